@@ -68,7 +68,7 @@ oscar_late_library(mpi SOURCES engine/cluster/mpi_ranks.cpp LIBRARIES MPI::MPI_C
 target_compile_definitions(late_mpi PRIVATE OMPI_SKIP_MPICXX MPICH_SKIP_MPICXX)
 oscar_late_library(urdf SOURCES formats/mechanisms/urdf.cpp LIBRARIES PkgConfig::urdf pugixml::pugixml)
 oscar_late_library(window SOURCES app/window/x_window.cpp LIBRARIES PkgConfig::x11)
-oscar_late_library(archive SOURCES formats/input/packed_reader.cpp LIBRARIES PkgConfig::archive)
+oscar_late_library(archive SOURCES formats/input/decompressing_reader.cpp LIBRARIES PkgConfig::archive)
 oscar_late_library(hdf SOURCES formats/detection/hdf_names.cpp LIBRARIES ${hdf5_library})
 file(GLOB painting_sources CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR} recorder/painting/*.cpp)
 oscar_late_library(text SOURCES ${painting_sources} LIBRARIES PkgConfig::pango)

@@ -1,28 +1,28 @@
 #include <iostream>
 
 #include "app/command_line/commands.hpp"
-#include "base/dying.hpp"
+#include "base/die_by_signal.hpp"
 #include "base/interrupt.hpp"
 #include "base/linux/heap.hpp"
 
 int main(int count, char** arguments) {
     using oscar::Error;
     oscar::tune_heap_for_frames();
-    oscar::Console console = oscar::Console::for_standard_error();
+    oscar::app::Console console = oscar::app::Console::for_standard_error();
     oscar::stop_cleanly_on_signals();
     try {
-        const bool has_succeeded = carry_out(oscar::CommandLine::parse(count, arguments), console);
+        const bool has_succeeded = run_command_line(oscar::app::CommandLine::parse(count, arguments), console);
         if (!std::cout.flush()) throw oscar::system_error("cannot write to standard output");
         return has_succeeded ? 0 : 1;
     } catch (const Error& error) {
-        console.tell(error.report());
+        console.print(error.report());
         // Dying of the signal itself lets a shell loop stop too.
-        if (error.kind == Error::Kind::interrupted) oscar::die_of(oscar::interrupting_signal);
+        if (error.kind == Error::Kind::interrupted) oscar::die_by_signal(oscar::interrupting_signal);
         return error.kind == Error::Kind::usage ? 2 : 1;
     } catch (const std::bad_alloc&) {
-        console.tell(Error("out of memory").report());
+        console.print(Error("out of memory").report());
     } catch (const std::exception& failure) {
-        console.tell(Error(std::string("internal error: ") + failure.what()).report());
+        console.print(Error(std::string("internal error: ") + failure.what()).report());
     }
     return 1;
 }

@@ -18,7 +18,7 @@
 #include "base/error.hpp"
 #include "base/hash.hpp"
 
-namespace oscar {
+namespace oscar::inline base {
 
 static_assert(std::endian::native == std::endian::little);
 

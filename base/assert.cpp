@@ -5,7 +5,7 @@
 #include <cstdlib>
 #include <string_view>
 
-namespace oscar {
+namespace oscar::inline base {
 
 bool are_assertions_on = [] {
     const char* setting = std::getenv("OSCAR_ASSERT");

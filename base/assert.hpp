@@ -6,7 +6,7 @@
 // They are in every build, but run only where the environment has OSCAR_ASSERT=1, as it does under the tests.
 // So the tests try the very program that users get, and a check may be as costly as a pass over a mesh.
 
-namespace oscar {
+namespace oscar::inline base {
 
 /// Exported, so that late libraries share this variable instead of getting a copy.
 [[gnu::visibility("default")]] extern bool are_assertions_on;

@@ -15,7 +15,7 @@
 #include "base/linux/processes.hpp"
 #include "base/run_files.hpp"
 
-namespace oscar {
+namespace oscar::inline base {
 namespace {
 
 namespace fs = std::filesystem;
@@ -37,9 +37,9 @@ AtomicFile::AtomicFile(const std::string& destination) : name_(destination) {
     std::error_code failure;
     // Write through a link, not over it.
     fs::path path = destination;
-    constexpr int most_links = 40;
+    constexpr int max_links = 40;
     for (int links = 0; fs::is_symlink(path, failure); ++links) {
-        if (links == most_links) throw Error("cannot write here: its links go in a circle").in_file(name_);
+        if (links == max_links) throw Error("cannot write here: its links go in a circle").in_file(name_);
         path = path.parent_path() / fs::read_symlink(path, failure);
     }
     if (const fs::file_status status = fs::status(path, failure); fs::exists(status)) {
@@ -55,7 +55,7 @@ AtomicFile::AtomicFile(const std::string& destination) : name_(destination) {
     }
     destination_ = path;
     draft_ = path.parent_path() / draft_name();
-    leftover_.emplace(draft_);
+    cleanup_.emplace(draft_);
     note_output(destination);
     write("");
 }
@@ -85,7 +85,7 @@ void AtomicFile::publish() {
     allow_rewrite(name_);
 }
 
-void remove_if_abandoned(const std::string& path, bool brief) {
+void remove_if_abandoned(const std::string& path, bool drafts_are_short_lived) {
     const std::string name = fs::path(path).filename();
     if (fnmatch(".oscar-[0-9a-f]*-[0-9]*-[0-9]*.part", name.c_str(), 0) != 0) return;
     int process = 0;
@@ -94,7 +94,7 @@ void remove_if_abandoned(const std::string& path, bool brief) {
     std::error_code unknown;
     const auto written = fs::last_write_time(path, unknown);
     const bool is_old =
-        brief && !unknown && fs::file_time_type::clock::now() - written > std::chrono::hours(1);
+        drafts_are_short_lived && !unknown && fs::file_time_type::clock::now() - written > std::chrono::hours(1);
     if (is_old || (process > 0 && has_process_ended(process))) unlink(path.c_str());
 }
 

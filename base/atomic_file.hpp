@@ -6,9 +6,9 @@
 #include <string>
 #include <string_view>
 
-#include "base/leftovers.hpp"
+#include "base/exit_cleanup.hpp"
 
-namespace oscar {
+namespace oscar::inline base {
 
 /// The file appears whole or not at all. The draft is removed unless `publish` is reached.
 class AtomicFile {
@@ -29,14 +29,14 @@ private:
     std::string name_;  ///< As the user wrote it.
     std::string destination_;
     std::string draft_;
-    std::optional<Leftover> leftover_;
+    std::optional<CleanupPath> cleanup_;
 };
 
 void write_file(const std::string& path, std::string_view bytes);
 
 /// Removes `path` if it is the draft of a process that has died. With `drafts_are_short_lived`, also removes
 /// any draft over an hour old, which may be another machine's.
-void remove_if_abandoned(const std::string& path, bool brief);
+void remove_if_abandoned(const std::string& path, bool drafts_are_short_lived);
 /// Removes the abandoned drafts in the folder of `destination`.
 void remove_abandoned_drafts(const std::string& destination);
 

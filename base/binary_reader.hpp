@@ -9,14 +9,14 @@
 
 #include "base/error.hpp"
 
-namespace oscar {
+namespace oscar::inline base {
 
-inline Error damage_at(const std::string& path, std::uint64_t offset, const std::string& what) {
+inline Error corruption_error_at(const std::string& path, std::uint64_t offset, const std::string& what) {
     return Error("at byte " + std::to_string(offset) + ": " + what).in_file(path);
 }
 
 /// The location to report for a binary file that is truncated.
-inline Location cut_at(const std::string& path, std::uint64_t offset) {
+inline Location truncation_location(const std::string& path, std::uint64_t offset) {
     return {.file = path, .excerpt = " (from byte " + std::to_string(offset) + ")"};
 }
 
@@ -34,23 +34,23 @@ public:
         return std::bit_cast<T>(raw);
     }
     /// `size` is 1, 2, 4 or 8 bytes.
-    long double take_whole(std::uint64_t size, bool is_signed) {
-        const auto either = [&]<class Unsigned>(Unsigned bits) {
+    long double take_integer(std::uint64_t size, bool is_signed) {
+        const auto convert = [&]<class Unsigned>(Unsigned bits) {
             return is_signed ? static_cast<long double>(static_cast<std::make_signed_t<Unsigned>>(bits))
                              : static_cast<long double>(bits);
         };
-        if (size <= 2) return size == 1 ? either(take<std::uint8_t>()) : either(take<std::uint16_t>());
-        return size == 4 ? either(take<std::uint32_t>()) : either(take<std::uint64_t>());
+        if (size <= 2) return size == 1 ? convert(take<std::uint8_t>()) : convert(take<std::uint16_t>());
+        return size == 4 ? convert(take<std::uint32_t>()) : convert(take<std::uint64_t>());
     }
     std::string_view take_bytes(std::uint64_t count) {
-        if (count > rest_.size()) throw damage("the data ends too early");
+        if (count > rest_.size()) throw corruption_error("the data ends too early");
         const std::string_view taken = rest_.substr(0, count);
         rest_.remove_prefix(count);
         offset_ += count;
         return taken;
     }
     std::uint64_t offset() const { return offset_; }
-    Error damage(const std::string& what) const { return damage_at(path_, offset_, what); }
+    Error corruption_error(const std::string& what) const { return corruption_error_at(path_, offset_, what); }
 
 private:
     std::string_view rest_;

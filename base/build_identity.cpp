@@ -8,7 +8,7 @@
 #include "base/late_library.hpp"
 #include "base/linux/loader.hpp"
 
-namespace oscar {
+namespace oscar::inline base {
 namespace {
 
 std::string instruction_set() {

@@ -16,7 +16,7 @@
 #include "base/linux/descriptors.hpp"
 #include "base/run_files.hpp"
 
-namespace oscar {
+namespace oscar::inline base {
 
 ChildPipe::ChildPipe() {
     if (!open_private_pipe(ends_)) throw system_error("cannot make a pipe");
@@ -43,27 +43,27 @@ int spawn(std::vector<std::string> arguments, const ChildStreams& streams) {
     return child;
 }
 
-int status_of(int waited) {
-    return WIFSIGNALED(waited) ? 128 + WTERMSIG(waited) : WEXITSTATUS(waited);
+int exit_status_of(int wait_status) {
+    return WIFSIGNALED(wait_status) ? 128 + WTERMSIG(wait_status) : WEXITSTATUS(wait_status);
 }
 
-std::optional<std::string> run_apart(std::uint64_t most_bytes, const std::function<std::string()>& work) {
-    constexpr rlim_t most_seconds = 120;
+std::optional<std::string> run_isolated(std::uint64_t max_bytes, const std::function<std::string()>& work) {
+    constexpr rlim_t max_seconds = 120;
     File result = File::scratch();
     const rlim_t mapped = mapped_bytes();
     const pid_t child = fork();
     if (child < 0) throw system_error("cannot start a process");
     if (child == 0) {
-        const rlimit time{most_seconds, most_seconds};
+        const rlimit time{max_seconds, max_seconds};
         const rlimit no_dump{0, 0};
-        const rlimit memory{mapped + most_bytes, mapped + most_bytes};
+        const rlimit memory{mapped + max_bytes, mapped + max_bytes};
         setrlimit(RLIMIT_AS, &memory);
         setrlimit(RLIMIT_CPU, &time);
         setrlimit(RLIMIT_CORE, &no_dump);
         die_with_parent();
         close(STDERR_FILENO);
         // A thread that the fork did not copy may hold the ledger's locks.
-        const UnnotedReads unnoted(UnnotedReads::Watching::off);
+        const UntrackedReads untracked(UntrackedReads::Watching::off);
         try {
             result.append(work());
         } catch (...) {
@@ -71,12 +71,12 @@ std::optional<std::string> run_apart(std::uint64_t most_bytes, const std::functi
         }
         _exit(0);
     }
-    int waited = 0;
-    while (waitpid(child, &waited, 0) < 0 && errno == EINTR) {
+    int wait_status = 0;
+    while (waitpid(child, &wait_status, 0) < 0 && errno == EINTR) {
         if (interrupting_signal != 0) kill(child, SIGKILL);
     }
     check_interrupt();
-    return status_of(waited) == 0 ? std::optional(result.read(0, result.size())) : std::nullopt;
+    return exit_status_of(wait_status) == 0 ? std::optional(result.read(0, result.size())) : std::nullopt;
 }
 
 namespace {
@@ -85,7 +85,7 @@ ChildResult run_to_end(std::vector<std::string> arguments, const std::string& fo
     ChildPipe pipe;
     const pid_t child =
         spawn(std::move(arguments), {.output = pipe.write_end(),
-                                     .errors = collects_errors ? pipe.write_end() : ChildStreams::ours,
+                                     .errors = collects_errors ? pipe.write_end() : ChildStreams::inherited,
                                      .folder = folder});
     close(pipe.take_write_end());
 
@@ -102,7 +102,7 @@ ChildResult run_to_end(std::vector<std::string> arguments, const std::string& fo
         if (interrupting_signal != 0) kill(child, SIGTERM);
     } while (waitpid(child, &status, 0) < 0 && errno == EINTR);
     check_interrupt();
-    result.status = status_of(status);
+    result.status = exit_status_of(status);
     return result;
 }
 

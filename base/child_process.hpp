@@ -11,7 +11,7 @@
 
 #include "base/linux/processes.hpp"
 
-namespace oscar {
+namespace oscar::inline base {
 
 /// Both ends of a pipe, which children do not inherit. What has not been taken is closed with it.
 class ChildPipe {
@@ -33,11 +33,11 @@ private:
 /// Starts a program, and gives its process id.
 int spawn(std::vector<std::string> arguments, const ChildStreams& streams);
 /// Converts a `waitpid` status to the exit status that a shell reports: 128 + N for signal N.
-int status_of(int waited);
+int exit_status_of(int wait_status);
 
 /// Runs `work` in a forked process, for a library that may crash, hang or need more than `max_bytes` of
 /// memory. Gives nullopt if the child fails.
-std::optional<std::string> run_apart(std::uint64_t most_bytes, const std::function<std::string()>& work);
+std::optional<std::string> run_isolated(std::uint64_t max_bytes, const std::function<std::string()>& work);
 
 struct ChildResult {
     int status = 0;

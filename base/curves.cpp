@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
-namespace oscar {
+namespace oscar::inline base {
 namespace {
 
 double hermite(double from, double from_slope, double to, double to_slope, double t) {

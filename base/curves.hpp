@@ -5,7 +5,7 @@
 #include <span>
 #include <vector>
 
-namespace oscar {
+namespace oscar::inline base {
 
 /// A point with any number of coordinates.
 using Coordinates = std::vector<double>;

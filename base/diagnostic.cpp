@@ -7,15 +7,15 @@
 
 #include "base/text.hpp"
 
-namespace oscar {
+namespace oscar::inline base {
 namespace {
 
-constexpr int widest_excerpt = 140;
-constexpr std::size_t longest_chain = 12;
+constexpr int max_excerpt_width = 140;
+constexpr std::size_t max_chain_length = 12;
 
 /// The source line and its caret. A very long line is cut to the part around the caret.
 std::string show_excerpt(const Location& at) {
-    const int first = at.column > widest_excerpt - 20 ? at.column - widest_excerpt / 2 : 1;
+    const int first = at.column > max_excerpt_width - 20 ? at.column - max_excerpt_width / 2 : 1;
     std::string line = first > 1 ? "..." : "";
     std::string indent(line.size(), ' ');
     int column = 0;
@@ -23,7 +23,7 @@ std::string show_excerpt(const Location& at) {
         const bool starts_character = !is_continuation_byte(byte);
         column += starts_character ? 1 : 0;
         if (column < first) continue;
-        if (column >= first + widest_excerpt) {
+        if (column >= first + max_excerpt_width) {
             line += "...";
             break;
         }
@@ -34,7 +34,7 @@ std::string show_excerpt(const Location& at) {
     const std::string number = std::to_string(at.line);
     std::string shown = fmt::format(" {} | {}\n", number, line);
     if (at.column > 0) {
-        const std::string caret(std::clamp(at.width, 1, first + widest_excerpt - at.column), '^');
+        const std::string caret(std::clamp(at.width, 1, first + max_excerpt_width - at.column), '^');
         shown += fmt::format(" {:{}} | {}{}\n", "", number.size(), indent, caret);
     }
     return shown;
@@ -52,7 +52,7 @@ Diagnostic Diagnostic::hint(std::string text) && {
     return std::move(*this);
 }
 
-void Diagnostic::passed_through(const std::string& what, const Location& where) {
+void Diagnostic::add_context(const std::string& what, const Location& where) {
     std::string link = where.known() ? fmt::format("{} ({})", what, where.label()) : what;
     if (chain.empty() || chain.back() != link) chain.push_back(std::move(link));
 }
@@ -64,9 +64,9 @@ std::string Diagnostic::report(Severity severity) const {
     if (!location.excerpt.empty()) text += show_excerpt(location);
     for (const std::string& advice : hints) text += fmt::format("  hint: {}\n", advice);
     for (std::size_t link = 0; link < chain.size(); ++link) {
-        if (link == longest_chain / 2 && chain.size() > longest_chain + 1) {
-            text += fmt::format("  ... {} more\n", chain.size() - longest_chain);
-            link = chain.size() - longest_chain / 2;
+        if (link == max_chain_length / 2 && chain.size() > max_chain_length + 1) {
+            text += fmt::format("  ... {} more\n", chain.size() - max_chain_length);
+            link = chain.size() - max_chain_length / 2;
         }
         text += fmt::format("  {}\n", chain[link]);
     }

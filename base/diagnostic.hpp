@@ -8,7 +8,7 @@
 
 #include "base/source.hpp"
 
-namespace oscar {
+namespace oscar::inline base {
 
 enum class Severity : std::uint8_t {
     error,
@@ -20,13 +20,13 @@ struct Diagnostic {
     explicit Diagnostic(std::string what) : message(std::move(what)) {}
 
     Diagnostic at(Location where) &&;
-    Diagnostic at(const Place& place) && { return std::move(*this).at(place.locate()); }
+    Diagnostic at(const SourceSpan& span) && { return std::move(*this).at(span.locate()); }
     Diagnostic in_file(std::string file) && { return std::move(*this).at(Location{.file = std::move(file)}); }
     /// An empty hint is left out.
     Diagnostic hint(std::string text) &&;
 
     /// Adds a line to the chain of calls that led here, innermost first.
-    void passed_through(const std::string& what, const Location& where = {});
+    void add_context(const std::string& what, const Location& where = {});
 
     /// `file:line:column: severity: what`, the source line, a caret, the hints and the chain.
     std::string report(Severity severity) const;

@@ -12,7 +12,7 @@
 #include "base/error.hpp"
 #include "base/text.hpp"
 
-namespace oscar {
+namespace oscar::inline base {
 namespace {
 
 bool is_control_byte(char byte) {
@@ -31,7 +31,7 @@ std::string_view utf16_order_of(std::string_view start) {
 }
 
 /// Drops the long runs of ASCII, which are nearly all of a data file and are slow to pass through iconv.
-std::string beyond_ascii(std::string_view text) {
+std::string without_ascii_runs(std::string_view text) {
     std::string kept;
     std::uint64_t word = 0;
     for (bool was_kept = false; text.size() >= sizeof word; text.remove_prefix(sizeof word)) {
@@ -44,17 +44,17 @@ std::string beyond_ascii(std::string_view text) {
 }
 
 bool is_valid_utf8(std::string_view text) {
-    const std::string doubtful = beyond_ascii(text);
-    std::string_view rest = doubtful;
+    const std::string non_ascii = without_ascii_runs(text);
+    std::string_view rest = non_ascii;
     return std::ranges::all_of(rest, [](unsigned char byte) { return byte < 0x80; }) ||
-           recode(rest, utf8_encoding) == doubtful;
+           recode(rest, utf8_encoding) == non_ascii;
 }
 
 }  // namespace
 
 std::string_view encoding_of(std::string_view text) {
     if (const std::string_view order = utf16_order_of(text); !order.empty()) return order;
-    return text.starts_with(utf8_mark) || is_valid_utf8(text) ? utf8_encoding : windows_encoding;
+    return text.starts_with(utf8_bom) || is_valid_utf8(text) ? utf8_encoding : windows_encoding;
 }
 
 bool is_text(std::string_view start) {
@@ -67,14 +67,14 @@ std::string recode(std::string_view& bytes, std::string_view from, std::string_v
         throw system_error("cannot convert text from " + std::string(from));
     const std::unique_ptr<void, decltype(&iconv_close)> closer(opened, iconv_close);
     std::string text;
-    std::array<char, 1 << 12> room{};
+    std::array<char, 1 << 12> buffer{};
     for (int problem = 0; !bytes.empty() && problem != EINVAL;) {
         char* in = const_cast<char*>(bytes.data());  // NOLINT(*-const-cast): iconv only reads it
-        char* out = room.data();
+        char* out = buffer.data();
         std::size_t in_left = bytes.size();
-        std::size_t out_left = room.size();
+        std::size_t out_left = buffer.size();
         problem = iconv(opened, &in, &in_left, &out, &out_left) == static_cast<std::size_t>(-1) ? errno : 0;
-        text.append(room.data(), out);
+        text.append(buffer.data(), out);
         bytes = {in, in_left};
         if (problem != EILSEQ) continue;
         text += "\uFFFD";
@@ -87,7 +87,7 @@ std::string decode_text(std::string bytes) {
     std::string_view rest = bytes;
     if (const std::string_view encoding = encoding_of(bytes); encoding != utf8_encoding)
         bytes = recode(rest, encoding);
-    if (bytes.starts_with(utf8_mark)) bytes.erase(0, utf8_mark.size());
+    if (bytes.starts_with(utf8_bom)) bytes.erase(0, utf8_bom.size());
     if (bytes.find('\n') == std::string::npos) std::ranges::replace(bytes, '\r', '\n');
     return bytes;
 }
@@ -96,11 +96,11 @@ std::string as_utf8(std::string_view text) {
     return is_valid_utf8(text) ? std::string(text) : recode(text, windows_encoding);
 }
 
-std::string encoded_like(const std::string& text, std::string_view model) {
-    const std::string_view encoding = encoding_of(model);
-    const std::string plain_model = recode(model, encoding);
-    std::string plain = std::string(plain_model.starts_with(utf8_mark) ? utf8_mark : "") + text;
-    if (plain_model.find('\n') == std::string::npos && plain_model.find('\r') != std::string::npos)
+std::string encoded_like(const std::string& text, std::string_view original) {
+    const std::string_view encoding = encoding_of(original);
+    const std::string original_utf8 = recode(original, encoding);
+    std::string plain = std::string(original_utf8.starts_with(utf8_bom) ? utf8_bom : "") + text;
+    if (original_utf8.find('\n') == std::string::npos && original_utf8.find('\r') != std::string::npos)
         std::ranges::replace(plain, '\n', '\r');
     std::string_view rest = plain;
     const std::string bytes = recode(rest, utf8_encoding, encoding);

@@ -5,11 +5,11 @@
 #include <string>
 #include <string_view>
 
-namespace oscar {
+namespace oscar::inline base {
 
 inline constexpr std::string_view utf8_encoding = "UTF-8";
 inline constexpr std::string_view windows_encoding = "CP1252";
-inline constexpr std::string_view utf8_mark = "\uFEFF";
+inline constexpr std::string_view utf8_bom = "\uFEFF";
 
 /// Detects the encoding and gives iconv's name for it: UTF-16 (LE or BE), UTF-8, or else Windows-1252.
 std::string_view encoding_of(std::string_view text);
@@ -21,6 +21,6 @@ std::string recode(std::string_view& bytes, std::string_view from, std::string_v
 
 /// Encodes `text` with the encoding, byte-order mark and line ends of `original`. It stays UTF-8 if that
 /// encoding cannot represent it.
-std::string encoded_like(const std::string& text, std::string_view model);
+std::string encoded_like(const std::string& text, std::string_view original);
 
 }  // namespace oscar

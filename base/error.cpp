@@ -3,7 +3,7 @@
 #include <cerrno>
 #include <system_error>
 
-namespace oscar {
+namespace oscar::inline base {
 
 Error Error::at(Location where) && {
     location = std::move(where);

@@ -9,7 +9,7 @@
 
 #include "base/diagnostic.hpp"
 
-namespace oscar {
+namespace oscar::inline base {
 
 class Error : public std::exception, public Diagnostic {
 public:
@@ -31,7 +31,7 @@ public:
 
     // These hide the methods of `Diagnostic`, so that the result can still be thrown.
     Error at(Location where) &&;
-    Error at(const Place& place) && { return std::move(*this).at(place.locate()); }
+    Error at(const SourceSpan& span) && { return std::move(*this).at(span.locate()); }
     Error in_file(std::string file) && { return std::move(*this).at(Location{.file = std::move(file)}); }
     Error hint(std::string text) &&;
 

@@ -15,7 +15,7 @@
 #include "base/run_files.hpp"
 #include "base/text.hpp"
 
-namespace oscar {
+namespace oscar::inline base {
 namespace {
 
 constexpr std::int64_t second_ns = 1'000'000'000;
@@ -120,7 +120,7 @@ std::string read_file(const std::string& path) {
     return file.read(0, file.size());
 }
 
-std::string in_any_case(const std::string& path) {
+std::string find_file_ignoring_case(const std::string& path) {
     namespace fs = std::filesystem;
     const fs::path wanted(path);
     std::error_code ignored;
@@ -148,9 +148,9 @@ std::optional<FileStamp> stamp_of(const std::string& path) {
 
 bool is_too_fresh_to_trust(const FileStamp& stamp) {
     // Linux stamps files by a clock that ticks every 10 ms at worst; some file systems keep whole seconds.
-    const std::int64_t grain = stamp.changed_ns % second_ns == 0 ? 2 * second_ns : second_ns / 50;
+    const std::int64_t resolution_ns = stamp.changed_ns % second_ns == 0 ? 2 * second_ns : second_ns / 50;
     const std::chrono::nanoseconds now = std::chrono::system_clock::now().time_since_epoch();
-    return now.count() - stamp.changed_ns < grain;
+    return now.count() - stamp.changed_ns < resolution_ns;
 }
 
 }  // namespace oscar

@@ -7,7 +7,7 @@
 #include <string>
 #include <string_view>
 
-namespace oscar {
+namespace oscar::inline base {
 
 /// An open file. Reads name their offset, so any number of threads can share one.
 class File {
@@ -42,7 +42,7 @@ std::string temporary_pattern();
 
 std::string read_file(const std::string& path);
 /// The path, or that of a file whose name differs from it only in letter case. Empty if there is neither.
-std::string in_any_case(const std::string& path);
+std::string find_file_ignoring_case(const std::string& path);
 
 /// What the file system knows of a file's version. `touch -r` cannot forge the change time.
 struct FileStamp {

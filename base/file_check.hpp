@@ -8,7 +8,7 @@
 
 #include "base/error.hpp"
 
-namespace oscar {
+namespace oscar::inline base {
 
 /// Set by formats/detection/file_kind.hpp. Throws an error that names the file's format, unless that suits
 /// `reader`, which is a class name or `media_reader`.

@@ -9,7 +9,7 @@
 #include "base/interrupt.hpp"
 #include "base/run_files.hpp"
 
-namespace oscar {
+namespace oscar::inline base {
 
 void for_each_index(std::size_t count, const std::function<void(std::size_t)>& work) {
     if (count == 1) return work(0);

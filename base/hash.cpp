@@ -5,9 +5,9 @@
 
 #include <memory>
 
-#include "base/hash_pieces.hpp"
+#include "base/hash_chunks.hpp"
 
-namespace oscar {
+namespace oscar::inline base {
 
 std::string Digest::hex() const {
     return fmt::format("{:016x}{:016x}", high, low);
@@ -18,13 +18,13 @@ Digest hash_bytes(std::string_view bytes) {
     return {.high = hash.high64, .low = hash.low64};
 }
 
-Digest hash_pieces(const std::function<std::string(std::size_t)>& piece_numbered) {
+Digest hash_chunks(const std::function<std::string(std::size_t)>& get_chunk) {
     const std::unique_ptr<XXH3_state_t, decltype(&XXH3_freeState)> state(XXH3_createState(), &XXH3_freeState);
     if (!state) throw std::bad_alloc();
     XXH3_128bits_reset(state.get());
     std::size_t number = 0;
-    for (std::string piece = piece_numbered(0); !piece.empty(); piece = piece_numbered(++number))
-        XXH3_128bits_update(state.get(), piece.data(), piece.size());
+    for (std::string chunk = get_chunk(0); !chunk.empty(); chunk = get_chunk(++number))
+        XXH3_128bits_update(state.get(), chunk.data(), chunk.size());
     const XXH128_hash_t hash = XXH3_128bits_digest(state.get());
     return {.high = hash.high64, .low = hash.low64};
 }

@@ -7,7 +7,7 @@
 #include <string>
 #include <string_view>
 
-namespace oscar {
+namespace oscar::inline base {
 
 /// An XXH3-128 hash.
 struct Digest {

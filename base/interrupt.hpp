@@ -4,7 +4,7 @@
 
 #include <atomic>
 
-namespace oscar {
+namespace oscar::inline base {
 
 /// From now on SIGINT, SIGTERM and SIGHUP ask the run to stop, so that it can remove its unfinished files.
 /// A second signal ends the process at once.

@@ -6,13 +6,13 @@
 
 #include "base/archive.hpp"
 #include "base/atomic_file.hpp"
-#include "base/cache_room.hpp"
+#include "base/cache_pruning.hpp"
 #include "base/file.hpp"
-#include "base/hash_pieces.hpp"
+#include "base/hash_chunks.hpp"
 #include "base/notices.hpp"
 #include "base/run_files.hpp"
 
-namespace oscar {
+namespace oscar::inline base {
 
 namespace {
 
@@ -33,14 +33,14 @@ EntryState state_of(const File& file, const Digest& key, const std::function<Dig
                          start.starts_with(header) || header.find_first_not_of('\0') == std::string::npos;
     if (!is_ours) return EntryState::foreign;
     if (header.size() < header_size) return EntryState::damaged;
-    if (!hash_payload) return EntryState::sound;
+    if (!hash_payload) return EntryState::valid;
     const std::string expected = header_for(key, hash_payload());
-    if (header == expected) return EntryState::sound;
+    if (header == expected) return EntryState::valid;
     const std::size_t version = magic.size() - 1;
     const bool is_later = header[version] > magic[version] &&
                           header.substr(0, version) == expected.substr(0, version) &&
                           header.substr(magic.size()) != expected.substr(magic.size());
-    return is_later ? EntryState::of_later_version : EntryState::damaged;
+    return is_later ? EntryState::newer_version : EntryState::damaged;
 }
 
 /// With no `payload` to fill, it looks only at the header.
@@ -69,14 +69,14 @@ EntryState check_entry(const std::string& path, const Digest& key) {
 }
 
 EntryState open_entry(const std::string& path, const Digest& key, std::shared_ptr<File>& file) {
-    constexpr std::uint64_t piece = 1 << 16;
+    constexpr std::uint64_t chunk_size = 1 << 16;
     try {
         File opened = File::open(path);
         const EntryState state = state_of(opened, key, [&] {
-            return hash_pieces(
-                [&](std::size_t number) { return opened.read(header_size + number * piece, piece); });
+            return hash_chunks(
+                [&](std::size_t number) { return opened.read(header_size + number * chunk_size, chunk_size); });
         });
-        if (state == EntryState::sound) file = std::make_shared<File>(std::move(opened));
+        if (state == EntryState::valid) file = std::make_shared<File>(std::move(opened));
         return state;
     } catch (const Error&) {
         return EntryState::foreign;
@@ -85,7 +85,7 @@ EntryState open_entry(const std::string& path, const Digest& key, std::shared_pt
 
 std::string KeyedStore::path_of(const Digest& key) const {
     const std::string name = key.hex();
-    return cache_ + "/" + shelf_ + "/" + name.substr(0, 2) + "/" + name;
+    return cache_ + "/" + section_ + "/" + name.substr(0, 2) + "/" + name;
 }
 
 bool KeyedStore::has(const Digest& key) const {
@@ -96,7 +96,7 @@ bool KeyedStore::has(const Digest& key) const {
 }
 
 std::optional<std::string> KeyedStore::find(const Digest& key) const {
-    if (remembers_) {
+    if (uses_memory_) {
         const std::scoped_lock lock(mutex_);
         if (const auto known = memory_.find(key); known != memory_.end()) return known->second;
     }
@@ -104,8 +104,8 @@ std::optional<std::string> KeyedStore::find(const Digest& key) const {
     std::string payload;
     const EntryState state = read_entry(path_of(key), key, &payload);
     if (state == EntryState::damaged) drop_damaged(key);
-    if (state != EntryState::sound) return std::nullopt;
-    if (remembers_) {
+    if (state != EntryState::valid) return std::nullopt;
+    if (uses_memory_) {
         const std::scoped_lock lock(mutex_);
         memory_[key] = payload;
     }
@@ -124,23 +124,23 @@ void KeyedStore::drop_damaged(const Digest& key) const {
             Diagnostic("damaged entries of this cache are dropped, and made again").in_file(cache_));
 }
 
-void KeyedStore::keep(const Digest& key, std::string_view payload) {
-    if (remembers_) {
+void KeyedStore::store(const Digest& key, std::string_view payload) {
+    if (uses_memory_) {
         const std::scoped_lock lock(mutex_);
         memory_[key] = payload;
     }
-    constexpr std::size_t piece = 1 << 20;
+    constexpr std::size_t chunk_size = 1 << 20;
     if (is_on_disk())
         write_entry(key, hash_bytes(payload), [&](std::size_t number) {
-            return std::string(payload.substr(std::min(number * piece, payload.size()), piece));
+            return std::string(payload.substr(std::min(number * chunk_size, payload.size()), chunk_size));
         });
 }
 
-void KeyedStore::keep_pieces(const Digest& key, const Pieces& pieces) {
-    if (is_on_disk()) write_entry(key, hash_pieces(pieces), pieces);
+void KeyedStore::store_chunks(const Digest& key, const ChunkSource& chunks) {
+    if (is_on_disk()) write_entry(key, hash_chunks(chunks), chunks);
 }
 
-void KeyedStore::write_entry(const Digest& key, const Digest& hash, const Pieces& pieces) {
+void KeyedStore::write_entry(const Digest& key, const Digest& hash, const ChunkSource& chunks) {
     if (has_changed_file()) return;
     try {
         AtomicFile entry(path_of(key));
@@ -148,8 +148,8 @@ void KeyedStore::write_entry(const Digest& key, const Digest& hash, const Pieces
         {  // Other machines see all of a file only once it is closed.
             File draft = File::create(entry.draft_path());
             std::size_t number = 0;
-            for (std::string piece = header_for(key, hash); !piece.empty(); piece = pieces(number++))
-                draft.append(piece);
+            for (std::string chunk = header_for(key, hash); !chunk.empty(); chunk = chunks(number++))
+                draft.append(chunk);
             size = draft.size();
         }
         entry.publish();
@@ -162,13 +162,13 @@ void KeyedStore::write_entry(const Digest& key, const Digest& hash, const Pieces
     }
 }
 
-void KeyedStore::remember(Entries known) {
+void KeyedStore::enable_memory_cache(Entries known) {
     const std::scoped_lock lock(mutex_);
     memory_ = std::move(known);
-    remembers_ = true;
+    uses_memory_ = true;
 }
 
-KeyedStore::Entries KeyedStore::remembered() const {
+KeyedStore::Entries KeyedStore::memory_entries() const {
     const std::scoped_lock lock(mutex_);
     return memory_;
 }

@@ -13,7 +13,7 @@
 
 #include "base/hash.hpp"
 
-namespace oscar {
+namespace oscar::inline base {
 
 class File;
 class Notices;
@@ -27,45 +27,45 @@ class KeyedStore {
 public:
     using Entries = std::map<Digest, std::string>;
     /// Gives a payload's chunks by number, and an empty string after the last.
-    using Pieces = std::function<std::string(std::size_t)>;
+    using ChunkSource = std::function<std::string(std::size_t)>;
     static constexpr std::size_t header_size = 8 + 2 * sizeof(Digest);
 
     /// With an empty `cache`, nothing is stored on disk.
-    KeyedStore(std::string cache, const char* shelf, Notices& notices)
-        : cache_(std::move(cache)), shelf_(shelf), notices_(notices) {}
+    KeyedStore(std::string cache, const char* section, Notices& notices)
+        : cache_(std::move(cache)), section_(section), notices_(notices) {}
 
-    bool is_writable() const { return is_on_disk() || remembers_; }
+    bool is_writable() const { return is_on_disk() || uses_memory_; }
     /// From now on nothing on disk is added, removed or touched.
     void stop_writing() { read_only_ = true; }
 
     std::optional<std::string> find(const Digest& key) const;
-    void keep(const Digest& key, std::string_view payload);
+    void store(const Digest& key, std::string_view payload);
     /// Streaming forms for large payloads, which bypass the memory cache. `open` gives null on a miss.
     std::shared_ptr<File> open(const Digest& key) const;
-    void keep_pieces(const Digest& key, const Pieces& pieces);
+    void store_chunks(const Digest& key, const ChunkSource& chunks);
     /// Tests for the entry's file without reading it. This counts as a use.
     bool has(const Digest& key) const;
     std::string path_of(const Digest& key) const;
 
     /// From now on, entries that are found or stored are also held in memory, starting with `known`.
-    void remember(Entries known = {});
-    Entries remembered() const;
+    void enable_memory_cache(Entries known = {});
+    Entries memory_entries() const;
 
 private:
     bool is_on_disk() const { return !cache_.empty() && !read_only_; }
     void drop_damaged(const Digest& key) const;
-    void write_entry(const Digest& key, const Digest& hash, const Pieces& pieces);
+    void write_entry(const Digest& key, const Digest& hash, const ChunkSource& chunks);
 
     std::string cache_;
-    const char* shelf_;
+    const char* section_;
     Notices& notices_;
     std::atomic<bool> read_only_ = false;
-    std::atomic<bool> remembers_ = false;
+    std::atomic<bool> uses_memory_ = false;
     mutable std::mutex mutex_;
     mutable Entries memory_;
 };
 
-enum class EntryState : std::uint8_t { sound, damaged, of_later_version, foreign };
+enum class EntryState : std::uint8_t { valid, damaged, newer_version, foreign };
 
 /// Whether the file's header shows that OSCAR wrote it, even if it is damaged.
 bool is_entry(const std::string& path, const Digest& key);

@@ -8,7 +8,7 @@
 #include "base/error.hpp"
 #include "base/linux/loader.hpp"
 
-namespace oscar {
+namespace oscar::inline base {
 namespace {
 
 Error loading_failure() {
@@ -50,8 +50,9 @@ void load_late_library(const char* library) {
     handle_of(library);
 }
 
-const void* late_symbol(const char* library, const char* name) {
-    const void* symbol = dlsym(handle_of(library), name);
+const void* late_symbol(const char* library, std::string_view function) {
+    const std::string name = fmt::format("oscar_{}", function.substr(function.rfind(':') + 1));
+    const void* symbol = dlsym(handle_of(library), name.c_str());
     if (symbol == nullptr) throw loading_failure();
     return symbol;
 }

@@ -4,7 +4,9 @@
 // into libraries of their own (see `oscar_late_library` in CMakeLists.txt), loaded when they are first
 // called. They lie in a folder lib/oscar on the run path of the file that holds this code.
 
-namespace oscar {
+#include <string_view>
+
+namespace oscar::inline base {
 
 /// Beside the definition of a function in a late library: lets the program find it.
 #define OSCAR_LATE_EXPORT(function)                                                         \
@@ -13,10 +15,11 @@ namespace oscar {
 
 /// Loads the library if necessary, and gives the function, ready to call.
 #define OSCAR_LATE(library, function) \
-    (*static_cast<const decltype(&(function))*>(::oscar::late_symbol(library, "oscar_" #function)))
+    (*static_cast<const decltype(&(function))*>(::oscar::late_symbol(library, #function)))
 
-/// Looks up a symbol. Throws if the library cannot be loaded. Safe for many threads.
-const void* late_symbol(const char* library, const char* name);
+/// Looks up what `OSCAR_LATE_EXPORT` has exported for a function, whose name may be qualified.
+/// Throws if the library cannot be loaded. Safe for many threads.
+const void* late_symbol(const char* library, std::string_view function);
 
 /// Throws if the library cannot be loaded.
 void load_late_library(const char* library);

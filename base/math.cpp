@@ -2,7 +2,7 @@
 
 #include <cmath>
 
-namespace oscar {
+namespace oscar::inline base {
 namespace {
 
 /// The rotation in `linear`, by Gram-Schmidt. Mirroring and shear stay in what is left.
@@ -70,8 +70,8 @@ Vec3 angles_of(const Quat& rotation) {
 }
 
 double radians_between(const Quat& from, const Quat& to) {
-    const Quat turn = glm::conjugate(from) * to;
-    return 2 * std::atan2(glm::length(Vec3(turn.x, turn.y, turn.z)), std::abs(turn.w));
+    const Quat relative = glm::conjugate(from) * to;
+    return 2 * std::atan2(glm::length(Vec3(relative.x, relative.y, relative.z)), std::abs(relative.w));
 }
 
 Quat slerp(const Quat& from, const Quat& to, double fraction) {
@@ -80,11 +80,11 @@ Quat slerp(const Quat& from, const Quat& to, double fraction) {
 
 Mat4 blend_transforms(const Mat4& from, const Mat4& to, double fraction) {
     if (from == to) return from;
-    const Quat from_turn = rotation_in(Mat3(from));
-    const Quat to_turn = rotation_in(Mat3(to));
-    const Mat3 from_stretch = glm::transpose(glm::mat3_cast(from_turn)) * Mat3(from);
-    const Mat3 to_stretch = glm::transpose(glm::mat3_cast(to_turn)) * Mat3(to);
-    Mat4 blend(glm::mat3_cast(slerp(from_turn, to_turn, fraction)) *
+    const Quat from_rotation = rotation_in(Mat3(from));
+    const Quat to_rotation = rotation_in(Mat3(to));
+    const Mat3 from_stretch = glm::transpose(glm::mat3_cast(from_rotation)) * Mat3(from);
+    const Mat3 to_stretch = glm::transpose(glm::mat3_cast(to_rotation)) * Mat3(to);
+    Mat4 blend(glm::mat3_cast(slerp(from_rotation, to_rotation, fraction)) *
                (from_stretch * (1 - fraction) + to_stretch * fraction));
     blend[3] = from[3] + (to[3] - from[3]) * fraction;
     return blend;

@@ -13,7 +13,7 @@
 #include <limits>
 #include <vector>
 
-namespace oscar {
+namespace oscar::inline base {
 
 using Vec2 = glm::dvec2;
 using Vec3 = glm::dvec3;
@@ -73,7 +73,7 @@ struct Pose {
 
     Vec3 operator*(const Vec3& point) const { return position + rotation * point; }
     Pose operator*(const Pose& inner) const { return {*this * inner.position, rotation * inner.rotation}; }
-    Vec3 undo(const Vec3& point) const { return glm::conjugate(rotation) * (point - position); }
+    Vec3 apply_inverse(const Vec3& point) const { return glm::conjugate(rotation) * (point - position); }
     bool operator==(const Pose&) const = default;
 };
 

@@ -4,7 +4,7 @@
 
 #include <charconv>
 
-namespace oscar {
+namespace oscar::inline base {
 
 namespace {
 

@@ -4,7 +4,7 @@
 
 #include <string>
 
-namespace oscar {
+namespace oscar::inline base {
 
 /// `%%` is a percent sign, and so is any `%` that does not start a number field.
 class NamePattern {

@@ -5,7 +5,7 @@
 #include <cmath>
 #include <numbers>
 
-namespace oscar {
+namespace oscar::inline base {
 namespace {
 
 /// The random sequence of one grid point.
@@ -18,8 +18,8 @@ RandomNumbers numbers_at(const Vec3& corner, std::uint64_t seed) {
 }
 
 /// Perlin's quintic fade: from 0 to 1 across a cell, with continuous slope and curvature.
-Vec3 fade(const Vec3& share) {
-    return share * share * share * (share * (share * 6.0 - 15.0) + 10.0);
+Vec3 fade(const Vec3& fraction) {
+    return fraction * fraction * fraction * (fraction * (fraction * 6.0 - 15.0) + 10.0);
 }
 
 /// Blends what `at_corner` gives for the eight corners around `point`.
@@ -37,7 +37,7 @@ double blend_corners(const Vec3& point, std::uint64_t seed, const auto& at_corne
 }
 
 /// Three numbers from 0 to 1 for a cell. Surfaces ask for millions, so it is one round of mixing.
-Vec3 quick_numbers(const glm::i64vec3& cell, std::uint64_t seed) {
+Vec3 hash_cell(const glm::i64vec3& cell, std::uint64_t seed) {
     const glm::u64vec3 spread =
         glm::u64vec3(cell) * glm::u64vec3(0xD1B54A32D192ED03U, 0xABC98388FB8FAC03U, 0x8CB92BA72F3D8DD7U);
     const std::uint64_t bits = RandomNumbers{seed + spread.x + spread.y + spread.z}.bits();
@@ -55,7 +55,7 @@ double quick_gradient_noise(const Vec3& point, std::uint64_t seed) {
     const Vec3 inside = point - Vec3(cell);
     const Vec3 faded = fade(inside);
     const auto slope = [&](int x, int y, int z) {
-        return glm::dot(quick_numbers(cell + glm::i64vec3(x, y, z), seed) - 0.5, inside - Vec3(x, y, z));
+        return glm::dot(hash_cell(cell + glm::i64vec3(x, y, z), seed) - 0.5, inside - Vec3(x, y, z));
     };
     const auto edge = [&](int y, int z) { return glm::mix(slope(0, y, z), slope(1, y, z), faded.x); };
     return glm::mix(glm::mix(edge(0, 0), edge(1, 0), faded.y), glm::mix(edge(0, 1), edge(1, 1), faded.y),
@@ -65,14 +65,14 @@ double quick_gradient_noise(const Vec3& point, std::uint64_t seed) {
 }  // namespace
 
 double fractal_noise(const Vec3& point, double octaves, std::uint64_t seed) {
-    constexpr int most_octaves = 12;
+    constexpr int max_octaves = 12;
     double total = 0;
-    Vec3 place = point;
-    double strength = 2;
-    for (int octave = 0; octave < octaves && octave < most_octaves; ++octave, strength /= 2) {
+    Vec3 position = point;
+    double amplitude = 2;
+    for (int octave = 0; octave < octaves && octave < max_octaves; ++octave, amplitude /= 2) {
         // Each is shifted, so that their grids have no point in common.
-        place = place * (octave > 0 ? 2.0 : 1.0) + Vec3(0.37, 0.61, 0.23);
-        total += strength * std::min(octaves - octave, 1.0) * quick_gradient_noise(place, seed + octave);
+        position = position * (octave > 0 ? 2.0 : 1.0) + Vec3(0.37, 0.61, 0.23);
+        total += amplitude * std::min(octaves - octave, 1.0) * quick_gradient_noise(position, seed + octave);
     }
     return std::clamp(total, -1.0, 1.0);
 }
@@ -82,11 +82,11 @@ double cell_noise(const Vec3& point, std::uint64_t seed) {
     const glm::i64vec3 cell(glm::floor(point));
     const Vec3 inside = point - Vec3(cell);
     double nearest = 1;
-    for (int near = 13; near < 13 + 27; ++near) {
-        const glm::i64vec3 side(near % 3 - 1, near / 3 % 3 - 1, near / 9 % 3 - 1);
+    for (int neighbor = 13; neighbor < 13 + 27; ++neighbor) {
+        const glm::i64vec3 side(neighbor % 3 - 1, neighbor / 3 % 3 - 1, neighbor / 9 % 3 - 1);
         const Vec3 gap = glm::max(glm::abs(Vec3(side) + 0.5 - inside) - 0.5, 0.0);
         if (glm::dot(gap, gap) >= nearest) continue;
-        const Vec3 offset = Vec3(side) + quick_numbers(cell + side, seed) - inside;
+        const Vec3 offset = Vec3(side) + hash_cell(cell + side, seed) - inside;
         nearest = std::min(nearest, glm::dot(offset, offset));
     }
     return std::sqrt(nearest);
@@ -117,9 +117,9 @@ double perlin_noise(const Vec3& point, std::uint64_t seed) {
     constexpr double to_unit_range = 2 / std::numbers::sqrt3;
     return to_unit_range * blend_corners(point, seed, [](RandomNumbers numbers, const Vec3& offset) {
                const double z = numbers.signed_fraction();
-               const double turn = std::numbers::pi * numbers.signed_fraction();
+               const double azimuth = std::numbers::pi * numbers.signed_fraction();
                const double radius = std::sqrt(1 - z * z);
-               return glm::dot(Vec3(radius * std::cos(turn), radius * std::sin(turn), z), offset);
+               return glm::dot(Vec3(radius * std::cos(azimuth), radius * std::sin(azimuth), z), offset);
            });
 }
 
@@ -136,14 +136,14 @@ double sparse_noise(const Vec3& point, std::uint64_t seed) {
     constexpr int bumps_in_a_cell = 4;
     constexpr double gain = 0.5;
     double total = 0;
-    for (int near = 0; near < 27; ++near) {
-        const Vec3 cell = glm::floor(point) + Vec3(glm::ivec3(near % 3, near / 3 % 3, near / 9) - 1);
+    for (int neighbor = 0; neighbor < 27; ++neighbor) {
+        const Vec3 cell = glm::floor(point) + Vec3(glm::ivec3(neighbor % 3, neighbor / 3 % 3, neighbor / 9) - 1);
         RandomNumbers numbers = numbers_at(cell, seed);
         for (int bump = 0; bump < bumps_in_a_cell; ++bump) {
             const Vec3 offset =
                 cell - point + Vec3{numbers.fraction(), numbers.fraction(), numbers.fraction()};
-            const double near_share = std::max(1 - glm::dot(offset, offset), 0.0);
-            total += numbers.signed_fraction() * near_share * near_share * near_share;
+            const double falloff = std::max(1 - glm::dot(offset, offset), 0.0);
+            total += numbers.signed_fraction() * falloff * falloff * falloff;
         }
     }
     // A sum of bumps has no bound of its own.

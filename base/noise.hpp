@@ -7,7 +7,7 @@
 
 #include "base/math.hpp"
 
-namespace oscar {
+namespace oscar::inline base {
 
 /// Perlin's gradient noise. It is 0 where all coordinates are whole numbers.
 double perlin_noise(const Vec3& point, std::uint64_t seed);

@@ -9,7 +9,7 @@
 
 #include "base/error.hpp"
 
-namespace oscar {
+namespace oscar::inline base {
 
 class Notices {
 public:
@@ -17,17 +17,17 @@ public:
 
     explicit Notices(Sink sink) : sink_(std::move(sink)) {}
 
-    void tell(const Diagnostic& what, Severity severity) {
+    void report(const Diagnostic& what, Severity severity) {
         emit(what.report(severity), severity == Severity::warning ? &what : nullptr);
     }
-    void warn(const Diagnostic& what) { tell(what, Severity::warning); }
-    void note(const Diagnostic& what) { tell(what, Severity::note); }
+    void warn(const Diagnostic& what) { report(what, Severity::warning); }
+    void note(const Diagnostic& what) { report(what, Severity::note); }
     // An `Error` is for throwing. A caught one that is only to be told must be made a `Diagnostic` first.
     void warn(const Error&) = delete;
     void note(const Error&) = delete;
 
     /// Reports a notice that another process has already formatted.
-    void pass_on(const std::string& text) { emit(text, nullptr); }
+    void emit_formatted(const std::string& text) { emit(text, nullptr); }
 
     /// Also receives each warning, as a `Diagnostic`.
     std::function<void(const Diagnostic&)> on_warning;
@@ -35,14 +35,14 @@ public:
 private:
     void emit(const std::string& text, const Diagnostic* warning) {
         const std::scoped_lock lock(mutex_);
-        if (!told_.insert(text).second) return;
+        if (!reported_.insert(text).second) return;
         sink_(text);
         if (warning != nullptr && on_warning) on_warning(*warning);
     }
 
     Sink sink_;
     std::mutex mutex_;
-    std::set<std::string> told_;
+    std::set<std::string> reported_;
 };
 
 }  // namespace oscar

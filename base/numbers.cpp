@@ -7,11 +7,11 @@
 
 #include "base/text.hpp"
 
-namespace oscar {
+namespace oscar::inline base {
 namespace {
 
 /// The rare spellings: Fortran's exponents, and the minus sign of word processors.
-std::optional<double> parse_respelt(std::string_view word, std::size_t stop) {
+std::optional<double> parse_variant_spelling(std::string_view word, std::size_t stop) {
     constexpr std::string_view minus_sign = "\u2212";
     if (word.starts_with(minus_sign)) return parse_number("-" + std::string(word.substr(minus_sign.size())));
     const std::string mantissa(word.substr(0, stop));
@@ -31,7 +31,7 @@ std::optional<double> parse_number(std::string_view word) {
     if (word.empty()) return std::nullopt;
     double number = 0;
     const char* const stop = fast_float::from_chars(word.begin(), word.end(), number).ptr;
-    return stop == word.end() ? number : parse_respelt(word, stop - word.begin());
+    return stop == word.end() ? number : parse_variant_spelling(word, stop - word.begin());
 }
 
 Error not_a_number(std::string_view word) {
@@ -46,7 +46,7 @@ Error not_a_number(std::string_view word) {
         .hint(stars ? "Fortran writes stars when a number overflows its column: widen the format" : "");
 }
 
-double as_written(float number) {
+double shortest_decimal(float number) {
     return std::isfinite(number) ? parse_number(fmt::format("{}", number)).value_or(number) : number;
 }
 

@@ -8,7 +8,7 @@
 
 #include "base/error.hpp"
 
-namespace oscar {
+namespace oscar::inline base {
 
 /// The whole of `word` as a number, in any locale. Fortran's `1.0D+03` and `0.25-104` are numbers.
 std::optional<double> parse_number(std::string_view word);
@@ -20,7 +20,7 @@ Error not_a_number(std::string_view word);
 std::string format_number(double number);
 
 /// The shortest decimal that gives this float: what a file most likely said, without the noise of widening.
-double as_written(float number);
+double shortest_decimal(float number);
 
 /// As in "1.5 GB".
 std::string format_bytes(std::uint64_t bytes);

@@ -8,7 +8,7 @@
 
 #include "base/error.hpp"
 
-namespace oscar {
+namespace oscar::inline base {
 
 std::string png_of(std::span<const std::uint8_t> rgba, int width, bool with_alpha) {
     constexpr std::size_t channels = 4;

@@ -6,7 +6,7 @@
 #include <span>
 #include <string>
 
-namespace oscar {
+namespace oscar::inline base {
 
 /// `rgba` has four bytes a pixel, top row first.
 std::string png_of(std::span<const std::uint8_t> rgba, int width, bool with_alpha = false);

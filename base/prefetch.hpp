@@ -4,7 +4,7 @@
 
 #include <cstddef>
 
-namespace oscar {
+namespace oscar::inline base {
 
 /// Prefetches the first `bytes` of the object a few elements after `index`.
 void prefetch_after(const auto& pointers, std::size_t index, std::size_t bytes) {

@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <array>
 
-namespace oscar {
+namespace oscar::inline base {
 namespace {
 
 std::string with_true_minus(const std::string& text) {
@@ -13,7 +13,7 @@ std::string with_true_minus(const std::string& text) {
     return (text.find_first_not_of("-0.") == std::string::npos ? "" : "−") + text.substr(1);
 }
 
-std::string without_last_zeros(std::string text) {
+std::string without_trailing_zeros(std::string text) {
     if (text.find('.') == std::string::npos) return text;
     text.erase(text.find_last_not_of('0') + 1);
     if (text.ends_with('.')) text.pop_back();
@@ -26,7 +26,7 @@ bool wants_exponent(double size) {
 
 }  // namespace
 
-double rounded_down(double number) {
+double floor_to_nice_number(double number) {
     const double slack = 1 + 1e-9;
     const double power = std::pow(10, std::floor(std::log10(number * slack)));
     return power * (number * slack >= 5 * power ? 5 : (number * slack >= 2 * power ? 2 : 1));
@@ -36,29 +36,29 @@ int decimals_for(double step) {
     return step > 0 ? static_cast<int>(std::clamp(std::ceil(-std::log10(step) - 1e-6), 0.0, 15.0)) : 0;
 }
 
-Ticks Ticks::within(const Range& range, int most) {
+Ticks Ticks::within(const Range& range, int max_ticks) {
     const double span = range.high - range.low;
     if (!(span > 1e-13 * std::abs(range.low) && span > 1e-300 && span < infinity)) return {};
-    Ticks ticks{.step = rounded_down(span / std::max(most, 2))};
+    Ticks ticks{.step = floor_to_nice_number(span / std::max(max_ticks, 2))};
     const auto first = [&] { return std::ceil(range.low / ticks.step - 1e-9); };
     const auto count = [&] {
         return static_cast<int>(std::floor(range.high / ticks.step + 1e-9) - first()) + 1;
     };
-    while (count() > std::max(most, 2)) ticks.step = rounded_down(2.5 * ticks.step);
+    while (count() > std::max(max_ticks, 2)) ticks.step = floor_to_nice_number(2.5 * ticks.step);
     for (int i = 0; i < count(); ++i) ticks.values.push_back((first() + i) * ticks.step);
     return ticks;
 }
 
-Ticks Ticks::logarithmic(const Range& range, int most) {
+Ticks Ticks::logarithmic(const Range& range, int max_ticks) {
     const double decades = std::log10(range.high) - std::log10(range.low);
-    if (decades < 1) return within(range, most);
-    const int stride = static_cast<int>(decades / std::max(most, 2)) + 1;
+    if (decades < 1) return within(range, max_ticks);
+    const int stride = static_cast<int>(decades / std::max(max_ticks, 2)) + 1;
     Ticks ticks;
     for (auto power = static_cast<int>(std::floor(std::log10(range.low)));
          power <= std::log10(range.high) + 1e-9; ++power) {
         for (const double first : {1, 2, 5}) {
             const double value = first * std::pow(10, power);
-            if (power % stride == 0 && (first == 1 || 3 * decades < most) &&
+            if (power % stride == 0 && (first == 1 || 3 * decades < max_ticks) &&
                 value >= range.low * (1 - 1e-9) && value <= range.high * (1 + 1e-9))
                 ticks.values.push_back(value);
         }
@@ -82,11 +82,11 @@ std::string typeset_number(double number, int digits) {
     const std::string scientific = fmt::format("{:.{}e}", number, digits - 1);
     const int power = std::stoi(scientific.substr(scientific.find('e') + 1));
     if (!wants_exponent(std::abs(number)))
-        return without_last_zeros(typeset_decimal(number, std::max(digits - 1 - power, 0)));
-    constexpr std::array raised{"⁰", "¹", "²", "³", "⁴", "⁵", "⁶", "⁷", "⁸", "⁹"};
-    const std::string first = with_true_minus(without_last_zeros(scientific.substr(0, scientific.find('e'))));
+        return without_trailing_zeros(typeset_decimal(number, std::max(digits - 1 - power, 0)));
+    constexpr std::array superscripts{"⁰", "¹", "²", "³", "⁴", "⁵", "⁶", "⁷", "⁸", "⁹"};
+    const std::string first = with_true_minus(without_trailing_zeros(scientific.substr(0, scientific.find('e'))));
     std::string text = (first == "1" ? "" : first + "×") + "10";
-    for (const char digit : std::to_string(power)) text += digit == '-' ? "⁻" : raised.at(digit - '0');
+    for (const char digit : std::to_string(power)) text += digit == '-' ? "⁻" : superscripts.at(digit - '0');
     return text;
 }
 

@@ -7,10 +7,10 @@
 
 #include "base/math.hpp"
 
-namespace oscar {
+namespace oscar::inline base {
 
 /// The largest of 1, 2 or 5 times a power of ten that is no more than a positive number.
-double rounded_down(double number);
+double floor_to_nice_number(double number);
 
 /// The marks along an axis.
 struct Ticks {
@@ -18,9 +18,9 @@ struct Ticks {
     double step = 0;  ///< 0 if they are not evenly spaced.
 
     /// Round values inside the range: at most `max_ticks`, and at least about half as many.
-    static Ticks within(const Range& range, int most);
+    static Ticks within(const Range& range, int max_ticks);
     /// Powers of ten, with 2 and 5 times those if there is room. The range lies above 0.
-    static Ticks logarithmic(const Range& range, int most);
+    static Ticks logarithmic(const Range& range, int max_ticks);
     /// The labels of evenly spaced ticks all have the same number of decimals.
     std::string label(double value) const;
 };

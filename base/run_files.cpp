@@ -18,7 +18,7 @@
 #include "base/stream_ending.hpp"
 #include "base/watched_inputs.hpp"
 
-namespace oscar {
+namespace oscar::inline base {
 
 using FileIdentity = std::pair<dev_t, ino_t>;
 
@@ -28,7 +28,7 @@ struct RunFiles::Ledger {
     std::set<std::string> input_paths;           ///< Catches an input that was replaced after it was read.
     std::set<std::string> rewritable;            ///< By real path, as is `claims`.
     std::map<std::string, std::string_view> claims;
-    std::map<std::string, FileStamp> relied;
+    std::map<std::string, FileStamp> keyed_files;
 
     std::atomic<bool> has_seen_change = false;
     WatchedInputs watched;
@@ -44,18 +44,18 @@ using Ledger = RunFiles::Ledger;
 /// The run that this thread works for, and how its reads count. Only scope guards change it.
 thread_local struct {
     const RunFiles* files = nullptr;
-    bool are_reads_unnoted = false;
+    bool are_reads_untracked = false;
     bool are_reads_unwatched = false;
-} this_reader;
+} thread_state;
 
-std::shared_mutex living_runs_mutex;
-std::vector<const RunFiles*> living_runs;
+std::shared_mutex live_runs_mutex;
+std::vector<const RunFiles*> live_runs;
 
 /// Visits the ledger of this thread's run, or all ledgers if it names none.
 void for_each_ledger(const auto& visit) {
-    if (this_reader.files != nullptr) return visit(this_reader.files->ledger());
-    const std::shared_lock lock(living_runs_mutex);
-    for (const RunFiles* files : living_runs) visit(files->ledger());
+    if (thread_state.files != nullptr) return visit(thread_state.files->ledger());
+    const std::shared_lock lock(live_runs_mutex);
+    for (const RunFiles* files : live_runs) visit(files->ledger());
 }
 
 bool any_ledger(const auto& test) {
@@ -64,9 +64,9 @@ bool any_ledger(const auto& test) {
     return holds;
 }
 
-bool is_living_run(const RunFiles* files) {
-    const std::shared_lock lock(living_runs_mutex);
-    return std::ranges::count(living_runs, files) > 0;
+bool is_live_run(const RunFiles* files) {
+    const std::shared_lock lock(live_runs_mutex);
+    return std::ranges::count(live_runs, files) > 0;
 }
 
 std::optional<FileIdentity> identity_of_file(const std::string& path) {
@@ -75,13 +75,13 @@ std::optional<FileIdentity> identity_of_file(const std::string& path) {
     return FileIdentity(status.st_dev, status.st_ino);
 }
 
-fs::path from_root(const std::string& path) {
+fs::path absolute_path(const std::string& path) {
     std::error_code unknown;
     return fs::absolute(path, unknown);
 }
 
 /// False for drafts and cache files. They are told by name, since a cache may share a folder with user data.
-bool is_in_ledgers_care(const std::string& path) {
+bool is_tracked_path(const std::string& path) {
     const std::string name = fs::path(path).filename();
     const bool is_entry = name.size() == 32 &&
                           name.find_first_not_of("0123456789abcdef") == std::string::npos &&
@@ -99,32 +99,32 @@ void refuse_input(const std::string& path, const char* what) {
 
 }  // namespace
 
-RunFiles::Active::Active(const RunFiles* files) : scope_(this_reader.files, files) {
-    OSCAR_ASSERT(files == nullptr || is_living_run(files), "a run's ledger outlives all work for that run");
+RunFiles::Active::Active(const RunFiles* files) : scope_(thread_state.files, files) {
+    OSCAR_ASSERT(files == nullptr || is_live_run(files), "a run's ledger outlives all work for that run");
 }
 
 RunFiles::RunFiles() : ledger_(std::make_unique<Ledger>()) {
-    const std::scoped_lock lock(living_runs_mutex);
-    living_runs.push_back(this);
+    const std::scoped_lock lock(live_runs_mutex);
+    live_runs.push_back(this);
 }
 
 RunFiles::~RunFiles() {
-    OSCAR_ASSERT(this_reader.files != this, "a run's ledger outlives all work for that run");
-    const std::scoped_lock lock(living_runs_mutex);
-    std::erase(living_runs, this);
+    OSCAR_ASSERT(thread_state.files != this, "a run's ledger outlives all work for that run");
+    const std::scoped_lock lock(live_runs_mutex);
+    std::erase(live_runs, this);
 }
 
 const RunFiles* RunFiles::current() {
-    return this_reader.files;
+    return thread_state.files;
 }
 
-void RunFiles::begin_again() const {
+void RunFiles::reset() const {
     const std::scoped_lock lock(ledger_->mutex);
     ledger_->inputs.clear();
     ledger_->input_paths.clear();
     ledger_->rewritable.clear();
     ledger_->claims.clear();
-    ledger_->relied.clear();
+    ledger_->keyed_files.clear();
     ledger_->has_seen_change = false;
 }
 
@@ -136,10 +136,10 @@ StreamEnding& RunFiles::stream_ending() const {
     return ledger_->stream_ending;
 }
 
-UnnotedReads::UnnotedReads(Watching watching)
-    : is_unnoted_(this_reader.are_reads_unnoted, true),
-      is_unwatched_(this_reader.are_reads_unwatched,
-                    this_reader.are_reads_unwatched || watching == Watching::off) {}
+UntrackedReads::UntrackedReads(Watching watching)
+    : is_untracked_(thread_state.are_reads_untracked, true),
+      is_unwatched_(thread_state.are_reads_unwatched,
+                    thread_state.are_reads_unwatched || watching == Watching::off) {}
 
 void note_input(const std::string& path) {
     note_read(path);
@@ -147,24 +147,24 @@ void note_input(const std::string& path) {
 }
 
 void note_read(const std::string& path) {
-    if (this_reader.are_reads_unnoted || !is_in_ledgers_care(path)) return;
+    if (thread_state.are_reads_untracked || !is_tracked_path(path)) return;
     for_each_ledger([&](Ledger& ledger) {
         const std::optional<FileIdentity> identity = identity_of_file(path);
         if (!identity) return;
-        const fs::path whole = from_root(path);
+        const fs::path full_path = absolute_path(path);
         const std::scoped_lock lock(ledger.mutex);
-        ledger.inputs[*identity] = whole;
-        ledger.input_paths.insert(whole.lexically_normal());
+        ledger.inputs[*identity] = full_path;
+        ledger.input_paths.insert(full_path.lexically_normal());
     });
 }
 
 void watch_input(const std::string& name, const std::function<Digest()>& probe) {
-    if (this_reader.are_reads_unwatched) return;
-    const WatchedInputs::Probe unnoted_probe = [probe] {
-        const UnnotedReads unnoted(UnnotedReads::Watching::off);
+    if (thread_state.are_reads_unwatched) return;
+    const WatchedInputs::Probe untracked_probe = [probe] {
+        const UntrackedReads untracked(UntrackedReads::Watching::off);
         return probe();
     };
-    for_each_ledger([&](Ledger& ledger) { ledger.watched.add_input(name, unnoted_probe); });
+    for_each_ledger([&](Ledger& ledger) { ledger.watched.add_input(name, untracked_probe); });
 }
 
 void note_output(const std::string& path) {
@@ -172,7 +172,7 @@ void note_output(const std::string& path) {
 }
 
 bool is_input(const std::string& path) {
-    return is_in_ledgers_care(path) && any_ledger([&](Ledger& ledger) {
+    return is_tracked_path(path) && any_ledger([&](Ledger& ledger) {
                const std::optional<FileIdentity> identity = identity_of_file(path);
                if (!identity) return false;
                const std::string real = real_path(path);
@@ -185,10 +185,10 @@ bool is_input(const std::string& path) {
 }
 
 void allow_rewrite(const std::string& path) {
-    if (!is_in_ledgers_care(path)) return;
+    if (!is_tracked_path(path)) return;
     for_each_ledger([&](Ledger& ledger) {
         // This lifts a protection, so it must not reach a run that did not ask for it.
-        if (this_reader.files == nullptr && living_runs.size() > 1) return;
+        if (thread_state.files == nullptr && live_runs.size() > 1) return;
         std::string real = real_path(path);
         const std::scoped_lock lock(ledger.mutex);
         ledger.rewritable.insert(std::move(real));
@@ -213,11 +213,11 @@ void claim_output(const std::string& path, const char* what) {
 }
 
 std::string real_path(const std::string& path) {
-    constexpr int most_links = 40;
+    constexpr int max_links = 40;
     std::error_code failure;
-    fs::path target = from_root(path);
+    fs::path target = absolute_path(path);
     // A link to a file that is still to be made would be left as it is.
-    for (int links = 0; links < most_links && fs::is_symlink(target, failure); ++links)
+    for (int links = 0; links < max_links && fs::is_symlink(target, failure); ++links)
         target = target.parent_path() / fs::read_symlink(target, failure);
     const fs::path real = fs::weakly_canonical(target, failure);
     return failure ? target.lexically_normal() : real;
@@ -234,20 +234,20 @@ bool has_changed_file() {
     return any_ledger([](const Ledger& ledger) { return ledger.has_seen_change.load(); });
 }
 
-void rely_on(const FileStamp& stamp) {
+void note_keyed_file(const FileStamp& stamp) {
     for_each_ledger([&](Ledger& ledger) {
         const std::scoped_lock lock(ledger.mutex);
-        ledger.relied[stamp.path] = stamp;
+        ledger.keyed_files[stamp.path] = stamp;
     });
 }
 
-void check_relied_files(Notices& notices) {
-    std::vector<FileStamp> relied;
+void check_keyed_files(Notices& notices) {
+    std::vector<FileStamp> keyed_files;
     for_each_ledger([&](Ledger& ledger) {
         const std::scoped_lock lock(ledger.mutex);
-        for (const auto& [path, stamp] : ledger.relied) relied.push_back(stamp);
+        for (const auto& [path, stamp] : ledger.keyed_files) keyed_files.push_back(stamp);
     });
-    for (const FileStamp& stamp : relied) {
+    for (const FileStamp& stamp : keyed_files) {
         if (stamp_of(stamp.path) != stamp) note_changed_file(stamp.path, notices);
     }
 }

@@ -16,9 +16,9 @@
 
 #include "base/file.hpp"
 #include "base/hash.hpp"
-#include "base/temporarily.hpp"
+#include "base/scoped_value.hpp"
 
-namespace oscar {
+namespace oscar::inline base {
 
 class Notices;
 class StreamEnding;
@@ -34,7 +34,7 @@ public:
         explicit Active(const RunFiles* files);
 
     private:
-        Temporarily<const RunFiles*> scope_;
+        ScopedValue<const RunFiles*> scope_;
     };
     struct Ledger;
 
@@ -47,7 +47,7 @@ public:
     static const RunFiles* current();
 
     /// Forgets the inputs, outputs and changes so far, for a script that starts afresh.
-    void begin_again() const;
+    void reset() const;
     WatchedInputs& watched() const;
     StreamEnding& stream_ending() const;
     /// For the free functions below.
@@ -59,16 +59,16 @@ private:
 
 /// For this object's lifetime, this thread's reads do not count as inputs. It is for inspecting a file that
 /// an output would replace.
-class UnnotedReads {
+class UntrackedReads {
 public:
     /// Whether such a file is still watched for changes.
     enum class Watching : std::uint8_t { on, off };
 
-    explicit UnnotedReads(Watching watching = Watching::on);
+    explicit UntrackedReads(Watching watching = Watching::on);
 
 private:
-    Temporarily<bool> is_unnoted_;
-    Temporarily<bool> is_unwatched_;
+    ScopedValue<bool> is_untracked_;
+    ScopedValue<bool> is_unwatched_;
 };
 
 /// No output may replace this file, and it is watched for changes. It need not exist.
@@ -97,9 +97,9 @@ std::string real_path(const std::string& path);
 void note_changed_file(const std::string& path, Notices& notices);
 bool has_changed_file();
 /// Records that a cache key depends on this version of a file, which will be read later.
-void rely_on(const FileStamp& stamp);
+void note_keyed_file(const FileStamp& stamp);
 /// Calls `note_changed_file` for each file from `note_keyed_file` that has changed.
-void check_relied_files(Notices& notices);
+void check_keyed_files(Notices& notices);
 
 void note_open_stream();
 /// False where Ctrl-C has another use, as at the prompt.

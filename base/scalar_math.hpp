@@ -6,7 +6,7 @@
 #include <cmath>
 #include <type_traits>
 
-namespace oscar {
+namespace oscar::inline base {
 
 template <class T>
 struct ScalarMath {

@@ -7,11 +7,11 @@
 #include "base/file.hpp"
 #include "base/run_files.hpp"
 
-namespace oscar {
+namespace oscar::inline base {
 
 ScratchFolder::ScratchFolder() : path_(temporary_pattern()) {
     if (mkdtemp(path_.data()) == nullptr) throw system_error("cannot make a temporary folder");
-    leftover_.emplace(path_);
+    cleanup_.emplace(path_);
     note_output(path_);
 }
 

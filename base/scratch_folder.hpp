@@ -5,9 +5,9 @@
 #include <optional>
 #include <string>
 
-#include "base/leftovers.hpp"
+#include "base/exit_cleanup.hpp"
 
-namespace oscar {
+namespace oscar::inline base {
 
 class ScratchFolder {
 public:
@@ -20,7 +20,7 @@ public:
 
 private:
     std::string path_;
-    std::optional<Leftover> leftover_;
+    std::optional<CleanupPath> cleanup_;
 };
 
 }  // namespace oscar

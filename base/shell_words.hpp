@@ -5,7 +5,7 @@
 #include <string>
 #include <string_view>
 
-namespace oscar {
+namespace oscar::inline base {
 
 /// The quoting is valid in bash, zsh and fish, for text with no backslash.
 inline std::string shell_quoted(std::string_view text) {

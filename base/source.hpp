@@ -6,7 +6,7 @@
 #include <memory>
 #include <string>
 
-namespace oscar {
+namespace oscar::inline base {
 
 /// A position in a file, as it is shown to the user. Whatever is unknown is empty or 0.
 struct Location {
@@ -30,9 +30,9 @@ struct Span {
 struct Source;
 
 /// A piece of a script. It is cheap to keep: lines and columns are counted only when it is shown.
-struct Place {
+struct SourceSpan {
     std::shared_ptr<const Source> source;
-    Span span;
+    Span bytes;
 
     Location locate() const;
     /// The text that it covers.
@@ -46,8 +46,8 @@ struct Place {
 struct Source {
     std::string name;
     std::string text;
-    Place literal;        ///< For an action string: the string literal that it came from.
-    Place included_from;  ///< For an included file, the directive; for text that a script computed, its use.
+    SourceSpan literal;        ///< For an action string: the string literal that it came from.
+    SourceSpan included_from;  ///< For an included file, the directive; for text that a script computed, its use.
     bool is_computed = false;
     std::uint64_t first_line = 1;  ///< What is typed at the prompt is numbered on from the lines before.
     std::uint64_t client = 0;      ///< The console that sent it, if any; see `SourceSpan::client`.

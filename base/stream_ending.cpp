@@ -4,22 +4,22 @@
 
 #include "base/assert.hpp"
 
-namespace oscar {
+namespace oscar::inline base {
 namespace {
 
 /// All that the signal handler needs, in one word, since it can take no lock.
-struct alignas(8) StreamTally {
+struct alignas(8) StreamCounts {
     std::uint32_t endings;
     std::uint32_t runs_with_open_streams;
 };
 
-std::atomic<StreamTally> stream_tally{{0, 0}};
-static_assert(std::atomic<StreamTally>::is_always_lock_free);
+std::atomic<StreamCounts> stream_counts{{0, 0}};
+static_assert(std::atomic<StreamCounts>::is_always_lock_free);
 
 /// Updates the counts atomically, and gives their previous value.
-StreamTally update_tally(const auto& changed) {
-    StreamTally before = stream_tally;
-    while (!stream_tally.compare_exchange_weak(before, changed(before))) {
+StreamCounts update_counts(const auto& changed) {
+    StreamCounts before = stream_counts;
+    while (!stream_counts.compare_exchange_weak(before, changed(before))) {
     }
     return before;
 }
@@ -34,9 +34,9 @@ StreamEnding::Enabled::Enabled(StreamEnding& ending) : ending_(ending) {
 
 StreamEnding::Enabled::~Enabled() {
     const std::scoped_lock lock(ending_.mutex_);
-    update_tally([&](StreamTally tally) {
-        if (ending_.endings_at_opening_ == tally.endings) --tally.runs_with_open_streams;
-        return tally;
+    update_counts([&](StreamCounts counts) {
+        if (ending_.endings_at_opening_ == counts.endings) --counts.runs_with_open_streams;
+        return counts;
     });
     ending_.is_enabled_ = false;
     ending_.endings_at_opening_.reset();
@@ -45,8 +45,8 @@ StreamEnding::Enabled::~Enabled() {
 void StreamEnding::note_open_stream() {
     const std::scoped_lock lock(mutex_);
     if (!is_enabled_ || endings_at_opening_) return;
-    const StreamTally before = update_tally(
-        [](StreamTally tally) { return StreamTally{tally.endings, tally.runs_with_open_streams + 1}; });
+    const StreamCounts before = update_counts(
+        [](StreamCounts counts) { return StreamCounts{counts.endings, counts.runs_with_open_streams + 1}; });
     endings_at_opening_ = before.endings;
 }
 
@@ -57,12 +57,12 @@ bool StreamEnding::is_enabled() const {
 
 bool StreamEnding::has_ended() const {
     const std::scoped_lock lock(mutex_);
-    return endings_at_opening_ && *endings_at_opening_ != stream_tally.load().endings;
+    return endings_at_opening_ && *endings_at_opening_ != stream_counts.load().endings;
 }
 
 bool end_open_streams() {
-    const StreamTally before = update_tally([](StreamTally tally) {
-        return tally.runs_with_open_streams > 0 ? StreamTally{tally.endings + 1, 0} : tally;
+    const StreamCounts before = update_counts([](StreamCounts counts) {
+        return counts.runs_with_open_streams > 0 ? StreamCounts{counts.endings + 1, 0} : counts;
     });
     return before.runs_with_open_streams > 0;
 }

@@ -7,7 +7,7 @@
 #include <mutex>
 #include <optional>
 
-namespace oscar {
+namespace oscar::inline base {
 
 /// One run's state. Each `RunFiles` owns one.
 class StreamEnding {

@@ -6,7 +6,7 @@
 #include <cwctype>
 #include <numeric>
 
-namespace oscar {
+namespace oscar::inline base {
 namespace {
 
 /// The edit distance, where swapping neighbouring letters counts as one edit.
@@ -116,7 +116,7 @@ std::string joined(const std::vector<std::string>& parts, std::string_view separ
     return text;
 }
 
-std::string without_percent_codes(const std::string& name) {
+std::string percent_decoded(const std::string& name) {
     std::string plain;
     for (std::size_t at = 0; at < name.size(); ++at) {
         const bool is_code = name[at] == '%' && at + 2 < name.size() &&
@@ -131,18 +131,18 @@ std::string counted(std::size_t count, std::string_view noun) {
     return std::to_string(count) + " " + std::string(noun) + (count == 1 ? "" : "s");
 }
 
-std::optional<std::string> nearest(std::string_view word, const std::vector<std::string>& candidates) {
-    constexpr std::size_t longest_word = 100;
-    if (word.size() > longest_word) return std::nullopt;
+std::optional<std::string> closest_match(std::string_view word, const std::vector<std::string>& candidates) {
+    constexpr std::size_t max_word_length = 100;
+    if (word.size() > max_word_length) return std::nullopt;
     const std::string lower = lower_case(word);
     std::optional<std::string> best;
     // Letter case only settles ties.
-    std::pair<std::size_t, std::size_t> least{
+    std::pair<std::size_t, std::size_t> best_distance{
         std::max<std::size_t>(word.size() / 3, word.size() > 1 ? 1 : 0) + 1, 0};
     for (const std::string& candidate : candidates) {
         const std::pair distance{edit_distance(lower, lower_case(candidate)), edit_distance(word, candidate)};
-        if (distance < least) {
-            least = distance;
+        if (distance < best_distance) {
+            best_distance = distance;
             best = candidate;
         }
     }
@@ -150,7 +150,7 @@ std::optional<std::string> nearest(std::string_view word, const std::vector<std:
 }
 
 std::string did_you_mean(std::string_view word, const std::vector<std::string>& candidates) {
-    const auto best = nearest(word, candidates);
+    const auto best = closest_match(word, candidates);
     return best ? "did you mean `" + *best + "`?" : "";
 }
 

@@ -7,7 +7,7 @@
 #include <string_view>
 #include <vector>
 
-namespace oscar {
+namespace oscar::inline base {
 
 inline bool is_continuation_byte(char byte) {
     return (static_cast<unsigned char>(byte) & 0xC0U) == 0x80U;
@@ -46,7 +46,7 @@ inline std::string_view take_word(std::string_view& text) {
 std::vector<std::string_view> split_words(std::string_view text);
 std::string joined(const std::vector<std::string>& parts, std::string_view separator = ", ");
 /// Decodes a URI's escapes, such as %20 for a space.
-std::string without_percent_codes(const std::string& name);
+std::string percent_decoded(const std::string& name);
 /// A count with its noun: "1 step", "2 steps".
 std::string counted(std::size_t count, std::string_view noun);
 
@@ -61,7 +61,7 @@ std::string as_utf8(std::string_view text);
 std::string quote(std::string_view text);
 
 /// The candidate that `word` is most likely a misspelling of, if any is close enough.
-std::optional<std::string> nearest(std::string_view word, const std::vector<std::string>& candidates);
+std::optional<std::string> closest_match(std::string_view word, const std::vector<std::string>& candidates);
 /// Gives "did you mean `x`?", or an empty string if no candidate is close.
 std::string did_you_mean(std::string_view word, const std::vector<std::string>& candidates);
 

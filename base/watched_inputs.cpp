@@ -2,15 +2,15 @@
 
 #include <filesystem>
 
-namespace oscar {
+namespace oscar::inline base {
 
 namespace {
 
 std::string absolute(const std::string& path) {
     std::error_code unknown;
-    std::string whole = std::filesystem::absolute(path, unknown).lexically_normal();
-    if (whole.size() > 1 && whole.ends_with('/')) whole.pop_back();
-    return whole;
+    std::string full_path = std::filesystem::absolute(path, unknown).lexically_normal();
+    if (full_path.size() > 1 && full_path.ends_with('/')) full_path.pop_back();
+    return full_path;
 }
 
 bool is_within(const std::set<std::string>& paths, std::string path) {

@@ -12,7 +12,7 @@
 
 #include "base/hash.hpp"
 
-namespace oscar {
+namespace oscar::inline base {
 
 class WatchedInputs {
 public:

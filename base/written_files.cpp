@@ -9,7 +9,7 @@
 #include "base/notices.hpp"
 #include "base/run_files.hpp"
 
-namespace oscar {
+namespace oscar::inline base {
 
 namespace {
 
@@ -25,8 +25,8 @@ struct FileChunk {
     std::uint64_t length = 0;
 };
 
-std::string bytes_before(const File& file, std::uint64_t end, std::uint64_t most) {
-    return file.read(end - std::min(end, most), std::min(end, most));
+std::string bytes_before(const File& file, std::uint64_t end, std::uint64_t max_bytes) {
+    return file.read(end - std::min(end, max_bytes), std::min(end, max_bytes));
 }
 
 bool is_marked_png(const File& file) {
@@ -57,7 +57,7 @@ bool is_users_file(const std::string& path) {
 }  // namespace
 
 bool has_oscars_mark(const std::string& path) {
-    const UnnotedReads look;
+    const UntrackedReads untracked;
     try {
         const File file = File::open(path);
         if (file.read(1, 3) == "PNG") return is_marked_png(file);
@@ -68,17 +68,17 @@ bool has_oscars_mark(const std::string& path) {
     }
 }
 
-std::string free_name(const std::string& usual, Notices& notices) {
-    const std::size_t dot = usual.rfind('.');
-    std::string name = usual;
+std::string unused_output_name(const std::string& default_name, Notices& notices) {
+    const std::size_t dot = default_name.rfind('.');
+    std::string name = default_name;
     for (int number = 2; is_input(name) || is_users_file(name); ++number)
-        name = fmt::format("{}-{}{}", usual.substr(0, dot), number, usual.substr(dot));
-    if (name != usual)
+        name = fmt::format("{}-{}{}", default_name.substr(0, dot), number, default_name.substr(dot));
+    if (name != default_name)
         notices.warn(Diagnostic(fmt::format("{}, so it stays, and the output is {}",
-                                            is_input(usual) ? "the film is made from this file"
+                                            is_input(default_name) ? "the film is made from this file"
                                                             : "OSCAR did not write this file",
                                             name))
-                         .in_file(usual)
+                         .in_file(default_name)
                          .hint("-o chooses a name"));
     return name;
 }

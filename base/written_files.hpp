@@ -9,7 +9,7 @@
 #include "base/atomic_file.hpp"
 #include "base/name_pattern.hpp"
 
-namespace oscar {
+namespace oscar::inline base {
 
 class Notices;
 
@@ -21,7 +21,7 @@ bool has_oscars_mark(const std::string& path);
 
 /// The name for an output that the user has not named: `default_name`, or `film-2.mp4` and so on if that
 /// would replace an input or a user's file.
-std::string free_name(const std::string& usual, Notices& notices);
+std::string unused_output_name(const std::string& default_name, Notices& notices);
 
 /// The files of one film, a file for each frame. They all get one modification time, which shows later runs
 /// that they belong together and have not been edited.

@@ -3,7 +3,7 @@
 #include "director/functions/functions.hpp"
 #include "director/reflection/root_classes.hpp"
 
-namespace oscar {
+namespace oscar::classes {
 
 // Each is defined in its class's own file. A superclass comes before its subclasses.
 // clang-format off

@@ -4,10 +4,16 @@
 
 #include <memory>
 
-namespace oscar {
-
-class Director;
+namespace oscar::inline base {
 struct Source;
+}
+
+namespace oscar::inline director {
+class Director;
+}
+
+namespace oscar::classes {
+
 
 /// Declares the language's root classes and functions, and every class in this folder. They need the services
 /// that the engine's Run provides.

@@ -8,20 +8,20 @@
 #include "director/idle_watch.hpp"
 #include "director/object.hpp"
 
-namespace oscar {
+namespace oscar::inline director {
 
 class Causes {
 public:
     struct Record {
-        Place place;
+        SourceSpan span;
         Message message;   ///< The script's message; unused if `originator` is set.
-        std::string doer;  ///< The object being ticked, as in "the MOVE `rise`".
+        std::string originator;  ///< The object being ticked, as in "the MOVE `rise`".
     };
 
     explicit Causes(const ExecutionState& execution) : idle_watch(*this, execution) {}
 
-    Cause of_message(Place place, Message message);
-    Cause of_turn(const Object& doer);
+    Cause of_message(SourceSpan span, Message message);
+    Cause of_turn(const Object& originator);
     const Record& operator[](Cause cause) const { return records_[cause]; }
 
     /// Finds the messages that have no effect.
@@ -29,7 +29,7 @@ public:
 
 private:
     static constexpr Cause by_console = by_correction + 1;
-    std::vector<Record> records_{{}, {}, {}, {.doer = "a console"}};
+    std::vector<Record> records_{{}, {}, {}, {.originator = "a console"}};
     /// The many cues that one line makes share a record.
     std::map<std::tuple<const Source*, std::uint32_t, std::string>, Cause> turns_;
 };

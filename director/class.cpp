@@ -9,17 +9,17 @@
 #include "director/convert.hpp"
 #include "director/operators.hpp"
 
-namespace oscar {
+namespace oscar::inline director {
 
 std::string Limits::phrase() const {
-    const std::string least = format_number(low);
-    if (std::isinf(high)) return is_open ? "above " + least : least + " or more";
-    return fmt::format(fmt::runtime(is_open ? "above {} and below {}" : "from {} to {}"), least,
+    const std::string low_text = format_number(low);
+    if (std::isinf(high)) return is_open ? "above " + low_text : low_text + " or more";
+    return fmt::format(fmt::runtime(is_open ? "above {} and below {}" : "from {} to {}"), low_text,
                        format_number(high));
 }
 
 void Limits::check(const Value& value, const std::string& selector) const {
-    const Value given = plain(value);
+    const Value given = plain_value(value);
     if (const auto* list = given.as<List>()) {
         for (const Value& item : list->items) check(item, selector);
     }
@@ -34,7 +34,7 @@ Class::Class(std::string name, const Class* superclass, std::string summary) : h
     if (superclass != nullptr) inherit(*superclass);
 }
 
-bool Class::builds_on(const Class& other) const {
+bool Class::derives_from(const Class& other) const {
     const Class* type = this;
     while (type != nullptr && type != &other) type = type->parent_;
     return type != nullptr;
@@ -82,17 +82,17 @@ SlotInfo& Class::add_slot(Symbol name, SlotInfo slot) {
 
 void Class::add_script_slot(Symbol name, const std::string& spelling, const std::string& summary) {
     const int index = traits.script_slots++;
-    const auto home = [=](Object& object) -> Slot<Value>& { return object.script_slot(index, name); };
+    const auto storage = [=](Object& object) -> Slot<Value>& { return object.script_slot(index, name); };
     add_slot(name, {.name = spelling,
                     .type = Convert<Value>::type(),
                     .help = summary,
                     .script_index = index,
-                    .read = [=](Object& object) { return resolved(home(object)()); },
+                    .read = [=](Object& object) { return resolved(storage(object)()); },
                     .write = [=, what = "`" + spelling + "=`"](
                                  Object& object,
-                                 const Value& value) { home(object).set(from_value<Value>(value, what)); },
-                    .normalise = [](Heap&, const Value& value) { return plain(value); },
-                    .home = home});
+                                 const Value& value) { storage(object).set(from_value<Value>(value, what)); },
+                    .normalise = [](Heap&, const Value& value) { return plain_value(value); },
+                    .storage = storage});
 }
 
 MethodInfo& Class::add_method(const Message& selector, MethodInfo method) {

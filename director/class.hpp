@@ -13,7 +13,7 @@
 #include "director/object.hpp"
 #include "director/values/heap.hpp"
 
-namespace oscar {
+namespace oscar::inline director {
 
 /// How the values of a slot are blended when it is animated.
 enum class Blend : std::uint8_t { linear, color, angles, quaternion };
@@ -49,7 +49,7 @@ struct SlotInfo {
     /// A value as it would read back, without writing it: "red" gives (1, 0, 0).
     std::function<Value(Heap&, const Value&)> normalise;
     /// The storage that holds the slot's bindings. Several slots may share one.
-    std::function<Tracked&(Object&)> home;
+    std::function<SlotBase&(Object&)> storage;
     std::function<void(const Object&, Tracer&)> trace;
 };
 
@@ -60,8 +60,8 @@ struct MethodInfo {
     std::string help;
     std::function<Value(Object&, const Value&)> native;
     Block* body = nullptr;
-    bool only_reads = false;
-    bool is_remembered = false;  ///< See SentMessage.
+    bool is_read_only = false;
+    bool is_recorded = false;  ///< See SentMessage.
     bool gives_part = false;     ///< See Object::origin_message.
 };
 
@@ -90,7 +90,7 @@ public:
         Symbol main_slot = symbol::value;
         bool kept = false;                  ///< Its objects live until `delete!`, named or not.
         bool start_ends_statement = false;  ///< A setter after its `start!` would come too late.
-        bool passes_messages_on = false;    ///< It forwards unknown messages to its members.
+        bool forwards_messages = false;    ///< It forwards unknown messages to its members.
         int script_slots = 0;
         struct Default {
             std::string spelling;
@@ -104,7 +104,7 @@ public:
 
     const Class* parent() const { return parent_; }
     /// Whether this class is `other` or a subclass of it.
-    bool builds_on(const Class& other) const;
+    bool derives_from(const Class& other) const;
     /// Forgets its own members, and starts again from a superclass's.
     void inherit(const Class& superclass);
 

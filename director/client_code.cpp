@@ -4,7 +4,7 @@
 #include "director/interpreter.hpp"
 #include "director/causes.hpp"
 
-namespace oscar {
+namespace oscar::inline director {
 namespace {
 
 std::uint64_t latest_client(const Director& director) {
@@ -12,7 +12,7 @@ std::uint64_t latest_client(const Director& director) {
 }
 
 bool is_scripts_own_message(const Director& director, Cause cause) {
-    return cause == unknown_cause || (cause > by_correction && director.causes()[cause].doer.empty());
+    return cause == unknown_cause || (cause > by_correction && director.causes()[cause].originator.empty());
 }
 
 Error forbidden_to_clients(const char* action) {
@@ -48,7 +48,7 @@ void forbid_client_write(const Director& director, const char* action) {
     if (client_behind_write(director) != 0) throw forbidden_to_clients(action);
 }
 
-bool may_be_set_by_client(const Director& director, const Tracked& slot) {
+bool may_be_set_by_client(const Director& director, const SlotBase& slot) {
     slot.observe();
     return latest_client(director) != 0 && !is_scripts_own_message(director, slot.cause());
 }

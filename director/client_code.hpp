@@ -9,10 +9,10 @@
 
 #include "base/error.hpp"
 
-namespace oscar {
+namespace oscar::inline director {
 
 class Director;
-class Tracked;
+class SlotBase;
 
 /// The server that accepts clients owns these hooks, and points `Director::clients` at them while it runs.
 struct ClientHooks {
@@ -52,6 +52,6 @@ std::uint64_t client_behind_write(const Director& director);
 /// For a slot that names a program or an output: throws if a client may be behind the write.
 void forbid_client_write(const Director& director, const char* action);
 /// Whether a client may have been behind the last write to `slot`.
-bool may_be_set_by_client(const Director& director, const Tracked& slot);
+bool may_be_set_by_client(const Director& director, const SlotBase& slot);
 
 }  // namespace oscar

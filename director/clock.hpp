@@ -8,7 +8,7 @@
 
 #include "director/slots/slot.hpp"
 
-namespace oscar {
+namespace oscar::inline director {
 
 /// Times closer than this, in seconds, are the same time.
 inline constexpr double time_tolerance = 1e-9;
@@ -37,7 +37,7 @@ public:
     /// `tick!`: applies the state at `time`, then advances. In a run of a scene that ticks it, the advance
     /// waits for its next turn, so that labels and bindings show the same moment as the picture.
     void tick(Slot<double>& time, double ticks_per_unit, std::uint64_t run, const auto& apply) {
-        if (std::exchange(owes_tick_in_run_, run) == run && run != 0) advance(time, ticks_per_unit);
+        if (std::exchange(deferred_in_run_, run) == run && run != 0) advance(time, ticks_per_unit);
         apply();
         if (run == 0) advance(time, ticks_per_unit);
     }
@@ -53,7 +53,7 @@ private:
         return reached_ = base_ + ticks_ / ticks_per_unit;
     }
 
-    std::uint64_t owes_tick_in_run_ = 0;
+    std::uint64_t deferred_in_run_ = 0;
     double base_ = 0;
     double reached_ = 0;
     double ticks_ = 0;

@@ -7,15 +7,15 @@
 #include "director/bytecode/code.hpp"
 #include "parser/syntax.hpp"
 
-namespace oscar {
+namespace oscar::inline director {
 
 /// The script's top-level `let`s become global variables.
 Block* compile_script(Director& director, const std::shared_ptr<const Source>& source);
 /// These two serve the prompt. The block of an expression gives its value.
 Block* compile_statement(Director& director, const std::shared_ptr<const Source>& source,
-                         const Node& statement);
+                         const parser::Node& statement);
 Block* compile_expression(Director& director, const std::shared_ptr<const Source>& source,
-                          const Node& expression);
+                          const parser::Node& expression);
 
 /// Wraps a string that a script wants run. Errors point into its literal or, if it was computed, to a file
 /// called `name`.

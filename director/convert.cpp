@@ -8,12 +8,12 @@
 #include "director/class.hpp"
 #include "director/director.hpp"
 
-namespace oscar {
+namespace oscar::inline director {
 namespace {
 
 template <std::size_t Count>
 std::optional<std::array<double, Count>> numbers_in(const Value& value) {
-    const auto* list = plain(value).as<List>();
+    const auto* list = plain_value(value).as<List>();
     if (list == nullptr || list->items.size() != Count) return std::nullopt;
     std::array<double, Count> numbers{};
     for (std::size_t i = 0; i < Count; ++i) {
@@ -42,7 +42,7 @@ Error wrong_type(std::string_view what, const std::string& type, const Value& gi
     Error error(fmt::format("{} wants {}, not {}{}", what, type, describe(value), deleted));
     if (object != nullptr && object->type().name() == "CLASS")
         error.hints = {fmt::format("for an object of that class, write `[{} new!]`", object->name())};
-    if (const auto* forward = given.as<Forward>()) error.location = forward->place.locate();
+    if (const auto* forward = given.as<Forward>()) error.location = forward->span.locate();
     return error;
 }
 
@@ -54,7 +54,7 @@ std::string list_choices(const std::vector<std::string>& names) {
     return "one of \"" + joined(names, "\", \"") + "\"";
 }
 
-std::optional<std::size_t> choose(const Value& value, const std::vector<std::string>& names) {
+std::optional<std::size_t> find_choice(const Value& value, const std::vector<std::string>& names) {
     const auto word = Convert<std::string>::from(value);
     if (!word) return std::nullopt;
     const auto found = std::find(names.begin(), names.end(), *word);
@@ -71,7 +71,7 @@ Value Convert<Value>::to(Heap& /*heap*/, const Value& item) {
 }
 
 std::optional<double> Convert<double>::from(const Value& value) {
-    const Value number = plain(value);
+    const Value number = plain_value(value);
     return number.is_number() && std::isfinite(number.number()) ? std::optional(number.number())
                                                                 : std::nullopt;
 }
@@ -91,7 +91,7 @@ Value Convert<int>::to(Heap& /*heap*/, const int& item) {
 }
 
 std::optional<bool> Convert<bool>::from(const Value& value) {
-    const Value flag = plain(value);
+    const Value flag = plain_value(value);
     return flag.is(Type::boolean) ? std::optional(flag.truth()) : std::nullopt;
 }
 Value Convert<bool>::to(Heap& /*heap*/, const bool& item) {
@@ -99,19 +99,19 @@ Value Convert<bool>::to(Heap& /*heap*/, const bool& item) {
 }
 
 std::optional<std::string> Convert<std::string>::from(const Value& value) {
-    const auto* text = plain(value).as<Text>();
+    const auto* text = plain_value(value).as<Text>();
     return text != nullptr ? std::optional(std::string(text->text)) : std::nullopt;
 }
 Value Convert<std::string>::to(Heap& heap, const std::string& item) {
     return heap.text(item);
 }
 
-std::optional<Word> Convert<Word>::from(const Value& value) {
-    const auto* text = plain(value).as<Text>();
+std::optional<LocatedText> Convert<LocatedText>::from(const Value& value) {
+    const auto* text = plain_value(value).as<Text>();
     if (text == nullptr) return std::nullopt;
-    return Word{std::string(text->text), text->literal.source ? text->literal : Director::current().place()};
+    return LocatedText{std::string(text->text), text->literal.source ? text->literal : Director::current().current_span()};
 }
-Value Convert<Word>::to(Heap& heap, const Word& item) {
+Value Convert<LocatedText>::to(Heap& heap, const LocatedText& item) {
     return heap.text(item.text);
 }
 
@@ -121,18 +121,18 @@ std::optional<FileName> Convert<FileName>::from(const Value& value) {
     if (!name || name->empty()) return std::nullopt;
     return FileName{*name,
                     Director::current().resolve_file(
-                        *name, bare_word != nullptr ? bare_word->place : plain(value).as<Text>()->literal)};
+                        *name, bare_word != nullptr ? bare_word->span : plain_value(value).as<Text>()->literal)};
 }
 Value Convert<FileName>::to(Heap& heap, const FileName& item) {
     return item.typed.empty() ? Value() : heap.text(item.typed);
 }
 
-std::optional<ComingFile> Convert<ComingFile>::from(const Value& value) {
+std::optional<FutureFileName> Convert<FutureFileName>::from(const Value& value) {
     const auto name = Convert<FileName>::from(value);
-    return name ? std::optional(ComingFile{*name}) : std::nullopt;
+    return name ? std::optional(FutureFileName{*name}) : std::nullopt;
 }
 
-Value Convert<ComingFile>::to(Heap& heap, const ComingFile& item) {
+Value Convert<FutureFileName>::to(Heap& heap, const FutureFileName& item) {
     return Convert<FileName>::to(heap, item);
 }
 

@@ -12,7 +12,7 @@
 #include "director/object.hpp"
 #include "director/operators.hpp"
 
-namespace oscar {
+namespace oscar::inline director {
 
 /// How a C++ type appears to scripts. A specialisation has:
 ///     static std::string type();                       // in words: "three numbers"
@@ -46,11 +46,11 @@ Value to_value(Heap& heap, const T& item) {
     }
 
 /// Text that remembers where it was given, for an error that is only found later.
-struct Word {
+struct LocatedText {
     std::string text;
-    Place place;
+    SourceSpan span;
 
-    bool operator==(const Word& other) const { return text == other.text; }
+    bool operator==(const LocatedText& other) const { return text == other.text; }
 };
 
 /// A file, found from the folder of the script that names it. A bare word will do for its name.
@@ -62,15 +62,15 @@ struct FileName {
 };
 
 /// A file that is to be written or does not exist yet, so `oscar check` does not look for it.
-struct ComingFile : FileName {};
+struct FutureFileName : FileName {};
 
 OSCAR_CONVERTIBLE(Value, "any value");
-OSCAR_CONVERTIBLE(ComingFile, "a file name, which need not exist yet");
+OSCAR_CONVERTIBLE(FutureFileName, "a file name, which need not exist yet");
 OSCAR_CONVERTIBLE(double, "a number");
 OSCAR_CONVERTIBLE(int, "a whole number");
 OSCAR_CONVERTIBLE(bool, "true or false");
 OSCAR_CONVERTIBLE(std::string, "text");
-OSCAR_CONVERTIBLE(Word, "text");
+OSCAR_CONVERTIBLE(LocatedText, "text");
 OSCAR_CONVERTIBLE(FileName, "a file name");
 OSCAR_CONVERTIBLE(Vec2, "two numbers");
 OSCAR_CONVERTIBLE(Vec3, "three numbers");
@@ -98,7 +98,7 @@ struct Convert<std::vector<T>> {
         return std::same_as<T, Value> ? "a list" : "a list, each " + Convert<T>::type();
     }
     static std::optional<std::vector<T>> from(const Value& value) {
-        const auto* list = (std::same_as<T, Value> ? value : plain(value)).template as<List>();
+        const auto* list = (std::same_as<T, Value> ? value : plain_value(value)).template as<List>();
         if (list != nullptr) {
             if (auto items = from_each(list->items)) return items;
         }
@@ -124,7 +124,7 @@ private:
 };
 
 /// The index of `value`'s text in `names`; nullopt if it is not text. Other text throws, with a suggestion.
-std::optional<std::size_t> choose(const Value& value, const std::vector<std::string>& names);
+std::optional<std::size_t> find_choice(const Value& value, const std::vector<std::string>& names);
 std::string list_choices(const std::vector<std::string>& names);
 
 /// An enum becomes a choice of words by having a function `names_of(E)` that lists them in order.
@@ -133,7 +133,7 @@ template <class E>
 struct Convert<E> {
     static std::string type() { return list_choices(names_of(E{})); }
     static std::optional<E> from(const Value& value) {
-        const auto index = choose(value, names_of(E{}));
+        const auto index = find_choice(value, names_of(E{}));
         return index ? std::optional(static_cast<E>(*index)) : std::nullopt;
     }
     static Value to(Heap& heap, E choice) {
@@ -151,7 +151,7 @@ struct Convert<T*> {
     static std::optional<T*> from(const Value& value) {
         auto* object = resolved(value).as<Object>();
         auto* match = dynamic_cast<T*>(object);
-        if (match == nullptr && object != nullptr) match = dynamic_cast<T*>(object->deputy());
+        if (match == nullptr && object != nullptr) match = dynamic_cast<T*>(object->backing_object());
         return match != nullptr && !object->is_deleted() ? std::optional(match) : std::nullopt;
     }
     static Value to(Heap& /*heap*/, T* object) { return dynamic_cast<Object*>(object); }

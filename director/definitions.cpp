@@ -4,7 +4,7 @@
 #include "base/text.hpp"
 #include "director/director.hpp"
 
-namespace oscar {
+namespace oscar::inline director {
 namespace {
 
 /// The offset of the first comma outside brackets and quotes, or else the text's length.
@@ -49,7 +49,7 @@ void define_variable(Director& director, Global& global, const Value& value) {
     const bool overridden = given != director.options.definitions.end();
     director.globals.define(global, Global::Kind::variable,
                             overridden ? defined_value(director.heap, given->second, value) : value,
-                            director.place());
+                            director.current_span());
 }
 
 }  // namespace oscar

@@ -4,7 +4,7 @@
 
 #include "director/globals.hpp"
 
-namespace oscar {
+namespace oscar::inline director {
 
 class Director;
 

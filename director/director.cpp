@@ -14,7 +14,7 @@
 #include "director/schedule.hpp"
 #include "director/values/budget.hpp"
 
-namespace oscar {
+namespace oscar::inline director {
 
 void Director::Active::enter() {
     const void* const this_thread = static_cast<const void*>(&active_execution);
@@ -77,7 +77,7 @@ Class& Director::define_class(const std::string& name, const Class* parent, std:
     auto* made = heap.make<Class>(name, parent, std::move(help));
     made->director_ = this;
     made->class_ = classes_.size() > 1 ? classes_[1] : nullptr;
-    made->made_at_ = place();
+    made->made_at_ = current_span();
     globals.define(globals[name], kind, made, made->made_at_);
     classes_.push_back(made);
     // OBJECT and CLASS come first, before there is a CLASS for them to be of.
@@ -101,7 +101,7 @@ Object& Director::make(Object& model, const std::string& name) {
     const auto* model_class = dynamic_cast<const Class*>(&model);
     const Class& type = model_class != nullptr ? *model_class : model.type();
     // An unnamed object of a class that is not kept, such as a TOUCH, is just a value: a binding may make it.
-    if (type.traits.kept || !name.empty()) Tracked::forbid_in_binding("make an object");
+    if (type.traits.kept || !name.empty()) SlotBase::forbid_in_binding("make an object");
     if (type.traits.make == nullptr) {
         throw Error(fmt::format("{} has no objects of its own; other classes build on it", type.name()));
     }
@@ -110,7 +110,7 @@ Object& Director::make(Object& model, const std::string& name) {
     object->director_ = this;
     object->class_ = &type;
     object->name_ = name;
-    object->made_at_ = place();
+    object->made_at_ = current_span();
     object->serial_ = next_serial_++;
     if (!name.empty()) {
         Global& global = globals[name];
@@ -119,21 +119,21 @@ Object& Director::make(Object& model, const std::string& name) {
         globals.define(global, Global::Kind::object, object, object->made_at_);
     }
     if (type.traits.kept) {
-        forget_lists_with(*object);
+        invalidate_lists_with(*object);
         kept_.modify([&](Kept& all) { all.emplace(object->serial_, object); });
     }
     object->on_made();
-    if (!name.empty()) census_.modify([](bool) {});
+    if (!name.empty()) named_objects_changed_.modify([](bool) {});
     return *object;
 }
 
 void Director::remove(Object& object) {
     OSCAR_ASSERT(&object.director() == this, "the objects of one run never reach another");
-    Tracked::forbid_in_binding("delete an object");
+    SlotBase::forbid_in_binding("delete an object");
     object.on_deleted();
     for (const SlotInfo* slot : object.type().slots()) {
         // The other slots belong to the backing object.
-        if (slot->trace || slot->script_index >= 0) slot->home(object).drop_rules();
+        if (slot->trace || slot->script_index >= 0) slot->storage(object).drop_rules();
     }
     ++deletions_;
     object.deleted_.set(true);
@@ -143,23 +143,23 @@ void Director::remove(Object& object) {
     Global& global = globals[object.name_];
     global.kind = Global::Kind::deleted;
     global.value.modify([](const Value&) {});  // it keeps the object, for forwards that named it
-    census_.modify([](bool) {});
+    named_objects_changed_.modify([](bool) {});
 }
 
 void Director::retire(Object& object) {
-    Tracked::forbid_in_binding("delete an object");
+    SlotBase::forbid_in_binding("delete an object");
     object.is_retired_ = !object.name_.empty();
     remove(object);
 }
 
-std::vector<Object*> Director::living(const Class& type) const {
-    census_.observe();
+std::vector<Object*> Director::live_objects(const Class& type) const {
+    named_objects_changed_.observe();
     std::vector<Object*> found;
     heap.for_each_cell([&](Cell& cell) {
         auto* object = dynamic_cast<Object*>(&cell);
         // Classes have no serial.
         if (object != nullptr && object->serial_ != 0 && !object->is_deleted() &&
-            object->type().builds_on(type))
+            object->type().derives_from(type))
             found.push_back(object);
     });
     std::reverse(found.begin(), found.end());
@@ -167,9 +167,9 @@ std::vector<Object*> Director::living(const Class& type) const {
     return found;
 }
 
-std::string Director::resolve_file(const std::string& name, const Place& literal) const {
+std::string Director::resolve_file(const std::string& name, const SourceSpan& literal) const {
     if (name == "-") return name;  // standard input
-    std::string path = place().resolve(name);
+    std::string path = current_span().resolve(name);
     if (on_file_named) on_file_named(literal, path);
     return path;
 }
@@ -177,7 +177,7 @@ std::string Director::resolve_file(const std::string& name, const Place& literal
 void Director::release(const Object& object) {
     const auto entry = kept_().find(object.serial());
     if (entry == kept_().end()) return;
-    forget_lists_with(*entry->second);
+    invalidate_lists_with(*entry->second);
     kept_.modify([&](Kept& all) { all.erase(object.serial()); });
 }
 
@@ -192,30 +192,30 @@ const std::vector<void*>& Director::kept_matching(std::type_index type, void* (*
 }
 
 /// Drops only the cached lists that match `object`, or each new cue would mean a new search for cameras.
-void Director::forget_lists_with(Object& object) {
+void Director::invalidate_lists_with(Object& object) {
     std::erase_if(kept_by_type_, [&](const auto& list) { return list.second.match(&object) != nullptr; });
 }
 
-Place Director::place() const {
-    return interpreter_->place();
+SourceSpan Director::current_span() const {
+    return interpreter_->current_span();
 }
 
-void Director::warn(Diagnostic warning, const Place& place) const {
-    notices.warn(std::move(warning).at(place));
+void Director::warn(Diagnostic warning, const SourceSpan& span) const {
+    notices.warn(std::move(warning).at(span));
 }
 
 void Director::renew_steps() {
-    execution.steps.allow(options.most_steps.value_or(StepBudget::unlimited));
+    execution.steps.allow(options.max_steps.value_or(StepBudget::unlimited));
 }
 
 void Director::collect_garbage_if_due() {
     // Any read of a slot can run a binding, and native code does not root its values for that.
-    if (heap.wants_collection() && !Tracked::binding_is_running()) collect_garbage();
+    if (heap.wants_collection() && !SlotBase::binding_is_running()) collect_garbage();
 }
 
 void Director::collect_garbage() {
     const Active active(*this);
-    OSCAR_ASSERT(!Tracked::binding_is_running() && !bindings_->is_busy(),
+    OSCAR_ASSERT(!SlotBase::binding_is_running() && !bindings_->is_busy(),
                  "garbage is collected between instructions, never inside a read or a write of a slot");
     heap.collect([this](Tracer& tracer) {
         globals.trace(tracer);

@@ -23,11 +23,14 @@
 #include "director/object.hpp"
 #include "director/values/heap.hpp"
 
-namespace oscar {
+namespace oscar::inline base {
+class Notices;
+}
+
+namespace oscar::inline director {
 
 class Causes;
 class Interpreter;
-class Notices;
 class Output;
 class Schedule;
 struct ClientHooks;
@@ -37,7 +40,7 @@ public:
     struct Options {
         std::map<std::string, std::string> definitions;  ///< From -D: text for top-level variables.
         bool safe = false;                               ///< No commands, and no writing of files.
-        std::optional<std::int64_t> most_steps;          ///< See StepBudget.
+        std::optional<std::int64_t> max_steps;          ///< See StepBudget.
     };
 
     /// For this guard's lifetime, the thread runs the director, and reads and writes files for its run.
@@ -94,7 +97,7 @@ public:
     /// See Object::is_retired.
     void retire(Object& object);
     /// The objects of a class and its subclasses, oldest first. Garbage may be among them.
-    std::vector<Object*> living(const Class& type) const;
+    std::vector<Object*> live_objects(const Class& type) const;
     /// From now on an object of a kept class lives only while something refers to it.
     void release(const Object& object);
     /// The number that the next object will get.
@@ -134,8 +137,8 @@ public:
     std::uint64_t next_event_number() { return ++events_; }
 
     /// The span of the message or call that is being carried out.
-    Place place() const;
-    void warn(Diagnostic warning, const Place& place) const;
+    SourceSpan current_span() const;
+    void warn(Diagnostic warning, const SourceSpan& span) const;
     void collect_garbage();
     /// Collects if enough has been allocated and no binding is running.
     void collect_garbage_if_due();
@@ -143,7 +146,7 @@ public:
     void renew_steps();
 
     /// The path of a file whose name was written at `literal`, if anywhere, seen from the running script.
-    std::string resolve_file(const std::string& name, const Place& literal) const;
+    std::string resolve_file(const std::string& name, const SourceSpan& literal) const;
     bool is_interactive() const { return static_cast<bool>(may_replace); }
 
     Interpreter& interpreter() const { return *interpreter_; }
@@ -175,7 +178,7 @@ public:
     std::function<void(const std::string& path)> check_include;
 
     /// While a CONSTRAINT states its rules: sees each before it is bound.
-    std::function<void(Object& object, Tracked& slot, Rule& rule)> on_rule;
+    std::function<void(Object& object, SlotBase& slot, Rule& rule)> on_rule;
 
     /// Set while consoles may send statements.
     ClientHooks* clients = nullptr;
@@ -184,7 +187,7 @@ public:
     std::function<ChildResult(const std::string& command, const std::string& folder)> run_command;
     /// Asked when a name is made a second time. With true, the first object is retired.
     std::function<bool(const Object&)> may_replace;
-    std::function<void(const Place& literal, const std::string& path)> on_file_named;
+    std::function<void(const SourceSpan& literal, const std::string& path)> on_file_named;
 
 private:
     static std::size_t next_class_state_index();
@@ -197,12 +200,12 @@ private:
         void* (*match)(Object*);
         std::vector<void*> objects;
     };
-    void forget_lists_with(Object& object);
+    void invalidate_lists_with(Object& object);
 
     std::vector<Class*> classes_;
     Slot<Kept> kept_;  ///< A slot, since queries such as an actor's `bounds?` depend on who exists.
     mutable std::map<std::type_index, KeptOfType> kept_by_type_;
-    Slot<bool> census_;  ///< Changes whenever a named object comes or goes.
+    Slot<bool> named_objects_changed_;  ///< Changes whenever a named object comes or goes.
     std::uint64_t next_serial_ = 1;
     std::uint64_t deletions_ = 0;
     std::uint64_t events_ = 0;

@@ -13,19 +13,19 @@
 #include "director/tasks.hpp"
 #include "director/unknown_selector.hpp"
 
-namespace oscar {
+namespace oscar::inline director {
 namespace {
 
-constexpr int most_delegates = 200;
+constexpr int max_delegates = 200;
 
 /// In a scene, the line that fails may serve a thousand objects, so a refused value says whose it was.
-auto naming(const Object& object, const auto& work) {
+auto with_object_context(const Object& object, const auto& work) {
     try {
         return work();
     } catch (Error& error) {
         if (object.director().schedule().is_running() && !error.location.known() &&
             error.kind == Error::Kind::plain)
-            error.passed_through("in a message to " + object.description());
+            error.add_context("in a message to " + object.description());
         throw;
     }
 }
@@ -38,10 +38,10 @@ void write_slot(const SlotAddress& address, const Value& value) {
     const SlotInfo& slot = *address.slot;
     Object& object = *address.object;
     check_limits(slot, value);
-    if (slot.has_setter) Tracked::note_change();  // it may fail half-way
+    if (slot.has_setter) SlotBase::note_change();  // it may fail half-way
     if (address.component == whole_slot) return slot.write(object, value);
     const Value whole = with_element(object.director().heap, slot.read(object), address.component, value);
-    const Tracked::ComponentWrite scope(&slot.home(object), address.component);
+    const SlotBase::ComponentWrite scope(&slot.storage(object), address.component);
     slot.write(object, whole);
 }
 
@@ -52,9 +52,9 @@ Rule rule_for(const SlotAddress& address, Block& expression, bool of_whole = fal
         try {
             return work();
         } catch (Error& error) {
-            const Location where = Place{block->code->source, block->code->spans.back()}.locate();
+            const Location where = SourceSpan{block->code->source, block->code->spans.back()}.locate();
             if (!error.location.known()) error.location = where;
-            error.passed_through(fmt::format("in the binding of `{}` of {}", address.slot->name,
+            error.add_context(fmt::format("in the binding of `{}` of {}", address.slot->name,
                                              address.object->description()));
             throw;
         }
@@ -73,7 +73,7 @@ Rule rule_for(const SlotAddress& address, Block& expression, bool of_whole = fal
             },
         .store =
             [=, code = expression.code](const Value& value) {
-                if (code->is_dismissed) return;
+                if (code->is_disabled) return;
                 try {
                     located([&] {
                         if (!of_whole) return write_slot(address, value);
@@ -82,9 +82,9 @@ Rule rule_for(const SlotAddress& address, Block& expression, bool of_whole = fal
                     });
                 } catch (const Error& error) {
                     if (object->director().interpreter().client() != 0 ||
-                        !report_to_client(object->director(), Place{code->source}.client(), error))
+                        !report_to_client(object->director(), SourceSpan{code->source}.client(), error))
                         throw;
-                    code->is_dismissed = true;
+                    code->is_disabled = true;
                 }
             },
         .keep_alive = &expression,
@@ -111,16 +111,16 @@ Value use_slot(Director& director, const SlotAddress& address, Suffix suffix, co
     if (suffix == Suffix::query) return read();
     if (suffix == Suffix::index) return element(read(), argument);
     if (suffix == Suffix::bind) {
-        Tracked& home = address.slot->home(*address.object);
+        SlotBase& storage = address.slot->storage(*address.object);
         Rule rule = rule_for(address, *argument.as<Block>());
-        if (director.on_rule) director.on_rule(*address.object, home, rule);
-        home.bind(std::move(rule));
+        if (director.on_rule) director.on_rule(*address.object, storage, rule);
+        storage.bind(std::move(rule));
         return address.object;
     }
-    if (address.slot->home(*address.object).is_bound(address.component)) {
+    if (address.slot->storage(*address.object).is_bound(address.component)) {
         director.schedule().saw_write_to_bound_slot(*address.object, address.slot->name);
     }
-    naming(*address.object, [&] {
+    with_object_context(*address.object, [&] {
         write_slot(address, suffix == Suffix::set
                                 ? argument
                                 : arithmetic(director.heap, sign_of(suffix), read(), argument));
@@ -138,10 +138,10 @@ Value call_method(Director& director, Block& body, Object& object, Suffix suffix
 }
 
 Value call_native(Object& object, const MethodInfo& method, const Message& message, const Value& argument) {
-    if (!method.only_reads) Tracked::note_change();
-    const Value result = naming(object, [&] { return method.native(object, argument); });
-    if (method.is_remembered)
-        object.remember(
+    if (!method.is_read_only) SlotBase::note_change();
+    const Value result = with_object_context(object, [&] { return method.native(object, argument); });
+    if (method.is_recorded)
+        object.record_call(
             {{}, {message.name, message.suffix, {}, object.director().execution.cause}, argument});
     auto* given = result.as<Object>();
     if (method.gives_part && given != nullptr && given != &object && given->origin_message() == nullptr)
@@ -245,7 +245,7 @@ Value deliver(Director& director, const Value& receiver, const Message& message,
     }
     OSCAR_ASSERT(&first->director() == &director, "the objects of one run never reach another");
     Object* object = first;
-    for (int hops = 0; object != nullptr && hops < most_delegates; ++hops) {
+    for (int hops = 0; object != nullptr && hops < max_delegates; ++hops) {
         if (object->is_deleted()) throw Error(object->description() + " has been deleted");
         if (const auto result =
                 try_object(director, *object, message, argument, hops == 0 ? above : nullptr)) {
@@ -257,7 +257,7 @@ Value deliver(Director& director, const Value& receiver, const Message& message,
         object = resolved(object->delegate()).as<Object>();
     }
     // A VECTOR stands for its value here too.
-    if (message.name >= symbol::x && message.name <= symbol::z && first->stands_for().is(Type::list)) {
+    if (message.name >= symbol::x && message.name <= symbol::z && first->underlying_value().is(Type::list)) {
         return deliver(director, first, {symbol::main_slot, message.suffix, {message.name}}, argument);
     }
     throw unknown_selector(*first, message);
@@ -269,9 +269,9 @@ bool understands(const Object& object, const Message& message) {
 
 SlotAddress find_slot(Object& object, const Message& message) {
     const Member* member = object.type().find(message);
-    Object* further = member == nullptr ? resolved(object.delegate()).as<Object>() : nullptr;
-    if (further != nullptr && !further->is_deleted() && further->type().find(message) != nullptr)
-        return find_slot(*further, message);
+    Object* delegate_object = member == nullptr ? resolved(object.delegate()).as<Object>() : nullptr;
+    if (delegate_object != nullptr && !delegate_object->is_deleted() && delegate_object->type().find(message) != nullptr)
+        return find_slot(*delegate_object, message);
     if (member == nullptr || member->slot == nullptr)
         throw unknown_selector(object, message.with(Suffix::set));
     if (message.rest.empty()) return {&object, member->slot};
@@ -282,7 +282,7 @@ SlotAddress find_slot(Object& object, const Message& message) {
 }
 
 std::vector<Value> items_of(const Value& sequence, std::string_view what) {
-    const Value value = plain(sequence);
+    const Value value = plain_value(sequence);
     if (const auto* list = value.as<List>()) return {list->items.begin(), list->items.end()};
     const auto* object = value.as<Object>();
     if (object == nullptr || object->members() == nullptr) throw wrong_type(what, "a list", value);

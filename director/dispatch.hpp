@@ -5,7 +5,7 @@
 #include "director/bytecode/code.hpp"
 #include "director/class.hpp"
 
-namespace oscar {
+namespace oscar::inline director {
 
 /// Looks a message up (the object's own methods, its class, its delegate, a collection's members) and
 /// carries it out. Where that needs script code, the result is a Task. With `above`, the look-up starts at

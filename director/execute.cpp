@@ -9,7 +9,7 @@
 #include "director/operators.hpp"
 #include "director/values/budget.hpp"
 
-namespace oscar {
+namespace oscar::inline director {
 namespace {
 
 [[noreturn, gnu::noinline]] void throw_unknown(const Global& global, bool as_function) {
@@ -22,21 +22,21 @@ Block* function_of(const Global& global, const Value& variable) {
     return global.function;
 }
 
-Value make_block(Heap& heap, Code* code, const Block& around, const Value* registers) {
+Value make_block(Heap& heap, Code* code, const Block& enclosing, const Value* registers) {
     auto* block = heap.make<Block>(code);
     block->self = registers[0];
-    block->home = around.home;
+    block->home_class = enclosing.home_class;
     for (const Code::Capture& capture : code->captures) {
         block->captures.push_back(capture.in_register ? registers[capture.index].as<Box>()
-                                                      : around.captures[capture.index]);
+                                                      : enclosing.captures[capture.index]);
     }
     return block;
 }
 
 Value send_to_super(Director& director, const Block& method, const Value& self, const Message& message,
                     const Value& argument) {
-    if (method.home == nullptr) throw Error("`super` means something only in a class's method");
-    return deliver(director, self, message, argument, method.home);
+    if (method.home_class == nullptr) throw Error("`super` means something only in a class's method");
+    return deliver(director, self, message, argument, method.home_class);
 }
 
 void check_start(const Value& receiver) {
@@ -195,7 +195,7 @@ bool begin_range(Value* loop, std::size_t arguments) {
             case Op::loop:
                 check_interrupt();
                 spend_steps();
-                if (director_.heap.wants_collection()) pause_point();
+                if (director_.heap.wants_collection()) gc_safepoint();
                 next = &code->instructions[i.c];
                 if (next->op == Op::next_item && take_next_item(r + next->b, r[next->a])) ++next;
                 continue;
@@ -260,14 +260,14 @@ bool begin_range(Value* loop, std::size_t arguments) {
                          : heap.list(std::vector<Value>(r + i.b, r + i.b + i.c));
             break;
         case Op::forward_if_unknown:
-            if (globals[i.b].is_known() || Tracked::binding_is_running()) break;
-            r[i.a] = heap.make<Forward>(globals[i.b], fiber.place());
+            if (globals[i.b].is_known() || SlotBase::binding_is_running()) break;
+            r[i.a] = heap.make<Forward>(globals[i.b], fiber.current_span());
             frame.next = &code.instructions[i.c];
             break;
         case Op::define_global: define_variable(director_, globals[i.b], r[i.a]); break;
         case Op::function_or_block: r[i.a] = function_of(globals[i.b], r[i.a]); break;
         case Op::define_function:
-            Tracked::note_change();
+            SlotBase::note_change();
             globals[i.b].function = r[i.a].as<Block>();
             break;
         case Op::make_box: r[i.a] = heap.make<Box>(r[i.b]); break;

@@ -7,7 +7,7 @@
 #include "director/class.hpp"
 #include "director/director.hpp"
 
-namespace oscar {
+namespace oscar::inline director {
 
 Error Global::unknown(std::vector<std::string> known) const {
     if (kind == Kind::deleted) return Error(fmt::format("`{}` has been deleted", name));
@@ -46,7 +46,7 @@ std::uint32_t Globals::index_of(const std::string& name) {
     return entry->second;
 }
 
-void Globals::define(Global& global, Global::Kind kind, const Value& value, const Place& place) {
+void Globals::define(Global& global, Global::Kind kind, const Value& value, const SourceSpan& span) {
     using enum Global::Kind;
     if (global.kind == object || (global.kind == variable && kind == object)) {
         const std::string holder = global.kind == variable ? "a variable" : describe(global.value());
@@ -55,7 +55,7 @@ void Globals::define(Global& global, Global::Kind kind, const Value& value, cons
             .hint(first.known() ? "it was made at " + first.label() : "");
     }
     global.kind = kind;
-    global.made_at = place;
+    global.made_at = span;
     global.value.set(value);
 }
 

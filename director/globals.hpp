@@ -9,7 +9,7 @@
 #include "base/error.hpp"
 #include "director/slots/slot.hpp"
 
-namespace oscar {
+namespace oscar::inline director {
 
 class Globals;
 struct Block;
@@ -31,7 +31,7 @@ struct Global {
     const Globals& owner;
     Kind kind = Kind::unknown;
     Slot<Value> value;
-    Place made_at;
+    SourceSpan made_at;
     Block* function = nullptr;  ///< Functions have their own namespace.
 };
 
@@ -44,7 +44,7 @@ public:
     Global& operator[](const std::string& name) { return (*this)[index_of(name)]; }
 
     /// Throws if an object already has the name, or if an object would take the name of a variable.
-    void define(Global& global, Global::Kind kind, const Value& value, const Place& place);
+    void define(Global& global, Global::Kind kind, const Value& value, const SourceSpan& span);
 
     const std::vector<std::unique_ptr<Global>>& all() const { return globals_; }
     std::vector<std::string> names(Global::Kind kind) const;
@@ -60,12 +60,12 @@ private:
 /// Stands for a name that was unknown when it was given as an argument.
 struct Forward final : Cell {
     static constexpr Type value_type = Type::forward;
-    Forward(const Global& name, Place where) : global(name), place(std::move(where)) {}
+    Forward(const Global& name, SourceSpan where) : global(name), span(std::move(where)) {}
     /// As it was typed, with any `.member` after it.
-    std::string spelling() const { return place.spelling(); }
+    std::string spelling() const { return span.spelling(); }
 
     const Global& global;
-    const Place place;
+    const SourceSpan span;
 };
 
 }  // namespace oscar

@@ -7,13 +7,13 @@
 #include "director/class.hpp"
 #include "director/operators.hpp"
 
-namespace oscar {
+namespace oscar::inline director {
 namespace {
 
 /// Setting a slot to nil or to its default asks for no effect, so it gets no warning.
 bool restates_default(Object& object, const SlotInfo& slot, const Value& given) {
     if (given.is_nil()) return true;
-    if (slot.has_setter || slot.home(object).is_set()) return false;
+    if (slot.has_setter || slot.storage(object).is_set()) return false;
     const auto* list = given.as<List>();
     const bool is_literal = list != nullptr
                                 ? std::ranges::all_of(list->items, &Value::is_number)
@@ -34,69 +34,69 @@ void IdleWatch::clear(Cause cause) {
 }
 
 void IdleWatch::clear_cases_of(const Object& object, const SlotInfo* slot) {
-    for (auto [one, end] = cases_.equal_range(object.serial()); one != end; ++one) {
-        if (slot == nullptr || one->second.slot == slot) clear(one->second.cause);
+    for (auto [watched, end] = cases_.equal_range(object.serial()); watched != end; ++watched) {
+        if (slot == nullptr || watched->second.slot == slot) clear(watched->second.cause);
     }
 }
 
-std::vector<IdleWatch::Need> IdleWatch::needs_of(const Class& type, const SlotInfo* slot) const {
-    std::vector<Need> needs;
-    if (slot != nullptr && slot->script_index >= 0) return needs;
-    for (const Class* above = &type; above != nullptr; above = above->parent()) {
-        const auto own = above->definition ? rules_.end() : rules_.find(above->name());
+std::vector<IdleWatch::Requirement> IdleWatch::requirements_of(const Class& type, const SlotInfo* slot) const {
+    std::vector<Requirement> requirements;
+    if (slot != nullptr && slot->script_index >= 0) return requirements;
+    for (const Class* ancestor = &type; ancestor != nullptr; ancestor = ancestor->parent()) {
+        const auto own = ancestor->definition ? rules_.end() : rules_.find(ancestor->name());
         if (own == rules_.end()) continue;
         for (const IdleRule& rule : own->second) {
             if (slot != nullptr ? std::ranges::count(rule.slots, slot->name) > 0 : rule.slots.empty())
-                needs.push_back({&rule});
+                requirements.push_back({&rule});
         }
     }
-    return needs;
+    return requirements;
 }
 
 void IdleWatch::watch(Object& object, const SlotInfo* slot, const Value& given) {
     // Beyond these a message gets the benefit of the doubt, so that a tick's work has a limit.
-    constexpr int most_receivers = 100;
-    constexpr std::size_t most_cases = 2000;
+    constexpr int max_receivers = 100;
+    constexpr std::size_t max_cases = 2000;
     const Cause cause = execution_.cause;
-    for (auto [one, end] = cases_.equal_range(object.serial()); one != end; ++one) {
-        if (one->second.slot == slot && one->second.cause == cause) return;
+    for (auto [watched, end] = cases_.equal_range(object.serial()); watched != end; ++watched) {
+        if (watched->second.slot == slot && watched->second.cause == cause) return;
     }
-    std::vector<Need> needs = needs_of(object.type(), slot);
-    if (needs.empty() || !causes_[cause].place.source || cases_.size() >= most_cases) return clear(cause);
+    std::vector<Requirement> requirements = requirements_of(object.type(), slot);
+    if (requirements.empty() || !causes_[cause].span.source || cases_.size() >= max_cases) return clear(cause);
     if (slot != nullptr && restates_default(object, *slot, given)) return;
-    if (++receivers_[cause] > most_receivers) return clear(cause);
-    cases_.emplace(object.serial(), Case{&object, slot, cause, std::move(needs)});
+    if (++receivers_[cause] > max_receivers) return clear(cause);
+    cases_.emplace(object.serial(), Case{&object, slot, cause, std::move(requirements)});
 }
 
-void IdleWatch::judge(Case& one) {
+void IdleWatch::evaluate_rules(Case& watched) {
     // A write may have been refused, and the error caught.
-    if (one.object->is_deleted() || (one.slot != nullptr && !one.slot->home(*one.object).is_set())) return;
-    for (std::size_t i = one.unmet.size(); i-- > 0;) {
+    if (watched.object->is_deleted() || (watched.slot != nullptr && !watched.slot->storage(*watched.object).is_set())) return;
+    for (std::size_t i = watched.unmet.size(); i-- > 0;) {
         try {
-            const std::optional<bool> acts = one.unmet[i].rule->acts(*one.object);
-            one.unmet[i].has_failed = one.unmet[i].has_failed || acts == false;
-            if (acts != true) continue;
+            const std::optional<bool> has_effect = watched.unmet[i].rule->has_effect(*watched.object);
+            watched.unmet[i].has_failed = watched.unmet[i].has_failed || has_effect == false;
+            if (has_effect != true) continue;
         } catch (const Error& error) {
             // The rule is dropped. If the film meets the same error, it reports it.
             if (error.kind >= Error::Kind::interrupted) throw;
         }
-        one.unmet.erase(one.unmet.begin() + static_cast<std::ptrdiff_t>(i));
+        watched.unmet.erase(watched.unmet.begin() + static_cast<std::ptrdiff_t>(i));
     }
 }
 
-void IdleWatch::judge() {
-    for (auto& [serial, one] : cases_) {
-        if (is_cleared(one.cause)) continue;
-        judge(one);
-        if (one.unmet.empty()) clear(one.cause);
+void IdleWatch::evaluate_rules() {
+    for (auto& [serial, watched] : cases_) {
+        if (is_cleared(watched.cause)) continue;
+        evaluate_rules(watched);
+        if (watched.unmet.empty()) clear(watched.cause);
     }
     std::erase_if(cases_, [&](const auto& entry) { return is_cleared(entry.second.cause); });
 }
 
 IdleWatch::Site IdleWatch::site_of(Cause cause) const {
     const Causes::Record& record = causes_[cause];
-    const Location where = record.place.locate();
-    return {where.file, where.line, where.column, record.doer};
+    const Location where = record.span.locate();
+    return {where.file, where.line, where.column, record.originator};
 }
 
 std::set<IdleWatch::Site> IdleWatch::cleared_sites() const {
@@ -109,18 +109,18 @@ std::set<IdleWatch::Site> IdleWatch::cleared_sites() const {
 
 std::map<IdleWatch::Site, IdleWatch::Finding> IdleWatch::findings() const {
     std::map<Site, Finding> found = found_elsewhere_;
-    for (const auto& [serial, one] : cases_) {
-        const auto failed = std::ranges::find_if(one.unmet, &Need::has_failed);
-        if (failed == one.unmet.end() || is_cleared(one.cause)) continue;
-        const std::string slot = one.slot != nullptr ? one.slot->name : "";
+    for (const auto& [serial, watched] : cases_) {
+        const auto failed = std::ranges::find_if(watched.unmet, &Requirement::has_failed);
+        if (failed == watched.unmet.end() || is_cleared(watched.cause)) continue;
+        const std::string slot = watched.slot != nullptr ? watched.slot->name : "";
         found.try_emplace(
-            site_of(one.cause),
-            Finding{slot, failed->rule->complaint(*one.object, slot).at(causes_[one.cause].place)});
+            site_of(watched.cause),
+            Finding{slot, failed->rule->make_warning(*watched.object, slot).at(causes_[watched.cause].span)});
     }
     return found;
 }
 
-void IdleWatch::learn_from(const IdleWatch& other) {
+void IdleWatch::merge_from(const IdleWatch& other) {
     cleared_elsewhere_.merge(other.cleared_sites());
     found_elsewhere_.merge(other.findings());
 }
@@ -130,12 +130,12 @@ void IdleWatch::warn(Notices& notices) const {
     if (found.empty()) return;
     const std::set<Site> cleared = cleared_sites();
     for (const auto& [site, finding] : found) {
-        if (!cleared.contains(site) && !overlooked_.contains(finding.slot)) notices.warn(finding.warning);
+        if (!cleared.contains(site) && !ignored_slots_.contains(finding.slot)) notices.warn(finding.warning);
     }
 }
 
 void IdleWatch::trace(Tracer& tracer) const {
-    for (const auto& [serial, one] : cases_) tracer.mark(one.object);
+    for (const auto& [serial, watched] : cases_) tracer.mark(watched.object);
 }
 
 }  // namespace oscar

@@ -10,21 +10,24 @@
 #include <tuple>
 
 #include "base/error.hpp"
-#include "director/mentions.hpp"
+#include "director/name_usage.hpp"
 #include "director/object.hpp"
 
-namespace oscar {
+namespace oscar::inline base {
+class Notices;
+}
+
+namespace oscar::inline director {
 
 class Causes;
-class Notices;
 struct SlotInfo;
 
 /// A condition that some slots of a class need in order to have an effect. Classes declare it with IdleRules.
 struct IdleRule {
     std::vector<std::string> slots;  ///< If empty, the rule says whether the object is used at all.
     /// Tests the object's present state. Gives nullopt if that cannot be decided yet.
-    std::function<std::optional<bool>(Object&)> acts;
-    std::function<Diagnostic(Object&, const std::string& slot)> complaint;
+    std::function<std::optional<bool>(Object&)> has_effect;
+    std::function<Diagnostic(Object&, const std::string& slot)> make_warning;
 };
 
 /// A message that sets a slot with rules, or makes an object with rules, is watched, and its rules are tested
@@ -50,19 +53,19 @@ public:
         if (!cases_.empty()) clear_cases_of(object, slot);
     }
     /// Suppresses warnings for a slot that something outside the script uses.
-    void overlook(const std::string& slot) { overlooked_.insert(slot); }
+    void ignore_slot(const std::string& slot) { ignored_slots_.insert(slot); }
 
     /// Tests the rules of all watched messages. Call it at the end of each tick.
-    void judge();
+    void evaluate_rules();
     /// Adds what another run of the same script has found in its scenes.
-    void learn_from(const IdleWatch& other);
+    void merge_from(const IdleWatch& other);
     void warn(Notices& notices) const;
     void trace(Tracer& tracer) const;
 
-    Mentions mentions;
+    NameUsage name_usage;
 
 private:
-    struct Need {
+    struct Requirement {
         const IdleRule* rule;
         bool has_failed = false;
     };
@@ -71,7 +74,7 @@ private:
         Object* object;
         const SlotInfo* slot;  ///< Null if the message made the object.
         Cause cause;
-        std::vector<Need> unmet;
+        std::vector<Requirement> unmet;
     };
     /// File, line, column and originator. Unlike a Cause, it is the same in every run of a script.
     using Site = std::tuple<std::string, std::int64_t, std::int64_t, std::string>;
@@ -83,9 +86,9 @@ private:
     bool is_cleared(Cause cause) const { return cause < cleared_.size() && cleared_[cause]; }
     void clear(Cause cause);
     void clear_cases_of(const Object& object, const SlotInfo* slot);
-    std::vector<Need> needs_of(const Class& type, const SlotInfo* slot) const;
+    std::vector<Requirement> requirements_of(const Class& type, const SlotInfo* slot) const;
     void watch(Object& object, const SlotInfo* slot, const Value& given);
-    static void judge(Case& one);
+    static void evaluate_rules(Case& watched);
     Site site_of(Cause cause) const;
     std::set<Site> cleared_sites() const;
     std::map<Site, Finding> findings() const;
@@ -96,7 +99,7 @@ private:
     std::multimap<std::uint64_t, Case> cases_;  ///< By their objects' serials.
     std::map<Cause, int> receivers_;
     std::vector<bool> cleared_;  ///< By Cause.
-    std::set<std::string> overlooked_;
+    std::set<std::string> ignored_slots_;
     std::set<Site> cleared_elsewhere_;
     std::map<Site, Finding> found_elsewhere_;
 };

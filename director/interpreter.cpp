@@ -6,7 +6,7 @@
 
 #include "base/assert.hpp"
 #include "base/interrupt.hpp"
-#include "base/temporarily.hpp"
+#include "base/scoped_value.hpp"
 #include "base/text.hpp"
 #include "director/causes.hpp"
 #include "director/director.hpp"
@@ -16,22 +16,22 @@
 
 // Fibers, calls and errors. The loop over instructions is in execute.cpp.
 
-namespace oscar {
+namespace oscar::inline director {
 namespace {
 
 /// Actions and bindings that set off others each use the machine's stack.
-constexpr std::size_t deepest_reentry = 200;
+constexpr std::size_t max_reentry_depth = 200;
 
-Place place_in(const Code& code, const Instruction* next) {
+SourceSpan span_in(const Code& code, const Instruction* next) {
     const std::ptrdiff_t done = next - code.instructions.data();
     return {code.source, code.spans[std::max<std::ptrdiff_t>(done - 1, 0)]};
 }
 
 }  // namespace
 
-Error wrong_argument_count(const std::string& name, std::size_t least, std::size_t most, std::size_t given) {
-    std::string wanted = counted(given < least ? least : most, "argument");
-    if (least != most) wanted = (given < least ? "at least " : "at most ") + wanted;
+Error wrong_argument_count(const std::string& name, std::size_t min_count, std::size_t max_count, std::size_t given) {
+    std::string wanted = counted(given < min_count ? min_count : max_count, "argument");
+    if (min_count != max_count) wanted = (given < min_count ? "at least " : "at most ") + wanted;
     return Error(fmt::format("{} takes {}, not {}", name, wanted, given));
 }
 
@@ -46,9 +46,9 @@ void Fiber::trace(Tracer& tracer) const {
     std::fill(stack_.begin() + static_cast<std::ptrdiff_t>(used), stack_.end(), Value());
 }
 
-Place Fiber::place() const {
+SourceSpan Fiber::current_span() const {
     for (auto frame = frames_.rbegin(); frame != frames_.rend(); ++frame) {
-        if (frame->block->code->source) return place_in(*frame->block->code, frame->next);
+        if (frame->block->code->source) return span_in(*frame->block->code, frame->next);
     }
     return {};
 }
@@ -61,16 +61,16 @@ Interpreter::Interpreter(Director& director) : director_(director) {
 }
 
 Fiber& Interpreter::spare_fiber() {
-    if (running_.size() >= deepest_reentry) {
+    if (running_.size() >= max_reentry_depth) {
         throw Error(
-            fmt::format("actions and bindings set each other off more than {} deep", deepest_reentry));
+            fmt::format("actions and bindings set each other off more than {} deep", max_reentry_depth));
     }
     while (spare_fibers_.size() <= running_.size()) spare_fibers_.push_back(std::make_unique<Fiber>());
     return *spare_fibers_[running_.size()];
 }
 
 Value Interpreter::call(Block& block, const Value& self, Arguments arguments) {
-    const Temporarily cause(director_.execution.cause, director_.execution.cause);
+    const ScopedValue cause(director_.execution.cause, director_.execution.cause);
     Fiber& fiber = spare_fiber();
     enter(fiber, block, 0, arguments.size());
     fiber.stack_[0] = self;
@@ -84,7 +84,7 @@ Value Interpreter::finish(const Value& result) {
 
 std::optional<Value> Interpreter::begin(const Value& work) {
     OSCAR_ASSERT(running_.empty(), "the main fiber begins only when nothing is running or paused");
-    const Temporarily cause(director_.execution.cause, director_.execution.cause);
+    const ScopedValue cause(director_.execution.cause, director_.execution.cause);
     const bool is_task = work.is(Type::task);
     enter(main_fiber_, is_task ? *task_runner_ : *work.as<Block>(), 0, 0);
     main_fiber_.stack_[0] = is_task ? work : Value();
@@ -93,7 +93,7 @@ std::optional<Value> Interpreter::begin(const Value& work) {
 
 std::optional<Value> Interpreter::proceed() {
     OSCAR_ASSERT(is_paused() && running() == &main_fiber_, "a run goes on only from outside its script");
-    const Temporarily cause(director_.execution.cause, std::exchange(paused_cause_, {}).value());
+    const ScopedValue cause(director_.execution.cause, std::exchange(paused_cause_, {}).value());
     running_.pop_back();
     return run_main_fiber();
 }
@@ -112,7 +112,7 @@ void Interpreter::prepare(Fiber& fiber, const Value& task) {
 }
 
 bool Interpreter::resume(Fiber& fiber, const Value& answer) {
-    const Temporarily cause(director_.execution.cause, director_.execution.cause);
+    const ScopedValue cause(director_.execution.cause, director_.execution.cause);
     const Fiber::Frame& top = fiber.frames_.back();
     if (top.next != top.block->code->instructions.data()) fiber.stack_[top.base + top.next[-1].a] = answer;
     return run(fiber).has_value();
@@ -132,8 +132,8 @@ std::optional<Value> Interpreter::run(Fiber& fiber) {
             return execute(fiber);
         } catch (Error& error) {
             if (catch_error(fiber, error)) continue;
-            add_chain(fiber, error);
-            if (director_.clients != nullptr && dismiss_client_code(fiber, error)) {
+            add_call_chain(fiber, error);
+            if (director_.clients != nullptr && disable_client_code(fiber, error)) {
                 if (fiber.frames_.empty()) return Value();
                 continue;
             }
@@ -164,9 +164,9 @@ bool Interpreter::catch_error(Fiber& fiber, const Error& error) {
     return false;
 }
 
-bool Interpreter::dismiss_client_code(Fiber& fiber, const Error& error) {
+bool Interpreter::disable_client_code(Fiber& fiber, const Error& error) {
     const auto client_in = [](const Fiber::Frame& frame) {
-        return Place{frame.block->code->source}.client();
+        return SourceSpan{frame.block->code->source}.client();
     };
     for (const Fiber* outer : running_) {
         if (outer != &fiber && std::ranges::any_of(outer->frames_, client_in)) return false;
@@ -175,7 +175,7 @@ bool Interpreter::dismiss_client_code(Fiber& fiber, const Error& error) {
     if (first == fiber.frames_.end() || !report_to_client(director_, client_in(*first), error)) return false;
     // In place, since other fibers may be waiting inside it.
     Code& code = *first->block->code;
-    code.is_dismissed = true;
+    code.is_disabled = true;
     std::ranges::fill(code.instructions, Instruction{.op = Op::return_value});
     code.instructions[0] = {.op = Op::constant, .b = static_cast<std::uint32_t>(code.constants.size())};
     code.constants.emplace_back();
@@ -184,34 +184,34 @@ bool Interpreter::dismiss_client_code(Fiber& fiber, const Error& error) {
     return true;
 }
 
-void Interpreter::add_chain(const Fiber& fiber, Error& error) {
+void Interpreter::add_call_chain(const Fiber& fiber, Error& error) {
     // Counting lines takes time, and the frames of a recursion are all at one instruction.
     const Instruction* previous = nullptr;
     std::string called;
     for (auto frame = fiber.frames_.rbegin(); frame != fiber.frames_.rend(); ++frame) {
         const Code& code = *frame->block->code;
         if (!code.source || std::exchange(previous, frame->next) == frame->next) continue;
-        const Location here = place_in(code, frame->next).locate();
+        const Location here = span_in(code, frame->next).locate();
         if (!error.location.known()) {
             error.location = here;
         } else if (!called.empty()) {
-            error.passed_through(fmt::format("in {}, called from {}", called, here.label()));
+            error.add_context(fmt::format("in {}, called from {}", called, here.label()));
         } else if (here.file != error.location.file || here.line != error.location.line) {
-            error.passed_through("while carrying out " + here.label());
+            error.add_context("while carrying out " + here.label());
         }
         called = code.name;
     }
 }
 
-void Interpreter::make_room(Fiber& fiber, const Code& code, std::size_t base, std::size_t arguments) {
+void Interpreter::grow_stack(Fiber& fiber, const Code& code, std::size_t base, std::size_t arguments) {
     if (arguments != code.parameters)
         throw wrong_argument_count(code.name, code.parameters, code.parameters, arguments);
-    if (fiber.frames_.size() > deepest_calls) {
-        throw Error(fmt::format("calls are nested more than {} deep", deepest_calls))
+    if (fiber.frames_.size() > max_call_depth) {
+        throw Error(fmt::format("calls are nested more than {} deep", max_call_depth))
             .hint("a function or method may be calling itself without end");
     }
     if (fiber.frames_.size() == fiber.frames_.capacity())
-        fiber.frames_.reserve(std::min(2 * fiber.frames_.size() + 2, deepest_calls + 1));
+        fiber.frames_.reserve(std::min(2 * fiber.frames_.size() + 2, max_call_depth + 1));
     if (fiber.stack_.size() < base + code.registers) fiber.stack_.resize(2 * (base + code.registers));
 }
 
@@ -219,7 +219,7 @@ bool Interpreter::accept(Fiber& fiber, std::size_t slot, const Value& result) {
     if (result.is(Type::suspension)) return false;
     if (result.is(Type::task)) enter(fiber, *task_runner_, slot, 0);
     fiber.stack_[slot] = result;
-    pause_point();
+    gc_safepoint();
     return true;
 }
 
@@ -230,9 +230,9 @@ bool Interpreter::call_native(Fiber& fiber, std::size_t base, std::size_t argume
             .hint("if the `(` starts a new statement, a `;` is missing before it");
     }
     const NativeFunction& native = *block->native;
-    if (arguments < native.least_arguments || arguments > native.most_arguments) {
-        throw wrong_argument_count(fmt::format("`{}`", native.signature), native.least_arguments,
-                                   native.most_arguments, arguments);
+    if (arguments < native.min_arguments || arguments > native.max_arguments) {
+        throw wrong_argument_count(fmt::format("`{}`", native.signature), native.min_arguments,
+                                   native.max_arguments, arguments);
     }
     return accept(fiber, base, native.run(director_, Arguments(fiber.stack_).subspan(base + 1, arguments)));
 }
@@ -263,27 +263,27 @@ bool Interpreter::step_task(Fiber& fiber) {
     return true;
 }
 
-void Interpreter::pause_point() {
+void Interpreter::gc_safepoint() {
     if (!running_.empty()) director_.collect_garbage_if_due();
 }
 
-Place Interpreter::place() const {
+SourceSpan Interpreter::current_span() const {
     for (auto fiber = running_.rbegin(); fiber != running_.rend(); ++fiber) {
-        if (Place found = (*fiber)->place(); found.source) return found;
+        if (SourceSpan found = (*fiber)->current_span(); found.source) return found;
     }
     return {};
 }
 
-Place Interpreter::outermost_place() const {
+SourceSpan Interpreter::outermost_span() const {
     if (running_.empty() || running_[0]->frames_.empty()) return {};
     const Fiber::Frame& frame = running_[0]->frames_[0];
-    return frame.block->code->source ? place_in(*frame.block->code, frame.next) : Place();
+    return frame.block->code->source ? span_in(*frame.block->code, frame.next) : SourceSpan();
 }
 
 std::uint64_t Interpreter::client() const {
     for (const Fiber* fiber : running_) {
         for (const Fiber::Frame& frame : fiber->frames_) {
-            if (const std::uint64_t sender = Place{frame.block->code->source}.client()) return sender;
+            if (const std::uint64_t sender = SourceSpan{frame.block->code->source}.client()) return sender;
         }
     }
     return 0;

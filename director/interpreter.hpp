@@ -10,19 +10,19 @@
 #include "director/bytecode/code.hpp"
 #include "director/values/budget.hpp"
 
-namespace oscar {
+namespace oscar::inline director {
 
-inline constexpr std::size_t deepest_calls = 10'000;
+inline constexpr std::size_t max_call_depth = 10'000;
 
 /// "`name` takes 2 arguments, not 3"
-Error wrong_argument_count(const std::string& name, std::size_t least, std::size_t most, std::size_t given);
+Error wrong_argument_count(const std::string& name, std::size_t min_count, std::size_t max_count, std::size_t given);
 
 /// A coroutine with its own value stack. Nothing of it is on the native stack while it is suspended.
 class Fiber {
 public:
     void trace(Tracer& tracer) const;
     /// Where it is running or waiting.
-    Place place() const;
+    SourceSpan current_span() const;
 
 private:
     friend class Interpreter;
@@ -61,9 +61,9 @@ public:
 
     /// The innermost fiber that is running.
     const Fiber* running() const { return running_.empty() ? nullptr : running_.back(); }
-    Place place() const;
+    SourceSpan current_span() const;
     /// The span of the top-level statement that is running.
-    Place outermost_place() const;
+    SourceSpan outermost_span() const;
     /// The console whose code has set off what is running, or 0.
     std::uint64_t client() const;
     void trace(Tracer& tracer) const;
@@ -78,10 +78,10 @@ private:
     bool execute_rare(Fiber& fiber, const Instruction& i);
     static bool holds_between(Op comparison, const Value& left, const Value& right);
     bool catch_error(Fiber& fiber, const Error& error);
-    static void add_chain(const Fiber& fiber, Error& error);
+    static void add_call_chain(const Fiber& fiber, Error& error);
     /// After an error, disables the outermost client code on the fiber, which then gives nil. False if there
     /// is none, or if another running fiber also holds client code.
-    bool dismiss_client_code(Fiber& fiber, const Error& error);
+    bool disable_client_code(Fiber& fiber, const Error& error);
 
     [[gnu::always_inline]] static void enter(Fiber& fiber, Block& block, std::size_t base,
                                              std::size_t arguments) {
@@ -90,19 +90,19 @@ private:
         spend_steps();
         if (arguments != code.parameters || fiber.frames_.size() == fiber.frames_.capacity() ||
             fiber.stack_.size() < base + code.registers) [[unlikely]] {
-            make_room(fiber, code, base, arguments);
+            grow_stack(fiber, code, base, arguments);
         }
         fiber.frames_.push_back({&block, code.instructions.data(), base});
     }
     /// The slow path of `enter`. Throws if the argument count is wrong or calls are nested too deeply.
-    static void make_room(Fiber& fiber, const Code& code, std::size_t base, std::size_t arguments);
+    static void grow_stack(Fiber& fiber, const Code& code, std::size_t base, std::size_t arguments);
     /// Puts a native result in a register, or starts it there if it is a task. False if it suspends the
     /// fiber.
     bool accept(Fiber& fiber, std::size_t slot, const Value& result);
     bool call_native(Fiber& fiber, std::size_t base, std::size_t arguments);
     bool send(Fiber& fiber, std::size_t base, const Message& message);
     bool step_task(Fiber& fiber);
-    void pause_point();
+    void gc_safepoint();
 
     Director& director_;
     Block* task_runner_;

@@ -15,9 +15,9 @@
 #include "director/tasks.hpp"
 #include "director/values/budget.hpp"
 #include "parser/parser.hpp"
-#include "parser/spelling.hpp"
+#include "parser/lexical.hpp"
 
-namespace oscar {
+namespace oscar::inline director {
 namespace {
 
 Value define_class(Director& director, Arguments arguments) {
@@ -39,14 +39,14 @@ Value define_class(Director& director, Arguments arguments) {
 
 /// Empty if the directive names no file.
 std::string path_in(Director& director, const Text& line) {
-    const std::string_view name = file_in_directive(line.text);
+    const std::string_view name = parser::file_in_directive(line.text);
     return name.empty() ? "" : director.resolve_file(std::string(name), line.literal);
 }
 
 Value include(Director& director, const std::string& path) {
     return call_later(
         director.heap,
-        *compile_script(director, load_included(path, director.place(), director.check_include)), {}, {});
+        *compile_script(director, parser::load_included(path, director.current_span(), director.check_include)), {}, {});
 }
 
 Value run_directive(Director& director, Arguments arguments) {
@@ -58,15 +58,15 @@ Value run_directive(Director& director, Arguments arguments) {
         output.print(std::string(line.text) + "\n");
         return {};
     }
-    Tracked::forbid_in_binding("run a command or write a file");
+    SlotBase::forbid_in_binding("run a command or write a file");
     forbid_client_call(director, "run a command or redirect the film's printing");
-    Tracked::note_change();
-    if (sign != "!" && file_in_directive(line.text).empty()) {
+    SlotBase::note_change();
+    if (sign != "!" && parser::file_in_directive(line.text).empty()) {
         output.end_redirection();
     } else if (director.options.safe) {
         throw Error(sign == "!" ? "--safe allows no commands" : "--safe allows no writing of files");
     } else if (sign == "!") {
-        const ChildResult result = director.run_command(std::string(line.text), director.place().resolve(""));
+        const ChildResult result = director.run_command(std::string(line.text), director.current_span().resolve(""));
         output.print(result.output);
         if (result.status != 0) throw Error(fmt::format("the command ended with status {}", result.status));
     } else {
@@ -103,7 +103,7 @@ std::optional<NumberRange> range_given_to(const Value& function, Arguments argum
     return numbers_between(arguments);
 }
 
-const NativeFunction class_definer{"class", 3, any_number, "", define_class};
+const NativeFunction class_definer{"class", 3, unlimited_arguments, "", define_class};
 const NativeFunction directive_runner{"directive", 2, 2, "", run_directive};
 
 }  // namespace oscar

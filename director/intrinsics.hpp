@@ -7,7 +7,7 @@
 
 #include "director/bytecode/code.hpp"
 
-namespace oscar {
+namespace oscar::inline director {
 
 /// The script's `range`.
 Value make_range(Director& director, Arguments arguments);

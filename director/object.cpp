@@ -10,20 +10,20 @@
 #include "director/bytecode/code.hpp"
 #include "director/class.hpp"
 #include "director/director.hpp"
-#include "director/restatement.hpp"
+#include "director/save_instructions.hpp"
 #include "director/values/budget.hpp"
 #include "parser/parser.hpp"
 
-namespace oscar {
+namespace oscar::inline director {
 namespace {
 
-bool is_bottomless(const Value& value, int depth) {
-    if (depth > 2 * deepest_nesting) return true;
-    if (const auto* forward = value.as<Forward>()) return is_bottomless(forward->global.value(), depth + 1);
+bool is_self_containing(const Value& value, int depth) {
+    if (depth > 2 * parser::max_script_nesting) return true;
+    if (const auto* forward = value.as<Forward>()) return is_self_containing(forward->global.value(), depth + 1);
     const auto* list = value.as<List>();
     return list != nullptr && list->traits.has_forward &&
            std::ranges::any_of(list->items,
-                               [&](const Value& item) { return is_bottomless(item, depth + 1); });
+                               [&](const Value& item) { return is_self_containing(item, depth + 1); });
 }
 
 }  // namespace
@@ -38,12 +38,12 @@ Object::Object(const Object& original)
     if (original.history_) history_ = std::make_unique<History>(History{original.history_->calls});
 }
 
-void Object::remember(SentMessage sent) {
+void Object::record_call(SentMessage sent) {
     if (!history_) history_ = std::make_unique<History>();
     history_->calls.push_back(std::move(sent));
 }
 
-void Object::forget_calls() {
+void Object::clear_recorded_calls() {
     if (history_) history_->calls.clear();
 }
 
@@ -52,11 +52,11 @@ void Object::note_origin(SentMessage sent) {
     history_->origin = std::move(sent);
 }
 
-void Restatement::send(const Object& object, std::string_view selector, const Value& argument) {
+void SaveInstructions::send(const Object& object, std::string_view selector, const Value& argument) {
     calls.push_back({{}, Message::from_selector(object.director().symbols, selector), argument});
 }
 
-void Restatement::send_last(const Object& object, std::string_view selector, const Value& argument) {
+void SaveInstructions::send_last(const Object& object, std::string_view selector, const Value& argument) {
     last_calls.push_back({{}, Message::from_selector(object.director().symbols, selector), argument});
 }
 
@@ -129,15 +129,15 @@ Value resolved(const Value& value) {
     if (forward == nullptr) return value;
     const Global& global = forward->global;
     const Value current = global.value();
-    if (global.kind == Global::Kind::unknown) throw global.unknown().at(forward->place);
+    if (global.kind == Global::Kind::unknown) throw global.unknown().at(forward->span);
     if (forward->spelling() != global.name) {
         throw Error(
             fmt::format("`{}` had not been made when `{}` was read", global.name, forward->spelling()))
-            .at(forward->place)
+            .at(forward->span)
             .hint("make it first, or bind the slot with `~`");
     }
-    if (is_bottomless(current, 0))
-        throw Error(fmt::format("`{}` is a list that holds itself", global.name)).at(forward->place);
+    if (is_self_containing(current, 0))
+        throw Error(fmt::format("`{}` is a list that holds itself", global.name)).at(forward->span);
     return current;
 }
 
@@ -163,7 +163,7 @@ std::string to_text(const Value& value) {
 }
 
 std::string describe(const Value& value) {
-    constexpr std::size_t longest_shown_list = 6;
+    constexpr std::size_t max_shown_items = 6;
     switch (value.type()) {
         case Type::number: return "the number " + to_text(value);
         case Type::text: return fmt::format("the text \"{:.40}\"", to_text(value));
@@ -172,7 +172,7 @@ std::string describe(const Value& value) {
         case Type::forward: return describe(resolved(value));
         case Type::list: {
             const std::size_t size = value.as<List>()->items.size();
-            return size > longest_shown_list ? "a list of " + counted(size, "value")
+            return size > max_shown_items ? "a list of " + counted(size, "value")
                                              : fmt::format("the list {:.80}", to_text(value));
         }
         default: return to_text(value);

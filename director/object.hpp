@@ -11,12 +11,12 @@
 #include "director/bytecode/message.hpp"
 #include "director/slots/slot.hpp"
 
-namespace oscar {
+namespace oscar::inline director {
 
 class Class;
 class Director;
 struct Block;
-struct Restatement;
+struct SaveInstructions;
 
 /// A message that did more than set slots, and so is kept for a saved script.
 struct SentMessage {
@@ -41,7 +41,7 @@ public:
     std::string label() const;
     /// "the ACTOR `crate`", or "an unnamed ACTOR".
     virtual std::string description() const;
-    const Place& made_at() const { return made_at_; }
+    const SourceSpan& made_at() const { return made_at_; }
     /// Objects are numbered in the order in which they were made.
     std::uint64_t serial() const { return serial_; }
     bool is_deleted() const { return deleted_(); }
@@ -49,9 +49,9 @@ public:
     bool is_retired() const { return is_retired_; }
 
     /// The value to use where a number or a vector is wanted.
-    virtual Value stands_for() { return this; }
+    virtual Value underlying_value() { return this; }
     /// The object to use where another class is wanted, such as a robot's base. Null if there is none.
-    virtual Object* deputy() const { return nullptr; }
+    virtual Object* backing_object() const { return nullptr; }
     /// A collection's members, which get the messages that it does not know. Null for other objects.
     virtual const std::vector<Value>* members() const { return nullptr; }
     /// Called once it has its class and name, on copies too.
@@ -61,11 +61,11 @@ public:
     virtual void saw_formula(Block& /*formula*/) {}
 
     /// Lets a class add to, or correct, what a saved script says of the object.
-    virtual void restate(Restatement& /*restatement*/) const {}
+    virtual void on_save(SaveInstructions& /*restatement*/) const {}
     /// Called after a method that was declared with `ClassBuilder::recorded`.
-    virtual void remember(SentMessage sent);
-    void forget_calls();
-    std::vector<SentMessage> remembered_calls() const { return history_ ? history_->calls : std::vector<SentMessage>(); }
+    virtual void record_call(SentMessage sent);
+    void clear_recorded_calls();
+    std::vector<SentMessage> recorded_calls() const { return history_ ? history_->calls : std::vector<SentMessage>(); }
     /// Whether `new` made it. Other objects belong to an owner, as the parts of a model do.
     bool is_script_made = false;
     /// Whether it belongs to an owner, and could not be made on its own.
@@ -83,7 +83,7 @@ public:
     Block* own_method(Symbol name, Suffix suffix) const;
     std::vector<std::string> own_selectors() const;
     /// Whether its class alone decides what a message does. This reads no slot, so it is quick.
-    bool is_ordinary() const { return is_ordinary_ && !Tracked::binding_is_running(); }
+    bool is_ordinary() const { return is_ordinary_ && !SlotBase::binding_is_running(); }
 
     /// A slot that a script's class added, made on first use. It is at `index` unless the class has been
     /// defined anew.
@@ -116,7 +116,7 @@ private:
     Director* director_ = nullptr;
     const Class* class_ = nullptr;
     std::string name_;
-    Place made_at_;
+    SourceSpan made_at_;
     std::uint64_t serial_ = 0;
     Slot<bool> deleted_;
     std::vector<OwnMethod> own_methods_;

@@ -10,7 +10,7 @@
 #include "director/convert.hpp"
 #include "director/values/sequences.hpp"
 
-namespace oscar {
+namespace oscar::inline director {
 namespace {
 
 std::span<const Value> items_of(const Value& sequence) {
@@ -22,7 +22,7 @@ std::span<const Value> items_of(const Value& sequence) {
     return list->items;
 }
 
-std::size_t position_in(std::span<const Value> items, std::int64_t index) {
+std::size_t checked_index(std::span<const Value> items, std::int64_t index) {
     const auto size = static_cast<std::int64_t>(items.size());
     if (index < -size || index >= size) {
         throw Error(
@@ -34,11 +34,11 @@ std::size_t position_in(std::span<const Value> items, std::int64_t index) {
 
 }  // namespace
 
-Value plain(const Value& value) {
+Value plain_value(const Value& value) {
     if (!value.is(Type::forward) && !value.is(Type::object)) return value;
     const Value target = resolved(value);
     auto* object = target.as<Object>();
-    return object != nullptr ? object->stands_for() : target;
+    return object != nullptr ? object->underlying_value() : target;
 }
 
 double modulo(double number, double divisor) {
@@ -46,8 +46,8 @@ double modulo(double number, double divisor) {
 }
 
 Value arithmetic(Heap& heap, char sign, const Value& left, const Value& right) {
-    const Value a = plain(left);
-    const Value b = plain(right);
+    const Value a = plain_value(left);
+    const Value b = plain_value(right);
     if (a.is_number() && b.is_number()) return arithmetic(sign, a.number(), b.number());
     if (sign == '+' && a.is(Type::text) && b.is(Type::text)) return joined_texts(heap, std::array{a, b});
 
@@ -83,8 +83,8 @@ Value arithmetic(Heap& heap, char sign, const Value& left, const Value& right) {
 }
 
 bool equal(const Value& left, const Value& right) {
-    const Value a = plain(left);
-    const Value b = plain(right);
+    const Value a = plain_value(left);
+    const Value b = plain_value(right);
     const auto* as = a.as<List>();
     const auto* bs = b.as<List>();
     if (as == nullptr || bs == nullptr) return a == b;
@@ -92,8 +92,8 @@ bool equal(const Value& left, const Value& right) {
 }
 
 bool less(const Value& left, const Value& right, bool or_equal) {
-    const Value a = plain(left);
-    const Value b = plain(right);
+    const Value a = plain_value(left);
+    const Value b = plain_value(right);
     if (a.is_number() && b.is_number()) return or_equal ? a.number() <= b.number() : a.number() < b.number();
     if (a.is(Type::text) && b.is(Type::text))
         return a.as<Text>()->text.compare(b.as<Text>()->text) < (or_equal ? 1 : 0);
@@ -101,15 +101,15 @@ bool less(const Value& left, const Value& right, bool or_equal) {
 }
 
 Value element(const Value& sequence, const Value& index) {
-    const Value list = plain(sequence);
+    const Value list = plain_value(sequence);
     const std::span<const Value> items = items_of(list);
-    return resolved(items[position_in(items, from_value<int>(index, "an index"))]);
+    return resolved(items[checked_index(items, from_value<int>(index, "an index"))]);
 }
 
 Value with_element(Heap& heap, const Value& sequence, int index, const Value& replacement) {
-    const std::span<const Value> old = items_of(plain(sequence));
+    const std::span<const Value> old = items_of(plain_value(sequence));
     std::vector<Value> items(old.begin(), old.end());
-    items[position_in(items, index)] = plain(replacement);
+    items[checked_index(items, index)] = plain_value(replacement);
     return heap.list(std::move(items));
 }
 

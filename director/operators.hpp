@@ -6,10 +6,10 @@
 
 #include "director/values/heap.hpp"
 
-namespace oscar {
+namespace oscar::inline director {
 
 /// Resolves a forward reference, and unwraps a variable object to its value. Other values are unchanged.
-Value plain(const Value& value);
+Value plain_value(const Value& value);
 
 /// `sign` is one of `+ - * / % ^`. Lists work element by element, and `+` joins text.
 Value arithmetic(Heap& heap, char sign, const Value& left, const Value& right);
@@ -33,7 +33,7 @@ bool equal(const Value& left, const Value& right);
 bool less(const Value& left, const Value& right, bool or_equal);
 /// Only `false`, `nil` and the variables that stand for them fail a condition.
 inline bool is_true(const Value& given) {
-    const Value value = given.is(Type::object) ? plain(given) : given;
+    const Value value = given.is(Type::object) ? plain_value(given) : given;
     return value.is(Type::boolean) ? value.truth() : !value.is_nil();
 }
 

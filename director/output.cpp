@@ -6,10 +6,10 @@
 #include "base/run_files.hpp"
 #include "director/slots/slot.hpp"
 
-namespace oscar {
+namespace oscar::inline director {
 
 void Output::print(const std::string& text) {
-    Tracked::forbid_in_binding("print");
+    SlotBase::forbid_in_binding("print");
     if ((intercept && intercept(text)) || is_muted) return;
     if (file_) {
         redirected_ += text;

@@ -10,7 +10,7 @@
 
 #include "base/atomic_file.hpp"
 
-namespace oscar {
+namespace oscar::inline director {
 
 class Output {
 public:

@@ -6,11 +6,11 @@
 #include "director/interpreter.hpp"
 #include "parser/parser.hpp"
 
-namespace oscar {
+namespace oscar::inline director {
 namespace {
 
 void visit_inside(const Value& value, const std::function<void(const Value&)>& visit, int depth) {
-    if (depth > deepest_nesting) throw Error("a collection contains itself");
+    if (depth > parser::max_script_nesting) throw Error("a collection contains itself");
     const Value item = resolved(value);
     const auto* object = item.as<Object>();
     if (item.is_nil() || (object != nullptr && object->is_deleted())) return;
@@ -66,7 +66,7 @@ void Action::run(Object& self, const char* what) const {
     try {
         for (const Value& block : blocks()) director.interpreter().call(*block.as<Block>(), &self, {});
     } catch (Error& error) {
-        error.passed_through(std::string("in ") + what + " of " + self.description());
+        error.add_context(std::string("in ") + what + " of " + self.description());
         throw;
     }
 }

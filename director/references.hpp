@@ -5,7 +5,7 @@
 #include "director/convert.hpp"
 #include "director/globals.hpp"
 
-namespace oscar {
+namespace oscar::inline director {
 
 /// A link to an object that may be made later. Its type is checked as soon as it exists.
 template <class T>
@@ -24,7 +24,7 @@ public:
         return Convert<T*>::from(value_).value_or(nullptr);
     }
     /// Whether it names an object that has still not been made.
-    bool is_unmade() const {
+    bool is_unresolved() const {
         return value_.is(Type::forward) && value_.as<Forward>()->global.kind == Global::Kind::unknown;
     }
 

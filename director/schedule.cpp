@@ -5,7 +5,7 @@
 #include <algorithm>
 
 #include "base/assert.hpp"
-#include "base/temporarily.hpp"
+#include "base/scoped_value.hpp"
 #include "director/causes.hpp"
 #include "director/class.hpp"
 #include "director/clock.hpp"
@@ -14,7 +14,7 @@
 #include "director/references.hpp"
 #include "director/tick_cycle.hpp"
 
-namespace oscar {
+namespace oscar::inline director {
 
 void Routine::trace(Tracer& tracer) const {
     fiber_.trace(tracer);
@@ -23,7 +23,7 @@ void Routine::trace(Tracer& tracer) const {
 }
 
 void Awaitable::announce() {
-    Tracked::forbid_in_binding("signal");
+    SlotBase::forbid_in_binding("signal");
     ++announcements_;
     announced_at_ = director().next_event_number();
     for (const Waiter& waiter : std::exchange(waiters_, {})) director().schedule().wake(waiter);
@@ -43,10 +43,10 @@ void Schedule::begin(Object& scene, double ticks_per_second) {
 
 void Schedule::advance() {
     ++tick_;
-    unseen_total_time_ = earlier_time_ + time();
-    total_time_.set(unseen_total_time_);
-    for (; !calls_.empty() && calls_.top().first <= static_cast<double>(tick_); calls_.pop())
-        rouse(*enrolled_[calls_.top().second]);
+    unobserved_total_time_ = earlier_time_ + time();
+    total_time_.set(unobserved_total_time_);
+    for (; !wake_ups_.empty() && wake_ups_.top().first <= static_cast<double>(tick_); wake_ups_.pop())
+        wake_object(*enrolled_[wake_ups_.top().second]);
 }
 
 void Schedule::end() {
@@ -55,14 +55,14 @@ void Schedule::end() {
     alarms_.clear();
     bound_writes_.clear();
     current_ = nullptr;
-    having_turn_ = nullptr;
+    ticking_object_ = nullptr;
     scene_ = nullptr;
     tick_ = 0;
     ticks_per_second_ = default_fps;
 }
 
 Routine& Schedule::start(Awaitable& owner, const Value& task) {
-    Tracked::forbid_in_binding("start a script");
+    SlotBase::forbid_in_binding("start a script");
     auto* routine = director_.heap.make<Routine>();
     routine->owner_ = &owner;
     routine->serial_ = ++routines_started_;
@@ -109,7 +109,7 @@ void Schedule::resume_scripts(bool woken_only) {
         try {
             resume(routine);
         } catch (Error& error) {
-            error.passed_through("in the script of " + routine.owner_->description());
+            error.add_context("in the script of " + routine.owner_->description());
             throw;
         }
     }
@@ -118,9 +118,9 @@ void Schedule::resume_scripts(bool woken_only) {
 void Schedule::resume(Routine& routine) {
     current_ = &routine;
     try {
-        ask_conditions(routine);
+        poll_conditions(routine);
     } catch (const Error& error) {
-        if (!report_to_client(director_, routine.fiber_.place().client(), error)) throw;
+        if (!report_to_client(director_, routine.fiber_.current_span().client(), error)) throw;
         stop(routine);
     }
     if (!routine.ended_ && (routine.still_needed_ <= 0 || routine.timed_out_)) {
@@ -134,7 +134,7 @@ void Schedule::resume(Routine& routine) {
     current_ = nullptr;
 }
 
-void Schedule::ask_conditions(Routine& routine) {
+void Schedule::poll_conditions(Routine& routine) {
     for (std::size_t i = 0; i < routine.conditions_.size() && routine.still_needed_ > 0;) {
         Block& condition = *routine.conditions_[i].as<Block>();
         if (is_true(director_.interpreter().call(condition, condition.self, {}))) {
@@ -151,21 +151,21 @@ bool Schedule::is_executing(const Routine& routine) const {
 }
 
 Value Schedule::wait(const Value& awaited, bool for_all, std::optional<double> time_out) {
-    Tracked::forbid_in_binding("wait");
+    SlotBase::forbid_in_binding("wait");
     if (current_ == nullptr || !is_executing(*current_)) {
         throw Error("`wait` works only in a script").hint("put it in the `run=` of a SCRIPT or of the SCENE");
     }
     Routine& routine = *current_;
     if (routine.ended_) return Value::suspension();
-    std::vector<Value> things;
-    for_each_inside(awaited, [&](const Value& thing) { things.push_back(plain(thing)); });
+    std::vector<Value> targets;
+    for_each_inside(awaited, [&](const Value& target) { targets.push_back(plain_value(target)); });
 
     ++routine.wait_number_;
     routine.conditions_.clear();
     routine.timed_out_ = false;
-    routine.still_needed_ = for_all ? std::ssize(things) : 1;
-    for (const Value& thing : things) await(routine, thing);
-    ask_conditions(routine);
+    routine.still_needed_ = for_all ? std::ssize(targets) : 1;
+    for (const Value& target : targets) await(routine, target);
+    poll_conditions(routine);
     if (routine.still_needed_ <= 0 || (time_out && ticks_until(*time_out, ticks_per_second_) <= 0)) {
         ++routine.wait_number_;
         return Value::boolean(routine.still_needed_ <= 0);
@@ -177,8 +177,8 @@ Value Schedule::wait(const Value& awaited, bool for_all, std::optional<double> t
 
 void Schedule::await(Routine& routine, const Value& awaited) {
     if (awaited.is(Type::block)) return routine.conditions_.push_back(awaited);
-    if (auto* thing = dynamic_cast<Awaitable*>(awaited.as<Object>())) {
-        if (!thing->is_over()) return thing->waiters_.push_back({&routine, routine.wait_number_});
+    if (auto* target = dynamic_cast<Awaitable*>(awaited.as<Object>())) {
+        if (!target->is_over()) return target->waiters_.push_back({&routine, routine.wait_number_});
     } else if (const auto seconds = Convert<double>::from(awaited)) {
         if (ticks_until(*seconds, ticks_per_second_) > 0) return set_alarm(routine, *seconds, false);
     } else {
@@ -195,10 +195,10 @@ void Schedule::set_alarm(Routine& routine, double seconds, bool is_time_out) {
     std::push_heap(alarms_.begin(), alarms_.end());
 }
 
-std::optional<std::pair<Object*, Place>> Schedule::oldest_script() const {
+std::optional<std::pair<Object*, SourceSpan>> Schedule::oldest_script() const {
     if (routines_.empty()) return std::nullopt;
     const Routine& routine = *routines_.begin()->second;
-    return std::pair(routine.owner_, routine.fiber_.place());
+    return std::pair(routine.owner_, routine.fiber_.current_span());
 }
 
 void Schedule::enrol(Object& ticked) {
@@ -221,38 +221,38 @@ Block* Schedule::scripted_tick(const Object& ticked) {
     return method != nullptr ? method->body : nullptr;
 }
 
-void Schedule::let_sleep() {
+void Schedule::put_idle_to_sleep() {
     std::erase_if(awake_, [&](std::size_t position) {
         Object& ticked = *enrolled_[position];
         if (ticked.is_deleted()) return true;
         if (!ticked.is_ordinary() || scripted_tick(ticked) != nullptr) return false;
-        auto* cue = dynamic_cast<Timed*>(&ticked);
+        auto* cue = dynamic_cast<TimedCue*>(&ticked);
         const std::optional<double> ticks = cue != nullptr ? cue->fall_asleep() : std::nullopt;
         if (!ticks) return false;
         if (!cue->is_over()) pending_.insert(position);
-        if (std::isfinite(*ticks)) calls_.emplace(static_cast<double>(tick_) + *ticks, position);
+        if (std::isfinite(*ticks)) wake_ups_.emplace(static_cast<double>(tick_) + *ticks, position);
         return true;
     });
 }
 
-void Schedule::rouse(const Object& ticked) {
+void Schedule::wake_object(const Object& ticked) {
     const auto turn = turns_.find(&ticked);
     if (turn == turns_.end() || !awake_.insert(turn->second.position).second) return;
     pending_.erase(turn->second.position);
-    if (auto* cue = dynamic_cast<Timed*>(enrolled_[turn->second.position])) cue->wake_up();
+    if (auto* cue = dynamic_cast<TimedCue*>(enrolled_[turn->second.position])) cue->wake_up();
 }
 
-void Schedule::rouse_all() {
+void Schedule::wake_all_objects() {
     // By position, since a binding that sees a clock catch up may enrol more.
     // NOLINTNEXTLINE(modernize-loop-convert)
-    for (std::size_t i = 0; i < enrolled_.size(); ++i) rouse(*enrolled_[i]);
-    calls_ = {};
+    for (std::size_t i = 0; i < enrolled_.size(); ++i) wake_object(*enrolled_[i]);
+    wake_ups_ = {};
 }
 
 void Schedule::give_turn(Object& ticked) {
     if (std::exchange(turns_.at(&ticked).last_tick, tick_) == tick_ || ticked.is_deleted()) return;
-    const Temporarily cause(director_.execution.cause, director_.causes().of_turn(ticked));
-    const Object* outer = std::exchange(having_turn_, &ticked);
+    const ScopedValue cause(director_.execution.cause, director_.causes().of_turn(ticked));
+    const Object* outer = std::exchange(ticking_object_, &ticked);
     // A script's own method is called at once, which spares thousands of actors a task each.
     Block* body = ticked.is_ordinary() ? scripted_tick(ticked) : nullptr;
     try {
@@ -265,24 +265,24 @@ void Schedule::give_turn(Object& ticked) {
         if (!report_to_client(director_, ticked.made_at().client(), error)) throw;
         if (!ticked.is_deleted()) director_.remove(ticked);
     }
-    having_turn_ = outer;
+    ticking_object_ = outer;
 }
 
 std::vector<Object*> Schedule::take_enrolled() {
-    rouse_all();
+    wake_all_objects();
     turns_.clear();
     awake_.clear();
     return std::exchange(enrolled_, {});
 }
 
 void Schedule::saw_write_to_bound_slot(const Object& object, const std::string& slot) {
-    constexpr int writes_that_are_a_habit = 3;
-    if (having_turn_ == nullptr) return;
-    if (++bound_writes_[{having_turn_->serial(), object.serial(), slot}] != writes_that_are_a_habit) return;
+    constexpr int writes_before_warning = 3;
+    if (ticking_object_ == nullptr) return;
+    if (++bound_writes_[{ticking_object_->serial(), object.serial(), slot}] != writes_before_warning) return;
     director_.warn(Diagnostic(fmt::format("{} keeps setting `{}` of {}, which is bound",
-                                          having_turn_->description(), slot, object.description()))
+                                          ticking_object_->description(), slot, object.description()))
                        .hint(fmt::format("the two will fight; end the binding with `unbind: \"{}\"`", slot)),
-                   having_turn_->made_at());
+                   ticking_object_->made_at());
 }
 
 void Schedule::trace(Tracer& tracer) const {

@@ -11,7 +11,7 @@
 #include "director/interpreter.hpp"
 #include "director/object.hpp"
 
-namespace oscar {
+namespace oscar::inline director {
 
 class Awaitable;
 
@@ -82,7 +82,7 @@ public:
     /// The time of all scenes so far, which never goes back. Bindings can follow it.
     double total_time() const { return total_time_(); }
     /// Like `total_time`, but reading it makes no binding depend on it.
-    double total_time_unseen() const { return unseen_total_time_; }
+    double total_time_unobserved() const { return unobserved_total_time_; }
 
     void begin(Object& scene, double ticks_per_second);
     void advance();
@@ -102,7 +102,7 @@ public:
     bool is_executing(const Routine& routine) const;
     void wake(const Waiter& waiter);
     /// The owner of the oldest script that is still running, and the span at which it waits.
-    std::optional<std::pair<Object*, Place>> oldest_script() const;
+    std::optional<std::pair<Object*, SourceSpan>> oldest_script() const;
 
     /// The owners of the scripts that have been started and have not ended.
     std::vector<Object*> script_owners() const;
@@ -124,10 +124,10 @@ public:
     /// The indices in `enrolled` of the sleeping cues that have not ended.
     const std::set<std::size_t>& pending() const { return pending_; }
     /// At the end of a tick: stops ticking deleted objects, and cues with nothing to do until they are woken.
-    void let_sleep();
+    void put_idle_to_sleep();
     /// Does nothing unless the object is asleep.
-    void rouse(const Object& ticked);
-    void rouse_all();
+    void wake_object(const Object& ticked);
+    void wake_all_objects();
     /// Empties the list, and gives what was on it.
     std::vector<Object*> take_enrolled();
 
@@ -149,13 +149,13 @@ private:
         std::int64_t last_tick = -1;
     };
     /// A tick, and the position of the cue to wake then.
-    using Call = std::pair<double, std::size_t>;
+    using WakeUp = std::pair<double, std::size_t>;
 
     /// The body of the object's `tick!` method, or null unless a script's class defines it.
     static Block* scripted_tick(const Object& ticked);
     void await(Routine& routine, const Value& awaited);
     void set_alarm(Routine& routine, double seconds, bool is_time_out);
-    void ask_conditions(Routine& routine);
+    void poll_conditions(Routine& routine);
     void resume(Routine& routine);
 
     Director& director_;
@@ -165,7 +165,7 @@ private:
     double ticks_per_second_ = 24;
     double earlier_time_ = 0;
     Slot<double> total_time_;
-    double unseen_total_time_ = 0;
+    double unobserved_total_time_ = 0;
 
     std::uint64_t routines_started_ = 0;
     std::map<std::uint64_t, Routine*> routines_;
@@ -178,8 +178,8 @@ private:
     std::unordered_map<const Object*, Turn> turns_;
     std::set<std::size_t> awake_;
     std::set<std::size_t> pending_;
-    std::priority_queue<Call, std::vector<Call>, std::greater<>> calls_;
-    const Object* having_turn_ = nullptr;
+    std::priority_queue<WakeUp, std::vector<WakeUp>, std::greater<>> wake_ups_;
+    const Object* ticking_object_ = nullptr;
     std::map<std::tuple<std::uint64_t, std::uint64_t, std::string>, int> bound_writes_;
 };
 

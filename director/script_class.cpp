@@ -7,7 +7,7 @@
 #include "director/director.hpp"
 #include "director/tasks.hpp"
 
-namespace oscar {
+namespace oscar::inline director {
 namespace {
 
 const Class& built_in_base(const Class& type) {
@@ -24,12 +24,12 @@ void build(Director& director, Class& type, const Class& parent) {
         const Member* inherited = type.find(name);
         if (inherited == nullptr || inherited->slot == nullptr)
             type.add_script_slot(name, slot.selector, slot.help);
-        slot.block->home = &type;
+        slot.block->home_class = &type;
         type.traits.initialisers.push_back(slot.block);
         type.traits.defaults[slot.selector] = {slot.detail, slot.block};
     }
     for (const ClassDefinition::Part& method : definition.methods) {
-        method.block->home = &type;
+        method.block->home_class = &type;
         type.add_method(Message::from_selector(director.symbols, method.selector),
                         {.selector = method.selector,
                          .parameters = method.detail,
@@ -37,7 +37,7 @@ void build(Director& director, Class& type, const Class& parent) {
                          .body = method.block});
     }
     if (definition.init != nullptr) {
-        definition.init->home = &type;
+        definition.init->home_class = &type;
         type.traits.initialisers.push_back(definition.init);
     }
     for (Class* other : director.classes()) {
@@ -45,26 +45,26 @@ void build(Director& director, Class& type, const Class& parent) {
     }
 }
 
-void check_superclass(const Class& type, const Class& parent, const std::vector<Object*>& living) {
-    if (parent.builds_on(type)) throw Error(fmt::format("{} cannot build on itself", type.name()));
-    if (living.empty() || &built_in_base(parent) == &built_in_base(type)) return;
+void check_superclass(const Class& type, const Class& parent, const std::vector<Object*>& instances) {
+    if (parent.derives_from(type)) throw Error(fmt::format("{} cannot build on itself", type.name()));
+    if (instances.empty() || &built_in_base(parent) == &built_in_base(type)) return;
     throw Error(fmt::format("{} cannot change from building on {} to {} while {} lives", type.name(),
                             built_in_base(type).name(), built_in_base(parent).name(),
-                            living[0]->description()))
+                            instances[0]->description()))
         .hint("`delete!` its objects first");
 }
 
 Value redefine(Director& director, Class& type, const Class& parent, ClassDefinition definition) {
     director.collect_garbage();  // so that no default is worked out for an object that is gone
-    const std::vector<Object*> living = director.living(type);
-    check_superclass(type, parent, living);
+    const std::vector<Object*> instances = director.live_objects(type);
+    check_superclass(type, parent, instances);
     type.definition = std::make_shared<ClassDefinition>(std::move(definition));
     build(director, type, parent);
 
     std::vector<std::pair<Block*, Value>> defaults;
-    for (Object* object : living) {
+    for (Object* object : instances) {
         for (const SlotInfo* slot : object->type().slots()) {
-            if (slot->script_index < 0 || slot->home(*object).is_set()) continue;
+            if (slot->script_index < 0 || slot->storage(*object).is_set()) continue;
             defaults.emplace_back(object->type().traits.defaults.at(slot->name).block, object);
         }
     }
@@ -75,8 +75,8 @@ Value redefine(Director& director, Class& type, const Class& parent, ClassDefini
 
 Value define_script_class(Director& director, const std::string& name, const std::string& help,
                           const Class& parent, ClassDefinition definition) {
-    Tracked::forbid_in_binding("define a class");
-    Tracked::note_change();
+    SlotBase::forbid_in_binding("define a class");
+    SlotBase::note_change();
     const std::string summary = help.empty() ? "A class written in a script." : help;
     auto* old = dynamic_cast<Class*>(director.globals[name].value().as<Object>());
     if (old == nullptr || !old->definition || old->name() != name) {
@@ -89,10 +89,10 @@ Value define_script_class(Director& director, const std::string& name, const std
     old->help = summary;
     // Including a file twice deserves no note, and nor does trying again at the prompt.
     const Location first = old->made_at().locate();
-    if (!director.is_interactive() && first.label() != director.place().locate().label()) {
+    if (!director.is_interactive() && first.label() != director.current_span().locate().label()) {
         director.notices.note(
             Diagnostic(fmt::format("{} is defined anew, and its objects change with it", name))
-                .at(director.place())
+                .at(director.current_span())
                 .hint("it was first defined at " + first.label()));
     }
 

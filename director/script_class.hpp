@@ -4,7 +4,7 @@
 
 #include "director/bytecode/code.hpp"
 
-namespace oscar {
+namespace oscar::inline director {
 
 /// What a `class` statement says. The class keeps it, so that it can be built again when a superclass
 /// changes.

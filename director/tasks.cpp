@@ -4,7 +4,7 @@
 #include "director/dispatch.hpp"
 #include "director/operators.hpp"
 
-namespace oscar {
+namespace oscar::inline director {
 namespace {
 
 using Kind = Task::Step::Kind;
@@ -12,34 +12,34 @@ using Kind = Task::Step::Kind;
 /// Takes one step for each item, then makes its result from the answers.
 class EachItem final : public Task {
 public:
-    using Ask = std::function<Step(Director&, const Value& item)>;
+    using StepMaker = std::function<Step(Director&, const Value& item)>;
 
     /// `captured` lists the values that the two functions hold.
-    EachItem(std::vector<Value> items, std::vector<Value> captured, Ask ask, Conclude conclude)
+    EachItem(std::vector<Value> items, std::vector<Value> captured, StepMaker make_step, Finisher finish)
         : items_(std::move(items)),
           captured_(std::move(captured)),
-          ask_(std::move(ask)),
-          conclude_(std::move(conclude)) {}
+          make_step_(std::move(make_step)),
+          finish_(std::move(finish)) {}
 
     Step next(Director& director, const Value& last) override {
-        if (asked_ > 0) answers_.push_back(last);
-        if (asked_ < items_.size()) return ask_(director, resolved(items_[asked_++]));
-        return {Kind::done, conclude_(director.heap, items_, std::move(answers_))};
+        if (next_item_ > 0) results_.push_back(last);
+        if (next_item_ < items_.size()) return make_step_(director, resolved(items_[next_item_++]));
+        return {Kind::done, finish_(director.heap, items_, std::move(results_))};
     }
 
     void trace(Tracer& tracer) const override {
         tracer.mark(items_);
         tracer.mark(captured_);
-        tracer.mark(answers_);
+        tracer.mark(results_);
     }
 
 private:
     std::vector<Value> items_;
     std::vector<Value> captured_;
-    std::vector<Value> answers_;
-    std::size_t asked_ = 0;
-    Ask ask_;
-    Conclude conclude_;
+    std::vector<Value> results_;
+    std::size_t next_item_ = 0;
+    StepMaker make_step_;
+    Finisher finish_;
 };
 
 class Continuation final : public Task {
@@ -86,9 +86,9 @@ private:
     bool has_ended_ = false;
 };
 
-Value each_item(Heap& heap, std::vector<Value> items, std::vector<Value> captured, EachItem::Ask ask,
-                Conclude conclude) {
-    return heap.make<EachItem>(std::move(items), std::move(captured), std::move(ask), std::move(conclude));
+Value each_item(Heap& heap, std::vector<Value> items, std::vector<Value> captured, EachItem::StepMaker make_step,
+                Finisher finish) {
+    return heap.make<EachItem>(std::move(items), std::move(captured), std::move(make_step), std::move(finish));
 }
 
 }  // namespace
@@ -101,7 +101,7 @@ Value call_later(Heap& heap, Block& block, const Value& self, std::vector<Value>
         [self, arguments = std::move(arguments)](Director&, const Value& callee) {
             return Task::Step{Kind::call, callee, self, arguments};
         },
-        [](Heap&, const auto&, const auto& answers) { return answers[0]; });
+        [](Heap&, const auto&, const auto& results) { return results[0]; });
 }
 
 Value run_in_turn(Heap& heap, std::vector<Value> blocks, const Value& self) {
@@ -119,8 +119,8 @@ Value send_to_each(Heap& heap, const Value& group, std::vector<Value> receivers,
             return Task::Step{Kind::collect, deliver(director, receiver, message, argument)};
         },
         [group, is_query = message.suffix == Suffix::query || message.suffix == Suffix::index](
-            Heap& home, const auto&, std::vector<Value> answers) {
-            return is_query ? home.list(std::move(answers)) : group;
+            Heap& result_heap, const auto&, std::vector<Value> results) {
+            return is_query ? result_heap.list(std::move(results)) : group;
         });
 }
 
@@ -142,11 +142,11 @@ Value pausing_loop(Heap& heap, const Value& owner, std::function<bool()> step) {
     return heap.make<PausingLoop>(owner, std::move(step));
 }
 
-Value ask_of_each(Heap& heap, std::vector<Value> items, Block& block, Conclude conclude) {
+Value map_task(Heap& heap, std::vector<Value> items, Block& block, Finisher finish) {
     return each_item(
         heap, std::move(items), {&block},
         [&block](Director&, const Value& item) { return Task::Step{Kind::call, &block, block.self, {item}}; },
-        std::move(conclude));
+        std::move(finish));
 }
 
 }  // namespace oscar

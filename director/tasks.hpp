@@ -5,7 +5,7 @@
 #include "director/bytecode/code.hpp"
 #include "director/values/heap.hpp"
 
-namespace oscar {
+namespace oscar::inline director {
 
 /// Native code returns a task instead of calling back, and the interpreter steps it on the script's own
 /// fiber. So `wait` works inside a task, and recursion through one cannot overflow the native stack.
@@ -46,8 +46,8 @@ Value followed_by(Heap& heap, const Value& first, const Value& owner, std::funct
 /// after the last.
 Value pausing_loop(Heap& heap, const Value& owner, std::function<bool()> step);
 
-using Conclude = std::function<Value(Heap&, const std::vector<Value>& items, std::vector<Value> answers)>;
+using Finisher = std::function<Value(Heap&, const std::vector<Value>& items, std::vector<Value> results)>;
 /// A task that calls the block with each item, and gives what `finish` makes of the results.
-Value ask_of_each(Heap& heap, std::vector<Value> items, Block& block, Conclude conclude);
+Value map_task(Heap& heap, std::vector<Value> items, Block& block, Finisher finish);
 
 }  // namespace oscar

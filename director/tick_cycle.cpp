@@ -8,25 +8,25 @@
 #include "base/prefetch.hpp"
 #include "director/director.hpp"
 
-namespace oscar {
+namespace oscar::inline director {
 namespace {
 
-constexpr double longest_open_scene = 600;
+constexpr double max_open_scene_seconds = 600;
 
 /// A cue's turn may enrol or rouse more, and those later in the list are still met.
-void for_each_awake(Schedule& schedule, const std::function<void(Object&, Timed*)>& visit) {
+void for_each_awake(Schedule& schedule, const std::function<void(Object&, TimedCue*)>& visit) {
     for (const std::size_t position : schedule.awake()) {
         prefetch_after(schedule.enrolled(), position, sizeof(Object));
         Object& object = *schedule.enrolled()[position];
-        if (!object.is_deleted()) visit(object, dynamic_cast<Timed*>(&object));
+        if (!object.is_deleted()) visit(object, dynamic_cast<TimedCue*>(&object));
     }
 }
 
 /// Finds a cue whose end is still to come. Null if there is none.
-Timed* unfinished_cue(const Schedule& schedule, bool paced_by_data) {
+TimedCue* unfinished_cue(const Schedule& schedule, bool paced_by_data) {
     for (const std::set<std::size_t>* positions : {&schedule.awake(), &schedule.pending()}) {
         for (const std::size_t position : *positions) {
-            auto* cue = dynamic_cast<Timed*>(schedule.enrolled()[position]);
+            auto* cue = dynamic_cast<TimedCue*>(schedule.enrolled()[position]);
             if (cue != nullptr && !cue->is_deleted() && (!paced_by_data || cue->is_paced_by_data()) &&
                 cue->keeps_scene_going())
                 return cue;
@@ -36,23 +36,23 @@ Timed* unfinished_cue(const Schedule& schedule, bool paced_by_data) {
 }
 
 /// The script or cue that the scene must still wait for, and where it stands.
-std::optional<std::pair<Object*, Place>> unfinished_work(const Schedule& schedule) {
+std::optional<std::pair<Object*, SourceSpan>> unfinished_work(const Schedule& schedule) {
     if (auto script = schedule.oldest_script()) return script;
-    Timed* cue = unfinished_cue(schedule, false);
+    TimedCue* cue = unfinished_cue(schedule, false);
     if (cue == nullptr) return std::nullopt;
-    return std::pair<Object*, Place>(cue, cue->made_at());
+    return std::pair<Object*, SourceSpan>(cue, cue->made_at());
 }
 
 /// Whether a scene with no duration has finished. Call it after the scripts have been resumed.
 bool has_run_out(Schedule& schedule) {
     if (!unfinished_work(schedule)) {
         // End actions can start more.
-        for_each_awake(schedule, [&](Object& object, const Timed* cue) {
+        for_each_awake(schedule, [&](Object& object, const TimedCue* cue) {
             if (cue != nullptr && cue->is_due_to_end()) schedule.give_turn(object);
         });
     }
     const auto work = unfinished_work(schedule);
-    if (work && schedule.time() > longest_open_scene && unfinished_cue(schedule, true) == nullptr) {
+    if (work && schedule.time() > max_open_scene_seconds && unfinished_cue(schedule, true) == nullptr) {
         throw Error(fmt::format("the scene has no duration, and {} is still going after ten minutes",
                                 work->first->description()))
             .at(work->second)
@@ -83,8 +83,8 @@ bool play_tick(const TickCycle& cycle, Schedule& schedule) {
         cycle.on_tick();
         return true;
     }
-    schedule.rouse_all();
-    for_each_awake(schedule, [](Object&, Timed* cue) {
+    schedule.wake_all_objects();
+    for_each_awake(schedule, [](Object&, TimedCue* cue) {
         if (cue != nullptr) cue->close();
     });
     cycle.on_close();
@@ -100,7 +100,7 @@ bool play_after(const TickCycle& cycle, Schedule& schedule, const std::function<
         prelude();
         return play_tick(cycle, schedule);
     } catch (Error& error) {
-        error.passed_through(fmt::format(
+        error.add_context(fmt::format(
             "at {:.6g} s, frame {}{}", schedule.time(), schedule.tick() / cycle.ticks_per_frame,
             cycle.film_time > 0
                 ? fmt::format(" of this scene; {:.6g} s into the film", cycle.film_time + schedule.time())
@@ -121,7 +121,7 @@ void TickCycle::begin(Object& scene) const {
     schedule.begin(scene, fps * ticks_per_frame);
     play_after(*this, schedule, [&] {
         on_new_time();
-        for_each_awake(schedule, [](Object&, Timed* cue) {
+        for_each_awake(schedule, [](Object&, TimedCue* cue) {
             if (cue != nullptr) cue->join_scene();
         });
         on_start();
@@ -131,10 +131,10 @@ void TickCycle::begin(Object& scene) const {
 bool TickCycle::step(Schedule& schedule) const {
     return play_after(*this, schedule, [&] {
         on_leaving();
-        schedule.let_sleep();
+        schedule.put_idle_to_sleep();
         schedule.advance();
         on_new_time();
-        for_each_awake(schedule, [](Object&, Timed* cue) {
+        for_each_awake(schedule, [](Object&, TimedCue* cue) {
             if (cue != nullptr) cue->advance_clock();
         });
         on_arriving();

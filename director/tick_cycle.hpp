@@ -7,10 +7,10 @@
 
 #include "director/schedule.hpp"
 
-namespace oscar {
+namespace oscar::inline director {
 
 /// What the tick cycle needs of a cue, beyond `tick!`.
-class Timed : public Awaitable {
+class TimedCue : public Awaitable {
 public:
     /// Sets its clock to the scene's, on joining a scene.
     virtual void join_scene() = 0;

@@ -7,11 +7,11 @@
 #include "base/text.hpp"
 #include "director/director.hpp"
 
-namespace oscar {
+namespace oscar::inline director {
 namespace {
 
 /// The hint for a name that the class knows, sent with the wrong suffix.
-std::string right_sign(const Member& member, const std::string& name, Suffix given) {
+std::string suffix_hint(const Member& member, const std::string& name, Suffix given) {
     if (member.slot != nullptr) {
         return fmt::format("`{0}` is a slot: set it with `{0}=`, not `{0}{1}`, and read it with `{0}?`", name,
                            sign_of(given));
@@ -26,16 +26,16 @@ std::string right_sign(const Member& member, const std::string& name, Suffix giv
 }
 
 std::string other_owners(const Director& director, const Message& message, const std::string& selector) {
-    constexpr std::size_t most_named = 4;
+    constexpr std::size_t max_named = 4;
     std::vector<std::string> owners;
     for (const Class* type : director.classes()) {
         if (type->understands(message) && !type->parent()->understands(message))
             owners.push_back(type->name());
     }
     if (owners.empty()) return "";
-    if (owners.size() > most_named + 1) {
-        owners[most_named] = fmt::format("and {} more", owners.size() - most_named);
-        owners.resize(most_named + 1);
+    if (owners.size() > max_named + 1) {
+        owners[max_named] = fmt::format("and {} more", owners.size() - max_named);
+        owners.resize(max_named + 1);
     }
     return fmt::format("`{}` belongs to {}", selector, joined(owners));
 }
@@ -53,7 +53,7 @@ Error unknown_selector(const Class& type, const std::string& holder, const Messa
     const std::string selector = name + sign_of(message.suffix);
     Error error(fmt::format("{} has no selector `{}`", holder, selector));
     if (const Member* member = type.find(message.name))
-        return std::move(error).hint(right_sign(*member, name, message.suffix));
+        return std::move(error).hint(suffix_hint(*member, name, message.suffix));
 
     std::vector<std::string> known = type.selectors();
     known.insert(known.end(), more.begin(), more.end());
@@ -75,13 +75,13 @@ Error unknown_selector(const Class& type, const std::string& holder, const Messa
 }
 
 Error unknown_selector(const Object& object, const Message& message) {
-    constexpr int most_delegates_asked = 10;
+    constexpr int max_delegates_searched = 10;
     std::vector<std::string> more;
-    const Object* one = &object;
-    for (int hops = 0; one != nullptr && hops < most_delegates_asked; ++hops) {
-        for (const auto& selectors : {one->own_selectors(), one->type().selectors()})
+    const Object* current = &object;
+    for (int hops = 0; current != nullptr && hops < max_delegates_searched; ++hops) {
+        for (const auto& selectors : {current->own_selectors(), current->type().selectors()})
             more.insert(more.end(), selectors.begin(), selectors.end());
-        one = resolved(one->delegate()).as<Object>();
+        current = resolved(current->delegate()).as<Object>();
     }
     Error error = unknown_selector(object.type(), object.description(), message, std::move(more));
     const auto* type = dynamic_cast<const Class*>(&object);

@@ -4,7 +4,7 @@
 
 #include "director/class.hpp"
 
-namespace oscar {
+namespace oscar::inline director {
 
 /// `holder` describes the receiver ("the ACTOR `a`"). `more` lists selectors that it has besides its class's.
 Error unknown_selector(const Class& type, const std::string& holder, const Message& message,

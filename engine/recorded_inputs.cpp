@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-namespace oscar {
+namespace oscar::engine {
 
 ChildResult RecordedInputs::run_command(const std::string& command, const std::string& folder, bool is_replay) {
     CommandResults& results = commands_[command];
@@ -15,13 +15,13 @@ ChildResult RecordedInputs::run_command(const std::string& command, const std::s
 }
 
 void RecordedInputs::rewind() {
-    outside.rewind();
+    external_inputs.rewind();
     for (auto& [command, results] : commands_) results.next = 0;
 }
 
 RecordedInputs RecordedInputs::for_branch() const {
     RecordedInputs copy;
-    copy.outside = outside.without_programs();
+    copy.external_inputs = external_inputs.without_programs();
     copy.commands_ = commands_;
     return copy;
 }

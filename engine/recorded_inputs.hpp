@@ -8,9 +8,9 @@
 #include <vector>
 
 #include "base/child_process.hpp"
-#include "liaisons/pipes/outside.hpp"
+#include "liaisons/pipes/external_inputs.hpp"
 
-namespace oscar {
+namespace oscar::engine {
 
 class RecordedInputs {
 public:
@@ -22,7 +22,7 @@ public:
     /// programs.
     RecordedInputs for_branch() const;
 
-    Outside outside;
+    liaisons::ExternalInputs external_inputs;
 
 private:
     struct CommandResults {

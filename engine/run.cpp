@@ -4,7 +4,7 @@
 
 #include "base/assert.hpp"
 #include "base/late_library.hpp"
-#include "base/temporarily.hpp"
+#include "base/scoped_value.hpp"
 #include "base/text.hpp"
 #include "classes/classes.hpp"
 #include "classes/edit/recorder_class.hpp"
@@ -20,19 +20,19 @@
 #include "recorder/media.hpp"
 #include "recorder/overlay_painter.hpp"
 
-namespace oscar {
+namespace oscar::engine {
 namespace {
 
 /// FFmpeg and Pango are loaded only when a script first needs them.
-class LibraryMediaServices final : public MediaServices {
+class LibraryMediaServices final : public classes::MediaServices {
 public:
     explicit LibraryMediaServices(Notices& notices) : notices_(notices) {}
 
-    MediaInfo probe(const std::string& path) const override { return OSCAR_LATE("video", probe_media_file)(path); }
-    std::vector<Subtitle> read_subtitles(const std::string& path) const override { return read_subrip(path); }
-    void check_font(const std::string& family) const override { OSCAR_LATE("text", check_font_family)(family); }
-    std::vector<std::vector<Vec2>> letter_outlines(const LetterOrder& order) const override {
-        return OSCAR_LATE("text", outline_letters)(order, notices_);
+    MediaInfo probe(const std::string& path) const override { return OSCAR_LATE("video", recorder::probe_media_file)(path); }
+    std::vector<Subtitle> read_subtitles(const std::string& path) const override { return formats::read_subrip(path); }
+    void check_font(const std::string& family) const override { OSCAR_LATE("text", recorder::check_font_family)(family); }
+    std::vector<std::vector<Vec2>> letter_outlines(const TextOutlineRequest& order) const override {
+        return OSCAR_LATE("text", recorder::outline_letters)(order, notices_);
     }
 
 private:
@@ -51,7 +51,7 @@ void check_definitions_were_used(Director& director) {
     }
 }
 
-Block* compile_piece(Director& director, const Statement& statement) {
+Block* compile_source_of(Director& director, const Statement& statement) {
     OSCAR_ASSERT(statement.source != nullptr, "only a statement with a source can be compiled");
     if (statement.kind == Statement::Kind::script) return compile_script(director, statement.source);
     const auto compile = statement.kind == Statement::Kind::expression ? compile_expression : compile_statement;
@@ -64,15 +64,15 @@ Block* compile_piece(Director& director, const Statement& statement) {
 struct Run::State {
     explicit State(const Run& run)
         : library(run.options_.library ? run.options_.library
-                                       : std::make_shared<DataLibrary>(run.options_.cache_folder, run.notices_)),
+                                       : std::make_shared<formats::DataLibrary>(run.options_.cache_folder, run.notices_)),
           media(run.notices_),
           director(run.output_, run.notices_, run.options_.script) {}
 
-    std::shared_ptr<DataLibrary> library;
+    std::shared_ptr<formats::DataLibrary> library;
     LibraryMediaServices media;
     FilmResults results;
-    Playback playback;
-    PhysicsUse physics;
+    classes::Playback playback;
+    liaisons::PhysicsUse physics;
     Director director;
 };
 
@@ -99,19 +99,19 @@ void Run::restart() {
     const Director::Active active(fresh);
     fresh.execution.steps.set_monitor(options_.step_monitor);
     fresh.provide(settings());
-    fresh.provide<const MediaServices>(state_->media);
-    fresh.provide<RunBrancher>(*this);
+    fresh.provide<const classes::MediaServices>(state_->media);
+    fresh.provide<classes::RunBrancher>(*this);
     fresh.provide(state_->results);
     fresh.provide(state_->playback);
     fresh.provide(state_->physics);
     fresh.provide(library());
     fresh.provide(geometry());
-    fresh.provide(outside());
+    fresh.provide(external_inputs());
     fresh.run_command = [this](const std::string& command, const std::string& folder) {
         return run_command(command, folder);
     };
-    declare_classes(fresh);
-    declare_liaisons(fresh);
+    classes::declare_classes(fresh);
+    liaisons::declare_liaisons(fresh);
     if (options_.is_interactive) fresh.may_replace = [this](const Object& old) { return may_replace(old); };
     fresh.on_file_named = std::move(on_file_named);
 }
@@ -127,21 +127,21 @@ void Run::load(Statement statement) {
 }
 
 std::optional<Value> Run::begin(const Statement& statement) {
-    Director& own = director();
-    own.renew_steps();
+    Director& run_director = director();
+    run_director.renew_steps();
     replaced_names_.clear();
-    first_new_serial_ = own.next_serial();
+    first_new_serial_ = run_director.next_serial();
     for (const std::string& name : statement.retired) {
-        const Global& old = own.globals[name];
-        if (old.kind == Global::Kind::object) own.retire(*old.value().as<Object>());
+        const Global& old = run_director.globals[name];
+        if (old.kind == Global::Kind::object) run_director.retire(*old.value().as<Object>());
     }
     if (statement.kind == Statement::Kind::scene_start) {
-        Scene* scene = unstarted_scene(statement.scene);
-        return scene != nullptr ? own.interpreter().begin(scene->start()) : Value();
+        classes::Scene* scene = unstarted_scene(statement.scene);
+        return scene != nullptr ? run_director.interpreter().begin(scene->start()) : Value();
     }
     if (statement.kind == Statement::Kind::script && statement.source->name == "<stdin>")
-        outside().standard_input_holds = "the script";
-    return own.interpreter().begin(compile_piece(own, statement));
+        external_inputs().standard_input_use = "the script";
+    return run_director.interpreter().begin(compile_source_of(run_director, statement));
 }
 
 bool Run::resume() {
@@ -166,12 +166,12 @@ bool Run::resume() {
 }
 
 void Run::finish_script(const std::shared_ptr<const Source>& script) {
-    outside().check_programs();
+    external_inputs().check_programs();
     output_.end_redirection();
     check_definitions_were_used(director());
-    FilmRecorder::files_of(director().kept<FilmRecorder>());  // for its errors
-    warn_of_unused(director());
-    if (results().has_film()) warn_of_late_changes(director(), script);
+    classes::FilmRecorder::files_of(director().kept<classes::FilmRecorder>());  // for its errors
+    classes::warn_of_unused(director());
+    if (results().has_film()) classes::warn_of_late_changes(director(), script);
 }
 
 bool Run::advance() {
@@ -191,7 +191,7 @@ Value Run::execute(Statement statement) {
 void Run::dry_run(const std::shared_ptr<const Source>& script) {
     OSCAR_ASSERT(!settings().keeps_shots(), "a dry run makes no film");
     geometry().stop_writing();
-    outside().is_shut = true;
+    external_inputs().is_disabled = true;
     output_.is_muted = true;
     execute(Statement::script(script));
 }
@@ -199,7 +199,7 @@ void Run::dry_run(const std::shared_ptr<const Source>& script) {
 Value Run::evaluate(const Statement& statement) {
     Director& playing = playing_director();
     const Director::Active active(playing);
-    return playing.interpreter().call(*compile_piece(playing, statement), {}, {});
+    return playing.interpreter().call(*compile_source_of(playing, statement), {}, {});
 }
 
 bool Run::seek(double seconds) {
@@ -207,7 +207,7 @@ bool Run::seek(double seconds) {
     const auto present_tick = [this] { return static_cast<double>(playing_director().schedule().tick()); };
     const double wanted_tick = ticks_until(std::max(seconds, 0.0), playing_director().schedule().ticks_per_second());
     const bool goes_back = wanted_tick < present_tick();
-    const Temporarily silence(output_.is_muted, output_.is_muted || goes_back);
+    const ScopedValue silence(output_.is_muted, output_.is_muted || goes_back);
     if (goes_back) {
         const std::size_t wanted_play = plays_begun_;
         restart();
@@ -220,7 +220,7 @@ bool Run::seek(double seconds) {
 }
 
 ChildResult Run::run_command(const std::string& command, const std::string& folder) {
-    if (outside().is_shut) return {};
+    if (external_inputs().is_disabled) return {};
     // What a branch does beyond its replay is new, and the parent's own replays will need it.
     if (origin_ && origin_->has_reached_editor) return origin_->parent.run_command(command, folder);
     return options_.inputs->run_command(command, folder, output_.is_muted);
@@ -237,8 +237,8 @@ bool Run::is_playing() const {
     return playing_director().schedule().is_running() && director().interpreter().is_paused();
 }
 
-Scene* Run::playing_scene() const {
-    return is_playing() ? dynamic_cast<Scene*>(playing_director().schedule().scene()) : nullptr;
+classes::Scene* Run::playing_scene() const {
+    return is_playing() ? dynamic_cast<classes::Scene*>(playing_director().schedule().scene()) : nullptr;
 }
 
 Shot Run::snapshot() {
@@ -254,10 +254,10 @@ std::optional<Shot> Run::take_frame_shot() {
     return playing_scene()->take_frame_shot();
 }
 
-Scene* Run::unstarted_scene(const std::string& name) const {
+classes::Scene* Run::unstarted_scene(const std::string& name) const {
     const Director::Active active(director());
-    Scene* found = nullptr;
-    for (Scene* scene : director().kept<Scene>()) {
+    classes::Scene* found = nullptr;
+    for (classes::Scene* scene : director().kept<classes::Scene>()) {
         if (name.empty() || scene->name() == name) found = scene;
     }
     return found;
@@ -271,7 +271,7 @@ Director& Run::playing_director() const {
     return branch_ ? branch_->playing_director() : director();
 }
 
-const Playback& Run::playback() const {
+const classes::Playback& Run::playback() const {
     return state_->playback;
 }
 
@@ -282,14 +282,14 @@ FilmResults& Run::results() const {
 std::vector<FilmFile> Run::recorder_files() const {
     if (!results().edits.empty()) return {};
     const Director::Active active(director());
-    return FilmRecorder::files_of(director().kept<FilmRecorder>());
+    return classes::FilmRecorder::files_of(director().kept<classes::FilmRecorder>());
 }
 
-DataLibrary& Run::library() const {
+formats::DataLibrary& Run::library() const {
     return *state_->library;
 }
 
-std::shared_ptr<DataLibrary> Run::shared_library() const {
+std::shared_ptr<formats::DataLibrary> Run::shared_library() const {
     return state_->library;
 }
 

@@ -28,10 +28,13 @@
 #include "stage/film_results.hpp"
 #include "stage/film_settings.hpp"
 
-namespace oscar {
-
-class Scene;
+namespace oscar::classes {
 struct Playback;
+class Scene;
+}
+
+namespace oscar::engine {
+
 
 struct RunOptions {
     Director::Options script;
@@ -44,11 +47,11 @@ struct RunOptions {
     // Runs of one script may share these, if each has ended before the next begins.
 
     /// If it is null, the run has a library of its own, and looks at its files afresh when it restarts.
-    std::shared_ptr<DataLibrary> library;
+    std::shared_ptr<formats::DataLibrary> library;
     std::shared_ptr<RecordedInputs> inputs;
 };
 
-class Run : private RunBrancher {
+class Run : private classes::RunBrancher {
 public:
     /// While `output` is muted the run counts as a replay: it prints nothing, writes no files, and does not
     /// run commands or programs a second time.
@@ -98,14 +101,14 @@ public:
     /// Whether it is paused between two ticks of a scene or an editor.
     bool is_playing() const;
     /// Null unless the run is paused inside a scene.
-    Scene* playing_scene() const;
+    classes::Scene* playing_scene() const;
     /// The picture of the present moment. A scene must be playing.
     Shot snapshot();
     /// Returns the frame that the last tick completed, if any, and only once. It lets frames be drawn ahead
     /// while data is still arriving.
     std::optional<Shot> take_frame_shot();
     /// The newest unstarted scene of that name, or of any name if it is empty. Null if there is none.
-    Scene* unstarted_scene(const std::string& name) const;
+    classes::Scene* unstarted_scene(const std::string& name) const;
     /// The names that the last statement has given to new objects in place of older ones.
     const std::vector<std::string>& replaced_names() const { return replaced_names_; }
 
@@ -114,26 +117,26 @@ public:
     Director& director() const;
     /// The director of the branch in which an editor's scene is playing, or else `director()`.
     Director& playing_director() const;
-    const Playback& playback() const;
+    const classes::Playback& playback() const;
     FilmResults& results() const;
     /// The files that the recorders ask for, in a script that has no editor.
     std::vector<FilmFile> recorder_files() const;
-    DataLibrary& library() const;
-    GeometryStore& geometry() const { return library().geometry; }
+    formats::DataLibrary& library() const;
+    geometry::GeometryStore& geometry() const { return library().geometry; }
 
     Notices& notices() const { return notices_; }
-    Outside& outside() const { return options_.inputs->outside; }
+    liaisons::ExternalInputs& external_inputs() const { return options_.inputs->external_inputs; }
     const FilmSettings& settings() const { return options_.film; }
 
 private:
     struct State;
     /// What a run knows of the run that has opened it as a branch.
-    struct Origin {
+    struct BranchOrigin {
         Run& parent;
-        SceneChain chain;
+        classes::SceneChain chain;
         bool was_muted;
         bool has_reached_editor = false;
-        std::optional<BranchResult> result;
+        std::optional<classes::BranchResult> result;
     };
 
     /// Goes on to the next pause of any kind, or to the end of a statement. False if there is nothing to do.
@@ -143,13 +146,13 @@ private:
     void finish_script(const std::shared_ptr<const Source>& script);
     ChildResult run_command(const std::string& command, const std::string& folder);
     bool may_replace(const Object& old);
-    std::shared_ptr<DataLibrary> shared_library() const;
+    std::shared_ptr<formats::DataLibrary> shared_library() const;
 
     // In run_branches.cpp.
-    std::optional<BranchResult> advance_branch(const SceneChain& chain) override;
-    const SceneChain* reach_editor(std::size_t editor) override;
-    void end_branch(BranchResult result) override;
-    void open_branch(const SceneChain& chain);
+    std::optional<classes::BranchResult> advance_branch(const classes::SceneChain& chain) override;
+    const classes::SceneChain* reach_editor(std::size_t editor) override;
+    void end_branch(classes::BranchResult result) override;
+    void open_branch(const classes::SceneChain& chain);
     /// Skips the pauses on the way to the editor.
     void resume_as_branch();
 
@@ -166,7 +169,7 @@ private:
     std::vector<std::string> replaced_names_;
     std::unique_ptr<State> state_;
     std::optional<Director::Active> active_;
-    std::optional<Origin> origin_;
+    std::optional<BranchOrigin> origin_;
     std::unique_ptr<Run> branch_;
 };
 

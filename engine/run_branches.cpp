@@ -1,12 +1,12 @@
 // Branches: the runs that replay a journal as far as an editor, in order to play one of its scenes.
 #include "base/assert.hpp"
-#include "base/temporarily.hpp"
+#include "base/scoped_value.hpp"
 #include "director/native/idle_rules.hpp"
 #include "engine/run.hpp"
 
-namespace oscar {
+namespace oscar::engine {
 
-void Run::open_branch(const SceneChain& chain) {
+void Run::open_branch(const classes::SceneChain& chain) {
     RunOptions options = options_;
     options.film.shots = ShotPolicy::skip;
     options.film.writes_takes = false;
@@ -16,10 +16,10 @@ void Run::open_branch(const SceneChain& chain) {
     branch_ = std::make_unique<Run>(output_, notices_, std::move(options));
     branch_->director().clients = director().clients;
     branch_->journal_.assign(journal_.begin(), journal_.begin() + static_cast<std::ptrdiff_t>(statements_begun_));
-    branch_->origin_.emplace(Origin{*this, chain, output_.is_muted});
+    branch_->origin_.emplace(BranchOrigin{*this, chain, output_.is_muted});
 }
 
-std::optional<BranchResult> Run::advance_branch(const SceneChain& chain) {
+std::optional<classes::BranchResult> Run::advance_branch(const classes::SceneChain& chain) {
     if (!branch_) open_branch(chain);
     try {
         branch_->resume_as_branch();
@@ -30,13 +30,13 @@ std::optional<BranchResult> Run::advance_branch(const SceneChain& chain) {
     if (!branch_->origin_.value().result) return std::nullopt;
     const std::unique_ptr<Run> ended = std::move(branch_);
     const Director::Active active(ended->director());
-    idle_watch(director()).learn_from(idle_watch(ended->director()));
+    idle_watch(director()).merge_from(idle_watch(ended->director()));
     return std::move(ended->origin_.value().result);
 }
 
 void Run::resume_as_branch() {
-    const Origin& origin = origin_.value();
-    const Temporarily silence(output_.is_muted, output_.is_muted || !origin.has_reached_editor);
+    const BranchOrigin& origin = origin_.value();
+    const ScopedValue silence(output_.is_muted, output_.is_muted || !origin.has_reached_editor);
     try {
         do {
             if (!resume())
@@ -49,7 +49,7 @@ void Run::resume_as_branch() {
     }
 }
 
-const SceneChain* Run::reach_editor(std::size_t editor) {
+const classes::SceneChain* Run::reach_editor(std::size_t editor) {
     if (!origin_ || origin_->chain.editor != editor) return nullptr;
     origin_->has_reached_editor = true;
     output_.is_muted = origin_->was_muted;
@@ -57,10 +57,10 @@ const SceneChain* Run::reach_editor(std::size_t editor) {
     return &origin_->chain;
 }
 
-void Run::end_branch(BranchResult result) {
+void Run::end_branch(classes::BranchResult result) {
     OSCAR_ASSERT(origin_ && origin_->has_reached_editor, "only a branch that has come to its editor can end");
     origin_.value().result = std::move(result);
-    output_.is_muted = outside().is_shut = true;
+    output_.is_muted = external_inputs().is_disabled = true;
 }
 
 }  // namespace oscar

@@ -11,7 +11,7 @@
 #include "base/source.hpp"
 #include "parser/syntax.hpp"
 
-namespace oscar {
+namespace oscar::engine {
 
 struct Statement {
     enum class Kind : std::uint8_t {
@@ -26,7 +26,7 @@ struct Statement {
 
     Kind kind = Kind::script;
     std::shared_ptr<const Source> source;
-    Node node;
+    parser::Node node;
     std::string scene;
     /// The objects of these names are retired first.
     std::vector<std::string> retired;

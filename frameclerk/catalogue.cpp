@@ -9,11 +9,11 @@
 #include <variant>
 
 #include "base/atomic_file.hpp"
-#include "base/cache_room.hpp"
+#include "base/cache_pruning.hpp"
 #include "base/file.hpp"
 #include "base/notices.hpp"
 
-namespace oscar {
+namespace oscar::frameclerk {
 
 namespace {
 
@@ -56,15 +56,15 @@ public:
             check(sqlite3_prepare_v2(handle_.get(), text, -1, &prepared, nullptr));
             statement.reset(prepared);
         }
-        int place = 0;
+        int index = 0;
         for (const Cell& cell : cells) {
-            sqlite3_bind_null(statement.get(), ++place);
-            if (const auto* whole = std::get_if<std::int64_t>(&cell))
-                sqlite3_bind_int64(statement.get(), place, *whole);
+            sqlite3_bind_null(statement.get(), ++index);
+            if (const auto* integer = std::get_if<std::int64_t>(&cell))
+                sqlite3_bind_int64(statement.get(), index, *integer);
             if (const auto* real = std::get_if<double>(&cell))
-                sqlite3_bind_double(statement.get(), place, *real);
-            if (const auto* words = std::get_if<std::string>(&cell); words != nullptr && !words->empty())
-                sqlite3_bind_text(statement.get(), place, words->c_str(), -1, nullptr);
+                sqlite3_bind_double(statement.get(), index, *real);
+            if (const auto* string = std::get_if<std::string>(&cell); string != nullptr && !string->empty())
+                sqlite3_bind_text(statement.get(), index, string->c_str(), -1, nullptr);
         }
         const unsigned char* first =
             sqlite3_step(statement.get()) == SQLITE_ROW ? sqlite3_column_text(statement.get(), 0) : nullptr;
@@ -88,9 +88,9 @@ private:
 FilmSummary add_film(Database& catalogue, const std::string& cache, const FilmRecord& film) {
     FilmSummary summary{short_id(film), film.script, film.output, archive_of(cache, film.id()),
                         film.frames,    0,           0,           film.is_recorded};
-    Notices unheard([](const std::string&) {});
-    const KeyedStore here(std::filesystem::absolute(cache), shelf::frames, unheard);
-    const KeyedStore there(summary.archive, shelf::frames, unheard);
+    Notices silent_notices([](const std::string&) {});
+    const KeyedStore cached_frames(std::filesystem::absolute(cache), cache_section::frames, silent_notices);
+    const KeyedStore archived_frames(summary.archive, cache_section::frames, silent_notices);
     const auto exists = [](const std::string& path) { return access(path.c_str(), F_OK) == 0; };
     const std::int64_t recorded = film.is_recorded ? 1 : 0;
     catalogue.run("DELETE FROM frames WHERE film = ?", {summary.id});
@@ -98,23 +98,23 @@ FilmSummary add_film(Database& catalogue, const std::string& cache, const FilmRe
                   {summary.id, film.script, film.output, std::int64_t{film.size.width},
                    std::int64_t{film.size.height}, film.fps, film.frames, recorded, summary.archive});
     const char* const add_row = "INSERT INTO frames VALUES (?, ?, ?, ?, ?, ?)";
-    std::size_t place = 0;
+    std::size_t index = 0;
     for (std::int64_t frame = 0; frame < film.frames; ++frame) {
         bool is_cached = true;
-        bool is_whole = true;
+        bool is_available = true;
         std::int64_t pane = 0;
-        for (; place < film.pictures.size() && film.pictures[place].frame == frame; ++place) {
-            const Digest key = film.pictures[place].key;
-            std::string path = here.path_of(key);
+        for (; index < film.pictures.size() && film.pictures[index].frame == frame; ++index) {
+            const Digest key = film.pictures[index].key;
+            std::string path = cached_frames.path_of(key);
             if (!exists(path)) {
                 is_cached = false;
-                path = !summary.archive.empty() && exists(there.path_of(key)) ? there.path_of(key) : "";
+                path = !summary.archive.empty() && exists(archived_frames.path_of(key)) ? archived_frames.path_of(key) : "";
             }
-            is_whole = is_whole && !path.empty();
+            is_available = is_available && !path.empty();
             catalogue.run(add_row, {summary.id, frame, pane++, key.hex(), path, recorded});
         }
         if (pane == 0) catalogue.run(add_row, {summary.id, frame, pane, nullptr, nullptr, recorded});
-        if (is_whole) ++(is_cached ? summary.cached : summary.archived);
+        if (is_available) ++(is_cached ? summary.cached : summary.archived);
     }
     return summary;
 }

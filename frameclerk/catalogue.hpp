@@ -8,7 +8,7 @@
 // The SQLite catalogue of a cache. It is made from the files, and never the other way round. It is changed in
 // a copy that then replaces it, so it needs no locks.
 
-namespace oscar {
+namespace oscar::frameclerk {
 
 struct FilmSummary {
     std::string id;  ///< The first eight hex digits of the film's id.

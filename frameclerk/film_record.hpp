@@ -10,11 +10,11 @@
 #include "frameclerk/spooled_list.hpp"
 #include "stage/shot.hpp"
 
-namespace oscar {
+namespace oscar::frameclerk {
 
 /// Short hashes of each aspect of a shot, which tell why two pictures differ.
-struct Traits {
-    enum Side : std::uint8_t {
+struct ShotFingerprint {
+    enum Aspect : std::uint8_t {
         program,
         settings,
         camera,
@@ -23,16 +23,16 @@ struct Traits {
         cast,
         poses,
         shapes,
-        looks,
+        materials,
         blur,
-        side_count
+        aspect_count
     };
-    static constexpr std::size_t most_named = 12;
+    static constexpr std::size_t max_named_actors = 12;
 
-    std::array<std::uint32_t, side_count> sides{};
-    std::array<std::uint16_t, most_named> actors{};  ///< A hash for each actor in the film's `names`.
+    std::array<std::uint32_t, aspect_count> aspects{};
+    std::array<std::uint16_t, max_named_actors> actors{};  ///< A hash for each actor in the film's `names`.
 
-    void fields(auto& visit) { visit(sides, actors); }
+    void fields(auto& visit) { visit(aspects, actors); }
 };
 
 /// An entry on the cache's shelf of films.
@@ -42,13 +42,13 @@ struct FilmRecord {
     struct Picture {
         std::int64_t frame = 0;
         Digest key;
-        Traits traits;
+        ShotFingerprint fingerprint;
 
-        void fields(auto& visit) { visit(frame, key, traits); }
+        void fields(auto& visit) { visit(frame, key, fingerprint); }
     };
 
     /// A run of frames that is encoded independently.
-    struct Stretch {
+    struct EncodedSegment {
         std::int64_t first = 0;
         std::int64_t count = 0;
         std::optional<Digest> key;  ///< Nothing if the segment cannot be cached.
@@ -57,8 +57,8 @@ struct FilmRecord {
     };
 
     /// The framing and colour ranges, which may be fitted to the data, at the first picture that has data.
-    struct Choices {
-        struct Colors {
+    struct AutoFit {
+        struct ActorRange {
             std::string actor;
             Range range;
 
@@ -68,7 +68,7 @@ struct FilmRecord {
         std::uint64_t steps = 0;
         Vec3 position{0};
         Vec3 focal_point{0};
-        std::vector<Colors> colors;
+        std::vector<ActorRange> colors;
 
         void fields(auto& visit) { visit(steps, position, focal_point, colors); }
     };
@@ -81,9 +81,9 @@ struct FilmRecord {
     std::int64_t frames = 0;
     bool is_recorded = false;
     SpooledList<Picture> pictures;  ///< In the order of their frames.
-    std::vector<Stretch> stretches;
+    std::vector<EncodedSegment> segments;
     std::vector<std::string> names;
-    Choices choices;
+    AutoFit auto_fit;
 
     Digest id() const;
     bool has_pictures_of(const FilmRecord& other) const;
@@ -92,13 +92,13 @@ struct FilmRecord {
 
     /// A hash of the whole stored record.
     Digest hash() const;
-    void keep_in(KeyedStore& records) const;
+    void store_in(KeyedStore& records) const;
     /// Reads an open cache entry. Returns nothing if it is null or has another version.
     static std::optional<FilmRecord> from(const std::shared_ptr<File>& entry);
 
 private:
     /// A chunk of the stored form, which is the version and then the members in order. Empty past the end.
-    std::string piece(std::size_t number) const;
+    std::string chunk(std::size_t number) const;
 };
 
 /// The ids of the films in a cache or an archive, most recently used first. Their records may be damaged.

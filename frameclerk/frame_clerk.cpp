@@ -9,16 +9,16 @@
 #include "base/archive.hpp"
 #include "base/assert.hpp"
 
-namespace oscar {
+namespace oscar::frameclerk {
 
 std::string packed_image(const Image& image) {
-    constexpr int quick_level = 1;
+    constexpr int compression_level = 1;
     OSCAR_ASSERT(image.pixels.size() == image.row_bytes() * image.size.height,
                  "an image has all of its pixels");
     std::string entry = to_bytes(image.size);
     entry.resize(sizeof(Size) + ZSTD_compressBound(image.pixels.size()));
     const std::size_t packed = ZSTD_compress(&entry[sizeof(Size)], entry.size() - sizeof(Size),
-                                             image.pixels.data(), image.pixels.size(), quick_level);
+                                             image.pixels.data(), image.pixels.size(), compression_level);
     entry.resize(sizeof(Size) + (ZSTD_isError(packed) == 0 ? packed : 0));
     return entry;
 }
@@ -34,14 +34,14 @@ std::optional<Image> unpacked_image(std::string_view bytes) {
 FrameClerk::FrameClerk(const std::string& cache, Notices& notices)
     : shelves_(cache, notices), notices_(notices) {
     for (const CacheEntry& entry :
-         cache.empty() ? std::vector<CacheEntry>() : entries_on(cache, shelf::archives))
-        look_also_in(archive_of(cache, entry.key));
+         cache.empty() ? std::vector<CacheEntry>() : entries_in_section(cache, cache_section::archives))
+        add_archive(archive_of(cache, entry.key));
 }
 
-void FrameClerk::look_also_in(const std::string& archive) {
+void FrameClerk::add_archive(const std::string& archive) {
     Shelves& shelves = archives_.try_emplace(archive, archive, notices_).first->second;
     shelves.frames.stop_writing();
-    shelves.stretches.stop_writing();
+    shelves.segments.stop_writing();
 }
 
 std::optional<std::string> FrameClerk::find_on(KeyedStore Shelves::* shelf, const Digest& key) const {
@@ -73,20 +73,20 @@ void FrameClerk::keep(const Digest& key, const Image& image) {
 
 void FrameClerk::keep_packed(const Digest& key, std::string_view packed) {
     OSCAR_ASSERT(key != Digest(), "a picture is kept under a key that has been worked out");
-    shelves_.frames.keep(key, packed);
+    shelves_.frames.store(key, packed);
 }
 
-std::optional<std::string> FrameClerk::find_stretch(const Digest& key) const {
-    return find_on(&Shelves::stretches, key);
+std::optional<std::string> FrameClerk::find_segment(const Digest& key) const {
+    return find_on(&Shelves::segments, key);
 }
 
 std::vector<std::size_t> FrameClerk::missing_from(const FilmRecord& film) const {
     std::vector<std::size_t> missing;
     std::set<Digest> seen;
     std::size_t index = 0;
-    for (const FilmRecord::Stretch& stretch : film.stretches) {
-        const bool is_encoded = stretch.key && has_on(&Shelves::stretches, *stretch.key);
-        for (; index < film.pictures.size() && film.pictures[index].frame < stretch.first + stretch.count;
+    for (const FilmRecord::EncodedSegment& segment : film.segments) {
+        const bool is_encoded = segment.key && has_on(&Shelves::segments, *segment.key);
+        for (; index < film.pictures.size() && film.pictures[index].frame < segment.first + segment.count;
              ++index) {
             const Digest key = film.pictures[index].key;
             if (!has(key) && !is_encoded && seen.insert(key).second) missing.push_back(index);

@@ -7,13 +7,13 @@
 #include <optional>
 #include <string>
 
-#include "base/cache_room.hpp"
+#include "base/cache_pruning.hpp"
 #include "base/keyed_store.hpp"
 #include "base/notices.hpp"
 #include "frameclerk/film_record.hpp"
 #include "stage/image.hpp"
 
-namespace oscar {
+namespace oscar::frameclerk {
 
 /// The width and the height, each as 32 bits, then the pixels as one zstd frame.
 std::string packed_image(const Image& image);
@@ -26,7 +26,7 @@ public:
     FrameClerk(const std::string& cache, Notices& notices);
 
     /// Adds an archive to search. Call this before any lookup.
-    void look_also_in(const std::string& archive);
+    void add_archive(const std::string& archive);
 
     /// Returns nothing if the picture is missing or damaged.
     std::optional<Image> find(const Digest& key) const;
@@ -35,9 +35,9 @@ public:
     void keep(const Digest& key, const Image& image);
     void keep_packed(const Digest& key, std::string_view packed);
 
-    std::optional<std::string> find_stretch(const Digest& key) const;
-    bool has_stretch(const Digest& key) const { return has_on(&Shelves::stretches, key); }
-    void keep_stretch(const Digest& key, std::string_view bytes) { shelves_.stretches.keep(key, bytes); }
+    std::optional<std::string> find_segment(const Digest& key) const;
+    bool has_segment(const Digest& key) const { return has_on(&Shelves::segments, key); }
+    void keep_segment(const Digest& key, std::string_view bytes) { shelves_.segments.store(key, bytes); }
 
     /// The indexes of the film's pictures that will have to be drawn, each key once.
     std::vector<std::size_t> missing_from(const FilmRecord& film) const;
@@ -45,10 +45,10 @@ public:
 private:
     struct Shelves {
         Shelves(const std::string& cache, Notices& notices)
-            : frames(cache, shelf::frames, notices), stretches(cache, shelf::stretches, notices) {}
+            : frames(cache, cache_section::frames, notices), segments(cache, cache_section::segments, notices) {}
 
         KeyedStore frames;
-        KeyedStore stretches;
+        KeyedStore segments;
     };
 
     std::optional<std::string> find_on(KeyedStore Shelves::* shelf, const Digest& key) const;

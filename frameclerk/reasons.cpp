@@ -7,13 +7,13 @@
 
 #include "base/text.hpp"
 
-namespace oscar {
+namespace oscar::frameclerk {
 
 namespace {
 
-std::string changes_between(const FilmRecord& film, const Traits& now, const FilmRecord& before,
-                            const Traits& then) {
-    constexpr std::array<const char*, Traits::side_count> words{"the build of OSCAR or its renderer",
+std::string changes_between(const FilmRecord& film, const ShotFingerprint& now, const FilmRecord& before,
+                            const ShotFingerprint& then) {
+    constexpr std::array<const char*, ShotFingerprint::aspect_count> descriptions{"the build of OSCAR or its renderer",
                                                                 "the size or the renderer's settings",
                                                                 "the camera",
                                                                 "the lights",
@@ -23,26 +23,26 @@ std::string changes_between(const FilmRecord& film, const Traits& now, const Fil
                                                                 "shapes or data",
                                                                 "colours or materials",
                                                                 "motion blur"};
-    const auto differs = [&](std::size_t side) { return now.sides.at(side) != then.sides.at(side); };
+    const auto differs = [&](std::size_t aspect) { return now.aspects.at(aspect) != then.aspects.at(aspect); };
     std::vector<std::string> changed;
-    for (std::size_t side = 0; side < words.size(); ++side) {
+    for (std::size_t aspect = 0; aspect < descriptions.size(); ++aspect) {
         // Where actors come or go, all else about them differs too.
-        if (differs(side) && (side <= Traits::cast || side == Traits::blur || !differs(Traits::cast)))
-            changed.emplace_back(words.at(side));
+        if (differs(aspect) && (aspect <= ShotFingerprint::cast || aspect == ShotFingerprint::blur || !differs(ShotFingerprint::cast)))
+            changed.emplace_back(descriptions.at(aspect));
     }
     std::vector<std::string> actors;
     for (std::size_t i = 0; i < film.names.size(); ++i) {
         const auto old =
             static_cast<std::size_t>(std::ranges::find(before.names, film.names[i]) - before.names.begin());
         if (old < before.names.size() ? then.actors.at(old) != now.actors.at(i)
-                                      : before.names.size() < Traits::most_named && now.actors.at(i) != 0)
+                                      : before.names.size() < ShotFingerprint::max_named_actors && now.actors.at(i) != 0)
             actors.push_back("`" + film.names[i] + "`");
     }
     return "a change in " + (changed.empty() ? "what the renderer receives" : joined(changed, ", and in ")) +
            (actors.empty() ? "" : " (" + joined(actors) + ")");
 }
 
-std::string exactly(const Vec3& point) {
+std::string format_exact_point(const Vec3& point) {
     return fmt::format("({}, {}, {})", point.x, point.y, point.z);
 }
 
@@ -54,18 +54,18 @@ std::string reasons_for_drawing(const FilmRecord& film, const std::optional<Film
     std::set<Digest> old_keys;
     for (std::size_t i = 0; before && i < before->pictures.size(); ++i)
         old_keys.insert(before->pictures[i].key);
-    const auto reason_for = [&](std::size_t place) -> std::string {
-        const FilmRecord::Picture picture = film.pictures[place];
+    const auto reason_for = [&](std::size_t index) -> std::string {
+        const FilmRecord::Picture picture = film.pictures[index];
         if (!before) return "the cache knows no earlier run of this script";
         if (old_keys.contains(picture.key))
             return before->is_recorded ? "they were pruned from the cache, or damaged"
                                        : "the last run did not get to them";
         const std::size_t old =
-            before->first_picture_of(picture.frame) + place - film.first_picture_of(picture.frame);
+            before->first_picture_of(picture.frame) + index - film.first_picture_of(picture.frame);
         if (old >= before->first_picture_of(picture.frame + 1))
             return "the last run had no such picture there";
         return (film.fps != before->fps ? "another frame rate, with " : "") +
-               changes_between(film, picture.traits, *before, before->pictures[old].traits);
+               changes_between(film, picture.fingerprint, *before, before->pictures[old].fingerprint);
     };
     std::string text;
     for (std::size_t i = 0; i < drawn.size();) {
@@ -85,8 +85,8 @@ std::string reasons_for_drawing(const FilmRecord& film, const std::optional<Film
 }
 
 std::optional<Diagnostic> advice_on_growth(const FilmRecord& film, const FilmRecord& before) {
-    const FilmRecord::Choices& now = film.choices;
-    const FilmRecord::Choices& then = before.choices;
+    const FilmRecord::AutoFit& now = film.auto_fit;
+    const FilmRecord::AutoFit& then = before.auto_fit;
     if (film.script_hash != before.script_hash || then.steps == 0 || now.steps <= then.steps)
         return std::nullopt;
     Diagnostic advice(
@@ -96,7 +96,7 @@ std::optional<Diagnostic> advice_on_growth(const FilmRecord& film, const FilmRec
     if (now.position != then.position || now.focal_point != then.focal_point)
         advice.hints.push_back(
             fmt::format("to keep the framing, give a CAMERA `position= {} focal_point= {}`, and no `frame:`",
-                        exactly(then.position), exactly(then.focal_point)));
+                        format_exact_point(then.position), format_exact_point(then.focal_point)));
     for (std::size_t i = 0; i < std::min(now.colors.size(), then.colors.size()); ++i) {
         const auto& [actor, range] = then.colors[i];
         if (now.colors[i].range != range)

@@ -5,7 +5,7 @@
 #include "base/error.hpp"
 #include "frameclerk/film_record.hpp"
 
-namespace oscar {
+namespace oscar::frameclerk {
 
 /// A line for each run of frames that were drawn for one reason. `drawn` holds indexes into the film's
 /// pictures.

@@ -5,7 +5,7 @@
 #include "formats/detection/file_kind.hpp"
 #include "liaisons/intake/script_detection.hpp"
 
-namespace oscar {
+namespace oscar::liaisons {
 
 // Each is defined in its class's own file. A superclass comes before its subclasses.
 // clang-format off
@@ -19,7 +19,7 @@ namespace oscar {
 OSCAR_LIAISONS(OSCAR_DECLARATION)
 
 void declare_liaisons(Director& director) {
-    file_check = refuse_other_kinds;
+    file_check = formats::refuse_other_kinds;
     director.check_include = refuse_non_script;
 #define OSCAR_CALL(name) declare_##name(director);
     OSCAR_LIAISONS(OSCAR_CALL)

@@ -6,10 +6,10 @@
 #include <string_view>
 
 #include "base/text.hpp"
-#include "parser/spelling.hpp"
+#include "parser/lexical.hpp"
 #include "parser/tree_builder.hpp"
 
-namespace oscar::grammar {
+namespace oscar::parser::grammar {
 
 namespace x3 = boost::spirit::x3;
 using Cursor = TreeBuilder::Cursor;
@@ -19,11 +19,11 @@ struct BuilderTag;
 /// An X3 parser without an attribute, made from a function of the cursor, the end, the builder, and a
 /// function that runs any other parser.
 template <class Function>
-struct Step : x3::parser<Step<Function>> {
+struct FunctionParser : x3::parser<FunctionParser<Function>> {
     using attribute_type = x3::unused_type;
     static constexpr bool has_attribute = false;
 
-    constexpr explicit Step(Function body) : function(std::move(body)) {}
+    constexpr explicit FunctionParser(Function body) : function(std::move(body)) {}
 
     bool parse(Cursor& at, const Cursor& end, const auto& context, auto& /*rule*/,
                auto& /*attribute*/) const {
@@ -39,7 +39,7 @@ struct Step : x3::parser<Step<Function>> {
 
 template <bool AdoptLast>
 constexpr auto build(Syntax kind, const auto& parser) {
-    return Step([=](Cursor& at, Cursor, TreeBuilder& tree, auto run) {
+    return FunctionParser([=](Cursor& at, Cursor, TreeBuilder& tree, auto run) {
         const Cursor before = tree.last_token_end();
         tree.open(at, AdoptLast);
         if (run(parser)) {
@@ -64,7 +64,7 @@ constexpr auto extend(Syntax kind, const auto& parser) {
 
 /// Matches `parser` as one token, skipping no space inside it.
 constexpr auto token(const auto& parser) {
-    return Step([whole = x3::lexeme[x3::as_parser(parser)]](Cursor& at, Cursor, TreeBuilder& tree, auto run) {
+    return FunctionParser([whole = x3::lexeme[x3::as_parser(parser)]](Cursor& at, Cursor, TreeBuilder& tree, auto run) {
         if (!run(whole)) return false;
         tree.saw_token(at);
         return true;
@@ -73,7 +73,7 @@ constexpr auto token(const auto& parser) {
 
 /// What `parser` matches is the text of the node being built.
 constexpr auto spelling(const auto& parser) {
-    return Step([=](Cursor& at, Cursor, TreeBuilder& tree, auto run) {
+    return FunctionParser([=](Cursor& at, Cursor, TreeBuilder& tree, auto run) {
         const Cursor begin = at;
         if (!run(parser)) return false;
         tree.set_text(begin, at);
@@ -83,7 +83,7 @@ constexpr auto spelling(const auto& parser) {
 
 /// `parser` must match here. If not, the error says that `what` was expected.
 constexpr auto need(const char* what, const auto& parser) {
-    return Step([=](Cursor& at, Cursor, TreeBuilder& tree, auto run) {
+    return FunctionParser([=](Cursor& at, Cursor, TreeBuilder& tree, auto run) {
         const Cursor begin = at;
         if (!run(parser)) tree.expected(what, begin);
         return true;
@@ -92,7 +92,7 @@ constexpr auto need(const char* what, const auto& parser) {
 
 /// Counts towards the nesting limit, which keeps the parser's recursion off the end of the stack.
 constexpr auto nested(const auto& parser) {
-    return Step([=](Cursor& at, Cursor, TreeBuilder& tree, auto run) {
+    return FunctionParser([=](Cursor& at, Cursor, TreeBuilder& tree, auto run) {
         tree.descend(at);
         const bool matched = run(parser);
         tree.ascend();
@@ -103,13 +103,13 @@ constexpr auto nested(const auto& parser) {
 /// Parses a statement or a class member, unless its list ends here. A syntax error is recorded, and parsing
 /// resumes after it.
 constexpr auto recovering(const char* what, const auto& parser) {
-    return Step([=](Cursor& at, Cursor end, TreeBuilder& tree, auto run) {
+    return FunctionParser([=](Cursor& at, Cursor end, TreeBuilder& tree, auto run) {
         if (at == end || (*at == '}' && tree.is_nested())) return false;
         const TreeBuilder::Checkpoint checkpoint = tree.begin_statement(at);
         try {
             run(need(what, parser));
-        } catch (const Mistake& mistake) {
-            at = tree.recover(checkpoint, mistake);
+        } catch (const ParseFailure& failure) {
+            at = tree.recover(checkpoint, failure);
         }
         tree.end_statement(checkpoint);
         return true;
@@ -117,12 +117,12 @@ constexpr auto recovering(const char* what, const auto& parser) {
 }
 
 /// Succeeds without consuming input if `test`, which may change the builder, gives true.
-constexpr auto provided(const auto& test) {
-    return Step([=](Cursor&, Cursor, TreeBuilder& tree, auto) { return test(tree); });
+constexpr auto predicate(const auto& test) {
+    return FunctionParser([=](Cursor&, Cursor, TreeBuilder& tree, auto) { return test(tree); });
 }
 
 /// X3's own character classes assert on bytes beyond ASCII.
-inline constexpr Step name_character([](Cursor& at, Cursor end, TreeBuilder&, auto) {
+inline constexpr FunctionParser name_character([](Cursor& at, Cursor end, TreeBuilder&, auto) {
     const std::size_t length = name_character_length({at, end});
     at += length;
     return length > 0;
@@ -130,7 +130,7 @@ inline constexpr Step name_character([](Cursor& at, Cursor end, TreeBuilder&, au
 
 /// A whole word that is one of `words`, which has a space on both sides of each.
 constexpr auto one_of(std::string_view words) {
-    return Step([=](Cursor& at, Cursor end, TreeBuilder&, auto) {
+    return FunctionParser([=](Cursor& at, Cursor end, TreeBuilder&, auto) {
         const Cursor stop = at + word_length({at, end});
         const std::string_view word(at, stop);
         if (word.empty()) return false;

@@ -6,18 +6,18 @@
 
 #include "base/text.hpp"
 #include "parser/parser.hpp"
-#include "parser/spelling.hpp"
+#include "parser/lexical.hpp"
 
 // The tree gives each token its meaning, and the text is copied token by token: what lies between a node's
 // children is its own keywords and signs. So nothing can be lost, whatever the layout.
 
-namespace oscar {
+namespace oscar::parser {
 namespace {
 
 using enum Syntax;
 
 constexpr int indent_width = 4;
-constexpr int widest_line = 110;
+constexpr int max_line_width = 110;
 
 /// What must or may come before the next token.
 enum class Gap : std::uint8_t { none, space, new_line };
@@ -28,10 +28,10 @@ public:
 
     std::string format(const Node& script) {
         for (const Node& statement : script.children) {
-            while (next() < statement.span.begin) put_own(script);
+            while (next() < statement.span.begin) put_own_token(script);
             put_statement(statement, true);
         }
-        while (next() < text_.size()) put_own(script);
+        while (next() < text_.size()) put_own_token(script);
         put_comments();
         return out_.empty() ? "" : out_ + "\n";
     }
@@ -69,9 +69,9 @@ private:
                 // A trailing comment that was set apart, as in an aligned column, keeps its column.
                 const std::size_t line = text_.rfind('\n', at_) + 1;
                 const bool is_apart = text_[at_ - 1] == '\t' || text_.substr(0, at_).ends_with("  ");
-                const int room =
+                const int padding =
                     count_characters(text_.substr(line, at_ - line)) - count_characters(this_line());
-                out_.append(is_apart ? std::max(room, 2) : 1, ' ');
+                out_.append(is_apart ? std::max(padding, 2) : 1, ' ');
             }
             const std::string_view comment = text_.substr(at_, text_.find('\n', at_) - at_);
             out_ += trimmed(comment);
@@ -83,9 +83,9 @@ private:
     }
 
     /// Copies a token, at `indent` if it starts a line. `keep_on_line` ignores a line break before it.
-    void put(std::size_t length, int indent, bool clings = false) {
+    void put(std::size_t length, int indent, bool keep_on_line = false) {
         const int line_ends = put_comments();
-        if (out_.empty() || ends_in_comment_ || gap_ == Gap::new_line || (line_ends > 0 && !clings)) {
+        if (out_.empty() || ends_in_comment_ || gap_ == Gap::new_line || (line_ends > 0 && !keep_on_line)) {
             start_line(indent, text_[at_] == '}' ? 1 : line_ends);
         } else if (gap_ == Gap::space) {
             out_ += ' ';
@@ -108,19 +108,19 @@ private:
         const int outer_statement = std::exchange(statement_indent_, on_own_line ? indent_ : line_indent_);
         is_statement_start_ = true;
         // A statement that is too long for its line is written again, with its bodies on separate lines.
-        const bool may_open = on_own_line && has_own_body(statement) && !spans_lines(statement);
+        const bool may_expand = on_own_line && has_own_body(statement) && !spans_lines(statement);
         const auto before = std::tuple(at_, out_.size(), line_begin_, ends_in_comment_);
-        const Node* outer_opened = std::exchange(opened_, nullptr);
+        const Node* outer_expanded = std::exchange(expanded_, nullptr);
         put_node(statement, on_own_line);
-        if (may_open && count_characters(this_line()) > widest_line) {
+        if (may_expand && count_characters(this_line()) > max_line_width) {
             std::size_t length = 0;
             std::tie(at_, length, line_begin_, ends_in_comment_) = before;
             out_.resize(length);
-            std::tie(gap_, indent_, is_statement_start_, opened_) =
+            std::tie(gap_, indent_, is_statement_start_, expanded_) =
                 std::tuple(Gap::new_line, outer_indent, true, &statement);
             put_node(statement, true);
         }
-        opened_ = outer_opened;
+        expanded_ = outer_expanded;
         statement_indent_ = outer_statement;
         indent_ = outer_indent;
     }
@@ -143,11 +143,11 @@ private:
         }
         const bool has_lines =
             (node.kind == body || node.kind == class_definition) &&
-            (spans_lines(node) || (opened_ != nullptr && !is_block_body && !node.children.empty()));
+            (spans_lines(node) || (expanded_ != nullptr && !is_block_body && !node.children.empty()));
         for (std::size_t i = 0; i < node.children.size(); ++i) {
             const Node& child = node[i];
             if (child.kind == names && child.children.empty()) continue;
-            while (next() < child.span.begin) put_own(node, has_lines, is_block_body);
+            while (next() < child.span.begin) put_own_token(node, has_lines, is_block_body);
             if (node.kind == body || (node.kind == class_definition && i >= 2)) {
                 put_statement(child, has_lines);
             } else if (child.kind == message) {
@@ -160,7 +160,7 @@ private:
                 put_node(child, false, node.kind == block);
             }
         }
-        while (next() < node.span.end) put_own(node, has_lines, is_block_body);
+        while (next() < node.span.end) put_own_token(node, has_lines, is_block_body);
     }
 
     void put_message(const Node& node, bool may_wrap) {
@@ -168,14 +168,14 @@ private:
         const bool is_on_this_line = text_.substr(at_, next() - at_).find('\n') == std::string_view::npos;
         put_node(node);
         if (!may_wrap || !is_on_this_line || line_begin_ > begin ||
-            count_characters(this_line()) < widest_line)
+            count_characters(this_line()) < max_line_width)
             return;
         out_.replace(begin, 1, "\n" + std::string(line_indent_ = indent_, ' '));
         line_begin_ = begin + 1;
     }
 
     /// Copies a keyword or punctuation mark of `node` itself, rather than of a child.
-    void put_own(const Node& node, bool has_lines = false, bool is_block_body = false) {
+    void put_own_token(const Node& node, bool has_lines = false, bool is_block_body = false) {
         const std::string_view rest = text_.substr(next());
         std::string_view token = first_token(rest);
         if (node.kind == binary) token = node.text;
@@ -207,13 +207,13 @@ private:
         if (is_dot || is_minus || (token == "|" && !closes_names)) gap_ = Gap::none;
     }
 
-    void open(bool is_brace, bool is_statements_own) {
-        if (is_statements_own) {
+    void open(bool is_brace, bool belongs_to_statement) {
+        if (belongs_to_statement) {
             put(1, statement_indent_, true);
         } else {
             put_plain(1);
         }
-        const int level = is_statements_own ? statement_indent_ : line_indent_;
+        const int level = belongs_to_statement ? statement_indent_ : line_indent_;
         brackets_.push_back({level, std::exchange(indent_, level + indent_width)});
         if (!is_brace) gap_ = Gap::none;
     }
@@ -244,7 +244,7 @@ private:
     int indent_ = 0;  ///< For a line that starts now.
     int statement_indent_ = 0;
     bool is_statement_start_ = false;
-    const Node* opened_ =
+    const Node* expanded_ =
         nullptr;  ///< The statement whose bodies go on lines of their own, whatever they were.
     std::vector<Bracket> brackets_;
 };

@@ -7,7 +7,7 @@
 
 #include "base/source.hpp"
 
-namespace oscar {
+namespace oscar::parser {
 
 /// The script with even spacing and indentation, one statement to a line, and long statements wrapped. Its
 /// tokens, comments and other line breaks stay. Throws the script's syntax errors.

@@ -3,7 +3,7 @@
 #include "base/error.hpp"
 #include "parser/combinators.hpp"
 
-namespace oscar {
+namespace oscar::parser {
 namespace grammar {
 namespace {
 
@@ -64,9 +64,9 @@ const auto closing_square = need("a message or `]`", token(']'));
 const auto messages = need("a message, such as `position= (1, 2, 3)` or `start!`", +a_message);
 
 /// Only its end tells `(x)` from a list; trying a group first would parse nested lists 2^n times.
-const auto round_brackets = Step([](Cursor&, Cursor, TreeBuilder& tree, auto run) {
+const auto round_brackets = FunctionParser([](Cursor&, Cursor, TreeBuilder& tree, auto run) {
     bool has_comma = false;
-    const auto comma = provided([&](TreeBuilder&) { return has_comma = true; });
+    const auto comma = predicate([&](TreeBuilder&) { return has_comma = true; });
     if (!run(node(list,
                   token('(') >> -(expression >> -(&lit(',') >> comma >> more_items)) >> closing_round))) {
         return false;
@@ -108,7 +108,7 @@ const auto expression_def =
                                  need("`else`", keyword(" else ")) >> value) |
            (conjunction >> *(!(one_of(" or ") >> message_sign) >> operation(keyword(" or "), conjunction))));
 
-const auto needs_no_quotes = provided([](TreeBuilder& tree) {
+const auto needs_no_quotes = predicate([](TreeBuilder& tree) {
     tree.refuse_unquoted_text();
     return true;
 });
@@ -139,7 +139,7 @@ const auto class_member_def =
              needed_body);
 
 const auto stands_alone =
-    provided([](TreeBuilder& tree) { return tree.last().kind == call || tree.last().kind == send; });
+    predicate([](TreeBuilder& tree) { return tree.last().kind == call || tree.last().kind == send; });
 
 const auto statement_def =
     node(let, keyword(" let ") >> needed_name >> need("`=`", equals) >> value >> end) | an_if |
@@ -172,17 +172,17 @@ BOOST_SPIRIT_DEFINE(a_name, a_word, primary, postfix, power, signed_power, produ
                     statement)
 
 Node parse(const std::shared_ptr<const Source>& source, const auto& whole) {
-    if (source->text.size() > largest_script)
+    if (source->text.size() > max_script_bytes)
         throw Error("a script may be 64 MB at most").in_file(source->name);
     TreeBuilder tree(source);
     Cursor at = source->text.data();
     const Cursor stop = at + source->text.size();
     try {
         x3::phrase_parse(at, stop, x3::with<BuilderTag>(tree)[whole], space);
-    } catch (const Mistake& mistake) {
-        tree.note(explain(source, mistake));
+    } catch (const ParseFailure& failure) {
+        tree.add_error(make_syntax_error(source, failure));
     } catch (const Error& limit) {
-        tree.note(limit);
+        tree.add_error(limit);
     }
     return tree.finish();
 }

@@ -8,10 +8,10 @@
 
 #include "parser/syntax.hpp"
 
-namespace oscar {
+namespace oscar::parser {
 
-inline constexpr int deepest_nesting = 200;
-inline constexpr std::size_t largest_script = 64UL << 20U;
+inline constexpr int max_script_nesting = 200;
+inline constexpr std::size_t max_script_bytes = 64UL << 20U;
 
 /// Reads a script file, in UTF-8 or UTF-16.
 std::shared_ptr<Source> load_script(const std::string& path);
@@ -20,7 +20,7 @@ std::shared_ptr<Source> load_script(const std::string& path);
 using IncludeCheck = std::function<void(const std::string& path)>;
 
 /// Reads the script that a `<` directive names. Throws if includes are circular or too deep.
-std::shared_ptr<Source> load_included(const std::string& path, const Place& directive,
+std::shared_ptr<Source> load_included(const std::string& path, const SourceSpan& directive,
                                       const IncludeCheck& check);
 
 /// Parses a script into a `body` node. Throws one Error that holds all the syntax errors found.

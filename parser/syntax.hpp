@@ -7,7 +7,7 @@
 
 #include "base/source.hpp"
 
-namespace oscar {
+namespace oscar::parser {
 
 /// The kind of a node. Each comment gives the node's text (- for none), then its children.
 enum class Syntax : std::uint8_t {

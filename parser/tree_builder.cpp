@@ -10,12 +10,12 @@
 #include "base/numbers.hpp"
 #include "base/text.hpp"
 #include "parser/parser.hpp"
-#include "parser/spelling.hpp"
+#include "parser/lexical.hpp"
 
-namespace oscar {
+namespace oscar::parser {
 namespace {
 
-constexpr int tallest_tree = 2000;
+constexpr int max_tree_height = 2000;
 
 std::string string_value(std::string_view literal) {
     const bool has_escapes = literal.front() == '"';
@@ -37,7 +37,7 @@ void TreeBuilder::open(Cursor begin, bool adopt_last) {
 }
 
 void TreeBuilder::close(Syntax kind, Cursor end) {
-    const Open opened = open_.back();
+    const OpenNode opened = open_.back();
     open_.pop_back();
     const Cursor start = source_->text.data();
     Node node{.kind = kind, .text = std::string(opened.text)};
@@ -48,13 +48,13 @@ void TreeBuilder::close(Syntax kind, Cursor end) {
     nodes_.erase(first, nodes_.end());
     for (const Node& child : node.children) node.height = std::max<int>(node.height, child.height + 1);
 
-    if (node.height > tallest_tree) {
-        throw Error(fmt::format("this expression has more than {} operators in a row", tallest_tree))
-            .at(Place{source_, node.span})
+    if (node.height > max_tree_height) {
+        throw Error(fmt::format("this expression has more than {} operators in a row", max_tree_height))
+            .at(SourceSpan{source_, node.span})
             .hint("split it up with `let`");
     }
     if (kind == Syntax::number && !std::isfinite(parse_number(node.text).value_or(NAN))) {
-        throw Error("this number is too large").at(Place{source_, node.span});
+        throw Error("this number is too large").at(SourceSpan{source_, node.span});
     }
     if (kind == Syntax::text) {
         const bool of_directive = !open_.empty() && opened.text.data() == nullptr;
@@ -70,10 +70,10 @@ void TreeBuilder::abandon(bool adopted_last) {
 }
 
 void TreeBuilder::descend(Cursor at) {
-    if (++nesting_ <= deepest_nesting) return;
+    if (++nesting_ <= max_script_nesting) return;
     const auto begin = static_cast<std::uint32_t>(offset_of(at));
-    throw Error(fmt::format("this is nested more than {} deep", deepest_nesting))
-        .at(Place{source_, {begin, begin + 1}});
+    throw Error(fmt::format("this is nested more than {} deep", max_script_nesting))
+        .at(SourceSpan{source_, {begin, begin + 1}});
 }
 
 TreeBuilder::Checkpoint TreeBuilder::begin_statement(Cursor at) {
@@ -81,7 +81,7 @@ TreeBuilder::Checkpoint TreeBuilder::begin_statement(Cursor at) {
 }
 
 void TreeBuilder::expected(std::string_view what, Cursor at) const {
-    throw Mistake{what, offset_of(at), std::min(offset_of(last_token_end_), offset_of(at)),
+    throw ParseFailure{what, offset_of(at), std::min(offset_of(last_token_end_), offset_of(at)),
                   offset_of(statement_), offset_of(open_.empty() ? at : open_.back().begin)};
 }
 
@@ -99,12 +99,12 @@ void TreeBuilder::refuse_unquoted_text() const {
     if (word.starts_with('#') ? is_color : is_path) expected("quotes", word.begin());
 }
 
-TreeBuilder::Cursor TreeBuilder::recover(const Checkpoint& checkpoint, const Mistake& mistake) {
-    constexpr std::size_t most_errors = 20;
+TreeBuilder::Cursor TreeBuilder::recover(const Checkpoint& checkpoint, const ParseFailure& failure) {
+    constexpr std::size_t max_errors = 20;
     const std::string& text = source_->text;
     // Once the rest has been skipped, every body around it would be found unclosed.
-    if (!has_given_up_) note(explain(source_, mistake));
-    const std::size_t resume = errors_.size() < most_errors ? place_to_resume(text, mistake) : text.size();
+    if (!has_given_up_) add_error(make_syntax_error(source_, failure));
+    const std::size_t resume = errors_.size() < max_errors ? recovery_offset(text, failure) : text.size();
     has_given_up_ = resume == text.size();
     nodes_.resize(checkpoint.nodes);
     open_.resize(checkpoint.open);

@@ -5,10 +5,10 @@
 #include <string_view>
 #include <vector>
 
-#include "parser/mistakes.hpp"
+#include "parser/syntax_errors.hpp"
 #include "parser/syntax.hpp"
 
-namespace oscar {
+namespace oscar::parser {
 
 /// X3 does not roll attributes back when an alternative fails; this stack is simply cut to its old size.
 class TreeBuilder {
@@ -16,7 +16,7 @@ public:
     using Cursor = const char*;
 
     /// A node under construction: everything pushed after `first_child` will be its children.
-    struct Open {
+    struct OpenNode {
         Cursor begin;
         std::size_t first_child;
         std::string_view text;
@@ -58,8 +58,8 @@ public:
     /// would parse as something else.
     void refuse_unquoted_text() const;
     /// Records the error, drops its statement, and gives the position at which parsing resumes.
-    Cursor recover(const Checkpoint& checkpoint, const Mistake& mistake);
-    void note(Error error) { errors_.push_back(std::move(error)); }
+    Cursor recover(const Checkpoint& checkpoint, const ParseFailure& failure);
+    void add_error(Error error) { errors_.push_back(std::move(error)); }
 
     /// Gives the tree, or throws all the errors as one.
     Node finish();
@@ -69,7 +69,7 @@ private:
 
     std::shared_ptr<const Source> source_;
     std::vector<Node> nodes_;
-    std::vector<Open> open_;
+    std::vector<OpenNode> open_;
     Cursor last_token_end_ = nullptr;
     Cursor statement_ = nullptr;
     int nesting_ = 0;

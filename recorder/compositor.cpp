@@ -6,10 +6,10 @@
 #include "base/late_library.hpp"
 #include "recorder/pixels.hpp"
 
-namespace oscar {
+namespace oscar::recorder {
 
 MediaReader& Compositor::reader_for(const std::string& path, Size pane) {
-    constexpr std::size_t most_open = 12;
+    constexpr std::size_t max_open = 12;
     const auto found = std::ranges::find_if(
         files_, [&](const OpenFile& one) { return one.path == path && one.pane == pane; });
     if (found != files_.end()) {
@@ -17,7 +17,7 @@ MediaReader& Compositor::reader_for(const std::string& path, Size pane) {
     } else {
         files_.push_front({path, pane, OSCAR_LATE("video", open_media_file)(path)});
     }
-    if (files_.size() > most_open) files_.pop_back();
+    if (files_.size() > max_open) files_.pop_back();
     return *files_.front().reader;
 }
 
@@ -33,23 +33,23 @@ void Compositor::paint(const std::vector<Overlay>& overlays, Image& image, Paint
 Image Compositor::draw(const Pane& pane, Size film) {
     const Size size = pane.area.pixels(film);
     Image image =
-        pane.picture ? pane.picture->value() : filled(size, pane.media ? pane.paper : pane.background);
+        pane.picture ? pane.picture->value() : filled(size, pane.media ? pane.backdrop_colors : pane.background);
     if (pane.media) {
         MediaReader& reader = reader_for(pane.media->path, size);
-        const Vec2 own(reader.size().width, reader.size().height);
-        const Vec2 fits = Vec2(size.width, size.height) / own;
-        const glm::ivec2 sides = glm::clamp(
-            glm::round(own * (pane.media->is_cropped ? std::max(fits.x, fits.y) : std::min(fits.x, fits.y))),
-            1.0, 1.0 * Size::longest_side);
-        lay_over(image, reader.picture(pane.media->time, {sides.x, sides.y}),
-                 (glm::ivec2(size.width, size.height) - sides) / 2);
+        const Vec2 native_size(reader.size().width, reader.size().height);
+        const Vec2 ratios = Vec2(size.width, size.height) / native_size;
+        const glm::ivec2 fitted_size = glm::clamp(
+            glm::round(native_size * (pane.media->is_cropped ? std::max(ratios.x, ratios.y) : std::min(ratios.x, ratios.y))),
+            1.0, 1.0 * Size::max_side);
+        composite_over(image, reader.picture(pane.media->time, {fitted_size.x, fitted_size.y}),
+                 (glm::ivec2(size.width, size.height) - fitted_size) / 2);
     }
     // Type in a small pane shrinks less than the pane does, so that it can still be read.
-    const double fitting = std::min<double>(size.height, 1.3 * size.width);
+    const double fitted_height = std::min<double>(size.height, 1.3 * size.width);
     paint(pane.overlays, image,
-          {.paper = pane.paper,
+          {.paper = pane.backdrop_colors,
            .camera = pane.shot ? std::optional(pane.shot->camera) : std::nullopt,
-           .unit_height = std::sqrt(fitting * std::min<double>(film.height, 1.3 * film.width))});
+           .unit_height = std::sqrt(fitted_height * std::min<double>(film.height, 1.3 * film.width))});
     return image;
 }
 
@@ -60,19 +60,19 @@ Image Compositor::draw(const Layer& layer, Size size) {
         const glm::ivec2 corner = pane.area.first_pixel(size);
         if (const int border = std::max(size.height / 360, 1); pane.is_framed) {
             const Size inner = pane.area.pixels(size);
-            lay_over(
+            composite_over(
                 image,
                 filled({inner.width + 2 * border, inner.height + 2 * border}, {Color{Vec3(0.6, 0.63, 0.68)}}),
                 corner - border);
         }
-        lay_over(image, draw(pane, size), corner);
+        composite_over(image, draw(pane, size), corner);
     }
-    paint(layer.overlays, image, {.paper = layer.panes[0].paper});
+    paint(layer.overlays, image, {.paper = layer.panes[0].backdrop_colors});
     return image;
 }
 
 const Image& Compositor::compose(const Composition& frame) {
-    const bool has_base = !frame.layers.empty() && frame.layers[0].hides_the_rest();
+    const bool has_base = !frame.layers.empty() && frame.layers[0].hides_lower_layers();
     if (has_base && frame.layers.size() == 1 && frame.layers[0].overlays.empty() && frame.subtitles.empty()) {
         const std::vector<Pane>& panes = frame.layers[0].panes;
         if (panes.size() == 1 && panes[0].picture && panes[0].overlays.empty())
@@ -80,7 +80,7 @@ const Image& Compositor::compose(const Composition& frame) {
     }
     result_ = has_base ? draw(frame.layers[0], frame.size) : filled(frame.size, frame.background);
     for (const Layer& layer : std::span(frame.layers).subspan(has_base ? 1 : 0))
-        mix_in(result_, draw(layer, frame.size), layer);
+        blend_layer(result_, draw(layer, frame.size), layer);
     paint(frame.subtitles, result_, {});
     return result_;
 }

@@ -9,7 +9,7 @@
 #include "recorder/overlay_painter.hpp"
 #include "stage/composition.hpp"
 
-namespace oscar {
+namespace oscar::recorder {
 
 class Compositor {
 public:

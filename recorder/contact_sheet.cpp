@@ -2,7 +2,7 @@
 
 #include <fmt/core.h>
 
-namespace oscar {
+namespace oscar::recorder {
 
 ContactSheet::ContactSheet(const Cut& cut) : cut_(cut) {
     constexpr double pixels = 480 * 270;
@@ -20,19 +20,19 @@ Composition ContactSheet::page(std::vector<Image> pictures) const {
     constexpr int caption = 30;
     const auto columns = static_cast<int>(std::min<std::int64_t>(count(), 4));
     const glm::ivec2 pitch(cell_.width + gap, cell_.height + caption + gap / 2);
-    const glm::ivec2 sides = pitch * glm::ivec2(columns, (count() + columns - 1) / columns) + gap;
+    const glm::ivec2 page_size = pitch * glm::ivec2(columns, (count() + columns - 1) / columns) + gap;
     const std::vector<Color> paper{Color::from_hex(0x2B303B)};
-    Layer layer{.panes = {{.background = paper, .paper = paper}}};
+    Layer layer{.panes = {{.background = paper, .backdrop_colors = paper}}};
     for (int i = 0; i < count(); ++i) {
         const Vec2 corner = pitch * glm::ivec2(i % columns, i / columns) + gap;
-        layer.panes.push_back({.area = {corner / Vec2(sides), Vec2(cell_.width, cell_.height) / Vec2(sides)},
+        layer.panes.push_back({.area = {corner / Vec2(page_size), Vec2(cell_.width, cell_.height) / Vec2(page_size)},
                                .picture = std::make_shared<std::optional<Image>>(std::move(pictures.at(i)))});
         layer.overlays.push_back(
             {.content = overlay::Label{{fmt::format("{:.2f} s", frames_[i] / cut_.fps())}},
-             .position = (corner + Vec2(0, cell_.height + 5)) / Vec2(sides),
-             .height = 17 / std::min<double>(sides.y, 1.3 * sides.x)});
+             .position = (corner + Vec2(0, cell_.height + 5)) / Vec2(page_size),
+             .height = 17 / std::min<double>(page_size.y, 1.3 * page_size.x)});
     }
-    return {.size = {sides.x, sides.y}, .layers = {std::move(layer)}};
+    return {.size = {page_size.x, page_size.y}, .layers = {std::move(layer)}};
 }
 
 }  // namespace oscar

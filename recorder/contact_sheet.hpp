@@ -6,14 +6,14 @@
 
 #include "recorder/cut.hpp"
 
-namespace oscar {
+namespace oscar::recorder {
 
 class ContactSheet {
 public:
     explicit ContactSheet(const Cut& cut);
 
     std::int64_t count() const { return std::ssize(frames_); }
-    Composition small_frame(std::int64_t index) const { return cut_.frame(frames_.at(index), cell_); }
+    Composition thumbnail(std::int64_t index) const { return cut_.frame(frames_.at(index), cell_); }
     /// Lays out the page. `pictures` are the rendered thumbnails, in order.
     Composition page(std::vector<Image> pictures) const;
 

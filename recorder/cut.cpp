@@ -9,7 +9,7 @@
 #include "stage/shutter.hpp"
 #include "stage/film_results.hpp"
 
-namespace oscar {
+namespace oscar::recorder {
 
 Cut::Cut(std::span<const Reel> reels, const Edit* edit, Notices& notices)
     : reels_(reels),
@@ -28,12 +28,12 @@ Cut::Cut(std::span<const Reel> reels, const Edit* edit, Notices& notices)
                              1);
         is_transparent_ = is_transparent_ || reel.is_transparent;
         first_frames_.push_back(frames() + std::max<std::int64_t>(std::llround(reel.duration() * fps_), 1));
-        if (frames() > most_frames) throw Error("a film may have a million frames at most").at(reel.scene);
+        if (frames() > max_frames) throw Error("a film may have a million frames at most").at(reel.scene_span);
         if (reel.size == size_ && reel.fps == fps_) continue;
         notices.note(
             Diagnostic(fmt::format("this scene is shot at the first scene's {}x{} and {} frames a second",
                                    size_.width, size_.height, fps_))
-                .at(reel.scene));
+                .at(reel.scene_span));
     }
 }
 
@@ -48,7 +48,7 @@ Cut::Cut(std::span<const Reel> reels, std::vector<std::size_t> chosen)
                                 std::max<std::int64_t>(std::llround(reels[reel].duration() * fps_), 1));
 }
 
-Composition Cut::unfilled(double number) const {
+Composition Cut::layout_at(double number) const {
     if (edit_ != nullptr)
         return from_bytes<Composition>(
             edit_->frames[std::min(static_cast<std::size_t>(number + 1e-6), edit_->frames.size() - 1)]);
@@ -70,7 +70,7 @@ std::vector<std::int64_t> Cut::cuts() const {
     std::string before;
     for (std::int64_t number = 0; number < frames(); ++number) {
         ArchiveWriter shown;
-        for (const Layer& layer : unfilled(static_cast<double>(number)).layers) {
+        for (const Layer& layer : layout_at(static_cast<double>(number)).layers) {
             const Pane& pane = layer.panes[0];
             shown(pane.scene.has_value(), pane.scene ? pane.scene->reel : 0,
                   pane.scene ? pane.scene->camera : 0, pane.media ? pane.media->path : "");
@@ -82,7 +82,7 @@ std::vector<std::int64_t> Cut::cuts() const {
 
 std::optional<Pane::SceneMoment> Cut::moment(std::int64_t number) const {
     std::optional<Pane::SceneMoment> found;
-    for (const Layer& layer : unfilled(static_cast<double>(number)).layers) {
+    for (const Layer& layer : layout_at(static_cast<double>(number)).layers) {
         const auto pane =
             std::ranges::find_if(layer.panes, [](const Pane& one) { return one.scene.has_value(); });
         if (pane != layer.panes.end() && (!found || !layer.is_inset)) found = pane->scene;
@@ -90,23 +90,23 @@ std::optional<Pane::SceneMoment> Cut::moment(std::int64_t number) const {
     return found;
 }
 
-void Cut::fill(Pane& pane, Size film) const {
+void Cut::fill_pane(Pane& pane, Size film) const {
     if (edit_ != nullptr) attach_charts(pane.overlays, edit_->charts);
     if (!pane.scene) return;
     Shot shot = reels_[pane.scene->reel].timeline.at(pane.scene->time);
-    for (const View& other : shot.other_cameras)
+    for (const Camera& other : shot.other_cameras)
         shot.camera = other.identity == pane.scene->camera ? other : shot.camera;
     shot.camera.shutter *= pane.scene->speed;
-    open_shutter(shot, reels_[pane.scene->reel].timeline);
+    add_shutter_samples(shot, reels_[pane.scene->reel].timeline);
     // Widen the view in a pane narrower than the scene was framed for, so that nothing is cut off.
     const double narrowing = shot.settings.size.aspect() / pane.area.pixels(size_).aspect();
-    const auto widen = [&](View& camera) {
+    const auto widen = [&](Camera& camera) {
         if (edit_ != nullptr && narrowing > 1.02)
             camera.view_angle =
                 2 * glm::degrees(std::atan(std::tan(glm::radians(camera.view_angle / 2)) * narrowing));
     };
     widen(shot.camera);
-    for (Glimpse& glimpse : shot.earlier) widen(glimpse.camera);
+    for (ShutterSample& sample : shot.shutter_samples) widen(sample.camera);
     shot.settings.size = pane.area.pixels(film);
     if (pane.scene->has_overlays)
         pane.overlays.insert(pane.overlays.end(), shot.overlays.begin(), shot.overlays.end());
@@ -117,28 +117,28 @@ void Cut::fill(Pane& pane, Size film) const {
     if (std::ranges::any_of(pane.overlays, is_at_top_left) && pane.overlays[0].identity == 0 &&
         pane.area.size.x < 1)
         pane.overlays[0].corner = Corner::top_left;
-    pane.paper = shot.background;
+    pane.backdrop_colors = shot.background;
     pane.shot = std::move(shot);
 }
 
 Composition Cut::frame(double number, Size size) const {
-    Composition made = unfilled(number);
-    made.size = size;
-    for (Layer& layer : made.layers) {
+    Composition composition = layout_at(number);
+    composition.size = size;
+    for (Layer& layer : composition.layers) {
         if (edit_ != nullptr) attach_charts(layer.overlays, edit_->charts);
-        for (Pane& pane : layer.panes) fill(pane, size);
+        for (Pane& pane : layer.panes) fill_pane(pane, size);
     }
     const double time = (number + 1e-3) / fps_;
     for (const Subtitle& subtitle : soundtrack_.subtitles) {
         if (subtitle.is_burnt.value_or(!has_subtitle_track) && time >= subtitle.times.low &&
             time < subtitle.times.high)
-            made.subtitles.push_back({.content = overlay::Label{{subtitle.text}},
+            composition.subtitles.push_back({.content = overlay::Label{{subtitle.text}},
                                       .corner = Corner::bottom,
                                       .height = 0.04,
                                       .plate_color = Color::from_hex(0x101216),
                                       .has_plate = true});
     }
-    return made;
+    return composition;
 }
 
 }  // namespace oscar

@@ -8,7 +8,7 @@
 #include "stage/composition.hpp"
 #include "stage/film_results.hpp"
 
-namespace oscar {
+namespace oscar::recorder {
 
 class Cut {
 public:
@@ -42,8 +42,8 @@ public:
     bool has_subtitle_track = false;
 
 private:
-    Composition unfilled(double number) const;
-    void fill(Pane& pane, Size film) const;
+    Composition layout_at(double number) const;
+    void fill_pane(Pane& pane, Size film) const;
 
     std::span<const Reel> reels_;
     const Edit* edit_;

@@ -8,7 +8,7 @@
 #include "base/file.hpp"
 #include "stage/film_file.hpp"
 
-namespace oscar {
+namespace oscar::recorder {
 
 /// Reads the frames of a video, or a picture file as a single frame. For one thread at a time.
 class MediaReader {

@@ -6,10 +6,10 @@
 #include "base/late_library.hpp"
 #include "recorder/media.hpp"
 
-namespace oscar {
+namespace oscar::recorder {
 namespace {
 
-constexpr std::int64_t pair_bytes = 2 * sizeof(float);
+constexpr std::int64_t stereo_sample_bytes = 2 * sizeof(float);
 
 std::int64_t samples_in(double seconds) {
     return std::llround(std::clamp(seconds, -1e9, 1e9) * sample_rate);
@@ -17,9 +17,9 @@ std::int64_t samples_in(double seconds) {
 
 /// Two decaying partials, which sound like struck wood.
 float knock(double pitch, double time) {
-    const double turn = 2 * std::numbers::pi * pitch * time;
-    return static_cast<float>(0.45 * std::sin(turn) * std::exp(-35 * time) +
-                              0.15 * std::sin(2.76 * turn) * std::exp(-90 * time));
+    const double phase = 2 * std::numbers::pi * pitch * time;
+    return static_cast<float>(0.45 * std::sin(phase) * std::exp(-35 * time) +
+                              0.15 * std::sin(2.76 * phase) * std::exp(-90 * time));
 }
 
 }  // namespace
@@ -34,8 +34,8 @@ Mixer::Mixer(const std::vector<SoundEvent>& sounds, double film_length) {
                     file,
                     samples_in(sound.time),
                     samples_in(std::min(sound.length, film_length - sound.time)),
-                    samples_in(sound.from),
-                    file != nullptr ? static_cast<std::int64_t>(file->size()) / pair_bytes : sample_rate / 4};
+                    samples_in(sound.file_offset),
+                    file != nullptr ? static_cast<std::int64_t>(file->size()) / stereo_sample_bytes : sample_rate / 4};
         if (!sound.loops) voice.count = std::min(voice.count, voice.available - voice.skipped);
         if (voice.count > 0 && voice.available > 0) voices_.push_back(voice);
     }
@@ -47,8 +47,8 @@ std::vector<float> Mixer::samples_of(const Voice& voice, std::int64_t from, std:
         const std::int64_t at = (voice.skipped + from + done) % voice.available;
         const std::int64_t length = std::min(count - done, voice.available - at);
         if (voice.samples != nullptr)
-            voice.samples->read(at * pair_bytes, length * pair_bytes)
-                .copy(reinterpret_cast<char*>(&samples[2 * done]), length * pair_bytes);
+            voice.samples->read(at * stereo_sample_bytes, length * stereo_sample_bytes)
+                .copy(reinterpret_cast<char*>(&samples[2 * done]), length * stereo_sample_bytes);
         for (std::int64_t i = 0; i < length && voice.samples == nullptr; ++i)
             samples[2 * (done + i)] = samples[2 * (done + i) + 1] =
                 knock(voice.sound.pitch, static_cast<double>(at + i) / sample_rate);
@@ -63,15 +63,15 @@ std::vector<float> Mixer::mix(std::int64_t first, std::int64_t count) const {
         const std::int64_t begin = std::max(first, voice.first);
         const std::int64_t end = std::min(first + count, voice.first + voice.count);
         if (begin >= end) continue;
-        const std::vector<float> own = samples_of(voice, begin - voice.first, end - begin);
+        const std::vector<float> samples = samples_of(voice, begin - voice.first, end - begin);
         const auto ramp = [](std::int64_t done, double seconds) {
             return seconds > 0 ? std::min(static_cast<double>(done) / sample_rate / seconds, 1.0) : 1;
         };
         for (std::int64_t i = begin; i < end; ++i) {
             const double gain = voice.sound.gain * ramp(i - voice.first, voice.sound.fade_in) *
                                 ramp(voice.first + voice.count - i, voice.sound.fade_out);
-            for (const int side : {0, 1})
-                sum[2 * (i - first) + side] += static_cast<float>(gain * own[2 * (i - begin) + side]);
+            for (const int channel : {0, 1})
+                sum[2 * (i - first) + channel] += static_cast<float>(gain * samples[2 * (i - begin) + channel]);
         }
     }
     for (float& sample : sum) sample = std::isnan(sample) ? 0 : std::clamp(sample, -1.0F, 1.0F);

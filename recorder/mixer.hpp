@@ -7,7 +7,7 @@
 #include "base/file.hpp"
 #include "stage/soundtrack.hpp"
 
-namespace oscar {
+namespace oscar::recorder {
 
 class Mixer {
 public:

@@ -8,11 +8,11 @@
 #include "base/notices.hpp"
 #include "stage/shot.hpp"
 
-namespace oscar {
+namespace oscar::recorder {
 
 struct PaintJob {
     std::vector<Color> paper;  ///< The background, from top to bottom.
-    std::optional<View> camera;
+    std::optional<Camera> camera;
     /// The number of pixels in an overlay `height` of 1. Defaults to the picture's height.
     std::optional<double> unit_height;
     std::function<const Image&(const std::string& path, Size size)> picture;
@@ -32,6 +32,6 @@ Digest fonts_identity();
 /// Throws, suggesting the nearest name, if the family is not installed.
 void check_font_family(const std::string& family);
 /// The glyph contours of a text at font size 1, with its first baseline on the x axis.
-std::vector<std::vector<Vec2>> outline_letters(const LetterOrder& order, Notices& notices);
+std::vector<std::vector<Vec2>> outline_letters(const TextOutlineRequest& order, Notices& notices);
 
 }  // namespace oscar

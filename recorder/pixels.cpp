@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cstring>
 
-namespace oscar {
+namespace oscar::recorder {
 namespace {
 
 std::uint8_t scaled(unsigned byte, unsigned by) {
@@ -11,8 +11,8 @@ std::uint8_t scaled(unsigned byte, unsigned by) {
 }
 
 /// Box-filters each row down to `width`, and transposes the result.
-Image narrowed_and_turned(const Image& image, int width) {
-    Image turned({image.size.height, width});
+Image shrink_and_transpose(const Image& image, int width) {
+    Image transposed({image.size.height, width});
     const double step = static_cast<double>(image.size.width) / width;
     for (int y = 0; y < image.size.height; ++y) {
         for (int x = 0; x < width; ++x) {
@@ -24,10 +24,10 @@ Image narrowed_and_turned(const Image& image, int width) {
                        (std::min<double>(from + 1, (x + 1) * step) - std::max<double>(from, x * step));
             }
             for (int c = 0; c < 4; ++c)
-                turned.pixel(y, x)[c] = static_cast<std::uint8_t>(std::lround(sum[c] / step));
+                transposed.pixel(y, x)[c] = static_cast<std::uint8_t>(std::lround(sum[c] / step));
         }
     }
-    return turned;
+    return transposed;
 }
 
 }  // namespace
@@ -41,7 +41,7 @@ Image filled(Size size, const std::vector<Color>& colors) {
     return image;
 }
 
-void lay_over(Image& below, const Image& above, glm::ivec2 corner) {
+void composite_over(Image& below, const Image& above, glm::ivec2 corner) {
     for (int y = std::max(-corner.y, 0); y < std::min(above.size.height, below.size.height - corner.y); ++y) {
         for (int x = std::max(-corner.x, 0); x < std::min(above.size.width, below.size.width - corner.x);
              ++x) {
@@ -54,20 +54,20 @@ void lay_over(Image& below, const Image& above, glm::ivec2 corner) {
     }
 }
 
-void mix_in(Image& below, const Image& above, const Layer& layer) {
+void blend_layer(Image& below, const Image& above, const Layer& layer) {
     constexpr double soft_edge = 0.01;
-    const bool is_upright = layer.wipe_from >= Side::top;
-    std::vector<unsigned> weights(is_upright ? below.size.height : below.size.width);
+    const bool is_vertical = layer.wipe_from >= Side::top;
+    std::vector<unsigned> weights(is_vertical ? below.size.height : below.size.width);
     for (std::size_t i = 0; i < weights.size(); ++i) {
-        const double place = (static_cast<double>(i) + 0.5) / static_cast<double>(weights.size());
+        const double position = (static_cast<double>(i) + 0.5) / static_cast<double>(weights.size());
         const double along =
-            layer.wipe_from == Side::left || layer.wipe_from == Side::top ? place : 1 - place;
+            layer.wipe_from == Side::left || layer.wipe_from == Side::top ? position : 1 - position;
         weights[i] = std::lround(255 * layer.opacity *
-                                 std::clamp((layer.wiped * (1 + soft_edge) - along) / soft_edge, 0.0, 1.0));
+                                 std::clamp((layer.wipe_fraction * (1 + soft_edge) - along) / soft_edge, 0.0, 1.0));
     }
     for (int y = 0; y < below.size.height; ++y) {
         for (int x = 0; x < below.size.width; ++x) {
-            const unsigned weight = weights[is_upright ? y : x];
+            const unsigned weight = weights[is_vertical ? y : x];
             const std::uint8_t* from = above.pixel(x, y);
             std::uint8_t* to = below.pixel(x, y);
             const unsigned rest = 255 - (layer.is_inset ? scaled(from[3], weight) : weight);
@@ -79,7 +79,7 @@ void mix_in(Image& below, const Image& above, const Layer& layer) {
 }
 
 Image scaled_down(const Image& image, Size size) {
-    return narrowed_and_turned(narrowed_and_turned(image, size.width), size.height);
+    return shrink_and_transpose(shrink_and_transpose(image, size.width), size.height);
 }
 
 Image with_straight_alpha(Image image) {

@@ -10,7 +10,7 @@
 #include "base/written_files.hpp"
 #include "recorder/recorder.hpp"
 
-namespace oscar {
+namespace oscar::recorder {
 namespace {
 
 /// An iTXt chunk, which libpng's simplified interface cannot write.

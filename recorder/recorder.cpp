@@ -11,19 +11,19 @@
 #include "base/written_files.hpp"
 #include "recorder/pixels.hpp"
 
-namespace oscar {
+namespace oscar::recorder {
 namespace {
 
 /// Adapts the film to one output file: drops frames, scales them down and converts their alpha.
-class Feed {
+class OutputStream {
 public:
-    Feed(Recording recording, Notices& notices)
-        : every_(recording.file.every), is_transparent_(recording.is_transparent) {
+    OutputStream(Recording recording, Notices& notices)
+        : every_(recording.file.frame_stride), is_transparent_(recording.is_transparent) {
         const FilmFile& file = recording.file;
         if (file.width && *file.width > recording.size.width)
             notices.note(Diagnostic("the film is only " + std::to_string(recording.size.width) +
                                     " pixels wide, and is not scaled up")
-                             .at(file.recorder));
+                             .at(file.recorder_span));
         if (file.width && *file.width < recording.size.width) {
             const int unit = file.codec() < Codec::ffv1 ? 2 : 1;
             recording.size = {
@@ -47,34 +47,34 @@ public:
         }
         recorder_ = open_png_recorder(recording);
         if (!recording.is_still)
-            afterwards_ = [path = file.path, frames = recording.frames, &notices] {
+            on_finish_ = [path = file.path, frames = recording.frames, &notices] {
                 warn_of_next_number(path, frames, notices);
             };
     }
 
     void record(const Image& frame) {
-        if (offered_++ % every_ != 0) return;
+        if (frames_seen_++ % every_ != 0) return;
         if (frame.size == size_ && !is_transparent_) return recorder_->record(frame);
         Image own = frame.size == size_ ? frame : scaled_down(frame, size_);
         recorder_->record(keeps_alpha_ ? with_straight_alpha(std::move(own)) : on_white(std::move(own)));
     }
     void finish() {
         recorder_->finish();
-        if (afterwards_) afterwards_();
+        if (on_finish_) on_finish_();
     }
 
-    std::optional<std::string> encoding(std::int64_t first) const {
-        const std::optional<std::string> own = recorder_->encoding(first);
+    std::optional<std::string> segment_key(std::int64_t first) const {
+        const std::optional<std::string> own = recorder_->segment_key(first);
         return own ? std::optional(to_bytes(*own, every_, first % every_, is_transparent_)) : std::nullopt;
     }
 
-    std::string end_stretch() { return recorder_->end_stretch(); }
+    std::string end_segment() { return recorder_->end_segment(); }
 
-    void copy_stretch(std::string_view bytes, std::int64_t frames) {
-        const auto taken = [&] { return (offered_ + every_ - 1) / every_; };
+    void copy_segment(std::string_view bytes, std::int64_t frames) {
+        const auto taken = [&] { return (frames_seen_ + every_ - 1) / every_; };
         const std::int64_t before = taken();
-        offered_ += frames;
-        recorder_->copy_stretch(bytes, taken() - before);
+        frames_seen_ += frames;
+        recorder_->copy_segment(bytes, taken() - before);
     }
 
 private:
@@ -82,42 +82,42 @@ private:
     bool is_transparent_;
     bool keeps_alpha_ = false;
     Size size_;
-    std::int64_t offered_ = 0;
+    std::int64_t frames_seen_ = 0;
     std::unique_ptr<Recorder> recorder_;
-    std::function<void()> afterwards_;
+    std::function<void()> on_finish_;
 };
 
-class Recorders final : public Recorder {
+class MultiRecorder final : public Recorder {
 public:
     void record(const Image& frame) override {
-        for (Feed& feed : feeds) feed.record(frame);
+        for (OutputStream& output : outputs) output.record(frame);
     }
     void finish() override {
-        for (Feed& feed : feeds) feed.finish();
+        for (OutputStream& output : outputs) output.finish();
     }
 
-    std::optional<std::string> encoding(std::int64_t first) const override {
+    std::optional<std::string> segment_key(std::int64_t first) const override {
         std::string all;
-        for (const Feed& feed : feeds) {
-            const std::optional<std::string> own = feed.encoding(first);
+        for (const OutputStream& output : outputs) {
+            const std::optional<std::string> own = output.segment_key(first);
             if (!own) return std::nullopt;
             all += *own;
         }
         return all;
     }
 
-    std::string end_stretch() override {
-        std::vector<std::string> parts(feeds.size());
-        std::ranges::transform(feeds, parts.begin(), &Feed::end_stretch);
+    std::string end_segment() override {
+        std::vector<std::string> parts(outputs.size());
+        std::ranges::transform(outputs, parts.begin(), &OutputStream::end_segment);
         return to_bytes(parts);
     }
 
-    void copy_stretch(std::string_view bytes, std::int64_t frames) override {
+    void copy_segment(std::string_view bytes, std::int64_t frames) override {
         const auto parts = from_bytes<std::vector<std::string>>(bytes);
-        for (std::size_t i = 0; i < feeds.size(); ++i) feeds[i].copy_stretch(parts.at(i), frames);
+        for (std::size_t i = 0; i < outputs.size(); ++i) outputs[i].copy_segment(parts.at(i), frames);
     }
 
-    std::vector<Feed> feeds;
+    std::vector<OutputStream> outputs;
 };
 
 }  // namespace
@@ -131,13 +131,13 @@ void check_output_name(const std::string& path) {
 }
 
 std::unique_ptr<Recorder> open_recorders(const std::vector<Recording>& recordings, Notices& notices) {
-    auto all = std::make_unique<Recorders>();
+    auto all = std::make_unique<MultiRecorder>();
     std::set<std::string> paths;
     for (const Recording& recording : recordings) {
         if (!paths.insert(real_path(recording.file.path)).second)
-            throw Error("two recorders write `" + recording.file.path + "`").at(recording.file.recorder);
+            throw Error("two recorders write `" + recording.file.path + "`").at(recording.file.recorder_span);
         remove_abandoned_drafts(recording.file.path);
-        all->feeds.emplace_back(recording, notices);
+        all->outputs.emplace_back(recording, notices);
     }
     return all;
 }

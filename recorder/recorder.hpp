@@ -10,7 +10,7 @@
 #include "stage/image.hpp"
 #include "stage/soundtrack.hpp"
 
-namespace oscar {
+namespace oscar::recorder {
 
 class Mixer;
 
@@ -27,10 +27,10 @@ public:
 
     /// Everything besides the pictures that determines the bytes of a segment starting at frame `first`.
     /// Empty if this recorder cannot copy segments.
-    virtual std::optional<std::string> encoding(std::int64_t /*first*/) const { return std::nullopt; }
+    virtual std::optional<std::string> segment_key(std::int64_t /*first*/) const { return std::nullopt; }
     /// Returns the encoded frames since the last segment ended, or "" if there is no segment key.
-    virtual std::string end_stretch() { return ""; }
-    virtual void copy_stretch(std::string_view /*bytes*/, std::int64_t /*frames*/) {}
+    virtual std::string end_segment() { return ""; }
+    virtual void copy_segment(std::string_view /*bytes*/, std::int64_t /*frames*/) {}
 };
 
 struct Recording {

@@ -2,12 +2,12 @@
 
 #include <cstring>
 
-namespace oscar {
+namespace oscar::recorder {
 namespace {
 
 constexpr int bits = 16;
-constexpr double red_share = 0.2126;
-constexpr double blue_share = 0.0722;
+constexpr double red_weight = 0.2126;
+constexpr double blue_weight = 0.0722;
 
 constexpr std::int32_t fixed(double levels) {
     return static_cast<std::int32_t>(levels / 255 * (1 << bits) + (levels < 0 ? -0.5 : 0.5));
@@ -20,9 +20,9 @@ std::uint32_t pixel_at(const std::uint8_t* row, std::size_t column) {
 }
 
 std::uint8_t luma_of(std::uint32_t pixel) {
-    return (fixed(219 * red_share) * (pixel & 255U) +
-            fixed(219 * (1 - red_share - blue_share)) * (pixel >> 8U & 255U) +
-            fixed(219 * blue_share) * (pixel >> 16U & 255U) + (33U << (bits - 1))) >>
+    return (fixed(219 * red_weight) * (pixel & 255U) +
+            fixed(219 * (1 - red_weight - blue_weight)) * (pixel >> 8U & 255U) +
+            fixed(219 * blue_weight) * (pixel >> 16U & 255U) + (33U << (bits - 1))) >>
            bits;
 }
 
@@ -31,7 +31,7 @@ std::uint8_t luma_of(std::uint32_t pixel) {
 #endif
 void convert_two_rows(const std::uint8_t* __restrict pixels, std::size_t width,
                       std::uint8_t* __restrict upper, std::uint8_t* __restrict lower,
-                      std::uint8_t* __restrict blues, std::uint8_t* __restrict reds) {
+                      std::uint8_t* __restrict cb_row, std::uint8_t* __restrict cr_row) {
     for (std::size_t x = 0; x < width; ++x) {
         upper[x] = luma_of(pixel_at(pixels, x));
         lower[x] = luma_of(pixel_at(pixels, width + x));
@@ -47,10 +47,10 @@ void convert_two_rows(const std::uint8_t* __restrict pixels, std::size_t width,
         const std::int32_t red = static_cast<std::int32_t>(red_and_blue & 0xFFFFU) - green;
         const std::int32_t blue = static_cast<std::int32_t>(red_and_blue >> 16U) - green;
         constexpr std::int32_t middle = 257 << (bits + 1);
-        blues[x] =
-            (fixed(112) * blue - fixed(112 * red_share / (1 - blue_share)) * red + middle) >> (bits + 2);
-        reds[x] =
-            (fixed(112) * red - fixed(112 * blue_share / (1 - red_share)) * blue + middle) >> (bits + 2);
+        cb_row[x] =
+            (fixed(112) * blue - fixed(112 * red_weight / (1 - blue_weight)) * red + middle) >> (bits + 2);
+        cr_row[x] =
+            (fixed(112) * red - fixed(112 * blue_weight / (1 - red_weight)) * blue + middle) >> (bits + 2);
     }
 }
 

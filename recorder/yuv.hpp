@@ -4,7 +4,7 @@
 
 #include "stage/image.hpp"
 
-namespace oscar {
+namespace oscar::recorder {
 
 /// Converts to limited-range BT.709. The width and height must be even. This is several times as fast as
 /// libswscale with accurate rounding.

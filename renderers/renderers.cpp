@@ -5,24 +5,24 @@
 #include "base/build_identity.hpp"
 #include "base/late_library.hpp"
 
-namespace oscar {
+namespace oscar::renderers {
 
-std::unique_ptr<Renderer> make_ray_tracer(GeometryStore& store);
-std::unique_ptr<Renderer> make_vtk_renderer(GeometryStore& store);
-std::unique_ptr<Renderer> make_povray(GeometryStore& store);
-std::unique_ptr<Renderer> make_renderman(GeometryStore& store);
-std::unique_ptr<Renderer> make_blender(GeometryStore& store);
+std::unique_ptr<Renderer> make_ray_tracer(geometry::GeometryStore& store);
+std::unique_ptr<Renderer> make_vtk_renderer(geometry::GeometryStore& store);
+std::unique_ptr<Renderer> make_povray(geometry::GeometryStore& store);
+std::unique_ptr<Renderer> make_renderman(geometry::GeometryStore& store);
+std::unique_ptr<Renderer> make_blender(geometry::GeometryStore& store);
 
 namespace {
 
 const auto& makers() {
-    static const std::map<std::string, std::unique_ptr<Renderer> (*)(GeometryStore&)> all{
+    static const std::map<std::string, std::unique_ptr<Renderer> (*)(geometry::GeometryStore&)> all{
         {"RAYTRACER",
-         [](GeometryStore& store) {
+         [](geometry::GeometryStore& store) {
              return uses_wide_vectors() ? OSCAR_LATE("tracer_avx2", make_ray_tracer)(store)
                                         : make_ray_tracer(store);
          }},
-        {"VTK", [](GeometryStore& store) { return OSCAR_LATE("opengl", make_vtk_renderer)(store); }},
+        {"VTK", [](geometry::GeometryStore& store) { return OSCAR_LATE("opengl", make_vtk_renderer)(store); }},
         {"POVRAY", make_povray},
         {"RENDERMAN", make_renderman},
         {"GLTF", make_blender},
@@ -38,7 +38,7 @@ std::vector<std::string> renderer_names() {
     return names;
 }
 
-std::unique_ptr<Renderer> make_renderer(const std::string& name, GeometryStore& store) {
+std::unique_ptr<Renderer> make_renderer(const std::string& name, geometry::GeometryStore& store) {
     return makers().at(name)(store);
 }
 

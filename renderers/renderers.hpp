@@ -8,12 +8,15 @@
 
 #include "stage/renderer.hpp"
 
-namespace oscar {
-
+namespace oscar::geometry {
 class GeometryStore;
+}
+
+namespace oscar::renderers {
+
 
 std::vector<std::string> renderer_names();
 /// `name` is one of `renderer_names`.
-std::unique_ptr<Renderer> make_renderer(const std::string& name, GeometryStore& store);
+std::unique_ptr<Renderer> make_renderer(const std::string& name, geometry::GeometryStore& store);
 
 }  // namespace oscar

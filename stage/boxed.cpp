@@ -5,7 +5,7 @@
 #include "base/archive.hpp"
 #include "base/assert.hpp"
 
-namespace oscar {
+namespace oscar::inline stage {
 namespace {
 
 /// The registry is filled before `main` and only read afterwards, so it needs no lock.

@@ -9,10 +9,13 @@
 #include <cstdint>
 #include <memory>
 
-namespace oscar {
-
+namespace oscar::inline base {
 class ArchiveReader;
 class ArchiveWriter;
+}
+
+namespace oscar::inline stage {
+
 
 /// Describes one type of struct. Each type has a single instance, which is made at start-up.
 class BoxedType {

@@ -13,7 +13,7 @@
 #include "base/archive.hpp"
 #include "stage/boxed.hpp"
 
-namespace oscar {
+namespace oscar::inline stage {
 
 /// Blends a value member by member. Each `blend` returns false, and leaves `value` half blended, if the two
 /// differ in more than their doubles.

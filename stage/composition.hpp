@@ -6,7 +6,7 @@
 
 #include "stage/shot.hpp"
 
-namespace oscar {
+namespace oscar::inline stage {
 
 /// A rectangle in fractions of a picture's width and height, measured from the top left.
 struct Area {
@@ -45,7 +45,7 @@ struct Pane {
 
     Area area;
     std::vector<Color> background;  ///< Gradient stops from top to bottom. Empty means transparent.
-    std::vector<Color> paper;       ///< The colours that overlays must contrast with.
+    std::vector<Color> backdrop_colors;       ///< The colours that overlays must contrast with.
     std::optional<SceneMoment> scene;
     std::optional<MediaMoment> media;
     std::vector<Overlay> overlays;
@@ -55,7 +55,7 @@ struct Pane {
     std::optional<Shot> shot;
     std::shared_ptr<std::optional<Image>> picture;
 
-    void fields(auto& visit) { visit(area, background, paper, scene, media, overlays, is_framed); }
+    void fields(auto& visit) { visit(area, background, backdrop_colors, scene, media, overlays, is_framed); }
 };
 
 enum class Side : std::uint8_t { left, right, top, bottom };
@@ -69,11 +69,11 @@ struct Layer {
     std::vector<Overlay> overlays;  ///< Drawn over all the panes.
     bool is_inset = false;          ///< An inset lies on top of the lower layers, and does not replace them.
     double opacity = 1;
-    double wiped = 1;  ///< How far a wipe has revealed the layer, from 0 to 1.
+    double wipe_fraction = 1;  ///< How far a wipe has revealed the layer, from 0 to 1.
     Side wipe_from = Side::left;
 
-    bool hides_the_rest() const { return !is_inset && opacity >= 1 && wiped >= 1; }
-    void fields(auto& visit) { visit(panes, overlays, is_inset, opacity, wiped, wipe_from); }
+    bool hides_lower_layers() const { return !is_inset && opacity >= 1 && wipe_fraction >= 1; }
+    void fields(auto& visit) { visit(panes, overlays, is_inset, opacity, wipe_fraction, wipe_from); }
 };
 
 /// All that one frame of a film needs.
@@ -96,7 +96,7 @@ struct Composition {
     static Composition of(Shot shot) {
         Composition frame{
             .size = shot.settings.size,
-            .layers = {{.panes = {{.paper = shot.background, .overlays = std::move(shot.overlays)}}}}};
+            .layers = {{.panes = {{.backdrop_colors = shot.background, .overlays = std::move(shot.overlays)}}}}};
         frame.layers[0].panes[0].shot = std::move(shot);
         return frame;
     }

@@ -7,7 +7,7 @@
 #include "base/error.hpp"
 #include "base/text.hpp"
 
-namespace oscar {
+namespace oscar::inline stage {
 
 std::string FilmFile::extension() const {
     const std::string name = std::filesystem::path(path).filename();
@@ -24,8 +24,8 @@ Codec FilmFile::codec() const {
     const auto format = formats.find(extension());
     if (format == formats.end())
         throw Error("cannot tell from `" + path + "` which format to write",
-                    recorder.source ? Error::Kind::plain : Error::Kind::usage)
-            .at(recorder)
+                    recorder_span.source ? Error::Kind::plain : Error::Kind::usage)
+            .at(recorder_span)
             .hint(
                 "end the name in .mp4, .webm, .mov, .mkv or .gif, or write numbered pictures with a name "
                 "such as frames/%05d.png; for the scene itself, `-o` also takes .glb, .pov, .rib and .svg");
@@ -35,15 +35,15 @@ Codec FilmFile::codec() const {
         std::vector<std::string> names(format->second.size());
         std::ranges::transform(format->second, names.begin(), name);
         throw Error("a " + extension() + " file cannot hold " + name(chosen))
-            .at(recorder)
+            .at(recorder_span)
             .hint("it can hold " + joined(names));
     }
     if ((quality || megabytes) && chosen > vp9)
         throw Error(name(chosen) + " takes neither a `quality=` nor `megabytes=`")
-            .at(recorder)
+            .at(recorder_span)
             .hint("`width=` and `every=` make it smaller");
     if (quality && megabytes)
-        throw Error("a recorder takes a `quality=` or `megabytes=`, but not both").at(recorder);
+        throw Error("a recorder takes a `quality=` or `megabytes=`, but not both").at(recorder_span);
     return chosen;
 }
 

@@ -9,7 +9,7 @@
 #include "base/source.hpp"
 #include "stage/image.hpp"
 
-namespace oscar {
+namespace oscar::inline stage {
 
 enum class Codec : std::uint8_t { h264, h265, vp9, prores, ffv1, gif, png };
 inline std::vector<std::string> names_of(Codec /*tag*/) {
@@ -23,8 +23,8 @@ struct FilmFile {
     std::optional<double> quality;  ///< From 0 to 100.
     std::optional<double> megabytes;
     std::optional<int> width;
-    int every = 1;  ///< Only every nth frame is written.
-    Place recorder;
+    int frame_stride = 1;  ///< Only every nth frame is written.
+    SourceSpan recorder_span;
 
     /// The file's extension in lower case, with its dot.
     std::string extension() const;

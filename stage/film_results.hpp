@@ -12,17 +12,17 @@
 #include "stage/soundtrack.hpp"
 #include "stage/timeline.hpp"
 
-namespace oscar {
+namespace oscar::inline stage {
 
-inline constexpr std::int64_t most_frames = 1'000'000;
-inline constexpr double most_fps = 240;
+inline constexpr std::int64_t max_frames = 1'000'000;
+inline constexpr double max_fps = 240;
 
 /// What one run of a scene leaves behind.
 struct Reel {
     Timeline timeline;
     double fps = 24;
     std::int64_t frames = 0;
-    Place scene;
+    SourceSpan scene_span;
     Identity identity = 0;  ///< The scene's identity.
     Size size;
     bool is_transparent = false;

@@ -8,7 +8,7 @@
 
 #include "stage/shot.hpp"
 
-namespace oscar {
+namespace oscar::inline stage {
 
 /// Each member that is set overrides what the script says.
 struct FilmOverrides {

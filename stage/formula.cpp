@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-namespace oscar {
+namespace oscar::inline stage {
 
 Formula::Index Formula::add(const Step& step) {
     steps.push_back(step);

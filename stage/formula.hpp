@@ -11,7 +11,7 @@
 #include "base/hash.hpp"
 #include "base/math.hpp"
 
-namespace oscar {
+namespace oscar::inline stage {
 
 /// A picture that FileShapes has opened. Its hash puts its content into keys.
 struct PictureName {

@@ -5,10 +5,10 @@
 #include <cstdint>
 #include <vector>
 
-namespace oscar {
+namespace oscar::inline stage {
 
 struct Size {
-    static constexpr int longest_side = 16384;
+    static constexpr int max_side = 16384;
 
     int width = 1280;
     int height = 720;

@@ -8,24 +8,24 @@
 #include "stage/overlay.hpp"
 #include "stage/surface_program.hpp"
 
-namespace oscar {
+namespace oscar::inline stage {
 
 enum class LightKind : std::uint8_t { distant, point, spot, area };
 
-struct Shine {
+struct Light {
     Identity identity = 0;
-    Vec3 towards{0, 0, 1};  ///< Opposite to the direction in which the light points.
+    Vec3 to_light{0, 0, 1};  ///< Opposite to the direction in which the light points.
     Color color{Vec3(1)};
     double intensity = 1;
     LightKind kind = LightKind::distant;
     Vec3 position{0};
-    double reach = 1;  ///< The distance at which the light has its nominal intensity.
+    double reference_distance = 1;  ///< The distance at which the light has its nominal intensity.
     /// A distant light's angular diameter in degrees, an area light's sides, or any other light's diameter.
     Vec2 size{0};
     Vec2 cone{0};  ///< A spotlight's full angles: where it starts to fade, and where it ends.
 
     void fields(auto& visit) {
-        visit(identity, towards, color, intensity, kind, position, reach, size, cone);
+        visit(identity, to_light, color, intensity, kind, position, reference_distance, size, cone);
     }
 };
 
@@ -34,10 +34,10 @@ struct Environment {
     std::optional<PictureName> panorama;
     Color color{Vec3(1)};
     double intensity = 1;
-    double turn = 0;  ///< The rotation about the scene's up axis.
+    double rotation = 0;  ///< The rotation about the scene's up axis.
     bool is_backdrop = true;
 
-    void fields(auto& visit) { visit(panorama, color, intensity, turn, is_backdrop); }
+    void fields(auto& visit) { visit(panorama, color, intensity, rotation, is_backdrop); }
 };
 
 struct Fog {

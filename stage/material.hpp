@@ -8,7 +8,7 @@
 #include "stage/color/color.hpp"
 #include "stage/surface_program.hpp"
 
-namespace oscar {
+namespace oscar::inline stage {
 
 /// What a surface does with light.
 struct Finish {
@@ -25,7 +25,7 @@ struct Finish {
 };
 
 /// Maps the values of a volume to opacity.
-struct Haze {
+struct TransferFunction {
     /// Pairs of a value and the opacity of a layer with that value, in ascending order of value.
     std::vector<Vec2> opacities;
     double thickness = 1;  ///< The thickness of the layer that `opacities` refer to.
@@ -39,9 +39,9 @@ struct Material {
     std::optional<ColorMap> color_map;  ///< Shows the geometry's first field instead of `color`.
     /// If unset, the surface is matte except for a small highlight from each light, so its colour stays true.
     std::optional<Finish> finish;
-    std::optional<Haze> haze;
+    std::optional<TransferFunction> transfer_function;
 
-    void fields(auto& visit) { visit(color, opacity, color_map, finish, haze); }
+    void fields(auto& visit) { visit(color, opacity, color_map, finish, transfer_function); }
 };
 
 }  // namespace oscar

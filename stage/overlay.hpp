@@ -12,7 +12,7 @@
 #include "base/math.hpp"
 #include "stage/color/color.hpp"
 
-namespace oscar {
+namespace oscar::inline stage {
 
 /// Matches a camera, light, actor or overlay from one shot to the next. It does not affect the picture.
 using Identity = std::uint64_t;
@@ -44,9 +44,9 @@ inline Vec2 anchor_of(Corner corner) {
 struct Chart {
     struct Sample {
         double time;
-        Vec2 place;
+        Vec2 position;
 
-        void fields(auto& visit) { visit(time, place); }
+        void fields(auto& visit) { visit(time, position); }
     };
     struct Series {
         std::string name;
@@ -64,13 +64,13 @@ struct Chart {
 };
 
 /// A request for the outlines of some text, from which solid letters are extruded.
-struct LetterOrder {
+struct TextOutlineRequest {
     std::string text;
     std::string font;
     bool is_bold = false;
     double alignment = 0;  ///< From 0 for left to 1 for right.
 
-    bool operator==(const LetterOrder&) const = default;
+    bool operator==(const TextOutlineRequest&) const = default;
 };
 
 namespace overlay {
@@ -106,11 +106,11 @@ struct Label {
 struct Legend {
     Words title;
     ColorMap map;
-    std::vector<std::string> kinds;  ///< Category names, if any. Each has one of the map's stops.
+    std::vector<std::string> categories;  ///< Category names, if any. Each has one of the map's stops.
     std::vector<std::string> notes;
     double length = 0;  ///< The length of the colour bar, in picture heights.
 
-    void fields(auto& visit) { visit(title, map, kinds, notes, length); }
+    void fields(auto& visit) { visit(title, map, categories, notes, length); }
 };
 
 struct Plot {

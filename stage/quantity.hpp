@@ -7,7 +7,7 @@
 
 #include "stage/formula.hpp"
 
-namespace oscar {
+namespace oscar::inline stage {
 
 struct Quantity {
     enum class Source : std::uint8_t { field, x, y, z, id, time };

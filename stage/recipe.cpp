@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
-namespace oscar {
+namespace oscar::inline stage {
 namespace {
 
 void blend_operands(std::vector<Operand>& operands, const std::vector<Operand>& to, double fraction) {

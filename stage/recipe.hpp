@@ -15,15 +15,18 @@
 #include "base/math.hpp"
 #include "stage/boxed.hpp"
 
-namespace oscar {
-
+namespace oscar::geometry {
 struct OperationType;
 struct ShapeType;
+}
+
+namespace oscar::inline stage {
+
 
 /// Transforms one geometry into another.
-using Operation = Boxed<OperationType>;
+using Operation = Boxed<geometry::OperationType>;
 /// A geometry that does not depend on time: a shape, a mesh of a model, or a mesh of a take.
-using ShapeSource = Boxed<ShapeType>;
+using ShapeSource = Boxed<geometry::ShapeType>;
 
 /// Says where a run's steps are.
 struct DataName {

@@ -8,7 +8,7 @@
 
 #include "base/file.hpp"
 
-namespace oscar {
+namespace oscar::inline stage {
 
 class RecordFile {
 public:

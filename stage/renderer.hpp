@@ -8,7 +8,7 @@
 #include "stage/data/geometry.hpp"
 #include "stage/shot.hpp"
 
-namespace oscar {
+namespace oscar::inline stage {
 
 /// A renderer may keep whatever speeds up the next shot, but the picture must depend on nothing but the shot.
 /// Calls come one at a time, though not always from the same thread.

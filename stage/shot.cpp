@@ -3,7 +3,7 @@
 #include <cmath>
 #include <unordered_map>
 
-namespace oscar {
+namespace oscar::inline stage {
 namespace {
 
 Color blend(const Color& from, const Color& to, double fraction) {
@@ -16,21 +16,21 @@ void blend_members(T& item, const T& to, double fraction, Members... members) {
 }
 
 /// The camera swings round its focal point, so an orbit stays on its circle.
-View blend(View view, const View& to, double fraction) {
-    if (view.identity != to.identity) return view;
-    blend_members(view, to, fraction, &View::view_angle, &View::aperture);
-    if (view.focus && to.focus) view.focus = std::lerp(*view.focus, *to.focus, fraction);
-    if (view.position == to.position && view.focal_point == to.focal_point && view.up == to.up) return view;
-    const Mat3 axes = glm::mat3_cast(slerp(glm::quat_cast(view.axes()), glm::quat_cast(to.axes()), fraction));
-    const double distance = std::lerp(view.distance(), to.distance(), fraction);
-    view.focal_point = glm::mix(view.focal_point, to.focal_point, fraction);
-    view.position = view.focal_point + axes[2] * distance;
-    view.up = axes[1];
-    return view;
+Camera blend(Camera camera, const Camera& to, double fraction) {
+    if (camera.identity != to.identity) return camera;
+    blend_members(camera, to, fraction, &Camera::view_angle, &Camera::aperture);
+    if (camera.focus && to.focus) camera.focus = std::lerp(*camera.focus, *to.focus, fraction);
+    if (camera.position == to.position && camera.focal_point == to.focal_point && camera.up == to.up) return camera;
+    const Mat3 axes = glm::mat3_cast(slerp(glm::quat_cast(camera.axes()), glm::quat_cast(to.axes()), fraction));
+    const double distance = std::lerp(camera.distance(), to.distance(), fraction);
+    camera.focal_point = glm::mix(camera.focal_point, to.focal_point, fraction);
+    camera.position = camera.focal_point + axes[2] * distance;
+    camera.up = axes[1];
+    return camera;
 }
 
-void blend_into(View& view, const View& to, double fraction) {
-    view = blend(view, to, fraction);
+void blend_into(Camera& camera, const Camera& to, double fraction) {
+    camera = blend(camera, to, fraction);
 }
 
 void blend_into(overlay::Label& label, const overlay::Label& to, double fraction) {
@@ -40,14 +40,14 @@ void blend_into(overlay::Label& label, const overlay::Label& to, double fraction
     label.offset = glm::mix(label.offset, to.offset, fraction);
 }
 
-void blend_into(Overlay& mark, const Overlay& to, double fraction) {
-    if (mark.content.index() != to.content.index()) return;
-    mark.opacity = std::lerp(mark.opacity, to.opacity, fraction);
-    mark.height = std::lerp(mark.height, to.height, fraction);
-    if (mark.position && to.position) mark.position = glm::mix(*mark.position, *to.position, fraction);
-    if (auto* label = std::get_if<overlay::Label>(&mark.content))
+void blend_into(Overlay& item, const Overlay& to, double fraction) {
+    if (item.content.index() != to.content.index()) return;
+    item.opacity = std::lerp(item.opacity, to.opacity, fraction);
+    item.height = std::lerp(item.height, to.height, fraction);
+    if (item.position && to.position) item.position = glm::mix(*item.position, *to.position, fraction);
+    if (auto* label = std::get_if<overlay::Label>(&item.content))
         blend_into(*label, std::get<overlay::Label>(to.content), fraction);
-    if (auto* plot = std::get_if<overlay::Plot>(&mark.content)) {
+    if (auto* plot = std::get_if<overlay::Plot>(&item.content)) {
         const std::vector<double>& later = std::get<overlay::Plot>(to.content).times;
         for (std::size_t i = 0; i < std::min(later.size(), plot->times.size()); ++i)
             plot->times[i] = std::lerp(plot->times[i], later[i], fraction);
@@ -70,23 +70,23 @@ void blend_into(Material& material, const Material& to, double fraction) {
 }
 
 void blend_into(Instance& instance, const Instance& to, double fraction) {
-    const double along = fraction * static_cast<double>(to.way.size() + 1);
-    const std::size_t leg = std::min(static_cast<std::size_t>(along), to.way.size());
+    const double along = fraction * static_cast<double>(to.motion_path.size() + 1);
+    const std::size_t segment = std::min(static_cast<std::size_t>(along), to.motion_path.size());
     instance.transform =
-        blend_transforms(leg > 0 ? to.way[leg - 1] : instance.transform,
-                         leg < to.way.size() ? to.way[leg] : to.transform, along - static_cast<double>(leg));
+        blend_transforms(segment > 0 ? to.motion_path[segment - 1] : instance.transform,
+                         segment < to.motion_path.size() ? to.motion_path[segment] : to.transform, along - static_cast<double>(segment));
     blend_into(instance.material, to.material, fraction);
     instance.geometry.blend_towards(to.geometry, fraction);
 }
 
-void blend_into(Shine& light, const Shine& to, double fraction) {
-    if (light.towards != to.towards) {
-        light.towards =
-            slerp(Quat(1, 0, 0, 0), rotation_between(light.towards, to.towards), fraction) * light.towards;
+void blend_into(Light& light, const Light& to, double fraction) {
+    if (light.to_light != to.to_light) {
+        light.to_light =
+            slerp(Quat(1, 0, 0, 0), rotation_between(light.to_light, to.to_light), fraction) * light.to_light;
     }
     light.color = blend(light.color, to.color, fraction);
-    blend_members(light, to, fraction, &Shine::intensity, &Shine::position, &Shine::reach, &Shine::size,
-                  &Shine::cone);
+    blend_members(light, to, fraction, &Light::intensity, &Light::position, &Light::reference_distance, &Light::size,
+                  &Light::cone);
 }
 
 template <class T>
@@ -102,15 +102,15 @@ void blend_matching(std::vector<T>& items, const std::vector<T>& targets, double
 
 }  // namespace
 
-Mat3 View::axes() const {
+Mat3 Camera::axes() const {
     const Vec3 back = glm::normalize(position - focal_point);
     return {glm::cross(up, back), up, back};
 }
 
-std::optional<Vec2> View::project(const Vec3& point) const {
-    const Vec3 seen = (point - position) * axes();
-    if (!is_orthographic && !(seen.z < 0)) return std::nullopt;
-    return Vec2(seen) / half_height() * (is_orthographic ? 1 : distance() / -seen.z);
+std::optional<Vec2> Camera::project(const Vec3& point) const {
+    const Vec3 in_camera_space = (point - position) * axes();
+    if (!is_orthographic && !(in_camera_space.z < 0)) return std::nullopt;
+    return Vec2(in_camera_space) / half_height() * (is_orthographic ? 1 : distance() / -in_camera_space.z);
 }
 
 Shot blend_shots(const Shot& from, const Shot& to, double fraction) {
@@ -125,7 +125,7 @@ Shot blend_shots(const Shot& from, const Shot& to, double fraction) {
     if (shot.fog && to.fog) blend_members(*shot.fog, *to.fog, fraction, &Fog::start, &Fog::half_distance);
     if (shot.environment && to.environment)
         blend_members(*shot.environment, *to.environment, fraction, &Environment::intensity,
-                      &Environment::turn);
+                      &Environment::rotation);
     blend_matching(shot.other_cameras, to.other_cameras, fraction);
     blend_matching(shot.overlays, to.overlays, fraction);
     blend_matching(shot.lights, to.lights, fraction);

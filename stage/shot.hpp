@@ -16,7 +16,7 @@
 #include "stage/overlay.hpp"
 #include "stage/recipe.hpp"
 
-namespace oscar {
+namespace oscar::inline stage {
 
 enum class Quality : std::uint8_t { draft, standard, final };
 inline std::vector<std::string> names_of(Quality /*tag*/) {
@@ -45,7 +45,7 @@ struct RenderSettings {
     }
 };
 
-struct View {
+struct Camera {
     Identity identity = 0;  ///< 0 where there is no camera, and the timeline frames the actors.
     Vec3 position{0, 0, 1};
     Vec3 focal_point{0};
@@ -82,28 +82,28 @@ struct Instance {
     bool shows_only_shadows = false;
     std::string name;
     /// Evenly spaced transforms between the previous shot and this one, if the instance has turned far.
-    std::vector<Mat4> way;
+    std::vector<Mat4> motion_path;
 
     void fields(auto& visit) {
-        visit(identity, transform, geometry, material, is_ground, shows_only_shadows, name, way);
+        visit(identity, transform, geometry, material, is_ground, shows_only_shadows, name, motion_path);
     }
 };
 
 /// The state of a shot at one moment while its shutter was open.
-struct Glimpse {
+struct ShutterSample {
     struct Change {
-        std::uint64_t place = 0;  ///< An index into the shot's instances.
+        std::uint64_t index = 0;  ///< An index into the shot's instances.
         Instance instance;
 
-        void fields(auto& visit) { visit(place, instance); }
+        void fields(auto& visit) { visit(index, instance); }
     };
 
-    double share = 0;  ///< The fraction of the shutter interval. The shot itself is at 1.
-    View camera;
-    std::vector<Shine> lights;
+    double fraction = 0;  ///< The fraction of the shutter interval. The shot itself is at 1.
+    Camera camera;
+    std::vector<Light> lights;
     std::vector<Change> changed;
 
-    void fields(auto& visit) { visit(share, camera, lights, changed); }
+    void fields(auto& visit) { visit(fraction, camera, lights, changed); }
 };
 
 struct Shot {
@@ -112,24 +112,24 @@ struct Shot {
 
     double time = 0;
     RenderSettings settings;
-    View camera;
-    std::vector<View> other_cameras;  ///< For an editor to choose from.
+    Camera camera;
+    std::vector<Camera> other_cameras;  ///< For an editor to choose from.
     Vec3 up{0, 1, 0};
     std::vector<Color> background{Color{Vec3(1)}};  ///< Gradient stops from the top. Empty is transparent.
     std::optional<PictureName> background_picture;
     bool studio_lights = true;
     /// The uniform light on surfaces that face up. If unset, it is chosen to suit the lights.
     std::optional<double> ambient;
-    std::vector<Shine> lights;
+    std::vector<Light> lights;
     std::optional<Environment> environment;
     std::optional<Fog> fog;
     std::vector<Instance> instances;
     std::vector<Overlay> overlays;
-    std::vector<Glimpse> earlier;  ///< For motion blur; see shutter.hpp.
+    std::vector<ShutterSample> shutter_samples;  ///< For motion blur; see shutter.hpp.
 
     void fields(auto& visit) {
         visit(time, settings, camera, other_cameras, up, background, background_picture, studio_lights,
-              ambient, lights, environment, fog, instances, overlays, earlier);
+              ambient, lights, environment, fog, instances, overlays, shutter_samples);
     }
 };
 

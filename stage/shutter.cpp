@@ -5,25 +5,25 @@
 
 #include "base/archive.hpp"
 
-namespace oscar {
+namespace oscar::inline stage {
 
 namespace {
 
 /// The times of the shutter samples. Between two of them, motion is uniform and rotations are small.
-std::vector<double> times_of_moments(const Timeline& timeline, const Range& open) {
-    constexpr std::size_t most = 192;
+std::vector<double> shutter_sample_times(const Timeline& timeline, const Range& open) {
+    constexpr std::size_t max_samples = 192;
     std::vector<double> times{open.low};
     for (const double time : timeline.knots_within(open)) times.push_back(time);
-    if (times.size() <= most) return times;
-    times.resize(most);
-    for (std::size_t i = 0; i < most; ++i)
-        times[i] = std::lerp(open.low, open.high, static_cast<double>(i) / most);
+    if (times.size() <= max_samples) return times;
+    times.resize(max_samples);
+    for (std::size_t i = 0; i < max_samples; ++i)
+        times[i] = std::lerp(open.low, open.high, static_cast<double>(i) / max_samples);
     return times;
 }
 
 /// Finds `camera` in an earlier shot, so that a frame just after a cut is blurred by its own camera's motion.
-View same_camera(const Shot& then, const View& camera) {
-    const auto found = std::ranges::find(then.other_cameras, camera.identity, &View::identity);
+Camera same_camera(const Shot& then, const Camera& camera) {
+    const auto found = std::ranges::find(then.other_cameras, camera.identity, &Camera::identity);
     return then.camera.identity == camera.identity ? then.camera
            : found != then.other_cameras.end()     ? *found
                                                    : camera;
@@ -31,54 +31,54 @@ View same_camera(const Shot& then, const View& camera) {
 
 }  // namespace
 
-void open_shutter(Shot& shot, const Timeline& timeline) {
+void add_shutter_samples(Shot& shot, const Timeline& timeline) {
     const Range open{shot.time - shot.camera.shutter, shot.time};
     if (!(open.low < open.high) || shot.settings.quality == Quality::draft) return;
-    std::unordered_map<Identity, std::size_t> places;
+    std::unordered_map<Identity, std::size_t> indices;
     std::vector<std::string> now;
     for (Instance& instance : shot.instances) {
-        places[instance.identity] = now.size();
-        instance.way.clear();
+        indices[instance.identity] = now.size();
+        instance.motion_path.clear();
         now.push_back(to_bytes(instance));
     }
     bool any_moves = false;
-    for (const double time : times_of_moments(timeline, open)) {
+    for (const double time : shutter_sample_times(timeline, open)) {
         Shot then = timeline.at(time);
-        Glimpse& glimpse = shot.earlier.emplace_back();
+        ShutterSample& sample = shot.shutter_samples.emplace_back();
         // Rounded, so that the same motion has the same key at any time of the film.
-        glimpse = {std::round((time - open.low) / shot.camera.shutter * 1e6) / 1e6,
+        sample = {std::round((time - open.low) / shot.camera.shutter * 1e6) / 1e6,
                    same_camera(then, shot.camera), shot.lights};
-        for (Shine& light : glimpse.lights) {
-            const auto found = std::ranges::find(then.lights, light.identity, &Shine::identity);
+        for (Light& light : sample.lights) {
+            const auto found = std::ranges::find(then.lights, light.identity, &Light::identity);
             if (found != then.lights.end()) light = *found;
         }
         for (Instance& instance : then.instances) {
-            const auto place = places.find(instance.identity);
-            instance.way.clear();
-            if (place != places.end() && to_bytes(instance) != now[place->second])
-                glimpse.changed.push_back({place->second, std::move(instance)});
+            const auto entry = indices.find(instance.identity);
+            instance.motion_path.clear();
+            if (entry != indices.end() && to_bytes(instance) != now[entry->second])
+                sample.changed.push_back({entry->second, std::move(instance)});
         }
-        any_moves = any_moves || !glimpse.changed.empty() ||
-                    to_bytes(glimpse.camera, glimpse.lights) != to_bytes(shot.camera, shot.lights);
+        any_moves = any_moves || !sample.changed.empty() ||
+                    to_bytes(sample.camera, sample.lights) != to_bytes(shot.camera, shot.lights);
     }
-    if (!any_moves) shot.earlier.clear();
+    if (!any_moves) shot.shutter_samples.clear();
 }
 
-Shot shot_within_shutter(const Shot& shot, double share) {
-    const auto at = [&](auto glimpse) {
+Shot shot_within_shutter(const Shot& shot, double fraction) {
+    const auto at = [&](auto sample) {
         Shot then = shot;
-        then.earlier.clear();
-        if (glimpse == shot.earlier.end()) return then;
-        then.camera = glimpse->camera;
-        then.lights = glimpse->lights;
-        for (const Glimpse::Change& change : glimpse->changed) then.instances[change.place] = change.instance;
+        then.shutter_samples.clear();
+        if (sample == shot.shutter_samples.end()) return then;
+        then.camera = sample->camera;
+        then.lights = sample->lights;
+        for (const ShutterSample::Change& change : sample->changed) then.instances[change.index] = change.instance;
         return then;
     };
-    const auto after = std::ranges::upper_bound(shot.earlier, share, {}, &Glimpse::share);
-    if (after == shot.earlier.begin() || share >= 1) return at(after);
-    const double before = (after - 1)->share;
+    const auto after = std::ranges::upper_bound(shot.shutter_samples, fraction, {}, &ShutterSample::fraction);
+    if (after == shot.shutter_samples.begin() || fraction >= 1) return at(after);
+    const double before = (after - 1)->fraction;
     return blend_shots(at(after - 1), at(after),
-                       (share - before) / ((after != shot.earlier.end() ? after->share : 1) - before));
+                       (fraction - before) / ((after != shot.shutter_samples.end() ? after->fraction : 1) - before));
 }
 
 }  // namespace oscar

@@ -5,12 +5,12 @@
 
 #include "stage/timeline.hpp"
 
-namespace oscar {
+namespace oscar::inline stage {
 
 /// Fills the `shutter_samples` of a shot from this timeline, if its camera has a shutter and anything moves.
-void open_shutter(Shot& shot, const Timeline& timeline);
+void add_shutter_samples(Shot& shot, const Timeline& timeline);
 
 /// The shot as it is at a fraction of the shutter interval, with no shutter samples of its own.
-Shot shot_within_shutter(const Shot& shot, double share);
+Shot shot_within_shutter(const Shot& shot, double fraction);
 
 }  // namespace oscar

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-namespace oscar {
+namespace oscar::inline stage {
 
 void Soundtrack::add_part(const Soundtrack& other, Range part, double start, double speed, double gain) {
     constexpr double tolerance = 1e-9;
@@ -18,7 +18,7 @@ void Soundtrack::add_part(const Soundtrack& other, Range part, double start, dou
             continue;
         if (!sound.is_one_shot) sound.length = std::min(sound.length, part.high - sound.time) - missed;
         sound.time = placed(sound.time + missed);
-        sound.from += missed;
+        sound.file_offset += missed;
         sound.fade_in = std::max(sound.fade_in - missed, 0.0);
         sound.gain *= gain;
         if (std::ranges::count(before.sounds, sound) == 0) sounds.push_back(std::move(sound));

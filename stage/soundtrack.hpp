@@ -8,14 +8,14 @@
 
 #include "base/math.hpp"
 
-namespace oscar {
+namespace oscar::inline stage {
 
 struct SoundEvent {
     std::string path;  ///< If empty, the sound is a short tone of `pitch`.
     double pitch = 0;
     double time = 0;
     double length = infinity;  ///< The longest that it plays.
-    double from = 0;           ///< The offset into the file at which it starts.
+    double file_offset = 0;           ///< The offset into the file at which it starts.
     double gain = 1;
     double fade_in = 0;
     double fade_out = 0;

@@ -7,7 +7,7 @@
 #include "base/numbers.hpp"
 #include "base/text.hpp"
 
-namespace oscar {
+namespace oscar::inline stage {
 
 Moment moment_at(std::span<const double> times, double time) {
     constexpr double snap = 1e-6;

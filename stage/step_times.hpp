@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-namespace oscar {
+namespace oscar::inline stage {
 
 /// A time, as a step and the fraction of the way to the next.
 struct Moment {

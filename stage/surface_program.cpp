@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-namespace oscar {
+namespace oscar::inline stage {
 
 Formula SurfaceProgram::inputs_only() {
     Formula inputs;
@@ -16,25 +16,25 @@ bool SurfaceProgram::reads(Input input) const {
 
 SurfaceProgram SurfaceProgram::only(Input result) const {
     const std::vector<bool> needed = formula.needed_for(std::span(results).subspan(result, 1));
-    SurfaceProgram less;
-    less.formula.pictures = formula.pictures;
-    less.formula.seed = formula.seed;
-    less.results[result] = results[result];
+    SurfaceProgram reduced;
+    reduced.formula.pictures = formula.pictures;
+    reduced.formula.seed = formula.seed;
+    reduced.results[result] = results[result];
     for (std::size_t i = input_count; i < formula.steps.size(); ++i) {
         const Formula::Step step = needed[i] ? formula.steps[i] : Formula::Step{Formula::Op::add};
         if (step.op == Formula::Op::number) {
-            less.formula.add_number(formula.numbers[step.a]);
+            reduced.formula.add_number(formula.numbers[step.a]);
         } else {
-            less.formula.add(step);
+            reduced.formula.add(step);
         }
     }
-    return less;
+    return reduced;
 }
 
 bool SurfaceProgram::is_well_formed() const {
     const std::vector<Formula::Step>& steps = formula.steps;
     const std::vector<Formula::Step> inputs = inputs_only().steps;
-    return steps.size() >= input_count && steps.size() <= input_count + most_steps &&
+    return steps.size() >= input_count && steps.size() <= input_count + max_steps &&
            std::equal(inputs.begin(), inputs.end(), steps.begin()) &&
            std::ranges::count(steps, Formula::Op::input, &Formula::Step::op) == input_count &&
            formula.is_well_formed() && *std::ranges::max_element(results) < steps.size();

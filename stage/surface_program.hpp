@@ -7,11 +7,11 @@
 
 #include "stage/formula.hpp"
 
-namespace oscar {
+namespace oscar::inline stage {
 
 struct SurfaceProgram {
     /// The limit on the steps that follow the inputs.
-    static constexpr std::size_t most_steps = 4000;
+    static constexpr std::size_t max_steps = 4000;
 
     /// These are the formula's first values. Those from `color` on are its results too. Colours are sRGB, as
     /// in scripts.

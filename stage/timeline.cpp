@@ -3,13 +3,13 @@
 #include "base/archive.hpp"
 #include "stage/step_times.hpp"
 
-namespace oscar {
+namespace oscar::inline stage {
 
 void attach_charts(std::vector<Overlay>& overlays, const std::vector<std::shared_ptr<const Chart>>& charts) {
-    for (Overlay& mark : overlays) {
-        auto* plot = std::get_if<overlay::Plot>(&mark.content);
+    for (Overlay& item : overlays) {
+        auto* plot = std::get_if<overlay::Plot>(&item.content);
         for (const auto& chart : charts) {
-            if (plot != nullptr && chart->plot == mark.identity) plot->chart = chart;
+            if (plot != nullptr && chart->plot == item.identity) plot->chart = chart;
         }
     }
 }
@@ -17,20 +17,20 @@ void attach_charts(std::vector<Overlay>& overlays, const std::vector<std::shared
 void Timeline::add(const Shot& shot) {
     spool_.add(to_bytes(shot));
     times_.push_back(shot.time);
-    std::size_t longest_way = 0;
-    for (const Instance& instance : shot.instances) longest_way = std::max(longest_way, instance.way.size());
-    legs_.push_back(longest_way + 1);
+    std::size_t longest_path = 0;
+    for (const Instance& instance : shot.instances) longest_path = std::max(longest_path, instance.motion_path.size());
+    segment_counts_.push_back(longest_path + 1);
 }
 
-std::vector<double> Timeline::knots_within(const Range& stretch) const {
-    const double margin = 1e-5 * (stretch.high - stretch.low);
+std::vector<double> Timeline::knots_within(const Range& interval) const {
+    const double margin = 1e-5 * (interval.high - interval.low);
     std::vector<double> knots;
-    for (std::size_t i = moment_at(times_, stretch.low).step;
-         i < times_.size() && (i == 0 || times_[i - 1] < stretch.high); ++i) {
-        for (int leg = 1; leg <= legs_[i]; ++leg) {
+    for (std::size_t i = moment_at(times_, interval.low).step;
+         i < times_.size() && (i == 0 || times_[i - 1] < interval.high); ++i) {
+        for (int segment = 1; segment <= segment_counts_[i]; ++segment) {
             const double time =
-                std::lerp(times_[i > 0 ? i - 1 : 0], times_[i], static_cast<double>(leg) / legs_[i]);
-            if (time > stretch.low + margin && time < stretch.high - margin) knots.push_back(time);
+                std::lerp(times_[i > 0 ? i - 1 : 0], times_[i], static_cast<double>(segment) / segment_counts_[i]);
+            if (time > interval.low + margin && time < interval.high - margin) knots.push_back(time);
         }
     }
     return knots;

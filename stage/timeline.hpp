@@ -11,7 +11,7 @@
 #include "stage/record_file.hpp"
 #include "stage/shot.hpp"
 
-namespace oscar {
+namespace oscar::inline stage {
 
 class Timeline {
 public:
@@ -22,10 +22,10 @@ public:
     /// Before the first shot and after the last, that shot holds. This is thread-safe.
     Shot at(double time) const;
     /// The times strictly inside `interval` at which some motion may change direction or speed.
-    std::vector<double> knots_within(const Range& stretch) const;
+    std::vector<double> knots_within(const Range& interval) const;
 
     /// Stands in for the camera of every shot that has none.
-    View automatic_camera;
+    Camera automatic_camera;
     std::vector<std::shared_ptr<const Chart>> charts;
 
 private:
@@ -33,7 +33,7 @@ private:
 
     RecordFile spool_;
     std::vector<double> times_;
-    std::vector<std::uint16_t> legs_;  ///< For each shot, the segments of its longest `motion_path`.
+    std::vector<std::uint16_t> segment_counts_;  ///< For each shot, the segments of its longest `motion_path`.
 };
 
 /// Points each plot overlay to the chart that has its identity.

@@ -81,11 +81,11 @@ TEST_F(Usages, TheVersionNamesTheLibraries) {
 TEST_F(Usages, TheManPageHasEveryCommandAndOption) {
     const Outcome page = shell("oscar help --man | MANWIDTH=200 LC_ALL=C man --warnings -l -");
     EXPECT_EQ(page.messages, "");
-    const Usage program = program_usage();
+    const app::Usage program = app::program_usage();
     EXPECT_GT(program.options.size(), 20U);
-    for (const Usage::Option& option : program.options)
+    for (const app::Usage::Option& option : program.options)
         EXPECT_THAT(page.printed, HasSubstr(joined(option.names)));
-    for (const Usage& command : program.commands) EXPECT_THAT(page.printed, HasSubstr(command.summary));
+    for (const app::Usage& command : program.commands) EXPECT_THAT(page.printed, HasSubstr(command.summary));
 }
 
 /// Types at a real shell, presses Tab, and runs the line with an `oscar` that only shows its arguments.

@@ -179,7 +179,7 @@ TEST(Layers, NoTwoTypesOutsideUnnamedNamespacesShareAName) {
             }
         }
     }
-    EXPECT_TRUE(homes.contains("namespace oscar {Shot"));
+    EXPECT_TRUE(homes.contains("namespace oscar::inline stage {Shot"));
 }
 
 }  // namespace

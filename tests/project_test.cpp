@@ -36,15 +36,15 @@ TEST(Docs, TheReferenceIsCurrentAndEverySelectorHasHelp) {
     std::ostringstream printed;
     Notices notices([](const std::string&) {});
     Output output(printed);
-    oscar::Run session(output, notices);
-    const oscar::Run::Active active(session);
-    EXPECT_TRUE(reference_manual(session.director()) == read_file(source_path("docs/reference.md")))
+    engine::Run run(output, notices);
+    const engine::Run::Active active(run);
+    EXPECT_TRUE(reference_manual(run.director()) == read_file(source_path("docs/reference.md")))
         << "run: ./run help --markdown > docs/reference.md";
-    for (const auto& global : session.director().globals.all()) {
+    for (const auto& global : run.director().globals.all()) {
         if (global->function == nullptr) continue;
         EXPECT_THAT(global->function->native->help, testing::EndsWith(".")) << global->name;
     }
-    for (const Class* type : session.director().classes()) {
+    for (const Class* type : run.director().classes()) {
         EXPECT_THAT(type->help, testing::EndsWith(".")) << type->name();
         for (const SlotInfo& slot : type->own_slots())
             EXPECT_THAT(slot.help, testing::EndsWith(".")) << slot.name;

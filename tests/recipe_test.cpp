@@ -10,7 +10,7 @@
 #include "geometry/meshes/connectivity_builder.hpp"
 #include "geometry/recipes/registration.hpp"
 #include "geometry/shapes/guides.hpp"
-#include "geometry/shapes/planned_shapes.hpp"
+#include "geometry/shapes/procedural_shapes.hpp"
 #include "geometry/shapes/shapes.hpp"
 #include "geometry/store/operations.hpp"
 #include "stage/data/invariants.hpp"
@@ -22,7 +22,7 @@ namespace {
 struct ShiftOp {
     Vec3 shift{0};
 
-    static const OperationType type;
+    static const geometry::OperationType type;
     Geometry apply(Geometry geometry) const {
         geometry.common().origin += shift;
         return geometry;
@@ -40,13 +40,13 @@ Box quarter_way(Box from, const Box& to) {
 class Recipes : public testing::Test {
 protected:
     Notices notices{[](const std::string&) {}};
-    DataLibrary library{"", notices};
-    GeometryStore& store = library.geometry;
+    formats::DataLibrary library{"", notices};
+    geometry::GeometryStore& store = library.geometry;
 };
 
 TEST_F(Recipes, ANewOperationNeedsOnlyItsStruct) {
-    const Recipe from{BoxSource{Vec3(2)}, {ShiftOp{{0, 0, 0}}}};
-    const Recipe to{BoxSource{Vec3(10)}, {ShiftOp{{8, 0, 0}}}};
+    const Recipe from{geometry::BoxSource{Vec3(2)}, {ShiftOp{{0, 0, 0}}}};
+    const Recipe to{geometry::BoxSource{Vec3(10)}, {ShiftOp{{8, 0, 0}}}};
     const Bounds bounds = store.build(from_bytes<Recipe>(to_bytes(quarter_way(from, to))))->common().bounds();
     EXPECT_EQ(bounds.low, Vec3(0, -2, -2));
     EXPECT_EQ(bounds.high, Vec3(4, 2, 2));
@@ -54,50 +54,50 @@ TEST_F(Recipes, ANewOperationNeedsOnlyItsStruct) {
 
 TEST_F(Recipes, KeepTheirTypesAndMembersThroughAnArchive) {
     const Recipe recipe{RunSource{.format = "fields", .data = {{"a.pvd"}}, .time = 3},
-                        {QuantityOp{{.text = "u", .inputs = {{.name = "u", .factor = 0.5}}}}, CachePointOp(),
-                         SliceOp{{1, 2, 3}, {0, 1, 0}}}};
+                        {geometry::QuantityOp{{.text = "u", .inputs = {{.name = "u", .factor = 0.5}}}}, geometry::CachePointOp(),
+                         geometry::SliceOp{{1, 2, 3}, {0, 1, 0}}}};
     const auto copy = from_bytes<Recipe>(to_bytes(recipe));
     EXPECT_EQ(copy.operations, recipe.operations);
     EXPECT_EQ(copy.run()->time, 3);
-    EXPECT_EQ(copy.find_operation<SliceOp>()->point, Vec3(1, 2, 3));
-    EXPECT_EQ(copy.find_operation<CutawayOp>(), nullptr);
+    EXPECT_EQ(copy.find_operation<geometry::SliceOp>()->point, Vec3(1, 2, 3));
+    EXPECT_EQ(copy.find_operation<geometry::CutawayOp>(), nullptr);
     EXPECT_THROW(from_bytes<Operation>(to_bytes(std::uint64_t{1})), Error);
 }
 
 TEST_F(Recipes, KeysTellTypesAndMembersApart) {
-    const Digest key = store.key({DiscSource{1}, {SmoothOp{30}}});
-    EXPECT_EQ(store.key({DiscSource{1}, {SmoothOp{30}}}), key);
-    EXPECT_NE(store.key({SphereSource{1}, {SmoothOp{30}}}), key);
-    EXPECT_NE(store.key({DiscSource{1}, {SpheresOp{30}}}), key);
-    EXPECT_NE(store.key({DiscSource{1}, {SmoothOp{31}}}), key);
+    const Digest key = store.key({geometry::DiscSource{1}, {geometry::SmoothOp{30}}});
+    EXPECT_EQ(store.key({geometry::DiscSource{1}, {geometry::SmoothOp{30}}}), key);
+    EXPECT_NE(store.key({geometry::SphereSource{1}, {geometry::SmoothOp{30}}}), key);
+    EXPECT_NE(store.key({geometry::DiscSource{1}, {geometry::SpheresOp{30}}}), key);
+    EXPECT_NE(store.key({geometry::DiscSource{1}, {geometry::SmoothOp{31}}}), key);
 }
 
 TEST_F(Recipes, BlendDoublesOnlyWhereAllElseIsEqual) {
-    const Operation from = StreamlinesOp{{{Vec3(0)}, 5}, 1};
-    EXPECT_EQ(quarter_way<Operation>(from, StreamlinesOp{{{Vec3(4)}, 5}, 5}),
-              Operation(StreamlinesOp{{{Vec3(1)}, 5}, 2}));
-    EXPECT_EQ(quarter_way<Operation>(from, StreamlinesOp{{{Vec3(4)}, 9}, 5}), from);
-    EXPECT_EQ(quarter_way<Operation>(from, StreamlinesOp{{{Vec3(4), Vec3(4)}, 5}, 5}), from);
-    EXPECT_EQ(quarter_way<Operation>(from, WarpOp{5}), from);
-    EXPECT_EQ(quarter_way<Operation>(ThresholdOp{{0, infinity}}, ThresholdOp{{4, infinity}}),
-              Operation(ThresholdOp{{1, infinity}}));
+    const Operation from = geometry::StreamlinesOp{{{Vec3(0)}, 5}, 1};
+    EXPECT_EQ(quarter_way<Operation>(from, geometry::StreamlinesOp{{{Vec3(4)}, 5}, 5}),
+              Operation(geometry::StreamlinesOp{{{Vec3(1)}, 5}, 2}));
+    EXPECT_EQ(quarter_way<Operation>(from, geometry::StreamlinesOp{{{Vec3(4)}, 9}, 5}), from);
+    EXPECT_EQ(quarter_way<Operation>(from, geometry::StreamlinesOp{{{Vec3(4), Vec3(4)}, 5}, 5}), from);
+    EXPECT_EQ(quarter_way<Operation>(from, geometry::WarpOp{5}), from);
+    EXPECT_EQ(quarter_way<Operation>(geometry::ThresholdOp{{0, infinity}}, geometry::ThresholdOp{{4, infinity}}),
+              Operation(geometry::ThresholdOp{{1, infinity}}));
 
-    const ShapeSource bowl = RevolutionSource{ParaboloidProfile{1, 1}, 0};
-    EXPECT_EQ(quarter_way<ShapeSource>(bowl, RevolutionSource{ParaboloidProfile{5, 1}, 360}),
-              ShapeSource(RevolutionSource{ParaboloidProfile{2, 1}, 90}));
-    EXPECT_EQ(quarter_way<ShapeSource>(bowl, RevolutionSource{CapsuleProfile{5, 1}, 360}), bowl);
+    const ShapeSource bowl = geometry::RevolutionSource{geometry::ParaboloidProfile{1, 1}, 0};
+    EXPECT_EQ(quarter_way<ShapeSource>(bowl, geometry::RevolutionSource{geometry::ParaboloidProfile{5, 1}, 360}),
+              ShapeSource(geometry::RevolutionSource{geometry::ParaboloidProfile{2, 1}, 90}));
+    EXPECT_EQ(quarter_way<ShapeSource>(bowl, geometry::RevolutionSource{geometry::CapsuleProfile{5, 1}, 360}), bowl);
 }
 
 TEST_F(Recipes, ATrailBlendsAlthoughItGrows) {
     const std::vector<glm::dvec4> samples{{0, 0, 0, 0}, {1, 0, 0, 1}, {5, 0, 0, 5}};
-    EXPECT_EQ(quarter_way<ShapeSource>(TrailSource{{0, 1}, 0.1, false, {samples[0], samples[1]}},
-                                       TrailSource{{0, 5}, 0.1, false, samples}),
-              ShapeSource(TrailSource{{0, 2}, 0.1, false, samples}));
+    EXPECT_EQ(quarter_way<ShapeSource>(geometry::TrailSource{{0, 1}, 0.1, false, {samples[0], samples[1]}},
+                                       geometry::TrailSource{{0, 5}, 0.1, false, samples}),
+              ShapeSource(geometry::TrailSource{{0, 2}, 0.1, false, samples}));
 }
 
 TEST_F(Recipes, DoNotBlendBetweenRunsOfOtherData) {
     const auto at = [](const char* file, double time) {
-        return Recipe{RunSource{.data = {{file}}, .time = time}, {WarpOp{time}}};
+        return Recipe{RunSource{.data = {{file}}, .time = time}, {geometry::WarpOp{time}}};
     };
     EXPECT_EQ(to_bytes(quarter_way(at("a", 0), at("a", 4))), to_bytes(at("a", 1)));
     EXPECT_EQ(to_bytes(quarter_way(at("a", 0), at("b", 4))), to_bytes(at("a", 0)));
@@ -115,10 +115,10 @@ TEST(SharedArrays, AMeshOfViewsCopiesNothingAndKeepsTheirOwnerAlive) {
     {
         CellMesh mesh{
             {.points = {memory->points, memory}, .fields = {Field::of("T", {memory->values, memory})}}};
-        set_shared_cells(mesh, {.types = std::vector<std::uint8_t>{triangle_cell},
+        geometry::set_shared_cells(mesh, {.types = std::vector<std::uint8_t>{triangle_cell},
                                 .offsets = std::vector<MeshIndex>{0, 3},
                                 .corners = {memory->corners, memory}});
-        result = apply_operation(ShiftOp{{1, 0, 0}}, std::move(mesh), {});
+        result = geometry::apply_operation(ShiftOp{{1, 0, 0}}, std::move(mesh), {});
     }
     const auto& mesh = result.as<CellMesh>();
     EXPECT_EQ(mesh.points.data(), memory->points.data());

@@ -20,8 +20,8 @@ const std::string rolling_ball = R"(
 struct Driven {
     explicit Driven(const std::string& script) { run.load(script_of(script)); }
 
-    static Statement script_of(const std::string& text) {
-        return Statement::script(std::make_shared<Source>(Source{"test.osc", text}));
+    static engine::Statement script_of(const std::string& text) {
+        return engine::Statement::script(std::make_shared<Source>(Source{"test.osc", text}));
     }
     void finish() {
         while (run.advance()) {
@@ -37,7 +37,7 @@ struct Driven {
     std::ostringstream printed;
     Output output{printed};
     Notices notices{[](const std::string&) {}};
-    oscar::Run run{output, notices};
+    engine::Run run{output, notices};
 };
 
 class Engine : public Workspace {};

@@ -24,7 +24,7 @@ Shot shot_at(double time, double degrees, double data_time) {
          .transform = translation({time, 0, 0}) * glm::mat4_cast(rotation_about({0, 0, 1}, degrees)) *
                       scaling({2, 3, 4}),
          .geometry = {.source = RunSource{.format = "pvd", .data = {{"a.pvd"}}, .time = data_time},
-                      .operations = {WarpOp{time}}},
+                      .operations = {geometry::WarpOp{time}}},
          .material = {.color_map = ColorMap{distinct_colors(2), {0, 1}}}});
     shot.overlays.push_back({.content = overlay::Label{{"t"}}});
     return shot;
@@ -57,7 +57,7 @@ TEST_F(Timelines, DoNotBlendAcrossACut) {
 }
 
 TEST(GeometryCaches, KeepToTheirBudgetButFindWhatIsStillHeld) {
-    GeometryCache cache(10'000, 3);
+    geometry::GeometryCache cache(10'000, 3);
     int made = 0;
     const auto get = [&](int key) {
         return cache.get(hash_of(key),
@@ -76,28 +76,28 @@ TEST(Collector, FreesCyclesOfBlocksAndTheirOwners) {
     std::ostringstream printed;
     Notices notices([](const std::string&) {});
     Output output(printed);
-    oscar::Run session(output, notices);
-    session.director().collect_garbage();
-    const std::size_t before = session.director().heap.cell_count();
-    session.execute(Statement::script(std::make_shared<Source>(
+    engine::Run run(output, notices);
+    run.director().collect_garbage();
+    const std::size_t before = run.director().heap.cell_count();
+    run.execute(engine::Statement::script(std::make_shared<Source>(
         Source{"test.osc", "for i in range(1000) { let o = [SCALAR new!]; o method: ('me?', || o); }"})));
-    session.director().collect_garbage();
-    EXPECT_EQ(session.director().heap.cell_count(), before);
+    run.director().collect_garbage();
+    EXPECT_EQ(run.director().heap.cell_count(), before);
 }
 
 TEST(Collector, RunsInASceneThatHasOnlyBindings) {
     std::ostringstream printed;
     Notices notices([](const std::string&) {});
     Output output(printed);
-    oscar::Run session(output, notices);
-    session.director().heap.stress();
-    session.execute(Statement::script(std::make_shared<Source>(Source{
+    engine::Run run(output, notices);
+    run.director().heap.stress();
+    run.execute(engine::Statement::script(std::make_shared<Source>(Source{
         "test.osc",
         "ACTOR new! modeler= [SPHERE new!] position~ (film.time, 0, 0) * 2; SCENE new: film duration= 40;"})));
-    const std::size_t before = session.director().heap.cell_count();
+    const std::size_t before = run.director().heap.cell_count();
     std::size_t most = 0;
-    session.load(Statement::script(std::make_shared<Source>(Source{"test.osc", "film start!;"})));
-    while (session.advance()) most = std::max(most, session.director().heap.cell_count());
+    run.load(engine::Statement::script(std::make_shared<Source>(Source{"test.osc", "film start!;"})));
+    while (run.advance()) most = std::max(most, run.director().heap.cell_count());
     EXPECT_GT(most, 0);
     EXPECT_LT(most, before + 100);  // each of the 960 frames makes two lists
 }

@@ -16,36 +16,36 @@
 #include "frameclerk/frame_clerk.hpp"
 #include "recorder/recorder.hpp"
 
-namespace oscar {
+namespace oscar::app {
 
 namespace {
 
 namespace fs = std::filesystem;
 
-std::string in_words(const Tally& tally, const char* one, const char* many) {
+std::string format_tally(const CacheUsage& tally, const char* one, const char* many) {
     return fmt::format("{} {} ({})", tally.entries, tally.entries == 1 ? one : many,
                        format_bytes(tally.bytes));
 }
 
-bool is_called(const FilmRecord& film, const std::string& name, bool exactly) {
-    const auto is_its = [&](const fs::path& path) {
+bool matches_name(const frameclerk::FilmRecord& film, const std::string& name, bool exactly) {
+    const auto matches_path = [&](const fs::path& path) {
         return path == fs::absolute(name).lexically_normal() ||
                (!exactly && (path.filename() == name || path.stem() == name));
     };
-    return name == short_id(film) || is_its(film.script) || is_its(film.output);
+    return name == frameclerk::short_id(film) || matches_path(film.script) || matches_path(film.output);
 }
 
-class Clerk {
+class ClerkActions {
 public:
-    Clerk(const CommandLine& line, Notices& notices)
+    ClerkActions(const CommandLine& line, Notices& notices)
         : line_(line), cache_(line.cache_folder), notices_(notices) {}
 
     bool status() const {
         std::cout << "cache: " << cache_ << '\n';
-        Tally all;
-        for (const char* name : shelf::all) {
-            Tally tally;
-            for (const CacheEntry& entry : entries_on(cache_, name)) {
+        CacheUsage all;
+        for (const char* name : cache_section::all) {
+            CacheUsage tally;
+            for (const CacheEntry& entry : entries_in_section(cache_, name)) {
                 tally.add(entry.bytes);
                 all.add(entry.bytes);
             }
@@ -57,12 +57,12 @@ public:
     }
 
     bool list() const {
-        const std::vector<FilmSummary> films = rebuild_catalogue(cache_);
+        const std::vector<frameclerk::FilmSummary> films = frameclerk::rebuild_catalogue(cache_);
         constexpr const char* row = "{:<8} {:>7} {:>7} {:>8} {:<8} {}\n";
         std::cout << (films.empty() ? "the cache has no films\n"
                                     : fmt::format(row, "film", "frames", "cached", "archived", "recorded",
                                                   "script and output"));
-        for (const FilmSummary& film : films)
+        for (const frameclerk::FilmSummary& film : films)
             std::cout << fmt::format(row, film.id, film.frames, film.cached, film.archived,
                                      film.is_recorded ? "yes" : "no",
                                      film.script + " -> " + film.output +
@@ -73,13 +73,13 @@ public:
     /// Drops damaged entries from the cache, but only reports those of an archive.
     bool verify() const {
         const std::string& archive = line_.clerk.folder;
-        if (!archive.empty()) expect_archive(archive);
-        Tally sound;
-        Tally damaged;
-        for (const CacheEntry& entry : entries_of(archive.empty() ? cache_ : archive)) {
+        if (!archive.empty()) require_archive(archive);
+        CacheUsage intact;
+        CacheUsage damaged;
+        for (const CacheEntry& entry : all_cache_entries(archive.empty() ? cache_ : archive)) {
             check_interrupt();
             const EntryState state = check_entry(entry.path, entry.key);
-            if (state == EntryState::sound) sound.add(entry.bytes);
+            if (state == EntryState::valid) intact.add(entry.bytes);
             if (state == EntryState::foreign)
                 notices_.note(
                     Diagnostic("this is not recognised as an entry, and is left alone").in_file(entry.path));
@@ -89,58 +89,58 @@ public:
                                                                                : "damaged: ")
                       << entry.path << '\n';
         }
-        std::cout << fmt::format("{} sound, {} damaged\n", in_words(sound, "entry", "entries"),
+        std::cout << fmt::format("{} sound, {} damaged\n", format_tally(intact, "entry", "entries"),
                                  damaged.entries);
         return damaged.entries == 0;
     }
 
     bool prune() const {
-        const std::uint64_t most = line_.clerk.size.value_or(cache_limit(cache_));
-        Tally dropped = line_.clerk.film.empty() ? prune_cache(cache_, most, most) : Tally();
+        const std::uint64_t max_bytes = line_.clerk.size.value_or(cache_limit(cache_));
+        CacheUsage dropped = line_.clerk.film.empty() ? prune_cache(cache_, max_bytes, max_bytes) : CacheUsage();
         if (!line_.clerk.film.empty())
-            for_each_chosen(cache_, for_each_film, [&](const FilmRecord& film) {
-                const Tally own = drop_film(cache_, film);
+            for_each_chosen(cache_, frameclerk::for_each_film, [&](const frameclerk::FilmRecord& film) {
+                const CacheUsage own = frameclerk::drop_film(cache_, film);
                 std::cout << film.script << " -> " << film.output << '\n';
                 dropped = {dropped.entries + own.entries, dropped.bytes + own.bytes};
             });
-        std::cout << "dropped " << in_words(dropped, "entry", "entries") << '\n';
+        std::cout << "dropped " << format_tally(dropped, "entry", "entries") << '\n';
         return true;
     }
 
     bool archive() const {
-        bool is_whole = true;
-        for_each_chosen(cache_, for_each_film, [&](const FilmRecord& film) {
-            const Moved moved = archive_film(cache_, film, line_.clerk.folder);
-            tell("archived", film, moved);
+        bool is_complete = true;
+        for_each_chosen(cache_, frameclerk::for_each_film, [&](const frameclerk::FilmRecord& film) {
+            const frameclerk::TransferResult moved = frameclerk::archive_film(cache_, film, line_.clerk.folder);
+            print_moved("archived", film, moved);
             if (moved.shared > 0)
                 std::cout << moved.shared
                           << " of them stay in the cache too, since another film there needs them\n";
-            is_whole = is_whole && moved.missing == 0;
+            is_complete = is_complete && moved.missing == 0;
         });
-        return is_whole;
+        return is_complete;
     }
 
     bool restore() const {
-        bool is_whole = true;
+        bool is_complete = true;
         std::uint64_t bytes = 0;
-        for_each_stored(false, [&](const FilmRecord& film, const std::string& archive) {
-            const Moved moved = restore_film(cache_, film, archive);
-            tell("restored", film, moved);
-            is_whole = is_whole && moved.missing == 0;
+        for_each_stored(false, [&](const frameclerk::FilmRecord& film, const std::string& archive) {
+            const frameclerk::TransferResult moved = frameclerk::restore_film(cache_, film, archive);
+            print_moved("restored", film, moved);
+            is_complete = is_complete && moved.missing == 0;
             bytes += moved.frames.bytes;
         });
         if (bytes > cache_limit(cache_))
             notices_.warn(Diagnostic("this is more than the cache's limit, so the next run will prune it")
                               .hint("raise it with --cache-limit"));
-        return is_whole;
+        return is_complete;
     }
 
     bool export_pictures() const {
-        expect_free(0);
-        FilmRecord film;
+        require_unused_path(0);
+        frameclerk::FilmRecord film;
         std::string archive;
         int films = 0;
-        for_each_stored(true, [&](const FilmRecord& found, const std::string& its_archive) {
+        for_each_stored(true, [&](const frameclerk::FilmRecord& found, const std::string& its_archive) {
             film = found;
             archive = its_archive;
             ++films;
@@ -148,17 +148,17 @@ public:
         if (films > 1)
             throw Error(fmt::format("that is {} films", films), Error::Kind::usage)
                 .hint("choose one by its id");
-        FrameClerk clerk(cache_, notices_);
-        if (!archive.empty()) clerk.look_also_in(archive);
-        std::unique_ptr<Recorder> recorder;
-        std::vector<FilmRecord::Picture> firsts;
-        for (std::size_t place = 0; place < film.pictures.size(); ++place) {
-            const FilmRecord::Picture one = film.pictures[place];
-            if (firsts.empty() || firsts.back().frame != one.frame) firsts.push_back(one);
+        frameclerk::FrameClerk clerk(cache_, notices_);
+        if (!archive.empty()) clerk.add_archive(archive);
+        std::unique_ptr<recorder::Recorder> recorder;
+        std::vector<frameclerk::FilmRecord::Picture> first_pictures;
+        for (std::size_t index = 0; index < film.pictures.size(); ++index) {
+            const frameclerk::FilmRecord::Picture one = film.pictures[index];
+            if (first_pictures.empty() || first_pictures.back().frame != one.frame) first_pictures.push_back(one);
         }
-        for (std::size_t frame = 1; frame < firsts.size(); ++frame) expect_free(frame);
+        for (std::size_t frame = 1; frame < first_pictures.size(); ++frame) require_unused_path(frame);
         std::optional<Size> size;
-        for (const FilmRecord::Picture& one : firsts) {
+        for (const frameclerk::FilmRecord::Picture& one : first_pictures) {
             check_interrupt();
             const std::optional<Image> picture = clerk.find(one.key);
             if (!picture)
@@ -167,52 +167,52 @@ public:
             if (!is_png && size && *size != picture->size)
                 throw Error("its pictures differ in size").hint("write them as in -o frames/%05d.png");
             size = picture->size;
-            if (!recorder) recorder = open_one(film, *size, std::ssize(firsts), is_png);
+            if (!recorder) recorder = open_export_recorder(film, *size, std::ssize(first_pictures), is_png);
             recorder->record(*picture);
         }
         if (!recorder) throw Error("this film has no 3D pictures");
         recorder->finish();
-        std::cout << fmt::format("wrote {}: {}\n", line_.output, counted(firsts.size(), "picture"));
+        std::cout << fmt::format("wrote {}: {}\n", line_.output, counted(first_pictures.size(), "picture"));
         return true;
     }
 
 private:
-    void expect_free(std::size_t frame) const {
+    void require_unused_path(std::size_t frame) const {
         const bool is_png = FilmFile{line_.output}.codec() == Codec::png;
         if (const std::string path = is_png ? NamePattern(line_.output).name(frame) : line_.output;
             fs::exists(path))
             throw Error("`clerk export` replaces no file").in_file(path).hint("choose another name");
     }
 
-    std::unique_ptr<Recorder> open_one(const FilmRecord& film, Size size, std::int64_t frames,
+    std::unique_ptr<recorder::Recorder> open_export_recorder(const frameclerk::FilmRecord& film, Size size, std::int64_t frames,
                                        bool is_png) const {
-        const Recording recording{.file = {line_.output},
+        const recorder::Recording recording{.file = {line_.output},
                                   .size = size,
                                   .fps = film.fps,
                                   .frames = frames,
                                   .threads = line_.threads,
                                   .title = fs::path(film.script).filename()};
-        return is_png ? open_png_recorder(recording) : open_recorders({recording}, notices_);
+        return is_png ? recorder::open_png_recorder(recording) : recorder::open_recorders({recording}, notices_);
     }
 
     static bool has_films(const std::string& folder) {
-        return std::ranges::any_of(films_in(folder),
-                                   [&](const Digest& id) { return film_in(folder, id).has_value(); });
+        return std::ranges::any_of(frameclerk::films_in(folder),
+                                   [&](const Digest& id) { return frameclerk::film_in(folder, id).has_value(); });
     }
 
-    static void expect_archive(const std::string& archive) {
+    static void require_archive(const std::string& archive) {
         if (!has_films(archive)) throw Error("there is no archive here").in_file(archive);
     }
 
     /// Of the films that `for_each` finds, those that the command line names. They must share one script.
-    void for_each_chosen(const std::string& folder, decltype(for_each_film) for_each,
-                         const FilmVisitor& visit) const {
+    void for_each_chosen(const std::string& folder, decltype(frameclerk::for_each_film) for_each,
+                         const frameclerk::FilmVisitor& visit) const {
         const std::string& name = line_.clerk.film;
         std::set<std::string> exact;
         std::set<std::string> loose;
-        for_each(folder, [&](const FilmRecord& film) {
-            if (is_called(film, name, true)) exact.insert(film.script);
-            if (is_called(film, name, false)) loose.insert(film.script);
+        for_each(folder, [&](const frameclerk::FilmRecord& film) {
+            if (matches_name(film, name, true)) exact.insert(film.script);
+            if (matches_name(film, name, false)) loose.insert(film.script);
         });
         const std::set<std::string>& scripts = exact.empty() ? loose : exact;
         if (scripts.size() > 1)
@@ -222,28 +222,28 @@ private:
         if (scripts.empty())
             throw Error("there is no film `" + name + "` here")
                 .hint("`oscar clerk list` shows them; name one by its id, its script or its output");
-        for_each(folder, [&](const FilmRecord& film) {
-            if (is_called(film, name, !exact.empty())) visit(film);
+        for_each(folder, [&](const frameclerk::FilmRecord& film) {
+            if (matches_name(film, name, !exact.empty())) visit(film);
         });
     }
 
     /// Visits each chosen film with its archive folder, and throws if there is none. The command line may
     /// name a film, an archive, or both.
     void for_each_stored(bool may_be_in_cache,
-                         const std::function<void(const FilmRecord&, const std::string&)>& visit) const {
+                         const std::function<void(const frameclerk::FilmRecord&, const std::string&)>& visit) const {
         const bool names_archive = line_.clerk.folder.empty() && has_films(line_.clerk.film);
         const std::string& archive = names_archive ? line_.clerk.film : line_.clerk.folder;
         if (!archive.empty()) {
-            expect_archive(archive);
-            const auto with_archive = [&](const FilmRecord& film) { visit(film, archive); };
-            if (names_archive) return for_each_film(archive, with_archive);
-            return for_each_chosen(archive, for_each_film, with_archive);
+            require_archive(archive);
+            const auto with_archive = [&](const frameclerk::FilmRecord& film) { visit(film, archive); };
+            if (names_archive) return frameclerk::for_each_film(archive, with_archive);
+            return for_each_chosen(archive, frameclerk::for_each_film, with_archive);
         }
         bool is_found = false;
-        for_each_chosen(cache_, for_each_known_film, [&](const FilmRecord& film) {
-            const std::string folder = archive_of(cache_, film.id());
+        for_each_chosen(cache_, frameclerk::for_each_known_film, [&](const frameclerk::FilmRecord& film) {
+            const std::string folder = frameclerk::archive_of(cache_, film.id());
             if (folder.empty() && !may_be_in_cache) return;
-            const std::optional<FilmRecord> stored = may_be_in_cache ? film : film_in(folder, film.id());
+            const std::optional<frameclerk::FilmRecord> stored = may_be_in_cache ? film : frameclerk::film_in(folder, film.id());
             if (!stored) return;
             is_found = true;
             visit(*stored, folder);
@@ -251,9 +251,9 @@ private:
         if (!is_found) throw Error("`" + line_.clerk.film + "` has not been archived");
     }
 
-    static void tell(const char* deed, const FilmRecord& film, const Moved& moved) {
+    static void print_moved(const char* verb, const frameclerk::FilmRecord& film, const frameclerk::TransferResult& moved) {
         std::cout << fmt::format(
-            "{} {} of {}{}\n", deed, in_words(moved.frames, "picture", "pictures"), film.output,
+            "{} {} of {}{}\n", verb, format_tally(moved.frames, "picture", "pictures"), film.output,
             moved.missing > 0 ? fmt::format("; {} missing or damaged", moved.missing) : "");
     }
 
@@ -265,19 +265,19 @@ private:
 }  // namespace
 
 bool run_clerk(const CommandLine& line, Notices& notices) {
-    static const std::map<std::string, bool (Clerk::*)() const> deeds{
-        {"status", &Clerk::status},         {"list", &Clerk::list},       {"verify", &Clerk::verify},
-        {"prune", &Clerk::prune},           {"archive", &Clerk::archive}, {"restore", &Clerk::restore},
-        {"export", &Clerk::export_pictures}};
-    const bool needs_cache = line.clerk.deed == "prune" || line.clerk.deed == "archive" ||
-                             (line.clerk.deed == "verify" && line.clerk.folder.empty());
+    static const std::map<std::string, bool (ClerkActions::*)() const> actions{
+        {"status", &ClerkActions::status},         {"list", &ClerkActions::list},       {"verify", &ClerkActions::verify},
+        {"prune", &ClerkActions::prune},           {"archive", &ClerkActions::archive}, {"restore", &ClerkActions::restore},
+        {"export", &ClerkActions::export_pictures}};
+    const bool needs_cache = line.clerk.action == "prune" || line.clerk.action == "archive" ||
+                             (line.clerk.action == "verify" && line.clerk.folder.empty());
     if (!fs::is_directory(line.cache_folder)) {
         if (needs_cache) throw Error("there is no cache here").in_file(line.cache_folder);
-        if (line.clerk.deed == "status" || line.clerk.deed == "list")
+        if (line.clerk.action == "status" || line.clerk.action == "list")
             notices.note(Diagnostic("there is no cache here yet").in_file(line.cache_folder));
     }
-    const bool has_succeeded = (Clerk(line, notices).*deeds.at(line.clerk.deed))();
-    if (line.clerk.deed != "list") rebuild_catalogue(line.cache_folder);
+    const bool has_succeeded = (ClerkActions(line, notices).*actions.at(line.clerk.action))();
+    if (line.clerk.action != "list") frameclerk::rebuild_catalogue(line.cache_folder);
     return has_succeeded;
 }
 

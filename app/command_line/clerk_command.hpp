@@ -5,7 +5,7 @@
 #include "app/command_line/arguments/command_line.hpp"
 #include "base/notices.hpp"
 
-namespace oscar {
+namespace oscar::app {
 
 /// False if damaged entries were found, or frames are missing.
 bool run_clerk(const CommandLine& line, Notices& notices);

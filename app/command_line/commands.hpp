@@ -5,9 +5,9 @@
 #include "app/command_line/arguments/command_line.hpp"
 #include "app/common/terminal.hpp"
 
-namespace oscar {
+namespace oscar::app {
 
 /// A failure is thrown as an Error. Commands that can find several errors print them and return false.
-bool carry_out(const CommandLine& line, Console& console);
+bool run_command_line(const CommandLine& line, Console& console);
 
 }  // namespace oscar

@@ -8,7 +8,7 @@
 
 #include "app/command_line/arguments/version.hpp"
 #include "base/build_identity.hpp"
-#include "base/cache_room.hpp"
+#include "base/cache_pruning.hpp"
 #include "base/child_process.hpp"
 #include "base/file.hpp"
 #include "base/late_library.hpp"
@@ -18,7 +18,7 @@
 #include "base/text.hpp"
 #include "stage/pictures/picture_decoder.hpp"
 
-namespace oscar {
+namespace oscar::app {
 namespace {
 
 enum class Need : std::uint8_t { optional, essential };
@@ -31,10 +31,10 @@ std::string silence() {
 }
 
 /// The first error or warning in a child process's output, with its hints.
-Error complaint_in(std::string_view told, int status) {
+Error first_diagnostic_in(std::string_view output, int status) {
     std::optional<Error> first;
-    while (!told.empty()) {
-        const std::string_view line = trimmed(take_line(told));
+    while (!output.empty()) {
+        const std::string_view line = trimmed(take_line(output));
         const std::size_t at = std::min(line.find("error: "), line.find("warning: "));
         if (at != std::string_view::npos && first) break;
         if (at != std::string_view::npos) first.emplace(std::string(line.substr(line.find(' ', at) + 1)));
@@ -46,7 +46,7 @@ Error complaint_in(std::string_view told, int status) {
 /// Each trial runs in a child process, since a broken driver may crash it.
 class Doctor {
 public:
-    bool is_well = true;
+    bool is_healthy = true;
 
     void report(std::string_view name, Need need, const std::function<std::string()>& trial) {
         std::string verdict = "works";
@@ -54,7 +54,7 @@ public:
             if (const std::string detail = trial(); !detail.empty()) verdict += ": " + detail;
         } catch (const Error& error) {
             if (error.kind == Error::Kind::interrupted) throw;
-            is_well = is_well && need == Need::optional;
+            is_healthy = is_healthy && need == Need::optional;
             verdict = (need == Need::essential ? "FAILS: " : "missing: ") + error.message;
             for (const std::string& hint : error.hints) verdict += fmt::format("\n{:28}{}", "", hint);
         }
@@ -72,28 +72,28 @@ public:
         });
     }
 
-    void try_codec(const std::string& codec, const std::string& ending, Need need) {
-        report(fmt::format("{} in .{}", codec, ending), need, [&] {
-            const bool is_gif = ending == "gif";
+    void try_codec(const std::string& codec, const std::string& extension, Need need) {
+        report(fmt::format("{} in .{}", codec, extension), need, [&] {
+            const bool is_gif = extension == "gif";
             write("quiet.au", silence());
             shoot(is_gif ? "RECORDER new! file= \"film.gif\";"
                          : fmt::format("RECORDER new! file= \"film.{}\" codec= \"{}\";"
                                        "SOUND new: noise file= \"quiet.au\";",
-                                       ending, codec),
+                                       extension, codec),
                   {}, is_gif ? "" : "cues= noise");
             return is_gif ? "" : "with sound";
         });
     }
 
-    void try_letters(const std::string& name, const std::string& slots, Need need) {
+    void try_font(const std::string& name, const std::string& slots, Need need) {
         report(name, need, [&] {
-            const std::string told = shoot("LABEL new: words " + slots + ";", {"-o", "words%d.png"});
-            if (told.find("warning: no installed font") != std::string::npos) throw complaint_in(told, 0);
+            const std::string output = shoot("LABEL new: words " + slots + ";", {"-o", "words%d.png"});
+            if (output.find("warning: no installed font") != std::string::npos) throw first_diagnostic_in(output, 0);
             return "";
         });
     }
 
-    void try_part(const char* name, const char* library) {
+    void try_library(const char* name, const char* library) {
         report(name, Need::optional, [&] {
             load_late_library(library);
             return "it loads";
@@ -113,7 +113,7 @@ private:
         arguments.insert(arguments.begin(), {program_path(), "trial.osc", "--size", "96x64", "--fps", "1",
                                              "--quality", "draft", "--no-cache", "--quiet"});
         const ChildResult run = run_program(std::move(arguments), folder_.path());
-        if (run.status != 0) throw complaint_in(run.output, run.status);
+        if (run.status != 0) throw first_diagnostic_in(run.output, run.status);
         return run.output;
     }
 
@@ -142,20 +142,20 @@ bool run_doctor(const CommandLine& line) {
 
     std::cout << "\nCodecs\n";
     doctor.try_codec("h264", "mp4", essential);
-    for (const auto& [codec, ending] :
+    for (const auto& [codec, extension] :
          {std::pair("h265", "mp4"), {"vp9", "webm"}, {"prores", "mov"}, {"ffv1", "mkv"}, {"gif", "gif"}})
-        doctor.try_codec(codec, ending, optional);
+        doctor.try_codec(codec, extension, optional);
 
     std::cout << "\nFonts\n";
-    doctor.try_letters("Latin", R"(text= "Ångström")", essential);
-    doctor.try_letters("Inter, the usual face", R"(text= "a" font= "Inter")", optional);
+    doctor.try_font("Latin", R"(text= "Ångström")", essential);
+    doctor.try_font("Inter, the usual face", R"(text= "a" font= "Inter")", optional);
     for (const auto& [name, sample] : {std::pair("Greek and maths", "σ ∇ ≈ √"),
                                        {"Cyrillic", "время"},
                                        {"Arabic", "وقت"},
                                        {"Devanagari", "समय"},
                                        {"Chinese and Japanese", "時間"},
                                        {"Korean", "시간"}})
-        doctor.try_letters(name, fmt::format("text= \"{}\"", sample), optional);
+        doctor.try_font(name, fmt::format("text= \"{}\"", sample), optional);
 
     std::cout << "\nParts\n";
     for (const auto& [name, library] : {std::pair("VTK, HDF5 and Exodus", "fields"),
@@ -166,12 +166,12 @@ bool run_doctor(const CommandLine& line) {
                                         {"SOLVER", "solver"},
                                         {"MPI", "mpi"},
                                         {"--window", "window"}})
-        doctor.try_part(name, library);
+        doctor.try_library(name, library);
     doctor.report("the cache", optional, [&] { return try_cache(line.cache_folder); });
 
-    std::cout << (doctor.is_well ? "\nOSCAR can make films here.\n"
+    std::cout << (doctor.is_healthy ? "\nOSCAR can make films here.\n"
                                  : "\nWhat FAILS is needed for an ordinary film.\n");
-    return doctor.is_well;
+    return doctor.is_healthy;
 }
 
 }  // namespace oscar

@@ -4,7 +4,7 @@
 
 #include "app/command_line/arguments/command_line.hpp"
 
-namespace oscar {
+namespace oscar::app {
 
 /// False if something that an ordinary film needs has failed.
 bool run_doctor(const CommandLine& line);

@@ -5,7 +5,7 @@
 #include "app/command_line/arguments/command_line.hpp"
 #include "app/common/terminal.hpp"
 
-namespace oscar {
+namespace oscar::app {
 
 /// False if a file has an error or, with --check, would change.
 bool format_files(const CommandLine& line, Console& console);

@@ -6,19 +6,19 @@
 
 #include "base/text.hpp"
 
-namespace oscar {
+namespace oscar::app {
 namespace {
 
 using Json = nlohmann::ordered_json;
 
-std::string brief(double number) {
+std::string format_short(double number) {
     return fmt::format("{:.7g}", number + 0.0);
 }
 
-std::string from_to(double low, double high) {
+std::string format_range(double low, double high) {
     if (low != high && high - low < 1e-5 * std::abs(high))
         return fmt::format("{:.15g} to {:.15g}", low, high);
-    return low == high ? brief(low) : brief(low) + " to " + brief(high);
+    return low == high ? format_short(low) : format_short(low) + " to " + format_short(high);
 }
 
 /// Blanks control characters, so that text from a data file cannot send escape codes to the terminal.
@@ -28,15 +28,15 @@ std::string printable(std::string text) {
     return text;
 }
 
-std::string values_of(const Inspection::Column& field) {
-    constexpr std::size_t most_listed = 12;
-    if (field.kinds.size() > most_listed)
+std::string values_of(const formats::Inspection::Column& field) {
+    constexpr std::size_t max_listed = 12;
+    if (field.kinds.size() > max_listed)
         return fmt::format("{} and {} more",
-                           joined({field.kinds.begin(), field.kinds.begin() + most_listed}, " "),
-                           field.kinds.size() - most_listed);
+                           joined({field.kinds.begin(), field.kinds.begin() + max_listed}, " "),
+                           field.kinds.size() - max_listed);
     if (!field.kinds.empty()) return joined(field.kinds, " ");
     if (field.range.empty()) return "no numbers";
-    return from_to(field.range.low, field.range.high) + (field.unit.empty() ? "" : " " + field.unit) +
+    return format_range(field.range.low, field.range.high) + (field.unit.empty() ? "" : " " + field.unit) +
            (field.components > 1 ? fmt::format(" (magnitude of {} components)", field.components) : "") +
            (field.on == "cell" ? " (on cells)" : "");
 }
@@ -53,7 +53,7 @@ Json in_json(const Vec3& vector) {
 
 }  // namespace
 
-std::string inspection_as_text(const Inspection& found) {
+std::string inspection_as_text(const formats::Inspection& found) {
     std::string text;
     const auto add = [&](const std::string& label, const std::string& value) {
         text += printable(fmt::format("{:<11} {}", label, value)) + "\n";
@@ -63,17 +63,17 @@ std::string inspection_as_text(const Inspection& found) {
     const std::string unit = found.time_unit.empty() ? "" : fmt::format(" ({})", found.time_unit);
     add("steps", times.size() == 1 ? "1"
                                    : fmt::format("{}, at times {}{}", times.size(),
-                                                 from_to(times.front(), times.back()), unit));
+                                                 format_range(times.front(), times.back()), unit));
     if (times.size() > 1 && found.kind != "table")
-        text += fmt::format("\nstep {}, at time {}:\n", found.step, brief(times[found.step]));
+        text += fmt::format("\nstep {}, at time {}:\n", found.step, format_short(times[found.step]));
     if (found.kind != "table") add("points", std::to_string(found.points));
     if (found.cells > 0) add("cells", std::to_string(found.cells));
-    for (const auto& [name, value] : found.measures) add(name, brief(value));
+    for (const auto& [name, value] : found.measures) add(name, format_short(value));
     for (int axis = 0; axis < 3 && !found.bounds.empty(); ++axis)
-        add(std::string(1, "xyz"[axis]), from_to(found.bounds.low[axis], found.bounds.high[axis]));
+        add(std::string(1, "xyz"[axis]), format_range(found.bounds.low[axis], found.bounds.high[axis]));
     if (const auto& box = found.box) {
-        add("box", fmt::format("{} x {} x {}, with angles {:.5g}, {:.5g}, {:.5g}", brief(box->lengths().x),
-                               brief(box->lengths().y), brief(box->lengths().z), box->angles().x,
+        add("box", fmt::format("{} x {} x {}, with angles {:.5g}, {:.5g}, {:.5g}", format_short(box->lengths().x),
+                               format_short(box->lengths().y), format_short(box->lengths().z), box->angles().x,
                                box->angles().y, box->angles().z));
     }
     if (!found.parts.empty())
@@ -82,11 +82,11 @@ std::string inspection_as_text(const Inspection& found) {
     if (!found.fields.empty())
         text +=
             found.kind == "table" ? "\ncolumns:\n" : (found.kind == "robot" ? "\njoints:\n" : "\nfields:\n");
-    for (const Inspection::Column& field : found.fields) add(field.name, values_of(field));
+    for (const formats::Inspection::Column& field : found.fields) add(field.name, values_of(field));
     return text;
 }
 
-std::string inspection_as_json(const Inspection& found) {
+std::string inspection_as_json(const formats::Inspection& found) {
     Json all{{"kind", found.kind},
              {"format", found.format},
              {"steps", found.times.size()},
@@ -105,7 +105,7 @@ std::string inspection_as_json(const Inspection& found) {
                       {"angles", in_json(box->angles())}};
     if (!found.parts.empty()) all["parts"] = found.parts;
     all["fields"] = Json::array();
-    for (const Inspection::Column& field : found.fields) {
+    for (const formats::Inspection::Column& field : found.fields) {
         Json one{{"name", field.name}, {"on", field.on}, {"components", field.components}};
         one["range"] = field.range.empty() ? Json() : Json{field.range.low, field.range.high};
         if (!field.unit.empty()) one["unit"] = field.unit;

@@ -6,9 +6,9 @@
 
 #include "formats/detection/inspection.hpp"
 
-namespace oscar {
+namespace oscar::app {
 
-std::string inspection_as_text(const Inspection& found);
-std::string inspection_as_json(const Inspection& found);
+std::string inspection_as_text(const formats::Inspection& found);
+std::string inspection_as_json(const formats::Inspection& found);
 
 }  // namespace oscar

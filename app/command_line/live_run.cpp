@@ -5,14 +5,14 @@
 
 #include "app/command_line/arguments/command_line.hpp"
 #include "app/common/terminal.hpp"
-#include "app/console/switchboard.hpp"
+#include "app/console/console_server.hpp"
 #include "base/interrupt.hpp"
 #include "base/notices.hpp"
 #include "director/schedule.hpp"
 #include "engine/run.hpp"
 #include "engine/shooting/draw_ahead.hpp"
 
-namespace oscar {
+namespace oscar::app {
 
 namespace {
 
@@ -20,7 +20,7 @@ using namespace std::chrono_literals;
 using Clock = Console::Clock;
 
 /// Statements that arrive during one sleep are handled together, which costs far less than waking for each.
-constexpr Clock::duration longest_nap = 4ms;
+constexpr Clock::duration max_sleep = 4ms;
 
 /// Says when the running scene's ticks are due.
 class Pacer {
@@ -47,30 +47,30 @@ private:
 
 /// Serves the consoles at least once, and waits until the next tick is due. Without --realtime it waits for
 /// the renderer instead, so that the script still takes statements while its frames are drawn.
-void wait_for_next_tick(Clock::time_point due, Switchboard* switchboard, DrawAhead* awaited) {
+void wait_for_next_tick(Clock::time_point due, ConsoleServer* console_server, engine::DrawAhead* awaited) {
     std::cout.flush();
     while (true) {
-        if (switchboard != nullptr) switchboard->serve();
+        if (console_server != nullptr) console_server->serve();
         check_interrupt();
-        const Clock::duration left = awaited != nullptr && awaited->is_behind() ? longest_nap : due - Clock::now();
+        const Clock::duration left = awaited != nullptr && awaited->is_behind() ? max_sleep : due - Clock::now();
         if (left <= 0s) return;
-        std::this_thread::sleep_for(std::min(left, longest_nap));
+        std::this_thread::sleep_for(std::min(left, max_sleep));
     }
 }
 
 }  // namespace
 
-void play_script(const std::shared_ptr<const Source>& script, const CommandLine& line, Run& run,
-                 Console& console, DrawAhead* ahead) {
-    const bool is_live = line.listens || line.is_realtime;
-    std::optional<Switchboard> switchboard;
-    if (line.listens) switchboard.emplace(*line.listens, run, console);
+void play_script(const std::shared_ptr<const Source>& script, const CommandLine& line, engine::Run& run,
+                 Console& console, engine::DrawAhead* ahead) {
+    const bool is_live = line.listen_address || line.is_realtime;
+    std::optional<ConsoleServer> console_server;
+    if (line.listen_address) console_server.emplace(*line.listen_address, run, console);
     Pacer pacer;
     try {
-        run.load(Statement::script(script));
+        run.load(engine::Statement::script(script));
         while (run.advance()) {
             // Real time does not wait for the renderer. Skipped frames are drawn afterwards.
-            const bool draws_now = ahead != nullptr && (is_live || run.outside().is_live()) &&
+            const bool draws_now = ahead != nullptr && (is_live || run.external_inputs().is_live()) &&
                                    !(line.is_realtime && ahead->is_behind());
             if (std::optional<Shot> shot = draws_now ? run.take_frame_shot() : std::nullopt)
                 ahead->add(std::move(*shot));
@@ -78,10 +78,10 @@ void play_script(const std::shared_ptr<const Source>& script, const CommandLine&
             const Director::Active active(run.playing_director());
             const bool is_paced = line.is_realtime && run.playing_scene() != nullptr;
             wait_for_next_tick(is_paced ? pacer.next_tick(run.playing_director()) : Clock::time_point(),
-                               switchboard ? &*switchboard : nullptr, line.is_realtime ? nullptr : ahead);
+                               console_server ? &*console_server : nullptr, line.is_realtime ? nullptr : ahead);
         }
     } catch (const Error& error) {
-        if (switchboard) switchboard->tell_all(error.report());
+        if (console_server) console_server->broadcast_error(error.report());
         throw;
     }
 }

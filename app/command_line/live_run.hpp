@@ -7,15 +7,18 @@
 
 #include "base/source.hpp"
 
-namespace oscar {
+namespace oscar::engine {
+class Run;
+class DrawAhead;
+}
+
+namespace oscar::app {
 
 class Console;
-class DrawAhead;
-class Run;
 struct CommandLine;
 
 /// `ahead` is null if nothing is to be drawn until the script has ended.
-void play_script(const std::shared_ptr<const Source>& script, const CommandLine& line, Run& run,
-                 Console& console, DrawAhead* ahead);
+void play_script(const std::shared_ptr<const Source>& script, const CommandLine& line, engine::Run& run,
+                 Console& console, engine::DrawAhead* ahead);
 
 }  // namespace oscar

@@ -7,7 +7,7 @@
 #include "app/command_line/arguments/command_line.hpp"
 #include "app/common/terminal.hpp"
 
-namespace oscar {
+namespace oscar::app {
 
 /// Calls `shoot` after each change to a file that it has read, until a signal arrives. Errors are printed,
 /// and watching goes on.

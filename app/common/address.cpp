@@ -11,7 +11,7 @@
 #include "base/error.hpp"
 #include "base/text.hpp"
 
-namespace oscar {
+namespace oscar::app {
 
 Address Address::parse(const std::string& text) {
     const std::size_t colon = text.rfind(':');
@@ -47,7 +47,7 @@ std::string random_token() {
     return fmt::format("{:02x}", fmt::join(bits, ""));
 }
 
-bool is_token(std::string_view given, std::string_view token) {
+bool token_matches(std::string_view given, std::string_view token) {
     if (given.size() != token.size()) return false;
     unsigned differences = 0;
     for (std::size_t i = 0; i < token.size(); ++i)

@@ -6,7 +6,7 @@
 #include <string>
 #include <string_view>
 
-namespace oscar {
+namespace oscar::app {
 
 /// Where a server listens: a Unix socket's path, or else a port.
 struct Address {
@@ -23,6 +23,6 @@ struct Address {
 /// 128 random bits, in hexadecimal.
 std::string random_token();
 /// Compares in constant time.
-bool is_token(std::string_view given, std::string_view token);
+bool token_matches(std::string_view given, std::string_view token);
 
 }  // namespace oscar

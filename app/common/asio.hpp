@@ -10,10 +10,10 @@
 
 #include "app/common/address.hpp"
 
-namespace oscar {
+namespace oscar::app {
 
 namespace asio = boost::asio;
-using SocketFault = boost::system::error_code;
+using SocketError = boost::system::error_code;
 
 /// Resolves a TCP address. Throws Boost's system_error for an unknown host.
 inline asio::ip::tcp::endpoint endpoint_of(asio::io_context& context, const Address& address) {

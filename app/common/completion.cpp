@@ -9,18 +9,18 @@
 #include "director/class.hpp"
 #include "director/director.hpp"
 #include "director/references.hpp"
-#include "parser/spelling.hpp"
+#include "parser/lexical.hpp"
 #include "stage/color/color_tables.hpp"
 
-namespace oscar {
+namespace oscar::app {
 namespace {
 
 bool is_keyword(std::string_view word) {
-    return keywords.find(" " + std::string(word) + " ") != std::string_view::npos;
+    return parser::keywords.find(" " + std::string(word) + " ") != std::string_view::npos;
 }
 
 /// The scanner's state inside one pair of brackets, or at the top level.
-struct Level {
+struct BracketLevel {
     bool takes_messages = true;  ///< False inside round brackets.
     bool has_receiver = false;
     bool wants_value = true;
@@ -30,7 +30,7 @@ struct Level {
     std::string_view last_word;
     std::string_view last_selector;
     std::vector<std::string_view> path;  ///< The `a.b.` just typed.
-    const Class* own_type = nullptr;     ///< The class of `self`.
+    const Class* self_type = nullptr;     ///< The class of `self`.
     bool ends_with_body = false;
     bool has_message = false;
     bool is_between_bars = false;
@@ -38,7 +38,7 @@ struct Level {
     std::vector<std::string_view> variables;   ///< Declared by `let` at this level so far.
     std::vector<std::string_view> parameters;  ///< In scope until the statement ends.
 
-    Level next_statement() const { return {.own_type = own_type, .variables = variables}; }
+    BracketLevel next_statement() const { return {.self_type = self_type, .variables = variables}; }
 };
 
 class Completer {
@@ -47,9 +47,9 @@ public:
 
     Completion complete(std::string_view text) {
         std::string_view previous;
-        for (std::size_t at = gap_length(text); at < text.size(); at += gap_length(text.substr(at))) {
+        for (std::size_t at = parser::gap_length(text); at < text.size(); at += parser::gap_length(text.substr(at))) {
             const std::string_view rest = text.substr(at);
-            const std::string_view token = first_token(rest);
+            const std::string_view token = parser::first_token(rest);
             const bool is_string = token[0] == '"' || token[0] == '\'';
             if (!level().has_receiver && levels_.size() == 1 && (token == "<" || token == ">") &&
                 rest.find('\n') == std::string_view::npos)
@@ -67,9 +67,9 @@ public:
             if (token.size() == rest.size()) {
                 if (is_string && (token.size() == 1 || token.back() != token[0]))
                     return in_string(token.substr(1));
-                if (word_length(token) > 0) return complete_word(token, previous);
+                if (parser::word_length(token) > 0) return complete_word(token, previous);
             }
-            take(token, previous);
+            consume_token(token, previous);
             previous = token;
             at += token.size();
         }
@@ -78,25 +78,25 @@ public:
     }
 
 private:
-    Completion complete_file(std::string_view typed) const { return oscar::complete_file(typed, folder_); }
+    Completion complete_file(std::string_view typed) const { return oscar::app::complete_file(typed, folder_); }
 
     Completion complete_word(std::string_view typed, std::string_view previous) {
         Completion found = complete_among(typed, choices(previous));
         found.receiver = receiver_;
-        for (const Level& one : levels_)
+        for (const BracketLevel& one : levels_)
             found.is_local = found.is_local || std::ranges::count(one.parameters, typed) > 0 ||
                              (&one != levels_.data() && std::ranges::count(one.variables, typed) > 0);
         return found;
     }
-    Level& level() { return levels_.back(); }
+    BracketLevel& level() { return levels_.back(); }
 
     Object* object_named(std::string_view name) {
         const Global& global = director_.globals[std::string(name)];
         return global.is_known() ? global.value().as<Object>() : nullptr;
     }
 
-    void take(std::string_view token, std::string_view previous) {
-        Level& here = level();
+    void consume_token(std::string_view token, std::string_view previous) {
+        BracketLevel& here = level();
         if (token == ";") {
             here = here.next_statement();
         } else if (token == "{" && here.is_making) {
@@ -104,16 +104,16 @@ private:
             levels_.push_back({.has_receiver = true, .wants_value = false, .type = type});
         } else if (token == "(" || token == "[" || token == "{") {
             here.has_receiver = true;
-            const Class* own = token == "{" && here.type != nullptr ? here.type : here.own_type;
+            const Class* own = token == "{" && here.type != nullptr ? here.type : here.self_type;
             levels_.push_back(
-                {.takes_messages = token != "(" && (token == "{" || here.wants_value), .own_type = own});
+                {.takes_messages = token != "(" && (token == "{" || here.wants_value), .self_type = own});
         } else if (token == ")" || token == "]" || token == "}") {
             if (levels_.size() > 1) levels_.pop_back();
             level().wants_value = false;
             level().path.clear();
             if (token == "}" && level().ends_with_body) level() = level().next_statement();
-        } else if (word_length(token) > 0) {
-            take_word(token, previous);
+        } else if (parser::word_length(token) > 0) {
+            consume_word(token, previous);
         } else if (token != ".") {
             here.is_making = token == "=" && previous == ":";
             here.is_between_bars = token == "|" ? !here.is_between_bars : here.is_between_bars;
@@ -125,14 +125,14 @@ private:
         }
     }
 
-    void take_word(std::string_view word, std::string_view previous) {
-        Level& here = level();
+    void consume_word(std::string_view word, std::string_view previous) {
+        BracketLevel& here = level();
         if (previous != ".")
             here.path = here.wants_value ? std::vector<std::string_view>() : std::vector{std::string_view()};
         here.path.push_back(word);
         here.last_word = word;
         here.wants_value = is_keyword(word) && word != "true" && word != "false" && word != "nil";
-        Level& outer = levels_[std::max<std::size_t>(levels_.size(), 2) - 2];
+        BracketLevel& outer = levels_[std::max<std::size_t>(levels_.size(), 2) - 2];
         if (previous == "let") here.variables.push_back(word);
         if (previous == "for" || previous == "catch" || here.is_between_bars ||
             (here.first_word == "method" && here.has_message))
@@ -153,7 +153,7 @@ private:
         const auto* type = dynamic_cast<const Class*>(object);
         here.is_class = type != nullptr;
         here.type = type != nullptr || object == nullptr ? type : &object->type();
-        if (word == "self") here.type = here.own_type;
+        if (word == "self") here.type = here.self_type;
     }
 
     const SlotInfo* slot_being_set() {
@@ -176,11 +176,11 @@ private:
             for (const std::string& selector : selectors_of(nullptr)) {
                 if (selector.ends_with('=')) words.push_back(selector.substr(0, selector.size() - 1));
             }
-        } else if (has_type(Convert<Palette>::type())) {
+        } else if (has_type(Convert<classes::Palette>::type())) {
             words = color_map_names();
         } else if (has_type(Convert<Color>::type())) {
             for (const auto& [name, code] : css_colors()) words.push_back(name);
-        } else if (has_type("one of") || has_type(Convert<MaterialChoice>::type())) {
+        } else if (has_type("one of") || has_type(Convert<classes::MaterialChoice>::type())) {
             words = words_for(*slot_being_set());
         } else {
             return complete_file(typed);
@@ -191,7 +191,7 @@ private:
 
     /// The selectors of `type`, or of every class if it is unknown or forwards messages.
     std::vector<std::string> selectors_of(const Class* type) const {
-        if (type != nullptr && !type->traits.passes_messages_on) return type->selectors();
+        if (type != nullptr && !type->traits.forwards_messages) return type->selectors();
         std::vector<std::string> all;
         for (const Class* any : director_.classes()) {
             for (std::string& selector : any->selectors()) all.push_back(std::move(selector));
@@ -205,7 +205,7 @@ private:
         Value value = path.empty() ? nullptr : object_named(path[0]);
         const bool is_own = !path.empty() && path[0] == "self";
         const Class* type =
-            value.is(Type::object) ? &value.as<Object>()->type() : (is_own ? level().own_type : level().type);
+            value.is(Type::object) ? &value.as<Object>()->type() : (is_own ? level().self_type : level().type);
         for (std::size_t i = 1; i < path.size() && type != nullptr; ++i) {
             const Member* member = type->find(director_.symbols.intern(std::string(path[i])));
             if (member == nullptr || member->slot == nullptr) return nullptr;
@@ -231,7 +231,7 @@ private:
     }
 
     std::vector<std::string> choices(std::string_view previous) {
-        const Level& here = level();
+        const BracketLevel& here = level();
         if (previous == ".") return members();
         if (!here.wants_value && here.takes_messages) {
             receiver_ = here.type;
@@ -249,8 +249,8 @@ private:
         }
         if (previous == ":" && here.last_word == "new") return {};
         std::vector<std::string> names;
-        for (const std::string_view word : split_words(keywords)) names.emplace_back(word);
-        for (const Level& one : levels_) {
+        for (const std::string_view word : split_words(parser::keywords)) names.emplace_back(word);
+        for (const BracketLevel& one : levels_) {
             names.insert(names.end(), one.variables.begin(), one.variables.end());
             names.insert(names.end(), one.parameters.begin(), one.parameters.end());
         }
@@ -263,7 +263,7 @@ private:
 
     Director& director_;
     std::string folder_;
-    std::vector<Level> levels_{Level()};
+    std::vector<BracketLevel> levels_{BracketLevel()};
     const Class* receiver_ = nullptr;
 };
 
@@ -271,12 +271,12 @@ private:
 
 std::vector<std::string> words_for(const SlotInfo& slot) {
     const std::string type =
-        slot.type == Convert<MaterialChoice>::type() ? Convert<Preset>::type() : slot.type;
+        slot.type == Convert<classes::MaterialChoice>::type() ? Convert<classes::Preset>::type() : slot.type;
     std::vector<std::string> words;
     for (std::string_view rest = type;
          type.starts_with("one of") && rest.find('"') != std::string_view::npos;) {
         rest.remove_prefix(rest.find('"'));
-        const std::string_view word = first_token(rest);
+        const std::string_view word = parser::first_token(rest);
         words.emplace_back(word.substr(1, word.size() - 2));
         rest.remove_prefix(word.size());
     }

@@ -6,11 +6,14 @@
 #include <string_view>
 #include <vector>
 
-namespace oscar {
-
-class Class;
+namespace oscar::inline director {
 class Director;
+class Class;
 struct SlotInfo;
+}
+
+namespace oscar::app {
+
 
 struct Completion {
     std::size_t typed = 0;             ///< How many bytes of each choice are there already.

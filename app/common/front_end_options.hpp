@@ -8,7 +8,7 @@
 #include "engine/run.hpp"
 #include "engine/shooting/options.hpp"
 
-namespace oscar {
+namespace oscar::app {
 
 struct FrontEndOptions {
     std::string script;  ///< `-` is standard input.
@@ -18,11 +18,11 @@ struct FrontEndOptions {
     int threads = 1;
     bool quiet = false;
 
-    RunOptions run_options(ShotPolicy shots) const {
+    engine::RunOptions run_options(ShotPolicy shots) const {
         return {.script = options, .film = {overrides, shots}, .cache_folder = cache_folder};
     }
 
-    ShootingOptions for_shooting() const {
+    engine::ShootingOptions for_shooting() const {
         return {.cache_folder = cache_folder,
                 .source_path = script,
                 .encoder_threads = threads,

@@ -6,7 +6,7 @@
 
 #include "base/math.hpp"
 
-namespace oscar {
+namespace oscar::app {
 
 using Json = nlohmann::json;
 

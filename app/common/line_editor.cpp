@@ -13,16 +13,16 @@
 #include "base/interrupt.hpp"
 #include "base/text.hpp"
 
-namespace oscar {
+namespace oscar::app {
 namespace {
 
 /// Lays out words in as many columns as fit the terminal.
 std::string as_table(const std::vector<std::string>& words, int columns) {
-    constexpr std::size_t most_shown = 200;
+    constexpr std::size_t max_shown = 200;
     int width = 0;
     for (const std::string& word : words) width = std::max(width, count_characters(word) + 2);
     const std::size_t in_a_row = std::max(columns / width, 1);
-    const std::size_t shown = std::min(words.size(), most_shown);
+    const std::size_t shown = std::min(words.size(), max_shown);
     std::string table;
     for (std::size_t i = 0; i < shown; ++i)
         table += (i + 1) % in_a_row == 0 || i + 1 == shown ? words[i] + "\n"
@@ -88,7 +88,7 @@ public:
         if (typed == nullptr || length <= 0) return std::nullopt;
         std::string_view rest = typed;
         std::string line(take_line(rest));
-        if (!trimmed(line).empty()) remember(line);
+        if (!trimmed(line).empty()) add_to_history(line);
         return line;
     }
 
@@ -104,7 +104,7 @@ private:
         return *static_cast<LineEditor*>(self);
     }
 
-    void remember(const std::string& line) {
+    void add_to_history(const std::string& line) {
         history(history_, &event_, H_ENTER, line.c_str());
         if (history_file_.empty()) return;
         // A history that cannot be kept is not worth an error.
@@ -125,12 +125,12 @@ private:
         const std::vector<std::string>& choices = found.choices;
         if (choices.empty()) return CC_ERROR;
         const std::string& first = choices.front();
-        std::size_t shared =
+        std::size_t prefix_length =
             std::mismatch(first.begin(), first.end(), choices.back().begin(), choices.back().end()).first -
             first.begin();
-        while (shared < first.size() && is_continuation_byte(first[shared])) --shared;
-        if (shared > length) el_insertstr(editor_, first.substr(length, shared - length).c_str());
-        if (shared > length || choices.size() == 1) return CC_REFRESH;
+        while (prefix_length < first.size() && is_continuation_byte(first[prefix_length])) --prefix_length;
+        if (prefix_length > length) el_insertstr(editor_, first.substr(length, prefix_length - length).c_str());
+        if (prefix_length > length || choices.size() == 1) return CC_REFRESH;
         FILE* screen = nullptr;
         el_get(editor_, EL_GETFP, 1, &screen);
         std::fputs(("\n" + as_table(choices, terminal_size(fileno(screen)).columns)).c_str(), screen);

@@ -9,7 +9,7 @@
 
 #include "app/common/completion.hpp"
 
-namespace oscar {
+namespace oscar::app {
 
 class LineInput {
 public:

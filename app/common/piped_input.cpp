@@ -11,20 +11,20 @@
 #include "base/text.hpp"
 #include "parser/parser.hpp"
 
-namespace oscar {
+namespace oscar::app {
 namespace {
 
 class PipedInput final : public LineInput {
     std::optional<std::string> read(const std::string& /*prompt*/) override {
-        std::size_t end = buffer_.find('\n', taken_);
+        std::size_t end = buffer_.find('\n', consumed_);
         while (end == std::string::npos && !has_ended_) {
-            buffer_.erase(0, std::exchange(taken_, 0));
+            buffer_.erase(0, std::exchange(consumed_, 0));
             fill();
             end = buffer_.find('\n');
         }
-        if (taken_ >= buffer_.size()) return std::nullopt;
-        std::string_view rest = std::string_view(buffer_).substr(taken_);
-        taken_ = end == std::string::npos ? buffer_.size() : end + 1;
+        if (consumed_ >= buffer_.size()) return std::nullopt;
+        std::string_view rest = std::string_view(buffer_).substr(consumed_);
+        consumed_ = end == std::string::npos ? buffer_.size() : end + 1;
         return std::string(take_line(rest));
     }
 
@@ -44,11 +44,11 @@ class PipedInput final : public LineInput {
         check_interrupt();
         has_ended_ = count == 0 || (count < 0 && errno != EINTR);
         if (count > 0) buffer_.append(bytes.data(), count);
-        if (buffer_.size() > largest_script) throw Error("a line may be 64 MB at most").in_file("<stdin>");
+        if (buffer_.size() > parser::max_script_bytes) throw Error("a line may be 64 MB at most").in_file("<stdin>");
     }
 
     std::string buffer_;
-    std::size_t taken_ = 0;
+    std::size_t consumed_ = 0;
     bool has_started_ = false;
     bool has_ended_ = false;
 };

@@ -8,7 +8,7 @@
 
 #include "base/source.hpp"
 
-namespace oscar {
+namespace oscar::app {
 
 /// The script that a command line names. `-` is standard input.
 std::shared_ptr<const Source> read_script(const std::string& path);
@@ -19,7 +19,7 @@ void claim_script(const std::string& path);
 /// Replaces a file atomically, keeping its permissions. `may_go_on` is called just before the rename; if it
 /// returns false, so does this, and the file is unchanged.
 bool rewrite_file(const std::string& path, const std::string& bytes,
-                  const std::function<bool()>& may_go_on = {});
+                  const std::function<bool()>& confirm = {});
 
 /// Whether a file on the command line is a script rather than data.
 bool is_script(const std::string& path);

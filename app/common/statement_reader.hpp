@@ -8,7 +8,7 @@
 #include "app/common/entry.hpp"
 #include "base/error.hpp"
 
-namespace oscar {
+namespace oscar::app {
 
 class StatementReader {
 public:
@@ -19,8 +19,8 @@ public:
     };
 
     /// `name` stands for the input in errors.
-    explicit StatementReader(std::string name, std::uint64_t guest = 0)
-        : name_(std::move(name)), guest_(guest) {}
+    explicit StatementReader(std::string name, std::uint64_t client = 0)
+        : name_(std::move(name)), client_(client) {}
 
     /// With `more_is_waiting`, as in a pipe or a paste, a statement that could continue waits for the next
     /// line.
@@ -44,9 +44,9 @@ private:
     bool split_off_statement();
 
     std::string name_;
-    std::uint64_t guest_;
+    std::uint64_t client_;
     std::string pending_;
-    bool pending_is_whole_ = false;
+    bool pending_is_complete_ = false;
     bool pending_may_end_ = false;
     std::uint64_t lines_ = 0;
     std::uint64_t first_line_ = 1;  ///< The line on which the pending text starts.

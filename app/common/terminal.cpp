@@ -8,7 +8,7 @@
 #include <cmath>
 #include <iostream>
 
-namespace oscar {
+namespace oscar::app {
 namespace {
 
 using namespace std::chrono_literals;
@@ -33,12 +33,12 @@ Console Console::for_standard_error() {
     return {std::cerr, isatty(STDERR_FILENO) != 0 ? terminal_size(STDERR_FILENO).columns : 0};
 }
 
-void Console::overhear(std::function<void(const std::string&)> listener) {
+void Console::set_listener(std::function<void(const std::string&)> listener) {
     const std::scoped_lock lock(mutex_);
     listener_ = std::move(listener);
 }
 
-void Console::tell(const std::string& text) {
+void Console::print(const std::string& text) {
     const std::scoped_lock lock(mutex_);
     stream_ << (bar_is_shown_ ? clear_line : "") << text << std::flush;
     bar_is_shown_ = false;
@@ -57,17 +57,17 @@ void Console::show_progress(std::int64_t done, Clock::time_point now) {
     if (now - last_shown_ < pause) return;
     last_shown_ = now;
     const double rate = static_cast<double>(done) / std::chrono::duration<double>(now - started_).count();
-    const std::string facts = total_ == 0
+    const std::string status = total_ == 0
                                   ? fmt::format("frame {}, {:.1f} a second, as the data arrives", done, rate)
                                   : fmt::format("frame {} of {}, {:.1f} a second, {} left", done, total_,
                                                 rate, as_clock(static_cast<double>(total_ - done) / rate));
-    if (columns_ == 0) return tell(facts + "\n");
+    if (columns_ == 0) return print(status + "\n");
 
-    constexpr int room_for_facts = 52;
-    const std::int64_t width = std::clamp(columns_ - room_for_facts, 0, 30);
+    constexpr int status_width = 52;
+    const std::int64_t width = std::clamp(columns_ - status_width, 0, 30);
     const std::string bar =
-        total_ == 0 ? facts
-                    : fmt::format("[{:<{}}] {}", std::string(width * done / total_, '#'), width, facts);
+        total_ == 0 ? status
+                    : fmt::format("[{:<{}}] {}", std::string(width * done / total_, '#'), width, status);
     const std::scoped_lock lock(mutex_);
     stream_ << clear_line << bar.substr(0, columns_ - 1) << std::flush;
     bar_is_shown_ = true;

@@ -9,7 +9,7 @@
 #include <ostream>
 #include <string>
 
-namespace oscar {
+namespace oscar::app {
 
 /// The defaults apply where the size is unknown, or the descriptor is no terminal.
 struct TerminalSize {
@@ -30,13 +30,13 @@ public:
     static Console for_standard_error();
 
     /// `text` must be whole lines. Safe to call from any thread.
-    void tell(const std::string& text);
+    void print(const std::string& text);
     /// `total` is 0 where it is not known.
     void start_progress(std::int64_t total, Clock::time_point now);
     void show_progress(std::int64_t done, Clock::time_point now);
 
     /// `listener` gets a copy of every later message, on the thread that prints it.
-    void overhear(std::function<void(const std::string&)> listener);
+    void set_listener(std::function<void(const std::string&)> listener);
     /// Prints progress lines as often as a bar would be redrawn, for a program that reads them.
     bool reports_often = false;
 

@@ -12,26 +12,26 @@
 
 #include "app/common/line_input.hpp"
 #include "app/common/terminal.hpp"
-#include "app/console/guest.hpp"
+#include "app/console/remote_client.hpp"
 #include "base/interrupt.hpp"
 #include "base/numbers.hpp"
 #include "base/text.hpp"
 
-namespace oscar {
+namespace oscar::app {
 
 namespace {
 
 using namespace std::chrono_literals;
 
 /// Sends lines to the film, and receives its replies on a second thread.
-class Call {
+class FilmConnection {
 public:
     /// At a terminal, replies are buffered until `show_waiting`, and SIGUSR1 wakes the editor to call it.
-    Call(const Address& address, Console& console, bool is_terminal)
+    FilmConnection(const Address& address, Console& console, bool is_terminal)
         : console_(console), is_terminal_(is_terminal), socket_(connect_to(address)) {}
-    Call(const Call&) = delete;
-    Call& operator=(const Call&) = delete;
-    ~Call() {
+    FilmConnection(const FilmConnection&) = delete;
+    FilmConnection& operator=(const FilmConnection&) = delete;
+    ~FilmConnection() {
         is_closing_ = true;
         shutdown(socket_, SHUT_RDWR);
         listener_.join();
@@ -52,12 +52,12 @@ public:
     }
     /// False once the film has hung up.
     bool show_waiting() {
-        const bool goes_on = !has_ended;
+        const bool is_connected = !has_ended;
         const std::scoped_lock lock(mutex_);
         const std::size_t whole = received_.rfind('\n') + 1;  // npos + 1 is 0
         for (std::string_view rest(received_.data(), whole); !rest.empty();) show(take_line(rest));
         received_.erase(0, whole);
-        return goes_on;
+        return is_connected;
     }
     Completion complete(const std::string& typed) {
         completion_ = {};
@@ -93,7 +93,7 @@ private:
             std::cout << line.substr(std::min<std::size_t>(2, line.size())) << '\n' << std::flush;
         } else if (line != "token:") {
             has_failed = true;
-            console_.tell(
+            console_.print(
                 std::string(line.substr(tag == Tag::error ? std::min<std::size_t>(2, line.size()) : 0)) +
                 "\n");
         }
@@ -137,23 +137,23 @@ std::string token_from_user(bool is_terminal) {
         .hint("put it in the variable OSCAR_TOKEN");
 }
 
-void converse(Call& call, Console& console) {
-    console.tell("End statements with `;`. `.log` follows the film, `.help` tells more.\n");
+void run_interactively(FilmConnection& connection, Console& console) {
+    console.print("End statements with `;`. `.log` follows the film, `.help` tells more.\n");
     survive_ctrl_c();
     const std::unique_ptr<LineInput> input =
-        open_line_editor([&](const std::string& typed) { return call.complete(typed); }, "",
-                         [&] { return call.show_waiting(); });
-    while (call.show_waiting()) {
+        open_line_editor([&](const std::string& typed) { return connection.complete(typed); }, "",
+                         [&] { return connection.show_waiting(); });
+    while (connection.show_waiting()) {
         try {
-            const std::optional<std::string> line = input->read(call.is_unfinished ? " ...> " : "film> ");
+            const std::optional<std::string> line = input->read(connection.is_unfinished ? " ...> " : "film> ");
             if (!line || trimmed(*line) == ".quit") return;
-            call.send(*line);
-            call.wait_for_replies();
+            connection.send(*line);
+            connection.wait_for_replies();
         } catch (const Error&) {
             if (int signal = SIGINT; !interrupting_signal.compare_exchange_strong(signal, 0)) throw;
-            console.tell("\n");
-            call.send(".cancel");
-            call.is_unfinished = false;
+            console.print("\n");
+            connection.send(".cancel");
+            connection.is_unfinished = false;
         }
     }
 }
@@ -166,24 +166,24 @@ bool run_console_client(const Address& address, Console& console) {
     struct sigaction wake{};
     wake.sa_handler = [](int) {};
     sigaction(SIGUSR1, &wake, nullptr);
-    Call call(address, console, is_terminal);
-    if (address.path.empty()) call.send(token, false);
-    call.send(".tags");
-    call.wait_for_replies();
-    if (call.has_ended) return false;
+    FilmConnection connection(address, console, is_terminal);
+    if (address.path.empty()) connection.send(token, false);
+    connection.send(".tags");
+    connection.wait_for_replies();
+    if (connection.has_ended) return false;
     if (is_terminal) {
-        converse(call, console);
+        run_interactively(connection, console);
         return true;
     }
     const std::unique_ptr<LineInput> input = open_piped_input();
-    for (auto line = input->read(""); line && !call.has_ended; line = input->read("")) {
-        call.send(*line);
+    for (auto line = input->read(""); line && !connection.has_ended; line = input->read("")) {
+        connection.send(*line);
         if (trimmed(*line) == ".quit") break;
     }
-    call.finish();
-    if (call.unanswered > 0 && !call.has_failed)
+    connection.finish();
+    if (connection.unanswered > 0 && !connection.has_failed)
         throw Error("the film ended before it had answered everything");
-    return !call.has_failed;
+    return !connection.has_failed;
 }
 
 }  // namespace oscar

@@ -4,7 +4,7 @@
 
 #include "app/common/address.hpp"
 
-namespace oscar {
+namespace oscar::app {
 
 class Console;
 

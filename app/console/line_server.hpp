@@ -9,19 +9,19 @@
 
 #include "app/common/address.hpp"
 
-namespace oscar {
+namespace oscar::app {
 
 /// One connection, seen as an input and an output buffer.
-struct Caller {
+struct Peer {
     /// Reading pauses while `received` holds this many bytes.
-    static constexpr std::size_t most_received = 64 << 10;
+    static constexpr std::size_t max_received = 64 << 10;
 
     std::uint64_t number = 0;  ///< Connections are numbered from 1.
     std::string received;
     std::string to_send;
-    bool has_finished = false;  ///< The peer will send no more.
-    bool is_to_close = false;   ///< Close once `to_send` is empty.
-    bool is_gone = false;       ///< The connection is dead. Set this to disconnect.
+    bool is_input_ended = false;  ///< The peer will send no more.
+    bool should_close = false;   ///< Close once `to_send` is empty.
+    bool is_closed = false;       ///< The connection is dead. Set this to disconnect.
 };
 
 /// A listening socket and its connections. No call blocks, and all I/O happens in `exchange`.
@@ -29,7 +29,7 @@ class LineServer {
 public:
     virtual ~LineServer() = default;
     /// Sends and receives whatever is ready, and returns the newly accepted peers.
-    virtual std::list<std::shared_ptr<Caller>> exchange() = 0;
+    virtual std::list<std::shared_ptr<Peer>> exchange() = 0;
 
     Address address;  ///< Holds the port that was actually bound.
 };

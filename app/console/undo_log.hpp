@@ -11,10 +11,13 @@
 
 #include "app/common/entry.hpp"
 
-namespace oscar {
-
+namespace oscar::inline director {
 class Object;
 struct SlotInfo;
+}
+
+namespace oscar::app {
+
 
 class UndoLog {
 public:
@@ -25,21 +28,21 @@ public:
     void prune();
     /// Undoes the statement at `suspect`, or else the newest. Returns its span, or nothing if the log is
     /// empty.
-    std::optional<Place> undo(const Location& suspect = {});
+    std::optional<SourceSpan> undo(const Location& suspect = {});
 
 private:
-    struct Setting {
+    struct ChangedSlot {
         Object* object;
         const SlotInfo* slot;
     };
     struct Record {
-        Place place;
+        SourceSpan span;
         std::uint64_t first_serial = 0;
         std::uint64_t end_serial = 0;
         std::int64_t tick = 0;
-        std::vector<Setting> settings;
+        std::vector<ChangedSlot> changed_slots;
         /// Numbers the global that roots the old values, followed by their objects, against collection.
-        std::size_t keeper = 0;
+        std::size_t root_index = 0;
     };
 
     const Director* director_ = nullptr;

@@ -9,7 +9,7 @@
 #include "director/output.hpp"
 #include "engine/run.hpp"
 
-namespace oscar {
+namespace oscar::app {
 
 /// A thread may have only one Analysis at a time.
 class Analysis {
@@ -34,10 +34,10 @@ private:
     /// Defines the classes that come after the point where the run stopped.
     void define_remaining_classes(const std::shared_ptr<const Source>& script);
 
-    std::ostringstream unseen_;
-    Output output_{unseen_};
+    std::ostringstream discarded_;
+    Output output_{discarded_};
     Notices notices_{[](const std::string&) {}};
-    Run session_;
+    engine::Run run_;
 };
 
 }  // namespace oscar

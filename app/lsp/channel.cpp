@@ -8,13 +8,13 @@
 #include "base/numbers.hpp"
 #include "base/text.hpp"
 
-namespace oscar {
+namespace oscar::app {
 
 namespace {
 
-constexpr std::size_t largest_header = 8 << 10;
-constexpr double largest_message = 256 << 20;
-constexpr int deepest_message = 100;
+constexpr std::size_t max_header_bytes = 8 << 10;
+constexpr double max_message_bytes = 256 << 20;
+constexpr int max_message_depth = 100;
 
 }  // namespace
 
@@ -25,10 +25,10 @@ Channel::Channel() : output_(dup(STDOUT_FILENO)) {
 bool Channel::read_more() {
     std::array<char, 1 << 16> buffer{};
     const ssize_t count = read(STDIN_FILENO, buffer.data(), buffer.size());
-    const bool may_go_on = count > 0 || (count < 0 && errno == EINTR);
+    const bool is_open = count > 0 || (count < 0 && errno == EINTR);
     check_interrupt();
     received_.append(buffer.data(), std::max<ssize_t>(count, 0));
-    return may_go_on;
+    return is_open;
 }
 
 bool Channel::has_input(int milliseconds) const {
@@ -37,7 +37,7 @@ bool Channel::has_input(int milliseconds) const {
 }
 
 std::optional<Json> Channel::receive() {
-    while (received_.find("\r\n\r\n") == std::string::npos && received_.size() < largest_header) {
+    while (received_.find("\r\n\r\n") == std::string::npos && received_.size() < max_header_bytes) {
         if (!read_more()) return std::nullopt;
     }
     const std::size_t end = received_.find("\r\n\r\n");
@@ -47,7 +47,7 @@ std::optional<Json> Channel::receive() {
         if (line.starts_with("content-length:"))
             length = parse_number(trimmed(line.substr(line.find(':') + 1))).value_or(-1);
     }
-    if (end == std::string::npos || !(length >= 0 && length <= largest_message))
+    if (end == std::string::npos || !(length >= 0 && length <= max_message_bytes))
         throw Error("a message has no usable Content-Length").hint("`oscar lsp` is for an editor to start");
     const std::size_t total = end + 4 + static_cast<std::size_t>(length);
     while (received_.size() < total) {
@@ -56,7 +56,7 @@ std::optional<Json> Channel::receive() {
     const std::string body = received_.substr(end + 4, total - end - 4);
     received_.erase(0, total);
     return Json::parse(
-        body, [](int depth, Json::parse_event_t, Json&) { return depth < deepest_message; }, false);
+        body, [](int depth, Json::parse_event_t, Json&) { return depth < max_message_depth; }, false);
 }
 
 void Channel::send(Json message) const {

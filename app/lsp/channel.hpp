@@ -6,7 +6,7 @@
 
 #include "app/common/json.hpp"
 
-namespace oscar {
+namespace oscar::app {
 
 class Channel {
 public:

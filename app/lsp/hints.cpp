@@ -12,14 +12,14 @@
 #include "director/class.hpp"
 #include "director/director.hpp"
 #include "director/reflection/reference_manual.hpp"
-#include "parser/spelling.hpp"
+#include "parser/lexical.hpp"
 
-namespace oscar {
+namespace oscar::app {
 
 namespace {
 
 /// The values of the protocol's CompletionItemKind.
-enum class HintKind : std::uint8_t {
+enum class CompletionKind : std::uint8_t {
     method = 2,
     function = 3,
     variable = 6,
@@ -29,45 +29,45 @@ enum class HintKind : std::uint8_t {
     keyword = 14
 };
 
-std::string code(const std::string& text) {
+std::string code_block(const std::string& text) {
     std::string fence = "```";
     while (text.find(fence) != std::string::npos) fence += '`';
     return fence + "text\n" + std::string(trimmed(text)) + "\n" + fence;
 }
 
 void describe_selector(Json& item, Director& director, const Class& type, const std::string& choice) {
-    const bool has_sign = word_length(choice) < choice.size();
-    const Member* member = type.find(director.symbols.intern(choice.substr(0, word_length(choice))));
+    const bool has_sign = parser::word_length(choice) < choice.size();
+    const Member* member = type.find(director.symbols.intern(choice.substr(0, parser::word_length(choice))));
     const MethodInfo* method =
         member != nullptr && has_sign ? member->method(suffix_of(choice.back())) : nullptr;
     if (method != nullptr) {
         item.update(
-            {{"kind", HintKind::method}, {"detail", method->parameters}, {"documentation", method->help}});
+            {{"kind", CompletionKind::method}, {"detail", method->parameters}, {"documentation", method->help}});
     } else if (member != nullptr && member->slot != nullptr) {
-        item.update({{"kind", HintKind::property},
+        item.update({{"kind", CompletionKind::property},
                      {"detail", member->slot->type},
                      {"documentation", member->slot->help}});
     }
     // Selectors that every object has are seldom wanted, so they sort last.
     if (director.find_class(Object::class_name)
-            ->find(director.symbols.intern(choice.substr(0, word_length(choice)))) != nullptr)
+            ->find(director.symbols.intern(choice.substr(0, parser::word_length(choice)))) != nullptr)
         item["sortText"] = "~" + choice;
 }
 
 void describe_name(Json& item, Director& director, const std::string& choice) {
-    const Global& global = director.globals[choice.substr(0, word_length(choice))];
+    const Global& global = director.globals[choice.substr(0, parser::word_length(choice))];
     const auto* object = global.is_known() ? global.value().as<Object>() : nullptr;
     if (choice.ends_with('(') && global.function != nullptr) {
-        item["kind"] = HintKind::function;
+        item["kind"] = CompletionKind::function;
         if (const NativeFunction* native = global.function->native)
             item.update({{"detail", native->signature}, {"documentation", native->help}});
     } else if (const auto* type = dynamic_cast<const Class*>(object)) {
-        item.update({{"kind", HintKind::type}, {"documentation", type->help}});
+        item.update({{"kind", CompletionKind::type}, {"documentation", type->help}});
     } else if (global.is_known() && global.name == choice) {
         item.update(
-            {{"kind", HintKind::variable}, {"detail", object != nullptr ? object->type().name() : ""}});
-    } else if (keywords.find(" " + choice + " ") != std::string_view::npos) {
-        item["kind"] = HintKind::keyword;
+            {{"kind", CompletionKind::variable}, {"detail", object != nullptr ? object->type().name() : ""}});
+    } else if (parser::keywords.find(" " + choice + " ") != std::string_view::npos) {
+        item["kind"] = CompletionKind::keyword;
     }
 }
 
@@ -75,28 +75,28 @@ std::string help_on_name(Director& director, const std::string& word, bool is_ca
     const Global& global = director.globals[word];
     if (const Block* function = is_called || !global.is_known() ? global.function : nullptr) {
         if (function->native != nullptr)
-            return code(function->native->signature) + "\n\n" + function->native->help;
+            return code_block(function->native->signature) + "\n\n" + function->native->help;
         std::string_view text = function->code->source->text;
         const auto line = static_cast<std::uint32_t>(text.rfind('\n', function->code->text.begin) + 1);
         text = text.substr(line, text.find_first_of("{\n", line) - line);
-        return code(std::string(trimmed(text)) + "\n" +
-                    comment_on(*function->code->source, {.span = {line, function->code->text.end}}));
+        return code_block(std::string(trimmed(text)) + "\n" +
+                    parser::comment_on(*function->code->source, {.span = {line, function->code->text.end}}));
     }
     if (!global.is_known()) return "";
     const auto* object = global.value().as<Object>();
-    if (const auto* type = dynamic_cast<const Class*>(object)) return code(help_for_class(*type));
-    if (object != nullptr) return code(object->type().name() + " " + word + "\n" + object->type().help);
-    return code(fmt::format("{} = {:.200}", word, describe(global.value())));
+    if (const auto* type = dynamic_cast<const Class*>(object)) return code_block(help_for_class(*type));
+    if (object != nullptr) return code_block(object->type().name() + " " + word + "\n" + object->type().help);
+    return code_block(fmt::format("{} = {:.200}", word, describe(global.value())));
 }
 
 }  // namespace
 
-bool is_in_prose(std::string_view text, std::size_t offset, bool counts_strings) {
+bool is_in_comment_or_string(std::string_view text, std::size_t offset, bool counts_strings) {
     for (std::size_t at = 0; at < offset;) {
         const std::string_view rest = text.substr(at);
-        const bool is_comment = starts_comment(rest);
+        const bool is_comment = parser::starts_comment(rest);
         const std::size_t length = is_comment ? std::min(rest.find('\n'), rest.size())
-                                              : (is_blank(rest[0]) ? 1 : first_token(rest).size());
+                                              : (is_blank(rest[0]) ? 1 : parser::first_token(rest).size());
         if (is_comment && offset <= at + length) return true;
         if (counts_strings && (rest[0] == '"' || rest[0] == '\'') && offset < at + length) return true;
         at += length;
@@ -106,13 +106,13 @@ bool is_in_prose(std::string_view text, std::size_t offset, bool counts_strings)
 
 Json completions_at(Director& director, const Source& source, std::uint32_t offset) {
     Json items = Json::array();
-    if (is_in_prose(source.text, offset, false)) return items;
+    if (is_in_comment_or_string(source.text, offset, false)) return items;
     const std::string_view before = std::string_view(source.text).substr(0, offset);
     const Completion completion =
         complete_statement(director, before, std::filesystem::path(source.name).parent_path());
     const Json range = range_of(source.text, {static_cast<std::uint32_t>(offset - completion.typed), offset});
     for (std::string choice : completion.choices) {
-        Json item{{"kind", HintKind::value}};
+        Json item{{"kind", CompletionKind::value}};
         if (completion.receiver != nullptr) {
             describe_selector(item, director, *completion.receiver, choice);
         } else {
@@ -131,19 +131,19 @@ Json completions_at(Director& director, const Source& source, std::uint32_t offs
 std::string help_at(Director& director, const Source& source, std::uint32_t offset) {
     const std::string_view text = source.text;
     const Span span = word_at(text, offset);
-    if (span.begin == span.end || is_in_prose(text, span.begin, true)) return "";
+    if (span.begin == span.end || is_in_comment_or_string(text, span.begin, true)) return "";
     const std::string word(text.substr(span.begin, span.end - span.begin));
     const Completion context = complete_statement(director, text.substr(0, span.end));
     const Class* receiver = context.receiver;
-    if (receiver == nullptr && context.is_local) return code(word + ", a local variable");
+    if (receiver == nullptr && context.is_local) return code_block(word + ", a local variable");
     if (receiver == nullptr) return help_on_name(director, word, text.substr(span.end).starts_with('('));
     if (receiver->find(director.symbols.intern(word)) == nullptr) return "";
     try {
-        return code(receiver->name() + "\n" + help_for_class(*receiver, word));
+        return code_block(receiver->name() + "\n" + help_for_class(*receiver, word));
     } catch (const Error&) {
         const SlotInfo* aliased = receiver->find(director.symbols.intern(word))->slot;
         return aliased != nullptr && aliased->is_listed
-                   ? code(receiver->name() + "\n" + help_for_class(*receiver, aliased->name))
+                   ? code_block(receiver->name() + "\n" + help_for_class(*receiver, aliased->name))
                    : "";
     }
 }

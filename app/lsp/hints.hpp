@@ -5,12 +5,15 @@
 #include "app/common/json.hpp"
 #include "base/source.hpp"
 
-namespace oscar {
-
+namespace oscar::inline director {
 class Director;
+}
+
+namespace oscar::app {
+
 
 /// Whether an offset is in a comment or, with `counts_strings`, in a string.
-bool is_in_prose(std::string_view text, std::size_t offset, bool counts_strings);
+bool is_in_comment_or_string(std::string_view text, std::size_t offset, bool counts_strings);
 
 /// What could stand at an offset, as the protocol's CompletionItems.
 Json completions_at(Director& director, const Source& source, std::uint32_t offset);

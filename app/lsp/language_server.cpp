@@ -11,22 +11,22 @@
 #include "app/lsp/symbols.hpp"
 #include "base/text.hpp"
 #include "parser/parser.hpp"
-#include "parser/spelling.hpp"
+#include "parser/lexical.hpp"
 
-namespace oscar {
+namespace oscar::app {
 
 namespace {
 
-constexpr int pause_in_typing = 150;  // milliseconds
-constexpr std::size_t most_diagnostics = 200;
+constexpr int debounce_ms = 150;  // milliseconds
+constexpr std::size_t max_diagnostics = 200;
 
 /// The error codes of JSON-RPC.
-enum class Fault : std::int16_t {
-    no_json = -32700,
-    bad_request = -32600,
-    unknown_method = -32601,
-    bad_parameters = -32602,
-    failed = -32603
+enum class RpcError : std::int16_t {
+    parse_error = -32700,
+    invalid_request = -32600,
+    method_not_found = -32601,
+    invalid_params = -32602,
+    internal_error = -32603
 };
 
 struct Document {
@@ -38,12 +38,12 @@ struct Document {
 
 /// The source with its erroneous lines blanked. Null if it still does not parse.
 std::shared_ptr<const Source> without_broken_lines(Source source) {
-    constexpr int most_tries = 10;
-    for (int tries = 0; tries < most_tries; ++tries) {
+    constexpr int max_tries = 10;
+    for (int tries = 0; tries < max_tries; ++tries) {
         try {
-            auto mended = std::make_shared<const Source>(source);
-            parse_script(mended);
-            return mended;
+            auto repaired = std::make_shared<const Source>(source);
+            parser::parse_script(repaired);
+            return repaired;
         } catch (const Error& error) {
             const Span line = span_of(source.text, {.line = error.location.line});
             std::fill(source.text.begin() + line.begin, source.text.begin() + line.end, ' ');
@@ -59,7 +59,7 @@ Json diagnostic_for(const Source& source, const Diagnostic& error, int severity)
     Span span = span_of(source.text, is_here ? where : Location());
     const std::string name = where.file.substr(where.file.rfind('/') + 1);
     std::size_t at = is_here || name.empty() ? std::string::npos : source.text.find(name);
-    while (at != std::string::npos && is_in_prose(source.text, at, false))
+    while (at != std::string::npos && is_in_comment_or_string(source.text, at, false))
         at = source.text.find(name, at + 1);
     if (at != std::string::npos)
         span = {static_cast<std::uint32_t>(at), static_cast<std::uint32_t>(at + name.size())};
@@ -78,46 +78,46 @@ public:
     bool run() {
         while (true) {
             for (auto& [uri, document] : documents_) {
-                if (!document.is_checked && !channel_.has_input(pause_in_typing)) analyse(uri);
+                if (!document.is_checked && !channel_.has_input(debounce_ms)) analyse(uri);
             }
             const std::optional<Json> message = channel_.receive();
             if (!message ||
                 (message->is_object() && message->contains("method") && (*message)["method"] == "exit"))
                 return is_shut_down_;
-            take(*message);
+            handle_message(*message);
         }
     }
 
 private:
-    void take(const Json& message) {
+    void handle_message(const Json& message) {
         const Json id = message.is_object() ? message.value("id", Json()) : Json();
-        const auto refuse = [&](Fault fault, const std::string& why) {
+        const auto send_error = [&](RpcError code, const std::string& why) {
             if (!id.is_null() || !message.is_object())
-                channel_.send({{"id", id}, {"error", {{"code", fault}, {"message", why}}}});
+                channel_.send({{"id", id}, {"error", {{"code", code}, {"message", why}}}});
         };
         if (!message.is_object())
-            return refuse(message.is_discarded() ? Fault::no_json : Fault::bad_request, "that is no message");
+            return send_error(message.is_discarded() ? RpcError::parse_error : RpcError::invalid_request, "that is no message");
         if (!message.contains("method")) return;
-        if (is_shut_down_) return refuse(Fault::bad_request, "the server has been shut down");
+        if (is_shut_down_) return send_error(RpcError::invalid_request, "the server has been shut down");
         try {
             const std::string method = message["method"];
             const Json parameters = message.value("params", Json::object());
-            if (id.is_null()) return note(method, parameters);
-            const std::optional<Json> result = answer(method, parameters);
+            if (id.is_null()) return handle_notification(method, parameters);
+            const std::optional<Json> result = handle_request(method, parameters);
             if (result) {
                 channel_.send({{"id", id}, {"result", *result}});
             } else {
-                refuse(Fault::unknown_method, "there is no method " + method);
+                send_error(RpcError::method_not_found, "there is no method " + method);
             }
         } catch (const Error& error) {
             if (error.kind == Error::Kind::interrupted) throw;
-            refuse(Fault::failed, error.message);
+            send_error(RpcError::internal_error, error.message);
         } catch (const std::exception& failure) {
-            refuse(Fault::bad_parameters, failure.what());
+            send_error(RpcError::invalid_params, failure.what());
         }
     }
 
-    void note(const std::string& method, const Json& parameters) {
+    void handle_notification(const std::string& method, const Json& parameters) {
         if (!method.starts_with("textDocument/did")) return;
         const Json& named = parameters.at("textDocument");
         const std::string uri = named.at("uri");
@@ -142,29 +142,29 @@ private:
         if (!document.last_parsed) document.last_parsed = without_broken_lines(*document.source);
     }
 
-    std::optional<Json> answer(const std::string& method, const Json& parameters) {
-        if (method == "initialize") return welcome();
+    std::optional<Json> handle_request(const std::string& method, const Json& parameters) {
+        if (method == "initialize") return capabilities();
         if (method == "shutdown") {
             is_shut_down_ = true;
             return Json();
         }
-        static const std::map<std::string, Json (Server::*)(const std::string&, std::uint32_t)> questions{
+        static const std::map<std::string, Json (Server::*)(const std::string&, std::uint32_t)> handlers{
             {"textDocument/completion", &Server::complete},
             {"textDocument/hover", &Server::hover},
-            {"textDocument/definition", &Server::define},
+            {"textDocument/definition", &Server::find_definition},
             {"textDocument/documentSymbol", &Server::outline},
             {"textDocument/formatting", &Server::format}};
-        const auto question = questions.find(method);
-        if (question == questions.end()) return std::nullopt;
+        const auto handler = handlers.find(method);
+        if (handler == handlers.end()) return std::nullopt;
         const std::string uri = parameters.at("textDocument").at("uri");
         if (!documents_.contains(uri)) throw Error("this document is not open");
-        return (this->*question->second)(uri,
+        return (this->*handler->second)(uri,
                                          parameters.contains("position")
                                              ? offset_of(documents_[uri].source->text, parameters["position"])
                                              : 0);
     }
 
-    static Json welcome() {
+    static Json capabilities() {
         constexpr int whole_texts = 1;
         return {{"serverInfo", {{"name", "oscar"}}},
                 {"capabilities",
@@ -192,7 +192,7 @@ private:
         for (const auto& [severity, errors] :
              {std::pair(1, &analysis_->errors), std::pair(2, &analysis_->warnings)}) {
             for (const Diagnostic& error : *errors) {
-                if (diagnostics.size() < most_diagnostics)
+                if (diagnostics.size() < max_diagnostics)
                     diagnostics.push_back(diagnostic_for(*document.source, error, severity));
             }
         }
@@ -206,14 +206,14 @@ private:
     }
 
     /// The document's source and tree; after a syntax error, those of the last version that parsed.
-    std::pair<std::shared_ptr<const Source>, Node> tree_of(const std::string& uri) {
+    std::pair<std::shared_ptr<const Source>, parser::Node> tree_of(const std::string& uri) {
         Document& document = documents_[uri];
         try {
-            Node tree = parse_script(document.source);
+            parser::Node tree = parser::parse_script(document.source);
             return {document.last_parsed = document.source, std::move(tree)};
         } catch (const Error&) {
-            if (!document.last_parsed) return {document.source, Node()};
-            return {document.last_parsed, parse_script(document.last_parsed)};
+            if (!document.last_parsed) return {document.source, parser::Node()};
+            return {document.last_parsed, parser::parse_script(document.last_parsed)};
         }
     }
 
@@ -233,7 +233,7 @@ private:
                 {"range", range_of(source.text, word_at(source.text, offset))}};
     }
 
-    Json define(const std::string& uri, std::uint32_t offset) {
+    Json find_definition(const std::string& uri, std::uint32_t offset) {
         const auto [source, tree] = tree_of(uri);
         // Assume that an older version differs in one range, so that later offsets have only shifted.
         const std::string& now = documents_[uri].source->text;
@@ -242,15 +242,15 @@ private:
         const auto moved = [&](std::int64_t at, std::int64_t by) {
             return static_cast<std::uint32_t>(at < same ? at : std::max(at + by, same));
         };
-        Json places = Json::array();
-        for (const Place& place : definitions_of(source, tree, moved(offset, -growth))) {
-            const bool is_here = place.source == source;
-            places.push_back({{"uri", is_here ? uri : uri_of_path(place.source->name)},
-                              {"range", is_here ? range_of(now, {moved(place.span.begin, growth),
-                                                                 moved(place.span.end, growth)})
-                                                : range_of(place.source->text, place.span)}});
+        Json locations = Json::array();
+        for (const SourceSpan& definition : definitions_of(source, tree, moved(offset, -growth))) {
+            const bool is_here = definition.source == source;
+            locations.push_back({{"uri", is_here ? uri : uri_of_path(definition.source->name)},
+                              {"range", is_here ? range_of(now, {moved(definition.bytes.begin, growth),
+                                                                 moved(definition.bytes.end, growth)})
+                                                : range_of(definition.source->text, definition.bytes)}});
         }
-        return places;
+        return locations;
     }
 
     Json outline(const std::string& uri, std::uint32_t /*offset*/) {

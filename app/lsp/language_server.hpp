@@ -5,7 +5,7 @@
 
 #include <string>
 
-namespace oscar {
+namespace oscar::app {
 
 /// False if the editor exits without a `shutdown` request.
 bool run_language_server(const std::string& cache_folder);

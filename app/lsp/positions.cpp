@@ -8,7 +8,7 @@
 
 #include "base/text.hpp"
 
-namespace oscar {
+namespace oscar::app {
 
 namespace {
 
@@ -53,7 +53,7 @@ Span span_of(std::string_view text, const Location& location) {
 
 std::string path_of_uri(const std::string& uri) {
     if (!uri.starts_with("file://")) return "untitled.osc";
-    return without_percent_codes(uri.substr(std::min(uri.find('/', 7), uri.size())));
+    return percent_decoded(uri.substr(std::min(uri.find('/', 7), uri.size())));
 }
 
 std::string uri_of_path(const std::string& path) {

@@ -6,7 +6,7 @@
 #include "app/common/json.hpp"
 #include "base/source.hpp"
 
-namespace oscar {
+namespace oscar::app {
 
 Json range_of(std::string_view text, Span span);
 std::uint32_t offset_of(std::string_view text, const Json& position);

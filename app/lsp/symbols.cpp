@@ -8,9 +8,9 @@
 #include "base/text.hpp"
 #include "liaisons/intake/script_detection.hpp"
 #include "parser/parser.hpp"
-#include "parser/spelling.hpp"
+#include "parser/lexical.hpp"
 
-namespace oscar {
+namespace oscar::app {
 
 namespace {
 
@@ -25,41 +25,41 @@ enum class SymbolKind : std::uint8_t {
 };
 
 struct Definition {
-    const Node* name;
-    const Node* whole;
+    const parser::Node* name;
+    const parser::Node* whole;
     SymbolKind kind;
     std::string detail;
 };
 
 /// The names that this node itself defines.
-std::vector<Definition> defined_by(const Source& source, const Node& node) {
-    const auto spelt = [&](const Node& part) {
+std::vector<Definition> defined_by(const Source& source, const parser::Node& node) {
+    const auto text_of = [&](const parser::Node& part) {
         return source.text.substr(part.span.begin, part.span.end - part.span.begin);
     };
     const auto one = [&](SymbolKind kind, std::string detail = "") {
         return std::vector<Definition>{{node.children.data(), &node, kind, std::move(detail)}};
     };
-    if (node.kind == Syntax::make) return one(SymbolKind::object, node[1].text);
-    if (node.kind == Syntax::let) return one(SymbolKind::variable);
-    if (node.kind == Syntax::function) return one(SymbolKind::function, "(" + spelt(node[1]) + ")");
-    if (node.kind == Syntax::class_definition) return one(SymbolKind::type, node[1].text);
-    if (node.kind == Syntax::slot) return one(SymbolKind::field);
-    if (node.kind == Syntax::method) return one(SymbolKind::method, node.text);
+    if (node.kind == parser::Syntax::make) return one(SymbolKind::object, node[1].text);
+    if (node.kind == parser::Syntax::let) return one(SymbolKind::variable);
+    if (node.kind == parser::Syntax::function) return one(SymbolKind::function, "(" + text_of(node[1]) + ")");
+    if (node.kind == parser::Syntax::class_definition) return one(SymbolKind::type, node[1].text);
+    if (node.kind == parser::Syntax::slot) return one(SymbolKind::field);
+    if (node.kind == parser::Syntax::method) return one(SymbolKind::method, node.text);
     std::vector<Definition> made;
-    for (std::size_t i = 1; node.kind == Syntax::send && i < node.children.size(); ++i) {
-        const bool is_named = makes_object(node[i]) && node[i].text == ":" &&
-                              (node[i][1].kind == Syntax::name || node[i][1].kind == Syntax::text);
+    for (std::size_t i = 1; node.kind == parser::Syntax::send && i < node.children.size(); ++i) {
+        const bool is_named = parser::makes_object(node[i]) && node[i].text == ":" &&
+                              (node[i][1].kind == parser::Syntax::name || node[i][1].kind == parser::Syntax::text);
         if (is_named && !node[i][1].text.empty())
             made.push_back(
-                {&node[i][1], &node, SymbolKind::object, node[0].kind == Syntax::name ? node[0].text : ""});
+                {&node[i][1], &node, SymbolKind::object, node[0].kind == parser::Syntax::name ? node[0].text : ""});
     }
     return made;
 }
 
-void add_outline(const Source& source, const Node& node, int depth, Json& symbols) {
+void add_outline(const Source& source, const parser::Node& node, int depth, Json& symbols) {
     Json inner = Json::array();
     const bool is_container =
-        node.kind == Syntax::class_definition || node.kind == Syntax::function || node.kind == Syntax::method;
+        node.kind == parser::Syntax::class_definition || node.kind == parser::Syntax::function || node.kind == parser::Syntax::method;
     const std::size_t first = symbols.size();
     for (const Definition& one : defined_by(source, node)) {
         if (one.kind == SymbolKind::variable && depth > 1) continue;
@@ -69,15 +69,15 @@ void add_outline(const Source& source, const Node& node, int depth, Json& symbol
                            {"range", range_of(source.text, one.whole->span)},
                            {"selectionRange", range_of(source.text, one.name->span)}});
     }
-    for (const Node& child : node.children)
+    for (const parser::Node& child : node.children)
         add_outline(source, child, depth + 1, is_container ? inner : symbols);
     if (is_container) symbols[first]["children"] = std::move(inner);
 }
 
-std::vector<const Node*> path_to(const Node& tree, std::uint32_t offset) {
-    std::vector<const Node*> path{&tree};
+std::vector<const parser::Node*> path_to(const parser::Node& tree, std::uint32_t offset) {
+    std::vector<const parser::Node*> path{&tree};
     for (std::size_t depth = 0; depth < path.size(); ++depth) {
-        const auto holds = [&](const Node& child) {
+        const auto holds = [&](const parser::Node& child) {
             return child.span.begin <= offset && offset < child.span.end;
         };
         if (const auto child = std::ranges::find_if(path[depth]->children, holds);
@@ -87,20 +87,20 @@ std::vector<const Node*> path_to(const Node& tree, std::uint32_t offset) {
     return path;
 }
 
-const Node* local_definition(const std::vector<const Node*>& path, const std::string& word) {
+const parser::Node* local_definition(const std::vector<const parser::Node*>& path, const std::string& word) {
     for (std::size_t depth = path.size() - 1; depth-- > 1;) {
-        const Node& scope = *path[depth];
-        const Node* found = nullptr;
-        for (const Node& part : scope.children) {
+        const parser::Node& scope = *path[depth];
+        const parser::Node* found = nullptr;
+        for (const parser::Node& part : scope.children) {
             const bool is_before = part.span.end <= path.back()->span.begin;
-            if (part.kind == Syntax::let && part[0].text == word &&
+            if (part.kind == parser::Syntax::let && part[0].text == word &&
                 (is_before || part.children.data() == path.back()))
                 found = part.children.data();
-            const bool binds = (scope.kind == Syntax::for_loop && &part == scope.children.data()) ||
-                               scope.kind == Syntax::try_statement;
-            if (binds && part.kind == Syntax::name && part.text == word) found = &part;
-            if (part.kind != Syntax::names || scope.kind == Syntax::message) continue;
-            for (const Node& parameter : part.children) found = parameter.text == word ? &parameter : found;
+            const bool binds = (scope.kind == parser::Syntax::for_loop && &part == scope.children.data()) ||
+                               scope.kind == parser::Syntax::try_statement;
+            if (binds && part.kind == parser::Syntax::name && part.text == word) found = &part;
+            if (part.kind != parser::Syntax::names || scope.kind == parser::Syntax::message) continue;
+            for (const parser::Node& parameter : part.children) found = parameter.text == word ? &parameter : found;
         }
         if (found != nullptr) return found;
     }
@@ -108,33 +108,33 @@ const Node* local_definition(const std::vector<const Node*>& path, const std::st
 }
 
 /// The file that an include directive names. Null for other nodes, or if the file cannot be read.
-std::shared_ptr<const Source> included_by(const std::shared_ptr<const Source>& source, const Node& node) {
-    if (node.kind != Syntax::directive || node.text != "<") return nullptr;
+std::shared_ptr<const Source> included_by(const std::shared_ptr<const Source>& source, const parser::Node& node) {
+    if (node.kind != parser::Syntax::directive || node.text != "<") return nullptr;
     try {
-        const Place place{source, node.span};
-        return load_included(place.resolve(std::string(file_in_directive(node[0].text))), place,
-                             refuse_non_script);
+        const SourceSpan span{source, node.span};
+        return parser::load_included(span.resolve(std::string(parser::file_in_directive(node[0].text))), span,
+                             liaisons::refuse_non_script);
     } catch (const Error&) {
         return nullptr;
     }
 }
 
-struct Search {
+struct DefinitionSearch {
     std::string word;
     std::set<SymbolKind> kinds;
     std::set<std::string> files;
-    std::vector<Place> found;
+    std::vector<SourceSpan> found;
 
-    void look_in(const std::shared_ptr<const Source>& source, const Node& node, int depth) {
+    void search_in(const std::shared_ptr<const Source>& source, const parser::Node& node, int depth) {
         for (const Definition& one : defined_by(*source, node)) {
             if (one.name->text == word && kinds.contains(one.kind) &&
                 (one.kind != SymbolKind::variable || depth == 1))
                 found.push_back({source, one.name->span});
         }
-        for (const Node& child : node.children) look_in(source, child, depth + 1);
+        for (const parser::Node& child : node.children) search_in(source, child, depth + 1);
         const std::shared_ptr<const Source> other = included_by(source, node);
         try {
-            if (other && files.insert(other->name).second) look_in(other, parse_script(other), 0);
+            if (other && files.insert(other->name).second) search_in(other, parser::parse_script(other), 0);
         } catch (const Error&) {
             return;  // the analysis reports this error
         }
@@ -143,7 +143,7 @@ struct Search {
 
 }  // namespace
 
-Json outline_of(const Source& source, const Node& tree) {
+Json outline_of(const Source& source, const parser::Node& tree) {
     Json symbols = Json::array();
     add_outline(source, tree, 0, symbols);
     return symbols;
@@ -154,36 +154,36 @@ Span word_at(std::string_view text, std::uint32_t offset) {
     while (begin > 0) {
         std::uint32_t before = begin - 1;
         while (before > 0 && is_continuation_byte(text[before])) --before;
-        if (name_character_length(text.substr(before)) == 0) break;
+        if (parser::name_character_length(text.substr(before)) == 0) break;
         begin = before;
     }
-    return {begin, static_cast<std::uint32_t>(begin + word_length(text.substr(begin)))};
+    return {begin, static_cast<std::uint32_t>(begin + parser::word_length(text.substr(begin)))};
 }
 
-std::vector<Place> definitions_of(const std::shared_ptr<const Source>& source, const Node& tree,
+std::vector<SourceSpan> definitions_of(const std::shared_ptr<const Source>& source, const parser::Node& tree,
                                   std::uint32_t offset) {
     const Span span = word_at(source->text, offset);
-    const std::vector<const Node*> path = path_to(tree, span.begin);
-    for (const Node* node : path) {
+    const std::vector<const parser::Node*> path = path_to(tree, span.begin);
+    for (const parser::Node* node : path) {
         if (const std::shared_ptr<const Source> file = included_by(source, *node)) return {{file}};
     }
     if (path.size() < 2 || span.begin == span.end) return {};
-    Search search{Place{source, span}.spelling(),
+    DefinitionSearch search{SourceSpan{source, span}.spelling(),
                   {SymbolKind::type, SymbolKind::variable, SymbolKind::object}};
-    const Node& parent = *path[path.size() - 2];
+    const parser::Node& parent = *path[path.size() - 2];
     const bool is_first = path.back() == parent.children.data();
     const bool is_selector =
-        (parent.kind == Syntax::member && !is_first) ||
-        (parent.kind == Syntax::names && path[path.size() - 3]->kind == Syntax::message) ||
-        ((parent.kind == Syntax::slot || parent.kind == Syntax::method) && is_first);
-    if (const Node* local = is_selector ? nullptr : local_definition(path, search.word))
+        (parent.kind == parser::Syntax::member && !is_first) ||
+        (parent.kind == parser::Syntax::names && path[path.size() - 3]->kind == parser::Syntax::message) ||
+        ((parent.kind == parser::Syntax::slot || parent.kind == parser::Syntax::method) && is_first);
+    if (const parser::Node* local = is_selector ? nullptr : local_definition(path, search.word))
         return {{source, local->span}};
     if (is_selector) search.kinds = {SymbolKind::field, SymbolKind::method};
     // Functions have their own names, and an action in a string may call one.
-    if ((parent.kind == Syntax::call || parent.kind == Syntax::function) && is_first)
+    if ((parent.kind == parser::Syntax::call || parent.kind == parser::Syntax::function) && is_first)
         search.kinds = {SymbolKind::function, SymbolKind::variable};
-    if (path.back()->kind == Syntax::text) search.kinds.insert(SymbolKind::function);
-    search.look_in(source, tree, 0);
+    if (path.back()->kind == parser::Syntax::text) search.kinds.insert(SymbolKind::function);
+    search.search_in(source, tree, 0);
     return search.found;
 }
 

@@ -13,9 +13,9 @@
 #include "base/interrupt.hpp"
 #include "base/text.hpp"
 #include "parser/parser.hpp"
-#include "parser/spelling.hpp"
+#include "parser/lexical.hpp"
 
-namespace oscar {
+namespace oscar::app {
 namespace {
 
 class Prompt {
@@ -23,13 +23,13 @@ public:
     Prompt(const PromptOptions& settings, Console& console, Notices& notices)
         : settings_(settings),
           console_(console),
-          bench_(settings, notices, std::cout),
-          commands_(settings, bench_, console) {}
+          interactive_(settings, notices, std::cout),
+          commands_(settings, interactive_, console) {}
 
     bool run() {
         if (is_terminal_) survive_ctrl_c();
         if (is_terminal_ && !settings_.quiet)
-            console_.tell("End statements with `;`. `.at 0` goes into a scene, `.help` tells more.\n");
+            console_.print("End statements with `;`. `.at 0` goes into a scene, `.help` tells more.\n");
         const std::unique_ptr<LineInput> input =
             is_terminal_ ? open_line_editor([this](const std::string& typed) { return complete(typed); },
                                             settings_.history_file)
@@ -42,16 +42,16 @@ public:
             } catch (const Error& error) {
                 if (!is_ctrl_c(error)) throw;
                 reader_.cancel();
-                console_.tell("\n");
+                console_.print("\n");
                 continue;
             }
             if (!typed) break;
-            take(*typed, input->has_more_waiting());
+            handle_line(*typed, input->has_more_waiting());
         }
-        if (is_terminal_ && !commands_.wants_to_quit) console_.tell("\n");
+        if (is_terminal_ && !commands_.wants_to_quit) console_.print("\n");
         reader_.flush();
         run_ready();
-        bench_.finish();
+        interactive_.finish();
         // A film from statements of which some failed would replace the last good one.
         if (!settings_.output.empty() && !settings_.no_film && (is_terminal_ || !has_failed_))
             commands_.write_film(settings_.output);
@@ -60,14 +60,14 @@ public:
 
 private:
     std::string prompt_text() const {
-        const std::string place = bench_.whereabouts().empty() ? "oscar" : bench_.whereabouts();
-        return reader_.is_pending() ? std::string(std::max(count_characters(place) - 3, 0), ' ') + "...> "
-                                    : place + "> ";
+        const std::string label = interactive_.cursor_label().empty() ? "oscar" : interactive_.cursor_label();
+        return reader_.is_pending() ? std::string(std::max(count_characters(label) - 3, 0), ' ') + "...> "
+                                    : label + "> ";
     }
 
     Completion complete(const std::string& typed) {
         if (!reader_.is_pending() && trimmed(typed).starts_with('.')) return commands_.complete(typed);
-        return complete_statement(bench_.run_as_is().director(), reader_.pending() + typed);
+        return complete_statement(interactive_.current_run().director(), reader_.pending() + typed);
     }
 
     /// Whether the error is a Ctrl-C that the prompt survives. If so, clears the signal.
@@ -87,11 +87,11 @@ private:
             std::cout.flush();
             if (is_ctrl_c(error)) {
                 error.message = "stopped";
-                console_.tell("\n" + error.report(Severity::note));
+                console_.print("\n" + error.report(Severity::note));
                 return false;
             }
             if (error.kind == Error::Kind::interrupted) throw;
-            console_.tell(error.report());
+            console_.print(error.report());
             has_failed_ = true;
         }
         return true;
@@ -99,29 +99,29 @@ private:
 
     /// Runs a script statement by statement, up to its first error.
     void load(const std::shared_ptr<const Source>& script) {
-        for (Entry& entry : entries_of(script, parse_script(script))) {
+        for (Entry& entry : entries_of(script, parser::parse_script(script))) {
             entry.shows_result = false;
-            bench_.run(std::move(entry));
+            interactive_.run(std::move(entry));
         }
     }
 
     /// An included film is taken statement by statement, so that changes can go in before its `start!`.
     void run_entry(Entry entry) {
-        const bool is_include = entry.node.kind == Syntax::directive && entry.node.text == "<";
-        const std::string path(is_include ? file_in_directive(entry.node[0].text) : "");
+        const bool is_include = entry.node.kind == parser::Syntax::directive && entry.node.text == "<";
+        const std::string path(is_include ? parser::file_in_directive(entry.node[0].text) : "");
         if (stamp_of(path)) {
             const std::shared_ptr<const Source> script = read_script(path);
-            const Node tree = parse_script(script);
+            const parser::Node tree = parser::parse_script(script);
             if (std::any_of(tree.children.begin(), tree.children.end(), ends_in_start)) return load(script);
         }
-        bench_.run(std::move(entry));
+        interactive_.run(std::move(entry));
     }
 
-    void take(std::string typed, bool more_is_waiting) {
+    void handle_line(std::string typed, bool more_is_waiting) {
         const std::string word(trimmed(typed).substr(0, trimmed(typed).find_first_of(" ;(")));
         // Accept a bare `help`, `exit` or `quit`, unless the script defines that name.
         const Global& global =
-            bench_.run_as_is().director().globals[word == "help" || word == "exit" || word == "quit" ? word : ""];
+            interactive_.current_run().director().globals[word == "help" || word == "exit" || word == "quit" ? word : ""];
         if (!reader_.is_pending() && !global.name.empty() && !global.is_known() && global.function == nullptr)
             typed = word == "help" ? "." + std::string(trimmed(typed)) : ".quit";
 
@@ -151,7 +151,7 @@ private:
     const PromptOptions& settings_;
     Console& console_;
     const bool is_terminal_ = isatty(STDIN_FILENO) != 0;
-    Workbench bench_;
+    InteractiveRun interactive_;
     PromptCommands commands_;
     StatementReader reader_{is_terminal_ ? "<prompt>" : "<stdin>"};
     bool has_failed_ = false;

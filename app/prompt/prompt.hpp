@@ -5,7 +5,7 @@
 #include "app/common/front_end_options.hpp"
 #include "app/common/terminal.hpp"
 
-namespace oscar {
+namespace oscar::app {
 
 struct PromptOptions : FrontEndOptions {
     std::string output;  ///< The film to write when the prompt ends. Empty for none.

@@ -17,18 +17,18 @@
 #include "director/class.hpp"
 #include "director/reflection/reference_manual.hpp"
 #include "engine/shooting/shooter.hpp"
-#include "parser/spelling.hpp"
+#include "parser/lexical.hpp"
 #include "renderers/external/scene_files.hpp"
 #include "stage/film_results.hpp"
 
-namespace oscar {
+namespace oscar::app {
 namespace {
 
 const std::vector<std::string> graphics_names{"kitty", "sixel", "blocks"};
 
 std::string_view name_in(std::string_view line) {
     line = trimmed(line).substr(1);
-    return line.substr(0, word_length(line));
+    return line.substr(0, parser::word_length(line));
 }
 
 }  // namespace
@@ -61,7 +61,7 @@ const std::vector<PromptCommands::Command>& PromptCommands::table() {
 
 bool PromptCommands::is_command(std::string_view line) {
     line = trimmed(line);
-    return line.starts_with('.') && word_length(line.substr(1)) > 0 && !is_digit(line[1]);
+    return line.starts_with('.') && parser::word_length(line.substr(1)) > 0 && !is_digit(line[1]);
 }
 
 bool PromptCommands::is_known(std::string_view line) {
@@ -71,7 +71,7 @@ bool PromptCommands::is_known(std::string_view line) {
 
 void PromptCommands::run(std::string_view line) {
     const std::string_view name = name_in(line);
-    std::string argument(file_in_directive(trimmed(trimmed(line).substr(1 + name.size()))));
+    std::string argument(parser::file_in_directive(trimmed(trimmed(line).substr(1 + name.size()))));
     if (const char* home = std::getenv("HOME"); home != nullptr && argument.starts_with("~/"))
         argument.replace(0, 1, home);
     std::vector<std::string> names;
@@ -87,16 +87,16 @@ void PromptCommands::run(std::string_view line) {
 Completion PromptCommands::complete(std::string_view line) {
     const std::string_view typed = line.substr(line.find_last_of(" \"") + 1);
     if (typed.size() < line.size() && !typed.starts_with(trimmed(line))) {
-        Director& director = bench_.run_as_is().director();
+        Director& director = interactive_.current_run().director();
         const std::string_view name = name_in(line);
         if (name == "at") {
             std::vector<std::string> scenes;
-            for (const Object* scene : director.living(*director.find_class("SCENE")))
+            for (const Object* scene : director.live_objects(*director.find_class("SCENE")))
                 scenes.push_back(scene->name());
             return complete_among(typed, std::move(scenes));
         }
-        const Completion ways = complete_among(typed, graphics_names);
-        if (name != "help") return name == "show" && !ways.choices.empty() ? ways : complete_file(typed);
+        const Completion protocols = complete_among(typed, graphics_names);
+        if (name != "help") return name == "show" && !protocols.choices.empty() ? protocols : complete_file(typed);
         const std::vector<std::string_view> before = split_words(line.substr(0, line.size() - typed.size()));
         Completion names =
             complete_statement(director, before.size() > 1 ? fmt::format("{} new! {}", before[1], typed)
@@ -114,58 +114,58 @@ void PromptCommands::at(const std::string& argument) {
     const std::optional<double> seconds = parse_number(take_word(rest));
     if (!(seconds >= 0 && std::isfinite(*seconds)))
         throw Error("`.at` wants a time in seconds, as in `.at 2.5`");
-    bench_.visit(*seconds, std::string(trimmed(rest)));
+    interactive_.seek_to(*seconds, std::string(trimmed(rest)));
     if (follows_with_picture_) show("");
 }
 
 void PromptCommands::step(const std::string& argument) {
     const double frames = argument.empty() ? 1 : parse_number(argument).value_or(NAN);
-    if (!(std::abs(frames) <= most_frames) || frames != std::round(frames))
+    if (!(std::abs(frames) <= max_frames) || frames != std::round(frames))
         throw Error("`.step` wants a whole number of frames");
-    bench_.step(static_cast<int>(frames));
+    interactive_.step(static_cast<int>(frames));
     if (follows_with_picture_) show("");
 }
 
 void PromptCommands::end(const std::string& /*argument*/) {
-    bench_.leave_scene();
+    interactive_.leave_scene();
     follows_with_picture_ = false;
 }
 
 void PromptCommands::show(const std::string& argument) {
-    const auto way = std::find(graphics_names.begin(), graphics_names.end(), argument);
-    if (way != graphics_names.end()) graphics_ = static_cast<Graphics>(way - graphics_names.begin());
-    const bool to_file = !argument.empty() && way == graphics_names.end();
+    const auto protocol = std::find(graphics_names.begin(), graphics_names.end(), argument);
+    if (protocol != graphics_names.end()) graphics_ = static_cast<Graphics>(protocol - graphics_names.begin());
+    const bool to_file = !argument.empty() && protocol == graphics_names.end();
     if (to_file && !lower_case(argument).ends_with(".png"))
         throw Error("`.show` wants a name that ends in .png, or one of " + joined(graphics_names));
-    Shot shot = bench_.snapshot();
-    Run& session = bench_.run_as_is();
+    Shot shot = interactive_.snapshot();
+    engine::Run& active_run = interactive_.current_run();
     if (to_file) {
         ShootingReport report(console_, settings_.quiet);
-        Shooter(settings_.for_shooting(), session.geometry(), session.notices(), report)
+        engine::Shooter(settings_.for_shooting(), active_run.geometry(), active_run.notices(), report)
             .write_picture(Composition::of(shot), argument);
         return;
     }
     if (!graphics_) graphics_ = best_graphics();
     shot.settings.size = size_to_show(*graphics_, shot.settings.size, terminal_size(STDOUT_FILENO));
-    FramePipeline pipeline(session.geometry(), session.notices(), settings_.cache_folder);
+    engine::FramePipeline pipeline(active_run.geometry(), active_run.notices(), settings_.cache_folder);
     std::cout << as_graphics(*graphics_, pipeline.draw(Composition::of(shot)));
     follows_with_picture_ = isatty(STDOUT_FILENO) != 0;
 }
 
 void PromptCommands::write_film(const std::string& path) {
-    if (!is_scene_file(path)) check_output_name(path);
-    Run& session = bench_.shoot_everything();
+    if (!renderers::is_scene_file(path)) recorder::check_output_name(path);
+    engine::Run& active_run = interactive_.shoot_everything();
     ShootingReport report(console_, settings_.quiet);
-    Shooter(settings_.for_shooting(), session.geometry(), session.notices(), report)
-        .write_films(session.results(), session.recorder_files(), {path});
+    engine::Shooter(settings_.for_shooting(), active_run.geometry(), active_run.notices(), report)
+        .write_films(active_run.results(), active_run.recorder_files(), {path});
 }
 
 void PromptCommands::film(const std::string& argument) {
     const std::string stem =
         settings_.script.empty() ? "film" : std::filesystem::path(settings_.script).stem().string();
     const std::string& chosen = argument.empty() ? settings_.output : argument;
-    Notices notices([&](const std::string& text) { console_.tell(text); });
-    write_film(chosen.empty() ? free_name(stem + ".mp4", notices) : chosen);
+    Notices notices([&](const std::string& text) { console_.print(text); });
+    write_film(chosen.empty() ? unused_output_name(stem + ".mp4", notices) : chosen);
 }
 
 void PromptCommands::save(const std::string& argument) {
@@ -182,13 +182,13 @@ void PromptCommands::save(const std::string& argument) {
             .hint(fmt::format("`.save {} force` replaces it", path));
     // The script that the prompt loaded may be replaced, but `force` never replaces its data.
     if (path == settings_.script || path.ends_with(".osc")) allow_rewrite(path);
-    write_file(path, bench_.script(path));
+    write_file(path, interactive_.script(path));
     saved_paths_.push_back(path);
-    if (!settings_.quiet) console_.tell(fmt::format("wrote {}\n", path));
+    if (!settings_.quiet) console_.print(fmt::format("wrote {}\n", path));
 }
 
 void PromptCommands::undo(const std::string& /*argument*/) {
-    if (!bench_.undo()) throw Error("there is nothing to undo");
+    if (!interactive_.undo()) throw Error("there is nothing to undo");
 }
 
 void PromptCommands::help(const std::string& argument) {
@@ -202,7 +202,7 @@ void PromptCommands::help(const std::string& argument) {
     }
     const std::vector<std::string_view> words =
         argument == "classes" ? std::vector<std::string_view>() : split_words(argument);
-    std::cout << help_on(bench_.updated_run().director(), {words.begin(), words.end()});
+    std::cout << help_on(interactive_.updated_run().director(), {words.begin(), words.end()});
 }
 
 void PromptCommands::quit(const std::string& /*argument*/) {

@@ -8,14 +8,14 @@
 #include "app/common/terminal.hpp"
 #include "app/prompt/prompt.hpp"
 #include "app/prompt/terminal_picture.hpp"
-#include "app/prompt/workbench.hpp"
+#include "app/prompt/interactive_run.hpp"
 
-namespace oscar {
+namespace oscar::app {
 
 class PromptCommands {
 public:
-    PromptCommands(const PromptOptions& settings, Workbench& bench, Console& console)
-        : settings_(settings), bench_(bench), console_(console) {}
+    PromptCommands(const PromptOptions& settings, InteractiveRun& interactive, Console& console)
+        : settings_(settings), interactive_(interactive), console_(console) {}
 
     /// `is_command`: the line has the form of a dot command. `is_known`: that command also exists.
     static bool is_command(std::string_view line);
@@ -42,7 +42,7 @@ private:
     void quit(const std::string& argument);
 
     const PromptOptions& settings_;
-    Workbench& bench_;
+    InteractiveRun& interactive_;
     Console& console_;
     std::optional<Graphics> graphics_;
     bool follows_with_picture_ = false;

@@ -8,7 +8,7 @@
 #include <map>
 #include <span>
 
-namespace oscar {
+namespace oscar::app {
 namespace {
 
 /// Red, green and blue in percent, which is as fine as sixel's colours are.
@@ -38,7 +38,7 @@ std::pair<int, int> spread_of(std::span<const Percents> group) {
 
 /// Heckbert's median cut: the widest group of colours is halved until there are enough.
 SixelPalette palette_for(const Image& picture) {
-    constexpr std::size_t most_colors = 256;
+    constexpr std::size_t max_colors = 256;
     std::map<Percents, int> pixels_of;
     for (int y = 0; y < picture.size.height; ++y) {
         for (int x = 0; x < picture.size.width; ++x) ++pixels_of[percents_at(picture, x, y)];
@@ -47,20 +47,20 @@ SixelPalette palette_for(const Image& picture) {
     all.reserve(pixels_of.size());
     for (const auto& [color, pixels] : pixels_of) all.push_back(color);
     // Weighed by area, or a soft background would come out in a few wide bands.
-    const auto need_of = [&](std::span<const Percents> group) {
+    const auto split_priority = [&](std::span<const Percents> group) {
         double pixels = 0;
         for (const Percents& color : group) pixels += pixels_of[color];
         const auto [spread, channel] = spread_of(group);
         return std::pair(spread * std::sqrt(pixels), channel);
     };
-    std::multimap<std::pair<double, int>, std::span<Percents>, std::greater<>> groups{{need_of(all), all}};
-    while (groups.size() < most_colors && groups.begin()->first.first > 0) {
+    std::multimap<std::pair<double, int>, std::span<Percents>, std::greater<>> groups{{split_priority(all), all}};
+    while (groups.size() < max_colors && groups.begin()->first.first > 0) {
         const int channel = groups.begin()->first.second;
         const std::span<Percents> group = groups.extract(groups.begin()).mapped();
         std::sort(group.begin(), group.end(),
                   [&](const auto& a, const auto& b) { return a[channel] < b[channel]; });
         for (const auto half : {group.first(group.size() / 2), group.subspan(group.size() / 2)})
-            groups.emplace(need_of(half), half);
+            groups.emplace(split_priority(half), half);
     }
     SixelPalette palette;
     for (const auto& [spread, group] : groups) {
@@ -76,7 +76,7 @@ SixelPalette palette_for(const Image& picture) {
     return palette;
 }
 
-std::string with_runs_counted(const std::string& row) {
+std::string run_length_encoded(const std::string& row) {
     std::string text;
     for (std::size_t at = 0; at < row.size();) {
         const std::size_t length = std::min(row.find_first_not_of(row[at], at), row.size()) - at;
@@ -107,7 +107,7 @@ std::string as_sixel(const Image& picture) {
                 row[x] = static_cast<char>(row[x] + (1 << (y - top)));
             }
         }
-        for (const auto& [color, row] : rows) text += fmt::format("#{}{}$", color, with_runs_counted(row));
+        for (const auto& [color, row] : rows) text += fmt::format("#{}{}$", color, run_length_encoded(row));
         if (top + band_height < height) text += '-';
     }
     return text + "\x1b\\";

@@ -6,7 +6,7 @@
 
 #include "stage/image.hpp"
 
-namespace oscar {
+namespace oscar::app {
 
 /// Chooses a palette of up to 256 colours for the picture.
 std::string as_sixel(const Image& picture);

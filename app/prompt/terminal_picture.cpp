@@ -14,7 +14,7 @@
 
 #include "app/prompt/sixel.hpp"
 
-namespace oscar {
+namespace oscar::app {
 namespace {
 
 /// Writes `question` and reads the reply. It must end in the device-attributes query, which all terminals
@@ -26,7 +26,7 @@ std::string ask_terminal(const std::string& question) {
     raw.c_lflag &= ~static_cast<tcflag_t>(ICANON | ECHO);
     raw.c_cc[VMIN] = 1;
     tcsetattr(STDIN_FILENO, TCSANOW, &raw);
-    constexpr int patience_ms = 1000;  // it may be at the far end of a connection
+    constexpr int timeout_ms = 1000;  // it may be at the far end of a connection
     pollfd input{.fd = STDIN_FILENO, .events = POLLIN};
     std::string answer;
     // What has been typed ahead must not be mistaken for the answer, and lost.
@@ -34,7 +34,7 @@ std::string ask_terminal(const std::string& question) {
         std::cout << question << std::flush;
         char byte = 0;
         while (!(byte == 'c' && answer.find("\x1b[?") != std::string::npos) &&
-               poll(&input, 1, patience_ms) > 0 && read(STDIN_FILENO, &byte, 1) == 1) {
+               poll(&input, 1, timeout_ms) > 0 && read(STDIN_FILENO, &byte, 1) == 1) {
             answer += byte;
         }
     }
@@ -44,15 +44,15 @@ std::string ask_terminal(const std::string& question) {
 
 std::string as_kitty(const Image& picture) {
     namespace base64 = boost::beast::detail::base64;
-    constexpr std::size_t piece = 4096;
+    constexpr std::size_t chunk_size = 4096;
     std::string encoded(base64::encoded_size(picture.pixels.size()), '\0');
     base64::encode(encoded.data(), picture.pixels.data(), picture.pixels.size());
     std::string text;
-    for (std::size_t at = 0; at < encoded.size(); at += piece) {
+    for (std::size_t at = 0; at < encoded.size(); at += chunk_size) {
         const std::string head =
             at == 0 ? fmt::format("a=T,q=2,f=32,s={},v={},", picture.size.width, picture.size.height) : "";
-        text += fmt::format("\x1b_G{}m={:d};{}\x1b\\", head, at + piece < encoded.size(),
-                            encoded.substr(at, piece));
+        text += fmt::format("\x1b_G{}m={:d};{}\x1b\\", head, at + chunk_size < encoded.size(),
+                            encoded.substr(at, chunk_size));
     }
     return text + "\n";
 }
@@ -65,12 +65,12 @@ int palette_index(const std::uint8_t* rgb) {
     int cube_error = 0;
     int grey_error = 0;
     for (int channel = 0; channel < 3; ++channel) {
-        const auto off = [&](int level) { return (level - rgb[channel]) * (level - rgb[channel]); };
+        const auto squared_error = [&](int level) { return (level - rgb[channel]) * (level - rgb[channel]); };
         const auto* nearest =
-            std::min_element(levels.begin(), levels.end(), [&](int a, int b) { return off(a) < off(b); });
+            std::min_element(levels.begin(), levels.end(), [&](int a, int b) { return squared_error(a) < squared_error(b); });
         in_cube = 6 * in_cube + static_cast<int>(nearest - levels.begin());
-        cube_error += off(*nearest);
-        grey_error += off(8 + 10 * grey);
+        cube_error += squared_error(*nearest);
+        grey_error += squared_error(8 + 10 * grey);
     }
     return grey_error < cube_error ? 232 + grey : 16 + in_cube;
 }

@@ -7,7 +7,7 @@
 #include "app/common/terminal.hpp"
 #include "stage/image.hpp"
 
-namespace oscar {
+namespace oscar::app {
 
 enum class Graphics : std::uint8_t { kitty, sixel, blocks };
 

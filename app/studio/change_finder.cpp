@@ -2,65 +2,65 @@
 
 #include <set>
 
-#include "app/studio/editing/naming.hpp"
-#include "app/studio/editing/scribe.hpp"
+#include "app/studio/editing/object_ids.hpp"
+#include "app/studio/editing/script_rewriter.hpp"
 #include "classes/cast/actor.hpp"
-#include "classes/scene/camera.hpp"
+#include "classes/scene/scene_camera.hpp"
 #include "director/class.hpp"
 #include "director/convert.hpp"
 #include "director/director.hpp"
 
-namespace oscar {
+namespace oscar::app {
 
-FoundChanges find_changes(const std::function<void()>& deed) {
-    struct Before {
+FoundChanges find_changes(const std::function<void()>& action) {
+    struct SlotSnapshot {
         Object* object;
         const SlotInfo* slot;
         Cause cause;
     };
     Director& director = Director::current();
-    const std::vector<Object*> objects = director.living(*director.find_class(Object::class_name));
+    const std::vector<Object*> objects = director.live_objects(*director.find_class(Object::class_name));
     const Heap::Root root(director.heap, director.heap.list({objects.begin(), objects.end()}));
-    std::vector<Before> slots;
+    std::vector<SlotSnapshot> slots;
     for (Object* object : objects) {
         for (const SlotInfo* slot : object->type().slots()) {
             // Other slots belong to the object's deputy.
             if (slot->trace || slot->script_index >= 0)
-                slots.push_back({object, slot, slot->home(*object).cause()});
+                slots.push_back({object, slot, slot->storage(*object).cause()});
         }
     }
     std::vector<std::pair<const Global*, std::optional<std::string>>> variables;
     for (const auto& global : director.globals.all()) {
         if (global->kind == Global::Kind::variable)
-            variables.emplace_back(global.get(), spell_literal(global->value()));
+            variables.emplace_back(global.get(), to_literal(global->value()));
     }
     const std::size_t kept = director.kept<Object>().size();
 
-    deed();
+    action();
 
     FoundChanges found{.has_others = director.kept<Object>().size() != kept};
     std::set<const void*> seen;
     for (const auto& [object, slot, cause] : slots) {
         if (object->is_deleted()) continue;
         // Slots that share storage, as `orientation` and `quaternion` do, are reported once, under the first.
-        const Tracked& home = slot->home(*object);
-        if (home.cause() == cause || home.is_bound() || !seen.insert(&home).second) continue;
-        const auto* camera = dynamic_cast<const Camera*>(object);
-        const auto* actor = dynamic_cast<const Actor*>(object);
+        const SlotBase& storage = slot->storage(*object);
+        if (storage.cause() == cause || storage.is_bound() || !seen.insert(&storage).second) continue;
+        const auto* camera = dynamic_cast<const classes::SceneCamera*>(object);
+        const auto* actor = dynamic_cast<const classes::Actor*>(object);
         if (camera != nullptr &&
             (slot->name == "position" || slot->name == "focal_point" || slot->name == "view_up")) {
             if (seen.insert(camera).second)
                 found.assignments.push_back({.id = id_of(*object), .view = camera->view()});
-        } else if (const std::optional<std::string> literal = spell_literal(slot->read(*object), 7)) {
+        } else if (const std::optional<std::string> literal = to_literal(slot->read(*object), 7)) {
             found.assignments.push_back(
-                {id_of(actor != nullptr && actor->principal != nullptr ? *actor->principal : *object),
+                {id_of(actor != nullptr && actor->represented_object != nullptr ? *actor->represented_object : *object),
                  slot->name, *literal});
         } else {
             found.has_others = true;
         }
     }
     for (const auto& [variable, before] : variables) {
-        const std::optional<std::string> literal = spell_literal(variable->value());
+        const std::optional<std::string> literal = to_literal(variable->value());
         if (literal && literal != before)
             found.assignments.push_back({variables_id, variable->name, *literal});
     }

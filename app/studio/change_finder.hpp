@@ -9,14 +9,14 @@
 
 #include "stage/shot.hpp"
 
-namespace oscar {
+namespace oscar::app {
 
 /// A slot's or a variable's new value, which outlives the run in which it was found.
 struct Assignment {
     std::string id;
     std::string slot;
     std::string literal;
-    std::optional<View> view;  ///< Replaces `slot` and `literal` for a camera that has been moved.
+    std::optional<Camera> view;  ///< Replaces `slot` and `literal` for a camera that has been moved.
 };
 
 struct FoundChanges {
@@ -25,6 +25,6 @@ struct FoundChanges {
 };
 
 /// Calls `action`, and reports what it has changed among the current director's objects.
-FoundChanges find_changes(const std::function<void()>& deed);
+FoundChanges find_changes(const std::function<void()>& action);
 
 }  // namespace oscar

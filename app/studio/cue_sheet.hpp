@@ -6,10 +6,16 @@
 
 #include "recorder/cut.hpp"
 
-namespace oscar {
-
+namespace oscar::classes {
 class Cue;
+}
+
+namespace oscar::inline director {
 class Director;
+}
+
+namespace oscar::app {
+
 
 /// A row of the timeline. Its numbers are frames of the film.
 struct Lane {
@@ -23,8 +29,8 @@ struct Lane {
 class CueSheet {
 public:
     /// Call after each tick.
-    void note(Director& director);
-    std::vector<Lane> lanes(const Cut& cut, const std::vector<Reel>& reels) const;
+    void record(Director& director);
+    std::vector<Lane> lanes(const recorder::Cut& cut, const std::vector<Reel>& reels) const;
 
 private:
     struct Entry {
@@ -34,7 +40,7 @@ private:
         std::int64_t last_tick = 0;
     };
 
-    void note(Cue& cue, Director& director, int depth);
+    void record(classes::Cue& cue, Director& director, int depth);
 
     /// Keyed by scene (0 for an editor) and cue (0 for the scene itself).
     std::map<std::pair<Identity, Identity>, Entry> entries_;

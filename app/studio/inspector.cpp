@@ -3,8 +3,8 @@
 #include <fmt/format.h>
 
 #include "app/common/completion.hpp"
-#include "app/studio/editing/naming.hpp"
-#include "app/studio/editing/scribe.hpp"
+#include "app/studio/editing/object_ids.hpp"
+#include "app/studio/editing/script_rewriter.hpp"
 #include "classes/common/conversions.hpp"
 #include "classes/controls/controls.hpp"
 #include "classes/controls/keymap.hpp"
@@ -13,13 +13,13 @@
 #include "director/director.hpp"
 #include "director/dispatch.hpp"
 #include "director/operators.hpp"
-#include "parser/spelling.hpp"
+#include "parser/lexical.hpp"
 
-namespace oscar {
+namespace oscar::app {
 
 namespace {
 
-constexpr std::size_t longest_value = 400;
+constexpr std::size_t max_value_length = 400;
 
 bool is_color_name(const Value& value) {
     try {
@@ -38,11 +38,11 @@ std::string as_hex(const Color& color) {
 Json control_for(const Value& value, bool is_color) {
     const auto* list = value.as<List>();
     const bool is_short = list == nullptr || list->traits.total < 100;
-    const std::optional<std::string> literal = is_short ? spell_literal(value) : std::nullopt;
+    const std::optional<std::string> literal = is_short ? to_literal(value) : std::nullopt;
     const std::string text = literal.value_or(is_short ? to_text(value) : describe(value));
     Json control{{"kind", "expression"},
-                 {"text", fmt::format("{:.{}}", text, longest_value)},
-                 {"can_type", literal && text.size() <= longest_value}};
+                 {"text", fmt::format("{:.{}}", text, max_value_length)},
+                 {"can_type", literal && text.size() <= max_value_length}};
     const auto is = [&](const char* kind, Json shown) {
         control.update({{"kind", kind}, {"value", std::move(shown)}});
     };
@@ -51,14 +51,14 @@ Json control_for(const Value& value, bool is_color) {
     if (is_color && ((numbers && numbers->size() == 3) || is_color_name(value))) {
         is("color", as_hex(from_value<Color>(value, "a colour")));
     } else if (is_color && (value.is_nil() || list != nullptr)) {
-        const Gradient gradient =
-            value.is_nil() ? Gradient() : Convert<Gradient>::from(value).value_or(Gradient());
+        const classes::Gradient gradient =
+            value.is_nil() ? classes::Gradient() : Convert<classes::Gradient>::from(value).value_or(classes::Gradient());
         is("color", as_hex(gradient.stops.empty() ? Color{Vec3(0.5)} : gradient.stops[0]));
     } else if (value.is_number()) {
         is("number", value.number());
     } else if (value.is(Type::boolean)) {
         is("flag", value.truth());
-    } else if (value.is(Type::text) && text.size() <= longest_value &&
+    } else if (value.is(Type::text) && text.size() <= max_value_length &&
                text.find("\\n") == std::string::npos) {
         is("text", to_text(value));
     } else if (numbers && numbers->size() >= 2 && numbers->size() <= 4) {
@@ -72,18 +72,18 @@ Json control_for(const Value& value, bool is_color) {
 
 void offer_choices(Json& control, Object& object, const SlotInfo& slot, const Value& value) {
     std::vector<std::string> choices = words_for(slot);
-    std::string chosen = value.is(Type::text) ? to_text(value) : "";
+    std::string selected = value.is(Type::text) ? to_text(value) : "";
 
-    if (slot.type.starts_with(Convert<Palette>::type()) && !value.is(Type::list)) choices = color_map_names();
-    auto* material = dynamic_cast<SurfaceMaterial*>(value.as<Object>());
+    if (slot.type.starts_with(Convert<classes::Palette>::type()) && !value.is(Type::list)) choices = color_map_names();
+    auto* material = dynamic_cast<classes::SurfaceMaterial*>(value.as<Object>());
     if (material != nullptr && material->is_script_made) return;
-    if (material != nullptr) chosen = to_text(to_value(object.director().heap, material->preset()));
+    if (material != nullptr) selected = to_text(to_value(object.director().heap, material->preset()));
     if (const SlotInfo* listed = slot.name == "value" ? slot_named(object, "choices") : nullptr)
         choices = Convert<std::vector<std::string>>::from(listed->read(object))
                       .value_or(std::vector<std::string>());
     if (choices.empty()) return;
     control.erase("link");
-    control.update({{"kind", "choice"}, {"choices", choices}, {"value", chosen}});
+    control.update({{"kind", "choice"}, {"choices", choices}, {"value", selected}});
 }
 
 Json control_for(const SlotAddress& address) {
@@ -107,7 +107,7 @@ Json control_for(const SlotAddress& address) {
         const bool has_keys = keys_of(object, slot) != nullptr;
         control.update({{"has_keys", has_keys},
                         {"driver", has_keys ? "" : driver_of(object, slot)},
-                        {"is_set", slot.home(object).is_set()}});
+                        {"is_set", slot.storage(object).is_set()}});
     } catch (const Error& error) {
         if (error.kind >= Error::Kind::interrupted) throw;
         control["text"] = error.message;
@@ -122,12 +122,12 @@ Json control_for(const SlotAddress& address) {
 }
 
 Json control_for(const Global& variable, const ScriptEditor& script) {
-    const Node* literal = script.literal_of(variable.name);
+    const parser::Node* literal = script.literal_of(variable.name);
     const Value& value = variable.value();
     Json control =
         control_for(value, is_color_name(value) ||
                                (variable.name.find("colo") != std::string::npos && value.is(Type::list)));
-    const Node* statement = script.statement_of(variable.made_at);
+    const parser::Node* statement = script.statement_of(variable.made_at);
     const bool is_given = Director::current().options.definitions.contains(variable.name);
     const bool is_whole = literal != nullptr && value.is_number() &&
                           script.spelling(*literal).find_first_of(".eE") == std::string::npos &&
@@ -137,14 +137,14 @@ Json control_for(const Global& variable, const ScriptEditor& script) {
                     {"label", variable.name},
                     {"is_set", true},
                     {"is_whole", is_whole},
-                    {"help", statement != nullptr && statement->kind == Syntax::let
-                                 ? comment_on(*variable.made_at.source, *statement)
+                    {"help", statement != nullptr && statement->kind == parser::Syntax::let
+                                 ? parser::comment_on(*variable.made_at.source, *statement)
                                  : ""},
                     {"driver", is_given ? "-D" : (literal == nullptr ? "the script" : "")}});
     return control;
 }
 
-Json control_at(const Word& path, const ScriptEditor& script) {
+Json control_at(const LocatedText& path, const ScriptEditor& script) {
     Director& director = Director::current();
     const std::size_t dot = path.text.find('.');
     const Global& global = director.globals[path.text.substr(0, dot)];
@@ -159,16 +159,16 @@ Json control_at(const Word& path, const ScriptEditor& script) {
     return control_for(find_slot(*object, message));
 }
 
-Json row_of(const Controls& panel, std::size_t place, const ScriptEditor& script) {
-    const Controls::Row& row = panel.rows[place];
+Json row_of(const classes::Controls& panel, std::size_t index, const ScriptEditor& script) {
+    const classes::Controls::Row& row = panel.rows[index];
     Json control{
-        {"kind", row.action.is_empty() ? "heading" : "button"}, {"id", id_of(panel)}, {"row", place}};
+        {"kind", row.action.is_empty() ? "heading" : "button"}, {"id", id_of(panel)}, {"row", index}};
     try {
         if (!row.path.text.empty()) control = control_at(row.path, script);
     } catch (const Error& error) {
         if (error.kind >= Error::Kind::interrupted) throw;
         control = {{"kind", "fault"},
-                   {"text", row.path.place.locate().label() + ": " + error.message +
+                   {"text", row.path.span.locate().label() + ": " + error.message +
                                 (error.hints.empty() ? "" : "; " + error.hints[0])}};
     }
     control["label"] = row.label;
@@ -196,11 +196,11 @@ Json inspect(const std::string& id, const ScriptEditor& script) {
                 {"help", "The script's top-level variables."},
                 {"controls", controls}};
     }
-    Object* object = object_with(id);
+    Object* object = object_with_id(id);
     if (object == nullptr) return nullptr;
     for (const SlotInfo* slot : object->type().slots()) {
-        const bool is_idle = (!slot->is_listed || slot->name == "delegate") && !slot->home(*object).is_set();
-        if (slot == slot_named(*object, slot->name) && !is_idle)
+        const bool is_hidden = (!slot->is_listed || slot->name == "delegate") && !slot->storage(*object).is_set();
+        if (slot == slot_named(*object, slot->name) && !is_hidden)
             controls.push_back(control_for({object, slot}));
     }
     if (!object->is_script_made && name_in_script(*object).empty() && object->type().name() != "WORLD") {
@@ -219,16 +219,16 @@ Json inspect(const std::string& id, const ScriptEditor& script) {
 
 Json script_controls(const ScriptEditor& script) {
     Json panels = Json::array();
-    for (const Controls* panel : Director::current().kept<Controls>()) {
+    for (const classes::Controls* panel : Director::current().kept<classes::Controls>()) {
         Json rows = Json::array();
         for (std::size_t i = 0; i < panel->rows.size(); ++i) rows.push_back(row_of(*panel, i, script));
         panels.push_back(
             {{"title", panel->title().empty() ? label_of(*panel) : panel->title()}, {"controls", rows}});
     }
     Json keymaps = Json::array();
-    for (const Keymap* keymap : Director::current().kept<Keymap>()) {
+    for (const classes::Keymap* keymap : Director::current().kept<classes::Keymap>()) {
         Json keys = Json::array();
-        for (const Keymap::Key& key : keymap->keys)
+        for (const classes::Keymap::Key& key : keymap->keys)
             keys.push_back({{"name", key.name}, {"message", key.message}});
         keymaps.push_back({{"mode", keymap->mode()},
                            {"shortcut", keymap->shortcut()},

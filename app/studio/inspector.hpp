@@ -5,9 +5,12 @@
 #include "app/common/json.hpp"
 #include "stage/shot.hpp"
 
-namespace oscar {
-
+namespace oscar::inline director {
 class Object;
+}
+
+namespace oscar::app {
+
 class ScriptEditor;
 
 /// The objects that are visible to a script, in groups, with actors under their parents.
@@ -17,6 +20,6 @@ Json inspect(const std::string& id, const ScriptEditor& script);
 /// The script's own CONTROLS and KEYMAPs.
 Json script_controls(const ScriptEditor& script);
 /// The handles of the lights, and of `chosen`, which may be null and is being moved by `shift`.
-Json handles(Object* chosen, const View& view, const Vec3& shift);
+Json handles(Object* selected, const Camera& view, const Vec3& shift);
 
 }  // namespace oscar

@@ -1,22 +1,22 @@
 #include <algorithm>
 #include <map>
 
-#include "app/studio/editing/naming.hpp"
-#include "app/studio/editing/scribe.hpp"
+#include "app/studio/editing/object_ids.hpp"
+#include "app/studio/editing/script_rewriter.hpp"
 #include "app/studio/inspector.hpp"
-#include "app/studio/pointing.hpp"
+#include "app/studio/picking.hpp"
 #include "classes/cast/actor.hpp"
-#include "classes/scene/light.hpp"
+#include "classes/scene/light_source.hpp"
 #include "classes/scene/scene.hpp"
 #include "director/class.hpp"
 #include "liaisons/physics/physics_use.hpp"
 
-namespace oscar {
+namespace oscar::app {
 
 namespace {
 
-constexpr std::size_t most_in_group = 500;
-constexpr int deepest_shown = 50;
+constexpr std::size_t max_in_group = 500;
+constexpr int max_tree_depth = 50;
 
 /// Classes and their group titles. An object goes under the first class that it builds on.
 constexpr std::array<std::pair<const char*, const char*>, 13> groups{{{"ACTOR", "Actors"},
@@ -33,12 +33,12 @@ constexpr std::array<std::pair<const char*, const char*>, 13> groups{{{"ACTOR", 
                                                                       {"LIAISON", "Shapes and data"},
                                                                       {"OBJECT", "Other objects"}}};
 
-Actor* actor_of(Object& object) {
-    return dynamic_cast<Actor*>(object.deputy() != nullptr ? object.deputy() : &object);
+classes::Actor* actor_of(Object& object) {
+    return dynamic_cast<classes::Actor*>(object.backing_object() != nullptr ? object.backing_object() : &object);
 }
 
 Json entry_for(Object& object, int depth) {
-    const auto* member = dynamic_cast<const CastMember*>(&object);
+    const auto* member = dynamic_cast<const classes::CastMember*>(&object);
     return {{"id", id_of(object)},
             {"label", label_of(object)},
             {"class", object.type().name()},
@@ -54,16 +54,16 @@ Json object_tree() {
     std::ranges::transform(groups, classes.begin(),
                            [&](const auto& group) { return director.find_class(group.first); });
     std::map<std::string, std::vector<Object*>> members;
-    std::map<const Actor*, std::vector<Object*>> children;
-    for (Object* object : director.living(*classes.back())) {
-        const Actor* actor = actor_of(*object);
-        const bool is_world = object->type().name() == "WORLD" && director.service<PhysicsUse>().has_bodies;
-        if (actor == object ? actor->principal != nullptr : !object->is_script_made && !is_world) continue;
+    std::map<const classes::Actor*, std::vector<Object*>> children;
+    for (Object* object : director.live_objects(*classes.back())) {
+        const classes::Actor* actor = actor_of(*object);
+        const bool is_world = object->type().name() == "WORLD" && director.service<liaisons::PhysicsUse>().has_bodies;
+        if (actor == object ? actor->represented_object != nullptr : !object->is_script_made && !is_world) continue;
         const auto fits = [&](const Class* type) {
-            return type != nullptr && (actor != nullptr ? actor : object)->type().builds_on(*type);
+            return type != nullptr && (actor != nullptr ? actor : object)->type().derives_from(*type);
         };
-        const Actor* parent =
-            actor != nullptr && !actor->parent().is_unmade() ? actor->parent().get() : nullptr;
+        const classes::Actor* parent =
+            actor != nullptr && !actor->parent().is_unresolved() ? actor->parent().get() : nullptr;
         (parent != nullptr ? children[parent]
                            : members[groups.at(std::ranges::find_if(classes, fits) - classes.begin()).second])
             .push_back(object);
@@ -78,8 +78,8 @@ Json object_tree() {
         Json entries = Json::array();
         std::size_t count = 0;
         const std::function<void(Object&, int)> add = [&](Object& object, int depth) {
-            if (++count <= most_in_group) entries.push_back(entry_for(object, depth));
-            const auto below = actor_of(object) != nullptr && depth < deepest_shown
+            if (++count <= max_in_group) entries.push_back(entry_for(object, depth));
+            const auto below = actor_of(object) != nullptr && depth < max_tree_depth
                                    ? children.find(actor_of(object))
                                    : children.end();
             if (below == children.end()) return;
@@ -91,32 +91,32 @@ Json object_tree() {
     return tree;
 }
 
-Json handles(Object* chosen, const View& view, const Vec3& shift) {
-    constexpr std::size_t most_lights = 20;
+Json handles(Object* selected, const Camera& view, const Vec3& shift) {
+    constexpr std::size_t max_lights = 20;
     Json all = Json::array();
-    if (Scene::running() == nullptr) return all;
+    if (classes::Scene::running() == nullptr) return all;
     const auto add = [&](Object& object) {
         const std::optional<Vec3> handle = handle_of(object, view);
         if (!handle || slot_named(object, "position") == nullptr) return;
-        const Vec3 moved = &object == chosen ? shift : Vec3(0);
-        const SlotInfo& place = *slot_named(object, "position");
-        const bool is_free = (object.is_script_made || !name_in_script(object).empty()) &&
-                             (keys_of(object, place) != nullptr || driver_of(object, place).empty());
+        const Vec3 moved = &object == selected ? shift : Vec3(0);
+        const SlotInfo& position_slot = *slot_named(object, "position");
+        const bool is_movable = (object.is_script_made || !name_in_script(object).empty()) &&
+                             (keys_of(object, position_slot) != nullptr || driver_of(object, position_slot).empty());
         Json one{{"id", id_of(object)},
                  {"label", label_of(object)},
                  {"point", as_json(*handle + moved)},
                  {"is_light", actor_of(object) == nullptr},
-                 {"has_axes", is_free && !object.type().builds_on(*object.director().find_class("LIGHT"))}};
+                 {"has_axes", is_movable && !object.type().derives_from(*object.director().find_class("LIGHT"))}};
         const Bounds bounds = actor_of(object) != nullptr
-                                  ? Actor::bounds_of(object.director(), {actor_of(object)}, false)
+                                  ? classes::Actor::bounds_of(object.director(), {actor_of(object)}, false)
                                   : Bounds();
         if (!bounds.empty()) one["box"] = {as_json(bounds.low + moved), as_json(bounds.high + moved)};
         all.push_back(std::move(one));
     };
-    for (LightSource* light : Scene::running()->cast_of<LightSource>()) {
-        if (light->visible() && (all.size() < most_lights || light == chosen)) add(*light);
+    for (classes::LightSource* light : classes::Scene::running()->cast_of<classes::LightSource>()) {
+        if (light->visible() && (all.size() < max_lights || light == selected)) add(*light);
     }
-    if (chosen != nullptr && actor_of(*chosen) != nullptr) add(*chosen);
+    if (selected != nullptr && actor_of(*selected) != nullptr) add(*selected);
     return all;
 }
 

@@ -12,7 +12,7 @@
 #include "base/numbers.hpp"
 #include "base/text.hpp"
 
-namespace oscar {
+namespace oscar::app {
 
 RecordingJob::RecordingJob(const StudioOptions& options, std::function<void(std::string)> report)
     : report_(std::move(report)) {
@@ -21,12 +21,12 @@ RecordingJob::RecordingJob(const StudioOptions& options, std::function<void(std:
     ChildPipe pipe;
     process_ = spawn(std::move(arguments), {.errors = pipe.write_end()});
     report_(dumped({{"topic", "recording"}, {"state", "running"}, {"text", "starting"}, {"share", 0}}));
-    follower_ = std::thread([this, messages = pipe.take_read_end()] { follow(messages); });
+    reader_ = std::thread([this, messages = pipe.take_read_end()] { read_progress(messages); });
 }
 
 RecordingJob::~RecordingJob() {
     stop();
-    follower_.join();
+    reader_.join();
     waitpid(process_, nullptr, 0);
 }
 
@@ -35,10 +35,10 @@ void RecordingJob::stop() {
     kill(process_, SIGTERM);  // it has not been reaped, so the number is still its own
 }
 
-void RecordingJob::follow(int messages) {
-    constexpr std::size_t most_kept = 8 << 10;
+void RecordingJob::read_progress(int messages) {
+    constexpr std::size_t max_kept_bytes = 8 << 10;
     std::string unread;
-    std::string said;
+    std::string output;
     std::array<char, 4096> buffer{};
     for (ssize_t count = 0;
          (count = ::read(messages, buffer.data(), buffer.size())) > 0 || (count < 0 && errno == EINTR);) {
@@ -48,7 +48,7 @@ void RecordingJob::follow(int messages) {
             const std::string line(take_line(rest));
             const std::vector<std::string_view> words = split_words(line);
             if (words.size() < 4 || words[0] != "frame") {
-                (said += line) += '\n';
+                (output += line) += '\n';
                 continue;
             }
             const auto total =
@@ -59,19 +59,19 @@ void RecordingJob::follow(int messages) {
                             {"share", total ? parse_number(words[1]).value_or(0) / *total : 0}}));
         }
         unread.erase(0, whole);
-        said.erase(0, said.size() - std::min(said.size(), most_kept));
+        output.erase(0, output.size() - std::min(output.size(), max_kept_bytes));
     }
     close(messages);
-    siginfo_t ending{};
-    while (waitid(P_PID, process_, &ending, WEXITED | WNOWAIT) != 0 && errno == EINTR) {
+    siginfo_t exit_info{};
+    while (waitid(P_PID, process_, &exit_info, WEXITED | WNOWAIT) != 0 && errno == EINTR) {
     }
-    const bool is_done = ending.si_code == CLD_EXITED && ending.si_status == 0;
+    const bool is_done = exit_info.si_code == CLD_EXITED && exit_info.si_status == 0;
     is_over_ = true;
-    if (is_done) said.erase(0, said.rfind('\n', said.size() - 2) + 1);
-    if (!is_done && was_stopped_) said = "stopped; the frames so far are kept";
+    if (is_done) output.erase(0, output.rfind('\n', output.size() - 2) + 1);
+    if (!is_done && was_stopped_) output = "stopped; the frames so far are kept";
     report_(dumped({{"topic", "recording"},
                     {"state", is_done || was_stopped_ ? "done" : "failed"},
-                    {"text", trimmed(said)},
+                    {"text", trimmed(output)},
                     {"share", 1}}));
 }
 

@@ -8,7 +8,7 @@
 #include <string>
 #include <thread>
 
-namespace oscar {
+namespace oscar::app {
 
 struct StudioOptions;
 
@@ -25,13 +25,13 @@ public:
     void stop();
 
 private:
-    void follow(int messages);
+    void read_progress(int messages);
 
     std::function<void(std::string)> report_;
     int process_ = 0;
     std::atomic<bool> is_over_ = false;
     std::atomic<bool> was_stopped_ = false;
-    std::thread follower_;
+    std::thread reader_;
 };
 
 }  // namespace oscar

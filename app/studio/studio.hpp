@@ -9,12 +9,12 @@
 #include "app/common/address.hpp"
 #include "app/common/front_end_options.hpp"
 
-namespace oscar {
+namespace oscar::app {
 
 class Console;
 
 struct StudioOptions : FrontEndOptions {
-    std::optional<Address> listens;
+    std::optional<Address> listen_address;
     /// The arguments that another process needs, besides the script, to record the same film.
     std::vector<std::string> film_options;
 };

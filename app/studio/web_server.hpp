@@ -10,7 +10,7 @@
 
 #include "app/common/address.hpp"
 
-namespace oscar {
+namespace oscar::app {
 
 class WebServer {
 public:

@@ -9,7 +9,7 @@
 #include "base/math.hpp"
 #include "stage/image.hpp"
 
-namespace oscar {
+namespace oscar::app {
 
 struct WindowEvent {
     enum class Kind : std::uint8_t { closed, resized, key, dragged, wheel, released };
@@ -17,7 +17,7 @@ struct WindowEvent {
     Kind kind;
     std::string key;         ///< As X names it: "c", "space", "Left".
     Vec2 motion{0};          ///< In pixels; of the wheel, y is 1 or -1 for each notch.
-    bool is_second = false;  ///< Dragged with another button than the left, or with Shift.
+    bool is_secondary = false;  ///< Dragged with another button than the left, or with Shift.
 };
 
 class DisplayWindow {

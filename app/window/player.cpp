@@ -4,20 +4,20 @@
 
 #include <iostream>
 
-#include "app/common/steering.hpp"
+#include "app/common/camera_controls.hpp"
 #include "app/window/display_window.hpp"
 #include "base/interrupt.hpp"
 #include "base/late_library.hpp"
 #include "engine/shooting/pipeline.hpp"
 
-namespace oscar {
+namespace oscar::app {
 
 namespace {
 
 using Clock = Console::Clock;
 
-std::string script_of(const View& camera, const Vec3& up) {
-    const auto text = [](const Vec3& point, double size) { return spell_point(point, size / 10); };
+std::string script_of(const Camera& camera, const Vec3& up) {
+    const auto text = [](const Vec3& point, double size) { return point_literal(point, size / 10); };
 
     return fmt::format("CAMERA new! position= {} focal_point= {}{} view_angle= {:.6g}{};\n",
                        text(camera.position, camera.distance()), text(camera.focal_point, camera.distance()),
@@ -27,7 +27,7 @@ std::string script_of(const View& camera, const Vec3& up) {
 
 class Player {
 public:
-    Player(const Cut& cut, GeometryStore& geometry, Notices& notices, std::string name)
+    Player(const recorder::Cut& cut, geometry::GeometryStore& geometry, Notices& notices, std::string name)
         : cut_(cut),
           window_(OSCAR_LATE("window", open_display_window)(cut.size())),
           pipeline_(geometry, notices, ""),
@@ -44,7 +44,7 @@ public:
             const bool was_playing = is_playing_;
             for (auto event = window_->next_event(std::clamp(wait, 0.001, idle_seconds)); event;
                  event = window_->next_event(0))
-                take(*event);
+                handle_event(*event);
             const auto now = Clock::now();
             if (was_playing && is_playing_)
                 move_by(std::chrono::duration<double>(now - before).count() * cut_.fps());
@@ -60,11 +60,11 @@ private:
     }
 
     void draw() {
-        const Size room = window_->size();
+        const Size window_size = window_->size();
         const double fit =
-            std::min(1.0 * room.width / cut_.size().width, 1.0 * room.height / cut_.size().height);
+            std::min(1.0 * window_size.width / cut_.size().width, 1.0 * window_size.height / cut_.size().height);
         const auto side = [&](int pixels) {
-            return std::clamp(static_cast<int>(std::lround(pixels * fit)), 1, Size::longest_side);
+            return std::clamp(static_cast<int>(std::lround(pixels * fit)), 1, Size::max_side);
         };
         Composition picture =
             cut_.frame(static_cast<double>(frame()), {side(cut_.size().width), side(cut_.size().height)});
@@ -74,15 +74,15 @@ private:
                 if (!pane.shot) continue;
                 pane.shot->settings.quality =
                     std::min(pane.shot->settings.quality, is_dragging_ ? Quality::draft : Quality::standard);
-                if (is_moving || own_camera_) pane.shot->earlier.clear();
+                if (is_moving || camera_override_) pane.shot->shutter_samples.clear();
                 if (is_moving) pane.shot->camera.aperture = 0;
             }
         }
         if (Shot* shot = picture.main_shot()) {
             camera_ = shot->camera;
-            if (own_camera_)
+            if (camera_override_)
                 std::tie(shot->camera.position, shot->camera.focal_point, shot->camera.up) =
-                    std::tie(own_camera_->position, own_camera_->focal_point, own_camera_->up);
+                    std::tie(camera_override_->position, camera_override_->focal_point, camera_override_->up);
             up_ = shot->up;
         }
         window_->show(pipeline_.draw(picture));
@@ -94,27 +94,27 @@ private:
     }
 
     void steer(const WindowEvent& event) {
-        View& view = own_camera_.emplace(own_camera_.value_or(camera_));
+        Camera& view = camera_override_.emplace(camera_override_.value_or(camera_));
         const Vec2 motion = event.motion / (1.0 * window_->size().height);
         if (event.kind == WindowEvent::Kind::wheel) {
             view = zoomed(view, event.motion.y);
         } else {
-            view = event.is_second ? slid(view, motion) : turned(view, up_, motion);
+            view = event.is_secondary ? panned(view, motion) : orbited(view, up_, motion);
         }
     }
 
     void press(const std::string& key) {
         if (key == "q" || key == "Escape") is_open_ = false;
         if (key == "space") is_playing_ = !is_playing_;
-        if (key == "r") own_camera_.reset();
-        if (key == "c") std::cout << script_of(own_camera_.value_or(camera_), up_) << std::flush;
+        if (key == "r") camera_override_.reset();
+        if (key == "c") std::cout << script_of(camera_override_.value_or(camera_), up_) << std::flush;
         if (key == "Home") position_ = 0;
         if (key != "Left" && key != "Right") return;
         is_playing_ = false;
         move_by(key == "Left" ? -1 : 1);
     }
 
-    void take(const WindowEvent& event) {
+    void handle_event(const WindowEvent& event) {
         using enum WindowEvent::Kind;
         is_stale_ = true;
         if (event.kind == closed) is_open_ = false;
@@ -123,15 +123,15 @@ private:
         if (event.kind == dragged || event.kind == released) is_dragging_ = event.kind == dragged;
     }
 
-    const Cut& cut_;
+    const recorder::Cut& cut_;
     std::unique_ptr<DisplayWindow> window_;
-    FramePipeline pipeline_;
+    engine::FramePipeline pipeline_;
     std::string name_;
     double position_ = 0;  ///< In frames.
     std::int64_t shown_frame_ = -1;
-    View camera_;  ///< The script's camera in the frame that is shown.
+    Camera camera_;  ///< The script's camera in the frame that is shown.
     Vec3 up_{0, 1, 0};
-    std::optional<View> own_camera_;
+    std::optional<Camera> camera_override_;
     bool is_open_ = true;
     bool is_playing_ = true;
     bool is_dragging_ = false;
@@ -140,11 +140,11 @@ private:
 
 }  // namespace
 
-void play_in_window(const Cut& cut, GeometryStore& geometry, Notices& notices, const FrontEndOptions& options,
+void play_in_window(const recorder::Cut& cut, geometry::GeometryStore& geometry, Notices& notices, const FrontEndOptions& options,
                     Console& console) {
     Player player(cut, geometry, notices, options.script);
     if (!options.quiet)
-        console.tell(
+        console.print(
             "drag to turn, right-drag to slide, scroll to zoom; space pauses, arrows step, c prints the "
             "camera, r resets it, q quits\n");
     player.play();

@@ -6,12 +6,15 @@
 #include "app/common/terminal.hpp"
 #include "recorder/cut.hpp"
 
-namespace oscar {
-
+namespace oscar::geometry {
 class GeometryStore;
+}
+
+namespace oscar::app {
+
 
 /// Returns when the window is closed.
-void play_in_window(const Cut& cut, GeometryStore& geometry, Notices& notices, const FrontEndOptions& options,
+void play_in_window(const recorder::Cut& cut, geometry::GeometryStore& geometry, Notices& notices, const FrontEndOptions& options,
                     Console& console);
 
 }  // namespace oscar

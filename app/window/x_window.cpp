@@ -12,7 +12,7 @@
 
 #include <utility>
 
-namespace oscar {
+namespace oscar::app {
 
 namespace {
 
@@ -37,8 +37,8 @@ public:
         XSelectInput(display, window_,
                      ExposureMask | KeyPressMask | ButtonPressMask | ButtonReleaseMask | ButtonMotionMask |
                          StructureNotifyMask);
-        closing_ = XInternAtom(display, "WM_DELETE_WINDOW", False);
-        XSetWMProtocols(display, window_, &closing_, 1);
+        delete_window_atom_ = XInternAtom(display, "WM_DELETE_WINDOW", False);
+        XSetWMProtocols(display, window_, &delete_window_atom_, 1);
         XMapWindow(display, window_);
     }
 
@@ -50,9 +50,9 @@ public:
         pixels_.resize(image.pixels.size() / Image::channels);
         for (std::size_t i = 0; i < pixels_.size(); ++i) {
             const std::uint8_t* pixel = &image.pixels[i * Image::channels];
-            const unsigned paper = 255U - pixel[3];
-            pixels_[i] = std::min(pixel[0] + paper, 255U) << 16U | std::min(pixel[1] + paper, 255U) << 8U |
-                         std::min(pixel[2] + paper, 255U);
+            const unsigned background = 255U - pixel[3];
+            pixels_[i] = std::min(pixel[0] + background, 255U) << 16U | std::min(pixel[1] + background, 255U) << 8U |
+                         std::min(pixel[2] + background, 255U);
         }
         paint();
     }
@@ -97,7 +97,7 @@ private:
                     return WindowEvent{Kind::resized};
                 break;
             case ClientMessage:
-                if (static_cast<Atom>(event.xclient.data.l[0]) == closing_) return WindowEvent{Kind::closed};
+                if (static_cast<Atom>(event.xclient.data.l[0]) == delete_window_atom_) return WindowEvent{Kind::closed};
                 break;
             case KeyPress:
                 if (const char* name = XKeysymToString(XLookupKeysym(&event.xkey, 0)))
@@ -110,8 +110,8 @@ private:
                 break;
             case ButtonRelease: return WindowEvent{Kind::released};
             case MotionNotify: {
-                const Vec2 place(event.xmotion.x, event.xmotion.y);
-                return WindowEvent{Kind::dragged, "", place - std::exchange(pointer_, place),
+                const Vec2 position(event.xmotion.x, event.xmotion.y);
+                return WindowEvent{Kind::dragged, "", position - std::exchange(pointer_, position),
                                    (event.xmotion.state & (Button2Mask | Button3Mask | ShiftMask)) != 0};
             }
             default: break;
@@ -121,7 +121,7 @@ private:
 
     std::unique_ptr<Display, int (*)(Display*)> display_;
     Window window_ = 0;
-    Atom closing_ = 0;
+    Atom delete_window_atom_ = 0;
     Size size_;
     Size shown_{0, 0};
     std::vector<std::uint32_t> pixels_;

@@ -8,7 +8,7 @@
 #include <csignal>
 #include <cstdlib>
 
-namespace oscar {
+namespace oscar::inline base {
 
 bool open_private_pipe(std::array<int, 2>& ends) {
     return pipe2(ends.data(), O_CLOEXEC) == 0;

@@ -6,7 +6,7 @@
 #include <array>
 #include <string>
 
-namespace oscar {
+namespace oscar::inline base {
 
 /// Fills in the read end and then the write end. False on failure, with the reason in `errno`.
 bool open_private_pipe(std::array<int, 2>& ends);

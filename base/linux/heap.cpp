@@ -2,7 +2,7 @@
 
 #include <malloc.h>
 
-namespace oscar {
+namespace oscar::inline base {
 
 void tune_heap_for_frames() {
     // With a heap for each thread, each would keep its own stock of freed meshes and frames.

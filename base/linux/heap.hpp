@@ -2,7 +2,7 @@
 
 // Advice to glibc's allocator. It changes speed and the memory in use, and never a result.
 
-namespace oscar {
+namespace oscar::inline base {
 
 /// Suits the allocator to a process that draws frames. Call it before any thread starts.
 void tune_heap_for_frames();

@@ -7,7 +7,7 @@
 #include <algorithm>
 #include <span>
 
-namespace oscar {
+namespace oscar::inline base {
 namespace {
 
 /// In glibc this is also the module's handle. The main program's has an empty name.

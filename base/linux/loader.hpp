@@ -8,7 +8,7 @@
 #include <string_view>
 #include <vector>
 
-namespace oscar {
+namespace oscar::inline base {
 
 /// The folders in which the loader looks for our module's libraries, in its order. They include the module's
 /// run path, with `$ORIGIN` replaced.

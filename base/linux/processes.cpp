@@ -12,7 +12,7 @@
 #include <filesystem>
 #include <fstream>
 
-namespace oscar {
+namespace oscar::inline base {
 
 namespace fs = std::filesystem;
 
@@ -33,7 +33,7 @@ int try_spawn(std::vector<std::string> arguments, const ChildStreams& streams) {
     posix_spawn_file_actions_init(&actions);
     int target = STDIN_FILENO;
     for (const int source : {streams.input, streams.output, streams.errors}) {
-        if (source == ChildStreams::nothing)
+        if (source == ChildStreams::dev_null)
             posix_spawn_file_actions_addopen(&actions, target, "/dev/null", O_RDWR, 0);
         if (source >= 0) posix_spawn_file_actions_adddup2(&actions, source, target);
         ++target;

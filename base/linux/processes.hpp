@@ -7,16 +7,16 @@
 #include <string>
 #include <vector>
 
-namespace oscar {
+namespace oscar::inline base {
 
 /// How a child starts. The first three are descriptors.
 struct ChildStreams {
-    static constexpr int nothing = -1;
-    static constexpr int ours = -2;
+    static constexpr int dev_null = -1;
+    static constexpr int inherited = -2;
 
-    int input = nothing;
-    int output = ours;
-    int errors = ours;
+    int input = dev_null;
+    int output = inherited;
+    int errors = inherited;
     std::string folder;
     std::optional<int> group;  ///< The process group to join; 0 for a new one.
 };

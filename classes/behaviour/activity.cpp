@@ -1,11 +1,11 @@
-#include "classes/behaviour/listener.hpp"
+#include "classes/behaviour/event_listener.hpp"
 #include "classes/cast/actor.hpp"
 #include "classes/cues/sequence.hpp"
 #include "director/dispatch.hpp"
 #include "director/native/class_builder.hpp"
 #include "director/native/idle_rules.hpp"
 
-namespace oscar {
+namespace oscar::classes {
 
 namespace {
 
@@ -15,7 +15,7 @@ public:
 
     void set_actor(const Ref<Actor>& given) {
         actor.set(given);
-        join_rivals();
+        register_with_actor();
     }
 
     void add_event(double when, const Value& event) {
@@ -28,12 +28,12 @@ public:
 
     void prepare() override {
         Sequence::prepare();
-        join_rivals();
+        register_with_actor();
     }
     void on_made() override {
         Sequence::on_made();
         if (is_suspended()) is_suspended_.set(false);
-        join_rivals();
+        register_with_actor();
     }
     void trace(Tracer& tracer) const override {
         Sequence::trace(tracer);
@@ -54,37 +54,37 @@ private:
 
     static void check_event(const Value& event) {
         const auto* object = resolved(event).as<Object>();
-        if (object == nullptr || !object->type().builds_on(*object->director().find_class("EVENT")))
+        if (object == nullptr || !object->type().derives_from(*object->director().find_class("EVENT")))
             throw wrong_type("`event:`", "an EVENT or a name", event);
     }
 
-    void join_rivals() {
-        Actor* own = actor().is_unmade() ? nullptr : actor().get();
+    void register_with_actor() {
+        Actor* own = actor().is_unresolved() ? nullptr : actor().get();
         if (own == nullptr || std::ranges::count(own->activities, this) > 0) return;
         // Finished activities stay listed until the list grows long, since they may be started again.
-        constexpr std::size_t a_few = 32;
-        if (own->activities.size() > a_few)
+        constexpr std::size_t max_finished_kept = 32;
+        if (own->activities.size() > max_finished_kept)
             std::erase_if(own->activities,
                           [](const Object* one) { return static_cast<const Activity*>(one)->is_over(); });
         own->activities.push_back(this);
     }
 
     /// Whether this activity needs the actor in this tick, even if it has not had its turn yet.
-    bool claims(const Actor* wanted) const {
+    bool needs_actor(const Actor* wanted) const {
         if (is_deleted() || actor().get() != wanted) return false;
-        const bool is_in_play = is_in_sequence() || director().schedule().is_enrolled(*this);
-        return is_active() ? is_suspended() || !is_due_to_end() : is_in_play && has_come_up();
+        const bool is_scheduled = is_in_sequence() || director().schedule().is_enrolled(*this);
+        return is_active() ? is_suspended() || !is_due_to_end() : is_scheduled && is_ready_to_begin();
     }
 
     bool must_wait() override {
-        join_rivals();
+        register_with_actor();
         if (is_active() && !is_suspended() && is_due_to_end()) return false;
         const Actor* own = actor().get();
         const bool is_outranked =
             own != nullptr && std::ranges::any_of(own->activities, [&](const Object* object) {
-                const auto& rival = static_cast<const Activity&>(*object);
-                return rival.priority() > priority() && rival.claims(own) && !is_playing(rival) &&
-                       !rival.is_playing(*this);
+                const auto& other = static_cast<const Activity&>(*object);
+                return other.priority() > priority() && other.needs_actor(own) && !is_playing(other) &&
+                       !other.is_playing(*this);
             });
         if (is_outranked == is_suspended()) return is_outranked;
         is_suspended_.set(is_outranked);
@@ -107,7 +107,7 @@ private:
                has_reached(elapsed(), events_[next_event_].when)) {
             const Value event = events_[next_event_++].event;
             if (const auto name = Convert<std::string>::from(event)) {
-                tell_owner(*name, true);
+                notify_owner(*name, true);
             } else {
                 check_event(event);
                 director().send(resolved(event), "signal!");
@@ -118,17 +118,17 @@ private:
     void on_over() override {
         if (is_suspended()) is_suspended_.set(false);
         // If the scene's end cut it short, the owner is not told: an activity started now would never run.
-        if (!is_closing() || has_reached(elapsed(), length())) tell_owner("finished", owner.is_set());
+        if (!is_closing() || has_reached(elapsed(), length())) notify_owner("finished", owner.is_set());
     }
 
-    void tell_owner(const std::string& name, bool must_understand) {
-        Object* told = owner.is_set() ? owner().get() : actor().get();
-        if (auto* listener = dynamic_cast<Listener*>(told)) return listener->hear(name);
+    void notify_owner(const std::string& name, bool must_understand) {
+        Object* receiver = owner.is_set() ? owner().get() : actor().get();
+        if (auto* listener = dynamic_cast<EventListener*>(receiver)) return listener->handle_event(name);
         const Message message = Message::from_path(director().symbols, name, Suffix::argument);
-        if (told == nullptr && must_understand && !owner.is_set() && !actor.is_set())
+        if (receiver == nullptr && must_understand && !owner.is_set() && !actor.is_set())
             throw Error(description() + " has no `owner=` to tell of \"" + name + "\"");
-        if (told != nullptr && (must_understand || understands(*told, message)))
-            director().send(told, message, this);
+        if (receiver != nullptr && (must_understand || understands(*receiver, message)))
+            director().send(receiver, message, this);
     }
 
     std::vector<KeyEvent> events_;
@@ -153,7 +153,7 @@ void declare_activity(Director& director) {
         .method("event: (elapsed, event)", &Activity::add_event,
                 "So many seconds in, signals an EVENT. For a name such as \"hit\", it sends its owner `hit: "
                 "activity`.")
-        .remembered()
+        .recorded()
         .method("suspended?", &Activity::is_suspended, "Whether it is waiting for one of a higher priority.");
     IdleRules<Activity>(director).only_with({"priority", "suspend_actions", "resume_actions"}, {"actor"});
 }

@@ -1,13 +1,13 @@
 #include <fmt/core.h>
 
 #include "base/prefetch.hpp"
-#include "classes/behaviour/lookout.hpp"
+#include "classes/behaviour/neighbor_index.hpp"
 #include "classes/scene/sensor_phases.hpp"
 #include "director/dispatch.hpp"
 #include "director/native/class_builder.hpp"
 #include "director/schedule.hpp"
 
-namespace oscar {
+namespace oscar::classes {
 
 namespace {
 
@@ -20,10 +20,10 @@ public:
         double radius = infinity;
         std::vector<const Class*> types;
 
-        bool admits(const Sighting& one) const {
+        bool matches(const Neighbor& one) const {
             return one.distance <= radius &&
                    (types.empty() || std::ranges::any_of(types, [&](const Class* type) {
-                        return one.actor->face()->type().builds_on(*type);
+                        return one.actor->script_object()->type().derives_from(*type);
                     }));
         }
     };
@@ -32,17 +32,17 @@ public:
         if (!Convert<Class*>::from(given.is(Type::forward) ? Value() : given) &&
             !Convert<Refs<Actor>>::from(given))
             throw wrong_type("`of=`", "a class, or actors", given);
-        if (const auto* type = dynamic_cast<const Class*>(given.as<Object>())) check_can_be_seen(*type);
+        if (const auto* type = dynamic_cast<const Class*>(given.as<Object>())) check_detectable(*type);
         wanted.set(given);
     }
 
-    void add_range(const PartName& name, double reach) {
-        positive.check(reach, "the radius of `range:`");
+    void add_range(const PartName& name, double zone_radius) {
+        positive.check(zone_radius, "the radius of `range:`");
         ranges_.modify([&](std::vector<Zone>& all) {
             std::erase_if(all, [&](const Zone& old) { return old.name == name.text; });
-            all.insert(std::ranges::upper_bound(all, reach, {}, &Zone::radius), {name.text, reach});
+            all.insert(std::ranges::upper_bound(all, zone_radius, {}, &Zone::radius), {name.text, zone_radius});
         });
-        looked_in_ = 0;
+        sampled_in_run_ = 0;
     }
 
     std::vector<std::string> range_names() const {
@@ -51,7 +51,7 @@ public:
         return names;
     }
 
-    double reach() const {
+    double max_radius() const {
         const double widest = ranges_().empty() ? 0 : ranges_().back().radius;
         return radius().value_or(0) > 0 || widest > 0 ? std::max(radius().value_or(0), widest) : 1;
     }
@@ -62,55 +62,55 @@ public:
     void on_enter(const Value& given) { add_handler(given, true, "`on_enter:`"); }
     void on_leave(const Value& given) { add_handler(given, false, "`on_leave:`"); }
 
-    std::vector<Object*> inside(const Value& which) const {
+    std::vector<Object*> inside(const Value& filter_value) const {
         std::vector<Object*> found;
-        for (const Sighting& one : nearest_first(which)) found.push_back(one.actor->face());
+        for (const Neighbor& one : nearest_first(filter_value)) found.push_back(one.actor->script_object());
         return found;
     }
 
-    std::vector<double> distances(const Value& which) const {
+    std::vector<double> distances(const Value& filter_value) const {
         std::vector<double> found;
-        for (const Sighting& one : nearest_first(which)) found.push_back(one.distance);
+        for (const Neighbor& one : nearest_first(filter_value)) found.push_back(one.distance);
         return found;
     }
 
-    int count(const Value& which) const {
+    int count(const Value& filter_value) const {
         int found = 0;
-        for_each(filter_of(which), [&](const Sighting&) { ++found; });
+        for_each(filter_of(filter_value), [&](const Neighbor&) { ++found; });
         return found;
     }
 
-    Object* nearest(const Value& which) const {
-        const Sighting* found = first(which);
-        return found != nullptr ? found->actor->face() : nullptr;
+    Object* nearest(const Value& filter_value) const {
+        const Neighbor* found = find_nearest(filter_value);
+        return found != nullptr ? found->actor->script_object() : nullptr;
     }
 
-    std::optional<double> distance(const Value& which) const {
-        const Sighting* found = first(which);
+    std::optional<double> distance(const Value& filter_value) const {
+        const Neighbor* found = find_nearest(filter_value);
         return found != nullptr ? std::optional(found->distance) : std::nullopt;
     }
 
-    std::optional<std::string> zone(const Value& which) const {
+    std::optional<std::string> zone(const Value& filter_value) const {
         const auto found =
-            std::ranges::lower_bound(ranges_(), distance(which).value_or(infinity), {}, &Zone::radius);
+            std::ranges::lower_bound(ranges_(), distance(filter_value).value_or(infinity), {}, &Zone::radius);
         return found != ranges_().end() ? std::optional(found->name) : std::nullopt;
     }
 
-    Vec3 toward(const Value& which) const {
+    Vec3 toward(const Value& filter_value) const {
         Vec3 sum(0);
         double found = 0;
-        for_each(filter_of(which), [&](const Sighting& one) {
+        for_each(filter_of(filter_value), [&](const Neighbor& one) {
             sum += one.offset;
             ++found;
         });
         return sum / std::max(found, 1.0);
     }
 
-    Vec3 away(const Value& which) const {
-        const Filter filter = filter_of(which);
-        const double edge = std::min(filter.radius, reach());
+    Vec3 away(const Value& filter_value) const {
+        const Filter filter = filter_of(filter_value);
+        const double edge = std::min(filter.radius, max_radius());
         Vec3 sum(0);
-        for_each(filter, [&](const Sighting& one) {
+        for_each(filter, [&](const Neighbor& one) {
             if (one.distance > 0) sum -= one.offset * (1 / one.distance - 1 / edge);
         });
         return sum;
@@ -123,45 +123,45 @@ public:
         const std::string slot =
             from_value<PartName>(list != nullptr ? list->items[0] : given, "`mean:`").text;
         // Indices are collected first: a query may run script code, which may make the sensor sample again.
-        std::vector<std::uint32_t> asked;
-        asked.reserve(64);
+        std::vector<std::uint32_t> indices;
+        indices.reserve(64);
         for_each(
             filter_of(list != nullptr ? director().heap.list({list->items.begin() + 1, list->items.end()})
                                       : Value()),
-            [&](const Sighting& one) { asked.push_back(one.index); });
-        if (!asked.empty()) return crowd_->mean_of(slot, asked);
+            [&](const Neighbor& one) { indices.push_back(one.index); });
+        if (!indices.empty()) return neighbor_index_->mean_of(slot, indices);
         return actor().get() != nullptr ? director().send(actor().get(), slot + "?") : Value();
     }
 
-    void look(Lookout& lookout) const {
-        crowd_ = nullptr;
-        looked_in_ = director().schedule().run_number();
+    void sample(NeighborCache& cache) const {
+        neighbor_index_ = nullptr;
+        sampled_in_run_ = director().schedule().run_number();
         const Actor* viewer = actor().get();
         if (viewer == nullptr || !active()) return;
-        crowd_ = &lookout.crowd_of(resolved(wanted()));
-        view_ = {viewer, viewer->world_position(), reach(), viewer->parent().get() != nullptr};
+        neighbor_index_ = &cache.index_for(resolved(wanted()));
+        pose_ = {viewer, viewer->world_position(), max_radius(), viewer->parent().get() != nullptr};
     }
 
     /// Samples at the start of a tick. A sensor whose actor is gone is released.
-    void take_look(Lookout& lookout) {
+    void sample_at_tick(NeighborCache& cache) {
         if (!actor.is_set()) throw Error(description() + " has no `actor=`").at(made_at());
         if (actor().get() == nullptr) director().release(*this);
-        look(lookout);
+        sample(cache);
     }
 
     /// Marks the bindings that have queried this sensor as out of date.
-    void touch() {
-        if (edition_.is_watched()) edition_.modify([](bool) {});
+    void invalidate_bindings() {
+        if (version_.is_watched()) version_.modify([](bool) {});
     }
 
     bool has_handlers() const { return !handlers_.empty(); }
 
-    void tell() {
+    void run_handlers() {
         // By index, since an action may add handlers.
-        for (std::size_t i = 0; i < handlers_.size() && is_at_work();
+        for (std::size_t i = 0; i < handlers_.size() && is_operating();
              ++i) {  // NOLINT(modernize-loop-convert)
             std::vector<Actor*> now;
-            for_each(filter_of(handlers_[i]), [&](const Sighting& one) { now.push_back(one.actor); });
+            for_each(filter_of(handlers_[i]), [&](const Neighbor& one) { now.push_back(one.actor); });
             std::ranges::sort(now, {}, &Actor::serial);
             std::vector<Actor*>& before = handlers_[i].inside;
             std::vector<Actor*> changed;
@@ -172,21 +172,21 @@ public:
             if (changed.empty()) continue;
             const Heap::Root root(director().heap, to_value(director().heap, changed));
             for (Actor* other : changed) {
-                if (!other->is_deleted() && is_at_work()) respond(resolved(handlers_[i].response), *other);
+                if (!other->is_deleted() && is_operating()) respond(resolved(handlers_[i].response), *other);
             }
         }
     }
 
     void on_made() override {
-        crowd_ = nullptr;
-        looked_in_ = 0;
+        neighbor_index_ = nullptr;
+        sampled_in_run_ = 0;
         for (Handler& handler : handlers_) handler.inside.clear();
     }
 
     void trace(Tracer& tracer) const override {
         Object::trace(tracer);
-        tracer.mark(crowd_);
-        tracer.mark(view_.viewer);
+        tracer.mark(neighbor_index_);
+        tracer.mark(pose_.viewer);
         for (const Handler& handler : handlers_) {
             tracer.mark(handler.filter);
             tracer.mark(handler.response);
@@ -211,44 +211,44 @@ private:
         Value filter;
         Value response;
         bool is_for_entry;
-        Place place;
+        SourceSpan span;
         std::vector<Actor*> inside;  ///< The actors that last matched, by serial.
     };
 
-    void check_can_be_seen(const Class& type) const {
+    void check_detectable(const Class& type) const {
         for (const char* name : {"ACTOR", "RIG"}) {
             const Class* base = director().find_class(name);
-            if (base != nullptr && (type.builds_on(*base) || base->builds_on(type))) return;
+            if (base != nullptr && (type.derives_from(*base) || base->derives_from(type))) return;
         }
         throw Error("a sensor sees actors and robots, and never " + with_article(type.name()));
     }
 
-    void narrow(Filter& filter, const Value& which) const {
-        const auto* object = which.as<Object>();
-        if (const auto* list = which.as<List>()) {
+    void narrow(Filter& filter, const Value& filter_value) const {
+        const auto* object = filter_value.as<Object>();
+        if (const auto* list = filter_value.as<List>()) {
             for (const Value& item : list->items) narrow(filter, resolved(item));
-        } else if (const auto* name = which.as<Text>()) {
+        } else if (const auto* name = filter_value.as<Text>()) {
             const auto found = std::ranges::find(ranges_(), name->text, &Zone::name);
             if (found == ranges_().end())
                 check_part_name(std::string(name->text), range_names(), description(), "range");
             filter.radius = std::min(filter.radius, found->radius);
         } else if (const auto* type = dynamic_cast<const Class*>(object)) {
-            check_can_be_seen(*type);
+            check_detectable(*type);
             filter.types.push_back(type);
-        } else if (const auto limit = Convert<double>::from(which)) {
-            if (*limit > reach())
-                throw Error(fmt::format("{} sees no further than {:g}", description(), reach()))
+        } else if (const auto limit = Convert<double>::from(filter_value)) {
+            if (*limit > max_radius())
+                throw Error(fmt::format("{} sees no further than {:g}", description(), max_radius()))
                     .hint("give it a larger `radius=`");
             filter.radius = std::min(filter.radius, *limit);
         } else {
             throw wrong_type("a sensor's filter", "a range's name, a distance, a class, or a list of these",
-                             which);
+                             filter_value);
         }
     }
 
-    Filter filter_of(const Value& which) const {
+    Filter filter_of(const Value& filter_value) const {
         Filter filter;
-        if (!which.is_nil()) narrow(filter, resolved(which));
+        if (!filter_value.is_nil()) narrow(filter, resolved(filter_value));
         return filter;
     }
 
@@ -256,44 +256,44 @@ private:
         try {
             return filter_of(handler.filter);
         } catch (Error& error) {
-            if (!error.location.known()) error.location = handler.place.locate();
+            if (!error.location.known()) error.location = handler.span.locate();
             throw;
         }
     }
 
-    bool is_at_work() const { return !is_deleted() && active() && actor().get() != nullptr; }
+    bool is_operating() const { return !is_deleted() && active() && actor().get() != nullptr; }
 
     void for_each(const Filter& filter, const auto& visit) const {
-        edition_.observe();
-        if (looked_in_ == 0 || looked_in_ != director().schedule().run_number()) {
+        version_.observe();
+        if (sampled_in_run_ == 0 || sampled_in_run_ != director().schedule().run_number()) {
             if (!actor.is_set()) throw Error(description() + " has no `actor=`").at(made_at());
-            Lookout lookout(director());
-            look(lookout);
+            NeighborCache cache(director());
+            sample(cache);
         }
-        if (crowd_ == nullptr) return;
+        if (neighbor_index_ == nullptr) return;
         const Actor::Deletions& deletions = director().class_state<Actor::Deletions>();
-        for (const Sighting& one : crowd_->seen_from(view_)) {
-            if (filter.admits(one) && (crowd_->deletions == deletions.count || !one.actor->is_deleted()))
+        for (const Neighbor& one : neighbor_index_->find_neighbors(pose_)) {
+            if (filter.matches(one) && (neighbor_index_->deletions == deletions.count || !one.actor->is_deleted()))
                 visit(one);
         }
     }
 
-    static bool is_nearer(const Sighting& a, const Sighting& b) {
+    static bool is_nearer(const Neighbor& a, const Neighbor& b) {
         return a.distance != b.distance ? a.distance < b.distance : a.actor->serial() < b.actor->serial();
     }
 
-    std::vector<Sighting> nearest_first(const Value& which) const {
-        std::vector<Sighting> found;
-        for_each(filter_of(which), [&](const Sighting& one) { found.push_back(one); });
+    std::vector<Neighbor> nearest_first(const Value& filter_value) const {
+        std::vector<Neighbor> found;
+        for_each(filter_of(filter_value), [&](const Neighbor& one) { found.push_back(one); });
         std::ranges::sort(found, is_nearer);
         return found;
     }
 
     /// The nearest match, or null. Here the filter may also be a single actor.
-    const Sighting* first(const Value& which) const {
-        const Actor* only = Convert<Actor*>::from(which).value_or(nullptr);
-        const Sighting* found = nullptr;
-        for_each(only != nullptr ? Filter() : filter_of(which), [&](const Sighting& one) {
+    const Neighbor* find_nearest(const Value& filter_value) const {
+        const Actor* only = Convert<Actor*>::from(filter_value).value_or(nullptr);
+        const Neighbor* found = nullptr;
+        for_each(only != nullptr ? Filter() : filter_of(filter_value), [&](const Neighbor& one) {
             if ((only == nullptr || one.actor == only) && (found == nullptr || is_nearer(one, *found)))
                 found = &one;
         });
@@ -307,64 +307,64 @@ private:
         const auto* event = response.as<Object>();
         if (!response.is(Type::forward) &&
             (block == nullptr || block->code == nullptr || block->code->parameters > 1) &&
-            (event == nullptr || !event->type().builds_on(*director().find_class("EVENT"))))
+            (event == nullptr || !event->type().derives_from(*director().find_class("EVENT"))))
             throw wrong_type(
                 selector, "perhaps a filter, and then an EVENT or a block such as `|other| { ... }`", given);
         items.pop_back();
         handlers_.push_back(
-            {director().heap.list(std::move(items)), response, is_for_entry, director().place()});
+            {director().heap.list(std::move(items)), response, is_for_entry, director().current_span()});
     }
 
     void respond(const Value& response, Actor& other) {
         auto* block = response.as<Block>();
         if (block == nullptr) return static_cast<void>(director().send(response, "signal!"));
-        const Value argument = other.face();
+        const Value argument = other.script_object();
         director().interpreter().call(*block, actor().value(),
                                       std::span(&argument, block->code->parameters > 0 ? 1 : 0));
     }
 
     Slot<std::vector<Zone>> ranges_;  ///< Innermost first.
     std::vector<Handler> handlers_;
-    Slot<bool> edition_;
-    mutable Crowd* crowd_ = nullptr;
-    mutable Viewpoint view_;
-    mutable std::uint64_t looked_in_ = 0;  ///< The schedule's run number; 0 forces a new sample.
+    Slot<bool> version_;
+    mutable NeighborIndex* neighbor_index_ = nullptr;
+    mutable SensorPose pose_;
+    mutable std::uint64_t sampled_in_run_ = 0;  ///< The schedule's run number; 0 forces a new sample.
 };
 
 template <auto Question>
-auto of_all(const Sensor& sensor) {
+auto unfiltered(const Sensor& sensor) {
     return (sensor.*Question)(Value());
 }
 
-void let_sensors_look(Director& director) {
+void sample_sensors(Director& director) {
     const std::vector<Sensor*> sensors = director.kept<Sensor>();
     if (sensors.empty()) return;
     const Heap::Root root(director.heap, director.heap.list({sensors.begin(), sensors.end()}));
     {
-        Lookout lookout(director);
+        NeighborCache cache(director);
         for (std::size_t i = 0; i < sensors.size(); ++i) {
             prefetch_after(sensors, i, sizeof(Sensor));
-            sensors[i]->take_look(lookout);
+            sensors[i]->sample_at_tick(cache);
         }
     }
-    for (Sensor* sensor : sensors) sensor->touch();
+    for (Sensor* sensor : sensors) sensor->invalidate_bindings();
 }
 
-void let_sensors_tell(Director& director) {
+void run_sensor_handlers(Director& director) {
     std::vector<Sensor*> sensors = director.kept<Sensor>();
     std::erase_if(sensors, [](const Sensor* one) { return !one->has_handlers(); });
     const Heap::Root kept(director.heap, director.heap.list({sensors.begin(), sensors.end()}));
-    for (Sensor* sensor : sensors) sensor->tell();
+    for (Sensor* sensor : sensors) sensor->run_handlers();
 }
 
-void let_sensors_rest(Director& director) {
-    for (Sensor* sensor : director.kept<Sensor>()) sensor->touch();
+void invalidate_sensors(Director& director) {
+    for (Sensor* sensor : director.kept<Sensor>()) sensor->invalidate_bindings();
 }
 
 }  // namespace
 
 void declare_sensor(Director& director) {
-    static SensorPhases phases{let_sensors_look, let_sensors_tell, let_sensors_rest};
+    static SensorPhases phases{sample_sensors, run_sensor_handlers, invalidate_sensors};
     director.provide(phases);
     using S = Sensor;
     ClassBuilder<S>(director, "OBJECT",
@@ -377,33 +377,33 @@ void declare_sensor(Director& director) {
         .slot("radius", &S::radius, "How far it sees, unless a range is wider. With neither, 1.",
               {.limits = positive})
         .method("range: (name, radius)", &S::add_range, "Adds a named range, or changes it.")
-        .remembered()
+        .recorded()
         .slot("active", &S::active, "Whether it looks.")
         .method("on!", &S::turn_on, "Makes it look.")
         .method("off!", &S::turn_off, "From its next look it sees nothing, and it tells of nothing.")
         .method("ranges?", &S::range_names, "Their names, from the inside out.")
         .method("on_enter: (filter, response)", &S::on_enter,
                 "Signals an EVENT, or calls a block with the newcomer. The filter may be left out.")
-        .remembered()
+        .recorded()
         .method("on_leave: (filter, response)", &S::on_leave,
                 "The same for one that has gone out, or been turned off.")
-        .remembered()
-        .method("inside?", &of_all<&S::inside>, "The actors that it sees, nearest first.")
+        .recorded()
+        .method("inside?", &unfiltered<&S::inside>, "The actors that it sees, nearest first.")
         .method("inside: filter", &S::inside, "Some of them.")
-        .method("distances?", &of_all<&S::distances>, "Theirs, in that order.")
+        .method("distances?", &unfiltered<&S::distances>, "Theirs, in that order.")
         .method("distances: filter", &S::distances, "Those of some.")
-        .method("count?", &of_all<&S::count>, "How many it sees.")
+        .method("count?", &unfiltered<&S::count>, "How many it sees.")
         .method("count: filter", &S::count, "How many of some.")
-        .method("nearest?", &of_all<&S::nearest>, "The nearest, or nil.")
+        .method("nearest?", &unfiltered<&S::nearest>, "The nearest, or nil.")
         .method("nearest: filter", &S::nearest, "The nearest of some.")
-        .method("distance?", &of_all<&S::distance>, "That of the nearest, or nil.")
+        .method("distance?", &unfiltered<&S::distance>, "That of the nearest, or nil.")
         .method("distance: filter", &S::distance, "That of the nearest of some, or of one actor.")
-        .method("zone?", &of_all<&S::zone>, "The name of the innermost range with anything in it, or nil.")
+        .method("zone?", &unfiltered<&S::zone>, "The name of the innermost range with anything in it, or nil.")
         .method("zone: filter", &S::zone, "The same for some, or for one actor.")
-        .method("toward?", &of_all<&S::toward>,
+        .method("toward?", &unfiltered<&S::toward>,
                 "The way to the mean of their positions; (0, 0, 0) if there are none.")
         .method("toward: filter", &S::toward, "The same for some.")
-        .method("away?", &of_all<&S::away>,
+        .method("away?", &unfiltered<&S::away>,
                 "The sum of a push from each, which is 1 long at no distance and 0 at the edge.")
         .method("away: filter", &S::away, "The same for some.")
         .method("mean: (slot, filter)", &S::mean,

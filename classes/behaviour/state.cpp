@@ -4,23 +4,23 @@
 #include "director/native/idle_rules.hpp"
 #include "director/schedule.hpp"
 
-namespace oscar {
+namespace oscar::classes {
 
 namespace {
 
 using Kind = State::Transition::Kind;
 
 void add_transition(State& state, Kind kind, const Value& given, const char* selector, const char* trigger,
-                    bool (*fits)(const Value&)) {
+                    bool (*is_valid)(const Value&)) {
     const auto* list = resolved(given).as<List>();
     if (list == nullptr || list->items.size() < 2 || list->items.size() > 3)
         throw wrong_type(selector, std::string("(") + trigger + ", state), and after them perhaps an action",
                          given);
     const std::span<const Value> items = list->items;
-    if (!items[0].is(Type::forward) && !fits(items[0])) throw wrong_type(selector, trigger, items[0]);
+    if (!items[0].is(Type::forward) && !is_valid(items[0])) throw wrong_type(selector, trigger, items[0]);
     state.transitions.push_back({kind, items[0], from_value<Ref<State>>(items[1], selector),
                                  from_value<Action>(items.size() > 2 ? items[2] : Value(), selector),
-                                 state.director().place()});
+                                 state.director().current_span()});
 }
 
 void add_on(State& state, const Value& given) {
@@ -74,11 +74,11 @@ void declare_state(Director& director) {
         .method("on: (event, state)", &add_on,
                 "A transition for when the machine is sent a name, an EVENT is signalled, or a cue or script "
                 "ends.")
-        .remembered()
+        .recorded()
         .method("when: (condition, state)", &add_when, "A transition for when a block is true.")
-        .remembered()
+        .recorded()
         .method("after: (seconds, state)", &add_after, "A transition for so long after it was entered.")
-        .remembered();
+        .recorded();
     IdleRules<State>(director).used_by_others("no machine has it",
                                               "list it in the `states=` of a STATE_MACHINE");
 }

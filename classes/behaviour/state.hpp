@@ -5,7 +5,7 @@
 
 #include "director/references.hpp"
 
-namespace oscar {
+namespace oscar::classes {
 
 class State final : public Object {
 public:
@@ -18,7 +18,7 @@ public:
         Value trigger;
         Ref<State> target;  ///< If null, only the action runs.
         Action action;
-        Place place;
+        SourceSpan span;
     };
 
     void trace(Tracer& tracer) const override;

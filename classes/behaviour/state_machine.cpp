@@ -3,24 +3,24 @@
 #include <deque>
 #include <set>
 
-#include "base/temporarily.hpp"
+#include "base/scoped_value.hpp"
 #include "base/text.hpp"
-#include "classes/behaviour/listener.hpp"
+#include "classes/behaviour/event_listener.hpp"
 #include "classes/behaviour/state.hpp"
 #include "classes/cues/core/cue.hpp"
 #include "director/native/class_builder.hpp"
-#include "director/restatement.hpp"
+#include "director/save_instructions.hpp"
 
-namespace oscar {
+namespace oscar::classes {
 
 namespace {
 
 using Transition = State::Transition;
 using Path = std::vector<State*>;
 
-constexpr int most_steps_at_once = 10'000;
+constexpr int max_steps_per_tick = 10'000;
 
-class StateMachine final : public Cue, public Listener {
+class StateMachine final : public Cue, public EventListener {
 public:
     static constexpr const char* class_name = "STATE_MACHINE";
 
@@ -35,12 +35,12 @@ public:
             director().warn(
                 Diagnostic(fmt::format("no state of {} has a transition on \"{}\"", description(), event))
                     .hint(did_you_mean(event, known)),
-                director().place());
+                director().current_span());
         }
-        hear(event);
+        handle_event(event);
     }
     /// Events that a state's cues send while being stopped are dropped, lest they reach the next state.
-    void hear(const std::string& event) override {
+    void handle_event(const std::string& event) override {
         if (!is_ending_cues_) request(director().heap.text(event));
     }
     void go(State* target) {
@@ -48,8 +48,8 @@ public:
         request(target);
     }
 
-    Value state() const { return shown_().empty() ? Value() : shown_().back(); }
-    bool is_in(State* wanted) const { return std::ranges::count(shown_(), Value(wanted)) > 0; }
+    Value state() const { return published_states_().empty() ? Value() : published_states_().back(); }
+    bool is_in(State* wanted) const { return std::ranges::count(published_states_(), Value(wanted)) > 0; }
     double time_in_state() const { return levels_.empty() ? 0 : now() - levels_.back().entered_at; }
 
     void prepare() override {
@@ -74,18 +74,18 @@ public:
         levels_.clear();
         requests_.clear();
         is_busy_ = has_begun_ = false;
-        if (!shown_().empty()) shown_.set({});
+        if (!published_states_().empty()) published_states_.set({});
     }
     void trace(Tracer& tracer) const override {
         Cue::trace(tracer);
-        shown_.trace(tracer);
-        for (const Level& level : levels_) tracer.mark(level.state);
+        published_states_.trace(tracer);
+        for (const ActiveState& level : levels_) tracer.mark(level.state);
         for (const Value& request : requests_) tracer.mark(request);
     }
-    void restate(Restatement& restatement) const override {
-        Cue::restate(restatement);
-        if (!shown_().empty()) restatement.lost.emplace_back("the state that it is in");
-        if (!requests_.empty()) restatement.lost.emplace_back("the events that are waiting for it");
+    void on_save(SaveInstructions& restatement) const override {
+        Cue::on_save(restatement);
+        if (!published_states_().empty()) restatement.unsaved.emplace_back("the state that it is in");
+        if (!requests_.empty()) restatement.unsaved.emplace_back("the events that are waiting for it");
     }
 
     Slot<Refs<State>> states;
@@ -93,22 +93,22 @@ public:
 
 private:
     /// One level of the stack of nested states that the machine is in.
-    struct Level {
+    struct ActiveState {
         State* state;
         double entered_at;
         /// For each transition: the count of announcements handled or, for a timed one, 1 once it has fired.
-        std::vector<std::uint64_t> dealt_with;
+        std::vector<std::uint64_t> handled;
         bool has_launched = false;
         std::optional<double> played_at;
     };
-    struct Choice {
+    struct ChosenTransition {
         std::size_t level;
         Transition transition;
         double time;
     };
 
     double now() const { return is_active() ? elapsed_by_clock() : 0; }
-    Object& subject() { return owner().get() != nullptr ? *owner().get() : *this; }
+    Object& self_object() { return owner().get() != nullptr ? *owner().get() : *this; }
 
     static const Awaitable* awaited_by(const Transition& transition) {
         if (transition.kind != Transition::Kind::event || resolved(transition.trigger).is(Type::text))
@@ -151,30 +151,30 @@ private:
         try {
             return transition.target.get() != nullptr ? path_to(*transition.target.get()) : Path();
         } catch (Error& error) {
-            if (!error.location.known()) error.location = transition.place.locate();
+            if (!error.location.known()) error.location = transition.span.locate();
             throw;
         }
     }
 
     void run(const Action& action, const char* what, const State& of) {
         try {
-            action.run(subject(), what);
+            action.run(self_object(), what);
         } catch (Error& error) {
-            error.passed_through("in " + of.description());
+            error.add_context("in " + of.description());
             throw;
         }
     }
 
-    void show_levels() {
+    void publish_levels() {
         std::vector<Value> all;
         all.reserve(levels_.size());
-        for (const Level& level : levels_) all.emplace_back(level.state);
-        shown_.set(std::move(all));
+        for (const ActiveState& level : levels_) all.emplace_back(level.state);
+        published_states_.set(std::move(all));
     }
 
     void enter(State& entered, double time) {
         levels_.push_back({&entered, time, {}});
-        show_levels();
+        publish_levels();
         for (Object* script : entered.cues().get()) {
             if (dynamic_cast<Cue*>(script) == nullptr) director().send(script, "start!");
         }
@@ -184,7 +184,7 @@ private:
             // But the state in which a scene starts sees every announcement of the first tick.
             const auto before =
                 awaited != nullptr ? announced_before_.find(awaited->serial()) : announced_before_.end();
-            levels_.back().dealt_with.push_back(before != announced_before_.end()
+            levels_.back().handled.push_back(before != announced_before_.end()
                                                     ? before->second
                                                     : (awaited != nullptr ? awaited->announcements() : 0));
         }
@@ -197,7 +197,7 @@ private:
             const Heap::Root root(director().heap, &left);
             levels_.pop_back();
             {
-                const Temporarily ending(is_ending_cues_, true);
+                const ScopedValue ending(is_ending_cues_, true);
                 for (Object* cue : left.cues().get()) director().send(cue, "exit!");
             }
             if (!has_lost_owner()) run(left.exit_actions(), "the exit actions", left);
@@ -212,12 +212,12 @@ private:
                levels_[shared].state == target[shared])
             ++shared;
         // An action may end the machine, and even start it again.
-        const int life = lives_;
-        const auto goes_on = [&] { return life == lives_ && !is_ended(); };
+        const int generation = generation_;
+        const auto is_still_running = [&] { return generation == generation_ && !is_ended(); };
         leave_down_to(shared);
-        if (goes_on()) run(action, "the action of a transition", *target.back());
-        for (; shared < target.size() && goes_on(); ++shared) enter(*target[shared], time);
-        while (goes_on()) {
+        if (is_still_running()) run(action, "the action of a transition", *target.back());
+        for (; shared < target.size() && is_still_running(); ++shared) enter(*target[shared], time);
+        while (is_still_running()) {
             const Path inside = levels_.back().state->states().get();
             if (inside.empty()) break;
             enter(*inside[0], time);
@@ -235,7 +235,7 @@ private:
                 auto* cue = dynamic_cast<Cue*>(object);
                 if (cue == nullptr || cue->is_deleted() || i >= levels_.size() || levels_[i].state != state)
                     continue;
-                if (is_first) cue->launch(pace());
+                if (is_first) cue->launch(effective_rate());
                 if (!cue->is_over()) cue->run_at(since, is_closing());
             }
         }
@@ -245,7 +245,7 @@ private:
 
     bool is_ended() const { return is_over() || is_deleted() || has_lost_owner(); }
 
-    void take(const Choice& choice) {
+    void fire(const ChosenTransition& choice) {
         const Heap::Root root(director().heap, to_value(director().heap, choice.transition.action));
         const Path target = target_of(choice.transition);
         if (target.empty())
@@ -254,10 +254,10 @@ private:
     }
 
     /// Calls `visit` for the transitions of a kind, the innermost state's first, until it returns true.
-    void offer(Transition::Kind kind,
+    void visit_transitions(Transition::Kind kind,
                const std::function<bool(std::size_t level, std::size_t index)>& visit) {
         for (std::size_t level = levels_.size(); level-- > 0;) {
-            for (std::size_t i = 0; level < levels_.size() && i < levels_[level].dealt_with.size(); ++i) {
+            for (std::size_t i = 0; level < levels_.size() && i < levels_[level].handled.size(); ++i) {
                 if (transition_at(level, i).kind == kind && visit(level, i)) return;
             }
         }
@@ -266,62 +266,62 @@ private:
         return levels_[level].state->transitions[index];
     }
 
-    void carry_out(const Value& request) {
+    void process_request(const Value& request) {
         if (auto* target = dynamic_cast<State*>(request.as<Object>()))
             return move_to(path_to(*target), {}, now());
-        std::optional<Choice> chosen;
-        offer(Transition::Kind::event, [&](std::size_t level, std::size_t index) {
+        std::optional<ChosenTransition> chosen;
+        visit_transitions(Transition::Kind::event, [&](std::size_t level, std::size_t index) {
             if (resolved(transition_at(level, index).trigger) == request)
                 chosen = {level, transition_at(level, index), now()};
             return chosen.has_value();
         });
-        if (chosen) take(*chosen);
+        if (chosen) fire(*chosen);
     }
 
     /// Consumes the earliest unhandled announcement and returns its source, or nil if there is none.
     Value next_announcement() {
         const Awaitable* first = nullptr;
-        offer(Transition::Kind::event, [&](std::size_t level, std::size_t index) {
+        visit_transitions(Transition::Kind::event, [&](std::size_t level, std::size_t index) {
             const Awaitable* awaited = awaited_by(transition_at(level, index));
-            if (awaited != nullptr && awaited->announcements() > levels_[level].dealt_with[index] &&
+            if (awaited != nullptr && awaited->announcements() > levels_[level].handled[index] &&
                 (first == nullptr || awaited->announced_at() < first->announced_at()))
                 first = awaited;
             return false;
         });
-        offer(Transition::Kind::event, [&](std::size_t level, std::size_t index) {
-            std::uint64_t& dealt_with = levels_[level].dealt_with[index];
+        visit_transitions(Transition::Kind::event, [&](std::size_t level, std::size_t index) {
+            std::uint64_t& handled = levels_[level].handled[index];
             if (first != nullptr && awaited_by(transition_at(level, index)) == first)
-                dealt_with = std::min(dealt_with + 1, first->announcements());
+                handled = std::min(handled + 1, first->announcements());
             return false;
         });
         return const_cast<Awaitable*>(first);
     }
 
     /// The earliest timed transition that is due. The next state counts from the due time, to avoid drift.
-    std::optional<Choice> next_timed() {
-        std::optional<Choice> first;
-        std::uint64_t* has_come = nullptr;
-        offer(Transition::Kind::time, [&](std::size_t level, std::size_t index) {
+    std::optional<ChosenTransition> next_timed() {
+        std::optional<ChosenTransition> first;
+        std::uint64_t* fired_flag = nullptr;
+        visit_transitions(Transition::Kind::time, [&](std::size_t level, std::size_t index) {
             const Transition& transition = transition_at(level, index);
             const double due = levels_[level].entered_at + from_value<double>(transition.trigger, "`after:`");
-            if (levels_[level].dealt_with[index] == 0 && has_reached(now(), due) &&
+            if (levels_[level].handled[index] == 0 && has_reached(now(), due) &&
                 (!first || !has_reached(due, first->time))) {
                 first = {level, transition, due};
-                has_come = &levels_[level].dealt_with[index];
+                fired_flag = &levels_[level].handled[index];
             }
             return false;
         });
-        if (has_come != nullptr) *has_come = 1;
+        if (fired_flag != nullptr) *fired_flag = 1;
         return first;
     }
 
-    std::optional<Choice> next_conditional() {
-        std::optional<Choice> chosen;
-        offer(Transition::Kind::condition, [&](std::size_t level, std::size_t index) {
+    std::optional<ChosenTransition> next_conditional() {
+        std::optional<ChosenTransition> chosen;
+        visit_transitions(Transition::Kind::condition, [&](std::size_t level, std::size_t index) {
             const Transition transition = transition_at(level, index);
             const Value condition = resolved(transition.trigger);
             auto* block = condition.as<Block>();
-            if (is_true(block != nullptr ? director().interpreter().call(*block, &subject(), {})
+            if (is_true(block != nullptr ? director().interpreter().call(*block, &self_object(), {})
                                          : condition) &&
                 level < levels_.size())
                 chosen = {level, transition, now()};
@@ -331,7 +331,7 @@ private:
     }
 
     void request(const Value& event_or_state) {
-        Tracked::forbid_in_binding("send an event");
+        SlotBase::forbid_in_binding("send an event");
         if (is_ended()) return;
         requests_.push_back(event_or_state);
         // In a scene, requests that come before the machine starts are queued until it does.
@@ -341,7 +341,7 @@ private:
     /// One transition is over before the next begins, even if its actions send events.
     void run_to_completion(bool is_turn) {
         if (is_busy_) return;
-        const Temporarily busy(is_busy_, true);
+        const ScopedValue busy(is_busy_, true);
         if (levels_.empty()) {
             const Path outermost = states().get();
             if (outermost.empty()) throw Error(description() + " has no `states=`");
@@ -349,9 +349,9 @@ private:
         }
         announced_before_.clear();
         // Conditions are tested once a tick, so that two which are always true do not loop for ever.
-        bool may_ask = is_turn;
+        bool may_test_conditions = is_turn;
         for (int steps = 0; !is_ended(); ++steps) {
-            if (steps == most_steps_at_once) {
+            if (steps == max_steps_per_tick) {
                 requests_.clear();
                 throw Error(description() + " goes from state to state without end").at(made_at());
             }
@@ -359,14 +359,14 @@ private:
                 const Heap::Root root(director().heap, requests_.front());
                 const Value next = requests_.front();
                 requests_.pop_front();
-                carry_out(next);
+                process_request(next);
             } else if (const Value announced = next_announcement(); !announced.is_nil()) {
-                carry_out(announced);
+                process_request(announced);
             } else if (const auto timed = is_turn ? next_timed() : std::nullopt) {
-                take(*timed);
+                fire(*timed);
             } else if (const auto conditional =
-                           std::exchange(may_ask, false) ? next_conditional() : std::nullopt) {
-                take(*conditional);
+                           std::exchange(may_test_conditions, false) ? next_conditional() : std::nullopt) {
+                fire(*conditional);
             } else {
                 break;
             }
@@ -384,13 +384,13 @@ private:
     void on_progress() override {
         if (has_lost_owner()) return void(director().send(this, "exit!"));
         {
-            const Temporarily busy(is_busy_, true);
+            const ScopedValue busy(is_busy_, true);
             play_cues();
         }
         if (is_closing()) return;
         run_to_completion(true);
         {
-            const Temporarily busy(is_busy_, true);
+            const ScopedValue busy(is_busy_, true);
             play_cues();
             // NOLINTNEXTLINE(modernize-loop-convert): an action may end the machine
             for (std::size_t i = 0; i < levels_.size() && !is_ended(); ++i)
@@ -400,19 +400,19 @@ private:
     }
 
     void on_over() override {
-        ++lives_;
+        ++generation_;
         has_begun_ = false;
         leave_down_to(0);
         requests_.clear();
     }
 
-    std::vector<Level> levels_;  ///< Outermost first.
-    Slot<std::vector<Value>> shown_;
+    std::vector<ActiveState> levels_;  ///< Outermost first.
+    Slot<std::vector<Value>> published_states_;
     std::deque<Value> requests_;
     std::set<std::string> unknown_events_;
     std::map<std::uint64_t, std::uint64_t>
         announced_before_;  ///< Counts at the scene's start, by the awaited object's serial.
-    int lives_ = 0;
+    int generation_ = 0;
     bool has_begun_ = false;
     bool is_ending_cues_ = false;
     bool is_busy_ = false;

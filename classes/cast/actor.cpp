@@ -8,9 +8,9 @@
 #include "classes/cast/inheritance.hpp"
 #include "director/native/class_builder.hpp"
 
-namespace oscar {
+namespace oscar::classes {
 
-std::vector<const Actor*> Actor::lineage(const std::function<bool(const Actor*)>& is_last) const {
+std::vector<const Actor*> Actor::ancestry(const std::function<bool(const Actor*)>& is_last) const {
     std::vector<const Actor*> chain;
     for (const Actor* actor = this; actor != nullptr; actor = actor->parent().get()) {
         // Any cycle is detected by the time the walk has doubled in length.
@@ -23,8 +23,8 @@ std::vector<const Actor*> Actor::lineage(const std::function<bool(const Actor*)>
     return chain;
 }
 
-Mat4 Actor::local_transform(const Vec3& place, const Quat& turn) const {
-    Mat4 transform = translation(place + origin()) * glm::mat4_cast(turn);
+Mat4 Actor::local_transform(const Vec3& offset, const Quat& quat) const {
+    Mat4 transform = translation(offset + origin()) * glm::mat4_cast(quat);
     if (skew() != Vec3(0)) {
         const Vec3 slopes = glm::tan(glm::radians(skew()));
         transform *= Mat4(Mat3(1, 0, 0, slopes.x, 1, 0, slopes.y, slopes.z, 1));
@@ -35,7 +35,7 @@ Mat4 Actor::local_transform(const Vec3& place, const Quat& turn) const {
 
 bool Actor::is_skewed() const {
     return std::ranges::any_of(
-        lineage(), [](const Actor* actor) { return actor->skew() != Vec3(0) || actor->matrix(); });
+        ancestry(), [](const Actor* actor) { return actor->skew() != Vec3(0) || actor->matrix(); });
 }
 
 void Actor::set_matrix(const std::optional<Mat4>& given) {
@@ -45,30 +45,30 @@ void Actor::set_matrix(const std::optional<Mat4>& given) {
     matrix.set(given);
 }
 
-Coat Actor::coat() const {
-    const auto own_over = [](const Actor& actor, const Coat& above) {
-        const Color paint = actor.color();  // first, since a binding sets it
-        Coat own{actor.color.is_set() ? std::optional(paint) : std::nullopt, actor.opacity(),
+MaterialOverride Actor::material_override() const {
+    const auto combine = [](const Actor& actor, const MaterialOverride& above) {
+        const Color own_color = actor.color();  // first, since a binding sets it
+        MaterialOverride own{actor.color.is_set() ? std::optional(own_color) : std::nullopt, actor.opacity(),
                  actor.material().get()};
         if (!actor.inherits()) return own;
         own.opacity *= above.opacity;
-        return own.color || own.material != nullptr ? own : Coat{above.color, own.opacity, above.material};
+        return own.color || own.material != nullptr ? own : MaterialOverride{above.color, own.opacity, above.material};
     };
-    const auto handed_down = [&](const Actor& actor, const Coat& above) {
-        Coat own = own_over(actor, above);
+    const auto for_children = [&](const Actor& actor, const MaterialOverride& above) {
+        MaterialOverride own = combine(actor, above);
         if (own.color) own.material = nullptr;
         return own;
     };
     const Actor* above = inherits() ? parent().get() : nullptr;
-    return own_over(*this, above != nullptr
-                               ? CastSnapshot::inherited(&CastSnapshot::coats, *above, Coat(), handed_down)
-                               : Coat());
+    return combine(*this, above != nullptr
+                               ? CastSnapshot::inherited(&CastSnapshot::material_overrides, *above, MaterialOverride(), for_children)
+                               : MaterialOverride());
 }
 
-Material Actor::plain_look() const {
-    Material look{color()};
-    coat().tint(look, is_ground());
-    return look;
+Material Actor::plain_material() const {
+    Material appearance{color()};
+    material_override().apply_to(appearance, is_ground());
+    return appearance;
 }
 
 Mat4 Actor::world_transform() const {
@@ -79,8 +79,8 @@ Mat4 Actor::world_transform() const {
 
 Vec3 Actor::world_position() const {
     const Actor* above = parent().get();
-    const Vec3 place = matrix() ? transform_point(matrix().value(), position()) : position();
-    return above != nullptr ? transform_point(above->world_transform(), place) : place;
+    const Vec3 local_position = matrix() ? transform_point(matrix().value(), position()) : position();
+    return above != nullptr ? transform_point(above->world_transform(), local_position) : local_position;
 }
 
 bool Actor::is_shown() const {
@@ -90,7 +90,7 @@ bool Actor::is_shown() const {
 }
 
 bool Actor::is_hidden() const {
-    if (!visible() || is_left_over()) return true;
+    if (!visible() || is_stale_part()) return true;
     const Actor* container = is_fixture ? nullptr : parent().get();
     return container != nullptr && container->closed();
 }
@@ -105,7 +105,7 @@ Mat4 Actor::transform_to_draw() const {
 void Actor::set_body(const Ref<ActorBody>& given) {
     drawn_transform.reset();
     body.set(given);
-    if (!given.is_unmade()) own_body();
+    if (!given.is_unresolved()) own_body();
 }
 
 ActorBody* Actor::own_body() {
@@ -126,26 +126,26 @@ std::vector<Part> Actor::parts() const {
     return own != nullptr ? own->parts() : std::vector<Part>();
 }
 
-void Actor::add_instances(const Staging& staging, std::vector<Instance>& instances) const {
-    constexpr Identity next_piece = Identity{1} << 40U;
-    if (is_apart()) return;
-    const Modeler* rough = staging.quality == Quality::draft ? draft_modeler().get() : nullptr;
+void Actor::add_instances(const DrawContext& draw_context, std::vector<Instance>& instances) const {
+    constexpr Identity identity_stride = Identity{1} << 40U;
+    if (is_split()) return;
+    const Modeler* draft_shape = draw_context.quality == Quality::draft ? draft_modeler().get() : nullptr;
     const std::size_t first = instances.size();
-    for (const Part& part : rough != nullptr ? std::vector<Part>{{rough}} : parts()) {
-        Coat look = coat();
-        if (part.color) look.color = part.color;
-        look.draw(*part.modeler, {.transform = transform_to_draw() * part.placement, .material = {color()}},
+    for (const Part& part : draft_shape != nullptr ? std::vector<Part>{{draft_shape}} : parts()) {
+        MaterialOverride appearance = material_override();
+        if (part.color) appearance.color = part.color;
+        appearance.draw(*part.modeler, {.transform = transform_to_draw() * part.placement, .material = {color()}},
                   false, instances);
     }
     // A take's instances come and go, so they bring their own identities.
     for (std::size_t i = first; i < instances.size(); ++i) {
         Identity& identity = instances[i].identity;
-        identity = identity != 0 ? hash_of(serial(), identity).low : serial() + (i - first) * next_piece;
+        identity = identity != 0 ? hash_of(serial(), identity).low : serial() + (i - first) * identity_stride;
     }
 }
 
-Vec3 Actor::place_of(const std::optional<Vec3>& point) const {
-    if (const Actor* child = heart.get(); child != nullptr && !point) return child->place_of(point);
+Vec3 Actor::world_point(const std::optional<Vec3>& point) const {
+    if (const Actor* child = center_child.get(); child != nullptr && !point) return child->world_point(point);
     const Bounds own = point ? Bounds() : shape_bounds(false);
     return transform_point(transform_to_draw(), point.value_or(own.empty() ? origin() : own.centre()));
 }
@@ -154,24 +154,24 @@ Bounds Actor::shape_bounds(bool whole_scene) const {
     Bounds bounds;
     for (const Part& part : parts())
         bounds.add(
-            (whole_scene ? part.modeler->reach() : part.modeler->extent()).transformed(part.placement));
+            (whole_scene ? part.modeler->scene_bounds() : part.modeler->extent()).transformed(part.placement));
     return bounds;
 }
 
 Bounds Actor::own_bounds(bool whole_scene) const {
-    Bounds bounds = is_apart() ? Bounds() : shape_bounds(whole_scene);
-    if (whole_scene) bounds.add(envelope);
+    Bounds bounds = is_split() ? Bounds() : shape_bounds(whole_scene);
+    if (whole_scene) bounds.add(children_bounds);
     if (!whole_scene || bounds.empty()) return bounds.transformed(world_transform());
-    using Traveller = CastSnapshot::Traveller;
-    const auto derive = [](const Actor& actor, const Traveller& above) {
-        return actor.travel.empty() ? Traveller{above.actor, above.transform * actor.local_transform()}
-                                    : Traveller{&actor, actor.local_transform()};
+    using MovingAncestor = CastSnapshot::MovingAncestor;
+    const auto derive = [](const Actor& actor, const MovingAncestor& above) {
+        return actor.travel_bounds.empty() ? MovingAncestor{above.actor, above.transform * actor.local_transform()}
+                                    : MovingAncestor{&actor, actor.local_transform()};
     };
     Mat4 transform(1);
     for (const Actor* from = this; from != nullptr;) {
-        const auto [actor, way_up] =
-            CastSnapshot::inherited(&CastSnapshot::travellers, *from, Traveller(), derive);
-        transform = way_up * transform;
+        const auto [actor, to_ancestor] =
+            CastSnapshot::inherited(&CastSnapshot::moving_ancestors, *from, MovingAncestor(), derive);
+        transform = to_ancestor * transform;
         if (actor == nullptr) break;
         // The moving ancestor may have any rotation anywhere along its path, so bound it by a sphere.
         double radius = 0;
@@ -179,14 +179,14 @@ Bounds Actor::own_bounds(bool whole_scene) const {
             radius = std::max(radius, glm::distance(transform_point(transform, corner),
                                                     actor->position() + actor->origin()));
         }
-        bounds = actor->travel.grown(radius);
+        bounds = actor->travel_bounds.grown(radius);
         transform = translation(actor->origin());
         from = actor->parent().get();
     }
     return bounds.transformed(transform);
 }
 
-std::vector<const Actor*> Actor::families_of(Director& director, const std::vector<const Actor*>& actors) {
+std::vector<const Actor*> Actor::with_descendants(Director& director, const std::vector<const Actor*>& actors) {
     const std::unordered_set<const Actor*> chosen(actors.begin(), actors.end());
     Inheritance<bool> belongs;
     const auto derive = [&](const Actor& actor, bool above) {
@@ -195,7 +195,7 @@ std::vector<const Actor*> Actor::families_of(Director& director, const std::vect
     std::vector<const Actor*> found;
     for (const Actor* actor : director.kept<Actor>()) {
         // Another actor's parent may not have been made yet.
-        if (!chosen.contains(actor) && actor->parent().is_unmade()) continue;
+        if (!chosen.contains(actor) && actor->parent().is_unresolved()) continue;
         if (belongs.of(*actor, false, derive)) found.push_back(actor);
     }
     return found;
@@ -204,7 +204,7 @@ std::vector<const Actor*> Actor::families_of(Director& director, const std::vect
 Bounds Actor::bounds_of(Director& director, const std::vector<Actor*>& actors, bool whole_scene) {
     const CastSnapshot snapshot(director);
     Bounds bounds;
-    for (const Actor* actor : families_of(director, {actors.begin(), actors.end()}))
+    for (const Actor* actor : with_descendants(director, {actors.begin(), actors.end()}))
         bounds.add(actor->own_bounds(whole_scene));
     return bounds;
 }
@@ -214,28 +214,28 @@ std::vector<Bounds> Actor::bounds_of_each(Director& director, const std::vector<
     const CastSnapshot snapshot(director);
     Inheritance<int> depths;
     std::multimap<int, const Actor*, std::greater<>> deepest_first;
-    for (const Actor* actor : families_of(director, {actors.begin(), actors.end()}))
+    for (const Actor* actor : with_descendants(director, {actors.begin(), actors.end()}))
         deepest_first.emplace(depths.of(*actor, 0, [](const Actor&, int above) { return above + 1; }), actor);
-    std::unordered_map<const Actor*, Bounds> families;
+    std::unordered_map<const Actor*, Bounds> subtree_bounds;
     for (const auto& [depth, actor] : deepest_first) {
-        Bounds& own = families[actor];
+        Bounds& own = subtree_bounds[actor];
         own.add(actor->own_bounds(whole_scene));
-        if (!actor->is_hidden()) families[actor->parent().get()].add(own);
+        if (!actor->is_hidden()) subtree_bounds[actor->parent().get()].add(own);
     }
     std::vector<Bounds> found(actors.size());
-    std::ranges::transform(actors, found.begin(), [&](const Actor* actor) { return families[actor]; });
+    std::ranges::transform(actors, found.begin(), [&](const Actor* actor) { return subtree_bounds[actor]; });
     return found;
 }
 
 Bounds Actor::tight_bounds() const {
     const CastSnapshot snapshot(director());
     Bounds bounds;
-    for (const Actor* actor : families_of(director(), {this})) {
-        if (actor->is_apart()) continue;
+    for (const Actor* actor : with_descendants(director(), {this})) {
+        if (actor->is_split()) continue;
         const std::vector<Part> shapes = actor->parts();
         if (shapes.empty()) bounds.add(actor->own_bounds(false));
         for (const Part& part : shapes)
-            bounds.add(part.modeler->bounds_under(actor->world_transform() * part.placement));
+            bounds.add(part.modeler->transformed_bounds(actor->world_transform() * part.placement));
     }
     return bounds;
 }
@@ -245,7 +245,7 @@ namespace {
 template <int Axis>
 void rotate(Actor& actor, double degrees) {
     const Quat turn = glm::normalize(actor.quaternion() * rotation_about(Mat3(1)[Axis], degrees));
-    actor.rotation.set({turn, angles_of(turn), false, actor.rotation().turned + Mat3(1)[Axis] * degrees});
+    actor.rotation.set({turn, angles_of(turn), false, actor.rotation().accumulated_angles + Mat3(1)[Axis] * degrees});
 }
 
 void aim(Actor& actor, const Vec3& direction) {
@@ -254,30 +254,30 @@ void aim(Actor& actor, const Vec3& direction) {
                                             actor.quaternion()));
 }
 
-Object* known_container(const Actor& actor) {
+Object* script_container(const Actor& actor) {
     Actor* container = container_of(actor);
-    return container != nullptr ? container->face() : nullptr;
+    return container != nullptr ? container->script_object() : nullptr;
 }
 
 void pick_up_all(Actor& carrier, const Refs<Actor>& actors) {
     for (Actor* actor : actors.get()) pick_up(carrier, actor);
 }
 
-void drop_some(Actor& carrier, const Refs<Actor>& actors) {
+void drop_each(Actor& carrier, const Refs<Actor>& actors) {
     for (Actor* actor : actors.get()) drop(carrier, actor);
 }
 
-void open_up(Actor& actor) {
+void open_actor(Actor& actor) {
     actor.closed.set(false);
 }
 
-void shut(Actor& actor) {
+void close_actor(Actor& actor) {
     actor.closed.set(true);
 }
 
 Quat world_quaternion(Actor& actor) {
     Quat turn(1, 0, 0, 0);
-    for (const Actor* one : actor.lineage()) turn = one->quaternion() * turn;
+    for (const Actor* one : actor.ancestry()) turn = one->quaternion() * turn;
     return turn;
 }
 
@@ -327,16 +327,16 @@ void declare_actor(Director& director) {
                 "(xmin, xmax, ymin, ymax, zmin, zmax) in the world, with its children.")
         .slot("closed", &Actor::closed,
               "Whether it hides its contents, and keeps what is passed down from them.")
-        .method("open!", &open_up, "Shows its contents.")
-        .method("close!", &shut, "Hides its contents.")
+        .method("open!", &open_actor, "Shows its contents.")
+        .method("close!", &close_actor, "Hides its contents.")
         .method("contents?", &contents_of, "Its children, but for its own parts and what its mounts hold.")
-        .method("container?", &known_container, "The actor that it is in or on, or nil.")
+        .method("container?", &script_container, "The actor that it is in or on, or nil.")
         .method("pass_down: message", &pass_down,
                 "Sends \"off!\", or (\"color=\", \"red\"), to all inside it that understand it, as far as "
                 "they are open.")
         .method("pick_up: actors", &pick_up_all,
                 "Makes them its children, which stay where they are in the world.")
-        .method("drop: actors", &drop_some, "Lets them go, where they are, into its own container.")
+        .method("drop: actors", &drop_each, "Lets them go, where they are, into its own container.")
         .method("add_mount: (name, place)", &add_mount, "Gives it a MOUNT: a named place to hold an actor.")
         .method("mount: name", &mount_of, "One of its mounts.")
         .method("mounts?", &mount_names, "Their names.");

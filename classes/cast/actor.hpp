@@ -10,10 +10,10 @@
 #include "classes/materials/material.hpp"
 #include "director/references.hpp"
 
-namespace oscar {
+namespace oscar::classes {
 
 /// The properties of the shot that an actor needs to make its instances.
-struct Staging {
+struct DrawContext {
     Vec3 up;
     Quality quality;
 };
@@ -27,7 +27,7 @@ public:
         Quat quaternion{1, 0, 0, 0};
         Vec3 angles{0};
         bool are_angles_given = false;
-        Vec3 turned{0};  ///< The sum of its rotations about its own axes, in degrees.
+        Vec3 accumulated_angles{0};  ///< The sum of its rotations about its own axes, in degrees.
         bool operator==(const Rotation&) const = default;
     };
 
@@ -39,18 +39,18 @@ public:
     void set_quaternion(const Quat& turn) { rotation.set({turn, angles_of(turn)}); }
 
     /// This actor and its ancestors, up to the root or the first that `is_last` accepts. Throws on a cycle.
-    std::vector<const Actor*> lineage(const std::function<bool(const Actor*)>& is_last = {}) const;
+    std::vector<const Actor*> ancestry(const std::function<bool(const Actor*)>& is_last = {}) const;
     Mat4 world_transform() const;
     Vec3 world_position() const;
     /// The local transform that the actor would have with this position and rotation.
-    Mat4 local_transform(const Vec3& place, const Quat& turn) const;
+    Mat4 local_transform(const Vec3& offset, const Quat& quat) const;
     /// Whether neither this actor nor any ancestor is hidden.
     bool is_shown() const;
     virtual bool is_ground() const { return false; }
 
     /// Its modeler or, if it has none, its body's shapes.
     std::vector<Part> parts() const;
-    virtual void add_instances(const Staging& staging, std::vector<Instance>& instances) const;
+    virtual void add_instances(const DrawContext& draw_context, std::vector<Instance>& instances) const;
     /// Whether this actor or an ancestor has a `skew` or a `matrix`.
     bool is_skewed() const;
     void set_matrix(const std::optional<Mat4>& given);
@@ -67,11 +67,11 @@ public:
     void on_deleted() override;
     void trace(Tracer& tracer) const override;
     std::string description() const override;
-    void restate(Restatement& restatement) const override;
+    void on_save(SaveInstructions& restatement) const override;
     bool is_part() const override { return !role.empty(); }
 
     /// The world position of a point in the modeler's coordinates, by default the centre of its bounds.
-    Vec3 place_of(const std::optional<Vec3>& point) const;
+    Vec3 world_point(const std::optional<Vec3>& point) const;
     /// World bounds without the children: now or, with `whole_scene`, wherever its data will take it.
     Bounds own_bounds(bool whole_scene) const;
     /// The world bounds of `actors` and their shown descendants together.
@@ -108,9 +108,9 @@ public:
     bool is_mount_frame = false;  ///< It stands between a mount's actor and what the mount holds.
     bool has_carried = false;
     /// The object that this actor stands in for, as a robot's base does for the robot. May be null.
-    Object* principal = nullptr;
+    Object* represented_object = nullptr;
     /// The object by which scripts know this actor.
-    Object* face() { return principal != nullptr ? principal : this; }
+    Object* script_object() { return represented_object != nullptr ? represented_object : this; }
     /// Counts a director's actors that have been deleted. It is a `Director::class_state`.
     struct Deletions {
         std::uint64_t count = 0;
@@ -118,12 +118,12 @@ public:
     /// The ACTIVITY cues that compete for this actor.
     std::vector<Object*> activities;
     /// For an actor that only groups others: the child whose centre counts as its own.
-    Ref<Actor> heart;
+    Ref<Actor> center_child;
     /// In its own coordinates, where a liaison or cues will take its children in this scene.
-    Bounds envelope;
+    Bounds children_bounds;
 
     /// The positions that a liaison will give it in this scene.
-    Bounds travel;
+    Bounds travel_bounds;
     /// The positions that cues will give it in this scene.
     std::vector<Vec3> destinations;
 
@@ -133,9 +133,9 @@ public:
 protected:
     Mat4 transform_to_draw() const;
     /// The actor's colour, opacity and material, including what it inherits.
-    Coat coat() const;
+    MaterialOverride material_override() const;
     /// The material of an actor that draws without a modeler.
-    Material plain_look() const;
+    Material plain_material() const;
     explicit Actor(const Color& own_color, double own_opacity = 1) : color(own_color), opacity(own_opacity) {}
     /// The bounds of the actor's shapes, in its own coordinates.
     virtual Bounds shape_bounds(bool whole_scene) const;
@@ -151,20 +151,20 @@ private:
 
     Mat4 local_transform() const { return local_transform(position(), quaternion()); }
     /// `actors` and their shown descendants.
-    static std::vector<const Actor*> families_of(Director& director, const std::vector<const Actor*>& actors);
-    bool is_apart() const;
+    static std::vector<const Actor*> with_descendants(Director& director, const std::vector<const Actor*>& actors);
+    bool is_split() const;
     void adopt(const NamedPart& part, const std::vector<NamedPart>& all);
     /// Whether this is a part of a model that its owner no longer has.
-    bool is_left_over() const { return whole_ != nullptr && !whole_->is_apart(); }
+    bool is_stale_part() const { return part_owner_ != nullptr && !part_owner_->is_split(); }
     /// Whether it is off, a stale part, or inside a closed container.
     bool is_hidden() const;
-    void take_apart();
-    void put_together();
+    void split_into_parts();
+    void remove_parts();
 
     Slot<std::vector<NamedPart>> parts_;
-    Ref<Modeler> divided_;
-    int divided_edition_ = 0;
-    const Actor* whole_ = nullptr;
+    Ref<Modeler> split_modeler_;
+    int split_version_ = 0;
+    const Actor* part_owner_ = nullptr;
 };
 
 }  // namespace oscar

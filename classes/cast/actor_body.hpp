@@ -5,7 +5,7 @@
 #include "classes/common/modeler.hpp"
 #include "director/references.hpp"
 
-namespace oscar {
+namespace oscar::classes {
 
 class Actor;
 

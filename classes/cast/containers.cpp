@@ -7,16 +7,16 @@
 #include "director/tasks.hpp"
 #include "director/unknown_selector.hpp"
 
-namespace oscar {
+namespace oscar::classes {
 
 namespace {
 
 /// The actor's parent and, if that is a part, its owners in turn. Empty for a part or a mounted actor.
 std::vector<const Actor*> holders_of(const Actor& actor) {
     std::vector<const Actor*> holders;
-    if (actor.is_fixture || actor.parent().is_unmade()) return holders;
+    if (actor.is_fixture || actor.parent().is_unresolved()) return holders;
     for (const Actor* above :
-         actor.lineage([&](const Actor* one) { return one != &actor && !one->is_fixture; })) {
+         actor.ancestry([&](const Actor* one) { return one != &actor && !one->is_fixture; })) {
         if (above == &actor) continue;
         if (above->is_mount_frame) break;
         holders.push_back(above);
@@ -26,7 +26,7 @@ std::vector<const Actor*> holders_of(const Actor& actor) {
 }
 
 /// The matrix's scale factor, or nothing unless it is a rotation with a uniform positive scale.
-std::optional<double> even_scale(const Mat3& matrix) {
+std::optional<double> uniform_scale(const Mat3& matrix) {
     const double scale = std::cbrt(glm::determinant(matrix));
     const Mat3 error = glm::transpose(matrix) * matrix - Mat3(scale * scale);
     const double size = glm::length(error[0]) + glm::length(error[1]) + glm::length(error[2]);
@@ -37,7 +37,7 @@ std::optional<double> even_scale(const Mat3& matrix) {
 }  // namespace
 
 Actor* container_of(const Actor& actor) {
-    for (const Actor* above : actor.lineage()) {
+    for (const Actor* above : actor.ancestry()) {
         if (above != &actor && !above->is_mount_frame) return const_cast<Actor*>(above);
     }
     return nullptr;
@@ -66,11 +66,11 @@ Value pass_down(Actor& container, const Value& message) {
     }
     const Message first{selector.name, selector.rest.empty() ? selector.suffix : Suffix::query};
     std::vector<Value> receivers;
-    for (std::vector<Actor*> waiting{&container}; !waiting.empty();) {
-        Actor* actor = waiting.back();
-        waiting.pop_back();
+    for (std::vector<Actor*> stack{&container}; !stack.empty();) {
+        Actor* actor = stack.back();
+        stack.pop_back();
         if (actor != &container && understands(*actor, first)) receivers.emplace_back(actor);
-        if (!actor->closed()) waiting.insert(waiting.end(), contents[actor].rbegin(), contents[actor].rend());
+        if (!actor->closed()) stack.insert(stack.end(), contents[actor].rbegin(), contents[actor].rend());
     }
     const auto knows = [&](const Class* type) { return type->understands(first); };
     const auto has_own = [&](const Actor* actor) { return understands(*actor, first); };
@@ -82,7 +82,7 @@ Value pass_down(Actor& container, const Value& message) {
 }
 
 void move_into(Actor& actor, Actor* parent) {
-    if (parent != nullptr && std::ranges::count(parent->lineage(), &actor) > 0)
+    if (parent != nullptr && std::ranges::count(parent->ancestry(), &actor) > 0)
         throw Error(actor.description() + " cannot be picked up by itself, or by what it holds");
     const Mat4 frame = parent != nullptr ? parent->world_transform() : Mat4(1);
     if (!std::isnormal(glm::determinant(frame)))
@@ -92,7 +92,7 @@ void move_into(Actor& actor, Actor* parent) {
                         actor.matrix().value_or(Mat4(1));
     actor.drawn_transform.reset();
     actor.parent.set(Ref<Actor>(parent));
-    const std::optional<double> scale = even_scale(Mat3(change));
+    const std::optional<double> scale = uniform_scale(Mat3(change));
     if (!scale) return actor.matrix.set(translation(Vec3(change[3])) * Mat4(Mat3(change)));
     if (actor.matrix()) actor.matrix.set(std::nullopt);
     actor.position.set(transform_point(change, actor.position() + actor.origin()) - actor.origin());
@@ -108,7 +108,7 @@ void pick_up(Actor& carrier, Actor* actor) {
 }
 
 void drop(Actor& carrier, Actor* actor) {
-    const std::vector<const Actor*> above = actor->lineage();
+    const std::vector<const Actor*> above = actor->ancestry();
     const auto whole =
         std::find_if(above.begin() + 1, above.end(), [](const Actor* one) { return !one->is_fixture; });
     const auto beyond = whole == above.end() ? whole : whole + 1;

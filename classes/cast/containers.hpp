@@ -4,7 +4,7 @@
 
 #include "classes/cast/actor.hpp"
 
-namespace oscar {
+namespace oscar::classes {
 
 /// The children of `container` and of its parts, except the parts themselves and what its mounts hold.
 std::vector<Actor*> contents_of(const Actor& container);
@@ -23,12 +23,12 @@ void drop(Actor& carrier, Actor* actor);
 void drop_all(Actor& carrier);
 
 // In mount.cpp.
-void add_mount(Actor& actor, const PartName& name, const Vec3& place);
+void add_mount(Actor& actor, const PartName& name, const Vec3& position);
 Object* mount_of(const Actor& actor, const PartName& name);
 std::vector<std::string> mount_names(const Actor& actor);
 /// Gives an actor that has just been copied mounts of its own.
 void copy_mounts(Actor& actor);
 void remove_mounts(Actor& actor);
-void restate_mounts(const Actor& actor, Restatement& restatement);
+void restate_mounts(const Actor& actor, SaveInstructions& restatement);
 
 }  // namespace oscar

@@ -3,7 +3,7 @@
 #include "director/native/idle_rules.hpp"
 #include "geometry/shapes/shapes.hpp"
 
-namespace oscar {
+namespace oscar::classes {
 namespace {
 
 class Floor final : public Actor {
@@ -13,12 +13,12 @@ public:
     Floor() : Actor(Color{Vec3(0.875, 0.885, 0.905)}) {}
 
     bool is_ground() const override { return true; }
-    void add_instances(const Staging& staging, std::vector<Instance>& instances) const override {
+    void add_instances(const DrawContext& draw_context, std::vector<Instance>& instances) const override {
         instances.push_back(
             {.identity = serial(),
-             .transform = transform_to_draw() * glm::mat4_cast(rotation_between({0, 1, 0}, staging.up)),
-             .geometry = {.source = DiscSource()},
-             .material = plain_look(),
+             .transform = transform_to_draw() * glm::mat4_cast(rotation_between({0, 1, 0}, draw_context.up)),
+             .geometry = {.source = geometry::DiscSource()},
+             .material = plain_material(),
              .is_ground = true,
              .shows_only_shadows = shadows_only()});
     }

@@ -4,11 +4,11 @@
 
 #include <unordered_map>
 
-#include "base/temporarily.hpp"
+#include "base/scoped_value.hpp"
 #include "classes/cast/actor.hpp"
 #include "director/director.hpp"
 
-namespace oscar {
+namespace oscar::classes {
 
 /// Memoises a value of each actor that derives from its parent's, so that a deep hierarchy costs no more than
 /// a flat one.
@@ -16,17 +16,17 @@ template <class T>
 class Inheritance {
 public:
     /// `derive` takes an actor and its parent's value, or `root_value` if it has no parent.
-    T of(const Actor& actor, T top, const auto& derive) {
-        if (actor.parent().get() == nullptr) return derive(actor, top);
-        const auto is_known = [&](const Actor* one) { return known_.contains(one); };
-        const std::vector<const Actor*> chain = actor.lineage(is_known);
+    T of(const Actor& actor, T root_value, const auto& derive) {
+        if (actor.parent().get() == nullptr) return derive(actor, root_value);
+        const auto is_known = [&](const Actor* one) { return cache_.contains(one); };
+        const std::vector<const Actor*> chain = actor.ancestry(is_known);
         for (auto one = chain.rbegin(); one != chain.rend(); ++one)
-            top = is_known(*one) ? known_.at(*one) : known_.emplace(*one, derive(**one, top)).first->second;
-        return top;
+            root_value = is_known(*one) ? cache_.at(*one) : cache_.emplace(*one, derive(**one, root_value)).first->second;
+        return root_value;
     }
 
 private:
-    std::unordered_map<const Actor*, T> known_;
+    std::unordered_map<const Actor*, T> cache_;
 };
 
 /// A scope in which no actor may change, so that inherited values can be cached.
@@ -36,19 +36,19 @@ public:
 
     /// As Inheritance::of, using the snapshot if there is one. Bindings bypass it, to record their inputs.
     template <class T>
-    static T inherited(Inheritance<T> CastSnapshot::* kind, const Actor& actor, T top, const auto& derive) {
-        if (actor.parent().get() == nullptr) return derive(actor, top);
+    static T inherited(Inheritance<T> CastSnapshot::* kind, const Actor& actor, T root_value, const auto& derive) {
+        if (actor.parent().get() == nullptr) return derive(actor, root_value);
         CastSnapshot* snapshot = actor.director().class_state<Innermost>().snapshot;
-        if (snapshot != nullptr && !Tracked::binding_is_running())
-            return (snapshot->*kind).of(actor, top, derive);
-        const std::vector<const Actor*> chain = actor.lineage();
-        for (auto one = chain.rbegin(); one != chain.rend(); ++one) top = derive(**one, top);
-        return top;
+        if (snapshot != nullptr && !SlotBase::binding_is_running())
+            return (snapshot->*kind).of(actor, root_value, derive);
+        const std::vector<const Actor*> chain = actor.ancestry();
+        for (auto one = chain.rbegin(); one != chain.rend(); ++one) root_value = derive(**one, root_value);
+        return root_value;
     }
 
     /// The nearest actor with `travel_bounds`, from a given actor upwards, and the transform into its
     /// parent's coordinates. If there is none, the transform is into the world's.
-    struct Traveller {
+    struct MovingAncestor {
         const Actor* actor = nullptr;
         Mat4 transform{1};
     };
@@ -56,15 +56,15 @@ public:
     Inheritance<Mat4> world_transforms;
     Inheritance<Mat4> drawn_transforms;
     Inheritance<bool> shown;
-    Inheritance<Coat> coats;  ///< For a child with no colour or material of its own.
-    Inheritance<Traveller> travellers;
+    Inheritance<MaterialOverride> material_overrides;  ///< For a child with no colour or material of its own.
+    Inheritance<MovingAncestor> moving_ancestors;
 
 private:
     struct Innermost {
         CastSnapshot* snapshot = nullptr;
     };
 
-    Temporarily<CastSnapshot*> scope_;
+    ScopedValue<CastSnapshot*> scope_;
 };
 
 }  // namespace oscar

@@ -1,11 +1,11 @@
 #include <fmt/core.h>
 
-#include "base/temporarily.hpp"
+#include "base/scoped_value.hpp"
 #include "classes/cast/containers.hpp"
 #include "director/native/class_builder.hpp"
-#include "director/restatement.hpp"
+#include "director/save_instructions.hpp"
 
-namespace oscar {
+namespace oscar::classes {
 
 namespace {
 
@@ -21,11 +21,11 @@ public:
         frame.inherits.set(true);
         frame.parent.set(Ref<Actor>(&actor));
         // Scripts cannot make a mount with `new`, so the class has a factory only for this call.
-        const Temporarily maker(
+        const ScopedValue maker(
             director.find_class(class_name)->traits.make,
             +[](Heap& heap) -> Object* { return heap.make<Mount>(); });
         auto& mount = director.make<Mount>();
-        mount.word = name;
+        mount.mount_name = name;
         mount.owner_ = &actor;
         mount.frame_ = &frame;
         mount.note_origin(
@@ -34,13 +34,13 @@ public:
         return mount;
     }
 
-    void set_place(const Vec3& given) {
-        place.set(given);
+    void set_position(const Vec3& given) {
+        position.set(given);
         frame_->position.set(given);
     }
 
-    void set_turn(const Vec3& angles) {
-        turn.set(angles);
+    void set_orientation(const Vec3& angles) {
+        orientation.set(angles);
         frame_->set_orientation(angles);
     }
 
@@ -54,7 +54,7 @@ public:
         if (held() != nullptr)
             throw Error(description() + " holds " + held()->description() + " already")
                 .hint("send it `drop!` first");
-        oscar::pick_up(*frame_, actor);
+        oscar::classes::pick_up(*frame_, actor);
         delegate.set(actor);
     }
 
@@ -68,22 +68,22 @@ public:
         actor->set_orientation(Vec3(0));
     }
 
-    void let_go() {
+    void drop_held() {
         if (Actor* actor = held()) drop(*owner_, actor);
         delegate.set({});
     }
 
-    Vec3 world_place() const { return frame_->world_position(); }
+    Vec3 world_position() const { return frame_->world_position(); }
 
     const std::vector<Value>* members() const override {
-        static const std::vector<Value> nobody;
-        return held() != nullptr ? nullptr : &nobody;
+        static const std::vector<Value> no_members;
+        return held() != nullptr ? nullptr : &no_members;
     }
 
     std::string description() const override { return frame_->role; }
 
     void on_deleted() override {
-        let_go();
+        drop_held();
         owner_->mounts.modify([&](std::vector<Value>& all) { std::erase(all, Value(this)); });
         if (!frame_->is_deleted()) director().remove(*frame_);
     }
@@ -94,8 +94,8 @@ public:
         tracer.mark(frame_);
     }
 
-    void restate(Restatement& restatement) const override {
-        restatement.left_out.emplace_back("delegate");
+    void on_save(SaveInstructions& restatement) const override {
+        restatement.omitted_slots.emplace_back("delegate");
         Actor* actor = held();
         if (actor == nullptr) return;
         Heap& heap = director().heap;
@@ -108,9 +108,9 @@ public:
         }
     }
 
-    std::string word;
-    Slot<Vec3> place{Vec3(0)};
-    Slot<Vec3> turn{Vec3(0)};
+    std::string mount_name;
+    Slot<Vec3> position{Vec3(0)};
+    Slot<Vec3> orientation{Vec3(0)};
 
 private:
     Actor* owner_ = nullptr;
@@ -128,7 +128,7 @@ std::vector<Mount*> mounts_on(const Actor& actor) {
 
 std::vector<std::string> mount_names(const Actor& actor) {
     std::vector<std::string> names;
-    for (const Mount* mount : mounts_on(actor)) names.push_back(mount->word);
+    for (const Mount* mount : mounts_on(actor)) names.push_back(mount->mount_name);
     return names;
 }
 
@@ -138,11 +138,11 @@ Object* mount_of(const Actor& actor, const PartName& name) {
     return mounts_on(actor)[std::ranges::find(names, name.text) - names.begin()];
 }
 
-void add_mount(Actor& actor, const PartName& name, const Vec3& place) {
-    Tracked::forbid_in_binding("add a mount");
+void add_mount(Actor& actor, const PartName& name, const Vec3& position) {
+    SlotBase::forbid_in_binding("add a mount");
     if (std::ranges::count(mount_names(actor), name.text) > 0)
         throw Error(fmt::format("{} has a mount \"{}\" already", actor.description(), name.text));
-    Mount::make(actor, name.text).set_place(place);
+    Mount::make(actor, name.text).set_position(position);
 }
 
 void copy_mounts(Actor& actor) {
@@ -150,9 +150,9 @@ void copy_mounts(Actor& actor) {
     if (originals.empty()) return;
     actor.mounts.set({});
     for (const Mount* original : originals) {
-        Mount& copy = Mount::make(actor, original->word);
-        copy.set_place(original->place());
-        if (original->turn.is_set()) copy.set_turn(original->turn());
+        Mount& copy = Mount::make(actor, original->mount_name);
+        copy.set_position(original->position());
+        if (original->orientation.is_set()) copy.set_orientation(original->orientation());
     }
 }
 
@@ -160,11 +160,11 @@ void remove_mounts(Actor& actor) {
     for (Mount* mount : mounts_on(actor)) actor.director().remove(*mount);
 }
 
-void restate_mounts(const Actor& actor, Restatement& restatement) {
+void restate_mounts(const Actor& actor, SaveInstructions& restatement) {
     Heap& heap = actor.director().heap;
     for (Mount* mount : mounts_on(actor)) {
         restatement.send(actor,
-                         "add_mount:", heap.list({heap.text(mount->word), to_value(heap, mount->place())}));
+                         "add_mount:", heap.list({heap.text(mount->mount_name), to_value(heap, mount->position())}));
         restatement.parts.emplace_back(mount);
     }
 }
@@ -173,16 +173,16 @@ void declare_mount(Director& director) {
     ClassBuilder<Mount> mount(director, "OBJECT",
                               "A named place on an actor, made by its `add_mount:`. A message that it does "
                               "not know goes to what it holds, if anything.");
-    mount.built().traits.passes_messages_on = true;
+    mount.built().traits.forwards_messages = true;
     mount.built().traits.make = nullptr;
-    mount.slot("place", &Mount::place, &Mount::place, &Mount::set_place, "In its actor's coordinates.")
-        .slot("turn", &Mount::turn, &Mount::turn, &Mount::set_turn, "Its orientation on its actor.",
+    mount.slot("place", &Mount::position, &Mount::position, &Mount::set_position, "In its actor's coordinates.")
+        .slot("turn", &Mount::orientation, &Mount::orientation, &Mount::set_orientation, "Its orientation on its actor.",
               {.unit = "degrees", .blend = Blend::angles})
         .method("hold: actor", &Mount::hold, "Puts an actor at its place, turned as it is.")
         .method("pick_up: actor", &Mount::pick_up, "Takes an actor, which stays where it is in the world.")
-        .method("drop!", &Mount::let_go, "Lets go of what it holds, where that is.")
+        .method("drop!", &Mount::drop_held, "Lets go of what it holds, where that is.")
         .method("held?", &Mount::held, "What it holds, or nil.")
-        .method("world_place?", &Mount::world_place, "Its `place`, in the world's coordinates.");
+        .method("world_place?", &Mount::world_position, "Its `place`, in the world's coordinates.");
 }
 
 }  // namespace oscar

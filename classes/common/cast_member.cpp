@@ -2,7 +2,7 @@
 
 #include "director/native/class_builder.hpp"
 
-namespace oscar {
+namespace oscar::classes {
 
 void declare_cast_member(Director& director) {
     ClassBuilder<CastMember>(director, "OBJECT", "What actors, cameras, lights and overlays share.")

@@ -4,7 +4,7 @@
 
 #include "director/object.hpp"
 
-namespace oscar {
+namespace oscar::classes {
 
 class CastMember : public Object {
 public:

@@ -4,7 +4,7 @@
 
 #include "base/text.hpp"
 
-namespace oscar {
+namespace oscar::classes {
 
 std::optional<Color> Convert<Color>::from(const Value& value) {
     if (const auto name = Convert<std::string>::from(value)) return Color::parse(*name);
@@ -13,7 +13,7 @@ std::optional<Color> Convert<Color>::from(const Value& value) {
     // Sums of fractions may fall just outside the range by rounding.
     const Vec3 inside = glm::clamp(*rgb, 0.0, 1.0);
     if (glm::distance(inside, *rgb) < 1e-9) return Color{inside};
-    throw Error(fmt::format("a colour's numbers go from 0 to 1, and these are {}", to_text(plain(value))))
+    throw Error(fmt::format("a colour's numbers go from 0 to 1, and these are {}", to_text(plain_value(value))))
         .hint(std::max({rgb->r, rgb->g, rgb->b}) > 2 ? "for numbers up to 255, write `(r, g, b) / 255`" : "");
 }
 Value Convert<Color>::to(Heap& heap, const Color& item) {
@@ -24,9 +24,9 @@ std::optional<Size> Convert<Size>::from(const Value& value) {
     const auto sides = Convert<std::vector<int>>::from(value);
     if (!sides || sides->size() != 2) return std::nullopt;
     for (const int side : *sides) {
-        if (side >= 1 && side <= Size::longest_side) continue;
+        if (side >= 1 && side <= Size::max_side) continue;
         throw Error(fmt::format("a side of the picture must be from 1 to {} pixels, not {}",
-                                Size::longest_side, side));
+                                Size::max_side, side));
     }
     return Size{(*sides)[0], (*sides)[1]};
 }
@@ -43,7 +43,7 @@ Value Convert<PartName>::to(Heap& heap, const PartName& item) {
 }
 
 std::optional<Direction> Convert<Direction>::from(const Value& value) {
-    if (const auto axis = choose(value, {"x", "y", "z", "-x", "-y", "-z"})) {
+    if (const auto axis = find_choice(value, {"x", "y", "z", "-x", "-y", "-z"})) {
         Vec3 unit(0);
         unit[static_cast<int>(*axis % 3)] = *axis < 3 ? 1 : -1;
         return Direction{unit};

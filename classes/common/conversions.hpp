@@ -6,7 +6,7 @@
 #include "stage/color/color.hpp"
 #include "stage/image.hpp"
 
-namespace oscar {
+namespace oscar::classes {
 
 /// A vector of length 1.
 struct Direction {

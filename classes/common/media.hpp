@@ -7,7 +7,7 @@
 #include "director/director.hpp"
 #include "classes/common/media_services.hpp"
 
-namespace oscar {
+namespace oscar::classes {
 
 // Files are probed as soon as they are named, so that a missing one does not stop a film halfway.
 

@@ -10,7 +10,7 @@
 #include "stage/overlay.hpp"
 #include "stage/soundtrack.hpp"
 
-namespace oscar {
+namespace oscar::classes {
 
 class MediaServices {
 public:
@@ -21,7 +21,7 @@ public:
     virtual std::vector<Subtitle> read_subtitles(const std::string& path) const = 0;
     /// Throws if no font of that family is installed.
     virtual void check_font(const std::string& family) const = 0;
-    virtual std::vector<std::vector<Vec2>> letter_outlines(const LetterOrder& order) const = 0;
+    virtual std::vector<std::vector<Vec2>> letter_outlines(const TextOutlineRequest& order) const = 0;
 };
 
 }  // namespace oscar

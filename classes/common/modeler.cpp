@@ -4,30 +4,30 @@
 #include "director/native/idle_rules.hpp"
 #include "geometry/modelling/solids.hpp"
 #include "geometry/store/geometry_store.hpp"
-#include "geometry/shapes/planned_shapes.hpp"
+#include "geometry/shapes/procedural_shapes.hpp"
 
-namespace oscar {
+namespace oscar::classes {
 
 void Modeler::draw(Instance base, bool actor_has_color, std::vector<Instance>& instances) const {
     if (is_absent()) return;
-    dress(base, actor_has_color);
-    const std::vector<Instance> more = trimmings(base, actor_has_color);
+    fill_instance(base, actor_has_color);
+    const std::vector<Instance> extras = extra_instances(base, actor_has_color);
     instances.push_back(std::move(base));
-    instances.insert(instances.end(), more.begin(), more.end());
+    instances.insert(instances.end(), extras.begin(), extras.end());
 }
 
 Recipe Modeler::recipe() const {
     Instance drawn;
-    dress(drawn, true);
+    fill_instance(drawn, true);
     return std::move(drawn.geometry);
 }
 
 namespace {
 
 /// Queries the geometry store, and adds the shape's name and source location to its errors.
-auto ask_store(const Shape& shape, auto question) {
+auto ask_store(const Shape& shape, auto query) {
     try {
-        return (shape.director().service<GeometryStore>().*question)(shape.recipe());
+        return (shape.director().service<geometry::GeometryStore>().*query)(shape.recipe());
     } catch (Error& error) {
         if (error.location.known() || error.kind != Error::Kind::plain) throw;
         throw Error(shape.description() + " cannot be made: " + error.message).at(shape.made_at());
@@ -37,16 +37,16 @@ auto ask_store(const Shape& shape, auto question) {
 }  // namespace
 
 std::shared_ptr<const Geometry> Shape::built() const {
-    return ask_store(*this, &GeometryStore::build);
+    return ask_store(*this, &geometry::GeometryStore::build);
 }
 
 Bounds Shape::extent() const {
-    const Digest key = ask_store(*this, &GeometryStore::key);
-    if (!extent_ || extent_->first != key) extent_ = {key, bounds_under(Mat4(1))};
+    const Digest key = ask_store(*this, &geometry::GeometryStore::key);
+    if (!extent_ || extent_->first != key) extent_ = {key, transformed_bounds(Mat4(1))};
     return extent_->second;
 }
 
-Bounds Shape::bounds_under(const Mat4& transform) const {
+Bounds Shape::transformed_bounds(const Mat4& transform) const {
     const GeometryPtr shape = built();
     const Mat3 rows = glm::transpose(Mat3(transform));
     const Vec3 margin = Vec3(glm::length(rows[0]), glm::length(rows[1]), glm::length(rows[2])) *
@@ -63,15 +63,15 @@ Bounds bounds_of(Shape& shape) {
     return shape.extent();
 }
 double area_of(Shape& shape) {
-    return surface_of(*shape.built()).area();
+    return geometry::surface_of(*shape.built()).area();
 }
 int triangles_of(Shape& shape) {
-    return static_cast<int>(surface_of(*shape.built()).triangles.size());
+    return static_cast<int>(geometry::surface_of(*shape.built()).triangles.size());
 }
 
 std::optional<double> volume_of(Shape& shape) {
-    Facets surface = surface_of(*shape.built());
-    return face_outwards(surface) ? surface.volume() : std::nullopt;
+    geometry::Facets surface = geometry::surface_of(*shape.built());
+    return geometry::face_outwards(surface) ? surface.volume() : std::nullopt;
 }
 
 }  // namespace

@@ -6,7 +6,11 @@
 #include "director/object.hpp"
 #include "stage/shot.hpp"
 
-namespace oscar {
+namespace oscar::inline stage {
+class Geometry;
+}
+
+namespace oscar::classes {
 
 /// What a legend says of a modeler's colours.
 struct ColorKey {
@@ -18,7 +22,7 @@ struct ColorKey {
 };
 
 /// One part of a modeler that has been split.
-struct Division {
+struct ModelerPart {
     std::string name;
     int parent = -1;   ///< The index of an earlier part, or -1.
     Vec3 position{0};  ///< The part's pivot, relative to its parent's.
@@ -29,7 +33,6 @@ struct Division {
 void check_part_name(const std::string& name, const std::vector<std::string>& names, const std::string& owner,
                      const char* noun = "part");
 
-class Geometry;
 
 /// What gives an actor its shape. An interface, since some liaisons are modelers too.
 class Modeler {
@@ -40,9 +43,9 @@ public:
 
     /// Sets the instance's recipe, and its colour map if the data is coloured. `actor_has_color` says that
     /// the script chose the actor's colour.
-    virtual void dress(Instance& instance, bool actor_has_color) const = 0;
+    virtual void fill_instance(Instance& instance, bool actor_has_color) const = 0;
     /// Instances to draw beside the one that `fill_instance` has filled, such as a box or arrows.
-    virtual std::vector<Instance> trimmings(const Instance& /*main*/, bool /*actor_has_color*/) const {
+    virtual std::vector<Instance> extra_instances(const Instance& /*main*/, bool /*actor_has_color*/) const {
         return {};
     }
     /// Appends all the modeler's instances: by default, those of `fill_instance` and `extra_instances`.
@@ -50,9 +53,9 @@ public:
     /// Its whole shape as one geometry.
     Recipe recipe() const;
     virtual std::vector<std::string> part_names() const { return {}; }
-    virtual std::vector<Division> divide() { return {}; }
+    virtual std::vector<ModelerPart> split_parts() { return {}; }
     /// Increases whenever the set of parts changes.
-    virtual int edition() const { return 0; }
+    virtual int parts_version() const { return 0; }
     /// The legend's data. Nothing unless data colours the modeler.
     virtual std::optional<ColorKey> color_key(bool /*actor_has_color*/) const { return std::nullopt; }
     /// Whether it draws nothing just now.
@@ -60,12 +63,12 @@ public:
     /// The bounds of what it draws now, in its own coordinates.
     virtual Bounds extent() const = 0;
     /// The bounds of all that it will draw in the scene, as far as that can be known.
-    virtual Bounds reach() const { return extent(); }
+    virtual Bounds scene_bounds() const { return extent(); }
     /// The bounds of the first step, where `scene_bounds` would have to read the whole data set. Otherwise
     /// empty.
-    virtual Bounds early_reach() const { return {}; }
+    virtual Bounds first_step_bounds() const { return {}; }
     /// The present bounds under a transform. This may be tighter than the transformed extent, and slower.
-    virtual Bounds bounds_under(const Mat4& transform) const { return extent().transformed(transform); }
+    virtual Bounds transformed_bounds(const Mat4& transform) const { return extent().transformed(transform); }
 };
 
 /// A modeler that does not change by itself.
@@ -75,7 +78,7 @@ public:
 
     std::shared_ptr<const Geometry> built() const;
     Bounds extent() const override;
-    Bounds bounds_under(const Mat4& transform) const override;
+    Bounds transformed_bounds(const Mat4& transform) const override;
 
 private:
     /// Cached by the recipe's key: every shot asks for it, and the store may have evicted the mesh.

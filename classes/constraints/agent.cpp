@@ -3,11 +3,11 @@
 #include "classes/data/variable.hpp"
 #include "director/clock.hpp"
 #include "director/native/class_builder.hpp"
-#include "director/restatement.hpp"
+#include "director/save_instructions.hpp"
 #include "director/schedule.hpp"
 #include "director/slots/binding_engine.hpp"
 
-namespace oscar {
+namespace oscar::classes {
 
 namespace {
 
@@ -31,11 +31,11 @@ struct Contribution final : Cell {
         if (after == all.begin()) return std::nullopt;
         const Sample& before = after[-1];
         if (after == all.end() || time <= before.time) return before.value;
-        const double share = (time - before.time) / (after->time - before.time);
-        const bool can_be_between = before.value.is_number() || before.value.is(Type::list);
-        if (!can_be_between || variable.type().builds_on(*variable.director().find_class("CHOICE")))
+        const double fraction = (time - before.time) / (after->time - before.time);
+        const bool can_interpolate = before.value.is_number() || before.value.is(Type::list);
+        if (!can_interpolate || variable.type().derives_from(*variable.director().find_class("CHOICE")))
             return before.value;
-        return variable.mix(std::array{Weighted{before.value, 1 - share}, Weighted{after->value, share}});
+        return variable.mix(std::array{Weighted{before.value, 1 - fraction}, Weighted{after->value, fraction}});
     }
 
     Agent& agent;
@@ -71,15 +71,15 @@ public:
                 variable->contributions.push_back(own = director().heap.make<Contribution>(*this, *variable));
             own->until = until;
             expired_.erase(variable->serial());
-            let_agents_rule(*variable);
+            update_blend_binding(*variable);
         }
     }
 
     void detach(const Value& what) {
         for (Variable* variable : variables_in(what, "`detach:`")) {
             if (!contributions_.contains(variable->serial())) continue;
-            forget(*variable);
-            let_agents_rule(*variable);
+            remove_contribution(*variable);
+            update_blend_binding(*variable);
         }
     }
     void detach_all() { detach(to_value(director().heap, variables())); }
@@ -91,7 +91,7 @@ public:
     void write_in(Variable* variable, double seconds, const Value& value) {
         not_negative.check(seconds, "the seconds of `write_in:`");
         const Contribution* own = contribution_to(*variable);
-        if (own != nullptr && !own->at(now())) add_sample(*variable, now(), variable->stands_for());
+        if (own != nullptr && !own->at(now())) add_sample(*variable, now(), variable->underlying_value());
         add_sample(*variable, now() + seconds, value);
     }
 
@@ -113,7 +113,7 @@ public:
         for (const auto& [serial, own] : contributions_) tracer.mark(own);
     }
 
-    void restate(Restatement& restatement) const override {
+    void on_save(SaveInstructions& restatement) const override {
         Heap& heap = director().heap;
         for (Variable* variable : variables()) {
             const Contribution& own = *contributions_.at(variable->serial());
@@ -156,7 +156,7 @@ private:
             .hint("send it `attach: " + variable.label() + "` first");
     }
 
-    void forget(Variable& variable) {
+    void remove_contribution(Variable& variable) {
         std::erase(variable.contributions, contributions_.at(variable.serial()));
         contributions_.erase(variable.serial());
     }
@@ -166,19 +166,19 @@ private:
         const Value value = variable.normalised(given, variable.description());
         Contribution* own = contribution_to(variable);
         if (own == nullptr) return;
-        variable.check_admits(value);
+        variable.check_assignable(value);
         const double present = now();
         own->changes_until = std::max(own->changes_until, time);
         own->samples.modify([&](std::vector<Sample>& all) {
             // A held value starts to move from now, instead of jumping part of the way.
             if (!all.empty() && all.back().time < present && time > present) all.back().time = present;
-            auto place = std::ranges::lower_bound(all, time - time_tolerance, {}, &Sample::time);
-            if (place != all.end() && has_reached(time, place->time)) place = all.erase(place);
-            all.insert(place, {time, value});
+            auto position = std::ranges::lower_bound(all, time - time_tolerance, {}, &Sample::time);
+            if (position != all.end() && has_reached(time, position->time)) position = all.erase(position);
+            all.insert(position, {time, value});
             const auto coming = std::ranges::upper_bound(all, present, {}, &Sample::time);
             if (coming != all.begin()) all.erase(all.begin(), coming - 1);
         });
-        if (!has_agents_rule(variable)) let_agents_rule(variable);
+        if (!has_blend_binding(variable)) update_blend_binding(variable);
     }
 
     /// The weighted mean as a list of one item, or an empty list if no agent contributes.
@@ -190,11 +190,11 @@ private:
         for (const Contribution* one : all) {
             last_end = std::max(last_end, one->until);
             follows_clock = follows_clock || std::isfinite(one->until) ||
-                            one->changes_until > schedule.total_time_unseen();
+                            one->changes_until > schedule.total_time_unobserved();
         }
         // The last agent to expire leaves behind its value at that time.
         const double time =
-            std::min(follows_clock ? schedule.total_time() : schedule.total_time_unseen(), last_end);
+            std::min(follows_clock ? schedule.total_time() : schedule.total_time_unobserved(), last_end);
         std::vector<Weighted> parts;
         double total = 0;
         for (const Contribution* one : all) {
@@ -209,34 +209,34 @@ private:
                                                            : std::vector{variable.mix(parts)});
     }
 
-    static void take_blend(Variable& variable, const Value& blended) {
+    static void store_blend(Variable& variable, const Value& blended) {
         for (const Value& value : blended.as<List>()->items) variable.assign(value);
-        bool has_lost_one = false;
+        bool has_expired = false;
         for (Contribution* one : contributions_to(variable)) {
-            if (!has_reached(variable.director().schedule().total_time_unseen(), one->until)) continue;
+            if (!has_reached(variable.director().schedule().total_time_unobserved(), one->until)) continue;
             one->agent.expired_.insert(variable.serial());
-            one->agent.forget(variable);
-            has_lost_one = true;
+            one->agent.remove_contribution(variable);
+            has_expired = true;
         }
-        if (has_lost_one) let_agents_rule(variable);
+        if (has_expired) update_blend_binding(variable);
     }
 
-    static bool has_agents_rule(Variable& variable) {
-        const Watch* watch = variable.home().watch();
+    static bool has_blend_binding(Variable& variable) {
+        const DependencyNode* watch = variable.value_slot().dependency_node();
         return watch != nullptr && std::ranges::any_of(watch->bindings, [&](const auto& one) {
                    return one->rule.owner == Value(&variable);
                });
     }
 
-    static void let_agents_rule(Variable& variable) {
+    static void update_blend_binding(Variable& variable) {
         std::vector<Value> agents;
         for (Contribution* one : contributions_to(variable)) agents.emplace_back(&one->agent);
         // Until an agent has written a sample, the variable's own binding holds.
-        const auto has_say = [](const Contribution* one) { return !one->samples().empty(); };
-        if (std::ranges::none_of(contributions_to(variable), has_say))
-            return variable.home().release(&variable);
-        variable.home().bind({.compute = [&variable] { return blend(variable); },
-                              .store = [&variable](const Value& blended) { take_blend(variable, blended); },
+        const auto has_samples = [](const Contribution* one) { return !one->samples().empty(); };
+        if (std::ranges::none_of(contributions_to(variable), has_samples))
+            return variable.value_slot().release(&variable);
+        variable.value_slot().bind({.compute = [&variable] { return blend(variable); },
+                              .store = [&variable](const Value& blended) { store_blend(variable, blended); },
                               .keep_alive = variable.director().heap.list(std::move(agents)),
                               .eager = true,
                               .owner = &variable});

@@ -1,8 +1,8 @@
-#include "base/temporarily.hpp"
+#include "base/scoped_value.hpp"
 #include "director/native/class_builder.hpp"
-#include "director/restatement.hpp"
+#include "director/save_instructions.hpp"
 
-namespace oscar {
+namespace oscar::classes {
 
 namespace {
 
@@ -21,7 +21,7 @@ public:
     }
     void set_active(bool chosen) {
         active.set(chosen);
-        if (chosen != is_in_force_) restart();
+        if (chosen != is_applied_) restart();
     }
     /// Also brings back a rule that was unbound.
     void turn_on() {
@@ -32,16 +32,16 @@ public:
 
     void on_made() override {
         // A copy starts inactive, or it would take over its original's slots.
-        if (std::exchange(is_in_force_, false) && !held_.empty()) active.set(false);
-        held_.clear();
+        if (std::exchange(is_applied_, false) && !bound_slots_.empty()) active.set(false);
+        bound_slots_.clear();
     }
-    void on_deleted() override { let_go(); }
+    void on_deleted() override { release_rules(); }
     void trace(Tracer& tracer) const override {
         Object::trace(tracer);
-        for (const auto& [object, slot] : held_) tracer.mark(object);
+        for (const auto& [object, slot] : bound_slots_) tracer.mark(object);
     }
-    void restate(Restatement& restatement) const override {
-        restatement.left_out.emplace_back("rules");
+    void on_save(SaveInstructions& restatement) const override {
+        restatement.omitted_slots.emplace_back("rules");
         if (rules.is_set()) restatement.send_last(*this, "rules=", to_value(director().heap, rules()));
     }
 
@@ -51,35 +51,35 @@ public:
     Slot<bool> active{true};
 
 private:
-    void let_go() {
-        is_in_force_ = false;
-        while (!held_.empty()) {
-            Tracked* slot = held_.back().second;
-            held_.pop_back();
+    void release_rules() {
+        is_applied_ = false;
+        while (!bound_slots_.empty()) {
+            SlotBase* slot = bound_slots_.back().second;
+            bound_slots_.pop_back();
             slot->release(this);
         }
     }
 
     void restart() {
-        let_go();
+        release_rules();
         if (!active()) return;
-        is_in_force_ = true;
-        const Temporarily<decltype(Director::on_rule)> adopting(
-            director().on_rule, [this](Object& object, Tracked& slot, Rule& rule) {
+        is_applied_ = true;
+        const ScopedValue<decltype(Director::on_rule)> adopting(
+            director().on_rule, [this](Object& object, SlotBase& slot, Rule& rule) {
                 rule.owner = this;
                 rule.corrects = corrects();
-                held_.emplace_back(&object, &slot);
+                bound_slots_.emplace_back(&object, &slot);
             });
         try {
             rules().run(owner().get() != nullptr ? *owner().get() : *this, "the rules");
         } catch (const Error&) {
-            let_go();
+            release_rules();
             throw;
         }
     }
 
-    std::vector<std::pair<Object*, Tracked*>> held_;
-    bool is_in_force_ = false;
+    std::vector<std::pair<Object*, SlotBase*>> bound_slots_;
+    bool is_applied_ = false;
 };
 
 }  // namespace

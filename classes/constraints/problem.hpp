@@ -5,11 +5,11 @@
 #include <map>
 #include <unordered_map>
 
-#include "classes/constraints/puzzle.hpp"
+#include "classes/constraints/integer_problem.hpp"
 #include "classes/data/variable.hpp"
 #include "director/values/value_hash.hpp"
 
-namespace oscar {
+namespace oscar::classes {
 
 class Problem {
 public:
@@ -20,10 +20,10 @@ public:
     void add_relation(const Value& variables, const Value& block);
 
     /// The result has no preferred values, and its relations call back into this object.
-    Puzzle puzzle(Director& director) const;
+    IntegerProblem to_integer_problem(Director& director) const;
     const std::vector<Variable*>& variables() const { return variables_; }
     /// The variable's index. Throws if it has no domain.
-    int number_of(const Variable& variable) const;
+    int index_of(const Variable& variable) const;
     const Value& value(int code) const { return values_[code]; }
     /// The value's code, or -1 if it is not in the variable's domain.
     int code_in_domain(int variable, const Value& value) const;
@@ -33,21 +33,21 @@ private:
     struct Sum {
         std::vector<int> variables;
         std::vector<double> weights;
-        Puzzle::Comparison comparison;
+        IntegerProblem::Comparison comparison;
         double total;
-        Place place;
+        SourceSpan span;
     };
     struct Relation {
         std::vector<int> variables;
         Block* block;
     };
 
-    std::vector<int> numbers_of(const Value& variables, const char* selector) const;
-    Puzzle::Sum in_whole_numbers(const Sum& sum) const;
-    Puzzle::Relation in_codes(Director& director, const Relation& relation) const;
+    std::vector<int> indices_of(const Value& variables, const char* selector) const;
+    IntegerProblem::Sum to_integer_sum(const Sum& sum) const;
+    IntegerProblem::Relation to_integer_relation(Director& director, const Relation& relation) const;
 
     std::vector<Variable*> variables_;
-    std::unordered_map<const Variable*, int> numbers_;
+    std::unordered_map<const Variable*, int> indices_;
     std::vector<std::vector<int>> domains_;
     std::vector<Value> values_;
     std::map<int, Value> color_names_;  ///< By code: colours as the script spelt them.

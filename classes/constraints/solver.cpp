@@ -5,43 +5,43 @@
 #include "base/interrupt.hpp"
 #include "base/late_library.hpp"
 #include "base/numbers.hpp"
-#include "base/temporarily.hpp"
-#include "classes/common/loose_end.hpp"
+#include "base/scoped_value.hpp"
+#include "classes/common/final_check.hpp"
 #include "classes/constraints/problem.hpp"
 #include "director/causes.hpp"
 #include "director/native/class_builder.hpp"
-#include "director/restatement.hpp"
+#include "director/save_instructions.hpp"
 #include "director/values/budget.hpp"
 
-namespace oscar {
+namespace oscar::classes {
 
 namespace {
 
-class Solver final : public Object, public LooseEnd {
+class Solver final : public Object, public FinalCheck {
 public:
     static constexpr const char* class_name = "SOLVER";
 
     void set_domain(const Value& variables, const Value& values) {
         for_each_inside(variables, [&](const Value& item) {
             Variable& variable = *from_value<Variable*>(item, "`domain:`");
-            changed_problem().set_domain(variable, values);
-            if (seen_.size() < problem_.variables().size()) seen_.push_back(sight_of(variable));
+            modify_problem().set_domain(variable, values);
+            if (last_seen_.size() < problem_.variables().size()) last_seen_.push_back(state_of(variable));
         });
     }
-    void add_different(const Value& variables) { changed_problem().add_different(variables); }
-    void add_sum(const Value& statement) { changed_problem().add_sum(statement); }
+    void add_different(const Value& variables) { modify_problem().add_different(variables); }
+    void add_sum(const Value& statement) { modify_problem().add_sum(statement); }
     void add_relation(const Value& variables, const Value& block) {
-        changed_problem().add_relation(variables, block);
+        modify_problem().add_relation(variables, block);
     }
 
     void solve() {
-        const Searching searching(*this);
-        note_givens();
+        const SearchGuard guard(*this);
+        update_givens();
         // All that was set since the last solution must hold. Older values give way, the oldest first.
         std::vector<Given> kept = givens_;
         std::optional<std::vector<int>> solution;
         while (true) {
-            begin_search(kept, favourites());
+            begin_search(kept, preferred_values());
             solution = search_ ? search_->next() : std::nullopt;
             if (solution || kept.empty() || kept.front().is_new) break;
             kept.erase(kept.begin());
@@ -51,35 +51,35 @@ public:
             givens_ = std::move(kept);
         }
         failure_ = solution ? std::nullopt
-                            : std::optional(director().place().source ? director().place() : made_at());
-        take(solution);
+                            : std::optional(director().current_span().source ? director().current_span() : made_at());
+        apply_solution(solution);
     }
 
     void next() {
         if (!search_) return solve();
-        const Searching searching(*this);
+        const SearchGuard guard(*this);
         ++steps_;
-        take(search_->next());
+        apply_solution(search_->next());
     }
 
     /// Restores the search from what `restate` has saved.
     void resume(const std::vector<Value>& givens, int settled, const std::vector<int>& start, int steps,
                 bool is_solved) {
-        if (givens.size() % 2 != 0 || (steps > 0 && start.size() != seen_.size()))
+        if (givens.size() % 2 != 0 || (steps > 0 && start.size() != last_seen_.size()))
             throw Error("`resume:` takes what a saved script gives it");
-        changed_problem();
-        const Searching searching(*this);
-        note_givens();
+        modify_problem();
+        const SearchGuard guard(*this);
+        update_givens();
         givens_.clear();
         for (std::size_t i = 0; i < givens.size(); i += 2)
-            givens_.push_back({problem_.number_of(*from_value<Variable*>(givens[i], "`resume:`")),
+            givens_.push_back({problem_.index_of(*from_value<Variable*>(givens[i], "`resume:`")),
                                givens[i + 1], std::ssize(givens_) >= settled});
         if (steps > 0) begin_search(givens_, start);
         for (bool has_more = search_ != nullptr; has_more && steps_ <= steps; ++steps_)
             has_more = search_->next().has_value();
         steps_ = steps;
         if (steps < 0) return;
-        take(std::nullopt);  // the variables have their values already
+        apply_solution(std::nullopt);  // the variables have their values already
         solved_.set(is_solved);
     }
 
@@ -105,10 +105,10 @@ public:
     }
 
     void free(const Value& variables) {
-        changed_problem();
-        note_givens();
+        modify_problem();
+        update_givens();
         for_each_inside(variables, [&](const Value& item) {
-            forget_given(problem_.number_of(*from_value<Variable*>(item, "`free:`")));
+            forget_given(problem_.index_of(*from_value<Variable*>(item, "`free:`")));
         });
     }
 
@@ -119,11 +119,11 @@ public:
     }
     std::vector<Variable*> variables() const { return problem_.variables(); }
 
-    std::optional<Diagnostic> last_warning() const override {
+    std::optional<Diagnostic> final_warning() const override {
         if (!failure_) return std::nullopt;
         return Diagnostic(description() + " has no solution, and has left its variables as they were")
             .at(*failure_)
-            .hint(stray_given())
+            .hint(describe_invalid_given())
             .hint("a script that expects this can ask `solved?`");
     }
 
@@ -136,15 +136,15 @@ public:
     void trace(Tracer& tracer) const override {
         Object::trace(tracer);
         problem_.trace(tracer);
-        for (const Sight& sight : seen_) tracer.mark(sight.value);
+        for (const VariableState& state : last_seen_) tracer.mark(state.value);
         for (const Given& given : givens_) tracer.mark(given.value);
     }
-    void restate(Restatement& restatement) const override {
+    void on_save(SaveInstructions& restatement) const override {
         restatement.last_calls = std::exchange(restatement.calls, {});
         std::vector<Given> givens = givens_;
-        for (int i = 0; i < std::ssize(seen_); ++i) {
-            if (const Sight sight = sight_of(*problem_.variables()[i]); sight != seen_[i])
-                give(givens, i, sight.value);
+        for (int i = 0; i < std::ssize(last_seen_); ++i) {
+            if (const VariableState state = state_of(*problem_.variables()[i]); state != last_seen_[i])
+                set_given(givens, i, state.value);
         }
         if (givens.empty() && !watcher_.is_bound()) return;
         Heap& heap = director().heap;
@@ -167,10 +167,10 @@ private:
     using Clock = std::chrono::steady_clock;
 
     /// A variable as the solver last saw it. Writing the same value again changes the cause.
-    struct Sight {
+    struct VariableState {
         Value value;
         Cause cause;
-        bool operator==(const Sight&) const = default;
+        bool operator==(const VariableState&) const = default;
     };
     /// A value that was set from outside.
     struct Given {
@@ -180,16 +180,16 @@ private:
     };
 
     /// Marks the solver busy and starts the time limit. A search that an exception ends is discarded.
-    class Searching {
+    class SearchGuard {
     public:
-        explicit Searching(Solver& solver) : solver_(solver) {
+        explicit SearchGuard(Solver& solver) : solver_(solver) {
             solver.check_idle();
             solver.is_searching_ = true;
             solver.began_ = Clock::now();
         }
-        Searching(const Searching&) = delete;
-        Searching& operator=(const Searching&) = delete;
-        ~Searching() {
+        SearchGuard(const SearchGuard&) = delete;
+        SearchGuard& operator=(const SearchGuard&) = delete;
+        ~SearchGuard() {
             solver_.is_searching_ = false;
             if (std::uncaught_exceptions() > exceptions_) solver_.search_.reset();
         }
@@ -199,12 +199,12 @@ private:
         int exceptions_ = std::uncaught_exceptions();
     };
 
-    static Sight sight_of(Variable& variable) {
-        const Value value = variable.stands_for();
-        return {value, variable.home().cause()};
+    static VariableState state_of(Variable& variable) {
+        const Value value = variable.underlying_value();
+        return {value, variable.value_slot().cause()};
     }
 
-    std::string stray_given() const {
+    std::string describe_invalid_given() const {
         for (const Given& given : givens_) {
             if (problem_.code_in_domain(given.variable, given.value) < 0)
                 return problem_.variables()[given.variable]->description() + " was set to " +
@@ -217,11 +217,11 @@ private:
         if (is_searching_) throw Error(description() + " cannot be used while it is searching");
     }
 
-    Problem& changed_problem() {
-        Tracked::forbid_in_binding("change a solver");
+    Problem& modify_problem() {
+        SlotBase::forbid_in_binding("change a solver");
         check_idle();
         search_.reset();
-        edition_.modify([](bool) {});
+        version_.modify([](bool) {});
         return problem_;
     }
 
@@ -229,29 +229,29 @@ private:
         std::erase_if(givens_, [&](const Given& given) { return given.variable == variable; });
     }
 
-    static void give(std::vector<Given>& givens, int variable, const Value& value) {
+    static void set_given(std::vector<Given>& givens, int variable, const Value& value) {
         std::erase_if(givens, [&](const Given& given) { return given.variable == variable; });
         givens.push_back({variable, value});
     }
 
     /// Makes a given of each variable that has been set since the last call. False if there is none.
-    bool note_givens() {
-        bool has_news = false;
-        for (int i = 0; i < std::ssize(seen_); ++i) {
-            const Sight sight = sight_of(*problem_.variables()[i]);
-            if (std::exchange(seen_[i], sight) == sight) continue;
-            give(givens_, i, sight.value);
-            has_news = true;
+    bool update_givens() {
+        bool has_changes = false;
+        for (int i = 0; i < std::ssize(last_seen_); ++i) {
+            const VariableState state = state_of(*problem_.variables()[i]);
+            if (std::exchange(last_seen_[i], state) == state) continue;
+            set_given(givens_, i, state.value);
+            has_changes = true;
         }
-        return has_news;
+        return has_changes;
     }
 
     /// The code of each variable's present value, or -1, so that a search stays near those values.
-    std::vector<int> favourites() const {
-        std::vector<int> codes(seen_.size(), -1);
-        for (int i = 0; i < std::ssize(seen_); ++i) {
-            if (problem_.variables()[i]->home().is_set())
-                codes[i] = problem_.code_in_domain(i, seen_[i].value);
+    std::vector<int> preferred_values() const {
+        std::vector<int> codes(last_seen_.size(), -1);
+        for (int i = 0; i < std::ssize(last_seen_); ++i) {
+            if (problem_.variables()[i]->value_slot().is_set())
+                codes[i] = problem_.code_in_domain(i, last_seen_[i].value);
         }
         return codes;
     }
@@ -263,17 +263,17 @@ private:
     }
 
     /// A new search, or null if a given is outside its domain.
-    std::shared_ptr<PuzzleSearch> search(const std::vector<Given>& givens,
+    std::shared_ptr<SolutionIterator> search(const std::vector<Given>& givens,
                                          const std::vector<int>& start = {}) {
-        if (seen_.empty())
+        if (last_seen_.empty())
             throw Error(description() + " has no variables").hint("first send `domain: (variable, values)`");
-        Puzzle puzzle = problem_.puzzle(director());
-        if (!start.empty()) puzzle.favourites = start;
+        IntegerProblem integer_problem = problem_.to_integer_problem(director());
+        if (!start.empty()) integer_problem.preferred_values = start;
         for (const Given& given : givens) {
-            puzzle.domains[given.variable] = {problem_.code_in_domain(given.variable, given.value)};
-            if (puzzle.domains[given.variable][0] < 0) return nullptr;
+            integer_problem.domains[given.variable] = {problem_.code_in_domain(given.variable, given.value)};
+            if (integer_problem.domains[given.variable][0] < 0) return nullptr;
         }
-        puzzle.check = [this] {
+        integer_problem.check = [this] {
             check_interrupt();
             spend_steps();
             if (std::chrono::duration<double>(Clock::now() - began_).count() < time_limit()) return;
@@ -283,46 +283,46 @@ private:
                     "give it a longer `time_limit=`, or state more with `different:` and `sum:`, which prune "
                     "the search");
         };
-        return OSCAR_LATE("solver", search_puzzle)(std::move(puzzle));
+        return OSCAR_LATE("solver", search_solutions)(std::move(integer_problem));
     }
 
     void for_each_solution(const std::function<void(const std::vector<int>&)>& visit) {
-        const Searching searching(*this);
-        edition_.observe();
-        note_givens();
-        const std::shared_ptr<PuzzleSearch> whole = search(givens_);
+        const SearchGuard guard(*this);
+        version_.observe();
+        update_givens();
+        const std::shared_ptr<SolutionIterator> whole = search(givens_);
         while (const auto solution = whole ? whole->next() : std::nullopt) visit(*solution);
     }
 
-    void take(const std::optional<std::vector<int>>& solution) {
-        Tracked::forbid_in_binding("solve");
+    void apply_solution(const std::optional<std::vector<int>>& solution) {
+        SlotBase::forbid_in_binding("solve");
         watcher_.drop_rules();
-        const Temporarily cause(director().execution.cause, director().causes().of_turn(*this));
-        for (std::size_t i = 0; solution && i < seen_.size(); ++i) {
+        const ScopedValue cause(director().execution.cause, director().causes().of_turn(*this));
+        for (std::size_t i = 0; solution && i < last_seen_.size(); ++i) {
             Variable& variable = *problem_.variables()[i];
             variable.assign(problem_.value((*solution)[i]));
-            seen_[i] = sight_of(variable);
+            last_seen_[i] = state_of(variable);
         }
         solved_.set(solution.has_value());
         if (is_asked_) failure_.reset();
         watcher_.bind({.compute = [] { return Value(); },
                        .store =
                            [this](const Value&) {
-                               if (note_givens() && !is_searching_) solve();
+                               if (update_givens() && !is_searching_) solve();
                            },
                        .eager = true});
     }
 
     Problem problem_;
-    std::vector<Sight> seen_;
+    std::vector<VariableState> last_seen_;
     std::vector<Given> givens_;  ///< Oldest first.
-    std::shared_ptr<PuzzleSearch> search_;
+    std::shared_ptr<SolutionIterator> search_;
     std::vector<int> start_;  ///< The preferred values of `search_`.
     int steps_ = 0;           ///< How many solutions `search_` has been asked for.
     Slot<bool> solved_;
-    Slot<bool> edition_;
+    Slot<bool> version_;
     Slot<bool> watcher_;  ///< Its rule reads the variables, and so runs when one is set.
-    std::optional<Place> failure_;
+    std::optional<SourceSpan> failure_;
     Clock::time_point began_;
     bool is_searching_ = false;
     bool is_asked_ = false;
@@ -341,17 +341,17 @@ void declare_solver(Director& director) {
         .alias("timeout", "time_limit")
         .method("domain: (variables, values)", &Solver::set_domain,
                 "The values that a variable, or each of several, may take.")
-        .remembered()
+        .recorded()
         .method("different: variables", &Solver::add_different, "No two of them may be equal.")
-        .remembered()
+        .recorded()
         .method("sum: (variables, weights, comparison, total)", &Solver::add_sum,
                 "Their weighted sum must be \"==\", \"!=\", \"<\", \"<=\", \">\" or \">=\" the total. The "
                 "weights may be "
                 "left out, and then \"==\" too.")
-        .remembered()
+        .recorded()
         .method("require: (variables, block)", &Solver::add_relation,
                 "The block must be true of their values.")
-        .remembered()
+        .recorded()
         .method("solve!", &Solver::solve, "Gives the variables a solution, if there is one.")
         .method("next!", &Solver::next, "Gives them the next, if there is one more.")
         .method("resume: (givens, settled, start, steps, solved)", &Solver::resume,

@@ -2,16 +2,16 @@
 
 #include "director/native/class_builder.hpp"
 
-namespace oscar {
+namespace oscar::classes {
 
 namespace {
 
-void add_control(Controls& panel, const std::string& label, const Word& path) {
+void add_control(Controls& panel, const std::string& label, const LocatedText& path) {
     if (path.text.empty()) throw Error("a control needs a name or a path, such as \"ball.color\"");
     panel.rows.push_back({label, path});
 }
 
-void add_slider(Controls& panel, const std::string& label, const Word& path, double low, double high) {
+void add_slider(Controls& panel, const std::string& label, const LocatedText& path, double low, double high) {
     if (!(low < high && high - low < infinity)) throw Error("a slider's low end must be below its high end");
     add_control(panel, label, path);
     panel.rows.back().range = {low, high};
@@ -38,14 +38,14 @@ void declare_controls(Director& director) {
         .slot("title", &Controls::title, "What stands above it.")
         .method("control: (label, path)", &add_control,
                 "Adds whatever suits a slot such as \"ball.color\", a variable or a top-level `let`.")
-        .remembered()
+        .recorded()
         .method("slider: (label, path, low, high)", &add_slider, "Adds a slider for a number.")
-        .remembered()
+        .recorded()
         .method("button: (label, action)", &add_button,
                 "Adds a button. The slots that its action changes are written to the script.")
-        .remembered()
+        .recorded()
         .method("heading: text", &add_heading, "Adds a heading.")
-        .remembered();
+        .recorded();
 }
 
 }  // namespace oscar

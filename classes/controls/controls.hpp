@@ -5,7 +5,7 @@
 #include "director/object.hpp"
 #include "director/references.hpp"
 
-namespace oscar {
+namespace oscar::classes {
 
 class Controls final : public Object {
 public:
@@ -14,7 +14,7 @@ public:
     /// A row with neither a path nor an action is a heading.
     struct Row {
         std::string label;
-        Word path;
+        LocatedText path;
         std::optional<Range> range;
         Action action;
     };

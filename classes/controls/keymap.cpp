@@ -3,7 +3,7 @@
 #include "director/bytecode/code.hpp"
 #include "director/native/class_builder.hpp"
 
-namespace oscar {
+namespace oscar::classes {
 
 namespace {
 
@@ -44,9 +44,9 @@ void Keymap::trace(Tracer& tracer) const {
     for (const Key& key : keys) key.action.trace(tracer);
 }
 
-Object* Keymap::receiver(Object* chosen) const {
-    const bool fits = chosen != nullptr && (of().get() == nullptr || chosen->type().builds_on(*of().get()));
-    return fits ? chosen : focus().get();
+Object* Keymap::receiver(Object* selected) const {
+    const bool fits = selected != nullptr && (of().get() == nullptr || selected->type().derives_from(*of().get()));
+    return fits ? selected : focus().get();
 }
 
 void declare_keymap(Director& director) {
@@ -66,7 +66,7 @@ void declare_keymap(Director& director) {
         .method("key: (name, message)", &Keymap::add_key,
                 "Maps a key, such as \"w\", \"W\" or \"ArrowLeft\", to messages in text, or to a block whose "
                 "`self` is the object.")
-        .remembered();
+        .recorded();
 }
 
 }  // namespace oscar

@@ -6,7 +6,7 @@
 #include "director/object.hpp"
 #include "director/references.hpp"
 
-namespace oscar {
+namespace oscar::classes {
 
 class Keymap final : public Object {
 public:
@@ -18,7 +18,7 @@ public:
     void trace(Tracer& tracer) const override;
 
     /// The receiver of the messages: `selected` if it is of the class `of`, or else `focus`. May be null.
-    Object* receiver(Object* chosen) const;
+    Object* receiver(Object* selected) const;
 
     Slot<std::string> mode;
     Slot<std::string> shortcut;

@@ -4,7 +4,7 @@
 #include "director/dispatch.hpp"
 #include "director/native/class_builder.hpp"
 
-namespace oscar {
+namespace oscar::classes {
 namespace {
 
 /// Linear interpolation. Nothing unless both values are numbers, or lists of the same shape.
@@ -66,21 +66,21 @@ void Animation::Channel::write_blended(const Value& value) const {
 }
 
 Value Animation::Channel::normalised(const Value& value) const {
-    if (info_ == nullptr) return plain(value);
+    if (info_ == nullptr) return plain_value(value);
     if (info_->limits) info_->limits->check(value, "`" + info_->name + "=`");
     return is_component_ ? from_value<double>(value, "a component")
                          : info_->normalise(object->director().heap, value);
 }
 
-void Animation::Channel::foresee(const Value& value) const {
-    if (auto* told = dynamic_cast<Foreseeing*>(object); told != nullptr && info_ != nullptr)
-        told->foresee(info_->name, value);
+void Animation::Channel::expect_value(const Value& value) const {
+    if (auto* observer = dynamic_cast<DestinationObserver*>(object); observer != nullptr && info_ != nullptr)
+        observer->expect_value(info_->name, value);
     Actor* actor = Convert<Actor*>::from(object).value_or(nullptr);
     if (actor == nullptr || object->director().symbols.name(path_.name) != "position") return;
-    std::optional<Vec3> place = is_component_ ? actor->position() : Convert<Vec3>::from(value);
+    std::optional<Vec3> position = is_component_ ? actor->position() : Convert<Vec3>::from(value);
     if (is_component_)
-        (*place)[path_.component()] = Convert<double>::from(value).value_or((*place)[path_.component()]);
-    if (place) actor->destinations.push_back(*place);
+        (*position)[path_.component()] = Convert<double>::from(value).value_or((*position)[path_.component()]);
+    if (position) actor->destinations.push_back(*position);
 }
 
 Quat Animation::Channel::rotation_of(const Value& value) const {
@@ -88,7 +88,7 @@ Quat Animation::Channel::rotation_of(const Value& value) const {
                                          : from_value<Quat>(value, "");
 }
 
-std::optional<double> Animation::Channel::turn_between(const Value& from, const Value& to) const {
+std::optional<double> Animation::Channel::angle_between(const Value& from, const Value& to) const {
     if (info_ == nullptr || is_component_) return std::nullopt;
     if (info_->blend == Blend::angles) {
         // A change of one angle alone is a turn about one axis already, and may be more than half a turn.
@@ -105,7 +105,7 @@ Value Animation::Channel::blend(const Value& from, const Value& to, double fract
     if (fraction == 0) return from;
     if (fraction == 1) return to;
     Heap& heap = object->director().heap;
-    if (!turn_between(from, to)) return blend_numbers(heap, from, to, fraction).value_or(from);
+    if (!angle_between(from, to)) return blend_numbers(heap, from, to, fraction).value_or(from);
     const Quat rotation = slerp(rotation_of(from), rotation_of(to), fraction);
     return info_->blend == Blend::angles ? to_value(heap, angles_of(rotation)) : to_value(heap, rotation);
 }
@@ -117,7 +117,7 @@ std::vector<Animation::Channel> Animation::channels() const {
         try {
             found.emplace_back(*object, Message::from_path(director().symbols, slot().text, Suffix::set));
         } catch (Error& error) {
-            if (!error.location.known()) error.location = (slot.is_set() ? slot().place : made_at()).locate();
+            if (!error.location.known()) error.location = (slot.is_set() ? slot().span : made_at()).locate();
             if (!slot.is_set()) error.hints = {"say which slot to change, as in `slot= \"position\"`"};
             throw;
         }
@@ -130,7 +130,7 @@ void Animation::prepare() {
     try {
         // A wrong slot is reported now, not when the cue's time comes.
         for (const Channel& channel : channels()) {
-            for (const Value& value : destinations()) channel.foresee(value);
+            for (const Value& value : destinations()) channel.expect_value(value);
         }
     } catch (const Error& error) {
         if (error.kind != Error::Kind::unknown_name && target.is_set()) throw;

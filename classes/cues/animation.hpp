@@ -6,13 +6,13 @@
 #include "classes/cues/core/cue.hpp"
 #include "director/class.hpp"
 
-namespace oscar {
+namespace oscar::classes {
 
 /// An object that is told in advance of the values that cues will give it, so that cameras can frame them.
-class Foreseeing {
+class DestinationObserver {
 public:
-    virtual ~Foreseeing() = default;
-    virtual void foresee(const std::string& slot, const Value& value) = 0;
+    virtual ~DestinationObserver() = default;
+    virtual void expect_value(const std::string& slot, const Value& value) = 0;
 };
 
 /// A cue that writes one slot of its targets.
@@ -23,7 +23,7 @@ public:
     void prepare() override;
 
     Slot<Refs<Object>> target;
-    Slot<Word> slot;
+    Slot<LocatedText> slot;
 
 protected:
     /// One target's slot, and how its values are blended.
@@ -40,10 +40,10 @@ protected:
         /// Blends normalised values. Rotations take the shortest way; non-numeric values switch at the end.
         Value blend(const Value& from, const Value& to, double fraction) const;
         /// The angle in radians between two values. Nothing unless they are blended as rotations.
-        std::optional<double> turn_between(const Value& from, const Value& to) const;
+        std::optional<double> angle_between(const Value& from, const Value& to) const;
 
         /// Announces a future value to a DestinationObserver, or to an actor whose position this is.
-        void foresee(const Value& value) const;
+        void expect_value(const Value& value) const;
 
         Object* object;
 

@@ -3,27 +3,27 @@
 // CAMERA_MOVE, the base of FOLLOW, FLY and FRAMING, and the spring that smooths their motion.
 
 #include "classes/cues/core/cue.hpp"
-#include "classes/scene/camera.hpp"
+#include "classes/scene/scene_camera.hpp"
 
-namespace oscar {
+namespace oscar::classes {
 
 class CameraMove : public Cue {
 public:
     static constexpr const char* class_name = "CAMERA_MOVE";
 
-    Slot<Ref<Camera>> camera;
+    Slot<Ref<SceneCamera>> camera;
     Slot<Value> target;
 
 protected:
-    Camera& moved_camera();
+    SceneCamera& moved_camera();
     /// The target's world position. Nothing if there is no target, or it has been deleted.
-    std::optional<Vec3> target_place() const;
+    std::optional<Vec3> target_position() const;
 
     void on_progress() override = 0;
 };
 
 /// The camera that a cue has been given, or else the running scene's.
-Camera& camera_to_move(const Cue& cue, const Slot<Ref<Camera>>& camera);
+SceneCamera& camera_to_move(const Cue& cue, const Slot<Ref<SceneCamera>>& camera);
 
 /// A critically damped spring, solved exactly for each tick.
 template <class T>
@@ -31,11 +31,11 @@ struct Spring {
     T step(const T& from, const T& goal, double seconds, double lag) {
         if (lag == 0) return goal;
         const double stiffness = 2 / lag;
-        const T off = from - goal;
-        const T pull = (velocity + stiffness * off) * seconds;
+        const T offset = from - goal;
+        const T pull = (velocity + stiffness * offset) * seconds;
         const double decay = std::exp(-stiffness * seconds);
         velocity = (velocity - stiffness * pull) * decay;
-        return goal + (off + pull) * decay;
+        return goal + (offset + pull) * decay;
     }
 
     T velocity{0};

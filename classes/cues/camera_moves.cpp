@@ -1,32 +1,32 @@
 #include "base/curves.hpp"
 #include "classes/cast/actor.hpp"
 #include "classes/cues/camera_move.hpp"
-#include "classes/scene/camera.hpp"
+#include "classes/scene/scene_camera.hpp"
 #include "classes/scene/scene.hpp"
 #include "classes/shapes/procedural_shape.hpp"
 #include "director/native/class_builder.hpp"
 
-namespace oscar {
+namespace oscar::classes {
 
-Camera& camera_to_move(const Cue& cue, const Slot<Ref<Camera>>& camera) {
-    Camera* chosen = !camera.is_set() && Scene::running(cue.director()) != nullptr
+SceneCamera& camera_to_move(const Cue& cue, const Slot<Ref<SceneCamera>>& camera) {
+    SceneCamera* chosen = !camera.is_set() && Scene::running(cue.director()) != nullptr
                          ? &Scene::running(cue.director())->movable_camera()
                          : camera().get();
     if (chosen == nullptr) throw Error(cue.description() + " has no camera").at(cue.made_at());
     return *chosen;
 }
 
-Camera& CameraMove::moved_camera() {
-    Camera& chosen = camera_to_move(*this, camera);
+SceneCamera& CameraMove::moved_camera() {
+    SceneCamera& chosen = camera_to_move(*this, camera);
     if (Scene::running(director()) != nullptr) chosen.prepare();
     return chosen;
 }
 
-std::optional<Vec3> CameraMove::target_place() const {
+std::optional<Vec3> CameraMove::target_position() const {
     const auto* object = resolved(target()).as<Object>();
     if (target().is_nil() || (object != nullptr && object->is_deleted())) return std::nullopt;
-    if (const auto actor = Convert<Actor*>::from(target())) return (*actor)->place_of(std::nullopt);
-    if (const auto place = Convert<Vec3>::from(target())) return place;
+    if (const auto actor = Convert<Actor*>::from(target())) return (*actor)->world_point(std::nullopt);
+    if (const auto position = Convert<Vec3>::from(target())) return position;
     throw wrong_type("`target=`", "an actor or a place", target());
 }
 
@@ -45,19 +45,19 @@ private:
         spring_ = {};
         last_time_ = elapsed();
         // At the start of a scene the camera snaps to its target.
-        if (const auto goal = target_place(); goal && director().schedule().tick() == 0) look_at(*goal);
+        if (const auto goal = target_position(); goal && director().schedule().tick() == 0) look_at(*goal);
     }
 
     void on_progress() override {
-        const std::optional<Vec3> goal = target_place();
-        const double passed = elapsed() - std::exchange(last_time_, elapsed());
-        if (goal) look_at(spring_.step(moved_camera().focal_point(), *goal, passed, smoothing()));
+        const std::optional<Vec3> goal = target_position();
+        const double delta_time = elapsed() - std::exchange(last_time_, elapsed());
+        if (goal) look_at(spring_.step(moved_camera().focal_point(), *goal, delta_time, smoothing()));
     }
 
-    void look_at(const Vec3& place) {
-        Camera& moved = moved_camera();
-        if (travels()) moved.position.set(moved.position() + place - moved.focal_point());
-        moved.focal_point.set(place);
+    void look_at(const Vec3& position) {
+        SceneCamera& moved = moved_camera();
+        if (travels()) moved.position.set(moved.position() + position - moved.focal_point());
+        moved.focal_point.set(position);
     }
 
     Spring<Vec3> spring_;
@@ -75,17 +75,17 @@ private:
     double natural_length() const override { return 8; }
 
     void on_begin() override {
-        constexpr std::size_t pieces_for_each_point = 200;
-        const Value given = plain(path());  // of a CURVE, that is points along it
+        constexpr std::size_t segments_per_point = 200;
+        const Value given = plain_value(path());  // of a CURVE, that is points along it
         is_script_spline_ = given.is(Type::object);
-        const auto places =
+        const auto positions =
             from_value<ShapePoints>(is_script_spline_ ? director().send(given, "points?") : given, "`path=`");
-        if (places.size() < 2) throw Error("the `path` of " + description() + " needs two points at least");
+        if (positions.size() < 2) throw Error("the `path` of " + description() + " needs two points at least");
         is_loop_ =
             is_script_spline_ && !closed.is_set() ? director().send(given, "closed?").truth() : closed();
         points_.clear();
-        for (const ShapePoint& place : places) points_.push_back({place.xyz.x, place.xyz.y, place.xyz.z});
-        const std::size_t pieces = std::min<std::size_t>(pieces_for_each_point * places.size(), 200'000);
+        for (const ShapePoint& waypoint : positions) points_.push_back({waypoint.xyz.x, waypoint.xyz.y, waypoint.xyz.z});
+        const std::size_t pieces = std::min<std::size_t>(segments_per_point * positions.size(), 200'000);
         distances_.assign(pieces + 1, 0);
         for (std::size_t i = 1; i <= pieces; ++i)
             distances_[i] = distances_[i - 1] + glm::distance(on_spline(static_cast<double>(i - 1)),
@@ -94,15 +94,15 @@ private:
     }
 
     Vec3 on_spline(double piece) const {
-        const double share = piece / static_cast<double>(distances_.size() - 1);
-        if (!is_script_spline_) return through_points(share);
-        const Coordinates point = spline_at(points_, share, is_loop_);
+        const double path_fraction = piece / static_cast<double>(distances_.size() - 1);
+        if (!is_script_spline_) return through_points(path_fraction);
+        const Coordinates point = spline_at(points_, path_fraction, is_loop_);
         return {point[0], point[1], point[2]};
     }
 
     /// A Hermite curve with tangents scaled by the chord. Unlike a SPLINE, whose points are evenly spaced in
     /// time, it never doubles back between two close points.
-    Vec3 through_points(double share) const {
+    Vec3 through_points(double path_fraction) const {
         const auto count = std::ssize(points_);
         const auto at = [&](std::ptrdiff_t index) {
             const Coordinates& point =
@@ -113,32 +113,32 @@ private:
             return unit_or_zero(unit_or_zero(at(index + 1) - at(index)) +
                                 unit_or_zero(at(index) - at(index - 1)));
         };
-        const double place = share * static_cast<double>(is_loop_ ? count : count - 1);
-        const auto first = std::min(static_cast<std::ptrdiff_t>(place), count - (is_loop_ ? 1 : 2));
-        const double t = place - static_cast<double>(first);
-        const double reach = glm::distance(at(first), at(first + 1));
+        const double parameter = path_fraction * static_cast<double>(is_loop_ ? count : count - 1);
+        const auto first = std::min(static_cast<std::ptrdiff_t>(parameter), count - (is_loop_ ? 1 : 2));
+        const double t = parameter - static_cast<double>(first);
+        const double chord = glm::distance(at(first), at(first + 1));
         return glm::mix(at(first), at(first + 1), t * t * (3 - 2 * t)) +
-               (heading(first) * (1 - t) - heading(first + 1) * t) * (reach * t * (1 - t));
+               (heading(first) * (1 - t) - heading(first + 1) * t) * (chord * t * (1 - t));
     }
 
     /// The point at a fraction of the path's arc length.
-    Vec3 on_path(double share) const {
+    Vec3 on_path(double path_fraction) const {
         const double distance =
-            (is_loop_ ? share - std::floor(share) : std::clamp(share, 0.0, 1.0)) * distances_.back();
+            (is_loop_ ? path_fraction - std::floor(path_fraction) : std::clamp(path_fraction, 0.0, 1.0)) * distances_.back();
         const auto after = std::upper_bound(distances_.begin() + 1, distances_.end() - 1, distance);
         const double within = *after > after[-1] ? (distance - after[-1]) / (*after - after[-1]) : 0;
         return on_spline(static_cast<double>(after - distances_.begin() - 1) + within);
     }
 
     void on_progress() override {
-        constexpr double glance = 0.02;
-        Camera& moved = moved_camera();
-        const Vec3 place = on_path(fraction());
-        const Vec3 heading = on_path(fraction() + glance) - on_path(fraction() - glance);
-        if (glm::length(heading) > 0 || target_place())
+        constexpr double look_ahead = 0.02;
+        SceneCamera& moved = moved_camera();
+        const Vec3 position = on_path(fraction());
+        const Vec3 heading = on_path(fraction() + look_ahead) - on_path(fraction() - look_ahead);
+        if (glm::length(heading) > 0 || target_position())
             moved.focal_point.set(
-                target_place().value_or(place + glm::normalize(heading) * (distances_.back() / 5)));
-        moved.position.set(place);
+                target_position().value_or(position + glm::normalize(heading) * (distances_.back() / 5)));
+        moved.position.set(position);
     }
 
     std::vector<Coordinates> points_;

@@ -5,7 +5,7 @@
 #include "classes/scene/scene.hpp"
 #include "director/native/class_builder.hpp"
 
-namespace oscar {
+namespace oscar::classes {
 
 namespace {
 
@@ -16,7 +16,7 @@ public:
     void set_weight(Actor* actor, double weight) {
         not_negative.check(weight, "the weight of `weight:`");
         std::vector<double> all = all_weights();
-        all[place_of(actor)] = weight;
+        all[index_of(actor)] = weight;
         weights.set(std::move(all));
     }
 
@@ -52,7 +52,7 @@ private:
         return found;
     }
 
-    std::size_t place_of(const Actor* actor) const {
+    std::size_t index_of(const Actor* actor) const {
         const std::vector<Actor*> all = actors();
         const auto found = std::ranges::find(all, actor);
         if (found == all.end())
@@ -71,34 +71,34 @@ private:
 
     std::vector<Subject> subjects() const {
         const std::vector<Actor*> all = actors();
-        const std::vector<double> shares = all_weights();
+        const std::vector<double> actor_weights = all_weights();
         std::vector<Subject> found;
         for (std::size_t i = 0; i < all.size(); ++i) {
-            if (all[i] == nullptr || shares[i] == 0 || !all[i]->is_shown()) continue;
+            if (all[i] == nullptr || actor_weights[i] == 0 || !all[i]->is_shown()) continue;
             Bounds bounds = Actor::bounds_of(director(), {all[i]}, false);
             if (bounds.empty()) bounds.add(all[i]->world_position());
-            found.push_back({bounds.centre(), bounds.radius(), shares[i]});
+            found.push_back({bounds.centre(), bounds.radius(), actor_weights[i]});
         }
         return found;
     }
 
     /// The distance from `focus` that fits all subjects in the picture. One with less than half the largest
     /// weight is only partly fitted.
-    double distance_for(const std::vector<Subject>& all, const Vec3& focus, const View& view) const {
-        const double heaviest = std::ranges::max(all, {}, &Subject::weight).weight;
+    double distance_for(const std::vector<Subject>& all, const Vec3& focus, const Camera& view) const {
+        const double max_weight = std::ranges::max(all, {}, &Subject::weight).weight;
         const double aspect = Scene::running(director()) != nullptr
                                   ? Scene::running(director())->aspect_to_frame()
                                   : Size().aspect();
         const Vec2 slopes = Vec2(aspect, 1) * std::tan(glm::radians(view.view_angle / 2)) / (1 + margin());
         double distance = 0;
         for (const Subject& one : all) {
-            const double share = std::min(2 * one.weight / heaviest, 1.0);
-            const Vec3 seen = (one.centre - focus) * view.axes() * share;
+            const double fraction_shown = std::min(2 * one.weight / max_weight, 1.0);
+            const Vec3 in_camera_space = (one.centre - focus) * view.axes() * fraction_shown;
             for (int axis = 0; axis < 2; ++axis) {
-                const double room =
-                    one.radius * share * (view.is_orthographic ? 1 : std::hypot(1, slopes[axis]));
-                distance = std::max(distance, (std::abs(seen[axis]) + room) / slopes[axis] +
-                                                  (view.is_orthographic ? 0 : seen.z));
+                const double padding =
+                    one.radius * fraction_shown * (view.is_orthographic ? 1 : std::hypot(1, slopes[axis]));
+                distance = std::max(distance, (std::abs(in_camera_space[axis]) + padding) / slopes[axis] +
+                                                  (view.is_orthographic ? 0 : in_camera_space.z));
             }
         }
         return distance > 0 ? distance : view.distance();
@@ -111,7 +111,7 @@ private:
     }
 
     void on_progress() override {
-        const double passed = elapsed() - std::exchange(last_time_, elapsed());
+        const double delta_time = elapsed() - std::exchange(last_time_, elapsed());
         const std::vector<Subject> all = subjects();
         if (all.empty()) return;
         Vec3 goal(0);
@@ -122,13 +122,13 @@ private:
         }
         goal /= total;
 
-        Camera& moved = moved_camera();
-        const View view = moved.view();
+        SceneCamera& moved = moved_camera();
+        const Camera view = moved.view();
         // At the start of a scene the camera snaps to its goal.
         const double lag = director().schedule().tick() == 0 ? 0 : smoothing();
-        const Vec3 focus = focus_.step(view.focal_point, goal, passed, lag);
+        const Vec3 focus = focus_.step(view.focal_point, goal, delta_time, lag);
         const double distance = std::exp(
-            zoom_.step(std::log(view.distance()), std::log(distance_for(all, goal, view)), passed, lag));
+            zoom_.step(std::log(view.distance()), std::log(distance_for(all, goal, view)), delta_time, lag));
         moved.position.set(focus + view.axes()[2] * distance);
         moved.focal_point.set(focus);
     }

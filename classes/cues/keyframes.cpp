@@ -3,7 +3,7 @@
 #include "classes/cues/animation.hpp"
 #include "director/native/class_builder.hpp"
 
-namespace oscar {
+namespace oscar::classes {
 namespace {
 
 enum class Interpolation : std::uint8_t { linear, step, smooth };
@@ -17,8 +17,8 @@ public:
 
     void add_key(double when, const Value& value) {
         if (when < 0) throw Error("a key's time cannot be negative");
-        retime();
-        keys_[when] = {value, director().place()};
+        invalidate_timing();
+        keys_[when] = {value, director().current_span()};
     }
 
     void trace(Tracer& tracer) const override {
@@ -31,14 +31,14 @@ public:
 private:
     struct Key {
         Value value;
-        Place place;
+        SourceSpan span;
     };
     using Keys = std::map<double, Key>;
     /// The keys on both sides of a time, and their outer neighbours.
     using Window = std::array<Keys::const_iterator, 4>;
 
     double natural_length() const override { return keys_.empty() ? 0 : keys_.rbegin()->first; }
-    bool has_steady_length() const override { return true; }
+    bool has_constant_length() const override { return true; }
 
     std::vector<Value> destinations() const override {
         std::vector<Value> values;
@@ -52,13 +52,13 @@ private:
             throw Error(description() + " has no keys").hint("add them with `key: (seconds, value)`");
         const double now = eased_elapsed();
         const auto later = keys_.upper_bound(now + time_tolerance);
-        const auto back = [&](auto key) { return key == keys_.begin() ? key : std::prev(key); };
-        const auto on = [&](auto key) {
+        const auto previous_key = [&](auto key) { return key == keys_.begin() ? key : std::prev(key); };
+        const auto next_key = [&](auto key) {
             return key == keys_.end() || std::next(key) == keys_.end() ? std::prev(keys_.end())
                                                                        : std::next(key);
         };
-        const Window window{back(back(later)), back(later), later == keys_.end() ? back(later) : later,
-                            on(later)};
+        const Window window{previous_key(previous_key(later)), previous_key(later), later == keys_.end() ? previous_key(later) : later,
+                            next_key(later)};
         for (const Channel& channel : channels()) channel.write_blended(value_at(channel, window, now));
     }
 
@@ -68,7 +68,7 @@ private:
             try {
                 values[i] = channel.normalised(window[i]->second.value);
             } catch (Error& error) {
-                if (!error.location.known()) error.location = window[i]->second.place.locate();
+                if (!error.location.known()) error.location = window[i]->second.span.locate();
                 throw;
             }
         }
@@ -82,12 +82,12 @@ private:
             return monotone_cubic({window[0]->first, a}, {from, b}, {to, c}, {window[3]->first, d}, now);
         };
         // A rotation stays on its great circle, and its speed along it is smoothed.
-        if (const double turn = channel.turn_between(values[1], values[2]).value_or(0); turn > 0) {
-            const double before = channel.turn_between(values[0], values[1]).value_or(0);
-            const double after = channel.turn_between(values[2], values[3]).value_or(0);
+        if (const double turn = channel.angle_between(values[1], values[2]).value_or(0); turn > 0) {
+            const double before = channel.angle_between(values[0], values[1]).value_or(0);
+            const double after = channel.angle_between(values[2], values[3]).value_or(0);
             return channel.blend(values[1], values[2], curve(-before, 0, turn, turn + after) / turn);
         }
-        if (channel.turn_between(values[1], values[2])) return values[1];
+        if (channel.angle_between(values[1], values[2])) return values[1];
         std::array<Coordinates, 4> points;
         for (std::size_t i = 0; i < points.size(); ++i) {
             points[i] = Convert<Coordinates>::from(values[i]).value_or(Coordinates());
@@ -110,7 +110,7 @@ void declare_keyframes(Director& director) {
                             "Takes a slot through values at given times. It ends at its last key.")
         .slot("interpolation", &Keyframes::interpolation, "Between keys. A smooth curve never overshoots.")
         .method("key: (elapsed, value)", &Keyframes::add_key, "Adds a key, replacing any at that time.")
-        .remembered();
+        .recorded();
 }
 
 }  // namespace oscar

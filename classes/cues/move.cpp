@@ -1,7 +1,7 @@
 #include "classes/cues/animation.hpp"
 #include "director/native/class_builder.hpp"
 
-namespace oscar {
+namespace oscar::classes {
 namespace {
 
 class Move final : public Animation {
@@ -21,7 +21,7 @@ public:
 
 private:
     double natural_length() const override { return 1; }
-    bool has_steady_length() const override { return true; }
+    bool has_constant_length() const override { return true; }
     std::vector<Value> destinations() const override { return {from(), to()}; }
 
     void on_begin() override {

@@ -1,10 +1,10 @@
 #include "classes/cues/camera_move.hpp"
 #include "classes/cues/core/cue.hpp"
-#include "classes/scene/camera.hpp"
+#include "classes/scene/scene_camera.hpp"
 #include "classes/scene/scene.hpp"
 #include "director/native/class_builder.hpp"
 
-namespace oscar {
+namespace oscar::classes {
 namespace {
 
 class Orbit final : public Cue {
@@ -13,44 +13,44 @@ public:
 
     void prepare() override {
         Cue::prepare();
-        if (!camera().is_unmade()) moved_camera().will_orbit = true;
+        if (!camera().is_unresolved()) moved_camera().will_orbit = true;
     }
     bool lasts_as_long_as_scene() const override { return !duration(); }
 
-    Slot<Ref<Camera>> camera;
+    Slot<Ref<SceneCamera>> camera;
     Slot<double> angle{360};
     Slot<double> elevation;
     Slot<std::optional<Direction>> axis;
 
 private:
-    static constexpr double alone = 8;
+    static constexpr double default_length = 8;
 
-    Camera& moved_camera() const { return camera_to_move(*this, camera); }
+    SceneCamera& moved_camera() const { return camera_to_move(*this, camera); }
 
     double natural_length() const override {
         const double rest = Scene::running(director()) != nullptr && !is_in_sequence()
                                 ? Scene::running(director())->planned_end() * rate() - start()
                                 : 0;
-        return rest > time_tolerance ? rest : alone;
+        return rest > time_tolerance ? rest : default_length;
     }
 
-    void on_begin() override { done_ = 0; }
+    void on_begin() override { last_fraction_ = 0; }
 
     // Only the change since the last tick is applied, so other cues can move the same camera.
     void on_progress() override {
-        const double reached = std::isfinite(length()) ? fraction() : elapsed() / alone;
-        const double change = reached - std::exchange(done_, reached);
+        const double reached = std::isfinite(length()) ? fraction() : elapsed() / default_length;
+        const double change = reached - std::exchange(last_fraction_, reached);
         if (change == 0) return;
-        Camera& moved = moved_camera();
+        SceneCamera& moved = moved_camera();
         if (const auto about = axis()) {
-            moved.swing(about->unit, angle() * change);
+            moved.rotate_about(about->unit, angle() * change);
         } else if (angle() != 0) {
             moved.azimuth(angle() * change);
         }
         if (elevation() != 0) moved.elevation(elevation() * change);
     }
 
-    double done_ = 0;
+    double last_fraction_ = 0;
 };
 
 }  // namespace

@@ -7,7 +7,7 @@
 #include "director/native/class_builder.hpp"
 #include "stage/step_gap.hpp"
 
-namespace oscar {
+namespace oscar::classes {
 namespace {
 
 class Play final : public Cue {
@@ -20,12 +20,12 @@ public:
             const std::vector<Liaison*> played = liaisons();
             if (shows_each_step() && !speed.is_set() && !played.empty() && played[0]->keeps_film_time())
                 speed.set(1);
-            course_ = plan(true);
+            playback_ = plan(true);
             warn_of_mixed_units();
             for (Liaison* driven : liaisons()) {
-                warn_of_gap(*driven, *course_);
-                driven->expect(course_->from, course_->to);
-                driven->planned_pause = {course_->to, !speed() || course_->skips_first};
+                warn_of_gap(*driven, *playback_);
+                driven->expect(playback_->from, playback_->to);
+                driven->planned_play_stop = {playback_->to, !speed() || playback_->skips_first};
             }
         } catch (const Error& error) {
             if (error.kind != Error::Kind::unknown_name) throw;
@@ -33,7 +33,7 @@ public:
     }
 
     bool waits_for_stream() const override {
-        return course_ && !is_over() && !duration() && !std::isfinite(length());
+        return playback_ && !is_over() && !duration() && !std::isfinite(length());
     }
     bool is_paced_by_data() const override { return shows_each_step() || waits_for_stream(); }
 
@@ -43,11 +43,11 @@ public:
     Slot<std::optional<double>> speed;
 
 private:
-    struct Course {
+    struct PlaybackPlan {
         double from = 0;
         double to = 0;
         bool skips_first = false;   ///< The previous PLAY has just shown the first step.
-        std::vector<double> stops;  ///< At one step a frame: data times, both ends included.
+        std::vector<double> step_times;  ///< At one step a frame: data times, both ends included.
         /// Whether the steps, or the end, are found as a stream arrives. Until then `to` may be infinite.
         bool is_live = false;
         bool is_complete = true;
@@ -66,26 +66,26 @@ private:
             const bool is_known = first == "step" || second == "step" || (!first.empty() && !second.empty());
             return is_known && first != second && !a->time_scale.is_set() && !b->time_scale.is_set();
         };
-        const auto odd = std::adjacent_find(driven.begin(), driven.end(), differ);
-        if (odd == driven.end()) return;
+        const auto mismatch = std::adjacent_find(driven.begin(), driven.end(), differ);
+        if (mismatch == driven.end()) return;
         const auto unit_of = [](const Liaison* one) {
             return one->label() + " counts in " +
                    (one->time_unit().empty() ? "its own time" : one->time_unit());
         };
-        director().warn(Diagnostic(description() + " gives both the same time, but " + unit_of(odd[0]) +
-                                   " and " + unit_of(odd[1]))
+        director().warn(Diagnostic(description() + " gives both the same time, but " + unit_of(mismatch[0]) +
+                                   " and " + unit_of(mismatch[1]))
                             .hint("give one a `time_scale=`"),
                         made_at());
     }
 
     /// Warns if much of the film is interpolated across a gap in the data, where it would pass for results.
-    void warn_of_gap(Liaison& data, const Course& course) const {
+    void warn_of_gap(Liaison& data, const PlaybackPlan& playback) const {
         const Message blends = Message::from_selector(director().symbols, "interpolate?");
-        if (shows_each_step() || course.is_live || !data.type().understands(blends)) return;
+        if (shows_each_step() || playback.is_live || !data.type().understands(blends)) return;
         const std::vector<double> times = data.driver_times();
         const std::optional<std::size_t> step = step_before_gap(times);
         if (!step) return;
-        const auto [first, last] = std::minmax(course.from, course.to);
+        const auto [first, last] = std::minmax(playback.from, playback.to);
         const double within = std::min(last, times[*step + 1]) - std::max(first, times[*step]);
         if (within <= 0.1 * (last - first) || !director().send(&data, "interpolate?").truth()) return;
         director().warn(
@@ -117,27 +117,27 @@ private:
     }
 
     /// Reads enough of a stream to decide whether playback goes on after so many seconds.
-    void look_ahead(Course& course, double seconds) const {
-        if (course.is_complete) return;
-        const double frames = (seconds + time_tolerance) / frame_period() + (course.skips_first ? 1 : 0);
-        if (const auto rate_of_data = speed()) {
-            course.is_complete =
-                !std::isfinite(step_after(course.from + *rate_of_data * frames * frame_period()));
-            if (!course.is_complete) return;
-            course.to = course.from;
+    void look_ahead(PlaybackPlan& playback, double seconds) const {
+        if (playback.is_complete) return;
+        const double frames = (seconds + time_tolerance) / frame_period() + (playback.skips_first ? 1 : 0);
+        if (const auto data_speed = speed()) {
+            playback.is_complete =
+                !std::isfinite(step_after(playback.from + *data_speed * frames * frame_period()));
+            if (!playback.is_complete) return;
+            playback.to = playback.from;
             for (const Liaison* one : liaisons())
-                course.to = std::max(course.to, one->as_driver_time(one->known_times().back()));
+                playback.to = std::max(playback.to, one->as_driver_time(one->known_times().back()));
         }
-        while (!course.is_complete && static_cast<double>(course.stops.size()) <= frames) {
-            const double next = std::min(step_after(course.stops.back()), course.to);
-            if (std::isfinite(next)) course.stops.push_back(next);
-            course.is_complete = next == course.to;
-            if (course.is_complete) course.to = course.stops.back();
+        while (!playback.is_complete && static_cast<double>(playback.step_times.size()) <= frames) {
+            const double next = std::min(step_after(playback.step_times.back()), playback.to);
+            if (std::isfinite(next)) playback.step_times.push_back(next);
+            playback.is_complete = next == playback.to;
+            if (playback.is_complete) playback.to = playback.step_times.back();
         }
     }
 
     /// With `in_advance`, playback continues from where the PLAYs prepared before this one will stop.
-    Course plan(bool in_advance = false) const {
+    PlaybackPlan plan(bool in_advance = false) const {
         const std::vector<Liaison*> driven = liaisons();
         if (driven.empty()) return {};
         const bool backwards = speed() < 0.0 && speed();
@@ -150,117 +150,117 @@ private:
         }
         std::sort(times.begin(), times.end());
         const double end = is_live ? infinity : times.back();
-        Course course{.from = backwards ? end : times.front(),
+        PlaybackPlan playback{.from = backwards ? end : times.front(),
                       .to = to().value_or(backwards ? times.front() : end),
                       .is_live = is_live,
                       .is_complete = !is_live || (to() && !shows_each_step())};
-        const bool is_foreseen = in_advance && driven[0]->planned_pause;
-        const auto& pause = is_foreseen ? driven[0]->planned_pause : driven[0]->left_by_play;
+        const bool is_planned = in_advance && driven[0]->planned_play_stop;
+        const auto& pause = is_planned ? driven[0]->planned_play_stop : driven[0]->last_play_stop;
         const double tolerance = 1e-9 * (times.back() - times.front());
         const bool was_left =
-            pause && (is_foreseen || std::abs(pause->time - driven[0]->driver_time()) <= tolerance);
+            pause && (is_planned || std::abs(pause->time - driven[0]->driver_time()) <= tolerance);
         // Once the data has been played to its end, another PLAY plays it again.
-        if (was_left && std::abs(pause->time - course.to) > tolerance) course.from = pause->time;
-        course.from = from().value_or(course.from);
-        course.skips_first = was_left && pause->was_shown && std::abs(pause->time - course.from) <= tolerance;
-        if (!shows_each_step()) return course;
-        if (is_live && course.to > course.from) {
-            course.stops = {course.from};
-            return course;
+        if (was_left && std::abs(pause->time - playback.to) > tolerance) playback.from = pause->time;
+        playback.from = from().value_or(playback.from);
+        playback.skips_first = was_left && pause->was_shown && std::abs(pause->time - playback.from) <= tolerance;
+        if (!shows_each_step()) return playback;
+        if (is_live && playback.to > playback.from) {
+            playback.step_times = {playback.from};
+            return playback;
         }
-        course.is_live = false;
-        course.is_complete = true;
-        course.stops = {std::min(course.from, course.to)};
-        const double last = std::max(course.from, course.to);
+        playback.is_live = false;
+        playback.is_complete = true;
+        playback.step_times = {std::min(playback.from, playback.to)};
+        const double last = std::max(playback.from, playback.to);
         for (const double time : times) {
-            if (time > course.stops.back() + tolerance && time < last - tolerance)
-                course.stops.push_back(time);
+            if (time > playback.step_times.back() + tolerance && time < last - tolerance)
+                playback.step_times.push_back(time);
         }
-        if (course.from != course.to) course.stops.push_back(last);
-        if (course.from > course.to) std::reverse(course.stops.begin(), course.stops.end());
-        return course;
+        if (playback.from != playback.to) playback.step_times.push_back(last);
+        if (playback.from > playback.to) std::reverse(playback.step_times.begin(), playback.step_times.end());
+        return playback;
     }
 
     /// The time between frames, on the cue's own clock.
     double frame_period() const {
-        return pace() / (Scene::running(director()) != nullptr
+        return effective_rate() / (Scene::running(director()) != nullptr
                              ? Scene::running(director())->frames_per_second()
                              : default_fps);
     }
 
-    double length_of(const Course& course) const {
-        if (!course.is_complete && speed() != 0.0) return infinity;
-        if (const auto rate_of_data = speed()) {
-            if (*rate_of_data == 0)
+    double length_of(const PlaybackPlan& playback) const {
+        if (!playback.is_complete && speed() != 0.0) return infinity;
+        if (const auto data_speed = speed()) {
+            if (*data_speed == 0)
                 throw Error(description() + " has a `speed` of 0, so it needs a `duration=`").at(made_at());
-            return std::abs((course.to - course.from) / *rate_of_data);
+            return std::abs((playback.to - playback.from) / *data_speed);
         }
-        return std::max(static_cast<double>(course.stops.size()) - (course.skips_first ? 1 : 0), 1.0) *
+        return std::max(static_cast<double>(playback.step_times.size()) - (playback.skips_first ? 1 : 0), 1.0) *
                frame_period();
     }
 
     double natural_length() const override {
-        if (course_ && is_active()) look_ahead(*course_, elapsed_by_clock());
-        return course_ && (is_over() || Scene::running(director()) != nullptr) ? length_of(*course_)
+        if (playback_ && is_active()) look_ahead(*playback_, elapsed_by_clock());
+        return playback_ && (is_over() || Scene::running(director()) != nullptr) ? length_of(*playback_)
                                                                                : length_of(plan());
     }
 
     void on_begin() override {
-        course_ = plan();
+        playback_ = plan();
         const Scene* scene = Scene::running(director());
         const double period = frame_period();
         const double next_frame =
-            elapsed() + (scene != nullptr ? scene->seconds_to_next_frame() * pace() : 0);
+            elapsed() + (scene != nullptr ? scene->seconds_to_next_frame() * effective_rate() : 0);
         first_frame_ = next_frame - std::floor((next_frame + time_tolerance) / period) * period;
         last_frame_ = first_frame_ + (ticks_until(length() - first_frame_, 1 / period) - 1) * period;
         // A scene's duration is rounded to frames, which can leave out the last one of a PLAY that is as
         // long.
         if (const auto scene_last = scene != nullptr ? scene->last_frame_time() : std::nullopt) {
-            const double cut = elapsed() + (*scene_last - scene->time()) * pace();
+            const double cut = elapsed() + (*scene_last - scene->time()) * effective_rate();
             if (cut < last_frame_ && length() <= cut + 1.5 * period + time_tolerance) last_frame_ = cut;
         }
-        if (course_->skips_first) first_frame_ -= period;
+        if (playback_->skips_first) first_frame_ -= period;
     }
 
-    double data_time(const Course& course) const {
-        if (const auto rate_of_data = speed()) {
-            const double seconds = eased_elapsed() + (course.skips_first ? frame_period() : 0);
+    double data_time(const PlaybackPlan& playback) const {
+        if (const auto data_speed = speed()) {
+            const double seconds = eased_elapsed() + (playback.skips_first ? frame_period() : 0);
             const double travelled =
-                std::min(std::abs(*rate_of_data) * seconds, std::abs(course.to - course.from));
-            return course.from + std::copysign(travelled, course.to - course.from);
+                std::min(std::abs(*data_speed) * seconds, std::abs(playback.to - playback.from));
+            return playback.from + std::copysign(travelled, playback.to - playback.from);
         }
-        if (course.is_live && !course.stops.empty())
-            return stop_at(course, (elapsed() - first_frame_) / frame_period());
+        if (playback.is_live && !playback.step_times.empty())
+            return time_at_step(playback, (elapsed() - first_frame_) / frame_period());
         const double span = last_frame_ - first_frame_;
         const double along =
             span > time_tolerance ? ease((elapsed() - first_frame_) / span) : std::floor(fraction());
-        if (course.stops.size() < 2 || along >= 1) return std::lerp(course.from, course.to, along);
-        return stop_at(course, along * static_cast<double>(course.stops.size() - 1));
+        if (playback.step_times.size() < 2 || along >= 1) return std::lerp(playback.from, playback.to, along);
+        return time_at_step(playback, along * static_cast<double>(playback.step_times.size() - 1));
     }
 
-    static double stop_at(const Course& course, double position) {
+    static double time_at_step(const PlaybackPlan& playback, double position) {
         const auto stop = static_cast<std::size_t>(std::max(position + 1e-9, 0.0));
-        if (stop + 1 >= course.stops.size()) return course.stops.back();
+        if (stop + 1 >= playback.step_times.size()) return playback.step_times.back();
         const double rest = position - static_cast<double>(stop);
-        return std::lerp(course.stops[stop], course.stops[stop + 1], rest > 1e-9 ? rest : 0);
+        return std::lerp(playback.step_times[stop], playback.step_times[stop + 1], rest > 1e-9 ? rest : 0);
     }
 
     void on_progress() override {
-        if (!course_) return;
+        if (!playback_) return;
         // A tick between two frames lies between two steps.
-        look_ahead(*course_, shows_each_step()
+        look_ahead(*playback_, shows_each_step()
                                  ? ticks_until(elapsed() - std::max(first_frame_, 0.0), 1 / frame_period()) *
                                        frame_period()
                                  : elapsed());
-        const double now = data_time(*course_);
-        const bool is_shown = has_reached(elapsed(), last_frame_) || (course_->is_live && shows_each_step());
+        const double now = data_time(*playback_);
+        const bool is_shown = has_reached(elapsed(), last_frame_) || (playback_->is_live && shows_each_step());
         for (Liaison* driven : liaisons()) {
             driven->drive_to(now);
-            driven->left_by_play = {now, (!speed() || course_->skips_first) && is_shown};
+            driven->last_play_stop = {now, (!speed() || playback_->skips_first) && is_shown};
         }
     }
 
-    mutable std::optional<Course> course_;
+    mutable std::optional<PlaybackPlan> playback_;
     double first_frame_ = 0;  ///< The elapsed times of the first and last frame.
     double last_frame_ = 0;
 };

@@ -1,9 +1,9 @@
 #include "classes/cues/sequence.hpp"
 
-#include "base/temporarily.hpp"
+#include "base/scoped_value.hpp"
 #include "director/native/class_builder.hpp"
 
-namespace oscar {
+namespace oscar::classes {
 
 void Sequence::prepare() {
     Cue::prepare();
@@ -39,34 +39,34 @@ std::vector<Sequence::Part> Sequence::parts() const {
 
 double Sequence::natural_length() const {
     if (measuring_) throw Error(description() + " contains itself").at(made_at());
-    const Temporarily measuring(measuring_, true);
+    const ScopedValue measuring(measuring_, true);
     if (is_over()) return next_start_;
     const std::vector<Part> listed = is_active() ? std::vector<Part>() : parts();
     const std::vector<Part>& all = is_active() ? playing_ : listed;
     double total = is_active() ? next_start_ : 0;
-    constexpr std::size_t few = 16;
+    constexpr std::size_t direct_sum_count = 16;
     const std::size_t near_end =
-        is_active() && !Tracked::binding_is_running() ? std::min(next_ + few, all.size()) : all.size();
+        is_active() && !SlotBase::binding_is_running() ? std::min(next_ + direct_sum_count, all.size()) : all.size();
     for (std::size_t i = is_active() ? next_ : 0; i < near_end; ++i) total += all[i].span();
     return near_end < all.size() ? total + span_from(near_end) : total;
 }
 
 double Sequence::span_from(std::size_t first) const {
-    if (!remainders_ || remainders_->retimings != retimings()) {
-        Remainders found{retimings(), std::vector<double>(playing_.size() + 1)};
+    if (!remainders_ || remainders_->version != timing_version()) {
+        Remainders found{timing_version(), std::vector<double>(playing_.size() + 1)};
         for (std::size_t i = playing_.size(); i-- > first;) {
             const Part& part = playing_[i];
             const std::optional<double> span =
-                part.cue != nullptr && !part.cue->is_deleted() ? part.cue->steady_span() : part.pause;
-            found.steady[i] = found.steady[i + 1] + span.value_or(0);
-            if (!span) found.unsteady.push_back(i);
+                part.cue != nullptr && !part.cue->is_deleted() ? part.cue->constant_span() : part.pause;
+            found.constant_sums[i] = found.constant_sums[i + 1] + span.value_or(0);
+            if (!span) found.variable_parts.push_back(i);
         }
         remainders_ = std::move(found);
     }
-    std::vector<std::size_t>& unsteady = remainders_->unsteady;
-    while (!unsteady.empty() && unsteady.back() < first) unsteady.pop_back();
-    double total = remainders_->steady[first];
-    for (const std::size_t i : unsteady) total += playing_[i].span();
+    std::vector<std::size_t>& variable_parts = remainders_->variable_parts;
+    while (!variable_parts.empty() && variable_parts.back() < first) variable_parts.pop_back();
+    double total = remainders_->constant_sums[first];
+    for (const std::size_t i : variable_parts) total += playing_[i].span();
     return total;
 }
 
@@ -90,7 +90,7 @@ void Sequence::on_progress() {
     while (next_ < playing_.size() && is_active()) {
         const Part part = playing_[next_];
         if (part.cue != nullptr && !part.cue->is_deleted()) {
-            if (!std::exchange(launched_, true)) part.cue->launch(pace());
+            if (!std::exchange(launched_, true)) part.cue->launch(effective_rate());
             part.cue->run_at(now - next_start_, is_closing());
             if (!part.cue->is_over()) return;
         } else if (!has_reached(now, next_start_ + part.pause)) {

@@ -4,7 +4,7 @@
 
 #include "classes/cues/core/cue.hpp"
 
-namespace oscar {
+namespace oscar::classes {
 
 class Sequence : public Cue {
 public:
@@ -34,9 +34,9 @@ private:
 
     /// Suffix sums of the parts' spans, so that a tick need not add them all up.
     struct Remainders {
-        std::uint64_t retimings;
-        std::vector<double> steady;
-        std::vector<std::size_t> unsteady;  ///< Indices of the parts left out of the sums.
+        std::uint64_t version;
+        std::vector<double> constant_sums;
+        std::vector<std::size_t> variable_parts;  ///< Indices of the parts left out of the sums.
     };
 
     std::vector<Part> parts() const;

@@ -5,7 +5,7 @@
 #include "director/native/class_builder.hpp"
 #include "director/values/value_hash.hpp"
 
-namespace oscar {
+namespace oscar::classes {
 namespace {
 
 /// An ordered list of values with amortised constant-time adding, removing and counting.
@@ -21,39 +21,39 @@ public:
     }
     void add(const Value& member) {
         all_.push_back(member);
-        if (!is_plain(member)) tally_.reset();
-        if (tally_) {
-            ++tally_->copies[member];
-            ++tally_->count;
+        if (!is_plain(member)) count_cache_.reset();
+        if (count_cache_) {
+            ++count_cache_->copies[member];
+            ++count_cache_->count;
         }
     }
     void remove(const Value& member) {
         removed_[member] = all_.size();
-        if (const auto entry = tally_ ? tally_->copies.extract(member) : Counts::node_type())
-            tally_->count -= entry.mapped();
+        if (const auto entry = count_cache_ ? count_cache_->copies.extract(member) : Counts::node_type())
+            count_cache_->count -= entry.mapped();
         if (removed_.size() > all_.size() / 2) sweep();
     }
     /// The count, or nothing if a member is deleted or was named before it was made. Nothing also in a
     /// binding, which must visit each member to record its inputs.
     std::optional<std::size_t> plain_count(std::uint64_t deletions) const {
-        if (Tracked::binding_is_running()) return std::nullopt;
-        if (tally_ && tally_->deletions == deletions) return tally_->count;
-        tally_.reset();
+        if (SlotBase::binding_is_running()) return std::nullopt;
+        if (count_cache_ && count_cache_->deletions == deletions) return count_cache_->count;
+        count_cache_.reset();
         if (!std::ranges::all_of(all(), is_plain)) return std::nullopt;
-        tally_ = {deletions, all_.size()};
-        for (const Value& member : all_) ++tally_->copies[member];
-        return tally_->count;
+        count_cache_ = {deletions, all_.size()};
+        for (const Value& member : all_) ++count_cache_->copies[member];
+        return count_cache_->count;
     }
     void trace(Tracer& tracer) const {
         tracer.mark(all_);
-        for (const auto& [member, reach] : removed_) tracer.mark(member);
-        if (!tally_) return;
-        for (const auto& [member, copies] : tally_->copies) tracer.mark(member);
+        for (const auto& [member, prefix_length] : removed_) tracer.mark(member);
+        if (!count_cache_) return;
+        for (const auto& [member, copies] : count_cache_->copies) tracer.mark(member);
     }
 
 private:
     using Counts = std::unordered_map<Value, std::size_t, ValueHash>;
-    struct Tally {
+    struct CountCache {
         std::uint64_t deletions;
         std::size_t count;
         Counts copies;
@@ -79,7 +79,7 @@ private:
     mutable std::vector<Value> all_;
     /// Values still to be swept out, each with the length of the prefix that it is removed from.
     mutable Counts removed_;
-    mutable std::optional<Tally> tally_;
+    mutable std::optional<CountCache> count_cache_;
 };
 
 class Collection final : public Object {
@@ -88,7 +88,7 @@ public:
 
     const std::vector<Value>* members() const override { return &items().all(); }
 
-    std::vector<Value> living() { return items_of(this, ""); }
+    std::vector<Value> live_members() { return items_of(this, ""); }
     void set_members(const std::vector<Value>& given) {
         items.set(given.size() == 1 && given[0].is_nil() ? MemberList() : MemberList(given));
     }
@@ -112,12 +112,12 @@ public:
     }
     int count() {
         const std::optional<std::size_t> known = items().plain_count(director().deletions());
-        return static_cast<int>(known ? *known : living().size());
+        return static_cast<int>(known ? *known : live_members().size());
     }
     Value at(const Value& index) {
         const auto count = static_cast<int>(items().plain_count(director().deletions()).value_or(0));
         const int wanted = from_value<int>(index, "an index");
-        if (wanted < -count || wanted >= count) return element(director().heap.list(living()), index);
+        if (wanted < -count || wanted >= count) return element(director().heap.list(live_members()), index);
         return items().all()[wanted < 0 ? wanted + count : wanted];
     }
 
@@ -129,9 +129,9 @@ public:
 void declare_collection(Director& director) {
     ClassBuilder<Collection> collection(director, "OBJECT",
                                         "A group. A message that it does not know goes to every member.");
-    collection.built().traits.passes_messages_on = true;
+    collection.built().traits.forwards_messages = true;
     collection
-        .slot("members", &Collection::items, &Collection::living, &Collection::set_members,
+        .slot("members", &Collection::items, &Collection::live_members, &Collection::set_members,
               "What it holds, in order.")
         .main_slot("members")
         .method("add: member", &Collection::add, "Adds a member, or a list of them, at the end.")

@@ -6,10 +6,10 @@
 
 #include "base/text.hpp"
 #include "director/native/class_builder.hpp"
-#include "director/restatement.hpp"
+#include "director/save_instructions.hpp"
 #include "director/values/value_hash.hpp"
 
-namespace oscar {
+namespace oscar::classes {
 namespace {
 
 class Dictionary final : public Object {
@@ -21,7 +21,7 @@ public:
             const auto [entry, is_new] = entries.values.try_emplace(resolved(key), Entry{entries.next_order});
             if (is_new) entries.keys.emplace_hint(entries.keys.end(), entries.next_order++, entry->first);
             entry->second.value = value;
-            most_entries_ = std::max(most_entries_, entries.values.size());
+            max_entries_ = std::max(max_entries_, entries.values.size());
         });
     }
     Value at(const Value& key) const {
@@ -51,9 +51,9 @@ public:
         entries_.trace(tracer);
     }
 
-    std::size_t extra_bytes() const override { return Object::extra_bytes() + most_entries_ * 100; }
+    std::size_t extra_bytes() const override { return Object::extra_bytes() + max_entries_ * 100; }
 
-    void restate(Restatement& restatement) const override {
+    void on_save(SaveInstructions& restatement) const override {
         for (const Value& key : keys()) restatement.send(*this, "put:", director().heap.list({key, at(key)}));
     }
 
@@ -76,7 +76,7 @@ private:
     };
 
     Slot<Entries> entries_;
-    std::size_t most_entries_ = 0;  ///< Garbage collection visits every entry, so its pace allows for them.
+    std::size_t max_entries_ = 0;  ///< Garbage collection visits every entry, so its pace allows for them.
 };
 
 }  // namespace

@@ -5,13 +5,13 @@
 #include "base/text.hpp"
 #include "director/native/class_builder.hpp"
 #include "director/native/idle_rules.hpp"
-#include "director/restatement.hpp"
+#include "director/save_instructions.hpp"
 #include "director/schedule.hpp"
 #include "stage/step_times.hpp"
 
-namespace oscar {
+namespace oscar::classes {
 
-Error Liaison::needs_file() const {
+Error Liaison::no_file_error() const {
     return Error(description() + " has no file").at(made_at()).hint("give it `file= \"...\"` first");
 }
 
@@ -30,9 +30,9 @@ double Liaison::shown_time() const {
     const std::span<const double> all = shown < known_times().front() ? times() : times_up_to(shown);
     const double period = all.back() - all.front();
     if (period <= 0 || !std::isfinite(shown)) return shown;
-    const double laps = (shown - all.front()) / period;
-    return laps >= -1e-9 && laps <= 1 + 1e-9 ? shown
-                                             : all.front() + (laps - std::floor(laps + 1e-9)) * period;
+    const double periods = (shown - all.front()) / period;
+    return periods >= -1e-9 && periods <= 1 + 1e-9 ? shown
+                                             : all.front() + (periods - std::floor(periods + 1e-9)) * period;
 }
 
 bool Liaison::is_hidden() const {
@@ -61,7 +61,7 @@ void Liaison::set_time(double when) {
     if (has_data()) apply();
 }
 
-void Liaison::start_over(bool is_stream) {
+void Liaison::on_file_opened(bool is_stream) {
     waits_for_stream_.set(is_stream && !was_moved_);
     if (!was_moved_ && !is_stream) time.set(known_times().front());
     apply();
@@ -71,9 +71,9 @@ void Liaison::on_made() {
     if (leader.is_set()) set_leader(leader());  // a copy follows too
 }
 
-void Liaison::restate(Restatement& restatement) const {
-    if (left_by_play && has_data() && time() < known_times().back())
-        restatement.lost.emplace_back("that a PLAY would go on from where the last one stopped");
+void Liaison::on_save(SaveInstructions& restatement) const {
+    if (last_play_stop && has_data() && time() < known_times().back())
+        restatement.unsaved.emplace_back("that a PLAY would go on from where the last one stopped");
 }
 
 int Liaison::step() const {
@@ -81,7 +81,7 @@ int Liaison::step() const {
     return static_cast<int>(moment_at(times_up_to(when), when).step);
 }
 
-std::size_t Liaison::step_numbered(int step) const {
+std::size_t Liaison::resolve_step(int step) const {
     while ((step < 0 || std::ssize(known_times()) <= step) && is_open() && pull()) {
     }
     const auto count = static_cast<int>(known_times().size());
@@ -93,7 +93,7 @@ std::size_t Liaison::step_numbered(int step) const {
 }
 
 void Liaison::set_step(int step) {
-    const std::size_t index = step_numbered(step);
+    const std::size_t index = resolve_step(step);
     set_time(known_times()[index]);
 }
 
@@ -138,9 +138,9 @@ void Liaison::expect(double from, double to) {
     for (const double when : {from, to}) expected_.add(when * time_scale() + time_offset());
 }
 
-void Liaison::forget_scene() {
+void Liaison::reset_scene_plan() {
     expected_ = {};
-    planned_pause.reset();
+    planned_play_stop.reset();
 }
 
 std::pair<std::size_t, std::size_t> Liaison::played_steps() const {
@@ -191,9 +191,9 @@ void declare_liaison(Director& director) {
         .method("duration?", &duration_of, "From the first step to the last, in the data's own unit.")
         .method("tick!", &Liaison::tick, "Shows the state at `time`, then advances `time` by one tick.");
     const auto has_driver = [](Liaison& one) {
-        return one.leader.is_set() || one.is_played() || one.left_by_play ||
+        return one.leader.is_set() || one.is_played() || one.last_play_stop ||
                one.director().schedule().is_enrolled(one) ||
-               idle_watch(one.director()).mentions.has_selector("tick");
+               idle_watch(one.director()).name_usage.has_selector("tick");
     };
     IdleRules<Liaison>(director).only_if({"time_scale", "time_offset"}, has_driver,
                                          "it has no `follows=`, and no PLAY drives it");

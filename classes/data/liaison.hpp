@@ -10,7 +10,7 @@
 #include "director/clock.hpp"
 #include "stage/step_times.hpp"
 
-namespace oscar {
+namespace oscar::classes {
 
 /// What a liaison shows before its first step and after its last.
 enum class EndRule : std::uint8_t { hold, hide, loop };
@@ -56,7 +56,7 @@ public:
     void set_leader(const Ref<Liaison>& other);
     void tick();
     void on_made() override;
-    void restate(Restatement& restatement) const override;
+    void on_save(SaveInstructions& restatement) const override;
 
     /// The time of each step that has arrived, in the driver's time.
     std::vector<double> driver_times() const;
@@ -68,9 +68,9 @@ public:
 
     /// Notes that a cue of the scene will drive the liaison through this range of the driver's time.
     void expect(double from, double to);
-    void forget_scene();
+    void reset_scene_plan();
     /// Whether it has several steps, and nothing has ever chosen among them.
-    bool has_stood_still() const {
+    bool was_never_moved() const {
         return has_data() && !was_moved_ && (is_open() || known_times().size() > 1);
     }
 
@@ -81,27 +81,27 @@ public:
     Slot<EndRule> at_end;
 
     /// The driver's time at which the last PLAY left it, and whether that PLAY's last frame showed it.
-    struct Pause {
+    struct PlayStop {
         double time;
         bool was_shown;
     };
-    std::optional<Pause> left_by_play;
-    std::optional<Pause> planned_pause;  ///< The stop predicted while a scene is being prepared.
+    std::optional<PlayStop> last_play_stop;
+    std::optional<PlayStop> planned_play_stop;  ///< The stop predicted while a scene is being prepared.
 
 protected:
     /// Where `shown_time` lies among the steps.
     Moment moment() const;
     /// The index of a step, counted from the end if it is negative. Throws if there is no such step.
-    std::size_t step_numbered(int step) const;
+    std::size_t resolve_step(int step) const;
     /// Whether it has a stream of which nothing has been needed yet.
     bool waits_for_stream() const { return waits_for_stream_(); }
     /// Applies the state at `shown_time` to whatever it drives.
     virtual void apply() {}
     /// Call after opening a file: goes to its first step, unless a time was chosen.
-    void start_over(bool is_stream);
+    void on_file_opened(bool is_stream);
     /// The first and last step that the scene will show; all, if no cue has said. Of a stream, those so far.
     virtual std::pair<std::size_t, std::size_t> played_steps() const;
-    Error needs_file() const;
+    Error no_file_error() const;
 
 private:
     Slot<std::optional<double>> ticked_from_;

@@ -2,7 +2,7 @@
 #include "classes/common/conversions.hpp"
 #include "director/native/class_builder.hpp"
 
-namespace oscar {
+namespace oscar::classes {
 
 namespace {
 

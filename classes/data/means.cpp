@@ -2,7 +2,7 @@
 
 #include "director/convert.hpp"
 
-namespace oscar {
+namespace oscar::classes {
 
 namespace {
 
@@ -10,23 +10,23 @@ using Vec4 = glm::dvec4;
 
 /// The weighted Karcher mean, by gradient descent. With `ignores_sign`, antipodal points are the same.
 Vec4 mean_on_sphere(const std::vector<Vec4>& points, std::span<const Weighted> parts, bool ignores_sign) {
-    constexpr int most_rounds = 50;
-    constexpr double tiny = 1e-14;
+    constexpr int max_iterations = 50;
+    constexpr double epsilon = 1e-14;
     Vec4 mean = points[std::ranges::max_element(parts, {}, &Weighted::weight) - parts.begin()];
-    for (int round = 0; round < most_rounds; ++round) {
-        Vec4 pull(0);
+    for (int iteration = 0; iteration < max_iterations; ++iteration) {
+        Vec4 gradient(0);
         for (std::size_t i = 0; i < points.size(); ++i) {
             const Vec4 point = ignores_sign && glm::dot(points[i], mean) < 0 ? -points[i] : points[i];
             const double along = glm::dot(point, mean);
-            const Vec4 aside = point - mean * along;
-            const double off = glm::length(aside);
-            const Vec4 way =
-                off > tiny ? aside / off : Vec4(along < 0 ? perpendicular(Vec3(mean)) : Vec3(0), 0);
-            pull += way * (std::atan2(off, along) * parts[i].weight);
+            const Vec4 tangent = point - mean * along;
+            const double tangent_length = glm::length(tangent);
+            const Vec4 direction =
+                tangent_length > epsilon ? tangent / tangent_length : Vec4(along < 0 ? perpendicular(Vec3(mean)) : Vec3(0), 0);
+            gradient += direction * (std::atan2(tangent_length, along) * parts[i].weight);
         }
-        const double angle = glm::length(pull);
-        if (angle < tiny) break;
-        mean = glm::normalize(mean * std::cos(angle) + pull * (std::sin(angle) / angle));
+        const double angle = glm::length(gradient);
+        if (angle < epsilon) break;
+        mean = glm::normalize(mean * std::cos(angle) + gradient * (std::sin(angle) / angle));
     }
     return mean;
 }

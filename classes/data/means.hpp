@@ -6,7 +6,7 @@
 #include "classes/data/variable.hpp"
 #include "director/values/heap.hpp"
 
-namespace oscar {
+namespace oscar::classes {
 
 /// The mean of numbers, or of lists of them. It is clamped to the inputs' range, against rounding.
 Value mean_of_numbers(Heap& heap, std::span<const Weighted> parts);

@@ -3,7 +3,7 @@
 #include "director/native/class_builder.hpp"
 #include "director/schedule.hpp"
 
-namespace oscar {
+namespace oscar::classes {
 namespace {
 
 class Spline final : public Object {

@@ -8,9 +8,9 @@
 #include "classes/common/conversions.hpp"
 #include "classes/data/means.hpp"
 #include "director/native/class_builder.hpp"
-#include "director/restatement.hpp"
+#include "director/save_instructions.hpp"
 
-namespace oscar {
+namespace oscar::classes {
 
 namespace {
 
@@ -21,24 +21,28 @@ std::vector<std::string> names_of(OutOfRange /*tag*/) {
 }
 
 /// A quaternion that a script may also give as three angles.
-struct Turn {
+struct RotationValue {
     Quat quaternion{1, 0, 0, 0};
-    bool operator==(const Turn&) const = default;
+    bool operator==(const RotationValue&) const = default;
 };
 
 }  // namespace
+}  // namespace oscar::classes
 
 template <>
-struct Convert<Turn> {
+struct oscar::Convert<oscar::classes::RotationValue> {
+    using RotationValue = classes::RotationValue;
+
     static std::string type() { return Convert<Quat>::type() + ", or three angles"; }
-    static std::optional<Turn> from(const Value& value) {
-        if (const auto angles = Convert<Vec3>::from(value)) return Turn{rotation_from_angles(*angles)};
+    static std::optional<RotationValue> from(const Value& value) {
+        if (const auto angles = Convert<Vec3>::from(value)) return RotationValue{rotation_from_angles(*angles)};
         const auto quaternion = Convert<Quat>::from(value);
-        return quaternion ? std::optional(Turn{*quaternion}) : std::nullopt;
+        return quaternion ? std::optional(RotationValue{*quaternion}) : std::nullopt;
     }
-    static Value to(Heap& heap, const Turn& turn) { return to_value(heap, turn.quaternion); }
+    static Value to(Heap& heap, const RotationValue& turn) { return to_value(heap, turn.quaternion); }
 };
 
+namespace oscar::classes {
 namespace {
 
 template <class T>
@@ -47,22 +51,22 @@ public:
     Typed() = default;
     explicit Typed(T initial) : value(std::move(initial)) {}
 
-    Value stands_for() override { return to_value(director().heap, value()); }
-    Tracked& home() override { return value; }
+    Value underlying_value() override { return to_value(director().heap, value()); }
+    SlotBase& value_slot() override { return value; }
     Value normalised(const Value& given, std::string_view what) const override {
-        return to_value(director().heap, from_value<T>(plain(given), what));
+        return to_value(director().heap, from_value<T>(plain_value(given), what));
     }
     void assign(const Value& given) override { set_value(from_value<T>(given, description())); }
 
     void set_value(T given) {
         if (this->director().execution.cause != by_binding && value.is_set()) check_writable();
-        value.set(admitted(std::move(given)));
+        value.set(validated(std::move(given)));
     }
 
     Slot<T> value;
 
 protected:
-    virtual T admitted(T given) { return given; }
+    virtual T validated(T given) { return given; }
 };
 
 /// `T` is a number or a list of them.
@@ -83,7 +87,7 @@ public:
         });
     }
 
-    void check_admits(const Value& given) override { admitted(from_value<T>(given, "")); }
+    void check_assignable(const Value& given) override { validated(from_value<T>(given, "")); }
 
     Slot<std::optional<Range>> range;
     Slot<OutOfRange> out_of_range;
@@ -96,7 +100,7 @@ private:
             return {0, 0, 0};
     }
 
-    T admitted(T given) override {
+    T validated(T given) override {
         if constexpr (std::is_arithmetic_v<T>) {
             return static_cast<T>(kept_in_range(given));
         } else {
@@ -128,36 +132,36 @@ class Choice final : public Typed<Value> {
 public:
     void set_choices(const std::vector<Value>& given) {
         std::vector<Value> own = given;
-        for (Value& choice : own) choice = choice.is(Type::list) ? frozen(choice) : choice;
+        for (Value& choice : own) choice = choice.is(Type::list) ? snapshot_of(choice) : choice;
         choices.set(std::move(own));
         if (given.empty()) return;
         // The first choice is only a default, and does not use up a read-only variable's one assignment.
-        if (value.is_set()) admitted(value());
+        if (value.is_set()) validated(value());
     }
     Value current() const {
         if (value.is_set() || choices().empty()) return value();
         value.observe();
         return choices()[0];
     }
-    Value stands_for() override { return resolved(current()); }
-    Value normalised(const Value& given, std::string_view /*what*/) const override { return listed(given); }
+    Value underlying_value() override { return resolved(current()); }
+    Value normalised(const Value& given, std::string_view /*what*/) const override { return checked_choice(given); }
 
     Slot<std::vector<Value>> choices;
 
 private:
-    Value admitted(Value given) override { return listed(given); }
+    Value validated(Value given) override { return checked_choice(given); }
 
     /// A copy with variables replaced by their values, so that a choice cannot come to contain itself.
-    Value frozen(const Value& given) const {
+    Value snapshot_of(const Value& given) const {
         const auto* list = given.as<List>();
-        if (list == nullptr) return given.is(Type::object) ? plain(given) : given;
+        if (list == nullptr) return given.is(Type::object) ? plain_value(given) : given;
         std::vector<Value> items(list->items.begin(), list->items.end());
-        for (Value& item : items) item = frozen(item);
+        for (Value& item : items) item = snapshot_of(item);
         return director().heap.list(std::move(items));
     }
 
-    Value listed(const Value& given) const {
-        const Value wanted = frozen(plain(given));
+    Value checked_choice(const Value& given) const {
+        const Value wanted = snapshot_of(plain_value(given));
         if (choices().empty()) return wanted;
         std::vector<std::string> names;
         for (const Value& choice : choices()) {
@@ -185,7 +189,7 @@ public:
     }
 };
 
-class RotationVariable final : public Typed<Turn> {
+class RotationVariable final : public Typed<RotationValue> {
 public:
     Value mix(std::span<const Weighted> parts) const override {
         return to_value(director().heap, mean_rotation(parts));
@@ -224,8 +228,8 @@ void Variable::trace(Tracer& tracer) const {
     tracer.mark(contributions);
 }
 
-void Variable::restate(Restatement& restatement) const {
-    restatement.left_out.emplace_back("read_only");
+void Variable::on_save(SaveInstructions& restatement) const {
+    restatement.omitted_slots.emplace_back("read_only");
     if (read_only()) restatement.send_last(*this, "read_only=", Value::boolean(true));
 }
 

@@ -6,7 +6,7 @@
 
 #include "director/object.hpp"
 
-namespace oscar {
+namespace oscar::classes {
 
 struct Weighted {
     Value value;
@@ -17,7 +17,7 @@ class Variable : public Object {
 public:
     static constexpr const char* class_name = "VARIABLE";
 
-    virtual Tracked& home() = 0;
+    virtual SlotBase& value_slot() = 0;
     /// The value as it would read back once assigned. Throws if it is of the wrong type.
     virtual Value normalised(const Value& given, std::string_view what) const = 0;
     virtual void assign(const Value& given) = 0;
@@ -28,13 +28,13 @@ public:
     /// Whether a normalised value would be set as it is.
     virtual bool is_in_range(const Value& /*value*/) const { return true; }
     /// Throws the error that assigning the value would, if any.
-    virtual void check_admits(const Value& /*value*/) {}
+    virtual void check_assignable(const Value& /*value*/) {}
 
     /// Throws if the variable is read-only.
     void check_writable() const;
     void on_made() override { contributions.clear(); }
     void trace(Tracer& tracer) const override;
-    void restate(Restatement& restatement) const override;
+    void on_save(SaveInstructions& restatement) const override;
 
     Slot<bool> read_only;
     /// One Contribution (see agent.cpp) for each agent that is attached.

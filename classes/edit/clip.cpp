@@ -3,13 +3,13 @@
 #include "classes/common/media.hpp"
 #include "classes/data/liaison.hpp"
 #include "classes/edit/segment.hpp"
-#include "classes/scene/camera.hpp"
+#include "classes/scene/scene_camera.hpp"
 #include "classes/scene/scene.hpp"
 #include "director/native/idle_rules.hpp"
 #include "director/native/class_builder.hpp"
 #include "stage/film_results.hpp"
 
-namespace oscar {
+namespace oscar::classes {
 namespace {
 
 /// Interpolates linearly. Within the tolerance of a knot's time, the result is exactly its value.
@@ -32,10 +32,10 @@ public:
         file.set(name);
     }
 
-    void list_scenes(const Vec2& share, std::vector<SceneUse>& uses) const override {
+    void list_scenes(const Vec2& size_fraction, std::vector<SceneUse>& uses) const override {
         if ((scene().get() != nullptr) == file.is_set())
             throw Error(description() + " wants either a `scene=` or a `file=`").at(made_at());
-        if (!file.is_set()) uses.push_back({scene().get(), camera().get(), share * own_area().size});
+        if (!file.is_set()) uses.push_back({scene().get(), camera().get(), size_fraction * own_area().size});
     }
 
     void plan(double film_fps, double film_aspect, double outer_rate) override {
@@ -44,13 +44,13 @@ public:
         reel_.reset();
         for (std::size_t i = 0; i < reels.size() && !file.is_set(); ++i)
             reel_ = reels[i].identity == shown_scene().serial() ? i : reel_;
-        if (const Camera* lens = camera().get();
-            lens != nullptr && reel_ && std::ranges::count(reel().cameras, lens->serial()) == 0)
-            throw Error(fmt::format("{} was not ready while {} ran", lens->description(),
+        if (const SceneCamera* chosen_camera = camera().get();
+            chosen_camera != nullptr && reel_ && std::ranges::count(reel().cameras, chosen_camera->serial()) == 0)
+            throw Error(fmt::format("{} was not ready while {} ran", chosen_camera->description(),
                                     shown_scene().description()))
                 .at(made_at())
                 .hint("leave out that scene's `start!`, and the editor runs it");
-        const Range times = part();
+        const Range times = source_range();
         if (source_length() > 0 &&
             (times.low < 0 || times.low >= source_length() || times.high > source_length() + 1 / fps()))
             throw Error(fmt::format("{} goes as far as {:.6g} s, but its {} lasts {:.6g} s", description(),
@@ -76,24 +76,24 @@ public:
     void add_sounds(double start, Soundtrack& soundtrack) const override {
         if (has_ease() || follows.is_set()) return;
         const Soundtrack own{.sounds = {{.path = file().path}}};
-        for (int turn = 0; turn < repeat() && (reel_ || media_.has_sound); ++turn) {
+        for (int repetition = 0; repetition < repeat() && (reel_ || media_.has_sound); ++repetition) {
             const double left =
-                static_cast<double>(frames() - turn * frames_of_one_turn()) / fps() * std::abs(pace());
-            const Range all = part();
-            const Range shown = pace() > 0 ? Range{all.low, std::min(all.high, all.low + left)}
+                static_cast<double>(frames() - repetition * frames_per_repeat()) / fps() * std::abs(playback_speed());
+            const Range all = source_range();
+            const Range shown = playback_speed() > 0 ? Range{all.low, std::min(all.high, all.low + left)}
                                            : Range{std::max(all.low, all.high - left), all.high};
             if (left > 0)
                 soundtrack.add_part(
                     reel_ ? reel().soundtrack : own, shown,
-                    start + static_cast<double>(turn * frames_of_one_turn()) / fps() / whole_rate(),
-                    pace() * whole_rate(), gain());
+                    start + static_cast<double>(repetition * frames_per_repeat()) / fps() / total_rate(),
+                    playback_speed() * total_rate(), gain());
         }
     }
 
     bool is_still_picture() const { return file.is_set() && media_.duration == 0; }
 
     /// Whether the clip adds any sound, or is muted on purpose. Nothing until it has been planned.
-    std::optional<bool> is_heard() const {
+    std::optional<bool> is_audible() const {
         if (!is_listed && !is_in_panels) return std::nullopt;
         if (gain() == 0) return true;
         Soundtrack own;
@@ -103,7 +103,7 @@ public:
 
     Slot<Ref<Scene>> scene;
     Slot<FileName> file;
-    Slot<Ref<Camera>> camera;
+    Slot<Ref<SceneCamera>> camera;
     Slot<std::optional<double>> from;
     Slot<std::optional<double>> to;
     Slot<std::optional<double>> speed;
@@ -129,7 +129,7 @@ private:
         return media_.size && !crop() ? std::optional(media_.size->aspect()) : std::nullopt;
     }
 
-    Range part() const {
+    Range source_range() const {
         // Played backwards, it starts at `from` all the same.
         const bool starts_late = speed() && speed() < 0.0 && !(from() && to());
         const double first = from().value_or(starts_late ? source_length() : 0);
@@ -138,48 +138,48 @@ private:
     }
 
     /// Seconds of the source for each second of the clip. Negative when it plays backwards.
-    double pace() const {
+    double playback_speed() const {
         const bool is_stretched = !speed() && to() && duration() && length() > hold();
-        const double size = is_stretched ? (part().high - part().low) * repeat() / (length() - hold())
+        const double size = is_stretched ? (source_range().high - source_range().low) * repeat() / (length() - hold())
                                          : std::abs(speed().value_or(1));
         return reverse() || (speed() && speed() < 0.0) || (from() && to() && to() < from()) ? -size : size;
     }
 
-    std::int64_t frames_of_one_turn() const {
-        return pace() == 0 ? 0
+    std::int64_t frames_per_repeat() const {
+        return playback_speed() == 0 ? 0
                            : std::max<std::int64_t>(
-                                 frames_in(std::min((part().high - part().low) / std::abs(pace()), 1e9)), 1);
+                                 frames_in(std::min((source_range().high - source_range().low) / std::abs(playback_speed()), 1e9)), 1);
     }
 
     double natural_length() const override {
-        constexpr double usual_for_a_picture = 3;
-        if (source_length() == 0) return hold() > 0 ? hold() : usual_for_a_picture;
-        return static_cast<double>(frames_of_one_turn() * repeat() + frames_in(hold())) / fps();
+        constexpr double default_still_seconds = 3;
+        if (source_length() == 0) return hold() > 0 ? hold() : default_still_seconds;
+        return static_cast<double>(frames_per_repeat() * repeat() + frames_in(hold())) / fps();
     }
 
     double time_at(std::int64_t frame) const {
         if (const Liaison* leader = follows().get())
             return leader->shown_time() * time_scale() + time_offset();
-        const std::int64_t turn = frames_of_one_turn();
-        if (turn == 0) return part().low;
-        const std::int64_t shown = frame < turn * repeat() ? frame % turn : turn - 1;
-        const auto last = static_cast<double>(turn - 1);
+        const std::int64_t period = frames_per_repeat();
+        if (period == 0) return source_range().low;
+        const std::int64_t shown = frame < period * repeat() ? frame % period : period - 1;
+        const auto last = static_cast<double>(period - 1);
         const double done = has_ease() && last > 0 ? ease(static_cast<double>(shown) / last) * last
                                                    : static_cast<double>(shown);
         // Reversed playback samples the same moments as forward playback.
-        return part().low + (pace() > 0 ? done : last - done) * std::abs(pace()) / fps();
+        return source_range().low + (playback_speed() > 0 ? done : last - done) * std::abs(playback_speed()) / fps();
     }
 
-    std::vector<Pane> own_panes(std::int64_t frame, const Area& room) const override {
+    std::vector<Pane> own_panes(std::int64_t frame, const Area& outer_area) const override {
         if (!reel_)
-            return {{.area = room,
-                     .paper = {Color()},
+            return {{.area = outer_area,
+                     .backdrop_colors = {Color()},
                      .media = Pane::MediaMoment{file().path, time_at(frame), crop()}}};
-        const Camera* lens = camera().get();
-        return {{.area = room,
-                 .paper = shown_scene().background().stops,
-                 .scene = Pane::SceneMoment{*reel_, time_at(frame), lens != nullptr ? lens->serial() : 0,
-                                            overlays().value_or(!inset()), std::abs(pace()) * whole_rate()}}};
+        const SceneCamera* chosen_camera = camera().get();
+        return {{.area = outer_area,
+                 .backdrop_colors = shown_scene().background().stops,
+                 .scene = Pane::SceneMoment{*reel_, time_at(frame), chosen_camera != nullptr ? chosen_camera->serial() : 0,
+                                            overlays().value_or(!inset()), std::abs(playback_speed()) * total_rate()}}};
     }
 
     std::optional<std::size_t> reel_;
@@ -224,7 +224,7 @@ void declare_clip(Director& director) {
         .only_if(
             {"reverse"}, [](Clip& clip) { return !clip.follows_another(); },
             "its `follows=` chooses what it shows")
-        .only_if({"gain"}, &Clip::is_heard, "it has no sound",
+        .only_if({"gain"}, &Clip::is_audible, "it has no sound",
                  "a track plays only at a speed of 1, with no `ease=` or `follows=`");
 }
 

@@ -1,7 +1,7 @@
 #include <set>
 
 #include "base/archive.hpp"
-#include "classes/common/witness.hpp"
+#include "classes/common/tick_observer.hpp"
 #include "classes/edit/recorder_class.hpp"
 #include "classes/edit/scene_runs.hpp"
 #include "classes/scene/scene.hpp"
@@ -15,7 +15,7 @@
 #include "stage/film_results.hpp"
 #include "director/operators.hpp"
 
-namespace oscar {
+namespace oscar::classes {
 namespace {
 
 struct Placement {
@@ -25,15 +25,15 @@ struct Placement {
 };
 
 /// Gives each segment its frames. The result is in the order of layers, lowest first.
-class Placer {
+class SegmentScheduler {
 public:
-    Placer(const std::vector<Segment*>& segments, double fps) : segments_(segments), fps_(fps) {
+    SegmentScheduler(const std::vector<Segment*>& segments, double fps) : segments_(segments), fps_(fps) {
         for (std::size_t i = 0; i < segments.size(); ++i) positions_[segments[i]] = i;
     }
 
     std::vector<Placement> all() {
         std::vector<Placement> placed(segments_.size());
-        std::ranges::transform(segments_, placed.begin(), [&](Segment* segment) { return place(segment); });
+        std::ranges::transform(segments_, placed.begin(), [&](Segment* segment) { return placement_of(segment); });
         std::ranges::stable_sort(placed, {}, [](const Placement& one) {
             return std::pair(one.first, one.segment->inset().has_value());
         });
@@ -41,13 +41,13 @@ public:
     }
 
 private:
-    Placement place(Segment* segment) {
-        if (const auto known = known_.find(segment); known != known_.end()) {
+    Placement placement_of(Segment* segment) {
+        if (const auto known = placements_.find(segment); known != placements_.end()) {
             if (known->second.segment == nullptr)
                 throw Error("cues come `after:` each other in a circle").at(segment->made_at());
             return known->second;
         }
-        known_[segment] = {};
+        placements_[segment] = {};
         const auto own = segments_.rend() - 1 - static_cast<std::ptrdiff_t>(positions_.at(segment));
         const auto listed_before =
             std::find_if(own + 1, segments_.rend(), [](const Segment* one) { return !one->inset(); });
@@ -55,25 +55,25 @@ private:
         std::int64_t limit = INT64_MAX;
         if (const Cue* before = segment->predecessor()) {
             const auto listed = positions_.find(before);
-            made.first += (listed != positions_.end() ? place(segments_[listed->second]).end
+            made.first += (listed != positions_.end() ? placement_of(segments_[listed->second]).end
                                                       : std::llround(std::min(before->end(), 1e9) * fps_)) -
                           segment->overlap_frames();
         } else if (!segment->has_stated_start() && listed_before != segments_.rend()) {
-            const Placement other = place(*listed_before);
+            const Placement other = placement_of(*listed_before);
             made.first += segment->inset() ? other.first : other.end - segment->overlap_frames();
             if (segment->inset() && !segment->duration()) limit = other.end;
         }
         made.first = std::max<std::int64_t>(made.first, 0);
         made.end = limit != INT64_MAX ? limit : made.first + segment->frames();
-        if (made.end > most_frames)
+        if (made.end > max_frames)
             throw Error("a film may have a million frames at most").at(segment->made_at());
-        return known_[segment] = made;
+        return placements_[segment] = made;
     }
 
     const std::vector<Segment*>& segments_;
     double fps_;
     std::map<const Cue*, std::size_t> positions_;
-    std::map<const Segment*, Placement> known_;
+    std::map<const Segment*, Placement> placements_;
 };
 
 /// The state of an editor between its `start!` and its last frame.
@@ -114,7 +114,7 @@ public:
 
     /// Gives a task that plays the scenes and then the editor's own frames, and pauses between ticks.
     Value start() {
-        Tracked::forbid_in_binding("start an editor");
+        SlotBase::forbid_in_binding("start an editor");
         const Schedule& schedule = director().schedule();
         if (schedule.is_running())
             throw Error("an editor cannot start while " + schedule.scene()->description() + " is running");
@@ -124,8 +124,8 @@ public:
         progress_->recorders = recorders.is_set() ? recorders().get() : director().kept<FilmRecorder>();
         progress_->edit.files = FilmRecorder::files_of(progress_->recorders);
         progress_->cues = to_value(heap, cues());
-        return followed_by(heap, start_scenes(), this, [this, &heap](const Value& goes_on) {
-            if (!is_true(goes_on)) return Value(this);
+        return followed_by(heap, start_scenes(), this, [this, &heap](const Value& should_continue) {
+            if (!is_true(should_continue)) return Value(this);
             place_segments();
             begin_frames();
             return pausing_loop(heap, this, [this] { return step(); });
@@ -153,7 +153,7 @@ private:
                               ? "show it with `[CLIP new! scene= " + cue->label() + "]`"
                               : "overlays belong in `cast=`");
             auto* segment = dynamic_cast<Segment*>(cue);
-            if (segment == nullptr && cue->type().builds_on(*director().find_class("SEQUENCE")))
+            if (segment == nullptr && cue->type().derives_from(*director().find_class("SEQUENCE")))
                 static_cast<Cue*>(cue)->prepare();  // finds a clip in it
             if (segment != nullptr && !seen.insert(segment).second)
                 throw Error(cue->description() + " is listed twice")
@@ -169,7 +169,7 @@ private:
     std::vector<OverlayMember*> own_overlays() const {
         std::vector<OverlayMember*> all = cast().get();
         for (Segment* segment : segments()) {
-            for (const Segment* member : segment->family())
+            for (const Segment* member : segment->with_descendants())
                 std::ranges::copy(member->cast().get(), std::back_inserter(all));
         }
         return all;
@@ -198,15 +198,15 @@ private:
         for (Segment* segment : progress_->segments) {
             segment->is_listed = true;
             segment->plan(edit.fps, edit.size.aspect(), 1);
-            for (const Segment* member : segment->family()) director().release(*member);
+            for (const Segment* member : segment->with_descendants()) director().release(*member);
         }
-        progress_->placed = Placer(progress_->segments, edit.fps).all();
+        progress_->placed = SegmentScheduler(progress_->segments, edit.fps).all();
         for (const Placement& one : progress_->placed) {
             edit.frame_count = std::max(edit.frame_count, one.end);
             one.segment->add_sounds(static_cast<double>(one.first) / edit.fps, edit.soundtrack);
         }
         if (const auto seconds = duration())
-            edit.frame_count = std::clamp<std::int64_t>(std::llround(*seconds * edit.fps), 1, most_frames);
+            edit.frame_count = std::clamp<std::int64_t>(std::llround(*seconds * edit.fps), 1, max_frames);
     }
 
     void begin_frames() {
@@ -243,15 +243,15 @@ private:
 
     void record_frame() {
         tick_actions().run(*this, "the tick actions");
-        Witness::call_all(director());
-        idle_watch(director()).judge();
+        TickObserver::notify_all(director());
+        idle_watch(director()).evaluate_rules();
         const Composition frame = compose(progress_->edit, progress_->showing_at(director().schedule().tick()));
         if (director().service<const FilmSettings>().keeps_shots()) progress_->edit.frames.add(to_bytes(frame));
         for (FilmRecorder* recorder : progress_->recorders) director().send(recorder, "record!");
     }
 
     void gather_charts() {
-        idle_watch(director()).judge();
+        idle_watch(director()).evaluate_rules();
         if (director().service<const FilmSettings>().composes_shots())
             progress_->edit.charts = OverlayMember::charts_of(own_overlays());
     }
@@ -269,7 +269,7 @@ private:
 
     void warn_of_still_overlays() const {
         for (const OverlayMember* overlay : own_overlays()) {
-            if (!overlay->has_stood_still()) continue;
+            if (!overlay->has_never_changed()) continue;
             director().warn(Diagnostic(overlay->description() + " never changes: an editor follows the times of "
                                                                 "scenes and liaisons, but not what moves in them")
                                 .hint("put it in the scene"),
@@ -282,8 +282,8 @@ private:
         for (const Placement& one : showing) {
             Layer layer = one.segment->layer(director().schedule().tick() - one.first, one.end - one.first);
             if (!layer.is_inset) layer.overlays = OverlayMember::overlays_of(cast().get());
-            if (layer.hides_the_rest()) frame.layers.clear();
-            edit.is_transparent = edit.is_transparent || layer.panes[0].paper.empty();
+            if (layer.hides_lower_layers()) frame.layers.clear();
+            edit.is_transparent = edit.is_transparent || layer.panes[0].backdrop_colors.empty();
             frame.layers.push_back(std::move(layer));
         }
         edit.is_transparent = edit.is_transparent || frame.background.empty();
@@ -307,7 +307,7 @@ void declare_editor(Director& director) {
         .slot("cast", &Editor::cast,
               "Overlays for the whole film. They see liaisons and scenes at the time that a clip shows.")
         .slot("size", &Editor::size, "With nil, that of the first scene.")
-        .slot("fps", &Editor::fps, "With nil, that of the first scene.", {.limits = Limits{0.001, most_fps}})
+        .slot("fps", &Editor::fps, "With nil, that of the first scene.", {.limits = Limits{0.001, max_fps}})
         .slot("duration", &Editor::duration, "With nil, until its last picture has ended.",
               {"seconds", Limits{0, 1e7}})
         .slot("background", &Editor::background, "What fades and gaps show.", {.blend = Blend::color})
@@ -318,7 +318,7 @@ void declare_editor(Director& director) {
     const auto is_fed = [](FilmRecorder& recorder) -> std::optional<bool> {
         const auto* running = dynamic_cast<const Editor*>(recorder.director().schedule().scene());
         if (running == nullptr) return std::nullopt;
-        return !is_loose(recorder) || !running->recorders.is_set();
+        return !is_unreferenced(recorder) || !running->recorders.is_set();
     };
     IdleRules<FilmRecorder>(director).used_if(is_fed, "no editor has it among its `recorders=`");
 }

@@ -1,32 +1,32 @@
-#include "base/temporarily.hpp"
+#include "base/scoped_value.hpp"
 #include "classes/edit/segment.hpp"
 #include "director/director.hpp"
 #include "director/native/class_builder.hpp"
 
-namespace oscar {
+namespace oscar::classes {
 namespace {
 
 class Panels final : public Segment {
 public:
     static constexpr const char* class_name = "PANELS";
 
-    std::vector<Segment*> family() override {
+    std::vector<Segment*> with_descendants() override {
         if (is_listing_) throw Error(description() + " contains itself").at(made_at());
-        const Temporarily listing(is_listing_, true);
+        const ScopedValue listing(is_listing_, true);
         if (clips().get().empty()) throw Error(description() + " has no `clips=`").at(made_at());
         std::vector<Segment*> all{this};
-        for (Segment* clip : clips().get()) std::ranges::copy(clip->family(), std::back_inserter(all));
+        for (Segment* clip : clips().get()) std::ranges::copy(clip->with_descendants(), std::back_inserter(all));
         return all;
     }
 
-    void list_scenes(const Vec2& share, std::vector<SceneUse>& uses) const override {
-        for (const auto& [clip, cell] : cells()) clip->list_scenes(share * own_area().size * cell.size, uses);
+    void list_scenes(const Vec2& size_fraction, std::vector<SceneUse>& uses) const override {
+        for (const auto& [clip, cell] : cells()) clip->list_scenes(size_fraction * own_area().size * cell.size, uses);
     }
     void plan(double film_fps, double film_aspect, double outer_rate) override {
         Segment::plan(film_fps, film_aspect, outer_rate);
         for (Segment* clip : clips().get()) {
             clip->is_in_panels = true;
-            clip->plan(film_fps, film_aspect, whole_rate());
+            clip->plan(film_fps, film_aspect, total_rate());
         }
     }
     /// Where the clips' clocks differ, the first clip wins.
@@ -52,15 +52,15 @@ private:
             static_cast<int>(std::stable_partition(all.begin(), all.end(),
                                                    [](const Segment* clip) { return !clip->inset(); }) -
                              all.begin());
-        const int across = std::max(
+        const int column_count = std::max(
             columns().value_or(count <= 3 ? count : static_cast<int>(std::ceil(std::sqrt(count)))), 1);
-        const Vec2 grid(across, std::max((count + across - 1) / across, 1));
+        const Vec2 grid(column_count, std::max((count + column_count - 1) / column_count, 1));
         const Vec2 space = glm::min(Vec2(gap() / film_aspect(), gap()), 0.5 / grid);
         const Vec2 size = (1.0 + space) / grid - space;
         std::vector<std::pair<const Segment*, Area>> placed(all.size());
         for (int i = 0; i < std::ssize(all); ++i)
             placed[i] = {all[i],
-                         i < count ? Area{Vec2(i % across, i / across) * (size + space), size} : Area()};
+                         i < count ? Area{Vec2(i % column_count, i / column_count) * (size + space), size} : Area()};
         return placed;
     }
 
@@ -72,12 +72,12 @@ private:
         return longest > 0 || clips().get().empty() ? longest : length_of(clips().get().at(0));
     }
 
-    std::vector<Pane> own_panes(std::int64_t frame, const Area& room) const override {
-        std::vector<Pane> panes{{.area = room}};
-        for (const auto& [clip, cell] : cells()) clip->add_panes(frame, room.part(cell), panes);
+    std::vector<Pane> own_panes(std::int64_t frame, const Area& outer_area) const override {
+        std::vector<Pane> panes{{.area = outer_area}};
+        for (const auto& [clip, cell] : cells()) clip->add_panes(frame, outer_area.part(cell), panes);
         if (panes.size() == 1) throw Error(description() + " has lost all its clips").at(made_at());
-        panes[0].paper = panes[1].paper;
-        for (const Color& stop : panes[0].paper)
+        panes[0].backdrop_colors = panes[1].backdrop_colors;
+        for (const Color& stop : panes[0].backdrop_colors)
             panes[0].background.push_back(gap_color().value_or(Color{glm::mix(stop.rgb, Vec3(0.5), 0.35)}));
         return panes;
     }

@@ -3,9 +3,9 @@
 #include "base/name_pattern.hpp"
 #include "director/client_code.hpp"
 #include "director/native/class_builder.hpp"
-#include "director/restatement.hpp"
+#include "director/save_instructions.hpp"
 
-namespace oscar {
+namespace oscar::classes {
 
 std::vector<FilmFile> FilmRecorder::files_of(const std::vector<FilmRecorder*>& recorders) {
     std::vector<FilmFile> files;
@@ -27,11 +27,11 @@ void FilmRecorder::on_made() {
     }
 }
 
-void FilmRecorder::restate(Restatement& restatement) const {
-    if (frames() > 0) restatement.lost.emplace_back("its count of frames");
+void FilmRecorder::on_save(SaveInstructions& restatement) const {
+    if (frames() > 0) restatement.unsaved.emplace_back("its count of frames");
 }
 
-void FilmRecorder::set_file(const ComingFile& name) {
+void FilmRecorder::set_file(const FutureFileName& name) {
     forbid_client_write(director(), "write a file");
     file.set(name);
 }
@@ -49,7 +49,7 @@ void declare_recorder(Director& director) {
         .slot("quality", &R::quality, "Of h264, h265 and vp9. With nil, 80.", {.limits = Limits{0, 100}})
         .slot("megabytes", &R::megabytes, "In place of that: the most that the file may take.",
               {.limits = positive})
-        .slot("width", &R::width, "To scale the film down.", {"pixels", Limits{2, Size::longest_side}})
+        .slot("width", &R::width, "To scale the film down.", {"pixels", Limits{2, Size::max_side}})
         .slot("every", &R::every, "It takes one frame in so many, at a lower rate.",
               {.limits = Limits{1, 1000}})
         .method(

@@ -6,7 +6,7 @@
 #include "director/object.hpp"
 #include "stage/film_file.hpp"
 
-namespace oscar {
+namespace oscar::classes {
 
 class FilmRecorder final : public Object {
 public:
@@ -16,10 +16,10 @@ public:
     static std::vector<FilmFile> files_of(const std::vector<FilmRecorder*>& recorders);
 
     void on_made() override;
-    void restate(Restatement& restatement) const override;
-    void set_file(const ComingFile& name);
+    void on_save(SaveInstructions& restatement) const override;
+    void set_file(const FutureFileName& name);
 
-    Slot<ComingFile> file;
+    Slot<FutureFileName> file;
     Slot<std::optional<Codec>> codec;
     Slot<std::optional<double>> quality;
     Slot<std::optional<double>> megabytes;

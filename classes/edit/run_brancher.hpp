@@ -9,7 +9,7 @@
 
 #include "stage/film_results.hpp"
 
-namespace oscar {
+namespace oscar::classes {
 
 /// Scenes that are played one after another, since each `continues=` the one before.
 struct SceneChain {

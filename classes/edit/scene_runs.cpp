@@ -1,13 +1,13 @@
 #include "classes/edit/scene_runs.hpp"
 
-#include "classes/scene/camera.hpp"
+#include "classes/scene/scene_camera.hpp"
 #include "classes/scene/scene.hpp"
 #include "director/dispatch.hpp"
 #include "director/tasks.hpp"
 #include "classes/scene/playback.hpp"
 #include "classes/edit/run_brancher.hpp"
 
-namespace oscar {
+namespace oscar::classes {
 namespace {
 
 /// The scene, preceded by the scenes that it continues, leaving out any that have run.
@@ -25,7 +25,7 @@ std::vector<Scene*> chain_of(Scene* scene) {
 Size size_for(const Scene* scene, const std::vector<SceneUse>& uses, Size film) {
     std::optional<Size> narrowest;
     for (const SceneUse& use : uses) {
-        const Size own = Area{.size = use.share}.pixels(film);
+        const Size own = Area{.size = use.size_fraction}.pixels(film);
         if (use.scene == scene && (!narrowest || own.aspect() < narrowest->aspect())) narrowest = own;
     }
     return narrowest.value_or(film);
@@ -49,8 +49,8 @@ std::vector<std::vector<Scene*>> chains_for(const std::vector<SceneUse>& uses) {
 }
 
 /// The scene with this serial, or null if it has been deleted.
-Scene* scene_with(Director& director, Identity identity) {
-    const std::vector<Object*> scenes = director.living(*director.find_class(Scene::class_name));
+Scene* find_scene(Director& director, Identity identity) {
+    const std::vector<Object*> scenes = director.live_objects(*director.find_class(Scene::class_name));
     const auto found = std::ranges::find(scenes, identity, &Object::serial);
     return found != scenes.end() ? static_cast<Scene*>(*found) : nullptr;
 }
@@ -69,7 +69,7 @@ public:
         }
         while (!chains_.empty() && scenes_started_ < chains_.back().scenes.size()) {
             const auto& [identity, size] = chains_.back().scenes[scenes_started_++];
-            Scene* scene = scene_with(director, identity);
+            Scene* scene = find_scene(director, identity);
             if (scene == nullptr) continue;
             scene->pane_size = size;
             return {Step::Kind::collect,
@@ -87,7 +87,7 @@ private:
         for (Scene* scene : director.kept<Scene>()) {
             for (const SceneChain& chain : chains_) {
                 if (std::ranges::count(chain.scenes, scene->serial(), &std::pair<Identity, Size>::first) > 0)
-                    scene->count_as_run();
+                    scene->mark_as_run();
             }
         }
         // Objects that the branches deleted still exist here, so release only those that would get a warning.
@@ -110,7 +110,7 @@ Value play_as_branch(Director& director, const SceneChain& chain) {
     director.service<FilmResults>().reels.clear();
     std::vector<Identity> kept_before;
     for (const Object* object : director.kept<Object>()) kept_before.push_back(object->serial());
-    const auto hand_over = [&director, kept_before](const Value& /*result*/) {
+    const auto finish_branch = [&director, kept_before](const Value& /*result*/) {
         BranchResult result{std::move(director.service<FilmResults>().reels), kept_before};
         const std::vector<Object*> kept_now = director.kept<Object>();
         std::erase_if(result.used, [&](Identity identity) {
@@ -120,7 +120,7 @@ Value play_as_branch(Director& director, const SceneChain& chain) {
         // The branch is dropped at this pause, so the rest of its script never runs.
         return pausing_loop(director.heap, Value::boolean(false), [] { return false; });
     };
-    return followed_by(director.heap, director.heap.make<ChainsTask>(std::vector{chain}), {}, hand_over);
+    return followed_by(director.heap, director.heap.make<ChainsTask>(std::vector{chain}), {}, finish_branch);
 }
 
 }  // namespace

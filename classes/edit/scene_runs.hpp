@@ -6,7 +6,7 @@
 #include "classes/edit/segment.hpp"
 #include "stage/image.hpp"
 
-namespace oscar {
+namespace oscar::classes {
 
 /// A task that plays those of the scenes that have not run. `size` is the film's. It gives false in a branch
 /// that has thereby done its work, and true if the editor is to go on.

@@ -9,7 +9,7 @@
 #include "director/operators.hpp"
 #include "stage/film_results.hpp"
 
-namespace oscar {
+namespace oscar::classes {
 
 void Segment::prepare() {
     throw Error(description() + " belongs among the `cues` of an EDITOR, or the `clips` of PANELS")
@@ -19,7 +19,7 @@ void Segment::prepare() {
 
 std::int64_t Segment::frames() const {
     const double count = ticks_until(length(), fps_);
-    if (!(count <= most_frames)) throw Error("a film may have a million frames at most").at(made_at());
+    if (!(count <= max_frames)) throw Error("a film may have a million frames at most").at(made_at());
     return std::max<std::int64_t>(std::llround(count), 1);
 }
 
@@ -34,40 +34,40 @@ Area Segment::own_area() const {
         return {{sides[0], sides[1]}, {sides[2], sides[3]}};
     }
     const std::optional<Corner> corner = inset();
-    const double wider = own_aspect().value_or(film_aspect_) / film_aspect_;
-    const Vec2 size = glm::min(inset_size() * Vec2(std::sqrt(wider), 1 / std::sqrt(wider)), 1.0);
+    const double relative_aspect = own_aspect().value_or(film_aspect_) / film_aspect_;
+    const Vec2 size = glm::min(inset_size() * Vec2(std::sqrt(relative_aspect), 1 / std::sqrt(relative_aspect)), 1.0);
     const Vec2 margin =
         glm::min(0.04 * Vec2(1 / film_aspect_, 1) * std::min(film_aspect_, 1.0), (1.0 - size) / 2.0);
     return corner ? Area{margin + anchor_of(*corner) * (1.0 - size - 2.0 * margin), size} : Area();
 }
 
-void Segment::add_panes(std::int64_t frame, const Area& room, std::vector<Pane>& panes) const {
-    const Area place = room.part(own_area());
-    std::vector<Pane> own = own_panes(std::min(frame, frames() - 1), place);
-    const bool leaves_room = !inset() && place != room;
+void Segment::add_panes(std::int64_t frame, const Area& outer_area, std::vector<Pane>& panes) const {
+    const Area inner_area = outer_area.part(own_area());
+    std::vector<Pane> own = own_panes(std::min(frame, frames() - 1), inner_area);
+    const bool has_margin = !inset() && inner_area != outer_area;
     const std::vector<Overlay> of_cast = OverlayMember::overlays_of(cast().get());
-    std::vector<Overlay> overlays = leaves_room ? std::vector<Overlay>() : of_cast;
+    std::vector<Overlay> overlays = has_margin ? std::vector<Overlay>() : of_cast;
     if (!label().is_nil())
         overlays.insert(
             overlays.begin(),
-            {.content = overlay::Label{{to_text(plain(label()))}}, .corner = Corner::top, .height = 0.042});
-    if (own.size() > 1) own.push_back({.area = place, .paper = own[0].paper});
+            {.content = overlay::Label{{to_text(plain_value(label()))}}, .corner = Corner::top, .height = 0.042});
+    if (own.size() > 1) own.push_back({.area = inner_area, .backdrop_colors = own[0].backdrop_colors});
     own.back().overlays.insert(own.back().overlays.end(), overlays.begin(), overlays.end());
     own[0].is_framed = inset().has_value();
-    if (leaves_room) panes.push_back({.area = room, .background = own[0].paper, .paper = own[0].paper});
+    if (has_margin) panes.push_back({.area = outer_area, .background = own[0].backdrop_colors, .backdrop_colors = own[0].backdrop_colors});
     panes.insert(panes.end(), own.begin(), own.end());
-    if (leaves_room && !of_cast.empty())
-        panes.push_back({.area = room, .paper = own[0].paper, .overlays = of_cast});
+    if (has_margin && !of_cast.empty())
+        panes.push_back({.area = outer_area, .backdrop_colors = own[0].backdrop_colors, .overlays = of_cast});
 }
 
 Layer Segment::layer(std::int64_t frame, std::int64_t count) const {
-    const auto share = [&](std::int64_t done, std::int64_t all) {
+    const auto progress = [&](std::int64_t done, std::int64_t all) {
         return done < all ? static_cast<double>(done) / static_cast<double>(all) : 1;
     };
     Layer made{.is_inset = inset().has_value(),
-               .opacity = share(frame + 1, frames_in(dissolve()) + 1) * share(frame, frames_in(fade_in())) *
-                          share(count - 1 - frame, frames_in(fade_out())),
-               .wiped = share(frame + 1, frames_in(wipe()) + 1),
+               .opacity = progress(frame + 1, frames_in(dissolve()) + 1) * progress(frame, frames_in(fade_in())) *
+                          progress(count - 1 - frame, frames_in(fade_out())),
+               .wipe_fraction = progress(frame + 1, frames_in(wipe()) + 1),
                .wipe_from = wipe_from()};
     add_panes(frame, Area(), made.panes);
     return made;
@@ -96,7 +96,7 @@ void declare_segment(Director& director) {
         return one.is_listed || one.is_in_panels ? std::optional(one.is_listed) : std::nullopt;
     };
     const auto has_actions = [](Segment& one) {
-        const Mentions& script = idle_watch(one.director()).mentions;
+        const NameUsage& script = idle_watch(one.director()).name_usage;
         return std::ranges::any_of(
             std::array{"start_actions", "start_action", "tick_actions", "tick_action", "end_actions",
                        "end_action", "at", "during", "elapsed", "fraction"},

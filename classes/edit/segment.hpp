@@ -9,16 +9,16 @@
 #include "stage/composition.hpp"
 #include "stage/soundtrack.hpp"
 
-namespace oscar {
+namespace oscar::classes {
 
-class Camera;
+class SceneCamera;
 class Scene;
 
 /// A scene that an edit shows.
 struct SceneUse {
     Scene* scene;
-    Camera* camera;  ///< Null for the scene's own.
-    Vec2 share;      ///< Fractions of the picture's width and height.
+    SceneCamera* camera;  ///< Null for the scene's own.
+    Vec2 size_fraction;      ///< Fractions of the picture's width and height.
 };
 
 class Segment : public Cue {
@@ -26,20 +26,20 @@ public:
     static constexpr const char* class_name = "SEGMENT";
 
     /// This segment, and any that it contains.
-    virtual std::vector<Segment*> family() { return {this}; }
+    virtual std::vector<Segment*> with_descendants() { return {this}; }
     /// Appends the scenes that it shows. `size_fraction` is the part of the picture's sides that it is given.
     virtual void list_scenes(const Vec2& /*share*/, std::vector<SceneUse>& /*uses*/) const {}
     /// Called once its scenes have run. `outer_rate` is the rate of the panels around it.
     virtual void plan(double film_fps, double film_aspect, double outer_rate) {
-        whole_rate_ = outer_rate * rate();
-        fps_ = film_fps / whole_rate_;
+        total_rate_ = outer_rate * rate();
+        fps_ = film_fps / total_rate_;
         film_aspect_ = film_aspect;
     }
     std::int64_t frames() const;
     /// Sets the clocks of scenes and liaisons to the moment that a frame shows.
     virtual void set_clocks(std::int64_t /*frame*/) const {}
     /// Appends the panes of a frame, with their overlays, inside `outer_area`.
-    void add_panes(std::int64_t frame, const Area& room, std::vector<Pane>& panes) const;
+    void add_panes(std::int64_t frame, const Area& outer_area, std::vector<Pane>& panes) const;
     virtual void add_sounds(double /*start*/, Soundtrack& /*soundtrack*/) const {}
     /// The layer for a frame, with transitions, when the segment is given `count` frames in all.
     Layer layer(std::int64_t frame, std::int64_t count) const;
@@ -68,19 +68,19 @@ public:
 
 protected:
     /// The panes of a frame. The first covers `outer_area`, and the segment's overlays go on the last.
-    virtual std::vector<Pane> own_panes(std::int64_t frame, const Area& room) const = 0;
+    virtual std::vector<Pane> own_panes(std::int64_t frame, const Area& outer_area) const = 0;
     /// The content's aspect ratio, or nothing if it can take any shape.
     virtual std::optional<double> own_aspect() const { return std::nullopt; }
     /// Frames for each second of its own clock, which all its times are on.
     double fps() const { return fps_; }
     /// Seconds of the segment's clock for each second of the film.
-    double whole_rate() const { return whole_rate_; }
+    double total_rate() const { return total_rate_; }
     double film_aspect() const { return film_aspect_; }
     std::int64_t frames_in(double seconds) const { return std::llround(seconds * fps_); }
 
 private:
     double fps_ = default_fps;
-    double whole_rate_ = 1;
+    double total_rate_ = 1;
     double film_aspect_ = Size().aspect();
 };
 

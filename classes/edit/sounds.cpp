@@ -5,7 +5,7 @@
 #include "classes/common/media_services.hpp"
 #include "classes/scene/playback.hpp"
 
-namespace oscar {
+namespace oscar::classes {
 namespace {
 
 /// A cue that adds to the soundtrack of the scene or the editor that it runs in.
@@ -18,7 +18,7 @@ protected:
         return *running;
     }
     /// The scene's time at which the cue began, which may lie between two ticks.
-    double began_at() const { return director().schedule().time() - elapsed() / pace(); }
+    double began_at() const { return director().schedule().time() - elapsed() / effective_rate(); }
 };
 
 class Sound final : public TrackCue {
@@ -31,7 +31,7 @@ public:
     }
 
     void play() {
-        Tracked::forbid_in_binding("play a sound");
+        SlotBase::forbid_in_binding("play a sound");
         soundtrack().sounds.push_back(event(director().schedule().time()));
         soundtrack().sounds.back().is_one_shot = true;
     }
@@ -50,7 +50,7 @@ public:
 
 private:
     SoundEvent event(double time) const {
-        return {file().path, pitch(), time, length() / pace(), from(), gain(), fade_in(), fade_out(), loop()};
+        return {file().path, pitch(), time, length() / effective_rate(), from(), gain(), fade_in(), fade_out(), loop()};
     }
 
     void on_begin() override {
@@ -87,8 +87,8 @@ private:
         const std::vector<Subtitle> typed{{{0, length()}, text()}};
         for (const Subtitle& own : file.is_set() ? listed_ : typed) {
             if (own.times.low < length())
-                soundtrack().subtitles.push_back({{began_at() + own.times.low / pace(),
-                                                   began_at() + std::min(own.times.high, length()) / pace()},
+                soundtrack().subtitles.push_back({{began_at() + own.times.low / effective_rate(),
+                                                   began_at() + std::min(own.times.high, length()) / effective_rate()},
                                                   own.text,
                                                   burn()});
         }

@@ -4,7 +4,7 @@
 #include "director/native/idle_rules.hpp"
 #include "director/operators.hpp"
 
-namespace oscar {
+namespace oscar::classes {
 namespace {
 
 class Title : public Segment {
@@ -16,17 +16,17 @@ public:
     Slot<Value> text;
     Slot<Value> subtitle;
     Slot<double> height{0.085};
-    Slot<std::optional<Word>> font;
+    Slot<std::optional<LocatedText>> font;
     Slot<std::optional<Color>> color;
     Slot<Gradient> background{Gradient{{Color::from_hex(0x232A36), Color::from_hex(0x12151C)}}};
     Slot<bool> markup;
 
 protected:
-    explicit Title(double usual_height) : height(usual_height) {}
+    explicit Title(double default_height) : height(default_height) {}
 
     virtual overlay::Content content(std::int64_t /*frame*/) const {
         const auto words = [&](const Value& given) {
-            return overlay::Words{given.is_nil() ? "" : to_text(plain(given)), markup()};
+            return overlay::Words{given.is_nil() ? "" : to_text(plain_value(given)), markup()};
         };
         return overlay::Card{words(text()), words(subtitle())};
     }
@@ -34,10 +34,10 @@ protected:
 private:
     double natural_length() const override { return 3; }
 
-    std::vector<Pane> own_panes(std::int64_t frame, const Area& room) const override {
-        return {{.area = room,
+    std::vector<Pane> own_panes(std::int64_t frame, const Area& outer_area) const override {
+        return {{.area = outer_area,
                  .background = background().stops,
-                 .paper = background().stops,
+                 .backdrop_colors = background().stops,
                  .overlays = {{.content = content(frame),
                                .corner = Corner::center,
                                .height = height(),
@@ -69,7 +69,7 @@ private:
             const std::string lines = to_text(item) + '\n';
             for (std::string_view rest = lines; !rest.empty();) all.push_back({std::string(take_line(rest))});
         }
-        if (!subtitle().is_nil()) all.push_back({to_text(plain(subtitle()))});
+        if (!subtitle().is_nil()) all.push_back({to_text(plain_value(subtitle()))});
         return all;
     }
 

@@ -3,25 +3,25 @@
 #include "base/numbers.hpp"
 #include "director/operators.hpp"
 
-namespace oscar {
+namespace oscar::classes {
 
-void ExpressionCompiler::locate(Error& error, const Place& place) {
-    if (!error.location.known() && place.source) error.location = place.locate();
+void ExpressionCompiler::locate(Error& error, const SourceSpan& span) {
+    if (!error.location.known() && span.source) error.location = span.locate();
 }
 
-FormulaTerm ExpressionCompiler::expression(const Node& node) {
+FormulaTerm ExpressionCompiler::expression(const parser::Node& node) {
     try {
         return compile_node(node);
     } catch (Error& error) {
-        locate(error, place_of(node));
+        locate(error, span_of(node));
         throw;
     }
 }
 
-std::vector<FormulaTerm> ExpressionCompiler::expressions(std::span<const Node> nodes) {
+std::vector<FormulaTerm> ExpressionCompiler::expressions(std::span<const parser::Node> nodes) {
     std::vector<Term> terms;
     terms.reserve(nodes.size());
-    for (const Node& node : nodes) terms.push_back(expression(node));
+    for (const parser::Node& node : nodes) terms.push_back(expression(node));
     return terms;
 }
 
@@ -35,25 +35,25 @@ FormulaTerm ExpressionCompiler::binary(const std::string& sign, const std::vecto
     return out.binary(sign, sides[0], sides[1]);
 }
 
-FormulaTerm ExpressionCompiler::compile_node(const Node& node) {
+FormulaTerm ExpressionCompiler::compile_node(const parser::Node& node) {
     switch (node.kind) {
-        case Syntax::number: return {.known = parse_number(node.text).value_or(NAN)};
-        case Syntax::text:
-        case Syntax::constant: return literal(node);
-        case Syntax::name: return name(node.text);
-        case Syntax::group: return expression(node[0]);
-        case Syntax::list: return list(expressions(node.children));
-        case Syntax::unary:
+        case parser::Syntax::number: return {.known = parse_number(node.text).value_or(NAN)};
+        case parser::Syntax::text:
+        case parser::Syntax::constant: return literal(node);
+        case parser::Syntax::name: return name(node.text);
+        case parser::Syntax::group: return expression(node[0]);
+        case parser::Syntax::list: return list(expressions(node.children));
+        case parser::Syntax::unary:
             return node.text == "not" ? out.negated(expression(node[0]))
                                       : binary(node.text, {{.known = 0.0}, expression(node[0])});
-        case Syntax::binary: return binary(node.text, expressions(node.children));
-        case Syntax::conditional: {
+        case parser::Syntax::binary: return binary(node.text, expressions(node.children));
+        case parser::Syntax::conditional: {
             const std::vector<Term> parts = expressions(node.children);
             return out.select(parts[0], parts[1], parts[2]);
         }
-        case Syntax::member: return member(node[0], node[1].text);
-        case Syntax::index: return element(node[0], node[1]);
-        case Syntax::call: return call(node[0], expressions(std::span(node.children).subspan(1)));
+        case parser::Syntax::member: return member(node[0], node[1].text);
+        case parser::Syntax::index: return element(node[0], node[1]);
+        case parser::Syntax::call: return call(node[0], expressions(std::span(node.children).subspan(1)));
         default: throw unsupported();
     }
 }

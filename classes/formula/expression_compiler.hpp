@@ -6,7 +6,7 @@
 #include "classes/formula/formula_builder.hpp"
 #include "parser/syntax.hpp"
 
-namespace oscar {
+namespace oscar::classes {
 
 class ExpressionCompiler {
 public:
@@ -18,27 +18,27 @@ protected:
 
     ExpressionCompiler(FormulaDialect dialect, Formula start) : out(dialect, std::move(start)) {}
 
-    Term expression(const Node& node);
-    std::vector<Term> expressions(std::span<const Node> nodes);
+    Term expression(const parser::Node& node);
+    std::vector<Term> expressions(std::span<const parser::Node> nodes);
     /// Gives an error this source span, unless it has a location.
-    static void locate(Error& error, const Place& place);
+    static void locate(Error& error, const SourceSpan& span);
 
     virtual Term name(const std::string& spelling) = 0;
     /// Text in quotes, `true`, `false` or `nil`.
-    virtual Term literal(const Node& node) = 0;
+    virtual Term literal(const parser::Node& node) = 0;
     virtual Term list(std::vector<Term> items) = 0;
-    virtual Term member(const Node& whole, const std::string& part) = 0;
-    virtual Term element(const Node& whole, const Node& index) = 0;
-    virtual Term call(const Node& callee, const std::vector<Term>& arguments) = 0;
+    virtual Term member(const parser::Node& whole, const std::string& part) = 0;
+    virtual Term element(const parser::Node& whole, const parser::Node& index) = 0;
+    virtual Term call(const parser::Node& callee, const std::vector<Term>& arguments) = 0;
     /// The error for syntax that has no steps, such as a message.
     virtual Error unsupported() const = 0;
     /// The node's span, which has no source if the node is not in a script.
-    virtual Place place_of(const Node& /*node*/) const { return {}; }
+    virtual SourceSpan span_of(const parser::Node& /*node*/) const { return {}; }
 
     FormulaBuilder out;
 
 private:
-    Term compile_node(const Node& node);
+    Term compile_node(const parser::Node& node);
     Term binary(const std::string& sign, const std::vector<Term>& sides);
 };
 

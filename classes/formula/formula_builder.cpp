@@ -7,12 +7,12 @@
 #include "classes/common/conversions.hpp"
 #include "stage/surface_program.hpp"
 
-namespace oscar {
+namespace oscar::classes {
 
 void FormulaBuilder::check_length() const {
     constexpr std::size_t most_steps_of_quantity = 60'000;
     if (dialect_ == FormulaDialect::surface &&
-        formula.steps.size() >= SurfaceProgram::input_count + SurfaceProgram::most_steps)
+        formula.steps.size() >= SurfaceProgram::input_count + SurfaceProgram::max_steps)
         throw Error(
             "this surface is too long: it may take 4000 steps, with its loops and functions written out");
     if (formula.steps.size() >= most_steps_of_quantity) throw Error("this formula is too long");
@@ -44,7 +44,7 @@ FormulaTerm FormulaBuilder::emitted(const Term& term) {
     if (term.width > 0) return term;
     if (!term.items.empty()) return join(term.items);
     if (term.is_point) throw Error("this is the point itself").hint("take a part of it, such as `.position`");
-    const Value value = plain(term.known);
+    const Value value = plain_value(term.known);
     if (value.is_number() || value.is(Type::boolean)) return number(value.number());
     if (value.is(Type::text)) return vector(from_value<Color>(value, "a surface").rgb);
     if (const auto two = Convert<Vec2>::from(value)) return vector({*two, 0}, 2);
@@ -57,7 +57,7 @@ Error FormulaBuilder::width_mismatch(int left, int right) const {
     return Error(fmt::format("a field of {} components and one of {} do not go together", left, right));
 }
 
-FormulaTerm FormulaBuilder::each(Op op, std::vector<Term> operands) {
+FormulaTerm FormulaBuilder::elementwise(Op op, std::vector<Term> operands) {
     int width = 1;
     for (Term& operand : operands) {
         operand = emitted(operand);
@@ -71,7 +71,7 @@ FormulaTerm FormulaBuilder::each(Op op, std::vector<Term> operands) {
             std::vector<Term> components(operands.size());
             std::ranges::transform(operands, components.begin(),
                                    [&](const Term& one) { return one.width > 1 ? one.items[i] : one; });
-            tensor.items.push_back(each(op, std::move(components)));
+            tensor.items.push_back(elementwise(op, std::move(components)));
         }
         return tensor;
     }
@@ -86,7 +86,7 @@ FormulaTerm FormulaBuilder::each(Op op, std::vector<Term> operands) {
 FormulaTerm FormulaBuilder::select(const Term& condition, const Term& if_true, const Term& otherwise) {
     const Term truth = emitted(condition);
     if (truth.width > 1) throw Error("a condition must be true or false, not a vector");
-    return each(Op::select, {truth, if_true, otherwise});
+    return elementwise(Op::select, {truth, if_true, otherwise});
 }
 
 FormulaTerm FormulaBuilder::join(std::span<const Term> numbers) {
@@ -97,7 +97,7 @@ FormulaTerm FormulaBuilder::join(std::span<const Term> numbers) {
         throw Error(dialect_ == FormulaDialect::surface ? "in a surface, a vector is two or three numbers"
                                                         : "a vector in a formula wants three numbers");
     if (parts.size() == 2) parts.push_back(number(0));
-    return {each(Op::vector, parts).index, static_cast<int>(numbers.size())};
+    return {elementwise(Op::vector, parts).index, static_cast<int>(numbers.size())};
 }
 
 FormulaTerm FormulaBuilder::part(const Term& vector, int index) {
@@ -112,7 +112,7 @@ FormulaTerm FormulaBuilder::part(const Term& vector, int index) {
 std::vector<FormulaTerm> FormulaBuilder::items_of(const Term& term) {
     std::vector<Term> items = term.items;
     if (!items.empty()) return items;
-    if (const List* list = plain(term.known).as<List>(); list != nullptr && !list->items.empty()) {
+    if (const List* list = plain_value(term.known).as<List>(); list != nullptr && !list->items.empty()) {
         for (const Value& item : list->items) items.push_back({.known = item});
         return items;
     }
@@ -146,26 +146,26 @@ FormulaTerm FormulaBuilder::as_point(const Term& term) {
 }
 
 FormulaTerm FormulaBuilder::negated(const Term& truth) {
-    if (dialect_ == FormulaDialect::quantity) return each(Op::equal_each, {truth, number(0)});
+    if (dialect_ == FormulaDialect::quantity) return elementwise(Op::equal_each, {truth, number(0)});
     return select(truth, number(0), number(1));
 }
 
 FormulaTerm FormulaBuilder::logic_of_surface(std::string_view sign, const Term& left, const Term& right) {
     if (sign == "and") return select(left, right, number(0));
     if (sign == "or") return select(left, number(1), right);
-    return {each(Op::equal, {as_point(left), as_point(right)}).index, 1};
+    return {elementwise(Op::equal, {as_point(left), as_point(right)}).index, 1};
 }
 
 FormulaTerm FormulaBuilder::logic_of_quantity(std::string_view sign, const Term& left, const Term& right) {
-    if (sign == "==") return each(Op::equal_each, {left, right});
-    return negated(each(sign == "and" ? Op::max : Op::min, {negated(left), negated(right)}));
+    if (sign == "==") return elementwise(Op::equal_each, {left, right});
+    return negated(elementwise(sign == "and" ? Op::max : Op::min, {negated(left), negated(right)}));
 }
 
 FormulaTerm FormulaBuilder::binary(std::string_view sign, const Term& left, const Term& right) {
     static const std::map<std::string_view, Op> signs{{"+", Op::add},      {"-", Op::subtract},
                                                       {"*", Op::multiply}, {"/", Op::divide},
                                                       {"%", Op::modulo},   {"^", Op::power}};
-    if (const auto found = signs.find(sign); found != signs.end()) return each(found->second, {left, right});
+    if (const auto found = signs.find(sign); found != signs.end()) return elementwise(found->second, {left, right});
     if (sign == "!=") return negated(binary("==", left, right));
     const bool is_surface = dialect_ == FormulaDialect::surface;
     if (sign == "and" || sign == "or" || sign == "==")
@@ -174,7 +174,7 @@ FormulaTerm FormulaBuilder::binary(std::string_view sign, const Term& left, cons
     if (sides[0].width > 1 && sides[1].width > 1 && sides[0].width != sides[1].width)
         throw width_mismatch(sides[0].width, sides[1].width);
     const std::size_t lesser = sign[0] == '<' ? 0 : 1;
-    Term truth = each(sign.size() == 2 ? Op::less_equal : Op::less, {sides[lesser], sides[1 - lesser]});
+    Term truth = elementwise(sign.size() == 2 ? Op::less_equal : Op::less, {sides[lesser], sides[1 - lesser]});
     if (is_surface && truth.width > 1)
         throw Error("only numbers can be compared by size").hint("`step` compares vectors");
     return truth;

@@ -11,7 +11,7 @@
 #include "director/values/value.hpp"
 #include "stage/formula.hpp"
 
-namespace oscar {
+namespace oscar::classes {
 
 /// What an expression compiles to.
 struct FormulaTerm {
@@ -42,7 +42,7 @@ public:
     /// All the components of the input with this index.
     Term input(std::size_t index, int width);
     /// Applies `op` to each component. A number is broadcast to a vector of any length.
-    Term each(Op op, std::vector<Term> operands);
+    Term elementwise(Op op, std::vector<Term> operands);
     Term select(const Term& condition, const Term& if_true, const Term& otherwise);
     /// A vector of two or three numbers.
     Term join(std::span<const Term> numbers);

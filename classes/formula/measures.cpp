@@ -6,7 +6,7 @@
 
 #include "base/text.hpp"
 
-namespace oscar {
+namespace oscar::classes {
 namespace {
 
 /// Four components are xx yy zz xy, six are xx yy zz xy yz xz, and nine are the rows.
@@ -28,38 +28,38 @@ public:
         trace = sum({entry(0, 0), entry(1, 1), entry(2, 2)});
         mean_ = with(Op::divide, trace, 3);
         const auto deviation = [&](std::size_t i, std::size_t j) {
-            if (i == j) return out.each(Op::subtract, {entry(i, i), mean_});
+            if (i == j) return out.elementwise(Op::subtract, {entry(i, i), mean_});
             if (tensor.width != 9) return entry(i, j);
-            return with(Op::divide, out.each(Op::add, {entry(i, j), entry(j, i)}), 2);
+            return with(Op::divide, out.elementwise(Op::add, {entry(i, j), entry(j, i)}), 2);
         };
         for (std::size_t i = 0; i < 3; ++i)
             deviator_[i] = out.join(std::array{deviation(i, 0), deviation(i, 1), deviation(i, 2)});
         const auto square = [&](std::size_t i) { return out.dot(deviator_[i], deviator_[i]); };
-        mises = out.each(Op::sqrt, {with(Op::multiply, sum({square(0), square(1), square(2)}), 1.5)});
+        mises = out.elementwise(Op::sqrt, {with(Op::multiply, sum({square(0), square(1), square(2)}), 1.5)});
     }
 
     /// A principal stress, from the Lode angle; rank 0 is the greatest. Only constants that floats hold
     /// exactly are used, since the evaluator rounds any other.
     Term principal(int rank) {
-        const auto row = [&](std::size_t i) { return out_.each(Op::divide, {deviator_[i], mises}); };
+        const auto row = [&](std::size_t i) { return out_.elementwise(Op::divide, {deviator_[i], mises}); };
         const Term first = row(0);
-        const Term determinant = out_.dot(first, out_.each(Op::cross, {row(1), row(2)}));
+        const Term determinant = out_.dot(first, out_.elementwise(Op::cross, {row(1), row(2)}));
         const Term cosine =
-            out_.each(Op::clamp, {with(Op::multiply, determinant, 13.5), out_.number(-1), out_.number(1)});
-        const Term lode = with(Op::divide, out_.each(Op::degrees, {out_.each(Op::acos, {cosine})}), 3);
-        const Term angle = out_.each(Op::radians, {with(Op::subtract, lode, 120 * rank)});
+            out_.elementwise(Op::clamp, {with(Op::multiply, determinant, 13.5), out_.number(-1), out_.number(1)});
+        const Term lode = with(Op::divide, out_.elementwise(Op::degrees, {out_.elementwise(Op::acos, {cosine})}), 3);
+        const Term angle = out_.elementwise(Op::radians, {with(Op::subtract, lode, 120 * rank)});
         const Term offset =
-            out_.each(Op::multiply, {with(Op::divide, mises, 1.5), out_.each(Op::cos, {angle})});
-        return out_.each(Op::add, {mean_, out_.select(mises, offset, mises)});
+            out_.elementwise(Op::multiply, {with(Op::divide, mises, 1.5), out_.elementwise(Op::cos, {angle})});
+        return out_.elementwise(Op::add, {mean_, out_.select(mises, offset, mises)});
     }
 
     Term trace;
     Term mises;
 
 private:
-    Term with(Op op, const Term& term, double number) { return out_.each(op, {term, out_.number(number)}); }
+    Term with(Op op, const Term& term, double number) { return out_.elementwise(op, {term, out_.number(number)}); }
     Term sum(const std::array<Term, 3>& terms) {
-        return out_.each(Op::add, {out_.each(Op::add, {terms[0], terms[1]}), terms[2]});
+        return out_.elementwise(Op::add, {out_.elementwise(Op::add, {terms[0], terms[1]}), terms[2]});
     }
 
     FormulaBuilder& out_;
@@ -77,7 +77,7 @@ FormulaTerm invariant_of(FormulaBuilder& out, const FormulaTerm& tensor, const s
     StressTerms stress(out, tensor);
     if (name == "mises") return stress.mises;
     if (name == "trace") return stress.trace;
-    if (name == "tresca") return out.each(Formula::Op::subtract, {stress.principal(0), stress.principal(2)});
+    if (name == "tresca") return out.elementwise(Formula::Op::subtract, {stress.principal(0), stress.principal(2)});
     if (name == "max_principal") return stress.principal(0);
     return stress.principal(name == "mid_principal" ? 1 : 2);
 }

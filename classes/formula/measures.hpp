@@ -5,7 +5,7 @@
 
 #include "classes/formula/formula_builder.hpp"
 
-namespace oscar {
+namespace oscar::classes {
 
 /// A component or an invariant of a field, such as `x`, `SXY` or `mises`, in any letter case. If there is no
 /// such part, it throws an error that lists the valid ones.

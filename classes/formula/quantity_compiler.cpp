@@ -12,15 +12,15 @@
 #include "director/functions/functions.hpp"
 #include "parser/parser.hpp"
 
-namespace oscar {
+namespace oscar::classes {
 namespace {
 
 /// Whether the script has a function of this name that takes so many arguments.
 bool is_built_in_call(const std::string& name, std::size_t arguments) {
-    for (const auto table : {maths_functions(), chance_functions(), list_functions()}) {
+    for (const auto table : {maths_functions(), random_functions(), list_functions()}) {
         for (const NativeFunction& function : table) {
             if (std::string_view(function.signature).starts_with(name + '('))
-                return arguments >= function.least_arguments && arguments <= function.most_arguments;
+                return arguments >= function.min_arguments && arguments <= function.max_arguments;
         }
     }
     return false;
@@ -41,20 +41,20 @@ public:
         // A field's name may hold any characters, so it is looked up before the text is parsed.
         if (const FieldInfo* field = find(text)) return plain_field(*field);
         if (const std::size_t dot = text.rfind('.');
-            dot != std::string::npos && find(text.substr(0, dot)) != nullptr && is_name(text.substr(dot + 1)))
+            dot != std::string::npos && find(text.substr(0, dot)) != nullptr && parser::is_name(text.substr(dot + 1)))
             return finish(measure_of(out, name(text.substr(0, dot)), text.substr(dot + 1)));
-        const Node tree = parse(text);
-        const Node* bare = &tree;
-        while (bare->kind == Syntax::group) bare = &(*bare)[0];
-        const bool is_word = bare->kind == Syntax::name || bare->kind == Syntax::text;
+        const parser::Node tree = parse(text);
+        const parser::Node* bare = &tree;
+        while (bare->kind == parser::Syntax::group) bare = &(*bare)[0];
+        const bool is_word = bare->kind == parser::Syntax::name || bare->kind == parser::Syntax::text;
         if (const FieldInfo* field = is_word ? find(bare->text) : nullptr) return plain_field(*field);
         return finish(expression(tree));
     }
 
 private:
-    static Node parse(const std::string& text) {
+    static parser::Node parse(const std::string& text) {
         try {
-            return parse_expression(std::make_shared<Source>(Source{"<formula>", text}));
+            return parser::parse_expression(std::make_shared<Source>(Source{"<formula>", text}));
         } catch (const Error& error) {
             if (text.find_first_of("+*/^(<>=") == std::string::npos) throw UnknownField{text};
             throw Error("in this formula, " + error.message);
@@ -110,7 +110,7 @@ private:
 
     Term read(const FieldInfo& field) {
         const auto is_number = [](const std::string& kind) { return parse_number(kind).has_value(); };
-        if (!field.kinds.empty() && !(scope_.is_of_particles && std::ranges::all_of(field.kinds, is_number)))
+        if (!field.categories.empty() && !(scope_.is_of_particles && std::ranges::all_of(field.categories, is_number)))
             throw Error(fmt::format("`{}` holds names, so nothing can be worked out from it", field.name));
         (field.on_cells ? reads_cells_ : reads_points_) = true;
         return read(input_of(field));
@@ -144,8 +144,8 @@ private:
         throw UnknownField{spelling};
     }
 
-    Term literal(const Node& node) override {
-        if (node.kind != Syntax::text) throw unsupported();
+    Term literal(const parser::Node& node) override {
+        if (node.kind != parser::Syntax::text) throw unsupported();
         return name(node.text);
     }
 
@@ -153,17 +153,17 @@ private:
         return items.empty() ? out.join(items) : Term{.items = std::move(items)};
     }
 
-    Term member(const Node& whole, const std::string& part) override {
+    Term member(const parser::Node& whole, const std::string& part) override {
         // OpenFOAM has names such as alpha.water.
-        if (const FieldInfo* field = whole.kind == Syntax::name ? find(whole.text + '.' + part) : nullptr)
+        if (const FieldInfo* field = whole.kind == parser::Syntax::name ? find(whole.text + '.' + part) : nullptr)
             return read(*field);
         return measure_of(out, expression(whole), part);
     }
 
-    Term element(const Node& whole, const Node& subscript) override {
+    Term element(const parser::Node& whole, const parser::Node& subscript) override {
         // LAMMPS has columns such as c_stress[1].
         const bool may_be_column =
-            scope_.is_of_particles && whole.kind == Syntax::name && subscript.kind == Syntax::number;
+            scope_.is_of_particles && whole.kind == parser::Syntax::name && subscript.kind == parser::Syntax::number;
         if (const FieldInfo* column = may_be_column ? find(whole.text + '[' + subscript.text + ']') : nullptr)
             return read(*column);
         const Term field = out.emitted(expression(whole));
@@ -186,12 +186,12 @@ private:
         return !takes_list || arguments.size() > 1 || width(0) > 1;
     }
 
-    Term call(const Node& callee, const std::vector<Term>& arguments) override {
+    Term call(const parser::Node& callee, const std::vector<Term>& arguments) override {
         const std::string function = callee.text.empty() ? "?" : callee.text;
         if (function == "mag" && arguments.size() == 1) return out.length(arguments[0]);
         if (function == "averaged" && arguments.size() == 1) {
             reads_points_ = reads_points_ || arguments[0].width > 0 || !arguments[0].items.empty();
-            return out.each(Op::averaged, arguments);
+            return out.elementwise(Op::averaged, arguments);
         }
         if (is_built_in_call(function, arguments.size()) && has_vectors_for(function, arguments)) {
             if (std::optional<Term> result = out.call(function, arguments)) return std::move(*result);

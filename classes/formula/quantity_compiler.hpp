@@ -9,7 +9,7 @@
 #include "stage/data/geometry.hpp"
 #include "stage/quantity.hpp"
 
-namespace oscar {
+namespace oscar::classes {
 
 /// Scale factors for fields' values, by the field's name.
 using Factors = std::map<std::string, double>;

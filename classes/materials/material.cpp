@@ -6,15 +6,15 @@
 #include "director/native/class_builder.hpp"
 #include "geometry/store/geometry_store.hpp"
 
-namespace oscar {
+namespace oscar::classes {
 
 void SurfaceMaterial::set_texture(const std::optional<FileName>& name) {
-    if (name) director().service<GeometryStore>().file_shapes->open_texture(name->path);
+    if (name) director().service<geometry::GeometryStore>().file_shapes->open_texture(name->path);
     texture.set(name);
 }
 
 void SurfaceMaterial::set_bump_map(const std::optional<FileName>& name) {
-    if (name) director().service<GeometryStore>().file_shapes->open_texture(name->path);
+    if (name) director().service<geometry::GeometryStore>().file_shapes->open_texture(name->path);
     bump_map.set(name);
 }
 
@@ -27,15 +27,15 @@ void SurfaceMaterial::set_surface(const Value& block) {
 }
 
 const std::optional<Finish>& SurfaceMaterial::finish(bool for_ground) const {
-    Known& known = known_[for_ground ? 1 : 0];
-    if (known.changes != director().execution.changes) {
-        known.finish = work_out_finish(for_ground);
-        known.changes = director().execution.changes;
+    FinishCache& cache = finish_cache_[for_ground ? 1 : 0];
+    if (cache.changes != director().execution.changes) {
+        cache.finish = compute_finish(for_ground);
+        cache.changes = director().execution.changes;
     }
-    return known.finish;
+    return cache.finish;
 }
 
-std::optional<Finish> SurfaceMaterial::work_out_finish(bool for_ground) const {
+std::optional<Finish> SurfaceMaterial::compute_finish(bool for_ground) const {
     const bool only_shades = displacement() == 0 || for_ground;
     const Finish finish{
         metal(),
@@ -46,9 +46,9 @@ std::optional<Finish> SurfaceMaterial::work_out_finish(bool for_ground) const {
         emission(),
         bump().value_or(only_shades ? (displacement() != 0 ? displacement() : 0.04 * pattern_size()) : 0),
         compile_surface(*this, for_ground)};
-    const bool is_finished = std::ranges::any_of(
-        std::array{&metal, &roughness, &gloss, &glass, &ior, &emission}, &Tracked::is_set);
-    return is_finished || finish.program || preset() != Preset::plain ? std::optional(finish) : std::nullopt;
+    const bool has_finish_slots = std::ranges::any_of(
+        std::array{&metal, &roughness, &gloss, &glass, &ior, &emission}, &SlotBase::is_set);
+    return has_finish_slots || finish.program || preset() != Preset::plain ? std::optional(finish) : std::nullopt;
 }
 
 std::optional<MaterialChoice> Convert<MaterialChoice>::from(const Value& value) {

@@ -6,7 +6,7 @@
 #include "classes/common/modeler.hpp"
 #include "director/references.hpp"
 
-namespace oscar {
+namespace oscar::classes {
 
 enum class Pattern : std::uint8_t { none, checker, stripes, grid, brick, wood, marble, granite, dents };
 inline std::vector<std::string> names_of(Pattern /*tag*/) {
@@ -54,14 +54,14 @@ public:
     Slot<std::optional<double>> wire_radius;
 
 private:
-    std::optional<Finish> work_out_finish(bool for_ground) const;
+    std::optional<Finish> compute_finish(bool for_ground) const;
 
     /// The finish is cached until any slot changes, so that thousands of actors can share it.
-    struct Known {
+    struct FinishCache {
         std::optional<std::uint64_t> changes;
         std::optional<Finish> finish;
     };
-    mutable std::array<Known, 2> known_;
+    mutable std::array<FinishCache, 2> finish_cache_;
 };
 
 /// A material, which a script may give as a preset's name.
@@ -71,13 +71,13 @@ struct MaterialChoice : Ref<SurfaceMaterial> {
 OSCAR_CONVERTIBLE(MaterialChoice, "a MATERIAL or a preset's name");
 
 /// The colour, opacity and material that an actor or a piece applies to a modeler.
-struct Coat {
+struct MaterialOverride {
     std::optional<Color> color;  ///< It wins over the material's.
     double opacity = 1;
     const SurfaceMaterial* material = nullptr;
 
     /// Applies the colour, opacity and finish to `drawn`. False if it has no colour to give.
-    bool tint(Material& drawn, bool is_ground = false) const;
+    bool apply_to(Material& drawn, bool is_ground = false) const;
     /// See Modeler::draw.
     void draw(const Modeler& modeler, Instance base, bool has_color, std::vector<Instance>& instances) const;
 };

@@ -1,6 +1,6 @@
 #include "classes/materials/patterns.hpp"
 
-namespace oscar {
+namespace oscar::classes {
 
 namespace {
 

@@ -4,7 +4,7 @@
 
 #include "classes/materials/material.hpp"
 
-namespace oscar {
+namespace oscar::classes {
 
 /// The source of a pattern's block. Its parameters are `at`, `p` and `n` (the position and the normal, with
 /// the pattern's axis as y and its size as 1), `blur` (a pixel's width there) and `other` (the second

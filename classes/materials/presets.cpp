@@ -1,6 +1,6 @@
 #include "classes/materials/material.hpp"
 
-namespace oscar {
+namespace oscar::classes {
 
 namespace {
 

@@ -2,7 +2,7 @@
 
 #include <list>
 
-#include "base/temporarily.hpp"
+#include "base/scoped_value.hpp"
 #include "base/text.hpp"
 #include "classes/formula/expression_compiler.hpp"
 #include "classes/materials/patterns.hpp"
@@ -14,7 +14,7 @@
 // A surface becomes steps with no jumps: functions are inlined, loops are unrolled, and both sides of an `if`
 // are evaluated, with each assignment choosing between its new value and its old one.
 
-namespace oscar {
+namespace oscar::classes {
 
 namespace {
 
@@ -28,22 +28,22 @@ const std::vector<std::string>& input_names() {
 }
 
 /// Parses the text of a block or a function. The spans count from the text's start.
-Node parse_block(const std::string& text) {
+parser::Node parse_block(const std::string& text) {
     const auto source = std::make_shared<Source>(Source{"<surface>", text});
-    return text.starts_with("function") ? parse_script(source)[0] : parse_expression(source);
+    return text.starts_with("function") ? parser::parse_script(source)[0] : parser::parse_expression(source);
 }
 
 /// A surface is compiled at every tick, so the code keeps its tree.
-const Node& tree_of(Code& code) {
+const parser::Node& tree_of(Code& code) {
     if (!code.syntax)
-        code.syntax = std::make_shared<const Node>(
+        code.syntax = std::make_shared<const parser::Node>(
             parse_block(code.source->text.substr(code.text.begin, code.text.end - code.text.begin)));
     return *code.syntax;
 }
 
-const Node& tree_of(Pattern pattern) {
-    static const std::vector<Node> trees = [] {
-        std::vector<Node> all(names_of(Pattern()).size());
+const parser::Node& tree_of(Pattern pattern) {
+    static const std::vector<parser::Node> trees = [] {
+        std::vector<parser::Node> all(names_of(Pattern()).size());
         for (std::size_t i = 1; i < all.size(); ++i) all[i] = parse_block(text_of(static_cast<Pattern>(i)));
         return all;
     }();
@@ -63,10 +63,10 @@ public:
     std::optional<SurfaceProgram> compile(bool with_texture) {
         const Term at{.is_point = true};
         if (with_texture && material_.texture())
-            point_[Input::color] = out.each(Op::multiply, {point_[Input::color], lay(*material_.texture())});
+            point_[Input::color] = out.elementwise(Op::multiply, {point_[Input::color], sample_texture(*material_.texture())});
         if (material_.pattern() != Pattern::none)
             take_result(inline_tree(tree_of(material_.pattern()), {}, pattern_arguments()));
-        if (material_.bump_map()) point_[Input::height] = out.part(lay(*material_.bump_map()), 1);
+        if (material_.bump_map()) point_[Input::height] = out.part(sample_texture(*material_.bump_map()), 1);
         if (const Block* block = material_.surface().as<Block>()) {
             try {
                 take_result(inline_block(*block, const_cast<SurfaceMaterial*>(&material_), {at}));
@@ -91,44 +91,44 @@ private:
         std::vector<std::pair<std::string, Term>> locals;
         std::optional<Term> result;
         std::optional<Term> has_returned;
-        std::optional<Term> caller_is_live;
+        std::optional<Term> caller_mask;
     };
 
-    Place place_of(const Node& node) const override {
+    SourceSpan span_of(const parser::Node& node) const override {
         if (frame_->block == nullptr) return {};
         const Code& code = *frame_->block->code;
         return {code.source, {code.text.begin + node.span.begin, code.text.begin + node.span.end}};
     }
 
-    Term picture(const std::string& path, const Term& place, const Term& blur) {
-        FileShapes& files = *director_.service<GeometryStore>().file_shapes;
-        return out.picture({path, files.texture_hash(path)}, place, blur);
+    Term picture(const std::string& path, const Term& coordinates, const Term& blur) {
+        geometry::FileShapes& files = *director_.service<geometry::GeometryStore>().file_shapes;
+        return out.picture({path, files.texture_hash(path)}, coordinates, blur);
     }
 
-    Term lay(const FileName& file) {
+    Term sample_texture(const FileName& file) {
         const Vec2 repeats = material_.repeats();
-        return picture(file.path, out.each(Op::multiply, {point_[Input::uv], out.vector({repeats, 0}, 2)}),
-                       out.each(Op::multiply, {point_[Input::pixel],
+        return picture(file.path, out.elementwise(Op::multiply, {point_[Input::uv], out.vector({repeats, 0}, 2)}),
+                       out.elementwise(Op::multiply, {point_[Input::pixel],
                                                out.number(std::sqrt(std::abs(repeats.x * repeats.y)) / 2)}));
     }
 
     std::vector<Term> pattern_arguments() {
         const Mat3 axes = glm::mat3_cast(rotation_between({0, 1, 0}, material_.pattern_axis().unit));
-        const auto turned = [&](const Term& vector) {
+        const auto rotated = [&](const Term& vector) {
             if (axes == Mat3(1)) return vector;
             const auto along = [&](int axis) {
-                return Term{out.each(Op::dot, {vector, out.vector(axes[axis])}).index, 1};
+                return Term{out.elementwise(Op::dot, {vector, out.vector(axes[axis])}).index, 1};
             };
             return out.join(std::array{along(0), along(1), along(2)});
         };
         const Term size = out.number(material_.pattern_size());
         const std::optional<Color>& other = material_.pattern_color();
         return {{.is_point = true},
-                out.each(Op::divide, {turned(point_[Input::position]), size}),
-                turned(point_[Input::normal]),
-                out.each(Op::divide, {point_[Input::pixel], size}),
+                out.elementwise(Op::divide, {rotated(point_[Input::position]), size}),
+                rotated(point_[Input::normal]),
+                out.elementwise(Op::divide, {point_[Input::pixel], size}),
                 other ? out.vector(other->rgb)
-                      : out.each(Op::multiply, {point_[Input::color], out.number(0.68)})};
+                      : out.elementwise(Op::multiply, {point_[Input::color], out.number(0.68)})};
     }
 
     /// A value that the surface returns is its colour.
@@ -137,7 +137,7 @@ private:
     }
 
     /// A term for a script's value, which is rooted to survive any script code that a later query runs.
-    Term outside(const Value& value) {
+    Term rooted_constant(const Value& value) {
         roots_.emplace_back(director_.heap, value);
         return {.known = resolved(value)};
     }
@@ -150,30 +150,30 @@ private:
         return inline_tree(tree_of(code), {&block, self}, arguments);
     }
 
-    Term inline_tree(const Node& tree, Frame frame, const std::vector<Term>& arguments) {
-        constexpr int deepest = 16;
-        if (depth_ >= deepest) throw Error("a function in a surface cannot call itself");
-        const Node& body = tree.children.back();
+    Term inline_tree(const parser::Node& tree, Frame frame, const std::vector<Term>& arguments) {
+        constexpr int max_depth = 16;
+        if (depth_ >= max_depth) throw Error("a function in a surface cannot call itself");
+        const parser::Node& body = tree.children.back();
         for (std::size_t i = 0; i < arguments.size(); ++i)
             frame.locals.emplace_back(tree[tree.children.size() - 2][i].text, arguments[i]);
-        frame.caller_is_live = frame_ != nullptr ? live(true) : std::nullopt;
-        const Temporarily deeper(depth_, depth_ + 1);
-        const Temporarily inside(frame_, &frame);
-        const Temporarily unconditionally(condition_, std::optional<Term>());
-        if (body.kind != Syntax::body) return expression(body);
+        frame.caller_mask = frame_ != nullptr ? execution_mask(true) : std::nullopt;
+        const ScopedValue deeper(depth_, depth_ + 1);
+        const ScopedValue inside(frame_, &frame);
+        const ScopedValue unconditionally(condition_, std::optional<Term>());
+        if (body.kind != parser::Syntax::body) return expression(body);
         statement(body);
         return frame.result.value_or(Term());
     }
 
-    std::optional<Term> both(const std::optional<Term>& a, const std::optional<Term>& b) {
+    std::optional<Term> logical_and(const std::optional<Term>& a, const std::optional<Term>& b) {
         return a && b ? out.binary("and", *a, *b) : (a ? a : b);
     }
 
     /// The condition under which the present statement runs. Nothing if it always does.
-    std::optional<Term> live(bool with_callers) {
-        return both(both(condition_, frame_->has_returned ? std::optional(out.negated(*frame_->has_returned))
+    std::optional<Term> execution_mask(bool with_callers) {
+        return logical_and(logical_and(condition_, frame_->has_returned ? std::optional(out.negated(*frame_->has_returned))
                                                           : std::nullopt),
-                    with_callers ? frame_->caller_is_live : std::nullopt);
+                    with_callers ? frame_->caller_mask : std::nullopt);
     }
 
     void set_input(Input input, const Term& value) {
@@ -181,7 +181,7 @@ private:
         if (given.width > 1 && given.width != SurfaceProgram::input_widths[input])
             throw Error("`" + input_names()[input] + "` wants " +
                         (input == Input::color ? "a colour" : "one number"));
-        const std::optional<Term> when = frame_ != nullptr ? live(true) : std::nullopt;
+        const std::optional<Term> when = frame_ != nullptr ? execution_mask(true) : std::nullopt;
         point_[input] = {(when ? out.select(*when, given, point_[input]) : given).index,
                          SurfaceProgram::input_widths[input]};
     }
@@ -201,14 +201,14 @@ private:
         return found != frame_->locals.rend() ? &found->second : nullptr;
     }
 
-    void assign(const Node& receiver, const Node& message) {
+    void assign(const parser::Node& receiver, const parser::Node& message) {
         const std::string& sign = message.text;
-        const std::vector<Node>& path = message[0].children;
-        const bool is_member = receiver.kind == Syntax::member && path.empty();
+        const std::vector<parser::Node>& path = message[0].children;
+        const bool is_member = receiver.kind == parser::Syntax::member && path.empty();
         const bool is_of_point =
             (is_member || path.size() == 1) && expression(is_member ? receiver[0] : receiver).is_point;
         const bool is_local =
-            receiver.kind == Syntax::name && path.empty() && local(receiver.text) != nullptr;
+            receiver.kind == parser::Syntax::name && path.empty() && local(receiver.text) != nullptr;
         if (std::string_view("=+-*/^").find(sign) == std::string_view::npos || (!is_of_point && !is_local))
             throw Error("a surface can change only its own variables and its point, each as a whole");
         const Term given = expression(message[1]);
@@ -217,7 +217,7 @@ private:
         };
         if (is_local) {
             Term& variable = *local(receiver.text);
-            const std::optional<Term> when = live(false);
+            const std::optional<Term> when = execution_mask(false);
             variable = when ? out.select(*when, after(variable), variable) : after(variable);
             return;
         }
@@ -228,8 +228,8 @@ private:
         set_input(input, after(point_[input]));
     }
 
-    void give_back(const Node& node) {
-        const std::optional<Term> when = live(false);
+    void compile_return(const parser::Node& node) {
+        const std::optional<Term> when = execution_mask(false);
         if (!node.children.empty()) {
             const Term value = expression(node[0]);
             // A surface that returns a colour at some points keeps its own at the others.
@@ -241,15 +241,15 @@ private:
         frame_->has_returned = frame_->has_returned ? out.binary("or", *frame_->has_returned, here) : here;
     }
 
-    void branch(const Node& node) {
+    void compile_if(const parser::Node& node) {
         const Term truth = out.emitted(expression(node[0]));
         for (std::size_t side = 1; side < node.children.size(); ++side) {
-            const Temporarily narrower(condition_, both(condition_, side == 1 ? truth : out.negated(truth)));
+            const ScopedValue narrower(condition_, logical_and(condition_, side == 1 ? truth : out.negated(truth)));
             statement(node[side]);
         }
     }
 
-    void loop(const Node& node) {
+    void compile_for(const parser::Node& node) {
         const Term list = expression(node[1]);
         if (list.width > 0) throw Error("a loop in a surface must go through the same values at every point");
         for (const Value& item : items_of(list.known, "`for`")) {
@@ -259,63 +259,63 @@ private:
         }
     }
 
-    void statement(const Node& node) {
+    void statement(const parser::Node& node) {
         const std::size_t locals = frame_->locals.size();
         try {
             switch (node.kind) {
-                case Syntax::body:
-                    for (const Node& child : node.children) statement(child);
+                case parser::Syntax::body:
+                    for (const parser::Node& child : node.children) statement(child);
                     frame_->locals.resize(locals);
                     break;
-                case Syntax::let: frame_->locals.emplace_back(node[0].text, expression(node[1])); break;
-                case Syntax::if_statement: branch(node); break;
-                case Syntax::for_loop: loop(node); break;
-                case Syntax::return_statement: give_back(node); break;
-                case Syntax::call: expression(node); break;
-                case Syntax::send:
-                    for (const Node& message : std::span(node.children).subspan(1)) assign(node[0], message);
+                case parser::Syntax::let: frame_->locals.emplace_back(node[0].text, expression(node[1])); break;
+                case parser::Syntax::if_statement: compile_if(node); break;
+                case parser::Syntax::for_loop: compile_for(node); break;
+                case parser::Syntax::return_statement: compile_return(node); break;
+                case parser::Syntax::call: expression(node); break;
+                case parser::Syntax::send:
+                    for (const parser::Node& message : std::span(node.children).subspan(1)) assign(node[0], message);
                     break;
                 default:
                     throw Error("a surface cannot do this")
                         .hint("it can have `let`, `if`, `for`, `return` and assignments");
             }
         } catch (Error& error) {
-            locate(error, place_of(node));
+            locate(error, span_of(node));
             throw;
         }
     }
 
-    std::optional<Term> nearby(const std::string& name) {
+    std::optional<Term> find_in_scope(const std::string& name) {
         if (const Term* own = local(name)) return *own;
         if (name == "self") return Term{.known = frame_->self};
         for (std::size_t i = 0; frame_->block != nullptr && i < frame_->block->captures.size(); ++i) {
             if (frame_->block->code->captures[i].name == name)
-                return outside(frame_->block->captures[i]->value());
+                return rooted_constant(frame_->block->captures[i]->value());
         }
         return std::nullopt;
     }
 
     Term name(const std::string& text) override {
-        if (const std::optional<Term> found = nearby(text)) return *found;
+        if (const std::optional<Term> found = find_in_scope(text)) return *found;
         const Global& global = director_.globals[text];
         if (!global.is_known()) throw global.unknown();
-        return outside(global.value());
+        return rooted_constant(global.value());
     }
 
-    Term literal(const Node& node) override {
-        if (node.kind == Syntax::text) return outside(director_.heap.text(node.text));
+    Term literal(const parser::Node& node) override {
+        if (node.kind == parser::Syntax::text) return rooted_constant(director_.heap.text(node.text));
         return {.known = node.text == "nil" ? Value() : Value::boolean(node.text == "true")};
     }
 
     Term list(std::vector<Term> items) override {
         const auto values = values_of(items);
-        return values ? outside(director_.heap.list(*values)) : out.join(items);
+        return values ? rooted_constant(director_.heap.list(*values)) : out.join(items);
     }
 
-    Term member(const Node& owner, const std::string& name) override {
+    Term member(const parser::Node& owner, const std::string& name) override {
         const Term whole = expression(owner);
         if (whole.is_point) return point_[input_named(name)];
-        if (whole.known.is(Type::object)) return outside(director_.send(whole.known, name + "?"));
+        if (whole.known.is(Type::object)) return rooted_constant(director_.send(whole.known, name + "?"));
         const std::size_t axis = std::string_view("xyzrgb").find(name);
         if (name.size() != 1 || axis == std::string_view::npos)
             throw Error("a vector has `x`, `y` and `z`, but no `" + name + "`");
@@ -330,16 +330,16 @@ private:
         return out.look_up(out.items_of(whole), index);
     }
 
-    Term element(const Node& owner, const Node& subscript) override {
+    Term element(const parser::Node& owner, const parser::Node& subscript) override {
         const Term whole = expression(owner);
         const Term index = expression(subscript);
         if (index.width > 0) return look_up(whole, index);
-        const int place = from_value<int>(index.known, "an index");
+        const int item_index = from_value<int>(index.known, "an index");
         const List* list = whole.known.as<List>();
-        if (list == nullptr) return out.part(whole, place);
-        if (place < 0 || place >= std::ssize(list->items))
+        if (list == nullptr) return out.part(whole, item_index);
+        if (item_index < 0 || item_index >= std::ssize(list->items))
             throw Error("this list has only " + counted(list->items.size(), "item"));
-        return {.known = list->items[place]};
+        return {.known = list->items[item_index]};
     }
 
     /// The terms' values, or nothing unless all are constant.
@@ -353,23 +353,23 @@ private:
 
     Term call_built_in(const std::string& name, const NativeFunction& function,
                        const std::vector<Term>& arguments) {
-        if (arguments.size() < function.least_arguments || arguments.size() > function.most_arguments)
+        if (arguments.size() < function.min_arguments || arguments.size() > function.max_arguments)
             throw Error(std::string("this is called as `") + function.signature + "`");
         if (const auto values = values_of(arguments); values && (name == "range" || name == "count"))
-            return outside(function.run(director_, *values));
+            return rooted_constant(function.run(director_, *values));
         if (const std::optional<Term> result = out.call(name, arguments)) return *result;
         throw Error("a surface cannot call `" + name + "`")
             .hint(name.starts_with("random") ? "use `noise` or `value_noise`"
                                              : "it can use the functions of numbers and vectors, and noise");
     }
 
-    Term call(const Node& callee, const std::vector<Term>& arguments) override {
+    Term call(const parser::Node& callee, const std::vector<Term>& arguments) override {
         const std::string& called = callee.text;
         // A pattern's functions are the built-in ones, whatever a script has defined.
         if (frame_->block == nullptr) return out.call(called, arguments).value();
-        const bool is_name = callee.kind == Syntax::name;
+        const bool is_name = callee.kind == parser::Syntax::name;
         const Block* block =
-            (is_name ? nearby(called).value_or(Term()) : expression(callee)).known.as<Block>();
+            (is_name ? find_in_scope(called).value_or(Term()) : expression(callee)).known.as<Block>();
         if (block == nullptr && is_name) {
             const Global& global = director_.globals[called];
             block = global.value().is(Type::block) ? global.value().as<Block>() : global.function;
@@ -388,8 +388,8 @@ private:
         if (name == nullptr) throw Error("this is called as `picture(file, place, blur)`");
         const std::string path =
             director_.resolve_file(std::string(name->text),
-                                   name->literal.source ? name->literal : Place{frame_->block->code->source});
-        director_.service<GeometryStore>().file_shapes->open_texture(path);
+                                   name->literal.source ? name->literal : SourceSpan{frame_->block->code->source});
+        director_.service<geometry::GeometryStore>().file_shapes->open_texture(path);
         return picture(path, arguments[1], arguments.size() > 2 ? arguments[2] : out.number(0));
     }
 

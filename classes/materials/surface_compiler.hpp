@@ -5,7 +5,7 @@
 
 #include "classes/materials/material.hpp"
 
-namespace oscar {
+namespace oscar::classes {
 
 /// The material's pattern, bump map and surface as one program, with the present values of the slots and
 /// variables that they read. Nothing if it has none of them.

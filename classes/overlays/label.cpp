@@ -8,7 +8,7 @@
 #include "director/native/idle_rules.hpp"
 #include "director/schedule.hpp"
 
-namespace oscar {
+namespace oscar::classes {
 
 overlay::Label Label::label() const {
     overlay::Label made = clock().is_nil() ? overlay::Label() : clock_label(clock(), unit());
@@ -18,51 +18,51 @@ overlay::Label Label::label() const {
 }
 
 void Label::saw_formula(Block& formula) {
-    formula_ = {};
+    formula_span_ = {};
     at_first_tick_.reset();
-    is_left_behind_ = false;
+    is_stale_ = false;
     // A SCALAR that was given as it is goes on standing for its value.
     if (director().schedule().is_running() || text().is(Type::object) || text().is(Type::forward)) return;
     try {
-        would_be_.bind(
+        text_if_bound_.bind(
             {.compute =
-                 [this, &formula] { return plain(director().interpreter().call(formula, formula.self, {})); },
-             .store = [this](const Value& value) { would_be_.set(value); },
+                 [this, &formula] { return plain_value(director().interpreter().call(formula, formula.self, {})); },
+             .store = [this](const Value& value) { text_if_bound_.set(value); },
              .keep_alive = &formula});
-        as_set_ = to_text(text());
-        formula_ = director().place();
+        text_when_set_ = to_text(text());
+        formula_span_ = director().current_span();
     } catch (const Error& error) {
         if (error.kind >= Error::Kind::interrupted) throw;  // anything else means that it could not be bound
     }
 }
 
-void Label::witness(double /*time*/) {
+void Label::observe_tick(double /*time*/) {
     if (belongs_to_editor && Scene::running(director()) == nullptr && !has_changed_) {
-        const std::string now = to_text(plain(text()));
+        const std::string now = to_text(plain_value(text()));
         has_changed_ = now != std::exchange(first_text_, now).value_or(now);
     }
-    if (!formula_.source || is_left_behind_) return;
+    if (!formula_span_.source || is_stale_) return;
     try {
-        const std::string now = to_text(would_be_());
-        is_left_behind_ = now != at_first_tick_.value_or(now);
+        const std::string now = to_text(text_if_bound_());
+        is_stale_ = now != at_first_tick_.value_or(now);
         at_first_tick_ = now;
     } catch (const Error& error) {
         if (error.kind >= Error::Kind::interrupted) throw;
-        formula_ = {};
+        formula_span_ = {};
     }
 }
 
-void Label::warn_if_left_behind() const {
-    if (!is_left_behind_ || text.is_bound() || to_text(text()) != as_set_) return;
+void Label::warn_if_stale() const {
+    if (!is_stale_ || text.is_bound() || to_text(text()) != text_when_set_) return;
     director().warn(
         Diagnostic("the text of " + description() + " is set once, from something that changes in the scene")
             .hint("to make it follow, write `text~` for `text=`"),
-        formula_);
+        formula_span_);
 }
 
 void Label::trace(Tracer& tracer) const {
     CastMember::trace(tracer);
-    would_be_.trace(tracer);
+    text_if_bound_.trace(tracer);
 }
 
 namespace {
@@ -85,7 +85,7 @@ private:
         if (Scene::running(director()) == nullptr && actor != nullptr)
             throw Error("an editor does not know where actors are").hint("put this callout in the scene");
         overlay::Label made = label();
-        made.target = actor != nullptr ? actor->place_of(point()) : point();
+        made.target = actor != nullptr ? actor->world_point(point()) : point();
         made.offset = offset();
         return made;
     }
@@ -114,7 +114,7 @@ void declare_label(Director& director) {
         .never({"position"}, by_its_point, "`offset=` moves it")
         .only_if(
             {"corner"},
-            [](Callout& one) { return to_text(plain(one.text())).find('\n') != std::string::npos; },
+            [](Callout& one) { return to_text(plain_value(one.text())).find('\n') != std::string::npos; },
             by_its_point, "`offset=` moves it");
 }
 

@@ -6,7 +6,7 @@
 #include "director/native/class_builder.hpp"
 #include "stage/film_settings.hpp"
 
-namespace oscar {
+namespace oscar::classes {
 namespace {
 
 class Legend final : public OverlayMember {
@@ -33,11 +33,11 @@ private:
     }
 
     /// Warns if the only legend would be misread for another actor that shows its quantity in another range.
-    void warn_of_lookalikes(const ColorKey& explained) const {
-        const auto is_rival = [&](const OverlayMember* one) {
+    void warn_of_other_ranges(const ColorKey& explained) const {
+        const auto is_other_legend = [&](const OverlayMember* one) {
             return one != this && dynamic_cast<const Legend*>(one) != nullptr;
         };
-        if (!explained.kinds.empty() || std::ranges::any_of(director().kept<OverlayMember>(), is_rival))
+        if (!explained.kinds.empty() || std::ranges::any_of(director().kept<OverlayMember>(), is_other_legend))
             return;
         for (const Actor* one : Scene::running(director())->cast_of<Actor>()) {
             const std::optional<ColorKey> own = one->is_shown() ? key_of(*one) : std::nullopt;
@@ -68,7 +68,7 @@ private:
                 found = found || !one->is_shown() ? found : key_of(*one);
         }
         if (found && Scene::running(director()) != nullptr && director().schedule().tick() == 0)
-            warn_of_lookalikes(*found);
+            warn_of_other_ranges(*found);
         if (!found && director().schedule().tick() == 0)
             director().warn(Diagnostic(description() + " has no colours to explain")
                                 .hint("give a FIELD or PARTICLES a `color_by=`"),

@@ -3,7 +3,7 @@
 #include "director/native/class_builder.hpp"
 #include "director/native/idle_rules.hpp"
 
-namespace oscar {
+namespace oscar::classes {
 namespace {
 
 class ScaleBar final : public OverlayMember {

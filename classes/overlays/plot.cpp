@@ -1,4 +1,4 @@
-#include "classes/common/witness.hpp"
+#include "classes/common/tick_observer.hpp"
 #include "classes/data/liaison.hpp"
 #include "classes/scene/overlay_member.hpp"
 #include "director/native/class_builder.hpp"
@@ -6,17 +6,17 @@
 #include "director/operators.hpp"
 #include "stage/data/geometry.hpp"
 
-namespace oscar {
+namespace oscar::classes {
 namespace {
 
 /// Reduces a long series to the least and the greatest sample of each bucket, so that no spike is lost.
-std::vector<Chart::Sample> thinned(const std::vector<Chart::Sample>& samples) {
-    constexpr std::ptrdiff_t stretches = 1500;
-    if (std::ssize(samples) <= 2 * stretches) return samples;
+std::vector<Chart::Sample> decimated(const std::vector<Chart::Sample>& samples) {
+    constexpr std::ptrdiff_t bucket_count = 1500;
+    if (std::ssize(samples) <= 2 * bucket_count) return samples;
     std::vector<Chart::Sample> kept{samples.front()};
-    for (std::ptrdiff_t i = 0; i < stretches; ++i) {
-        const auto at = [&](std::ptrdiff_t stretch) {
-            return samples.begin() + 1 + stretch * (std::ssize(samples) - 2) / stretches;
+    for (std::ptrdiff_t i = 0; i < bucket_count; ++i) {
+        const auto at = [&](std::ptrdiff_t bucket) {
+            return samples.begin() + 1 + bucket * (std::ssize(samples) - 2) / bucket_count;
         };
         const auto [low, high] = std::minmax_element(
             at(i), at(i + 1), [](const auto& a, const auto& b) { return a.place.y < b.place.y; });
@@ -27,7 +27,7 @@ std::vector<Chart::Sample> thinned(const std::vector<Chart::Sample>& samples) {
     return kept;
 }
 
-class Plot final : public OverlayMember, public Witness {
+class Plot final : public OverlayMember, public TickObserver {
 public:
     static constexpr const char* class_name = "PLOT";
 
@@ -47,10 +47,10 @@ public:
     Slot<bool> future{true};
     Slot<bool> log_y;
 
-    bool has_stood_still() const override {
+    bool has_never_changed() const override {
         const auto is_flat = [](const std::vector<Chart::Sample>& samples) {
             return std::ranges::all_of(
-                samples, [&](const Chart::Sample& one) { return one.place.y == samples[0].place.y; });
+                samples, [&](const Chart::Sample& one) { return one.position.y == samples[0].position.y; });
         };
         return is_live() && y.is_bound() && std::ranges::all_of(live_, is_flat);
     }
@@ -61,7 +61,7 @@ private:
     std::vector<Liaison*> tables() const {
         std::vector<Liaison*> all = table().get();
         for (const Liaison* one : all) {
-            if (!one->type().builds_on(*director().find_class("TABLE")))
+            if (!one->type().derives_from(*director().find_class("TABLE")))
                 throw Error("a plot's `table` cannot be " + one->description());
         }
         return all;
@@ -74,20 +74,20 @@ private:
         return with_unit(to_text(column), to_text(ask(of, "unit_of:", column)));
     }
 
-    static double number_in(const Value& value) {
-        if (plain(value).is_number() || value.is_nil()) return value.is_nil() ? NAN : plain(value).number();
+    static double to_number(const Value& value) {
+        if (plain_value(value).is_number() || value.is_nil()) return value.is_nil() ? NAN : plain_value(value).number();
         throw wrong_type("a plot", "numbers", value)
             .hint("to plot a column, give it a `table=`; for a live value, bind `y~`");
     }
 
-    void forget() override { live_.clear(); }
+    void on_new_scene() override { live_.clear(); }
 
-    void witness(double time) override {
+    void observe_tick(double time) override {
         try {
             if (!is_live()) return;
             live_.resize(std::max(live_.size(), y().size()));
             for (std::size_t i = 0; i < y().size(); ++i)
-                live_[i].push_back({time, {x().is_nil() ? time : number_in(x()), number_in(y()[i])}});
+                live_[i].push_back({time, {x().is_nil() ? time : to_number(x()), to_number(y()[i])}});
         } catch (Error& error) {
             if (!error.location.known()) error.location = made_at().locate();
             throw;
@@ -108,29 +108,29 @@ private:
         if (log_y() && y_range().value_or(Range{1, 1}).low <= 0)
             throw Error("a logarithmic `y_range` must lie above 0");
         // Data that is played has a time of its own, which this is not.
-        std::string across =
+        std::string x_label =
             !x().is_nil()
                 ? ""
                 : (std::ranges::any_of(director().kept<Liaison>(), &Liaison::is_played) ? "film time (s)"
                                                                                         : "time (s)");
-        std::string upward;
+        std::string y_label;
         if (is_live()) plot.times.assign(y().size(), director().schedule().time());
         for (Liaison* one : tables()) {
             const Value column = x().is_nil() ? ask(one, "time_column?") : x();
-            across = column.is_nil() ? "row" : heading(one, column);
-            for (const Value& own : y()) upward = heading(one, own);
-            if (y().size() > 1) upward = shared_unit(one);
+            x_label = column.is_nil() ? "row" : heading(one, column);
+            for (const Value& own : y()) y_label = heading(one, own);
+            if (y().size() > 1) y_label = shared_unit(one);
             plot.times.insert(plot.times.end(), y().size(), time_of(*one));
         }
-        plot.title = words_of(title(), upward);
-        plot.x_title = words_of(x_title(), across);
+        plot.title = words_of(title(), y_label);
+        plot.x_title = words_of(x_title(), x_label);
         return plot;
     }
 
     /// The cursor's time. An unplayed table is shown to its end, which is the present if the script fills it.
     static double time_of(const Liaison& of) {
-        if (!of.has_data()) return -largest_size;
-        return of.has_stood_still() ? of.known_times().back() : of.shown_time();
+        if (!of.has_data()) return -max_geometry_size;
+        return of.was_never_moved() ? of.known_times().back() : of.shown_time();
     }
 
     std::string shared_unit(Liaison* of) const {
@@ -153,39 +153,39 @@ private:
     }
 
     /// The x of each row. Each distinct word of a text column gets the next whole number.
-    std::vector<double> places_of(Liaison* of, std::vector<std::string>& categories) const {
-        std::vector<double> places;
+    std::vector<double> x_values_of(Liaison* of, std::vector<std::string>& categories) const {
+        std::vector<double> x_values;
         for (const Value& cell : ask(of, "values:", x()).as<List>()->items) {
             if (!cell.is_number() && std::ranges::count(categories, to_text(cell)) == 0)
                 categories.push_back(to_text(cell));
-            places.push_back(
+            x_values.push_back(
                 cell.is_number()
                     ? cell.number()
                     : static_cast<double>(std::ranges::find(categories, to_text(cell)) - categories.begin()));
         }
-        return places;
+        return x_values;
     }
 
     std::optional<Chart> chart() const override {
         Chart made{.plot = serial(), .x_is_time = x().is_nil()};
         for (std::size_t i = 0; i < live_.size(); ++i)
-            made.series.push_back({live_.size() > 1 ? std::to_string(i + 1) : "", thinned(live_[i])});
+            made.series.push_back({live_.size() > 1 ? std::to_string(i + 1) : "", decimated(live_[i])});
         const std::vector<Liaison*> all = tables();
         for (Liaison* one : all) {
             const std::span<const double> times = one->has_data() ? one->times() : std::span<const double>();
-            const std::vector<double> across =
-                x().is_nil() ? std::vector(times.begin(), times.end()) : places_of(one, made.categories);
-            made.x_is_time = std::ranges::is_sorted(across);
+            const std::vector<double> x_values =
+                x().is_nil() ? std::vector(times.begin(), times.end()) : x_values_of(one, made.categories);
+            made.x_is_time = std::ranges::is_sorted(x_values);
             for (const Value& column : y()) {
-                const std::vector<double> upward = numbers_of(one, column);
+                const std::vector<double> y_values = numbers_of(one, column);
                 std::vector<Chart::Sample> samples(times.size());
                 for (std::size_t i = 0; i < samples.size(); ++i)
-                    samples[i] = {times[i], {across.at(i), upward.at(i)}};
+                    samples[i] = {times[i], {x_values.at(i), y_values.at(i)}};
                 const std::string own =
                     y().size() == 1 ? ""
                                     : (shared_unit(one).empty() ? heading(one, column) : to_text(column));
                 made.series.push_back(
-                    {all.size() > 1 ? one->name() + (own.empty() ? "" : " ") + own : own, thinned(samples)});
+                    {all.size() > 1 ? one->name() + (own.empty() ? "" : " ") + own : own, decimated(samples)});
             }
         }
         for (std::size_t i = 0; i < std::min(names().size(), made.series.size()); ++i)

@@ -4,7 +4,7 @@
 #include "director/native/class_builder.hpp"
 #include "stage/film_file.hpp"
 
-namespace oscar {
+namespace oscar::classes {
 
 namespace {
 
@@ -26,11 +26,11 @@ public:
         if (!file() && !program())
             throw Error(description() + " has nothing to do")
                 .at(made_at())
-                .hint(std::string("give it a `file=` that ends in ") + ending() + ", or a `program=` to run");
+                .hint(std::string("give it a `file=` that ends in ") + file_extension() + ", or a `program=` to run");
         if (file() && director().options.safe)
             throw Error("with --safe, " + description() + " cannot write its file").at(made_at());
         if (!file()) return "";
-        return std::string_view(ending()) == ".glb" ? file()->path
+        return std::string_view(file_extension()) == ".glb" ? file()->path
                                                     : NamePattern::typed_in(file()->path, file()->typed);
     }
 
@@ -41,24 +41,24 @@ public:
         program.set(name);
     }
 
-    void set_file(const std::optional<ComingFile>& name) {
+    void set_file(const std::optional<FutureFileName>& name) {
         forbid_client_write(director(), "write a file");
-        if (name && FilmFile{name->path}.extension() != ending())
-            throw Error("the file of " + description() + " must end in " + ending());
+        if (name && FilmFile{name->path}.extension() != file_extension())
+            throw Error("the file of " + description() + " must end in " + file_extension());
         file.set(name);
     }
 
-    Slot<std::optional<ComingFile>> file;
+    Slot<std::optional<FutureFileName>> file;
     Slot<std::optional<std::string>> program;
 
 protected:
-    explicit ExternalRenderer(std::optional<std::string> usual_program = {})
-        : program(std::move(usual_program)) {}
+    explicit ExternalRenderer(std::optional<std::string> default_program = {})
+        : program(std::move(default_program)) {}
 
 private:
     const char* backend() const override { return program() ? own_backend() : "RAYTRACER"; }
     virtual const char* own_backend() const = 0;
-    virtual const char* ending() const = 0;
+    virtual const char* file_extension() const = 0;
 };
 
 class PovRay final : public ExternalRenderer {
@@ -67,17 +67,17 @@ public:
 
 private:
     const char* own_backend() const override { return "POVRAY"; }
-    const char* ending() const override { return ".pov"; }
+    const char* file_extension() const override { return ".pov"; }
 };
 
 class RenderMan final : public ExternalRenderer {
     const char* own_backend() const override { return "RENDERMAN"; }
-    const char* ending() const override { return ".rib"; }
+    const char* file_extension() const override { return ".rib"; }
 };
 
 class Gltf final : public ExternalRenderer {
     const char* own_backend() const override { return "GLTF"; }
-    const char* ending() const override { return ".glb"; }
+    const char* file_extension() const override { return ".glb"; }
 };
 
 }  // namespace

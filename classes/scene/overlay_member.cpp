@@ -9,14 +9,14 @@
 #include "director/operators.hpp"
 #include "classes/common/media_services.hpp"
 
-namespace oscar {
+namespace oscar::classes {
 
-std::string checked_font(Director& director, const std::optional<Word>& font) {
+std::string checked_font(Director& director, const std::optional<LocatedText>& font) {
     if (!font) return "";
     try {
         director.service<const MediaServices>().check_font(font->text);
     } catch (Error& error) {
-        throw std::move(error).at(font->place);
+        throw std::move(error).at(font->span);
     }
     return font->text;
 }
@@ -26,10 +26,10 @@ std::string with_unit(const std::string& name, const std::string& unit) {
 }
 
 overlay::Words OverlayMember::words_of(const Value& given, const std::string& otherwise) const {
-    return given.is_nil() ? overlay::Words{otherwise} : overlay::Words{to_text(plain(given)), markup()};
+    return given.is_nil() ? overlay::Words{otherwise} : overlay::Words{to_text(plain_value(given)), markup()};
 }
 
-double OverlayMember::presence() const {
+double OverlayMember::fade_factor() const {
     const double now = director().schedule().time();
     const double end = start() + duration().value_or(infinity);
     if (!visible() || !has_reached(now, start()) || has_reached(now, end)) return 0;
@@ -44,11 +44,11 @@ std::vector<Overlay> OverlayMember::overlays_of(const std::vector<OverlayMember*
     std::vector<Overlay> overlays;
     for (const OverlayMember* one : members) {
         try {
-            if (auto shown = one->presence() > 0 ? one->content() : std::nullopt)
+            if (auto shown = one->fade_factor() > 0 ? one->content() : std::nullopt)
                 overlays.push_back({one->serial(), std::move(*shown), one->corner(), one->position(),
                                     one->height(), checked_font(one->director(), one->font()), one->color(),
                                     one->plate_color(), one->plate() || one->plate_color(),
-                                    one->opacity() * one->presence()});
+                                    one->opacity() * one->fade_factor()});
         } catch (Error& error) {
             if (!error.location.known()) error.location = one->made_at().locate();
             throw;
@@ -80,7 +80,7 @@ std::vector<std::shared_ptr<const Chart>> OverlayMember::charts_of(
 namespace {
 
 bool is_overlay_in_use(OverlayMember& overlay) {
-    return !is_loose(overlay) || (Scene::running(overlay.director()) != nullptr &&
+    return !is_unreferenced(overlay) || (Scene::running(overlay.director()) != nullptr &&
                                   !Scene::running(overlay.director())->cast.is_set());
 }
 

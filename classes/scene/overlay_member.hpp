@@ -6,7 +6,7 @@
 #include "classes/common/conversions.hpp"
 #include "stage/overlay.hpp"
 
-namespace oscar {
+namespace oscar::classes {
 
 class OverlayMember : public CastMember {
 public:
@@ -21,9 +21,9 @@ public:
     virtual bool takes_a_side() const { return false; }
 
     /// Whether it is bound to something that has not changed in the run that is ending.
-    virtual bool has_stood_still() const { return false; }
+    virtual bool has_never_changed() const { return false; }
     /// At the end of a scene, warns if it was set once from something that went on changing.
-    virtual void warn_if_left_behind() const {}
+    virtual void warn_if_stale() const {}
 
     Slot<double> start;
     Slot<std::optional<double>> duration;
@@ -33,7 +33,7 @@ public:
     Slot<Corner> corner;
     Slot<std::optional<Vec2>> position;
     Slot<double> height;
-    Slot<std::optional<Word>> font;
+    Slot<std::optional<LocatedText>> font;
     Slot<std::optional<Color>> color;
     Slot<bool> plate;
     Slot<std::optional<Color>> plate_color;
@@ -44,11 +44,11 @@ public:
     bool belongs_to_editor = false;
 
 protected:
-    OverlayMember(Corner usual_corner, double usual_height, bool has_plate = false)
-        : corner(usual_corner), height(usual_height), plate(has_plate) {}
+    OverlayMember(Corner default_corner, double default_height, bool has_plate = false)
+        : corner(default_corner), height(default_height), plate(has_plate) {}
 
     /// The opacity from 0 to 1 that its `start`, `duration` and fades give it now.
-    double presence() const;
+    double fade_factor() const;
     virtual std::optional<overlay::Content> content() const = 0;
     virtual std::optional<Chart> chart() const { return std::nullopt; }
     /// The script's text if it gave any, or else `otherwise`, which comes from data and never has markup.
@@ -56,7 +56,7 @@ protected:
 };
 
 /// The family's name, or an empty one for the default font. Throws if the font is not installed.
-std::string checked_font(Director& director, const std::optional<Word>& font);
+std::string checked_font(Director& director, const std::optional<LocatedText>& font);
 /// Joins a name and a unit, as in "speed (m/s)".
 std::string with_unit(const std::string& name, const std::string& unit);
 

@@ -9,9 +9,12 @@
 
 #include "stage/image.hpp"
 
-namespace oscar {
-
+namespace oscar::inline stage {
 struct Soundtrack;
+}
+
+namespace oscar::classes {
+
 
 struct Playback {
     std::vector<std::string> scenes_started;  ///< The scenes' names, which may be empty.

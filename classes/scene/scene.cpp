@@ -2,9 +2,9 @@
 
 #include <fmt/core.h>
 
-#include "base/temporarily.hpp"
+#include "base/scoped_value.hpp"
 #include "classes/cast/inheritance.hpp"
-#include "classes/common/witness.hpp"
+#include "classes/common/tick_observer.hpp"
 #include "classes/cues/core/cue.hpp"
 #include "classes/data/liaison.hpp"
 #include "classes/scene/overlay_member.hpp"
@@ -18,18 +18,18 @@
 #include "director/tasks.hpp"
 #include "director/causes.hpp"
 #include "director/native/class_builder.hpp"
-#include "director/restatement.hpp"
+#include "director/save_instructions.hpp"
 #include "geometry/store/geometry_store.hpp"
 #include "stage/film_settings.hpp"
 #include "classes/scene/playback.hpp"
 #include "stage/film_results.hpp"
 
-namespace oscar {
+namespace oscar::classes {
 namespace {
 
 /// Evaluates bindings that were waiting for a name, since some have side effects.
 void settle_bindings(Object& object) {
-    for (const SlotInfo* slot : object.type().slots()) slot->home(object).observe();
+    for (const SlotInfo* slot : object.type().slots()) slot->storage(object).observe();
 }
 
 }  // namespace
@@ -46,16 +46,16 @@ void Scene::on_made() {
     composer_.reset();
     pane_size.reset();
     // The world is made now, and not on demand, since a binding may be the first to ask for it.
-    Object* shared = world().is_unmade() ? nullptr : world().get();
+    Object* shared = world().is_unresolved() ? nullptr : world().get();
     if (shared == nullptr && world.is_set()) return;
     Object& own = shared != nullptr ? director().make(*shared) : director().make<ScenePhysics>();
     director().release(own);
     world.set(Ref<ScenePhysics>(&own));
 }
 
-void Scene::restate(Restatement& restatement) const {
+void Scene::on_save(SaveInstructions& restatement) const {
     if (running(director()) == this || (has_run_ && (time.is_watched() || frame.is_watched())))
-        restatement.lost.emplace_back("its time, so what follows that goes back to the start");
+        restatement.unsaved.emplace_back("its time, so what follows that goes back to the start");
 }
 
 void Scene::trace(Tracer& tracer) const {
@@ -66,7 +66,7 @@ void Scene::trace(Tracer& tracer) const {
     tracer.mark(take_);
 }
 
-std::function<bool(const CastMember&)> Scene::test_of_descent(std::vector<const CastMember*> listed) {
+std::function<bool(const CastMember&)> Scene::make_descent_test(std::vector<const CastMember*> listed) {
     std::sort(listed.begin(), listed.end());
     return [listed = std::move(listed), descends = Inheritance<bool>()](const CastMember& member) mutable {
         const auto derive = [&](const CastMember& one, bool above) {
@@ -81,7 +81,7 @@ double Scene::frames_per_second() const {
     return director().schedule().ticks_per_second() / ticks_per_frame();
 }
 
-Staging Scene::staging() const {
+DrawContext Scene::draw_context() const {
     return {up().unit, renderers_.front()->settings().quality};
 }
 
@@ -114,7 +114,7 @@ std::optional<std::int64_t> Scene::planned_frames() const {
     if (!seconds) return std::nullopt;
     const double frames =
         std::round(*seconds * director().service<const FilmSettings>().overrides.fps.value_or(fps()));
-    if (frames > most_frames)
+    if (frames > max_frames)
         throw Error("a film may have a million frames at most").hint("`duration=` is in seconds");
     return std::max<std::int64_t>(std::llround(frames), 1);
 }
@@ -147,7 +147,7 @@ Value Scene::start() {
 }
 
 bool Scene::step() {
-    const Temporarily sized(director().service<Playback>().pane_size, pane_size);
+    const ScopedValue sized(director().service<Playback>().pane_size, pane_size);
     if (cycle_->step(director().schedule())) return true;
     if (own_camera_ != nullptr) director().remove(*std::exchange(own_camera_, nullptr));
     return false;
@@ -162,7 +162,7 @@ std::optional<Shot> Scene::take_frame_shot() {
 }
 
 void Scene::begin() {
-    Tracked::forbid_in_binding("start a scene");
+    SlotBase::forbid_in_binding("start a scene");
     if (const Object* other = director().schedule().scene())
         throw Error("a scene cannot start while " + other->description() + " is running");
     if (has_run_)
@@ -170,7 +170,7 @@ void Scene::begin() {
             .hint("to run it again, start a copy: `[film new! start!]`");
     renderers_ = renderers().get();
     const auto is_external = [&](const SceneRenderer* one) {
-        return one->type().builds_on(*director().find_class("EXTERNAL_RENDERER"));
+        return one->type().derives_from(*director().find_class("EXTERNAL_RENDERER"));
     };
     if (may_be_set_by_client(director(), renderers) && std::erase_if(renderers_, is_external) > 0)
         director().warn(Diagnostic("a console may not give " + description() +
@@ -178,7 +178,7 @@ void Scene::begin() {
                         made_at());
     if (renderers_.empty()) renderers_.push_back(&director().make<SceneRenderer>("RAYTRACER"));
     Playback& playback = director().service<Playback>();
-    const Temporarily sized(playback.pane_size, pane_size);
+    const ScopedValue sized(playback.pane_size, pane_size);
     const double rate = director().service<const FilmSettings>().overrides.fps.value_or(fps());
     const Schedule& schedule = director().schedule();
     double film_time = 0;
@@ -199,19 +199,19 @@ void Scene::begin() {
         .on_tick = [&] { end_tick(); },
         .on_leaving =
             [&] {
-                const Temporarily cause(director().execution.cause, director().causes().of_turn(*physics_));
+                const ScopedValue cause(director().execution.cause, director().causes().of_turn(*physics_));
                 with_client_rollback(director(), [&] { physics_->advance(1 / schedule.ticks_per_second()); });
             },
         .on_arriving =
             [&] {
                 physics_->announce();
-                director().service<SensorPhases>().look(director());
-                director().service<SensorPhases>().tell(director());
+                director().service<SensorPhases>().sample(director());
+                director().service<SensorPhases>().run_handlers(director());
             },
         .on_close =
             [&] {
-                Witness::call_all(director());
-                idle_watch(director()).judge();
+                TickObserver::notify_all(director());
+                idle_watch(director()).evaluate_rules();
                 composer_->shoot();
             },
         .on_end =
@@ -219,9 +219,9 @@ void Scene::begin() {
                 end_actions().run(*this, "the end actions");
                 for (SceneRenderer* renderer : renderers_) director().send(renderer, "complete!");
                 physics_->end();
-                director().service<SensorPhases>().rest(director());
-                warn_of_still_data();
-                for (const OverlayMember* one : cast_of<OverlayMember>()) one->warn_if_left_behind();
+                director().service<SensorPhases>().invalidate(director());
+                warn_of_static_data();
+                for (const OverlayMember* one : cast_of<OverlayMember>()) one->warn_if_stale();
             },
     });
 
@@ -234,7 +234,7 @@ void Scene::begin() {
     playback.scenes_started.push_back(name());
     director().release(*this);
     has_run_ = true;
-    first_newcomer_ = director().next_serial();
+    first_new_serial_ = director().next_serial();
     composer_ = std::make_shared<ShotComposer>(*this, renderers_, rate, take_);
     cycle_->begin(*this);
 }
@@ -243,13 +243,13 @@ void Scene::prepare() {
     Schedule& schedule = director().schedule();
     for (Object* object : director().kept<Object>()) {
         if (auto* actor = dynamic_cast<Actor*>(object)) {
-            actor->travel = actor->envelope = {};
+            actor->travel_bounds = actor->children_bounds = {};
             actor->destinations.clear();
         }
-        if (auto* lens = dynamic_cast<Camera*>(object)) lens->will_orbit = false;
+        if (auto* scene_camera = dynamic_cast<SceneCamera*>(object)) scene_camera->will_orbit = false;
         if (auto* liaison = dynamic_cast<Liaison*>(object)) {
             settle_bindings(*liaison);
-            liaison->forget_scene();
+            liaison->reset_scene_plan();
         }
     }
     planned_end_ = duration().value_or(0);
@@ -266,35 +266,35 @@ void Scene::prepare() {
     starts.reset();
     planned_end_ = last_end;
     for (Liaison* liaison : director().kept<Liaison>()) liaison->prepare();
-    const Camera* first_camera = composer_->camera();
-    for (Camera* lens : director().kept<Camera>()) {
+    const SceneCamera* first_camera = composer_->camera();
+    for (SceneCamera* scene_camera : director().kept<SceneCamera>()) {
         // Other cameras are prepared when they are used, which may be in a later scene with other data.
-        if (lens == first_camera || lens->will_orbit || extra_cameras.contains(lens->serial()))
-            lens->prepare();
+        if (scene_camera == first_camera || scene_camera->will_orbit || extra_cameras.contains(scene_camera->serial()))
+            scene_camera->prepare();
     }
     start_actions().run(*this, "the start actions");
-    director().service<SensorPhases>().look(director());
+    director().service<SensorPhases>().sample(director());
     if (!script().is_empty()) schedule.start(*this, run_in_turn(director().heap, script().blocks(), this));
 }
 
 void Scene::end_tick() {
     // By now scripts are waiting, and state machines have begun.
-    if (director().schedule().tick() == 0) director().service<SensorPhases>().tell(director());
+    if (director().schedule().tick() == 0) director().service<SensorPhases>().run_handlers(director());
     tick_actions().run(*this, "the tick actions");
-    Witness::call_all(director());
-    idle_watch(director()).judge();
+    TickObserver::notify_all(director());
+    idle_watch(director()).evaluate_rules();
     if (seconds_to_next_frame() > 0) return take_shot();
     for (SceneRenderer* renderer : renderers_) director().send(renderer, "render!");
 }
 
-Camera* Scene::scripted_camera() const {
-    Camera* current = composer_->camera();
+SceneCamera* Scene::scripted_camera() const {
+    SceneCamera* current = composer_->camera();
     return current != own_camera_ ? current : nullptr;
 }
 
-Camera& Scene::movable_camera() {
-    if (Camera* current = composer_->camera()) return *current;
-    if (own_camera_ == nullptr) own_camera_ = &director().make<Camera>();
+SceneCamera& Scene::movable_camera() {
+    if (SceneCamera* current = composer_->camera()) return *current;
+    if (own_camera_ == nullptr) own_camera_ = &director().make<SceneCamera>();
     return *own_camera_;
 }
 
@@ -307,13 +307,13 @@ void Scene::render(const SceneRenderer& renderer) {
 }
 
 void Scene::complete(const SceneRenderer& renderer) {
-    if (&renderer == renderers_.front()) composer_->hand_over();
+    if (&renderer == renderers_.front()) composer_->submit_reel();
 }
 
-void Scene::warn_of_still_data() const {
+void Scene::warn_of_static_data() const {
     if (frame() < 2) return;
     for (const Liaison* liaison : director().kept<Liaison>()) {
-        if (!liaison->has_stood_still() || !liaison->is_seen_among(cast_of<Actor>())) continue;
+        if (!liaison->was_never_moved() || !liaison->is_seen_among(cast_of<Actor>())) continue;
         director().warn(
             Diagnostic(fmt::format("the time of {} never moves in {}", liaison->description(), description()))
                 .hint(fmt::format(
@@ -342,7 +342,7 @@ int frame_of(Scene& scene) {
 
 void Scene::set_fps(double rate) {
     forbid_while_running(*this, "fps");
-    if (rate > most_fps) {
+    if (rate > max_fps) {
         throw Error("a scene may have 240 frames a second at most")
             .hint("`resolution` is a second name for `fps`; for pixels, give the renderer a `size=`");
     }
@@ -350,7 +350,7 @@ void Scene::set_fps(double rate) {
 }
 
 void Scene::set_background_image(const std::optional<FileName>& name) {
-    if (name) director().service<GeometryStore>().file_shapes->open_texture(name->path);
+    if (name) director().service<geometry::GeometryStore>().file_shapes->open_texture(name->path);
     background_image.set(name);
 }
 
@@ -362,7 +362,7 @@ void Scene::set_ticks_per_frame(int ticks) {
 void Scene::set_world(const Ref<ScenePhysics>& chosen) {
     forbid_while_running(*this, "world");
     world.set(chosen);
-    if (!chosen.is_unmade() && chosen.get() != nullptr) director().release(*chosen.get());
+    if (!chosen.is_unresolved() && chosen.get() != nullptr) director().release(*chosen.get());
 }
 
 void Scene::set_duration(std::optional<double> seconds) {

@@ -5,14 +5,14 @@
 #include <memory>
 #include <set>
 
-#include "classes/scene/camera.hpp"
+#include "classes/scene/scene_camera.hpp"
 #include "classes/scene/scene_physics.hpp"
 #include "director/director.hpp"
 #include "director/schedule.hpp"
 #include "stage/shot.hpp"
 #include "stage/film_results.hpp"
 
-namespace oscar {
+namespace oscar::classes {
 
 class OverlayMember;
 class SceneRenderer;
@@ -38,20 +38,20 @@ public:
     void set_duration(std::optional<double> seconds);
     bool is_over() const override { return has_run_ && running(director()) != this; }
     void on_made() override;
-    void restate(Restatement& restatement) const override;
+    void on_save(SaveInstructions& restatement) const override;
     void trace(Tracer& tracer) const override;
 
     // For cues, cameras and renderers, while it runs.
 
     double frames_per_second() const;
     Size picture_size() const;
-    Staging staging() const;
+    DrawContext draw_context() const;
     /// The picture's aspect ratio, less the width that a legend takes.
     double aspect_to_frame() const;
     /// The overlays in its cast, except those that belong to an editor.
     std::vector<OverlayMember*> overlays() const;
     /// For a scene that an editor has played in a branch (see run_brancher.hpp).
-    void count_as_run() { has_run_ = true; }
+    void mark_as_run() { has_run_ = true; }
     /// The time of the last frame, or nothing if the scene has no duration.
     std::optional<double> last_frame_time() const;
     double seconds_to_next_frame() const;
@@ -62,29 +62,29 @@ public:
     template <class T>
     std::vector<T*> cast_of() const {
         std::vector<T*> members = director().kept<T>();
-        if (cast.is_set()) keep_only(members, cast().get(), first_newcomer_);
+        if (cast.is_set()) keep_only(members, cast().get(), first_new_serial_);
         return members;
     }
     /// Its current camera. If it has none, one that frames the cast is made, for this scene alone.
-    Camera& movable_camera();
+    SceneCamera& movable_camera();
     /// The camera that it looks through. Null if there is none, or the scene made that camera itself.
-    Camera* scripted_camera() const;
+    SceneCamera* scripted_camera() const;
     void render(const SceneRenderer& renderer);
     void complete(const SceneRenderer& renderer);
 
     /// Keeps the members that are listed, descend from a listed actor, or are as new as `first_new_serial`.
     template <class T, class Listed>
     static void keep_only(std::vector<T*>& members, const std::vector<Listed*>& listed,
-                          std::uint64_t first_newcomer) {
-        const auto is_among = test_of_descent({listed.begin(), listed.end()});
+                          std::uint64_t first_new_serial) {
+        const auto is_among = make_descent_test({listed.begin(), listed.end()});
         std::erase_if(members, [&](const T* member) {
-            return member->serial() < first_newcomer && !is_among(*member);
+            return member->serial() < first_new_serial && !is_among(*member);
         });
     }
 
     Slot<Refs<Object>> cues;
     Slot<Refs<CastMember>> cast;
-    Slot<Ref<Camera>> camera;
+    Slot<Ref<SceneCamera>> camera;
     Slot<Refs<SceneRenderer>> renderers;
     Slot<std::optional<double>> duration;
     Slot<double> fps{24};
@@ -111,7 +111,7 @@ public:
     std::optional<Size> pane_size;
 
 private:
-    static std::function<bool(const CastMember&)> test_of_descent(std::vector<const CastMember*> listed);
+    static std::function<bool(const CastMember&)> make_descent_test(std::vector<const CastMember*> listed);
 
     void begin();
     /// Plays the next tick. False if the scene has ended instead.
@@ -121,13 +121,13 @@ private:
     void prepare();
     void end_tick();
     void take_shot();
-    void warn_of_still_data() const;
+    void warn_of_static_data() const;
 
     bool has_run_ = false;
-    std::uint64_t first_newcomer_ = 0;
+    std::uint64_t first_new_serial_ = 0;
     double planned_end_ = 0;
     std::vector<SceneRenderer*> renderers_;
-    Camera* own_camera_ = nullptr;
+    SceneCamera* own_camera_ = nullptr;
     ScenePhysics* physics_ = nullptr;
     Take* take_ = nullptr;
     std::shared_ptr<class ShotComposer> composer_;

@@ -8,7 +8,7 @@
 #include "stage/film_settings.hpp"
 #include "classes/scene/playback.hpp"
 
-namespace oscar {
+namespace oscar::classes {
 
 RenderSettings SceneRenderer::settings() const {
     const FilmOverrides& overrides = director().service<const FilmSettings>().overrides;

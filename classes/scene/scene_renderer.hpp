@@ -3,10 +3,10 @@
 // RENDERER, as scripts see it. It only chooses what goes into shots; the drawing happens later.
 
 #include "classes/cast/actor.hpp"
-#include "classes/scene/camera.hpp"
-#include "classes/scene/light.hpp"
+#include "classes/scene/scene_camera.hpp"
+#include "classes/scene/light_source.hpp"
 
-namespace oscar {
+namespace oscar::classes {
 
 class SceneRenderer : public Object {
 public:
@@ -20,7 +20,7 @@ public:
     virtual std::string scene_file() const { return ""; }
 
     Slot<Refs<Actor>> actors;
-    Slot<Refs<Camera>> cameras;
+    Slot<Refs<SceneCamera>> cameras;
     Slot<Refs<LightSource>> lights;
     Slot<Size> size;
     Slot<Quality> quality{Quality::standard};

@@ -16,7 +16,7 @@
 #include "geometry/store/geometry_store.hpp"
 #include "classes/scene/playback.hpp"
 
-namespace oscar {
+namespace oscar::classes {
 
 ShotComposer::ShotComposer(const Scene& scene, const std::vector<SceneRenderer*>& renderers, double fps,
                            Take* take)
@@ -25,7 +25,7 @@ ShotComposer::ShotComposer(const Scene& scene, const std::vector<SceneRenderer*>
       settings_(scene.director().service<const FilmSettings>()),
       take_(take) {
     reel_.fps = fps;
-    reel_.scene = scene.made_at();
+    reel_.scene_span = scene.made_at();
     reel_.identity = scene.serial();
     reel_.size = renderer_.settings().size;
     for (const SceneRenderer* renderer : renderers) {
@@ -34,11 +34,11 @@ ShotComposer::ShotComposer(const Scene& scene, const std::vector<SceneRenderer*>
     scene.director().service<Playback>().soundtrack = &reel_.soundtrack;
 }
 
-Camera* ShotComposer::camera() const {
-    Camera* chosen = renderer_.cameras.is_set() ? nullptr : scene_.camera().get();
+SceneCamera* ShotComposer::camera() const {
+    SceneCamera* chosen = renderer_.cameras.is_set() ? nullptr : scene_.camera().get();
     if (chosen != nullptr) return chosen;
-    for (Camera* one :
-         renderer_.cameras.is_set() ? renderer_.cameras().get() : scene_.director().kept<Camera>()) {
+    for (SceneCamera* one :
+         renderer_.cameras.is_set() ? renderer_.cameras().get() : scene_.director().kept<SceneCamera>()) {
         if (one->visible() && (chosen == nullptr || one->turned_on_at() > chosen->turned_on_at()))
             chosen = one;
     }
@@ -64,7 +64,7 @@ void ShotComposer::add_lighting(Shot& shot) const {
         shot.fog = {scene_.fog_start(), *distance, scene_.fog_color()};
 
     // With a picture behind the actors, `background` is what overlays must stand out from.
-    FileShapes& files = *scene_.director().service<GeometryStore>().file_shapes;
+    geometry::FileShapes& files = *scene_.director().service<geometry::GeometryStore>().file_shapes;
     const auto show = [&](const Vec3f& light) {
         shot.background = {Color::from_linear(glm::min(light, 1.0F))};
     };
@@ -73,49 +73,49 @@ void ShotComposer::add_lighting(Shot& shot) const {
         show(files.texture(picture->path)->color_at(Vec2f(0.5), 1e6));
     }
     if (!shot.environment) return;
-    Environment& around = *shot.environment;
-    around.is_backdrop = around.is_backdrop && !shot.background_picture && !shot.background.empty();
-    if (around.is_backdrop)
-        show(around.color.linear() * static_cast<float>(around.intensity) *
-             (around.panorama ? files.panorama(around.panorama->path)->light_on({0, 0.5, -0.87}) : Vec3f(1)));
+    Environment& env = *shot.environment;
+    env.is_backdrop = env.is_backdrop && !shot.background_picture && !shot.background.empty();
+    if (env.is_backdrop)
+        show(env.color.linear() * static_cast<float>(env.intensity) *
+             (env.panorama ? files.panorama(env.panorama->path)->irradiance({0, 0.5, -0.87}) : Vec3f(1)));
 }
 
 /// What the scene does not set itself comes from the take that it shows.
-void ShotComposer::add_setting(Shot& shot, const Take& take, const Mat4& placement) {
-    std::optional<Shot> old = take.setting();
-    if (!old) return;
-    const auto placed = [&](View view) {
+void ShotComposer::inherit_from_take(Shot& shot, const Take& take, const Mat4& placement) {
+    std::optional<Shot> recorded = take.setting();
+    if (!recorded) return;
+    const auto placed = [&](Camera view) {
         view.position = transform_point(placement, view.position);
         view.focal_point = transform_point(placement, view.focal_point);
-        view.up = true_up(Mat3(placement) * view.up, view.position - view.focal_point);
+        view.up = orthogonal_up(Mat3(placement) * view.up, view.position - view.focal_point);
         return view;
     };
-    if (shot.camera.identity == 0 && old->camera.identity != 0) {
-        shot.camera = placed(old->camera);
-        std::ranges::transform(old->other_cameras, std::back_inserter(shot.other_cameras), placed);
+    if (shot.camera.identity == 0 && recorded->camera.identity != 0) {
+        shot.camera = placed(recorded->camera);
+        std::ranges::transform(recorded->other_cameras, std::back_inserter(shot.other_cameras), placed);
     }
     const bool has_background = scene_.background.is_set() || scene_.background_image.is_set();
     if (shot.studio_lights) {
-        shot.studio_lights = old->studio_lights;
-        shot.lights = old->lights;
-        for (Shine& light : shot.lights) {
+        shot.studio_lights = recorded->studio_lights;
+        shot.lights = recorded->lights;
+        for (Light& light : shot.lights) {
             light.position = transform_point(placement, light.position);
-            if (Mat3(placement) != Mat3(1)) light.towards = unit_or_zero(Mat3(placement) * light.towards);
+            if (Mat3(placement) != Mat3(1)) light.to_light = unit_or_zero(Mat3(placement) * light.to_light);
         }
-        shot.environment = old->environment;
+        shot.environment = recorded->environment;
         if (shot.environment && has_background) shot.environment->is_backdrop = false;
-        if (!scene_.ambient.is_set()) shot.ambient = old->ambient;
+        if (!scene_.ambient.is_set()) shot.ambient = recorded->ambient;
     }
-    if (!has_background && !(shot.environment && shot.environment->is_backdrop && !old->environment)) {
-        shot.background = old->background;
-        shot.background_picture = old->background_picture;
+    if (!has_background && !(shot.environment && shot.environment->is_backdrop && !recorded->environment)) {
+        shot.background = recorded->background;
+        shot.background_picture = recorded->background_picture;
     }
-    if (!scene_.fog.is_set()) shot.fog = old->fog;
-    for (Overlay& mark : old->overlays) {
+    if (!scene_.fog.is_set()) shot.fog = recorded->fog;
+    for (Overlay& mark : recorded->overlays) {
         auto* label = std::get_if<overlay::Label>(&mark.content);
         if (label != nullptr && label->target) label->target = transform_point(placement, *label->target);
     }
-    shot.overlays.insert(shot.overlays.begin(), old->overlays.begin(), old->overlays.end());
+    shot.overlays.insert(shot.overlays.begin(), recorded->overlays.begin(), recorded->overlays.end());
     for (const auto& chart : take.charts()) replayed_charts_[chart->plot] = chart;
 }
 
@@ -125,45 +125,45 @@ Shot ShotComposer::compose() {
               .settings = renderer_.settings(),
               .up = scene_.up().unit,
               .background = scene_.background().stops};
-    Camera* lens = camera();
-    if (lens != nullptr) shot.camera = lens->view();
-    turns_.start_shot(shot.time);
+    SceneCamera* scene_camera = camera();
+    if (scene_camera != nullptr) shot.camera = scene_camera->view();
+    motion_paths_.start_shot(shot.time);
     const Actor* replay = nullptr;
     for (const Actor* actor : actors()) {
         if (!actor->is_shown()) continue;
         const std::size_t first = shot.instances.size();
         actor->add_instances({shot.up, shot.settings.quality}, shot.instances);
         const std::span own = std::span(shot.instances).subspan(first);
-        turns_.add_ways(*actor, own);
+        motion_paths_.add_motion_paths(*actor, own);
         for (Instance& instance : own) {
             if (instance.name.empty()) instance.name = actor->name().empty() ? actor->role : actor->name();
         }
         if (replay == nullptr && dynamic_cast<const Take*>(actor->modeler().get()) != nullptr) replay = actor;
-        if (lens == nullptr) seen_without_camera_.add(actor->own_bounds(true));
+        if (scene_camera == nullptr) auto_frame_bounds_.add(actor->own_bounds(true));
     }
-    ration_displacements(shot);
+    geometry::budget_displacements(shot);
     add_lighting(shot);
     shot.overlays = OverlayMember::overlays_of(scene_.overlays());
     for (const Overlay& shown : shot.overlays) overlays_shown_.insert(shown.identity);
     if (replay != nullptr)
-        add_setting(shot, dynamic_cast<const Take&>(*replay->modeler().get()), replay->world_transform());
+        inherit_from_take(shot, dynamic_cast<const Take&>(*replay->modeler().get()), replay->world_transform());
     reel_.is_transparent = reel_.is_transparent || shot.background.empty();
     add_other_cameras(shot);
     return shot;
 }
 
 void ShotComposer::add_other_cameras(Shot& shot) {
-    for (Camera* lens : scene_.director().kept<Camera>()) {
-        if (!lens->is_settled() || lens->position() == lens->focal_point()) continue;
-        shot.other_cameras.push_back(lens->view_in(shot.up));
-        if (std::ranges::count(reel_.cameras, lens->serial()) == 0) reel_.cameras.push_back(lens->serial());
+    for (SceneCamera* scene_camera : scene_.director().kept<SceneCamera>()) {
+        if (!scene_camera->is_settled() || scene_camera->position() == scene_camera->focal_point()) continue;
+        shot.other_cameras.push_back(scene_camera->view_in(shot.up));
+        if (std::ranges::count(reel_.cameras, scene_camera->serial()) == 0) reel_.cameras.push_back(scene_camera->serial());
     }
 }
 
-void ShotComposer::note_clocks() {
+void ShotComposer::record_clocks() {
     const double before = std::exchange(last_time_, scene_.time());
     for (const Liaison* liaison : scene_.director().kept<Liaison>()) {
-        if (!liaison->has_data() || liaison->has_stood_still()) continue;
+        if (!liaison->has_data() || liaison->was_never_moved()) continue;
         std::vector<Knot>& knots = reel_.clocks[liaison->serial()];
         if (!knots.empty() && knots.back().value == liaison->shown_time()) continue;
         if (!knots.empty() && knots.back().time < before) knots.push_back({before, knots.back().value});
@@ -173,15 +173,15 @@ void ShotComposer::note_clocks() {
 
 void ShotComposer::shoot() {
     const std::int64_t tick = scene_.director().schedule().tick();
-    if (handed_over_ || std::exchange(last_tick_, tick) == tick) return;
+    if (is_submitted_ || std::exchange(last_tick_, tick) == tick) return;
     with_client_rollback(scene_.director(), [&] {
-        if (Camera* lens = camera()) lens->prepare();
+        if (SceneCamera* scene_camera = camera()) scene_camera->prepare();
     });
-    note_clocks();
+    record_clocks();
     if (!settings_.composes_shots() && take_ == nullptr && tick > 0)
         return;  // the first is composed for its errors
     Shot shot = with_client_rollback(scene_.director(), [&] { return compose(); });
-    sight_.look(shot, camera(), actors());
+    visibility_check_.check_shot(shot, camera(), actors());
     if (take_ != nullptr) take_->record(shot);
     if (!settings_.keeps_shots()) return;
     reel_.timeline.add(shot);
@@ -192,16 +192,16 @@ std::optional<Shot> ShotComposer::take_frame_shot() {
     std::optional<Shot> shot = std::exchange(last_shot_, {});
     if (!shot || scene_.seconds_to_next_frame() > 0) return std::nullopt;
     if (shot->camera.identity == 0) shot->camera = automatic_camera();
-    open_shutter(*shot, reel_.timeline);
+    add_shutter_samples(*shot, reel_.timeline);
     return shot;
 }
 
-View ShotComposer::automatic_camera() const {
-    View view{.position = flattering_direction(scene_.up().unit, seen_without_camera_)};
-    view.up = true_up(scene_.up().unit, view.position);
-    view = framed(view, seen_without_camera_, scene_.aspect_to_frame());
+Camera ShotComposer::automatic_camera() const {
+    Camera view{.position = default_view_direction(scene_.up().unit, auto_frame_bounds_)};
+    view.up = orthogonal_up(scene_.up().unit, view.position);
+    view = framed(view, auto_frame_bounds_, scene_.aspect_to_frame());
     // Bit for bit what a CAMERA there would compute, so that pinning the framing keeps the cached frames.
-    view.up = true_up(scene_.up().unit, view.position - view.focal_point);
+    view.up = orthogonal_up(scene_.up().unit, view.position - view.focal_point);
     return view;
 }
 
@@ -213,10 +213,10 @@ Shot ShotComposer::snapshot() {
     return shot;
 }
 
-void ShotComposer::hand_over() {
-    if (std::exchange(handed_over_, true)) return;
+void ShotComposer::submit_reel() {
+    if (std::exchange(is_submitted_, true)) return;
     last_shot_.reset();
-    if (settings_.composes_shots()) sight_.warn(scene_);
+    if (settings_.composes_shots()) visibility_check_.warn(scene_);
     reel_.frames = std::max(scene_.frame(), 1);
     reel_.timeline.automatic_camera = automatic_camera();
     std::vector<OverlayMember*> shown = scene_.overlays();
@@ -224,7 +224,7 @@ void ShotComposer::hand_over() {
     if (settings_.composes_shots() || take_ != nullptr)
         reel_.timeline.charts = OverlayMember::charts_of(shown);
     for (const auto& [plot, chart] : replayed_charts_) reel_.timeline.charts.push_back(chart);
-    if (take_ != nullptr) take_->end_recording(reel_.timeline.charts, seen_without_camera_);
+    if (take_ != nullptr) take_->end_recording(reel_.timeline.charts, auto_frame_bounds_);
     // A liaison that stood still in this scene says nothing of the time in a clip of it.
     std::erase_if(reel_.clocks, [](const auto& clock) { return clock.second.size() < 2; });
     scene_.director().service<Playback>().soundtrack = nullptr;

@@ -4,15 +4,15 @@
 
 #include <set>
 
-#include "classes/scene/sight_check.hpp"
-#include "classes/scene/turn_watcher.hpp"
+#include "classes/scene/visibility_check.hpp"
+#include "classes/scene/motion_path_tracker.hpp"
 #include "stage/film_results.hpp"
 #include "stage/film_settings.hpp"
 
-namespace oscar {
+namespace oscar::classes {
 
 class Actor;
-class Camera;
+class SceneCamera;
 class Scene;
 class SceneRenderer;
 class Take;
@@ -23,7 +23,7 @@ public:
     ShotComposer(const Scene& scene, const std::vector<SceneRenderer*>& renderers, double fps, Take* take);
 
     /// The current camera, or null where the actors are framed automatically.
-    Camera* camera() const;
+    SceneCamera* camera() const;
     /// Adds the present moment to the timeline, once.
     void shoot();
     /// See Scene::take_frame_shot.
@@ -31,14 +31,14 @@ public:
     /// A shot of the present moment. With no camera, it frames what has been seen so far.
     Shot snapshot();
     /// Gives the reel to the run's results, once the scene has come to its end.
-    void hand_over();
+    void submit_reel();
 
 private:
     Shot compose();
-    View automatic_camera() const;
+    Camera automatic_camera() const;
     void add_lighting(Shot& shot) const;
-    void add_setting(Shot& shot, const Take& take, const Mat4& placement);
-    void note_clocks();
+    void inherit_from_take(Shot& shot, const Take& take, const Mat4& placement);
+    void record_clocks();
     void add_other_cameras(Shot& shot);
     std::vector<Actor*> actors() const;
 
@@ -52,10 +52,10 @@ private:
     std::int64_t last_tick_ = -1;
     double last_time_ = 0;
     std::set<Identity> overlays_shown_;
-    Bounds seen_without_camera_;
-    SightCheck sight_;
-    TurnWatcher turns_;
-    bool handed_over_ = false;
+    Bounds auto_frame_bounds_;
+    VisibilityCheck visibility_check_;
+    MotionPathTracker motion_paths_;
+    bool is_submitted_ = false;
 };
 
 }  // namespace oscar

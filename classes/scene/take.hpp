@@ -4,7 +4,7 @@
 
 #include "classes/data/liaison.hpp"
 
-namespace oscar {
+namespace oscar::classes {
 
 class Scene;
 

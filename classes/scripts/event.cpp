@@ -1,7 +1,7 @@
 #include "director/native/class_builder.hpp"
 #include "director/schedule.hpp"
 
-namespace oscar {
+namespace oscar::classes {
 namespace {
 
 class Event final : public Awaitable {

@@ -17,7 +17,7 @@
 
 // Classes that let a script reach the language itself.
 
-namespace oscar {
+namespace oscar::classes {
 namespace {
 
 class Parser final : public Object {
@@ -29,7 +29,7 @@ public:
     }
     Value evaluate(const Value& text) {
         const auto source = source_of(text, "`evaluate:`");
-        return call_later(director().heap, *compile_expression(director(), source, parse_expression(source)),
+        return call_later(director().heap, *compile_expression(director(), source, parser::parse_expression(source)),
                           this, {});
     }
 
@@ -47,7 +47,7 @@ public:
 
     std::vector<Object*> objects() const { return instances(director().find_class(Object::class_name)); }
     std::vector<Object*> instances(const Class* type) const {
-        std::vector<Object*> found = director().living(*type);
+        std::vector<Object*> found = director().live_objects(*type);
         // An unnamed object may be garbage that is not collected yet, and a script must not be able to tell.
         const std::vector<Object*> kept = director().kept<Object>();
         const auto is_older = [](const Object* a, const Object* b) { return a->serial() < b->serial(); };
@@ -64,22 +64,22 @@ public:
     }
     std::string script() const { return saved(std::filesystem::current_path()).text; }
 
-    std::vector<std::string> unsaved() const { return saved(std::filesystem::current_path()).lost; }
+    std::vector<std::string> unsaved() const { return saved(std::filesystem::current_path()).unsaved; }
 
-    void save(const ComingFile& file) const {
+    void save(const FutureFileName& file) const {
         if (director().options.safe) throw Error("--safe allows no writing of files");
         forbid_client_call(director(), "write a file");
         const SavedScript script = saved(std::filesystem::absolute(file.path).parent_path());
         claim(file.path);
         if (!director().output().is_muted) write_file(file.path, script.text);
-        if (script.lost.empty()) return;
-        Diagnostic warning(fmt::format("{} lacks {}", file.typed, counted(script.lost.size(), "thing")));
-        constexpr std::size_t most_listed = 5;
-        for (std::size_t i = 0; i < std::min(script.lost.size(), most_listed); ++i)
-            warning = std::move(warning).hint(script.lost[i]);
+        if (script.unsaved.empty()) return;
+        Diagnostic warning(fmt::format("{} lacks {}", file.typed, counted(script.unsaved.size(), "thing")));
+        constexpr std::size_t max_listed = 5;
+        for (std::size_t i = 0; i < std::min(script.unsaved.size(), max_listed); ++i)
+            warning = std::move(warning).hint(script.unsaved[i]);
         director().warn(
-            std::move(warning).hint(script.lost.size() > most_listed ? "its first lines name the rest" : ""),
-            director().place());
+            std::move(warning).hint(script.unsaved.size() > max_listed ? "its first lines name the rest" : ""),
+            director().current_span());
     }
 
     Value find(const std::string& name) const {
@@ -92,10 +92,10 @@ private:
     /// Claims `path` for writing. Only an earlier saved script may be replaced, and not the one being run,
     /// which has become the user's own.
     void claim(const std::string& path) const {
-        const UnnotedReads look;
+        const UntrackedReads unnoted_reads;
         std::error_code missing;
         if (std::filesystem::file_size(path, missing) > 0 && !missing) {
-            const Place script = director().interpreter().outermost_place();
+            const SourceSpan script = director().interpreter().outermost_span();
             if (File::open(path).read(0, saved_script_heading.size()) != saved_script_heading ||
                 (script.source && std::filesystem::equivalent(script.source->name, path, missing)))
                 throw Error("`save:` replaces only what it has written itself")
@@ -107,7 +107,7 @@ private:
     }
 
     SavedScript saved(const std::filesystem::path& folder) const {
-        Tracked::forbid_in_binding("save the objects");
+        SlotBase::forbid_in_binding("save the objects");
         return save_objects(director(), folder.string());
     }
 };

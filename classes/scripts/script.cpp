@@ -1,9 +1,9 @@
 #include "director/native/class_builder.hpp"
-#include "director/restatement.hpp"
+#include "director/save_instructions.hpp"
 #include "director/schedule.hpp"
 #include "director/tasks.hpp"
 
-namespace oscar {
+namespace oscar::classes {
 namespace {
 
 class Script final : public Awaitable {
@@ -41,10 +41,10 @@ public:
         tracer.mark(routine_);
     }
 
-    void restate(Restatement& restatement) const override {
+    void on_save(SaveInstructions& restatement) const override {
         if (routine_ == nullptr || is_over()) return;
         if (director().schedule().is_running())
-            restatement.lost.emplace_back("how far it has got");
+            restatement.unsaved.emplace_back("how far it has got");
         else
             restatement.send_last(*this, "start!");
     }

@@ -1,14 +1,14 @@
 #include "classes/shapes/compounds.hpp"
 
-#include "base/temporarily.hpp"
+#include "base/scoped_value.hpp"
 #include "classes/cast/actor.hpp"
 #include "classes/shapes/procedural_shape.hpp"
 #include "director/values/budget.hpp"
 #include "geometry/modelling/solids.hpp"
 #include "geometry/store/geometry_store.hpp"
-#include "geometry/shapes/planned_shapes.hpp"
+#include "geometry/shapes/procedural_shapes.hpp"
 
-namespace oscar {
+namespace oscar::classes {
 namespace {
 
 struct ShapeNesting {
@@ -16,11 +16,11 @@ struct ShapeNesting {
 };
 
 /// A guard for recursing into a shape's operands, which throws if they are nested too deeply.
-Temporarily<int> descend(const Shape& shape) {
-    constexpr int deepest = 200;
+ScopedValue<int> descend(const Shape& shape) {
+    constexpr int max_depth = 200;
     int& depth = shape.director().class_state<ShapeNesting>().depth;
     spend_steps(1);
-    if (depth == deepest)
+    if (depth == max_depth)
         throw Error(shape.description() + " is made of itself, or of shapes nested 200 deep")
             .at(shape.made_at());
     return {depth, depth + 1};
@@ -36,18 +36,18 @@ void unite_assemblies(Recipe& recipe) {
 
 class Solid : public Compound {
 public:
-    void dress(Instance& instance, bool actor_has_color) const override {
-        Compound::dress(instance, actor_has_color);
+    void fill_instance(Instance& instance, bool actor_has_color) const override {
+        Compound::fill_instance(instance, actor_has_color);
         unite_assemblies(instance.geometry);
         if (has_checked_) return;
-        GeometryStore& store = director().service<GeometryStore>();
+        geometry::GeometryStore& store = director().service<geometry::GeometryStore>();
         GeometryPtr last;
         const std::vector<Operand>& solids = instance.geometry.compound()->operands;
         for (std::size_t i = 0; i < solids.size(); ++i) {
             const GeometryPtr operand = store.build(solids[i].recipe);
             if (std::exchange(last, operand) == operand) continue;
-            Facets surface = surface_of(*operand);
-            if (is_cut_from_solids(*operand) || face_outwards(surface)) continue;
+            geometry::Facets surface = geometry::surface_of(*operand);
+            if (geometry::is_cut_from_solids(*operand) || geometry::face_outwards(surface)) continue;
             throw Error(description() + " needs solids, but " + of().get()[i]->description() +
                         " is not closed")
                 .at(made_at());
@@ -71,11 +71,11 @@ class SolidIntersection final : public Solid {
 public:
     static constexpr const char* class_name = "INTERSECTION";
 
-    Bounds reach() const override {
+    Bounds scene_bounds() const override {
         const auto guard = descend(*this);
         Bounds common{Vec3(-infinity), Vec3(infinity)};
         for (const Modeler* one : operands())
-            common = {glm::max(common.low, one->reach().low), glm::min(common.high, one->reach().high)};
+            common = {glm::max(common.low, one->scene_bounds().low), glm::min(common.high, one->scene_bounds().high)};
         return glm::all(glm::lessThanEqual(common.low, common.high)) ? common : Bounds();
     }
 
@@ -87,9 +87,9 @@ class SolidDifference final : public Solid {
 public:
     static constexpr const char* class_name = "DIFFERENCE";
 
-    Bounds reach() const override {
+    Bounds scene_bounds() const override {
         const auto guard = descend(*this);
-        return operands()[0]->reach();
+        return operands()[0]->scene_bounds();
     }
 
 private:
@@ -112,16 +112,16 @@ Part Piece::part() const {
         color()};
 }
 
-void Piece::dress(Instance& instance, bool /*actor_has_color*/) const {
+void Piece::fill_instance(Instance& instance, bool /*actor_has_color*/) const {
     const auto guard = descend(*this);
     const Part own = part();
-    Material look;
-    const bool has_color = Coat{own.color, 1, material().get()}.tint(look);
+    Material appearance;
+    const bool has_color = MaterialOverride{own.color, 1, material().get()}.apply_to(appearance);
     Instance inner;
-    own.modeler->dress(inner, has_color);
+    own.modeler->fill_instance(inner, has_color);
     CompoundSource placed;
     placed.operands.push_back(
-        {std::move(inner.geometry), own.placement, has_color ? std::optional(look.color.rgb) : std::nullopt});
+        {std::move(inner.geometry), own.placement, has_color ? std::optional(appearance.color.rgb) : std::nullopt});
     instance.geometry = {.source = std::move(placed)};
 }
 
@@ -129,20 +129,20 @@ void Piece::draw(Instance base, bool actor_has_color, std::vector<Instance>& ins
     const auto guard = descend(*this);
     const Part own = part();
     base.transform *= own.placement;
-    const Coat coat = is_from_file && actor_has_color ? Coat() : Coat{own.color, 1, material().get()};
-    coat.draw(*own.modeler, std::move(base), actor_has_color, instances);
+    const MaterialOverride material_override = is_from_file && actor_has_color ? MaterialOverride() : MaterialOverride{own.color, 1, material().get()};
+    material_override.draw(*own.modeler, std::move(base), actor_has_color, instances);
 }
 
-Bounds Piece::reach() const {
+Bounds Piece::scene_bounds() const {
     const auto guard = descend(*this);
     const Part own = part();
-    return own.modeler->reach().transformed(own.placement);
+    return own.modeler->scene_bounds().transformed(own.placement);
 }
 
-Bounds Piece::bounds_under(const Mat4& transform) const {
+Bounds Piece::transformed_bounds(const Mat4& transform) const {
     const auto guard = descend(*this);
     const Part own = part();
-    return own.modeler->bounds_under(transform * own.placement);
+    return own.modeler->transformed_bounds(transform * own.placement);
 }
 
 std::vector<const Modeler*> Compound::operands() const {
@@ -160,12 +160,12 @@ std::vector<const Modeler*> Compound::operands() const {
     return found;
 }
 
-void Compound::dress(Instance& instance, bool /*actor_has_color*/) const {
+void Compound::fill_instance(Instance& instance, bool /*actor_has_color*/) const {
     const auto guard = descend(*this);
     CompoundSource whole{kind()};
     for (const Modeler* one : operands()) {
         Instance inner;
-        one->dress(inner, false);
+        one->fill_instance(inner, false);
         if (inner.is_ground)
             throw Error(description() + " cannot use a PLANE, which has no end")
                 .at(made_at())
@@ -179,10 +179,10 @@ void Compound::dress(Instance& instance, bool /*actor_has_color*/) const {
     instance.geometry = {.source = std::move(whole)};
 }
 
-Bounds Compound::reach() const {
+Bounds Compound::scene_bounds() const {
     const auto guard = descend(*this);
     Bounds all;
-    for (const Modeler* one : operands()) all.add(one->reach());
+    for (const Modeler* one : operands()) all.add(one->scene_bounds());
     return all;
 }
 
@@ -191,10 +191,10 @@ void Assembly::draw(Instance base, bool actor_has_color, std::vector<Instance>& 
     for (const Modeler* one : operands()) one->draw(base, actor_has_color, instances);
 }
 
-Bounds Assembly::bounds_under(const Mat4& transform) const {
+Bounds Assembly::transformed_bounds(const Mat4& transform) const {
     const auto guard = descend(*this);
     Bounds all;
-    for (const Modeler* one : operands()) all.add(one->bounds_under(transform));
+    for (const Modeler* one : operands()) all.add(one->transformed_bounds(transform));
     return all;
 }
 

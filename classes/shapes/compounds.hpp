@@ -5,7 +5,7 @@
 #include "classes/cast/actor_body.hpp"
 #include "classes/materials/material.hpp"
 
-namespace oscar {
+namespace oscar::classes {
 
 /// A modeler with a transform, and perhaps a colour and a material of its own.
 class Piece final : public Shape {
@@ -13,11 +13,11 @@ public:
     static constexpr const char* class_name = "PIECE";
 
     Part part() const;
-    void dress(Instance& instance, bool actor_has_color) const override;
+    void fill_instance(Instance& instance, bool actor_has_color) const override;
     void draw(Instance base, bool actor_has_color, std::vector<Instance>& instances) const override;
 
-    Bounds reach() const override;
-    Bounds bounds_under(const Mat4& transform) const override;
+    Bounds scene_bounds() const override;
+    Bounds transformed_bounds(const Mat4& transform) const override;
 
     Slot<Ref<Modeler>> modeler;
     Slot<Vec3> position{Vec3(0)};
@@ -32,8 +32,8 @@ public:
 /// A shape that is made of others.
 class Compound : public Shape {
 public:
-    void dress(Instance& instance, bool actor_has_color) const override;
-    Bounds reach() const override;
+    void fill_instance(Instance& instance, bool actor_has_color) const override;
+    Bounds scene_bounds() const override;
 
     Slot<Refs<Object>> of;
 
@@ -47,7 +47,7 @@ public:
     static constexpr const char* class_name = "ASSEMBLY";
 
     void draw(Instance base, bool actor_has_color, std::vector<Instance>& instances) const override;
-    Bounds bounds_under(const Mat4& transform) const override;
+    Bounds transformed_bounds(const Mat4& transform) const override;
 
 private:
     CompoundSource::Kind kind() const override { return CompoundSource::Kind::assembly; }

@@ -6,9 +6,9 @@
 #include "director/native/idle_rules.hpp"
 #include "geometry/modelling/polygons.hpp"
 #include "classes/common/media_services.hpp"
-#include "geometry/shapes/planned_shapes.hpp"
+#include "geometry/shapes/procedural_shapes.hpp"
 
-namespace oscar {
+namespace oscar::classes {
 namespace {
 
 using Loops = std::vector<std::vector<Vec2>>;
@@ -19,10 +19,10 @@ public:
 
     ShapeSource source() const override {
         require(points().size() >= 3, "needs three `points=` or more");
-        std::vector<std::vector<Vec3>> loops{in_space(points())};
-        std::ranges::transform(holes().each, std::back_inserter(loops), in_space);
-        require_nested(flattened(loops));
-        return PolygonSource{std::move(loops)};
+        std::vector<std::vector<Vec3>> loops{to_points_3d(points())};
+        std::ranges::transform(holes().each, std::back_inserter(loops), to_points_3d);
+        require_nested(geometry::flattened(loops));
+        return geometry::PolygonSource{std::move(loops)};
     }
 
     Slot<ShapePoints> points;
@@ -44,9 +44,9 @@ public:
         }
         require(colors().empty() || colors().size() == points().size() || colors().size() == faces().size(),
                 "needs one of its `colors=` for each point, or for each face");
-        std::vector<Vec3> paint(colors().size());
-        std::ranges::transform(colors(), paint.begin(), &Color::rgb);
-        return IndexedMeshSource{in_space(points()), faces(), std::move(paint), crease_angle()};
+        std::vector<Vec3> rgb_colors(colors().size());
+        std::ranges::transform(colors(), rgb_colors.begin(), &Color::rgb);
+        return geometry::IndexedMeshSource{to_points_3d(points()), faces(), std::move(rgb_colors), crease_angle()};
     }
 
     Slot<ShapePoints> points;
@@ -64,20 +64,20 @@ public:
         require(radius().size() == 1 || radius().size() == path().size(),
                 "needs one `radius=`, or one for each point");
         std::vector<Coordinates> knots;
-        for (const Vec3& point : in_space(path()))
+        for (const Vec3& point : to_points_3d(path()))
             knots.push_back({point.x, point.y, point.z, radius()[knots.size() % radius().size()]});
-        const std::size_t legs = knots.size() - (closed() ? 0 : 1);
-        const std::size_t pieces = legs * (smooth() ? std::clamp<std::size_t>(2000 / legs, 1, 24) : 1);
-        std::vector<Vec3> places;
+        const std::size_t spans = knots.size() - (closed() ? 0 : 1);
+        const std::size_t pieces = spans * (smooth() ? std::clamp<std::size_t>(2000 / spans, 1, 24) : 1);
+        std::vector<Vec3> positions;
         std::vector<double> radii;
         for (std::size_t i = 0; i < pieces + (closed() ? 0 : 1); ++i) {
             const Coordinates at =
                 smooth() ? spline_at(knots, static_cast<double>(i) / static_cast<double>(pieces), closed())
                          : knots[i];
-            places.emplace_back(at[0], at[1], at[2]);
+            positions.emplace_back(at[0], at[1], at[2]);
             radii.push_back(std::max(at[3], 0.0));
         }
-        return TubeSource{std::move(places), std::move(radii), closed(), capped()};
+        return geometry::TubeSource{std::move(positions), std::move(radii), closed(), capped()};
     }
 
     Slot<ShapePoints> path;
@@ -93,10 +93,10 @@ public:
 
     ShapeSource source() const override {
         require(outline().size() >= 3, "needs three points or more in its `outline=`");
-        Loops loops{in_plane(outline(), "outline")};
-        for (const ShapePoints& hole : holes().each) loops.push_back(in_plane(hole, "holes"));
+        Loops loops{to_points_2d(outline(), "outline")};
+        for (const ShapePoints& hole : holes().each) loops.push_back(to_points_2d(hole, "holes"));
         require_nested(loops);
-        return ExtrusionSource{std::move(loops), {depth(), twist(), taper()}, capped()};
+        return geometry::ExtrusionSource{std::move(loops), {depth(), twist(), taper()}, capped()};
     }
 
     Slot<ShapePoints> outline;
@@ -122,7 +122,7 @@ public:
     }
 
     ShapeSource source() const override {
-        const LetterOrder order{to_text(plain(text())), font(), bold(), static_cast<double>(align()) / 2};
+        const TextOutlineRequest order{to_text(plain_value(text())), font(), bold(), static_cast<double>(align()) / 2};
         if (order != order_) {
             letters_ = director().service<const MediaServices>().letter_outlines(order);
             order_ = order;
@@ -131,13 +131,13 @@ public:
         for (std::vector<Vec2>& loop : loops) {
             for (Vec2& point : loop) point *= size();
         }
-        return ExtrusionSource{.loops = std::move(loops),
+        return geometry::ExtrusionSource{.loops = std::move(loops),
                                .extrusion = {.depth = depth().value_or(size() / 5)},
                                .text = order.text};
     }
-    void dress(Instance& instance, bool actor_has_color) const override {
+    void fill_instance(Instance& instance, bool actor_has_color) const override {
         require(!text().is_nil(), "has no `text=`");
-        ProceduralShape::dress(instance, actor_has_color);
+        ProceduralShape::fill_instance(instance, actor_has_color);
     }
 
     Slot<Value> text;
@@ -148,7 +148,7 @@ public:
     Slot<TextAnchor> align{TextAnchor::center};
 
 private:
-    mutable LetterOrder order_;
+    mutable TextOutlineRequest order_;
     mutable Loops letters_;
 };
 
@@ -157,10 +157,10 @@ private:
 void declare_drawn_shapes(Director& director) {
     constexpr const char* holes = "Loops of points inside it, or CURVEs.";
     ClassBuilder<Polygon>(director, "SHAPE", "A flat face, which may be concave and have holes.")
-        .slot("points", &Polygon::points, "Its corners, or a CURVE.", a_place)
-        .slot("holes", &Polygon::holes, holes, a_place);
+        .slot("points", &Polygon::points, "Its corners, or a CURVE.", position_options)
+        .slot("holes", &Polygon::holes, holes, position_options);
     ClassBuilder<IndexedMesh>(director, "SHAPE", "Faces that share a list of points.")
-        .slot("points", &IndexedMesh::points, "Its points.", a_place)
+        .slot("points", &IndexedMesh::points, "Its points.", position_options)
         .slot("faces", &IndexedMesh::faces, "For each, the numbers of its points, from 0.",
               {.limits = not_negative})
         .slot("colors", &IndexedMesh::colors, "One for each point or, if the counts differ, for each face.",
@@ -169,17 +169,17 @@ void declare_drawn_shapes(Director& director) {
               "Faces that meet at less than this are shaded as one smooth surface.",
               {"degrees", Limits{0, 180}});
     ClassBuilder<Tube>(director, "SHAPE", "A round tube along a path.")
-        .slot("path", &Tube::path, "Points, or a CURVE.", a_place)
-        .slot("radius", &Tube::radius, "One, or one for each point.", a_length)
+        .slot("path", &Tube::path, "Points, or a CURVE.", position_options)
+        .slot("radius", &Tube::radius, "One, or one for each point.", length_options)
         .slot("smooth", &Tube::smooth,
               "Whether it curves through the points. Otherwise it has mitred corners.")
         .slot("closed", &Tube::closed, "Whether it goes on from the last point to the first.")
         .slot("capped", &Tube::capped, "Whether its ends are shut.");
     ClassBuilder<ExtrudedShape>(director, "SHAPE",
                                 "An outline in x and y, drawn out along z and centred there.")
-        .slot("outline", &ExtrudedShape::outline, "Points (x, y), or a CURVE.", a_place)
-        .slot("holes", &ExtrudedShape::holes, holes, a_place)
-        .slot("depth", &ExtrudedShape::depth, "Its length along z.", a_length)
+        .slot("outline", &ExtrudedShape::outline, "Points (x, y), or a CURVE.", position_options)
+        .slot("holes", &ExtrudedShape::holes, holes, position_options)
+        .slot("depth", &ExtrudedShape::depth, "Its length along z.", length_options)
         .slot("twist", &ExtrudedShape::twist, "How far its front is turned.",
               {"degrees", Limits{-36000, 36000}})
         .slot("taper", &ExtrudedShape::taper, "The size of its front, as against its back.",
@@ -188,8 +188,8 @@ void declare_drawn_shapes(Director& director) {
     ClassBuilder<SolidText>(director, "SHAPE",
                             "Solid letters that face z. The first line stands on the x axis.")
         .slot("text", &SolidText::text, "What it says. It may have several lines.")
-        .slot("size", &SolidText::size, "The size of the type. Capitals are about 0.7 of it high.", a_length)
-        .slot("depth", &SolidText::depth, "Along z. With nil, a fifth of the size.", a_length)
+        .slot("size", &SolidText::size, "The size of the type. Capitals are about 0.7 of it high.", length_options)
+        .slot("depth", &SolidText::depth, "Along z. With nil, a fifth of the size.", length_options)
         .slot("font", &SolidText::font, &SolidText::font, &SolidText::set_font,
               "An installed family. Unless set, Inter.")
         .slot("bold", &SolidText::bold, "Whether it is bold.")

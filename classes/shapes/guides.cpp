@@ -5,18 +5,18 @@
 #include "base/round_numbers.hpp"
 #include "classes/cast/actor.hpp"
 #include "classes/cast/inheritance.hpp"
-#include "classes/common/witness.hpp"
+#include "classes/common/tick_observer.hpp"
 #include "classes/scene/scene.hpp"
 #include "director/clock.hpp"
 #include "director/native/class_builder.hpp"
 #include "director/native/idle_rules.hpp"
 #include "stage/data/geometry.hpp"
 
-namespace oscar {
+namespace oscar::classes {
 namespace {
 
 /// The bounds of the running scene's cast, wherever its data will take it.
-Bounds reach_of_cast(Director& director) {
+Bounds cast_scene_bounds(Director& director) {
     const Scene* scene = Scene::running(director);
     return scene != nullptr ? Actor::bounds_of(director, scene->cast_of<Actor>(), true) : Bounds();
 }
@@ -27,17 +27,17 @@ public:
 
     Arrow() : Actor(Color::from_hex(0xE8590C)) {}
 
-    Vec3 way() const { return (to() ? to().value() - position() : vector()) * factor(); }
-    double drawn_radius() const { return radius().value_or(glm::length(way()) / 30); }
+    Vec3 arrow_vector() const { return (to() ? to().value() - position() : vector()) * factor(); }
+    double drawn_radius() const { return radius().value_or(glm::length(arrow_vector()) / 30); }
 
-    void add_instances(const Staging& /*staging*/, std::vector<Instance>& instances) const override {
+    void add_instances(const DrawContext& /*staging*/, std::vector<Instance>& instances) const override {
         instances.push_back({.identity = serial(),
                              .transform = transform_to_draw(),
-                             .geometry = {.source = ArrowSource{way(), drawn_radius()}},
-                             .material = plain_look()});
+                             .geometry = {.source = geometry::ArrowSource{arrow_vector(), drawn_radius()}},
+                             .material = plain_material()});
     }
     Bounds shape_bounds(bool /*whole_scene*/) const override {
-        return Bounds{glm::min(way(), 0.0), glm::max(way(), 0.0)}.grown(drawn_radius());
+        return Bounds{glm::min(arrow_vector(), 0.0), glm::max(arrow_vector(), 0.0)}.grown(drawn_radius());
     }
 
     Slot<Vec3> vector{Vec3(0, 1, 0)};
@@ -48,7 +48,7 @@ public:
 
 /// The frame in which a guide records: its parent's position and rotation, or the world's if it follows that
 /// very parent.
-Mat4 frame_of_record(const Actor& guide, const std::vector<Actor*>& followed) {
+Mat4 recording_frame(const Actor& guide, const std::vector<Actor*>& followed) {
     const Actor* parent = guide.parent().get();
     if (parent == nullptr || std::ranges::count(followed, parent) > 0) return glm::identity<Mat4>();
     const Mat4 whole = parent->world_transform();
@@ -57,28 +57,28 @@ Mat4 frame_of_record(const Actor& guide, const std::vector<Actor*>& followed) {
     return translation(Vec3(whole[3])) * Mat4(z != Vec3(0) ? Mat3(x, glm::cross(z, x), z) : Mat3(1));
 }
 
-Mat4 placement_of_record(const Actor& guide, const std::vector<Actor*>& followed) {
-    return frame_of_record(guide, followed) * guide.local_transform(guide.position(), guide.quaternion());
+Mat4 recording_transform(const Actor& guide, const std::vector<Actor*>& followed) {
+    return recording_frame(guide, followed) * guide.local_transform(guide.position(), guide.quaternion());
 }
 
-class Trail final : public Actor, public Witness {
+class Trail final : public Actor, public TickObserver {
 public:
     static constexpr const char* class_name = "TRAIL";
 
-    void add_instances(const Staging& /*staging*/, std::vector<Instance>& instances) const override {
+    void add_instances(const DrawContext& /*staging*/, std::vector<Instance>& instances) const override {
         if (samples_.empty()) return;
         const double now = samples_.back().w;
-        TrailSource path{.times = {length() ? now - length().value() : samples_[0].w, now},
-                         .radius = radius().value_or(usual_radius_),
+        geometry::TrailSource path{.times = {length() ? now - length().value() : samples_[0].w, now},
+                         .radius = radius().value_or(default_radius_),
                          .tapers = length().has_value(),
                          .samples = samples_};
         Actor* followed = of().get();
-        Material look{followed != nullptr ? followed->color() : color()};
-        coat().tint(look);
+        Material appearance{followed != nullptr ? followed->color() : color()};
+        material_override().apply_to(appearance);
         instances.push_back({.identity = serial(),
-                             .transform = placement_of_record(*this, {followed}),
+                             .transform = recording_transform(*this, {followed}),
                              .geometry = {.source = std::move(path)},
-                             .material = std::move(look)});
+                             .material = std::move(appearance)});
     }
 
     Slot<Ref<Actor>> of;
@@ -87,34 +87,34 @@ public:
     Slot<std::optional<double>> radius;
 
 private:
-    void forget() override { samples_.clear(); }
+    void on_new_scene() override { samples_.clear(); }
 
-    void witness(double time) override {
+    void observe_tick(double time) override {
         if (!of.is_set() && !point.is_set())
             throw Error(description() + " has neither `of=` nor `point~`").at(made_at());
         const Actor* followed = of().get();
         if (followed == nullptr && (of.is_set() || !point())) return;
         if (samples_.empty()) {
             const double own = followed != nullptr && !point() ? followed->own_bounds(false).radius() : 0;
-            const double all = own > 0 || radius() ? 0 : reach_of_cast(director()).radius();
-            usual_radius_ = own > 0 ? 0.12 * own : (all > 0 ? 0.005 * all : 0.02);
+            const double all = own > 0 || radius() ? 0 : cast_scene_bounds(director()).radius();
+            default_radius_ = own > 0 ? 0.12 * own : (all > 0 ? 0.005 * all : 0.02);
         }
         if (samples_.empty() && followed != nullptr && !color.is_set())
             idle_watch(director())
                 .saw_use(*followed, followed->type().find(director().symbols.intern("color"))->slot);
-        const Vec3 place = followed != nullptr ? followed->place_of(point()) : point().value_or(Vec3(0));
-        samples_.emplace_back(transform_point(glm::inverse(frame_of_record(*this, {of().get()})), place),
+        const Vec3 world_location = followed != nullptr ? followed->world_point(point()) : point().value_or(Vec3(0));
+        samples_.emplace_back(transform_point(glm::inverse(recording_frame(*this, {of().get()})), world_location),
                               time);
         // Two more are kept than are shown, for the moments between ticks.
         while (length() && samples_.size() > 3 && samples_[2].w < time - length().value())
             samples_.erase(samples_.begin());
-        thin_out();
+        decimate();
     }
 
     /// Every shot holds all samples, so over a limit the one best predicted by its neighbours is dropped.
-    void thin_out() {
-        constexpr std::size_t most = 1500;
-        if (samples_.size() <= most) return;
+    void decimate() {
+        constexpr std::size_t max_samples = 1500;
+        if (samples_.size() <= max_samples) return;
         const auto loss = [&](std::size_t i) {
             const glm::dvec4& before = samples_[i - 1];
             const glm::dvec4& after = samples_[i + 1];
@@ -122,30 +122,30 @@ private:
                 Vec3(samples_[i]),
                 Vec3(glm::mix(before, after, (samples_[i].w - before.w) / (after.w - before.w))));
         };
-        std::size_t least = 1;
-        for (std::size_t i = 2; i + 2 < samples_.size(); ++i) least = loss(i) < loss(least) ? i : least;
-        samples_.erase(samples_.begin() + static_cast<std::ptrdiff_t>(least));
+        std::size_t min_index = 1;
+        for (std::size_t i = 2; i + 2 < samples_.size(); ++i) min_index = loss(i) < loss(min_index) ? i : min_index;
+        samples_.erase(samples_.begin() + static_cast<std::ptrdiff_t>(min_index));
     }
 
     std::vector<glm::dvec4> samples_;  ///< With the time as w.
-    double usual_radius_ = 0;
+    double default_radius_ = 0;
 };
 
-class Strobe final : public Actor, public Witness {
+class Strobe final : public Actor, public TickObserver {
 public:
     static constexpr const char* class_name = "STROBE";
 
     Strobe() : Actor(Color{Vec3(0.6)}, 0.35) {}
 
-    void add_instances(const Staging& /*staging*/, std::vector<Instance>& instances) const override {
-        const Mat4 placement = placement_of_record(*this, of().get());
-        const Coat look = coat();
-        for (const std::vector<Instance>& flash : flashes_) {
-            for (Instance copy : flash) {
+    void add_instances(const DrawContext& /*staging*/, std::vector<Instance>& instances) const override {
+        const Mat4 placement = recording_transform(*this, of().get());
+        const MaterialOverride appearance = material_override();
+        for (const std::vector<Instance>& copies : snapshots_) {
+            for (Instance copy : copies) {
                 copy.transform = placement * copy.transform;
-                if (look.color || look.material != nullptr)
+                if (appearance.color || appearance.material != nullptr)
                     copy.material = {copy.material.color, copy.material.opacity};
-                look.tint(copy.material);
+                appearance.apply_to(copy.material);
                 instances.push_back(std::move(copy));
             }
         }
@@ -156,55 +156,55 @@ public:
     Slot<int> count{50};
 
 private:
-    void forget() override {
-        flashes_.clear();
-        waiting_.clear();
+    void on_new_scene() override {
+        snapshots_.clear();
+        pending_.clear();
         next_time_ = 0;
     }
 
-    void witness(double time) override {
-        constexpr Identity next_copy = Identity{1} << 44U;
+    void observe_tick(double time) override {
+        constexpr Identity identity_stride = Identity{1} << 44U;
         if (!of.is_set()) throw Error(description() + " has no `of=`").at(made_at());
         // A copy appears a tick late, or it would coincide with its original.
-        if (!waiting_.empty()) flashes_.push_back(std::exchange(waiting_, {}));
-        while (std::ssize(flashes_) > count()) flashes_.erase(flashes_.begin());
+        if (!pending_.empty()) snapshots_.push_back(std::exchange(pending_, {}));
+        while (std::ssize(snapshots_) > count()) snapshots_.erase(snapshots_.begin());
         if (!has_reached(time, next_time_) || Scene::running(director()) == nullptr) return;
         next_time_ = (std::floor((time + time_tolerance) / interval()) + 1) * interval();
         std::vector<Actor*> copied = director().kept<Actor>();
         Scene::keep_only(copied, of().get(), director().next_serial());
         const CastSnapshot snapshot(director());
         for (const Actor* actor : copied) {
-            if (actor->is_shown() && dynamic_cast<const Witness*>(actor) == nullptr)
-                actor->add_instances(Scene::running(director())->staging(), waiting_);
+            if (actor->is_shown() && dynamic_cast<const TickObserver*>(actor) == nullptr)
+                actor->add_instances(Scene::running(director())->draw_context(), pending_);
         }
-        const Mat4 into_record = glm::inverse(frame_of_record(*this, of().get()));
-        for (Instance& copy : waiting_) {
-            copy.identity = serial() + ++copies_ * next_copy;
-            copy.transform = into_record * copy.transform;
+        const Mat4 world_to_recording = glm::inverse(recording_frame(*this, of().get()));
+        for (Instance& copy : pending_) {
+            copy.identity = serial() + ++copies_ * identity_stride;
+            copy.transform = world_to_recording * copy.transform;
         }
     }
 
-    std::vector<std::vector<Instance>> flashes_;
-    std::vector<Instance> waiting_;
+    std::vector<std::vector<Instance>> snapshots_;
+    std::vector<Instance> pending_;
     double next_time_ = 0;
     Identity copies_ = 0;
 };
 
-class Grid final : public Actor, public Witness {
+class Grid final : public Actor, public TickObserver {
 public:
     static constexpr const char* class_name = "GRID";
 
     Grid() : Actor(Color::from_hex(0x9AA3B2)) {}
 
-    void add_instances(const Staging& staging, std::vector<Instance>& instances) const override {
-        constexpr double most_lines = 500;
-        const Mat4 upright = glm::mat4_cast(rotation_between({0, 1, 0}, staging.up));
+    void add_instances(const DrawContext& draw_context, std::vector<Instance>& instances) const override {
+        constexpr double max_lines = 500;
+        const Mat4 upright = glm::mat4_cast(rotation_between({0, 1, 0}, draw_context.up));
         const Bounds cast =
             cast_.empty() ? Bounds{Vec3(-3), Vec3(3)} : cast_.transformed(glm::transpose(upright));
         const double side = size().value_or(std::max(3 * cast.radius(), 1e-9));
-        const double step = spacing().value_or(rounded_down(side / 10));
+        const double step = spacing().value_or(floor_to_nice_number(side / 10));
         const double lines = std::max(std::round(side / 2 / step), 1.0);
-        if (lines > most_lines)
+        if (lines > max_lines)
             throw Error(description() + " would have more than 1,000 lines each way")
                 .at(made_at())
                 .hint("make its `spacing=` wider");
@@ -212,8 +212,8 @@ public:
             position.is_set() ? Vec3(0) : glm::round(cast.centre() * Vec3(1, 0, 1) / step) * step;
         instances.push_back({.identity = serial(),
                              .transform = transform_to_draw() * upright * translation(middle),
-                             .geometry = {.source = GridSource{step, radius().value_or(side / 1100), lines}},
-                             .material = plain_look()});
+                             .geometry = {.source = geometry::GridSource{step, radius().value_or(side / 1100), lines}},
+                             .material = plain_material()});
     }
 
     Slot<std::optional<double>> size;
@@ -221,8 +221,8 @@ public:
     Slot<std::optional<double>> radius;
 
 private:
-    void forget() override { cast_ = reach_of_cast(director()); }
-    void witness(double /*time*/) override {}
+    void on_new_scene() override { cast_ = cast_scene_bounds(director()); }
+    void observe_tick(double /*time*/) override {}
 
     Bounds cast_;
 };
@@ -230,7 +230,7 @@ private:
 }  // namespace
 
 void declare_guides(Director& director) {
-    const SlotOptions length{.limits = Limits{0, largest_size, true}};
+    const SlotOptions length{.limits = Limits{0, max_geometry_size, true}};
     ClassBuilder<Arrow>(director, "ACTOR", "An arrow that starts at its `position`.")
         .slot("vector", &Arrow::vector, "From its tail to its tip; bind it to a velocity or a force.")
         .slot("to", &Arrow::to, "In place of that: where its tip is.")

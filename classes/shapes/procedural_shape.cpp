@@ -4,7 +4,7 @@
 
 #include "geometry/modelling/polygons.hpp"
 
-namespace oscar {
+namespace oscar::classes {
 
 std::optional<ShapePoint> Convert<ShapePoint>::from(const Value& value) {
     if (const auto point = Convert<Vec3>::from(value)) return ShapePoint{*point};
@@ -29,31 +29,31 @@ Value Convert<ShapeLoops>::to(Heap& heap, const ShapeLoops& item) {
     return to_value(heap, item.each);
 }
 
-std::vector<Vec3> in_space(const ShapePoints& points) {
-    std::vector<Vec3> places(points.size());
-    std::ranges::transform(points, places.begin(), &ShapePoint::xyz);
-    return places;
+std::vector<Vec3> to_points_3d(const ShapePoints& points) {
+    std::vector<Vec3> positions(points.size());
+    std::ranges::transform(points, positions.begin(), &ShapePoint::xyz);
+    return positions;
 }
 
-void ProceduralShape::dress(Instance& instance, bool /*actor_has_color*/) const {
+void ProceduralShape::fill_instance(Instance& instance, bool /*actor_has_color*/) const {
     instance.geometry.source = source();
 }
 
-void ProceduralShape::require(bool is_so, const std::string& lack) const {
-    if (!is_so) throw Error(description() + " " + lack).at(made_at());
+void ProceduralShape::require(bool condition, const std::string& problem) const {
+    if (!condition) throw Error(description() + " " + problem).at(made_at());
 }
 
-void ProceduralShape::require_nested(const std::vector<Loop>& loops) const {
+void ProceduralShape::require_nested(const std::vector<geometry::Loop>& loops) const {
     if (loops == nested_) return;
-    require(!do_loops_cross(loops), "has an outline or holes that cross; a DIFFERENCE can cut such a shape");
-    const std::vector<std::vector<std::size_t>> around = loops_around(loops, 0.5);
+    require(!geometry::do_loops_cross(loops), "has an outline or holes that cross; a DIFFERENCE can cut such a shape");
+    const std::vector<std::vector<std::size_t>> around = geometry::enclosing_loops(loops, 0.5);
     for (std::size_t hole = 1; hole < loops.size(); ++hole)
-        require(signed_area(loops[hole]) == 0 || around[hole] == std::vector<std::size_t>{0},
+        require(geometry::signed_area(loops[hole]) == 0 || around[hole] == std::vector<std::size_t>{0},
                 "has a hole outside its outline, or in another hole");
     nested_ = loops;
 }
 
-std::vector<Vec2> ProceduralShape::in_plane(const ShapePoints& points, const char* slot) const {
+std::vector<Vec2> ProceduralShape::to_points_2d(const ShapePoints& points, const char* slot) const {
     std::vector<Vec2> flat(points.size());
     std::ranges::transform(points, flat.begin(), [](const ShapePoint& point) { return Vec2(point.xyz); });
     require(std::ranges::all_of(points, [](const ShapePoint& point) { return point.xyz.z == 0; }),

@@ -4,19 +4,19 @@
 #include "geometry/meshes/hull.hpp"
 #include "geometry/shapes/shapes.hpp"
 
-namespace oscar {
+namespace oscar::classes {
 namespace {
 
 class BoxShape final : public Shape {
 public:
     static constexpr const char* class_name = "BOX";
 
-    void dress(Instance& instance, bool /*actor_has_color*/) const override {
-        instance.geometry.source = BoxSource{size().xyz};
+    void fill_instance(Instance& instance, bool /*actor_has_color*/) const override {
+        instance.geometry.source = geometry::BoxSource{size().xyz};
     }
     Bounds extent() const override { return {size().xyz / -2.0, size().xyz / 2.0}; }
 
-    Bounds bounds_under(const Mat4& transform) const override { return extent().transformed(transform); }
+    Bounds transformed_bounds(const Mat4& transform) const override { return extent().transformed(transform); }
 
     Slot<Extents> size;
 };
@@ -25,12 +25,12 @@ class Plane final : public Shape {
 public:
     static constexpr const char* class_name = "PLANE";
 
-    void dress(Instance& instance, bool /*actor_has_color*/) const override {
-        instance.geometry.source = DiscSource();
+    void fill_instance(Instance& instance, bool /*actor_has_color*/) const override {
+        instance.geometry.source = geometry::DiscSource();
         instance.is_ground = true;
     }
     Bounds extent() const override { return {}; }
-    Bounds bounds_under(const Mat4& /*transform*/) const override { return {}; }
+    Bounds transformed_bounds(const Mat4& /*transform*/) const override { return {}; }
 };
 
 class Hull final : public Shape {
@@ -39,15 +39,15 @@ public:
 
     void set_points(const std::vector<Vec3>& given) {
         for (const Vec3& point : given) {
-            if (glm::length(point) > largest_size)
+            if (glm::length(point) > max_geometry_size)
                 throw Error("a point of a hull may be 1e13 from the origin at most");
         }
-        convex_hull(given, static_cast<int>(given.size()));  // for its error
+        geometry::convex_hull(given, static_cast<int>(given.size()));  // for its error
         points.set(given);
     }
-    void dress(Instance& instance, bool /*actor_has_color*/) const override {
+    void fill_instance(Instance& instance, bool /*actor_has_color*/) const override {
         if (points().empty()) throw Error(description() + " has no `points=`").at(made_at());
-        instance.geometry.source = HullSource{points()};
+        instance.geometry.source = geometry::HullSource{points()};
     }
     Bounds extent() const override {
         Bounds bounds;
@@ -62,7 +62,7 @@ public:
 
 void declare_simple_shapes(Director& director) {
     ClassBuilder<BoxShape>(director, "SHAPE", "A box, centred on the origin.")
-        .slot("size", &BoxShape::size, "Its edges along x, y and z.", a_length);
+        .slot("size", &BoxShape::size, "Its edges along x, y and z.", length_options);
     const ClassBuilder<Plane> plane(director, "SHAPE",
                                     "An endless plane through the origin that faces y, and is solid below.");
     ClassBuilder<Hull>(director, "SHAPE", "The smallest convex solid around some points.")

@@ -7,11 +7,14 @@
 #include "director/bytecode/message.hpp"
 #include "director/slots/slot.hpp"
 
-namespace oscar {
+namespace oscar::parser {
+struct Node;
+}
+
+namespace oscar::inline director {
 
 class Class;
 class Director;
-struct Node;
 
 /// The instructions of a register machine. `a`, `b` and `c` are registers unless said otherwise, and the
 /// result goes to `a`. Register 0 is `self`, and the arguments follow it.
@@ -102,7 +105,7 @@ struct Code final : Cell {
     std::string name;  ///< For errors: "the function `nap`".
     std::shared_ptr<const Source> source;
     Span text;                           ///< Of a block or a function, for a surface to read.
-    std::shared_ptr<const Node> syntax;  ///< That text's tree, once a surface has parsed it.
+    std::shared_ptr<const parser::Node> syntax;  ///< That text's tree, once a surface has parsed it.
     std::uint32_t parameters = 0;
     std::uint32_t registers = 1;
     std::vector<Instruction> instructions;
@@ -112,7 +115,7 @@ struct Code final : Cell {
     std::vector<Code*> blocks;
     std::vector<Capture> captures;
     std::vector<Handler> handlers;  ///< Inner ones first.
-    bool is_dismissed = false;      ///< Set once a client's code has failed; it then only gives nil.
+    bool is_disabled = false;      ///< Set once a client's code has failed; it then only gives nil.
 };
 
 /// A variable that a block has captured. It is a slot, since a binding may depend on it.
@@ -127,13 +130,13 @@ struct Box final : Cell {
 using Arguments = std::span<const Value>;
 
 /// The `max_arguments` of a variadic function.
-inline constexpr std::uint32_t any_number = 0xFFFFFFFF;
+inline constexpr std::uint32_t unlimited_arguments = 0xFFFFFFFF;
 
 /// Describes a built-in function, for both calls and help.
 struct NativeFunction {
     const char* signature;  ///< "round(x, digits)"
-    std::uint32_t least_arguments;
-    std::uint32_t most_arguments;
+    std::uint32_t min_arguments;
+    std::uint32_t max_arguments;
     const char* help;
     Value (*run)(Director&, Arguments);
 };
@@ -152,7 +155,7 @@ struct Block final : Cell {
     Code* code = nullptr;
     const NativeFunction* native = nullptr;
     Value self;                   ///< The enclosing `self`; unused when run as an action or a method.
-    const Class* home = nullptr;  ///< The class whose method it is, or is inside of.
+    const Class* home_class = nullptr;  ///< The class whose method it is, or is inside of.
     std::vector<Box*> captures;
 };
 

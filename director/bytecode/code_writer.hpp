@@ -10,7 +10,7 @@
 #include "director/bytecode/code.hpp"
 #include "parser/syntax.hpp"
 
-namespace oscar {
+namespace oscar::inline director {
 
 using Register = std::uint32_t;
 
@@ -18,8 +18,8 @@ class CodeWriter {
 public:
     /// Where a variable lives.
     struct Variable {
-        enum class Home : std::uint8_t { in_register, in_box, captured };
-        Home home;
+        enum class Storage : std::uint8_t { in_register, in_box, captured };
+        Storage storage;
         std::uint32_t index;
     };
 
@@ -32,7 +32,7 @@ public:
               locals_(writer.locals_.size()),
               end_(writer.scope_end_) {}
         /// Its variables are seen no further than the end of `extent`.
-        Scope(CodeWriter& writer, const Node& extent) : Scope(writer) { writer.scope_end_ = extent.span.end; }
+        Scope(CodeWriter& writer, const parser::Node& extent) : Scope(writer) { writer.scope_end_ = extent.span.end; }
         Scope(const Scope&) = delete;
         Scope& operator=(const Scope&) = delete;
         ~Scope() {
@@ -49,24 +49,24 @@ public:
     };
 
     /// `body` is searched for the names that blocks inside it mention. `outer` is the code around it.
-    CodeWriter(Code& target, const Node& body, CodeWriter* outer);
+    CodeWriter(Code& target, const parser::Node& body, CodeWriter* outer);
 
-    std::uint32_t emit(const Node& where, Op op, std::uint32_t a = 0, std::uint32_t b = 0,
+    std::uint32_t emit(const parser::Node& where, Op op, std::uint32_t a = 0, std::uint32_t b = 0,
                        std::uint32_t c = 0);
-    void emit_constant(const Node& where, Register target, const Value& value);
+    void emit_constant(const parser::Node& where, Register target, const Value& value);
     std::uint32_t add_constant(const Value& value);
-    std::uint32_t here() const { return code.instructions.size(); }
+    std::uint32_t next_address() const { return code.instructions.size(); }
     /// Points the jump instruction at index `jump` to the next instruction to be emitted.
-    void land(std::uint32_t jump) { code.instructions[jump].c = here(); }
+    void patch_jump(std::uint32_t jump) { code.instructions[jump].c = next_address(); }
 
     Register reserve();
     /// Makes the value in `reg` a variable, boxing it if a block may capture it.
-    void declare(const Node& name, Register home);
-    void check_variable_name(const Node& name) const;
+    void declare(const parser::Node& name, Register reg);
+    void check_variable_name(const parser::Node& name) const;
     /// Finds a local or captured variable. Gives nullopt for a global name.
     std::optional<Variable> find(std::string_view name);
-    void load(const Node& where, const Variable& variable, Register target);
-    void store(const Node& where, const Variable& variable, Register source);
+    void load(const parser::Node& where, const Variable& variable, Register target);
+    void store(const parser::Node& where, const Variable& variable, Register source);
 
     Code& code;
 
@@ -76,7 +76,7 @@ private:
         Variable variable;
     };
 
-    void note_captured_names(const Node& node, bool in_block);
+    void note_captured_names(const parser::Node& node, bool in_block);
 
     CodeWriter* outer_;
     std::map<std::string_view, std::vector<std::uint32_t>> mentions_in_blocks_;  ///< Offsets, ascending.

@@ -2,24 +2,24 @@
 
 #include "base/numbers.hpp"
 #include "director/bytecode/code_generator.hpp"
-#include "parser/spelling.hpp"
+#include "parser/lexical.hpp"
 
-namespace oscar {
+namespace oscar::inline director {
 namespace {
 
 /// The name at the start of `a.b.c`, if the node is nothing but names and dots.
-const Node* root_name(const Node& node) {
-    if (node.kind == Syntax::member) return root_name(node[0]);
-    return node.kind == Syntax::name ? &node : nullptr;
+const parser::Node* root_name(const parser::Node& node) {
+    if (node.kind == parser::Syntax::member) return root_name(node[0]);
+    return node.kind == parser::Syntax::name ? &node : nullptr;
 }
 
 /// Whether the expression could be a binding: it has no block and no setter. Sets `has_name` at any name.
-bool could_be_bound(const Node& node, bool& has_name) {
-    has_name = has_name || node.kind == Syntax::name;
-    if (node.kind == Syntax::block || (node.kind == Syntax::message && changes_slot(suffix_of(node.text[0]))))
+bool could_be_bound(const parser::Node& node, bool& has_name) {
+    has_name = has_name || node.kind == parser::Syntax::name;
+    if (node.kind == parser::Syntax::block || (node.kind == parser::Syntax::message && changes_slot(suffix_of(node.text[0]))))
         return false;
     return std::all_of(node.children.begin(), node.children.end(),
-                       [&](const Node& child) { return could_be_bound(child, has_name); });
+                       [&](const parser::Node& child) { return could_be_bound(child, has_name); });
 }
 
 std::optional<Op> comparison_for(const std::string& sign) {
@@ -32,43 +32,43 @@ std::optional<Op> comparison_for(const std::string& sign) {
 
 }  // namespace
 
-Value CodeGenerator::text(const Node& node) {
+Value CodeGenerator::text(const parser::Node& node) {
     return target_.heap.make<Text>(node.text,
-                                   node.kind == Syntax::text ? Place{out_.code.source, node.span} : Place{});
+                                   node.kind == parser::Syntax::text ? SourceSpan{out_.code.source, node.span} : SourceSpan{});
 }
 
-std::uint32_t CodeGenerator::global(const Node& name) {
+std::uint32_t CodeGenerator::global(const parser::Node& name) {
     return target_.global_index(name.text);
 }
 
 // `target` is always the newest register, so whatever needs registers side by side can put them behind it.
-void CodeGenerator::expression(const Node& node, Register target) {
+void CodeGenerator::expression(const parser::Node& node, Register target) {
     const Scope scope(out_);
     switch (node.kind) {
-        case Syntax::number: return out_.emit_constant(node, target, parse_number(node.text).value_or(0));
-        case Syntax::text: return out_.emit_constant(node, target, text(node));
-        case Syntax::constant:
+        case parser::Syntax::number: return out_.emit_constant(node, target, parse_number(node.text).value_or(0));
+        case parser::Syntax::text: return out_.emit_constant(node, target, text(node));
+        case parser::Syntax::constant:
             return out_.emit_constant(node, target,
                                       node.text == "nil" ? Value() : Value::boolean(node.text == "true"));
-        case Syntax::name: return name(node, target);
-        case Syntax::group: return expression(node[0], target);
-        case Syntax::list: return list(node, target, false);
-        case Syntax::binary: return binary(node, target);
-        case Syntax::conditional: return conditional(node, target, false);
-        case Syntax::call:
+        case parser::Syntax::name: return name(node, target);
+        case parser::Syntax::group: return expression(node[0], target);
+        case parser::Syntax::list: return list(node, target, false);
+        case parser::Syntax::binary: return binary(node, target);
+        case parser::Syntax::conditional: return conditional(node, target, false);
+        case parser::Syntax::call:
             callee_and_arguments(node, target);
             out_.emit(node, Op::call, target, node.children.size() - 1);
             return;
-        case Syntax::send: return send(node[0], Nodes(node.children).subspan(1), target);
-        case Syntax::block: return block(node, "a block", node[0].children, node[1], target);
-        case Syntax::unary:
+        case parser::Syntax::send: return send(node[0], Nodes(node.children).subspan(1), target);
+        case parser::Syntax::block: return block(node, "a block", node[0].children, node[1], target);
+        case parser::Syntax::unary:
             out_.emit(node, node.text == "-" ? Op::negate : Op::logical_not, target, operand(node[0]));
             return;
-        case Syntax::member:
+        case parser::Syntax::member:
             expression(node[0], target);
             out_.reserve();
             return emit_send(node[1], target, {target_.symbols.intern(node[1].text), Suffix::query},
-                             node[0].kind == Syntax::name && node[0].text == "super");
+                             node[0].kind == parser::Syntax::name && node[0].text == "super");
         default: {
             const Register sequence = operand(node[0]);
             out_.emit(node, Op::element, target, sequence, operand(node[1]));
@@ -76,33 +76,33 @@ void CodeGenerator::expression(const Node& node, Register target) {
     }
 }
 
-Register CodeGenerator::operand(const Node& node) {
-    const auto variable = node.kind == Syntax::name ? out_.find(node.text) : std::nullopt;
-    if (variable && variable->home == CodeWriter::Variable::Home::in_register) return variable->index;
+Register CodeGenerator::operand(const parser::Node& node) {
+    const auto variable = node.kind == parser::Syntax::name ? out_.find(node.text) : std::nullopt;
+    if (variable && variable->storage == CodeWriter::Variable::Storage::in_register) return variable->index;
     const Register target = out_.reserve();
     expression(node, target);
     return target;
 }
 
-void CodeGenerator::argument(const Node& node, Register target) {
+void CodeGenerator::argument(const parser::Node& node, Register target) {
     const Scope scope(out_);
-    if (node.kind == Syntax::group) return argument(node[0], target);
-    if (node.kind == Syntax::list) return list(node, target, true);
-    if (node.kind == Syntax::conditional) return conditional(node, target, true);
-    const Node* root = root_name(node);
+    if (node.kind == parser::Syntax::group) return argument(node[0], target);
+    if (node.kind == parser::Syntax::list) return list(node, target, true);
+    if (node.kind == parser::Syntax::conditional) return conditional(node, target, true);
+    const parser::Node* root = root_name(node);
     if (root == nullptr || out_.find(root->text)) return expression(node, target);
     const std::uint32_t past = out_.emit(node, Op::forward_if_unknown, target, global(*root));
     expression(node, target);
-    out_.land(past);
+    out_.patch_jump(past);
 }
 
-void CodeGenerator::name(const Node& node, Register target) {
+void CodeGenerator::name(const parser::Node& node, Register target) {
     if (const auto variable = out_.find(node.text)) return out_.load(node, *variable, target);
     out_.emit(node, Op::get_global, target, global(node));
 }
 
-void CodeGenerator::list(const Node& node, Register target, bool as_argument) {
-    for (const Node& item : node.children) {
+void CodeGenerator::list(const parser::Node& node, Register target, bool as_argument) {
+    for (const parser::Node& item : node.children) {
         if (as_argument) {
             argument(item, out_.reserve());
         } else {
@@ -112,17 +112,17 @@ void CodeGenerator::list(const Node& node, Register target, bool as_argument) {
     out_.emit(node, Op::list, target, target + 1, node.children.size());
 }
 
-void CodeGenerator::binary(const Node& node, Register target) {
+void CodeGenerator::binary(const parser::Node& node, Register target) {
     const std::string& sign = node.text;
     if (sign == "and" || sign == "or") {
         expression(node[0], target);
         const std::uint32_t decided =
             out_.emit(node, sign == "and" ? Op::jump_if_false : Op::jump_if_true, target);
         expression(node[1], target);
-        return out_.land(decided);
+        return out_.patch_jump(decided);
     }
     const Register left = operand(node[0]);
-    const bool is_constant = node[1].kind == Syntax::number;
+    const bool is_constant = node[1].kind == parser::Syntax::number;
     const Register right =
         is_constant ? out_.add_constant(parse_number(node[1].text).value_or(0)) : operand(node[1]);
     if (const auto comparison = comparison_for(sign)) {
@@ -133,7 +133,7 @@ void CodeGenerator::binary(const Node& node, Register target) {
     out_.code.instructions.back().c_is_constant = is_constant;
 }
 
-void CodeGenerator::emit_arithmetic(const Node& where, char sign, Register target, Register left,
+void CodeGenerator::emit_arithmetic(const parser::Node& where, char sign, Register target, Register left,
                                     Register right) {
     Op op = Op::arithmetic;
     if (sign == '+') op = Op::add;
@@ -142,8 +142,8 @@ void CodeGenerator::emit_arithmetic(const Node& where, char sign, Register targe
     out_.code.instructions[out_.emit(where, op, target, left, right)].sign = sign;
 }
 
-void CodeGenerator::conditional(const Node& node, Register target, bool as_argument) {
-    const auto branch = [&](const Node& value) {
+void CodeGenerator::conditional(const parser::Node& node, Register target, bool as_argument) {
+    const auto branch = [&](const parser::Node& value) {
         if (as_argument) {
             argument(value, target);
         } else {
@@ -154,29 +154,29 @@ void CodeGenerator::conditional(const Node& node, Register target, bool as_argum
     const std::uint32_t to_else = out_.emit(node[0], Op::jump_if_false, target);
     branch(node[1]);
     const std::uint32_t to_end = out_.emit(node, Op::jump);
-    out_.land(to_else);
+    out_.patch_jump(to_else);
     branch(node[2]);
-    out_.land(to_end);
+    out_.patch_jump(to_end);
 }
 
-void CodeGenerator::callee_and_arguments(const Node& call, Register target) {
-    const Node& callee = call[0];
-    if (callee.kind == Syntax::name && !out_.find(callee.text)) {
+void CodeGenerator::callee_and_arguments(const parser::Node& call, Register target) {
+    const parser::Node& callee = call[0];
+    if (callee.kind == parser::Syntax::name && !out_.find(callee.text)) {
         out_.emit(callee, Op::get_function, target, global(callee));
     } else {
         expression(callee, target);
-        if (callee.kind == Syntax::name) out_.emit(callee, Op::function_or_block, target, global(callee));
+        if (callee.kind == parser::Syntax::name) out_.emit(callee, Op::function_or_block, target, global(callee));
     }
-    for (const Node& given : Nodes(call.children).subspan(1)) expression(given, out_.reserve());
+    for (const parser::Node& given : Nodes(call.children).subspan(1)) expression(given, out_.reserve());
 }
 
-void CodeGenerator::block(const Node& where, const std::string& title, Nodes parameters, const Node& body,
+void CodeGenerator::block(const parser::Node& where, const std::string& title, Nodes parameters, const parser::Node& body,
                           Register target, bool gives_self) {
     CodeGenerator inner(target_, out_.code.source, title, body, this);
     inner.out_.code.text = where.span;
     inner.out_.code.parameters = parameters.size();
-    for (const Node& parameter : parameters) inner.out_.declare(parameter, inner.out_.reserve());
-    if (body.kind == Syntax::body) {
+    for (const parser::Node& parameter : parameters) inner.out_.declare(parameter, inner.out_.reserve());
+    if (body.kind == parser::Syntax::body) {
         inner.scoped_body(body);
         inner.finish(body, gives_self);
     } else {
@@ -185,52 +185,52 @@ void CodeGenerator::block(const Node& where, const std::string& title, Nodes par
     add_block(where, &inner.out_.code, target);
 }
 
-void CodeGenerator::add_block(const Node& where, Code* code, Register target) {
+void CodeGenerator::add_block(const parser::Node& where, Code* code, Register target) {
     out_.emit(where, Op::make_block, target, out_.code.blocks.size());
     out_.code.blocks.push_back(code);
 }
 
-void CodeGenerator::send(const Node& receiver, Nodes messages, Register target) {
+void CodeGenerator::send(const parser::Node& receiver, Nodes messages, Register target) {
     // `a.b = x` is `a b= x`.
-    const bool names_slot = receiver.kind == Syntax::member && messages[0][0].children.empty();
-    const Node* owner = &receiver;
-    while (names_slot && owner->kind == Syntax::member) owner = &(*owner)[0];
+    const bool names_slot = receiver.kind == parser::Syntax::member && messages[0][0].children.empty();
+    const parser::Node* owner = &receiver;
+    while (names_slot && owner->kind == parser::Syntax::member) owner = &(*owner)[0];
     expression(*owner, target);
     const Scope scope(out_);
-    const bool to_super = owner->kind == Syntax::name && owner->text == "super";
+    const bool to_super = owner->kind == parser::Syntax::name && owner->text == "super";
     // With one message, the receiver is not needed again, and the result can take its place.
-    const Register result = messages.size() == 1 && !is_named(messages[0], "text") ? target : out_.reserve();
+    const Register result = messages.size() == 1 && !parser::is_named(messages[0], "text") ? target : out_.reserve();
     cascade(target, messages, result, to_super, names_slot ? &receiver : nullptr);
     if (result != target) out_.emit(receiver, Op::move, target, result);
 }
 
 void CodeGenerator::cascade(Register receiver, Nodes messages, Register target, bool to_super,
-                            const Node* first_name) {
+                            const parser::Node* first_name) {
     const Scope scope(out_);
     const Register given = out_.reserve();
     for (std::size_t i = 0; i < messages.size(); ++i) {
-        const Node& node = messages[i];
+        const parser::Node& node = messages[i];
         Message message = selector_of(node, std::exchange(first_name, nullptr));
 
-        if (is_named(node, "start") && message.suffix == Suffix::command) {
+        if (parser::is_named(node, "start") && message.suffix == Suffix::command) {
             const auto setter =
                 std::find_if(messages.begin() + static_cast<std::ptrdiff_t>(i), messages.end(),
-                             [](const Node& later) { return changes_slot(suffix_of(later.text[0])); });
+                             [](const parser::Node& later) { return changes_slot(suffix_of(later.text[0])); });
             if (setter != messages.end()) out_.emit(*setter, Op::check_start, receiver);
         }
         if (takes_argument(message.suffix)) message_argument(node, message, given);
         if (target != receiver) out_.emit(node, Op::move, target, receiver);
         emit_send(node, target, std::move(message), to_super);
-        if (makes_object(node) && target != receiver) out_.emit(node, Op::move, receiver, target);
-        if (is_named(node, "text") && node.text == "=") offer_formula(node, receiver);
+        if (parser::makes_object(node) && target != receiver) out_.emit(node, Op::move, receiver, target);
+        if (parser::is_named(node, "text") && node.text == "=") offer_formula(node, receiver);
     }
 }
 
 /// `first_name` is the `a.b.c` before a message with no name of its own.
-Message CodeGenerator::selector_of(const Node& message, const Node* first_name) {
+Message CodeGenerator::selector_of(const parser::Node& message, const parser::Node* first_name) {
     std::vector<Symbol> path;
-    for (const Node& part : message[0].children) path.push_back(target_.symbols.intern(part.text));
-    for (; first_name != nullptr && first_name->kind == Syntax::member; first_name = &(*first_name)[0])
+    for (const parser::Node& part : message[0].children) path.push_back(target_.symbols.intern(part.text));
+    for (; first_name != nullptr && first_name->kind == parser::Syntax::member; first_name = &(*first_name)[0])
         path.insert(path.begin(), target_.symbols.intern((*first_name)[1].text));
     const Suffix suffix = suffix_of(message.text[0]);
     return path.empty() ? Message{.suffix = suffix}
@@ -238,7 +238,7 @@ Message CodeGenerator::selector_of(const Node& message, const Node* first_name) 
 }
 
 /// Lets a label find out whether `text=` was typed for `text~`.
-void CodeGenerator::offer_formula(const Node& message, Register receiver) {
+void CodeGenerator::offer_formula(const parser::Node& message, Register receiver) {
     bool has_name = false;
     if (!could_be_bound(message[1], has_name) || !has_name) return;
     const Scope scope(out_);
@@ -247,18 +247,18 @@ void CodeGenerator::offer_formula(const Node& message, Register receiver) {
     out_.emit(message, Op::offer_formula, receiver, formula);
 }
 
-void CodeGenerator::message_argument(const Node& message, const Message& selector, Register target) {
-    const Node& value = message[1];
+void CodeGenerator::message_argument(const parser::Node& message, const Message& selector, Register target) {
+    const parser::Node& value = message[1];
     if (selector.suffix == Suffix::bind) return block(value, "a binding", {}, value, target);
-    if (is_named(message, "new") && value.kind == Syntax::name)
+    if (parser::is_named(message, "new") && value.kind == parser::Syntax::name)
         return out_.emit_constant(value, target, text(value));
     // A console's setter gets no forward reference: a running film would need the name before it was made.
     const bool may_wait = selector.suffix == Suffix::argument ||
-                          (selector.suffix == Suffix::set && Place{out_.code.source}.client() == 0);
+                          (selector.suffix == Suffix::set && SourceSpan{out_.code.source}.client() == 0);
     may_wait ? argument(value, target) : expression(value, target);
 }
 
-void CodeGenerator::emit_send(const Node& where, Register receiver, Message message, bool to_super) {
+void CodeGenerator::emit_send(const parser::Node& where, Register receiver, Message message, bool to_super) {
     out_.emit(where, to_super ? Op::send_super : Op::send, receiver, out_.code.messages.size());
     if (message.suffix != Suffix::query)
         message.cause = target_.cause_of({out_.code.source, where.span}, message);

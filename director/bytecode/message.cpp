@@ -2,7 +2,7 @@
 
 #include "base/error.hpp"
 
-namespace oscar {
+namespace oscar::inline director {
 
 Message Message::from_path(Symbols& symbols, std::string_view path, Suffix suffix) {
     std::size_t dot = path.find('.');

@@ -8,7 +8,7 @@
 #include <unordered_map>
 #include <vector>
 
-namespace oscar {
+namespace oscar::inline director {
 
 /// An interned message name.
 using Symbol = std::uint32_t;

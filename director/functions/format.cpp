@@ -9,11 +9,11 @@
 #include "director/functions/functions.hpp"
 #include "director/values/budget.hpp"
 
-namespace oscar {
+namespace oscar::inline director {
 namespace {
 
 std::string format_one(const Value& given, std::string_view style) {
-    const Value value = plain(given);
+    const Value value = plain_value(given);
     if (style.empty()) return to_text(value);
     if (const auto* list = value.as<List>()) {
         std::vector<std::string> parts;
@@ -22,9 +22,9 @@ std::string format_one(const Value& given, std::string_view style) {
         return "(" + joined(parts) + ")";
     }
     const std::string field = fmt::format("{{:{}}}", style);
-    constexpr std::size_t most_digits = 3;
+    constexpr std::size_t max_digits = 3;
     const auto is_long = [](char digit, int) { return is_digit(digit); };
-    if (std::search_n(style.begin(), style.end(), most_digits + 1, 0, is_long) != style.end())
+    if (std::search_n(style.begin(), style.end(), max_digits + 1, 0, is_long) != style.end())
         throw Error(fmt::format("the width and precision in `{:.40}` must be below 1000", field));
     try {
         if (!value.is_number()) return fmt::format(fmt::runtime(field), to_text(value));

@@ -8,7 +8,7 @@
 #include "director/bytecode/code.hpp"
 #include "director/values/heap.hpp"
 
-namespace oscar {
+namespace oscar::inline director {
 
 /// Gives a director the built-in functions and constants.
 void declare_functions(Director& director);
@@ -16,7 +16,7 @@ void declare_functions(Director& director);
 std::span<const NativeFunction> list_functions();
 std::span<const NativeFunction> text_functions();
 std::span<const NativeFunction> maths_functions();
-std::span<const NativeFunction> chance_functions();
+std::span<const NativeFunction> random_functions();
 
 /// Gives a list itself, or a list of a collection's members. `what` names the function, for the error.
 const List& list_of(Heap& heap, const Value& sequence, std::string_view what);

@@ -11,7 +11,7 @@
 #include "director/output.hpp"
 #include "director/schedule.hpp"
 
-namespace oscar {
+namespace oscar::inline director {
 namespace {
 
 Value print(Director& director, Arguments arguments) {
@@ -39,7 +39,7 @@ Value wait(Director& director, Arguments arguments) {
 }
 
 constexpr std::array<NativeFunction, 5> general_table{{
-    {"print(values...)", 0, any_number, "Prints its arguments on one line, with a space between them.",
+    {"print(values...)", 0, unlimited_arguments, "Prints its arguments on one line, with a space between them.",
      print},
     {"type_of(x)", 1, 1, "\"nil\", \"boolean\", \"number\", \"text\", \"list\", \"block\" or \"object\".",
      type_of},
@@ -55,7 +55,7 @@ constexpr std::array<NativeFunction, 5> general_table{{
 
 void declare_functions(Director& director) {
     for (const auto table : {std::span<const NativeFunction>(general_table), list_functions(),
-                             text_functions(), maths_functions(), chance_functions()}) {
+                             text_functions(), maths_functions(), random_functions()}) {
         for (const NativeFunction& function : table) {
             const std::string_view signature = function.signature;
             director.globals[std::string(signature.substr(0, signature.find('(')))].function =

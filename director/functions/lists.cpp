@@ -11,11 +11,11 @@
 #include "director/values/budget.hpp"
 #include "director/values/sequences.hpp"
 
-namespace oscar {
+namespace oscar::inline director {
 namespace {
 
 Value count(Director& director, Arguments arguments) {
-    const Value value = plain(arguments[0]);
+    const Value value = plain_value(arguments[0]);
     if (const auto* text = value.as<Text>()) return static_cast<double>(text->characters());
     if (!value.is(Type::list) && !value.is(Type::object))
         throw wrong_type("`count`", "a list or text", value);
@@ -29,17 +29,17 @@ Block& block_for(const char* function, const Value& argument) {
 }
 
 Value map(Director& director, Arguments arguments) {
-    return ask_of_each(
+    return map_task(
         director.heap, items_of(arguments[0], "`map`"), block_for("`map`", arguments[1]),
-        [](Heap& heap, const auto&, std::vector<Value> answers) { return heap.list(std::move(answers)); });
+        [](Heap& heap, const auto&, std::vector<Value> results) { return heap.list(std::move(results)); });
 }
 
 Value filter(Director& director, Arguments arguments) {
-    return ask_of_each(director.heap, items_of(arguments[0], "`filter`"), block_for("`filter`", arguments[1]),
-                       [](Heap& heap, const std::vector<Value>& items, const std::vector<Value>& answers) {
+    return map_task(director.heap, items_of(arguments[0], "`filter`"), block_for("`filter`", arguments[1]),
+                       [](Heap& heap, const std::vector<Value>& items, const std::vector<Value>& results) {
                            std::vector<Value> accepted;
                            for (std::size_t i = 0; i < items.size(); ++i) {
-                               if (is_true(answers[i])) accepted.push_back(items[i]);
+                               if (is_true(results[i])) accepted.push_back(items[i]);
                            }
                            return heap.list(std::move(accepted));
                        });
@@ -48,7 +48,7 @@ Value filter(Director& director, Arguments arguments) {
 Value sorted_by(Heap& heap, const std::vector<Value>& items, const std::vector<Value>& keys) {
     std::vector<std::pair<Value, Value>> pairs;
     for (std::size_t i = 0; i < items.size(); ++i) {
-        const Value key = plain(keys[i]);
+        const Value key = plain_value(keys[i]);
         if (!key.is(Type::text) && !Convert<double>::from(key))
             throw wrong_type("`sort`", "numbers or texts", key);
         pairs.emplace_back(key, items[i]);
@@ -63,7 +63,7 @@ Value sorted_by(Heap& heap, const std::vector<Value>& items, const std::vector<V
 Value sort(Director& director, Arguments arguments) {
     const std::vector<Value> items = items_of(arguments[0], "`sort`");
     if (arguments.size() == 1) return sorted_by(director.heap, items, items);
-    return ask_of_each(director.heap, items, block_for("`sort`", arguments[1]), sorted_by);
+    return map_task(director.heap, items, block_for("`sort`", arguments[1]), sorted_by);
 }
 
 Value concat(Director& director, Arguments arguments) {
@@ -72,7 +72,7 @@ Value concat(Director& director, Arguments arguments) {
         return joined_texts(director.heap, arguments);
     std::vector<Value> parts(arguments.begin(), arguments.end());
     for (Value& part : parts) {
-        if (part.is(Type::object) && plain(part).is(Type::list)) part = plain(part);
+        if (part.is(Type::object) && plain_value(part).is(Type::list)) part = plain_value(part);
     }
     return joined_lists(director.heap, parts);
 }
@@ -94,8 +94,8 @@ Value slice(Director& director, Arguments arguments) {
     };
     const int from = bound(arguments[1]);
     const int to = std::max(arguments.size() > 2 ? bound(arguments[2]) : size, from);
-    return text != nullptr ? part_of(director.heap, *text, from, to)
-                           : part_of(director.heap, *list, from, to);
+    return text != nullptr ? slice_of(director.heap, *text, from, to)
+                           : slice_of(director.heap, *list, from, to);
 }
 
 Value reverse(Director& director, Arguments arguments) {
@@ -128,7 +128,7 @@ constexpr std::array<NativeFunction, 11> lists_table{{
     {"sort(list, block)", 1, 2,
      "In rising order of the block's results, or of the values. Ties keep their order.", sort},
     {"reverse(list)", 1, 1, "From last to first.", reverse},
-    {"concat(lists...)", 0, any_number, "The lists, or the texts, joined end to end.", concat},
+    {"concat(lists...)", 0, unlimited_arguments, "The lists, or the texts, joined end to end.", concat},
     {"slice(x, from, to)", 2, 3,
      "The part of a list or text up to but without `to`. Below 0 counts from the end.", slice},
     {"find(x, part)", 2, 2, "Where a value first stands in a list, or a text in a text; nil if nowhere.",
@@ -140,7 +140,7 @@ constexpr std::array<NativeFunction, 11> lists_table{{
 }  // namespace
 
 const List& list_of(Heap& heap, const Value& sequence, std::string_view what) {
-    const auto* list = plain(sequence).as<List>();
+    const auto* list = plain_value(sequence).as<List>();
     return list != nullptr ? *list : *heap.list(items_of(sequence, what)).as<List>();
 }
 

@@ -8,14 +8,14 @@
 #include "director/dispatch.hpp"
 #include "director/functions/functions.hpp"
 
-namespace oscar {
+namespace oscar::inline director {
 
 Value elementwise(Heap& heap, Arguments arguments, double (*function)(const Numbers&)) {
     std::array<Value, 3> values;
     Numbers numbers{};
     const List* first_list = nullptr;
     for (std::size_t i = 0; i < arguments.size(); ++i) {
-        values[i] = plain(arguments[i]);
+        values[i] = plain_value(arguments[i]);
         const auto* list = values[i].as<List>();
         if (list == nullptr && !values[i].is_number())
             throw wrong_type("this function", "numbers", values[i]);
@@ -93,7 +93,7 @@ Value cross(Director& director, Arguments arguments) {
 
 Value spline(Director& director, Arguments arguments) {
     // The points may come first or last.
-    const bool points_first = plain(arguments[0]).is(Type::list);
+    const bool points_first = plain_value(arguments[0]).is(Type::list);
     std::span<const Value> given = list_of(director.heap, arguments[points_first ? 0 : 1], "`spline`").items;
     if (given.empty()) throw Error("`spline` needs at least one point");
     auto fraction = from_value<double>(arguments[points_first ? 1 : 0], "`spline`");
@@ -136,8 +136,8 @@ const std::array<NativeFunction, 34> maths_table{{
     {"tanh(x)", 1, 1, "The hyperbolic tangent.", each<Math::tanh>},
     {"radians(degrees)", 1, 1, "Degrees as radians.", each<Math::radians>},
     {"degrees(radians)", 1, 1, "Radians as degrees.", each<Math::degrees>},
-    {"min(values...)", 1, any_number, "The smallest of the arguments, or of one list.", extreme<false>},
-    {"max(values...)", 1, any_number, "The largest of the arguments, or of one list.", extreme<true>},
+    {"min(values...)", 1, unlimited_arguments, "The smallest of the arguments, or of one list.", extreme<false>},
+    {"max(values...)", 1, unlimited_arguments, "The largest of the arguments, or of one list.", extreme<true>},
     {"clamp(x, low, high)", 3, 3, "x, held between low and high.", each<Math::clamp>},
     {"step(edge, x)", 2, 2, "0 below the edge, else 1.", each<Math::step>},
     {"smoothstep(low, high, x)", 3, 3, "A smooth rise from 0 at low to 1 at high.", each<Math::smoothstep>},

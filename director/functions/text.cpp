@@ -13,11 +13,11 @@
 #include "director/values/budget.hpp"
 #include "director/values/sequences.hpp"
 
-namespace oscar {
+namespace oscar::inline director {
 namespace {
 
 std::string_view text_of(const Value& argument) {
-    const auto* text = plain(argument).as<Text>();
+    const auto* text = plain_value(argument).as<Text>();
     if (text == nullptr) throw wrong_type("this function", Convert<std::string>::type(), argument);
     return text->text;
 }
@@ -35,11 +35,11 @@ Value format(Director& director, Arguments arguments) {
 }
 
 Value as_text(Director& director, Arguments arguments) {
-    return director.heap.text(to_text(plain(arguments[0])));
+    return director.heap.text(to_text(plain_value(arguments[0])));
 }
 
 Value as_number(Director& /*director*/, Arguments arguments) {
-    if (const Value value = plain(arguments[0]); value.is_number()) return value;
+    if (const Value value = plain_value(arguments[0]); value.is_number()) return value;
     const auto number = parse_number(trimmed(text_of(arguments[0])));
     if (number && std::isfinite(*number)) return *number;
     if (arguments.size() > 1) return arguments[1];
@@ -110,7 +110,7 @@ Value ends_with(Director& /*director*/, Arguments arguments) {
 }
 
 constexpr std::array<NativeFunction, 11> text_table{{
-    {"format(pattern, values...)", 1, any_number,
+    {"format(pattern, values...)", 1, unlimited_arguments,
      "Text, with fmt's fields such as `{}` and `{:.2f}` filled in.", format},
     {"text(x)", 1, 1, "x as `print` shows it.", as_text},
     {"number(text, otherwise)", 1, 2, "The number that the text spells. If none, `otherwise` or an error.",

@@ -2,7 +2,7 @@
 
 #include "base/text.hpp"
 
-namespace oscar {
+namespace oscar::inline director {
 
 ClassBuilderBase::ClassBuilderBase(Director& director, const char* name, const char* parent, const char* help)
     : director_(director),
@@ -27,27 +27,27 @@ void ClassBuilderBase::add_method(std::string_view signature, const char* help, 
                                        .parameters = std::string(trimmed(signature)),
                                        .help = help,
                                        .native = std::move(native),
-                                       .only_reads = is_const || selector.ends_with('?')});
+                                       .is_read_only = is_const || selector.ends_with('?')});
 }
 
-void ClassBuilderBase::borrow(const char* class_name, std::initializer_list<const char*> names) {
+void ClassBuilderBase::forward_members(const char* class_name, std::initializer_list<const char*> names) {
     for (const char* name : names) {
         const Symbol symbol = director_.symbols.intern(name);
-        const Member& lent = *director_.find_class(class_name)->find(symbol);
-        if (const SlotInfo* own = lent.slot) {
+        const Member& source_member = *director_.find_class(class_name)->find(symbol);
+        if (const SlotInfo* own = source_member.slot) {
             SlotInfo slot = *own;
-            slot.read = [own](Object& object) { return own->read(*object.deputy()); };
-            slot.write = [own](Object& object, const Value& value) { own->write(*object.deputy(), value); };
-            slot.home = [own](Object& object) -> Tracked& { return own->home(*object.deputy()); };
+            slot.read = [own](Object& object) { return own->read(*object.backing_object()); };
+            slot.write = [own](Object& object, const Value& value) { own->write(*object.backing_object(), value); };
+            slot.storage = [own](Object& object) -> SlotBase& { return own->storage(*object.backing_object()); };
             slot.trace = nullptr;
             class_.add_slot(symbol, std::move(slot));
         }
-        for (const MethodInfo* own : lent.methods) {
+        for (const MethodInfo* own : source_member.methods) {
             if (own == nullptr) continue;
             MethodInfo method = *own;
             method.native = [own](Object& object, const Value& argument) {
-                const Value result = own->native(*object.deputy(), argument);
-                return result == Value(object.deputy()) ? Value(&object) : result;
+                const Value result = own->native(*object.backing_object(), argument);
+                return result == Value(object.backing_object()) ? Value(&object) : result;
             };
             class_.add_method(Message::from_selector(director_.symbols, own->selector), std::move(method));
         }

@@ -5,7 +5,7 @@
 
 #include "director/native/native_members.hpp"
 
-namespace oscar {
+namespace oscar::inline director {
 
 /// The optional parts of a `SlotInfo`.
 struct SlotOptions {
@@ -29,7 +29,7 @@ protected:
     void add_method(std::string_view signature, const char* help, bool is_const,
                     decltype(MethodInfo::native)&& native);
     void add_alias(const char* alias, const char* name);
-    void borrow(const char* class_name, std::initializer_list<const char*> names);
+    void forward_members(const char* class_name, std::initializer_list<const char*> names);
 
     Director& director_;
     Class& class_;
@@ -62,14 +62,14 @@ public:
     /// A slot that is read by `get` (a function, or the member itself) and written by `set`. Its bindings
     /// live on `storage`.
     template <class Home, class Get, class Owner, class V>
-    ClassBuilder& slot(const char* name, Home home, Get get, void (Owner::*set)(V), const char* help,
+    ClassBuilder& slot(const char* name, Home storage, Get get, void (Owner::*set)(V), const char* help,
                        const SlotOptions& options = {}) {
-        SlotInfo info = native_members::record_at(name, of_object(home));
-        native_members::give_setter(info, of_object(set));
+        SlotInfo info = native_members::slot_info_at(name, of_object(storage));
+        native_members::set_setter(info, of_object(set));
         if constexpr (std::is_member_pointer_v<Get>) {
-            native_members::give_getter<Object>(info, of_object(get));
+            native_members::set_getter<Object>(info, of_object(get));
         } else {
-            native_members::give_getter<T>(info, get);
+            native_members::set_getter<T>(info, get);
         }
         add_slot(std::move(info), help, options);
         return *this;
@@ -90,8 +90,8 @@ public:
     }
 
     /// Marks the last method as doing more than set slots, so that a saved script sends it again.
-    ClassBuilder& remembered() {
-        last_method_->is_remembered = true;
+    ClassBuilder& recorded() {
+        last_method_->is_recorded = true;
         return *this;
     }
 
@@ -106,8 +106,8 @@ public:
         return *this;
     }
     /// Forwards these slots and methods of `class_name` to each object's `backing_object`.
-    ClassBuilder& from_deputy(const char* class_name, std::initializer_list<const char*> names) {
-        borrow(class_name, names);
+    ClassBuilder& from_backing_object(const char* class_name, std::initializer_list<const char*> names) {
+        forward_members(class_name, names);
         return *this;
     }
 

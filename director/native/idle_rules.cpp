@@ -9,7 +9,7 @@
 #include "director/class.hpp"
 #include "director/director.hpp"
 
-namespace oscar {
+namespace oscar::inline director {
 namespace {
 
 bool holds_something(Object& object, const std::string& name) {
@@ -26,17 +26,17 @@ IdleWatch& idle_watch(const Director& director) {
     return director.causes().idle_watch;
 }
 
-bool is_loose(const Object& object) {
-    return idle_watch(object.director()).mentions.is_loose(object);
+bool is_unreferenced(const Object& object) {
+    return idle_watch(object.director()).name_usage.is_unreferenced(object);
 }
 
 void IdleRulesBase::add(IdleRule rule) const {
     idle_watch(director_).add_rule(class_name_, std::move(rule));
 }
 
-void IdleRulesBase::add(Slots slots, decltype(IdleRule::acts) acts, std::string reason,
+void IdleRulesBase::add(Slots slots, decltype(IdleRule::has_effect) has_effect, std::string reason,
                         std::string hint) const {
-    add({std::move(slots), std::move(acts),
+    add({std::move(slots), std::move(has_effect),
          [reason = std::move(reason), hint = std::move(hint)](Object& object, const std::string& slot) {
              return Diagnostic(slot.empty()
                                    ? fmt::format("{} is never used: {}", object.description(), reason)
@@ -46,13 +46,13 @@ void IdleRulesBase::add(Slots slots, decltype(IdleRule::acts) acts, std::string 
          }});
 }
 
-void IdleRulesBase::add_need(Slots slots, Slots others) const {
+void IdleRulesBase::add_requirement(Slots slots, Slots others) const {
     std::string reason = "it has no `" + joined(others, "=` or `") + "=`";
-    const auto acts = [others = std::move(others)](Object& object) {
+    const auto has_effect = [others = std::move(others)](Object& object) {
         return std::ranges::any_of(others,
                                    [&](const std::string& name) { return holds_something(object, name); });
     };
-    add(std::move(slots), acts, std::move(reason));
+    add(std::move(slots), has_effect, std::move(reason));
 }
 
 }  // namespace oscar

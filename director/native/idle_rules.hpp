@@ -4,11 +4,11 @@
 
 #include "director/idle_watch.hpp"
 
-namespace oscar {
+namespace oscar::inline director {
 
 IdleWatch& idle_watch(const Director& director);
 /// See NameUsage::is_unreferenced.
-bool is_loose(const Object& object);
+bool is_unreferenced(const Object& object);
 
 /// The part of IdleRules that is the same for every class.
 class IdleRulesBase {
@@ -19,8 +19,8 @@ protected:
         : director_(director), class_name_(class_name) {}
 
     void add(IdleRule rule) const;
-    void add(Slots slots, decltype(IdleRule::acts) acts, std::string reason, std::string hint = "") const;
-    void add_need(Slots slots, Slots others) const;
+    void add(Slots slots, decltype(IdleRule::has_effect) has_effect, std::string reason, std::string hint = "") const;
+    void add_requirement(Slots slots, Slots others) const;
 
 private:
     Director& director_;
@@ -38,21 +38,21 @@ public:
     explicit IdleRules(Director& director, const char* class_name = T::class_name)
         : IdleRulesBase(director, class_name) {}
 
-    IdleRules& only_if(Slots slots, Test acts, const char* reason, const char* hint = "") {
-        add(std::move(slots), of_object(std::move(acts)), reason, hint);
+    IdleRules& only_if(Slots slots, Test has_effect, const char* reason, const char* hint = "") {
+        add(std::move(slots), of_object(std::move(has_effect)), reason, hint);
         return *this;
     }
     /// This overload takes a function that words the whole warning.
-    IdleRules& only_if(Slots slots, Test acts, std::function<Diagnostic(T&)> complaint) {
-        add({std::move(slots), of_object(std::move(acts)),
-             [complaint = std::move(complaint)](Object& object, const std::string& /*slot*/) {
-                 return complaint(static_cast<T&>(object));
+    IdleRules& only_if(Slots slots, Test has_effect, std::function<Diagnostic(T&)> complaint) {
+        add({std::move(slots), of_object(std::move(has_effect)),
+             [make_warning = std::move(complaint)](Object& object, const std::string& /*slot*/) {
+                 return make_warning(static_cast<T&>(object));
              }});
         return *this;
     }
     /// `slots` have an effect only if one of `others` is not nil, false, 0 or an empty list.
     IdleRules& only_with(Slots slots, Slots others) {
-        add_need(std::move(slots), std::move(others));
+        add_requirement(std::move(slots), std::move(others));
         return *this;
     }
     /// For inherited slots that mean nothing to this class.
@@ -66,12 +66,12 @@ public:
     }
     /// For objects that do nothing until they are handed to another.
     IdleRules& used_by_others(const char* reason, const char* hint) {
-        add({}, [](Object& object) { return !is_loose(object); }, reason, hint);
+        add({}, [](Object& object) { return !is_unreferenced(object); }, reason, hint);
         return *this;
     }
 
 private:
-    static decltype(IdleRule::acts) of_object(Test test) {
+    static decltype(IdleRule::has_effect) of_object(Test test) {
         return [test = std::move(test)](Object& object) { return test(static_cast<T&>(object)); };
     }
 };

@@ -2,7 +2,7 @@
 
 #include "base/text.hpp"
 
-namespace oscar::native_members {
+namespace oscar::inline director::native_members {
 
 std::string quoted_setter(const char* name) {
     return std::string("`") + name + "=`";

@@ -9,7 +9,7 @@
 #include "director/director.hpp"
 #include "director/references.hpp"
 
-namespace oscar::native_members {
+namespace oscar::inline director::native_members {
 
 /// "`radius=`" for `radius`, as errors name it.
 std::string quoted_setter(const char* name);
@@ -19,14 +19,14 @@ std::string quoted_selector(std::string_view signature);
 const Value* unpack(const Value& argument, std::size_t count, const char* signature);
 
 template <class Home>
-SlotInfo record_at(const char* name, Home Object::* home) {
+SlotInfo slot_info_at(const char* name, Home Object::* storage) {
     return {.name = name,
-            .home = [home](Object& object) -> Tracked& { return object.*home; },
-            .trace = [home](const Object& object, Tracer& tracer) { (object.*home).trace(tracer); }};
+            .home = [storage](Object& object) -> SlotBase& { return object.*storage; },
+            .trace = [storage](const Object& object, Tracer& tracer) { (object.*storage).trace(tracer); }};
 }
 
 template <class V>
-void give_type(SlotInfo& slot) {
+void set_type(SlotInfo& slot) {
     slot.type = Convert<V>::type();
     slot.normalise = [what = quoted_setter(slot.name.c_str())](Heap& heap, const Value& value) {
         return to_value(heap, from_value<V>(value, what));
@@ -35,8 +35,8 @@ void give_type(SlotInfo& slot) {
 
 template <class V>
 SlotInfo plain_slot(const char* name, Slot<V> Object::* member) {
-    SlotInfo slot = record_at(name, member);
-    give_type<V>(slot);
+    SlotInfo slot = slot_info_at(name, member);
+    set_type<V>(slot);
     slot.read = [member](Object& object) { return to_value(object.director().heap, (object.*member)()); };
     slot.write = [member, what = quoted_setter(name)](Object& object, const Value& value) {
         (object.*member).set(from_value<V>(value, what));
@@ -45,9 +45,9 @@ SlotInfo plain_slot(const char* name, Slot<V> Object::* member) {
 }
 
 template <class V>
-void give_setter(SlotInfo& slot, void (Object::*set)(V)) {
+void set_setter(SlotInfo& slot, void (Object::*set)(V)) {
     using Plain = std::remove_cvref_t<V>;
-    give_type<Plain>(slot);
+    set_type<Plain>(slot);
     slot.has_setter = true;
     slot.write = [set, what = quoted_setter(slot.name.c_str())](Object& object, const Value& value) {
         (object.*set)(from_value<Plain>(value, what));
@@ -55,7 +55,7 @@ void give_setter(SlotInfo& slot, void (Object::*set)(V)) {
 }
 
 template <class Receiver, class Get>
-void give_getter(SlotInfo& slot, Get get) {
+void set_getter(SlotInfo& slot, Get get) {
     slot.read = [get](Object& object) {
         if constexpr (std::is_member_pointer_v<Get>) {
             return to_value(object.director().heap, (object.*get)());

@@ -4,7 +4,7 @@
 
 #include "director/dispatch.hpp"
 
-namespace oscar {
+namespace oscar::inline director {
 
 /// What `why:` gives: a line for the slot and, indented, one for each input of a rule that gave it its value.
 std::string explain(const SlotAddress& address);

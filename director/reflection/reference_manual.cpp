@@ -7,7 +7,7 @@
 #include "director/class.hpp"
 #include "director/director.hpp"
 
-namespace oscar {
+namespace oscar::inline director {
 namespace {
 
 struct Entry {
@@ -21,9 +21,9 @@ std::string show(const Value& value) {
 }
 
 /// Empty if the slot has no default: it is nil, or depends on a file that has not been given.
-std::string default_of(const SlotInfo& slot, Object* specimen) {
+std::string default_of(const SlotInfo& slot, Object* sample) {
     try {
-        const std::string text = specimen != nullptr ? show(slot.read(*specimen)) : "nil";
+        const std::string text = sample != nullptr ? show(slot.read(*sample)) : "nil";
         return text == "nil" || text == "()" || text == "\"\"" ? "" : text;
     } catch (const Error&) {
         return "";
@@ -33,7 +33,7 @@ std::string default_of(const SlotInfo& slot, Object* specimen) {
 /// What `owner` declares, with the defaults that an object of `type` starts with.
 std::vector<Entry> entries_of(const Class& owner, const Class& type) {
     Director& director = type.director();
-    Object* specimen = type.traits.make != nullptr ? &director.make(const_cast<Class&>(type)) : nullptr;
+    Object* sample = type.traits.make != nullptr ? &director.make(const_cast<Class&>(type)) : nullptr;
     std::vector<Entry> entries;
     for (const SlotInfo& slot : owner.own_slots()) {
         if (!slot.is_listed) continue;
@@ -42,11 +42,11 @@ std::vector<Entry> entries_of(const Class& owner, const Class& type) {
         if (slot.limits) facts += "; " + slot.limits->phrase();
         const auto given = type.traits.defaults.find(slot.name);
         const std::string value =
-            given != type.traits.defaults.end() ? given->second.spelling : default_of(slot, specimen);
+            given != type.traits.defaults.end() ? given->second.spelling : default_of(slot, sample);
         if (!value.empty()) facts += "; default " + value;
         entries.push_back({slot.name + "=", "", std::string(trimmed(slot.help + " Takes " + facts + "."))});
     }
-    if (specimen != nullptr) director.remove(*specimen);
+    if (sample != nullptr) director.remove(*sample);
     for (const MethodInfo& method : owner.own_methods()) {
         entries.push_back(
             {method.selector, method.parameters.empty() ? "" : " " + method.parameters, method.help});
@@ -152,7 +152,7 @@ std::string show_slots(Object& object) {
     std::string text = fmt::format("{} {}\n", object.type().name(), object.label());
     for (const SlotInfo* slot : object.type().slots()) {
         const SlotInfo* in_force = object.type().find(object.director().symbols.intern(slot->name))->slot;
-        if (slot != in_force || (!slot->is_listed && !slot->home(object).is_set())) continue;
+        if (slot != in_force || (!slot->is_listed && !slot->storage(object).is_set())) continue;
         std::string value;
         try {
             value = show(slot->read(object));
@@ -160,7 +160,7 @@ std::string show_slots(Object& object) {
             value = "(" + error.message + ")";
         }
         text += fmt::format("    {}= {}{}\n", slot->name, value,
-                            slot->home(object).is_bound() ? "  (bound)" : "");
+                            slot->storage(object).is_bound() ? "  (bound)" : "");
     }
     for (const std::string& selector : object.own_selectors())
         text += fmt::format("    {}  (its own method)\n", selector);

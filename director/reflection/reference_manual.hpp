@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-namespace oscar {
+namespace oscar::inline director {
 
 class Class;
 class Director;

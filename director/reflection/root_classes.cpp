@@ -13,7 +13,7 @@
 #include "director/tasks.hpp"
 #include "parser/parser.hpp"
 
-namespace oscar {
+namespace oscar::inline director {
 namespace {
 
 Value make_and_initialise(Object& model, const std::string& name) {
@@ -27,7 +27,7 @@ Value make_and_initialise(Object& model, const std::string& name) {
 }
 
 std::string checked_name(const std::string& name) {
-    if (is_name(name) && name != "self" && name != "super") return name;
+    if (parser::is_name(name) && name != "self" && name != "super") return name;
     throw Error(fmt::format("\"{:.40}\" cannot be a name", name))
         .hint("a name holds letters, digits and `_`, starts with no digit, and is no keyword");
 }
@@ -60,7 +60,7 @@ Value class_of(Object& object) {
 }
 
 bool is_a(const Object& object, Class* type) {
-    return object.type().builds_on(*type);
+    return object.type().derives_from(*type);
 }
 
 bool knows_selector(const Object& object, const std::string& selector) {
@@ -111,7 +111,7 @@ void unbind(Object& object, const Value& slot) {
             &object, [&](const Value& member) { unbind(*from_value<Object*>(member, "`unbind:`"), slot); });
     }
     const SlotAddress address = find_slot(object, message);
-    address.slot->home(*address.object).unbind(address.component);
+    address.slot->storage(*address.object).unbind(address.component);
 }
 
 }  // namespace

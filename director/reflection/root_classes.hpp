@@ -2,7 +2,7 @@
 
 // Declares OBJECT and CLASS, the roots of the class hierarchy.
 
-namespace oscar {
+namespace oscar::inline director {
 
 class Director;
 

@@ -8,41 +8,41 @@
 #include "base/text.hpp"
 #include "director/causes.hpp"
 #include "director/class.hpp"
-#include "director/restatement.hpp"
+#include "director/save_instructions.hpp"
 #include "director/slots/binding_engine.hpp"
 
-namespace oscar {
+namespace oscar::inline director {
 
 namespace {
 
 namespace fs = std::filesystem;
 
-class Recorder {
+class ObjectSerializer {
 public:
-    Recorder(Object& object, Speller& speller, const std::string& folder)
+    ObjectSerializer(Object& object, ValueWriter& value_writer, const std::string& folder)
         : object_(object),
           director_(object.director()),
-          speller_(speller),
+          value_writer_(value_writer),
           folder_(folder),
           owner_(object.description()) {}
 
     ObjectRecord record() {
         const std::vector<const SlotInfo*> slots = readable_slots();
-        Restatement said{.calls = object_.remembered_calls()};
-        object_.restate(said);
-        for (const std::string& what : said.lost) speller_.lose(owner_, what);
-        for (const Value& part : said.parts) speller_.spell(part, owner_);
-        for (const SentMessage& sent : said.last_calls)
-            record_.last_words.push_back(
-                speller_.spell(sent.receiver.is_nil() ? &object_ : sent.receiver, owner_) + " " +
+        SaveInstructions instructions{.calls = object_.recorded_calls()};
+        object_.on_save(instructions);
+        for (const std::string& what : instructions.unsaved) value_writer_.note_unsaved(owner_, what);
+        for (const Value& part : instructions.parts) value_writer_.to_source(part, owner_);
+        for (const SentMessage& sent : instructions.last_calls)
+            record_.final_statements.push_back(
+                value_writer_.to_source(sent.receiver.is_nil() ? &object_ : sent.receiver, owner_) + " " +
                 text_of(sent) + ";");
-        std::vector<ObjectRecord::Setting> calls(said.calls.size());
-        std::ranges::transform(said.calls, calls.begin(),
+        std::vector<ObjectRecord::Setting> calls(instructions.calls.size());
+        std::ranges::transform(instructions.calls, calls.begin(),
                                [&](const SentMessage& sent) { return setting([&] { return text_of(sent); }); });
 
         for (const SlotInfo* slot : slots) {
-            if (std::ranges::count(said.left_out, slot->name) == 0 &&
-                is_worth_saving(*slot, slots, said.calls))
+            if (std::ranges::count(instructions.omitted_slots, slot->name) == 0 &&
+                is_worth_saving(*slot, slots, instructions.calls))
                 record_.settings.push_back(setting([&] { return text_of(*slot); }));
             add_bindings(*slot);
         }
@@ -51,19 +51,19 @@ public:
             const Message message = Message::from_selector(director_.symbols, selector);
             record_.settings.push_back(setting([&] {
                 return fmt::format("method: ({}, {})", quote(selector),
-                                   speller_.spell(object_.own_method(message.name, message.suffix), owner_));
+                                   value_writer_.to_source(object_.own_method(message.name, message.suffix), owner_));
             }));
         }
         return std::move(record_);
     }
 
 private:
-    Cause cause_of(const SlotInfo& slot) const { return slot.home(object_).cause(); }
+    Cause cause_of(const SlotInfo& slot) const { return slot.storage(object_).cause(); }
 
     /// The name in the script's message that last wrote it. Empty if no script did.
     std::string writer_of(const SlotInfo& slot) const {
         const Causes::Record& record = director_.causes()[cause_of(slot)];
-        if (cause_of(slot) <= by_correction || !record.doer.empty()) return "";
+        if (cause_of(slot) <= by_correction || !record.originator.empty()) return "";
         const Message& message = record.message;
         const std::size_t steps = message.rest.size() - (message.component() != whole_slot ? 1 : 0);
         const Symbol name = steps > 0 ? message.rest[steps - 1] : message.name;
@@ -76,22 +76,22 @@ private:
     std::vector<const SlotInfo*> readable_slots() {
         std::vector<const SlotInfo*> found;
         for (const SlotInfo* slot : object_.type().slots()) {
-            const Tracked& home = slot->home(object_);
+            const SlotBase& storage = slot->storage(object_);
             try {
-                home.observe();
-                if (!home.is_set() && !home.is_watched()) continue;
+                storage.observe();
+                if (!storage.is_set() && !storage.is_watched()) continue;
                 slot->read(object_);
             } catch (const Error& error) {
                 if (error.kind >= Error::Kind::interrupted) throw;
-                speller_.lose(owner_, fmt::format("its `{}`, since {}", slot->name, error.message));
+                value_writer_.note_unsaved(owner_, fmt::format("its `{}`, since {}", slot->name, error.message));
                 continue;
             }
-            const auto twin =
-                std::ranges::find(found, &home, [&](const SlotInfo* other) { return &other->home(object_); });
-            if (twin == found.end())
+            const auto same_storage =
+                std::ranges::find(found, &storage, [&](const SlotInfo* other) { return &other->storage(object_); });
+            if (same_storage == found.end())
                 found.push_back(slot);
             else if (writer_of(*slot) == slot->name)
-                *twin = slot;
+                *same_storage = slot;
         }
         // A file comes first, since the other settings speak of what is in it.
         std::ranges::stable_sort(found, {}, [&](const SlotInfo* slot) {
@@ -105,7 +105,7 @@ private:
 
     bool is_worth_saving(const SlotInfo& slot, const std::vector<const SlotInfo*>& all,
                          const std::vector<SentMessage>& calls) const {
-        if (!slot.home(object_).is_set()) return false;
+        if (!slot.storage(object_).is_set()) return false;
         if (names_file(slot) && slot.read(object_).is_nil()) return false;
         const std::string writer = writer_of(slot);
         if (writer.empty() || writer == slot.name) return true;
@@ -123,14 +123,14 @@ private:
         if (writer != "new" && writer != "restore") return true;
         const Value value = slot.read(object_);
         auto* made = value.as<Object>();
-        const auto is_set = [&](const SlotInfo* inner) { return inner->home(*made).is_set(); };
+        const auto is_set = [&](const SlotInfo* inner) { return inner->storage(*made).is_set(); };
         return made != nullptr && (made->is_script_made || std::ranges::any_of(made->type().slots(), is_set));
     }
 
     Value value_of(const SlotInfo& slot) const {
         const Value value = slot.read(object_);
         if (slot.type.starts_with("a colour")) return as_hex(value);
-        return names_file(slot) ? seen_from_folder(value, director_.causes()[cause_of(slot)].place) : value;
+        return names_file(slot) ? relative_to_folder(value, director_.causes()[cause_of(slot)].span) : value;
     }
 
     /// Gives the colour as "#rrggbb" if that is exact, and otherwise unchanged.
@@ -146,10 +146,10 @@ private:
         return director_.heap.text(hex);
     }
 
-    Value seen_from_folder(const Value& names, const Place& given_at) const {
+    Value relative_to_folder(const Value& names, const SourceSpan& given_at) const {
         if (const auto* list = names.as<List>()) {
             std::vector<Value> items(list->items.begin(), list->items.end());
-            for (Value& item : items) item = seen_from_folder(item, given_at);
+            for (Value& item : items) item = relative_to_folder(item, given_at);
             return director_.heap.list(std::move(items));
         }
         const auto* name = names.as<Text>();
@@ -163,25 +163,25 @@ private:
 
     std::string text_of(const SlotInfo& slot) {
         return slot.name + "= " +
-               (slot.script_index >= 0 ? speller_.spell_as_is(value_of(slot), owner_)
-                                       : speller_.spell(value_of(slot), owner_));
+               (slot.script_index >= 0 ? value_writer_.to_source_verbatim(value_of(slot), owner_)
+                                       : value_writer_.to_source(value_of(slot), owner_));
     }
 
     std::string text_of(const SentMessage& sent) {
         const std::string selector = sent.message.spelling(director_.symbols);
-        return takes_argument(sent.message.suffix) ? selector + " " + speller_.spell(sent.argument, owner_)
+        return takes_argument(sent.message.suffix) ? selector + " " + value_writer_.to_source(sent.argument, owner_)
                                                    : selector;
     }
 
     ObjectRecord::Setting setting(const std::function<std::string()>& spell) {
-        const auto first = std::ssize(speller_.mentioned);
+        const auto first = std::ssize(value_writer_.mentioned);
         std::string text = spell();
-        return {std::move(text), {speller_.mentioned.begin() + first, speller_.mentioned.end()}};
+        return {std::move(text), {value_writer_.mentioned.begin() + first, value_writer_.mentioned.end()}};
     }
 
     /// Skips rules with an owner and rules that no script wrote: whatever made them will make them again.
     void add_bindings(const SlotInfo& slot) {
-        const Watch* watch = slot.home(object_).watch();
+        const DependencyNode* watch = slot.storage(object_).dependency_node();
         if (watch == nullptr) return;
         const auto add = [&](const Rule& rule) {
             const auto* expression = rule.keep_alive.as<Block>();
@@ -189,10 +189,10 @@ private:
             const std::string component =
                 rule.component == whole_slot ? "" : std::string(".") + "xyzw"[std::min(rule.component, 3)];
             if (rule.component > 2)
-                return speller_.lose(
+                return value_writer_.note_unsaved(
                     owner_, fmt::format("the binding of item {} of its `{}`", rule.component, slot.name));
-            record_.bindings.push_back(speller_.spell_binding(
-                fmt::format("{} {}{}~ {}", speller_.name_of(object_),
+            record_.bindings.push_back(value_writer_.binding_to_source(
+                fmt::format("{} {}{}~ {}", value_writer_.name_of(object_),
                             rule.slot.empty() ? slot.name : std::string(rule.slot), component,
                             rule.is_split_off ? "(" : ""),
                 *expression, rule.is_split_off ? fmt::format(")[{}]", rule.component) : "", owner_));
@@ -202,13 +202,13 @@ private:
         for (const auto& binding : watch->bindings) add(binding->rule);
         // A value that was set holds until an input changes.
         if (record_.bindings.size() > before && cause_of(slot) > by_correction)
-            record_.last_words.insert(record_.last_words.begin(),
-                                      speller_.name_of(object_) + " " + text_of(slot) + ";");
+            record_.final_statements.insert(record_.final_statements.begin(),
+                                      value_writer_.name_of(object_) + " " + text_of(slot) + ";");
     }
 
     Object& object_;
     Director& director_;
-    Speller& speller_;
+    ValueWriter& value_writer_;
     const std::string& folder_;
     std::string owner_;
     ObjectRecord record_;
@@ -216,8 +216,8 @@ private:
 
 }  // namespace
 
-ObjectRecord record_of(Object& object, Speller& speller, const std::string& folder) {
-    return Recorder(object, speller, folder).record();
+ObjectRecord record_of(Object& object, ValueWriter& value_writer, const std::string& folder) {
+    return ObjectSerializer(object, value_writer, folder).record();
 }
 
 }  // namespace oscar

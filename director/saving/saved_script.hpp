@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-namespace oscar {
+namespace oscar::inline director {
 
 class Director;
 
@@ -15,7 +15,7 @@ inline constexpr std::string_view saved_script_heading_1 = "-- Objects saved by 
 
 struct SavedScript {
     std::string text;
-    std::vector<std::string> lost;  ///< In words: what it cannot hold.
+    std::vector<std::string> unsaved;  ///< In words: what it cannot hold.
 };
 
 /// File names in the script are relative to `folder`.

@@ -4,17 +4,17 @@
 #include <set>
 #include <utility>
 
-#include "base/temporarily.hpp"
+#include "base/scoped_value.hpp"
 
-namespace oscar {
+namespace oscar::inline director {
 
 namespace {
 
 // A binding that reads a stale one evaluates it recursively. From `eager_refresh_depth` on, all its previous
 // inputs are refreshed first, needed or not. At `max_refresh_depth`, it unwinds and is restarted.
-constexpr int depth_of_care = 16;
-constexpr int depth_of_giving_up = 48;
-constexpr int most_rounds_of_correction = 8;
+constexpr int eager_refresh_depth = 16;
+constexpr int max_refresh_depth = 48;
+constexpr int max_correction_rounds = 8;
 
 /// Unwinds to the outermost walk, which takes this binding first.
 struct Postponed {
@@ -25,8 +25,8 @@ bool is_older(const Binding* a, const Binding* b) {
     return a->serial < b->serial;
 }
 
-Binding* first_due(const Watch& watch) {
-    for (const auto& binding : watch.bindings) {
+Binding* first_due(const DependencyNode& node) {
+    for (const auto& binding : node.bindings) {
         if (binding->is_due()) return binding.get();
     }
     return nullptr;
@@ -34,7 +34,7 @@ Binding* first_due(const Watch& watch) {
 
 std::vector<Binding*> stale_inputs(const Binding& binding) {
     std::vector<Binding*> found;
-    for (const Watch* input : binding.inputs) {
+    for (const DependencyNode* input : binding.inputs) {
         for (const auto& other : input->bindings) {
             if (other->is_due()) found.push_back(other.get());
         }
@@ -55,11 +55,11 @@ std::vector<Binding*> close_group(std::vector<Binding*>& open, const Binding* fi
 }  // namespace
 
 void Binding::forget_inputs() {
-    for (Watch* input : inputs) input->dependants.erase(this);
+    for (DependencyNode* input : inputs) input->dependants.erase(this);
     inputs.clear();
 }
 
-Watch::~Watch() {
+DependencyNode::~DependencyNode() {
     bindings.clear();
     for (Binding* dependant : dependants) std::erase(dependant->inputs, this);
 }
@@ -95,11 +95,11 @@ public:
     void run() {
         int& depth = engine_.depth_;
         const bool is_outermost = depth == 0;
-        const bool is_careful = depth >= depth_of_care;
-        const Temporarily deeper(depth, depth + 1);
+        const bool refresh_all_inputs = depth >= eager_refresh_depth;
+        const ScopedValue deeper(depth, depth + 1);
         while (!path_.empty()) {
             try {
-                advance(is_careful);
+                advance(refresh_all_inputs);
             } catch (const Postponed& postponed) {
                 if (!is_outermost) throw;
                 enter(*postponed.binding);
@@ -119,16 +119,16 @@ private:
         path_.push_back({&binding, 0, binding.computed_at == 0});
     }
 
-    void advance(bool is_careful) {
+    void advance(bool refresh_all_inputs) {
         Step& step = path_.back();
         Binding& binding = *step.binding;
-        for (; step.next_input < binding.inputs.size() && (is_careful || !step.has_new_input);
+        for (; step.next_input < binding.inputs.size() && (refresh_all_inputs || !step.has_new_input);
              ++step.next_input) {
-            const Watch& input = *binding.inputs[step.next_input];
+            const DependencyNode& input = *binding.inputs[step.next_input];
             if (Binding* due = first_due(input)) return enter(*due);
             step.has_new_input = step.has_new_input || input.changed_at > binding.computed_at;
         }
-        if (step.has_new_input) engine_.work_out(binding);
+        if (step.has_new_input) engine_.recompute(binding);
         engine_.mark_fresh(binding);
         path_.pop_back();
     }
@@ -137,12 +137,12 @@ private:
     std::vector<Step> path_;
 };
 
-void BindingEngine::refresh(const Watch& watch) {
-    while (Binding* due = first_due(watch)) refresh(*due);
+void BindingEngine::refresh(const DependencyNode& node) {
+    while (Binding* due = first_due(node)) refresh(*due);
 }
 
 void BindingEngine::refresh(Binding& binding) {
-    if (depth_ >= depth_of_giving_up) throw Postponed{&binding};
+    if (depth_ >= max_refresh_depth) throw Postponed{&binding};
     const Busy busy(*this);
     Walk(*this, binding).run();
 }
@@ -158,7 +158,7 @@ void BindingEngine::end(Binding& binding) {
     all.erase(own);
 }
 
-void BindingEngine::propagate(Watch& origin, int component, bool with_corrections) {
+void BindingEngine::propagate(DependencyNode& origin, int component, bool with_corrections) {
     const Busy busy(*this);
     Marked marked = mark(origin, component);
     std::ranges::sort(marked.in_cycles, is_older);
@@ -176,43 +176,43 @@ void BindingEngine::propagate(Watch& origin, int component, bool with_correction
         for (Binding* binding : marked.eager) binding->failed = binding->stale;
         throw;
     }
-    if (!marked.came_back) return;
+    if (!marked.reached_origin) return;
     // By position, since a setter may bind.
     for (std::size_t i = 0; i < origin.bindings.size(); ++i) {  // NOLINT(modernize-loop-convert)
         Binding& held = *origin.bindings[i];
         if (!held.rule.covers(component) || held.stale) continue;
-        for (const Watch* input : std::vector(held.inputs)) refresh(*input);
+        for (const DependencyNode* input : std::vector(held.inputs)) refresh(*input);
         held.computed_at = next_stamp();
     }
 }
 
-BindingEngine::Marked BindingEngine::mark(Watch& origin, int component) {
+BindingEngine::Marked BindingEngine::mark(DependencyNode& origin, int component) {
     Marked marked;
-    std::vector<std::pair<Watch*, std::unordered_set<Binding*>::iterator>> path;
-    const auto enter = [&](Watch& watch) {
-        watch.on_path = true;
-        path.emplace_back(&watch, watch.dependants.begin());
+    std::vector<std::pair<DependencyNode*, std::unordered_set<Binding*>::iterator>> path;
+    const auto enter = [&](DependencyNode& node) {
+        node.on_path = true;
+        path.emplace_back(&node, node.dependants.begin());
     };
     enter(origin);
     while (!path.empty()) {
-        auto& [watch, next] = path.back();
-        if (next == watch->dependants.end()) {
-            watch->on_path = false;
+        auto& [node, next] = path.back();
+        if (next == node->dependants.end()) {
+            node->on_path = false;
             path.pop_back();
             continue;
         }
         Binding& binding = **next++;
         if (binding.running) continue;
         if (binding.target == &origin && binding.rule.covers(component)) {
-            marked.came_back = true;
+            marked.reached_origin = true;
             continue;
         }
-        const bool is_news = !binding.stale || binding.failed;
+        const bool is_newly_stale = !binding.stale || binding.failed;
         binding.stale = true;
         binding.failed = false;
         if (binding.target->on_path) {
             marked.in_cycles.push_back(&binding);
-        } else if (is_news) {
+        } else if (is_newly_stale) {
             if (binding.rule.eager || binding.rule.corrects) marked.eager.push_back(&binding);
             enter(*binding.target);
         }
@@ -227,7 +227,7 @@ std::vector<BindingEngine::Group> BindingEngine::stale_groups(Binding& root) {
     std::vector<std::pair<Binding*, Group>> path;  // each with the inputs still to visit
     int visits = 0;
     const auto enter = [&](Binding* binding) {
-        binding->visit = binding->lowest_reached = ++visits;
+        binding->visit = binding->low_link = ++visits;
         open.push_back(binding);
         path.emplace_back(binding, stale_inputs(*binding));
     };
@@ -235,13 +235,13 @@ std::vector<BindingEngine::Group> BindingEngine::stale_groups(Binding& root) {
     while (!path.empty()) {
         auto& [binding, inputs] = path.back();
         if (inputs.empty()) {
-            if (binding->lowest_reached == binding->visit) groups.push_back(close_group(open, binding));
+            if (binding->low_link == binding->visit) groups.push_back(close_group(open, binding));
             path.pop_back();
         } else if (Binding* input = inputs.back(); input->visit == 0) {
             enter(input);
         } else {
             if (input->visit > 0)
-                binding->lowest_reached = std::min(binding->lowest_reached, input->lowest_reached);
+                binding->low_link = std::min(binding->low_link, input->low_link);
             inputs.pop_back();
         }
     }
@@ -252,7 +252,7 @@ std::vector<BindingEngine::Group> BindingEngine::stale_groups(Binding& root) {
 }
 
 bool BindingEngine::has_new_input(const Binding& binding) {
-    return binding.computed_at == 0 || std::ranges::any_of(binding.inputs, [&](const Watch* input) {
+    return binding.computed_at == 0 || std::ranges::any_of(binding.inputs, [&](const DependencyNode* input) {
                refresh(*input);
                return input->changed_at > binding.computed_at;
            });
@@ -278,7 +278,7 @@ void BindingEngine::settle(Group& group) {
         for (Binding* binding : group) try_to_reach(binding);
         while (!reached.empty()) {
             Binding& next = *reached.extract(reached.begin()).value();
-            work_out(next);
+            recompute(next);
             for (Binding* dependant : Group(next.target->dependants.begin(), next.target->dependants.end()))
                 try_to_reach(dependant);
         }
@@ -292,55 +292,55 @@ void BindingEngine::settle(Group& group) {
     for (Binding* binding : group) mark_fresh(*binding);
 }
 
-void BindingEngine::work_out(Binding& binding) {
+void BindingEngine::recompute(Binding& binding) {
     if (!binding.rule.corrects) evaluate(binding);
     correct(*binding.target);
 }
 
-void BindingEngine::correct(Watch& watch) {
+void BindingEngine::correct(DependencyNode& node) {
     Group corrections;
-    for (const auto& binding : watch.bindings) {
+    for (const auto& binding : node.bindings) {
         if (binding->rule.corrects) corrections.push_back(binding.get());
     }
-    if (corrections.empty() || watch.is_being_corrected) return;
-    const Temporarily correcting(watch.is_being_corrected, true);
+    if (corrections.empty() || node.is_being_corrected) return;
+    const ScopedValue correcting(node.is_being_corrected, true);
     // One may undo what another asked for, so several go round until they agree.
-    for (int round = 0; round < (corrections.size() > 1 ? most_rounds_of_correction : 1); ++round) {
-        const std::uint64_t at_start = watch.changed_at;
+    for (int round = 0; round < (corrections.size() > 1 ? max_correction_rounds : 1); ++round) {
+        const std::uint64_t at_start = node.changed_at;
         for (Binding* correction : corrections) {
-            const std::uint64_t before = watch.changed_at;
+            const std::uint64_t before = node.changed_at;
             {
-                const Temporarily running(correction->running, true);
+                const ScopedValue running(correction->running, true);
                 evaluate(*correction);
                 correction->stale = correction->failed = false;
                 correction->computed_at = next_stamp();
             }
-            if (watch.changed_at != before) propagate(watch, whole_slot, false);
+            if (node.changed_at != before) propagate(node, whole_slot, false);
         }
-        if (watch.changed_at == at_start) break;
+        if (node.changed_at == at_start) break;
     }
 }
 
 void BindingEngine::evaluate(Binding& binding) {
     if (binding.ended) return;
-    std::vector<Watch*> reads;
+    std::vector<DependencyNode*> reads;
     {
-        const Temporarily reading(execution_.binding_reads, &reads);
-        const Temporarily<Binding*> computing(storing_, nullptr);
+        const ScopedValue reading(execution_.binding_reads, &reads);
+        const ScopedValue<Binding*> computing(storing_, nullptr);
         const Value value = binding.rule.compute();
         storing_ = &binding;
         // A setter cannot be begun twice, so nothing may be postponed past it.
-        const Temporarily at_the_surface(depth_, 0);
-        const Temporarily cause(execution_.cause, binding.rule.corrects ? by_correction : by_binding);
+        const ScopedValue depth_reset(depth_, 0);
+        const ScopedValue cause(execution_.cause, binding.rule.corrects ? by_correction : by_binding);
         binding.rule.store(value);
     }
     const std::uint64_t stamp = next_stamp();
     if (binding.rule.corrects) binding.target->read_at = stamp;  // it runs after every write anyway
-    std::erase_if(reads, [&](Watch* read) { return std::exchange(read->read_at, stamp) == stamp; });
+    std::erase_if(reads, [&](DependencyNode* read) { return std::exchange(read->read_at, stamp) == stamp; });
     if (reads == binding.inputs || binding.ended) return;
     binding.forget_inputs();
     binding.inputs = std::move(reads);
-    for (Watch* input : binding.inputs) input->dependants.insert(&binding);
+    for (DependencyNode* input : binding.inputs) input->dependants.insert(&binding);
 }
 
 }  // namespace oscar

@@ -7,21 +7,21 @@
 
 #include "director/slots/slot.hpp"
 
-namespace oscar {
+namespace oscar::inline director {
 
 /// A rule that is installed on a slot.
 struct Binding {
     Rule rule;
-    Watch* target = nullptr;
+    DependencyNode* target = nullptr;
     std::uint64_t serial = 0;
-    std::vector<Watch*> inputs;     ///< In the order in which they were first read.
+    std::vector<DependencyNode*> inputs;     ///< In the order in which they were first read.
     std::uint64_t computed_at = 0;  ///< 0 until it has been evaluated.
     bool stale = true;
     bool running = false;
     bool failed = false;  ///< An error left it stale, so what depends on it must be marked again.
     bool ended = false;
     int visit = 0;  ///< Scratch for the search for cycles: 0 unseen, -1 done.
-    int lowest_reached = 0;
+    int low_link = 0;
 
     ~Binding() { forget_inputs(); }
     void forget_inputs();
@@ -29,8 +29,8 @@ struct Binding {
 };
 
 /// A slot's node in the dependency graph of bindings.
-struct Watch {
-    explicit Watch(BindingEngine& owner) : engine(owner) {}
+struct DependencyNode {
+    explicit DependencyNode(BindingEngine& owner) : engine(owner) {}
 
     BindingEngine& engine;
     std::vector<std::unique_ptr<Binding>> bindings;  ///< Includes the corrections.
@@ -41,7 +41,7 @@ struct Watch {
     bool on_path = false;
     bool is_being_corrected = false;
 
-    ~Watch();
+    ~DependencyNode();
 };
 
 /// A write marks the bindings that depend on it as stale, and a read evaluates the stale ones that it needs.
@@ -56,39 +56,39 @@ public:
     std::uint64_t next_stamp() { return ++clock_; }
     /// Whether the running binding has its value, and is writing that to its slot.
     bool is_storing() const { return storing_ != nullptr; }
-    bool is_storing_into(const Watch& watch) const { return is_storing() && storing_->target == &watch; }
+    bool is_storing_into(const DependencyNode& node) const { return is_storing() && storing_->target == &node; }
     bool is_busy() const { return busy_scopes_ > 0; }
 
-    void refresh(const Watch& watch);
+    void refresh(const DependencyNode& node);
     void refresh(Binding& binding);
     /// Marks the dependants of `origin` as stale, and evaluates those that cannot wait for a read. The
     /// bindings of `origin` itself for `component` are left alone.
-    void propagate(Watch& origin, int component, bool with_corrections);
+    void propagate(DependencyNode& origin, int component, bool with_corrections);
     /// Like `propagate`, but evaluates nothing.
-    static void mark_dependants(Watch& origin, int component) { mark(origin, component); }
+    static void mark_dependants(DependencyNode& origin, int component) { mark(origin, component); }
     /// Removes the binding from its slot. It may be running, so it is freed later.
     void end(Binding& binding);
 
     /// The slot and the component of the current `SlotBase::ComponentWrite`.
-    std::pair<const Tracked*, int> component_write;
+    std::pair<const SlotBase*, int> component_write;
 
 private:
     using Group = std::vector<Binding*>;
     struct Marked {
         Group in_cycles;
         Group eager;
-        bool came_back = false;
+        bool reached_origin = false;
     };
     class Busy;
     class Walk;
 
-    static Marked mark(Watch& origin, int component);
+    static Marked mark(DependencyNode& origin, int component);
     static std::vector<Group> stale_groups(Binding& root);
     bool has_new_input(const Binding& binding);
     void mark_fresh(Binding& binding);
     void settle(Group& group);
-    void work_out(Binding& binding);
-    void correct(Watch& watch);
+    void recompute(Binding& binding);
+    void correct(DependencyNode& node);
     void evaluate(Binding& binding);
 
     ExecutionState& execution_;

@@ -6,105 +6,105 @@
 #include "base/error.hpp"
 #include "director/slots/binding_engine.hpp"
 
-namespace oscar {
+namespace oscar::inline director {
 
 namespace {
 
 /// Ends the bindings that match, and gives their rules.
-std::vector<Rule> end_bindings(Watch& watch, const std::function<bool(const Rule&)>& matches) {
+std::vector<Rule> end_bindings(DependencyNode& node, const std::function<bool(const Rule&)>& matches) {
     std::vector<Rule> rules;
-    for (std::size_t i = watch.bindings.size(); i-- > 0;) {
-        Binding& binding = *watch.bindings[i];
+    for (std::size_t i = node.bindings.size(); i-- > 0;) {
+        Binding& binding = *node.bindings[i];
         if (!matches(binding.rule)) continue;
         rules.insert(rules.begin(), binding.rule);
-        watch.engine.end(binding);
+        node.engine.end(binding);
     }
     return rules;
 }
 
 }  // namespace
 
-Tracked::Tracked() = default;
-Tracked::~Tracked() = default;
+SlotBase::SlotBase() = default;
+SlotBase::~SlotBase() = default;
 
-Tracked::Tracked(const Tracked& original) {
+SlotBase::SlotBase(const SlotBase& original) {
     original.observe();
     cause_ = original.cause_;
     is_set_ = original.is_set_;
 }
 
-BindingEngine& Tracked::engine() const {
+BindingEngine& SlotBase::engine() const {
     BindingEngine* const active = active_execution->bindings;
-    OSCAR_ASSERT(active != nullptr && (!watch_ || &watch_->engine == active),
+    OSCAR_ASSERT(active != nullptr && (!node_ || &node_->engine == active),
                  "a slot is used only while its own director is active");
-    if (!watch_) watch_ = std::make_unique<Watch>(*active);
-    return watch_->engine;
+    if (!node_) node_ = std::make_unique<DependencyNode>(*active);
+    return node_->engine;
 }
 
-void Tracked::observe_slowly() const {
+void SlotBase::observe_slow_path() const {
     BindingEngine& bindings = engine();
-    if (bindings.is_storing_into(*watch_)) return;
-    bindings.refresh(*watch_);
-    std::vector<Watch*>* const reads = active_execution->binding_reads;
-    if (reads != nullptr && (reads->empty() || reads->back() != watch_.get())) reads->push_back(watch_.get());
+    if (bindings.is_storing_into(*node_)) return;
+    bindings.refresh(*node_);
+    std::vector<DependencyNode*>* const reads = active_execution->binding_reads;
+    if (reads != nullptr && (reads->empty() || reads->back() != node_.get())) reads->push_back(node_.get());
 }
 
-void Tracked::forbid_in_binding(const char* action) {
+void SlotBase::forbid_in_binding(const char* action) {
     if (!binding_is_running() || active_execution->bindings->is_storing()) return;
     throw Error(std::string("a binding may not ") + action)
         .hint("the expression after `~` is worked out whenever the slot is read; use an action for effects");
 }
 
-void Tracked::before_write() const {
+void SlotBase::before_write() const {
     forbid_in_binding("set a slot");
     // Older changes land first, so that they do not overwrite this one later.
-    if (watch_ && !engine().is_storing_into(*watch_)) watch_->engine.refresh(*watch_);
+    if (node_ && !engine().is_storing_into(*node_)) node_->engine.refresh(*node_);
     note_change();
 }
 
-void Tracked::after_change() const {
-    BindingEngine& bindings = watch_->engine;
-    watch_->changed_at = bindings.next_stamp();
-    if (bindings.is_storing_into(*watch_) || (watch_->dependants.empty() && watch_->bindings.empty())) return;
+void SlotBase::after_change() const {
+    BindingEngine& bindings = node_->engine;
+    node_->changed_at = bindings.next_stamp();
+    if (bindings.is_storing_into(*node_) || (node_->dependants.empty() && node_->bindings.empty())) return;
     const auto [slot, component] = bindings.component_write;
-    bindings.propagate(*watch_, slot == this ? component : whole_slot, true);
+    bindings.propagate(*node_, slot == this ? component : whole_slot, true);
 }
 
-void Tracked::bind(Rule rule) {
+void SlotBase::bind(Rule rule) {
     forbid_in_binding("bind a slot");
     note_change();
-    if (watch_ && !rule.corrects) make_room(rule.component, rule.owner);
+    if (node_ && !rule.corrects) displace_rules(rule.component, rule.owner);
     add_binding(std::move(rule));
 }
 
-void Tracked::add_binding(Rule rule) {
+void SlotBase::add_binding(Rule rule) {
     BindingEngine& bindings = engine();
     const int component = rule.component;
-    Binding& binding = *watch_->bindings.emplace_back(std::make_unique<Binding>());
+    Binding& binding = *node_->bindings.emplace_back(std::make_unique<Binding>());
     const std::uint64_t serial = bindings.next_stamp();
     binding.rule = std::move(rule);
-    binding.target = watch_.get();
+    binding.target = node_.get();
     binding.serial = serial;
     try {
         bindings.refresh(binding);
     } catch (const Error& error) {
         if (error.kind != Error::Kind::unknown_name) {
             const auto own =
-                std::ranges::find(watch_->bindings, serial, [](const auto& one) { return one->serial; });
-            if (own != watch_->bindings.end()) bindings.end(**own);
+                std::ranges::find(node_->bindings, serial, [](const auto& one) { return one->serial; });
+            if (own != node_->bindings.end()) bindings.end(**own);
             throw;
         }
-        BindingEngine::mark_dependants(*watch_, component);
+        BindingEngine::mark_dependants(*node_, component);
         is_set_ = true;
         return;
     }
-    bindings.propagate(*watch_, component, false);
+    bindings.propagate(*node_, component, false);
 }
 
-void Tracked::make_room(int component, const Value& owner) {
+void SlotBase::displace_rules(int component, const Value& owner) {
     const auto is_in_the_way = [&](const Rule& rule) { return !rule.corrects && rule.covers(component); };
     std::vector<Rule> rules;
-    for (Rule& rule : end_bindings(*watch_, is_in_the_way)) {
+    for (Rule& rule : end_bindings(*node_, is_in_the_way)) {
         if (component == whole_slot || !rule.split) {
             rules.push_back(std::move(rule));
             continue;
@@ -114,38 +114,38 @@ void Tracked::make_room(int component, const Value& owner) {
             rules.push_back(std::move(part));
         }
     }
-    if (owner.is_nil()) std::erase_if(watch_->displaced, is_in_the_way);
+    if (owner.is_nil()) std::erase_if(node_->displaced, is_in_the_way);
     for (Rule& rule : rules) {
         if (!is_in_the_way(rule)) {
             add_binding(std::move(rule));
         } else if (!owner.is_nil() && rule.owner != owner) {
-            watch_->displaced.push_back(std::move(rule));
+            node_->displaced.push_back(std::move(rule));
         }
     }
 }
 
-void Tracked::unbind(int component) {
+void SlotBase::unbind(int component) {
     forbid_in_binding("unbind a slot");
-    if (!watch_) return;
-    engine().refresh(*watch_);
-    end_bindings(*watch_, [&](const Rule& rule) { return rule.corrects && rule.covers(component); });
-    make_room(component, {});
+    if (!node_) return;
+    engine().refresh(*node_);
+    end_bindings(*node_, [&](const Rule& rule) { return rule.corrects && rule.covers(component); });
+    displace_rules(component, {});
 }
 
-void Tracked::release(const Value& owner) {
+void SlotBase::release(const Value& owner) {
     forbid_in_binding("unbind a slot");
-    if (!watch_) return;
+    if (!node_) return;
     note_change();
     try {
-        engine().refresh(*watch_);
+        engine().refresh(*node_);
     } catch (const Error& error) {
         // A rule that no longer works is one good reason to end it.
         if (error.kind >= Error::Kind::interrupted) throw;
     }
-    const auto is_its = [&](const Rule& rule) { return rule.owner == owner; };
-    std::erase_if(watch_->displaced, is_its);
-    end_bindings(*watch_, is_its);
-    std::vector<Rule>& waiting = watch_->displaced;
+    const auto is_owned = [&](const Rule& rule) { return rule.owner == owner; };
+    std::erase_if(node_->displaced, is_owned);
+    end_bindings(*node_, is_owned);
+    std::vector<Rule>& waiting = node_->displaced;
     for (std::size_t i = waiting.size(); i-- > 0;) {
         if (i >= waiting.size() || is_bound(waiting[i].component)) continue;
         Rule rule = std::move(waiting[i]);
@@ -154,33 +154,33 @@ void Tracked::release(const Value& owner) {
     }
 }
 
-void Tracked::drop_rules() {
-    if (!watch_) return;
-    watch_->displaced.clear();
-    end_bindings(*watch_, [](const Rule&) { return true; });
+void SlotBase::drop_rules() {
+    if (!node_) return;
+    node_->displaced.clear();
+    end_bindings(*node_, [](const Rule&) { return true; });
 }
 
-bool Tracked::is_bound(int component) const {
-    return watch_ && std::ranges::any_of(watch_->bindings, [&](const auto& binding) {
+bool SlotBase::is_bound(int component) const {
+    return node_ && std::ranges::any_of(node_->bindings, [&](const auto& binding) {
                return !binding->rule.corrects && binding->rule.covers(component);
            });
 }
 
-void Tracked::trace(Tracer& tracer) const {
-    if (!watch_) return;
+void SlotBase::trace(Tracer& tracer) const {
+    if (!node_) return;
     const auto keep = [&](const Rule& rule) {
         tracer.mark(rule.keep_alive);
         tracer.mark(rule.owner);
     };
-    for (const auto& binding : watch_->bindings) keep(binding->rule);
-    for (const Rule& rule : watch_->displaced) keep(rule);
+    for (const auto& binding : node_->bindings) keep(binding->rule);
+    for (const Rule& rule : node_->displaced) keep(rule);
 }
 
-Tracked::ComponentWrite::ComponentWrite(const Tracked* slot, int component) {
+SlotBase::ComponentWrite::ComponentWrite(const SlotBase* slot, int component) {
     active_execution->bindings->component_write = {slot, component};
 }
 
-Tracked::ComponentWrite::~ComponentWrite() {
+SlotBase::ComponentWrite::~ComponentWrite() {
     active_execution->bindings->component_write = {};
 }
 

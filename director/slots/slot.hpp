@@ -11,9 +11,9 @@
 #include "director/values/execution_state.hpp"
 #include "director/values/value.hpp"
 
-namespace oscar {
+namespace oscar::inline director {
 
-struct Watch;
+struct DependencyNode;
 
 /// Stands for the whole of a slot, where a number would pick one component of a vector.
 inline constexpr int whole_slot = -1;
@@ -43,17 +43,17 @@ struct Rule {
 /// The one place that every read and write of a slot passes, whether a script or C++ makes it. That is how
 /// a binding learns its inputs, even those behind a query such as `world_position?`. A slot that no binding
 /// has touched costs one null pointer.
-class Tracked {
+class SlotBase {
 public:
-    Tracked();
+    SlotBase();
     /// A copy is not bound.
-    Tracked(const Tracked& original);
-    Tracked& operator=(const Tracked&) = delete;
-    ~Tracked();
+    SlotBase(const SlotBase& original);
+    SlotBase& operator=(const SlotBase&) = delete;
+    ~SlotBase();
 
     /// Brings the slot up to date, and makes it an input of the binding that is being worked out.
     void observe() const {
-        if (watch_ || binding_is_running()) observe_slowly();
+        if (node_ || binding_is_running()) observe_slow_path();
     }
     /// Replaces the rules for the same components. A rule that meets an unknown name is retried when read.
     void bind(Rule rule);
@@ -68,8 +68,8 @@ public:
     void trace(Tracer& tracer) const;
 
     /// Whether the slot has a node in the dependency graph.
-    bool is_watched() const { return watch_ != nullptr; }
-    const Watch* watch() const { return watch_.get(); }
+    bool is_watched() const { return node_ != nullptr; }
+    const DependencyNode* dependency_node() const { return node_.get(); }
 
     Cause cause() const { return cause_; }
 
@@ -83,7 +83,7 @@ public:
     /// For this guard's lifetime, a write to `slot` changes only `component`, so other components' rules act.
     class ComponentWrite {
     public:
-        ComponentWrite(const Tracked* slot, int component);
+        ComponentWrite(const SlotBase* slot, int component);
         ComponentWrite(const ComponentWrite&) = delete;
         ComponentWrite& operator=(const ComponentWrite&) = delete;
         ~ComponentWrite();
@@ -94,37 +94,37 @@ protected:
     void write(const auto& assign) {
         ExecutionState& execution = *active_execution;
         OSCAR_ASSERT(execution.director != nullptr, "a slot is written only while its director is active");
-        if (watch_ || execution.binding_reads != nullptr) {
+        if (node_ || execution.binding_reads != nullptr) {
             before_write();
         } else {
             ++execution.changes;
         }
         is_set_ = true;
         cause_ = execution.cause;
-        if (assign() && watch_) after_change();
+        if (assign() && node_) after_change();
     }
 
 private:
     /// Also creates the slot's dependency node, if it has none.
     BindingEngine& engine() const;
     void add_binding(Rule rule);
-    void make_room(int component, const Value& owner);
-    void observe_slowly() const;
+    void displace_rules(int component, const Value& owner);
+    void observe_slow_path() const;
     void before_write() const;
     void after_change() const;
 
-    mutable std::unique_ptr<Watch> watch_;
+    mutable std::unique_ptr<DependencyNode> node_;
     Cause cause_ = unknown_cause;
     bool is_set_ = false;
 };
 
 /// A value of an object that scripts can see. Read it with `slot()`.
 template <class T>
-class Slot : public Tracked {
+class Slot : public SlotBase {
 public:
     Slot() = default;
     Slot(T initial) : value_(std::move(initial)) {}
-    Slot(const Slot& original) : Tracked(original), value_(original.value_) {}
+    Slot(const Slot& original) : SlotBase(original), value_(original.value_) {}
 
     const T& operator()() const {
         observe();
@@ -149,7 +149,7 @@ public:
     }
 
     void trace(Tracer& tracer) const {
-        Tracked::trace(tracer);
+        SlotBase::trace(tracer);
         if constexpr (requires { value_.trace(tracer); }) {
             value_.trace(tracer);
         } else if constexpr (std::same_as<T, Value> || std::same_as<T, std::vector<Value>>) {

@@ -7,7 +7,7 @@
 
 #include "director/values/execution_state.hpp"
 
-namespace oscar {
+namespace oscar::inline director {
 
 inline void spend_steps(std::int64_t steps = 1) {
     active_execution->steps.spend(steps);

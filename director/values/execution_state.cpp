@@ -4,7 +4,7 @@
 
 #include "base/error.hpp"
 
-namespace oscar {
+namespace oscar::inline director {
 
 ExecutionState no_execution;
 

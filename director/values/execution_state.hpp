@@ -9,11 +9,11 @@
 #include <limits>
 #include <vector>
 
-namespace oscar {
+namespace oscar::inline director {
 
 class BindingEngine;
 class Director;
-struct Watch;
+struct DependencyNode;
 
 /// What last wrote a slot: one of these, or a record in Causes.
 using Cause = std::uint32_t;
@@ -58,7 +58,7 @@ struct ExecutionState {
     Director* director = nullptr;
     BindingEngine* bindings = nullptr;
     /// Gathers what the running binding reads. Null while none runs.
-    std::vector<Watch*>* binding_reads = nullptr;
+    std::vector<DependencyNode*>* binding_reads = nullptr;
     /// Goes up whenever a script may have changed something, so the prompt can tell a look from a change.
     std::uint64_t changes = 0;
     /// The cause to record for a write made now.

@@ -6,16 +6,16 @@
 
 #include "base/assert.hpp"
 #include "base/prefetch.hpp"
-#include "base/temporarily.hpp"
+#include "base/scoped_value.hpp"
 #include "director/values/budget.hpp"
 
-namespace oscar {
+namespace oscar::inline director {
 namespace {
 
-constexpr std::size_t typical_cell = 96;
+constexpr std::size_t typical_cell_bytes = 96;
 
 std::size_t rough_size(const Cell& cell) {
-    return typical_cell + cell.extra_bytes();
+    return typical_cell_bytes + cell.extra_bytes();
 }
 
 }  // namespace
@@ -45,9 +45,9 @@ Value Heap::triple(double x, double y, double z) {
     if (const std::size_t left = spare_triples_.size(); left > 64) {
         __builtin_prefetch(spare_triples_[left - 64], 1);
         __builtin_prefetch(&spare_triples_[left - 64]->traits, 1);
-        const Value* coming = spare_triples_[left - 32]->items.data();
-        __builtin_prefetch(coming, 1);
-        __builtin_prefetch(coming + 2, 1);
+        const Value* upcoming = spare_triples_[left - 32]->items.data();
+        __builtin_prefetch(upcoming, 1);
+        __builtin_prefetch(upcoming + 2, 1);
     }
     auto* items = const_cast<Value*>(spare->items.data());
     items[0] = x;
@@ -55,7 +55,7 @@ Value Heap::triple(double x, double y, double z) {
     items[2] = z;
     spare->traits.is_finite = std::isfinite(x) && std::isfinite(y) && std::isfinite(z);
     cells_.push_back(spare);
-    allocated_ += typical_cell + 3 * sizeof(Value);
+    allocated_ += typical_cell_bytes + 3 * sizeof(Value);
     return spare;
 }
 
@@ -66,7 +66,7 @@ void Heap::for_each_cell(const std::function<void(Cell&)>& visit) const {
 void Heap::collect(const std::function<void(Tracer&)>& trace_roots) {
     OSCAR_ASSERT(pauses_ == 0 && !is_collecting_,
                  "nothing is collected during a pause, or another collection");
-    const Temporarily collecting(is_collecting_, true);
+    const ScopedValue collecting(is_collecting_, true);
     Tracer tracer;
     tracer.mark(roots_);
     trace_roots(tracer);
@@ -99,7 +99,7 @@ void Heap::collect(const std::function<void(Tracer&)>& trace_roots) {
     cells_.resize(kept);
     for (const Cell* cell : std::views::reverse(dead)) delete cell;
     allocated_ = 0;
-    allowance_ = stressed_ ? 0 : std::max(live_bytes, least_allowance);
+    allowance_ = stressed_ ? 0 : std::max(live_bytes, min_allowance);
 }
 
 }  // namespace oscar

@@ -7,7 +7,7 @@
 
 #include "director/values/value.hpp"
 
-namespace oscar {
+namespace oscar::inline director {
 
 /// Allocating never collects: that is done between instructions and ticks, when every live value is in a
 /// register. So native code needs a Root only for a cell that it holds while script code runs.
@@ -66,14 +66,14 @@ public:
     };
 
 private:
-    static constexpr std::size_t least_allowance = 4 << 20;
+    static constexpr std::size_t min_allowance = 4 << 20;
 
     void adopt(Cell* cell);
 
     std::vector<Cell*> cells_;  ///< Oldest first.
     std::vector<List*> spare_triples_;
     std::size_t allocated_ = 0;  ///< Since the last collection.
-    std::size_t allowance_ = least_allowance;
+    std::size_t allowance_ = min_allowance;
     bool stressed_ = false;
     bool is_collecting_ = false;
     int pauses_ = 0;

@@ -5,7 +5,7 @@
 #include "base/text.hpp"
 #include "director/values/budget.hpp"
 
-namespace oscar {
+namespace oscar::inline director {
 namespace {
 
 /// Each margin of a buffer is its initial size divided by this, which also limits what is added in place.
@@ -13,8 +13,8 @@ constexpr std::size_t margin_divisor = 4;
 
 template <class T>
 bool is_worth_sharing(std::size_t shared, std::size_t changed) {
-    constexpr std::size_t fewest_bytes = 1024;
-    return shared * sizeof(T) >= fewest_bytes && changed <= shared / margin_divisor;
+    constexpr std::size_t min_bytes = 1024;
+    return shared * sizeof(T) >= min_bytes && changed <= shared / margin_divisor;
 }
 
 template <class T>
@@ -38,12 +38,12 @@ BufferView<T> in_new_buffer(Heap& heap, std::span<const T> items) {
 template <class T>
 bool has_room(const BufferView<T>& view, std::ptrdiff_t before, std::ptrdiff_t after) {
     if (view.buffer == nullptr) return false;
-    const std::vector<T>& room = view.buffer->room;
+    const std::vector<T>& storage = view.buffer->storage;
     const T* first = view.buffer->filled.data();
     const T* last = first + view.buffer->filled.size();
-    return (before == 0 || (view.items.data() == first && first - room.data() >= before)) &&
+    return (before == 0 || (view.items.data() == first && first - storage.data() >= before)) &&
            (after == 0 ||
-            (view.items.data() + view.items.size() == last && room.data() + room.size() - last >= after));
+            (view.items.data() + view.items.size() == last && storage.data() + storage.size() - last >= after));
 }
 
 template <class T>
@@ -61,7 +61,7 @@ BufferView<T> extended(Heap& heap, std::span<const T> before, BufferView<T> view
 /// A view moves out of a buffer that is much larger, so as not to keep that alive.
 template <class T>
 BufferView<T> shared_view(Heap& heap, const BufferView<T>& view) {
-    const bool may_stay = view.buffer != nullptr && view.buffer->room.size() <= 4 * view.items.size();
+    const bool may_stay = view.buffer != nullptr && view.buffer->storage.size() <= 4 * view.items.size();
     return may_stay ? view : in_new_buffer(heap, view.items);
 }
 
@@ -76,11 +76,11 @@ std::span<const char> bytes_in_part(const Value& part) {
 
 /// The parts of a concatenation, split around the longest.
 template <class T>
-class Junction {
+class Concatenation {
 public:
     using Contents = std::span<const T> (*)(const Value&);
 
-    Junction(std::span<const Value> parts, Contents contents) : parts_(parts), contents_(contents) {
+    Concatenation(std::span<const Value> parts, Contents contents) : parts_(parts), contents_(contents) {
         for (std::size_t i = 0; i < parts.size(); ++i) {
             size += contents(parts[i]).size();
             if (contents(parts[i]).size() > contents(parts[longest_]).size()) longest_ = i;
@@ -89,8 +89,8 @@ public:
 
     /// Whether the others add little to the longest.
     bool is_extension() const {
-        const std::size_t most = parts_.empty() ? 0 : contents_(longest()).size();
-        return is_worth_sharing<T>(most, size - most);
+        const std::size_t longest_size = parts_.empty() ? 0 : contents_(longest()).size();
+        return is_worth_sharing<T>(longest_size, size - longest_size);
     }
     const Value& longest() const { return parts_[longest_]; }
     std::vector<T> before() const { return copy_of(parts_.first(longest_)); }
@@ -121,12 +121,12 @@ Value text_in_buffer(Heap& heap, const BufferView<char>& view, int characters) {
 }  // namespace
 
 Value joined_lists(Heap& heap, std::span<const Value> parts) {
-    const Junction<Value> junction(parts, values_in_part);
-    check_list_length(static_cast<double>(junction.size));
-    if (!junction.is_extension()) return heap.list(junction.all());
-    const List& middle = *junction.longest().as<List>();
-    const std::vector<Value> before = junction.before();
-    const std::vector<Value> after = junction.after();
+    const Concatenation<Value> concatenation(parts, values_in_part);
+    check_list_length(static_cast<double>(concatenation.size));
+    if (!concatenation.is_extension()) return heap.list(concatenation.all());
+    const List& middle = *concatenation.longest().as<List>();
+    const std::vector<Value> before = concatenation.before();
+    const std::vector<Value> after = concatenation.after();
     ListTraits traits = middle.traits;
     traits.add(before);
     traits.add(after);
@@ -135,22 +135,22 @@ Value joined_lists(Heap& heap, std::span<const Value> parts) {
 }
 
 Value joined_texts(Heap& heap, std::span<const Value> parts) {
-    const Junction<char> junction(parts, bytes_in_part);
-    check_text_length(static_cast<double>(junction.size));
-    if (!junction.is_extension()) {
+    const Concatenation<char> concatenation(parts, bytes_in_part);
+    check_text_length(static_cast<double>(concatenation.size));
+    if (!concatenation.is_extension()) {
         std::string text;
         for (const Value& part : parts) text += part.as<Text>()->text;
         return heap.text(std::move(text));
     }
     int characters = 0;
     for (const Value& part : parts) characters += part.as<Text>()->characters();
-    const Text& middle = *junction.longest().as<Text>();
+    const Text& middle = *concatenation.longest().as<Text>();
     return text_in_buffer(
-        heap, extended<char>(heap, junction.before(), {middle.buffer, middle.text}, junction.after()),
+        heap, extended<char>(heap, concatenation.before(), {middle.buffer, middle.text}, concatenation.after()),
         characters);
 }
 
-Value part_of(Heap& heap, const List& list, std::size_t from, std::size_t to) {
+Value slice_of(Heap& heap, const List& list, std::size_t from, std::size_t to) {
     const std::span<const Value> part = list.items.subspan(from, to - from);
     const auto copy = [&] { return heap.list({part.begin(), part.end()}); };
     if (!is_worth_sharing<Value>(part.size(), list.items.size() - part.size())) return copy();
@@ -165,7 +165,7 @@ Value part_of(Heap& heap, const List& list, std::size_t from, std::size_t to) {
     return heap.make<List>(*view.buffer, view.items, traits);
 }
 
-Value part_of(Heap& heap, const Text& text, int from, int to) {
+Value slice_of(Heap& heap, const Text& text, int from, int to) {
     // Characters are counted off from the nearer end, unless each is a byte.
     const auto byte_of = [&](int character) -> std::size_t {
         if (text.characters() == std::ssize(text.text)) return character;

@@ -10,12 +10,12 @@
 
 #include "director/values/heap.hpp"
 
-namespace oscar {
+namespace oscar::inline director {
 
 template <class T>
 struct SharedBuffer final : Cell {
     SharedBuffer(std::span<const T> items, std::size_t margin)
-        : room(items.size() + 2 * margin), filled(room.data() + margin, items.size()) {
+        : storage(items.size() + 2 * margin), filled(storage.data() + margin, items.size()) {
         std::copy(items.begin(), items.end(), filled.begin());
     }
     void trace([[maybe_unused]] Tracer& tracer) const override {
@@ -23,9 +23,9 @@ struct SharedBuffer final : Cell {
             for (const Value& item : filled) tracer.mark(item);
         }
     }
-    std::size_t extra_bytes() const override { return room.size() * sizeof(T); }
+    std::size_t extra_bytes() const override { return storage.size() * sizeof(T); }
 
-    std::vector<T> room;
+    std::vector<T> storage;
     std::span<T> filled;
 };
 
@@ -35,7 +35,7 @@ Value joined_lists(Heap& heap, std::span<const Value> parts);
 Value joined_texts(Heap& heap, std::span<const Value> parts);
 
 /// The slice [from, to), where from <= to <= the length. A text is counted in characters.
-Value part_of(Heap& heap, const List& list, std::size_t from, std::size_t to);
-Value part_of(Heap& heap, const Text& text, int from, int to);
+Value slice_of(Heap& heap, const List& list, std::size_t from, std::size_t to);
+Value slice_of(Heap& heap, const Text& text, int from, int to);
 
 }  // namespace oscar

@@ -10,9 +10,9 @@
 #include "director/values/sequences.hpp"
 #include "parser/parser.hpp"
 
-namespace oscar {
+namespace oscar::inline director {
 
-Text::Text(std::string value, Place place) : own_(std::move(value)), text(own_), literal(std::move(place)) {
+Text::Text(std::string value, SourceSpan span) : own_(std::move(value)), text(own_), literal(std::move(span)) {
     check_text_length(static_cast<double>(text.size()));
     spend_steps(std::ssize(text) / std::int64_t{sizeof(Value)});
 }
@@ -43,8 +43,8 @@ void ListTraits::add(std::span<const Value> values) {
             is_finite = is_finite && (!item.is_number() || std::isfinite(item.number()));
         }
     }
-    if (depth > deepest_nesting)
-        throw Error(fmt::format("lists may be nested {} deep at most", deepest_nesting));
+    if (depth > parser::max_script_nesting)
+        throw Error(fmt::format("lists may be nested {} deep at most", parser::max_script_nesting));
     check_list_length(static_cast<double>(total));
 }
 

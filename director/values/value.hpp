@@ -11,7 +11,7 @@
 
 #include "base/source.hpp"
 
-namespace oscar {
+namespace oscar::inline director {
 
 class Tracer;
 
@@ -123,7 +123,7 @@ struct SharedBuffer;
 
 struct Text final : Cell {
     static constexpr Type value_type = Type::text;
-    explicit Text(std::string value, Place place = {});
+    explicit Text(std::string value, SourceSpan span = {});
     Text(SharedBuffer<char>& shared, std::string_view part, int characters);
     Text(const Text&) = delete;
     void trace(Tracer& tracer) const override;
@@ -137,7 +137,7 @@ private:
 public:
     const std::string_view text;
     SharedBuffer<char>* const buffer = nullptr;  ///< Null if it holds its bytes itself.
-    const Place literal;  ///< Where it was written, so that an error in an action string can point there.
+    const SourceSpan literal;  ///< Where it was written, so that an error in an action string can point there.
     Value action;         ///< Its statements as a block, once it has been used as an action.
 };
 

@@ -4,7 +4,7 @@
 
 #include "director/values/value.hpp"
 
-namespace oscar {
+namespace oscar::inline director {
 
 /// Agrees with Value's `==`.
 struct ValueHash {

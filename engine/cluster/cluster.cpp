@@ -4,22 +4,22 @@
 
 #include "base/archive.hpp"
 #include "base/assert.hpp"
-#include "base/temporarily.hpp"
+#include "base/scoped_value.hpp"
 #include "engine/cluster/coordinator.hpp"
 #include "engine/cluster/messages.hpp"
 #include "formats/library/data_library.hpp"
 
-namespace oscar {
+namespace oscar::engine {
 
-Cluster::Cluster(Ranks& ranks, DataLibrary& library) : ranks_(ranks), library_(library) {
-    OSCAR_ASSERT(ranks.own() == 0, "only rank 0 shares out work");
-    library.geometry.indexes().remember();
+Cluster::Cluster(Ranks& ranks, formats::DataLibrary& library) : ranks_(ranks), library_(library) {
+    OSCAR_ASSERT(ranks.own_rank() == 0, "only rank 0 shares out work");
+    library.geometry.indexes().enable_memory_cache();
 }
 
-FrameCounts Cluster::record(FramePipeline& pipeline, const FilmRecord& film, const FrameOf& frame_of,
-                            Recorder& recorder) {
+FrameCounts Cluster::record(FramePipeline& pipeline, const frameclerk::FilmRecord& film, const FrameOf& frame_of,
+                            recorder::Recorder& recorder) {
     Coordinator coordinator(ranks_, pipeline, library_.takes, film, frame_of);
-    const Temporarily hook(pipeline.drawn_elsewhere,
+    const ScopedValue hook(pipeline.fetch_remote_picture,
                            {[&](const Digest& key) { return coordinator.take(key); }});
     // Only this thread waits for pictures, so that the others can draw.
     const FrameCounts counts =

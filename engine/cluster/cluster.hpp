@@ -6,21 +6,24 @@
 #include "engine/cluster/ranks.hpp"
 #include "engine/shooting/render_farm.hpp"
 
-namespace oscar {
-
+namespace oscar::formats {
 class DataLibrary;
+}
+
+namespace oscar::engine {
+
 
 class Cluster final : public RenderFarm {
 public:
     /// Construct this before the script runs, so that the data indexes it builds can be sent to the workers.
-    Cluster(Ranks& ranks, DataLibrary& library);
+    Cluster(Ranks& ranks, formats::DataLibrary& library);
 
-    FrameCounts record(FramePipeline& pipeline, const FilmRecord& film, const FrameOf& frame_of,
-                       Recorder& recorder) override;
+    FrameCounts record(FramePipeline& pipeline, const frameclerk::FilmRecord& film, const FrameOf& frame_of,
+                       recorder::Recorder& recorder) override;
 
 private:
     Ranks& ranks_;
-    DataLibrary& library_;
+    formats::DataLibrary& library_;
 };
 
 /// Makes `RankWorker::serve` return on all the other ranks.

@@ -8,29 +8,29 @@
 #include "base/interrupt.hpp"
 #include "geometry/store/geometry_store.hpp"
 
-namespace oscar {
+namespace oscar::engine {
 
 using namespace std::chrono_literals;
 
 namespace {
 
-constexpr std::size_t largest_batch = 8;
+constexpr std::size_t max_batch_size = 8;
 
 }  // namespace
 
-Coordinator::Coordinator(Ranks& ranks, FramePipeline& pipeline, const OpenTakes& takes,
-                         const FilmRecord& film, FrameOf frame_of)
+Coordinator::Coordinator(Ranks& ranks, FramePipeline& pipeline, const formats::OpenTakes& takes,
+                         const frameclerk::FilmRecord& film, FrameOf frame_of)
     : ranks_(ranks),
       pipeline_(pipeline),
       takes_(takes),
       film_(film),
       frame_of_(std::move(frame_of)),
-      wanted_(pipeline.clerk.missing_from(film)) {
-    for (std::size_t index = 0; index < wanted_.size(); ++index)
-        index_of_key_[film.pictures[wanted_[index]].key] = index;
-    if (wanted_.empty()) return;
-    drawer_ = std::thread([this] { guarded([&] { draw_own_batches(); }); });
-    messenger_ = std::thread([this] { guarded([&] { exchange_messages(); }); });
+      missing_pictures_(pipeline.clerk.missing_from(film)) {
+    for (std::size_t index = 0; index < missing_pictures_.size(); ++index)
+        index_of_key_[film.pictures[missing_pictures_[index]].key] = index;
+    if (missing_pictures_.empty()) return;
+    draw_thread_ = std::thread([this] { run_capturing_failure([&] { draw_own_batches(); }); });
+    message_thread_ = std::thread([this] { run_capturing_failure([&] { exchange_messages(); }); });
 }
 
 Coordinator::~Coordinator() {
@@ -42,19 +42,19 @@ void Coordinator::finish() {
     if (failure_) std::rethrow_exception(failure_);
 }
 
-void Coordinator::stop(bool at_once) {
-    is_abandoned_ = at_once;
+void Coordinator::stop(bool abandon) {
+    is_abandoned_ = abandon;
     {
         const std::scoped_lock lock(mutex_);
         is_finishing_ = true;
     }
     changed_.notify_all();
-    for (std::thread* thread : {&drawer_, &messenger_}) {
+    for (std::thread* thread : {&draw_thread_, &message_thread_}) {
         if (thread->joinable()) thread->join();
     }
 }
 
-void Coordinator::guarded(const std::function<void()>& work) {
+void Coordinator::run_capturing_failure(const std::function<void()>& work) {
     try {
         work();
     } catch (...) {
@@ -69,27 +69,27 @@ Coordinator::Batch Coordinator::next_batch() {
     const auto ranks = static_cast<std::size_t>(ranks_.count());
     // Towards the end the batches shrink, so that all finish together.
     const std::size_t size =
-        std::clamp<std::size_t>((wanted_.size() - assigned_) / (3 * ranks), 1, largest_batch);
+        std::clamp<std::size_t>((missing_pictures_.size() - assigned_) / (3 * ranks), 1, max_batch_size);
     Batch batch;
     while (!is_finishing_ && batch.size() < size && !refused_.empty())
         batch.push_back(refused_.extract(refused_.begin()).value());
-    if (is_finishing_ || !batch.empty() || assigned_ > furthest_taken_ + largest_batch * (2 * ranks + 4))
+    if (is_finishing_ || !batch.empty() || assigned_ > furthest_taken_ + max_batch_size * (2 * ranks + 4))
         return batch;
-    while (batch.size() < size && assigned_ < wanted_.size()) batch.push_back(assigned_++);
+    while (batch.size() < size && assigned_ < missing_pictures_.size()) batch.push_back(assigned_++);
     return batch;
 }
 
 DrawJob Coordinator::job_for(const Batch& batch) const {
     DrawJob job;
     for (const std::size_t index : batch) {
-        job.shots.push_back(shot_of(film_, wanted_[index], frame_of_));
-        job.keys.push_back(film_.pictures[wanted_[index]].key);
+        job.shots.push_back(shot_of(film_, missing_pictures_[index], frame_of_));
+        job.keys.push_back(film_.pictures[missing_pictures_[index]].key);
     }
     return job;
 }
 
 void Coordinator::deliver(std::size_t index, std::string packed) {
-    pipeline_.clerk.keep_packed(film_.pictures[wanted_[index]].key, packed);
+    pipeline_.clerk.keep_packed(film_.pictures[missing_pictures_[index]].key, packed);
     const std::scoped_lock lock(mutex_);
     done_[index] = std::move(packed);
     changed_.notify_all();
@@ -110,18 +110,18 @@ std::optional<Image> Coordinator::take(const Digest& key) {
     const std::string packed = std::move(done_[index]);
     // Drop earlier pictures too: they were in a segment that another process has encoded meanwhile.
     for (auto old = done_.begin(); old != done_.end() && old->first <= index; old = done_.erase(old))
-        index_of_key_.erase(film_.pictures[wanted_[old->first]].key);
+        index_of_key_.erase(film_.pictures[missing_pictures_[old->first]].key);
     lock.unlock();
-    return unpacked_image(packed);
+    return frameclerk::unpacked_image(packed);
 }
 
 void Coordinator::draw_own_batches() {
-    FramePipeline own(pipeline_.geometry, pipeline_.notices, "");
+    FramePipeline local_pipeline(pipeline_.geometry, pipeline_.notices, "");
     while (true) {
         const Batch batch = next_batch();
         auto next = batch.begin();
-        own.draw_shots(job_for(batch).shots, [&](const Image& picture) {
-            deliver(*next++, packed_image(picture));
+        local_pipeline.draw_shots(job_for(batch).shots, [&](const Image& picture) {
+            deliver(*next++, frameclerk::packed_image(picture));
             if (is_abandoned_) throw_interrupted();
         });
         std::unique_lock lock(mutex_);
@@ -131,48 +131,48 @@ void Coordinator::draw_own_batches() {
 }
 
 void Coordinator::send_setup() {
-    GeometryStore& store = pipeline_.geometry;
+    geometry::GeometryStore& store = pipeline_.geometry;
     WorkerSetup setup{
         build_identity(), std::filesystem::current_path(), {}, store.file_shapes->opened(), takes_.paths()};
-    for (auto& [key, bytes] : store.indexes().remembered()) setup.indexes.push_back({key, std::move(bytes)});
+    for (auto& [key, bytes] : store.indexes().memory_entries()) setup.indexes.push_back({key, std::move(bytes)});
     const std::string message = to_bytes(WorkerRequest(std::move(setup)));
     for (int rank = 1; rank < ranks_.count(); ++rank) {
         ranks_.send(rank, message);
-        owed_by_rank_[rank];
+        pending_by_rank_[rank];
     }
 }
 
-void Coordinator::read(const Ranks::Message& message) {
+void Coordinator::handle_reply(const Ranks::Message& message) {
     auto reply = from_bytes<WorkerReply>(message.bytes);
-    if (reply.kind == WorkerReply::Kind::notice) return pipeline_.notices.pass_on(reply.bytes);
-    Batch& owed = owed_by_rank_.at(message.sender);
+    if (reply.kind == WorkerReply::Kind::notice) return pipeline_.notices.emit_formatted(reply.bytes);
+    Batch& pending = pending_by_rank_.at(message.sender);
     if (reply.kind == WorkerReply::Kind::picture) {
-        OSCAR_ASSERT(!owed.empty(), "a rank sends only the pictures that it was asked for");
-        deliver(owed.front(), std::move(reply.bytes));
-        owed.erase(owed.begin());
+        OSCAR_ASSERT(!pending.empty(), "a rank sends only the pictures that it was asked for");
+        deliver(pending.front(), std::move(reply.bytes));
+        pending.erase(pending.begin());
         return;
     }
     pipeline_.notices.warn(Diagnostic("some ranks are left idle: " + reply.bytes)
                                .hint("all should see the same files under the same names"));
     const std::scoped_lock lock(mutex_);
-    refused_.insert(owed.begin(), owed.end());
-    owed_by_rank_.erase(message.sender);
+    refused_.insert(pending.begin(), pending.end());
+    pending_by_rank_.erase(message.sender);
     changed_.notify_all();
 }
 
 void Coordinator::exchange_messages() {
     send_setup();
     while (!is_abandoned_) {
-        while (const std::optional<Ranks::Message> message = ranks_.receive()) read(*message);
-        bool is_any_owed = false;
-        for (auto& [rank, owed] : owed_by_rank_) {
-            if (owed.empty()) {
-                owed = next_batch();
-                if (!owed.empty()) ranks_.send(rank, to_bytes(WorkerRequest(job_for(owed))));
+        while (const std::optional<Ranks::Message> message = ranks_.receive()) handle_reply(*message);
+        bool has_pending = false;
+        for (auto& [rank, pending] : pending_by_rank_) {
+            if (pending.empty()) {
+                pending = next_batch();
+                if (!pending.empty()) ranks_.send(rank, to_bytes(WorkerRequest(job_for(pending))));
             }
-            is_any_owed = is_any_owed || !owed.empty();
+            has_pending = has_pending || !pending.empty();
         }
-        if (const std::scoped_lock lock(mutex_); is_finishing_ && !is_any_owed) return;
+        if (const std::scoped_lock lock(mutex_); is_finishing_ && !has_pending) return;
         std::this_thread::sleep_for(1ms);
     }
 }

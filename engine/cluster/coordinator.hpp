@@ -14,11 +14,11 @@
 #include "engine/shooting/pipeline.hpp"
 #include "formats/takes/open_takes.hpp"
 
-namespace oscar {
+namespace oscar::engine {
 
 class Coordinator {
 public:
-    Coordinator(Ranks& ranks, FramePipeline& pipeline, const OpenTakes& takes, const FilmRecord& film,
+    Coordinator(Ranks& ranks, FramePipeline& pipeline, const formats::OpenTakes& takes, const frameclerk::FilmRecord& film,
                 FrameOf frame_of);
     Coordinator(const Coordinator&) = delete;
     Coordinator& operator=(const Coordinator&) = delete;
@@ -41,19 +41,19 @@ private:
     void deliver(std::size_t index, std::string packed);
     void draw_own_batches();
     void exchange_messages();
-    void read(const Ranks::Message& message);
-    void guarded(const std::function<void()>& work);
-    void stop(bool at_once);
+    void handle_reply(const Ranks::Message& message);
+    void run_capturing_failure(const std::function<void()>& work);
+    void stop(bool abandon);
 
     Ranks& ranks_;
     FramePipeline& pipeline_;
-    const OpenTakes& takes_;
-    const FilmRecord& film_;
+    const formats::OpenTakes& takes_;
+    const frameclerk::FilmRecord& film_;
     FrameOf frame_of_;
-    std::vector<std::size_t> wanted_;  ///< Indexes into the film's pictures.
+    std::vector<std::size_t> missing_pictures_;  ///< Indexes into the film's pictures.
     std::map<Digest, std::size_t> index_of_key_;
     /// The pictures that each rank has yet to return. A rank that refuses a job is removed.
-    std::map<int, Batch> owed_by_rank_;
+    std::map<int, Batch> pending_by_rank_;
 
     std::mutex mutex_;
     std::condition_variable changed_;
@@ -64,8 +64,8 @@ private:
     std::exception_ptr failure_;
     bool is_finishing_ = false;
     std::atomic<bool> is_abandoned_ = false;
-    std::thread drawer_;
-    std::thread messenger_;
+    std::thread draw_thread_;
+    std::thread message_thread_;
 };
 
 }  // namespace oscar

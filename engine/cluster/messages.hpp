@@ -8,7 +8,7 @@
 #include "geometry/store/file_shapes.hpp"
 #include "stage/shot.hpp"
 
-namespace oscar {
+namespace oscar::engine {
 
 /// What a rank needs in order to find the data, without scanning it.
 struct WorkerSetup {
@@ -22,7 +22,7 @@ struct WorkerSetup {
     Digest build;
     std::string folder;
     std::vector<Index> indexes;
-    std::vector<OpenedFile> files;
+    std::vector<geometry::OpenedFile> files;
     std::vector<std::string> takes;
 
     void fields(auto& visit) { visit(build, folder, indexes, files, takes); }

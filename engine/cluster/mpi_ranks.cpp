@@ -4,7 +4,7 @@
 #include "base/late_library.hpp"
 #include "engine/cluster/ranks.hpp"
 
-namespace oscar {
+namespace oscar::engine {
 
 namespace {
 
@@ -15,11 +15,11 @@ public:
         int level = 0;
         MPI_Init_thread(nullptr, nullptr, MPI_THREAD_SERIALIZED, &level);
         if (level < MPI_THREAD_SERIALIZED) throw Error("this MPI does not work with threads");
-        MPI_Comm_rank(MPI_COMM_WORLD, &own_);
+        MPI_Comm_rank(MPI_COMM_WORLD, &own_rank_);
         MPI_Comm_size(MPI_COMM_WORLD, &count_);
     }
 
-    int own() const override { return own_; }
+    int own_rank() const override { return own_rank_; }
     int count() const override { return count_; }
 
     void send(int rank, const std::string& bytes) override {
@@ -28,10 +28,10 @@ public:
     }
 
     std::optional<Message> receive() override {
-        int has_come = 0;
+        int has_message = 0;
         MPI_Status status;
-        MPI_Iprobe(MPI_ANY_SOURCE, 0, MPI_COMM_WORLD, &has_come, &status);
-        if (has_come == 0) return std::nullopt;
+        MPI_Iprobe(MPI_ANY_SOURCE, 0, MPI_COMM_WORLD, &has_message, &status);
+        if (has_message == 0) return std::nullopt;
         int size = 0;
         MPI_Get_count(&status, MPI_BYTE, &size);
         Message message{status.MPI_SOURCE, std::string(size, '\0')};
@@ -43,7 +43,7 @@ public:
     void abort(int status) override { MPI_Abort(MPI_COMM_WORLD, status); }
 
 private:
-    int own_ = 0;
+    int own_rank_ = 0;
     int count_ = 1;
 };
 

@@ -6,7 +6,7 @@
 #include <optional>
 #include <string>
 
-namespace oscar {
+namespace oscar::engine {
 
 /// Only one thread at a time may call these methods.
 class Ranks {
@@ -18,7 +18,7 @@ public:
 
     virtual ~Ranks() = default;
 
-    virtual int own() const = 0;
+    virtual int own_rank() const = 0;
     virtual int count() const = 0;
     virtual void send(int rank, const std::string& bytes) = 0;
     /// Returns nothing if no message has arrived. It never blocks, since MPI's blocking calls busy-wait.
@@ -33,12 +33,12 @@ public:
 std::unique_ptr<Ranks> join_mpi_job();
 
 /// What `mpirun` or `srun` has put in the environment.
-struct Launch {
+struct MpiLaunch {
     int rank = 0;
     int ranks = 1;
-    int ranks_here = 1;
+    int local_ranks = 1;
 
-    static Launch of_this_process();
+    static MpiLaunch of_this_process();
     /// Joins the job, or returns null for a lone process. Clears MPI's environment variables, so that child
     /// processes do not act as ranks.
     std::unique_ptr<Ranks> join() const;

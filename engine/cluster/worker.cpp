@@ -15,17 +15,17 @@
 #include "formats/library/data_library.hpp"
 #include "formats/takes/take_file.hpp"
 
-namespace oscar {
+namespace oscar::engine {
 
 RankWorker::RankWorker(Ranks& ranks)
     : ranks_(ranks), notices_([this](const std::string& text) { reply(WorkerReply::Kind::notice, text); }) {}
 
-void RankWorker::serve(DataLibrary& library) {
+void RankWorker::serve(formats::DataLibrary& library) {
     FramePipeline pipeline(library.geometry, notices_, "");
     for (WorkerRequest request = next_request(); !std::holds_alternative<WorkerShutdown>(request);
          request = next_request()) {
         if (auto* setup = std::get_if<WorkerSetup>(&request)) pending_setup_ = std::move(*setup);
-        if (const auto* job = std::get_if<DrawJob>(&request)) attempt(*job, library, pipeline);
+        if (const auto* job = std::get_if<DrawJob>(&request)) try_job(*job, library, pipeline);
     }
 }
 
@@ -45,22 +45,22 @@ void RankWorker::reply(WorkerReply::Kind kind, std::string bytes) {
     ranks_.send(0, to_bytes(WorkerReply{kind, std::move(bytes)}));
 }
 
-void RankWorker::set_up(WorkerSetup setup, DataLibrary& library) {
+void RankWorker::set_up(WorkerSetup setup, formats::DataLibrary& library) {
     if (setup.build != build_identity())
         throw Error("it has another build of OSCAR or another kind of processor, so its pixels could differ");
     std::error_code failure;
     std::filesystem::current_path(setup.folder, failure);
     if (failure) notices_.note(Diagnostic("a rank cannot enter this folder").in_file(setup.folder));
-    GeometryStore& store = library.geometry;
+    geometry::GeometryStore& store = library.geometry;
     KeyedStore::Entries indexes;
     for (WorkerSetup::Index& index : setup.indexes) indexes[index.key] = std::move(index.bytes);
-    store.indexes().remember(std::move(indexes));
-    for (const std::string& path : setup.takes) library.takes.add(std::make_shared<TakeFile>(path));
-    for (const OpenedFile& file : setup.files) {
+    store.indexes().enable_memory_cache(std::move(indexes));
+    for (const std::string& path : setup.takes) library.takes.add(std::make_shared<formats::TakeFile>(path));
+    for (const geometry::OpenedFile& file : setup.files) {
         const std::string& path = file.path;
-        if (path.starts_with(stored_picture_prefix))
-            store.file_shapes->add_picture(path, library.takes.holding(path)->bytes_of(path),
-                                           file.kind == OpenedFile::Kind::panorama);
+        if (path.starts_with(formats::stored_picture_prefix))
+            store.file_shapes->add_picture(path, library.takes.find_containing(path)->bytes_of(path),
+                                           file.kind == geometry::OpenedFile::Kind::panorama);
         else
             store.file_shapes->open_again(file);
     }
@@ -77,11 +77,11 @@ void RankWorker::draw(const DrawJob& job, FramePipeline& pipeline) {
     }
     pipeline.draw_shots(job.shots, [&](const Image& picture) {
         if (has_changed_file()) throw Error("its data has changed during the run");
-        reply(WorkerReply::Kind::picture, packed_image(picture));
+        reply(WorkerReply::Kind::picture, frameclerk::packed_image(picture));
     });
 }
 
-void RankWorker::attempt(const DrawJob& job, DataLibrary& library, FramePipeline& pipeline) {
+void RankWorker::try_job(const DrawJob& job, formats::DataLibrary& library, FramePipeline& pipeline) {
     try {
         if (pending_setup_) set_up(*std::exchange(pending_setup_, std::nullopt), library);
         draw(job, pipeline);

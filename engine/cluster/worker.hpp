@@ -9,9 +9,12 @@
 #include "engine/cluster/messages.hpp"
 #include "engine/cluster/ranks.hpp"
 
-namespace oscar {
-
+namespace oscar::formats {
 class DataLibrary;
+}
+
+namespace oscar::engine {
+
 class FramePipeline;
 
 class RankWorker {
@@ -22,15 +25,15 @@ public:
     Notices& notices() { return notices_; }
     /// Draws until rank 0 shuts it down. The library must know every operation that a script can
     /// use.
-    void serve(DataLibrary& library);
+    void serve(formats::DataLibrary& library);
 
 private:
     WorkerRequest next_request();
     void reply(WorkerReply::Kind kind, std::string bytes);
-    void set_up(WorkerSetup setup, DataLibrary& library);
+    void set_up(WorkerSetup setup, formats::DataLibrary& library);
     void draw(const DrawJob& job, FramePipeline& pipeline);
     /// Any failure becomes a refusal, and rank 0 has the job drawn elsewhere.
-    void attempt(const DrawJob& job, DataLibrary& library, FramePipeline& pipeline);
+    void try_job(const DrawJob& job, formats::DataLibrary& library, FramePipeline& pipeline);
 
     Ranks& ranks_;
     std::mutex mutex_;

@@ -7,18 +7,18 @@
 #include "engine/shooting/render_farm.hpp"
 #include "frameclerk/film_record.hpp"
 
-namespace oscar {
+namespace oscar::engine {
 
 struct FilmJob {
     const ShootingOptions& options;
     ShootingObserver& observer;
     FramePipeline& pipeline;
     const FrameOf& frame_of;
-    Recorder* recorder = nullptr;  ///< Null for a shard, which only draws.
+    recorder::Recorder* recorder = nullptr;  ///< Null for a shard, which only draws.
     RenderFarm* farm = nullptr;
 };
 
 /// `film` must have its paths and segments filled in. Its keys are computed here.
-FrameCounts shoot_film(const FilmJob& job, FilmRecord film);
+FrameCounts shoot_film(const FilmJob& job, frameclerk::FilmRecord film);
 
 }  // namespace oscar

@@ -17,9 +17,12 @@
 #include "engine/shooting/options.hpp"
 #include "stage/shot.hpp"
 
-namespace oscar {
-
+namespace oscar::geometry {
 class GeometryStore;
+}
+
+namespace oscar::engine {
+
 
 /// What has been drawn ahead of a film.
 struct HeadStart {
@@ -32,8 +35,8 @@ struct HeadStart {
 
 class DrawAhead {
 public:
-    DrawAhead(std::string cache_folder, GeometryStore& geometry, Notices& notices, ShootingObserver& observer)
-        : geometry_(geometry), notices_(notices), observer_(observer), done_{std::move(cache_folder)} {}
+    DrawAhead(std::string cache_folder, geometry::GeometryStore& geometry, Notices& notices, ShootingObserver& observer)
+        : geometry_(geometry), notices_(notices), observer_(observer), head_start_{std::move(cache_folder)} {}
     DrawAhead(const DrawAhead&) = delete;
     DrawAhead& operator=(const DrawAhead&) = delete;
     ~DrawAhead();
@@ -51,15 +54,15 @@ private:
     /// Waits for shots. Returns an empty batch once `stop` has been called.
     std::vector<Shot> next_batch();
 
-    GeometryStore& geometry_;
+    geometry::GeometryStore& geometry_;
     Notices& notices_;
     ShootingObserver& observer_;
     std::optional<ScratchFolder> scratch_;
-    HeadStart done_;
+    HeadStart head_start_;
 
     std::mutex mutex_;
     std::condition_variable changed_;
-    std::vector<Shot> waiting_;
+    std::vector<Shot> queue_;
     bool is_stopping_ = false;
     std::exception_ptr failure_;
     std::thread worker_;

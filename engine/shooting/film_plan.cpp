@@ -14,26 +14,26 @@
 #include "geometry/store/operations.hpp"
 #include "recorder/overlay_painter.hpp"
 
-namespace oscar {
+namespace oscar::engine {
 
 namespace {
 
 class FilmPlanner {
 public:
-    FilmPlanner(FilmRecord& film, FramePipeline& pipeline) : film_(film), pipeline_(pipeline) {}
+    FilmPlanner(frameclerk::FilmRecord& film, FramePipeline& pipeline) : film_(film), pipeline_(pipeline) {}
 
     /// Adds the frame's pictures to the film, and returns a hash of everything that determines the finished
     /// frame. Returns nothing if a file that it uses is missing.
     std::optional<Digest> add(std::int64_t number, Composition frame) {
         // Whatever is not cleared here is in the hash, so a new field cannot be forgotten.
-        more_ = {};
-        is_known_ = true;
+        extra_hash_input_ = {};
+        is_hashable_ = true;
         for (Layer& layer : frame.layers) {
             for (Pane& pane : layer.panes) add(number, pane);
             add(layer.overlays);
         }
         add(frame.subtitles);
-        return is_known_ ? std::optional(hash_of(frame, frame.subtitles, more_.bytes)) : std::nullopt;
+        return is_hashable_ ? std::optional(hash_of(frame, frame.subtitles, extra_hash_input_.bytes)) : std::nullopt;
     }
 
 private:
@@ -41,113 +41,113 @@ private:
         pane.scene.reset();
         add(pane.overlays);
         if (pane.media) add_file(pane.media->path);
-        more_(pane.shot.has_value());
+        extra_hash_input_(pane.shot.has_value());
         if (!pane.shot) return;
-        note_choices(*pane.shot);
-        View camera = pane.shot->camera;
+        record_auto_fit(*pane.shot);
+        Camera camera = pane.shot->camera;
         camera.identity = 0;
-        FilmRecord::Picture picture{number};
+        frameclerk::FilmRecord::Picture picture{number};
         const std::string version = pipeline_.renderer_for(*pane.shot).version(*pane.shot);
         picture.key =
-            frame_key(std::move(*pane.shot), pipeline_.geometry, version, &picture.traits, &film_.names);
+            frame_key(std::move(*pane.shot), pipeline_.geometry, version, &picture.fingerprint, &film_.names);
         film_.pictures.push_back(picture);
-        more_(picture.key, camera);
+        extra_hash_input_(picture.key, camera);
     }
 
     void add(std::vector<Overlay>& overlays) {
-        for (Overlay& mark : overlays) {
-            if (!fonts_) fonts_ = OSCAR_LATE("text", fonts_identity)();
-            more_(*fonts_);
-            mark.identity = 0;
-            if (auto* picture = std::get_if<overlay::Picture>(&mark.content)) add_file(picture->path);
-            const auto* plot = std::get_if<overlay::Plot>(&mark.content);
+        for (Overlay& item : overlays) {
+            if (!fonts_hash_) fonts_hash_ = OSCAR_LATE("text", recorder::fonts_identity)();
+            extra_hash_input_(*fonts_hash_);
+            item.identity = 0;
+            if (auto* picture = std::get_if<overlay::Picture>(&item.content)) add_file(picture->path);
+            const auto* plot = std::get_if<overlay::Plot>(&item.content);
             if (plot == nullptr || !plot->chart) continue;
-            const auto [known, is_new] = charts_.try_emplace(plot->chart);
+            const auto [known, is_new] = chart_hashes_.try_emplace(plot->chart);
             if (is_new)
                 known->second = hash_of(plot->chart->series, plot->chart->x_is_time, plot->chart->categories);
-            more_(known->second);
+            extra_hash_input_(known->second);
         }
     }
 
     /// Hashes the file's content and clears `path`, so that the name is not part of the key.
     void add_file(std::string& path) {
-        const auto [known, is_new] = files_.try_emplace(std::exchange(path, ""));
+        const auto [known, is_new] = file_hashes_.try_emplace(std::exchange(path, ""));
         if (is_new) known->second = hash_of_file(known->first);
-        is_known_ = is_known_ && known->second;
-        more_(known->second);
+        is_hashable_ = is_hashable_ && known->second;
+        extra_hash_input_(known->second);
     }
 
     std::optional<Digest> hash_of_file(const std::string& path) {
-        constexpr std::uint64_t piece = 1 << 20;
+        constexpr std::uint64_t chunk_size = 1 << 20;
         const std::optional<FileStamp> stamp = stamp_of(path);
         if (!stamp) return std::nullopt;
-        rely_on(*stamp);
+        note_keyed_file(*stamp);
         KeyedStore& indexes = pipeline_.geometry.indexes();
         const Digest key = hash_of(std::string("file"), *stamp);
         if (const auto stored = indexes.find(key)) return from_bytes<Digest>(*stored);
-        const bool is_settled = !is_too_fresh_to_trust(*stamp);
+        const bool is_stamp_reliable = !is_too_fresh_to_trust(*stamp);
         const File file = File::open(path);
         Digest hash;
-        for (std::uint64_t offset = 0; offset < stamp->size; offset += piece) {
+        for (std::uint64_t offset = 0; offset < stamp->size; offset += chunk_size) {
             check_interrupt();
-            hash = hash_of(hash, hash_bytes(file.read(offset, piece)));
+            hash = hash_of(hash, hash_bytes(file.read(offset, chunk_size)));
         }
-        if (is_settled && stamp->size > piece) indexes.keep(key, to_bytes(hash));
+        if (is_stamp_reliable && stamp->size > chunk_size) indexes.store(key, to_bytes(hash));
         return hash;
     }
 
-    void note_choices(const Shot& shot) {
-        FilmRecord::Choices& choices = film_.choices;
-        if (choices.steps > 0) return;
+    void record_auto_fit(const Shot& shot) {
+        frameclerk::FilmRecord::AutoFit& auto_fit = film_.auto_fit;
+        if (auto_fit.steps > 0) return;
         for (const Instance& instance : shot.instances) {
             const Recipe& recipe = instance.geometry;
             if (recipe.run() == nullptr) continue;
-            choices.steps = std::max<std::uint64_t>(choices.steps,
+            auto_fit.steps = std::max<std::uint64_t>(auto_fit.steps,
                                                     pipeline_.geometry.steps_of(*recipe.run()).step_count());
             std::optional<ColorMap> map = instance.material.color_map;
-            if (const auto* color = recipe.find_operation<ColorOp>(); map && color != nullptr)
+            if (const auto* color = recipe.find_operation<geometry::ColorOp>(); map && color != nullptr)
                 map = color->true_map(*map);
-            if (map && (choices.colors.empty() || choices.colors.back().range != map->range))
-                choices.colors.push_back({instance.name, map->range});
+            if (map && (auto_fit.colors.empty() || auto_fit.colors.back().range != map->range))
+                auto_fit.colors.push_back({instance.name, map->range});
         }
-        choices.position = shot.camera.position;
-        choices.focal_point = shot.camera.focal_point;
+        auto_fit.position = shot.camera.position;
+        auto_fit.focal_point = shot.camera.focal_point;
     }
 
-    FilmRecord& film_;
+    frameclerk::FilmRecord& film_;
     FramePipeline& pipeline_;
-    ArchiveWriter more_;
-    bool is_known_ = true;
-    std::optional<Digest> fonts_;
-    std::map<std::shared_ptr<const Chart>, Digest> charts_;
-    std::map<std::string, std::optional<Digest>> files_;
+    ArchiveWriter extra_hash_input_;
+    bool is_hashable_ = true;
+    std::optional<Digest> fonts_hash_;
+    std::map<std::shared_ptr<const Chart>, Digest> chart_hashes_;
+    std::map<std::string, std::optional<Digest>> file_hashes_;
 };
 
 }  // namespace
 
-std::vector<FilmRecord::Stretch> stretches_of(std::int64_t frames, double fps,
+std::vector<frameclerk::FilmRecord::EncodedSegment> segments_of(std::int64_t frames, double fps,
                                               const std::vector<std::int64_t>& cuts) {
-    constexpr std::int64_t shortest = 12;
-    const std::int64_t longest = std::max<std::int64_t>(std::llround(2 * fps), 2 * shortest);
-    std::vector<FilmRecord::Stretch> stretches;
-    for (std::int64_t first = 0; first < frames; first += stretches.back().count) {
-        const auto cut = std::ranges::lower_bound(cuts, first + shortest);
-        const std::int64_t rest = (cut != cuts.end() ? std::min(*cut, frames) : frames) - first;
-        stretches.push_back({first, rest < longest + shortest ? rest : longest});
+    constexpr std::int64_t min_frames = 12;
+    const std::int64_t target_frames = std::max<std::int64_t>(std::llround(2 * fps), 2 * min_frames);
+    std::vector<frameclerk::FilmRecord::EncodedSegment> segments;
+    for (std::int64_t first = 0; first < frames; first += segments.back().count) {
+        const auto cut = std::ranges::lower_bound(cuts, first + min_frames);
+        const std::int64_t remaining = (cut != cuts.end() ? std::min(*cut, frames) : frames) - first;
+        segments.push_back({first, remaining < target_frames + min_frames ? remaining : target_frames});
     }
-    return stretches;
+    return segments;
 }
 
-void plan_film(FilmRecord& film, FramePipeline& pipeline, const FrameOf& frame_of, const Recorder* recorder) {
+void plan_film(frameclerk::FilmRecord& film, FramePipeline& pipeline, const FrameOf& frame_of, const recorder::Recorder* recorder) {
     FilmPlanner planner(film, pipeline);
-    for (FilmRecord::Stretch& stretch : film.stretches) {
+    for (frameclerk::FilmRecord::EncodedSegment& segment : film.segments) {
         const std::optional<std::string> encoding =
-            recorder != nullptr ? recorder->encoding(stretch.first) : std::nullopt;
-        stretch.key = encoding ? std::optional(hash_of(build_identity(), *encoding)) : std::nullopt;
-        for (std::int64_t number = stretch.first; number < stretch.first + stretch.count; ++number) {
+            recorder != nullptr ? recorder->segment_key(segment.first) : std::nullopt;
+        segment.key = encoding ? std::optional(hash_of(build_identity(), *encoding)) : std::nullopt;
+        for (std::int64_t number = segment.first; number < segment.first + segment.count; ++number) {
             check_interrupt();
             const std::optional<Digest> frame = planner.add(number, frame_of(number));
-            stretch.key = stretch.key && frame ? std::optional(hash_of(*stretch.key, *frame)) : std::nullopt;
+            segment.key = segment.key && frame ? std::optional(hash_of(*segment.key, *frame)) : std::nullopt;
         }
     }
 }

@@ -8,18 +8,18 @@
 #include "base/build_identity.hpp"
 #include "geometry/store/geometry_store.hpp"
 
-namespace oscar {
+namespace oscar::engine {
 
 namespace {
 
 /// Adds the keys of the steps that lie between two recipes' times, which only motion blur draws.
-void add_steps_between(const Recipe& earlier, const Recipe& later, GeometryStore& geometry,
+void add_steps_between(const Recipe& earlier, const Recipe& later, geometry::GeometryStore& geometry,
                        std::vector<Digest>& keys) {
     if (earlier.run() == nullptr || later.run() == nullptr) return;
     const RunSource& from = *earlier.run();
     const RunSource& to = *later.run();
     if (from.data != to.data) return;
-    const StepSource& data = geometry.steps_of(from);
+    const geometry::StepSource& data = geometry.steps_of(from);
     const std::size_t last = data.moment(std::max(from.time, to.time)).step;
     for (std::size_t step = data.moment(std::min(from.time, to.time)).step + 1; step <= last; ++step)
         keys.push_back(
@@ -27,35 +27,35 @@ void add_steps_between(const Recipe& earlier, const Recipe& later, GeometryStore
 }
 
 /// The shot's identities must have been cleared. `shapes` and `actors` are parallel to its instances.
-Traits traits_of(const Shot& shot, std::span<const Digest> shapes, const std::vector<std::string>& actors,
+frameclerk::ShotFingerprint fingerprint_of(const Shot& shot, std::span<const Digest> shapes, const std::vector<std::string>& actors,
                  std::vector<std::string>& names) {
-    Traits traits;
-    const auto add = [&](Traits::Side side, const auto&... facts) {
-        const std::uint64_t hash = hash_of(facts...).low;
-        traits.sides.at(side) = traits.sides.at(side) * 31 + static_cast<std::uint32_t>(hash);
+    frameclerk::ShotFingerprint fingerprint;
+    const auto add = [&](frameclerk::ShotFingerprint::Aspect aspect, const auto&... values) {
+        const std::uint64_t hash = hash_of(values...).low;
+        fingerprint.aspects.at(aspect) = fingerprint.aspects.at(aspect) * 31 + static_cast<std::uint32_t>(hash);
         return hash;
     };
-    add(Traits::settings, shot.settings);
-    add(Traits::camera, shot.camera);
-    add(Traits::lights, shot.studio_lights, shot.ambient, shot.lights, shot.environment, shot.up);
-    add(Traits::background, shot.background, shot.background_picture, shot.fog);
-    add(Traits::cast, shot.instances.size());
-    add(Traits::blur, shot.earlier.size());
+    add(frameclerk::ShotFingerprint::settings, shot.settings);
+    add(frameclerk::ShotFingerprint::camera, shot.camera);
+    add(frameclerk::ShotFingerprint::lights, shot.studio_lights, shot.ambient, shot.lights, shot.environment, shot.up);
+    add(frameclerk::ShotFingerprint::background, shot.background, shot.background_picture, shot.fog);
+    add(frameclerk::ShotFingerprint::cast, shot.instances.size());
+    add(frameclerk::ShotFingerprint::blur, shot.shutter_samples.size());
     for (std::size_t i = 0; i < shot.instances.size(); ++i) {
         const Instance& instance = shot.instances[i];
-        const std::uint64_t all = add(Traits::poses, instance.transform) + add(Traits::shapes, shapes[i]) +
-                                  add(Traits::looks, instance.material, instance.shows_only_shadows);
+        const std::uint64_t instance_hash = add(frameclerk::ShotFingerprint::poses, instance.transform) + add(frameclerk::ShotFingerprint::shapes, shapes[i]) +
+                                  add(frameclerk::ShotFingerprint::materials, instance.material, instance.shows_only_shadows);
         const auto index = static_cast<std::size_t>(std::ranges::find(names, actors[i]) - names.begin());
-        if (actors[i].empty() || index == Traits::most_named) continue;
+        if (actors[i].empty() || index == frameclerk::ShotFingerprint::max_named_actors) continue;
         if (index == names.size()) names.push_back(actors[i]);
-        traits.actors.at(index) += static_cast<std::uint16_t>(all | 1U);
+        fingerprint.actors.at(index) += static_cast<std::uint16_t>(instance_hash | 1U);
     }
-    return traits;
+    return fingerprint;
 }
 
 }  // namespace
 
-Digest frame_key(Shot shot, GeometryStore& geometry, const std::string& renderer_version, Traits* traits,
+Digest frame_key(Shot shot, geometry::GeometryStore& geometry, const std::string& renderer_version, frameclerk::ShotFingerprint* fingerprint,
                  std::vector<std::string>* names) {
     // Whatever is not cleared here is in the key, so a new field cannot be forgotten.
     std::vector<Digest> geometry_keys;
@@ -63,32 +63,32 @@ Digest frame_key(Shot shot, GeometryStore& geometry, const std::string& renderer
         geometry_keys.push_back(geometry.key(std::exchange(instance.geometry, {})));
         instance.identity = 0;
         instance.name.clear();
-        instance.way.clear();
+        instance.motion_path.clear();
     };
-    const auto clear_rig = [](View& camera, std::vector<Shine>& lights) {
+    const auto clear_camera_and_lights = [](Camera& camera, std::vector<Light>& lights) {
         camera.identity = 0;
         camera.shutter = 0;
-        for (Shine& light : lights) light.identity = 0;
+        for (Light& light : lights) light.identity = 0;
     };
     shot.time = 0;
     shot.overlays.clear();
     shot.other_cameras.clear();
-    for (Glimpse& glimpse : shot.earlier) {
-        clear_rig(glimpse.camera, glimpse.lights);
-        for (auto& [index, instance] : glimpse.changed) {
+    for (ShutterSample& sample : shot.shutter_samples) {
+        clear_camera_and_lights(sample.camera, sample.lights);
+        for (auto& [index, instance] : sample.changed) {
             add_steps_between(instance.geometry, shot.instances[index].geometry, geometry, geometry_keys);
             clear_instance(instance);
         }
     }
-    clear_rig(shot.camera, shot.lights);
+    clear_camera_and_lights(shot.camera, shot.lights);
     std::vector<std::string> actors;
     for (Instance& instance : shot.instances) {
-        if (traits != nullptr) actors.push_back(std::move(instance.name));
+        if (fingerprint != nullptr) actors.push_back(std::move(instance.name));
         clear_instance(instance);
     }
-    if (traits != nullptr && names != nullptr) {
-        *traits = traits_of(shot, std::span(geometry_keys).last(actors.size()), actors, *names);
-        traits->sides[Traits::program] =
+    if (fingerprint != nullptr && names != nullptr) {
+        *fingerprint = fingerprint_of(shot, std::span(geometry_keys).last(actors.size()), actors, *names);
+        fingerprint->aspects[frameclerk::ShotFingerprint::program] =
             static_cast<std::uint32_t>(hash_of(build_identity(), renderer_version).low);
     }
     return hash_of(build_identity(), renderer_version, Shot::version, shot, geometry_keys);

@@ -10,7 +10,7 @@
 
 #include "base/hash.hpp"
 
-namespace oscar {
+namespace oscar::engine {
 
 /// One of several processes that each draw a part of a film's pictures into a cache that they share.
 struct Shard {

@@ -16,64 +16,64 @@
 #include "recorder/compositor.hpp"
 #include "renderers/renderers.hpp"
 
-namespace oscar {
+namespace oscar::engine {
 namespace {
 
 /// Enough to keep every stage busy. Drawing one frame uses all cores by itself.
-constexpr std::size_t most_frames_under_way = 4;
+constexpr std::size_t max_frames_in_flight = 4;
 
 /// The work of fetching or drawing one pane's 3D picture.
-struct Drawing {
+struct PictureTask {
     const Shot& shot;
     Renderer* renderer = nullptr;
     Digest key;
     /// Shared with any recent frame that has the same key, and filled in by the first of them.
     std::shared_ptr<std::optional<Image>> picture;
-    bool is_repeat = false;
+    bool is_duplicate = false;
     bool was_drawn = false;
-    bool is_kept = false;
+    bool is_cached = false;
     std::vector<GeometryPtr> geometry;
-    std::optional<Shot> coarser;
+    std::optional<Shot> simplified_shot;
 
-    const Shot& drawn() const { return coarser ? *coarser : shot; }
+    const Shot& shot_to_draw() const { return simplified_shot ? *simplified_shot : shot; }
 };
 
-struct FrameUnderWay {
+struct FrameInFlight {
     Composition composition;
-    std::vector<Drawing> drawings;
+    std::vector<PictureTask> tasks;
     std::int64_t number = 0;
-    const FilmRecord::Stretch* ends = nullptr;  ///< The segment whose last frame this is, if any.
+    const frameclerk::FilmRecord::EncodedSegment* ended_segment = nullptr;  ///< The segment whose last frame this is, if any.
     /// A cached segment. If set, this item stands for all its frames, and `pictures` counts their pictures.
     std::optional<std::string> encoded;
     std::size_t pictures = 0;
 };
 
-class CallingRecorder final : public Recorder {
+class CallbackRecorder final : public recorder::Recorder {
 public:
-    explicit CallingRecorder(const ImageSink& take) : take_(take) {}
+    explicit CallbackRecorder(const ImageSink& on_image) : on_image_(on_image) {}
 
-    void record(const Image& frame) override { take_(frame); }
+    void record(const Image& frame) override { on_image_(frame); }
     void finish() override {}
 
 private:
-    const ImageSink& take_;
+    const ImageSink& on_image_;
 };
-using FramePtr = std::unique_ptr<FrameUnderWay>;
+using FramePtr = std::unique_ptr<FrameInFlight>;
 
-auto drawing_stage(tbb::filter_mode mode, auto work) {
+auto picture_stage(tbb::filter_mode mode, auto work) {
     return tbb::make_filter<FramePtr*, FramePtr*>(mode, [work, files = RunFiles::current()](FramePtr* frame) {
         const RunFiles::Active for_run(files);
         check_interrupt();
-        for (Drawing& drawing : (*frame)->drawings) work(drawing);
+        for (PictureTask& task : (*frame)->tasks) work(task);
         return frame;
     });
 }
 
-bool stretches_cover(const FilmRecord& film, std::int64_t frames) {
+bool segments_cover(const frameclerk::FilmRecord& film, std::int64_t frames) {
     std::int64_t next = 0;
-    for (const FilmRecord::Stretch& stretch : film.stretches) {
-        if (stretch.first != next || stretch.count < 1) return false;
-        next += stretch.count;
+    for (const frameclerk::FilmRecord::EncodedSegment& segment : film.segments) {
+        if (segment.first != next || segment.count < 1) return false;
+        next += segment.count;
     }
     return next == frames;
 }
@@ -83,14 +83,14 @@ bool stretches_cover(const FilmRecord& film, std::int64_t frames) {
 /// One pass over some frames. Its private functions are the stages.
 class FramePipeline::Pass {
 public:
-    Pass(FramePipeline& pipeline, const FilmRecord* film, CacheUse cache_use = CacheUse::read_and_write)
+    Pass(FramePipeline& pipeline, const frameclerk::FilmRecord* film, CacheUse cache_use = CacheUse::read_and_write)
         : pipeline_(pipeline),
           film_(film),
           uses_cache_(cache_use == CacheUse::read_and_write),
           compositor_(pipeline.notices) {}
 
-    FrameCounts run(std::int64_t frames, const FrameOf& frame_of, Recorder& recorder) {
-        pipeline_.drawn.clear();
+    FrameCounts run(std::int64_t frames, const FrameOf& frame_of, recorder::Recorder& recorder) {
+        pipeline_.drawn_pictures.clear();
         try {
             run_stages(frames, frame_of, recorder);
         } catch (...) {
@@ -104,10 +104,10 @@ public:
     }
 
 private:
-    void run_stages(std::int64_t frames, const FrameOf& frame_of, Recorder& recorder) {
+    void run_stages(std::int64_t frames, const FrameOf& frame_of, recorder::Recorder& recorder) {
         using enum tbb::filter_mode;
         // After an error TBB does not destroy what waits between stages, so this ring owns the frames.
-        std::vector<FramePtr> ring(frames_under_way_);
+        std::vector<FramePtr> ring(frames_in_flight_);
         std::size_t begun = 0;
         const RunFiles* const files = RunFiles::current();
         const auto source = tbb::make_filter<void, FramePtr*>(serial_in_order, [&](tbb::flow_control& flow) {
@@ -123,29 +123,29 @@ private:
 const RunFiles::Active for_run(files);
 record(*std::exchange(*frame, nullptr), recorder); });
         tbb::parallel_pipeline(ring.size(),
-                               source & drawing_stage(parallel, [&](Drawing& one) { fetch(one); }) &
-                                   drawing_stage(serial_in_order, [&](Drawing& one) { draw(one); }) &
-                                   drawing_stage(parallel, [&](Drawing& one) { store(one); }) & sink);
+                               source & picture_stage(parallel, [&](PictureTask& one) { fetch(one); }) &
+                                   picture_stage(serial_in_order, [&](PictureTask& one) { draw(one); }) &
+                                   picture_stage(parallel, [&](PictureTask& one) { store(one); }) & sink);
     }
 
     /// Gives null after the last frame.
     FramePtr next(std::int64_t frames, const FrameOf& frame_of) {
         if (next_frame_ == frames) return nullptr;
         if (film_ == nullptr) return plan_next(frame_of);
-        const FilmRecord::Stretch& stretch = film_->stretches[next_stretch_];
-        FramePtr frame = next_frame_ == stretch.first ? copy(stretch) : nullptr;
+        const frameclerk::FilmRecord::EncodedSegment& segment = film_->segments[next_segment_];
+        FramePtr frame = next_frame_ == segment.first ? cached_segment(segment) : nullptr;
         if (!frame) frame = plan_next(frame_of);
-        if (next_frame_ == stretch.first + stretch.count) frame->ends = &film_->stretches[next_stretch_++];
+        if (next_frame_ == segment.first + segment.count) frame->ended_segment = &film_->segments[next_segment_++];
         return frame;
     }
 
     /// Gives null unless the clerk has the segment.
-    FramePtr copy(const FilmRecord::Stretch& stretch) {
-        auto frame = std::make_unique<FrameUnderWay>(FrameUnderWay{
+    FramePtr cached_segment(const frameclerk::FilmRecord::EncodedSegment& segment) {
+        auto frame = std::make_unique<FrameInFlight>(FrameInFlight{
             .number = next_frame_,
-            .encoded = stretch.key ? pipeline_.clerk.find_stretch(*stretch.key) : std::nullopt});
+            .encoded = segment.key ? pipeline_.clerk.find_segment(*segment.key) : std::nullopt});
         if (!frame->encoded) return nullptr;
-        next_frame_ += stretch.count;
+        next_frame_ += segment.count;
         // Its pictures count as used, since an edit nearby will need them.
         for (; next_picture_ < film_->pictures.size() && film_->pictures[next_picture_].frame < next_frame_;
              ++frame->pictures)
@@ -154,105 +154,105 @@ record(*std::exchange(*frame, nullptr), recorder); });
     }
 
     FramePtr plan_next(const FrameOf& frame_of) {
-        auto frame = std::make_unique<FrameUnderWay>(
-            FrameUnderWay{.composition = frame_of(next_frame_), .number = next_frame_});
+        auto frame = std::make_unique<FrameInFlight>(
+            FrameInFlight{.composition = frame_of(next_frame_), .number = next_frame_});
         for (Layer& layer : frame->composition.layers) {
             for (Pane& pane : layer.panes) {
-                if (pane.shot) pane.picture = frame->drawings.emplace_back(plan(*pane.shot)).picture;
+                if (pane.shot) pane.picture = frame->tasks.emplace_back(plan(*pane.shot)).picture;
             }
         }
-        while (recent_.size() > frames_under_way_ * std::max<std::size_t>(frame->drawings.size(), 1))
+        while (recent_.size() > frames_in_flight_ * std::max<std::size_t>(frame->tasks.size(), 1))
             recent_.pop_back();
         ++next_frame_;
         return frame;
     }
 
-    Drawing plan(const Shot& shot) {
+    PictureTask plan(const Shot& shot) {
         Renderer& renderer = pipeline_.renderer_for(shot);
         const bool is_planned = film_ != nullptr && !film_->pictures.empty();
         OSCAR_ASSERT(!is_planned || film_->pictures[next_picture_].frame == next_frame_,
                      "planned keys are used for the frames that they were made for");
-        Drawing drawing{.shot = shot,
+        PictureTask task{.shot = shot,
                         .renderer = &renderer,
                         .key = is_planned ? film_->pictures[next_picture_++].key
                                           : frame_key(shot, pipeline_.geometry, renderer.version(shot))};
         // The clerk cannot know of a frame that is still in flight.
-        const auto twin = std::find_if(recent_.begin(), recent_.end(),
-                                       [&](const auto& other) { return other.first == drawing.key; });
-        drawing.is_repeat = twin != recent_.end();
-        drawing.picture = drawing.is_repeat ? twin->second : std::make_shared<std::optional<Image>>();
-        recent_.emplace_front(drawing.key, drawing.picture);
-        return drawing;
+        const auto duplicate = std::find_if(recent_.begin(), recent_.end(),
+                                       [&](const auto& other) { return other.first == task.key; });
+        task.is_duplicate = duplicate != recent_.end();
+        task.picture = task.is_duplicate ? duplicate->second : std::make_shared<std::optional<Image>>();
+        recent_.emplace_front(task.key, task.picture);
+        return task;
     }
 
-    void fetch(Drawing& drawing) const {
-        if (drawing.is_repeat) return;
-        if (pipeline_.drawn_elsewhere) *drawing.picture = pipeline_.drawn_elsewhere(drawing.key);
-        drawing.was_drawn = drawing.is_kept = drawing.picture->has_value();
-        if (!drawing.is_kept && uses_cache_) *drawing.picture = pipeline_.clerk.find(drawing.key);
-        if (*drawing.picture) return;
-        drawing.coarser = with_less_detail(drawing.shot);
-        for (const Instance& instance : drawing.drawn().instances)
-            drawing.geometry.push_back(pipeline_.geometry.build(instance.geometry));
+    void fetch(PictureTask& task) const {
+        if (task.is_duplicate) return;
+        if (pipeline_.fetch_remote_picture) *task.picture = pipeline_.fetch_remote_picture(task.key);
+        task.was_drawn = task.is_cached = task.picture->has_value();
+        if (!task.is_cached && uses_cache_) *task.picture = pipeline_.clerk.find(task.key);
+        if (*task.picture) return;
+        task.simplified_shot = geometry::with_less_detail(task.shot);
+        for (const Instance& instance : task.shot_to_draw().instances)
+            task.geometry.push_back(pipeline_.geometry.build(instance.geometry));
     }
 
-    void draw(Drawing& drawing) {
-        if (drawing.is_repeat || *drawing.picture) return;
-        *drawing.picture = drawing.renderer->draw(drawing.drawn(), drawing.geometry);
-        OSCAR_ASSERT(drawing.picture->value().size == drawing.shot.settings.size,
+    void draw(PictureTask& task) {
+        if (task.is_duplicate || *task.picture) return;
+        *task.picture = task.renderer->draw(task.shot_to_draw(), task.geometry);
+        OSCAR_ASSERT(task.picture->value().size == task.shot.settings.size,
                      "a picture has the size that its shot asks for");
-        drawing.was_drawn = true;
-        last_geometry_ = std::exchange(drawing.geometry, {});
+        task.was_drawn = true;
+        last_geometry_ = std::exchange(task.geometry, {});
     }
 
-    void store(const Drawing& drawing) const {
-        if (uses_cache_ && drawing.was_drawn && !drawing.is_kept)
-            pipeline_.clerk.keep(drawing.key, drawing.picture->value());
+    void store(const PictureTask& task) const {
+        if (uses_cache_ && task.was_drawn && !task.is_cached)
+            pipeline_.clerk.keep(task.key, task.picture->value());
     }
 
-    void record(const FrameUnderWay& frame, Recorder& recorder) {
+    void record(const FrameInFlight& frame, recorder::Recorder& recorder) {
         OSCAR_ASSERT(frame.number == counts_.frames, "frames reach the recorder in order");
         if (frame.encoded) {
-            recorder.copy_stretch(*frame.encoded, frame.ends->count);
-            counts_ += {.reused = static_cast<std::int64_t>(frame.pictures), .frames = frame.ends->count};
+            recorder.copy_segment(*frame.encoded, frame.ended_segment->count);
+            counts_ += {.reused = static_cast<std::int64_t>(frame.pictures), .frames = frame.ended_segment->count};
         } else {
             const Image& image = compositor_.compose(frame.composition);
             OSCAR_ASSERT(image.size == frame.composition.size, "a finished frame has the size of its film");
             recorder.record(image);
             ++counts_.frames;
-            const std::string encoded = frame.ends != nullptr ? recorder.end_stretch() : "";
-            if (frame.ends != nullptr && frame.ends->key) {
-                check_relied_files(pipeline_.notices);
-                pipeline_.clerk.keep_stretch(*frame.ends->key, encoded);
+            const std::string encoded = frame.ended_segment != nullptr ? recorder.end_segment() : "";
+            if (frame.ended_segment != nullptr && frame.ended_segment->key) {
+                check_keyed_files(pipeline_.notices);
+                pipeline_.clerk.keep_segment(*frame.ended_segment->key, encoded);
             }
         }
-        for (const Drawing& drawing : frame.drawings) {
-            if (drawing.was_drawn) pipeline_.drawn.push_back(counts_.rendered + counts_.reused);
-            ++(drawing.was_drawn ? counts_.rendered : counts_.reused);
+        for (const PictureTask& task : frame.tasks) {
+            if (task.was_drawn) pipeline_.drawn_pictures.push_back(counts_.rendered + counts_.reused);
+            ++(task.was_drawn ? counts_.rendered : counts_.reused);
         }
         if (pipeline_.on_progress) pipeline_.on_progress(counts_.frames);
     }
 
     FramePipeline& pipeline_;
-    const FilmRecord* film_;
+    const frameclerk::FilmRecord* film_;
     const bool uses_cache_;
-    const std::size_t frames_under_way_ = std::clamp<std::size_t>(
+    const std::size_t frames_in_flight_ = std::clamp<std::size_t>(
         tbb::global_control::active_value(tbb::global_control::max_allowed_parallelism) + 1, 2,
-        most_frames_under_way);
+        max_frames_in_flight);
     FrameCounts counts_;
     std::int64_t next_frame_ = 0;
-    std::size_t next_stretch_ = 0;
+    std::size_t next_segment_ = 0;
     std::size_t next_picture_ = 0;
     std::deque<std::pair<Digest, std::shared_ptr<std::optional<Image>>>> recent_;
     std::vector<GeometryPtr> last_geometry_;  ///< Held so that the cache finds it, however large it is.
-    Compositor compositor_;
+    recorder::Compositor compositor_;
 };
 
-FrameOf frames_of(const Cut& cut) {
+FrameOf frames_of(const recorder::Cut& cut) {
     return [&cut](std::int64_t number) { return cut.frame(static_cast<double>(number)); };
 }
 
-Shot shot_of(const FilmRecord& film, std::size_t picture, const FrameOf& frame_of) {
+Shot shot_of(const frameclerk::FilmRecord& film, std::size_t picture, const FrameOf& frame_of) {
     const std::int64_t number = film.pictures[picture].frame;
     std::size_t index = film.first_picture_of(number);
     for (Layer& layer : frame_of(number).layers) {
@@ -267,31 +267,31 @@ Shot shot_of(const FilmRecord& film, std::size_t picture, const FrameOf& frame_o
 
 Renderer& FramePipeline::renderer_for(const Shot& shot) {
     std::unique_ptr<Renderer>& renderer = renderers_[shot.settings.renderer];
-    if (!renderer) renderer = make_renderer(shot.settings.renderer, geometry);
+    if (!renderer) renderer = renderers::make_renderer(shot.settings.renderer, geometry);
     renderer->warn_of(shot);
     return *renderer;
 }
 
 Image FramePipeline::draw(const Composition& frame, CacheUse cache_use) {
     Image result;
-    const ImageSink take = [&](const Image& image) { result = image; };
-    CallingRecorder recorder(take);
+    const ImageSink on_image = [&](const Image& image) { result = image; };
+    CallbackRecorder recorder(on_image);
     Pass(*this, nullptr, cache_use).run(1, [&](std::int64_t) { return frame; }, recorder);
     return result;
 }
 
-FrameCounts FramePipeline::draw_frames(std::int64_t count, const FrameOf& frame_of, const ImageSink& take) {
-    CallingRecorder recorder(take);
+FrameCounts FramePipeline::draw_frames(std::int64_t count, const FrameOf& frame_of, const ImageSink& on_image) {
+    CallbackRecorder recorder(on_image);
     return record(count, frame_of, recorder);
 }
 
-FrameCounts FramePipeline::draw_shots(const std::vector<Shot>& shots, const ImageSink& take) {
-    return draw_frames(std::ssize(shots), [&](std::int64_t i) { return Composition::of(shots[i]); }, take);
+FrameCounts FramePipeline::draw_shots(const std::vector<Shot>& shots, const ImageSink& on_image) {
+    return draw_frames(std::ssize(shots), [&](std::int64_t i) { return Composition::of(shots[i]); }, on_image);
 }
 
-FrameCounts FramePipeline::record(std::int64_t frames, const FrameOf& frame_of, Recorder& recorder,
-                                  const FilmRecord* film) {
-    OSCAR_ASSERT(film == nullptr || stretches_cover(*film, frames),
+FrameCounts FramePipeline::record(std::int64_t frames, const FrameOf& frame_of, recorder::Recorder& recorder,
+                                  const frameclerk::FilmRecord* film) {
+    OSCAR_ASSERT(film == nullptr || segments_cover(*film, frames),
                  "a film's stretches hold each frame once");
     return Pass(*this, film).run(frames, frame_of, recorder);
 }

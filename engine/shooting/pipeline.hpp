@@ -14,9 +14,12 @@
 #include "stage/composition.hpp"
 #include "stage/renderer.hpp"
 
-namespace oscar {
-
+namespace oscar::geometry {
 class GeometryStore;
+}
+
+namespace oscar::engine {
+
 
 /// Gives the frame that has this number.
 using FrameOf = std::function<Composition(std::int64_t)>;
@@ -24,39 +27,39 @@ using FrameOf = std::function<Composition(std::int64_t)>;
 using ImageSink = std::function<void(const Image&)>;
 
 /// The cut must outlive the result.
-FrameOf frames_of(const Cut& cut);
+FrameOf frames_of(const recorder::Cut& cut);
 /// The shot of one of a film's pictures, without its overlays.
-Shot shot_of(const FilmRecord& film, std::size_t picture, const FrameOf& frame_of);
+Shot shot_of(const frameclerk::FilmRecord& film, std::size_t picture, const FrameOf& frame_of);
 
 enum class CacheUse : std::uint8_t { read_and_write, none };
 
 class FramePipeline {
 public:
     /// With an empty `cache_folder`, no picture is kept.
-    FramePipeline(GeometryStore& store, Notices& warnings, const std::string& cache_folder)
+    FramePipeline(geometry::GeometryStore& store, Notices& warnings, const std::string& cache_folder)
         : geometry(store), notices(warnings), clerk(cache_folder, warnings) {}
 
     Image draw(const Composition& frame, CacheUse cache_use = CacheUse::read_and_write);
-    FrameCounts draw_frames(std::int64_t count, const FrameOf& frame_of, const ImageSink& take);
-    FrameCounts draw_shots(const std::vector<Shot>& shots, const ImageSink& take);
+    FrameCounts draw_frames(std::int64_t count, const FrameOf& frame_of, const ImageSink& on_image);
+    FrameCounts draw_shots(const std::vector<Shot>& shots, const ImageSink& on_image);
     /// Records the frames and finishes the recorder. Given `film`, it copies cached segments, caches the
     /// others, and uses the pictures' keys if they have been planned.
-    FrameCounts record(std::int64_t frames, const FrameOf& frame_of, Recorder& recorder,
-                       const FilmRecord* film = nullptr);
+    FrameCounts record(std::int64_t frames, const FrameOf& frame_of, recorder::Recorder& recorder,
+                       const frameclerk::FilmRecord* film = nullptr);
 
     /// Makes the renderer when it is first needed, and lets it warn of what it cannot draw of this shot.
     Renderer& renderer_for(const Shot& shot);
 
-    GeometryStore& geometry;
+    geometry::GeometryStore& geometry;
     Notices& notices;
-    FrameClerk clerk;
+    frameclerk::FrameClerk clerk;
 
     /// Called with the number of frames that the current call has finished.
     std::function<void(std::int64_t)> on_progress;
     /// Tried before the clerk. It returns a picture that another rank or thread has drawn and cached.
-    std::function<std::optional<Image>(const Digest& key)> drawn_elsewhere;
+    std::function<std::optional<Image>(const Digest& key)> fetch_remote_picture;
     /// The indexes of the pictures that the last call had to draw.
-    std::vector<std::size_t> drawn;
+    std::vector<std::size_t> drawn_pictures;
 
 private:
     class Pass;

@@ -4,7 +4,7 @@
 
 #include "engine/shooting/pipeline.hpp"
 
-namespace oscar {
+namespace oscar::engine {
 
 class RenderFarm {
 public:
@@ -12,8 +12,8 @@ public:
 
     /// Like `FramePipeline::record`, but distributes the uncached pictures. Their keys must have been
     /// planned.
-    virtual FrameCounts record(FramePipeline& pipeline, const FilmRecord& film, const FrameOf& frame_of,
-                               Recorder& recorder) = 0;
+    virtual FrameCounts record(FramePipeline& pipeline, const frameclerk::FilmRecord& film, const FrameOf& frame_of,
+                               recorder::Recorder& recorder) = 0;
 };
 
 }  // namespace oscar

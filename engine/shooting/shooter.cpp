@@ -15,7 +15,7 @@
 #include "recorder/mixer.hpp"
 #include "renderers/external/scene_files.hpp"
 
-namespace oscar {
+namespace oscar::engine {
 namespace {
 
 /// The name that messages use for the output.
@@ -27,9 +27,9 @@ std::string path_in_record(const std::string& path) {
     return path.empty() || path == "-" ? path : std::filesystem::absolute(path).lexically_normal().string();
 }
 
-Recording recording_of(const Cut& cut) {
+recorder::Recording recording_of(const recorder::Cut& cut) {
     const Soundtrack& soundtrack = cut.soundtrack();
-    Recording format{.size = cut.size(),
+    recorder::Recording format{.size = cut.size(),
                      .fps = cut.fps(),
                      .frames = cut.frames(),
                      .is_transparent = cut.is_transparent(),
@@ -38,7 +38,7 @@ Recording recording_of(const Cut& cut) {
                   [&](const Subtitle& one) { return one.is_burnt.value_or(!cut.has_subtitle_track); });
     if (!soundtrack.sounds.empty())
         format.sound =
-            std::make_shared<Mixer>(soundtrack.sounds, static_cast<double>(cut.frames()) / cut.fps());
+            std::make_shared<recorder::Mixer>(soundtrack.sounds, static_cast<double>(cut.frames()) / cut.fps());
     return format;
 }
 
@@ -51,7 +51,7 @@ Digest script_hash_of(const std::string& text, const std::map<std::string, std::
     return hash_bytes(given.bytes);
 }
 
-Shooter::Shooter(ShootingOptions options, GeometryStore& geometry, Notices& notices,
+Shooter::Shooter(ShootingOptions options, geometry::GeometryStore& geometry, Notices& notices,
                  ShootingObserver& observer)
     : options_(std::move(options)), geometry_(geometry), notices_(notices), observer_(observer) {
     OSCAR_ASSERT(!options_.cache_folder.empty() || (!options_.shard && !options_.explains),
@@ -65,22 +65,22 @@ FrameCounts Shooter::write_films(const FilmResults& results, const std::vector<F
     OSCAR_ASSERT(results.has_film(), "a film has a reel or an edit");
     const auto& [reels, edits] = results;
     if (!options_.shard) export_named_scenes(reels);
-    if (is_scene_file(destination.path)) return export_scene(Cut(results, notices_), destination.path);
+    if (renderers::is_scene_file(destination.path)) return export_scene(recorder::Cut(results, notices_), destination.path);
     if (edits.empty()) {
         const std::vector<FilmFile> files = files_to_write(recorders, destination);
-        return write_film(Cut(reels, nullptr, notices_), files);
+        return write_film(recorder::Cut(reels, nullptr, notices_), files);
     }
     // Where two editors name one file, the later one gets it.
     FrameCounts counts;
     std::set<std::string> taken;
     for (auto edit = edits.rbegin(); edit != edits.rend(); ++edit) {
         std::vector<FilmFile> files = files_to_write(edit->files, destination);
-        const std::set<std::string> by_later = taken;
+        const std::set<std::string> taken_by_later = taken;
         std::erase_if(files, [&](const FilmFile& file) {
             const std::string real = real_path(file.path);
-            return !taken.insert(real).second && by_later.contains(real);
+            return !taken.insert(real).second && taken_by_later.contains(real);
         });
-        if (!files.empty()) counts += write_film(Cut(reels, &*edit, notices_), files);
+        if (!files.empty()) counts += write_film(recorder::Cut(reels, &*edit, notices_), files);
         if (files.empty() && !destination.is_chosen)
             notices_.note(Diagnostic(
                 "only the last editor's film is written, unless each has `recorders=` of its own"));
@@ -88,37 +88,37 @@ FrameCounts Shooter::write_films(const FilmResults& results, const std::vector<F
     return counts;
 }
 
-FrameCounts Shooter::write_still(const Cut& cut, double seconds, const Destination& destination) const {
+FrameCounts Shooter::write_still(const recorder::Cut& cut, double seconds, const Destination& destination) const {
     OSCAR_ASSERT(cut.contains(seconds), "a still's time lies in the film");
     const std::string path = path_of_still(destination);
     const double frame = seconds * cut.fps();
-    return is_scene_file(path) ? export_scene(cut, path, frame) : write_picture(cut.frame(frame), path);
+    return renderers::is_scene_file(path) ? export_scene(cut, path, frame) : write_picture(cut.frame(frame), path);
 }
 
-FrameCounts Shooter::write_sheet(const Cut& cut, const Destination& destination) const {
+FrameCounts Shooter::write_sheet(const recorder::Cut& cut, const Destination& destination) const {
     const std::string path = path_of_still(destination);
-    const ContactSheet sheet(cut);
+    const recorder::ContactSheet sheet(cut);
     std::vector<Image> cells;
     FrameCounts counts = with_pipeline(sheet.count(), [&](FramePipeline& pipeline) {
         observer_.on_start(sheet.count());
         return pipeline.draw_frames(
-            sheet.count(), [&](std::int64_t i) { return sheet.small_frame(i); },
+            sheet.count(), [&](std::int64_t i) { return sheet.thumbnail(i); },
             [&](const Image& cell) { cells.push_back(cell); });
     });
     counts.frames = 0;  // only the page is a frame of the file
     const Composition page = sheet.page(std::move(cells));
-    return write({.size = page.size, .is_still = true}, {{path}}, [&](Recorder* recorder) {
+    return write({.size = page.size, .is_still = true}, {{path}}, [&](recorder::Recorder* recorder) {
         counts += record_picture(page, *recorder);
         return counts;
     });
 }
 
 FrameCounts Shooter::write_picture(const Composition& frame, const std::string& path) const {
-    const bool is_clear =
-        std::ranges::any_of(frame.layers, [](const Layer& layer) { return layer.panes[0].paper.empty(); }) ||
+    const bool is_transparent =
+        std::ranges::any_of(frame.layers, [](const Layer& layer) { return layer.panes[0].backdrop_colors.empty(); }) ||
         (frame.layers.empty() && frame.background.empty());
-    return write({.size = frame.size, .is_transparent = is_clear, .is_still = true}, {{path}},
-                 [&](Recorder* recorder) { return record_picture(frame, *recorder); });
+    return write({.size = frame.size, .is_transparent = is_transparent, .is_still = true}, {{path}},
+                 [&](recorder::Recorder* recorder) { return record_picture(frame, *recorder); });
 }
 
 std::vector<FilmFile> Shooter::files_to_write(std::vector<FilmFile> files,
@@ -127,52 +127,52 @@ std::vector<FilmFile> Shooter::files_to_write(std::vector<FilmFile> files,
         std::ranges::any_of(files, [](const FilmFile& file) { return !file.path.empty(); });
     if (options_.is_safe && names_any && !destination.is_chosen)
         notices_.note(
-            Diagnostic("with --safe, a script cannot choose where its film goes").at(files[0].recorder));
-    const auto usual = [&] {
-        return destination.is_chosen ? destination.path : free_name(destination.path, notices_);
+            Diagnostic("with --safe, a script cannot choose where its film goes").at(files[0].recorder_span));
+    const auto default_path = [&] {
+        return destination.is_chosen ? destination.path : unused_output_name(destination.path, notices_);
     };
     for (FilmFile& file : files) {
-        if (file.path.empty()) file.path = usual();
+        if (file.path.empty()) file.path = default_path();
     }
     if (!files.empty() && !destination.is_chosen && !options_.is_safe) return files;
     // Take the settings of a recorder that has the same format, if there is one.
-    const auto alike = std::ranges::find(files, FilmFile{destination.path}.extension(), &FilmFile::extension);
-    FilmFile only = alike != files.end() ? *alike : FilmFile();
-    only.path = usual();
+    const auto same_format = std::ranges::find(files, FilmFile{destination.path}.extension(), &FilmFile::extension);
+    FilmFile only = same_format != files.end() ? *same_format : FilmFile();
+    only.path = default_path();
     return {only};
 }
 
 std::string Shooter::path_of_still(const Destination& destination) const {
     return destination.is_chosen ? destination.path
-                                 : NamePattern::literal(free_name(destination.path, notices_));
+                                 : NamePattern::literal(unused_output_name(destination.path, notices_));
 }
 
-FrameCounts Shooter::write_film(Cut cut, const std::vector<FilmFile>& files) const {
+FrameCounts Shooter::write_film(recorder::Cut cut, const std::vector<FilmFile>& files) const {
     cut.has_subtitle_track = std::ranges::all_of(files, &FilmFile::has_tracks);
-    const FilmRecord film{.script = path_in_record(options_.source_path),
+    const frameclerk::FilmRecord film{.script = path_in_record(options_.source_path),
                           .output = path_in_record(files.at(0).path),
                           .script_hash = options_.script_hash,
                           .size = cut.size(),
                           .fps = cut.fps(),
                           .frames = cut.frames(),
-                          .stretches = stretches_of(cut.frames(), cut.fps(), cut.cuts())};
+                          .segments = segments_of(cut.frames(), cut.fps(), cut.cuts())};
     const FrameOf frame_of = frames_of(cut);
-    return write(recording_of(cut), files, [&](Recorder* recorder) {
+    return write(recording_of(cut), files, [&](recorder::Recorder* recorder) {
         return with_pipeline(cut.frames(), [&](FramePipeline& pipeline) {
             return shoot_film({options_, observer_, pipeline, frame_of, recorder, farm}, film);
         });
     });
 }
 
-FrameCounts Shooter::export_scene(const Cut& cut, const std::string& path,
+FrameCounts Shooter::export_scene(const recorder::Cut& cut, const std::string& path,
                                   std::optional<double> only_frame) const {
     const auto shot_at = [&](double frame) {
         Composition picture = cut.frame(only_frame.value_or(frame));
         Shot* shot = picture.main_shot();
         return shot != nullptr ? std::move(*shot) : Shot{.settings = {.size = cut.size()}};
     };
-    const Footage footage{only_frame ? 1 : cut.frames(), cut.fps(), shot_at, only_frame.has_value()};
-    write_scene_file(path, footage, geometry_);
+    const renderers::Footage footage{only_frame ? 1 : cut.frames(), cut.fps(), shot_at, only_frame.has_value()};
+    renderers::write_scene_file(path, footage, geometry_);
     observer_.on_scene_exported(path, footage.frames);
     return {.frames = footage.frames};
 }
@@ -185,24 +185,24 @@ void Shooter::export_named_scenes(std::span<const Reel> reels) const {
         for (const std::string& path : reels[i].files)
             reels_of[spellings.emplace(real_path(path), path).first->second].push_back(i);
     }
-    for (const auto& [path, chosen] : reels_of) export_scene(Cut(reels, chosen), path);
+    for (const auto& [path, chosen] : reels_of) export_scene(recorder::Cut(reels, chosen), path);
 }
 
-FrameCounts Shooter::write(Recording format, const std::vector<FilmFile>& files,
-                           const std::function<FrameCounts(Recorder*)>& draw) const {
+FrameCounts Shooter::write(recorder::Recording format, const std::vector<FilmFile>& files,
+                           const std::function<FrameCounts(recorder::Recorder*)>& draw) const {
     using Clock = std::chrono::steady_clock;
     OSCAR_ASSERT(!options_.shard || !format.is_still, "only a film is drawn in shards");
     const Clock::time_point started = head_start ? head_start->began : Clock::now();
     format.threads = options_.encoder_threads;
     format.title = as_utf8(std::filesystem::path(options_.source_path).filename().string());
-    std::vector<Recording> recordings;
+    std::vector<recorder::Recording> recordings;
     FinishedFilm finished{.shard = options_.shard};
     for (const FilmFile& file : files) {
         recordings.emplace_back(format).file = file;
         finished.paths.push_back(name_of_output(file.path, format.is_still));
     }
-    const std::unique_ptr<Recorder> recorder =
-        options_.shard ? nullptr : open_recorders(recordings, notices_);
+    const std::unique_ptr<recorder::Recorder> recorder =
+        options_.shard ? nullptr : recorder::open_recorders(recordings, notices_);
     finished.counts = draw(recorder.get());
     finished.seconds = std::chrono::duration<double>(Clock::now() - started).count();
     observer_.on_film_finished(finished);
@@ -214,11 +214,11 @@ FrameCounts Shooter::with_pipeline(std::int64_t frames,
     FramePipeline pipeline(geometry_, notices_, head_start ? head_start->folder : options_.cache_folder);
     if (frames > 1) pipeline.on_progress = [&](std::int64_t done) { observer_.on_progress(done); };
     const FrameCounts counts = work(pipeline);
-    const std::int64_t early = head_start ? std::min(head_start->pictures, counts.reused) : 0;
-    return {counts.rendered + early, counts.reused - early, counts.frames};
+    const std::int64_t drawn_ahead = head_start ? std::min(head_start->pictures, counts.reused) : 0;
+    return {counts.rendered + drawn_ahead, counts.reused - drawn_ahead, counts.frames};
 }
 
-FrameCounts Shooter::record_picture(const Composition& frame, Recorder& recorder) const {
+FrameCounts Shooter::record_picture(const Composition& frame, recorder::Recorder& recorder) const {
     return with_pipeline(1, [&](FramePipeline& pipeline) {
         return pipeline.record(1, [&](std::int64_t) { return frame; }, recorder);
     });

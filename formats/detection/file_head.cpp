@@ -8,12 +8,12 @@
 #include "base/numbers.hpp"
 #include "base/text.hpp"
 #include "formats/detection/hdf_names.hpp"
-#include "formats/input/unpacking.hpp"
+#include "formats/input/decompression.hpp"
 
-namespace oscar {
+namespace oscar::formats {
 namespace {
 
-std::string in_plain_lines(std::string_view text) {
+std::string normalized_lines(std::string_view text) {
     std::string plain = "^\n";
     while (!text.empty()) {
         std::string_view line = take_line(text);
@@ -25,35 +25,35 @@ std::string in_plain_lines(std::string_view text) {
     return lower_case(plain);
 }
 
-std::string shape_of_lines(std::string_view text) {
-    constexpr int most_lines = 10;
-    constexpr std::size_t longest_line = 200;
-    std::string shape;
-    for (int count = 0; count < most_lines && !text.empty(); ++count, shape += '/') {
-        for (const std::string_view word : split_words(take_line(text).substr(0, longest_line))) {
-            const bool is_whole = word.find_first_not_of("-0123456789") == std::string_view::npos;
-            shape += parse_number(word) ? (is_whole ? 'i' : 'f') : 'w';
+std::string line_pattern_of(std::string_view text) {
+    constexpr int max_lines = 10;
+    constexpr std::size_t max_line_length = 200;
+    std::string pattern;
+    for (int count = 0; count < max_lines && !text.empty(); ++count, pattern += '/') {
+        for (const std::string_view word : split_words(take_line(text).substr(0, max_line_length))) {
+            const bool is_integer = word.find_first_not_of("-0123456789") == std::string_view::npos;
+            pattern += parse_number(word) ? (is_integer ? 'i' : 'f') : 'w';
         }
     }
-    return shape;
+    return pattern;
 }
 
 /// Whatever could be a name in a binary header, each on a line.
-std::string names_among(std::string bytes) {
+std::string printable_strings(std::string bytes) {
     std::ranges::replace_if(bytes, [](unsigned char byte) { return byte <= ' ' || byte > '~'; }, '\n');
     return bytes;
 }
 
-std::vector<double> axes_of_array(std::string_view bytes) {
+std::vector<double> numpy_shape(std::string_view bytes) {
     const std::size_t begin = bytes.starts_with("\x93NUMPY") ? bytes.find("'shape': (") : std::string::npos;
     if (begin == std::string::npos) return {};
     std::string lengths(bytes.substr(begin, bytes.find(')', begin) - begin));
     std::ranges::replace_if(lengths, [](char letter) { return !is_digit(letter); }, ' ');
-    std::vector<double> axes;
+    std::vector<double> dimensions;
     for (const std::string_view word : split_words(lengths)) {
-        if (word != "1") axes.push_back(parse_number(word).value_or(0));
+        if (word != "1") dimensions.push_back(parse_number(word).value_or(0));
     }
-    return axes;
+    return dimensions;
 }
 
 }  // namespace
@@ -69,16 +69,16 @@ FileHead::FileHead(const DataFile& file) : bytes(file.read_some(0, 1 << 16)), ex
         const auto names = file.is_stream ? std::nullopt : OSCAR_LATE("hdf", names_in_hdf5)(file.path);
         content = names ? "hdf5\n" + joined(*names, "\n") : "";
     } else if (bytes.starts_with("CDF") && is_binary) {
-        content = "netcdf\n" + names_among(bytes);
+        content = "netcdf\n" + printable_strings(bytes);
     } else if (bytes.starts_with("PK\3\4")) {
-        const ZipMember first = start_of_zip(bytes);
+        const ZipMember first = peek_zip(bytes);
         content = first.name.empty() ? "" : "zip\n" + first.name;
-        axes = axes_of_array(first.bytes);
+        array_shape = numpy_shape(first.bytes);
     } else {
-        axes = axes_of_array(bytes);
-        shape = shape_of_lines(bytes);
+        array_shape = numpy_shape(bytes);
+        line_pattern = line_pattern_of(bytes);
     }
-    text = in_plain_lines(content);
+    text = normalized_lines(content);
 }
 
 bool FileHead::has(std::string_view alternatives) const {
@@ -87,7 +87,7 @@ bool FileHead::has(std::string_view alternatives) const {
            (bar != std::string_view::npos && has(alternatives.substr(bar + 1)));
 }
 
-bool FileHead::is_named(std::string_view extensions) const {
+bool FileHead::has_extension(std::string_view extensions) const {
     return extension.size() > 1 && extensions.find(extension + " ") != std::string_view::npos;
 }
 

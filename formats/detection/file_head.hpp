@@ -9,7 +9,7 @@
 
 #include "formats/input/data_file.hpp"
 
-namespace oscar {
+namespace oscar::formats {
 
 struct FileHead {
     explicit FileHead(const DataFile& file);
@@ -18,7 +18,7 @@ struct FileHead {
     bool has(std::string_view alternatives) const;
     /// Whether the file's extension is in the list, where each is followed by a space. A file with no
     /// extension is matched by name: `/d3plot` matches `d3plot07`.
-    bool is_named(std::string_view extensions) const;
+    bool has_extension(std::string_view extensions) const;
 
     std::string bytes;
     std::string extension;
@@ -28,9 +28,9 @@ struct FileHead {
     std::string text;
     /// The first lines, each followed by `/`, with every word reduced to `i` (integer), `f` (other number) or
     /// `w` (anything else).
-    std::string shape;
+    std::string line_pattern;
     /// The shape of a NumPy array, or of the first array in an archive, without axes of length 1.
-    std::vector<double> axes;
+    std::vector<double> array_shape;
 };
 
 }  // namespace oscar

@@ -10,7 +10,7 @@
 #include "base/error.hpp"
 #include "formats/input/data_file.hpp"
 
-namespace oscar {
+namespace oscar::formats {
 
 /// The `reader` value for an OSCAR script, which is not read by any class.
 inline constexpr std::string_view script_reader = "script";
@@ -19,7 +19,7 @@ struct FileKind {
     /// Identifies a file by its content or, failing that, by its name.
     static FileKind of(const DataFile& file);
     /// Like `of`, but throws for an empty file.
-    static FileKind of_filled(const DataFile& file);
+    static FileKind of_nonempty(const DataFile& file);
     /// Identifies the first file that a path, pattern or folder stands for. Throws if it is empty or
     /// unreadable.
     static FileKind at(const std::string& path);
@@ -33,13 +33,13 @@ struct FileKind {
 
     std::string what;         ///< As in "a Gmsh mesh". Empty if it is unknown.
     std::string_view reader;  ///< The class that reads it, or `script_reader`; empty if none does.
-    std::string way_out;      ///< What the user should do. Empty for data that OSCAR reads.
+    std::string advice;      ///< What the user should do. Empty for data that OSCAR reads.
     /// If false, a script may give the file to another class, as it may give a table of poses to a TABLE.
-    bool is_sure = true;
+    bool is_certain = true;
     /// A class that takes some files of this kind, though only from a script.
     std::string_view other_reader;
     /// The file or folder that was looked at. `of` leaves it empty.
-    std::string told_from;
+    std::string inspected_path;
 };
 
 /// Throws if the file is certainly not for `reader`. A file that cannot be opened is left to the reader.

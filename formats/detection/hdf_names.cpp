@@ -4,7 +4,7 @@
 
 #include "base/late_library.hpp"
 
-namespace oscar {
+namespace oscar::formats {
 
 std::optional<std::vector<std::string>> names_in_hdf5(const std::string& path) {
     H5Eset_auto(H5E_DEFAULT, nullptr, nullptr);

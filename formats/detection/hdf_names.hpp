@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-namespace oscar {
+namespace oscar::formats {
 
 /// Returns nullopt if the file cannot be opened. Defined in the lazily loaded library `hdf`.
 std::optional<std::vector<std::string>> names_in_hdf5(const std::string& path);

@@ -3,12 +3,12 @@
 #include "base/numbers.hpp"
 #include "stage/data/summary.hpp"
 
-namespace oscar {
+namespace oscar::formats {
 namespace {
 
-double tidied(double number) {
+double without_float_noise(double number) {
     const auto narrow = static_cast<float>(number);
-    return narrow == number ? as_written(narrow) : number;
+    return narrow == number ? shortest_decimal(narrow) : number;
 }
 
 /// The range of the category names if all are numbers, as LAMMPS's types are. Otherwise empty.
@@ -29,17 +29,17 @@ void Inspection::describe(const Summary& summary) {
     cells = summary.in_file.cells;
     box = summary.cell;
     for (int axis = 0; axis < 3; ++axis) {
-        bounds.low[axis] = tidied(summary.bounds.low[axis]);
-        bounds.high[axis] = tidied(summary.bounds.high[axis]);
+        bounds.low[axis] = without_float_noise(summary.bounds.low[axis]);
+        bounds.high[axis] = without_float_noise(summary.bounds.high[axis]);
     }
     for (const FieldInfo& field : summary.field_infos) {
         fields.push_back({.name = field.name,
                           .on = field.on_cells ? "cell" : "point",
                           .components = field.components.size(),
-                          .range = field.kinds.empty()
-                                       ? Range{tidied(field.range.low), tidied(field.range.high)}
-                                       : range_of_kinds(field.kinds),
-                          .kinds = field.kinds});
+                          .range = field.categories.empty()
+                                       ? Range{without_float_noise(field.range.low), without_float_noise(field.range.high)}
+                                       : range_of_kinds(field.categories),
+                          .kinds = field.categories});
     }
 }
 

@@ -9,9 +9,12 @@
 #include "base/math.hpp"
 #include "stage/data/periodic_cell.hpp"
 
-namespace oscar {
-
+namespace oscar::inline stage {
 struct Summary;
+}
+
+namespace oscar::formats {
+
 
 struct Inspection {
     struct Column {

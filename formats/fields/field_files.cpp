@@ -5,10 +5,10 @@
 
 #include "base/late_library.hpp"
 #include "base/text.hpp"
-#include "formats/fields/common/mesh_dialects.hpp"
+#include "formats/fields/common/mesh_formats.hpp"
 #include "formats/fields/foam/foam_case.hpp"
 
-namespace oscar {
+namespace oscar::formats {
 namespace {
 
 namespace fs = std::filesystem;
@@ -20,10 +20,10 @@ ScannerPtr scan_vtkhdf(const DataFile& file) {
     for (std::size_t i = 0; i < steps.size(); ++i) {
         if (!times.empty()) steps[i].time = times[i];
         steps[i].parts = {{.path = file.path,
-                           .context = marked(MeshMark::vtkhdf, std::to_string(i)),
+                           .context = tagged_context(MeshFormatTag::vtkhdf, std::to_string(i)),
                            .companions = {Companion::whole(file)}}};
     }
-    return scanner_of("VTKHDF", std::move(steps));
+    return make_list_scanner("VTKHDF", std::move(steps));
 }
 
 /// The scan function for the file's format, or null if the content does not identify it.
@@ -40,9 +40,9 @@ Scan scan_by_content(const DataFile& file) {
     if (has("<Xdmf")) return scan_xdmf;
     if (has("FoamFile") && stands_for_foam_case(file.path)) return scan_foam;
     if (start.find("    1C") < 4 && has("    2C")) return scan_frd;
-    const std::string small = lower_case(start.substr(0, 2000));
-    return small.find("format") < small.find("type:") &&
-                   small.find("ensight", small.find("type:")) != std::string::npos
+    const std::string lowered = lower_case(start.substr(0, 2000));
+    return lowered.find("format") < lowered.find("type:") &&
+                   lowered.find("ensight", lowered.find("type:")) != std::string::npos
                ? scan_ensight
                : nullptr;
 }
@@ -63,25 +63,25 @@ ScannerPtr scan(const DataFile& file) {
             "those are VTK's, .pvd, .series, VTKHDF, Exodus, EnSight Gold, OpenFOAM, XDMF and CalculiX .frd");
 }
 
-decltype(&read_frd) reader_for(MeshMark mark) {
-    switch (mark) {
-        case MeshMark::vtk_xml: return OSCAR_LATE("fields", read_vtk_xml);
-        case MeshMark::vtk_legacy: return OSCAR_LATE("fields", read_vtk_legacy);
-        case MeshMark::vtkhdf: return OSCAR_LATE("fields", read_vtkhdf);
-        case MeshMark::exodus: return OSCAR_LATE("fields", read_exodus);
-        case MeshMark::foam: return read_foam;
-        case MeshMark::xdmf: return OSCAR_LATE("fields", read_xdmf);
-        case MeshMark::ensight: return read_ensight;
-        case MeshMark::frd: break;
+decltype(&read_frd) reader_for(MeshFormatTag tag) {
+    switch (tag) {
+        case MeshFormatTag::vtk_xml: return OSCAR_LATE("fields", read_vtk_xml);
+        case MeshFormatTag::vtk_legacy: return OSCAR_LATE("fields", read_vtk_legacy);
+        case MeshFormatTag::vtkhdf: return OSCAR_LATE("fields", read_vtkhdf);
+        case MeshFormatTag::exodus: return OSCAR_LATE("fields", read_exodus);
+        case MeshFormatTag::foam: return read_foam;
+        case MeshFormatTag::xdmf: return OSCAR_LATE("fields", read_xdmf);
+        case MeshFormatTag::ensight: return read_ensight;
+        case MeshFormatTag::frd: break;
     }
     return read_frd;
 }
 
-Geometry read(const Extent& extent, const std::string& bytes, const WantedFields& wanted) {
-    Extent own = extent;
-    own.context.erase(0, 1);
+Geometry read(const Extent& extent, const std::string& bytes, const geometry::WantedFields& wanted) {
+    Extent untagged = extent;
+    untagged.context.erase(0, 1);
     try {
-        CellMesh mesh = reader_for(static_cast<MeshMark>(extent.context.at(0)))(own, bytes, wanted);
+        CellMesh mesh = reader_for(static_cast<MeshFormatTag>(extent.context.at(0)))(untagged, bytes, wanted);
         const auto is_finite = [](const Vec3f& point) { return std::isfinite(point.x + point.y + point.z); };
         if (!std::all_of(mesh.points.begin(), mesh.points.end(), is_finite))
             throw Error("a point of this mesh is not finite").hint("the simulation may have blown up");

@@ -4,7 +4,7 @@
 
 #include "formats/steps/format.hpp"
 
-namespace oscar {
+namespace oscar::formats {
 
 extern const Format field_format;
 

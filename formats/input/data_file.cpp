@@ -5,31 +5,31 @@
 
 #include "base/text.hpp"
 #include "formats/input/decoding.hpp"
-#include "formats/input/unpacking.hpp"
+#include "formats/input/decompression.hpp"
 
-namespace oscar {
+namespace oscar::formats {
 
 DataFile::DataFile(const std::string& file_path, bool may_be_text)
     : DataFile(file_path, bytes_of_file(file_path), may_be_text) {}
 
-DataFile::DataFile(std::string name, BytesPtr bytes, bool may_be_text, bool arrives_slowly)
-    : path(std::move(name)), is_stream(arrives_slowly), bytes_(std::move(bytes)) {
-    if (may_be_text) bytes_ = decoded_bytes(unpacked(bytes_, path));
+DataFile::DataFile(std::string name, ByteSourcePtr bytes, bool may_be_text, bool streamed)
+    : path(std::move(name)), is_stream(streamed), bytes_(std::move(bytes)) {
+    if (may_be_text) bytes_ = decoded_bytes(decompressed_bytes(bytes_, path));
 }
 
 std::string DataFile::read(std::uint64_t offset, std::uint64_t length) const {
-    const std::uint64_t end = offset + std::min(length, Bytes::all - offset);
-    const std::uint64_t there = std::min(bytes_->await(end), end);
-    return there > offset ? bytes_->read(offset, there - offset) : "";
+    const std::uint64_t end = offset + std::min(length, ByteSource::all - offset);
+    const std::uint64_t available = std::min(bytes_->await(end), end);
+    return available > offset ? bytes_->read(offset, available - offset) : "";
 }
 
-std::string DataFile::read_some(std::uint64_t offset, std::uint64_t most) const {
-    const std::uint64_t there = bytes_->await(offset + 1);
-    return there > offset ? bytes_->read(offset, std::min(there - offset, most)) : "";
+std::string DataFile::read_some(std::uint64_t offset, std::uint64_t max_length) const {
+    const std::uint64_t available = bytes_->await(offset + 1);
+    return available > offset ? bytes_->read(offset, std::min(available - offset, max_length)) : "";
 }
 
 std::string DataFile::extension() const {
-    return std::filesystem::path(lower_case(without_packing(path))).extension();
+    return std::filesystem::path(lower_case(without_compression_suffix(path))).extension();
 }
 
 }  // namespace oscar

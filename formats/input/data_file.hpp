@@ -7,25 +7,25 @@
 #include <optional>
 #include <string>
 
-#include "formats/input/bytes.hpp"
+#include "formats/input/byte_source.hpp"
 
-namespace oscar {
+namespace oscar::formats {
 
 class DataFile {
 public:
     DataFile(const std::string& file_path, bool may_be_text);
-    DataFile(std::string name, BytesPtr bytes, bool may_be_text, bool arrives_slowly = false);
+    DataFile(std::string name, ByteSourcePtr bytes, bool may_be_text, bool streamed = false);
 
     /// Returns fewer than `length` bytes only at the end of the file.
     std::string read(std::uint64_t offset, std::uint64_t length) const;
     /// Returns what is available, blocking for the first byte only. Empty at the end of the file.
-    std::string read_some(std::uint64_t offset, std::uint64_t most) const;
+    std::string read_some(std::uint64_t offset, std::uint64_t max_length) const;
     std::string read_all() const { return read(0, size()); }
     /// Whether the file has at least `offset` bytes. Blocks until that is known.
-    bool reaches(std::uint64_t offset) const { return bytes_->await(offset) >= offset; }
+    bool has_at_least(std::uint64_t offset) const { return bytes_->await(offset) >= offset; }
     /// Blocks until a stream has ended.
-    std::uint64_t size() const { return bytes_->await(Bytes::all); }
-    bool is_cut_short() const { return bytes_->is_cut_short(); }
+    std::uint64_t size() const { return bytes_->await(ByteSource::all); }
+    bool is_truncated() const { return bytes_->is_truncated(); }
 
     /// In lower case, with its dot, and without any `.gz` or the like.
     std::string extension() const;
@@ -35,7 +35,7 @@ public:
     bool is_stream = false;
 
 private:
-    BytesPtr bytes_;
+    ByteSourcePtr bytes_;
 };
 
 /// Opens file number `index`, or returns nullopt past the last. Opening a stream blocks, so it is done

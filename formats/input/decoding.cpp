@@ -8,7 +8,7 @@
 #include "base/text.hpp"
 #include "formats/input/spooled_bytes.hpp"
 
-namespace oscar {
+namespace oscar::formats {
 namespace {
 
 class ConvertedBytes final : public SpooledBytes {
@@ -16,31 +16,31 @@ public:
     /// Converts and removes as much as it can from the front of its argument.
     using Convert = std::function<std::string(std::string_view&)>;
 
-    ConvertedBytes(BytesPtr source, Convert convert)
+    ConvertedBytes(ByteSourcePtr source, Convert convert)
         : source_(std::move(source)), convert_(std::move(convert)) {}
 
-    bool is_cut_short() const override { return source_->is_cut_short(); }
+    bool is_truncated() const override { return source_->is_truncated(); }
 
 private:
-    bool make_more() override {
-        const std::string more = next_piece(*source_, fetched_);
+    bool produce_chunk() override {
+        const std::string more = read_chunk(*source_, fetched_);
         fetched_ += more.size();
-        const std::string input = left_ + more;
+        const std::string input = pending_ + more;
         std::string_view rest = input;
         append(convert_(rest));
-        left_ = rest;
+        pending_ = rest;
         return !more.empty();
     }
 
-    BytesPtr source_;
+    ByteSourcePtr source_;
     Convert convert_;
     std::uint64_t fetched_ = 0;
-    std::string left_;
+    std::string pending_;
 };
 
-class BytesAfterMark final : public Bytes {
+class BytesAfterBom final : public ByteSource {
 public:
-    explicit BytesAfterMark(BytesPtr source) : source_(std::move(source)) {}
+    explicit BytesAfterBom(ByteSourcePtr source) : source_(std::move(source)) {}
 
     std::uint64_t await(std::uint64_t wanted) override {
         return source_->await(std::min(wanted, all - skipped) + skipped) - skipped;
@@ -48,12 +48,12 @@ public:
     std::string read(std::uint64_t offset, std::uint64_t length) override {
         return source_->read(offset + skipped, length);
     }
-    bool is_cut_short() const override { return source_->is_cut_short(); }
+    bool is_truncated() const override { return source_->is_truncated(); }
 
 private:
-    static constexpr std::uint64_t skipped = utf8_mark.size();
+    static constexpr std::uint64_t skipped = utf8_bom.size();
 
-    BytesPtr source_;
+    ByteSourcePtr source_;
 };
 
 /// Guesses the encoding from a file's first bytes. Answers UTF-8 for data that must not be converted.
@@ -64,8 +64,8 @@ std::string_view encoding_of_start(std::string_view start) {
     const std::size_t line_end = start.find_last_of("\r\n");
     if (!is_text(start) || encoding_of(start.substr(0, line_end)) == utf8_encoding) return utf8_encoding;
     // Raw numbers may follow a header of text, and VTK's XML states an encoding of its own.
-    const std::string small = lower_case(start);
-    const auto has = [&](const char* sign) { return small.find(sign) != std::string::npos; };
+    const std::string lowered = lower_case(start);
+    const auto has = [&](const char* marker) { return lowered.find(marker) != std::string::npos; };
     return has("\nbinary") || has(" binary") || has("<vtkfile") ? utf8_encoding : encoding;
 }
 
@@ -77,17 +77,17 @@ std::string with_line_feeds(std::string_view& text) {
 
 }  // namespace
 
-BytesPtr decoded_bytes(BytesPtr bytes) {
-    std::string start = next_piece(*bytes, 0);
-    const auto go_on_with = [&](BytesPtr changed) {
+ByteSourcePtr decoded_bytes(ByteSourcePtr bytes) {
+    std::string start = read_chunk(*bytes, 0);
+    const auto replace_source = [&](ByteSourcePtr changed) {
         bytes = std::move(changed);
-        start = next_piece(*bytes, 0);
+        start = read_chunk(*bytes, 0);
     };
     if (const std::string_view from = encoding_of_start(start); from != utf8_encoding) {
         const auto convert = [from](std::string_view& rest) { return recode(rest, from); };
-        go_on_with(std::make_shared<ConvertedBytes>(bytes, convert));
+        replace_source(std::make_shared<ConvertedBytes>(bytes, convert));
     }
-    if (start.starts_with(utf8_mark)) go_on_with(std::make_shared<BytesAfterMark>(bytes));
+    if (start.starts_with(utf8_bom)) replace_source(std::make_shared<BytesAfterBom>(bytes));
     if (start.find('\n') == std::string::npos && start.find('\r') < start.size() - 1 && is_text(start))
         return std::make_shared<ConvertedBytes>(bytes, with_line_feeds);
     return bytes;

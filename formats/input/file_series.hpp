@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-namespace oscar {
+namespace oscar::formats {
 
 /// Whether the path contains a `*` and no file has exactly that name.
 bool is_pattern(const std::string& path);

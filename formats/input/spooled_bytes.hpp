@@ -9,18 +9,18 @@
 
 #include "base/file.hpp"
 #include "base/interrupt.hpp"
-#include "formats/input/bytes.hpp"
+#include "formats/input/byte_source.hpp"
 
-namespace oscar {
+namespace oscar::formats {
 
-class SpooledBytes : public Bytes {
+class SpooledBytes : public ByteSource {
 public:
     std::uint64_t await(std::uint64_t wanted) final {
         if (size_ >= wanted) return size_;  // no lock: a thread blocked on a pipe may hold it
         const std::scoped_lock lock(mutex_);
         while (size_ < wanted && !has_ended_) {
             check_interrupt();
-            has_ended_ = !make_more();
+            has_ended_ = !produce_chunk();
         }
         return size_;
     }
@@ -30,14 +30,14 @@ public:
 
 protected:
     /// Appends the next chunk of output. Returns false at the end of the input.
-    virtual bool make_more() = 0;
+    virtual bool produce_chunk() = 0;
 
-    void append(std::string_view piece) {
-        scratch_.append(piece);
-        size_ += piece.size();
+    void append(std::string_view chunk) {
+        scratch_.append(chunk);
+        size_ += chunk.size();
     }
-    const File& made() const { return scratch_; }
-    std::uint64_t made_size() const { return size_; }
+    const File& spool() const { return scratch_; }
+    std::uint64_t spool_size() const { return size_; }
 
 private:
     File scratch_ = File::scratch();
@@ -47,10 +47,10 @@ private:
 };
 
 /// Up to 128 kB of what is available from `offset` on. Blocks for the first byte only; empty at the end.
-inline std::string next_piece(Bytes& bytes, std::uint64_t offset) {
-    constexpr std::uint64_t longest = 1 << 17;
-    const std::uint64_t there = bytes.await(offset + 1);
-    return there > offset ? bytes.read(offset, std::min(there - offset, longest)) : "";
+inline std::string read_chunk(ByteSource& bytes, std::uint64_t offset) {
+    constexpr std::uint64_t max_chunk = 1 << 17;
+    const std::uint64_t available = bytes.await(offset + 1);
+    return available > offset ? bytes.read(offset, std::min(available - offset, max_chunk)) : "";
 }
 
 }  // namespace oscar

@@ -11,7 +11,7 @@
 #include "formats/particles/particle_files.hpp"
 #include "formats/takes/take_file.hpp"
 
-namespace oscar {
+namespace oscar::formats {
 namespace {
 
 const Format& format_named(const std::string& name) {
@@ -28,7 +28,7 @@ DataLibrary::DataLibrary(const std::string& cache_folder, Notices& notices)
     geometry.file_shapes = std::make_unique<ModelLibrary>(geometry.indexes(), notices);
 }
 
-DataName DataLibrary::add_stream(const std::string& name, const BytesPtr& bytes) {
+DataName DataLibrary::add_stream(const std::string& name, const ByteSourcePtr& bytes) {
     const std::scoped_lock lock(mutex_);
     const auto index = static_cast<std::uint64_t>(std::ranges::find(streams_, bytes) - streams_.begin());
     if (index == streams_.size()) streams_.push_back(bytes);
@@ -38,7 +38,7 @@ DataName DataLibrary::add_stream(const std::string& name, const BytesPtr& bytes)
 DataFile DataLibrary::file(const DataName& data, bool may_be_text) {
     if (data.stream == 0) return {expand_patterns({data.files.at(0)}).front(), may_be_text};
     std::unique_lock lock(mutex_);
-    BytesPtr bytes = streams_.at(data.stream - 1);
+    ByteSourcePtr bytes = streams_.at(data.stream - 1);
     lock.unlock();
     return {data.files.at(0), std::move(bytes), may_be_text, true};
 }
@@ -60,7 +60,7 @@ DataSource& DataLibrary::steps(const std::string& format, const DataName& data) 
     } else {
         const DataFile stream = file(data, reader.may_be_text);
         // Almost any rows of numbers would pass for particles.
-        if (&reader == &particle_format && stream.reaches(1)) refuse_foreign_stream(stream);
+        if (&reader == &particle_format && stream.has_at_least(1)) refuse_foreign_stream(stream);
         opened = std::make_unique<DataSource>(reader, stream, indexes, notices);
     }
     lock.lock();
@@ -68,7 +68,7 @@ DataSource& DataLibrary::steps(const std::string& format, const DataName& data) 
 }
 
 Geometry DataLibrary::stored_mesh(const std::string& name) {
-    return takes.holding(name)->geometry(name);
+    return takes.find_containing(name)->geometry(name);
 }
 
 }  // namespace oscar

@@ -14,17 +14,17 @@
 #include "formats/takes/open_takes.hpp"
 #include "geometry/store/geometry_store.hpp"
 
-namespace oscar {
+namespace oscar::formats {
 
 class ModelLibrary;
 
-class DataLibrary final : public DataProvider {
+class DataLibrary final : public geometry::DataProvider {
 public:
     /// Indexes, and geometry that was costly to build, are kept in `cache_folder`, unless that is empty.
     DataLibrary(const std::string& cache_folder, Notices& notices);
 
     /// Registers a stream and returns the name that recipes use for it. The same stream keeps its number.
-    DataName add_stream(const std::string& name, const BytesPtr& bytes);
+    DataName add_stream(const std::string& name, const ByteSourcePtr& bytes);
     /// Opens the first file of `data`, or its stream.
     DataFile file(const DataName& data, bool may_be_text);
     ModelLibrary& models() const;
@@ -33,12 +33,12 @@ public:
     Geometry stored_mesh(const std::string& name) override;
 
     /// Declared before the sources, which save their summaries in its indexes when they are destroyed.
-    GeometryStore geometry;
+    geometry::GeometryStore geometry;
     OpenTakes takes;
 
 private:
     std::mutex mutex_;
-    std::vector<BytesPtr> streams_;
+    std::vector<ByteSourcePtr> streams_;
     std::map<std::pair<std::string, DataName>, std::unique_ptr<DataSource>> sources_;
 };
 

@@ -4,7 +4,7 @@
 
 #include "formats/mechanisms/mechanism.hpp"
 
-namespace oscar {
+namespace oscar::formats {
 namespace {
 
 /// A translation as a fraction of the arm's length, then a rotation as a quaternion's vector part.
@@ -17,7 +17,7 @@ double dot(const Twist& a, const Twist& b) {
 }
 
 /// Solves (J J' + damping I) x = rhs. The matrix is symmetric positive definite, so it needs no pivoting.
-Twist solve_damped(const std::vector<Twist>& columns, double damping, Twist wanted) {
+Twist solve_damped(const std::vector<Twist>& columns, double damping, Twist rhs) {
     std::array<Twist, 6> rows{};
     for (std::size_t i = 0; i < rows.size(); ++i) {
         rows[i][i] = damping;
@@ -27,19 +27,19 @@ Twist solve_damped(const std::vector<Twist>& columns, double damping, Twist want
     }
     for (std::size_t pivot = 0; pivot < rows.size(); ++pivot) {
         for (std::size_t i = 0; i < rows.size(); ++i) {
-            const double share = i == pivot ? 0 : rows[i][pivot] / rows[pivot][pivot];
-            for (std::size_t j = 0; j < rows.size(); ++j) rows[i][j] -= share * rows[pivot][j];
-            wanted[i] -= share * wanted[pivot];
+            const double factor = i == pivot ? 0 : rows[i][pivot] / rows[pivot][pivot];
+            for (std::size_t j = 0; j < rows.size(); ++j) rows[i][j] -= factor * rows[pivot][j];
+            rhs[i] -= factor * rhs[pivot];
         }
     }
-    for (std::size_t i = 0; i < rows.size(); ++i) wanted[i] /= rows[i][i];
-    return wanted;
+    for (std::size_t i = 0; i < rows.size(); ++i) rhs[i] /= rows[i][i];
+    return rhs;
 }
 
 /// Levenberg and Marquardt's method, on the joints between the base and one link.
-class Reacher {
+class IkSolver {
 public:
-    Reacher(const Mechanism& mechanism, const Goal& goal) : mechanism_(mechanism), goal_(goal) {
+    IkSolver(const Mechanism& mechanism, const IkGoal& goal) : mechanism_(mechanism), goal_(goal) {
         for (int link = goal.link; link >= 0; link = mechanism.links[link].parent) {
             const Mechanism::Joint& joint = mechanism.links[link].joint;
             const int driver = joint.leader >= 0 ? joint.leader : link;
@@ -49,92 +49,92 @@ public:
         if (length_ == 0) length_ = 1;
     }
 
-    bool descend(Mechanism::State& state) const {
-        constexpr double close_enough = 1e-18;
+    bool minimize(Mechanism::State& state) const {
+        constexpr double tolerance = 1e-18;
         double damping = 0.01;
-        Twist miss = miss_of(state);
-        for (int round = 0; round < 300 && dot(miss, miss) > close_enough && damping < 1e6; ++round) {
-            Mechanism::State tried = stepped(state, miss, damping);
-            const Twist new_miss = miss_of(tried);
-            const bool is_better = dot(new_miss, new_miss) < dot(miss, miss);
+        Twist residual = residual_of(state);
+        for (int iteration = 0; iteration < 300 && dot(residual, residual) > tolerance && damping < 1e6; ++iteration) {
+            Mechanism::State candidate = damped_step(state, residual, damping);
+            const Twist new_residual = residual_of(candidate);
+            const bool is_better = dot(new_residual, new_residual) < dot(residual, residual);
             damping = std::max(damping * (is_better ? 0.4 : 4), 1e-12);
             if (!is_better) continue;
-            state = std::move(tried);
-            miss = new_miss;
+            state = std::move(candidate);
+            residual = new_residual;
         }
-        return dot(miss, miss) < 1e-12;
+        return dot(residual, residual) < 1e-12;
     }
 
     /// A new starting state for the search, further from `state` with each attempt.
-    Mechanism::State shaken(Mechanism::State state, int attempt) const {
+    Mechanism::State perturbed(Mechanism::State state, int attempt) const {
         for (const int link : chain_) {
             const Mechanism::Joint& joint = mechanism_.links[link].joint;
-            const double share = 2 * glm::fract(attempt * std::sqrt(2.5 + link) * std::numbers::phi) - 1;
+            const double jitter = 2 * glm::fract(attempt * std::sqrt(2.5 + link) * std::numbers::phi) - 1;
             state[link][0] =
-                limited(link, state[link][0] + share * 0.1 * attempt * (joint.turns() ? 1 : length_ / 4));
+                clamp_to_limits(link, state[link][0] + jitter * 0.1 * attempt * (joint.is_rotational() ? 1 : length_ / 4));
         }
         return state;
     }
 
 private:
-    double limited(int link, double value) const {
+    double clamp_to_limits(int link, double value) const {
         const Range& limits = mechanism_.links[link].joint.limits;
         return limits.empty() ? value : std::clamp(value, limits.low, limits.high);
     }
 
-    Twist miss_of(const Mechanism::State& state) const {
+    Twist residual_of(const Mechanism::State& state) const {
         const Pose pose = mechanism_.pose_in_base(goal_.link, state);
-        const Vec3 shift = (goal_.position - pose.position) / length_;
-        const Quat rest = goal_.rotation.value_or(pose.rotation) * glm::conjugate(pose.rotation);
-        const Vec3 turn = Vec3(rest.x, rest.y, rest.z) * (rest.w < 0 ? -1.0 : 1.0);
-        return {shift.x, shift.y, shift.z, turn.x, turn.y, turn.z};
+        const Vec3 linear_error = (goal_.position - pose.position) / length_;
+        const Quat remaining_rotation = goal_.rotation.value_or(pose.rotation) * glm::conjugate(pose.rotation);
+        const Vec3 angular_error = Vec3(remaining_rotation.x, remaining_rotation.y, remaining_rotation.z) * (remaining_rotation.w < 0 ? -1.0 : 1.0);
+        return {linear_error.x, linear_error.y, linear_error.z, angular_error.x, angular_error.y, angular_error.z};
     }
 
-    Mechanism::State stepped(Mechanism::State state, const Twist& miss, double damping) const {
-        constexpr double nudge = 1e-7;
-        constexpr double longest_step = 0.5;
+    Mechanism::State damped_step(Mechanism::State state, const Twist& residual, double damping) const {
+        constexpr double epsilon = 1e-7;
+        constexpr double max_step = 0.5;
         std::vector<Twist> columns;
         for (const int link : chain_) {
-            const double value = std::exchange(state[link][0], state[link][0] + nudge);
-            Twist& column = columns.emplace_back(miss_of(state));
+            const double value = std::exchange(state[link][0], state[link][0] + epsilon);
+            Twist& column = columns.emplace_back(residual_of(state));
             state[link][0] = value;
-            for (std::size_t i = 0; i < column.size(); ++i) column[i] = (miss[i] - column[i]) / nudge;
+            for (std::size_t i = 0; i < column.size(); ++i) column[i] = (residual[i] - column[i]) / epsilon;
             // A joint at its limit cannot move further this way, so its column of the Jacobian is zeroed.
-            if (limited(link, value + std::copysign(nudge, dot(column, miss))) == value) column = {};
+            if (clamp_to_limits(link, value + std::copysign(epsilon, dot(column, residual))) == value) column = {};
         }
-        const Twist pull = solve_damped(columns, damping, miss);
-        double largest = longest_step;
-        for (const Twist& column : columns) largest = std::max(largest, std::abs(dot(column, pull)));
+        const Twist solution = solve_damped(columns, damping, residual);
+        double largest = max_step;
+        for (const Twist& column : columns) largest = std::max(largest, std::abs(dot(column, solution)));
         for (std::size_t i = 0; i < chain_.size(); ++i)
             state[chain_[i]][0] =
-                limited(chain_[i], state[chain_[i]][0] + dot(columns[i], pull) * longest_step / largest);
+                clamp_to_limits(chain_[i], state[chain_[i]][0] + dot(columns[i], solution) * max_step / largest);
         return state;
     }
 
     const Mechanism& mechanism_;
-    const Goal& goal_;
+    const IkGoal& goal_;
     std::vector<int> chain_;
     double length_ = 0;
 };
 
 }  // namespace
 
-bool reach_goal(const Mechanism& mechanism, const Goal& goal, Mechanism::State& state) {
+bool solve_ik(const Mechanism& mechanism, const IkGoal& goal, Mechanism::State& state) {
     constexpr int attempts = 30;
-    const Reacher reacher(mechanism, goal);
-    const Mechanism::State start = reacher.shaken(state, 0);
+    const IkSolver solver(mechanism, goal);
+    const Mechanism::State start = solver.perturbed(state, 0);
     state = start;
-    if (reacher.descend(state)) return true;
-    const auto distance = [&](const Mechanism::State& one) {
-        return glm::distance(mechanism.pose_in_base(goal.link, one).position, goal.position);
+    if (solver.minimize(state)) return true;
+    const auto distance = [&](const Mechanism::State& candidate) {
+        return glm::distance(mechanism.pose_in_base(goal.link, candidate).position, goal.position);
     };
     for (int attempt = 1; attempt <= attempts; ++attempt) {
-        Mechanism::State other = reacher.shaken(start, attempt);
-        const bool is_there = reacher.descend(other);
+        Mechanism::State other = solver.perturbed(start, attempt);
+        const bool has_converged = solver.minimize(other);
         // An inexact result is accepted only from the first, slight perturbation, which frees a straight arm
         // without making it jump.
-        if (is_there || (attempt == 1 && distance(other) < 0.999 * distance(state))) state = std::move(other);
-        if (is_there) return true;
+        if (has_converged || (attempt == 1 && distance(other) < 0.999 * distance(state))) state = std::move(other);
+        if (has_converged) return true;
     }
     return false;
 }

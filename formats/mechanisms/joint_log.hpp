@@ -6,7 +6,7 @@
 #include "formats/tables/timed_table.hpp"
 #include "stage/step_times.hpp"
 
-namespace oscar {
+namespace oscar::formats {
 
 class JointLog {
 public:
@@ -23,38 +23,38 @@ private:
     struct Source {
         int column = -1;
         double factor = 1;
-        std::string named;  ///< In tables whose rows name their joints: the name to look for.
+        std::string joint_name;  ///< In tables whose rows name their joints: the name to look for.
     };
     struct Track {
         int link = 0;
-        Mechanism::Freedom freedom = Mechanism::Freedom::fixed;
+        Mechanism::JointType joint_type = Mechanism::JointType::fixed;
         /// One value; or x, y, z, then w, x, y, z of a quaternion, then roll, pitch and yaw.
         std::vector<Source> sources;
         /// The steps at which the track has all its values, among the first `steps_scanned`.
-        mutable std::vector<std::size_t> filled;
-        mutable std::size_t steps_seen = 0;
-        mutable std::size_t last_row_seen = 0;  ///< Detects that the table's rows have been reordered.
+        mutable std::vector<std::size_t> complete_steps;
+        mutable std::size_t steps_scanned = 0;
+        mutable std::size_t last_row_scanned = 0;  ///< Detects that the table's rows have been reordered.
     };
 
-    Source take(std::size_t column, const std::string& joint);
-    void match_by_place(const Mechanism& mechanism, const std::vector<std::string>& columns);
+    Source claim_column(std::size_t column, const std::string& joint);
+    void match_by_order(const Mechanism& mechanism, const std::vector<std::string>& columns);
     void choose_time(const Mechanism& mechanism, const std::vector<std::string>& columns, bool has_header);
     void match_in_rows(const Mechanism& mechanism, const std::vector<std::string>& columns);
     void match_by_name(const Mechanism& mechanism);
     void match_pose(const Mechanism& mechanism, int link, const std::vector<std::string>& prefixes,
                     Notices& notices);
-    void report(const Mechanism& mechanism, Notices& notices) const;
+    void report_unmatched(const Mechanism& mechanism, Notices& notices) const;
     void check_limits(const Mechanism& mechanism, Notices& notices) const;
     /// In radians or metres. NaN for an empty cell.
     double value(const Source& source, std::size_t step) const;
-    double value_named(const std::string& name, std::size_t row) const;
+    double value_by_joint_name(const std::string& name, std::size_t row) const;
     std::vector<double> values_at(const Track& track, std::size_t step) const;
-    std::pair<std::size_t, std::size_t> filled_steps_around(const Track& track, const Moment& moment) const;
+    std::pair<std::size_t, std::size_t> complete_steps_around(const Track& track, const Moment& moment) const;
 
     std::shared_ptr<TimedTable> table_;
     std::string path_;
     std::vector<std::string> names_;  ///< Column names; empty once claimed, or for a column of text.
-    std::vector<std::pair<std::size_t, std::size_t>> named_positions_;
+    std::vector<std::pair<std::size_t, std::size_t>> name_position_columns_;
     std::vector<Track> tracks_;
 };
 

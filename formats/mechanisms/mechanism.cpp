@@ -2,25 +2,25 @@
 
 #include <algorithm>
 
-namespace oscar {
+namespace oscar::formats {
 
-std::vector<double> values_of(const Pose& pose) {
-    const auto& [place, turn] = pose;
-    return {place.x, place.y, place.z, turn.w, turn.x, turn.y, turn.z};
+std::vector<double> pose_to_values(const Pose& pose) {
+    const auto& [position, rotation] = pose;
+    return {position.x, position.y, position.z, rotation.w, rotation.x, rotation.y, rotation.z};
 }
 
-Mechanism::State Mechanism::rest() const {
+Mechanism::State Mechanism::rest_state() const {
     State state;
     for (const Link& link : links) {
-        const Freedom freedom = link.joint.freedom;
-        state.push_back(freedom == Freedom::floating
-                            ? values_of({})
-                            : std::vector<double>(freedom == Freedom::planar ? 3 : 1));
+        const JointType type = link.joint.type;
+        state.push_back(type == JointType::floating
+                            ? pose_to_values({})
+                            : std::vector<double>(type == JointType::planar ? 3 : 1));
     }
     return state;
 }
 
-double Mechanism::value_of(int link, const State& state) const {
+double Mechanism::joint_value(int link, const State& state) const {
     const Joint& joint = links[link].joint;
     return joint.leader < 0 ? state[link][0] : state[joint.leader][0] * joint.multiplier + joint.offset;
 }
@@ -33,16 +33,16 @@ Pose Mechanism::local_pose(int link, const State& state) const {
 Pose Mechanism::local_pose(int link, std::span<const double> values) const {
     const Joint& joint = links[link].joint;
     const double value = values[0] * joint.multiplier + joint.offset;
-    Pose moved;
-    if (joint.turns()) moved.rotation = glm::angleAxis(value, joint.axis);
-    if (joint.freedom == Freedom::prismatic) moved.position = joint.axis * value;
-    if (joint.freedom == Freedom::planar)
-        moved = {rotation_between({0, 0, 1}, joint.axis) * Vec3(values[0], values[1], 0),
+    Pose motion;
+    if (joint.is_rotational()) motion.rotation = glm::angleAxis(value, joint.axis);
+    if (joint.type == JointType::prismatic) motion.position = joint.axis * value;
+    if (joint.type == JointType::planar)
+        motion = {base::rotation_between({0, 0, 1}, joint.axis) * Vec3(values[0], values[1], 0),
                  glm::angleAxis(values[2], joint.axis)};
-    if (joint.freedom == Freedom::floating)
-        moved = {{values[0], values[1], values[2]},
+    if (joint.type == JointType::floating)
+        motion = {{values[0], values[1], values[2]},
                  glm::normalize(Quat(values[3], values[4], values[5], values[6]))};
-    return joint.origin * moved;
+    return joint.origin * motion;
 }
 
 Pose Mechanism::pose_in_base(int link, const State& state) const {
@@ -62,11 +62,11 @@ int Mechanism::link_of_joint(const std::string& name) const {
     return found != links_by_joint.end() ? found->second : -1;
 }
 
-std::vector<int> Mechanism::driven() const {
-    std::vector<int> own = joints;
+std::vector<int> Mechanism::driven_links() const {
+    std::vector<int> result = joints;
     std::erase_if(
-        own, [&](int link) { return !links[link].joint.has_one_value() || links[link].joint.leader >= 0; });
-    return own;
+        result, [&](int link) { return !links[link].joint.has_one_value() || links[link].joint.leader >= 0; });
+    return result;
 }
 
 }  // namespace oscar

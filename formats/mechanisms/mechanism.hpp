@@ -9,14 +9,14 @@
 #include "formats/input/data_file.hpp"
 #include "stage/color/color.hpp"
 
-namespace oscar {
+namespace oscar::formats {
 
 struct Mechanism {
-    enum class Freedom : std::uint8_t { fixed, revolute, continuous, prismatic, planar, floating };
+    enum class JointType : std::uint8_t { fixed, revolute, continuous, prismatic, planar, floating };
 
     struct Joint {
         std::string name;
-        Freedom freedom = Freedom::fixed;
+        JointType type = JointType::fixed;
         Pose origin;
         Vec3 axis{1, 0, 0};
         Range limits;     ///< Empty for an unlimited joint.
@@ -25,8 +25,8 @@ struct Mechanism {
         double offset = 0;
         std::vector<int> followers;  ///< The links whose joints mimic this joint.
 
-        bool has_one_value() const { return freedom >= Freedom::revolute && freedom <= Freedom::prismatic; }
-        bool turns() const { return freedom == Freedom::revolute || freedom == Freedom::continuous; }
+        bool has_one_value() const { return type >= JointType::revolute && type <= JointType::prismatic; }
+        bool is_rotational() const { return type == JointType::revolute || type == JointType::continuous; }
     };
     struct Visual {
         enum class Kind : std::uint8_t { box, cylinder, capsule, sphere, mesh };
@@ -38,7 +38,7 @@ struct Mechanism {
         std::optional<Color> color;
         double opacity = 1;
         std::string texture;
-        Place place;
+        SourceSpan span;
     };
     struct Link {
         std::string name;
@@ -50,9 +50,9 @@ struct Mechanism {
     /// For each link, the values of its joint: one; (x, y, angle) in a plane; or x, y, z and a quaternion.
     using State = std::vector<std::vector<double>>;
 
-    State rest() const;
+    State rest_state() const;
     /// The value of a link's joint. For a mimic joint it is computed from the leader's.
-    double value_of(int link, const State& state) const;
+    double joint_value(int link, const State& state) const;
     /// The pose of a link relative to its parent.
     Pose local_pose(int link, const State& state) const;
     /// As above, given the values of the link's joint or, for a mimic joint, of its leader.
@@ -62,21 +62,21 @@ struct Mechanism {
     /// The index of the joint's child link, or -1 if no joint has this name.
     int link_of_joint(const std::string& name) const;
     /// The links whose joints have one degree of freedom and mimic no other joint.
-    std::vector<int> driven() const;
+    std::vector<int> driven_links() const;
 
     std::vector<Link> links;
     std::vector<int> joints;  ///< The links whose joints are not fixed, in the file's order.
     std::map<std::string, int> links_by_joint;
 };
 
-inline std::vector<std::string> names_of(Mechanism::Freedom /*tag*/) {
+inline std::vector<std::string> names_of(Mechanism::JointType /*tag*/) {
     return {"fixed", "revolute", "continuous", "prismatic", "planar", "floating"};
 }
 
-std::vector<double> values_of(const Pose& pose);
+std::vector<double> pose_to_values(const Pose& pose);
 
 /// Whether the file starts like a URDF file.
-bool holds_robot(const DataFile& file);
+bool is_urdf_file(const DataFile& file);
 /// Defined in the late-loaded library `urdf`.
 Mechanism read_urdf(const std::string& path, const std::string& bytes);
 
@@ -86,7 +86,7 @@ std::optional<std::string> find_robot_file(const std::string& name, const std::s
                                            std::vector<std::string>& searched);
 
 /// Where a link should be, in the base's coordinates.
-struct Goal {
+struct IkGoal {
     int link = 0;
     Vec3 position{0};
     std::optional<Quat> rotation;
@@ -94,6 +94,6 @@ struct Goal {
 
 /// Moves the joints as little as possible, within their limits. If the goal is out of reach, returns false
 /// and leaves the closest pose found.
-bool reach_goal(const Mechanism& mechanism, const Goal& goal, Mechanism::State& state);
+bool solve_ik(const Mechanism& mechanism, const IkGoal& goal, Mechanism::State& state);
 
 }  // namespace oscar

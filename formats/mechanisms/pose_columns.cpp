@@ -9,7 +9,7 @@
 #include "base/text.hpp"
 #include "formats/text/row_clock.hpp"
 
-namespace oscar {
+namespace oscar::formats {
 namespace {
 
 using Words = std::initializer_list<std::string_view>;
@@ -29,9 +29,9 @@ struct PoseHeading {
     std::string stem() const { return letters.substr(0, letters.size() - 1); }
 };
 
-PoseHeading pose_heading(const TableColumn& own, std::size_t column) {
-    std::string name = lower_case(own.name);
-    std::string unit = own.unit;
+PoseHeading pose_heading(const TableColumn& table_column, std::size_t column) {
+    std::string name = lower_case(table_column.name);
+    std::string unit = table_column.unit;
     for (const std::string_view ending :
          {"_m", "_mm", "_cm", "/m", "/mm", "degrees", "radians", "deg", "rad"}) {
         if (!name.ends_with(ending)) continue;
@@ -48,26 +48,26 @@ PoseHeading pose_heading(const TableColumn& own, std::size_t column) {
 std::vector<PoseHeading> pose_headings(const TableData& table) {
     std::vector<PoseHeading> headings;
     for (std::size_t column = 0; column < table.columns.size(); ++column) {
-        PoseHeading own = pose_heading(table.columns[column], column);
+        PoseHeading heading = pose_heading(table.columns[column], column);
         const bool is_other =
-            contains_any(own.letters, {"veloc", "velx", "vely", "velz", "rate", "accel", "twist", "covar",
+            contains_any(heading.letters, {"veloc", "velx", "vely", "velz", "rate", "accel", "twist", "covar",
                                        "angular", "stddev", "sigma", "error"}) ||
-            own.unit.find("/s") != std::string::npos;
-        if (!table.columns[column].is_text && !own.letters.empty() && !is_other)
-            headings.push_back(std::move(own));
+            heading.unit.find("/s") != std::string::npos;
+        if (!table.columns[column].is_text && !heading.letters.empty() && !is_other)
+            headings.push_back(std::move(heading));
     }
-    std::ranges::stable_partition(headings, [](const PoseHeading& own) {
-        return !contains_any(own.letters, {"cmd", "command", "target", "goal", "desired", "setpoint"});
+    std::ranges::stable_partition(headings, [](const PoseHeading& heading) {
+        return !contains_any(heading.letters, {"cmd", "command", "target", "goal", "desired", "setpoint"});
     });
     return headings;
 }
 
-bool is_of_a_rotation(std::string_view stem) {
+bool is_rotation_name(std::string_view stem) {
     return contains_any(stem, {"quat", "orient", "rotation", "euler"}) || stem.ends_with("rot") ||
            stem.ends_with("ori") || stem.ends_with("att") || stem == "r" || stem == "o";
 }
 
-bool is_of_a_position(std::string_view stem) {
+bool is_position_name(std::string_view stem) {
     return stem.empty() || stem == "t" || stem == "p" || stem == "prsr" || stem.ends_with("trans") ||
            contains_any(stem, {"pos", "transl"});
 }
@@ -75,21 +75,21 @@ bool is_of_a_position(std::string_view stem) {
 void find_position(std::vector<PoseHeading> headings, PoseColumns& found) {
     // Clear position names come first. `pelvis_x` or `point.x` is a fallback, as `pressure_x` also fits.
     std::ranges::stable_partition(headings,
-                                  [](const PoseHeading& own) { return is_of_a_position(own.stem()); });
+                                  [](const PoseHeading& heading) { return is_position_name(heading.stem()); });
     std::array<double, 3> factors{};
-    for (const PoseHeading& own : headings) {
-        const std::string stem = own.stem();
-        const bool fits = is_of_a_position(stem) || (stem[0] == 'p' && !found.is_position_sure);
-        const int axis = own.letters.back() - 'x';
-        if (axis < 0 || !fits || is_of_a_rotation(stem) || stem.ends_with('q') || found.position.at(axis))
+    for (const PoseHeading& heading : headings) {
+        const std::string stem = heading.stem();
+        const bool fits = is_position_name(stem) || (stem[0] == 'p' && !found.is_position_certain);
+        const int axis = heading.letters.back() - 'x';
+        if (axis < 0 || !fits || is_rotation_name(stem) || stem.ends_with('q') || found.position.at(axis))
             continue;
-        found.position.at(axis) = {own.column};
-        found.is_position_sure = is_of_a_position(stem);
-        factors.at(axis) = own.unit.empty() ? 0 : to_radians_or_metres(own.unit).value_or(0);
+        found.position.at(axis) = {heading.column};
+        found.is_position_certain = is_position_name(stem);
+        factors.at(axis) = heading.unit.empty() ? 0 : si_factor_of(heading.unit).value_or(0);
     }
     // Lengths stay in the file's unit, unless it has several.
     const bool differ =
-        std::ranges::any_of(factors, [&](double one) { return one > 0 && one != std::ranges::max(factors); });
+        std::ranges::any_of(factors, [&](double entry) { return entry > 0 && entry != std::ranges::max(factors); });
     for (std::size_t axis = 0; axis < 3 && differ; ++axis) {
         if (auto& source = found.position.at(axis); source && factors.at(axis) > 0)
             source->factor = factors.at(axis);
@@ -97,28 +97,28 @@ void find_position(std::vector<PoseHeading> headings, PoseColumns& found) {
 }
 
 /// Columns whose names differ only in the last letter.
-struct Group {
+struct RotationGroup {
     std::string stem;
     std::string letters;
     std::vector<std::size_t> columns;
 
-    bool is(std::string_view wanted) const { return std::ranges::is_permutation(letters, wanted); }
+    bool has_letters(std::string_view wanted) const { return std::ranges::is_permutation(letters, wanted); }
 };
 
-std::vector<Group> rotation_groups(const std::vector<PoseHeading>& headings) {
-    std::vector<Group> groups;
-    std::map<std::string, std::size_t> places;
+std::vector<RotationGroup> rotation_groups(const std::vector<PoseHeading>& headings) {
+    std::vector<RotationGroup> groups;
+    std::map<std::string, std::size_t> group_by_stem;
     const auto lone_w = std::ranges::find(headings, "w", &PoseHeading::letters);
-    for (const PoseHeading& own : headings) {
-        const std::string stem = own.stem();
-        if (!stem.starts_with('q') && !stem.ends_with('q') && !is_of_a_rotation(stem)) continue;
-        const auto [place, is_new] = places.emplace(stem, groups.size());
-        Group& group = is_new ? groups.emplace_back(Group{stem}) : groups[place->second];
-        group.letters += own.letters.back();
-        group.columns.push_back(own.column);
+    for (const PoseHeading& heading : headings) {
+        const std::string stem = heading.stem();
+        if (!stem.starts_with('q') && !stem.ends_with('q') && !is_rotation_name(stem)) continue;
+        const auto [entry, is_new] = group_by_stem.emplace(stem, groups.size());
+        RotationGroup& group = is_new ? groups.emplace_back(RotationGroup{stem}) : groups[entry->second];
+        group.letters += heading.letters.back();
+        group.columns.push_back(heading.column);
     }
-    for (Group& group : groups) {
-        if (lone_w == headings.end() || !group.is("xyz")) continue;
+    for (RotationGroup& group : groups) {
+        if (lone_w == headings.end() || !group.has_letters("xyz")) continue;
         const auto before = std::ranges::lower_bound(group.columns, lone_w->column) - group.columns.begin();
         group.letters.insert(before, 1, 'w');
         group.columns.insert(group.columns.begin() + before, lone_w->column);
@@ -126,31 +126,31 @@ std::vector<Group> rotation_groups(const std::vector<PoseHeading>& headings) {
     return groups;
 }
 
-bool find_quaternion(const std::vector<Group>& groups, PoseColumns& found) {
-    for (const Group& group : groups) {
-        const bool says_so = group.stem.starts_with('q') || contains_any(group.stem, {"quat", "orient"});
-        if (!group.is("wxyz") && !(says_so && group.letters.size() == 4)) continue;
+bool find_quaternion(const std::vector<RotationGroup>& groups, PoseColumns& found) {
+    for (const RotationGroup& group : groups) {
+        const bool has_quaternion_name = group.stem.starts_with('q') || contains_any(group.stem, {"quat", "orient"});
+        if (!group.has_letters("wxyz") && !(has_quaternion_name && group.letters.size() == 4)) continue;
         found.quaternion = group.columns;
-        found.places.reset();
+        found.quaternion_indices.reset();
         for (const std::string_view order : {"wxyz", "0123", "rijk", "wijk", "sxyz"}) {
-            const auto place = [&](int part) { return group.letters.find(order[part]); };
-            if (group.is(order)) found.places = glm::ivec4(place(0), place(1), place(2), place(3));
+            const auto index_of = [&](int part) { return group.letters.find(order[part]); };
+            if (group.has_letters(order)) found.quaternion_indices = glm::ivec4(index_of(0), index_of(1), index_of(2), index_of(3));
         }
         return true;
     }
     return false;
 }
 
-bool find_parts(const std::vector<Group>& groups, PoseColumns& found) {
+bool find_partial_quaternion(const std::vector<RotationGroup>& groups, PoseColumns& found) {
     constexpr std::string_view order = "wxyz";
-    for (const Group& group : groups) {
+    for (const RotationGroup& group : groups) {
         const bool has_w = group.letters.find('w') != std::string::npos;
         // Without a w, `orientation.x` and its kin could be angles.
-        const bool is_sure =
+        const bool is_certain =
             has_w ? group.letters.size() > 1 : group.stem == "q" || contains_any(group.stem, {"quat"});
-        if (!is_sure || group.letters.find_first_not_of(order) != std::string::npos) continue;
+        if (!is_certain || group.letters.find_first_not_of(order) != std::string::npos) continue;
         for (std::size_t i = 0; i < group.columns.size(); ++i)
-            found.parts.at(order.find(group.letters[i])) = group.columns[i];
+            found.partial_quaternion.at(order.find(group.letters[i])) = group.columns[i];
         return true;
     }
     return false;
@@ -162,10 +162,10 @@ bool find_matrix(const std::vector<PoseHeading>& headings, PoseColumns& found) {
         for (const int first : {0, 1}) {
             found.matrix.clear();
             for (int i = 0; i < 9; ++i) {
-                const auto own =
+                const auto heading =
                     std::ranges::find(headings, fmt::format("{}{}{}", stem, first + i / 3, first + i % 3),
                                       &PoseHeading::letters);
-                if (own != headings.end()) found.matrix.push_back(own->column);
+                if (heading != headings.end()) found.matrix.push_back(heading->column);
             }
             if (found.matrix.size() == 9) return true;
         }
@@ -176,34 +176,34 @@ bool find_matrix(const std::vector<PoseHeading>& headings, PoseColumns& found) {
 
 bool find_angles(const std::vector<PoseHeading>& headings, PoseColumns& found) {
     const auto named = [&](std::string_view name, bool by_ending) {
-        auto own = std::ranges::find(headings, name, &PoseHeading::letters);
-        if (own == headings.end() && by_ending)
-            own = std::ranges::find_if(headings,
-                                       [&](const PoseHeading& one) { return one.letters.ends_with(name); });
-        return own != headings.end() ? &*own : nullptr;
+        auto heading = std::ranges::find(headings, name, &PoseHeading::letters);
+        if (heading == headings.end() && by_ending)
+            heading = std::ranges::find_if(headings,
+                                       [&](const PoseHeading& entry) { return entry.letters.ends_with(name); });
+        return heading != headings.end() ? &*heading : nullptr;
     };
     std::array chosen{named("roll", true), named("pitch", true), named("yaw", true)};
     // Alone, theta is the angle in a plane. With phi and psi it is an aircraft's pitch.
     const std::array greek{named("phi", false), named("theta", false), named("psi", false)};
     if (chosen == decltype(chosen){} && std::ranges::count(greek, nullptr) == 0) chosen = greek;
     if (chosen[2] == nullptr && greek[0] == nullptr) chosen[2] = greek[2] != nullptr ? greek[2] : greek[1];
-    const auto factor_of = [](const PoseHeading* own) {
-        if (own == nullptr || own->unit.empty()) return 0.0;
+    const auto factor_of = [](const PoseHeading* heading) {
+        if (heading == nullptr || heading->unit.empty()) return 0.0;
         const auto factor =
-            to_radians_or_metres(contains_any(lower_case(own->unit), {"deg"}) ? "deg" : own->unit);
+            si_factor_of(contains_any(lower_case(heading->unit), {"deg"}) ? "deg" : heading->unit);
         if (!factor)
-            throw Error(fmt::format("the column {} is in \"{}\", which is no unit of an angle", own->letters,
-                                    own->unit))
+            throw Error(fmt::format("the column {} is in \"{}\", which is no unit of an angle", heading->letters,
+                                    heading->unit))
                 .hint("these are: rad, mrad, deg, rev");
         return *factor;
     };
     // One unit may be written for all three.
-    const double usual = std::max({factor_of(chosen[0]), factor_of(chosen[1]), factor_of(chosen[2])});
+    const double shared_factor = std::max({factor_of(chosen[0]), factor_of(chosen[1]), factor_of(chosen[2])});
     for (std::size_t axis = 0; axis < 3; ++axis) {
-        const PoseHeading* own = chosen.at(axis);
-        if (own != nullptr)
-            found.angles.at(axis) = {own->column,
-                                     own->unit.empty() ? (usual > 0 ? usual : 1) : factor_of(own)};
+        const PoseHeading* heading = chosen.at(axis);
+        if (heading != nullptr)
+            found.angles.at(axis) = {heading->column,
+                                     heading->unit.empty() ? (shared_factor > 0 ? shared_factor : 1) : factor_of(heading)};
     }
     return found.has_angles();
 }
@@ -215,33 +215,33 @@ bool is_unit_quaternion_at(const TableData& table, std::size_t first) {
 }
 
 void find_rotation(const TableData& table, const std::vector<PoseHeading>& headings, PoseColumns& found) {
-    const std::vector<Group> groups = rotation_groups(headings);
-    if (find_quaternion(groups, found) || find_matrix(headings, found) || find_parts(groups, found) ||
+    const std::vector<RotationGroup> groups = rotation_groups(headings);
+    if (find_quaternion(groups, found) || find_matrix(headings, found) || find_partial_quaternion(groups, found) ||
         find_angles(headings, found))
         return;
     if (table.columns.size() == 8 && found.position[2] && found.position[2]->column == 3 &&
         is_unit_quaternion_at(table, 4)) {
         found.quaternion = {4, 5, 6, 7};
-        return found.places.reset();
+        return found.quaternion_indices.reset();
     }
-    for (const PoseHeading& own : headings) {
-        const bool is_numbered = own.letters.size() == 2 && own.letters[0] == 'q';
-        if (is_numbered || is_of_a_rotation(own.stem()) ||
-            contains_any(own.letters,
+    for (const PoseHeading& heading : headings) {
+        const bool is_numbered = heading.letters.size() == 2 && heading.letters[0] == 'q';
+        if (is_numbered || is_rotation_name(heading.stem()) ||
+            contains_any(heading.letters,
                          {"heading", "angle", "theta", "phi", "azimuth", "orient", "rotation", "quat"}))
-            found.unclear.push_back(table.columns[own.column].name);
+            found.ambiguous_names.push_back(table.columns[heading.column].name);
     }
 }
 
 /// A pose log must have a time if it can, so any name that mentions one will do.
 std::optional<std::size_t> find_time(const TableData& table) {
-    if (table.time_column && tells_time(table.columns[*table.time_column].name) != 1)
+    if (table.time_column && time_name_rank(table.columns[*table.time_column].name) != 1)
         return table.time_column;
     for (std::size_t column = 0; column < table.columns.size(); ++column) {
-        const TableColumn& own = table.columns[column];
-        const std::string name = letters_and_digits(own.name);
-        if (!own.is_text && column != table.time_column &&
-            (own.is_date || name == "t" || contains_any(name, {"time", "stamp"})))
+        const TableColumn& candidate = table.columns[column];
+        const std::string name = letters_and_digits(candidate.name);
+        if (!candidate.is_text && column != table.time_column &&
+            (candidate.is_date || name == "t" || contains_any(name, {"time", "stamp"})))
             return column;
     }
     return table.time_column;
@@ -265,7 +265,7 @@ std::optional<PoseColumns> PoseColumns::by_count(const TableData& table) {
     PoseColumns found{.time = 0, .position = {Source{1}, Source{2}, Source{3}}};
     if (count == 8) {
         found.quaternion = {4, 5, 6, 7};
-        found.places = w_last;
+        found.quaternion_indices = xyzw_indices;
     } else if (count == 12 || count == 13) {
         const std::size_t first = count - 12;
         if (first == 0) found.time.reset();
@@ -278,7 +278,7 @@ std::optional<PoseColumns> PoseColumns::by_count(const TableData& table) {
     return found;
 }
 
-std::optional<double> to_radians_or_metres(const std::string& unit) {
+std::optional<double> si_factor_of(const std::string& unit) {
     using std::numbers::pi;
     static const std::map<std::string, double> factors{{"", 1},
                                                        {"rad", 1},

@@ -10,7 +10,11 @@
 #include "base/math.hpp"
 #include "formats/input/data_file.hpp"
 
-namespace oscar {
+namespace oscar::inline base {
+class Notices;
+}
+
+namespace oscar::formats {
 
 enum class QuaternionOrder : std::uint8_t { xyzw, wxyz };
 inline std::vector<std::string> names_of(QuaternionOrder /*tag*/) {
@@ -23,9 +27,9 @@ struct PoseLog {
     std::vector<Vec3> positions;
     std::vector<glm::dvec4> quaternions;  ///< In the order of the file's columns. Empty if it has none.
     /// The indices of w, x, y and z in a quaternion. Unset if the header names them in an unknown way.
-    std::optional<glm::ivec4> places;
+    std::optional<glm::ivec4> quaternion_indices;
 
-    bool has_stated_quaternions = false;  ///< False if derived from angles or a matrix.
+    bool has_explicit_quaternions = false;  ///< False if derived from angles or a matrix.
     bool is_kitti = false;
     bool counts_frames = false;
     double clock_start = 0;  ///< In seconds: the stamp that has become time 0, if there is one.
@@ -34,7 +38,6 @@ struct PoseLog {
     Quat rotation(std::size_t row, std::optional<QuaternionOrder> order) const;
 };
 
-class Notices;
 
 /// Reads a pose log: files to their end, and a stream as far as it is pulled.
 class PoseSource {
@@ -49,6 +52,6 @@ public:
 std::shared_ptr<PoseSource> read_poses(FileSequence files, bool is_stream, Notices& notices);
 
 /// Whether the first rows are clearly poses: the header names a position, or the rows hold unit quaternions.
-bool holds_poses(const DataFile& file);
+bool is_pose_log(const DataFile& file);
 
 }  // namespace oscar

@@ -6,7 +6,7 @@
 #include "base/text.hpp"
 #include "formats/mechanisms/mechanism.hpp"
 
-namespace oscar {
+namespace oscar::formats {
 namespace {
 
 namespace fs = std::filesystem;
@@ -35,35 +35,35 @@ void add_packages_below(const fs::path& folder, const std::string& package, int 
     std::error_code ignored;
     if (is_package(folder, package)) found.push_back(folder);
     if (depth == 0 || fs::exists(folder / "package.xml", ignored)) return;
-    std::vector<fs::path> below;
+    std::vector<fs::path> children;
     for (const fs::directory_entry& entry : fs::directory_iterator(folder, ignored)) {
         if (entry.is_directory(ignored) && !entry.path().filename().string().starts_with('.'))
-            below.push_back(entry);
+            children.push_back(entry);
     }
-    std::ranges::sort(below);
-    for (const fs::path& one : below) add_packages_below(one, package, depth - 1, found);
+    std::ranges::sort(children);
+    for (const fs::path& child : children) add_packages_below(child, package, depth - 1, found);
 }
 
-std::vector<fs::path> homes_of(const std::string& package, const fs::path& folder) {
-    std::vector<fs::path> homes;
-    for (fs::path above = fs::weakly_canonical(fs::absolute(folder / ".")); above.has_relative_path();
-         above = above.parent_path()) {
-        if (!above.has_filename()) continue;
-        homes.push_back(is_package(above, package) ? above : above / package);
+std::vector<fs::path> package_directories(const std::string& package, const fs::path& folder) {
+    std::vector<fs::path> directories;
+    for (fs::path ancestor = fs::weakly_canonical(fs::absolute(folder / ".")); ancestor.has_relative_path();
+         ancestor = ancestor.parent_path()) {
+        if (!ancestor.has_filename()) continue;
+        directories.push_back(is_package(ancestor, package) ? ancestor : ancestor / package);
     }
     for (const char* variable : {"ROS_PACKAGE_PATH", "GZ_SIM_RESOURCE_PATH", "GAZEBO_MODEL_PATH"}) {
         for (const fs::path& root : folders_in(variable)) {
-            homes.push_back(root / package);
-            add_packages_below(root, package, 4, homes);
+            directories.push_back(root / package);
+            add_packages_below(root, package, 4, directories);
         }
     }
     for (const char* variable : {"AMENT_PREFIX_PATH", "COLCON_PREFIX_PATH", "CMAKE_PREFIX_PATH"}) {
         for (const fs::path& prefix : folders_in(variable))
-            homes.insert(homes.end(), {prefix / "share" / package, prefix / package / "share" / package});
+            directories.insert(directories.end(), {prefix / "share" / package, prefix / package / "share" / package});
     }
     // A package that was downloaded by itself, under another name.
-    homes.insert(homes.end(), {folder, folder / ".."});
-    return homes;
+    directories.insert(directories.end(), {folder, folder / ".."});
+    return directories;
 }
 
 }  // namespace
@@ -74,24 +74,24 @@ std::optional<std::string> find_robot_file(const std::string& name, const std::s
     std::string rest(trimmed(name));
     std::ranges::replace(rest, '\\', '/');
     if (rest.starts_with("file://")) rest.erase(0, 7);
-    std::vector<fs::path> homes{folder, folder / ".."};
+    std::vector<fs::path> directories{folder, folder / ".."};
     for (const std::string_view scheme : {"package://", "model://", "$(find "}) {
         if (!rest.starts_with(scheme)) continue;
         const std::size_t end = std::min(rest.find_first_of("/)", scheme.size()), rest.size());
-        homes = homes_of(rest.substr(scheme.size(), end - scheme.size()), folder);
+        directories = package_directories(rest.substr(scheme.size(), end - scheme.size()), folder);
         rest.erase(0, rest.find_first_not_of("/)", end));
     }
-    for (const fs::path& home : homes) {
-        const fs::path path = home / rest;
+    for (const fs::path& directory : directories) {
+        const fs::path path = directory / rest;
 
-        if (std::string twin = in_any_case(path); !twin.empty()) return twin;
+        if (std::string match = find_file_ignoring_case(path); !match.empty()) return match;
         if (std::ranges::count(searched, path.lexically_normal().string()) == 0)
             searched.push_back(path.lexically_normal());
     }
     return fs::is_symlink(urdf) ? find_robot_file(name, fs::canonical(urdf), searched) : std::nullopt;
 }
 
-bool holds_robot(const DataFile& file) {
+bool is_urdf_file(const DataFile& file) {
     const std::string start = file.read_some(0, 16384);
     return trimmed(start).starts_with('<') &&
            std::ranges::any_of(std::string_view(" \t\r\n>/"), [&](char after) {

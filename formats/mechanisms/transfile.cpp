@@ -12,14 +12,14 @@
 #include "formats/text/lines.hpp"
 #include "stage/step_times.hpp"
 
-namespace oscar {
+namespace oscar::formats {
 
 Transfile Transfile::read(const DataFile& file, Notices& notices) {
     constexpr std::size_t columns = 8;
-    constexpr const char* form = "a row is `time joint x y z rx ry rz`";
+    constexpr const char* format_hint = "a row is `time joint x y z rx ry rz`";
     const std::string text = file.read_all();
     std::map<int, std::map<double, std::pair<Vec3, Vec3>>> rows;
-    bool has_told_of_repeat = false;
+    bool has_warned_of_duplicate = false;
     for (Lines lines(text, file.path); lines.next();) {
         const Line& line = lines.line();
         const std::string_view content =
@@ -38,32 +38,32 @@ Transfile Transfile::read(const DataFile& file, Notices& notices) {
             break;
         }
         if (cells.size() != columns)
-            throw line.error("this row has " + counted(cells.size(), "column") + ", not 8").hint(form);
+            throw line.error("this row has " + counted(cells.size(), "column") + ", not 8").hint(format_hint);
         std::array<double, columns> n{};
         for (std::size_t i = 0; i < columns; ++i) {
             n.at(i) = number_in_cell(cells[i]).value_or(NAN);
             if (!std::isfinite(n.at(i))) line.number_in(cells[i]);
         }
         if (n[1] != std::floor(n[1]) || n[1] < 0 || n[1] > 1e6)
-            throw line.error("a joint's number belongs here", cells[1]).hint(form);
-        const std::pair place(Vec3(n[2], n[3], n[4]), Vec3(n[5], n[6], n[7]));
-        auto& stored = rows[static_cast<int>(n[1])].emplace(n[0], place).first->second;
-        if (std::exchange(stored, place) != place && !std::exchange(has_told_of_repeat, true))
+            throw line.error("a joint's number belongs here", cells[1]).hint(format_hint);
+        const std::pair pose(Vec3(n[2], n[3], n[4]), Vec3(n[5], n[6], n[7]));
+        auto& stored = rows[static_cast<int>(n[1])].emplace(n[0], pose).first->second;
+        if (std::exchange(stored, pose) != pose && !std::exchange(has_warned_of_duplicate, true))
             notices.warn(line.warning("this joint already has a row at this time; the later rows win"));
     }
-    if (rows.empty()) throw Error("this file holds no rows").in_file(file.path).hint(form);
-    Transfile all;
+    if (rows.empty()) throw Error("this file holds no rows").in_file(file.path).hint(format_hint);
+    Transfile result;
     std::set<double> times;
-    for (const auto& [joint, own] : rows) {
-        for (const auto& [time, place] : own) {
+    for (const auto& [joint, joint_rows] : rows) {
+        for (const auto& [time, pose] : joint_rows) {
             times.insert(time);
-            all.joints[joint].times.push_back(time);
-            all.joints[joint].positions.push_back(place.first);
-            all.joints[joint].angles.push_back(place.second);
+            result.joints[joint].times.push_back(time);
+            result.joints[joint].positions.push_back(pose.first);
+            result.joints[joint].angles.push_back(pose.second);
         }
     }
-    all.times.assign(times.begin(), times.end());
-    return all;
+    result.times.assign(times.begin(), times.end());
+    return result;
 }
 
 std::pair<Vec3, Vec3> Transfile::Track::at(double time) const {

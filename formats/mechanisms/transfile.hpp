@@ -8,9 +8,12 @@
 #include "base/math.hpp"
 #include "formats/input/data_file.hpp"
 
-namespace oscar {
-
+namespace oscar::inline base {
 class Notices;
+}
+
+namespace oscar::formats {
+
 
 struct Transfile {
     struct Track {

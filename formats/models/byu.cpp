@@ -7,13 +7,13 @@
 #include "formats/text/lines.hpp"
 #include "geometry/modelling/polygons.hpp"
 
-namespace oscar {
+namespace oscar::formats {
 namespace {
 
 /// Reads numbers from Fortran's fixed-width fields, which may touch.
-class Columns {
+class FortranNumbers {
 public:
-    Columns(std::string_view text, const std::string& path) : lines_(text, path) {}
+    FortranNumbers(std::string_view text, const std::string& path) : lines_(text, path) {}
 
     /// `width` is the width of an integer field, or 0 if unknown.
     double take(std::size_t width = 0) {
@@ -37,10 +37,10 @@ public:
         return lines_.line().number_in(word_);
     }
 
-    std::size_t take_count(std::size_t most, std::size_t width) {
+    std::size_t take_count(std::size_t max_count, std::size_t width) {
         const double count = take(width);
         if (count < 0 || count != std::floor(count)) throw error("a count belongs here");
-        if (count > static_cast<double>(most))
+        if (count > static_cast<double>(max_count))
             throw error("this is more than the file holds").hint("it may have been cut short");
         return static_cast<std::size_t>(count);
     }
@@ -55,7 +55,7 @@ private:
 };
 
 /// Fixed-width integers are five or eight characters wide. Returns 5 for the former, and otherwise 0.
-std::size_t width_of_counts(std::string_view text) {
+std::size_t integer_field_width(std::string_view text) {
     const std::string_view first = take_line(text);
     const std::size_t length = first.find_last_not_of(" \t\r") + 1;
     return (length == 20 || length == 25) && first.starts_with("   ") && is_digit(first[4]) ? 5 : 0;
@@ -65,12 +65,12 @@ std::size_t width_of_counts(std::string_view text) {
 using PolygonRanges = std::vector<std::pair<std::size_t, std::size_t>>;
 
 /// Adds ranges for the polygons that are in no part.
-PolygonRanges with_the_rest(PolygonRanges ranges, const std::vector<std::vector<FaceCorner>>& polygons) {
-    constexpr int most_parts_for_one = 16;
+PolygonRanges with_unassigned_ranges(PolygonRanges ranges, const std::vector<std::vector<geometry::FaceCorner>>& polygons) {
+    constexpr int max_parts_per_polygon = 16;
     std::vector<int> uses(polygons.size());
     for (const auto& [first, last] : ranges) {
         for (std::size_t i = first; i <= last; ++i) {
-            if (++uses[i - 1] > most_parts_for_one)
+            if (++uses[i - 1] > max_parts_per_polygon)
                 throw Error(fmt::format("polygon {} is in more than 16 parts", i));
         }
     }
@@ -86,8 +86,8 @@ PolygonRanges with_the_rest(PolygonRanges ranges, const std::vector<std::vector<
 
 ModelData read_byu(const ModelFile& file) {
     const std::string& text = file.bytes;
-    const std::size_t width = width_of_counts(text);
-    Columns numbers(text, file.path);
+    const std::size_t width = integer_field_width(text);
+    FortranNumbers numbers(text, file.path);
     // Each number takes two bytes at least.
     const std::size_t parts = numbers.take_count(text.size() / 4, width);
     ModelData model{{.format = "Movie.BYU",
@@ -98,37 +98,37 @@ ModelData read_byu(const ModelFile& file) {
 
     PolygonRanges ranges(parts);
     for (auto& [first, last] : ranges) {
-        first = numbers.take_count(model.facts.cells, width);
-        last = numbers.take_count(model.facts.cells, width);
+        first = numbers.take_count(model.info.cells, width);
+        last = numbers.take_count(model.info.cells, width);
         if (first == 0 || last < first)
             throw numbers.error("a part is given by its first and last polygon, from 1");
     }
-    Facets all{std::vector<Vec3>(model.facts.points)};
+    geometry::Facets all{std::vector<Vec3>(model.info.points)};
     for (Vec3& point : all.points) point = Vec3{numbers.take(), numbers.take(), numbers.take()};
-    std::vector<std::vector<FaceCorner>> polygons(model.facts.cells);
-    for (std::vector<FaceCorner>& polygon : polygons) {
+    std::vector<std::vector<geometry::FaceCorner>> polygons(model.info.cells);
+    for (std::vector<geometry::FaceCorner>& polygon : polygons) {
         for (double index = 0; index >= 0;) {
             index = numbers.take(width);
-            polygon.push_back({checked_point(
+            polygon.push_back({checked_point_index(
                 std::abs(index), all.points.size(),
                 [&](const std::string& message) { return numbers.error(message); }, 1)});
         }
     }
-    for (const auto& [first, last] : with_the_rest(ranges, polygons)) {
+    for (const auto& [first, last] : with_unassigned_ranges(ranges, polygons)) {
         const int node =
             model.add_node({model.nodes.size() < parts ? std::to_string(model.nodes.size() + 1) : ""});
-        Facets lines;
-        for (const std::vector<FaceCorner>& polygon :
+        geometry::Facets lines;
+        for (const std::vector<geometry::FaceCorner>& polygon :
              std::span(polygons).subspan(first - 1, last + 1 - first)) {
             if (polygon.size() == 2) {
                 lines.lines.push_back({polygon[0].point, polygon[1].point});
             } else {
-                add_face(all, polygon);
+                geometry::add_face(all, polygon);
             }
         }
-        for (Facets own : {Facets{.triangles = std::exchange(all.triangles, {})}, lines}) {
-            take_own_points(own, all.points);
-            model.add_mesh(node, {std::move(own)});
+        for (geometry::Facets part_facets : {geometry::Facets{.triangles = std::exchange(all.triangles, {})}, lines}) {
+            copy_used_points(part_facets, all.points);
+            model.add_mesh(node, {std::move(part_facets)});
         }
     }
     return model;

@@ -6,12 +6,12 @@
 #include "base/interrupt.hpp"
 #include "base/text.hpp"
 
-namespace oscar {
+namespace oscar::formats {
 
 int ModelData::add_node(ModelNode node) {
-    constexpr std::size_t most_nodes = 200'000;
+    constexpr std::size_t max_nodes = 200'000;
     check_interrupt();
-    if (nodes.size() == most_nodes) throw Error("this model has more than 200,000 parts");
+    if (nodes.size() == max_nodes) throw Error("this model has more than 200,000 parts");
     nodes.push_back(std::move(node));
     return static_cast<int>(nodes.size()) - 1;
 }
@@ -22,14 +22,14 @@ void ModelData::add_mesh(int node, ModelMesh mesh) {
     meshes.push_back(std::move(mesh));
 }
 
-void ModelData::warn(const Diagnostic& what) {
-    if (std::ranges::count(facts.remarks, what.message, &Remark::text) == 0)
-        facts.remarks.push_back({what.message, what.location.file, what.location.line});
+void ModelData::warn(const Diagnostic& diagnostic) {
+    if (std::ranges::count(info.remarks, diagnostic.message, &Remark::text) == 0)
+        info.remarks.push_back({diagnostic.message, diagnostic.location.file, diagnostic.location.line});
 }
 
 void ModelData::note(const ModelFile& file, const std::string& text) {
-    if (std::ranges::count(facts.remarks, text, &Remark::text) == 0)
-        facts.remarks.push_back({text, file.path, 0, false});
+    if (std::ranges::count(info.remarks, text, &Remark::text) == 0)
+        info.remarks.push_back({text, file.path, 0, false});
 }
 
 void ModelData::note_animations(const ModelFile& file, std::size_t count) {
@@ -39,7 +39,7 @@ void ModelData::note_animations(const ModelFile& file, std::size_t count) {
 int add_picture(ModelData& model, const ModelFile& from, const std::string& name) {
     const auto known = std::ranges::find(model.pictures, name, &ModelPicture::name);
     if (known != model.pictures.end()) return static_cast<int>(known - model.pictures.begin());
-    std::optional<ModelFile> file = from.beside(name);
+    std::optional<ModelFile> file = from.find_relative(name);
     if (!file) {
         model.warn(
             Diagnostic("the texture `" + name + "` is missing, so its faces are plain").in_file(from.path));
@@ -49,12 +49,12 @@ int add_picture(ModelData& model, const ModelFile& from, const std::string& name
     return static_cast<int>(model.pictures.size()) - 1;
 }
 
-void take_own_points(Facets& facets, const std::vector<Vec3>& shared) {
-    std::unordered_map<std::uint32_t, std::uint32_t> own;
+void copy_used_points(geometry::Facets& facets, const std::vector<Vec3>& shared) {
+    std::unordered_map<std::uint32_t, std::uint32_t> new_index;
     facets.points.clear();
     const auto renumber = [&](auto& corners) {
         for (std::uint32_t& corner : corners) {
-            const auto [entry, is_new] = own.try_emplace(corner, facets.points.size());
+            const auto [entry, is_new] = new_index.try_emplace(corner, facets.points.size());
             if (is_new) facets.points.push_back(shared[corner]);
             corner = entry->second;
         }

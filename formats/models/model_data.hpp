@@ -11,24 +11,24 @@
 #include "stage/color/color.hpp"
 #include "stage/image.hpp"
 
-namespace oscar {
+namespace oscar::formats {
 
-struct ModelLook {
+struct ModelMaterial {
     std::optional<Color> color;
     double opacity = 1;
     int texture = -1;                    ///< An index into the model's pictures, or -1.
-    bool heeds_alpha = false;            ///< Whether the texture's alpha channel applies.
+    bool uses_alpha = false;            ///< Whether the texture's alpha channel applies.
     std::optional<double> alpha_cutoff;  ///< Alpha below this is clear, and the rest opaque.
 
-    bool operator==(const ModelLook&) const = default;
-    void fields(auto& visit) { visit(color, opacity, texture, heeds_alpha, alpha_cutoff); }
+    bool operator==(const ModelMaterial&) const = default;
+    void fields(auto& visit) { visit(color, opacity, texture, uses_alpha, alpha_cutoff); }
 };
 
 struct ModelMesh {
-    Facets facets;
-    ModelLook look;
+    geometry::Facets facets;
+    ModelMaterial material;
 
-    void fields(auto& visit) { visit(facets, look); }
+    void fields(auto& visit) { visit(facets, material); }
 };
 
 struct ModelNode {
@@ -37,9 +37,9 @@ struct ModelNode {
     Mat4 transform{1};  ///< Relative to the parent.
     std::vector<std::uint32_t> meshes;
     /// The node overlaps others, so it is drawn only where `object=` names it.
-    bool is_extra = false;
+    bool is_hidden_by_default = false;
 
-    void fields(auto& visit) { visit(name, parent, transform, meshes, is_extra); }
+    void fields(auto& visit) { visit(name, parent, transform, meshes, is_hidden_by_default); }
 };
 
 /// A texture's image file, not yet decoded.
@@ -51,7 +51,7 @@ struct ModelPicture {
 };
 
 /// A model's metadata.
-struct ModelFacts {
+struct ModelInfo {
     std::string format;
     std::string up = "y";  ///< As the file says, or as is usual in its format.
     bool is_left_handed = false;
@@ -67,7 +67,7 @@ struct ModelFile;
 
 /// Everything that a reader finds in a file.
 struct ModelData {
-    ModelFacts facts;
+    ModelInfo info;
     std::vector<ModelNode> nodes;
     std::vector<ModelMesh> meshes;
     std::vector<ModelPicture> pictures;
@@ -78,12 +78,12 @@ struct ModelData {
     /// Ignores a mesh with no points.
     void add_mesh(int node, ModelMesh mesh);
     /// Records a warning, once for each distinct message.
-    void warn(const Diagnostic& what);
+    void warn(const Diagnostic& diagnostic);
     /// Records a note, once for each distinct text, on something that is left out of a valid file.
     void note(const ModelFile& file, const std::string& text);
     void note_animations(const ModelFile& file, std::size_t count);
 
-    void fields(auto& visit) { visit(facts, nodes, meshes, pictures, numbered_points); }
+    void fields(auto& visit) { visit(info, nodes, meshes, pictures, numbered_points); }
 };
 
 /// The contents of a model's file, and access to the files that it refers to.
@@ -93,7 +93,7 @@ struct ModelFile {
     /// Reads the file that the file at `from` refers to as `name`, if it can be found.
     std::function<std::optional<ModelFile>(const std::string& name, const std::string& from)> find;
 
-    std::optional<ModelFile> beside(const std::string& name) const { return find(name, path); }
+    std::optional<ModelFile> find_relative(const std::string& name) const { return find(name, path); }
 };
 
 /// Loads a picture file once, and returns its index in the model. If it is missing, warns and returns -1.
@@ -102,7 +102,7 @@ int add_picture(ModelData& model, const ModelFile& from, const std::string& name
 /// Checks a point number, counted from `first`, and makes it zero-based. `error` adds a location to a
 /// message.
 template <class Number>
-std::uint32_t checked_point(Number index, std::size_t count, const auto& error, int first = 0) {
+std::uint32_t checked_point_index(Number index, std::size_t count, const auto& error, int first = 0) {
     if (!(index >= first && static_cast<double>(index) - first < static_cast<double>(count)))
         throw error("there is no point " +
                     std::to_string(static_cast<std::int64_t>(
@@ -112,6 +112,6 @@ std::uint32_t checked_point(Number index, std::size_t count, const auto& error, 
 }
 
 /// Gives a mesh whose indices refer to `shared` its own copy of the points that it uses, and renumbers them.
-void take_own_points(Facets& facets, const std::vector<Vec3>& shared);
+void copy_used_points(geometry::Facets& facets, const std::vector<Vec3>& shared);
 
 }  // namespace oscar

@@ -6,10 +6,10 @@
 #include "base/late_library.hpp"
 #include "base/text.hpp"
 
-namespace oscar {
+namespace oscar::formats {
 namespace {
 
-constexpr std::size_t enough_to_tell = 4096;
+constexpr std::size_t sniff_bytes = 4096;
 
 bool is_universal(std::string_view text) {
     const std::string_view mark = take_line(text);
@@ -19,12 +19,12 @@ bool is_universal(std::string_view text) {
 }
 
 /// The usual extension of the format that the content shows, or "" if it shows none.
-std::string format_told_by(const std::string& start, std::uint64_t size) {
+std::string sniff_format(const std::string& start, std::uint64_t size) {
     if (start.starts_with("glTF")) return ".glb";
     if (is_stl(start, size)) return ".stl";
     const std::string decoded = start.starts_with("ply") ? start : decode_text(start);
     const std::string_view text = trimmed(decoded);
-    const auto has = [&](const char* sign) { return text.find(sign) != std::string_view::npos; };
+    const auto has = [&](const char* signature) { return text.find(signature) != std::string_view::npos; };
     if (text.starts_with("ply") && has("format ")) return ".ply";
     if (text.starts_with("#VRML")) return ".wrl";
     if (text.starts_with('<') && has("<COLLADA")) return ".dae";
@@ -46,7 +46,7 @@ ModelFile as_text_model(ModelFile file) {
 }
 
 bool is_binary_model(const std::string& bytes, const std::string& format) {
-    const std::string_view start = std::string_view(bytes).substr(0, enough_to_tell);
+    const std::string_view start = std::string_view(bytes).substr(0, sniff_bytes);
     if (format == ".ply") return start.find("format binary") < start.find("end_header");
     // The title of a binary STL may be in UTF-16.
     return format == ".stl" && !is_text(decode_text(std::string(start)));
@@ -54,11 +54,11 @@ bool is_binary_model(const std::string& bytes, const std::string& format) {
 
 }  // namespace
 
-bool holds_model(const DataFile& file) {
+bool is_model_file(const DataFile& file) {
     if (file.is_stream) return false;
-    const std::string start = file.read(0, enough_to_tell);
+    const std::string start = file.read(0, sniff_bytes);
     // Only binary STL is recognised by its size, which is slow to find for a compressed file.
-    return !format_told_by(start, is_text(start) ? 0 : file.size()).empty();
+    return !sniff_format(start, is_text(start) ? 0 : file.size()).empty();
 }
 
 ModelData read_model(const ModelFile& file, const std::string& format) {
@@ -70,16 +70,16 @@ ModelData read_model(const ModelFile& file, const std::string& format) {
         if (file.bytes.empty()) throw Error("this is empty");
         if (file.bytes.starts_with("version https://git-lfs"))
             throw Error("this is only Git LFS's pointer to the model").hint("`git lfs pull` fetches it");
-        std::string told = format_told_by(file.bytes.substr(0, enough_to_tell), file.bytes.size());
-        if (told.empty())
-            told = format.empty() ? DataFile(file.path, bytes_in_memory(""), false).extension() : format;
-        if (told == ".glb" || told == ".gltf" || told == ".dae")
-            return OSCAR_LATE("models", read_scene_file)(file, told);
-        const auto reader = readers.find(told);
+        std::string detected = sniff_format(file.bytes.substr(0, sniff_bytes), file.bytes.size());
+        if (detected.empty())
+            detected = format.empty() ? DataFile(file.path, bytes_in_memory(""), false).extension() : format;
+        if (detected == ".glb" || detected == ".gltf" || detected == ".dae")
+            return OSCAR_LATE("models", read_scene_file)(file, detected);
+        const auto reader = readers.find(detected);
         if (reader == readers.end())
             throw Error("this is no model that OSCAR reads")
                 .hint("it reads STL, OBJ, PLY, glTF, COLLADA, VRML97, Movie.BYU, universal files and RIB");
-        return is_binary_model(file.bytes, told) ? reader->second(file) : reader->second(as_text_model(file));
+        return is_binary_model(file.bytes, detected) ? reader->second(file) : reader->second(as_text_model(file));
     } catch (Error& error) {
         if (!error.location.known()) error.location.file = file.path;
         throw;

@@ -4,7 +4,7 @@
 
 #include "formats/models/model_data.hpp"
 
-namespace oscar {
+namespace oscar::formats {
 
 // Each reader returns a complete model or throws an `Error`.
 ModelData read_stl(const ModelFile& file);
@@ -25,7 +25,7 @@ bool is_stl(std::string_view start, std::uint64_t size);
 /// Chooses a reader by the file's content, else by `format` (an extension), else by the file's name.
 ModelData read_model(const ModelFile& file, const std::string& format = "");
 /// Whether the file's content is clearly that of a model.
-bool holds_model(const DataFile& file);
+bool is_model_file(const DataFile& file);
 inline constexpr std::string_view model_extensions =
     ".stl .obj .ply .gltf .glb .dae .wrl .wrz .vrml .g .byu .unv .uff .rib ";
 

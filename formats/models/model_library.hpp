@@ -10,42 +10,45 @@
 #include "formats/models/model_data.hpp"
 #include "geometry/store/file_shapes.hpp"
 
-namespace oscar {
-
-class KeyedStore;
+namespace oscar::inline base {
 class Notices;
+class KeyedStore;
+}
+
+namespace oscar::formats {
+
 
 /// What a script needs to know of a model. It is kept between runs, so a film that is in the cache reads no
 /// model.
 struct ModelOutline {
     struct Node : ModelNode {
-        Mat4 placement{1};  ///< From the node's coordinates to the model's.
+        Mat4 world_transform{1};  ///< From the node's coordinates to the model's.
         Bounds bounds;      ///< Encloses the node's own meshes, in the model's coordinates.
 
         void fields(auto& visit) {
             ModelNode::fields(visit);
-            visit(placement, bounds);
+            visit(world_transform, bounds);
         }
     };
     struct Mesh {
-        ModelLook look;
+        ModelMaterial material;
         bool has_normals = false;
         bool has_colors = false;
 
-        void fields(auto& visit) { visit(look, has_normals, has_colors); }
+        void fields(auto& visit) { visit(material, has_normals, has_colors); }
     };
 
     std::string path;
-    ModelFacts facts;
+    ModelInfo info;
     std::vector<Node> nodes;  ///< Names are unique among the hidden nodes, and among the rest.
     std::vector<Mesh> meshes;
     std::vector<FileStamp> stamps;
     Digest hash;
 
-    void fields(auto& visit) { visit(path, facts, nodes, meshes, stamps, hash); }
+    void fields(auto& visit) { visit(path, info, nodes, meshes, stamps, hash); }
 };
 
-class ModelLibrary final : public FileShapes {
+class ModelLibrary final : public geometry::FileShapes {
 public:
     ModelLibrary(KeyedStore& indexes, Notices& notices) : indexes_(indexes), notices_(notices) {}
 
@@ -64,8 +67,8 @@ public:
     void open_panorama(const std::string& path) override;
     std::shared_ptr<const Panorama> panorama(const std::string& path) override;
     void add_picture(const std::string& name, std::string bytes, bool is_panorama) override;
-    std::vector<OpenedFile> opened() override;
-    void open_again(const OpenedFile& file) override;
+    std::vector<geometry::OpenedFile> opened() override;
+    void open_again(const geometry::OpenedFile& file) override;
     Image read_picture(const std::string& path) override;
 
 private:
@@ -83,7 +86,7 @@ private:
     };
 
     void open_picture(const std::string& path, bool is_panorama);
-    void keep_picture(const ModelPicture& picture, const std::optional<FileStamp>& stamp, bool is_panorama);
+    void store_picture(const ModelPicture& picture, const std::optional<FileStamp>& stamp, bool is_panorama);
 
     static Entry load(const std::string& path, const std::string& format);
     const Entry& loaded(const std::string& path);

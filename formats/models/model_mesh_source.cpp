@@ -4,13 +4,13 @@
 #include "geometry/recipes/registration.hpp"
 #include "geometry/store/geometry_store.hpp"
 
-namespace oscar {
+namespace oscar::formats {
 
-Geometry ModelMeshSource::build(GeometryStore& store) const {
+Geometry ModelMeshSource::build(geometry::GeometryStore& store) const {
     return static_cast<ModelLibrary&>(*store.file_shapes).mesh(path, mesh);
 }
 
-Digest ModelMeshSource::key(GeometryStore& store) const {
+Digest ModelMeshSource::key(geometry::GeometryStore& store) const {
     return hash_of(static_cast<ModelLibrary&>(*store.file_shapes).model_hash(path), mesh);
 }
 

@@ -4,15 +4,15 @@
 
 #include "geometry/recipes/shape_source.hpp"
 
-namespace oscar {
+namespace oscar::formats {
 
 struct ModelMeshSource {
     std::string path;
     std::uint32_t mesh = 0;  ///< Its index in the `ModelOutline`.
 
-    static const ShapeType type;
-    Geometry build(GeometryStore& store) const;
-    Digest key(GeometryStore& store) const;
+    static const geometry::ShapeType type;
+    Geometry build(geometry::GeometryStore& store) const;
+    Digest key(geometry::GeometryStore& store) const;
     void fields(auto& visit) { visit(path, mesh); }
 };
 

@@ -9,29 +9,29 @@
 #include "formats/text/lines.hpp"
 #include "geometry/modelling/polygons.hpp"
 
-namespace oscar {
+namespace oscar::formats {
 namespace {
 
 /// A backslash at the end of a line joins the next to it.
 std::string with_lines_joined(std::string text) {
     if (text.find('\\') == std::string::npos) return text;
-    std::string whole;
-    std::size_t ends_owed = 0;  // added after the joined line, to keep line numbers
+    std::string result;
+    std::size_t pending_newlines = 0;  // added after the joined line, to keep line numbers
     for (std::string_view rest = text; !rest.empty();) {
         const std::string_view line = take_line(rest);
         const std::size_t at = line.size() - 1;
-        const bool goes_on = line.size() > 1 && line[at] == '\\' && line[0] != '#' &&
+        const bool is_continued = line.size() > 1 && line[at] == '\\' && line[0] != '#' &&
                              (is_blank(line[at - 1]) || is_digit(line[at - 1]));
-        whole += goes_on ? line.substr(0, at) : line;
+        result += is_continued ? line.substr(0, at) : line;
         if (rest.empty() && !text.ends_with('\n')) break;
-        ++ends_owed;
-        if (goes_on) {
-            whole.append(" ");
+        ++pending_newlines;
+        if (is_continued) {
+            result.append(" ");
         } else {
-            whole.append(std::exchange(ends_owed, 0), '\n');
+            result.append(std::exchange(pending_newlines, 0), '\n');
         }
     }
-    return whole.append(ends_owed, '\n');
+    return result.append(pending_newlines, '\n');
 }
 
 /// A material's texture, as in `-s 2 2 1 old wood.png`.
@@ -66,36 +66,36 @@ public:
     ModelData read() {
         const std::string text = with_lines_joined(file_.bytes);
         Lines lines(text, file_.path);
-        while (lines.next()) take(lines.line());
-        check_ending(lines.line(), text.ends_with('\n') || text.ends_with('\r'));
+        while (lines.next()) parse_line(lines.line());
+        check_truncation(lines.line(), text.ends_with('\n') || text.ends_with('\r'));
         for (auto& [key, facets] : meshes_) {
-            const auto& [node, material, is_of_lines] = key;
-            take_own_points(facets, all_.points);
-            const ModelLook look = dress(facets, material);
-            model_.add_mesh(node, {std::move(facets), look});
+            const auto& [node, material, is_line_mesh] = key;
+            copy_used_points(facets, all_.points);
+            const ModelMaterial resolved = apply_material(facets, material);
+            model_.add_mesh(node, {std::move(facets), resolved});
         }
-        for (auto& [node, points] : lone_points_) {
+        for (auto& [node, points] : point_elements_) {
             if (!meshes_.empty()) model_.add_mesh(node, {std::move(points)});
         }
         if (meshes_.empty()) {
-            Facets cloud{all_.points};
+            geometry::Facets cloud{all_.points};
             for (std::size_t i = 0; i < colors_.size() && colors_.back(); ++i)
                 cloud.colors.push_back(colors_[i].value_or(Rgba(0)));
             model_.add_mesh(model_.add_node({}), {std::move(cloud)});
         }
-        model_.facts.points = all_.points.size();
+        model_.info.points = all_.points.size();
         return std::move(model_);
     }
 
 private:
-    struct Entry {
-        ModelLook look;
+    struct ObjMaterial {
+        ModelMaterial material;
         TextureMap map;
         std::string mask;  ///< The file name of the opacity map.
         std::shared_ptr<ModelFile> library;
     };
 
-    void take(const Line& line) {
+    void parse_line(const Line& line) {
         std::string_view rest = line.text;
         const std::string_view keyword = take_word(rest);
         const auto number = [&] { return line.number_in(take_word(rest)); };
@@ -107,7 +107,7 @@ private:
             const Vec3 rgb = more.size() >= 3 ? Vec3(more[0], more[1], more[2]) : Vec3(0);
             colors_.push_back(
                 more.size() >= 3
-                    ? std::optional(rgba_of(std::max({rgb.r, rgb.g, rgb.b}) > 1.001 ? rgb / 255.0 : rgb))
+                    ? std::optional(geometry::rgba_of(std::max({rgb.r, rgb.g, rgb.b}) > 1.001 ? rgb / 255.0 : rgb))
                     : std::nullopt);
         } else if (keyword == "vn") {
             // Some writers give NaN for a face with no area.
@@ -119,7 +119,7 @@ private:
             uvs_.emplace_back(Vec2{number(), has_more() ? number() : 0});
         } else if (keyword == "f" || keyword == "l" || keyword == "p") {
             corners_.clear();
-            while (has_more()) corners_.push_back(corner_in(take_word(rest), line));
+            while (has_more()) corners_.push_back(parse_corner(take_word(rest), line));
             if (keyword == "f") {
                 add_polygon(line);
             } else if (keyword == "l") {
@@ -128,11 +128,11 @@ private:
                 add_points();
             }
         } else {
-            take_setting(keyword, std::string(trimmed(rest)), line);
+            parse_state_line(keyword, std::string(trimmed(rest)), line);
         }
     }
 
-    void take_setting(std::string_view keyword, const std::string& name, const Line& line) {
+    void parse_state_line(std::string_view keyword, const std::string& name, const Line& line) {
         if (keyword == "o") {
             object_ = node_ = node_named(name, -1);
         } else if (keyword == "g") {
@@ -159,21 +159,21 @@ private:
         return known->second;
     }
 
-    FaceCorner corner_in(std::string_view word, const Line& line) {
+    geometry::FaceCorner parse_corner(std::string_view word, const Line& line) {
         std::string_view rest = word;
         const auto next = [&](std::size_t count, const char* what) -> std::optional<std::uint32_t> {
             const std::string_view part = rest.substr(0, rest.find('/'));
             rest.remove_prefix(std::min(part.size() + 1, rest.size()));
             if (part.empty()) return std::nullopt;
             const double index = line.number_in(part);
-            const double place = index < 0 ? static_cast<double>(count) + index : index - 1;
-            if (place >= 0 && place < static_cast<double>(count)) return static_cast<std::uint32_t>(place);
+            const double resolved = index < 0 ? static_cast<double>(count) + index : index - 1;
+            if (resolved >= 0 && resolved < static_cast<double>(count)) return static_cast<std::uint32_t>(resolved);
             if (count == 0 && part.data() != word.data()) return std::nullopt;
             throw line.error(fmt::format("there is no {} {}: there are {} so far", what, part, count), part);
         };
         const auto point = next(all_.points.size(), "point");
         if (!point) throw line.error("this corner names no point", word);
-        FaceCorner corner{.point = *point, .color = colors_[*point]};
+        geometry::FaceCorner corner{.point = *point, .color = colors_[*point]};
         if (const auto uv = next(uvs_.size(), "texture coordinate")) corner.uv = uvs_[*uv];
         if (const auto normal = next(normals_.size(), "normal")) corner.normal = normals_[*normal];
         is_used_.resize(all_.points.size());
@@ -181,22 +181,22 @@ private:
         return corner;
     }
 
-    Facets& current(bool is_of_lines) {
+    geometry::Facets& current(bool is_line_mesh) {
         if (node_ < 0) node_ = node_named("", -1);
-        return meshes_[{node_, material_, is_of_lines}];
+        return meshes_[{node_, material_, is_line_mesh}];
     }
 
     void add_polygon(const Line& line) {
         if (corners_.size() < 3)
             throw line.error(fmt::format("this face has {}", counted(corners_.size(), "corner")))
                 .hint("the file may have been cut short");
-        is_last_face_uneven_ = corners_.back().normal.has_value() != corners_[0].normal.has_value() ||
+        is_last_face_inconsistent_ = corners_.back().normal.has_value() != corners_[0].normal.has_value() ||
                                corners_.back().uv.has_value() != corners_[0].uv.has_value();
-        Facets& facets = current(false);
+        geometry::Facets& facets = current(false);
         facets.points.swap(all_.points);
-        add_face(facets, corners_);
+        geometry::add_face(facets, corners_);
         facets.points.swap(all_.points);
-        ++model_.facts.cells;
+        ++model_.info.cells;
     }
 
     void add_lines() {
@@ -206,18 +206,18 @@ private:
 
     void add_points() {
         if (node_ < 0) node_ = node_named("", -1);
-        for (const FaceCorner& corner : corners_)
-            lone_points_[node_].points.push_back(all_.points[corner.point]);
+        for (const geometry::FaceCorner& corner : corners_)
+            point_elements_[node_].points.push_back(all_.points[corner.point]);
     }
 
     /// OBJ has no counts and no end mark. But faces come after their points, so truncation leaves unused
     /// points.
-    void check_ending(const Line& last, bool has_line_end) {
+    void check_truncation(const Line& last, bool ends_in_newline) {
         const std::size_t unused = all_.points.size() - std::ranges::count(is_used_, true);
         const bool is_cloud = meshes_.empty() && uvs_.empty() && material_.empty() && materials_.empty();
         const bool ends_in_face = last.text.starts_with("f ") || last.text.starts_with("l ");
-        if (!has_line_end &&
-            (is_last_face_uneven_ || (unused > 0 && (!ends_in_face || 20 * unused > all_.points.size()))) &&
+        if (!ends_in_newline &&
+            (is_last_face_inconsistent_ || (unused > 0 && (!ends_in_face || 20 * unused > all_.points.size()))) &&
             !last.text.starts_with('#'))
             throw last
                 .error(fmt::format("the file stops within a line, with {} that no face uses",
@@ -236,10 +236,10 @@ private:
     }
 
     void read_libraries(const std::string& names, const Line& line) {
-        if (auto whole = file_.beside(names))
+        if (auto whole = file_.find_relative(names))
             return read_library(std::make_shared<ModelFile>(std::move(*whole)));
         for (const std::string_view name : split_words(names)) {
-            auto library = file_.beside(std::string(name));
+            auto library = file_.find_relative(std::string(name));
             if (!library) return model_.warn(line.warning("the materials in `" + names + "` are missing"));
             read_library(std::make_shared<ModelFile>(std::move(*library)));
         }
@@ -247,14 +247,14 @@ private:
 
     void read_library(const std::shared_ptr<ModelFile>& library) {
         const std::string& text = library->bytes;
-        Entry unnamed;
-        Entry* entry = &unnamed;
+        ObjMaterial unnamed;
+        ObjMaterial* entry = &unnamed;
         for (Lines lines(text, library->path); lines.next();) {
             const Line& line = lines.line();
             std::string_view rest = line.text;
             const std::string keyword = lower_case(take_word(rest));
             const std::vector<std::string_view> words = split_words(rest);
-            const auto share = [&](std::size_t i) {
+            const auto fraction_at = [&](std::size_t i) {
                 return std::clamp(line.number_in(words[std::min(i, words.size() - 1)]), 0.0, 1.0);
             };
             if (keyword == "newmtl") entry = &(materials_[std::string(trimmed(rest))] = {.library = library});
@@ -262,49 +262,49 @@ private:
             if (keyword == "map_d") entry->mask = TextureMap::read(rest).name;
             if (words.empty() || !parse_number(words[0])) continue;
             if (keyword == "kd") {
-                const Vec3 rgb(share(0), share(1), share(2));
-                entry->look.color = text.starts_with("# Blender") ? Color::from_linear(rgb) : Color{rgb};
+                const Vec3 rgb(fraction_at(0), fraction_at(1), fraction_at(2));
+                entry->material.color = text.starts_with("# Blender") ? Color::from_linear(rgb) : Color{rgb};
             }
             // Exporters disagree on whether 0 or 1 is transparent, so a wholly invisible material is ignored.
-            if (keyword == "d" && share(0) > 0) entry->look.opacity = share(0);
-            if (keyword == "tr" && share(0) < 1 && entry->look.opacity == 1)
-                entry->look.opacity = 1 - share(0);
+            if (keyword == "d" && fraction_at(0) > 0) entry->material.opacity = fraction_at(0);
+            if (keyword == "tr" && fraction_at(0) < 1 && entry->material.opacity == 1)
+                entry->material.opacity = 1 - fraction_at(0);
         }
     }
 
-    ModelLook dress(Facets& facets, const std::string& material) {
+    ModelMaterial apply_material(geometry::Facets& facets, const std::string& material) {
         const auto found = materials_.find(material);
         if (found == materials_.end()) return {};
-        ModelLook look = found->second.look;
+        ModelMaterial result = found->second.material;
         const TextureMap& map = found->second.map;
-        if (!map.name.empty()) look.texture = add_picture(model_, *found->second.library, map.name);
+        if (!map.name.empty()) result.texture = add_picture(model_, *found->second.library, map.name);
         const std::string& mask = found->second.mask;
-        look.heeds_alpha = !mask.empty() && mask == map.name;
-        if (!mask.empty() && !look.heeds_alpha)
+        result.uses_alpha = !mask.empty() && mask == map.name;
+        if (!mask.empty() && !result.uses_alpha)
             model_.note(*found->second.library,
                         "a `map_d` that is another picture than its `map_Kd` is left out");
         for (Vec2f& uv : facets.uvs) uv = uv * map.scale + map.offset;
         // By the format, `Kd` multiplies the texture, but most exporters leave a stale colour there.
-        if (look.texture >= 0) look.color.reset();
-        return look;
+        if (result.texture >= 0) result.color.reset();
+        return result;
     }
 
     const ModelFile& file_;
     ModelData model_{{.format = "OBJ"}};
-    Facets all_;
+    geometry::Facets all_;
     std::vector<std::optional<Rgba>> colors_;
     std::vector<bool> is_used_;
     std::vector<Vec3f> normals_;
     std::vector<Vec2f> uvs_;
-    std::vector<FaceCorner> corners_;
-    std::map<std::string, Entry> materials_;
+    std::vector<geometry::FaceCorner> corners_;
+    std::map<std::string, ObjMaterial> materials_;
     std::map<std::pair<std::string, int>, int> nodes_;
-    std::map<std::tuple<int, std::string, bool>, Facets> meshes_;
-    std::map<int, Facets> lone_points_;  ///< Keyed by node index.
+    std::map<std::tuple<int, std::string, bool>, geometry::Facets> meshes_;
+    std::map<int, geometry::Facets> point_elements_;  ///< Keyed by node index.
     int object_ = -1;
     int node_ = -1;
     std::string material_;
-    bool is_last_face_uneven_ = false;
+    bool is_last_face_inconsistent_ = false;
 };
 
 }  // namespace

@@ -10,12 +10,12 @@
 #include "formats/text/text_cursor.hpp"
 #include "geometry/modelling/polygons.hpp"
 
-namespace oscar {
+namespace oscar::formats {
 namespace {
 
 struct NumberType {
     double (*take)(BinaryReader&) = nullptr;
-    double full_color = 1;
+    double color_scale = 1;
 };
 
 template <class T>
@@ -54,8 +54,8 @@ struct PlyElement {
 
     /// Finds a property with one of these names, and marks it as used.
     const Property* find(std::initializer_list<const char*> names, bool is_list = false) {
-        const auto found = std::ranges::find_if(properties, [&](const Property& one) {
-            return one.count.has_value() == is_list && std::ranges::count(names, one.name) > 0;
+        const auto found = std::ranges::find_if(properties, [&](const Property& property) {
+            return property.count.has_value() == is_list && std::ranges::count(names, property.name) > 0;
         });
         if (found == properties.end()) return nullptr;
         found->is_used = true;
@@ -71,7 +71,7 @@ struct Triple {
     Vec3 value() const { return {parts[0]->values[0], parts[1]->values[0], parts[2]->values[0]}; }
     std::optional<Rgba> color() const {
         return *this && std::isfinite(glm::length(value()))
-                   ? std::optional(rgba_of(value() / parts[0]->type.full_color))
+                   ? std::optional(geometry::rgba_of(value() / parts[0]->type.color_scale))
                    : std::nullopt;
     }
 };
@@ -118,9 +118,9 @@ public:
         if (words_ && !words_->is_at_end()) throw words_->error("the file holds more than its header says");
         // Some writers close a binary file with a line end.
         if (bytes_ && file_.bytes.size() > bytes_->offset() + 2)
-            model_.warn(bytes_->damage("the file holds more than its header says, and the rest is left out"));
+            model_.warn(bytes_->corruption_error("the file holds more than its header says, and the rest is left out"));
         note_unused();
-        model_.facts.points = corners_.size();
+        model_.info.points = corners_.size();
         add_meshes();
         return std::move(model_);
     }
@@ -160,38 +160,38 @@ private:
             if (faces_.size() == 1 && lines_.empty()) {
                 facets.points.swap(points_);
             } else {
-                take_own_points(facets, points_);
+                copy_used_points(facets, points_);
             }
             model_.add_mesh(node, {std::move(facets), {.texture = texture}});
         }
-        Facets rest{.lines = lines_};
+        geometry::Facets rest{.lines = lines_};
         if (model_.meshes.empty()) {
             rest.points = std::move(points_);
             for (std::size_t i = 0; i < corners_.size() && corners_[0].color; ++i)
                 rest.colors.push_back(corners_[i].color.value_or(Rgba(0)));
         } else {
-            take_own_points(rest, points_);
+            copy_used_points(rest, points_);
         }
         model_.add_mesh(node, {std::move(rest)});
     }
 
     /// `number` is an index among the textures that the header names.
-    void add_polygon(std::span<const FaceCorner> corners, double number = 0) {
+    void add_polygon(std::span<const geometry::FaceCorner> corners, double number = 0) {
         const bool is_named = number >= 0 && number < static_cast<double>(textures_.size());
-        Facets& facets = faces_[is_named ? textures_[static_cast<std::size_t>(number)] : -1];
+        geometry::Facets& facets = faces_[is_named ? textures_[static_cast<std::size_t>(number)] : -1];
         facets.points.swap(points_);
-        add_face(facets, corners);
+        geometry::add_face(facets, corners);
         facets.points.swap(points_);
     }
 
     void note_unused() {
-        constexpr std::size_t most_named = 8;
+        constexpr std::size_t max_listed = 8;
         std::vector<std::string> names;
         for (PlyElement& element : elements_) {
             element.find({"alpha"});  // nearly always opaque
             for (const Property& property : element.properties) {
-                if (!property.is_used && element.count > 0 && names.size() <= most_named)
-                    names.push_back(names.size() < most_named ? as_utf8(element.name + " " + property.name)
+                if (!property.is_used && element.count > 0 && names.size() <= max_listed)
+                    names.push_back(names.size() < max_listed ? as_utf8(element.name + " " + property.name)
                                                               : "and more");
             }
         }
@@ -199,7 +199,7 @@ private:
     }
 
     Error error(const std::string& message) const {
-        return words_ ? words_->error(message, last_word_) : bytes_.value().damage(message);
+        return words_ ? words_->error(message, last_word_) : bytes_.value().corruption_error(message);
     }
 
     double take(const NumberType& type) {
@@ -229,22 +229,22 @@ private:
     }
 
     std::uint32_t point(double index) const {
-        return checked_point(std::isnan(index) ? -1 : index, corners_.size(),
+        return checked_point_index(std::isnan(index) ? -1 : index, corners_.size(),
                              [&](const std::string& message) { return error(message); });
     }
 
     void read_points(PlyElement& element) {
-        const Triple place{{element.find({"x"}), element.find({"y"}), element.find({"z"})}};
+        const Triple position{{element.find({"x"}), element.find({"y"}), element.find({"z"})}};
         const Triple normal{{element.find({"nx"}), element.find({"ny"}), element.find({"nz"})}};
         const Property* u = element.find({"s", "u", "texture_u"});
         const Triple uv{{u, element.find({"t", "v", "texture_v"}), u}};
         const Triple color = colors_of(element);
-        if (!place) throw Error("its vertices lack x, y or z");
+        if (!position) throw Error("its vertices lack x, y or z");
         for_each_item(element, [&] {
-            if (!std::isfinite(glm::length(place.value()))) throw error("this point is not finite");
-            FaceCorner& corner = corners_.emplace_back(
-                FaceCorner{.point = static_cast<std::uint32_t>(points_.size()), .color = color.color()});
-            points_.push_back(place.value());
+            if (!std::isfinite(glm::length(position.value()))) throw error("this point is not finite");
+            geometry::FaceCorner& corner = corners_.emplace_back(
+                geometry::FaceCorner{.point = static_cast<std::uint32_t>(points_.size()), .color = color.color()});
+            points_.push_back(position.value());
             if (normal) corner.normal = normal.value();
             if (uv) corner.uv = Vec2(uv.value());
         });
@@ -256,14 +256,14 @@ private:
         const Property* texture = element.find({"texnumber"});
         const Triple color = colors_of(element);
         if (indices == nullptr && element.count > 0) throw Error("its faces have no `vertex_indices`");
-        std::vector<FaceCorner> face;
+        std::vector<geometry::FaceCorner> face;
         for_each_item(element, [&] {
-            ++model_.facts.cells;
+            ++model_.info.cells;
             if (element.name == "tristrips") return add_strips(indices->values);
             face.clear();
             for (const double index : indices->values) {
                 const std::size_t at = 2 * face.size();
-                FaceCorner& corner = face.emplace_back(corners_[point(index)]);
+                geometry::FaceCorner& corner = face.emplace_back(corners_[point(index)]);
                 if (color) corner.color = color.color();
                 if (uvs != nullptr && at + 1 < uvs->values.size())
                     corner.uv = Vec2(uvs->values[at], uvs->values[at + 1]);
@@ -294,11 +294,11 @@ private:
     std::string_view last_word_;
     bool is_big_endian_ = false;
     std::vector<PlyElement> elements_;
-    std::vector<FaceCorner> corners_;  ///< One for each point.
+    std::vector<geometry::FaceCorner> corners_;  ///< One for each point.
     std::vector<Bond> lines_;
     std::vector<Vec3> points_;
     std::vector<int> textures_;
-    std::map<int, Facets> faces_;  ///< Keyed by texture index.
+    std::map<int, geometry::Facets> faces_;  ///< Keyed by texture index.
     ModelData model_{{.format = "PLY"}};
 };
 

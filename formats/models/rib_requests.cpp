@@ -4,7 +4,7 @@
 
 #include "base/text.hpp"
 
-namespace oscar {
+namespace oscar::formats {
 namespace {
 
 bool is_letter(char byte) {
@@ -13,12 +13,12 @@ bool is_letter(char byte) {
 
 }  // namespace
 
-std::vector<double> RibRequest::numbers(std::size_t least) const {
+std::vector<double> RibRequest::numbers(std::size_t min_count) const {
     std::vector<double> all;
     for (std::size_t i = 0; i < arguments.size() && arguments[i].words.empty(); ++i)
         all.insert(all.end(), array(i).begin(), array(i).end());
-    if (all.size() < least)
-        throw Error(fmt::format("it takes {}, not {}", counted(least, "number"), all.size()));
+    if (all.size() < min_count)
+        throw Error(fmt::format("it takes {}, not {}", counted(min_count, "number"), all.size()));
     return all;
 }
 
@@ -42,7 +42,7 @@ const RibRequest::Argument* RibRequest::parameter(std::string_view wanted) const
 
 RibFile::RibFile(ModelFile file)
     : source(std::move(file)),
-      words_(source.bytes, source.path, {.comments = "#", .signs = "[]", .has_strings = true}) {
+      words_(source.bytes, source.path, {.comments = "#", .punctuation = "[]", .has_strings = true}) {
     const auto is_at_argument = [&] {
         return words_.is_at_number() || words_.peek().find_first_of("[\"") == 0;
     };

@@ -8,7 +8,7 @@
 #include "formats/models/model_data.hpp"
 #include "formats/text/text_cursor.hpp"
 
-namespace oscar {
+namespace oscar::formats {
 
 /// One request of a RenderMan RIB file.
 struct RibRequest {
@@ -24,7 +24,7 @@ struct RibRequest {
 
     /// The numbers before the first string, however they are bracketed. Throws if there are under
     /// `min_count`.
-    std::vector<double> numbers(std::size_t least) const;
+    std::vector<double> numbers(std::size_t min_count) const;
     /// An argument's numbers, or its first string. Empty if the argument is missing or of the other type.
     const std::vector<double>& array(std::size_t index) const;
     std::string word(std::size_t index) const;

@@ -5,12 +5,12 @@
 #include "formats/models/rib_requests.hpp"
 #include "geometry/modelling/patches.hpp"
 
-namespace oscar {
+namespace oscar::formats {
 
 /// The attributes that decide the form of patches.
 struct RibPatchState {
-    std::array<std::pair<Mat4, int>, 2> bases{cubic_named("bezier").value(), cubic_named("bezier").value()};
-    std::vector<Loop> trims;
+    std::array<std::pair<Mat4, int>, 2> bases{geometry::cubic_named("bezier").value(), geometry::cubic_named("bezier").value()};
+    std::vector<geometry::Loop> trims;
     bool keeps_outside = false;
 
     void set_bases(const RibRequest& request);
@@ -18,7 +18,7 @@ struct RibPatchState {
 };
 
 /// Returns nothing if the request is not such a shape. Errors carry no location; the caller adds it.
-std::optional<Facets> rib_shape(const RibRequest& request, const RibPatchState& state);
+std::optional<geometry::Facets> rib_shape(const RibRequest& request, const RibPatchState& state);
 
 /// RIB's matrices are row-major and act on row vectors, which gives the same order as GLM's columns.
 Mat4 rib_matrix(std::span<const double> numbers);

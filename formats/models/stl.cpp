@@ -8,13 +8,13 @@
 #include "formats/models/model_formats.hpp"
 #include "formats/text/lines.hpp"
 
-namespace oscar {
+namespace oscar::formats {
 namespace {
 
 constexpr std::size_t binary_header = 84;
 constexpr std::size_t binary_facet = 50;
 
-std::uint64_t announced_facets(std::string_view bytes) {
+std::uint64_t declared_facets(std::string_view bytes) {
     std::uint32_t count = 0;
     if (bytes.size() >= binary_header)
         std::memcpy(&count, &bytes[binary_header - sizeof count], sizeof count);
@@ -32,25 +32,25 @@ std::vector<Rgba> facet_colors(const std::string& bytes, std::size_t count) {
     };
     const std::size_t mark = std::string_view(bytes).substr(0, binary_header - 8).find("COLOR=");
     const bool is_magics = mark != std::string_view::npos;
-    bool do_differ = false;
+    bool has_variation = false;
     for (std::size_t i = 0; i < count; ++i) {
         if (!is_magics && code_of(i) < 0x8000) return {};
-        do_differ = do_differ || code_of(i) != code_of(0);
+        has_variation = has_variation || code_of(i) != code_of(0);
     }
     // One colour for all is a writer's default, or mere padding.
     std::vector<Rgba> colors;
-    for (std::size_t i = 0; do_differ && i < count; ++i) {
+    for (std::size_t i = 0; has_variation && i < count; ++i) {
         const unsigned code = code_of(i);
-        const Vec3 rising = Vec3(code & 31U, code >> 5U & 31U, code >> 10U & 31U) / 31.0;
-        Rgba color = rgba_of(is_magics ? rising : Vec3(rising.z, rising.y, rising.x));
+        const Vec3 low_to_high = Vec3(code & 31U, code >> 5U & 31U, code >> 10U & 31U) / 31.0;
+        Rgba color = geometry::rgba_of(is_magics ? low_to_high : Vec3(low_to_high.z, low_to_high.y, low_to_high.x));
         if (is_magics && code >= 0x8000) color = {bytes[mark + 6], bytes[mark + 7], bytes[mark + 8], 255};
         colors.insert(colors.end(), 3, color);
     }
     return colors;
 }
 
-Facets binary_facets(const std::string& bytes, const std::string& path) {
-    const std::uint64_t count = announced_facets(bytes);
+geometry::Facets binary_facets(const std::string& bytes, const std::string& path) {
+    const std::uint64_t count = declared_facets(bytes);
     if (bytes.size() < binary_header) throw Error("this is too short to be an STL file");
     const std::uint64_t present = (bytes.size() - binary_header) / binary_facet;
     if (present != count) {
@@ -58,8 +58,8 @@ Facets binary_facets(const std::string& bytes, const std::string& path) {
                                 counted(count, "triangle"), present, bytes.size()))
             .hint("it may have been cut short, or be in another format");
     }
-    PointWelder welder(count / 2 + 100);
-    Facets facets{.triangles = std::vector<Triangle>(count)};
+    geometry::PointWelder welder(count / 2 + 100);
+    geometry::Facets facets{.triangles = std::vector<Triangle>(count)};
     for (std::size_t i = 0; i < 3 * count; ++i) {
         // The facet's normal comes first, and is not needed.
         const std::size_t offset = binary_header + i / 3 * binary_facet + (i % 3 + 1) * sizeof(Vec3f);
@@ -68,7 +68,7 @@ Facets binary_facets(const std::string& bytes, const std::string& path) {
         const Vec3 corner(xyz[0], xyz[1], xyz[2]);
         if (!std::isfinite(corner.x + corner.y + corner.z))
             throw Error(fmt::format("the corner at byte {} is not a finite point", offset)).in_file(path);
-        facets.triangles[i / 3][i % 3] = welder.number_of(corner);
+        facets.triangles[i / 3][i % 3] = welder.index_of(corner);
     }
     facets.points = std::move(welder.points);
     facets.colors = facet_colors(bytes, count);
@@ -77,7 +77,7 @@ Facets binary_facets(const std::string& bytes, const std::string& path) {
 
 void add_solids(ModelData& model, std::string_view text, const std::string& path) {
     std::string name;
-    Facets facets;
+    geometry::Facets facets;
     std::size_t in_facet = 0;
     bool is_closed = false;
     Lines lines(text, path);
@@ -117,7 +117,7 @@ void add_solids(ModelData& model, std::string_view text, const std::string& path
 }
 
 bool fits_binary(std::string_view start, std::uint64_t size) {
-    return size > binary_header && size == binary_header + announced_facets(start) * binary_facet;
+    return size > binary_header && size == binary_header + declared_facets(start) * binary_facet;
 }
 
 }  // namespace

@@ -8,7 +8,7 @@
 #include "formats/models/universal_file.hpp"
 #include "geometry/modelling/polygons.hpp"
 
-namespace oscar {
+namespace oscar::formats {
 namespace {
 
 using Face = std::vector<std::uint32_t>;
@@ -51,15 +51,15 @@ const std::vector<Face>& faces_of_solid(const Element& element) {
 class UniversalBuilder {
 public:
     explicit UniversalBuilder(const ModelFile& file) : file_(file), mesh_(UniversalFile::read(file)) {
-        for (const auto& [id, place] : mesh_.nodes) {
-            places_[id] = all_.points.size();
-            all_.points.push_back(place);
-            model_.numbered_points.emplace_back(place, id);
+        for (const auto& [id, position] : mesh_.nodes) {
+            index_by_id_[id] = all_.points.size();
+            all_.points.push_back(position);
+            model_.numbered_points.emplace_back(position, id);
         }
-        model_.facts.points = mesh_.nodes.size();
-        model_.facts.cells = mesh_.elements.size();
+        model_.info.points = mesh_.nodes.size();
+        model_.info.cells = mesh_.elements.size();
         if (mesh_.has_results) model_.note(file, "its results and measurements are left out");
-        if (mesh_.has_unplaced_nodes)
+        if (mesh_.has_spherical_nodes)
             model_.warn(
                 Diagnostic("spherical axes are left out, so nodes that are given in them may be misplaced")
                     .in_file(file_.path));
@@ -68,7 +68,7 @@ public:
     ModelData build() {
         std::map<std::int64_t, const Element*> by_id;
         for (const Element& element : mesh_.elements) by_id[element.id] = &element;
-        std::set<const Element*> taken;
+        std::set<const Element*> assigned;
         // Groups may overlap. Each element goes to the part of the smallest group that contains it.
         std::ranges::stable_sort(mesh_.groups, {},
                                  [](const UniversalFile::Group& group) { return group.elements.size(); });
@@ -80,64 +80,64 @@ public:
                                             group.name, id));
                 members.push_back(by_id[id]);
             }
-            std::vector<const Element*> own = members;
-            std::erase_if(own, [&](const Element* element) { return !taken.insert(element).second; });
-            if (!own.empty()) add_elements({group.name}, own);
-            if (own != members) add_elements({.name = group.name, .is_extra = true}, members);
-            if (members.empty()) add_points({.name = group.name, .is_extra = true}, group.nodes);
+            std::vector<const Element*> exclusive = members;
+            std::erase_if(exclusive, [&](const Element* element) { return !assigned.insert(element).second; });
+            if (!exclusive.empty()) add_elements({group.name}, exclusive);
+            if (exclusive != members) add_elements({.name = group.name, .is_hidden_by_default = true}, members);
+            if (members.empty()) add_points({.name = group.name, .is_hidden_by_default = true}, group.nodes);
         }
         std::vector<const Element*> rest;
         for (const std::vector<Element>* list : {&mesh_.elements, &mesh_.trace_lines}) {
             for (const Element& element : *list) {
-                if (!taken.contains(&element)) rest.push_back(&element);
+                if (!assigned.contains(&element)) rest.push_back(&element);
             }
         }
         add_elements({}, rest);
-        if (rest.empty() && taken.empty()) model_.add_mesh(model_.add_node({}), {all_});
+        if (rest.empty() && assigned.empty()) model_.add_mesh(model_.add_node({}), {all_});
         return std::move(model_);
     }
 
 private:
-    std::uint32_t place_of(std::int64_t id, std::uint64_t line) const {
-        const auto found = places_.find(id);
-        if (found == places_.end())
+    std::uint32_t index_of(std::int64_t id, std::uint64_t line) const {
+        const auto found = index_by_id_.find(id);
+        if (found == index_by_id_.end())
             throw Error(fmt::format("there is no node {}", id))
                 .at(Location{.file = file_.path, .line = line});
         return found->second;
     }
 
     void add_points(const ModelNode& node, const std::vector<std::int64_t>& ids) {
-        Facets points;
-        for (const std::int64_t id : ids) points.points.push_back(all_.points[place_of(id, 0)]);
+        geometry::Facets points;
+        for (const std::int64_t id : ids) points.points.push_back(all_.points[index_of(id, 0)]);
         model_.add_mesh(model_.add_node(node), {std::move(points)});
     }
 
     /// A face with mid-side nodes is split at them, so that it follows the curved element.
-    void add_outline(const Face& face, bool has_side_nodes) {
-        std::vector<FaceCorner> corners;
+    void add_element_face(const Face& face, bool has_side_nodes) {
+        std::vector<geometry::FaceCorner> corners;
         for (std::size_t i = has_side_nodes ? 1 : 0; i < face.size(); i += has_side_nodes ? 2 : 1) {
             corners.push_back({face[i]});
             if (has_side_nodes)
                 all_.triangles.push_back({face[i], face[(i + 1) % face.size()], face[(i + 2) % face.size()]});
         }
-        add_face(all_, corners);
+        geometry::add_face(all_, corners);
     }
 
     void add_elements(const ModelNode& node, const std::vector<const Element*>& elements) {
-        std::map<Face, Face> outer;  // by their sorted nodes
-        Facets beams;
+        std::map<Face, Face> boundary;  // by their sorted nodes
+        geometry::Facets beams;
         for (const Element* element : elements) {
             Face nodes;
-            for (const std::int64_t id : element->nodes) nodes.push_back(place_of(id, element->line));
+            for (const std::int64_t id : element->nodes) nodes.push_back(index_of(id, element->line));
             const std::vector<Face>& sides = faces_of_solid(*element);
             for (Face face : sides) {
                 for (std::uint32_t& corner : face) corner = nodes[corner];
                 Face key = face;
                 std::ranges::sort(key);
-                if (outer.erase(key) == 0) outer[key] = face;
+                if (boundary.erase(key) == 0) boundary[key] = face;
             }
             if (element->type >= 41 && element->type <= 96) {
-                add_outline(nodes, nodes.size() == 6 || nodes.size() == 8);
+                add_element_face(nodes, nodes.size() == 6 || nodes.size() == 8);
             } else if (sides.empty() && (element->type < 41 || (element->type > 119 && nodes.size() == 2))) {
                 for (std::size_t i = 1; i < nodes.size(); ++i)
                     beams.lines.push_back({nodes[i - 1], nodes[i]});
@@ -148,18 +148,18 @@ private:
                                 .at(Location{.file = file_.path, .line = element->line}));
             }
         }
-        for (const auto& [key, face] : outer) add_outline(face, face.size() > 4);
+        for (const auto& [key, face] : boundary) add_element_face(face, face.size() > 4);
         const int added = model_.add_node(node);
-        for (Facets own : {Facets{.triangles = std::exchange(all_.triangles, {})}, beams}) {
-            take_own_points(own, all_.points);
-            model_.add_mesh(added, {std::move(own)});
+        for (geometry::Facets part_facets : {geometry::Facets{.triangles = std::exchange(all_.triangles, {})}, beams}) {
+            copy_used_points(part_facets, all_.points);
+            model_.add_mesh(added, {std::move(part_facets)});
         }
     }
 
     const ModelFile& file_;
     UniversalFile mesh_;
-    std::map<std::int64_t, std::uint32_t> places_;
-    Facets all_;
+    std::map<std::int64_t, std::uint32_t> index_by_id_;
+    geometry::Facets all_;
     ModelData model_{{.format = "universal file", .up = "z"}};
 };
 

@@ -8,7 +8,7 @@
 #include "base/text.hpp"
 #include "formats/text/lines.hpp"
 
-namespace oscar {
+namespace oscar::formats {
 namespace {
 
 bool is_delimiter(std::string_view line) {
@@ -27,18 +27,18 @@ public:
         rest_ = line().text;
         return !is_delimiter(rest_);
     }
-    void need_line() {
+    void require_line() {
         if (!next()) throw line().error("the data set ends inside a record");
     }
     /// Reads a name, whose line may be blank.
     std::string take_title() {
         std::string_view ahead = lines_.rest();
         if (!ahead.empty() && trimmed(take_line(ahead)).empty()) return "";
-        need_line();
+        require_line();
         return std::string(trimmed(std::exchange(rest_, {})));
     }
     double take() {
-        if (trimmed(rest_).empty()) need_line();
+        if (trimmed(rest_).empty()) require_line();
         rest_ = trimmed(rest_);
         // A number that fills its column touches the one before.
         std::size_t end = 1;
@@ -49,7 +49,7 @@ public:
         rest_.remove_prefix(end);
         return line().number_in(word);
     }
-    std::int64_t whole() {
+    std::int64_t take_integer() {
         const double number = take();
         if (number != std::floor(number) || std::abs(number) > 1e10)
             throw line().error("a whole number belongs here, not " + std::to_string(number));
@@ -69,26 +69,26 @@ private:
 struct LocalAxes {
     enum Kind : std::uint8_t { cartesian, cylindrical, spherical };
     std::int64_t kind = cartesian;
-    Mat4 placement{1};
+    Mat4 transform{1};
 
-    Vec3 place(Vec3 given) const {
-        const double angle = glm::radians(given.y);
-        if (kind == cylindrical) given = {given.x * std::cos(angle), given.x * std::sin(angle), given.z};
-        return kind >= spherical ? given : transform_point(placement, given);
+    Vec3 to_global(Vec3 local) const {
+        const double angle = glm::radians(local.y);
+        if (kind == cylindrical) local = {local.x * std::cos(angle), local.x * std::sin(angle), local.z};
+        return kind >= spherical ? local : transform_point(transform, local);
     }
 };
 
 void read_axes(Records& records, std::map<std::int64_t, LocalAxes>& systems) {
     while (records.next()) {
-        const std::int64_t id = records.whole();
-        const std::int64_t kind = records.whole();
-        const LocalAxes reference = systems[records.whole()];
+        const std::int64_t id = records.take_integer();
+        const std::int64_t kind = records.take_integer();
+        const LocalAxes reference = systems[records.take_integer()];
         records.skip(2);
         records.take_title();
         // The origin, a point on the x axis, and one in the plane of x and z.
         std::array<Vec3, 3> points{};
         for (Vec3& point : points)
-            point = reference.place(Vec3{records.take(), records.take(), records.take()});
+            point = reference.to_global(Vec3{records.take(), records.take(), records.take()});
         const Vec3 x = unit_or_zero(points[1] - points[0]);
         const Vec3 y = unit_or_zero(glm::cross(points[2] - points[0], x));
         const Mat3 axes = y != Vec3(0) ? Mat3(x, y, glm::cross(x, y)) : Mat3(1);
@@ -101,8 +101,8 @@ void read_axes(Records& records, std::map<std::int64_t, LocalAxes>& systems) {
 void read_nodes(Records& records, std::int64_t set, UniversalFile& mesh,
                 std::map<std::int64_t, std::int64_t>& axes_of) {
     while (records.next()) {
-        const std::int64_t id = records.whole();
-        if (const std::int64_t axes = records.whole(); set == 15 && axes != 0) axes_of[id] = axes;
+        const std::int64_t id = records.take_integer();
+        if (const std::int64_t axes = records.take_integer(); set == 15 && axes != 0) axes_of[id] = axes;
         records.skip(2);
         mesh.nodes[id] = Vec3{records.take(), records.take(), records.take()};
     }
@@ -111,14 +111,14 @@ void read_nodes(Records& records, std::int64_t set, UniversalFile& mesh,
 void read_elements(Records& records, std::int64_t set, UniversalFile& mesh) {
     constexpr std::int64_t last_beam = 32;
     while (records.next()) {
-        UniversalFile::Element element{.id = records.whole(), .line = records.line().number};
+        UniversalFile::Element element{.id = records.take_integer(), .line = records.line().number};
         if (set == 71) records.skip(1);
-        element.type = static_cast<int>(std::clamp<std::int64_t>(records.whole(), 0, 100'000));
+        element.type = static_cast<int>(std::clamp<std::int64_t>(records.take_integer(), 0, 100'000));
         records.skip(set == 780 ? 5 : 3);
-        const std::int64_t count = records.whole();
-        if (set != 71 && element.type <= last_beam) records.need_line();  // its orientation and sections
-        records.need_line();
-        while (std::ssize(element.nodes) < count) element.nodes.push_back(records.whole());
+        const std::int64_t count = records.take_integer();
+        if (set != 71 && element.type <= last_beam) records.require_line();  // its orientation and sections
+        records.require_line();
+        while (std::ssize(element.nodes) < count) element.nodes.push_back(records.take_integer());
         mesh.elements.push_back(std::move(element));
     }
 }
@@ -128,11 +128,11 @@ void read_groups(Records& records, std::int64_t set, UniversalFile& mesh) {
     constexpr std::int64_t element_code = 8;
     while (records.next()) {
         records.skip(set == 752 || set == 2417 ? 5 : 7);
-        const std::int64_t count = records.whole();
+        const std::int64_t count = records.take_integer();
         UniversalFile::Group& group = mesh.groups.emplace_back(UniversalFile::Group{records.take_title()});
         for (std::int64_t i = 0; i < count; ++i) {
-            const std::int64_t code = records.whole();
-            const std::int64_t id = records.whole();
+            const std::int64_t code = records.take_integer();
+            const std::int64_t id = records.take_integer();
             if (set >= 2435) records.skip(2);
             if (code == node_code || code == element_code)
                 (code == node_code ? group.nodes : group.elements).push_back(id);
@@ -141,17 +141,17 @@ void read_groups(Records& records, std::int64_t set, UniversalFile& mesh) {
 }
 
 void read_trace_line(Records& records, UniversalFile& mesh) {
-    records.need_line();
+    records.require_line();
     records.skip(1);
-    const std::int64_t count = records.whole();
+    const std::int64_t count = records.take_integer();
     records.take();
     records.take_title();
-    std::int64_t before = 0;
+    std::int64_t previous = 0;
     for (std::int64_t i = 0; i < count; ++i) {
-        const std::int64_t node = records.whole();  // 0 lifts the pen
-        if (before != 0 && node != 0)
-            mesh.trace_lines.push_back({0, 11, {before, node}, records.line().number});
-        before = node;
+        const std::int64_t node = records.take_integer();  // 0 lifts the pen
+        if (previous != 0 && node != 0)
+            mesh.trace_lines.push_back({0, 11, {previous, node}, records.line().number});
+        previous = node;
     }
 }
 
@@ -198,8 +198,8 @@ UniversalFile UniversalFile::read(const ModelFile& file) {
         }
     }
     for (const auto& [node, id] : axes_of) {
-        mesh.nodes[node] = systems[id].place(mesh.nodes[node]);
-        mesh.has_unplaced_nodes = mesh.has_unplaced_nodes || systems[id].kind >= LocalAxes::spherical;
+        mesh.nodes[node] = systems[id].to_global(mesh.nodes[node]);
+        mesh.has_spherical_nodes = mesh.has_spherical_nodes || systems[id].kind >= LocalAxes::spherical;
     }
     if (mesh.nodes.empty())
         throw Error("this universal file has no nodes").hint("they are in data sets 2411, 781 or 15");

@@ -6,7 +6,7 @@
 
 #include "formats/models/model_data.hpp"
 
-namespace oscar {
+namespace oscar::formats {
 
 struct UniversalFile {
     struct Element {
@@ -28,7 +28,7 @@ struct UniversalFile {
     std::vector<Element> trace_lines;  ///< Each a pair of nodes.
     std::vector<Group> groups;
     bool has_results = false;
-    bool has_unplaced_nodes = false;  ///< Some nodes use spherical axes, which are not converted.
+    bool has_spherical_nodes = false;  ///< Some nodes use spherical axes, which are not converted.
 };
 
 }  // namespace oscar

@@ -2,12 +2,12 @@
 
 #include <set>
 
-#include "base/temporarily.hpp"
+#include "base/scoped_value.hpp"
 #include "base/text.hpp"
 #include "formats/models/model_formats.hpp"
 #include "formats/models/vrml_shapes.hpp"
 
-namespace oscar {
+namespace oscar::formats {
 namespace {
 
 Mat4 transform_of(const VrmlNode& node) {
@@ -18,18 +18,18 @@ Mat4 transform_of(const VrmlNode& node) {
            scaling(node.vector<3>("scale", Vec3(1))) * glm::transpose(axes) * translation(-centre);
 }
 
-void move_texture(Facets& facets, const VrmlNode& how) {
-    const Vec2 centre = how.vector<2>("center", Vec2(0));
-    const double angle = how.number("rotation", 0);
-    const glm::dmat2 turn(std::cos(angle), std::sin(angle), -std::sin(angle), std::cos(angle));
+void transform_uvs(geometry::Facets& facets, const VrmlNode& texture_transform) {
+    const Vec2 centre = texture_transform.vector<2>("center", Vec2(0));
+    const double angle = texture_transform.number("rotation", 0);
+    const glm::dmat2 rotation(std::cos(angle), std::sin(angle), -std::sin(angle), std::cos(angle));
     for (Vec2f& uv : facets.uvs)
-        uv = turn * (Vec2(uv) + how.vector<2>("translation", Vec2(0)) + centre) *
-                 how.vector<2>("scale", Vec2(1)) -
+        uv = rotation * (Vec2(uv) + texture_transform.vector<2>("translation", Vec2(0)) + centre) *
+                 texture_transform.vector<2>("scale", Vec2(1)) -
              centre;
 }
 
 /// The standard's default mapping: a projection along the two longest sides of the bounding box.
-void lay_texture_flat(Facets& facets) {
+void generate_planar_uvs(geometry::Facets& facets) {
     const Bounds box = facets.bounds();
     const Vec3 size = box.high - box.low;
     std::array axes{0, 1, 2};
@@ -66,74 +66,74 @@ private:
     void add(const VrmlNode& node, int parent) {
         static const std::set<std::string> groups{"Transform", "Group", "Anchor", "Billboard", "Collision",
                                                   "Switch",    "LOD",   "Inline", "Shape"};
-        const Temporarily deeper(depth_, depth_ + 1);
+        const ScopedValue depth_guard(depth_, depth_ + 1);
         if (depth_ > 200)
             throw tree().error("nodes are nested more than 200 deep, or a file is inside itself", node);
-        if (!groups.contains(node.type)) return warn_unless_unseen(node);
-        const int own =
+        if (!groups.contains(node.type)) return warn_if_unsupported(node);
+        const int index =
             model_.add_node({node.name, parent, node.type == "Transform" ? transform_of(node) : Mat4(1)});
-        if (node.type == "Shape") return add_shape(node, own);
-        if (node.type == "Inline") return add_file(node, own);
-        for (const VrmlNode* child : node["children"].nodes) add(*child, own);
-        if (const VrmlNode* finest = node.node("level")) add(*finest, own);
+        if (node.type == "Shape") return add_shape(node, index);
+        if (node.type == "Inline") return add_file(node, index);
+        for (const VrmlNode* child : node["children"].nodes) add(*child, index);
+        if (const VrmlNode* finest = node.node("level")) add(*finest, index);
         const double choice = node.number("whichChoice", -1);
         if (choice >= 0 && choice < static_cast<double>(node["choice"].nodes.size()))
-            add(*node["choice"].nodes[static_cast<std::size_t>(choice)], own);
+            add(*node["choice"].nodes[static_cast<std::size_t>(choice)], index);
     }
 
-    void warn_unless_unseen(const VrmlNode& node) {
-        for (const char* ending :
+    void warn_if_unsupported(const VrmlNode& node) {
+        for (const char* suffix :
              {"Light", "Sensor", "Interpolator", "Info", "Viewpoint", "Background", "Fog", "Sound", "Script",
               "Material", "Appearance", "Coordinate", "Texture"}) {
-            if (node.type.ends_with(ending)) return;
+            if (node.type.ends_with(suffix)) return;
         }
         if (unknown_.insert(node.type).second)
             model_.warn(
                 tree().warning(fmt::format("nodes of the type `{:.60}` are left out", node.type), node));
     }
 
-    void add_file(const VrmlNode& node, int own) {
+    void add_file(const VrmlNode& node, int index) {
         const std::vector<std::string>& names = node["url"].words;
         for (const std::string& name : names) {
-            if (const auto other = file_.beside(name))
-                return VrmlWalker(*other, model_, depth_ + 10).add_all(own);
+            if (const auto other = file_.find_relative(name))
+                return VrmlWalker(*other, model_, depth_ + 10).add_all(index);
         }
         if (!names.empty())
             model_.warn(tree().warning("`" + names[0] + "` is missing, so that part is left out", node));
     }
 
-    void add_shape(const VrmlNode& shape, int own) {
+    void add_shape(const VrmlNode& shape, int index) {
         const VrmlNode* geometry = shape.node("geometry");
         if (geometry == nullptr) return;
-        if (model_.nodes[own].name.empty()) model_.nodes[own].name = geometry->name;
+        if (model_.nodes[index].name.empty()) model_.nodes[index].name = geometry->name;
         if (const auto known = meshes_.find(&shape); known != meshes_.end()) {
-            model_.nodes[own].meshes = known->second;
+            model_.nodes[index].meshes = known->second;
             return;
         }
-        std::optional<Facets> facets;
+        std::optional<geometry::Facets> facets;
         try {
             facets = vrml_shape(*geometry);
         } catch (const Error& error) {
             if (error.kind != Error::Kind::plain) throw;
             throw tree().error("in this " + geometry->type + ", " + error.message, *geometry);
         }
-        if (!facets) return warn_unless_unseen(*geometry);
+        if (!facets) return warn_if_unsupported(*geometry);
         const std::vector<double>& corners = (*geometry)["coordIndex"].numbers;
         for (std::size_t i = 0; i < corners.size(); ++i)
-            model_.facts.cells += corners[i] >= 0 && (i == 0 || corners[i - 1] < 0) ? 1 : 0;
+            model_.info.cells += corners[i] >= 0 && (i == 0 || corners[i - 1] < 0) ? 1 : 0;
         ModelMesh mesh{std::move(*facets)};
-        if (const VrmlNode* appearance = shape.node("appearance")) dress(mesh, *appearance);
-        model_.add_mesh(own, std::move(mesh));
-        meshes_[&shape] = model_.nodes[own].meshes;
+        if (const VrmlNode* appearance = shape.node("appearance")) apply_appearance(mesh, *appearance);
+        model_.add_mesh(index, std::move(mesh));
+        meshes_[&shape] = model_.nodes[index].meshes;
     }
 
-    void dress(ModelMesh& mesh, const VrmlNode& appearance) {
+    void apply_appearance(ModelMesh& mesh, const VrmlNode& appearance) {
         if (const VrmlNode* material = appearance.node("material")) {
-            const Vec3 glow = material->vector<3>("emissiveColor", Vec3(0));
-            mesh.look.color = Color{glm::clamp(
-                glm::max(material->vector<3>("diffuseColor", Vec3(glow == Vec3(0) ? 0.8 : 0)), glow), 0.0,
+            const Vec3 emissive = material->vector<3>("emissiveColor", Vec3(0));
+            mesh.material.color = Color{glm::clamp(
+                glm::max(material->vector<3>("diffuseColor", Vec3(emissive == Vec3(0) ? 0.8 : 0)), emissive), 0.0,
                 1.0)};
-            mesh.look.opacity = std::clamp(1 - material->number("transparency", 0), 0.0, 1.0);
+            mesh.material.opacity = std::clamp(1 - material->number("transparency", 0), 0.0, 1.0);
         }
         const VrmlNode* texture = appearance.node("texture");
         if (texture != nullptr && texture->type == "PixelTexture")
@@ -141,13 +141,13 @@ private:
         if (texture == nullptr || (*texture)["url"].words.empty()) return;
         const std::vector<std::string>& names = (*texture)["url"].words;
         const auto present = std::ranges::find_if(
-            names, [&](const std::string& name) { return names.size() > 1 && file_.beside(name); });
-        mesh.look.texture = add_picture(model_, file_, present != names.end() ? *present : names[0]);
-        if (mesh.look.texture < 0) return;
-        mesh.look.heeds_alpha = true;
-        mesh.look.color.reset();
-        if (mesh.facets.uvs.empty()) lay_texture_flat(mesh.facets);
-        if (const VrmlNode* how = appearance.node("textureTransform")) move_texture(mesh.facets, *how);
+            names, [&](const std::string& name) { return names.size() > 1 && file_.find_relative(name); });
+        mesh.material.texture = add_picture(model_, file_, present != names.end() ? *present : names[0]);
+        if (mesh.material.texture < 0) return;
+        mesh.material.uses_alpha = true;
+        mesh.material.color.reset();
+        if (mesh.facets.uvs.empty()) generate_planar_uvs(mesh.facets);
+        if (const VrmlNode* texture_transform = appearance.node("textureTransform")) transform_uvs(mesh.facets, *texture_transform);
     }
 
     const ModelFile& file_;

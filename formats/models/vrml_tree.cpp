@@ -2,13 +2,13 @@
 
 #include <fmt/core.h>
 
-#include "base/temporarily.hpp"
+#include "base/scoped_value.hpp"
 #include "base/text.hpp"
 
-namespace oscar {
+namespace oscar::formats {
 namespace {
 
-constexpr int deepest = 200;
+constexpr int max_depth = 200;
 
 }  // namespace
 
@@ -22,29 +22,29 @@ const VrmlNode* VrmlNode::node(const std::string& field) const {
     return (*this)[field].nodes.empty() ? nullptr : (*this)[field].nodes[0];
 }
 
-double VrmlNode::number(const std::string& field, double usual) const {
-    return (*this)[field].numbers.empty() ? usual : (*this)[field].numbers[0];
+double VrmlNode::number(const std::string& field, double fallback) const {
+    return (*this)[field].numbers.empty() ? fallback : (*this)[field].numbers[0];
 }
 
 VrmlTree::VrmlTree(std::string_view text, const std::string& path)
-    : words_(text, path, {.comments = "#", .signs = "{}[]", .blanks = ",", .has_strings = true}) {
+    : words_(text, path, {.comments = "#", .punctuation = "{}[]", .blanks = ",", .has_strings = true}) {
     while (!words_.is_at_end()) {
         if (const VrmlNode* root = statement()) roots.push_back(root);
     }
 }
 
-VrmlNode& VrmlTree::new_node(const VrmlNode& model) {
-    constexpr std::size_t most = 100'000'000;
-    constexpr std::size_t cost_of_a_node = 100;
-    size_ += cost_of_a_node;
-    for (const auto& [name, field] : model.fields) size_ += field.numbers.size();
-    if (size_ > most) throw error("its prototypes expand without bounds", model);
-    return nodes_.emplace_back(model);
+VrmlNode& VrmlTree::new_node(const VrmlNode& original) {
+    constexpr std::size_t max_size = 100'000'000;
+    constexpr std::size_t node_cost = 100;
+    size_ += node_cost;
+    for (const auto& [name, field] : original.fields) size_ += field.numbers.size();
+    if (size_ > max_size) throw error("its prototypes expand without bounds", original);
+    return nodes_.emplace_back(original);
 }
 
 const VrmlNode* VrmlTree::statement() {
-    const Temporarily deeper(depth_, depth_ + 1);
-    if (depth_ > deepest) throw words_.error("nodes are nested more than 200 deep");
+    const ScopedValue depth_guard(depth_, depth_ + 1);
+    if (depth_ > max_depth) throw words_.error("nodes are nested more than 200 deep");
     const std::string_view word = words_.peek();
     if (word == "ROUTE") {
         has_routes = true;
@@ -72,9 +72,9 @@ const VrmlNode* VrmlTree::statement() {
 
 const VrmlNode* VrmlTree::node(std::string name) {
     const std::string_view type = words_.take();
-    VrmlNode made{.type = std::string(type), .name = std::move(name), .place = type};
+    VrmlNode parsed{.type = std::string(type), .name = std::move(name), .token = type};
     // A script inside the node may USE its name. That gives null, which keeps the tree free of cycles.
-    named_[made.name] = nullptr;
+    named_[parsed.name] = nullptr;
     words_.expect("{");
     while (!words_.take_if("}")) {
         if (words_.peek() == "ROUTE" || words_.peek().ends_with("PROTO")) {
@@ -84,17 +84,17 @@ const VrmlNode* VrmlTree::node(std::string name) {
         if (words_.is_at_number() || words_.peek().find_first_of("{[]\"") == 0)
             throw words_.error("the name of a field belongs here");
         const std::string_view field = words_.take();
-        if (!declaration(field, made, true)) made.fields[std::string(field)] = value();
+        if (!declaration(field, parsed, true)) parsed.fields[std::string(field)] = value();
     }
-    const std::string key = made.name;
-    const auto pattern = prototypes_.find(made.type);
+    const std::string key = parsed.name;
+    const auto pattern = prototypes_.find(parsed.type);
     if (pattern == prototypes_.end() || pattern->second.second == nullptr)
-        return named_[key] = &nodes_.emplace_back(std::move(made));
-    made.fields.insert(pattern->second.first.fields.begin(), pattern->second.first.fields.end());
+        return named_[key] = &nodes_.emplace_back(std::move(parsed));
+    parsed.fields.insert(pattern->second.first.fields.begin(), pattern->second.first.fields.end());
     std::map<const VrmlNode*, const VrmlNode*> done;
-    VrmlNode& whole = new_node(*expanded(*pattern->second.second, made, done));
-    whole.name = key;
-    return named_[key] = &whole;
+    VrmlNode& instance = new_node(*expanded(*pattern->second.second, parsed, done));
+    instance.name = key;
+    return named_[key] = &instance;
 }
 
 bool VrmlTree::declaration(std::string_view word, VrmlNode& owner, bool has_values) {
@@ -110,7 +110,7 @@ VrmlValue VrmlTree::value() {
     VrmlValue found;
     if (words_.peek() == "IS") {
         words_.take();
-        found.is = words_.take();
+        found.interface_field = words_.take();
     } else if (words_.take_if("[")) {
         while (!words_.take_if("]")) add_item(found);
     } else {
@@ -149,7 +149,7 @@ void VrmlTree::prototype(bool is_external) {
     if (is_external) {
         value();
     } else {
-        const Temporarily own_names(named_, {});
+        const ScopedValue name_scope(named_, {});
         words_.expect("{");
         while (!words_.take_if("}")) {
             const VrmlNode* next = statement();
@@ -159,19 +159,19 @@ void VrmlTree::prototype(bool is_external) {
     prototypes_[name] = {std::move(defaults), first};
 }
 
-const VrmlNode* VrmlTree::expanded(const VrmlNode& pattern, const VrmlNode& user,
+const VrmlNode* VrmlTree::expanded(const VrmlNode& pattern, const VrmlNode& instance,
                                    std::map<const VrmlNode*, const VrmlNode*>& done) {
-    const Temporarily deeper(depth_, depth_ + 1);
-    if (depth_ > 2 * deepest) throw error("nodes are nested more than 200 deep", user);
+    const ScopedValue depth_guard(depth_, depth_ + 1);
+    if (depth_ > 2 * max_depth) throw error("nodes are nested more than 200 deep", instance);
     if (const auto known = done.find(&pattern); known != done.end()) return known->second;
     VrmlNode& copy = new_node(pattern);
     for (auto& [name, field] : copy.fields) {
-        if (!field.is.empty()) {
-            field = user[field.is];
+        if (!field.interface_field.empty()) {
+            field = instance[field.interface_field];
             size_ += field.numbers.size() + field.nodes.size();
             continue;
         }
-        for (const VrmlNode*& child : field.nodes) child = expanded(*child, user, done);
+        for (const VrmlNode*& child : field.nodes) child = expanded(*child, instance, done);
     }
     return done[&pattern] = &copy;
 }

@@ -9,7 +9,7 @@
 #include "base/math.hpp"
 #include "formats/text/text_cursor.hpp"
 
-namespace oscar {
+namespace oscar::formats {
 
 struct VrmlNode;
 
@@ -18,34 +18,34 @@ struct VrmlValue {
     std::vector<double> numbers;
     std::vector<std::string> words;
     std::vector<const VrmlNode*> nodes;
-    std::string is;  ///< In a prototype: the interface field that `IS` binds this field to.
+    std::string interface_field;  ///< In a prototype: the interface field that `IS` binds this field to.
 };
 
 struct VrmlNode {
     std::string type;
     std::string name;
-    std::string_view place;
+    std::string_view token;
     std::map<std::string, VrmlValue> fields;
 
     /// An empty value if the field is absent.
     const VrmlValue& operator[](const std::string& field) const;
     const VrmlNode* node(const std::string& field) const;
-    double number(const std::string& field, double usual) const;
+    double number(const std::string& field, double fallback) const;
     /// The field's first `Length` numbers, or `fallback` if it has fewer.
     template <int Length>
-    glm::vec<Length, double> vector(const std::string& field, glm::vec<Length, double> usual) const {
+    glm::vec<Length, double> vector(const std::string& field, glm::vec<Length, double> fallback) const {
         const std::vector<double>& given = (*this)[field].numbers;
-        for (int i = 0; i < Length && std::ssize(given) >= Length; ++i) usual[i] = given[i];
-        return usual;
+        for (int i = 0; i < Length && std::ssize(given) >= Length; ++i) fallback[i] = given[i];
+        return fallback;
     }
     template <int Length>
     std::vector<glm::vec<Length, double>> vectors(const std::string& field,
-                                                  std::vector<glm::vec<Length, double>> usual = {}) const {
+                                                  std::vector<glm::vec<Length, double>> fallback = {}) const {
         const std::vector<double>& given = (*this)[field].numbers;
-        if (!given.empty()) usual.resize(given.size() / Length);
+        if (!given.empty()) fallback.resize(given.size() / Length);
         for (std::size_t i = 0; i < given.size() / Length * Length; ++i)
-            usual[i / Length][static_cast<int>(i % Length)] = given[i];
-        return usual;
+            fallback[i / Length][static_cast<int>(i % Length)] = given[i];
+        return fallback;
     }
 };
 
@@ -55,10 +55,10 @@ public:
     VrmlTree(std::string_view text, const std::string& path);
 
     Error error(const std::string& message, const VrmlNode& at) const {
-        return words_.error(message, at.place);
+        return words_.error(message, at.token);
     }
     Diagnostic warning(const std::string& message, const VrmlNode& at) const {
-        return Diagnostic(message).at(words_.locate(at.place));
+        return Diagnostic(message).at(words_.locate(at.token));
     }
 
     std::vector<const VrmlNode*> roots;
@@ -73,9 +73,9 @@ private:
     void prototype(bool is_external);
     /// Parses a field or event declaration of a prototype or a script. False if `word` does not start one.
     bool declaration(std::string_view word, VrmlNode& owner, bool has_values);
-    const VrmlNode* expanded(const VrmlNode& pattern, const VrmlNode& user,
+    const VrmlNode* expanded(const VrmlNode& pattern, const VrmlNode& instance,
                              std::map<const VrmlNode*, const VrmlNode*>& done);
-    VrmlNode& new_node(const VrmlNode& model);
+    VrmlNode& new_node(const VrmlNode& original);
 
     TextCursor words_;
     std::deque<VrmlNode> nodes_;

@@ -3,7 +3,7 @@
 #include <charconv>
 #include <gemmi/cif.hpp>
 
-namespace oscar {
+namespace oscar::formats {
 
 struct CifBlock::Document : gemmi::cif::Document {};
 

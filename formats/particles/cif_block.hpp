@@ -8,7 +8,7 @@
 #include <string>
 #include <vector>
 
-namespace oscar {
+namespace oscar::formats {
 
 class CifBlock {
 public:

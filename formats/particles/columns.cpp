@@ -11,14 +11,14 @@
 #include "base/text.hpp"
 #include "formats/particles/dialects.hpp"
 #include "formats/text/cells.hpp"
-#include "formats/text/table_head.hpp"
+#include "formats/text/table_layout.hpp"
 #include "geometry/particles/particles.hpp"
 #include "stage/data/wide_values.hpp"
 
-namespace oscar {
+namespace oscar::formats {
 namespace {
 
-std::int64_t id_in(std::string_view word, std::optional<double> number, const Line& line) {
+std::int64_t parse_id(std::string_view word, std::optional<double> number, const Line& line) {
     std::int64_t id = 0;
     if (const auto [end, failure] = std::from_chars(word.begin(), word.end(), id);
         end == word.end() && failure == std::errc())
@@ -31,68 +31,68 @@ std::int64_t id_in(std::string_view word, std::optional<double> number, const Li
 
 }  // namespace
 
-void Kinds::add(std::string_view word) {
+void CategoryFieldBuilder::add(std::string_view word) {
     // Most names have one or two letters, for which a small cache is faster than the hash map.
     const auto letter = [&](std::size_t at) {
         return at < word.size() ? static_cast<unsigned char>(word[at]) : 0U;
     };
-    Recent& recent = recent_[(letter(0) + 31 * letter(1)) % recent_.size()];
+    CacheSlot& cached = cache_[(letter(0) + 31 * letter(1)) % cache_.size()];
     const std::size_t key = word.size() <= 2 ? 1 + word.size() + (letter(0) << 8U) + (letter(1) << 16U) : 0;
-    if (key != 0 && recent.key == key) return values_.push_back(recent.place);
+    if (key != 0 && cached.key == key) return values_.push_back(cached.index);
 
-    const auto [kind, is_new] = places_.try_emplace(std::string(word), static_cast<float>(kinds_.size()));
-    if (is_new) kinds_.emplace_back(word);
-    recent = {key, kind->second};
+    const auto [kind, is_new] = index_by_name_.try_emplace(std::string(word), static_cast<float>(categories_.size()));
+    if (is_new) categories_.emplace_back(word);
+    cached = {key, kind->second};
     values_.push_back(kind->second);
 }
 
-Field Kinds::finish(std::string name) {
+Field CategoryFieldBuilder::finish(std::string name) {
     Range numbers;
-    for (const std::string& kind : kinds_) numbers.add(parse_number(kind).value_or(NAN));
-    return {{.name = std::move(name), .range = numbers, .components = {numbers}, .kinds = std::move(kinds_)},
+    for (const std::string& kind : categories_) numbers.add(parse_number(kind).value_or(NAN));
+    return {{.name = std::move(name), .range = numbers, .components = {numbers}, .categories = std::move(categories_)},
             std::move(values_)};
 }
 
-int ColumnPlan::find(std::string_view name) const {
+int ColumnLayout::find(std::string_view name) const {
     const auto found = std::find(names.begin(), names.end(), name);
     return found != names.end() ? static_cast<int>(found - names.begin()) : -1;
 }
 
-ColumnReader::ColumnReader(ColumnPlan plan, const WantedFields& wanted, std::size_t rows, std::size_t bytes)
-    : plan_(std::move(plan)), wanted_(wanted), columns_(plan_.names.size()) {
+ColumnReader::ColumnReader(ColumnLayout layout, const geometry::WantedFields& wanted, std::size_t rows, std::size_t bytes)
+    : layout_(std::move(layout)), wanted_(wanted), columns_(layout_.names.size()) {
     rows = std::min(rows, bytes / columns_.size() + 1);
     find_vectors();
     for (std::size_t i = 0; i < columns_.size(); ++i) {
-        const std::string& name = plan_.names[i];
+        const std::string& name = layout_.names[i];
         columns_[i].is_kept = is_wanted(wanted, name);
-        columns_[i].is_numeric = name != "type" && std::find(plan_.with_kinds.begin(), plan_.with_kinds.end(),
-                                                             name) == plan_.with_kinds.end();
+        columns_[i].is_numeric = name != "type" && std::find(layout_.categorical.begin(), layout_.categorical.end(),
+                                                             name) == layout_.categorical.end();
     }
     for (int axis = 0; axis < 3; ++axis) {
-        if (plan_.position[axis] >= 0) columns_[plan_.position[axis]].axis = axis;
+        if (layout_.position[axis] >= 0) columns_[layout_.position[axis]].axis = axis;
     }
-    if (plan_.id >= 0) columns_[plan_.id].is_id = true;
+    if (layout_.id >= 0) columns_[layout_.id].is_id = true;
     for (const Vector& vector : vectors_) {
         for (const int column : vector.columns) columns_[column].is_kept = true;
     }
     positions.reserve(rows);
-    ids_.reserve(plan_.id >= 0 ? rows : 0);
+    ids_.reserve(layout_.id >= 0 ? rows : 0);
     for (Column& column : columns_) {
         if (!column.is_kept) continue;
         if (column.is_numeric) {
             column.numbers.reserve(rows);
         } else {
-            column.kinds.reserve(rows);
+            column.categories.reserve(rows);
         }
     }
 }
 
 void ColumnReader::find_vectors() {
-    const std::vector<std::string>& names = plan_.names;
+    const std::vector<std::string>& names = layout_.names;
     const auto add = [&](const std::string& name, std::vector<int> columns) {
         if (columns.size() > 2 && columns[2] < 0) columns.resize(2);
         if (columns.size() > 1 && std::count(columns.begin(), columns.end(), -1) == 0 &&
-            plan_.find(name) < 0 && is_wanted(wanted_, name))
+            layout_.find(name) < 0 && is_wanted(wanted_, name))
             vectors_.push_back({name, std::move(columns)});
     };
     const std::unordered_map<std::string, std::string> known{
@@ -100,22 +100,22 @@ void ColumnReader::find_vectors() {
     for (const std::string& name : names) {
         if (name.size() > 1 && name.ends_with('x')) {
             std::string stem = name.substr(0, name.size() - 1);
-            const std::vector<int> columns{plan_.find(name), plan_.find(stem + "y"), plan_.find(stem + "z")};
+            const std::vector<int> columns{layout_.find(name), layout_.find(stem + "y"), layout_.find(stem + "z")};
             while (stem.size() > 1 && std::string_view("_. ").find(stem.back()) != std::string_view::npos)
                 stem.pop_back();
-            if (columns[0] != plan_.position[0]) add(known.contains(stem) ? known.at(stem) : stem, columns);
+            if (columns[0] != layout_.position[0]) add(known.contains(stem) ? known.at(stem) : stem, columns);
         } else if (name.ends_with("[1]") || name.ends_with(":0")) {
             const bool has_brackets = name.ends_with(']');
             const std::string stem = name.substr(0, name.size() - (has_brackets ? 3 : 2));
             const std::vector<int> columns = numbered_columns(stem, has_brackets);
-            if (!columns.empty() && columns[0] != plan_.position[0]) add(stem, columns);
+            if (!columns.empty() && columns[0] != layout_.position[0]) add(stem, columns);
         }
     }
 }
 
 std::vector<int> ColumnReader::numbered_columns(const std::string& stem, bool has_brackets) const {
     const auto find = [&](std::size_t number) {
-        return plan_.find(has_brackets ? fmt::format("{}[{}]", stem, number)
+        return layout_.find(has_brackets ? fmt::format("{}[{}]", stem, number)
                                        : fmt::format("{}:{}", stem, number));
     };
     const std::size_t first = find(0) >= 0 ? 0 : 1;
@@ -124,12 +124,12 @@ std::vector<int> ColumnReader::numbered_columns(const std::string& stem, bool ha
         columns.push_back(column);
     // LAMMPS, which counts from 1, gives a vector's length after it. Others have more columns only for
     // tensors.
-    if (columns.size() > 3 && !plan_.hides_components) columns.resize(first == 1 ? 3 : 0);
+    if (columns.size() > 3 && !layout_.hides_components) columns.resize(first == 1 ? 3 : 0);
     return columns;
 }
 
 std::span<const double> ColumnReader::numbers_named(std::string_view name) const {
-    const int column = plan_.find(name);
+    const int column = layout_.find(name);
     return column >= 0 ? columns_[column].numbers : std::span<const double>();
 }
 
@@ -140,18 +140,18 @@ Error ColumnReader::wrong_width(const Line& line) const {
         words.size() > columns_.size() ? words[columns_.size()] : "");
 }
 
-void ColumnReader::take(std::size_t index, std::string_view word, std::optional<double> number,
+void ColumnReader::add_cell(std::size_t index, std::string_view word, std::optional<double> number,
                         const Line& line) {
     Column& column = columns_[index];
     if (column.axis >= 0) {
         if (!number || !std::isfinite(*number)) throw not_a_number(word).at(line.locate(word));
         positions.back()[column.axis] = *number;
     }
-    if (column.is_id) ids_.push_back(id_in(word, number, line));
+    if (column.is_id) ids_.push_back(parse_id(word, number, line));
     if (!column.is_kept) return;
     if (!number && word.starts_with("**")) throw not_a_number(word).at(line.locate(word));
     if (!number && positions.size() == 1 && !is_missing(word)) column.is_numeric = false;
-    if (!column.is_numeric) return column.kinds.add(word);
+    if (!column.is_numeric) return column.categories.add(word);
     if (!number && !is_missing(word)) throw not_a_number(word).at(line.locate(word));
     column.numbers.push_back(number.value_or(NAN));
 }
@@ -162,10 +162,10 @@ void ColumnReader::add_line(const Line& line) {
     for (std::size_t index = 0; index < columns_.size(); ++index) {
         const std::string_view word = take_word(rest);
         if (word.empty()) throw wrong_width(line);
-        if (columns_[index].is_needed()) take(index, word, number_in_cell(word), line);
+        if (columns_[index].is_needed()) add_cell(index, word, number_in_cell(word), line);
     }
     if (const std::string_view more = take_word(rest); more.empty() || more[0] == '#') return;
-    if (!plan_.allows_more) throw wrong_width(line);
+    if (!layout_.allows_extra_columns) throw wrong_width(line);
     if (left_out_.empty())
         left_out_ = fmt::format("what rows have after column {}, as in line {}, is left out", columns_.size(),
                                 line.number);
@@ -196,7 +196,7 @@ bool ColumnReader::add_plain_rows(std::string_view text) {
         if (column.is_kept && column.is_numeric)
             column.numbers.insert(column.numbers.end(), column.batch.begin(), column.batch.end());
         if (!column.is_kept || column.is_numeric) continue;
-        for (std::size_t row = 0; row < plain_.count(); ++row) column.kinds.add(plain_.word(row, index));
+        for (std::size_t row = 0; row < plain_.count(); ++row) column.categories.add(plain_.word(row, index));
     }
     return true;
 }
@@ -220,15 +220,15 @@ void ColumnReader::add_lines(std::string_view text, const std::string& path, std
 }
 
 void ColumnReader::add_cells(std::span<const std::string_view> cells, const Line& line,
-                             const TableHead& head) {
+                             const TableLayout& head) {
     positions.emplace_back(0);
-    for (std::size_t i = 0; i < columns_.size(); ++i) take(i, cells[i], head.number_in(cells[i]), line);
+    for (std::size_t i = 0; i < columns_.size(); ++i) add_cell(i, cells[i], head.number_in(cells[i]), line);
 }
 
 ParticleSet ColumnReader::finish(const Extent& extent) {
     ParticleSet atoms;
-    if (plan_.id >= 0) atoms.set_points(positions);
-    if (plan_.id < 0) atoms = particles_in_rows(positions, extent);
+    if (layout_.id >= 0) atoms.set_points(positions);
+    if (layout_.id < 0) atoms = particles_in_rows(positions, extent);
     atoms.left_out = left_out_;
     const std::size_t rows = std::exchange(positions, {}).size();
     std::vector<Field> vectors;
@@ -246,17 +246,17 @@ ParticleSet ColumnReader::finish(const Extent& extent) {
     }
     for (std::size_t i = 0; i < columns_.size(); ++i) {
         Column& column = columns_[i];
-        const std::string& name = plan_.names[i];
+        const std::string& name = layout_.names[i];
         const bool is_hidden =
-            name.empty() || (plan_.hides_components && name.ends_with(']') && column.is_numeric);
+            name.empty() || (layout_.hides_components && name.ends_with(']') && column.is_numeric);
         if (!column.is_kept || is_hidden || !is_wanted(wanted_, name)) continue;
         atoms.fields.push_back(column.is_numeric ? field_from(name, std::move(column.numbers))
-                                                 : column.kinds.finish(name));
+                                                 : column.categories.finish(name));
     }
     atoms.fields.insert(atoms.fields.end(), vectors.begin(), vectors.end());
-    if (plan_.id >= 0 && extent.is_only_measured) return atoms;
+    if (layout_.id >= 0 && extent.is_for_summary) return atoms;
     try {
-        return plan_.id >= 0 ? sorted_by_id(std::move(atoms), std::move(ids_)) : std::move(atoms);
+        return layout_.id >= 0 ? geometry::sorted_by_id(std::move(atoms), std::move(ids_)) : std::move(atoms);
     } catch (Error& error) {
         error.location = extent.location();
         throw;

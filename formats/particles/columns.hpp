@@ -9,39 +9,39 @@
 #include "formats/text/lines.hpp"
 #include "formats/text/plain_rows.hpp"
 
-namespace oscar {
+namespace oscar::formats {
 
-struct TableHead;
+struct TableLayout;
 
 /// Builds a categorical field, word by word. Each distinct word gets the next index.
-class Kinds {
+class CategoryFieldBuilder {
 public:
     void add(std::string_view word);
     void reserve(std::size_t count) { values_.reserve(count); }
     Field finish(std::string name);
 
 private:
-    struct Recent {
+    struct CacheSlot {
         std::size_t key = 0;
-        float place = 0;
+        float index = 0;
     };
 
-    std::array<Recent, 64> recent_;
+    std::array<CacheSlot, 64> cache_;
     std::vector<float> values_;
-    std::vector<std::string> kinds_;
-    std::unordered_map<std::string, float> places_;
+    std::vector<std::string> categories_;
+    std::unordered_map<std::string, float> index_by_name_;
 };
 
 /// The meaning of each column in a step's rows.
-struct ColumnPlan {
+struct ColumnLayout {
     std::vector<std::string> names;           ///< An unnamed column makes no field.
     std::array<int, 3> position{-1, -1, -1};  ///< Column indices; -1 if absent, as z is in 2-D.
     int id = -1;
     /// Categorical columns, besides `type` and any column whose first value is not a number.
-    std::vector<std::string> with_kinds;
+    std::vector<std::string> categorical;
     /// Whether `force[1]`, `force[2]` and so on are fields only as one vector.
     bool hides_components = false;
-    bool allows_more = false;  ///< Whether rows may have words after the last column.
+    bool allows_extra_columns = false;  ///< Whether rows may have words after the last column.
 
     int find(std::string_view name) const;
 };
@@ -50,11 +50,11 @@ struct ColumnPlan {
 class ColumnReader {
 public:
     /// Reserves room for `rows` rows, or for as many as `bytes` bytes can hold if that is fewer.
-    ColumnReader(ColumnPlan plan, const WantedFields& wanted, std::size_t rows, std::size_t bytes);
+    ColumnReader(ColumnLayout layout, const geometry::WantedFields& wanted, std::size_t rows, std::size_t bytes);
 
     /// Parses rows of blank-separated words, skipping comments.
     void add_lines(std::string_view text, const std::string& path, std::uint64_t first_line);
-    void add_cells(std::span<const std::string_view> cells, const Line& line, const TableHead& head);
+    void add_cells(std::span<const std::string_view> cells, const Line& line, const TableLayout& head);
 
     /// The raw coordinates, in the file's order.
     std::vector<Vec3> positions;
@@ -70,7 +70,7 @@ private:
         bool is_kept = false;
         bool is_numeric = true;
         std::vector<double> numbers;
-        Kinds kinds;
+        CategoryFieldBuilder categories;
         std::vector<double> batch;
 
         bool is_needed() const { return axis >= 0 || is_id || is_kept; }
@@ -86,11 +86,11 @@ private:
     void add_line(const Line& line);
     /// The fast path for simple rows. Returns false, having added nothing, if `text` needs the general path.
     bool add_plain_rows(std::string_view text);
-    void take(std::size_t index, std::string_view word, std::optional<double> number, const Line& line);
+    void add_cell(std::size_t index, std::string_view word, std::optional<double> number, const Line& line);
     Error wrong_width(const Line& line) const;
 
-    ColumnPlan plan_;
-    WantedFields wanted_;
+    ColumnLayout layout_;
+    geometry::WantedFields wanted_;
     std::vector<Column> columns_;
     std::vector<Vector> vectors_;
     std::vector<std::int64_t> ids_;

@@ -11,67 +11,67 @@
 #include "formats/particles/columns.hpp"
 #include "formats/particles/dialects.hpp"
 #include "formats/text/row_clock.hpp"
-#include "formats/text/table_head.hpp"
+#include "formats/text/table_layout.hpp"
 #include "geometry/chemistry/elements.hpp"
 
-namespace oscar {
+namespace oscar::formats {
 namespace {
 
 /// The first column whose plain name is the earliest of `names`.
-int column_among(const TableHead& head, const std::vector<std::string>& names) {
+int find_column(const TableLayout& head, const std::vector<std::string>& names) {
     for (const std::string& name : names) {
         for (std::size_t c = 0; c < head.columns.size(); ++c) {
-            if (plain_name(head.columns[c].name) == name) return static_cast<int>(c);
+            if (normalized_name(head.columns[c].name) == name) return static_cast<int>(c);
         }
     }
     return -1;
 }
 
 /// With no positions, `position[1]` is -1.
-ColumnPlan plan_of(const TableHead& head) {
-    ColumnPlan plan{.with_kinds = {"element"}};
+ColumnLayout layout_of(const TableLayout& head) {
+    ColumnLayout layout{.categorical = {"element"}};
     std::map<std::string, int> uses;
-    for (const TableHead::Column& column : head.columns) ++uses[lower_case(column.name)];
-    for (const TableHead::Column& column : head.columns) {
+    for (const TableLayout::Column& column : head.columns) ++uses[lower_case(column.name)];
+    for (const TableLayout::Column& column : head.columns) {
         // Names with a special meaning are recognised in any letter case.
-        const std::string small = lower_case(column.name);
-        const bool is_known = small.size() <= 2 || small == "type" || small == "element" || small == "name" ||
-                              small == "radius" || small == "diameter" || small == "mass";
-        const bool has_twin = uses[small] > 1;
-        plan.names.push_back(is_known && !has_twin && column.name != "T" ? small : column.name);
-        if (column.content == TableHead::Content::text) plan.with_kinds.push_back(plan.names.back());
+        const std::string lower = lower_case(column.name);
+        const bool is_known = lower.size() <= 2 || lower == "type" || lower == "element" || lower == "name" ||
+                              lower == "radius" || lower == "diameter" || lower == "mass";
+        const bool is_duplicate = uses[lower] > 1;
+        layout.names.push_back(is_known && !is_duplicate && column.name != "T" ? lower : column.name);
+        if (column.content == TableLayout::Content::text) layout.categorical.push_back(layout.names.back());
     }
     if (!head.has_names()) {
-        if (head.columns.size() == 3) plan = {.names = {"x", "y", "z"}, .position = {0, 1, 2}};
-        return plan;
+        if (head.columns.size() == 3) layout = {.names = {"x", "y", "z"}, .position = {0, 1, 2}};
+        return layout;
     }
     for (int axis = 0; axis < 3; ++axis) {
         const std::string letter(1, "xyz"[axis]);
-        plan.position[axis] = column_among(head, {letter, "pos" + letter, "position" + letter, letter + "pos",
+        layout.position[axis] = find_column(head, {letter, "pos" + letter, "position" + letter, letter + "pos",
                                                   letter + "position", "coord" + letter, letter + "coord",
                                                   letter + "coordinate", "points" + std::to_string(axis)});
     }
     // Beside other positions, `rz` is a rotation and `pz` a momentum.
     for (const std::string stem : {"r", "p"}) {
-        if (plan.position[0] < 0 || plan.position[1] < 0)
-            plan.position = {column_among(head, {stem + "x"}), column_among(head, {stem + "y"}),
-                             column_among(head, {stem + "z"})};
+        if (layout.position[0] < 0 || layout.position[1] < 0)
+            layout.position = {find_column(head, {stem + "x"}), find_column(head, {stem + "y"}),
+                             find_column(head, {stem + "z"})};
     }
-    if (plan.position[0] < 0) plan.position[1] = -1;
-    plan.id = column_among(head, {"id", "particle", "particleid", "particleidentifier", "atomid", "trackid",
+    if (layout.position[0] < 0) layout.position[1] = -1;
+    layout.id = find_column(head, {"id", "particle", "particleid", "particleidentifier", "atomid", "trackid",
                                   "track", "pid", "body", "agent", "atom"});
-    return plan;
+    return layout;
 }
 
-std::optional<std::size_t> time_column_of(const TableHead& head) {
+std::optional<std::size_t> time_column_of(const TableLayout& head) {
     if (const auto named = named_time_column(head.columns)) return named;
-    const int capital = column_among(head, {"t"});
+    const int capital = find_column(head, {"t"});
     const bool is_all_capitals =
         std::all_of(head.columns.begin(), head.columns.end(), [](const auto& column) {
             return std::none_of(column.name.begin(), column.name.end(),
                                 [](char letter) { return letter >= 'a' && letter <= 'z'; });
         });
-    return capital >= 0 && is_all_capitals && column_among(head, {"id"}) >= 0
+    return capital >= 0 && is_all_capitals && find_column(head, {"id"}) >= 0
                ? std::optional<std::size_t>(capital)
                : std::nullopt;
 }
@@ -87,9 +87,9 @@ struct TimedRow {
 class TimedRows {
 public:
     explicit TimedRows(const DataFile& file)
-        : head(TableHead::read(file)), plan(plan_of(head)), rows(file, head), column_(time_column_of(head)) {
+        : head(TableLayout::read(file)), layout(layout_of(head)), rows(file, head), column_(time_column_of(head)) {
         if (column_) clock_.emplace(head.columns, *column_);
-        if (plan.position[1] >= 0) return;
+        if (layout.position[1] >= 0) return;
         throw Error("this table has no columns of positions")
             .at(Location{.file = file.path, .line = std::max<std::uint64_t>(head.first_line - 1, 1)})
             .hint(
@@ -104,11 +104,11 @@ public:
     std::optional<TimedRow> next() {
         if (!rows.next()) return std::nullopt;
         return TimedRow{time(), rows.begin(), rows.end(),
-                        plan.id >= 0 ? std::string(rows.cells()[plan.id]) : ""};
+                        layout.id >= 0 ? std::string(rows.cells()[layout.id]) : ""};
     }
 
-    const TableHead head;
-    const ColumnPlan plan;
+    const TableLayout head;
+    const ColumnLayout layout;
     TableRows rows;
 
 private:
@@ -126,9 +126,9 @@ private:
 };
 
 /// Whether time goes back in the file because its rows come particle by particle, and not after a restart.
-bool is_by_particle(const DataFile& file) {
+bool is_grouped_by_particle(const DataFile& file) {
     TimedRows table(file);
-    if (!table.has_times() || table.plan.id < 0) return false;
+    if (!table.has_times() || table.layout.id < 0) return false;
     std::optional<double> last;
     bool goes_back = false;
     for (std::optional<TimedRow> row; !goes_back && (row = table.next());)
@@ -142,13 +142,13 @@ bool is_by_particle(const DataFile& file) {
 }
 
 /// What reading a step needs to know of the table.
-struct Context {
+struct CsvContext {
     char separator;
     char decimal_sign;
     bool points_part_thousands;
     std::vector<std::string> preamble;
     std::vector<std::string> names;
-    std::vector<TableHead::Content> contents;
+    std::vector<TableLayout::Content> contents;
     void fields(auto& visit) {
         visit(separator, decimal_sign, points_part_thousands, preamble, names, contents);
     }
@@ -157,13 +157,13 @@ struct Context {
 class CsvScanner final : public Scanner {
 public:
     explicit CsvScanner(const DataFile& file)
-        : is_rearranged_(!file.is_stream && is_by_particle(file)),
-          file_(is_rearranged_ ? rows_by_time(file) : file),
+        : is_reordered_(!file.is_stream && is_grouped_by_particle(file)),
+          file_(is_reordered_ ? sort_rows_by_time(file) : file),
           table_(file_) {
         format = "table of particles";
-        Context context{table_.head.separator, table_.head.decimal_sign, table_.head.points_part_thousands,
+        CsvContext context{table_.head.separator, table_.head.decimal_sign, table_.head.has_thousands_dots,
                         table_.head.preamble};
-        for (const TableHead::Column& column : table_.head.columns) {
+        for (const TableLayout::Column& column : table_.head.columns) {
             context.names.push_back(column.name);
             context.contents.push_back(column.content);
         }
@@ -178,25 +178,25 @@ public:
                       .offset = row_->begin,
                       .first_line = line_,
                       .context = context_,
-                      .is_rearranged = is_rearranged_};
+                      .is_rearranged = is_reordered_};
         const double time = row_->time;
         std::size_t count = 0;
         for (; row_ && row_->time == time; advance(), ++count) extent.length = row_->end - extent.offset;
         if (table_.rows.footer)
             remarks = {{"this line and those after it are no rows of the table, so they are left out",
                         file_.path, table_.rows.footer->line}};
-        if (table_.rows.doubtful) remarks = {{doubtful_row_warning, file_.path, table_.rows.doubtful->line}};
+        if (table_.rows.suspect_row) remarks = {{suspect_row_warning, file_.path, table_.rows.suspect_row->line}};
         if (table_.rows.ends_a_set) remarks = {{"any rows after this `&` are left out", file_.path, line_}};
         // The truncated row belongs to this step, unless the step already has as many rows as the last.
-        if (table_.rows.cut && !row_) {
-            const bool is_whole = last_count_ ? count >= *last_count_ : false;
-            cut = Location{.file = file_.path, .line = is_whole ? table_.rows.cut->line : extent.first_line};
-            if (!is_whole) return std::nullopt;
-        } else if (!row_ && steady_steps_ > 1 && count < last_count_) {
-            cut = extent.location();
+        if (table_.rows.truncated_at && !row_) {
+            const bool is_complete = last_count_ ? count >= *last_count_ : false;
+            truncated_at = Location{.file = file_.path, .line = is_complete ? table_.rows.truncated_at->line : extent.first_line};
+            if (!is_complete) return std::nullopt;
+        } else if (!row_ && equal_size_steps_ > 1 && count < last_count_) {
+            truncated_at = extent.location();
             return std::nullopt;
         }
-        steady_steps_ = last_count_.value_or(count) == count && steady_steps_ >= 0 ? steady_steps_ + 1 : -1;
+        equal_size_steps_ = last_count_.value_or(count) == count && equal_size_steps_ >= 0 ? equal_size_steps_ + 1 : -1;
         last_count_ = count;
         Step step{.parts = {extent}};
         if (table_.has_times()) (table_.counts_steps() ? step.number : step.time) = time;
@@ -209,14 +209,14 @@ private:
         line_ = table_.rows.line().number;
     }
 
-    bool is_rearranged_;
+    bool is_reordered_;
     DataFile file_;
     TimedRows table_;
     std::string context_;
     std::optional<TimedRow> row_;
     std::uint64_t line_ = 0;
     std::optional<std::size_t> last_count_;
-    int steady_steps_ = 0;  ///< Steps so far, all of one size; -1 once two sizes have differed.
+    int equal_size_steps_ = 0;  ///< Steps so far, all of one size; -1 once two sizes have differed.
 };
 
 ScannerPtr scan_csv(const DataFile& file) {
@@ -228,43 +228,43 @@ std::string id_for_name(std::string_view name) {
     return std::to_string(hash_bytes(name).low >> 16U);
 }
 
-ParticleSet read_csv(const Extent& extent, const std::string& bytes, const WantedFields& wanted) {
-    const auto context = from_bytes<Context>(extent.context);
-    TableHead head{.separator = context.separator,
+ParticleSet read_csv(const Extent& extent, const std::string& bytes, const geometry::WantedFields& wanted) {
+    const auto context = from_bytes<CsvContext>(extent.context);
+    TableLayout head{.separator = context.separator,
                    .decimal_sign = context.decimal_sign,
-                   .points_part_thousands = context.points_part_thousands,
+                   .has_thousands_dots = context.points_part_thousands,
                    .preamble = context.preamble,
                    .first_line = extent.first_line};
     for (std::size_t c = 0; c < context.names.size(); ++c)
         head.columns.push_back({context.names[c], "", context.contents[c]});
-    ColumnPlan plan = plan_of(head);
-    const int named_by = plan.id >= 0 && context.contents[plan.id] == TableHead::Content::text ? plan.id : -1;
-    if (named_by >= 0) {
-        plan.id = static_cast<int>(plan.names.size());
-        plan.names.emplace_back();
+    ColumnLayout layout = layout_of(head);
+    const int name_column = layout.id >= 0 && context.contents[layout.id] == TableLayout::Content::text ? layout.id : -1;
+    if (name_column >= 0) {
+        layout.id = static_cast<int>(layout.names.size());
+        layout.names.emplace_back();
     }
-    ColumnReader reader(plan, wanted, std::count(bytes.begin(), bytes.end(), '\n') + 1, bytes.size());
+    ColumnReader reader(layout, wanted, std::count(bytes.begin(), bytes.end(), '\n') + 1, bytes.size());
     const DataFile body(extent.path, bytes_in_memory(bytes + "\n"), false);
     for (TableRows rows(body, head); rows.next();) {
         Cells cells = rows.cells();
-        const std::string id = named_by >= 0 ? id_for_name(cells[named_by]) : "";
+        const std::string id = name_column >= 0 ? id_for_name(cells[name_column]) : "";
         cells.push_back(id);
         reader.add_cells(cells, rows.line(), head);
     }
     ParticleSet atoms = reader.finish(extent);
-    respell_elements(atoms);
+    geometry::respell_elements(atoms);
     return atoms;
 }
 
 }  // namespace
 
-DataFile rows_by_time(const DataFile& file) {
+DataFile sort_rows_by_time(const DataFile& file) {
     TimedRows table(file);
     std::vector<TimedRow> rows;
     while (auto row = table.next()) {
         // Check the numbers before sorting, while errors can still give the file's own line numbers.
         for (std::size_t c = 0; c < table.head.columns.size(); ++c) {
-            if (table.head.columns[c].content == TableHead::Content::numbers) table.rows.number(c);
+            if (table.head.columns[c].content == TableLayout::Content::numbers) table.rows.number(c);
         }
         rows.push_back(std::move(*row));
     }
@@ -279,16 +279,16 @@ DataFile rows_by_time(const DataFile& file) {
     return {file.path, bytes_in_memory(std::move(sorted)), false};
 }
 
-bool is_table_of_particles(const DataFile& file) {
+bool is_particle_table(const DataFile& file) {
     try {
         TimedRows table(file);
         if (!table.head.has_names()) return false;
-        if (table.plan.id >= 0) return true;
+        if (table.layout.id >= 0) return true;
         // A table with one row for each time is the trajectory of a single object.
         const auto first = table.next();
         const auto second = table.next();
         return table.has_times() ? first && second && first->time == second->time
-                                 : table.plan.position[2] >= 0;
+                                 : table.layout.position[2] >= 0;
     } catch (const Error& error) {
         if (error.kind != Error::Kind::plain) throw;
         return false;

@@ -6,15 +6,15 @@
 #include "base/archive.hpp"
 #include "formats/particles/dialects.hpp"
 
-namespace oscar {
+namespace oscar::formats {
 namespace {
 
 constexpr std::uint64_t cell_bytes = 48;
 
 /// A DCD file is a sequence of Fortran records, each between two markers that give its length.
-struct Layout {
+struct DcdLayout {
     bool is_big_endian = false;
-    std::uint8_t mark_bytes = 4;
+    std::uint8_t marker_bytes = 4;
     bool has_cell = false;
     bool has_fourth_axis = false;
     bool cell_is_matrix = false;
@@ -22,41 +22,41 @@ struct Layout {
     std::uint32_t free_atoms = 0;  ///< The others are fixed, and only the first step has them.
     /// The box's corner, in fractions of its edges. It is set from the first step, so that it holds still.
     Vec3 corner{0};
-    bool is_cell_true = true;
+    bool has_real_cell = true;
 
     void fields(auto& visit) {
-        visit(is_big_endian, mark_bytes, has_cell, has_fourth_axis, cell_is_matrix, atoms, free_atoms, corner,
-              is_cell_true);
+        visit(is_big_endian, marker_bytes, has_cell, has_fourth_axis, cell_is_matrix, atoms, free_atoms, corner,
+              has_real_cell);
     }
 
-    std::uint64_t record_bytes(std::uint64_t content) const { return content + 2 * mark_bytes; }
+    std::uint64_t record_bytes(std::uint64_t content) const { return content + 2 * marker_bytes; }
     std::uint64_t step_bytes(std::uint64_t count) const {
         return (has_cell ? record_bytes(cell_bytes) : 0) +
                (has_fourth_axis ? 4 : 3) * record_bytes(4 * count);
     }
-    std::uint64_t take_mark(BinaryReader& reader) const {
-        return mark_bytes == 4 ? reader.take<std::uint32_t>() : reader.take<std::uint64_t>();
+    std::uint64_t take_marker(BinaryReader& reader) const {
+        return marker_bytes == 4 ? reader.take<std::uint32_t>() : reader.take<std::uint64_t>();
     }
-    void expect_mark(BinaryReader& reader, std::uint64_t length) const {
-        if (take_mark(reader) != length)
-            throw reader.damage(fmt::format("a record of {} bytes should begin or end here", length));
+    void expect_marker(BinaryReader& reader, std::uint64_t length) const {
+        if (take_marker(reader) != length)
+            throw reader.corruption_error(fmt::format("a record of {} bytes should begin or end here", length));
     }
 };
 
-std::optional<Layout> layout_from_start(const std::string& start) {
-    for (const std::uint8_t mark_bytes : {4, 8}) {
-        if (start.size() < mark_bytes + 4U || start.substr(mark_bytes, 4) != "CORD") continue;
-        if (start[0] == 'T' || start[mark_bytes - 1] == 'T') return Layout{start[0] != 'T', mark_bytes};
+std::optional<DcdLayout> layout_from_start(const std::string& start) {
+    for (const std::uint8_t marker_bytes : {4, 8}) {
+        if (start.size() < marker_bytes + 4U || start.substr(marker_bytes, 4) != "CORD") continue;
+        if (start[0] == 'T' || start[marker_bytes - 1] == 'T') return DcdLayout{start[0] != 'T', marker_bytes};
     }
     return std::nullopt;
 }
 
 /// Six numbers: a, gamma, b, beta, alpha and c, with degrees or cosines; or, from CHARMM 26, half a matrix.
-std::optional<PeriodicCell> take_cell(BinaryReader& reader, const Layout& layout) {
+std::optional<PeriodicCell> take_cell(BinaryReader& reader, const DcdLayout& layout) {
     std::array<double, 6> n{};
-    layout.expect_mark(reader, cell_bytes);
+    layout.expect_marker(reader, cell_bytes);
     for (double& number : n) number = reader.take<double>();
-    layout.expect_mark(reader, cell_bytes);
+    layout.expect_marker(reader, cell_bytes);
     Vec3 angles(n[4], n[3], n[1]);
     if (layout.cell_is_matrix && angles != Vec3(90))
         return PeriodicCell::of_edges(Mat3(n[0], n[1], n[3], n[1], n[2], n[4], n[3], n[4], n[5]));
@@ -66,16 +66,16 @@ std::optional<PeriodicCell> take_cell(BinaryReader& reader, const Layout& layout
 }
 
 /// Reads the atoms at `free_indices`, or all atoms if that is null.
-std::optional<PeriodicCell> take_step(BinaryReader& reader, const Layout& layout,
-                                      const std::vector<std::uint32_t>* places,
+std::optional<PeriodicCell> take_step(BinaryReader& reader, const DcdLayout& layout,
+                                      const std::vector<std::uint32_t>* free_indices,
                                       std::vector<Vec3>& positions) {
     const std::optional<PeriodicCell> cell = layout.has_cell ? take_cell(reader, layout) : std::nullopt;
-    const std::size_t count = places != nullptr ? places->size() : positions.size();
+    const std::size_t count = free_indices != nullptr ? free_indices->size() : positions.size();
     for (int axis = 0; axis < 3; ++axis) {
-        layout.expect_mark(reader, 4 * count);
+        layout.expect_marker(reader, 4 * count);
         for (std::size_t i = 0; i < count; ++i)
-            positions[places != nullptr ? (*places)[i] : i][axis] = reader.take<float>();
-        layout.expect_mark(reader, 4 * count);
+            positions[free_indices != nullptr ? (*free_indices)[i] : i][axis] = reader.take<float>();
+        layout.expect_marker(reader, 4 * count);
     }
     return cell;
 }
@@ -83,20 +83,20 @@ std::optional<PeriodicCell> take_step(BinaryReader& reader, const Layout& layout
 /// A DCD has no origin. Some programs have the box's corner at (0, 0, 0), some its middle, and some neither.
 Vec3 corner_in_fractions(const std::vector<Vec3>& positions, const PeriodicCell& cell) {
     const Mat3 inverse = glm::inverse(cell.edges);
-    Bounds filled;
+    Bounds occupied;
     const Vec3 periodic(cell.wraps[0], cell.wraps[1], cell.wraps[2]);
-    for (const Vec3& position : positions) filled.add(inverse * position * periodic);
+    for (const Vec3& position : positions) occupied.add(inverse * position * periodic);
     // The atoms lie within the box or, where molecules stick out, all over it.
-    const Vec3 slack = glm::abs(1.0 - (filled.high - filled.low)) / 2.0 + 0.01;
+    const Vec3 slack = glm::abs(1.0 - (occupied.high - occupied.low)) / 2.0 + 0.01;
     const auto fits = [&](double middle) {
-        return glm::lessThanEqual(glm::abs(filled.centre() - middle), slack);
+        return glm::lessThanEqual(glm::abs(occupied.centre() - middle), slack);
     };
-    const bool is_nearer_to_0 = glm::length(filled.centre()) < glm::length(filled.centre() - 0.5);
-    const bool is_inside = std::min({filled.low.x, filled.low.y, filled.low.z}) >= 0;
-    const std::array usual = is_nearer_to_0 && !is_inside ? std::array{0.0, 0.5} : std::array{0.5, 0.0};
-    Vec3 middle = filled.centre();
-    for (const double choice : {usual[1], usual[0]}) middle = glm::mix(middle, Vec3(choice), fits(choice));
-    if (!glm::all(fits(usual[0])) && glm::all(fits(usual[1]))) middle = Vec3(usual[1]);
+    const bool is_nearer_to_0 = glm::length(occupied.centre()) < glm::length(occupied.centre() - 0.5);
+    const bool is_inside = std::min({occupied.low.x, occupied.low.y, occupied.low.z}) >= 0;
+    const std::array preferred = is_nearer_to_0 && !is_inside ? std::array{0.0, 0.5} : std::array{0.5, 0.0};
+    Vec3 middle = occupied.centre();
+    for (const double choice : {preferred[1], preferred[0]}) middle = glm::mix(middle, Vec3(choice), fits(choice));
+    if (!glm::all(fits(preferred[0])) && glm::all(fits(preferred[1]))) middle = Vec3(preferred[1]);
     return middle - 0.5;
 }
 
@@ -105,25 +105,25 @@ public:
     explicit DcdScanner(const DataFile& file) : file_(file) {
         format = "DCD";
         time_unit = "ps";
-        const std::optional<Layout> found = layout_from_start(file.read(0, 12));
-        if (!found) throw damage_at(file.path, 0, "this is no DCD file of coordinates");
+        const std::optional<DcdLayout> found = layout_from_start(file.read(0, 12));
+        if (!found) throw corruption_error_at(file.path, 0, "this is no DCD file of coordinates");
         layout_ = *found;
         read_header();
     }
 
     std::optional<Step> next() override {
-        if (!file_.reaches(offset_ + 1)) return std::nullopt;
+        if (!file_.has_at_least(offset_ + 1)) return std::nullopt;
         const bool is_partial = index_ > 0 && layout_.free_atoms < layout_.atoms;
         Extent extent{.path = file_.path,
                       .offset = offset_,
                       .length = layout_.step_bytes(is_partial ? layout_.free_atoms : layout_.atoms)};
-        if (!file_.reaches(offset_ + extent.length)) {
-            cut = cut_at(file_.path, offset_);
+        if (!file_.has_at_least(offset_ + extent.length)) {
+            truncated_at = truncation_location(file_.path, offset_);
             if (index_ == 0)
-                cut->excerpt = fmt::format(" (from byte {}, with {} atoms)", offset_, layout_.atoms);
+                truncated_at->excerpt = fmt::format(" (from byte {}, with {} atoms)", offset_, layout_.atoms);
             return std::nullopt;
         }
-        if (index_ == 0 && layout_.has_cell) place_cell(extent);
+        if (index_ == 0 && layout_.has_cell) locate_cell_origin(extent);
         if (is_partial) {
             extent.header_offset = free_list_offset_;
             extent.header_length =
@@ -136,34 +136,34 @@ public:
     }
 
 private:
-    void place_cell(const Extent& first) {
+    void locate_cell_origin(const Extent& first) {
         const std::string bytes = file_.read(first.offset, first.length);
         BinaryReader reader(bytes, layout_.is_big_endian, file_.path, first.offset);
         std::vector<Vec3> positions(layout_.atoms);
         const std::optional<PeriodicCell> cell = take_step(reader, layout_, nullptr, positions);
         if (!cell) return;
         // VMD writes edges of 1 where there is no box.
-        layout_.is_cell_true =
+        layout_.has_real_cell =
             cell->edges != Mat3(1) || particles_in_rows(positions, first).bounds().radius() < 2;
         layout_.corner = corner_in_fractions(positions, *cell);
     }
 
-    std::string take_record(std::uint64_t longest) {
-        const std::string mark = file_.read(offset_, layout_.mark_bytes);
+    std::string take_record(std::uint64_t max_length) {
+        const std::string mark = file_.read(offset_, layout_.marker_bytes);
         BinaryReader start(mark, layout_.is_big_endian, file_.path, offset_);
-        const std::uint64_t length = layout_.take_mark(start);
-        if (length > longest) throw damage_at(file_.path, offset_, "the header is damaged");
-        const std::string bytes = file_.read(start.offset(), length + layout_.mark_bytes);
+        const std::uint64_t length = layout_.take_marker(start);
+        if (length > max_length) throw corruption_error_at(file_.path, offset_, "the header is damaged");
+        const std::string bytes = file_.read(start.offset(), length + layout_.marker_bytes);
         BinaryReader rest(bytes, layout_.is_big_endian, file_.path, start.offset());
         std::string content(rest.take_bytes(length));
-        layout_.expect_mark(rest, length);
+        layout_.expect_marker(rest, length);
         offset_ = rest.offset();
         return content;
     }
 
     void read_header() {
         const std::string first = take_record(84);
-        BinaryReader reader(first, layout_.is_big_endian, file_.path, layout_.mark_bytes);
+        BinaryReader reader(first, layout_.is_big_endian, file_.path, layout_.marker_bytes);
         reader.take_bytes(4);
         std::array<std::int32_t, 20> control{};
         for (std::int32_t& number : control) number = reader.take<std::int32_t>();
@@ -182,25 +182,25 @@ private:
             version != 0 && std::isnormal(length) && length != 1 && title.find("LAMMPS") == std::string::npos;
         picoseconds_ = is_known ? std::stod(fmt::format("{:.5g}", length * picoseconds_per_akma)) : 0;
 
-        const std::uint64_t count_offset = offset_ + layout_.mark_bytes;
+        const std::uint64_t count_offset = offset_ + layout_.marker_bytes;
         const std::string count = take_record(4);
         const auto atoms =
             BinaryReader(count, layout_.is_big_endian, file_.path, count_offset).take<std::int32_t>();
         try {
             layout_.atoms = checked_atom_count(atoms, {});
         } catch (const Error& error) {
-            throw damage_at(file_.path, count_offset, error.message);
+            throw corruption_error_at(file_.path, count_offset, error.message);
         }
         if (control[8] < 0 || control[8] > atoms || atoms == 0)
-            throw damage_at(file_.path, count_offset, "the number of atoms is damaged");
+            throw corruption_error_at(file_.path, count_offset, "the number of atoms is damaged");
         layout_.free_atoms = atoms - control[8];
         free_list_offset_ = offset_;
         if (control[8] > 0 && take_record(4ULL * layout_.free_atoms).size() != 4ULL * layout_.free_atoms)
-            throw damage_at(file_.path, free_list_offset_, "the list of free atoms is damaged");
+            throw corruption_error_at(file_.path, free_list_offset_, "the list of free atoms is damaged");
     }
 
     const DataFile& file_;
-    Layout layout_;
+    DcdLayout layout_;
     std::uint64_t offset_ = 0;
     std::uint64_t free_list_offset_ = 0;
     std::uint64_t index_ = 0;
@@ -209,26 +209,26 @@ private:
     double picoseconds_ = 0;
 };
 
-ParticleSet read_dcd(const Extent& extent, const std::string& bytes, const WantedFields& /*wanted*/) {
-    const auto layout = from_bytes<Layout>(extent.context);
+ParticleSet read_dcd(const Extent& extent, const std::string& bytes, const geometry::WantedFields& /*wanted*/) {
+    const auto layout = from_bytes<DcdLayout>(extent.context);
     std::vector<Vec3> positions(layout.atoms);  // the scan has seen that the file holds as many
-    std::vector<std::uint32_t> places;
+    std::vector<std::uint32_t> free_indices;
     if (extent.header_length > 0) {
         BinaryReader header(bytes, layout.is_big_endian, extent.path, extent.header_offset);
-        layout.take_mark(header);
+        layout.take_marker(header);
         for (std::uint32_t i = 0; i < layout.free_atoms; ++i) {
-            places.push_back(header.take<std::uint32_t>() - 1);
-            if (places.back() >= layout.atoms) throw header.damage("the list of free atoms is damaged");
+            free_indices.push_back(header.take<std::uint32_t>() - 1);
+            if (free_indices.back() >= layout.atoms) throw header.corruption_error("the list of free atoms is damaged");
         }
-        layout.take_mark(header);
+        layout.take_marker(header);
         take_step(header, layout, nullptr, positions);
     }
     BinaryReader reader(std::string_view(bytes).substr(extent.header_length), layout.is_big_endian,
                         extent.path, extent.offset);
     const std::optional<PeriodicCell> cell =
-        take_step(reader, layout, extent.header_length > 0 ? &places : nullptr, positions);
+        take_step(reader, layout, extent.header_length > 0 ? &free_indices : nullptr, positions);
     ParticleSet atoms = particles_in_rows(positions, extent);
-    if (cell && layout.is_cell_true)
+    if (cell && layout.has_real_cell)
         atoms.cell = {cell->edges * layout.corner + 0.0, cell->edges, cell->wraps};
     if (layout.has_fourth_axis) atoms.left_out = "the atoms have a fourth coordinate, which is left out";
     return atoms;

@@ -9,7 +9,7 @@
 #include "base/numbers.hpp"
 #include "base/text.hpp"
 
-namespace oscar {
+namespace oscar::formats {
 
 std::optional<double> lone_number(std::string_view line) {
     const std::string_view word = take_word(line);
@@ -19,9 +19,9 @@ std::optional<double> lone_number(std::string_view line) {
 }
 
 std::uint64_t checked_atom_count(double count, const Location& where) {
-    constexpr double most = 5e8;
+    constexpr double max_atoms = 5e8;
     if (!(count >= 0) || count != std::floor(count)) throw Error("this is no number of atoms").at(where);
-    if (count > most) {
+    if (count > max_atoms) {
         throw Error(fmt::format("this claims {:.0f} atoms, and a step may have 500 million at most", count))
             .at(where)
             .hint("the file may be damaged");
@@ -51,12 +51,12 @@ std::optional<PeriodicCell> crystal_cell(const Vec3& lengths, const Vec3& angles
     return cell;
 }
 
-std::optional<PeriodicCell> cell_where_atoms_are(std::optional<PeriodicCell> cell, const ParticleSet& atoms) {
-    if (!Walls(cell).any() || atoms.points.empty()) return cell;
-    const Bounds own = atoms.bounds();
+std::optional<PeriodicCell> cell_fitted_to_atoms(std::optional<PeriodicCell> cell, const ParticleSet& atoms) {
+    if (!PeriodicBoundaries(cell).is_periodic() || atoms.points.empty()) return cell;
+    const Bounds atom_bounds = atoms.bounds();
     // Only atoms that fill the box give the same answer in every step.
-    const bool fills = own.radius() > 0.5 * cell->bounds().radius();
-    if (fills && glm::length(own.centre()) < 0.2 * glm::length(cell->centre()))
+    const bool fills = atom_bounds.radius() > 0.5 * cell->bounds().radius();
+    if (fills && glm::length(atom_bounds.centre()) < 0.2 * glm::length(cell->centre()))
         cell->corner = -cell->centre();
     return cell;
 }
@@ -64,7 +64,7 @@ std::optional<PeriodicCell> cell_where_atoms_are(std::optional<PeriodicCell> cel
 ParticleSet particles_in_rows(const std::vector<Vec3>& positions, const Extent& extent) {
     for (const Vec3& position : positions) {
         if (std::isfinite(position.x + position.y + position.z)) continue;
-        throw damage_at(
+        throw corruption_error_at(
             extent.path, extent.offset,
             fmt::format("atom {} of this step has no finite position", &position - positions.data() + 1))
             .hint("the simulation may have blown up");

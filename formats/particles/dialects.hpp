@@ -7,14 +7,14 @@
 #include "base/binary_reader.hpp"
 #include "formats/text/lines.hpp"
 
-namespace oscar {
+namespace oscar::formats {
 
 /// One particle format. Scanning prefixes each extent's `context` with `tag`, which selects the reader and is
 /// removed before `read` is called.
 struct Dialect {
-    char mark;
+    char tag;
     ScannerPtr (*scan)(const DataFile& file);
-    ParticleSet (*read)(const Extent& extent, const std::string& bytes, const WantedFields& wanted);
+    ParticleSet (*read)(const Extent& extent, const std::string& bytes, const geometry::WantedFields& wanted);
 };
 
 extern const Dialect lammps_dump, xyz, gro, pdb, mmcif, psf, dcd, xtc, csv;
@@ -30,12 +30,12 @@ bool is_xyz_row(std::string_view line);
 bool is_gro_row(std::string_view line);
 bool is_pdb_atom(std::string_view line);
 /// Whether a table has columns of positions, and several rows for each time.
-bool is_table_of_particles(const DataFile& file);
+bool is_particle_table(const DataFile& file);
 /// An in-memory copy of a table whose rows are grouped by particle, sorted by time.
-DataFile rows_by_time(const DataFile& file);
+DataFile sort_rows_by_time(const DataFile& file);
 
 /// Whether the text holds a control character other than white space.
-inline bool is_garbled(std::string_view text) {
+inline bool has_control_character(std::string_view text) {
     return std::any_of(text.begin(), text.end(),
                        [](unsigned char byte) { return byte < '\t' || (byte > '\r' && byte < ' '); });
 }
@@ -56,9 +56,9 @@ inline constexpr double angstroms_per_nm = 10;
 std::optional<PeriodicCell> crystal_cell(const Vec3& lengths, const Vec3& angles, std::string_view group);
 /// For formats that state no origin: a box that is filled by atoms round (0, 0, 0), as CHARMM and NAMD have
 /// them, is centred there.
-std::optional<PeriodicCell> cell_where_atoms_are(std::optional<PeriodicCell> cell, const ParticleSet& atoms);
+std::optional<PeriodicCell> cell_fitted_to_atoms(std::optional<PeriodicCell> cell, const ParticleSet& atoms);
 
-inline constexpr const char* no_assembly =
+inline constexpr const char* assembly_notice =
     "the file also tells how copies of its atoms make up an assembly; those copies are left out";
 
 }  // namespace oscar

@@ -6,10 +6,10 @@
 #include "base/text.hpp"
 #include "formats/particles/dialects.hpp"
 #include "formats/particles/pdb_numbers.hpp"
-#include "formats/particles/residue_rows.hpp"
+#include "formats/particles/atom_label_fields.hpp"
 #include "formats/particles/row_scanner.hpp"
 
-namespace oscar {
+namespace oscar::formats {
 namespace {
 
 constexpr std::size_t labels_width = 20;
@@ -18,20 +18,20 @@ constexpr std::size_t first_point = labels_width + 4;
 /// A row's fixed columns. One that has lost its leading blanks is lined up again by its first decimal point.
 struct GroRow {
     std::string_view text;
-    std::size_t lost = 0;
+    std::size_t missing_indent = 0;
     std::size_t width = 0;  ///< The width of each number; 0 if this is not a GRO row.
 
     explicit GroRow(std::string_view line) : text(line) {
         const std::size_t point = line.find('.', labels_width - 1);
         const std::size_t second = line.find('.', point + 1);
         if (point > first_point || second == std::string_view::npos) return;
-        lost = first_point - point;
-        if (second - point >= 6 && line.find('.', second + 1) == 2 * second - point && lost < 5)
+        missing_indent = first_point - point;
+        if (second - point >= 6 && line.find('.', second + 1) == 2 * second - point && missing_indent < 5)
             width = second - point;
     }
     std::string_view cell(std::size_t begin, std::size_t length) const {
-        const std::size_t from = std::min(std::max(begin, lost) - lost, text.size());
-        return trimmed(text.substr(from, begin + length - lost - from));
+        const std::size_t from = std::min(std::max(begin, missing_indent) - missing_indent, text.size());
+        return trimmed(text.substr(from, begin + length - missing_indent - from));
     }
     std::string_view number(std::size_t index) const { return cell(labels_width + index * width, width); }
 };
@@ -52,39 +52,39 @@ public:
     explicit GroScanner(const DataFile& file) : RowScanner(file, "GRO") { time_unit = "ps"; }
 
     std::optional<Step> next() override {
-        constexpr std::uint64_t longest_title = 20;
+        constexpr std::uint64_t max_title_lines = 20;
         if (!stream_.next_with_content() || line().text == "\x1A") return std::nullopt;
-        const Extent whole = begin_extent();
+        const Extent step_extent = begin_extent();
         // The title may be blank or a number, so the count is the last number before the rows.
         std::string title;
         std::optional<double> count;
-        Location count_place;
+        Location count_location;
         while (!count || (*count != 0 && lone_number(line().text)) ||
                (*count == 0 && !is_box_line(line().text))) {
-            if (!stream_.is_terminated()) return cut_short(whole);
-            if (line().number > whole.first_line + longest_title || is_gro_row(line().text))
+            if (!stream_.is_terminated()) return mark_truncated(step_extent);
+            if (line().number > step_extent.first_line + max_title_lines || is_gro_row(line().text))
                 throw line().error("the number of atoms is missing before this line");
             if (const auto number = lone_number(line().text)) {
                 count = number;
-                count_place = line().locate();
+                count_location = line().locate();
             } else {
                 title = line().text;
             }
-            if (!stream_.next_with_content()) return cut_short(whole);
+            if (!stream_.next_with_content()) return mark_truncated(step_extent);
         }
-        const std::uint64_t atoms = checked_atom_count(*count, count_place);
+        const std::uint64_t atoms = checked_atom_count(*count, count_location);
         Extent extent = begin_extent();
-        if (atoms > 0 && (!pass_rows(atoms, true, ends_rows) || !stream_.next_with_content()))
-            return cut_short(whole);
+        if (atoms > 0 && (!skip_rows(atoms, true, ends_rows) || !stream_.next_with_content()))
+            return mark_truncated(step_extent);
         if (!stream_.is_terminated() &&
             (line().text.size() < box_length_ || split_words(line().text).size() < 3))
-            return cut_short(whole);
+            return mark_truncated(step_extent);
         if (is_gro_row(line().text) && !is_box_line(line().text))
             throw line().error(
                 fmt::format("this step announces {}, but has more rows", counted(atoms, "atom")));
         box_length_ = trimmed(line().text).end() - line().text.begin();
         extend(extent);
-        has_whole_step_ = true;
+        has_complete_step_ = true;
         return Step{number_after(title, "t"), number_after(title, "Step"), {extent}};
     }
 
@@ -92,7 +92,7 @@ private:
     std::size_t box_length_ = 0;
 };
 
-std::optional<PeriodicCell> cell_in(const Line& line) {
+std::optional<PeriodicCell> parse_box(const Line& line) {
     std::vector<std::string_view> words = split_words(line.text);
     constexpr std::size_t width = 10;  // numbers that fill this width touch
     const std::size_t length = trimmed(line.text).end() - line.text.begin();
@@ -108,11 +108,11 @@ std::optional<PeriodicCell> cell_in(const Line& line) {
     return PeriodicCell::of_edges(Mat3(n[0], n[3], n[4], n[5], n[1], n[6], n[7], n[8], n[2]));
 }
 
-ParticleSet read_gro(const Extent& extent, const std::string& bytes, const WantedFields& wanted) {
+ParticleSet read_gro(const Extent& extent, const std::string& bytes, const geometry::WantedFields& wanted) {
     std::vector<Vec3> positions;
     std::vector<float> velocities;
-    ResidueRows labels;
-    CountingColumn residues(5, 1);
+    AtomLabelFields labels;
+    OverflowingCounter residues(5, 1);
     std::optional<GroRow> layout;
     Lines lines(bytes, extent.path, extent.first_line);
     while (lines.next() && !lines.rest().empty()) {
@@ -121,7 +121,7 @@ ParticleSet read_gro(const Extent& extent, const std::string& bytes, const Wante
         GroRow row(line.text);
         // Stars in a number hide its point, so the rows above must say where it lies.
         if (row.width == 0 && line.text.find('*') != std::string_view::npos) {
-            row.lost = 0;
+            row.missing_indent = 0;
             row.width = layout ? layout->width : 8;
         }
         if (row.width == 0) {
@@ -143,7 +143,7 @@ ParticleSet read_gro(const Extent& extent, const std::string& bytes, const Wante
                     .residue_number = static_cast<double>(residues.next(row.cell(0, 5)).value_or(0))});
     }
     ParticleSet atoms = particles_in_rows(positions, extent);
-    atoms.cell = cell_where_atoms_are(cell_in(lines.line()), atoms);
+    atoms.cell = cell_fitted_to_atoms(parse_box(lines.line()), atoms);
     labels.add_to(atoms);
     if (!velocities.empty()) {
         velocities.resize(3 * positions.size(), NAN);

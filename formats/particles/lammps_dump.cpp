@@ -8,7 +8,7 @@
 #include "formats/particles/lammps_header.hpp"
 #include "geometry/chemistry/elements.hpp"
 
-namespace oscar {
+namespace oscar::formats {
 namespace {
 
 /// The column that gives the positions along one axis. A 2-D run has no column for z.
@@ -23,22 +23,22 @@ std::string axis_name(int axis) {
     return {"xyz"[axis]};
 }
 
-Coordinate coordinate_among(const ColumnPlan& plan, int axis, const std::vector<std::string>& styles) {
+Coordinate find_coordinate(const ColumnLayout& layout, int axis, const std::vector<std::string>& styles) {
     for (const std::string& style : styles) {
-        const int column = plan.find(axis_name(axis) + style);
+        const int column = layout.find(axis_name(axis) + style);
         if (column >= 0) return {column, style.starts_with('s'), style.ends_with('u')};
     }
     return {};
 }
 
 /// LAMMPS lets each axis have a style of its own. Columns that are most alike are taken first.
-Coordinates find_coordinates(const ColumnPlan& plan, const Line& line) {
+Coordinates find_coordinates(const ColumnLayout& layout, const Line& line) {
     static const std::vector<std::vector<std::string>> choices{
         {""}, {"s"}, {"u"}, {"su"}, {"", "s"}, {"u", "su"}, {"", "s", "u", "su"}};
     for (const int axes : {3, 2}) {
         for (const std::vector<std::string>& styles : choices) {
             Coordinates found;
-            for (int axis = 0; axis < axes; ++axis) found[axis] = coordinate_among(plan, axis, styles);
+            for (int axis = 0; axis < axes; ++axis) found[axis] = find_coordinate(layout, axis, styles);
             if (std::ranges::count(found, -1, &Coordinate::column) == 3 - axes) return found;
         }
     }
@@ -51,28 +51,28 @@ Coordinates find_coordinates(const ColumnPlan& plan, const Line& line) {
 struct TiltShift {
     int axis;
     int edge;
-    double for_each_image;
+    double per_image;
 };
 
-std::vector<TiltShift> tilt_shifts(const Coordinates& given, const std::optional<PeriodicCell>& cell) {
+std::vector<TiltShift> tilt_shifts(const Coordinates& coordinates, const std::optional<PeriodicCell>& cell) {
     std::vector<TiltShift> shifts;
     for (int axis = 0; cell && axis < 3; ++axis) {
         for (int edge = 0; edge < 3; ++edge) {
             const double tilt = cell->edges[edge][axis];
-            if (!given[axis].is_scaled && given[axis].is_unwrapped != given[edge].is_unwrapped &&
-                given[edge].column >= 0 && cell->wraps[edge] && tilt != 0)
-                shifts.push_back({axis, edge, given[axis].is_unwrapped ? -tilt : tilt});
+            if (!coordinates[axis].is_scaled && coordinates[axis].is_unwrapped != coordinates[edge].is_unwrapped &&
+                coordinates[edge].column >= 0 && cell->wraps[edge] && tilt != 0)
+                shifts.push_back({axis, edge, coordinates[axis].is_unwrapped ? -tilt : tilt});
         }
     }
     return shifts;
 }
 
 /// A scaled column is a fraction of an edge, and a plain one is a sum over all three edges.
-void unscale(std::vector<Vec3>& positions, const Coordinates& given, const PeriodicCell& cell) {
+void unscale(std::vector<Vec3>& positions, const Coordinates& coordinates, const PeriodicCell& cell) {
     Mat3 to_columns = cell.edges;
     Vec3 start = cell.corner;
     for (int axis = 0; axis < 3; ++axis) {
-        if (!given[axis].is_scaled) continue;
+        if (!coordinates[axis].is_scaled) continue;
         for (int edge = 0; edge < 3; ++edge) to_columns[edge][axis] = edge == axis ? 1 : 0;
         start[axis] = 0;
     }
@@ -112,66 +112,66 @@ void derive_images(ParticleSet& atoms, const PeriodicCell& cell) {
     for (std::size_t i = 0; i < atoms.points.size(); ++i) {
         const Vec3 position = atoms.position(i);
         const Vec3 fraction = to_fractions * (position - cell.corner);
-        Vec3 beyond(0);
+        Vec3 offset(0);
         for (int axis = 0; axis < 3; ++axis) {
             const auto& [flags, scaled, plain] = sources[axis];
-            if (flags != nullptr) beyond[axis] = flags->size_at(i);
-            if (scaled != nullptr) beyond[axis] = scaled->size_at(i) - fraction[axis];
-            if (plain != nullptr) beyond[axis] = plain->size_at(i) - position[axis];
+            if (flags != nullptr) offset[axis] = flags->scalar_at(i);
+            if (scaled != nullptr) offset[axis] = scaled->scalar_at(i) - fraction[axis];
+            if (plain != nullptr) offset[axis] = plain->scalar_at(i) - position[axis];
         }
-        const Vec3f crossed = glm::round(to_images * beyond) + 0.0;  // and no -0
-        std::copy_n(&crossed.x, width, &images[width * i]);
+        const Vec3f crossings = glm::round(to_images * offset) + 0.0;  // and no -0
+        std::copy_n(&crossings.x, width, &images[width * i]);
     }
     atoms.set_field(Field::of("image", std::move(images), width));
 }
 
 /// Walls wrap only along the axes whose positions are wrapped.
-PeriodicCell cell_around(const ParticleSet& atoms, const Coordinates& given, PeriodicCell cell) {
-    for (int axis = 0; axis < 3; ++axis) cell.wraps[axis] = cell.wraps[axis] && !given[axis].is_unwrapped;
-    if (given[0].is_unwrapped && given[1].is_unwrapped && cell.wraps[2]) {
+PeriodicCell cell_around(const ParticleSet& atoms, const Coordinates& coordinates, PeriodicCell cell) {
+    for (int axis = 0; axis < 3; ++axis) cell.wraps[axis] = cell.wraps[axis] && !coordinates[axis].is_unwrapped;
+    if (coordinates[0].is_unwrapped && coordinates[1].is_unwrapped && cell.wraps[2]) {
         const Bounds bounds = atoms.bounds();
         cell.wraps[2] = bounds.low.z != 0 || bounds.high.z != 0;  // or the run is 2-D
     }
     return cell;
 }
 
-ParticleSet read_lammps_dump(const Extent& extent, const std::string& bytes, const WantedFields& wanted) {
+ParticleSet read_lammps_dump(const Extent& extent, const std::string& bytes, const geometry::WantedFields& wanted) {
     Lines lines(bytes, extent.path, extent.first_line);
     const DumpHeader header = DumpHeader::read(lines);
-    ColumnPlan plan{.names = header.columns, .with_kinds = {"element"}};
-    plan.id = plan.find("id");
-    const Coordinates given = find_coordinates(plan, lines.line());
-    std::ranges::transform(given, plan.position.begin(), &Coordinate::column);
-    const bool is_scaled = std::ranges::any_of(given, &Coordinate::is_scaled);
+    ColumnLayout layout{.names = header.columns, .categorical = {"element"}};
+    layout.id = layout.find("id");
+    const Coordinates coordinates = find_coordinates(layout, lines.line());
+    std::ranges::transform(coordinates, layout.position.begin(), &Coordinate::column);
+    const bool is_scaled = std::ranges::any_of(coordinates, &Coordinate::is_scaled);
     if (is_scaled && !header.cell)
         throw lines.line().error("scaled coordinates need a box, and this step has none");
 
-    WantedFields needed = wanted;
-    const bool is_mixed = std::ranges::count(given, true, &Coordinate::is_unwrapped) % 3 != 0;
+    geometry::WantedFields needed = wanted;
+    const bool is_mixed = std::ranges::count(coordinates, true, &Coordinate::is_unwrapped) % 3 != 0;
     const bool derives_images =
-        is_wanted(wanted, "image") && std::min({plan.find("ix"), plan.find("iy"), plan.find("iz")}) < 0;
+        is_wanted(wanted, "image") && std::min({layout.find("ix"), layout.find("iy"), layout.find("iz")}) < 0;
     if (needed && (derives_images || is_mixed)) needed->insert(needed->end(), {"ix", "iy", "iz"});
     if (needed && derives_images) needed->insert(needed->end(), {"xu", "yu", "zu", "xsu", "ysu", "zsu"});
-    ColumnReader reader(std::move(plan), needed, header.atoms, lines.rest().size());
+    ColumnReader reader(std::move(layout), needed, header.atoms, lines.rest().size());
     reader.add_lines(lines.rest(), extent.path, lines.line().number + 1);
-    for (const TiltShift& shift : tilt_shifts(given, header.cell)) {
+    for (const TiltShift& shift : tilt_shifts(coordinates, header.cell)) {
         const std::span<const double> flags = reader.numbers_named("i" + axis_name(shift.edge));
         for (std::size_t i = 0; i < flags.size(); ++i)
-            reader.positions[i][shift.axis] += shift.for_each_image * flags[i];
+            reader.positions[i][shift.axis] += shift.per_image * flags[i];
     }
-    if (is_scaled) unscale(reader.positions, given, *header.cell);
+    if (is_scaled) unscale(reader.positions, coordinates, *header.cell);
 
     ParticleSet atoms = reader.finish(extent);
-    if (header.cell) atoms.cell = cell_around(atoms, given, *header.cell);
+    if (header.cell) atoms.cell = cell_around(atoms, coordinates, *header.cell);
     if (!header.column("id")) atoms.tracking = Tracking::none;
     if (atoms.cell && derives_images) derive_images(atoms, *atoms.cell);
-    respell_elements(atoms);
+    geometry::respell_elements(atoms);
     return atoms;
 }
 
 }  // namespace
 
-std::optional<std::string> warning_of_tilt(const DumpHeader& header, const Line& line) {
+std::optional<std::string> tilt_warning(const DumpHeader& header, const Line& line) {
     for (const TiltShift& shift :
          tilt_shifts(find_coordinates({.names = header.columns}, line), header.cell)) {
         if (header.column("i" + axis_name(shift.edge))) continue;

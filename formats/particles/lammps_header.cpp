@@ -6,7 +6,7 @@
 #include "base/text.hpp"
 #include "formats/particles/dialects.hpp"
 
-namespace oscar {
+namespace oscar::formats {
 namespace {
 
 std::vector<double> next_numbers(Lines& lines, std::size_t count) {
@@ -45,12 +45,12 @@ std::optional<PeriodicCell> read_cell(Lines& lines, const std::string& item) {
     // Old files do not say which sides are periodic; LAMMPS's default is all.
     const std::vector<std::string_view> words = split_words(item);
     const bool has_flags = words.size() >= 5 && words.back() != "yz" && words.back().size() == 2;
-    std::optional<PeriodicCell> whole = PeriodicCell::of_edges(cell.edges);
-    if (!whole) return whole;
-    whole->corner = cell.corner;
+    std::optional<PeriodicCell> result = PeriodicCell::of_edges(cell.edges);
+    if (!result) return result;
+    result->corner = cell.corner;
     for (std::size_t axis = 0; axis < 3 && has_flags; ++axis)
-        whole->wraps[axis] = whole->wraps[axis] && words[words.size() - 3 + axis] == "pp";
-    return whole;
+        result->wraps[axis] = result->wraps[axis] && words[words.size() - 3 + axis] == "pp";
+    return result;
 }
 
 }  // namespace
@@ -70,7 +70,7 @@ DumpHeader DumpHeader::read(Lines& lines) {
     while (lines.next()) {
         const std::string item = dump_item(lines.line().text).value_or("");
         // A corrupt item would be skipped with its box or time, and a corrupt `z` would look like a 2-D run.
-        if (is_garbled(lines.line().text))
+        if (has_control_character(lines.line().text))
             throw lines.line().error("this line is damaged: it holds a control character");
         if (item == "timestep") header.timestep = next_numbers(lines, 1)[0];
         if (item == "units" && lines.next()) header.units = lower_case(trimmed(lines.line().text));

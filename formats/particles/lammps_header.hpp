@@ -4,7 +4,7 @@
 
 #include "formats/text/lines.hpp"
 
-namespace oscar {
+namespace oscar::formats {
 
 struct DumpHeader {
     double timestep = 0;
@@ -20,7 +20,7 @@ struct DumpHeader {
 };
 
 /// A warning if the columns cannot position all atoms in a tilted box. Throws if they hold no positions.
-std::optional<std::string> warning_of_tilt(const DumpHeader& header, const Line& line);
+std::optional<std::string> tilt_warning(const DumpHeader& header, const Line& line);
 
 /// What follows `ITEM:`, in lower case with single spaces. Nothing for any other line.
 std::optional<std::string> dump_item(std::string_view line);

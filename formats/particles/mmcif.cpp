@@ -5,21 +5,21 @@
 #include "base/text.hpp"
 #include "formats/particles/cif_block.hpp"
 #include "formats/particles/dialects.hpp"
-#include "formats/particles/residue_rows.hpp"
+#include "formats/particles/atom_label_fields.hpp"
 
-namespace oscar {
+namespace oscar::formats {
 namespace {
 
 CifBlock parse(const Extent& extent, const std::string& bytes) {
     CifBlock block(bytes);
     if (block.failure.empty()) return block;
-    const auto above = static_cast<std::uint64_t>(
+    const auto header_lines = static_cast<std::uint64_t>(
         std::count(bytes.begin(), bytes.begin() + static_cast<std::ptrdiff_t>(extent.header_length), '\n'));
     const std::uint64_t line = block.failed_line;
     const auto block_line = static_cast<std::uint64_t>(parse_number(extent.context).value_or(1));
     throw Error("this mmCIF is damaged: " + block.failure)
         .at(Location{.file = extent.path,
-                     .line = line <= above ? block_line + line - 1 : extent.first_line + line - above - 1});
+                     .line = line <= header_lines ? block_line + line - 1 : extent.first_line + line - header_lines - 1});
 }
 
 /// Parses a number, ignoring an uncertainty such as the `(5)` of `12.34(5)`.
@@ -27,7 +27,7 @@ std::optional<double> number_of(const std::string& value) {
     return parse_number(std::string_view(value).substr(0, value.find('(')));
 }
 
-std::optional<PeriodicCell> cell_in(const CifBlock& block) {
+std::optional<PeriodicCell> parse_cell(const CifBlock& block) {
     const auto table = block.rows(
         "_cell.", {"length_a", "length_b", "length_c", "angle_alpha", "angle_beta", "angle_gamma"});
     if (table.size() != 1) return std::nullopt;
@@ -57,7 +57,7 @@ enum Tag : std::uint8_t {
     formal_charge
 };
 
-ParticleSet read_mmcif(const Extent& extent, const std::string& bytes, const WantedFields& /*wanted*/) {
+ParticleSet read_mmcif(const Extent& extent, const std::string& bytes, const geometry::WantedFields& /*wanted*/) {
     const CifBlock block = parse(extent, bytes);
     const auto table =
         block.rows("_atom_site.", {"Cartn_x", "Cartn_y", "Cartn_z", "?id", "?type_symbol", "?auth_atom_id",
@@ -68,7 +68,7 @@ ParticleSet read_mmcif(const Extent& extent, const std::string& bytes, const Wan
         throw Error("`_atom_site` has no `Cartn_x`, `Cartn_y` and `Cartn_z`").at(extent.location());
     std::vector<Vec3> positions;
     std::vector<std::int64_t> ids;
-    ResidueRows labels;
+    AtomLabelFields labels;
     for (const std::vector<std::string>& row : table) {
         const auto text = [&](Tag tag) { return row[tag]; };
         const auto either = [&](Tag authors, Tag labelled) {
@@ -99,7 +99,7 @@ ParticleSet read_mmcif(const Extent& extent, const std::string& bytes, const Wan
     if (!ids.empty() && ids[0] <= std::ssize(ids) &&
         std::adjacent_find(ids.begin(), ids.end(), std::greater_equal<>()) == ids.end())
         atoms.ids = std::move(ids);
-    atoms.cell = cell_where_atoms_are(cell_in(block), atoms);
+    atoms.cell = cell_fitted_to_atoms(parse_cell(block), atoms);
     labels.add_to(atoms);
     return atoms;
 }

@@ -5,7 +5,7 @@
 #include "formats/particles/dialects.hpp"
 #include "formats/particles/row_scanner.hpp"
 
-namespace oscar {
+namespace oscar::formats {
 namespace {
 
 /// A quote opens only at the start of a value, and closes only before a blank.
@@ -45,21 +45,21 @@ public:
             // The model is known only if its number is on the row's first line.
             if (count % width_ == 0 && model_column_ < values.size() &&
                 (stream_.is_terminated() || values.size() == width_)) {
-                if (is_garbled(values[model_column_]))
+                if (has_control_character(values[model_column_]))
                     throw line().error("this line is damaged: it holds a control character");
                 if (model && *model != values[model_column_]) break;
                 model = values[model_column_];
             }
             if (!stream_.is_terminated() && count % width_ == 0 && values.size() < width_ &&
                 count == last_count_) {
-                cut_short(begin_extent());
+                mark_truncated(begin_extent());
                 has_row_ = false;
                 return Step{.parts = {extent}};
             }
             count += values.size();
             extend(extent);
         }
-        if (has_ended_ && (count % width_ != 0 || count < last_count_)) return cut_short(extent);
+        if (has_ended_ && (count % width_ != 0 || count < last_count_)) return mark_truncated(extent);
         last_count_ = count;
         return Step{.parts = {extent}};
     }
@@ -92,7 +92,7 @@ private:
             // A list of one operation is no loop.
             if (std::exchange(follows_loop, tag == "loop_") && tag.starts_with("_pdbx_struct_oper_list.") &&
                 remarks.empty())
-                remarks.push_back({no_assembly, file_.path, line().number, false});
+                remarks.push_back({assembly_notice, file_.path, line().number, false});
             if (tag.starts_with("_atom_site.")) {
                 if (tag == "_atom_site.pdbx_pdb_model_num") model_column_ = width_;
                 ++width_;

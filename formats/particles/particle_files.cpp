@@ -7,15 +7,15 @@
 #include "formats/input/file_series.hpp"
 #include "formats/particles/dialects.hpp"
 
-namespace oscar {
+namespace oscar::formats {
 namespace {
 
 const Dialect* text_dialect(const DataFile& file) {
-    constexpr std::uint64_t most_lines = 300;
+    constexpr std::uint64_t max_lines = 300;
     std::uint64_t lines = 0;
-    std::uint64_t since_count = most_lines;
+    std::uint64_t since_count = max_lines;
     bool has_count = false;
-    for (LineStream stream(file); lines < most_lines && stream.next();) {
+    for (LineStream stream(file); lines < max_lines && stream.next();) {
         const std::string_view line = trimmed(stream.line().text);
         if (line.empty()) continue;
         const std::string start = lower_case(line.substr(0, 6));
@@ -69,7 +69,7 @@ const Dialect& dialect_of(const DataFile& file) {
                                                                {".csv", &csv},
                                                                {".tsv", &csv}};
     if (const Dialect* found = dialect_by_content(file)) return *found;
-    if (is_table_of_particles(file)) return csv;
+    if (is_particle_table(file)) return csv;
     if (const auto named = by_name.find(file.extension()); named != by_name.end()) return *named->second;
     throw Error("this is in none of the formats of particles")
         .at(Location{.file = file.path, .line = 1})
@@ -79,45 +79,45 @@ const Dialect& dialect_of(const DataFile& file) {
 }
 
 /// Wraps a dialect's scanner, and prefixes each step's context with the dialect's tag.
-class MarkingScanner final : public Scanner {
+class TaggingScanner final : public Scanner {
 public:
-    MarkingScanner(const Dialect& dialect, const DataFile& file)
-        : mark_(dialect.mark), inner_(dialect.scan(file)) {}
+    TaggingScanner(const Dialect& dialect, const DataFile& file)
+        : tag_(dialect.tag), inner_(dialect.scan(file)) {}
 
     std::optional<Step> next() override {
         std::optional<Step> step = inner_->next();
-        if (step) step->parts[0].context.insert(0, 1, mark_);
+        if (step) step->parts[0].context.insert(0, 1, tag_);
         Scanner::operator=(*inner_);
         return step;
     }
 
 private:
-    char mark_;
+    char tag_;
     ScannerPtr inner_;
 };
 
 ScannerPtr scan_particles(const DataFile& file) {
-    return std::make_unique<MarkingScanner>(dialect_of(file), file);
+    return std::make_unique<TaggingScanner>(dialect_of(file), file);
 }
 
-Geometry read_particles(const Extent& extent, const std::string& bytes, const WantedFields& wanted) {
-    Extent own = extent;
-    own.context.erase(0, 1);
+Geometry read_particles(const Extent& extent, const std::string& bytes, const geometry::WantedFields& wanted) {
+    Extent untagged = extent;
+    untagged.context.erase(0, 1);
     for (const Dialect* dialect : {&lammps_dump, &xyz, &gro, &pdb, &mmcif, &psf, &dcd, &xtc}) {
-        if (dialect->mark == extent.context.at(0)) return dialect->read(own, bytes, wanted);
+        if (dialect->tag == extent.context.at(0)) return dialect->read(untagged, bytes, wanted);
     }
-    return csv.read(own, bytes, wanted);
+    return csv.read(untagged, bytes, wanted);
 }
 
 }  // namespace
 
-const Format particle_format{"particles", true, scan_particles, read_particles, rows_by_time};
+const Format particle_format{"particles", true, scan_particles, read_particles, sort_rows_by_time};
 
-bool holds_particles(const DataFile& file) {
-    return dialect_by_content(file) != nullptr || is_table_of_particles(file);
+bool is_particle_file(const DataFile& file) {
+    return dialect_by_content(file) != nullptr || is_particle_table(file);
 }
 
-ParticleFiles sort_particle_files(const std::vector<std::string>& paths) {
+ParticleFiles classify_particle_files(const std::vector<std::string>& paths) {
     if (paths.size() < 2) return {paths};
     std::vector<std::string> binary;
     std::vector<std::string> text;

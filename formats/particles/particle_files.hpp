@@ -4,20 +4,20 @@
 
 #include "formats/steps/format.hpp"
 
-namespace oscar {
+namespace oscar::formats {
 
 /// All the particle formats as one. Each file's format is detected from its content, or else from its name.
 extern const Format particle_format;
 
 /// Whether the content is that of such a format. A table counts only if it is plainly one of particles.
-bool holds_particles(const DataFile& file);
+bool is_particle_file(const DataFile& file);
 
 struct ParticleFiles {
-    std::vector<std::string> run;
+    std::vector<std::string> trajectory;
     std::string topology;  ///< Empty if no file is a topology.
 };
 
 /// Separates the topology from the trajectory: it is a PSF, or the one text file among binary trajectories.
-ParticleFiles sort_particle_files(const std::vector<std::string>& paths);
+ParticleFiles classify_particle_files(const std::vector<std::string>& paths);
 
 }  // namespace oscar

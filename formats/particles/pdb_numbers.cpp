@@ -9,18 +9,18 @@
 #include "base/text.hpp"
 #include "formats/text/lines.hpp"
 
-namespace oscar {
+namespace oscar::formats {
 namespace {
 
-std::optional<std::int64_t> whole_in_base(std::string_view digits, int base) {
+std::optional<std::int64_t> parse_integer(std::string_view digits, int base) {
     std::int64_t number = 0;
     const auto [end, failure] = std::from_chars(digits.data(), digits.data() + digits.size(), number, base);
     return failure == std::errc() && end == digits.data() + digits.size() ? std::optional(number)
                                                                           : std::nullopt;
 }
 
-std::int64_t whole_power(std::int64_t base, std::size_t exponent) {
-    return exponent == 0 ? 1 : base * whole_power(base, exponent - 1);
+std::int64_t integer_power(std::int64_t base, std::size_t exponent) {
+    return exponent == 0 ? 1 : base * integer_power(base, exponent - 1);
 }
 
 /// Finds the atoms that CONECT records name.
@@ -46,9 +46,9 @@ public:
             const std::span<const std::string_view> others = std::span(cells).subspan(1);
             const std::optional<std::uint32_t> from = first_atom(cells[0], others);
             for (const std::string_view other : others) {
-                const std::optional<std::uint32_t> to = from ? nearest_named(other, *from) : std::nullopt;
+                const std::optional<std::uint32_t> to = from ? nearest_with_serial(other, *from) : std::nullopt;
                 if (to && to != from) bonds.push_back({std::min(*from, *to), std::max(*from, *to)});
-                if (!to && other != "0") ++lost;  // some writers fill unused columns with zeros
+                if (!to && other != "0") ++unresolved;  // some writers fill unused columns with zeros
             }
         }
         std::ranges::sort(bonds);
@@ -56,20 +56,20 @@ public:
         return bonds;
     }
 
-    std::size_t lost = 0;
+    std::size_t unresolved = 0;
 
 private:
     static constexpr std::size_t width = 5;
-    static constexpr std::size_t most_cells = 5;
+    static constexpr std::size_t max_cells = 5;
     static constexpr std::int64_t first_wide = 100'000;
 
     /// Numbers of six digits push the later ones out of their columns.
     bool split_wide(std::string_view rest, std::vector<std::string_view>& cells) const {
-        if (rest.empty() || cells.size() == most_cells) return rest.empty();
+        if (rest.empty() || cells.size() == max_cells) return rest.empty();
         for (const std::size_t length : {width, width + 1}) {
             const std::string_view cell = trimmed(rest.substr(0, length));
             if (rest.size() < length || is_blank(rest[length - 1]) ||
-                (length > width && cell.size() < length) || named(cell).empty())
+                (length > width && cell.size() < length) || atoms_with_serial(cell).empty())
                 continue;
             cells.push_back(cell);
             if (split_wide(rest.substr(length), cells)) return true;
@@ -84,8 +84,8 @@ private:
         const std::string_view rest = all.substr(6, all.find_last_not_of(" \t\r") - 5);
         std::vector<std::string_view> cells;
         if (!by_number_.empty() && split_wide(rest, cells)) return cells;
-        for (std::size_t begin = 0; begin < most_cells * width; begin += width) {
-            const std::string_view cell = columns(rest, begin, width);
+        for (std::size_t begin = 0; begin < max_cells * width; begin += width) {
+            const std::string_view cell = fixed_field(rest, begin, width);
             if (std::ranges::any_of(cell, is_blank) || (!cell.empty() && begin + width > rest.size()))
                 return split_words(rest);
             if (!cell.empty()) cells.push_back(cell);
@@ -94,45 +94,45 @@ private:
     }
 
     /// Several atoms have the same serial where a count has started again, or has gone on in hexadecimal.
-    std::span<const std::uint32_t> named(std::string_view cell) const {
-        constexpr std::size_t most_alike = 100;
+    std::span<const std::uint32_t> atoms_with_serial(std::string_view cell) const {
+        constexpr std::size_t max_candidates = 100;
         const auto written = by_text_.find(lower_case(cell));
         if (written == by_text_.end()) {
-            const auto meant = by_number_.find(whole_in_base(cell, 10).value_or(0));
-            return meant != by_number_.end() ? meant->second : std::span<const std::uint32_t>();
+            const auto by_value = by_number_.find(parse_integer(cell, 10).value_or(0));
+            return by_value != by_number_.end() ? by_value->second : std::span<const std::uint32_t>();
         }
         // Records that give later serials in full mean the first atoms by the short ones.
-        const std::span<const std::uint32_t> alike = written->second;
-        return alike.first(
-            cell.starts_with('*') || alike.size() > most_alike ? 0 : (has_wide_ ? 1 : alike.size()));
+        const std::span<const std::uint32_t> candidates = written->second;
+        return candidates.first(
+            cell.starts_with('*') || candidates.size() > max_candidates ? 0 : (has_wide_ ? 1 : candidates.size()));
     }
 
-    double apart(std::uint32_t a, std::uint32_t b) const {
-        return glm::length(walls_.shortest(atoms_.position(a) - atoms_.position(b)));
+    double distance_between(std::uint32_t a, std::uint32_t b) const {
+        return glm::length(walls_.minimum_image(atoms_.position(a) - atoms_.position(b)));
     }
 
-    std::optional<std::uint32_t> nearest_named(std::string_view cell, std::uint32_t from) const {
-        const std::span<const std::uint32_t> alike = named(cell);
-        if (alike.empty()) return std::nullopt;
-        return std::ranges::min(alike, {}, [&](std::uint32_t atom) { return apart(atom, from); });
+    std::optional<std::uint32_t> nearest_with_serial(std::string_view cell, std::uint32_t from) const {
+        const std::span<const std::uint32_t> candidates = atoms_with_serial(cell);
+        if (candidates.empty()) return std::nullopt;
+        return std::ranges::min(candidates, {}, [&](std::uint32_t atom) { return distance_between(atom, from); });
     }
 
     /// Records come in the order of their first atoms, and bonded atoms are near each other.
     std::optional<std::uint32_t> first_atom(std::string_view cell, std::span<const std::string_view> others) {
-        const std::span<const std::uint32_t> alike = named(cell);
-        if (alike.empty()) return std::nullopt;
+        const std::span<const std::uint32_t> candidates = atoms_with_serial(cell);
+        if (candidates.empty()) return std::nullopt;
         const auto rank = [&](std::uint32_t atom) {
             double longest = 2.5;  // in angstroms; shorter bonds are all equally likely
             for (const std::string_view other : others)
-                longest = std::max(longest, apart(atom, nearest_named(other, atom).value_or(atom)));
+                longest = std::max(longest, distance_between(atom, nearest_with_serial(other, atom).value_or(atom)));
             return std::pair(longest, atom < last_from_);
         };
-        last_from_ = std::ranges::min(alike, {}, rank);
+        last_from_ = std::ranges::min(candidates, {}, rank);
         return last_from_;
     }
 
     const ParticleSet& atoms_;
-    Walls walls_;
+    PeriodicBoundaries walls_;
     std::unordered_map<std::string, std::vector<std::uint32_t>> by_text_;
     std::unordered_map<std::int64_t, std::array<std::uint32_t, 1>> by_number_;  ///< Serials over five digits.
     std::vector<std::vector<std::string_view>> records_;
@@ -142,23 +142,23 @@ private:
 
 }  // namespace
 
-CountingColumn::CountingColumn(std::size_t width, int longest_step)
-    : width_(width), longest_step_(longest_step), limit_(whole_power(10, width)) {}
+OverflowingCounter::OverflowingCounter(std::size_t width, int max_step)
+    : width_(width), max_step_(max_step), limit_(integer_power(10, width)) {}
 
-std::optional<std::int64_t> CountingColumn::next(std::string_view cell, bool is_another) {
+std::optional<std::int64_t> OverflowingCounter::next(std::string_view cell, bool advances) {
     const std::optional<std::int64_t> number =
-        cell.starts_with('*') ? last_ + (is_another ? 1 : 0) : decode(cell);
+        cell.starts_with('*') ? last_ + (advances ? 1 : 0) : decode(cell);
     last_ = number.value_or(last_);
     return number;
 }
 
-std::optional<std::int64_t> CountingColumn::decode(std::string_view cell) {
-    const std::optional<std::int64_t> decimal = whole_in_base(cell, 10);
+std::optional<std::int64_t> OverflowingCounter::decode(std::string_view cell) {
+    const std::optional<std::int64_t> decimal = parse_integer(cell, 10);
     if (cell.size() == width_) {
         // A hexadecimal number may have no letter, so the one before it must tell.
-        const std::int64_t hexadecimal = whole_in_base(cell, 16).value_or(0);
+        const std::int64_t hexadecimal = parse_integer(cell, 16).value_or(0);
         if (hexadecimal >= limit_ && (style_ == Style::hexadecimal || (!decimal && is_digit(cell[0])) ||
-                                      (hexadecimal < limit_ + longest_step_ && follows(hexadecimal)))) {
+                                      (hexadecimal < limit_ + max_step_ && follows(hexadecimal)))) {
             style_ = Style::hexadecimal;
             return hexadecimal;
         }
@@ -166,16 +166,16 @@ std::optional<std::int64_t> CountingColumn::decode(std::string_view cell) {
     }
     if (!decimal) return std::nullopt;
     style_ = Style::decimal;
-    if (*decimal + laps_ * limit_ < last_)
-        laps_ = *decimal >= 0 && follows(*decimal + (laps_ + 1) * limit_) ? laps_ + 1 : 0;
-    return *decimal + laps_ * limit_;
+    if (*decimal + wrap_count_ * limit_ < last_)
+        wrap_count_ = *decimal >= 0 && follows(*decimal + (wrap_count_ + 1) * limit_) ? wrap_count_ + 1 : 0;
+    return *decimal + wrap_count_ * limit_;
 }
 
 /// Both hybrid styles start at A0000. OpenMM's is hexadecimal, which shows when A0010 follows A000F.
-std::optional<std::int64_t> CountingColumn::decode_hybrid(std::string_view cell) {
+std::optional<std::int64_t> OverflowingCounter::decode_hybrid(std::string_view cell) {
     const auto in_base = [&](int base) -> std::optional<std::int64_t> {
-        const std::optional<std::int64_t> number = whole_in_base(cell, base);
-        return number ? std::optional(*number - 10 * whole_power(base, width_ - 1) + limit_) : std::nullopt;
+        const std::optional<std::int64_t> number = parse_integer(cell, base);
+        return number ? std::optional(*number - 10 * integer_power(base, width_ - 1) + limit_) : std::nullopt;
     };
     const std::optional<std::int64_t> in_16 = in_base(16);
     const std::optional<std::int64_t> in_36 = in_base(36);
@@ -183,7 +183,7 @@ std::optional<std::int64_t> CountingColumn::decode_hybrid(std::string_view cell)
     const bool is_16 = in_16 && (style_ == Style::hybrid_16 || (in_16 != in_36 && follows(*in_16)));
     style_ = is_16 ? Style::hybrid_16 : Style::hybrid_36;
     // Lower-case letters follow the capitals.
-    return is_16 ? *in_16 : *in_36 + (cell[0] >= 'a' ? 26 * whole_power(36, width_ - 1) : 0);
+    return is_16 ? *in_16 : *in_36 + (cell[0] >= 'a' ? 26 * integer_power(36, width_ - 1) : 0);
 }
 
 void add_conect_bonds(ParticleSet& atoms, std::span<const PdbSerial> serials,
@@ -191,10 +191,10 @@ void add_conect_bonds(ParticleSet& atoms, std::span<const PdbSerial> serials,
     if (records.empty()) return;
     ConectReader reader(atoms, serials, records);
     if (std::vector<Bond> bonds = reader.read(); !bonds.empty()) atoms.bonds = std::move(bonds);
-    if (reader.lost > 0)
+    if (reader.unresolved > 0)
         atoms.left_out =
             fmt::format("no atom has the serials of {} in the CONECT records, so those are left out",
-                        counted(reader.lost, "bond"));
+                        counted(reader.unresolved, "bond"));
 }
 
 }  // namespace oscar

@@ -5,7 +5,7 @@
 #include "formats/particles/dialects.hpp"
 #include "formats/particles/row_scanner.hpp"
 
-namespace oscar {
+namespace oscar::formats {
 namespace {
 
 /// A step ends at ENDMDL, at END, or where the next MODEL begins.
@@ -13,7 +13,7 @@ class PdbScanner final : public RowScanner {
 public:
     explicit PdbScanner(const DataFile& file) : RowScanner(file, "PDB") {
         time_unit = "ps";
-        if (!file.is_stream) find_closing_bonds();
+        if (!file.is_stream) find_trailing_conect();
     }
 
     std::optional<Step> next() override {
@@ -43,13 +43,13 @@ public:
                         (!stream_.is_terminated() && !is_closing);
         }
         constexpr std::size_t end_of_position = 54;
-        const bool is_cut = has_whole_step_
-                                ? has_begun && (were_closed_ || !has_atoms)
+        const bool is_truncated = has_complete_step_
+                                ? has_begun && (was_last_step_closed_ || !has_atoms)
                                 : has_atoms && !stream_.is_terminated() && is_pdb_atom(line().text) &&
                                       (is_in_model || line().text.size() < end_of_position);
-        if (is_cut) return cut_short(*extent);
+        if (is_truncated) return mark_truncated(*extent);
         if (has_atoms) return finish(std::move(step), *extent, false);
-        if (!has_whole_step_) throw Error("this file has no ATOM or HETATM records").in_file(file_.path);
+        if (!has_complete_step_) throw Error("this file has no ATOM or HETATM records").in_file(file_.path);
         return std::nullopt;
     }
 
@@ -59,13 +59,13 @@ private:
         extent.header_offset = bonds_offset_;
         extent.header_length = bonds_length_;
         step.parts = {std::move(extent)};
-        has_whole_step_ = true;
-        were_closed_ = is_closed;
+        has_complete_step_ = true;
+        was_last_step_closed_ = is_closed;
         return step;
     }
 
     /// CONECT records after the end of the last model hold for all.
-    void find_closing_bonds() {
+    void find_trailing_conect() {
         for (std::uint64_t length = 1 << 14;; length *= 4) {
             const std::uint64_t from = file_.size() - std::min(file_.size(), length);
             const std::string tail = file_.read(from, length);
@@ -83,14 +83,14 @@ private:
     /// A second BIOMT operation makes a copy of the atoms.
     void note_assembly(std::string_view remark) {
         if (remark.starts_with("REMARK 350   BIOMT1   2") && remarks.empty())
-            remarks.push_back({no_assembly, file_.path, line().number, false});
+            remarks.push_back({assembly_notice, file_.path, line().number, false});
     }
 
     std::string cell_record_;
     std::uint64_t bonds_offset_ = 0;
     std::uint64_t bonds_length_ = 0;
     bool is_line_held_ = false;
-    bool were_closed_ = false;
+    bool was_last_step_closed_ = false;
 };
 
 }  // namespace

@@ -5,10 +5,10 @@
 #include "base/numbers.hpp"
 #include "base/text.hpp"
 #include "formats/particles/dialects.hpp"
-#include "formats/particles/residue_rows.hpp"
+#include "formats/particles/atom_label_fields.hpp"
 #include "geometry/chemistry/elements.hpp"
 
-namespace oscar {
+namespace oscar::formats {
 namespace {
 
 /// Goes to a line such as `15 !NATOM`, and gives its count.
@@ -36,7 +36,7 @@ std::vector<Bond> read_bonds(Lines& lines, std::uint64_t count, const ParticleSe
             ends.push_back(static_cast<std::uint32_t>(number) - 1);
         }
     }
-    const std::vector<std::uint8_t> elements = atomic_numbers(atoms);
+    const std::vector<std::uint8_t> elements = geometry::atomic_numbers(atoms);
     std::vector<Bond> bonds;
     for (std::size_t i = 0; i + 1 < ends.size(); i += 2) {
         // Rigid water has a constraint between its hydrogens, which is no bond to be seen.
@@ -47,12 +47,12 @@ std::vector<Bond> read_bonds(Lines& lines, std::uint64_t count, const ParticleSe
     return bonds;
 }
 
-ParticleSet read_psf(const Extent& extent, const std::string& bytes, const WantedFields& /*wanted*/) {
+ParticleSet read_psf(const Extent& extent, const std::string& bytes, const geometry::WantedFields& /*wanted*/) {
     Lines lines(bytes, extent.path);
     const auto count = find_section(lines, "natom");
     if (!count) throw Error("this PSF has no `!NATOM` section").in_file(extent.path);
-    ResidueRows labels;
-    Kinds types;
+    AtomLabelFields labels;
+    CategoryFieldBuilder types;
     std::vector<float> charges;
     for (std::uint64_t row = 0; row < *count; ++row) {
         if (!lines.next() || lines.line().text.find('!') < 12)
@@ -89,7 +89,7 @@ ParticleSet read_psf(const Extent& extent, const std::string& bytes, const Wante
 }
 
 ScannerPtr scan_psf(const DataFile& file) {
-    return scanner_of("PSF", {{.parts = {Extent::whole(file)}}});
+    return make_list_scanner("PSF", {{.parts = {Extent::whole(file)}}});
 }
 
 }  // namespace

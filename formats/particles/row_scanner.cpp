@@ -6,7 +6,7 @@
 
 #include "base/text.hpp"
 
-namespace oscar {
+namespace oscar::formats {
 namespace {
 
 constexpr std::size_t rows_compared = 7;
@@ -23,11 +23,11 @@ std::size_t digits_at_end(std::string_view row) {
 
 }  // namespace
 
-bool RowScanner::pass_rows(std::uint64_t count, bool has_first, bool (*starts_step)(std::string_view)) {
+bool RowScanner::skip_rows(std::uint64_t count, bool has_first, bool (*starts_step)(std::string_view)) {
     for (std::uint64_t rows = 0; rows < count; ++rows) {
         if ((rows > 0 || !has_first) && !stream_.next_with_content()) return false;
         const std::string_view row = line().text;
-        if (!stream_.is_terminated() && (rows + 1 < count || !looks_whole(row))) return false;
+        if (!stream_.is_terminated() && (rows + 1 < count || !looks_complete(row))) return false;
         if (starts_step(row)) {
             throw line().error(fmt::format("the step before this line announces {}, but has {}",
                                            counted(count, "atom"), rows));
@@ -42,25 +42,25 @@ bool RowScanner::pass_rows(std::uint64_t count, bool has_first, bool (*starts_st
 
 /// A last row with no line end was either saved so by an editor, or truncated. It counts as complete if its
 /// last number has as many digits as is usual in the rows above.
-bool RowScanner::looks_whole(std::string_view row) const {
+bool RowScanner::looks_complete(std::string_view row) const {
     if (last_digits_.empty()) return true;
     std::vector<std::size_t> sorted(last_digits_.begin(), last_digits_.end());
     std::sort(sorted.begin(), sorted.end());
     return split_words(row).size() >= last_width_ &&
-           (!has_whole_step_ || digits_at_end(row) >= sorted[sorted.size() / 2]);
+           (!has_complete_step_ || digits_at_end(row) >= sorted[sorted.size() / 2]);
 }
 
-bool RowScanner::is_chatter() {
-    has_chatter_ = has_chatter_ || line().text.starts_with("LAMMPS (");
-    if (!has_chatter_ || !line().text.starts_with("ERROR")) return has_chatter_;
-    const std::string what = "LAMMPS has stopped with " + std::string(line().text);
-    if (!has_whole_step_) throw Error(what).at(Location{.file = file_.path, .line = line().number});
-    remarks.push_back({what, file_.path, line().number});
+bool RowScanner::is_console_output() {
+    has_console_output_ = has_console_output_ || line().text.starts_with("LAMMPS (");
+    if (!has_console_output_ || !line().text.starts_with("ERROR")) return has_console_output_;
+    const std::string message = "LAMMPS has stopped with " + std::string(line().text);
+    if (!has_complete_step_) throw Error(message).at(Location{.file = file_.path, .line = line().number});
+    remarks.push_back({message, file_.path, line().number});
     return true;
 }
 
-std::nullopt_t RowScanner::cut_short(const Extent& extent) {
-    cut = extent.location();
+std::nullopt_t RowScanner::mark_truncated(const Extent& extent) {
+    truncated_at = extent.location();
     return std::nullopt;
 }
 

@@ -7,7 +7,7 @@
 
 #include "formats/text/lines.hpp"
 
-namespace oscar {
+namespace oscar::formats {
 
 class RowScanner : public Scanner {
 public:
@@ -26,19 +26,19 @@ protected:
     /// Advances to the last of `count` rows; with `has_first`, the current line is the first. False if the
     /// file is truncated. Throws at a line that satisfies `starts_step`, since the step then has too few
     /// rows.
-    bool pass_rows(std::uint64_t count, bool has_first, bool (*starts_step)(std::string_view));
+    bool skip_rows(std::uint64_t count, bool has_first, bool (*starts_step)(std::string_view));
     /// Whether the line is LAMMPS's console output, which is mixed into a dump to standard output. LAMMPS's
     /// errors are passed on to the user.
-    bool is_chatter();
-    std::nullopt_t cut_short(const Extent& extent);
+    bool is_console_output();
+    std::nullopt_t mark_truncated(const Extent& extent);
 
     const DataFile& file_;
     LineStream stream_;
-    bool has_whole_step_ = false;
-    bool has_chatter_ = false;
+    bool has_complete_step_ = false;
+    bool has_console_output_ = false;
 
 private:
-    bool looks_whole(std::string_view row) const;
+    bool looks_complete(std::string_view row) const;
 
     /// The digit count of the last number in each of the last few rows.
     std::deque<std::size_t> last_digits_;

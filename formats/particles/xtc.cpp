@@ -5,37 +5,37 @@
 #include "base/numbers.hpp"
 #include "formats/particles/xtc_unpacking.hpp"
 
-namespace oscar {
+namespace oscar::formats {
 namespace {
 
 constexpr std::int32_t magic = 1995;
-constexpr std::int32_t magic_of_large = 2023;
-constexpr std::uint64_t head_bytes = 56;
-constexpr std::uint32_t most_unpacked = 9;
+constexpr std::int32_t large_magic = 2023;
+constexpr std::uint64_t header_bytes = 56;
+constexpr std::uint32_t max_uncompressed_atoms = 9;
 
-struct StepHead {
+struct XtcHeader {
     bool has_long_length;
     std::uint32_t atoms;
     double number;
     double time;
     Mat3 edges{1};
 
-    explicit StepHead(BinaryReader& reader) {
-        const Error misplaced = reader.damage("an XTC step should begin here");
+    explicit XtcHeader(BinaryReader& reader) {
+        const Error misplaced = reader.corruption_error("an XTC step should begin here");
         const auto mark = reader.take<std::int32_t>();
-        if (mark != magic && mark != magic_of_large) throw Error(misplaced).hint("the file may be damaged");
-        has_long_length = mark == magic_of_large;
+        if (mark != magic && mark != large_magic) throw Error(misplaced).hint("the file may be damaged");
+        has_long_length = mark == large_magic;
         const auto count = reader.take<std::int32_t>();
         try {
             atoms = checked_atom_count(count, {});
         } catch (const Error& error) {
-            throw reader.damage(error.message);
+            throw reader.corruption_error(error.message);
         }
         number = reader.take<std::uint32_t>();
-        time = as_written(reader.take<float>());
+        time = shortest_decimal(reader.take<float>());
         for (int i = 0; i < 9; ++i) edges[i / 3][i % 3] = reader.take<float>() * angstroms_per_nm;
         if (reader.take<std::int32_t>() != count || !std::isfinite(time))
-            throw reader.damage("the head of this step is damaged");
+            throw reader.corruption_error("the head of this step is damaged");
     }
 };
 
@@ -47,37 +47,37 @@ public:
     }
 
     std::optional<Step> next() override {
-        if (!file_.reaches(offset_ + 1)) return std::nullopt;
-        if (!file_.reaches(offset_ + head_bytes)) return cut_short();
-        const std::string start = file_.read(offset_, head_bytes);
+        if (!file_.has_at_least(offset_ + 1)) return std::nullopt;
+        if (!file_.has_at_least(offset_ + header_bytes)) return mark_truncated();
+        const std::string start = file_.read(offset_, header_bytes);
         BinaryReader reader(start, true, file_.path, offset_);
-        const StepHead head(reader);
-        std::uint64_t length = head_bytes + 12ULL * head.atoms;
-        if (head.atoms > most_unpacked) {
+        const XtcHeader header(reader);
+        std::uint64_t length = header_bytes + 12ULL * header.atoms;
+        if (header.atoms > max_uncompressed_atoms) {
             constexpr std::uint64_t bounds_bytes = 32;
-            const std::uint64_t at = offset_ + head_bytes + bounds_bytes;
-            const std::uint64_t width = head.has_long_length ? 8 : 4;
-            if (!file_.reaches(at + width)) return cut_short();
+            const std::uint64_t at = offset_ + header_bytes + bounds_bytes;
+            const std::uint64_t width = header.has_long_length ? 8 : 4;
+            if (!file_.has_at_least(at + width)) return mark_truncated();
             const std::string bytes = file_.read(at, width);
             BinaryReader count(bytes, true, file_.path, at);
             const std::uint64_t packed =
-                head.has_long_length ? count.take<std::uint64_t>() : count.take<std::uint32_t>();
+                header.has_long_length ? count.take<std::uint64_t>() : count.take<std::uint32_t>();
             // An atom takes from two bits to thirteen bytes.
-            if (packed < head.atoms / 4 || packed > 13ULL * head.atoms)
-                throw damage_at(
+            if (packed < header.atoms / 4 || packed > 13ULL * header.atoms)
+                throw corruption_error_at(
                     file_.path, at,
-                    fmt::format("{} bytes cannot be the positions of {} atoms", packed, head.atoms));
+                    fmt::format("{} bytes cannot be the positions of {} atoms", packed, header.atoms));
             length = count.offset() - offset_ + (packed + 3) / 4 * 4;
         }
-        if (!file_.reaches(offset_ + length)) return cut_short();
-        Step step{head.time, head.number, {{.path = file_.path, .offset = offset_, .length = length}}};
+        if (!file_.has_at_least(offset_ + length)) return mark_truncated();
+        Step step{header.time, header.number, {{.path = file_.path, .offset = offset_, .length = length}}};
         offset_ += length;
         return step;
     }
 
 private:
-    std::nullopt_t cut_short() {
-        cut = cut_at(file_.path, offset_);
+    std::nullopt_t mark_truncated() {
+        truncated_at = truncation_location(file_.path, offset_);
         return std::nullopt;
     }
 
@@ -85,17 +85,17 @@ private:
     std::uint64_t offset_ = 0;
 };
 
-ParticleSet read_xtc(const Extent& extent, const std::string& bytes, const WantedFields& /*wanted*/) {
+ParticleSet read_xtc(const Extent& extent, const std::string& bytes, const geometry::WantedFields& /*wanted*/) {
     BinaryReader reader(bytes, true, extent.path, extent.offset);
-    const StepHead head(reader);
+    const XtcHeader header(reader);
     std::vector<Vec3> positions;
-    if (head.atoms > most_unpacked)
-        positions = unpack_xtc_positions(reader, head.atoms, head.has_long_length);
-    while (positions.size() < head.atoms)
+    if (header.atoms > max_uncompressed_atoms)
+        positions = unpack_xtc_positions(reader, header.atoms, header.has_long_length);
+    while (positions.size() < header.atoms)
         positions.push_back({reader.take<float>(), reader.take<float>(), reader.take<float>()});
     for (Vec3& position : positions) position *= angstroms_per_nm;
     ParticleSet atoms = particles_in_rows(positions, extent);
-    atoms.cell = cell_where_atoms_are(PeriodicCell::of_edges(head.edges), atoms);
+    atoms.cell = cell_fitted_to_atoms(PeriodicCell::of_edges(header.edges), atoms);
     return atoms;
 }
 
@@ -109,7 +109,7 @@ bool is_xtc(const DataFile& file) {
     const std::string start = file.read(0, 4);
     if (start.size() < 4) return false;
     const auto mark = BinaryReader(start, true, file.path, 0).take<std::int32_t>();
-    return mark == magic || mark == magic_of_large;
+    return mark == magic || mark == large_magic;
 }
 
 const Dialect xtc{'t', scan_xtc, read_xtc};

@@ -6,7 +6,7 @@
 // step's bounds, and may go on with a run of small steps from it. Three numbers share their bits, as the
 // digits of one number with mixed bases.
 
-namespace oscar {
+namespace oscar::formats {
 namespace {
 
 __extension__ using Wide = unsigned __int128;
@@ -21,27 +21,27 @@ constexpr std::array<std::int64_t, 73> small_bases{
     26007,   32768,   41285,   52015,   65536,    82570,    104031,  131072,  165140,  208063,  262144,
     330280,  416127,  524287,  660561,  832255,   1048576,  1321122, 1664510, 2097152, 2642245, 3329021,
     4194304, 5284491, 6658042, 8388607, 10568983, 13316085, 16777216};
-constexpr int fewest_small_bits = 9;
+constexpr int min_small_bits = 9;
 
-int bits_of(Wide number) {
+int bit_count(Wide number) {
     const auto high = static_cast<std::uint64_t>(number >> 64U);
     return static_cast<int>(high != 0 ? 64 + std::bit_width(high)
                                       : std::bit_width(static_cast<std::uint64_t>(number)));
 }
 
-class Bits {
+class BitReader {
 public:
-    Bits(std::string_view bytes, const BinaryReader& place) : bytes_(bytes), place_(place) {}
+    BitReader(std::string_view bytes, const BinaryReader& source) : bytes_(bytes), source_(source) {}
 
     /// Reads up to 40 bits, most significant first.
     std::uint64_t take(int count) {
-        while (held_ < count) {
-            if (next_ == bytes_.size()) throw place_.damage("the packed positions before here end too early");
+        while (buffered_bits_ < count) {
+            if (next_ == bytes_.size()) throw source_.corruption_error("the packed positions before here end too early");
             buffer_ = buffer_ << 8U | static_cast<unsigned char>(bytes_[next_++]);
-            held_ += 8;
+            buffered_bits_ += 8;
         }
-        held_ -= count;
-        return buffer_ >> static_cast<unsigned>(held_) &
+        buffered_bits_ -= count;
+        return buffer_ >> static_cast<unsigned>(buffered_bits_) &
                ((std::uint64_t{1} << static_cast<unsigned>(count)) - 1);
     }
 
@@ -63,10 +63,10 @@ private:
     }
 
     std::string_view bytes_;
-    const BinaryReader& place_;
+    const BinaryReader& source_;
     std::size_t next_ = 0;
     std::uint64_t buffer_ = 0;
-    int held_ = 0;
+    int buffered_bits_ = 0;
 };
 
 }  // namespace
@@ -79,13 +79,13 @@ std::vector<Vec3> unpack_xtc_positions(BinaryReader& reader, std::uint32_t atoms
     for (int axis = 0; axis < 3; ++axis) bases[axis] = reader.take<std::int32_t>() - lowest[axis] + 1;
     int small_bits = reader.take<std::int32_t>();
     if (!(precision > 0) || std::min({bases.x, bases.y, bases.z}) < 1)
-        throw reader.damage("the bounds of this step are damaged");
-    Bits bits(
+        throw reader.corruption_error("the bounds of this step are damaged");
+    BitReader bits(
         reader.take_bytes(has_long_length ? reader.take<std::uint64_t>() : reader.take<std::uint32_t>()),
         reader);
-    const bool are_apart = std::max({bases.x, bases.y, bases.z}) > 0xFFFFFF;
+    const bool has_separate_axes = std::max({bases.x, bases.y, bases.z}) > 0xFFFFFF;
     const int full_bits =
-        bits_of(static_cast<Wide>(bases.x) * static_cast<Wide>(bases.y) * static_cast<Wide>(bases.z));
+        bit_count(static_cast<Wide>(bases.x) * static_cast<Wide>(bases.y) * static_cast<Wide>(bases.z));
 
     std::vector<Vec3> positions;
     positions.reserve(atoms);
@@ -93,13 +93,13 @@ std::vector<Vec3> unpack_xtc_positions(BinaryReader& reader, std::uint32_t atoms
         const Triple inside = position - lowest;
         if (positions.size() == atoms || std::min({inside.x, inside.y, inside.z}) < 0 ||
             glm::any(glm::greaterThanEqual(inside, bases)))
-            throw reader.damage("the packed positions before here are damaged");
+            throw reader.corruption_error("the packed positions before here are damaged");
         positions.push_back(Vec3(position) / precision);
     };
     for (std::uint64_t run = 0; positions.size() < atoms;) {
-        Triple full = are_apart ? Triple() : bits.take_triple(full_bits, bases);
-        for (int axis = 0; are_apart && axis < 3; ++axis)
-            full[axis] = static_cast<std::int64_t>(bits.take(std::min(bits_of(bases[axis]), 32)));
+        Triple full = has_separate_axes ? Triple() : bits.take_triple(full_bits, bases);
+        for (int axis = 0; has_separate_axes && axis < 3; ++axis)
+            full[axis] = static_cast<std::int64_t>(bits.take(std::min(bit_count(bases[axis]), 32)));
         full += lowest;
         int change = 0;
         if (bits.take(1) != 0) {
@@ -107,8 +107,8 @@ std::vector<Vec3> unpack_xtc_positions(BinaryReader& reader, std::uint32_t atoms
             run = code / 3;
             change = static_cast<int>(code % 3) - 1;
         }
-        if (run > 0 && (small_bits < fewest_small_bits || small_bits >= std::ssize(small_bases)))
-            throw reader.damage("the packed positions before here are damaged");
+        if (run > 0 && (small_bits < min_small_bits || small_bits >= std::ssize(small_bases)))
+            throw reader.corruption_error("the packed positions before here are damaged");
         Triple last = full;
         for (std::uint64_t i = 0; i < run; ++i) {
             const std::int64_t base = small_bases[small_bits];

@@ -11,7 +11,7 @@
 #include "formats/text/cells.hpp"
 #include "geometry/chemistry/elements.hpp"
 
-namespace oscar {
+namespace oscar::formats {
 namespace {
 
 bool is_count(std::string_view row) {
@@ -25,15 +25,15 @@ public:
     std::optional<Step> next() override {
         if (!find_count()) return std::nullopt;
         Extent extent = begin_extent();
-        if (!stream_.is_terminated()) return cut_short(extent);
+        if (!stream_.is_terminated()) return mark_truncated(extent);
         last_count_ = checked_atom_count(lone_number(line().text).value_or(NAN), line().locate());
-        if (!stream_.next() || !stream_.is_terminated()) return cut_short(extent);
+        if (!stream_.next() || !stream_.is_terminated()) return mark_truncated(extent);
         std::string title(line().text);
         std::uint64_t title_line = line().number;
         // Where every other line is blank, the title comes later.
         bool has_first = false;
         if (trimmed(title).empty() && last_count_ > 0) {
-            if (!stream_.next_with_content()) return cut_short(extent);
+            if (!stream_.next_with_content()) return mark_truncated(extent);
             has_first = is_xyz_row(line().text) || line().text.find("**") != std::string_view::npos ||
                         !stream_.is_terminated();
             if (!has_first) {
@@ -41,10 +41,10 @@ public:
                 title_line = line().number;
             }
         }
-        if (!pass_rows(last_count_, has_first, is_count)) return cut_short(extent);
+        if (!skip_rows(last_count_, has_first, is_count)) return mark_truncated(extent);
         extend(extent);
         extent.context = std::to_string(title_line - extent.first_line);
-        has_whole_step_ = true;
+        has_complete_step_ = true;
         if (lower_case(title).find("properties") != std::string::npos) format = "extended XYZ";
         Step step{number_after(title, "Time"), number_after(title, "Timestep"), {extent}};
         if (!step.time) step.time = number_after(title, "t");
@@ -55,18 +55,18 @@ public:
 
 private:
     bool find_count() {
-        constexpr std::uint64_t longest_preamble = 20;
+        constexpr std::uint64_t max_preamble_lines = 20;
         while (stream_.next_with_content()) {
             if (lone_number(line().text)) return true;
-            if (is_chatter() || line().text == "\x1A" ||
-                (!has_whole_step_ && line().number < longest_preamble && !is_xyz_row(line().text)))
+            if (is_console_output() || line().text == "\x1A" ||
+                (!has_complete_step_ && line().number < max_preamble_lines && !is_xyz_row(line().text)))
                 continue;
-            if (!has_whole_step_ && is_xyz_row(line().text) && split_words(line().text).size() > 5 &&
+            if (!has_complete_step_ && is_xyz_row(line().text) && split_words(line().text).size() > 5 &&
                 is_digit(trimmed(line().text)[0]))
                 throw line()
                     .error("this looks like Tinker's XYZ, which is not read")
                     .hint("convert it to PDB");
-            throw line().error(has_whole_step_
+            throw line().error(has_complete_step_
                                    ? fmt::format("the step before this line announces {}, but has more rows",
                                                  counted(last_count_, "atom"))
                                    : "an XYZ file starts with its number of atoms, on a line of its own");
@@ -79,8 +79,8 @@ private:
 
 /// The value of `key=value` or `key="a value"` in an extended title.
 std::optional<std::string_view> value_of(std::string_view title, std::string_view key) {
-    const std::string small = lower_case(title);
-    for (std::size_t at = small.find(key); at != std::string::npos; at = small.find(key, at + 1)) {
+    const std::string lower = lower_case(title);
+    for (std::size_t at = lower.find(key); at != std::string::npos; at = lower.find(key, at + 1)) {
         std::string_view rest = trimmed(title.substr(at + key.size()));
         if ((at > 0 && !is_blank(title[at - 1])) || !rest.starts_with('=')) continue;
         rest = trimmed(rest.substr(1));
@@ -103,7 +103,7 @@ std::vector<std::string_view> items_of(std::string_view value) {
     return items;
 }
 
-std::optional<PeriodicCell> cell_in(const Line& title) {
+std::optional<PeriodicCell> parse_lattice(const Line& title) {
     const auto numbers_of = [&](std::string_view key, std::size_t count) {
         std::vector<double> numbers;
         const auto value = value_of(title.text, key);
@@ -129,50 +129,50 @@ std::optional<PeriodicCell> cell_in(const Line& title) {
 }
 
 /// The layout that a value such as `Properties=species:S:1:pos:R:3` describes.
-ColumnPlan plan_from(std::string_view properties, const Line& title) {
-    constexpr double widest = 10'000;
+ColumnLayout layout_from_properties(std::string_view properties, const Line& title) {
+    constexpr double max_columns = 10'000;
     const Cells parts = split_cells(properties, ':');
     if (parts.size() % 3 != 0)
         throw title.error("`Properties` wants a name, a type and a count for each", properties);
-    ColumnPlan plan{.hides_components = true};
+    ColumnLayout layout{.hides_components = true};
     for (std::size_t i = 0; i < parts.size(); i += 3) {
         std::string name(parts[i]);
-        const std::string small = lower_case(name);
-        if (small == "species" || small == "pos" || small == "id" || small == "type")
-            name = small == "species" ? "name" : small;
+        const std::string lower = lower_case(name);
+        if (lower == "species" || lower == "pos" || lower == "id" || lower == "type")
+            name = lower == "species" ? "name" : lower;
         const double width = parse_number(parts[i + 2]).value_or(0);
-        if (!(width >= 1 && width + static_cast<double>(plan.names.size()) <= widest))
+        if (!(width >= 1 && width + static_cast<double>(layout.names.size()) <= max_columns))
             throw title.error("this is no count of columns", parts[i + 2]);
         for (int c = 1; c <= static_cast<int>(width); ++c) {
-            plan.names.push_back(width == 1 ? name : fmt::format("{}[{}]", name, c));
+            layout.names.push_back(width == 1 ? name : fmt::format("{}[{}]", name, c));
             if (lower_case(parts[i + 1]) == "s" || lower_case(parts[i + 1]) == "l")
-                plan.with_kinds.push_back(plan.names.back());
+                layout.categorical.push_back(layout.names.back());
         }
     }
-    plan.position = {plan.find("pos[1]"), plan.find("pos[2]"), plan.find("pos[3]")};
-    if (plan.position[1] < 0) throw title.error("`Properties` has no `pos`", properties);
-    plan.id = plan.find("id");
-    if (std::count(plan.with_kinds.begin(), plan.with_kinds.end(), "id") > 0) plan.id = -1;
-    return plan;
+    layout.position = {layout.find("pos[1]"), layout.find("pos[2]"), layout.find("pos[3]")};
+    if (layout.position[1] < 0) throw title.error("`Properties` has no `pos`", properties);
+    layout.id = layout.find("id");
+    if (std::count(layout.categorical.begin(), layout.categorical.end(), "id") > 0) layout.id = -1;
+    return layout;
 }
 
 /// The layout of plain XYZ: a name, a position and any further numbers in the first row. Three make a vector.
-ColumnPlan plain_plan(std::string_view row) {
-    ColumnPlan plan{.names = {"name", "pos[1]", "pos[2]", "pos[3]"},
+ColumnLayout plain_layout(std::string_view row) {
+    ColumnLayout layout{.names = {"name", "pos[1]", "pos[2]", "pos[3]"},
                     .position = {1, 2, 3},
-                    .with_kinds = {"name"},
+                    .categorical = {"name"},
                     .hides_components = true};
     std::vector<std::string_view> words = split_words(row);
     std::size_t numbers = 4;
     while (numbers < words.size() && number_in_cell(words[numbers])) ++numbers;
     for (std::size_t i = 4; i < numbers; ++i)
-        plan.names.push_back(numbers == 7 ? fmt::format("vector[{}]", i - 3)
+        layout.names.push_back(numbers == 7 ? fmt::format("vector[{}]", i - 3)
                                           : fmt::format("column{}", i + 1));
-    plan.allows_more = true;
-    return plan;
+    layout.allows_extra_columns = true;
+    return layout;
 }
 
-ParticleSet read_xyz(const Extent& extent, const std::string& bytes, const WantedFields& wanted) {
+ParticleSet read_xyz(const Extent& extent, const std::string& bytes, const geometry::WantedFields& wanted) {
     std::string_view rest = bytes;
     const auto title_offset = static_cast<std::uint64_t>(parse_number(extent.context).value_or(1));
     for (std::uint64_t i = 0; i < title_offset; ++i) take_line(rest);
@@ -186,15 +186,15 @@ ParticleSet read_xyz(const Extent& extent, const std::string& bytes, const Wante
     };
     const bool has_row = next_row();
     const auto properties = value_of(title.text, "properties");
-    WantedFields needed = wanted;
+    geometry::WantedFields needed = wanted;
     if (needed) needed->insert(needed->end(), {"name", "Z"});
     ColumnReader reader(
-        properties ? plan_from(*properties, title) : plain_plan(has_row ? lines.line().text : ""), needed,
+        properties ? layout_from_properties(*properties, title) : plain_layout(has_row ? lines.line().text : ""), needed,
         std::count(rest.begin(), rest.end(), '\n') + 1, rest.size());
     reader.add_lines(rest, extent.path, title.number + 1);
     ParticleSet atoms = reader.finish(extent);
-    atoms.cell = cell_in(title);
-    add_elements_from_symbols(
+    atoms.cell = parse_lattice(title);
+    geometry::add_elements_from_symbols(
         atoms, title.text.find("Timestep") == std::string_view::npos);  // LAMMPS's numbers are types
     return atoms;
 }

@@ -6,7 +6,7 @@
 #include "base/numbers.hpp"
 #include "base/text.hpp"
 
-namespace oscar {
+namespace oscar::formats {
 
 namespace {
 
@@ -18,9 +18,9 @@ public:
 
     void read(std::vector<Rgbe>& row) {
         ++rows_;
-        const bool is_by_channel =
+        const bool is_channel_rle =
             row.size() >= 8 && rest_.starts_with("\2\2") && rest_.size() > 2 && (rest_[2] & 0x80) == 0;
-        if (is_by_channel) {
+        if (is_channel_rle) {
             read_channels(row);
         } else {
             read_pixels(row);
@@ -35,8 +35,8 @@ private:
         return next;
     }
 
-    void check(bool is_sound) const {
-        if (!is_sound) throw Error("this picture is damaged, in row " + std::to_string(rows_));
+    void check(bool is_valid) const {
+        if (!is_valid) throw Error("this picture is damaged, in row " + std::to_string(rows_));
     }
 
     void read_channels(std::vector<Rgbe>& row) {
@@ -76,7 +76,7 @@ bool is_radiance_file(std::string_view bytes) {
     return bytes.starts_with("#?");
 }
 
-LightImage read_radiance_file(std::string_view bytes) {
+HdrImage read_radiance_file(std::string_view bytes) {
     for (std::string_view line = take_line(bytes); !trimmed(line).empty(); line = take_line(bytes)) {
         if (line.starts_with("FORMAT=") && line.find("rgbe") == std::string_view::npos)
             throw Error("only .hdr pictures in RGBE can be read");
@@ -84,13 +84,13 @@ LightImage read_radiance_file(std::string_view bytes) {
     const std::vector<std::string_view> words = split_words(take_line(bytes));
     if (words.size() != 4 || (words[0] != "-Y" && words[0] != "+Y") || words[2] != "+X")
         throw Error("this picture does not give its size as `-Y height +X width`");
-    const auto side = [](std::string_view word) {
+    const auto parse_dimension = [](std::string_view word) {
         const double number = parse_number(word).value_or(0);
-        if (!(number >= 1 && number <= Size::longest_side))
+        if (!(number >= 1 && number <= Size::max_side))
             throw Error("each side of a picture must be from 1 to 16384 pixels");
         return static_cast<int>(number);
     };
-    LightImage image{{side(words[3]), side(words[1])}};
+    HdrImage image{{parse_dimension(words[3]), parse_dimension(words[1])}};
     RowReader reader(bytes);
     std::vector<Rgbe> row(image.size.width);
     for (int y = 0; y < image.size.height; ++y) {

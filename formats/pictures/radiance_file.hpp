@@ -4,12 +4,12 @@
 
 #include <string_view>
 
-#include "stage/pictures/light_image.hpp"
+#include "stage/pictures/hdr_image.hpp"
 
-namespace oscar {
+namespace oscar::formats {
 
 bool is_radiance_file(std::string_view bytes);
 /// Throws if the picture is damaged or in an unsupported variant.
-LightImage read_radiance_file(std::string_view bytes);
+HdrImage read_radiance_file(std::string_view bytes);
 
 }  // namespace oscar

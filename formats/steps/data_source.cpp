@@ -12,16 +12,16 @@
 #include "base/text.hpp"
 #include "formats/input/file_series.hpp"
 #include "formats/steps/indexer.hpp"
-#include "formats/steps/unchanged_companions.hpp"
+#include "formats/steps/companion_guard.hpp"
 #include "geometry/store/blend.hpp"
 #include "geometry/store/join.hpp"
 #include "stage/data/invariants.hpp"
 
-namespace oscar {
+namespace oscar::formats {
 namespace {
 
 /// Summaries are cached per block of steps, so that the cache stays small for a long run.
-constexpr std::size_t block = 32;
+constexpr std::size_t block_size = 32;
 
 struct StoredSummary {
     Digest steps;
@@ -30,7 +30,7 @@ struct StoredSummary {
 };
 
 /// Reuses the hash of a companion that `step` has too. Steps often share one, and it may be large.
-std::optional<Digest> hash_in(const Step& step, const Companion& wanted) {
+std::optional<Digest> find_companion_hash(const Step& step, const Companion& wanted) {
     for (const Extent& part : step.parts) {
         for (const Companion& other : part.companions) {
             if (other.path == wanted.path && other.offset == wanted.offset && other.length == wanted.length)
@@ -50,8 +50,8 @@ DataSource::DataSource(const Format& format, const std::vector<std::string>& pat
                                std::filesystem::absolute(paths.at(0)).string());
     std::vector<ScannedFile> scanned = index_files(format, expand_patterns(paths), files_, indexes, key);
     for (const ScannedFile& file : scanned) trust_companions(file);
-    series_ = join_files(std::move(scanned), [&](const Step& a, const Step& b) { return are_parts(a, b); });
-    for (const Remark& remark : series_.remarks) remark.tell(notices_);
+    series_ = join_files(std::move(scanned), [&](const Step& a, const Step& b) { return are_parts_of_one_step(a, b); });
+    for (const Remark& remark : series_.remarks) remark.report(notices_);
     summaries_key_ = hash_of(key, std::string("summaries"));
     if (const auto stored = indexes.find(*summaries_key_)) {
         for (StoredSummary& entry : from_bytes<std::vector<StoredSummary>>(*stored))
@@ -64,24 +64,24 @@ void DataSource::drop_unfinished_ends() {
     for (const bool is_last : {true, false}) {
         const std::size_t index = is_last ? series_.steps.size() - 1 : 0;
         if (series_.steps.size() < 2 ||
-            series_.steps[index].doubt != (is_last ? Step::Doubt::unfinished : Step::Doubt::initial))
+            series_.steps[index].trial_read != (is_last ? Step::TrialRead::unfinished : Step::TrialRead::initial))
             continue;
-        std::optional<Diagnostic> fault;
+        std::optional<Diagnostic> problem;
         try {
-            const Summary own = summary(index, index);
+            const Summary step_summary = summary(index, index);
             const Summary* before = is_last && index > 1 ? &summary(index - 1, index - 1) : nullptr;
-            if (before != nullptr && own.field_infos.size() < before->field_infos.size())
-                fault = Diagnostic("it has fewer fields than the one before")
+            if (before != nullptr && step_summary.field_infos.size() < before->field_infos.size())
+                problem = Diagnostic("it has fewer fields than the one before")
                             .at(series_.steps[index].parts[0].location());
         } catch (const Error& error) {
             if (error.kind >= Error::Kind::interrupted || (is_last && summaries_.contains({index, index})))
                 throw;
-            fault = error;
+            problem = error;
         }
-        if (!fault) continue;
-        fault->message =
-            std::string(is_last ? "the last" : "the first") + " step is left out: " + fault->message;
-        notices_.warn(*fault);
+        if (!problem) continue;
+        problem->message =
+            std::string(is_last ? "the last" : "the first") + " step is left out: " + problem->message;
+        notices_.warn(*problem);
         series_.steps.erase(series_.steps.begin() + static_cast<std::ptrdiff_t>(index));
         series_.times.erase(series_.times.begin() + static_cast<std::ptrdiff_t>(index));
         summaries_.clear();
@@ -90,7 +90,7 @@ void DataSource::drop_unfinished_ends() {
 
 DataSource::DataSource(const Format& format, const DataFile& stream, KeyedStore& indexes, Notices& notices)
     : format_(format), indexes_(indexes), notices_(notices), files_(format), stream_(stream) {
-    if (!stream.reaches(1)) throw Error("this stream ended before anything had come").in_file(stream.path);
+    if (!stream.has_at_least(1)) throw Error("this stream ended before anything had come").in_file(stream.path);
     scanner_ = format.scan(*stream_);
     pull();
 }
@@ -103,17 +103,17 @@ bool DataSource::pull() {
     while (scanner_) {
         std::optional<Step> step = scanner_->next();
         if (!step) break;
-        for (; remarks_told_ < scanner_->remarks.size(); ++remarks_told_)
-            scanner_->remarks[remarks_told_].tell(notices_);
+        for (; remarks_reported_ < scanner_->remarks.size(); ++remarks_reported_)
+            scanner_->remarks[remarks_reported_].report(notices_);
         for (Extent& part : step->parts) {
             part.hash = hash_of_extent(part, part.path == stream_->path ? *stream_ : files_.get(part.path));
-            for (Companion& other : part.companions) {
+            for (Companion& companion : part.companions) {
                 const std::optional<Digest> known =
-                    series_.steps.empty() ? std::nullopt : hash_in(series_.steps.back(), other);
-                other.hash =
+                    series_.steps.empty() ? std::nullopt : find_companion_hash(series_.steps.back(), companion);
+                companion.hash =
                     known ? *known
                           : hash_of_companion(
-                                other, other.path == stream_->path ? *stream_ : files_.get(other.path));
+                                companion, companion.path == stream_->path ? *stream_ : files_.get(companion.path));
             }
         }
         if (series_.steps.empty()) {
@@ -121,19 +121,19 @@ bool DataSource::pull() {
             series_.time_unit = step->time ? scanner_->time_unit : (step->number ? "step" : "frame");
         }
         std::string repair;
-        const double counted = series_.times.empty() ? 0 : series_.times.back() + 1;
+        const double next_frame = series_.times.empty() ? 0 : series_.times.back() + 1;
         const auto time =
-            clock_.time_of(step->time.value_or(step->number.value_or(counted)), step->number, repair);
+            clock_.time_of(step->time.value_or(step->number.value_or(next_frame)), step->number, repair);
         if ((!repair.empty() || !time) && step->number) {
-            const Step& twin =
+            const Step& same_step =
                 series_.steps.back().number == step->number ? series_.steps.back() : series_.steps.front();
-            if (are_parts(twin, *step)) {
+            if (are_parts_of_one_step(same_step, *step)) {
                 throw Error("these are other atoms of an earlier step, and a run in parts cannot be followed")
                     .at(step->parts[0].location())
                     .hint("dump to one file, or give the finished files as `file=`");
             }
         }
-        if (!repair.empty()) Remark{repair, stream_->path, step->parts[0].first_line}.tell(notices_);
+        if (!repair.empty()) Remark{repair, stream_->path, step->parts[0].first_line}.report(notices_);
         if (!time) continue;
         const std::scoped_lock lock(mutex_);
         series_.times.push_back(*time);
@@ -146,11 +146,11 @@ bool DataSource::pull() {
 
 void DataSource::end_stream() {
     ScannedFile scanned{.path = stream_->path};
-    note_findings(*std::exchange(scanner_, nullptr), *stream_, scanned);
-    if (const auto remark = remark_on_end(scanned, series_.steps.size(), true))
+    copy_scan_results(*std::exchange(scanner_, nullptr), *stream_, scanned);
+    if (const auto remark = truncation_remark(scanned, series_.steps.size(), true))
         scanned.remarks.push_back(*remark);
-    for (; remarks_told_ < scanned.remarks.size(); ++remarks_told_)
-        scanned.remarks[remarks_told_].tell(notices_);
+    for (; remarks_reported_ < scanned.remarks.size(); ++remarks_reported_)
+        scanned.remarks[remarks_reported_].report(notices_);
 }
 
 std::size_t DataSource::step_count() const {
@@ -182,24 +182,24 @@ Location DataSource::step_location(std::size_t index) const {
     return step_at(index).parts[0].location();
 }
 
-Geometry DataSource::read_step(std::size_t index, const WantedFields& wanted) const {
+Geometry DataSource::read_step(std::size_t index, const geometry::WantedFields& wanted) const {
     return read(step_at(index), wanted);
 }
 
-Geometry DataSource::read_part(const Extent& extent, const WantedFields& wanted) const {
+Geometry DataSource::read_part(const Extent& extent, const geometry::WantedFields& wanted) const {
     const bool is_streamed = stream_ && extent.path == stream_->path;
     const std::string bytes =
-        bytes_of(extent, is_streamed ? *stream_ : files_.get(extent.path, extent.is_rearranged));
+        read_extent(extent, is_streamed ? *stream_ : files_.get(extent.path, extent.is_rearranged));
     // Without this check, a frame of the new data would be cached under the key of the old.
     if (hash_of_extent(extent, bytes) != extent.hash)
         throw Error("this file changed while it was being read")
             .at(extent.location())
             .hint("run the script again");
-    const UnchangedCompanions companions(extent, format_, stream_ ? stream_->path : "", notices_);
+    const CompanionGuard companions(extent, format_, stream_ ? stream_->path : "", notices_);
     Geometry part = format_.read(extent, bytes, wanted);
     companions.check();
     assert_invariants(part);
-    if (!(part.common().bounds().radius() < largest_size)) {
+    if (!(part.common().bounds().radius() < max_geometry_size)) {
         throw Error("this step spans more than 1e13, which cannot be drawn")
             .at(extent.location())
             .hint("the simulation may have blown up");
@@ -207,12 +207,12 @@ Geometry DataSource::read_part(const Extent& extent, const WantedFields& wanted)
     return part;
 }
 
-Geometry DataSource::read(const Step& step, const WantedFields& wanted) const {
+Geometry DataSource::read(const Step& step, const geometry::WantedFields& wanted) const {
     std::vector<Geometry> parts;
     parts.reserve(step.parts.size());
     for (const Extent& extent : step.parts) parts.push_back(read_part(extent, wanted));
     try {
-        Geometry whole = join_parts(parts);
+        Geometry whole = geometry::join_parts(parts);
         if (parts.size() > 1) assert_invariants(whole);
         return whole;
     } catch (Error& error) {
@@ -221,8 +221,8 @@ Geometry DataSource::read(const Step& step, const WantedFields& wanted) const {
     }
 }
 
-Summary DataSource::measure(Step step) const {
-    step.parts[0].is_only_measured = step.parts.size() == 1;
+Summary DataSource::summarize(Step step) const {
+    step.parts[0].is_for_summary = step.parts.size() == 1;
     try {
         return Summary::of(read(step, std::nullopt));
     } catch (Error& error) {
@@ -235,19 +235,19 @@ Summary DataSource::measure(Step step) const {
     }
 }
 
-bool DataSource::are_parts(const Step& a, const Step& b) const {
+bool DataSource::are_parts_of_one_step(const Step& a, const Step& b) const {
     const Geometry first = read_part(a.parts[0], std::vector<std::string>());
     const Geometry second = read_part(b.parts[0], std::vector<std::string>());
-    if (shared_tracking(first, second) != Tracking::by_id) return false;
+    if (geometry::shared_tracking(first, second) != Tracking::by_id) return false;
     const SharedArray<std::int64_t>& known = first.as<ParticleSet>().ids;
     return std::ranges::none_of(second.as<ParticleSet>().ids, [&](std::int64_t id) {
         return std::binary_search(known.begin(), known.end(), id);
     });
 }
 
-Digest DataSource::key_of(Span span) const {
+Digest DataSource::key_of(StepRange range) const {
     std::vector<Digest> keys;
-    for (std::size_t i = span.first; i <= span.second; ++i) keys.push_back(series_.steps[i].key());
+    for (std::size_t i = range.first; i <= range.second; ++i) keys.push_back(series_.steps[i].key());
     return hash_of(keys);
 }
 
@@ -255,17 +255,17 @@ const Summary& DataSource::summary(std::size_t first, std::size_t last) {
     if (const auto known = summaries_.find({first, last}); known != summaries_.end()) return known->second;
     Summary total;
     for (std::size_t begin = first; begin <= last;) {
-        const std::size_t end = std::min(begin / block * block + block - 1, last);
+        const std::size_t end = std::min(begin / block_size * block_size + block_size - 1, last);
         const Digest key = key_of({begin, end});
         if (!stored_summaries_.contains(key)) {
             std::vector<Summary> steps(end - begin + 1);
             for_each_index(steps.size(), [&](std::size_t i) {
                 const auto known = summaries_.find({begin + i, begin + i});
-                steps[i] = known != summaries_.end() ? known->second : measure(series_.steps[begin + i]);
+                steps[i] = known != summaries_.end() ? known->second : summarize(series_.steps[begin + i]);
             });
             Summary& all = stored_summaries_[key];
             for (const Summary& one : steps) all.add(one);
-            has_news_ = true;
+            has_unsaved_summaries_ = true;
         }
         total.add(stored_summaries_[key]);
         begin = end + 1;
@@ -275,22 +275,22 @@ const Summary& DataSource::summary(std::size_t first, std::size_t last) {
     return kept;
 }
 
-std::size_t DataSource::first_full_step() {
-    if (first_full_step_) return *first_full_step_;
+std::size_t DataSource::first_nonempty_step() {
+    if (first_nonempty_step_) return *first_nonempty_step_;
     std::size_t step = 0;
     while (summary(step, step).points == 0 && (step + 1 < times().size() || pull())) ++step;
-    first_full_step_ = step;
+    first_nonempty_step_ = step;
     return step;
 }
 
 void DataSource::save_summaries() {
-    constexpr std::size_t most_stale = 1000;
-    if (!std::exchange(has_news_, false) || !summaries_key_ || !indexes_.is_writable()) return;
+    constexpr std::size_t max_stale = 1000;
+    if (!std::exchange(has_unsaved_summaries_, false) || !summaries_key_ || !indexes_.is_writable()) return;
     std::vector<StoredSummary> entries;
-    if (stored_summaries_.size() < most_stale + series_.steps.size()) {
+    if (stored_summaries_.size() < max_stale + series_.steps.size()) {
         for (const auto& [key, summary] : stored_summaries_) entries.push_back({key, summary});
     }
-    indexes_.keep(*summaries_key_, to_bytes(entries));
+    indexes_.store(*summaries_key_, to_bytes(entries));
 }
 
 }  // namespace oscar

@@ -12,12 +12,15 @@
 #include "stage/data/summary.hpp"
 #include "stage/step_times.hpp"
 
-namespace oscar {
-
-class KeyedStore;
+namespace oscar::inline base {
 class Notices;
+class KeyedStore;
+}
 
-class DataSource final : public StepSource {
+namespace oscar::formats {
+
+
+class DataSource final : public geometry::StepSource {
 public:
     /// Indexes the files. Any path may be a pattern with `*`.
     DataSource(const Format& format, const std::vector<std::string>& paths, KeyedStore& indexes,
@@ -45,26 +48,26 @@ public:
     std::vector<double> first_times(std::size_t count) const override;
     Digest step_key(std::size_t index) const override;
     Location step_location(std::size_t index) const override;
-    Geometry read_step(std::size_t index, const WantedFields& wanted) const override;
+    Geometry read_step(std::size_t index, const geometry::WantedFields& wanted) const override;
 
     /// Statistics of steps `first` to `last` inclusive. Steps with no cached summary are read now.
     const Summary& summary(std::size_t first, std::size_t last);
     const Summary& summary() { return summary(0, times().size() - 1); }
     /// The index of the first step that has points, or of the last step if all are empty.
-    std::size_t first_full_step();
+    std::size_t first_nonempty_step();
 
 private:
-    using Span = std::pair<std::size_t, std::size_t>;
+    using StepRange = std::pair<std::size_t, std::size_t>;
 
     Step step_at(std::size_t index) const;
-    Geometry read(const Step& step, const WantedFields& wanted) const;
-    Geometry read_part(const Extent& extent, const WantedFields& wanted) const;
-    Summary measure(Step step) const;
-    bool are_parts(const Step& a, const Step& b) const;
+    Geometry read(const Step& step, const geometry::WantedFields& wanted) const;
+    Geometry read_part(const Extent& extent, const geometry::WantedFields& wanted) const;
+    Summary summarize(Step step) const;
+    bool are_parts_of_one_step(const Step& a, const Step& b) const;
     /// Reads a suspect first or last step, and drops it if that fails. See Step::TrialRead.
     void drop_unfinished_ends();
     void end_stream();
-    Digest key_of(Span span) const;
+    Digest key_of(StepRange range) const;
     void save_summaries();
 
     const Format& format_;
@@ -77,13 +80,13 @@ private:
     std::optional<DataFile> stream_;
     ScannerPtr scanner_;
     StreamClock clock_;
-    std::size_t remarks_told_ = 0;
+    std::size_t remarks_reported_ = 0;
 
     std::optional<Digest> summaries_key_;
     std::map<Digest, Summary> stored_summaries_;  ///< By the hash of the keys of a block's steps.
-    std::map<Span, Summary> summaries_;
-    std::optional<std::size_t> first_full_step_;
-    bool has_news_ = false;
+    std::map<StepRange, Summary> summaries_;
+    std::optional<std::size_t> first_nonempty_step_;
+    bool has_unsaved_summaries_ = false;
 };
 
 }  // namespace oscar

@@ -4,36 +4,36 @@
 #include <utility>
 
 #include "base/archive.hpp"
-#include "base/hash_pieces.hpp"
+#include "base/hash_chunks.hpp"
 #include "base/notices.hpp"
 
-namespace oscar {
+namespace oscar::formats {
 namespace {
 
-class ListedSteps final : public Scanner {
+class ListScanner final : public Scanner {
 public:
-    explicit ListedSteps(std::vector<Step> steps) : steps_(std::move(steps)) {}
+    explicit ListScanner(std::vector<Step> steps) : steps_(std::move(steps)) {}
 
     std::optional<Step> next() override {
-        return given_ < steps_.size() ? std::optional(std::move(steps_[given_++])) : std::nullopt;
+        return next_index_ < steps_.size() ? std::optional(std::move(steps_[next_index_++])) : std::nullopt;
     }
 
 private:
     std::vector<Step> steps_;
-    std::size_t given_ = 0;
+    std::size_t next_index_ = 0;
 };
 
 /// Hashes `start` followed by a byte range of the file.
 Digest hash_of_range(const DataFile& file, std::uint64_t offset, std::uint64_t length,
                      std::string start = "") {
     // A chunk of this size fits in the processor's cache.
-    constexpr std::uint64_t longest_piece = 1 << 17;
-    return hash_pieces([&](std::size_t /*number*/) {
+    constexpr std::uint64_t chunk_size = 1 << 17;
+    return hash_chunks([&](std::size_t /*number*/) {
         if (!start.empty()) return std::exchange(start, "");
-        std::string piece = file.read(offset, std::min(length, longest_piece));
-        offset += piece.size();
-        length -= piece.size();
-        return piece;
+        std::string chunk = file.read(offset, std::min(length, chunk_size));
+        offset += chunk.size();
+        length -= chunk.size();
+        return chunk;
     });
 }
 
@@ -44,27 +44,27 @@ Digest Step::key() const {
     hashes.reserve(parts.size());
     for (const Extent& part : parts) {
         hashes.push_back(part.hash);
-        for (const Companion& other : part.companions) hashes.push_back(hash_of(other.hash, other.role));
+        for (const Companion& companion : part.companions) hashes.push_back(hash_of(companion.hash, companion.role));
     }
     return hash_of(hashes);
 }
 
-ScannerPtr scanner_of(std::string format, std::vector<Step> steps) {
-    ScannerPtr scanner = std::make_unique<ListedSteps>(std::move(steps));
+ScannerPtr make_list_scanner(std::string format, std::vector<Step> steps) {
+    ScannerPtr scanner = std::make_unique<ListScanner>(std::move(steps));
     scanner->format = std::move(format);
     return scanner;
 }
 
-void Remark::tell(Notices& notices) const {
-    notices.tell(Diagnostic(text).at(Location{.file = file, .line = line}),
+void Remark::report(Notices& notices) const {
+    notices.report(Diagnostic(text).at(Location{.file = file, .line = line}),
                  is_warning ? Severity::warning : Severity::note);
 }
 
-bool is_wanted(const WantedFields& wanted, std::string_view name) {
+bool is_wanted(const geometry::WantedFields& wanted, std::string_view name) {
     return !wanted || std::find(wanted->begin(), wanted->end(), name) != wanted->end();
 }
 
-std::string bytes_of(const Extent& extent, const DataFile& file) {
+std::string read_extent(const Extent& extent, const DataFile& file) {
     if (extent.header_length == 0) return file.read(extent.offset, extent.length);
     return file.read(extent.header_offset, extent.header_length) + file.read(extent.offset, extent.length);
 }

@@ -15,9 +15,12 @@
 #include "geometry/store/data_provider.hpp"
 #include "stage/data/geometry.hpp"
 
-namespace oscar {
-
+namespace oscar::inline base {
 class Notices;
+}
+
+namespace oscar::formats {
+
 
 /// A byte range of another file that a step depends on. The reader opens that file itself.
 struct Companion {
@@ -49,7 +52,7 @@ struct Extent {
 
     std::vector<Companion> companions;
     /// Set when the step is read only for its summary, so the reader need not sort particles. Not serialised.
-    bool is_only_measured = false;
+    bool is_for_summary = false;
 
     static Extent whole(const DataFile& file) { return {.path = file.path, .length = file.size()}; }
     Location location() const { return {.file = path, .line = first_line}; }
@@ -65,12 +68,12 @@ struct Step {
     std::vector<Extent> parts;
     /// Why the step must be read on opening, to see whether it is usable: a last step may be unfinished, and
     /// a first step's initial conditions may be formulas.
-    enum class Doubt : std::uint8_t { none, unfinished, initial };
-    Doubt doubt = Doubt::none;
+    enum class TrialRead : std::uint8_t { none, unfinished, initial };
+    TrialRead trial_read = TrialRead::none;
 
     /// The cache key: a hash of the step's content, independent of its path and time.
     Digest key() const;
-    void fields(auto& visit) { visit(time, number, parts, doubt); }
+    void fields(auto& visit) { visit(time, number, parts, trial_read); }
 };
 
 /// A warning or note about a file. It is kept in the index and repeated whenever the file is opened.
@@ -80,7 +83,7 @@ struct Remark {
     std::uint64_t line = 0;
     bool is_warning = true;  ///< False for a note.
 
-    void tell(Notices& notices) const;
+    void report(Notices& notices) const;
     void fields(auto& visit) { visit(text, file, line, is_warning); }
 };
 
@@ -100,15 +103,15 @@ public:
     /// Other files and folders whose change means that the scan must be repeated.
     std::vector<std::string> watched;
     /// Where the last step starts, if the file ends inside it.
-    std::optional<Location> cut;
+    std::optional<Location> truncated_at;
 };
 
 using ScannerPtr = std::unique_ptr<Scanner>;
 
 /// A scanner over a ready list, for formats whose steps are all found at once.
-ScannerPtr scanner_of(std::string format, std::vector<Step> steps);
+ScannerPtr make_list_scanner(std::string format, std::vector<Step> steps);
 
-bool is_wanted(const WantedFields& wanted, std::string_view name);
+bool is_wanted(const geometry::WantedFields& wanted, std::string_view name);
 
 /// A file format's entry points. They know nothing of scripts, keep no state, and run on any thread.
 struct Format {
@@ -116,13 +119,13 @@ struct Format {
     bool may_be_text;
     /// The file must outlive the scanner.
     ScannerPtr (*scan)(const DataFile& file);
-    Geometry (*read)(const Extent& extent, const std::string& bytes, const WantedFields& wanted);
+    Geometry (*read)(const Extent& extent, const std::string& bytes, const geometry::WantedFields& wanted);
     /// For formats whose steps are interleaved: makes a copy with contiguous steps, which extents refer to.
     DataFile (*rearrange)(const DataFile& file) = nullptr;
 };
 
 /// Reads the extent's header and then its body, as Format::read expects them.
-std::string bytes_of(const Extent& extent, const DataFile& file);
+std::string read_extent(const Extent& extent, const DataFile& file);
 /// Reads the file in chunks, since a companion may be large.
 Digest hash_of_companion(const Companion& companion, const DataFile& file);
 Digest hash_of_extent(const Extent& extent, std::string_view bytes);

@@ -11,7 +11,7 @@
 #include "base/keyed_store.hpp"
 #include "base/for_each_index.hpp"
 
-namespace oscar {
+namespace oscar::formats {
 namespace {
 
 /// The file's stamp or, if the file is missing or too new to trust, a stamp that matches nothing.
@@ -61,27 +61,27 @@ void hash_steps(ScannedFile& scanned, const ScannedFile& old, OpenFiles& files) 
 
 /// Hashes each distinct companion once, however many steps share it.
 void hash_companions(ScannedFile& scanned, const ScannedFile& old, OpenFiles& files) {
-    using Place = std::tuple<std::string, std::uint64_t, std::uint64_t>;
+    using FileRange = std::tuple<std::string, std::uint64_t, std::uint64_t>;
     std::map<std::string, FileStamp> old_stamps;
     for (const FileStamp& stamp : old.stamps) old_stamps[stamp.path] = stamp;
-    std::map<Place, Digest> hashes;
+    std::map<FileRange, Digest> hashes;
     for (const Step& step : old.steps) {
         for (const Extent& part : step.parts) {
-            for (const Companion& other : part.companions) {
-                if (stamp_of(other.path) == old_stamps[other.path])
-                    hashes[{other.path, other.offset, other.length}] = other.hash;
+            for (const Companion& companion : part.companions) {
+                if (stamp_of(companion.path) == old_stamps[companion.path])
+                    hashes[{companion.path, companion.offset, companion.length}] = companion.hash;
             }
         }
     }
     std::set<std::string> stamped;
     for (Step& step : scanned.steps) {
         for (Extent& part : step.parts) {
-            for (Companion& other : part.companions) {
+            for (Companion& companion : part.companions) {
                 check_interrupt();
-                if (stamped.insert(other.path).second) scanned.stamps.push_back(trusted_stamp(other.path));
-                const auto [hash, is_new] = hashes.try_emplace({other.path, other.offset, other.length});
-                if (is_new) hash->second = hash_of_companion(other, files.get(other.path));
-                other.hash = hash->second;
+                if (stamped.insert(companion.path).second) scanned.stamps.push_back(trusted_stamp(companion.path));
+                const auto [hash, is_new] = hashes.try_emplace({companion.path, companion.offset, companion.length});
+                if (is_new) hash->second = hash_of_companion(companion, files.get(companion.path));
+                companion.hash = hash->second;
             }
         }
     }
@@ -101,8 +101,8 @@ ScannedFile scan_file(const Format& format, const std::string& path, const Scann
     const auto began = std::chrono::system_clock::now();
     ScannedFile scanned{.path = path, .stamps = {trusted_stamp(path)}};  // before anything is read
     const DataFile file = files.get(path);
-    if (!file.reaches(1)) {
-        scanned.cut_at_line = 0;
+    if (!file.has_at_least(1)) {
+        scanned.truncated_at_line = 0;
 
         return scanned;
     }
@@ -114,7 +114,7 @@ ScannedFile scan_file(const Format& format, const std::string& path, const Scann
         }
         scanned.steps.push_back(std::move(*step));
     }
-    note_findings(*scanner, file, scanned);
+    copy_scan_results(*scanner, file, scanned);
     for (const Remark& remark : scanned.remarks) {
         if (remark.file != path) scanned.stamps.push_back({.path = remark.file});
     }
@@ -127,14 +127,14 @@ ScannedFile scan_file(const Format& format, const std::string& path, const Scann
 
 }  // namespace
 
-void note_findings(const Scanner& scanner, const DataFile& file, ScannedFile& scanned) {
+void copy_scan_results(const Scanner& scanner, const DataFile& file, ScannedFile& scanned) {
     scanned.format = scanner.format;
     scanned.time_unit = scanner.time_unit;
     scanned.remarks = scanner.remarks;
-    if (scanner.cut) {
-        scanned.cut_at_line = scanner.cut->line;
-        scanned.cut_excerpt = scanner.cut->excerpt;
-    } else if (file.is_cut_short()) {
+    if (scanner.truncated_at) {
+        scanned.truncated_at_line = scanner.truncated_at->line;
+        scanned.truncation_excerpt = scanner.truncated_at->excerpt;
+    } else if (file.is_truncated()) {
         scanned.remarks.push_back(
             {"the compressed data ends too early, so later steps may be missing", file.path});
     }
@@ -156,7 +156,7 @@ std::vector<ScannedFile> index_files(const Format& format, const std::vector<std
     for_each_index(changed.size(), [&](std::size_t i) {
         scanned[changed[i]] = scan_file(format, paths[changed[i]], scanned[changed[i]], files);
     });
-    if (!changed.empty() && store.is_writable()) store.keep(key, to_bytes(scanned));
+    if (!changed.empty() && store.is_writable()) store.store(key, to_bytes(scanned));
     return scanned;
 }
 

@@ -5,9 +5,12 @@
 #include "formats/steps/open_files.hpp"
 #include "formats/steps/step_series.hpp"
 
-namespace oscar {
-
+namespace oscar::inline base {
 class KeyedStore;
+}
+
+namespace oscar::formats {
+
 
 /// Finds and hashes the steps of each file. The index is stored under `key`, and later runs reuse the entry
 /// of each file whose stamps are unchanged; so in a series that has grown, only the new files are read.
@@ -15,6 +18,6 @@ std::vector<ScannedFile> index_files(const Format& format, const std::vector<std
                                      OpenFiles& files, KeyedStore& store, const Digest& key);
 
 /// Copies the format, time unit, remarks and truncation from a scanner that has reached its end.
-void note_findings(const Scanner& scanner, const DataFile& file, ScannedFile& scanned);
+void copy_scan_results(const Scanner& scanner, const DataFile& file, ScannedFile& scanned);
 
 }  // namespace oscar

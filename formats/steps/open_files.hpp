@@ -8,7 +8,7 @@
 
 #include "formats/steps/format.hpp"
 
-namespace oscar {
+namespace oscar::formats {
 
 class OpenFiles {
 public:

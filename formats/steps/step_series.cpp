@@ -12,7 +12,7 @@
 #include "formats/input/file_series.hpp"
 #include "stage/step_times.hpp"
 
-namespace oscar {
+namespace oscar::formats {
 namespace {
 
 using Files = std::vector<ScannedFile>;
@@ -29,20 +29,20 @@ void sort_by_name(Files& files) {
     std::vector<std::string> paths = paths_of(files);
     if (!are_one_series(paths)) return;
     sort_by_numbers(paths);
-    std::map<std::string, std::size_t> places;
-    for (const std::string& path : paths) places.emplace(path, places.size());
+    std::map<std::string, std::size_t> ranks;
+    for (const std::string& path : paths) ranks.emplace(path, ranks.size());
     std::stable_sort(files.begin(), files.end(), [&](const ScannedFile& a, const ScannedFile& b) {
-        return places[a.path] < places[b.path];
+        return ranks[a.path] < ranks[b.path];
     });
 }
 
 /// A killed simulation leaves its last step unfinished. Any file but the last must have a whole step.
-void settle_cuts(Files& files, std::vector<Remark>& remarks) {
+void check_truncation(Files& files, std::vector<Remark>& remarks) {
     std::size_t whole = 0;
     for (ScannedFile& file : files) {
         remarks.insert(remarks.end(), file.remarks.begin(), file.remarks.end());
         whole += file.steps.size();
-        if (const auto remark = remark_on_end(file, whole, &file == &files.back() || !file.steps.empty()))
+        if (const auto remark = truncation_remark(file, whole, &file == &files.back() || !file.steps.empty()))
             remarks.push_back(*remark);
     }
     if (files.back().steps.empty()) files.pop_back();
@@ -55,7 +55,7 @@ bool all_have(const Files& files, Clock clock) {
     });
 }
 
-bool moves(const Files& files, Clock clock) {
+bool clock_varies(const Files& files, Clock clock) {
     return all_have(files, clock) && std::any_of(files.begin(), files.end(), [&](const ScannedFile& file) {
                return std::any_of(file.steps.begin(), file.steps.end(),
                                   [&](const Step& step) { return step.*clock != files[0].steps[0].*clock; });
@@ -68,14 +68,14 @@ void merge_parts(Files& files, const AreParts& are_parts) {
     std::map<std::pair<std::optional<double>, std::optional<double>>, std::size_t> by_start;
     for (ScannedFile& file : files) {
         const std::pair start(file.steps[0].time, file.steps[0].number);
-        const auto twin = by_start.find(start);
-        if (twin == by_start.end() || (!start.first && !start.second) ||
-            !are_parts(merged[twin->second].steps[0], file.steps[0])) {
+        const auto same_start = by_start.find(start);
+        if (same_start == by_start.end() || (!start.first && !start.second) ||
+            !are_parts(merged[same_start->second].steps[0], file.steps[0])) {
             by_start[start] = merged.size();
             merged.push_back(std::move(file));
             continue;
         }
-        ScannedFile& whole = merged[twin->second];
+        ScannedFile& whole = merged[same_start->second];
         std::map<decltype(start), const Step*> parts;
         for (const Step& step : file.steps) parts[{step.time, step.number}] = &step;
         std::vector<Step> shared;
@@ -158,7 +158,7 @@ std::vector<double> choose_times(Files& files, StepSeries& series) {
     std::size_t count = 0;
     for (const ScannedFile& file : files) count += file.steps.size();
     for (const Clock clock : {&Step::time, &Step::number}) {
-        if (!(count == 1 ? all_have(files, clock) : moves(files, clock))) continue;
+        if (!(count == 1 ? all_have(files, clock) : clock_varies(files, clock))) continue;
         series.time_unit = clock == &Step::time ? files[0].time_unit : "step";
         return times_by_clock(files, clock, series.remarks);
     }
@@ -178,17 +178,17 @@ std::vector<double> choose_times(Files& files, StepSeries& series) {
 
 }  // namespace
 
-std::optional<Remark> remark_on_end(const ScannedFile& file, std::size_t whole_steps, bool may_be_cut) {
-    const Location where{.file = file.path, .line = file.cut_at_line.value_or(0)};
-    if (whole_steps == 0 || !may_be_cut) {
-        if (!file.cut_at_line) throw Error("this file holds no step").at(where);
+std::optional<Remark> truncation_remark(const ScannedFile& file, std::size_t whole_steps, bool may_be_truncated) {
+    const Location where{.file = file.path, .line = file.truncated_at_line.value_or(0)};
+    if (whole_steps == 0 || !may_be_truncated) {
+        if (!file.truncated_at_line) throw Error("this file holds no step").at(where);
         if (file.format.empty()) throw Error("this file is empty").at(where);
-        throw Error("the file ends inside its first step" + file.cut_excerpt)
+        throw Error("the file ends inside its first step" + file.truncation_excerpt)
             .at(where)
             .hint("it may have been cut short");
     }
-    if (!file.cut_at_line) return std::nullopt;
-    return Remark{fmt::format("the last step{} is cut short, so it is left out, after {}", file.cut_excerpt,
+    if (!file.truncated_at_line) return std::nullopt;
+    return Remark{fmt::format("the last step{} is cut short, so it is left out, after {}", file.truncation_excerpt,
                               counted(whole_steps, "whole step")),
                   where.file, where.line};
 }
@@ -196,7 +196,7 @@ std::optional<Remark> remark_on_end(const ScannedFile& file, std::size_t whole_s
 StepSeries join_files(std::vector<ScannedFile> files, const AreParts& are_parts) {
     StepSeries series;
     sort_by_name(files);
-    settle_cuts(files, series.remarks);
+    check_truncation(files, series.remarks);
     for (ScannedFile& file : files) file.remarks.clear();
     merge_parts(files, are_parts);
     for (const ScannedFile& file : files)
@@ -235,7 +235,7 @@ std::optional<double> StreamClock::time_of(double stated, std::optional<double> 
     if (stated == *before && has_advanced_) return std::nullopt;
     if (!has_advanced_ && number_before && number > number_before) spacing_ = *number - *number_before;
     shift_ += *before + spacing_ - stated;
-    if (!std::exchange(has_told_, true)) {
+    if (!std::exchange(has_warned_, true)) {
         repair = fmt::format(
             "time {} at {}; a stream cannot take back what it has shown, so the later steps follow on",
             stated < *before ? "goes back" : "stands still", format_number(*before));

@@ -8,7 +8,7 @@
 #include "base/file.hpp"
 #include "formats/steps/format.hpp"
 
-namespace oscar {
+namespace oscar::formats {
 
 /// What the scan of one file has found.
 struct ScannedFile {
@@ -18,11 +18,11 @@ struct ScannedFile {
     std::string time_unit;
     std::vector<Step> steps;
     std::vector<Remark> remarks;
-    std::optional<std::uint64_t> cut_at_line;  ///< Where a truncated last step starts; 0 in binary files.
-    std::string cut_excerpt;                   ///< Locates it in words, as in " (from byte 80)".
+    std::optional<std::uint64_t> truncated_at_line;  ///< Where a truncated last step starts; 0 in binary files.
+    std::string truncation_excerpt;                   ///< Locates it in words, as in " (from byte 80)".
 
     void fields(auto& visit) {
-        visit(path, stamps, format, time_unit, steps, remarks, cut_at_line, cut_excerpt);
+        visit(path, stamps, format, time_unit, steps, remarks, truncated_at_line, truncation_excerpt);
     }
 };
 
@@ -38,7 +38,7 @@ struct StepSeries {
 
 /// The warning that the file's last step is truncated, if it is. Throws if the run has no whole step so far,
 /// or if `may_be_truncated` is false.
-std::optional<Remark> remark_on_end(const ScannedFile& file, std::size_t whole_steps, bool may_be_cut);
+std::optional<Remark> truncation_remark(const ScannedFile& file, std::size_t whole_steps, bool may_be_truncated);
 
 /// Whether two steps are disjoint parts of the same moment, as the files of two processors are.
 using AreParts = std::function<bool(const Step&, const Step&)>;
@@ -60,7 +60,7 @@ private:
     double shift_ = 0;
     double spacing_ = 1;
     bool has_advanced_ = false;
-    bool has_told_ = false;
+    bool has_warned_ = false;
 };
 
 }  // namespace oscar

@@ -8,7 +8,7 @@
 #include "base/text.hpp"
 #include "formats/tables/table_data.hpp"
 
-namespace oscar {
+namespace oscar::formats {
 namespace {
 
 std::vector<std::string> words_of_comment(std::string_view line) {
@@ -20,26 +20,26 @@ std::vector<std::string> words_of_comment(std::string_view line) {
 /// in which `vx[2]` is the `vx` of the block's second row.
 class BlockReader final : public TableReader {
 public:
-    BlockReader(DataFile file, std::vector<std::string> of_step, std::vector<std::string> of_row)
-        : file_(std::move(file)), of_step_(std::move(of_step)), of_row_(std::move(of_row)) {}
+    BlockReader(DataFile file, std::vector<std::string> step_names, std::vector<std::string> row_names)
+        : file_(std::move(file)), step_names_(std::move(step_names)), row_names_(std::move(row_names)) {}
 
-    bool read_on(TableData& table) override {
+    bool read_more(TableData& table) override {
         table.format = "LAMMPS averages";
         if (!stream_.next_with_content()) return false;
         const Location start = stream_.line().locate();
         std::vector<double> values;
-        bool is_whole = take_numbers(of_step_.size(), values);
-        const double count = is_whole ? values[1] : 0;
+        bool is_complete = take_numbers(step_names_.size(), values);
+        const double count = is_complete ? values[1] : 0;
         if (!(count >= 0 && count < 1e15) || count != std::floor(count))
             throw Error("a count of rows belongs second in this line").at(start);
-        for (auto left = static_cast<std::uint64_t>(count); left > 0 && is_whole; --left)
-            is_whole = stream_.next_with_content() && take_numbers(of_row_.size(), values);
-        if (!is_whole) {
+        for (auto left = static_cast<std::uint64_t>(count); left > 0 && is_complete; --left)
+            is_complete = stream_.next_with_content() && take_numbers(row_names_.size(), values);
+        if (!is_complete) {
             table.warnings.push_back(Diagnostic("the last step is cut short, so it is left out").at(start));
             return false;
         }
-        if (values.size() > places_.size()) add_columns(table, static_cast<std::size_t>(count));
-        for (std::size_t i = 0; i < values.size(); ++i) table.columns[places_[i]].add(values[i]);
+        if (values.size() > column_indices_.size()) add_columns(table, static_cast<std::size_t>(count));
+        for (std::size_t i = 0; i < values.size(); ++i) table.columns[column_indices_[i]].add(values[i]);
         table.end_row(start.line);
         return true;
     }
@@ -61,30 +61,30 @@ private:
     }
 
     void add_columns(TableData& table, std::size_t rows) {
-        std::vector<std::string> names = of_step_;
+        std::vector<std::string> names = step_names_;
         for (std::size_t row = 1; row <= rows; ++row) {
-            for (std::size_t c = 1; c < of_row_.size(); ++c)
-                names.push_back(fmt::format("{}[{}]", of_row_[c], row));
+            for (std::size_t c = 1; c < row_names_.size(); ++c)
+                names.push_back(fmt::format("{}[{}]", row_names_[c], row));
         }
-        places_ = table.columns_for(names);
-        if (!table.time_column) table.time_column = places_[0];
+        column_indices_ = table.find_or_add_columns(names);
+        if (!table.time_column) table.time_column = column_indices_[0];
     }
 
     DataFile file_;
     LineStream stream_{file_};
-    std::vector<std::string> of_step_;
-    std::vector<std::string> of_row_;
-    std::vector<std::size_t> places_;
+    std::vector<std::string> step_names_;
+    std::vector<std::string> row_names_;
+    std::vector<std::size_t> column_indices_;
 };
 
 }  // namespace
 
-std::unique_ptr<TableReader> lammps_blocks_reader(const DataFile& file, const TableHead& head) {
+std::unique_ptr<TableReader> lammps_blocks_reader(const DataFile& file, const TableLayout& head) {
     for (std::size_t i = 0; i + 1 < head.preamble.size(); ++i) {
-        std::vector<std::string> of_step = words_of_comment(head.preamble[i]);
-        if (of_step.size() > 1 && lower_case(of_step[0]) == "timestep" &&
-            of_step[1].starts_with("Number-of-"))
-            return std::make_unique<BlockReader>(file, std::move(of_step),
+        std::vector<std::string> step_names = words_of_comment(head.preamble[i]);
+        if (step_names.size() > 1 && lower_case(step_names[0]) == "timestep" &&
+            step_names[1].starts_with("Number-of-"))
+            return std::make_unique<BlockReader>(file, std::move(step_names),
                                                  words_of_comment(head.preamble[i + 1]));
     }
     return nullptr;

@@ -10,12 +10,12 @@
 #include "formats/text/cells.hpp"
 #include "formats/text/lines.hpp"
 
-namespace oscar {
+namespace oscar::formats {
 namespace {
 
 bool announces_thermo(std::string_view line) {
-    const std::string small = lower_case(trimmed(line).substr(0, 40));
-    return small.starts_with("per mpi rank memory") || small.starts_with("memory usage per processor");
+    const std::string lower = lower_case(trimmed(line).substr(0, 40));
+    return lower.starts_with("per mpi rank memory") || lower.starts_with("memory usage per processor");
 }
 
 /// The headings that `thermo_style` gives its columns.
@@ -48,11 +48,11 @@ class LogReader final : public TableReader {
 public:
     explicit LogReader(DataFile file) : file_(std::move(file)) {}
 
-    bool read_on(TableData& table) override {
+    bool read_more(TableData& table) override {
         table.format = "LAMMPS log";
         table.repeats_rows = true;
         while (stream_.next_with_content()) {
-            if (take_line_of(table)) return true;
+            if (parse_line(table)) return true;
         }
         if (!block_names_.empty() && end_block(table, true)) return true;
         if (table.rows == 0) throw Error("this LAMMPS log has no thermodynamic output").in_file(file_.path);
@@ -65,7 +65,7 @@ private:
     enum class Expected : std::uint8_t { nothing, perhaps_header, header };
 
     /// True if a row has been added.
-    bool take_line_of(TableData& table) {
+    bool parse_line(TableData& table) {
         const std::string_view text = stream_.line().text;
         const bool has_keywords = text.starts_with("keywords:");
         const bool is_yaml = has_keywords || (!names_.empty() && trimmed(text).starts_with("- ["));
@@ -82,7 +82,7 @@ private:
             report_stop(table);
         } else if (announces_thermo(text)) {
             expected_ = Expected::header;
-            has_added_ = false;
+            run_has_rows_ = false;
         } else if (!block_names_.empty()) {
             add_to_block(words);
         } else if (parse_number(words[0]) || words[0].starts_with("**")) {
@@ -90,7 +90,7 @@ private:
         } else if (has_keywords || is_header(words, expected)) {
             if (stream_.is_terminated()) start_run({words.begin(), words.end()});
         } else {
-            heed_command(words);
+            track_command(words);
         }
         return false;
     }
@@ -103,13 +103,13 @@ private:
     }
 
     /// The log repeats the input, unless `echo` forbids that.
-    void heed_command(const Cells& words) {
+    void track_command(const Cells& words) {
         const auto has = [&](std::string_view word) { return std::ranges::count(words, word) > 0; };
         if (words[0] == "run" && has("pre") && has("no")) expected_ = Expected::perhaps_header;
         if ((words[0] == "fix" && has("print")) || (words[0] == "run" && has("every")))
             prints_between_rows_ = true;
         if (words.size() > 2 && words[1] == "stats" && words[words.size() - 2] == "step")
-            step_of_stats_ = parse_number(words.back());
+            statistics_step_ = parse_number(words.back());
         if (words[0] == "LAMMPS" || words[0] == "read_restart") may_be_restart_ = true;
         if (words[0] == "reset_timestep") may_be_restart_ = false;
     }
@@ -123,13 +123,13 @@ private:
 
     void start_run(std::vector<std::string> names) {
         names_ = std::move(names);
-        places_.clear();
-        step_of_stats_.reset();
+        column_indices_.clear();
+        statistics_step_.reset();
     }
 
     bool end_run(TableData& table) {
         const bool has_row = !block_names_.empty() && end_block(table, false);
-        if (!std::exchange(has_added_, false))
+        if (!std::exchange(run_has_rows_, false))
             table.warnings.push_back(
                 stream_.line().warning("no thermodynamic output was found of the run that ends here"));
         start_run({});
@@ -143,10 +143,10 @@ private:
     }
 
     /// `fix shake` prints rows of its own, which start with a type of bond.
-    bool is_of_stats(const Cells& words) const {
-        if (!step_of_stats_) return false;
+    bool is_shake_statistics(const Cells& words) const {
+        if (!statistics_step_) return false;
         return words.size() != names_.size() ||
-               (names_[0] == "Step" && parse_number(words[0]) < step_of_stats_);
+               (names_[0] == "Step" && parse_number(words[0]) < statistics_step_);
     }
 
     bool add_row(TableData& table, const Cells& words, bool is_yaml) {
@@ -157,9 +157,9 @@ private:
         }
         // LAMMPS pads its own rows, and so they differ from what `fix print` writes between them.
         const bool is_padded = is_yaml || is_blank(line.text.front()) || is_blank(line.text.back());
-        if (places_.empty()) pads_rows_ = is_padded;
+        if (column_indices_.empty()) pads_rows_ = is_padded;
         if (prints_between_rows_ && pads_rows_ && !is_padded) return false;
-        if (is_of_stats(words)) return false;
+        if (is_shake_statistics(words)) return false;
         if (words.size() != names_.size()) {
             if (std::ranges::all_of(words,
                                     [](std::string_view word) { return parse_number(word).has_value(); }))
@@ -175,27 +175,27 @@ private:
     }
 
     void add_values(TableData& table, const std::vector<double>& values, std::uint64_t line) {
-        if (places_.empty()) places_ = table.columns_for(names_);
-        if (!table.time_column) table.time_column = counter_of(table, "step");
-        if (!table.time_column) table.time_column = counter_of(table, "time");
-        if (!has_added_ && !may_be_restart_ && table.rows > 0) table.resets.push_back(table.rows);
-        for (std::size_t c = 0; c < values.size(); ++c) table.columns[places_[c]].add(values[c]);
+        if (column_indices_.empty()) column_indices_ = table.find_or_add_columns(names_);
+        if (!table.time_column) table.time_column = find_counter(table, "step");
+        if (!table.time_column) table.time_column = find_counter(table, "time");
+        if (!run_has_rows_ && !may_be_restart_ && table.rows > 0) table.resets.push_back(table.rows);
+        for (std::size_t c = 0; c < values.size(); ++c) table.columns[column_indices_[c]].add(values[c]);
         table.end_row(line);
-        if (!has_added_ && table.rows > 1) carry_over(table);
-        has_added_ = true;
+        if (!run_has_rows_ && table.rows > 1) carry_over(table);
+        run_has_rows_ = true;
         may_be_restart_ = false;
     }
 
-    static std::optional<std::size_t> counter_of(const TableData& table, const std::string& name) {
-        const auto found = table.places.find(name);
-        return found != table.places.end() ? std::optional(found->second) : std::nullopt;
+    static std::optional<std::size_t> find_counter(const TableData& table, const std::string& name) {
+        const auto found = table.indices_by_name.find(name);
+        return found != table.indices_by_name.end() ? std::optional(found->second) : std::nullopt;
     }
 
     /// A run starts with the previous run's last step, and its first row replaces that step's row. Values
     /// that only the earlier run printed are copied into the new row.
     static void carry_over(TableData& table) {
         const auto repeats = [&](const char* name) {
-            const auto counter = counter_of(table, name);
+            const auto counter = find_counter(table, name);
             return counter &&
                    table.columns[*counter].numbers.back() == table.columns[*counter].numbers[table.rows - 2];
         };
@@ -211,9 +211,9 @@ private:
         const bool has_any = table.time_column.has_value();
         table.time_column.reset();
         for (const char* name : {"time", "step"}) {
-            const auto counter = counter_of(table, name);
+            const auto counter = find_counter(table, name);
             if (counter && std::ranges::none_of(table.columns[*counter].numbers,
-                                                [](double one) { return std::isnan(one); }))
+                                                [](double value) { return std::isnan(value); }))
                 table.time_column = counter;
         }
         if (has_any && !table.time_column)
@@ -254,12 +254,12 @@ private:
     LineStream stream_{file_};
     Expected expected_ = Expected::nothing;
     std::vector<std::string> names_;   ///< Empty between runs.
-    std::vector<std::size_t> places_;  ///< Empty until the run has a row.
-    bool has_added_ = false;
+    std::vector<std::size_t> column_indices_;  ///< Empty until the run has a row.
+    bool run_has_rows_ = false;
     bool pads_rows_ = false;
     bool prints_between_rows_ = false;
     bool may_be_restart_ = true;
-    std::optional<double> step_of_stats_;
+    std::optional<double> statistics_step_;
     std::vector<std::string> block_names_;
     std::vector<double> block_values_;
     std::uint64_t block_line_ = 0;
@@ -268,8 +268,8 @@ private:
 }  // namespace
 
 bool is_lammps_log(const DataFile& file) {
-    constexpr std::uint64_t most_lines = 2000;
-    for (LineStream stream(file); stream.next_with_content() && stream.line().number < most_lines;) {
+    constexpr std::uint64_t max_lines = 2000;
+    for (LineStream stream(file); stream.next_with_content() && stream.line().number < max_lines;) {
         if (lower_case(trimmed(stream.line().text)).starts_with("lammps (") ||
             announces_thermo(stream.line().text))
             return true;

@@ -12,18 +12,18 @@
 #include "base/binary_reader.hpp"
 #include "base/numbers.hpp"
 #include "base/text.hpp"
-#include "formats/input/unpacking.hpp"
+#include "formats/input/decompression.hpp"
 #include "formats/tables/table_data.hpp"
-#include "formats/text/clock_stamps.hpp"
+#include "formats/text/timestamps.hpp"
 #include "formats/text/row_clock.hpp"
-#include "formats/text/table_head.hpp"
+#include "formats/text/table_layout.hpp"
 
-namespace oscar {
+namespace oscar::formats {
 namespace {
 
 constexpr std::string_view magic = "\x93NUMPY";
-constexpr std::size_t most_columns = 1'000'000;
-constexpr std::size_t most_columns_of_three_axes = 20'000;
+constexpr std::size_t max_columns = 1'000'000;
+constexpr std::size_t max_columns_3d = 20'000;
 
 /// One number or text in each of an array's items.
 struct NumpyMember {
@@ -55,7 +55,7 @@ public:
     /// `label` is for errors.
     NpyArray(std::string_view bytes, std::string label) : label_(std::move(label)) {
         BinaryReader reader(bytes, false, label_, 0);
-        if (reader.take_bytes(magic.size()) != magic) throw reader.damage("this is no NumPy array");
+        if (reader.take_bytes(magic.size()) != magic) throw reader.corruption_error("this is no NumPy array");
         const bool is_short = reader.take<std::uint16_t>() % 256 == 1;
         tokens_ = tokens_of(
             reader.take_bytes(is_short ? reader.take<std::uint16_t>() : reader.take<std::uint32_t>()));
@@ -64,47 +64,47 @@ public:
         read_header();
         if (static_cast<double>(rows) * static_cast<double>(width_) * static_cast<double>(item_size_) >
             static_cast<double>(data_.size()))
-            throw ends_early(counted(rows, "row"));
+            throw truncation_error(counted(rows, "row"));
     }
 
     /// Appends the array's columns. `name` is the array's name in an archive, or "".
     void add_to(std::vector<TableColumn>& columns, const std::string& name) const {
         for (std::uint64_t item = 0; item < width_ && rows > 0; ++item) {
-            const std::uint64_t first = is_by_column_ ? place_by_column(item) * rows : item;
+            const std::uint64_t first = is_fortran_order_ ? fortran_index(item) * rows : item;
             for (const NumpyMember& member : members_) {
                 TableColumn& column = columns.emplace_back(TableColumn{column_name(name, member, item)});
                 for (std::uint64_t row = 0; row < rows; ++row)
                     add_value(column, member,
-                              (first + row * (is_by_column_ ? 1 : width_)) * item_size_ + member.offset);
+                              (first + row * (is_fortran_order_ ? 1 : width_)) * item_size_ + member.offset);
             }
         }
     }
 
     /// Whether bytes follow it, as when several arrays were saved to one open file.
-    bool is_followed() const { return rows * width_ * item_size_ < data_.size(); }
+    bool has_trailing_data() const { return rows * width_ * item_size_ < data_.size(); }
 
     std::uint64_t rows = 1;
     std::vector<std::string> raw_fields;  ///< The names of untyped fields, which are left out.
 
 private:
-    Error damaged() const { return damage_at(label_, magic.size(), "the header of this array is damaged"); }
-    Error ends_early(const std::string& announced) const {
-        return damage_at(label_, offset_ + data_.size(),
+    Error header_error() const { return corruption_error_at(label_, magic.size(), "the header of this array is damaged"); }
+    Error truncation_error(const std::string& announced) const {
+        return corruption_error_at(label_, offset_ + data_.size(),
                          "the file ends here, but its header announces " + announced)
             .hint("it may have been cut short");
     }
     std::string_view next() {
-        if (at_ >= tokens_.size()) throw damaged();
-        return tokens_[at_++];
+        if (cursor_ >= tokens_.size()) throw header_error();
+        return tokens_[cursor_++];
     }
     static std::string unquoted(std::string_view token) {
         return std::string(token.size() > 1 ? token.substr(1, token.size() - 2) : "");
     }
-    void go_to(std::string_view key) {
+    void seek_key(std::string_view key) {
         // A field may have the name of a key.
         int depth = 0;
-        for (at_ = 0; at_ < tokens_.size();) {
-            const std::string_view token = tokens_[at_++];
+        for (cursor_ = 0; cursor_ < tokens_.size();) {
+            const std::string_view token = tokens_[cursor_++];
             depth += static_cast<int>(token == "(" || token == "[") -
                      static_cast<int>(token == ")" || token == "]");
             if (depth == 0 && unquoted(token) == key) return;
@@ -115,38 +115,38 @@ private:
         std::vector<std::uint64_t> shape;
         for (std::string_view token = next(); token != ")"; token = next()) {
             const double length = parse_number(token.substr(0, token.find('L'))).value_or(-1);
-            if (!(length >= 0 && length < 1e15)) throw damaged();
+            if (!(length >= 0 && length < 1e15)) throw header_error();
             shape.push_back(static_cast<std::uint64_t>(length));
         }
         return shape;
     }
-    std::uint64_t product_of(std::span<const std::uint64_t> lengths, std::size_t most = most_columns) const {
+    std::uint64_t product_of(std::span<const std::uint64_t> lengths, std::size_t limit = max_columns) const {
         double product = 1;
         for (const std::uint64_t length : lengths) product *= static_cast<double>(length);
-        if (!(product <= static_cast<double>(most)))
-            throw Error(fmt::format("this array has more than {} columns", most))
+        if (!(product <= static_cast<double>(limit)))
+            throw Error(fmt::format("this array has more than {} columns", limit))
                 .in_file(label_)
                 .hint("a table's rows go along the first axis");
         return static_cast<std::uint64_t>(product);
     }
 
     /// Converts a column's index from C order to Fortran order.
-    std::uint64_t place_by_column(std::uint64_t item) const {
-        std::uint64_t place = 0;
+    std::uint64_t fortran_index(std::uint64_t item) const {
+        std::uint64_t index = 0;
         for (std::size_t axis = shape_.size(); axis-- > 1;) {
-            place = place * shape_[axis] + item % shape_[axis];
+            index = index * shape_[axis] + item % shape_[axis];
             item /= shape_[axis];
         }
-        return place;
+        return index;
     }
 
     /// A member's name starts with a dot.
     std::string column_name(const std::string& array, const NumpyMember& member, std::uint64_t item) const {
         const bool is_field = member.name.starts_with('.');
-        const std::string own = is_field ? member.name.substr(1) : array;
+        const std::string base_name = is_field ? member.name.substr(1) : array;
         const std::string part = is_field ? "" : member.name;
-        if (own.empty()) return std::to_string(item) + part;
-        return width_ > 1 ? fmt::format("{}[{}]{}", own, item, part) : own + part;
+        if (base_name.empty()) return std::to_string(item) + part;
+        return width_ > 1 ? fmt::format("{}[{}]{}", base_name, item, part) : base_name + part;
     }
 
     void add_member(const std::string& name, const std::string& type) {
@@ -176,17 +176,17 @@ private:
     /// Expands a subarray: repeats `count` times the field that starts at member `first` and at byte
     /// `offset`.
     void repeat_field(const std::string& name, std::size_t first, std::uint64_t offset, std::uint64_t count) {
-        const std::vector<NumpyMember> once(members_.begin() + static_cast<std::ptrdiff_t>(first),
+        const std::vector<NumpyMember> originals(members_.begin() + static_cast<std::ptrdiff_t>(first),
                                             members_.end());
         const std::uint64_t size = item_size_ - offset;
-        product_of(std::array{first + count * once.size()});
+        product_of(std::array{first + count * originals.size()});
         if (static_cast<double>(count) * static_cast<double>(size) > static_cast<double>(data_.size()))
-            throw ends_early("a field of " + counted(count, "value"));
+            throw truncation_error("a field of " + counted(count, "value"));
         members_.resize(first);
-        for (std::uint64_t i = 0; i < count && !once.empty(); ++i) {
-            for (const NumpyMember& one : once)
-                members_.push_back({fmt::format("{}[{}]{}", name, i, one.name.substr(name.size())), one.type,
-                                    one.size, one.offset + i * size});
+        for (std::uint64_t i = 0; i < count && !originals.empty(); ++i) {
+            for (const NumpyMember& member : originals)
+                members_.push_back({fmt::format("{}[{}]{}", name, i, member.name.substr(name.size())), member.type,
+                                    member.size, member.offset + i * size});
         }
         item_size_ = offset + count * size;
     }
@@ -194,18 +194,18 @@ private:
     /// Parses a dtype: a word such as `<f8`, or a list of fields, each with a name, a type and perhaps a
     /// shape.
     void take_type(const std::string& name, int depth) {
-        constexpr int deepest = 16;
-        constexpr std::size_t longest_name = 1000;
-        if (depth > deepest || name.size() > longest_name) throw damaged();
+        constexpr int max_depth = 16;
+        constexpr std::size_t max_name_length = 1000;
+        if (depth > max_depth || name.size() > max_name_length) throw header_error();
         if (const std::string_view first = next(); first != "[") return add_member(name, unquoted(first));
         while (next() == "(") {
-            std::string_view own = next();
-            if (own == "(") {  // a title, and then the name
+            std::string_view name_token = next();
+            if (name_token == "(") {  // a title, and then the name
                 next();
-                own = next();
+                name_token = next();
                 next();
             }
-            const std::string field = fmt::format("{}.{}", name, unquoted(own));
+            const std::string field = fmt::format("{}.{}", name, unquoted(name_token));
             const std::size_t first = members_.size();
             const std::uint64_t offset = item_size_;
             take_type(field, depth + 1);
@@ -217,16 +217,16 @@ private:
     }
 
     void read_header() {
-        go_to("descr");
+        seek_key("descr");
         take_type("", 0);
-        go_to("fortran_order");
-        is_by_column_ = next() == "True";
-        go_to("shape");
+        seek_key("fortran_order");
+        is_fortran_order_ = next() == "True";
+        seek_key("shape");
         next();
         shape_ = take_shape();
         rows = shape_.empty() ? 1 : shape_[0];
         width_ = product_of(std::span(shape_).subspan(shape_.empty() ? 0 : 1),
-                            shape_.size() > 2 ? most_columns_of_three_axes : most_columns);
+                            shape_.size() > 2 ? max_columns_3d : max_columns);
         if (product_of(std::array<std::uint64_t, 2>{width_, members_.size()}) == 0) rows = 0;
     }
 
@@ -238,20 +238,20 @@ private:
         if (kind == 'f')
             return column.add(member.size == 8
                                   ? reader.take<double>()
-                                  : (member.size == 4 ? as_written(reader.take<float>())
+                                  : (member.size == 4 ? shortest_decimal(reader.take<float>())
                                                       : glm::unpackHalf1x16(reader.take<std::uint16_t>())));
-        const long double whole = reader.take_whole(member.size, kind != 'u' && kind != 'b');
+        const long double integer = reader.take_integer(member.size, kind != 'u' && kind != 'b');
         column.is_date = kind == 'M';
         if (kind == 'm') column.unit = "s";
-        const bool is_no_time =
-            (kind == 'M' || kind == 'm') && whole == std::numeric_limits<std::int64_t>::min();
-        if (is_no_time) return column.add(NAN);
-        if (kind == 'M') return column.add_stamp(whole * seconds_in_tick(member.type));
-        if (kind == 'm') return column.add(static_cast<double>(whole * seconds_in_tick(member.type)));
-        if (is_clock_stamp(static_cast<double>(whole))) {
-            column.add_stamp(whole);
+        const bool is_nat =
+            (kind == 'M' || kind == 'm') && integer == std::numeric_limits<std::int64_t>::min();
+        if (is_nat) return column.add(NAN);
+        if (kind == 'M') return column.add_stamp(integer * seconds_in_tick(member.type));
+        if (kind == 'm') return column.add(static_cast<double>(integer * seconds_in_tick(member.type)));
+        if (is_epoch_timestamp(static_cast<double>(integer))) {
+            column.add_stamp(integer);
         } else {
-            column.add(static_cast<double>(whole));
+            column.add(static_cast<double>(integer));
         }
     }
 
@@ -280,12 +280,12 @@ private:
 
     std::string label_;
     std::vector<std::string_view> tokens_;
-    std::size_t at_ = 0;
+    std::size_t cursor_ = 0;
     std::vector<NumpyMember> members_;
     std::uint64_t item_size_ = 0;
     std::vector<std::uint64_t> shape_;
     std::uint64_t width_ = 1;
-    bool is_by_column_ = false;
+    bool is_fortran_order_ = false;
     std::string_view data_;
     std::uint64_t offset_ = 0;
 };
@@ -294,7 +294,7 @@ class NumpyReader final : public TableReader {
 public:
     explicit NumpyReader(DataFile file) : file_(std::move(file)) {}
 
-    bool read_on(TableData& table) override {
+    bool read_more(TableData& table) override {
         if (std::exchange(has_read_, true)) return false;
         const std::string bytes = file_.read_all();
         const bool is_archive = !bytes.starts_with(magic);
@@ -311,14 +311,14 @@ public:
         std::vector<std::string> names(columns.size());
         std::transform(columns.begin(), columns.end(), names.begin(),
                        [](const TableColumn& column) { return column.name; });
-        const std::vector<std::size_t> places = table.columns_for(names);
+        const std::vector<std::size_t> column_indices = table.find_or_add_columns(names);
         for (std::size_t c = 0; c < columns.size(); ++c) {
-            table.columns[places[c]].is_date = columns[c].is_date;
-            table.columns[places[c]].unit = columns[c].unit;
+            table.columns[column_indices[c]].is_date = columns[c].is_date;
+            table.columns[column_indices[c]].unit = columns[c].unit;
         }
         for (std::size_t row = 0; row < columns[0].numbers.size(); ++row) {
             for (std::size_t c = 0; c < columns.size(); ++c)
-                copy_cell(columns[c], row, table.columns[places[c]]);
+                copy_cell(columns[c], row, table.columns[column_indices[c]]);
             table.end_row();
         }
         if (!table.time_column) table.time_column = named_time_column(table.headings());
@@ -341,7 +341,7 @@ private:
         if (!array.raw_fields.empty())
             warnings.push_back(Diagnostic("fields of raw bytes are left out: " + joined(array.raw_fields))
                                    .in_file(file_.path));
-        if (array.is_followed())
+        if (array.has_trailing_data())
             warnings.push_back(Diagnostic("more follows the first array in this file, and is left out")
                                    .in_file(file_.path)
                                    .hint("join arrays with `numpy.concatenate` before they are saved"));

@@ -8,22 +8,22 @@
 
 #include "base/numbers.hpp"
 #include "base/text.hpp"
-#include "formats/text/clock_stamps.hpp"
+#include "formats/text/timestamps.hpp"
 #include "formats/text/row_clock.hpp"
 
-namespace oscar {
+namespace oscar::formats {
 namespace {
 
 /// Formats a cell without losing precision.
-std::string cell_in(const TableColumn& column, std::size_t row) {
+std::string format_cell(const TableColumn& column, std::size_t row) {
     if (column.is_text) return cell_of_text(column.words[row]);
     const double number = column.numbers[row];
     constexpr double last_date = 2.5e11;
     if (column.is_date && number > -last_date / 5 && number < last_date)
         return date_as_text(column.stamp(row));
-    if (!column.first_stamp || !is_clock_stamp(number)) return fmt::format("{}", number);
+    if (!column.first_stamp || !is_epoch_timestamp(number)) return fmt::format("{}", number);
     std::string digits =
-        fmt::format("{:.{}f}", column.stamp(row), 9 - std::llround(std::log10(stamps_per_second(number))));
+        fmt::format("{:.{}f}", column.stamp(row), 9 - std::llround(std::log10(timestamp_ticks_per_second(number))));
     if (digits.find('.') != std::string::npos) digits.resize(digits.find_last_not_of('0') + 1);
     if (digits.ends_with('.')) digits.pop_back();
     return digits;
@@ -31,18 +31,18 @@ std::string cell_in(const TableColumn& column, std::size_t row) {
 
 /// Limits the number of empty cells, since a sparse table takes memory for rows times columns.
 void add_padding(TableData& table, std::uint64_t cells) {
-    constexpr std::uint64_t most = 50'000'000;
+    constexpr std::uint64_t max_padding = 50'000'000;
     table.padding += cells;
-    if (table.padding > most)
+    if (table.padding > max_padding)
         throw Error(fmt::format(
-            "the rows of this table have so few columns in common that over {} cells would be empty", most));
+            "the rows of this table have so few columns in common that over {} cells would be empty", max_padding));
 }
 
 /// Nothing unless every word is a date.
 std::optional<TableColumn> as_slashed_dates(const TableColumn& text, bool is_day_first) {
     TableColumn dates;
     for (const std::string& word : text.words) {
-        const auto seconds = seconds_in_slashed_date(word, is_day_first);
+        const auto seconds = parse_slashed_date(word, is_day_first);
         if (!seconds) return std::nullopt;
         dates.add_stamp(*seconds);
     }
@@ -80,41 +80,41 @@ long double TableColumn::stamp(std::size_t row) const {
     return is_near ? *first_stamp + since_first[row] : numbers[row];
 }
 
-std::vector<std::size_t> TableData::columns_for(const std::vector<std::string>& names) {
+std::vector<std::size_t> TableData::find_or_add_columns(const std::vector<std::string>& names) {
     std::vector<std::size_t> found;
     std::map<std::string_view, int> uses;
     std::set<std::size_t> taken;
     for (const std::string& name : names) {
         const int use = ++uses[name];
-        const std::string own = use > 1 ? fmt::format("{}_{}", name, use) : name;
-        const std::optional<std::size_t> known = place_of(own);
+        const std::string unique_name = use > 1 ? fmt::format("{}_{}", name, use) : name;
+        const std::optional<std::size_t> known = index_of(unique_name);
         found.push_back(known && !taken.contains(*known) ? *known : columns.size());
         taken.insert(found.back());
         if (found.back() < columns.size()) continue;
         add_padding(*this, rows);
-        places.emplace(lower_case(own), columns.size());
-        columns.push_back({.name = own, .numbers = std::vector<double>(rows, NAN)});
+        indices_by_name.emplace(lower_case(unique_name), columns.size());
+        columns.push_back({.name = unique_name, .numbers = std::vector<double>(rows, NAN)});
     }
     return found;
 }
 
-std::optional<std::size_t> TableData::place_of(const std::string& name) const {
-    for (auto [at, end] = places.equal_range(lower_case(name)); at != end; ++at) {
+std::optional<std::size_t> TableData::index_of(const std::string& name) const {
+    for (auto [at, end] = indices_by_name.equal_range(lower_case(name)); at != end; ++at) {
         if (columns[at->second].name == name) return at->second;
     }
     return std::nullopt;
 }
 
-std::vector<TableHead::Column> TableData::headings() const {
-    using enum TableHead::Content;
-    std::vector<TableHead::Column> all;
+std::vector<TableLayout::Column> TableData::headings() const {
+    using enum TableLayout::Content;
+    std::vector<TableLayout::Column> all;
     all.reserve(columns.size());
-    for (const TableColumn& one : columns)
-        all.push_back({one.name, one.unit, one.is_date ? dates : (one.is_text ? text : numbers)});
+    for (const TableColumn& column : columns)
+        all.push_back({column.name, column.unit, column.is_date ? dates : (column.is_text ? text : numbers)});
     return all;
 }
 
-void TableData::read_slashed_dates() {
+void TableData::parse_slashed_dates() {
     for (TableColumn& column : columns) {
         if (!column.is_text) continue;
         std::optional<TableColumn> dates = as_slashed_dates(column, true);
@@ -125,7 +125,7 @@ void TableData::read_slashed_dates() {
         column.numbers = std::move(dates->numbers);
         column.since_first = std::move(dates->since_first);
         column.first_stamp = dates->first_stamp;
-        if (!time_column && tells_time(column.name) > 0) time_column = named_time_column(headings());
+        if (!time_column && time_name_rank(column.name) > 0) time_column = named_time_column(headings());
     }
 }
 
@@ -140,7 +140,7 @@ void TableData::end_row(std::uint64_t line) {
 }
 
 std::unique_ptr<TableReader> table_reader(const DataFile& file) {
-    if (!file.reaches(1))
+    if (!file.has_at_least(1))
         throw Error(file.is_stream ? "this stream ended before anything had come" : "this file is empty")
             .in_file(file.path);
     if (is_numpy_file(file)) return numpy_reader(file);
@@ -155,7 +155,7 @@ std::string table_as_text(const TableData& table, char separator) {
                 separator;
     text.back() = '\n';
     for (std::size_t row = 0; row < table.rows; ++row) {
-        for (const TableColumn& column : table.columns) text += cell_in(column, row) + separator;
+        for (const TableColumn& column : table.columns) text += format_cell(column, row) + separator;
         text.back() = '\n';
     }
     return text;

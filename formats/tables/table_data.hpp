@@ -10,9 +10,9 @@
 
 #include "base/error.hpp"
 #include "formats/input/data_file.hpp"
-#include "formats/text/table_head.hpp"
+#include "formats/text/table_layout.hpp"
 
-namespace oscar {
+namespace oscar::formats {
 
 struct TableColumn {
     std::string name;
@@ -46,17 +46,17 @@ struct TableData {
     std::vector<std::uint64_t> lines;  ///< Each row's line number in its file, or 0.
     std::vector<Diagnostic> warnings;
     /// Column indices by lower-case name, maintained by `find_or_add_columns`.
-    std::multimap<std::string, std::size_t> places;
+    std::multimap<std::string, std::size_t> indices_by_name;
     std::uint64_t padding = 0;  ///< The number of empty cells added to fill out rows.
 
     /// The indices of the columns with these names. New columns are added, empty in the rows so far.
-    std::vector<std::size_t> columns_for(const std::vector<std::string>& names);
+    std::vector<std::size_t> find_or_add_columns(const std::vector<std::string>& names);
     /// The index of the first column with exactly this name.
-    std::optional<std::size_t> place_of(const std::string& name) const;
-    std::vector<TableHead::Column> headings() const;
+    std::optional<std::size_t> index_of(const std::string& name) const;
+    std::vector<TableLayout::Column> headings() const;
     /// Call once all rows are read. Converts text columns such as `01/03/2026` to seconds, if the dates show
     /// whether day or month comes first, or if that makes no difference.
-    void read_slashed_dates();
+    void parse_slashed_dates();
     /// Finishes a row, with NaN in each column that got no value.
     void end_row(std::uint64_t line = 0);
 };
@@ -66,7 +66,7 @@ class TableReader {
 public:
     virtual ~TableReader() = default;
     /// Reads at least one row. False at the end of the file.
-    virtual bool read_on(TableData& table) = 0;
+    virtual bool read_more(TableData& table) = 0;
 };
 
 /// Each reader keeps its own copy of `file`.
@@ -75,7 +75,7 @@ std::unique_ptr<TableReader> lammps_log_reader(const DataFile& file);
 std::unique_ptr<TableReader> numpy_reader(const DataFile& file);
 /// For the files of LAMMPS's `fix ave/time` and its kin that have a block of rows for each step. Null unless
 /// the lines above its first row say that it is one.
-std::unique_ptr<TableReader> lammps_blocks_reader(const DataFile& file, const TableHead& head);
+std::unique_ptr<TableReader> lammps_blocks_reader(const DataFile& file, const TableLayout& head);
 
 bool is_numpy_file(const DataFile& file);
 bool is_lammps_log(const DataFile& file);

@@ -6,23 +6,23 @@
 #include "base/numbers.hpp"
 #include "base/text.hpp"
 #include "formats/tables/table_data.hpp"
-#include "formats/text/clock_stamps.hpp"
+#include "formats/text/timestamps.hpp"
 #include "formats/text/foam_headings.hpp"
 #include "formats/text/row_clock.hpp"
-#include "formats/text/table_head.hpp"
+#include "formats/text/table_layout.hpp"
 
-namespace oscar {
+namespace oscar::formats {
 namespace {
 
 /// What a Grace file's commands say: `@ xaxis label "Time (ps)"`, `@ s0 legend "Pressure"`, `@TYPE xydy`.
-struct Legends {
+struct GraceLegends {
     bool is_xvg = false;
     std::string x_label;
     std::string y_label;
-    std::map<double, std::string> of_sets;
+    std::map<double, std::string> set_legends;
     std::vector<std::string> extras;  ///< What each set has beside its y, such as its error `dy`.
 
-    explicit Legends(const std::vector<std::string>& preamble) {
+    explicit GraceLegends(const std::vector<std::string>& preamble) {
         for (const std::string& line : preamble) {
             if (trimmed(line).starts_with('@')) take(trimmed(line).substr(1));
         }
@@ -46,17 +46,17 @@ struct Legends {
                 ? take_word(rest)
                 : std::string_view(subject).substr(
                       subject.starts_with('s') && property == "legend" ? 1 : subject.size());
-        if (const auto number = parse_number(set); number && std::isfinite(*number)) of_sets[*number] = text;
+        if (const auto number = parse_number(set); number && std::isfinite(*number)) set_legends[*number] = text;
     }
 
     /// The name and unit of column `index` of `count`, with all the sets side by side.
-    std::pair<std::string, std::string> name_and_unit_of(std::size_t place, std::size_t count) const {
-        if (place == 0) return name_and_unit(x_label.empty() ? "0" : x_label);
-        const std::size_t set = (place - 1) / (extras.size() + 1);
-        const std::size_t within = (place - 1) % (extras.size() + 1);
+    std::pair<std::string, std::string> name_and_unit_of(std::size_t index, std::size_t count) const {
+        if (index == 0) return name_and_unit(x_label.empty() ? "0" : x_label);
+        const std::size_t set = (index - 1) / (extras.size() + 1);
+        const std::size_t within = (index - 1) % (extras.size() + 1);
         const std::size_t sets = (count - 1) / (extras.size() + 1);
-        const auto legend = of_sets.find(static_cast<double>(set));
-        auto [name, unit] = name_and_unit(legend != of_sets.end() ? legend->second : "");
+        const auto legend = set_legends.find(static_cast<double>(set));
+        auto [name, unit] = name_and_unit(legend != set_legends.end() ? legend->second : "");
         // Sets of different units have them all listed, in an order that cannot be matched to theirs unless
         // each has its own.
         const Cells labels = split_cells(y_label, ',');
@@ -65,13 +65,13 @@ struct Legends {
             name_and_unit(has_own_label ? labels[set] : (labels.size() == 1 ? labels[0] : ""));
         if (name.empty()) name = sets == 1 ? y_name : "";
         if (!name.empty() && within > 0) name += "_" + extras[within - 1];
-        return {name.empty() ? std::to_string(place) : name, unit.empty() ? y_unit : unit};
+        return {name.empty() ? std::to_string(index) : name, unit.empty() ? y_unit : unit};
     }
 };
 
 class TextTableReader final : public TableReader {
 public:
-    TextTableReader(DataFile file, TableHead head)
+    TextTableReader(DataFile file, TableLayout head)
         : file_(std::move(file)),
           head_(std::move(head)),
           legends_(head_.preamble),
@@ -81,13 +81,13 @@ public:
                 legends_.name_and_unit_of(c, head_.columns.size());
     }
 
-    bool read_on(TableData& table) override {
-        if (places_.empty()) add_columns(table);
+    bool read_more(TableData& table) override {
+        if (column_indices_.empty()) add_columns(table);
         if (!rows_.next()) {
             finish(table);
             return false;
         }
-        for (std::size_t c = 0; c < places_.size(); ++c) add_cell(table.columns[places_[c]], c);
+        for (std::size_t c = 0; c < column_indices_.size(); ++c) add_cell(table.columns[column_indices_[c]], c);
         table.end_row(rows_.line().number);
         return true;
     }
@@ -96,10 +96,10 @@ private:
     void finish(TableData& table) {
         while (rows_.ends_a_set && rows_.next() && add_set(table)) {
         }
-        if (rows_.cut)
+        if (rows_.truncated_at)
             table.warnings.push_back(
-                Diagnostic("the last row is cut short, so it is left out").at(*rows_.cut));
-        if (rows_.doubtful) table.warnings.push_back(Diagnostic(doubtful_row_warning).at(*rows_.doubtful));
+                Diagnostic("the last row is cut short, so it is left out").at(*rows_.truncated_at));
+        if (rows_.suspect_row) table.warnings.push_back(Diagnostic(suspect_row_warning).at(*rows_.suspect_row));
         if (rows_.footer)
             table.warnings.push_back(
                 Diagnostic("this line and any after it are no rows of the table, so they are left out")
@@ -109,12 +109,12 @@ private:
     /// Adds Grace's next data set, from the current row on, as more columns if it has the same x values.
     bool add_set(TableData& table) {
         const Location start = rows_.line().locate();
-        const std::size_t width = places_.size();
+        const std::size_t width = column_indices_.size();
         std::vector<std::vector<double>> set(width);
         do {
             for (std::size_t c = 0; c < width && legends_.is_xvg; ++c) set[c].push_back(rows_.number(c));
         } while (legends_.is_xvg && rows_.next());
-        if (set[0] != table.columns[places_[0]].numbers) {
+        if (set[0] != table.columns[column_indices_[0]].numbers) {
             table.warnings.push_back(
                 Diagnostic(legends_.is_xvg ? "this set of data has other times than the first, so it and any "
                                              "after it are left out"
@@ -125,8 +125,8 @@ private:
         const std::size_t count = table.columns.size() + width - 1;
         for (std::size_t c = 1; c < width; ++c) {
             auto [name, unit] = legends_.name_and_unit_of(table.columns.size(), count);
-            if (table.place_of(name)) name += "_" + std::to_string(table.columns.size());
-            TableColumn& column = table.columns[table.columns_for({name})[0]];
+            if (table.index_of(name)) name += "_" + std::to_string(table.columns.size());
+            TableColumn& column = table.columns[table.find_or_add_columns({name})[0]];
             column.unit = unit;
             column.numbers = std::move(set[c]);
         }
@@ -138,35 +138,35 @@ private:
         table.format = legends_.is_xvg ? "GROMACS xvg" : "text table";
         std::vector<std::string> names;
         names.reserve(head_.columns.size());
-        for (const TableHead::Column& column : head_.columns)
+        for (const TableLayout::Column& column : head_.columns)
             names.push_back(column.name.empty() ? std::to_string(names.size()) : column.name);
-        places_ = table.columns_for(names);
-        for (std::size_t c = 0; c < places_.size(); ++c) {
-            table.columns[places_[c]].unit = head_.columns[c].unit;
-            table.columns[places_[c]].is_date = head_.columns[c].content == TableHead::Content::dates;
+        column_indices_ = table.find_or_add_columns(names);
+        for (std::size_t c = 0; c < column_indices_.size(); ++c) {
+            table.columns[column_indices_[c]].unit = head_.columns[c].unit;
+            table.columns[column_indices_[c]].is_date = head_.columns[c].content == TableLayout::Content::dates;
         }
         if (const auto time = legends_.is_xvg ? 0 : named_time_column(head_.columns);
             time && !table.time_column)
-            table.time_column = places_[*time];
+            table.time_column = column_indices_[*time];
     }
 
     /// A column that was empty in the rows sampled for the header may turn out to hold text.
     bool turns_out_text(const TableColumn& column, std::string_view cell) const {
-        return !head_.number_in(cell) && !is_missing(cell) && !truth_in(cell) && !column.is_date &&
+        return !head_.number_in(cell) && !is_missing(cell) && !parse_boolean(cell) && !column.is_date &&
                !is_overflow(cell) && !column.numbers.empty();
     }
 
     void add_cell(TableColumn& column, std::size_t index) {
         const std::string_view cell = rows_.cells()[index];
         if (!has_numbers_[index] && !column.is_text && turns_out_text(column, cell))
-            head_.columns[index].content = TableHead::Content::text;
-        if (head_.columns[index].content == TableHead::Content::text)
+            head_.columns[index].content = TableLayout::Content::text;
+        if (head_.columns[index].content == TableLayout::Content::text)
             return column.add_word(as_utf8(text_of_cell(cell)));
         const double number = rows_.number(index);
         if (!std::isnan(number)) has_numbers_[index] = true;
         // OpenFOAM writes this for a probe that is outside the mesh.
         if (std::isnan(number) || (are_probes_ && number <= -1e300)) return column.add(NAN);
-        if (column.is_date || is_clock_stamp(number)) {
+        if (column.is_date || is_epoch_timestamp(number)) {
             column.add_stamp(rows_.stamp(index));
         } else {
             column.add(number);
@@ -174,18 +174,18 @@ private:
     }
 
     DataFile file_;
-    TableHead head_;
-    Legends legends_;
+    TableLayout head_;
+    GraceLegends legends_;
     bool are_probes_;
     TableRows rows_{file_, head_};
-    std::vector<std::size_t> places_;
+    std::vector<std::size_t> column_indices_;
     std::vector<bool> has_numbers_ = std::vector<bool>(head_.columns.size());
 };
 
 }  // namespace
 
 std::unique_ptr<TableReader> text_table_reader(const DataFile& file) {
-    TableHead head = TableHead::read(file);
+    TableLayout head = TableLayout::read(file);
     if (auto blocks = lammps_blocks_reader(file, head)) return blocks;
     return std::make_unique<TextTableReader>(file, std::move(head));
 }

@@ -8,10 +8,10 @@
 
 #include "base/notices.hpp"
 #include "base/numbers.hpp"
-#include "formats/text/clock_stamps.hpp"
+#include "formats/text/timestamps.hpp"
 #include "stage/step_times.hpp"
 
-namespace oscar {
+namespace oscar::formats {
 namespace {
 
 /// Whether at least nine in ten gaps between times are within a quarter of the median gap.
@@ -21,15 +21,15 @@ bool rises_evenly(const std::vector<double>& times) {
     if (gaps.empty()) return true;
     const auto middle = gaps.begin() + std::ssize(gaps) / 2;
     std::ranges::nth_element(gaps, middle);
-    const double usual = *middle;
-    const auto odd =
-        std::ranges::count_if(gaps, [&](double gap) { return std::abs(gap - usual) > 0.25 * usual; });
-    return 10 * odd <= std::ssize(gaps);
+    const double median = *middle;
+    const auto outliers =
+        std::ranges::count_if(gaps, [&](double gap) { return std::abs(gap - median) > 0.25 * median; });
+    return 10 * outliers <= std::ssize(gaps);
 }
 
 }  // namespace
 
-bool TimedTable::read_on() {
+bool TimedTable::read_more() {
     while (!has_ended_) {
         if (!reader_) {
             const std::optional<DataFile> file = files_(files_opened_++);
@@ -40,7 +40,7 @@ bool TimedTable::read_on() {
         }
         bool has_more = false;
         try {
-            has_more = reader_->read_on(data_);
+            has_more = reader_->read_more(data_);
         } catch (Error& error) {
             if (error.location.file.empty() && error.kind == Error::Kind::plain) error.location.file = path_;
             throw;
@@ -49,23 +49,23 @@ bool TimedTable::read_on() {
         if (has_more) return true;
         reader_.reset();
     }
-    if (data_.rows == 0 && !is_own_) throw Error("this file holds no whole row").in_file(path_);
+    if (data_.rows == 0 && !is_script_owned_) throw Error("this file holds no whole row").in_file(path_);
     return false;
 }
 
 const TableData& TimedTable::data() {
-    while ((data_.rows == 0 || !is_stream_) && read_on()) {
+    while ((data_.rows == 0 || !is_stream_) && read_more()) {
     }
-    if (!is_own_ && !std::exchange(has_looked_at_text_, true)) look_for_time_in_text();
+    if (!is_script_owned_ && !std::exchange(has_checked_text_columns_, true)) look_for_time_in_text();
     return data_;
 }
 
 void TimedTable::look_for_time_in_text() {
-    if (!is_stream_) data_.read_slashed_dates();
+    if (!is_stream_) data_.parse_slashed_dates();
     for (const TableColumn& column : data_.columns) {
-        if (data_.time_column || !column.is_text || tells_time(column.name) == 0) continue;
+        if (data_.time_column || !column.is_text || time_name_rank(column.name) == 0) continue;
         const bool is_date =
-            seconds_in_slashed_date(column.words[0], true) || seconds_in_slashed_date(column.words[0], false);
+            parse_slashed_date(column.words[0], true) || parse_slashed_date(column.words[0], false);
         notices_.warn(
             Diagnostic(fmt::format("the column \"{}\" {}, so it is not the table's time", column.name,
                                    is_date ? "does not show whether days or months come first" : "is text"))
@@ -74,14 +74,14 @@ void TimedTable::look_for_time_in_text() {
     }
 }
 
-const std::vector<double>& TimedTable::stated_times() {
-    if (data().rows == stated_.size()) return stated_;
-    if (!is_chosen_ && (stated_.empty() || is_own_)) {
-        const std::optional<std::size_t> usual = usual_time_column();
-        if (std::exchange(time_column_, usual) != usual) forget_times();
+const std::vector<double>& TimedTable::raw_times() {
+    if (data().rows == raw_times_.size()) return raw_times_;
+    if (!is_time_column_chosen_ && (raw_times_.empty() || is_script_owned_)) {
+        const std::optional<std::size_t> default_column = default_time_column();
+        if (std::exchange(time_column_, default_column) != default_column) reset_times();
     }
     if (time_column_ && !row_clock_) row_clock_.emplace(data_.headings(), *time_column_);
-    std::size_t row = stated_.size();
+    std::size_t row = raw_times_.size();
     const RowClock::Stamps stamps = [&](std::size_t column) { return data_.columns[column].stamp(row); };
     for (; row < data_.rows; ++row) {
         const double time = row_clock_ ? row_clock_->time_of(stamps) : static_cast<double>(row);
@@ -90,13 +90,13 @@ const std::vector<double>& TimedTable::stated_times() {
                                     data_.columns[time_column_.value_or(0)].name))
                 .at(locate(row))
                 .hint("every row needs its time");
-        stated_.push_back(time);
+        raw_times_.push_back(time);
     }
-    return stated_;
+    return raw_times_;
 }
 
-void TimedTable::settle() {
-    if (stated_times().size() == rows_timed_) return;
+void TimedTable::update_times() {
+    if (raw_times().size() == rows_timed_) return;
     ++revision_;
     if (is_stream_) {
         time_new_rows();
@@ -106,9 +106,9 @@ void TimedTable::settle() {
     rows_timed_ = data_.rows;
 }
 
-void TimedTable::forget_times() {
+void TimedTable::reset_times() {
     row_clock_.reset();
-    stated_.clear();
+    raw_times_.clear();
     times_.clear();
     rows_.clear();
     summaries_.clear();
@@ -117,7 +117,7 @@ void TimedTable::forget_times() {
 }
 
 /// Unless a name says otherwise, a first column that ascends is time.
-std::optional<std::size_t> TimedTable::usual_time_column() {
+std::optional<std::size_t> TimedTable::default_time_column() {
     if (data_.time_column) return data_.time_column;
     const TableColumn& first = data_.columns.at(0);
     while (rising_rows_ < data_.rows && std::isfinite(first.numbers[rising_rows_]) &&
@@ -132,25 +132,25 @@ std::optional<std::size_t> TimedTable::usual_time_column() {
                : std::nullopt;
 }
 
-void TimedTable::tell_of_doubtful_time() {
-    if (!time_column() || is_chosen_ || is_own_ || data_.time_column || !row_clock_) return;
+void TimedTable::warn_of_guessed_time() {
+    if (!time_column() || is_time_column_chosen_ || is_script_owned_ || data_.time_column || !row_clock_) return;
     const TableColumn& first = data_.columns[0];
     if (row_clock_->counts_from_first_row() || seconds_in_unit(first.unit) ||
-        (rises_evenly(stated_) && plain_name(first.name) != "x"))
+        (rises_evenly(raw_times_) && normalized_name(first.name) != "x"))
         return;
     notices_.note(
         Diagnostic(fmt::format(
                        "no column is named as time, so the first, which rises from {} to {}, is taken for it",
-                       format_number(stated_.front()), format_number(stated_.back())))
+                       format_number(raw_times_.front()), format_number(raw_times_.back())))
             .in_file(path_)
             .hint("if it is no time, a TABLE's `time_column= nil` before `file=` counts the rows"));
 }
 
 void TimedTable::time_new_rows() {
     for (std::size_t row = rows_timed_; row < data_.rows; ++row) {
-        if (data_.repeats_rows && row > 0 && stated_[row] == stated_[row - 1]) continue;
+        if (data_.repeats_rows && row > 0 && raw_times_[row] == raw_times_[row - 1]) continue;
         std::string repair;
-        const std::optional<double> time = clock_.time_of(stated_[row], std::nullopt, repair);
+        const std::optional<double> time = clock_.time_of(raw_times_[row], std::nullopt, repair);
         if (!repair.empty()) notices_.warn(Diagnostic(repair).in_file(path_));
         if (!time) continue;
         times_.push_back(*time);
@@ -160,14 +160,14 @@ void TimedTable::time_new_rows() {
 
 /// The quick way for a table that a script fills, once its time has been seen to advance.
 bool TimedTable::append_new_rows() {
-    if (!is_own_ || rows_timed_ < 2 || !(stated_[rows_timed_ - 1] > stated_[0])) return false;
+    if (!is_script_owned_ || rows_timed_ < 2 || !(raw_times_[rows_timed_ - 1] > raw_times_[0])) return false;
     for (std::size_t row = rows_timed_; row < data_.rows; ++row) {
-        while (!times_.empty() && times_.back() >= stated_[row]) {
+        while (!times_.empty() && times_.back() >= raw_times_[row]) {
             times_.pop_back();
             rows_.pop_back();
         }
-        std::erase_if(summaries_, [&](const auto& entry) { return entry.second.steps_seen > rows_.size(); });
-        times_.push_back(stated_[row]);
+        std::erase_if(summaries_, [&](const auto& entry) { return entry.second.steps_scanned > rows_.size(); });
+        times_.push_back(raw_times_[row]);
         rows_.push_back(row);
     }
     return true;
@@ -175,21 +175,21 @@ bool TimedTable::append_new_rows() {
 
 /// Where the writer has reset its counter, shifts the earlier runs to end before the later. No run is lost,
 /// and the last keeps the times that its other files have.
-void TimedTable::part_runs(std::vector<double>& times) const {
+void TimedTable::separate_runs(std::vector<double>& times) const {
     double shift = 0;
     bool has_moved = false;
     auto reset = data_.resets.rbegin();
     for (std::size_t row = times.size() - 1; row > 0 && reset != data_.resets.rend(); --row) {
-        times[row] = stated_[row] + shift;
+        times[row] = raw_times_[row] + shift;
         if (row != *reset) continue;
-        if (stated_[row] < stated_[row - 1]) {
+        if (raw_times_[row] < raw_times_[row - 1]) {
             const double gap =
-                row > 1 && stated_[row - 1] > stated_[row - 2] ? stated_[row - 1] - stated_[row - 2] : 1;
-            shift += stated_[row] - stated_[row - 1] - gap;
+                row > 1 && raw_times_[row - 1] > raw_times_[row - 2] ? raw_times_[row - 1] - raw_times_[row - 2] : 1;
+            shift += raw_times_[row] - raw_times_[row - 1] - gap;
             has_moved = true;
         }
         if (++reset != data_.resets.rend()) continue;
-        for (std::size_t before = 0; before < row; ++before) times[before] = stated_[before] + shift;
+        for (std::size_t before = 0; before < row; ++before) times[before] = raw_times_[before] + shift;
     }
     if (has_moved)
         notices_.note(
@@ -200,8 +200,8 @@ void TimedTable::part_runs(std::vector<double>& times) const {
 }
 
 void TimedTable::time_all_rows() {
-    std::vector<double> all = stated_;
-    part_runs(all);
+    std::vector<double> all = raw_times_;
+    separate_runs(all);
     // A loop of runs that take no step has only the one time.
     const bool repeats =
         data_.repeats_rows && (all.size() == 2 || std::ranges::min(all) < std::ranges::max(all));
@@ -221,7 +221,7 @@ void TimedTable::time_all_rows() {
             time -= row_clock_ && row_clock_->counts_from_first_row() ? all.back() : 0;
     }
     StepOrder order = order_steps(stated);
-    if (!order.repair.empty() && !is_own_)
+    if (!order.repair.empty() && !is_script_owned_)
         notices_.warn(Diagnostic(order.repair)
                           .in_file(path_)
                           .hint("a TABLE's `time_column=` chooses another column, or with nil none"));
@@ -232,17 +232,17 @@ void TimedTable::time_all_rows() {
 }
 
 const std::vector<double>& TimedTable::times() {
-    settle();
+    update_times();
     return times_;
 }
 
 const std::vector<std::size_t>& TimedTable::rows() {
-    settle();
+    update_times();
     return rows_;
 }
 
 std::optional<std::size_t> TimedTable::time_column() {
-    stated_times();
+    raw_times();
     return time_column_;
 }
 
@@ -252,32 +252,32 @@ std::string TimedTable::time_unit() {
 
 double TimedTable::clock_origin() {
     if (times().empty() || !row_clock_ || !row_clock_->counts_from_first_row()) return 0;
-    return row_clock_->origin() + stated_[rows_[0]] - times_[0];
+    return row_clock_->origin() + raw_times_[rows_[0]] - times_[0];
 }
 
-bool TimedTable::tells_time_by(std::size_t column) {
+bool TimedTable::is_time_column(std::size_t column) {
     return time_column() && row_clock_ && row_clock_->reads(column);
 }
 
 const ColumnSummary& TimedTable::summary(std::size_t column) {
-    settle();
-    ColumnSummary& own = summaries_[column];
+    update_times();
+    ColumnSummary& result = summaries_[column];
     const std::vector<double>& numbers = data_.columns[column].numbers;
-    for (; own.steps_seen < rows_.size(); ++own.steps_seen) {
-        const double number = numbers[rows_[own.steps_seen]];
+    for (; result.steps_scanned < rows_.size(); ++result.steps_scanned) {
+        const double number = numbers[rows_[result.steps_scanned]];
         if (std::isnan(number)) continue;
-        if (own.count == 0 || number < numbers[rows_[own.step_of_lowest]])
-            own.step_of_lowest = own.steps_seen;
-        if (own.count == 0 || number > numbers[rows_[own.step_of_highest]])
-            own.step_of_highest = own.steps_seen;
-        own.sum += number;
-        ++own.count;
+        if (result.count == 0 || number < numbers[rows_[result.min_step]])
+            result.min_step = result.steps_scanned;
+        if (result.count == 0 || number > numbers[rows_[result.max_step]])
+            result.max_step = result.steps_scanned;
+        result.sum += number;
+        ++result.count;
     }
-    return own;
+    return result;
 }
 
 std::uint64_t TimedTable::revision() {
-    settle();
+    update_times();
     return revision_;
 }
 
@@ -289,18 +289,18 @@ Location TimedTable::locate(std::size_t row) const {
 
 bool TimedTable::pull() {
     const std::size_t known = times().size();
-    while (times().size() == known && is_open() && read_on()) {
+    while (times().size() == known && is_open() && read_more()) {
     }
     return times().size() > known;
 }
 
 void TimedTable::choose_time_column(std::optional<std::size_t> column) {
-    is_chosen_ = true;
+    is_time_column_chosen_ = true;
     time_column_ = column;
-    forget_times();
+    reset_times();
 }
 
-TableData& TimedTable::change() {
+TableData& TimedTable::mutable_data() {
     return data_;
 }
 

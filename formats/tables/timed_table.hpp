@@ -10,9 +10,12 @@
 #include "formats/tables/table_data.hpp"
 #include "formats/text/row_clock.hpp"
 
-namespace oscar {
-
+namespace oscar::inline base {
 class Notices;
+}
+
+namespace oscar::formats {
+
 
 class TimedTable;
 
@@ -30,9 +33,9 @@ public:
 struct ColumnSummary {
     std::size_t count = 0;
     double sum = 0;
-    std::size_t step_of_lowest = 0;
-    std::size_t step_of_highest = 0;
-    std::size_t steps_seen = 0;
+    std::size_t min_step = 0;
+    std::size_t max_step = 0;
+    std::size_t steps_scanned = 0;
 };
 
 class TimedTable {
@@ -41,7 +44,7 @@ public:
         : files_(std::move(files)), is_stream_(is_stream), notices_(notices) {}
     /// A table that a script fills.
     TimedTable(TableData data, Notices& notices)
-        : notices_(notices), data_(std::move(data)), has_ended_(true), is_own_(true) {}
+        : notices_(notices), data_(std::move(data)), has_ended_(true), is_script_owned_(true) {}
 
     /// Reads a file to its end, and a stream to its first row.
     const TableData& data();
@@ -55,11 +58,11 @@ public:
     /// In seconds, the clock stamp that has become time 0; or 0.
     double clock_origin();
     /// The time of every row in `data`, before the rows are put in order.
-    const std::vector<double>& stated_times();
+    const std::vector<double>& raw_times();
     /// Whether that column holds the time, or a part of it.
-    bool tells_time_by(std::size_t column);
+    bool is_time_column(std::size_t column);
     /// Tells the user if the first column is taken for time on weak grounds.
-    void tell_of_doubtful_time();
+    void warn_of_guessed_time();
 
     /// Computed once, and updated as rows are added.
     const ColumnSummary& summary(std::size_t column);
@@ -76,18 +79,18 @@ public:
     /// Makes rows that repeat a time be skipped without a warning.
     void expect_repeated_times() { data_.repeats_rows = true; }
     /// For adding rows to a table that a script fills.
-    TableData& change();
+    TableData& mutable_data();
 
 private:
-    bool read_on();
-    void settle();
+    bool read_more();
+    void update_times();
     void look_for_time_in_text();
-    void forget_times();
-    std::optional<std::size_t> usual_time_column();
+    void reset_times();
+    std::optional<std::size_t> default_time_column();
     void time_new_rows();
     bool append_new_rows();
     void time_all_rows();
-    void part_runs(std::vector<double>& times) const;
+    void separate_runs(std::vector<double>& times) const;
 
     FileSequence files_;
     bool is_stream_ = false;
@@ -98,14 +101,14 @@ private:
     std::map<std::size_t, std::string> paths_;  ///< Each file's path, keyed by its first row.
     TableData data_;
     bool has_ended_ = false;
-    bool is_own_ = false;
-    bool has_looked_at_text_ = false;
+    bool is_script_owned_ = false;
+    bool has_checked_text_columns_ = false;
 
-    bool is_chosen_ = false;
+    bool is_time_column_chosen_ = false;
     std::optional<std::size_t> time_column_;
     std::size_t rising_rows_ = 0;  ///< The number of rows over which the first column is known to ascend.
     std::optional<RowClock> row_clock_;
-    std::vector<double> stated_;
+    std::vector<double> raw_times_;
     std::vector<double> times_;
     std::vector<std::size_t> rows_;
     std::size_t rows_timed_ = 0;

@@ -6,7 +6,7 @@
 #include "base/assert.hpp"
 #include "base/error.hpp"
 
-namespace oscar {
+namespace oscar::formats {
 
 static_assert(std::endian::native == std::endian::little);
 
@@ -33,7 +33,7 @@ std::string_view take_stored_bytes(std::string_view& bytes, std::uint64_t count)
     return taken;
 }
 
-Error unknown_to_this_oscar() {
+Error newer_format_error() {
     return Error("this take holds a kind of thing that this OSCAR does not know")
         .hint("a later OSCAR may have made it");
 }
@@ -99,7 +99,7 @@ void FieldCodec::text(std::string& value) {
 
 void FieldCodec::check_known(bool is_known) const {
     OSCAR_ASSERT(is_known || is_reading_, "a schema lists every value of its enum");
-    if (!is_known) throw unknown_to_this_oscar();
+    if (!is_known) throw newer_format_error();
 }
 
 void schema(FieldCodec& codec, bool& flag) {

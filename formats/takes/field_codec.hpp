@@ -20,7 +20,7 @@
 
 #include "base/error.hpp"
 
-namespace oscar {
+namespace oscar::formats {
 
 /// Appends a number in seven bits a byte, the lowest first.
 void put_varint(std::string& bytes, std::uint64_t number);
@@ -29,7 +29,7 @@ std::uint64_t take_varint(std::string_view& bytes);
 std::string_view take_stored_bytes(std::string_view& bytes, std::uint64_t count);
 
 /// The error for an enum's value, or the like, that is newer than this program.
-Error unknown_to_this_oscar();
+Error newer_format_error();
 
 /// Writes one record, or reads one.
 class FieldCodec {
@@ -123,7 +123,7 @@ inline void schema(FieldCodec& codec, std::string& text) {
 template <class T>
 void schema(FieldCodec& codec, std::vector<T>& items) {
     if (!codec.is_reading()) {
-        for (T& one : items) codec.item(one);
+        for (T& element : items) codec.item(element);
         return;
     }
     items.clear();
@@ -132,7 +132,7 @@ void schema(FieldCodec& codec, std::vector<T>& items) {
 
 template <class T, std::size_t Size>
 void schema(FieldCodec& codec, std::array<T, Size>& items) {
-    for (T& one : items) codec.item(one);
+    for (T& element : items) codec.item(element);
 }
 
 /// A list of one item, or of none.

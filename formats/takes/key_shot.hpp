@@ -8,7 +8,7 @@
 
 #include "formats/takes/take_schema.hpp"
 
-namespace oscar {
+namespace oscar::formats {
 
 /// What a writer remembers of the last key.
 class KeyShot {

@@ -4,7 +4,7 @@
 
 #include "formats/takes/take_file.hpp"
 
-namespace oscar {
+namespace oscar::formats {
 
 void OpenTakes::add(std::shared_ptr<const TakeFile> take) {
     const std::scoped_lock lock(mutex_);
@@ -18,7 +18,7 @@ std::vector<std::string> OpenTakes::paths() const {
     return all;
 }
 
-std::shared_ptr<const TakeFile> OpenTakes::holding(const std::string& name) const {
+std::shared_ptr<const TakeFile> OpenTakes::find_containing(const std::string& name) const {
     const std::scoped_lock lock(mutex_);
     const auto found =
         std::find_if(takes_.rbegin(), takes_.rend(), [&](const auto& take) { return take->holds(name); });

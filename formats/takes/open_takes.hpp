@@ -8,7 +8,7 @@
 #include <string>
 #include <vector>
 
-namespace oscar {
+namespace oscar::formats {
 
 class TakeFile;
 
@@ -17,7 +17,7 @@ public:
     void add(std::shared_ptr<const TakeFile> take);
     std::vector<std::string> paths() const;
     /// The latest take that holds a mesh or picture of this name. An error if none does.
-    std::shared_ptr<const TakeFile> holding(const std::string& name) const;
+    std::shared_ptr<const TakeFile> find_containing(const std::string& name) const;
 
 private:
     mutable std::mutex mutex_;

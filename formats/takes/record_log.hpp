@@ -8,7 +8,7 @@
 #include "base/file.hpp"
 #include "base/hash.hpp"
 
-namespace oscar {
+namespace oscar::formats {
 
 inline constexpr std::string_view take_magic = "OSCAR take\n";
 /// The version that is written. New fields need no new version: see take_schema.hpp.
@@ -27,15 +27,15 @@ struct Record {
 void begin_log(File& file);
 /// `dictionary` is a zstd prefix: bytes that resemble it compress well, and unpacking needs the same prefix.
 void append_record(File& file, RecordKind kind, std::string_view label, std::string_view bytes,
-                   std::string_view model = {});
+                   std::string_view dictionary = {});
 void end_log(File& file);
 
 /// Whether the file has the end mark that `end_log` writes.
-bool is_whole_log(const File& file);
+bool is_complete_log(const File& file);
 /// Throws if the file is not a take, or has an unsupported version.
 std::uint32_t version_of_log(const File& file);
 /// Checks all records. Damage in a complete log is an error; an incomplete log gives the records before it.
 std::vector<Record> read_log(const File& file);
-std::string unpack_record(const File& file, const Record& record, std::string_view model = {});
+std::string unpack_record(const File& file, const Record& record, std::string_view dictionary = {});
 
 }  // namespace oscar

@@ -7,7 +7,7 @@
 #include "base/error.hpp"
 #include "formats/takes/take_schema.hpp"
 
-namespace oscar {
+namespace oscar::formats {
 
 void schema(FieldCodec& codec, Formula::Op& op) {
     using enum Formula::Op;
@@ -119,7 +119,7 @@ void restore_steps(StoredSurfaceSteps stored, SurfaceProgram& program) {
     const std::size_t inputs = stored.results.size();
     const auto renumbered = [&](SurfaceValue value) -> SurfaceValue {
         if (value >= inputs) return static_cast<SurfaceValue>(value - inputs + SurfaceProgram::input_count);
-        if (value >= stored_surface_inputs.size()) throw unknown_to_this_oscar();
+        if (value >= stored_surface_inputs.size()) throw newer_format_error();
         return stored_surface_inputs[value];
     };
     renumber_operands(stored.steps, renumbered);

@@ -9,7 +9,7 @@
 #include "formats/takes/take_mesh_source.hpp"
 #include "stage/step_times.hpp"
 
-namespace oscar {
+namespace oscar::formats {
 
 namespace {
 
@@ -37,7 +37,7 @@ T TakeFile::decode(TakeContent content, std::string_view bytes) const {
     return version_ == 1 ? decode_fields<T>(migrate_version1(content, bytes)) : decode_fields<T>(bytes);
 }
 
-auto TakeFile::naming_file(const auto& work) const {
+auto TakeFile::with_path_in_errors(const auto& work) const {
     try {
         return work();
     } catch (Error& error) {
@@ -47,13 +47,13 @@ auto TakeFile::naming_file(const auto& work) const {
 }
 
 TakeFile::TakeFile(std::string path) : path_(std::move(path)), file_(File::open(path_)) {
-    naming_file([&] {
+    with_path_in_errors([&] {
         version_ = version_of_log(file_);
-        is_whole_ = is_whole_log(file_);
+        is_complete_ = is_complete_log(file_);
         for (Record& record : read_log(file_)) {
             if (record.kind == RecordKind::end)
                 ending_ = decode<TakeEnding>(TakeContent::ending, unpack_record(file_, record));
-            if (record.kind < RecordKind::key_shot) named_.emplace(record.label, record);
+            if (record.kind < RecordKind::key_shot) records_by_name_.emplace(record.label, record);
             if (record.kind != RecordKind::key_shot && record.kind != RecordKind::shot) continue;
             const auto label = decode<ShotLabel>(TakeContent::shot_label, record.label);
             if (!std::isfinite(label.time) ||
@@ -74,26 +74,26 @@ Bounds TakeFile::bounds(std::size_t first, std::size_t last) const {
 }
 
 const StoredShot& TakeFile::shot(std::size_t index) const {
-    constexpr std::size_t most_kept = 4;
-    if (const auto known = std::ranges::find(recent_, index, &std::pair<std::size_t, StoredShot>::first);
-        known != recent_.end())
+    constexpr std::size_t max_cached = 4;
+    if (const auto known = std::ranges::find(cache_, index, &std::pair<std::size_t, StoredShot>::first);
+        known != cache_.end())
         return known->second;
     std::size_t key = index;
     while (shots_[key].kind != RecordKind::key_shot) --key;
-    StoredShot found = naming_file([&] {
+    StoredShot found = with_path_in_errors([&] {
         if (key_index_ != key) key_bytes_ = unpack_record(file_, shots_[key]);
         key_index_ = key;
         auto stored = decode<StoredShot>(
             TakeContent::shot, key == index ? key_bytes_ : unpack_record(file_, shots_[index], key_bytes_));
         const std::size_t instances = stored.shot.instances.size();
         if (stored.bounds.size() != instances || stored.geometry.size() != instances ||
-            !std::ranges::all_of(stored.geometry, [&](const std::string& name) { return holds(name); }))
+            !std::ranges::all_of(stored.geometry, [&](const std::string& name) { return contains(name); }))
             throw Error("this take is damaged: a shot names what it does not hold");
         if (key != index) apply_motion(stored);
         return stored;
     });
-    if (recent_.size() == most_kept) recent_.pop_front();
-    return recent_.emplace_back(index, std::move(found)).second;
+    if (cache_.size() == max_cached) cache_.pop_front();
+    return cache_.emplace_back(index, std::move(found)).second;
 }
 
 StoredShot TakeFile::at(double time) const {
@@ -111,29 +111,29 @@ StoredShot TakeFile::at(double time) const {
         const auto found = next_geometry.find(instance.identity);
         const std::string& next = found == next_geometry.end() ? now.geometry[i] : *found->second;
         instance.geometry = recipe_for_stored(now.geometry[i], next, moment.fraction);
-        instance.way.clear();
+        instance.motion_path.clear();
     }
     return now;
 }
 
-int TakeFile::legs_between(double from, double to) const {
-    constexpr double most = 48;
+int TakeFile::segments_between(double from, double to) const {
+    constexpr double max_segments = 48;
     if (from > to) std::swap(from, to);
     const Moment last = moment_at(times_, to);
     const std::size_t end = last.step + (last.fraction > 0 ? 1 : 0);
     if (end == 0) return 1;
-    std::size_t longest_way = 0;
+    std::size_t max_path_length = 0;
     for (const Instance& instance : shot(end).shot.instances)
-        longest_way = std::max(longest_way, instance.way.size());
+        max_path_length = std::max(max_path_length, instance.motion_path.size());
     const double shots = (to - from) / (times_[end] - times_[end - 1]);
     return static_cast<int>(
-        std::clamp(std::ceil(shots * static_cast<double>(longest_way + 1) - 1e-6), 1.0, most));
+        std::clamp(std::ceil(shots * static_cast<double>(max_path_length + 1) - 1e-6), 1.0, max_segments));
 }
 
 std::string TakeFile::bytes_of(const std::string& name) const {
-    return naming_file([&] {
-        if (!holds(name)) throw Error("this take is damaged: a record is missing");
-        const Record& record = named_.at(name);
+    return with_path_in_errors([&] {
+        if (!contains(name)) throw Error("this take is damaged: a record is missing");
+        const Record& record = records_by_name_.at(name);
         std::string bytes = unpack_record(file_, record);
         // Keys are made of the name, and the file may have been written over since it was opened.
         if (!name.ends_with(
@@ -144,7 +144,7 @@ std::string TakeFile::bytes_of(const std::string& name) const {
 }
 
 Geometry TakeFile::geometry(const std::string& name) const {
-    return naming_file([&] {
+    return with_path_in_errors([&] {
         return restore_geometry(decode<StoredGeometry>(TakeContent::geometry, bytes_of(name)),
                                 [&](const Digest& hash) { return bytes_of(hash.hex()); });
     });

@@ -12,7 +12,7 @@
 #include "formats/takes/version1.hpp"
 #include "stage/data/geometry.hpp"
 
-namespace oscar {
+namespace oscar::formats {
 
 inline constexpr std::string_view stored_picture_prefix = "take-picture:";
 
@@ -27,7 +27,7 @@ public:
     const std::vector<double>& times() const { return times_; }
     const std::string& path() const { return path_; }
     std::uint32_t version() const { return version_; }
-    bool is_whole() const { return is_whole_; }
+    bool is_complete() const { return is_complete_; }
     /// Has no charts if the take is incomplete.
     const TakeEnding& ending() const { return ending_; }
     /// Encloses everything but the ground, in shots `first` to `last` inclusive.
@@ -36,10 +36,10 @@ public:
     /// The shot at any time, interpolated, and clamped to the take's ends. Not thread-safe.
     StoredShot at(double time) const;
     /// The number of equal segments to split an interval into, so that motion within each is uniform.
-    int legs_between(double from, double to) const;
+    int segments_between(double from, double to) const;
 
     // Geometry and pictures, by the names that its shots give them. Safe for many threads.
-    bool holds(const std::string& name) const { return named_.contains(name); }
+    bool contains(const std::string& name) const { return records_by_name_.contains(name); }
     std::string bytes_of(const std::string& name) const;
     Geometry geometry(const std::string& name) const;
 
@@ -47,13 +47,13 @@ private:
     const StoredShot& shot(std::size_t index) const;
     template <class T>
     T decode(TakeContent content, std::string_view bytes) const;
-    auto naming_file(const auto& work) const;
+    auto with_path_in_errors(const auto& work) const;
 
     std::string path_;
     File file_;
     std::uint32_t version_ = 0;
-    bool is_whole_ = false;
-    std::map<std::string, Record> named_;
+    bool is_complete_ = false;
+    std::map<std::string, Record> records_by_name_;
     std::vector<Record> shots_;
     std::vector<double> times_;
     std::vector<Bounds> bounds_;
@@ -61,7 +61,7 @@ private:
 
     mutable std::string key_bytes_;  ///< The unpacked key shot that was last needed.
     mutable std::optional<std::size_t> key_index_;
-    mutable std::deque<std::pair<std::size_t, StoredShot>> recent_;
+    mutable std::deque<std::pair<std::size_t, StoredShot>> cache_;
 };
 
 }  // namespace oscar

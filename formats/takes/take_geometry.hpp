@@ -8,13 +8,13 @@
 
 #include "formats/takes/take_schema.hpp"
 
-namespace oscar {
+namespace oscar::formats {
 
 /// Passes each array's bytes to `store_array`, which returns their hash.
 StoredGeometry store_geometry(const Geometry& geometry,
-                              const std::function<Digest(std::string_view)>& keep_array);
+                              const std::function<Digest(std::string_view)>& store_array);
 /// Throws if the stored arrays are inconsistent.
 Geometry restore_geometry(const StoredGeometry& stored,
-                          const std::function<std::string(const Digest&)>& array_of);
+                          const std::function<std::string(const Digest&)>& load_bytes);
 
 }  // namespace oscar

@@ -4,14 +4,14 @@
 #include "geometry/store/geometry_store.hpp"
 #include "geometry/store/stored_geometry.hpp"
 
-namespace oscar {
+namespace oscar::formats {
 
-Geometry TakeMeshSource::build(GeometryStore& store) const {
+Geometry TakeMeshSource::build(geometry::GeometryStore& store) const {
     return store.provider().stored_mesh(name);
 }
 
-Geometry BlendedTakeMeshSource::build(GeometryStore& store) const {
-    return blend_stored(*store.build({TakeMeshSource{earlier}}), *store.build({TakeMeshSource{later}}),
+Geometry BlendedTakeMeshSource::build(geometry::GeometryStore& store) const {
+    return geometry::blend_stored(*store.build({TakeMeshSource{earlier}}), *store.build({TakeMeshSource{later}}),
                         fraction);
 }
 

@@ -5,13 +5,13 @@
 
 #include "geometry/recipes/shape_source.hpp"
 
-namespace oscar {
+namespace oscar::formats {
 
 struct TakeMeshSource {
     std::string name;
 
-    static const ShapeType type;
-    Geometry build(GeometryStore& store) const;
+    static const geometry::ShapeType type;
+    Geometry build(geometry::GeometryStore& store) const;
     void fields(auto& visit) { visit(name); }
 };
 
@@ -21,8 +21,8 @@ struct BlendedTakeMeshSource {
     std::string later;
     double fraction = 0;
 
-    static const ShapeType type;
-    Geometry build(GeometryStore& store) const;
+    static const geometry::ShapeType type;
+    Geometry build(geometry::GeometryStore& store) const;
     void fields(auto& visit) { visit(earlier, later, fraction); }
 };
 

@@ -1,6 +1,6 @@
 #include "formats/takes/take_schema.hpp"
 
-namespace oscar {
+namespace oscar::formats {
 
 // Values that are stored raw.
 
@@ -68,9 +68,9 @@ void schema(FieldCodec& field, Finish& finish) {
     field(8, finish.program);
 }
 
-void schema(FieldCodec& field, Haze& haze) {
-    field(1, haze.opacities);
-    field(2, haze.thickness);
+void schema(FieldCodec& field, TransferFunction& transfer_function) {
+    field(1, transfer_function.opacities);
+    field(2, transfer_function.thickness);
 }
 
 void schema(FieldCodec& field, Material& material) {
@@ -78,7 +78,7 @@ void schema(FieldCodec& field, Material& material) {
     field(2, material.opacity);
     field(3, material.color_map);
     field(4, material.finish);
-    field(5, material.haze);
+    field(5, material.transfer_function);
 }
 
 // Overlays.
@@ -105,7 +105,7 @@ void schema(FieldCodec& field, overlay::Label& label) {
 void schema(FieldCodec& field, overlay::Legend& legend) {
     field(1, legend.title);
     field(2, legend.map);
-    field(3, legend.kinds);
+    field(3, legend.categories);
     field(4, legend.notes);
     field(5, legend.length);
 }
@@ -164,17 +164,17 @@ void schema(FieldCodec& codec, Corner& corner) {
         corner, std::array{top_left, top, top_right, bottom_left, bottom, bottom_right, center, left, right});
 }
 
-void schema(FieldCodec& field, Overlay& mark) {
-    field(1, mark.identity);
-    field(2, mark.content);
-    field(3, mark.corner);
-    field(4, mark.position);
-    field(5, mark.height);
-    field(6, mark.font);
-    field(7, mark.color);
-    field(8, mark.plate_color);
-    field(9, mark.has_plate);
-    field(10, mark.opacity);
+void schema(FieldCodec& field, Overlay& item) {
+    field(1, item.identity);
+    field(2, item.content);
+    field(3, item.corner);
+    field(4, item.position);
+    field(5, item.height);
+    field(6, item.font);
+    field(7, item.color);
+    field(8, item.plate_color);
+    field(9, item.has_plate);
+    field(10, item.opacity);
 }
 
 // Shots.
@@ -184,7 +184,7 @@ void schema(FieldCodec& field, RenderSettings& settings) {
     field(2, settings.size);
 }
 
-void schema(FieldCodec& field, View& camera) {
+void schema(FieldCodec& field, Camera& camera) {
     field(1, camera.identity);
     field(2, camera.position);
     field(3, camera.focal_point);
@@ -202,14 +202,14 @@ void schema(FieldCodec& codec, LightKind& kind) {
     codec.choice(kind, std::array{distant, point, spot, area});
 }
 
-void schema(FieldCodec& field, Shine& light) {
+void schema(FieldCodec& field, Light& light) {
     field(1, light.identity);
-    field(2, light.towards);
+    field(2, light.to_light);
     field(3, light.color);
     field(4, light.intensity);
     field(5, light.kind);
     field(6, light.position);
-    field(7, light.reach);
+    field(7, light.reference_distance);
     field(8, light.size);
     field(9, light.cone);
 }
@@ -218,7 +218,7 @@ void schema(FieldCodec& field, Environment& environment) {
     field(1, environment.panorama);
     field(2, environment.color);
     field(3, environment.intensity);
-    field(4, environment.turn);
+    field(4, environment.rotation);
     field(5, environment.is_backdrop);
 }
 
@@ -236,7 +236,7 @@ void schema(FieldCodec& field, Instance& instance) {
     field(5, instance.is_ground);
     field(6, instance.shows_only_shadows);
     field(7, instance.name);
-    field(8, instance.way);
+    field(8, instance.motion_path);
 }
 
 /// Number 15 was for motion blur, in version 1. That is worked out when a take is played.
@@ -273,7 +273,7 @@ void schema(FieldCodec& field, ShotLabel& label) {
 
 void schema(FieldCodec& field, Chart::Sample& sample) {
     field(1, sample.time);
-    field(2, sample.place);
+    field(2, sample.position);
 }
 
 void schema(FieldCodec& field, Chart::Series& series) {
@@ -312,7 +312,7 @@ void schema(FieldCodec& field, FieldInfo& info) {
     field(2, info.on_cells);
     field(3, info.range);
     field(4, info.components);
-    field(5, info.kinds);
+    field(5, info.categories);
 }
 
 void schema(FieldCodec& field, StoredGeometry& geometry) {

@@ -19,7 +19,7 @@
 #include "stage/data/geometry.hpp"
 #include "stage/shot.hpp"
 
-namespace oscar {
+namespace oscar::formats {
 
 /// A take holds no recipes, only the geometry that they made. `TakeFile::at` gives the instances new ones.
 struct StoredShot {

@@ -11,22 +11,22 @@
 #include "formats/takes/take_geometry.hpp"
 #include "geometry/store/geometry_store.hpp"
 
-namespace oscar {
+namespace oscar::formats {
 
 namespace {
 
 namespace fs = std::filesystem;
 
-constexpr std::size_t shots_for_each_key = 128;
+constexpr std::size_t key_shot_interval = 128;
 
 bool is_take(const std::string& path) {
-    const UnnotedReads look;
+    const UntrackedReads unnoted;
     std::error_code missing;
     return fs::is_regular_file(path, missing) && File::open(path).read(0, take_magic.size()) == take_magic;
 }
 
 /// Whether a take is at `path`. Throws if some other file, not empty, is there.
-bool has_take(const std::string& path) {
+bool check_replaceable(const std::string& path) {
     std::error_code failure;
     if (!fs::exists(path, failure) || fs::file_size(path, failure) == 0) return false;
     if (is_take(path)) return true;
@@ -45,24 +45,24 @@ std::pair<std::string, std::string> backup_names(const std::string& path) {
 }
 
 /// Moves any take at `path` aside, and returns the path of the backup, or "".
-std::string set_take_aside(const std::string& path) {
-    const bool is_there = has_take(path);
+std::string back_up_take(const std::string& path) {
+    const bool exists = check_replaceable(path);
     claim_output(path, "a take");
-    if (!is_there) return "";
+    if (!exists) return "";
     // An incomplete take does not displace an earlier backup. Readers keep the file that they opened.
-    const UnnotedReads look;
-    std::string before = is_whole_log(File::open(path)) ? "" : take_before(path);
+    const UntrackedReads unnoted;
+    std::string backup = is_complete_log(File::open(path)) ? "" : find_backup_take(path);
     std::error_code failure;
-    if (before.empty())
-        fs::rename(path, before = backup_names(path).second, failure);
+    if (backup.empty())
+        fs::rename(path, backup = backup_names(path).second, failure);
     else
         fs::remove(path, failure);
     if (failure) throw Error("this take cannot be replaced: " + failure.message()).in_file(path);
-    note_output(before);
-    return before;
+    note_output(backup);
+    return backup;
 }
 
-std::string through_links(const std::string& path) {
+std::string resolve_symlink(const std::string& path) {
     std::error_code missing;
     return fs::is_symlink(path, missing) ? real_path(path) : path;
 }
@@ -75,13 +75,13 @@ File create_take(const std::string& path) {
 
 }  // namespace
 
-std::string take_before(const std::string& path) {
+std::string find_backup_take(const std::string& path) {
     const std::string last = backup_names(path).first;
     return is_take(last) ? last : "";
 }
 
 void copy_take(const std::string& from, const std::string& to) {
-    has_take(to);
+    check_replaceable(to);
     claim_output(to, "a take");
     AtomicFile copy(to);
     std::error_code failure;
@@ -90,16 +90,16 @@ void copy_take(const std::string& from, const std::string& to) {
     copy.publish();
 }
 
-TakeWriter::TakeWriter(const std::string& path, GeometryStore& store, const OpenTakes& takes)
-    : path_(through_links(path)),
-      before_(set_take_aside(path_)),
+TakeWriter::TakeWriter(const std::string& path, geometry::GeometryStore& store, const OpenTakes& takes)
+    : path_(resolve_symlink(path)),
+      backup_path_(back_up_take(path_)),
       store_(store),
       takes_(takes),
       file_(create_take(path_)) {
     begin_log(file_);
 }
 
-const TakeWriter::Kept& TakeWriter::keep_geometry(const Recipe& recipe) {
+const TakeWriter::GeometryRecord& TakeWriter::write_geometry(const Recipe& recipe) {
     const Digest key = store_.key(recipe);
     if (const auto known = geometry_.find(key); known != geometry_.end()) return known->second;
     const GeometryPtr built = store_.build(recipe);
@@ -115,10 +115,10 @@ const TakeWriter::Kept& TakeWriter::keep_geometry(const Recipe& recipe) {
     return geometry_[key] = {hash.hex(), built->common().bounds().grown(margin)};
 }
 
-std::string TakeWriter::keep_picture(const std::string& path) {
+std::string TakeWriter::write_picture(const std::string& path) {
     if (const auto known = pictures_.find(path); known != pictures_.end()) return known->second;
     const std::string bytes =
-        path.starts_with(stored_picture_prefix) ? takes_.holding(path)->bytes_of(path) : read_file(path);
+        path.starts_with(stored_picture_prefix) ? takes_.find_containing(path)->bytes_of(path) : read_file(path);
     const Digest hash = hash_of(RecordKind::picture, bytes);
     const std::string name = std::string(stored_picture_prefix) + hash.hex();
     if (written_.insert(hash).second) append_record(file_, RecordKind::picture, name, bytes);
@@ -126,22 +126,22 @@ std::string TakeWriter::keep_picture(const std::string& path) {
 }
 
 void TakeWriter::add(Shot shot) {
-    OSCAR_ASSERT(shot.earlier.empty(), "motion blur is added after a shot is recorded");
+    OSCAR_ASSERT(shot.shutter_samples.empty(), "motion blur is added after a shot is recorded");
     StoredShot stored;
     ShotLabel label{shot.time};
     for (const Instance& instance : shot.instances) {
-        const Kept& kept = keep_geometry(instance.geometry);
-        stored.geometry.push_back(kept.name);
-        stored.bounds.push_back(kept.bounds);
-        if (!instance.is_ground) label.bounds.add(kept.bounds.transformed(instance.transform));
+        const GeometryRecord& record = write_geometry(instance.geometry);
+        stored.geometry.push_back(record.name);
+        stored.bounds.push_back(record.bounds);
+        if (!instance.is_ground) label.bounds.add(record.bounds.transformed(instance.transform));
     }
-    for_each_picture(shot, [&](PictureName& picture, bool) { picture.path = keep_picture(picture.path); });
-    for (Overlay& mark : shot.overlays) {
-        if (auto* picture = std::get_if<overlay::Picture>(&mark.content))
-            picture->path = keep_picture(picture->path);
+    for_each_picture(shot, [&](PictureName& picture, bool) { picture.path = write_picture(picture.path); });
+    for (Overlay& item : shot.overlays) {
+        if (auto* picture = std::get_if<overlay::Picture>(&item.content))
+            picture->path = write_picture(picture->path);
     }
     stored.shot = std::move(shot);
-    if (shots_++ % shots_for_each_key == 0 || !key_) {
+    if (shots_++ % key_shot_interval == 0 || !key_) {
         append_record(file_, RecordKind::key_shot, encode_fields(label), key_.emplace(stored).bytes());
         return;
     }
@@ -153,7 +153,7 @@ void TakeWriter::finish(const TakeEnding& ending) {
     append_record(file_, RecordKind::end, "", encode_fields(ending));
     end_log(file_);
     std::error_code ignored;
-    if (is_take(before_) && !is_input(before_)) fs::remove(before_, ignored);
+    if (is_take(backup_path_) && !is_input(backup_path_)) fs::remove(backup_path_, ignored);
 }
 
 }  // namespace oscar

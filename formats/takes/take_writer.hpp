@@ -11,12 +11,15 @@
 #include "formats/takes/key_shot.hpp"
 #include "formats/takes/open_takes.hpp"
 
-namespace oscar {
-
+namespace oscar::geometry {
 class GeometryStore;
+}
+
+namespace oscar::formats {
+
 
 /// The path of the backup that an interrupted recording to `path` has left, or "".
-std::string take_before(const std::string& path);
+std::string find_backup_take(const std::string& path);
 /// Throws if a file that is not a take is at `to`.
 void copy_take(const std::string& from, const std::string& to);
 
@@ -25,26 +28,26 @@ class TakeWriter {
 public:
     /// An existing take at `path` is kept as `path`.old, or `path`.old2 if that exists, until the new take is
     /// complete. Any other file at `path` is an error.
-    TakeWriter(const std::string& path, GeometryStore& store, const OpenTakes& takes);
+    TakeWriter(const std::string& path, geometry::GeometryStore& store, const OpenTakes& takes);
 
     void add(Shot shot);
     void finish(const TakeEnding& ending);
 
 private:
-    struct Kept {
+    struct GeometryRecord {
         std::string name;
         Bounds bounds;
     };
 
-    const Kept& keep_geometry(const Recipe& recipe);
-    std::string keep_picture(const std::string& path);
+    const GeometryRecord& write_geometry(const Recipe& recipe);
+    std::string write_picture(const std::string& path);
 
     std::string path_;
-    std::string before_;
-    GeometryStore& store_;
+    std::string backup_path_;
+    geometry::GeometryStore& store_;
     const OpenTakes& takes_;
     File file_;
-    std::map<Digest, Kept> geometry_;  ///< By the key of its recipe.
+    std::map<Digest, GeometryRecord> geometry_;  ///< By the key of its recipe.
     std::map<std::string, std::string> pictures_;
     std::set<Digest> written_;
     std::optional<KeyShot> key_;

@@ -9,7 +9,7 @@
 #include "base/error.hpp"
 #include "formats/takes/field_codec.hpp"
 
-namespace oscar {
+namespace oscar::formats {
 
 namespace {
 
@@ -177,7 +177,7 @@ private:
     }
 
     void part(const OldLayout& whole, std::size_t index) {
-        if (index >= whole.parts.size()) throw unknown_to_this_oscar();
+        if (index >= whole.parts.size()) throw newer_format_error();
         Next next{*this, whole.parts[index]};
         out_(static_cast<std::uint32_t>(index + 1), next);
     }

@@ -7,7 +7,7 @@
 #include <string>
 #include <string_view>
 
-namespace oscar {
+namespace oscar::formats {
 
 /// Which struct of take_schema.hpp some bytes hold.
 enum class TakeContent : std::uint8_t { shot, shot_label, geometry, ending };

@@ -5,9 +5,9 @@
 
 #include "base/numbers.hpp"
 #include "base/text.hpp"
-#include "formats/text/clock_stamps.hpp"
+#include "formats/text/timestamps.hpp"
 
-namespace oscar {
+namespace oscar::formats {
 namespace {
 
 /// Spreadsheets put non-breaking spaces between thousands, and before units.
@@ -20,13 +20,13 @@ std::string with_plain_spaces(std::string_view cell) {
     return text;
 }
 
-constexpr auto nowhere = std::string_view::npos;
+constexpr auto not_found = std::string_view::npos;
 
 /// Whether blanks separate the cells, so that the commas are decimal signs: `0,5 1,25 3`.
 bool commas_are_decimal(std::string_view row) {
     const Cells words = split_words(row);
     const auto fits = [](std::string_view word) {
-        return word.find(',') == nowhere ||
+        return word.find(',') == not_found ||
                (!word.starts_with(',') && !word.ends_with(',') && number_in_cell(word));
     };
     return words.size() > 1 && std::all_of(words.begin(), words.end(), fits);
@@ -34,8 +34,8 @@ bool commas_are_decimal(std::string_view row) {
 
 /// Whether the cell would not be read as text.
 bool reads_as_value(std::string_view cell) {
-    return is_missing(cell) || number_in_cell(cell, ',') || number_in_cell(cell, '.') || truth_in(cell) ||
-           seconds_in_date(cell) || is_overflow(cell);
+    return is_missing(cell) || number_in_cell(cell, ',') || number_in_cell(cell, '.') || parse_boolean(cell) ||
+           parse_date_time(cell) || is_overflow(cell);
 }
 
 /// An apostrophe in front keeps a spreadsheet, and OSCAR, from taking text for a formula or a value.
@@ -54,12 +54,12 @@ std::string_view unquoted(std::string_view cell) {
 }
 
 /// The row with its quoted text overwritten by quotation marks.
-std::string outside_quotes(std::string_view row) {
+std::string mask_quoted(std::string_view row) {
     std::string rest(row);
     bool in_quotes = false;
     for (std::size_t at = 0; at < row.size(); ++at) {
         if (row[at] == '"' &&
-            (in_quotes || at == 0 || std::string_view(",;|\t \"").find(row[at - 1]) != nowhere))
+            (in_quotes || at == 0 || std::string_view(",;|\t \"").find(row[at - 1]) != not_found))
             in_quotes = !in_quotes;
         if (in_quotes) rest[at] = '"';
     }
@@ -69,8 +69,8 @@ std::string outside_quotes(std::string_view row) {
 /// Whether blanks separate the cells, and some numbers are grouped in parentheses.
 bool has_vectors(std::string_view row) {
     const std::size_t close = row.find(')');
-    const std::size_t open = close == nowhere ? nowhere : row.rfind('(', close);
-    if (open == nowhere || row.find_first_of(",;|") != nowhere) return false;
+    const std::size_t open = close == not_found ? not_found : row.rfind('(', close);
+    if (open == not_found || row.find_first_of(",;|") != not_found) return false;
     const Cells words = split_words(row.substr(open + 1, close - open - 1));
     return words.size() > 1 &&
            std::ranges::all_of(words, [](std::string_view word) { return parse_number(word).has_value(); });
@@ -79,7 +79,7 @@ bool has_vectors(std::string_view row) {
 /// Calls `take` with each raw cell. Returns whether the row ends inside quotes.
 bool for_each_cell(std::string_view row, char separator, const auto& take) {
     const bool skips_runs = separator == ' ' || separator == blanks_and_parentheses;
-    const auto parts = [&](char byte) {
+    const auto is_separator = [&](char byte) {
         return byte == separator || (skips_runs && (is_blank(byte) || (separator != ' ' && byte == ')')));
     };
     bool in_quotes = false;
@@ -93,7 +93,7 @@ bool for_each_cell(std::string_view row, char separator, const auto& take) {
             in_quotes = !in_quotes;
             was_quoted = true;
         }
-        if (at < row.size() && (in_quotes || !parts(row[at]))) continue;
+        if (at < row.size() && (in_quotes || !is_separator(row[at]))) continue;
         if (!skips_runs || at > begin) take(row.substr(begin, at - begin));
         begin = at + 1;
         was_quoted = false;
@@ -106,16 +106,16 @@ bool is_argument(std::string_view stem, std::string_view inner) {
     constexpr std::array<std::string_view, 10> operations{"min",     "max", "sum",  "mag",       "avg",
                                                           "average", "div", "grad", "integrate", "location"};
     if (stem.size() == 1) return inner != "s";
-    if (inner.size() == 1 && std::string_view("fijnpruvwxyz").find(inner[0]) != nowhere) return true;
+    if (inner.size() == 1 && std::string_view("fijnpruvwxyz").find(inner[0]) != not_found) return true;
     return std::ranges::count(operations, stem) > 0 || stem.ends_with("Average") ||
            stem.ends_with("Integrate");
 }
 
 /// Removes the thousands separators from `1,234,567`. Returns nullopt unless they mark groups of three.
-std::optional<std::string> without_thousands(std::string_view whole_part, char sign) {
+std::optional<std::string> without_thousands(std::string_view whole_part, char mark) {
     std::string digits;
-    for (std::size_t at = whole_part.find(sign), groups = 0; at != nowhere;
-         at = whole_part.find(sign), ++groups) {
+    for (std::size_t at = whole_part.find(mark), groups = 0; at != not_found;
+         at = whole_part.find(mark), ++groups) {
         const std::size_t first_digit = std::min(whole_part.find_first_of("0123456789"), at);
         if (groups > 0 ? at != 3
                        : at == first_digit || at - first_digit > 3 || whole_part[first_digit] == '0')
@@ -130,8 +130,8 @@ std::optional<std::string> without_thousands(std::string_view whole_part, char s
 }  // namespace
 
 char separator_of(std::string_view row) {
-    const std::string bare = outside_quotes(row);
-    const auto has = [&](char sign) { return bare.find(sign) != std::string::npos; };
+    const std::string bare = mask_quoted(row);
+    const auto has = [&](char mark) { return bare.find(mark) != std::string::npos; };
     if (has_vectors(bare)) return blanks_and_parentheses;
     if (has('\t') && !trimmed(bare).empty()) {
         // Tabs that only align columns are blanks like any other.
@@ -173,7 +173,7 @@ std::string text_of_cell(std::string_view cell) {
 std::string cell_of_text(std::string text) {
     if (needs_apostrophe(text)) text.insert(0, 1, '\'');
     const Cells words = split_words(text);
-    const bool is_plain = text.find_first_of("\"\r\n\t,;|#%!/(") == nowhere && trimmed(text) == text &&
+    const bool is_plain = text.find_first_of("\"\r\n\t,;|#%!/(") == not_found && trimmed(text) == text &&
                           (words.size() < 2 || std::ranges::none_of(words, reads_as_value));
     if (is_plain) return text;
     std::string quoted = "\"";
@@ -187,8 +187,8 @@ std::optional<double> number_in_cell(std::string_view cell, char decimal_sign) {
     std::string respelt = with_plain_spaces(cell);
     const std::size_t point = std::min(respelt.find(decimal_sign), respelt.size());
     if (point < respelt.size()) respelt[point] = '.';
-    for (const char sign : {decimal_sign == ',' ? '.' : ',', ' ', '\''}) {
-        if (const auto digits = without_thousands(std::string_view(respelt).substr(0, point), sign))
+    for (const char mark : {decimal_sign == ',' ? '.' : ',', ' ', '\''}) {
+        if (const auto digits = without_thousands(std::string_view(respelt).substr(0, point), mark))
             return parse_number(*digits + respelt.substr(point));
     }
     return parse_number(trimmed(respelt));
@@ -197,7 +197,7 @@ std::optional<double> number_in_cell(std::string_view cell, char decimal_sign) {
 char decimal_sign_of(std::string_view cell) {
     const std::optional<double> with_comma = number_in_cell(cell, ',');
     const std::optional<double> with_point = number_in_cell(cell, '.');
-    if (cell.find(',') == nowhere) return with_point && cell.find('.') != nowhere ? '.' : '\0';
+    if (cell.find(',') == not_found) return with_point && cell.find('.') != not_found ? '.' : '\0';
     if (with_comma.has_value() == with_point.has_value()) return '\0';
     return with_comma ? ',' : '.';
 }
@@ -221,10 +221,10 @@ bool is_failed_formula(std::string_view cell) {
 }
 
 bool is_overflow(std::string_view cell) {
-    return cell.find("**") != nowhere && cell.find_first_not_of("*0123456789.+-eE") == nowhere;
+    return cell.find("**") != not_found && cell.find_first_not_of("*0123456789.+-eE") == not_found;
 }
 
-std::optional<double> truth_in(std::string_view cell) {
+std::optional<double> parse_boolean(std::string_view cell) {
     const std::string word = cell.size() <= 5 ? lower_case(cell) : "";
     return word == "true" || word == "false" ? std::optional(word == "true" ? 1.0 : 0.0) : std::nullopt;
 }
@@ -233,7 +233,7 @@ bool is_comment(std::string_view line, char separator) {
     line = trimmed(line);
     if (line.empty() || (line[0] == '#' && is_missing(line.substr(0, line.find_first_of(",;\t| ")))))
         return false;
-    return std::string_view("#%!@").find(line[0]) != nowhere || line.starts_with("//") ||
+    return std::string_view("#%!@").find(line[0]) != not_found || line.starts_with("//") ||
            (line[0] == ';' && separator == ' ');
 }
 
@@ -241,8 +241,8 @@ std::pair<std::string, std::string> name_and_unit(std::string_view heading) {
     const std::string spaced = with_plain_spaces(heading);
     heading = trimmed(spaced);
     const std::size_t open =
-        heading.ends_with(']') ? heading.rfind('[') : (heading.ends_with(')') ? heading.find('(') : nowhere);
-    if (open == nowhere) return {text_of_cell(heading), ""};
+        heading.ends_with(']') ? heading.rfind('[') : (heading.ends_with(')') ? heading.find('(') : not_found);
+    if (open == not_found) return {text_of_cell(heading), ""};
     const std::string_view unit = trimmed(heading.substr(open + 1, heading.size() - open - 2));
     // `c_stress[2]` and `g(r)` are names.
     const bool is_attached = open > 0 && !is_blank(heading[open - 1]);
@@ -258,15 +258,15 @@ bool looks_like_unit(std::string_view cell) {
         "k",  "c",  "n",  "kn", "pa", "kpa", "mpa", "gpa", "bar", "atm", "j",  "kj",  "ev",  "w",   "kw", "v",
         "mv", "ma", "hz", "kg", "g",  "rad", "deg", "rpm", "1",   "in",  "ft", "lbf", "psi", "degc"};
     return cell.empty() || cell == "-" || cell.starts_with('[') || cell.starts_with('(') ||
-           cell.find_first_of("/%^") != nowhere || static_cast<unsigned char>(cell[0]) >= 0x80 ||
+           cell.find_first_of("/%^") != not_found || static_cast<unsigned char>(cell[0]) >= 0x80 ||
            std::find(units.begin(), units.end(), lower_case(cell)) != units.end();
 }
 
 bool ends_in_open_quote(std::string_view row, char separator) {
-    return row.find('"') != nowhere && for_each_cell(row, separator, [](std::string_view /*cell*/) {});
+    return row.find('"') != not_found && for_each_cell(row, separator, [](std::string_view /*cell*/) {});
 }
 
-std::string plain_name(std::string_view heading) {
+std::string normalized_name(std::string_view heading) {
     return letters_and_digits(heading.substr(0, heading.find_first_of("([/")));
 }
 

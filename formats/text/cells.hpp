@@ -7,7 +7,7 @@
 #include <string_view>
 #include <vector>
 
-namespace oscar {
+namespace oscar::formats {
 
 using Cells = std::vector<std::string_view>;
 
@@ -40,7 +40,7 @@ bool is_failed_formula(std::string_view cell);
 /// Whether the cell is the asterisks that Fortran writes for a number too wide for its field.
 bool is_overflow(std::string_view cell);
 /// `true` and `false` as 1 and 0.
-std::optional<double> truth_in(std::string_view cell);
+std::optional<double> parse_boolean(std::string_view cell);
 /// Whether the line starts as a comment does in a table with this separator.
 bool is_comment(std::string_view line, char separator);
 
@@ -48,7 +48,7 @@ bool is_comment(std::string_view line, char separator);
 std::pair<std::string, std::string> name_and_unit(std::string_view heading);
 bool looks_like_unit(std::string_view cell);
 /// For matching names: "p_RS_R_x [m]" gives "prsrx".
-std::string plain_name(std::string_view heading);
+std::string normalized_name(std::string_view heading);
 /// Like `normalized_name`, but keeps paths and indices: "/odom/q[0]" gives "odomq0".
 std::string letters_and_digits(std::string_view name);
 

@@ -10,7 +10,7 @@
 #include "base/text.hpp"
 #include "formats/text/cells.hpp"
 
-namespace oscar {
+namespace oscar::formats {
 namespace {
 
 /// Splits at the blanks and commas that lie outside all parentheses.
@@ -44,8 +44,8 @@ std::string component_name(std::size_t index, std::size_t count) {
 
 void name_numbers(const std::string& heading, std::string_view value, int depth,
                   std::vector<std::string>& names) {
-    constexpr int deepest = 4;
-    const Cells parts = value.starts_with('(') && depth < deepest ? inner_items(value) : Cells();
+    constexpr int max_depth = 4;
+    const Cells parts = value.starts_with('(') && depth < max_depth ? inner_items(value) : Cells();
     if (parts.empty()) return names.push_back(heading);
     const Cells own_names = inner_items(heading);
     const bool has_own_names = own_names.size() == parts.size() && parts.size() > 1;

@@ -7,7 +7,7 @@
 #include <string_view>
 #include <vector>
 
-namespace oscar {
+namespace oscar::formats {
 
 /// Whether these lines above a table list OpenFOAM's probes.
 bool lists_probes(std::span<const std::string> preamble);

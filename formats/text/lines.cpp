@@ -7,7 +7,7 @@
 #include "base/numbers.hpp"
 #include "base/text.hpp"
 
-namespace oscar {
+namespace oscar::formats {
 namespace {
 
 constexpr std::string_view byte_order_mark = "\xEF\xBB\xBF";
@@ -15,8 +15,8 @@ constexpr std::string_view byte_order_mark = "\xEF\xBB\xBF";
 }  // namespace
 
 Location Line::locate(std::string_view word) const {
-    constexpr std::size_t longest_excerpt = 4000;
-    Location at{.file = *path, .line = number, .excerpt = std::string(text.substr(0, longest_excerpt))};
+    constexpr std::size_t max_excerpt_length = 4000;
+    Location at{.file = *path, .line = number, .excerpt = std::string(text.substr(0, max_excerpt_length))};
     const std::less_equal<> is_not_after;
     if (!word.empty() && is_not_after(text.data(), word.data()) &&
         is_not_after(word.data(), text.data() + at.excerpt.size())) {
@@ -47,16 +47,16 @@ bool Lines::next() {
 }
 
 bool LineStream::next() {
-    constexpr std::uint64_t largest_piece = 1 << 17;
-    constexpr std::uint64_t longest_line = 1 << 22;
+    constexpr std::uint64_t max_chunk_size = 1 << 17;
+    constexpr std::uint64_t max_line_length = 1 << 22;
     begin_ = end();
     std::size_t length = rest_.find('\n');
     while (length == std::string_view::npos) {
         check_interrupt();
-        if (rest_.size() > longest_line) throw Error("this is not a text file of lines").in_file(file_.path);
-        const std::string more = file_.read_some(read_up_to_, piece_);
+        if (rest_.size() > max_line_length) throw Error("this is not a text file of lines").in_file(file_.path);
+        const std::string more = file_.read_some(read_up_to_, chunk_size_);
         if (more.empty()) break;
-        piece_ = std::min(2 * piece_, largest_piece);
+        chunk_size_ = std::min(2 * chunk_size_, max_chunk_size);
         read_up_to_ += more.size();
         buffer_.erase(0, buffer_.size() - rest_.size()).append(more);
         rest_ = buffer_;

@@ -8,7 +8,7 @@
 #include "base/text.hpp"
 #include "formats/steps/format.hpp"
 
-namespace oscar {
+namespace oscar::formats {
 
 /// One line of a data file, which can point at its own words in an error.
 struct Line {
@@ -64,14 +64,14 @@ private:
     std::string buffer_;
     std::string_view rest_;
     std::uint64_t read_up_to_;
-    std::uint64_t piece_ = 1 << 12;  ///< Doubles with each read, so that a short look is cheap.
+    std::uint64_t chunk_size_ = 1 << 12;  ///< Doubles with each read, so that a short look is cheap.
     std::uint64_t begin_ = 0;
     Line line_;
     bool terminated_ = true;
 };
 
 /// A trimmed field of a fixed-width line. Columns count from 0, and may lie beyond the line's end.
-inline std::string_view columns(std::string_view line, std::size_t begin, std::size_t length) {
+inline std::string_view fixed_field(std::string_view line, std::size_t begin, std::size_t length) {
     return trimmed(line.substr(std::min(begin, line.size()), length));
 }
 

@@ -2,7 +2,7 @@
 
 #include "base/text.hpp"
 
-namespace oscar {
+namespace oscar::formats {
 
 std::string_view take_packed_number(std::string_view& text) {
     const std::string_view word = take_word(text);

@@ -10,7 +10,7 @@
 #include <emmintrin.h>
 #endif
 
-namespace oscar {
+namespace oscar::formats {
 
 #ifdef __SSE2__
 // NOLINTBEGIN(portability-simd-intrinsics)
@@ -71,7 +71,7 @@ bool PlainRows::split(std::string_view text, std::size_t width) {
     std::uint32_t* next = edges_.data();
     std::uint64_t ends_in_word = 0;
     __m128i line_ends = _mm_setzero_si128();
-    __m128i strays = _mm_setzero_si128();
+    __m128i unusual_bytes = _mm_setzero_si128();
     for (std::uint32_t at = lane; at <= lane + text.size(); at += block) {
         std::uint64_t in_word = 0;
         __m128i ends_here = _mm_setzero_si128();
@@ -80,8 +80,8 @@ bool PlainRows::split(std::string_view text, std::size_t width) {
             const __m128i bytes = load(&padded_[at + i]);
             in_word |= bits_of(_mm_cmpgt_epi8(bytes, _mm_set1_epi8(' '))) << i;
             ends_here = _mm_sub_epi8(ends_here, _mm_cmpeq_epi8(bytes, _mm_set1_epi8('\n')));
-            strays =
-                _mm_or_si128(strays, _mm_cmplt_epi8(bytes, _mm_set1_epi8('\t')));  // and all beyond ASCII
+            unusual_bytes =
+                _mm_or_si128(unusual_bytes, _mm_cmplt_epi8(bytes, _mm_set1_epi8('\t')));  // and all beyond ASCII
         }
         line_ends = _mm_add_epi64(line_ends, _mm_sad_epu8(ends_here, _mm_setzero_si128()));
         for (std::uint64_t edges = in_word ^ (in_word << 1U | ends_in_word); edges != 0; edges &= edges - 1)
@@ -90,7 +90,7 @@ bool PlainRows::split(std::string_view text, std::size_t width) {
     }
     width_ = width;
     count_ = line_ends[0] + line_ends[1];
-    if (bits_of(strays) != 0 || count_ == 0 ||
+    if (bits_of(unusual_bytes) != 0 || count_ == 0 ||
         static_cast<std::size_t>(next - edges_.data()) != 2 * count_ * width)
         return false;
     for (std::size_t row = 0; row < count_; ++row) {

@@ -8,7 +8,7 @@
 #include <string_view>
 #include <vector>
 
-namespace oscar {
+namespace oscar::formats {
 
 class PlainRows {
 public:

@@ -8,11 +8,11 @@
 #include "base/numbers.hpp"
 #include "base/text.hpp"
 
-namespace oscar {
+namespace oscar::formats {
 namespace {
 
 /// Parses a time such as 00:01:02,500 into seconds.
-std::optional<double> seconds_in(std::string_view stamp) {
+std::optional<double> parse_srt_time(std::string_view stamp) {
     std::string word(take_word(stamp));
     std::ranges::replace(word, ',', '.');
     double seconds = 0;
@@ -50,22 +50,22 @@ std::vector<Subtitle> parse_subrip(std::string bytes, const std::string& path) {
     std::uint64_t number = 0;
     for (std::string_view rest = text; !rest.empty();) {
         const std::string_view line = trimmed(take_line(rest));
-        const Location place{.file = path, .line = ++number};
+        const Location location{.file = path, .line = ++number};
         std::string_view ahead = trimmed(rest);
         const bool is_counter =
             std::ranges::all_of(line, is_digit) && take_line(ahead).find("-->") != std::string_view::npos;
         if (line.empty() || is_counter) continue;
         const std::size_t arrow = line.find("-->");
         if (arrow != std::string_view::npos && is_digit(line[0])) {
-            const std::optional<double> from = seconds_in(line.substr(0, arrow));
-            const std::optional<double> to = seconds_in(line.substr(arrow + 3));
+            const std::optional<double> from = parse_srt_time(line.substr(0, arrow));
+            const std::optional<double> to = parse_srt_time(line.substr(arrow + 3));
             if (!from || !to || *to < *from)
                 throw Error("these are not a subtitle's times")
-                    .at(place)
+                    .at(location)
                     .hint("they read `00:00:01,500 --> 00:00:04,000`");
             subtitles.push_back({{*from, *to}});
         } else if (subtitles.empty()) {
-            throw Error("this is no .srt file: words come before any times").at(place);
+            throw Error("this is no .srt file: words come before any times").at(location);
         } else {
             subtitles.back().text +=
                 (subtitles.back().text.empty() ? "" : "\n") + without_tags(std::string(line));

@@ -4,7 +4,7 @@
 
 #include "stage/soundtrack.hpp"
 
-namespace oscar {
+namespace oscar::formats {
 
 /// The subtitles of an .srt file, without its tags for italics and the like.
 std::vector<Subtitle> read_subrip(const std::string& path);

@@ -9,7 +9,7 @@
 #include "base/text.hpp"
 #include "formats/text/lines.hpp"
 
-namespace oscar {
+namespace oscar::formats {
 namespace {
 
 bool is_among(char byte, std::string_view bytes) {
@@ -36,9 +36,9 @@ void TextCursor::find_word(std::size_t from) {
         if (end++ >= text_.size())
             throw error("this text has no closing quote", text_.substr(from, 1))
                 .hint("the file may have been cut short");
-    } else if (from < text_.size() && !is_among(text_[from], syntax_.signs)) {
+    } else if (from < text_.size() && !is_among(text_[from], syntax_.punctuation)) {
         while (end < text_.size() && !is_gap(text_[end]) && !is_quote(end) &&
-               !is_among(text_[end], syntax_.signs) && !is_among(text_[end], syntax_.comments))
+               !is_among(text_[end], syntax_.punctuation) && !is_among(text_[end], syntax_.comments))
             ++end;
     }
     next_ = text_.substr(from, end - from);
@@ -49,7 +49,7 @@ bool TextCursor::is_at_number() const {
 }
 
 std::string_view TextCursor::take() {
-    if (is_at_end()) throw ends_too_early();
+    if (is_at_end()) throw unexpected_end();
     const std::string_view word = next_;
     find_word(text_.size() - bytes_left() + word.size());
     return word;
@@ -62,7 +62,7 @@ bool TextCursor::take_if(std::string_view word) {
 }
 
 void TextCursor::expect(std::string_view word) {
-    if (is_at_end()) throw ends_too_early();
+    if (is_at_end()) throw unexpected_end();
     if (!take_if(word)) throw error(fmt::format("`{}` belongs here, not `{:.40}`", word, next_));
 }
 
@@ -73,11 +73,11 @@ double TextCursor::take_number() {
     return number;
 }
 
-int TextCursor::take_whole(int least, int most) {
+int TextCursor::take_integer(int min_value, int max_value) {
     const std::string_view word = next_;
     const double number = take_number();
-    if (number != std::floor(number) || number < least || number > most)
-        throw error(fmt::format("a whole number from {} to {} belongs here, not {}", least, most,
+    if (number != std::floor(number) || number < min_value || number > max_value)
+        throw error(fmt::format("a whole number from {} to {} belongs here, not {}", min_value, max_value,
                                 format_number(number)),
                     word);
     return static_cast<int>(number);
@@ -99,7 +99,7 @@ Location TextCursor::locate(std::string_view word) const {
     return line.locate(word.substr(0, word.find('\n')));
 }
 
-Error TextCursor::ends_too_early() const {
+Error TextCursor::unexpected_end() const {
     return error("the file ends too early", {}).hint("it may have been cut short");
 }
 

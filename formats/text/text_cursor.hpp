@@ -7,13 +7,13 @@
 
 #include "base/error.hpp"
 
-namespace oscar {
+namespace oscar::formats {
 
 class TextCursor {
 public:
     struct Syntax {
         std::string_view comments;  ///< Characters that start a comment to the end of the line.
-        std::string_view signs;     ///< Characters that are each a word by themselves.
+        std::string_view punctuation;     ///< Characters that are each a word by themselves.
         std::string_view blanks;    ///< Characters to skip, besides white space.
         bool has_strings = false;   ///< A quoted string is one word, and keeps its quotes.
     };
@@ -32,7 +32,7 @@ public:
     void expect(std::string_view word);
     /// Throws unless the next word is a finite number.
     double take_number();
-    int take_whole(int least, int most);
+    int take_integer(int min_value, int max_value);
     /// From the next word to the end of its line.
     std::string_view take_rest_of_line();
 
@@ -42,7 +42,7 @@ public:
         return Error(message).at(locate(word));
     }
     Error error(const std::string& message) const { return error(message, next_); }
-    Error ends_too_early() const;
+    Error unexpected_end() const;
     std::size_t bytes_left() const {
         return static_cast<std::size_t>(text_.data() + text_.size() - next_.data());
     }

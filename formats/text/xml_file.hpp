@@ -7,7 +7,7 @@
 #include "base/error.hpp"
 #include "formats/input/data_file.hpp"
 
-namespace oscar {
+namespace oscar::formats {
 
 class XmlFile {
 public:
@@ -16,15 +16,15 @@ public:
 
     Location locate(const pugi::xml_node& node) const { return locate(node.offset_debug()); }
     /// Cheap, unlike `locate`, which counts lines.
-    Place place_of(const pugi::xml_node& node) const { return place_of(node.offset_debug()); }
+    SourceSpan span_of(const pugi::xml_node& node) const { return span_of(node.offset_debug()); }
     Location end() const { return {.file = source_->name, .line = locate(std::ssize(source_->text)).line}; }
 
     pugi::xml_document document;
-    bool is_cut_short = false;
+    bool is_truncated = false;
 
 private:
-    Place place_of(std::ptrdiff_t offset) const;
-    Location locate(std::ptrdiff_t offset) const { return place_of(offset).locate(); }
+    SourceSpan span_of(std::ptrdiff_t offset) const;
+    Location locate(std::ptrdiff_t offset) const { return span_of(offset).locate(); }
 
     std::shared_ptr<const Source> source_;
 };

@@ -4,17 +4,17 @@
 
 #include "geometry/chemistry/residues.hpp"
 
-namespace oscar {
+namespace oscar::geometry {
 
 /// One residue of a protein or a nucleic acid.
-struct Link {
+struct BackboneResidue {
     Residue residue;
     std::uint32_t guide;  ///< The atom that a cartoon passes through.
 };
 
-using Strand = std::vector<Link>;
+using BackboneSegment = std::vector<BackboneResidue>;
 
 /// The unbroken stretches of polymer. A chain that crosses a periodic boundary is broken there.
-std::vector<Strand> strands_of(const ParticleSet& atoms);
+std::vector<BackboneSegment> backbone_segments_of(const ParticleSet& atoms);
 
 }  // namespace oscar

@@ -7,16 +7,16 @@
 #include "geometry/chemistry/neighbours.hpp"
 #include "geometry/chemistry/residues.hpp"
 
-namespace oscar {
+namespace oscar::geometry {
 namespace {
 
 constexpr double tolerance = 0.4;
-constexpr double shortest = 0.4;
+constexpr double min_bond_length = 0.4;
 
 /// Whether two atoms that are near enough are bonded, by their elements and residues.
-class Chemistry {
+class BondRules {
 public:
-    explicit Chemistry(const ParticleSet& atoms)
+    explicit BondRules(const ParticleSet& atoms)
         : elements(atomic_numbers(atoms)),
           residues_(atoms.points.size()),
           alternatives_(atoms.find_field("altloc")) {
@@ -37,9 +37,9 @@ public:
 
     double radius(std::uint32_t atom) const { return radii_[elements[atom]]; }
 
-    bool joins(std::uint32_t a, std::uint32_t b, double squared_distance) const {
-        const double longest = radius(a) + radius(b) + tolerance;
-        if (squared_distance > longest * longest || squared_distance < shortest * shortest ||
+    bool are_bonded(std::uint32_t a, std::uint32_t b, double squared_distance) const {
+        const double max_length = radius(a) + radius(b) + tolerance;
+        if (squared_distance > max_length * max_length || squared_distance < min_bond_length * min_bond_length ||
             are_alternatives(a, b))
             return false;
         if (!has_residues_ || residues_[a].residue == residues_[b].residue)
@@ -56,9 +56,9 @@ private:
     };
 
     bool are_alternatives(std::uint32_t a, std::uint32_t b) const {
-        if (alternatives_ == nullptr || alternatives_->info.kinds.empty()) return false;
-        const std::string& first = alternatives_->kind_at(a);
-        const std::string& second = alternatives_->kind_at(b);
+        if (alternatives_ == nullptr || alternatives_->info.categories.empty()) return false;
+        const std::string& first = alternatives_->category_at(a);
+        const std::string& second = alternatives_->category_at(b);
         return !first.empty() && !second.empty() && first != second;
     }
 
@@ -70,27 +70,27 @@ private:
 
 }  // namespace
 
-std::vector<Bond> find_bonds(const ParticleSet& atoms, double longest) {
-    constexpr std::size_t most_for_each = 16;
+std::vector<Bond> find_bonds(const ParticleSet& atoms, double max_length) {
+    constexpr std::size_t max_per_atom = 16;
     std::vector<Bond> bonds = atoms.bonds ? atoms.bonds->to_vector() : std::vector<Bond>();
-    if (atoms.has_all_bonds && longest == 0) return bonds;
-    const Chemistry chemistry(atoms);
-    std::vector<std::uint32_t> places = all_places(atoms);
-    if (longest == 0) std::erase_if(places, [&](std::uint32_t atom) { return chemistry.radius(atom) == 0; });
-    double reach = longest;
-    for (std::size_t i = 0; longest == 0 && i < places.size(); ++i)
-        reach = std::max(reach, 2 * chemistry.radius(places[i]) + tolerance);
-    if (places.empty()) return bonds;
+    if (atoms.has_all_bonds && max_length == 0) return bonds;
+    const BondRules rules(atoms);
+    std::vector<std::uint32_t> indices = all_indices(atoms);
+    if (max_length == 0) std::erase_if(indices, [&](std::uint32_t atom) { return rules.radius(atom) == 0; });
+    double cutoff = max_length;
+    for (std::size_t i = 0; max_length == 0 && i < indices.size(); ++i)
+        cutoff = std::max(cutoff, 2 * rules.radius(indices[i]) + tolerance);
+    if (indices.empty()) return bonds;
 
-    const Neighbours neighbours(atoms, places, reach);
-    for (const std::uint32_t a : places) {
+    const Neighbours neighbours(atoms, indices, cutoff);
+    for (const std::uint32_t a : indices) {
         neighbours.for_each_near(atoms.position(a), [&](std::uint32_t b, double squared_distance) {
-            if (a < b && (longest > 0 || chemistry.joins(a, b, squared_distance))) bonds.push_back({a, b});
+            if (a < b && (max_length > 0 || rules.are_bonded(a, b, squared_distance))) bonds.push_back({a, b});
             return true;
         });
-        if (bonds.size() > most_for_each * atoms.points.size()) {
+        if (bonds.size() > max_per_atom * atoms.points.size()) {
             throw Error("these atoms are so close that each would have more than 30 bonds")
-                .hint(longest > 0 ? "make `bond_length=` shorter"
+                .hint(max_length > 0 ? "make `bond_length=` shorter"
                                   : "if they are not in angstroms, give a `bond_length=`");
         }
     }

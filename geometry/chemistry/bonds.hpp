@@ -4,11 +4,11 @@
 
 #include "stage/data/geometry.hpp"
 
-namespace oscar {
+namespace oscar::geometry {
 
 /// The atoms' known bonds, and those found by distance: up to `max_length` or, if that is 0, by their
 /// elements' covalent radii.
-std::vector<Bond> find_bonds(const ParticleSet& atoms, double longest);
+std::vector<Bond> find_bonds(const ParticleSet& atoms, double max_length);
 
 /// The fields that `find_bonds` reads, besides `residue_fields`.
 inline const std::vector<std::string> bond_fields{"element"};

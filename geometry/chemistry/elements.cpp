@@ -9,7 +9,7 @@
 #include "base/text.hpp"
 #include "geometry/chemistry/residues.hpp"
 
-namespace oscar {
+namespace oscar::geometry {
 namespace {
 
 constexpr int last_element = 118;
@@ -61,9 +61,9 @@ void set_elements(ParticleSet& atoms, const std::vector<std::uint8_t>& elements)
         atoms.set_field(element_field(elements));
 }
 
-std::vector<std::uint8_t> elements_by_kind(const Field& field, int (*element_of)(std::string_view)) {
+std::vector<std::uint8_t> elements_by_category(const Field& field, int (*element_of)(std::string_view)) {
     const std::vector<float> found =
-        field.by_kind([&](const std::string& kind) { return static_cast<float>(element_of(kind)); });
+        field.map_categories([&](const std::string& category) { return static_cast<float>(element_of(category)); });
     return {found.begin(), found.end()};
 }
 
@@ -115,27 +115,27 @@ const std::vector<Color>& element_colors() {
 
 std::vector<std::uint8_t> atomic_numbers(const ParticleSet& atoms) {
     const Field* field = atoms.find_field("element");
-    if (field == nullptr || field->info.kinds.empty()) return std::vector<std::uint8_t>(atoms.points.size());
-    return elements_by_kind(*field, element_named);
+    if (field == nullptr || field->info.categories.empty()) return std::vector<std::uint8_t>(atoms.points.size());
+    return elements_by_category(*field, element_named);
 }
 
 bool names_elements(const FieldInfo& field) {
-    return field.name == "element" && !field.kinds.empty() &&
-           std::all_of(field.kinds.begin(), field.kinds.end(),
-                       [](const std::string& kind) { return kind == "X" || element_named(kind) != 0; });
+    return field.name == "element" && !field.categories.empty() &&
+           std::all_of(field.categories.begin(), field.categories.end(),
+                       [](const std::string& category) { return category == "X" || element_named(category) != 0; });
 }
 
 Field element_field(const std::vector<std::uint8_t>& elements) {
     FieldInfo info{.name = "element", .components = {Range()}};
-    std::array<float, last_element + 1> places{};
+    std::array<float, last_element + 1> indices{};
     std::vector<float> values(elements.size());
     for (std::size_t i = 0; i < elements.size(); ++i) {
-        float& place = places[elements[i]];
-        if (place == 0) {
-            info.kinds.push_back(symbol_of(elements[i]));
-            place = static_cast<float>(info.kinds.size());
+        float& index = indices[elements[i]];
+        if (index == 0) {
+            info.categories.push_back(symbol_of(elements[i]));
+            index = static_cast<float>(info.categories.size());
         }
-        values[i] = place - 1;
+        values[i] = index - 1;
     }
     return {std::move(info), std::move(values)};
 }
@@ -149,7 +149,7 @@ void respell_elements(ParticleSet& atoms) {
 void add_elements_from_symbols(ParticleSet& atoms, bool may_be_atomic_numbers) {
     const Field* found = atoms.find_field("name");
     if (atoms.find_field("element") != nullptr) return respell_elements(atoms);
-    if (found == nullptr || found->info.kinds.empty()) {
+    if (found == nullptr || found->info.categories.empty()) {
         const Field* numbers = atoms.find_field("Z");
         std::vector<std::uint8_t> elements;
         for (const float number : numbers != nullptr ? numbers->numbers() : std::vector<float>())
@@ -157,13 +157,13 @@ void add_elements_from_symbols(ParticleSet& atoms, bool may_be_atomic_numbers) {
         return set_elements(atoms, elements);
     }
     Field names = *found;
-    const std::vector<std::string>& kinds = names.info.kinds;
+    const std::vector<std::string>& categories = names.info.categories;
     const auto by_letters = [](std::string_view name) { return element_named(letters_of(name)); };
-    const auto is_symbol = [&](const std::string& kind) {
-        return by_letters(kind) != 0 || letters_of(kind) == "x";
+    const auto is_symbol = [&](const std::string& category) {
+        return by_letters(category) != 0 || letters_of(category) == "x";
     };
-    const auto has = [&](const char* kind) {
-        return std::find(kinds.begin(), kinds.end(), kind) != kinds.end();
+    const auto has = [&](const char* category) {
+        return std::find(categories.begin(), categories.end(), category) != categories.end();
     };
     const auto by_number = [](std::string_view name) {
         const double number = parse_number(name).value_or(0);
@@ -171,16 +171,16 @@ void add_elements_from_symbols(ParticleSet& atoms, bool may_be_atomic_numbers) {
                    ? static_cast<int>(number)
                    : 0;
     };
-    if (may_be_atomic_numbers && std::all_of(kinds.begin(), kinds.end(), by_number) &&
-        names.info.range.high > std::max(5.0, static_cast<double>(kinds.size())))
-        return set_elements(atoms, elements_by_kind(names, by_number));
+    if (may_be_atomic_numbers && std::all_of(categories.begin(), categories.end(), by_number) &&
+        names.info.range.high > std::max(5.0, static_cast<double>(categories.size())))
+        return set_elements(atoms, elements_by_category(names, by_number));
     const bool has_alpha_carbons = has("CA") && has("C") && has("N");
-    if (!has_alpha_carbons && std::all_of(kinds.begin(), kinds.end(), is_symbol))
-        return set_elements(atoms, elements_by_kind(names, by_letters));
-    if (std::all_of(kinds.begin(), kinds.end(), [](const std::string& kind) {
-            return element_in_molecule(kind) != 0 || letters_of(kind) == "mw";
+    if (!has_alpha_carbons && std::all_of(categories.begin(), categories.end(), is_symbol))
+        return set_elements(atoms, elements_by_category(names, by_letters));
+    if (std::all_of(categories.begin(), categories.end(), [](const std::string& category) {
+            return element_in_molecule(category) != 0 || letters_of(category) == "mw";
         }))
-        return set_elements(atoms, elements_by_kind(names, element_in_molecule));
+        return set_elements(atoms, elements_by_category(names, element_in_molecule));
     names.info.name = "type";
     if (atoms.find_field("type") == nullptr) atoms.set_field(std::move(names));
 }
@@ -188,23 +188,23 @@ void add_elements_from_symbols(ParticleSet& atoms, bool may_be_atomic_numbers) {
 void add_elements_from_names(ParticleSet& atoms, const Field& given) {
     const Field& names = *atoms.find_field("name");
     const Field* masses = atoms.find_field("mass");
-    std::vector<std::uint8_t> elements = elements_by_kind(given, element_named);
-    const std::vector<std::uint8_t> in_molecule = elements_by_kind(names, element_in_molecule);
-    const std::vector<std::uint8_t> as_ion = elements_by_kind(names, element_of_ion);
+    std::vector<std::uint8_t> elements = elements_by_category(given, element_named);
+    const std::vector<std::uint8_t> in_molecule = elements_by_category(names, element_in_molecule);
+    const std::vector<std::uint8_t> as_ion = elements_by_category(names, element_of_ion);
     // A coarse-grained model's beads are no atoms, whatever their names suggest.
-    if (std::find(names.info.kinds.begin(), names.info.kinds.end(), "BB") != names.info.kinds.end()) return;
+    if (std::find(names.info.categories.begin(), names.info.categories.end(), "BB") != names.info.categories.end()) return;
     std::map<float, int> by_mass;
     for (const Residue& residue : residues_of(atoms)) {
         const bool is_ion =
             residue.kind == ResidueKind::ion || (residue.size() == 1 && residue.kind == ResidueKind::other);
         residue.for_each_atom([&](std::uint32_t i) {
-            if (elements[i] == 0 && masses != nullptr && masses->size_at(i) > 0) {
-                const auto [known, is_new] = by_mass.try_emplace(masses->size_at(i));
+            if (elements[i] == 0 && masses != nullptr && masses->scalar_at(i) > 0) {
+                const auto [known, is_new] = by_mass.try_emplace(masses->scalar_at(i));
                 if (is_new) known->second = element_of_mass(known->first);
                 // United atoms weigh as much as the next elements, so a mass must agree with the name's first
                 // letter.
                 const bool agrees =
-                    lower_case(symbol_of(known->second))[0] == (letters_of(names.kind_at(i)) + " ")[0];
+                    lower_case(symbol_of(known->second))[0] == (letters_of(names.category_at(i)) + " ")[0];
                 elements[i] = agrees || is_ion ? known->second : 0;
             }
             if (elements[i] == 0 && !(residue.kind == ResidueKind::water && in_molecule[i] > 8))

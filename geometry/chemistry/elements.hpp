@@ -6,7 +6,7 @@
 #include "stage/color/color.hpp"
 #include "stage/data/geometry.hpp"
 
-namespace oscar {
+namespace oscar::geometry {
 
 /// Looks up a symbol in any letter case. Returns 0 if it is unknown.
 int element_named(std::string_view symbol);

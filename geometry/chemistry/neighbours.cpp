@@ -4,33 +4,33 @@
 #include <bit>
 #include <numeric>
 
-namespace oscar {
+namespace oscar::geometry {
 
-Neighbours::Neighbours(const ParticleSet& geometry, const std::vector<std::uint32_t>& places, double reach)
+Neighbours::Neighbours(const ParticleSet& geometry, const std::vector<std::uint32_t>& indices, double cutoff)
     : geometry_(geometry),
-      walls_(geometry.cell),
-      reach_(reach),
+      boundaries_(geometry.cell),
+      cutoff_(cutoff),
       corner_(geometry.origin),
-      to_bins_(1 / std::max(reach, 1e-30)) {
-    if (walls_.any()) {
+      to_bins_(1 / std::max(cutoff, 1e-30)) {
+    if (boundaries_.is_periodic()) {
         corner_ = geometry.cell->corner;
         const Mat3 rows = glm::transpose(glm::inverse(geometry.cell->edges));
         Mat3 scaled(0);
         for (int axis = 0; axis < 3; ++axis) {
-            const double fitting = std::min(1 / (glm::length(rows[axis]) * reach), 1e6);
+            const double fitting = std::min(1 / (glm::length(rows[axis]) * cutoff), 1e6);
             if (geometry.cell->wraps[axis]) periods_[axis] = fitting >= 1 ? static_cast<int>(fitting) : 1;
             scaled[axis] = rows[axis] * (periods_[axis] > 0 ? periods_[axis] : fitting);
         }
         to_bins_ = glm::transpose(scaled);
     }
-    starts_.resize(std::bit_ceil(2 * places.size() + 1) + 1);
-    std::vector<Entry> unsorted(places.size());
-    for (std::size_t i = 0; i < places.size(); ++i) {
-        unsorted[i] = {bin_of(geometry.position(places[i])), places[i]};
+    starts_.resize(std::bit_ceil(2 * indices.size() + 1) + 1);
+    std::vector<Entry> unsorted(indices.size());
+    for (std::size_t i = 0; i < indices.size(); ++i) {
+        unsorted[i] = {bin_of(geometry.position(indices[i])), indices[i]};
         ++starts_[bucket_of(unsorted[i].bin)];
     }
     std::partial_sum(starts_.begin(), starts_.end(), starts_.begin());
-    entries_.resize(places.size());
+    entries_.resize(indices.size());
     for (auto entry = unsorted.rbegin(); entry != unsorted.rend(); ++entry)
         entries_[--starts_[bucket_of(entry->bin)]] = *entry;
 }
@@ -67,17 +67,17 @@ void Neighbours::for_each_near(const Vec3& position,
         const std::size_t bucket = bucket_of(bin);
         for (std::uint32_t i = starts_[bucket]; i < starts_[bucket + 1]; ++i) {
             if (entries_[i].bin != bin) continue;
-            const Vec3 step = walls_.shortest(geometry_.position(entries_[i].place) - position);
+            const Vec3 step = boundaries_.minimum_image(geometry_.position(entries_[i].index) - position);
             const double squared = glm::dot(step, step);
-            if (squared <= reach_ * reach_ && !visit(entries_[i].place, squared)) return;
+            if (squared <= cutoff_ * cutoff_ && !visit(entries_[i].index, squared)) return;
         }
     }
 }
 
-std::vector<std::uint32_t> all_places(const ParticleSet& geometry) {
-    std::vector<std::uint32_t> places(geometry.points.size());
-    std::iota(places.begin(), places.end(), 0);
-    return places;
+std::vector<std::uint32_t> all_indices(const ParticleSet& geometry) {
+    std::vector<std::uint32_t> indices(geometry.points.size());
+    std::iota(indices.begin(), indices.end(), 0);
+    return indices;
 }
 
 }  // namespace oscar

@@ -4,12 +4,12 @@
 
 #include "stage/data/geometry.hpp"
 
-namespace oscar {
+namespace oscar::geometry {
 
 class Neighbours {
 public:
     /// Only the particles in `indices` can be found. `geometry` must outlive this object.
-    Neighbours(const ParticleSet& geometry, const std::vector<std::uint32_t>& places, double reach);
+    Neighbours(const ParticleSet& geometry, const std::vector<std::uint32_t>& indices, double cutoff);
 
     /// Calls `visit` with each neighbour's index and squared distance, until it returns false.
     void for_each_near(const Vec3& position, const std::function<bool(std::uint32_t, double)>& visit) const;
@@ -17,15 +17,15 @@ public:
 private:
     struct Entry {
         glm::ivec3 bin;
-        std::uint32_t place;
+        std::uint32_t index;
     };
 
     glm::ivec3 bin_of(const Vec3& position) const;
     std::size_t bucket_of(const glm::ivec3& bin) const;
 
     const ParticleSet& geometry_;
-    Walls walls_;
-    double reach_;
+    PeriodicBoundaries boundaries_;
+    double cutoff_;
     Vec3 corner_;
     Mat3 to_bins_;
     glm::ivec3 periods_{0};  ///< The number of bins along each axis that wraps.
@@ -34,6 +34,6 @@ private:
     std::vector<Entry> entries_;
 };
 
-std::vector<std::uint32_t> all_places(const ParticleSet& geometry);
+std::vector<std::uint32_t> all_indices(const ParticleSet& geometry);
 
 }  // namespace oscar

@@ -11,7 +11,7 @@
 #include "base/error.hpp"
 #include "geometry/chemistry/residues.hpp"
 
-namespace oscar {
+namespace oscar::geometry {
 namespace {
 
 std::vector<Vec3> positions_of(const ParticleSet& atoms) {
@@ -21,30 +21,30 @@ std::vector<Vec3> positions_of(const ParticleSet& atoms) {
 }
 
 /// Pairs that belong together without a known bond: each atom and the one before it.
-std::vector<Bond> loose_ties(const ParticleSet& atoms) {
+std::vector<Bond> implicit_bonds(const ParticleSet& atoms) {
     std::vector<Bond> ties;
     const AtomNames names(atoms);
-    const Walls walls(atoms.cell);
+    const PeriodicBoundaries boundaries(atoms.cell);
     std::optional<std::uint32_t> last_guide;
     for (const Residue& residue : residues_of(atoms)) {
-        constexpr double widest_step = 8;  // some programs write a whole liquid as one residue
+        constexpr double max_guide_distance = 8;  // some programs write a whole liquid as one residue
         for (std::uint32_t i = residue.begin + 1; i < residue.end; ++i) {
             if (residue.kind != ResidueKind::other || residue.end - residue.begin < 200)
                 ties.push_back({i - 1, i});
         }
-        for (const std::uint32_t stray : residue.strays) ties.push_back({residue.begin, stray});
+        for (const std::uint32_t stray : residue.extra_atoms) ties.push_back({residue.begin, stray});
         const bool is_polymer = residue.kind == ResidueKind::protein || residue.kind == ResidueKind::nucleic;
         const auto guide = is_polymer ? names.find(residue, {"CA", "BB", "P", "BB1"}) : std::nullopt;
         if (guide && last_guide &&
-            glm::length(walls.shortest(atoms.position(*guide) - atoms.position(*last_guide))) < widest_step)
+            glm::length(boundaries.minimum_image(atoms.position(*guide) - atoms.position(*last_guide))) < max_guide_distance)
             ties.push_back({*last_guide, *guide});
         last_guide = guide;
     }
     const Field* molecules = atoms.find_field("mol");
     std::map<float, std::uint32_t> last_of;
     for (std::uint32_t i = 0; molecules != nullptr && i < atoms.points.size(); ++i) {
-        if (!(molecules->size_at(i) > 0)) continue;
-        const auto [last, is_first] = last_of.try_emplace(molecules->size_at(i), i);
+        if (!(molecules->scalar_at(i) > 0)) continue;
+        const auto [last, is_first] = last_of.try_emplace(molecules->scalar_at(i), i);
         if (!is_first) ties.push_back({std::exchange(last->second, i), i});
     }
     return ties;
@@ -52,9 +52,9 @@ std::vector<Bond> loose_ties(const ParticleSet& atoms) {
 
 /// A union-find structure that joins atoms into molecules. Each atom stores how many boxes it must move,
 /// relative to its parent.
-class Forest {
+class MoleculeUnionFind {
 public:
-    explicit Forest(std::size_t count) : parents_(count), offsets_(count, Vec3f(0)) {
+    explicit MoleculeUnionFind(std::size_t count) : parents_(count), offsets_(count, Vec3f(0)) {
         std::iota(parents_.begin(), parents_.end(), 0);
     }
 
@@ -71,11 +71,11 @@ public:
     const Vec3f& offset(std::uint32_t atom) const { return offsets_[atom]; }
 
     /// `crossings` counts the periodic boundaries between `a` and `b` along each axis.
-    void join(std::uint32_t a, std::uint32_t b, const Vec3f& walls) {
+    void join(std::uint32_t a, std::uint32_t b, const Vec3f& crossings) {
         const std::uint32_t first = root(a);
         const std::uint32_t second = root(b);
         if (first == second) return;
-        const Vec3f between = offsets_[a] - walls - offsets_[b];
+        const Vec3f between = offsets_[a] - crossings - offsets_[b];
         parents_[std::max(first, second)] = std::min(first, second);
         offsets_[std::max(first, second)] = first < second ? between : -between;
     }
@@ -87,32 +87,32 @@ private:
 };
 
 /// Moves each molecule by whole boxes, so that its middle is as near as can be to `target`.
-void bring_near(const ParticleSet& atoms, std::vector<Vec3>& positions, const Vec3& target) {
-    const Walls walls(atoms.cell);
+void wrap_around(const ParticleSet& atoms, std::vector<Vec3>& positions, const Vec3& target) {
+    const PeriodicBoundaries boundaries(atoms.cell);
     const auto first_of = [&](std::size_t i) { return !atoms.molecules.empty() ? atoms.molecules[i] : i; };
     std::vector<glm::dvec4> sums(positions.size(), glm::dvec4(0));
     for (std::size_t i = 0; i < positions.size(); ++i)
         sums[first_of(i)] += glm::dvec4(positions[i] - target, 1);
     for (std::size_t i = 0; i < positions.size(); ++i) {
         const glm::dvec4& sum = sums[first_of(i)];
-        positions[i] -= atoms.cell->edges * walls.crossed_by(Vec3(sum) / sum.w);
+        positions[i] -= atoms.cell->edges * boundaries.crossings_of(Vec3(sum) / sum.w);
     }
 }
 
 /// The group's circular mean along each periodic axis. Along an axis that the group fills, the box's middle.
-Vec3 rough_centre(const ParticleSet& atoms, const Places& places, std::array<bool, 3>& is_compact) {
+Vec3 circular_mean(const ParticleSet& atoms, const AtomIndices& indices, std::array<bool, 3>& is_compact) {
     const PeriodicCell& cell = *atoms.cell;
     const Mat3 inverse = glm::inverse(cell.edges);
     std::array<std::complex<double>, 3> sums{};
-    for (const std::uint32_t place : places) {
-        const Vec3 inside = inverse * (atoms.position(place) - cell.corner);
+    for (const std::uint32_t index : indices) {
+        const Vec3 inside = inverse * (atoms.position(index) - cell.corner);
         for (int axis = 0; axis < 3; ++axis)
             sums[axis] += std::polar(1.0, 2 * std::numbers::pi * inside[axis]);
     }
     Vec3 inside(0.5);
     for (int axis = 0; axis < 3; ++axis) {
         is_compact[axis] =
-            cell.wraps[axis] && std::abs(sums[axis]) > 0.4 * static_cast<double>(places.size());
+            cell.wraps[axis] && std::abs(sums[axis]) > 0.4 * static_cast<double>(indices.size());
         const double turns = std::arg(sums[axis]) / (2 * std::numbers::pi);
         if (is_compact[axis]) inside[axis] = turns - std::floor(turns);
     }
@@ -120,22 +120,22 @@ Vec3 rough_centre(const ParticleSet& atoms, const Places& places, std::array<boo
 }
 
 /// The Kabsch algorithm: the rotation that best maps one set of offsets onto another, from their covariance.
-Mat3 best_rotation(const Mat3& covariance) {
+Mat3 kabsch_rotation(const Mat3& covariance) {
     const Mat3 square = glm::transpose(covariance) * covariance;
-    double sizes[3];  // NOLINT(modernize-avoid-c-arrays): gemmi's signature
-    const gemmi::Mat33 vectors =
+    double eigenvalues[3];  // NOLINT(modernize-avoid-c-arrays): gemmi's signature
+    const gemmi::Mat33 eigenvectors =
         gemmi::eigen_decomposition(gemmi::SMat33<double>{square[0][0], square[1][1], square[2][2],
                                                          square[0][1], square[0][2], square[1][2]},
-                                   sizes);
+                                   eigenvalues);
     std::array order{0, 1, 2};
-    std::sort(order.begin(), order.end(), [&](int a, int b) { return sizes[a] > sizes[b]; });
+    std::sort(order.begin(), order.end(), [&](int a, int b) { return eigenvalues[a] > eigenvalues[b]; });
     const auto axis = [&](int rank) {
-        return Vec3(vectors[0][order[rank]], vectors[1][order[rank]], vectors[2][order[rank]]);
+        return Vec3(eigenvectors[0][order[rank]], eigenvectors[1][order[rank]], eigenvectors[2][order[rank]]);
     };
-    if (!(sizes[order[0]] > 0)) return Mat3(1);
+    if (!(eigenvalues[order[0]] > 0)) return Mat3(1);
     const Vec3 first = glm::normalize(covariance * axis(0));
     // Atoms in a line leave the turn about that line open.
-    if (sizes[order[1]] < 1e-12 * sizes[order[0]]) return glm::mat3_cast(rotation_between(axis(0), first));
+    if (eigenvalues[order[1]] < 1e-12 * eigenvalues[order[0]]) return glm::mat3_cast(rotation_between(axis(0), first));
     const Vec3 second = glm::normalize(covariance * axis(1));
     return Mat3(first, second, glm::cross(first, second)) *
            glm::transpose(Mat3(axis(0), axis(1), glm::cross(axis(0), axis(1))));
@@ -144,7 +144,7 @@ Mat3 best_rotation(const Mat3& covariance) {
 }  // namespace
 
 ParticleSet unwrapped(ParticleSet atoms) {
-    if (!Walls(atoms.cell).any()) return atoms;
+    if (!PeriodicBoundaries(atoms.cell).is_periodic()) return atoms;
     const Field* images = atoms.find_field("image");
     if (images == nullptr)
         throw Error("this step has no image flags to unwrap by").hint("dump `ix iy iz` or `xu yu zu` too");
@@ -160,79 +160,79 @@ ParticleSet unwrapped(ParticleSet atoms) {
 }
 
 ParticleSet with_whole_molecules(ParticleSet atoms) {
-    const Walls walls(atoms.cell);
-    if (!walls.any()) return atoms;
+    const PeriodicBoundaries boundaries(atoms.cell);
+    if (!boundaries.is_periodic()) return atoms;
     std::vector<Vec3> positions = positions_of(atoms);
-    Forest forest(positions.size());
+    MoleculeUnionFind forest(positions.size());
     // Bonds inside the box come first. In a box that is too small, those across its boundary are mere
     // collisions.
     std::vector<Bond> bonds = atoms.bonds ? atoms.bonds->to_vector() : std::vector<Bond>();
     std::stable_partition(bonds.begin(), bonds.end(), [&](const Bond& bond) {
-        return walls.crossed_by(positions[bond[1]] - positions[bond[0]]) == Vec3(0);
+        return boundaries.crossings_of(positions[bond[1]] - positions[bond[0]]) == Vec3(0);
     });
-    for (const std::vector<Bond>& ties : {bonds, loose_ties(atoms)}) {
-        for (const auto& [a, b] : ties) forest.join(a, b, walls.crossed_by(positions[b] - positions[a]));
+    for (const std::vector<Bond>& ties : {bonds, implicit_bonds(atoms)}) {
+        for (const auto& [a, b] : ties) forest.join(a, b, boundaries.crossings_of(positions[b] - positions[a]));
     }
     std::vector<std::uint32_t> molecules(positions.size());
     for (std::uint32_t i = 0; i < positions.size(); ++i) molecules[i] = forest.root(i);
     // A crystal or a gel is bonded to itself across the boundaries, and cannot be made whole.
-    std::vector<bool> is_endless(positions.size());
+    std::vector<bool> is_percolating(positions.size());
     for (const auto& [a, b] : bonds) {
-        if (forest.offset(a) - forest.offset(b) != Vec3f(walls.crossed_by(positions[b] - positions[a])))
-            is_endless[molecules[a]] = true;
+        if (forest.offset(a) - forest.offset(b) != Vec3f(boundaries.crossings_of(positions[b] - positions[a])))
+            is_percolating[molecules[a]] = true;
     }
     for (const Residue& residue : residues_of(atoms)) {
-        if (residue.kind == ResidueKind::protein) is_endless[molecules[residue.begin]] = false;
+        if (residue.kind == ResidueKind::protein) is_percolating[molecules[residue.begin]] = false;
     }
     for (std::uint32_t i = 0; i < positions.size(); ++i) {
-        if (is_endless[molecules[i]]) {
+        if (is_percolating[molecules[i]]) {
             molecules[i] = i;
         } else {
             positions[i] += atoms.cell->edges * Vec3(forest.offset(i));
         }
     }
     atoms.molecules = std::move(molecules);
-    bring_near(atoms, positions, atoms.cell->centre());
+    wrap_around(atoms, positions, atoms.cell->centre());
     atoms.set_points(positions);
     return atoms;
 }
 
-Vec3 centre_of(const ParticleSet& atoms, const Places& places, const std::vector<float>& weights) {
+Vec3 centre_of(const ParticleSet& atoms, const AtomIndices& indices, const std::vector<float>& weights) {
     std::optional<PeriodicCell> around = atoms.cell;
     const Vec3 rough =
-        Walls(around).any() ? rough_centre(atoms, places, around->wraps) : atoms.position(places.at(0));
-    const Walls walls(around);
+        PeriodicBoundaries(around).is_periodic() ? circular_mean(atoms, indices, around->wraps) : atoms.position(indices.at(0));
+    const PeriodicBoundaries boundaries(around);
     // Whole molecules move as one, by where their middles in the group are.
     std::map<std::uint32_t, glm::dvec4> molecules;
     Vec3 sum(0);
     double total = 0;
-    for (const std::uint32_t place : places) {
-        const double weight = weights.empty() ? 1 : weights[place];
-        const Vec3 offset = atoms.position(place) - rough;
+    for (const std::uint32_t index : indices) {
+        const double weight = weights.empty() ? 1 : weights[index];
+        const Vec3 offset = atoms.position(index) - rough;
         total += weight;
-        if (!atoms.molecules.empty() && walls.any()) {
-            molecules.try_emplace(atoms.molecules[place], 0).first->second +=
+        if (!atoms.molecules.empty() && boundaries.is_periodic()) {
+            molecules.try_emplace(atoms.molecules[index], 0).first->second +=
                 glm::dvec4(offset * weight, weight);
         } else {
-            sum += walls.shortest(offset) * weight;
+            sum += boundaries.minimum_image(offset) * weight;
         }
     }
     for (const auto& [first, own] : molecules)
-        sum += own.w > 0 ? walls.shortest(Vec3(own) / own.w) * own.w : Vec3(0);
+        sum += own.w > 0 ? boundaries.minimum_image(Vec3(own) / own.w) * own.w : Vec3(0);
     // One atom, or one molecule, is where it is drawn, even outside the box.
-    const bool is_one = places.size() == 1 || molecules.size() == 1;
+    const bool is_one = indices.size() == 1 || molecules.size() == 1;
     const Vec3 centre = rough + sum / total;
-    if (!is_one || !walls.any()) return centre;
+    if (!is_one || !boundaries.is_periodic()) return centre;
     const Vec3 drawn =
-        places.size() == 1 ? atoms.position(places[0]) : rough + Vec3(molecules.begin()->second) / total;
+        indices.size() == 1 ? atoms.position(indices[0]) : rough + Vec3(molecules.begin()->second) / total;
     return drawn;
 }
 
-ParticleSet gathered_around(ParticleSet atoms, const Places& group) {
-    if (!Walls(atoms.cell).any()) return atoms;
+ParticleSet gathered_around(ParticleSet atoms, const AtomIndices& group) {
+    if (!PeriodicBoundaries(atoms.cell).is_periodic()) return atoms;
     const Vec3 centre = centre_of(atoms, group);
     std::vector<Vec3> positions = positions_of(atoms);
-    bring_near(atoms, positions, centre);
+    wrap_around(atoms, positions, centre);
     atoms.cell->corner += centre - atoms.cell->centre();
     atoms.set_points(positions);
     return atoms;
@@ -256,15 +256,15 @@ ParticleSet moved(ParticleSet atoms, const Mat3& rotation, const Vec3& shift) {
     return atoms;
 }
 
-ParticleSet fitted(ParticleSet atoms, const Places& group, const std::vector<Vec3>& targets) {
+ParticleSet superposed(ParticleSet atoms, const AtomIndices& group, const std::vector<Vec3>& targets) {
     const auto count = static_cast<double>(group.size());
     const Vec3 target = std::accumulate(targets.begin(), targets.end(), Vec3(0)) / count;
     Vec3 middle(0);
-    for (const std::uint32_t place : group) middle += atoms.position(place) / count;
+    for (const std::uint32_t index : group) middle += atoms.position(index) / count;
     Mat3 covariance(0);
     for (std::size_t i = 0; i < group.size(); ++i)
         covariance += glm::outerProduct(targets[i] - target, atoms.position(group[i]) - middle);
-    const Mat3 rotation = best_rotation(covariance);
+    const Mat3 rotation = kabsch_rotation(covariance);
     return moved(std::move(atoms), rotation, target - rotation * middle);
 }
 

@@ -7,7 +7,7 @@
 
 #include "base/text.hpp"
 
-namespace oscar {
+namespace oscar::geometry {
 namespace {
 
 bool is_among(const std::string& name, std::string_view list) {
@@ -55,10 +55,10 @@ public:
     void add(const Residue& run) {
         std::size_t hash = 0;
         for (const Field* label : labels_)
-            hash = hash * 1'000'003 + std::bit_cast<std::uint32_t>(label->size_at(run.begin));
+            hash = hash * 1'000'003 + std::bit_cast<std::uint32_t>(label->scalar_at(run.begin));
         std::uint32_t& latest = latest_[hash % latest_.size()];
         if (Residue* owner = owner_of(run, latest))
-            return run.for_each_atom([&](std::uint32_t atom) { owner->strays.push_back(atom); });
+            return run.for_each_atom([&](std::uint32_t atom) { owner->extra_atoms.push_back(atom); });
         earlier_.push_back(std::exchange(latest, static_cast<std::uint32_t>(residues.size())));
         residues.push_back(run);
     }
@@ -70,13 +70,13 @@ private:
 
     /// The nearest earlier residue with the run's labels, since unnamed chains may repeat those labels.
     Residue* owner_of(const Residue& run, std::uint32_t candidate) {
-        constexpr int most_compared = 64;
+        constexpr int max_compared = 64;
         const auto distance = [&](const Residue& residue) {
             return glm::length(
-                Walls(atoms_.cell).shortest(atoms_.position(residue.begin) - atoms_.position(run.begin)));
+                PeriodicBoundaries(atoms_.cell).minimum_image(atoms_.position(residue.begin) - atoms_.position(run.begin)));
         };
         Residue* nearest = nullptr;
-        for (int tried = 0; candidate != none && tried < most_compared;
+        for (int tried = 0; candidate != none && tried < max_compared;
              ++tried, candidate = earlier_[candidate]) {
             Residue& residue = residues[candidate];
             const auto is_shared = [&](const Field* label) {
@@ -99,7 +99,7 @@ private:
     }
 
     static bool are_alike(const Field* field, std::uint32_t a, std::uint32_t b) {
-        return field == nullptr || field->size_at(a) == field->size_at(b);
+        return field == nullptr || field->scalar_at(a) == field->scalar_at(b);
     }
 
     const ParticleSet& atoms_;
@@ -121,15 +121,15 @@ std::vector<Residue> residues_of(const ParticleSet& atoms) {
     const Field* names = atoms.find_field("resname");
     std::vector<ResidueKind> kinds;
     if (names != nullptr)
-        std::transform(names->info.kinds.begin(), names->info.kinds.end(), std::back_inserter(kinds),
+        std::transform(names->info.categories.begin(), names->info.categories.end(), std::back_inserter(kinds),
                        kind_named);
     std::vector<Residue> runs;
     for (std::uint32_t i = 0; i < atoms.points.size(); ++i) {
-        const auto changes = [&](const Field* field) { return field->size_at(i) != field->size_at(i - 1); };
+        const auto changes = [&](const Field* field) { return field->scalar_at(i) != field->scalar_at(i - 1); };
         if (i == 0 || std::any_of(labels.begin(), labels.end(), changes))
             runs.push_back(
                 {i, i,
-                 kinds.empty() ? ResidueKind::other : kinds[static_cast<std::size_t>(names->size_at(i))]});
+                 kinds.empty() ? ResidueKind::other : kinds[static_cast<std::size_t>(names->scalar_at(i))]});
         ++runs.back().end;
     }
     ResidueGatherer gatherer(atoms, labels, runs.size());
@@ -139,14 +139,14 @@ std::vector<Residue> residues_of(const ParticleSet& atoms) {
 
 std::optional<std::uint32_t> AtomNames::find(const Residue& residue,
                                              std::initializer_list<std::string_view> names) const {
-    if (names_ == nullptr || names_->info.kinds.empty()) return std::nullopt;
+    if (names_ == nullptr || names_->info.categories.empty()) return std::nullopt;
     const auto is_same = [](char own, char wanted) {
         return own == wanted || (own == '*' && wanted == '\'') || (own >= 'a' && own - 32 == wanted);
     };
     std::optional<std::uint32_t> found;
     for (const std::string_view name : names) {
         residue.for_each_atom([&](std::uint32_t atom) {
-            if (!found && std::ranges::equal(names_->kind_at(atom), name, is_same)) found = atom;
+            if (!found && std::ranges::equal(names_->category_at(atom), name, is_same)) found = atom;
         });
         if (found) break;
     }

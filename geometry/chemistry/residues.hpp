@@ -4,7 +4,7 @@
 
 #include "stage/data/geometry.hpp"
 
-namespace oscar {
+namespace oscar::geometry {
 
 enum class ResidueKind : std::uint8_t { other, protein, nucleic, water, ion };
 
@@ -14,12 +14,12 @@ struct Residue {
     std::uint32_t end;
     ResidueKind kind;
     /// Atoms outside the range, which the file lists later, as programs that add hydrogens do.
-    std::vector<std::uint32_t> strays;
+    std::vector<std::uint32_t> extra_atoms;
 
-    std::size_t size() const { return end - begin + strays.size(); }
+    std::size_t size() const { return end - begin + extra_atoms.size(); }
     void for_each_atom(const auto& visit) const {
         for (std::uint32_t atom = begin; atom < end; ++atom) visit(atom);
-        for (const std::uint32_t atom : strays) visit(atom);
+        for (const std::uint32_t atom : extra_atoms) visit(atom);
     }
 };
 

@@ -6,14 +6,14 @@
 #include "geometry/chemistry/backbone.hpp"
 #include "geometry/chemistry/neighbours.hpp"
 
-namespace oscar {
+namespace oscar::geometry {
 namespace {
 
 enum Structure : std::uint8_t { coil, helix, sheet, nucleic, other };
 
 struct AminoAcid {
-    Link link;
-    std::size_t strand;
+    BackboneResidue link;
+    std::size_t segment;
     Vec3 alpha;
     std::optional<Vec3> nitrogen, carbon, oxygen, hydrogen;
     Structure structure = coil;
@@ -21,26 +21,26 @@ struct AminoAcid {
 
 class Protein {
 public:
-    Protein(const ParticleSet& atoms, const std::vector<Strand>& strands) {
+    Protein(const ParticleSet& atoms, const std::vector<BackboneSegment>& segments) {
         const AtomNames names(atoms);
         const Field* residue_names = atoms.find_field("resname");
-        for (std::size_t s = 0; s < strands.size(); ++s) {
-            for (const Link& link : strands[s]) {
+        for (std::size_t s = 0; s < segments.size(); ++s) {
+            for (const BackboneResidue& link : segments[s]) {
                 if (link.residue.kind != ResidueKind::protein) break;
-                const auto place = [&](std::initializer_list<std::string_view> wanted) {
+                const auto position_of = [&](std::initializer_list<std::string_view> wanted) {
                     const auto found = names.find(link.residue, wanted);
                     return found ? std::optional(atoms.position(*found)) : std::nullopt;
                 };
                 AminoAcid acid{link,
                                s,
                                atoms.position(link.guide),
-                               place({"N"}),
-                               place({"C"}),
-                               place({"O", "OT1", "OC1", "O1"})};
+                               position_of({"N"}),
+                               position_of({"C"}),
+                               position_of({"O", "OT1", "OC1", "O1"})};
                 // The amide hydrogen points away from the oxygen before it. Proline has none.
-                const bool is_proline = residue_names != nullptr && !residue_names->info.kinds.empty() &&
-                                        residue_names->kind_at(link.guide) == "PRO";
-                if (!acids.empty() && acids.back().strand == s && acids.back().carbon &&
+                const bool is_proline = residue_names != nullptr && !residue_names->info.categories.empty() &&
+                                        residue_names->category_at(link.guide) == "PRO";
+                if (!acids.empty() && acids.back().segment == s && acids.back().carbon &&
                     acids.back().oxygen && acid.nitrogen && !is_proline)
                     acid.hydrogen =
                         *acid.nitrogen + glm::normalize(*acids.back().carbon - *acids.back().oxygen);
@@ -67,13 +67,13 @@ private:
     using Pair = std::pair<int, int>;
 
     void find_neighbours() {
-        constexpr double reach = 9;
+        constexpr double cutoff = 9;
         std::vector<Vec3> alphas(acids.size());
         std::transform(acids.begin(), acids.end(), alphas.begin(),
                        [](const AminoAcid& acid) { return acid.alpha; });
         ParticleSet points;
         points.set_points(alphas);
-        const Neighbours neighbours(points, all_places(points), reach);
+        const Neighbours neighbours(points, all_indices(points), cutoff);
         for (int i = 0; i < std::ssize(acids); ++i) {
             int found = 0;
             neighbours.for_each_near(alphas[i], [&](std::uint32_t j, double) {
@@ -85,7 +85,7 @@ private:
 
     /// Whether `from` and `to` and all between them are in one strand.
     bool is_unbroken(int from, int to) const {
-        return from >= 0 && to < std::ssize(acids) && acids[from].strand == acids[to].strand;
+        return from >= 0 && to < std::ssize(acids) && acids[from].segment == acids[to].segment;
     }
     double distance(int a, int b) const { return glm::distance(acids[a].alpha, acids[b].alpha); }
     /// Whether there is a hydrogen bond from the acceptor's C=O to the donor's N-H.
@@ -93,7 +93,7 @@ private:
 
     void find_hydrogen_bonds() {
         constexpr double coupling = 27.888;  // kcal/mol times angstroms
-        constexpr double weakest = -0.5;
+        constexpr double max_energy = -0.5;
         for (const auto& [i, j] : near_) {
             const AminoAcid& a = acids[i];
             const AminoAcid& d = acids[j];
@@ -102,7 +102,7 @@ private:
                 coupling *
                 (1 / glm::distance(*a.oxygen, *d.nitrogen) + 1 / glm::distance(*a.carbon, *d.hydrogen) -
                  1 / glm::distance(*a.oxygen, *d.hydrogen) - 1 / glm::distance(*a.carbon, *d.nitrogen));
-            if (energy < weakest) bonds_.emplace(i, j);
+            if (energy < max_energy) bonds_.emplace(i, j);
         }
     }
 
@@ -122,16 +122,16 @@ private:
     /// Two bridges of one sense make a ladder, even across a bulge; a lone one makes no sheet.
     void mark_sheets() {
         std::set<Pair> parallel;
-        std::set<Pair> opposed;
+        std::set<Pair> antiparallel;
         for (const auto& [i, j] : near_) {
             if (j < i + 3 || !is_unbroken(i - 1, i + 1) || !is_unbroken(j - 1, j + 1)) continue;
             if ((is_bonded(i - 1, j) && is_bonded(j, i + 1)) || (is_bonded(j - 1, i) && is_bonded(i, j + 1)))
                 parallel.emplace(i, j);
             if ((is_bonded(i, j) && is_bonded(j, i)) || (is_bonded(i - 1, j + 1) && is_bonded(j - 1, i + 1)))
-                opposed.emplace(i, j);
+                antiparallel.emplace(i, j);
         }
         for (const int sense : {1, -1}) {
-            const std::set<Pair>& bridges = sense > 0 ? parallel : opposed;
+            const std::set<Pair>& bridges = sense > 0 ? parallel : antiparallel;
             for (const auto& [i, j] : bridges) {
                 for (int gaps = 0; gaps < 25; ++gaps) {
                     const int ahead = 1 + gaps / 5;
@@ -156,17 +156,17 @@ private:
         std::vector<bool> has_partner(count);
         for (const auto& [i, j] : near_)
             has_partner[i] = has_partner[i] || (std::abs(i - j) > 2 && distance(i, j) < 5.6);
-        const auto is_stretched = [&](int i) {
+        const auto is_extended = [&](int i) {
             return is_unbroken(i - 1, i + 1) && distance(i - 1, i + 1) > 6.1 && has_partner[i];
         };
-        const auto is_wound = [&](int i) {
+        const auto is_helical = [&](int i) {
             return is_unbroken(i, i + 4) && distance(i, i + 3) < 5.9 && distance(i, i + 4) < 6.9;
         };
         for (int i = 0; i < count; ++i) {
-            if (is_stretched(i) && is_stretched(i + 1) && is_stretched(i + 2)) mark_sheet(i, i + 2);
+            if (is_extended(i) && is_extended(i + 1) && is_extended(i + 2)) mark_sheet(i, i + 2);
         }
         for (int i = 0; i < count; ++i) {
-            for (int k = 1; k <= 4 && is_wound(i) && is_wound(i + 1); ++k) acids[i + k].structure = helix;
+            for (int k = 1; k <= 4 && is_helical(i) && is_helical(i + 1); ++k) acids[i + k].structure = helix;
         }
     }
 
@@ -181,21 +181,21 @@ ParticleSet with_secondary_structure(ParticleSet atoms) {
     const auto mark = [&](const Residue& residue, Structure structure) {
         residue.for_each_atom([&](std::uint32_t atom) { kinds[atom] = structure; });
     };
-    const std::vector<Strand> strands = strands_of(atoms);
-    for (const Strand& strand : strands) {
-        for (const Link& link : strand) mark(link.residue, nucleic);
+    const std::vector<BackboneSegment> segments = backbone_segments_of(atoms);
+    for (const BackboneSegment& segment : segments) {
+        for (const BackboneResidue& link : segment) mark(link.residue, nucleic);
     }
-    Protein protein(atoms, strands);
+    Protein protein(atoms, segments);
     protein.assign();
     for (const AminoAcid& acid : protein.acids) mark(acid.link.residue, acid.structure);
     for (const Structure structure : {helix, sheet}) {
-        std::vector<float> shares(kinds.size());
-        std::transform(kinds.begin(), kinds.end(), shares.begin(),
+        std::vector<float> fractions(kinds.size());
+        std::transform(kinds.begin(), kinds.end(), fractions.begin(),
                        [&](float kind) { return kind == static_cast<float>(structure) ? 1 : 0; });
-        atoms.set_field(Field::of(structure_kinds[structure] + " share", std::move(shares)));
+        atoms.set_field(Field::of(structure_kinds[structure] + " share", std::move(fractions)));
     }
     atoms.set_field(
-        {{.name = "structure", .components = {Range()}, .kinds = structure_kinds}, std::move(kinds)});
+        {{.name = "structure", .components = {Range()}, .categories = structure_kinds}, std::move(kinds)});
     return atoms;
 }
 

@@ -4,7 +4,7 @@
 
 #include "stage/data/geometry.hpp"
 
-namespace oscar {
+namespace oscar::geometry {
 
 /// Adds the field `structure`, with the categories below. Helices and sheets are found by their hydrogen
 /// bonds, as Kabsch and Sander's DSSP does, or by distances where a chain has only alpha carbons. The fields

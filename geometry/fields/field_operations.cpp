@@ -13,7 +13,7 @@
 #include "stage/data/connectivity.hpp"
 #include "stage/data/wide_values.hpp"
 
-namespace oscar {
+namespace oscar::geometry {
 namespace {
 
 /// One point for each box of a grid, which is made finer until there are about enough.
@@ -60,14 +60,14 @@ CellMesh ThresholdOp::apply(CellMesh geometry) const {
     const double low = rounded(limits.low);
     const double high = rounded(limits.high);
     const auto is_inside = [&](std::size_t item) {
-        return values.size_at(item) >= low && values.size_at(item) <= high;
+        return values.scalar_at(item) >= low && values.scalar_at(item) <= high;
     };
     std::vector<char> is_kept(geometry.cells->cell_count());
-    std::array<MeshIndex, 8> room{};
+    std::array<MeshIndex, 8> scratch{};
     for (std::size_t cell = 0; cell < is_kept.size(); ++cell) {
         const bool fits = field.info.on_cells
                               ? is_inside(cell)
-                              : std::ranges::all_of(geometry.cells->corners_of(cell, room), is_inside);
+                              : std::ranges::all_of(geometry.cells->corners_of(cell, scratch), is_inside);
         is_kept[cell] = fits == keeps_inside ? 1 : 0;
     }
     return only_cells(geometry, is_kept);
@@ -75,8 +75,8 @@ CellMesh ThresholdOp::apply(CellMesh geometry) const {
 
 CellMesh PartsOp::apply(CellMesh geometry) const {
     const Field* parts = geometry.find_field(part_field, true);
-    if (parts == nullptr || parts->info.kinds.empty()) return geometry;
-    const std::vector<float> fits = parts->by_kind([&](const std::string& name) {
+    if (parts == nullptr || parts->info.categories.empty()) return geometry;
+    const std::vector<float> fits = parts->map_categories([&](const std::string& name) {
         return std::find(names.begin(), names.end(), name) != names.end() ? 1.0F : 0.0F;
     });
     return only_cells(geometry, {fits.begin(), fits.end()});
@@ -89,7 +89,7 @@ CellMesh SamplePointsOp::apply(const CellMesh& geometry) const {
     if (chosen.empty()) chosen = spread_points(geometry, wanted);
     CellMesh cloud{{geometry.origin, geometry.points_at(chosen)}};
     for (const Field& field : geometry.fields) {
-        if (field.info.kinds.empty() && cloud.find_field(field.info.name) == nullptr)
+        if (field.info.categories.empty() && cloud.find_field(field.info.name) == nullptr)
             cloud.fields.push_back(on_points(geometry, field).gathered(chosen));
     }
     set_cells(cloud, vertex_cells(chosen.size()));

@@ -7,7 +7,7 @@
 #include "geometry/recipes/operation.hpp"
 #include "stage/quantity.hpp"
 
-namespace oscar {
+namespace oscar::geometry {
 
 inline constexpr const char* quantity_field = "the quantity";
 
@@ -56,6 +56,6 @@ Field take_quantity(CellMesh& geometry);
 CellMesh highest_cells(const CellMesh& geometry);
 
 /// The first field's value at a position, or empty outside the mesh. Defined in the late library `fields`.
-std::vector<double> probe_first_field(const CellMesh& geometry, const Vec3& place);
+std::vector<double> probe_first_field(const CellMesh& geometry, const Vec3& position);
 
 }  // namespace oscar

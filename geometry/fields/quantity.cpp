@@ -6,7 +6,7 @@
 #include "geometry/meshes/cell_operations.hpp"
 #include "stage/data/wide_values.hpp"
 
-namespace oscar {
+namespace oscar::geometry {
 namespace {
 
 using QuantityEvaluator = FormulaEvaluator<double>;
@@ -213,7 +213,7 @@ Field evaluate_quantity(const Quantity& quantity, const Geometry& geometry, doub
         if (!field || field->width() != input.width)
             return Field::of("", std::vector(point_count(geometry), NAN));
         // Categories count as the numbers that name them.
-        fields[i] = field->info.kinds.empty() ? *field : sizes_of(*field);
+        fields[i] = field->info.categories.empty() ? *field : scalars_of(*field);
     }
     return BoundQuantity(quantity, fields, time).evaluate(geometry);
 }

@@ -5,7 +5,7 @@
 #include "stage/data/geometry.hpp"
 #include "stage/quantity.hpp"
 
-namespace oscar {
+namespace oscar::geometry {
 
 /// The result lies on cells if all that it reads does. Otherwise each part of the formula that lies on cells
 /// is averaged at the points. It is NaN if the step lacks a field, since solvers leave some out of some

@@ -10,7 +10,7 @@
 #include "geometry/meshes/connectivity_builder.hpp"
 #include "stage/data/wide_values.hpp"
 
-namespace oscar {
+namespace oscar::geometry {
 namespace {
 
 bool mentions(const std::string& name, std::initializer_list<const char*> words) {
@@ -18,7 +18,7 @@ bool mentions(const std::string& name, std::initializer_list<const char*> words)
 }
 
 /// Guesses from a vector's name, in lower case, whether it is a pseudo-vector.
-bool is_about_an_axis(const std::string& name) {
+bool is_pseudovector(const std::string& name) {
     return mentions(name, {"vort", "curl", "omega", "rotation", "angular", "torque"}) ||
            (mentions(name, {"moment"}) && !mentions(name, {"momentum"})) || name == "rot" || name == "rot_";
 }
@@ -49,7 +49,7 @@ std::string axes_of_scalar(const std::string& name, const std::set<std::string>&
 }
 
 bool changes_sign(const std::string& name, const std::string& axes, int axis) {
-    const bool is_pseudo = axes.size() == 1 && is_about_an_axis(name);
+    const bool is_pseudo = axes.size() == 1 && is_pseudovector(name);
     return (std::ranges::count(axes, "xyz"[axis]) % 2 == 1) != is_pseudo;
 }
 
@@ -81,7 +81,7 @@ std::vector<Field> reflected(const std::vector<Field>& fields, int axis,
         });
         std::vector<std::size_t> order(signs.size());
         std::iota(order.begin(), order.end(), 0);
-        const bool changes = field.info.kinds.empty() && std::ranges::count(signs, -1.0F) > 0;
+        const bool changes = field.info.categories.empty() && std::ranges::count(signs, -1.0F) > 0;
         images.push_back(changes ? rearranged(field, order, signs) : field);
     }
     return images;

@@ -5,7 +5,7 @@
 #include "stage/data/geometry.hpp"
 #include "stage/quantity.hpp"
 
-namespace oscar {
+namespace oscar::geometry {
 
 /// The scalars that change sign in a mirror across an axis, such as `u_x` beside `u_y`.
 std::vector<std::string> odd_scalars(const std::vector<FieldInfo>& fields, int axis);

@@ -12,30 +12,30 @@
 #include "base/text.hpp"
 #include "stage/data/wide_values.hpp"
 
-namespace oscar {
+namespace oscar::geometry {
 namespace {
 
 /// A component's index in a symmetric tensor, from the last two letters of its name. 6 if they name no
 /// component.
-std::size_t place_in_tensor(const std::string& name) {
-    constexpr std::array<std::size_t, 9> places{0, 3, 5, 3, 1, 4, 5, 4, 2};
+std::size_t index_in_tensor(const std::string& name) {
+    constexpr std::array<std::size_t, 9> indices{0, 3, 5, 3, 1, 4, 5, 4, 2};
     const std::string end = lower_case(name.substr(std::max<std::size_t>(name.size(), 2) - 2));
     const auto axis = [](char letter) { return std::string_view("xyz123").find(letter); };
     return end.size() == 2 && axis(end[0]) < 6 && axis(end[1]) < 6
-               ? places.at(axis(end[0]) % 3 * 3 + axis(end[1]) % 3)
+               ? indices.at(axis(end[0]) % 3 * 3 + axis(end[1]) % 3)
                : 6;
 }
 
 }  // namespace
 
-Field in_usual_order(Field field, const std::vector<std::string>& names) {
+Field in_standard_order(Field field, const std::vector<std::string>& names) {
     constexpr std::array<std::size_t, 6> usual{0, 1, 2, 3, 4, 5};
-    std::vector<std::size_t> places(names.size());
-    std::ranges::transform(names, places.begin(), place_in_tensor);
-    if (field.width() != 6 || !std::ranges::is_permutation(places, usual) || std::ranges::is_sorted(places))
+    std::vector<std::size_t> indices(names.size());
+    std::ranges::transform(names, indices.begin(), index_in_tensor);
+    if (field.width() != 6 || !std::ranges::is_permutation(indices, usual) || std::ranges::is_sorted(indices))
         return field;
     std::vector<std::size_t> order(6);
-    for (std::size_t i = 0; i < 6; ++i) order[places[i]] = i;
+    for (std::size_t i = 0; i < 6; ++i) order[indices[i]] = i;
     return rearranged(field, order);
 }
 
@@ -67,28 +67,28 @@ std::map<std::string, NameFamily> families_among(const std::vector<std::string>&
 }
 
 /// `axes` are the letters that stand for x, y and z.
-std::optional<Composite> tensor_of(const NameFamily& family, std::string_view axes, bool is_plane) {
+std::optional<CompositeField> tensor_of(const NameFamily& family, std::string_view axes, bool is_plane) {
     const auto pair = [&](int row, int column) { return std::string{axes[row], axes[column]}; };
     const auto has_both = [&](int a, int b) { return family.has(pair(a, b)) && family.has(pair(b, a)); };
     if (!family.has(pair(0, 0)) || !family.has(pair(1, 1)) ||
         (!family.has(pair(0, 1)) && !family.has(pair(1, 0))))
         return std::nullopt;
     const bool is_full = has_both(0, 1) || has_both(1, 2) || has_both(0, 2);
-    Composite tensor;
-    for (const int place : is_full ? std::vector{0, 1, 2, 3, 4, 5, 6, 7, 8} : std::vector{0, 4, 8, 1, 5, 2}) {
-        const int row = place / 3;
-        const int column = place % 3;
-        const int otherwise = is_plane && (row == 2) != (column == 2) ? Composite::zero : Composite::unknown;
+    CompositeField tensor;
+    for (const int index : is_full ? std::vector{0, 1, 2, 3, 4, 5, 6, 7, 8} : std::vector{0, 4, 8, 1, 5, 2}) {
+        const int row = index / 3;
+        const int column = index % 3;
+        const int otherwise = is_plane && (row == 2) != (column == 2) ? CompositeField::zero : CompositeField::unknown;
         tensor.sources.push_back(family.source(
             pair(row, column), is_full ? otherwise : family.source(pair(column, row), otherwise)));
-        if (tensor.sources.back() == Composite::unknown) tensor.lacking.push_back(pair(row, column));
+        if (tensor.sources.back() == CompositeField::unknown) tensor.missing.push_back(pair(row, column));
     }
     return tensor;
 }
 
-std::optional<Composite> vector_of(const NameFamily& family, std::string_view axes, bool is_plane) {
-    Composite vector;
-    for (const char axis : axes) vector.sources.push_back(family.source({axis}, Composite::zero));
+std::optional<CompositeField> vector_of(const NameFamily& family, std::string_view axes, bool is_plane) {
+    CompositeField vector;
+    for (const char axis : axes) vector.sources.push_back(family.source({axis}, CompositeField::zero));
     if (vector.sources[0] < 0 || vector.sources[1] < 0) return std::nullopt;
     if (vector.sources[2] < 0 && !is_plane) vector.sources.pop_back();
     return vector;
@@ -96,8 +96,8 @@ std::optional<Composite> vector_of(const NameFamily& family, std::string_view ax
 
 }  // namespace
 
-std::vector<Composite> composites_of(const std::vector<std::string>& names, bool is_plane) {
-    std::multimap<int, Composite> found;
+std::vector<CompositeField> composites_of(const std::vector<std::string>& names, bool is_plane) {
+    std::multimap<int, CompositeField> found;
     std::vector<bool> is_gathered(names.size());
     std::vector<bool> is_hidden(names.size());
     std::set<std::string> stems;
@@ -116,18 +116,18 @@ std::vector<Composite> composites_of(const std::vector<std::string>& names, bool
                     if (source < 0) continue;
                     is_gathered[source] = true;
                     // A quantity can still name it as a part of the whole.
-                    is_hidden[source] = axes == "xyz" && whole->lacking.empty() && whole->sources.size() > 2;
+                    is_hidden[source] = axes == "xyz" && whole->missing.empty() && whole->sources.size() > 2;
                 }
                 found.emplace(whole->sources[0], *whole);
             }
         }
     }
     for (int i = 0; i < std::ssize(names); ++i) {
-        if (!is_hidden[i]) found.emplace(i, Composite{names[i], {i}});
+        if (!is_hidden[i]) found.emplace(i, CompositeField{names[i], {i}});
     }
-    std::vector<Composite> composites;
+    std::vector<CompositeField> composites;
     composites.reserve(found.size());
-    for (auto& [place, composite] : found) composites.push_back(std::move(composite));
+    for (auto& [index, composite] : found) composites.push_back(std::move(composite));
     return composites;
 }
 
@@ -137,7 +137,7 @@ Field with_named_components(Field field, const std::vector<std::string>& names) 
     std::vector<float> numbers(field.width());
     std::iota(numbers.begin(), numbers.end(), 0);
     const SharedArray<float> order =
-        in_usual_order(Field::of("", std::vector(numbers), numbers.size()), names).values;
+        in_standard_order(Field::of("", std::vector(numbers), numbers.size()), names).values;
     return std::ranges::equal(order, numbers) ? field : rearranged(field, {order.begin(), order.end()});
 }
 

@@ -2,7 +2,7 @@
 
 #include "geometry/recipes/registration.hpp"
 
-namespace oscar {
+namespace oscar::geometry {
 
 OSCAR_LATE_OPERATION("fields", WarpOp);
 OSCAR_LATE_OPERATION("fields", SliceOp);

@@ -7,7 +7,7 @@
 
 #include "geometry/recipes/operation.hpp"
 
-namespace oscar {
+namespace oscar::geometry {
 
 /// Moves each point by the quantity: by a vector, or by a number along the normal.
 struct WarpOp {
@@ -89,7 +89,7 @@ struct TracersOp {
     std::optional<double> steady_age;  ///< If set, the flow is held as it is now, for this long.
 
     static const OperationType type;
-    static constexpr OperationTraits traits{.looks_back = true};
+    static constexpr OperationTraits traits{.needs_history = true};
     CellMesh apply(const CellMesh& geometry, const OperationContext& context) const;
     void fields(auto& visit) { visit(seeds, interval, steady_age); }
 };
@@ -112,11 +112,11 @@ struct WiresOp {
 /// Gives the edges of the mesh's outer faces, as sticks.
 struct EdgesOp {
     double radius = 0;
-    std::optional<double> least_degrees;  ///< If set, only the edges that are at least this sharp.
+    std::optional<double> min_degrees;  ///< If set, only the edges that are at least this sharp.
 
     static const OperationType type;
     ParticleSet apply(const CellMesh& geometry) const;
-    void fields(auto& visit) { visit(radius, least_degrees); }
+    void fields(auto& visit) { visit(radius, min_degrees); }
 };
 
 /// Gives a lattice with only the first field, which is NaN outside the mesh.

@@ -28,20 +28,20 @@
 #include "stage/data/connectivity.hpp"
 #include "stage/data/wide_values.hpp"
 
-namespace oscar {
+namespace oscar::geometry {
 namespace {
 
 using Index = MeshIndex;
 
-thread_local VtkComplaints* listener = nullptr;
+thread_local VtkErrorCapture* active_capture = nullptr;
 
 // VTK makes this list with its first object, and two threads might both do so. So it is made on loading.
 [[maybe_unused]] const auto* const object_factories = vtkObjectFactory::GetRegisteredFactories();
 
-class ComplaintWindow final : public vtkOutputWindow {
+class CapturingOutputWindow final : public vtkOutputWindow {
 public:
     static void install() {
-        auto* window = new ComplaintWindow;
+        auto* window = new CapturingOutputWindow;
         window->InitializeObjectBase();
         vtkLogger::SetStderrVerbosity(vtkLogger::VERBOSITY_OFF);
         SetInstance(window);
@@ -49,17 +49,17 @@ public:
     }
 
     void DisplayText(const char* text) override {
-        if (listener == nullptr) return static_cast<void>(std::fputs(text, stderr));
+        if (active_capture == nullptr) return static_cast<void>(std::fputs(text, stderr));
         // The first line and the reader's address say nothing to a user.
         std::string_view rest = text;
         take_line(rest);
         if (rest.starts_with("vtk") && rest.find("): ") != std::string_view::npos)
             rest.remove_prefix(rest.find("): ") + 3);
-        if (listener->first.empty()) listener->first = as_utf8(trimmed(take_line(rest)).substr(0, 300));
+        if (active_capture->first_message.empty()) active_capture->first_message = as_utf8(trimmed(take_line(rest)).substr(0, 300));
     }
 };
 
-constexpr char own_mark = '\1';
+constexpr char field_index_prefix = '\1';
 
 template <class Array, class T>
 vtkSmartPointer<Array> borrowed(const T* items, std::size_t count, int width = 1) {
@@ -267,20 +267,20 @@ Field field_of(vtkDataArray* array, const std::string& name, bool on_cells) {
                                  names);
 }
 
-VtkComplaints::VtkComplaints() : outer_(std::exchange(listener, this)) {
+VtkErrorCapture::VtkErrorCapture() : outer_(std::exchange(active_capture, this)) {
     static std::once_flag once;
     std::call_once(once, [] {
-        ComplaintWindow::install();
+        CapturingOutputWindow::install();
         vtk::detail::smp::vtkSMPToolsAPI::GetInstance().SetBackend("Sequential");
     });
 }
 
-VtkComplaints::~VtkComplaints() {
-    listener = outer_;
+VtkErrorCapture::~VtkErrorCapture() {
+    active_capture = outer_;
 }
 
-void VtkComplaints::throw_as(const std::string& what) const {
-    if (!first.empty()) throw Error(what + ": " + first);
+void VtkErrorCapture::throw_as(const std::string& what) const {
+    if (!first_message.empty()) throw Error(what + ": " + first_message);
 }
 
 vtkSmartPointer<vtkDataSet> to_vtk(const CellMesh& geometry) {
@@ -292,7 +292,7 @@ vtkSmartPointer<vtkDataSet> to_vtk(const CellMesh& geometry) {
             return vtkSmartPointer<vtkDataArray>(
                 borrowed<Array>(values.data(), values.size(), static_cast<int>(field.width())));
         });
-        array->SetName((own_mark + std::to_string(i)).c_str());
+        array->SetName((field_index_prefix + std::to_string(i)).c_str());
         if (field.info.on_cells) {
             data->GetCellData()->AddArray(array);
         } else {
@@ -302,8 +302,8 @@ vtkSmartPointer<vtkDataSet> to_vtk(const CellMesh& geometry) {
     return data;
 }
 
-CellMesh from_filter(vtkDataSet* data, const CellMesh& model) {
-    CellMesh made{{model.origin}};
+CellMesh from_filter(vtkDataSet* data, const CellMesh& source) {
+    CellMesh made{{source.origin}};
     auto* set = vtkPointSet::SafeDownCast(data);
     if (set == nullptr || set->GetNumberOfCells() == 0) return made;
     const std::vector<float> numbers = values_of<float>(set->GetPoints()->GetData());
@@ -315,9 +315,9 @@ CellMesh from_filter(vtkDataSet* data, const CellMesh& model) {
         if (array->GetNumberOfTuples() != (on_cells ? data->GetNumberOfCells() : data->GetNumberOfPoints()))
             return;
         const FieldInfo own =
-            name[0] == own_mark ? model.fields.at(std::stoul(name.substr(1))).info : FieldInfo{name};
+            name[0] == field_index_prefix ? source.fields.at(std::stoul(name.substr(1))).info : FieldInfo{name};
         made.fields.push_back(field_of(array, own.name, on_cells));
-        made.fields.back().info.kinds = own.kinds;
+        made.fields.back().info.categories = own.categories;
     });
     set_cells(made, mesh_of(data));
     return made;

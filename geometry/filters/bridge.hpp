@@ -9,25 +9,25 @@
 #include "geometry/filters/vtk_version.hpp"
 #include "stage/data/geometry.hpp"
 
-namespace oscar {
+namespace oscar::geometry {
 
 /// VTK reports errors only as text, and leaves its error code at 0. While this object lives, it captures the
 /// first such message of its thread. It also keeps VTK's filters to one thread, since their results depend on
 /// how the work is divided.
-class VtkComplaints {
+class VtkErrorCapture {
 public:
-    VtkComplaints();
-    VtkComplaints(const VtkComplaints&) = delete;
-    VtkComplaints& operator=(const VtkComplaints&) = delete;
-    ~VtkComplaints();
+    VtkErrorCapture();
+    VtkErrorCapture(const VtkErrorCapture&) = delete;
+    VtkErrorCapture& operator=(const VtkErrorCapture&) = delete;
+    ~VtkErrorCapture();
 
     /// Throws the captured message, if there is one, with `what` before it.
     void throw_as(const std::string& what) const;
 
-    std::string first;
+    std::string first_message;
 
 private:
-    VtkComplaints* outer_;
+    VtkErrorCapture* outer_;
 };
 
 /// The data set shares the geometry's arrays, so it must not outlive them. Its points are relative to the
@@ -35,7 +35,7 @@ private:
 vtkSmartPointer<vtkDataSet> to_vtk(const CellMesh& geometry);
 /// Converts the output of a filter whose input was `to_vtk(source)`. Arrays that it has added keep their
 /// names.
-CellMesh from_filter(vtkDataSet* data, const CellMesh& model);
+CellMesh from_filter(vtkDataSet* data, const CellMesh& source);
 Field field_of(vtkDataArray* array, const std::string& name, bool on_cells);
 
 }  // namespace oscar

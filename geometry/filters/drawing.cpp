@@ -5,12 +5,12 @@
 #include "geometry/filters/skin.hpp"
 #include "geometry/modelling/polygons.hpp"
 
-namespace oscar {
+namespace oscar::geometry {
 namespace {
 
 const Field* shown_field_of(const CellMesh& geometry) {
     const bool has_one = !geometry.fields.empty() && (geometry.fields[0].info.name == shown_values ||
-                                                      geometry.fields[0].info.name == shown_kinds);
+                                                      geometry.fields[0].info.name == shown_categories);
     return has_one ? geometry.fields.data() : nullptr;
 }
 
@@ -20,9 +20,9 @@ Vec3f area_of(const SharedArray<Vec3f>& points, const Triangle& corners) {
 
 /// For each triangle, whether it faces away from the fan that it is in, as happens where a face is not
 /// convex.
-std::vector<bool> overhangs_of(const Skin& skin, const SharedArray<Vec3f>& points) {
+std::vector<bool> flipped_fan_triangles(const Skin& skin, const SharedArray<Vec3f>& points) {
     const SharedArray<Triangle>& triangles = skin.triangles;
-    std::vector<bool> overhangs(triangles.size());
+    std::vector<bool> flipped(triangles.size());
     for (const auto& [first, count] : skin.fans) {
         if (count == 2 &&
             glm::dot(area_of(points, triangles[first]), area_of(points, triangles[first + 1])) > 0)
@@ -30,19 +30,19 @@ std::vector<bool> overhangs_of(const Skin& skin, const SharedArray<Vec3f>& point
         Vec3 whole(0);
         for (std::size_t t = first; t < first + count; ++t) whole += area_of(points, triangles[t]);
         for (std::size_t t = first; t < first + count; ++t)
-            overhangs[t] =
+            flipped[t] =
                 glm::dot(Vec3(area_of(points, triangles[t])), whole) < -1e-4 * glm::dot(whole, whole);
     }
-    return overhangs;
+    return flipped;
 }
 
 /// Triangulates concave faces again, since a fan would reach outside them.
-SharedArray<Triangle> without_overhangs(const Skin& skin, const SharedArray<Vec3f>& points) {
-    const std::vector<bool> overhangs = overhangs_of(skin, points);
-    if (std::find(overhangs.begin(), overhangs.end(), true) == overhangs.end()) return skin.triangles;
-    std::vector<Triangle> mended = skin.triangles.to_vector();
+SharedArray<Triangle> retriangulated(const Skin& skin, const SharedArray<Vec3f>& points) {
+    const std::vector<bool> flipped = flipped_fan_triangles(skin, points);
+    if (std::find(flipped.begin(), flipped.end(), true) == flipped.end()) return skin.triangles;
+    std::vector<Triangle> repaired = skin.triangles.to_vector();
     for (const auto& [first, count] : skin.fans) {
-        if (std::count(overhangs.begin() + first, overhangs.begin() + first + count, true) == 0) continue;
+        if (std::count(flipped.begin() + first, flipped.begin() + first + count, true) == 0) continue;
         const auto fan = std::span(skin.triangles).subspan(first, count);
         std::vector<std::uint32_t> loop{fan[0][0], fan[0][1]};
         for (const Triangle& corners : fan) loop.push_back(corners[2]);
@@ -50,9 +50,9 @@ SharedArray<Triangle> without_overhangs(const Skin& skin, const SharedArray<Vec3
         for (const std::uint32_t point : loop) outline[0].emplace_back(points[point]);
         const std::vector<Triangle> cut = fill_polygon(outline);
         for (std::size_t t = 0; t < count; ++t)
-            mended[first + t] = {loop[cut.at(t)[0]], loop[cut[t][1]], loop[cut[t][2]]};
+            repaired[first + t] = {loop[cut.at(t)[0]], loop[cut[t][1]], loop[cut[t][2]]};
     }
-    return mended;
+    return repaired;
 }
 
 TriangleMesh bare_skin(const CellMesh& geometry, const Skin& skin) {
@@ -92,16 +92,16 @@ ParticleSet with_short_sticks(ParticleSet drawn) {
 class Sticks {
 public:
     explicit Sticks(const CellMesh& source)
-        : source_(source), places_(source.point_count(), none), shown_(shown_field_of(source)) {}
+        : source_(source), new_indices_(source.point_count(), none), shown_(shown_field_of(source)) {}
 
     /// With values on cells, each cell has points of its own.
     std::uint32_t point(std::uint32_t own, std::uint32_t cell) {
         const bool on_cells = shown_ != nullptr && shown_->info.on_cells;
-        if (places_[own] != none && (!on_cells || items_[places_[own]] == cell)) return places_[own];
-        places_[own] = static_cast<std::uint32_t>(points_.size());
+        if (new_indices_[own] != none && (!on_cells || items_[new_indices_[own]] == cell)) return new_indices_[own];
+        new_indices_[own] = static_cast<std::uint32_t>(points_.size());
         points_.push_back(own);
         items_.push_back(on_cells ? cell : own);
-        return places_[own];
+        return new_indices_[own];
     }
     void add(std::uint32_t from, std::uint32_t to, std::uint32_t cell) {
         bonds_.push_back({point(from, cell), point(to, cell)});
@@ -110,8 +110,8 @@ public:
     ParticleSet finish(float radius) {
         ParticleSet drawn =
             ParticleSet::of_sticks({source_.origin, source_.points_at(points_)}, std::move(bonds_), radius);
-        if (shown_ != nullptr) drawn.fields = {shown_->picked(items_, false)};
-        return shown_ != nullptr && !shown_->info.on_cells && shown_->info.kinds.empty()
+        if (shown_ != nullptr) drawn.fields = {shown_->gathered_scalars(items_, false)};
+        return shown_ != nullptr && !shown_->info.on_cells && shown_->info.categories.empty()
                    ? with_short_sticks(std::move(drawn))
                    : drawn;
     }
@@ -120,7 +120,7 @@ private:
     static constexpr std::uint32_t none = ~0U;
 
     const CellMesh& source_;
-    std::vector<std::uint32_t> places_;
+    std::vector<std::uint32_t> new_indices_;
     const Field* shown_;
     std::vector<std::uint32_t> points_;
     std::vector<std::uint32_t> items_;
@@ -132,7 +132,7 @@ private:
 TriangleMesh SkinOp::apply(const CellMesh& geometry) const {
     const auto skin = skin_of(geometry);
     TriangleMesh drawn = bare_skin(geometry, *skin);
-    drawn.triangles = without_overhangs(*skin, drawn.points);
+    drawn.triangles = retriangulated(*skin, drawn.points);
     if (const Field* shown = shown_field_of(geometry))
         drawn.fields = {shown->info.on_cells
                             ? shown->gathered(skin->cells)
@@ -143,11 +143,11 @@ TriangleMesh SkinOp::apply(const CellMesh& geometry) const {
 ParticleSet WiresOp::apply(const CellMesh& geometry) const {
     const Connectivity& mesh = *geometry.cells;
     Sticks sticks(geometry);
-    std::array<MeshIndex, 8> room{};
+    std::array<MeshIndex, 8> scratch{};
     for (std::uint32_t cell = 0; cell < mesh.cell_count() && (mesh.dimensions & 3U) != 0; ++cell) {
         const std::uint8_t cell_type = mesh.type_of(cell);
         if (dimension_of(cell_type) != 0 && dimension_of(cell_type) != 1) continue;
-        const auto points = mesh.corners_of(cell, room);
+        const auto points = mesh.corners_of(cell, scratch);
         std::vector<MeshIndex> path(points.begin(), points.end());
         // A curved line lists its ends first.
         if (cell_type > lines_cell) std::rotate(path.begin() + 1, path.begin() + 2, path.end());
@@ -163,18 +163,18 @@ ParticleSet EdgesOp::apply(const CellMesh& geometry) const {
     const auto skin = skin_of(geometry);
     const TriangleMesh surface = bare_skin(geometry, *skin);
     const Field* uncut = geometry.find_field(uncut_cell_field, true);
-    const std::vector<bool> overhangs = overhangs_of(*skin, surface.points);
+    const std::vector<bool> flipped = flipped_fan_triangles(*skin, surface.points);
     Sticks sticks(geometry);
     for (const Skin::Edge& edge : skin->edges()) {
         const auto [a, b] = edge.triangles;
         const Vec3 first = area_of(surface.points, skin->triangles[a]);
         const Vec3 second = area_of(surface.points, skin->triangles[b]);
         const double cosine = glm::dot(first, second) *
-                              (edge.is_reversed != (overhangs[a] != overhangs[b]) ? -1 : 1) /
+                              (edge.is_reversed != (flipped[a] != flipped[b]) ? -1 : 1) /
                               (glm::length(first) * glm::length(second));
         const bool is_of_one_cell =
-            uncut != nullptr && uncut->size_at(skin->cells[a]) == uncut->size_at(skin->cells[b]);
-        const bool is_shown = a == b || (least_degrees ? cosine < std::cos(glm::radians(*least_degrees))
+            uncut != nullptr && uncut->scalar_at(skin->cells[a]) == uncut->scalar_at(skin->cells[b]);
+        const bool is_shown = a == b || (min_degrees ? cosine < std::cos(glm::radians(*min_degrees))
                                                        : !is_of_one_cell || cosine < flat);
         const auto own = [&](std::uint32_t point) {
             return skin->points.empty() ? point : skin->points[point];

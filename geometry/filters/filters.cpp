@@ -22,7 +22,7 @@
 #include "geometry/meshes/normals.hpp"
 #include "stage/data/wide_values.hpp"
 
-namespace oscar {
+namespace oscar::geometry {
 namespace {
 
 vtkDataSet* output_of(vtkAlgorithm* filter, vtkDataSet* input) {
@@ -55,7 +55,7 @@ vtkSmartPointer<vtkPlane> plane_of(const Vec3& point, const Vec3& direction, con
 }
 
 /// Winds all faces to agree with `normal`, since a warp by a scalar follows the faces' normals.
-CellMesh facing(CellMesh flat, const Vec3f& normal) {
+CellMesh wound_towards(CellMesh flat, const Vec3f& normal) {
     ConnectivityBuilder mesh{{.types = flat.cells->types.to_vector(),
                               .offsets = flat.cells->offsets.to_vector(),
                               .corners = flat.cells->corners.to_vector()}};
@@ -96,7 +96,7 @@ CellMesh slice(CellMesh geometry, const Vec3& point, const Vec3& normal) {
     const vtkNew<vtkCutter> cutter;
     cutter->SetCutFunction(plane_of(point, normal, geometry, is_beyond_middle ? -1 : 1));
     cutter->GenerateTrianglesOff();
-    return facing(from_filter(output_of(cutter, to_vtk(geometry)), geometry), normal);
+    return wound_towards(from_filter(output_of(cutter, to_vtk(geometry)), geometry), normal);
 }
 
 CellMesh cutaway(CellMesh geometry, const Vec3& point, const Vec3& normal) {
@@ -116,11 +116,11 @@ CellMesh cutaway(CellMesh geometry, const Vec3& point, const Vec3& normal) {
 CellMesh isosurface(CellMesh geometry, const std::vector<double>& levels) {
     geometry = highest_cells(geometry);
     Field& level = geometry.fields.at(0);
-    if (level.width() > 1) level = sizes_of(level);
+    if (level.width() > 1) level = scalars_of(level);
     const bool is_volume = geometry.cells->is_lattice && geometry.cells->dimensions == 8;
     // Flying Edges passes on nothing that is on cells.
     for (Field& field : geometry.fields) {
-        if (&field == &level || (is_volume && field.info.kinds.empty())) field = on_points(geometry, field);
+        if (&field == &level || (is_volume && field.info.categories.empty())) field = on_points(geometry, field);
     }
     const vtkSmartPointer<vtkDataSet> input = to_vtk(geometry);
     input->GetPointData()->SetActiveScalars(input->GetPointData()->GetArrayName(0));
@@ -144,7 +144,7 @@ CellMesh isosurface(CellMesh geometry, const std::vector<double>& levels) {
 
 Geometry apply_quietly(OperationFunction* apply, const void* operation, Geometry geometry,
                        const OperationContext& context) {
-    const VtkComplaints unheeded;
+    const VtkErrorCapture ignored_errors;
     return apply(operation, std::move(geometry), context);
 }
 
@@ -162,7 +162,7 @@ CellMesh WarpOp::apply(CellMesh geometry) const {
         const Vec3 shift =
             width == 1 ? Vec3(normals[i]) * scaled(i, 0) : Vec3(scaled(i, 0), scaled(i, 1), scaled(i, 2));
         const double size = std::abs(shift.x) + std::abs(shift.y) + std::abs(shift.z);
-        if (size > largest_size)
+        if (size > max_geometry_size)
             throw Error("the warp moves a point of this step by more than 1e13")
                 .hint("the simulation may have blown up");
         points[i] = geometry.point_at(i) + (std::isnan(size) ? Vec3f(0) : Vec3f(shift));

@@ -11,36 +11,36 @@
 #include "stage/data/connectivity.hpp"
 #include "stage/data/wide_values.hpp"
 
-namespace oscar {
+namespace oscar::geometry {
 namespace {
 
 using Index = MeshIndex;
 /// Gives the velocity, or nothing outside the mesh. It may project the position onto a surface.
-using Flow = std::function<std::optional<Vec3>(Vec3& place, double time)>;
+using Flow = std::function<std::optional<Vec3>(Vec3& position, double time)>;
 
 CellMesh with_velocity_on_points(CellMesh geometry) {
     if (!geometry.fields.empty()) geometry.fields[0] = on_points(geometry, geometry.fields[0]);
     return geometry;
 }
 
-std::optional<Vec3> velocity_at(Probe& probe, Vec3& place) {
-    const Vec3 velocity = probe.find(place) ? probe.velocity() : Vec3(NAN);
+std::optional<Vec3> velocity_at(Probe& probe, Vec3& position) {
+    const Vec3 velocity = probe.find(position) ? probe.velocity() : Vec3(NAN);
     return std::isfinite(glm::length(velocity)) ? std::optional(velocity) : std::nullopt;
 }
 
 /// One fourth-order Runge-Kutta step. Returns nothing if the step leaves the mesh.
-std::optional<Vec3> advanced(const Flow& flow, const Vec3& place, const Vec3& first, double time,
+std::optional<Vec3> runge_kutta_step(const Flow& flow, const Vec3& position, const Vec3& first, double time,
                              double step) {
     Vec3 sum = first;
     Vec3 last = first;
-    for (const double share : {0.5, 0.5, 1.0}) {
-        Vec3 trial = place + last * (share * step);
-        const std::optional<Vec3> velocity = flow(trial, time + share * step);
+    for (const double fraction : {0.5, 0.5, 1.0}) {
+        Vec3 trial = position + last * (fraction * step);
+        const std::optional<Vec3> velocity = flow(trial, time + fraction * step);
         if (!velocity) return std::nullopt;
         last = *velocity;
-        sum += last * (share < 1 ? 2.0 : 1.0);
+        sum += last * (fraction < 1 ? 2.0 : 1.0);
     }
-    return place + sum * (step / 6);
+    return position + sum * (step / 6);
 }
 
 /// Spreads seeds through the mesh by a Halton sequence. Candidates that miss the mesh are rejected.
@@ -56,8 +56,8 @@ std::vector<Vec3> even_seeds(Probe& probe, std::size_t count) {
     std::vector<Vec3> seeds;
     for (std::size_t i = 1; geometry.cells->cell_count() > 0 && seeds.size() < count && i < 1000 * count;
          ++i) {
-        Vec3 place = bounds.low + (bounds.high - bounds.low) * Vec3(halton(i, 2), halton(i, 3), halton(i, 5));
-        if (probe.find(place)) seeds.push_back(place);
+        Vec3 position = bounds.low + (bounds.high - bounds.low) * Vec3(halton(i, 2), halton(i, 3), halton(i, 5));
+        if (probe.find(position)) seeds.push_back(position);
     }
     return seeds;
 }
@@ -68,9 +68,9 @@ public:
     explicit Samples(Probe& probe) : probe_(probe), values_(probe.geometry.fields.size()) {}
 
     /// Returns false if the position is outside the mesh.
-    bool add(Vec3 place) {
-        if (!probe_.find(place)) return false;
-        positions_.push_back(place);
+    bool add(Vec3 position) {
+        if (!probe_.find(position)) return false;
+        positions_.push_back(position);
         for (std::size_t f = 1; f < values_.size(); ++f)
             probe_.add_value(probe_.geometry.fields[f], values_[f]);
         return true;
@@ -87,7 +87,7 @@ public:
                 wide_values(own) != nullptr
                     ? field_from(own.info.name, std::move(values_[f]), own.width())
                     : field_from_rounded(own.info.name, std::move(values_[f]), own.width(), false));
-            made.fields.back().info.kinds = own.info.kinds;
+            made.fields.back().info.categories = own.info.categories;
         }
         set_cells(made, std::move(mesh));
         return made;
@@ -101,19 +101,19 @@ private:
 
 /// The line ends at a wall, where the flow stands still, or where it has come round to its start.
 std::vector<Vec3> streamline_from(Probe& probe, const Vec3& seed, double sign, double length) {
-    constexpr std::size_t most_steps = 5000;
-    const Flow direction = [&](Vec3& place, double) -> std::optional<Vec3> {
-        const std::optional<Vec3> velocity = velocity_at(probe, place);
+    constexpr std::size_t max_steps = 5000;
+    const Flow direction = [&](Vec3& position, double) -> std::optional<Vec3> {
+        const std::optional<Vec3> velocity = velocity_at(probe, position);
         return velocity && glm::length(*velocity) > 0 ? std::optional(glm::normalize(*velocity) * sign)
                                                       : std::nullopt;
     };
     std::vector<Vec3> path{seed};
     bool has_left = false;
-    for (double left = length; left > 0 && path.size() < most_steps;) {
+    for (double left = length; left > 0 && path.size() < max_steps;) {
         const std::optional<Vec3> heading = direction(path.back(), 0);
         if (!heading) break;
         const double step = std::min({0.3 * probe.cell_size(*heading), left, length / 100});
-        const std::optional<Vec3> next = advanced(direction, path.back(), *heading, 0, step);
+        const std::optional<Vec3> next = runge_kutta_step(direction, path.back(), *heading, 0, step);
         if (!next || glm::distance(*next, path.back()) < 0.3 * step) break;
         path.push_back(*next);
         left -= step;
@@ -127,66 +127,66 @@ std::vector<Vec3> streamline_from(Probe& probe, const Vec3& seed, double sign, d
     return path;
 }
 
-struct Swarm {
-    std::vector<Vec3> places;
+struct TracerState {
+    std::vector<Vec3> positions;
     /// If tracers fill the mesh: where each began, and where it restarts after leaving.
-    std::vector<Vec3> homes;
+    std::vector<Vec3> origins;
 };
-using SwarmPtr = std::shared_ptr<const Swarm>;
+using TracerStatePtr = std::shared_ptr<const TracerState>;
 
 /// Where the tracers were at the last few steps, so that each frame need go only a little further. This cache
 /// does not affect results.
 class Checkpoints {
 public:
-    SwarmPtr find(const Digest& key) {
+    TracerStatePtr find(const Digest& key) {
         const std::scoped_lock lock(mutex_);
         const auto found = std::find_if(recent_.begin(), recent_.end(),
                                         [&](const auto& entry) { return entry.first == key; });
         return found != recent_.end() ? found->second : nullptr;
     }
-    void keep(const Digest& key, const SwarmPtr& swarm) {
-        constexpr std::size_t most = 16;
+    void keep(const Digest& key, const TracerStatePtr& tracers) {
+        constexpr std::size_t max_entries = 16;
         const std::scoped_lock lock(mutex_);
-        recent_.emplace_front(key, swarm);
-        if (recent_.size() > most) recent_.pop_back();
+        recent_.emplace_front(key, tracers);
+        if (recent_.size() > max_entries) recent_.pop_back();
     }
 
 private:
     std::mutex mutex_;
-    std::list<std::pair<Digest, SwarmPtr>> recent_;
+    std::list<std::pair<Digest, TracerStatePtr>> recent_;
 };
 
 /// The flow between two times, interpolated linearly.
-class Leg {
+class FlowInterval {
 public:
-    Leg(const CellMesh& before, const CellMesh* after, double begin, double end)
+    FlowInterval(const CellMesh& before, const CellMesh* after, double begin, double end)
         : before_(with_velocity_on_points(before)), begin_(begin), end_(end) {
         if (after != nullptr) after_.emplace(with_velocity_on_points(*after));
     }
 
     /// Advects tracers from `begin` to `until`. A seed releases a tracer at each multiple of `interval` after
     /// `start`.
-    Swarm carry(const Swarm& swarm, double until, const std::vector<Vec3>& seeds, double start,
+    TracerState advect_all(const TracerState& tracers, double until, const std::vector<Vec3>& seeds, double start,
                 double interval) {
-        Swarm later{.homes = swarm.homes};
-        for (std::size_t i = 0; i < swarm.places.size(); ++i) {
-            const std::optional<Vec3> place = carried(swarm.places[i], begin_, until);
-            if (place || !swarm.homes.empty()) later.places.push_back(place ? *place : swarm.homes[i]);
+        TracerState later{.origins = tracers.origins};
+        for (std::size_t i = 0; i < tracers.positions.size(); ++i) {
+            const std::optional<Vec3> position = advect(tracers.positions[i], begin_, until);
+            if (position || !tracers.origins.empty()) later.positions.push_back(position ? *position : tracers.origins[i]);
         }
         for (auto count = static_cast<std::int64_t>(std::floor((begin_ - start) / interval + 1e-9)) + 1;
              !seeds.empty(); ++count) {
-            const double birth = start + static_cast<double>(count) * interval;
-            if (birth > until + 1e-9 * interval) break;
+            const double release_time = start + static_cast<double>(count) * interval;
+            if (release_time > until + 1e-9 * interval) break;
             for (const Vec3& seed : seeds) {
-                if (const auto place = carried(seed, birth, until)) later.places.push_back(*place);
+                if (const auto position = advect(seed, release_time, until)) later.positions.push_back(*position);
             }
         }
         return later;
     }
 
 private:
-    std::optional<Vec3> carried(Vec3 place, double time, double until) {
-        constexpr int most_steps = 10'000;
+    std::optional<Vec3> advect(Vec3 position, double time, double until) {
+        constexpr int max_steps = 10'000;
         check_interrupt();
         const Flow flow = [&](Vec3& at, double when) {
             const std::optional<Vec3> first = velocity_at(before_, at);
@@ -196,21 +196,21 @@ private:
                        : std::nullopt;
         };
         while (time < until) {
-            const std::optional<Vec3> velocity = flow(place, time);
+            const std::optional<Vec3> velocity = flow(position, time);
             if (!velocity) return std::nullopt;
             // The flow may be about to quicken, so its speed at the end counts too.
             const double speed =
                 std::max(glm::length(*velocity), after_ ? glm::length(after_->velocity()) : 0);
             const double crossing = speed > 0 ? 0.5 * before_.cell_size(*velocity) / speed : infinity;
-            double step = std::min(std::max(crossing, (end_ - begin_) / most_steps), until - time);
-            std::optional<Vec3> next = advanced(flow, place, *velocity, time, step);
+            double step = std::min(std::max(crossing, (end_ - begin_) / max_steps), until - time);
+            std::optional<Vec3> next = runge_kutta_step(flow, position, *velocity, time, step);
             // A step that cuts a corner at a wall is retried shorter, so that the tracer is not lost.
-            if (!next) next = advanced(flow, place, *velocity, time, step /= 8);
+            if (!next) next = runge_kutta_step(flow, position, *velocity, time, step /= 8);
             if (!next) return std::nullopt;
-            place = *next;
+            position = *next;
             time = std::max(time + step, std::nextafter(time, infinity));
         }
-        return place;
+        return position;
     }
 
     Probe before_;
@@ -235,8 +235,8 @@ CellMesh StreamlinesOp::apply(CellMesh geometry) const {
             path.insert(path.begin(), upstream.rbegin(), upstream.rend() - 1);
         }
         std::vector<Index> line;
-        for (const Vec3& place : path.size() > 1 ? path : std::vector<Vec3>()) {
-            if (samples.add(place)) line.push_back(static_cast<Index>(samples.count() - 1));
+        for (const Vec3& position : path.size() > 1 ? path : std::vector<Vec3>()) {
+            if (samples.add(position)) line.push_back(static_cast<Index>(samples.count() - 1));
         }
         if (line.size() > 1) mesh.add_cell(lines_cell, line);
     }
@@ -244,7 +244,7 @@ CellMesh StreamlinesOp::apply(CellMesh geometry) const {
 }
 
 CellMesh TracersOp::apply(const CellMesh& geometry, const OperationContext& context) const {
-    constexpr double most_releases = 1e6;
+    constexpr double max_releases = 1e6;
     static Checkpoints checkpoints;
     const History history = context.history();
     const std::vector<Vec3>& sources = seeds.positions;
@@ -254,12 +254,12 @@ CellMesh TracersOp::apply(const CellMesh& geometry, const OperationContext& cont
     std::vector<double> times = is_steady ? std::vector{0.0} : history.times;
     const double now = is_steady ? *steady_age : std::clamp(history.now, times.front(), times.back());
     if ((now - times[0]) / interval * static_cast<double>(std::max<std::size_t>(sources.size(), 1)) >
-        most_releases)
+        max_releases)
         throw Error("that would be more than a million tracers").hint("make `interval=` longer");
     while (times.back() < now) times.push_back(static_cast<double>(times.size()) * interval);
-    const auto leg_to = [&](std::size_t i) {
-        return is_steady ? Leg(geometry, nullptr, times[i - 1], times[i])
-                         : Leg(history.at(times[i - 1])->as<CellMesh>(),
+    const auto interval_to = [&](std::size_t i) {
+        return is_steady ? FlowInterval(geometry, nullptr, times[i - 1], times[i])
+                         : FlowInterval(history.at(times[i - 1])->as<CellMesh>(),
                                &history.at(times[i])->as<CellMesh>(), times[i - 1], times[i]);
     };
 
@@ -270,25 +270,25 @@ CellMesh TracersOp::apply(const CellMesh& geometry, const OperationContext& cont
         keys.push_back(hash_of(keys.back(), times[keys.size()],
                                is_steady ? Digest() : history.key_at(times[keys.size()])));
     std::size_t done = whole;
-    SwarmPtr swarm = checkpoints.find(keys[done]);
-    while (!swarm && done > 0) swarm = checkpoints.find(keys[--done]);
-    if (!swarm) {
+    TracerStatePtr tracers = checkpoints.find(keys[done]);
+    while (!tracers && done > 0) tracers = checkpoints.find(keys[--done]);
+    if (!tracers) {
         Probe first(is_steady ? geometry : history.at(times[0])->as<CellMesh>());
-        const std::vector<Vec3> homes =
+        const std::vector<Vec3> origins =
             sources.empty() ? even_seeds(first, seeds.count) : std::vector<Vec3>();
-        swarm = std::make_shared<Swarm>(Swarm{sources.empty() ? homes : sources, homes});
-        checkpoints.keep(keys[0], swarm);
+        tracers = std::make_shared<TracerState>(TracerState{sources.empty() ? origins : sources, origins});
+        checkpoints.keep(keys[0], tracers);
     }
     for (++done; done <= whole; ++done) {
-        swarm = std::make_shared<Swarm>(leg_to(done).carry(*swarm, times[done], sources, times[0], interval));
-        checkpoints.keep(keys[done], swarm);
+        tracers = std::make_shared<TracerState>(interval_to(done).advect_all(*tracers, times[done], sources, times[0], interval));
+        checkpoints.keep(keys[done], tracers);
     }
-    const Swarm last =
-        now > times[whole] ? leg_to(whole + 1).carry(*swarm, now, sources, times[0], interval) : *swarm;
+    const TracerState last =
+        now > times[whole] ? interval_to(whole + 1).advect_all(*tracers, now, sources, times[0], interval) : *tracers;
 
     Probe probe(geometry);
     Samples samples(probe);
-    for (const Vec3& place : last.places) samples.add(place);
+    for (const Vec3& position : last.positions) samples.add(position);
     return samples.finish(vertex_cells(samples.count()));
 }
 

@@ -7,7 +7,7 @@
 #include "geometry/recipes/registration.hpp"
 #include "geometry/store/operations.hpp"
 
-namespace oscar {
+namespace oscar::geometry {
 
 /// A cut leaves cells in pieces, and this field holds the original cell of each piece.
 inline constexpr const char* uncut_cell_field = "the uncut cell";

@@ -8,7 +8,7 @@
 #include "stage/data/connectivity.hpp"
 #include "stage/data/wide_values.hpp"
 
-namespace oscar {
+namespace oscar::geometry {
 
 Probe::Probe(const CellMesh& whole)
     : geometry(highest_cells(whole)),
@@ -23,21 +23,21 @@ Probe::Probe(const CellMesh& whole)
     locator_->BuildLocator();
 }
 
-bool Probe::is_in_cell(Vec3& place) {
+bool Probe::is_in_cell(Vec3& position) {
     Vec3 nearest(0);
     Vec3 own(0);
     int piece = 0;
     double squared = 0;
-    if (cell_->EvaluatePosition(&place.x, &nearest.x, piece, &own.x, squared, weights_.data()) != 1)
+    if (cell_->EvaluatePosition(&position.x, &nearest.x, piece, &own.x, squared, weights_.data()) != 1)
         return false;
     if (!is_solid_ && squared > cell_->GetLength2() / 16) return false;
-    if (!is_solid_) place = nearest;
+    if (!is_solid_) position = nearest;
     return true;
 }
 
-bool Probe::find(Vec3& place) {
-    if (!data_ || !(glm::length(place) < infinity)) return false;
-    Vec3 local = place - geometry.origin;
+bool Probe::find(Vec3& position) {
+    if (!data_ || !(glm::length(position) < infinity)) return false;
+    Vec3 local = position - geometry.origin;
     if (found_ < 0 || !is_in_cell(local)) {
         Vec3 unused(0);
         int piece = 0;
@@ -58,7 +58,7 @@ bool Probe::find(Vec3& place) {
         data_->GetCell(found_, cell_);
         if (!is_in_cell(local)) return false;
     }
-    place = local + geometry.origin;
+    position = local + geometry.origin;
     return true;
 }
 
@@ -95,11 +95,11 @@ double Probe::cell_size(const Vec3& direction) const {
     return std::max(size, diagonal / (is_solid_ ? 50 : 3));
 }
 
-std::vector<double> probe_first_field(const CellMesh& geometry, const Vec3& place) {
-    const VtkComplaints unheeded;
+std::vector<double> probe_first_field(const CellMesh& geometry, const Vec3& position) {
+    const VtkErrorCapture ignored_errors;
     Probe probe(geometry);
     std::vector<double> values;
-    if (Vec3 found = place; probe.find(found)) probe.add_value(probe.geometry.fields.at(0), values);
+    if (Vec3 found = position; probe.find(found)) probe.add_value(probe.geometry.fields.at(0), values);
     return values;
 }
 OSCAR_LATE_EXPORT(probe_first_field);

@@ -10,14 +10,14 @@
 
 #include "stage/data/geometry.hpp"
 
-namespace oscar {
+namespace oscar::geometry {
 
 class Probe {
 public:
     explicit Probe(const CellMesh& whole);
 
     /// Returns false outside the mesh. A position just off a surface is projected onto it.
-    bool find(Vec3& place);
+    bool find(Vec3& position);
 
     // These refer to the position that was last found.
     void add_value(const Field& field, std::vector<double>& values) const;
@@ -29,7 +29,7 @@ public:
     CellMesh geometry;
 
 private:
-    bool is_in_cell(Vec3& place);
+    bool is_in_cell(Vec3& position);
 
     vtkSmartPointer<vtkDataSet> data_;
     vtkSmartPointer<vtkStaticCellLocator> locator_;

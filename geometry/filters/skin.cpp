@@ -13,7 +13,7 @@
 
 #include "base/error.hpp"
 
-namespace oscar {
+namespace oscar::geometry {
 namespace {
 
 using Index = MeshIndex;
@@ -118,9 +118,9 @@ private:
     }
 
     void add_face(std::size_t cell, std::size_t face) {
-        std::array<Index, 8> room{};
+        std::array<Index, 8> scratch{};
         const std::uint8_t type = mesh_.type_of(cell);
-        const std::span<const Index> points = mesh_.corners_of(cell, room);
+        const std::span<const Index> points = mesh_.corners_of(cell, scratch);
         if (type == polygon_cell || type == triangle_cell) return add_fan(cell, points);
         if (type == strip_cell) {
             for (std::size_t i = 2; i < points.size(); ++i)
@@ -165,14 +165,14 @@ private:
     /// Calls `visit` with each face's cell, its number there, its lowest corner, and a hash of all its
     /// corners in any order. A corner that comes twice, as in a collapsed brick, counts once.
     void for_each_face(const auto& visit) {
-        std::array<Index, 8> room{};
+        std::array<Index, 8> scratch{};
         for (std::size_t cell = 0; cell < mesh_.cell_count(); ++cell) {
             std::uint32_t face = 0;
             const auto take = [&](std::size_t count, const auto& corner_at) {
                 Index lowest = INT32_MAX;
                 std::uint64_t hash = 0;
                 for (std::size_t i = 0; i < count; ++i) {
-                    const Index point = mesh_.twins.empty() ? corner_at(i) : mesh_.twins[corner_at(i)];
+                    const Index point = mesh_.coincident_points.empty() ? corner_at(i) : mesh_.coincident_points[corner_at(i)];
                     if (i > 0 && (corner_at(i) == corner_at(i - 1) || corner_at(i) == corner_at(0))) continue;
                     lowest = std::min(lowest, point);
                     const std::uint64_t mixed = (point + 1ULL) * 0x9E3779B97F4A7C15;
@@ -185,7 +185,7 @@ private:
                 take(loop.size(), [&](std::size_t i) { return loop[i]; });
             };
             const std::uint8_t type = mesh_.types[cell];
-            const std::span<const Index> points = mesh_.corners_of(cell, room);
+            const std::span<const Index> points = mesh_.corners_of(cell, scratch);
             if (type == polyhedron_cell) {
                 mesh_.for_each_face_of_polyhedron(cell, take_loop);
             } else if (type == polygon_cell || type == strip_cell) {

@@ -5,7 +5,7 @@
 
 #include "stage/data/geometry.hpp"
 
-namespace oscar {
+namespace oscar::geometry {
 
 struct Skin {
     /// The mesh's index for each point of the skin. Empty if the indices are the same.

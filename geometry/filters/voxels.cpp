@@ -4,7 +4,7 @@
 #include "geometry/meshes/connectivity_builder.hpp"
 #include "geometry/meshes/grid_points.hpp"
 
-namespace oscar {
+namespace oscar::geometry {
 
 CellMesh VoxelsOp::apply(CellMesh geometry) const {
     geometry.fields.resize(1);
@@ -22,9 +22,9 @@ CellMesh VoxelsOp::apply(CellMesh geometry) const {
     Probe probe(geometry);
     std::vector<double> values;
     for (int i = 0; i < counts.x * counts.y * counts.z; ++i) {
-        Vec3 place =
+        Vec3 position =
             box.low + step * Vec3(glm::ivec3(i % counts.x, i / counts.x % counts.y, i / counts.x / counts.y));
-        if (probe.find(place)) {
+        if (probe.find(position)) {
             probe.add_value(probe.geometry.fields[0], values);
         } else {
             values.push_back(NAN);

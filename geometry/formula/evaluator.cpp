@@ -9,7 +9,7 @@
 #include "stage/data/wide_values.hpp"
 #include "stage/pictures/texture.hpp"
 
-namespace oscar {
+namespace oscar::geometry {
 namespace {
 
 template <class T>
@@ -59,7 +59,7 @@ auto FormulaEvaluator<T>::add_register(Precision precision, T constant) -> Regis
 
 template <class T>
 auto FormulaEvaluator<T>::add_input(const FormulaInput& input) -> Components {
-    const Precision precision = input.is_of_floats ? Precision::floats : Precision::wide;
+    const Precision precision = input.has_float_precision ? Precision::floats : Precision::wide;
     const Register x = add_register(precision);
     if (input.width == 1) return {x, x, x};
     return {x, add_register(precision), add_register(input.width > 2 ? precision : Precision::constant)};

@@ -11,9 +11,12 @@
 
 #include "geometry/formula/kernels.hpp"
 
-namespace oscar {
-
+namespace oscar::inline stage {
 class Texture;
+}
+
+namespace oscar::geometry {
+
 
 /// A value that the caller supplies. It may replace the result of any step, which is then not run.
 struct FormulaInput {
@@ -21,7 +24,7 @@ struct FormulaInput {
     std::size_t width = 1;
     /// Whether its numbers have only float precision. Constants that meet it are then rounded like them, so
     /// that `alpha >= 0.1` holds where the file says 0.1.
-    bool is_of_floats = false;
+    bool has_float_precision = false;
 };
 
 template <class T>

@@ -5,7 +5,7 @@
 
 #include "base/scalar_math.hpp"
 
-namespace oscar {
+namespace oscar::geometry {
 namespace {
 
 template <class T>

@@ -8,7 +8,7 @@
 
 #include "stage/formula.hpp"
 
-namespace oscar {
+namespace oscar::geometry {
 
 /// One number for each item of a batch. A batch of floats is the ray tracer's packet of shading points.
 template <class T>

@@ -6,7 +6,7 @@
 #include "geometry/recipes/shown_field.hpp"
 #include "stage/data/wide_values.hpp"
 
-namespace oscar {
+namespace oscar::geometry {
 namespace {
 
 constexpr float head_width = 2.3F;  // in radii of the shaft
@@ -75,7 +75,7 @@ TriangleMesh arrows_of(const PointSet& geometry, const Field& vectors, double sc
         Vec3f vector(0);
         for (int c = 0; c < std::min(static_cast<int>(vectors.width()), 3); ++c)
             vector[c] = static_cast<float>(values[i * vectors.width() + c] * scale);
-        if (const float length = glm::length(vector); !(length > 1e-3F * radius && length < largest_size))
+        if (const float length = glm::length(vector); !(length > 1e-3F * radius && length < max_geometry_size))
             continue;
         mesh.add(geometry.points[i], vector, radius);
         sources.resize(mesh.points.size(), i);
@@ -86,8 +86,8 @@ TriangleMesh arrows_of(const PointSet& geometry, const Field& vectors, double sc
                         std::move(mesh.corners)};
     // The vectors may have been put in front of the field that is shown.
     const Field* shown = geometry.find_field(shown_values) != nullptr ? geometry.find_field(shown_values)
-                                                                      : geometry.find_field(shown_kinds);
-    if (shown != nullptr) arrows.fields = {shown->picked(sources, false)};
+                                                                      : geometry.find_field(shown_categories);
+    if (shown != nullptr) arrows.fields = {shown->gathered_scalars(sources, false)};
     return arrows;
 }
 

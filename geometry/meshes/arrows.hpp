@@ -4,7 +4,7 @@
 
 #include "stage/data/geometry.hpp"
 
-namespace oscar {
+namespace oscar::geometry {
 
 /// A mesh of arrows, one from each point, as long as `vectors` there times `scale`. They carry the field
 /// that is shown. An arrow that is short for its `radius` shrinks as a whole.

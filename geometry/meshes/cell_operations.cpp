@@ -7,7 +7,7 @@
 #include "geometry/meshes/ghost_marks.hpp"
 #include "stage/data/wide_values.hpp"
 
-namespace oscar {
+namespace oscar::geometry {
 
 CellMesh only_cells(const CellMesh& geometry, const std::vector<char>& is_kept) {
     if (std::find(is_kept.begin(), is_kept.end(), 0) == is_kept.end()) return geometry;
@@ -15,10 +15,10 @@ CellMesh only_cells(const CellMesh& geometry, const std::vector<char>& is_kept) 
     std::vector<std::uint32_t> points;
     std::vector<std::uint32_t> cells;
     ConnectivityBuilder mesh;
-    std::array<MeshIndex, 8> room{};
+    std::array<MeshIndex, 8> scratch{};
     for (std::uint32_t cell = 0; cell < is_kept.size(); ++cell) {
         if (is_kept[cell] == 0) continue;
-        for (const MeshIndex point : geometry.cells->corners_of(cell, room)) {
+        for (const MeshIndex point : geometry.cells->corners_of(cell, scratch)) {
             if (new_indices[point] >= 0) continue;
             new_indices[point] = static_cast<MeshIndex>(points.size());
             points.push_back(point);
@@ -48,11 +48,11 @@ CellMesh without_ghosts(CellMesh geometry) {
     if (of_cells == nullptr && of_points == nullptr) return geometry;
     const auto is_hidden = [&](MeshIndex point) { return has_ghost_mark(of_points, point, hidden_point); };
     std::vector<char> is_kept(geometry.cells->cell_count());
-    std::array<MeshIndex, 8> room{};
+    std::array<MeshIndex, 8> scratch{};
     for (std::size_t cell = 0; cell < is_kept.size(); ++cell) {
         const bool is_gone =
             has_ghost_mark(of_cells, cell, duplicate_or_hidden) ||
-            (of_points != nullptr && std::ranges::any_of(geometry.cells->corners_of(cell, room), is_hidden));
+            (of_points != nullptr && std::ranges::any_of(geometry.cells->corners_of(cell, scratch), is_hidden));
         is_kept[cell] = is_gone ? 0 : 1;
     }
     std::erase_if(geometry.fields, [](const Field& field) { return field.info.name == ghost_field; });
@@ -65,11 +65,11 @@ Field on_points(const CellMesh& geometry, const Field& field) {
     return with_values(field, [&]<class T>(const SharedArray<T>& values) {
         std::vector<T> sums(geometry.point_count() * width);
         std::vector<float> counts(geometry.point_count());
-        std::array<MeshIndex, 8> room{};
+        std::array<MeshIndex, 8> scratch{};
         for (std::size_t cell = 0; cell < values.size() / width; ++cell) {
             const T* value = &values[cell * width];
             if (std::isnan(*value)) continue;
-            for (const MeshIndex point : geometry.cells->corners_of(cell, room)) {
+            for (const MeshIndex point : geometry.cells->corners_of(cell, scratch)) {
                 ++counts[point];
                 for (std::size_t c = 0; c < width; ++c) sums[point * width + c] += value[c];
             }

@@ -7,7 +7,7 @@
 
 #include "stage/data/geometry.hpp"
 
-namespace oscar {
+namespace oscar::geometry {
 
 /// Extracts the cells for which `is_kept` is not 0, with their points and values.
 CellMesh only_cells(const CellMesh& geometry, const std::vector<char>& is_kept);

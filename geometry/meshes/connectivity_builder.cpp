@@ -12,7 +12,7 @@
 #include "geometry/meshes/left_out.hpp"
 #include "geometry/meshes/point_index.hpp"
 
-namespace oscar {
+namespace oscar::geometry {
 
 namespace {
 
@@ -76,7 +76,7 @@ void check_cells(Connectivity& mesh, CellMesh& geometry) {
 }
 
 /// A solver's boundary patches lie on the faces of its solids, with points of their own.
-std::vector<MeshIndex> find_twins(const Connectivity& mesh, const SharedArray<Vec3f>& points) {
+std::vector<MeshIndex> find_coincident_points(const Connectivity& mesh, const SharedArray<Vec3f>& points) {
     std::vector<std::uint8_t> uses(points.size());
     for (std::size_t cell = 0; cell < mesh.types.size(); ++cell) {
         for (MeshIndex at = mesh.offsets[cell]; at < mesh.offsets[cell + 1]; ++at)
@@ -91,10 +91,10 @@ std::vector<MeshIndex> find_twins(const Connectivity& mesh, const SharedArray<Ve
             found != of_surfaces.end())
             found->second = i;
     }
-    std::vector<MeshIndex> twins(points.size());
+    std::vector<MeshIndex> coincident(points.size());
     for (MeshIndex i = 0; i < std::ssize(points); ++i)
-        twins[i] = uses[i] == 1 && of_surfaces[points[i]] >= 0 ? of_surfaces[points[i]] : i;
-    return twins;
+        coincident[i] = uses[i] == 1 && of_surfaces[points[i]] >= 0 ? of_surfaces[points[i]] : i;
+    return coincident;
 }
 
 std::shared_ptr<const Connectivity> interned(Connectivity mesh, std::size_t points) {
@@ -102,7 +102,7 @@ std::shared_ptr<const Connectivity> interned(Connectivity mesh, std::size_t poin
     static std::map<Digest, std::weak_ptr<const Connectivity>> living;
     const Digest key = hash_of(mesh.grid[0], mesh.grid[1], mesh.grid[2], mesh.is_lattice, points,
                                hash_items(mesh.types), hash_items(mesh.offsets), hash_items(mesh.corners),
-                               hash_items(mesh.faces), hash_items(mesh.twins));
+                               hash_items(mesh.faces), hash_items(mesh.coincident_points));
     const std::scoped_lock lock(mutex);
     std::erase_if(living, [](const auto& entry) { return entry.second.expired(); });
     std::shared_ptr<const Connectivity> found = living[key].lock();
@@ -147,8 +147,8 @@ void ConnectivityBuilder::add_cell_of(const CellLists<List>& other, std::size_t 
         });
         return add_polyhedron(stream);
     }
-    std::array<MeshIndex, 8> room{};
-    add_cell(other.type_of(cell), other.corners_of(cell, room));
+    std::array<MeshIndex, 8> scratch{};
+    add_cell(other.type_of(cell), other.corners_of(cell, scratch));
     for (auto corner = corners.begin() + offsets[types.size() - 1]; corner != corners.end(); ++corner)
         *corner = new_indices[*corner];
 }
@@ -165,18 +165,18 @@ ConnectivityBuilder vertex_cells(std::size_t count) {
 }
 
 void set_shared_cells(CellMesh& mesh, CellLists<SharedArray> cells) {
-    constexpr double most_points = 2e9;
+    constexpr double max_points = 2e9;
     Connectivity checked{std::move(cells)};
     if (checked.is_grid()) {
         const bool fits = checked.grid[1] > 0 && checked.grid[2] > 0 &&
-                          1.0 * checked.grid[0] * checked.grid[1] * checked.grid[2] < most_points;
+                          1.0 * checked.grid[0] * checked.grid[1] * checked.grid[2] < max_points;
         if (!fits || mesh.points.size() != (checked.is_lattice ? 8 : checked.grid_points()))
             throw Error("this grid is damaged: its size does not fit its points");
         checked.dimensions = 1U << static_cast<unsigned>(dimension_of(checked.type_of(0)));
     } else {
         check_cells(checked, mesh);
     }
-    if ((checked.dimensions & 0b1100U) == 0b1100U) checked.twins = find_twins(checked, mesh.points);
+    if ((checked.dimensions & 0b1100U) == 0b1100U) checked.coincident_points = find_coincident_points(checked, mesh.points);
     mesh.cells = interned(std::move(checked), mesh.points.size());
     for (const Field& field : mesh.fields) {
         const std::size_t wanted = field.info.on_cells ? mesh.cells->cell_count() : mesh.point_count();

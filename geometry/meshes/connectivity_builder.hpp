@@ -8,7 +8,7 @@
 
 #include "stage/data/geometry.hpp"
 
-namespace oscar {
+namespace oscar::geometry {
 
 struct ConnectivityBuilder : CellLists<std::vector> {
     void add_cell(std::uint8_t type, std::span<const MeshIndex> points);

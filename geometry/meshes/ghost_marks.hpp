@@ -4,7 +4,7 @@
 
 #include "stage/data/field.hpp"
 
-namespace oscar {
+namespace oscar::geometry {
 
 inline constexpr const char* ghost_field = "vtkGhostType";
 // The bits of its values.
@@ -13,7 +13,7 @@ inline constexpr unsigned hidden_point = 2;
 
 /// Whether an item has any of these bits. `ghosts` may be null.
 inline bool has_ghost_mark(const Field* ghosts, std::size_t item, unsigned bits) {
-    const float marks = ghosts != nullptr ? ghosts->size_at(item) : 0;
+    const float marks = ghosts != nullptr ? ghosts->scalar_at(item) : 0;
     return marks > 0 && marks < 256 && (static_cast<unsigned>(marks) & bits) != 0;
 }
 

@@ -2,7 +2,7 @@
 
 #include "base/error.hpp"
 
-namespace oscar {
+namespace oscar::geometry {
 
 std::vector<Vec3> lattice_corners(const std::array<MeshIndex, 3>& grid, const Vec3& first,
                                   const Mat3& steps) {
@@ -14,8 +14,8 @@ std::vector<Vec3> lattice_corners(const std::array<MeshIndex, 3>& grid, const Ve
 }
 
 std::vector<Vec3> grid_positions(const std::array<std::vector<double>, 3>& axes) {
-    constexpr double most = 5e8;
-    if (static_cast<double>(axes[0].size() * axes[1].size()) * static_cast<double>(axes[2].size()) > most)
+    constexpr double max_points = 5e8;
+    if (static_cast<double>(axes[0].size() * axes[1].size()) * static_cast<double>(axes[2].size()) > max_points)
         throw Error("an uneven grid may have 500 million points at most");
     std::vector<Vec3> positions;
     positions.reserve(axes[0].size() * axes[1].size() * axes[2].size());

@@ -8,7 +8,7 @@
 #include "base/math.hpp"
 #include "stage/data/connectivity.hpp"
 
-namespace oscar {
+namespace oscar::geometry {
 
 /// The eight points that a lattice holds. `steps` lead from one point to the next along each axis.
 std::vector<Vec3> lattice_corners(const std::array<MeshIndex, 3>& grid, const Vec3& first, const Mat3& steps);

@@ -8,7 +8,7 @@
 
 #include "base/error.hpp"
 
-namespace oscar {
+namespace oscar::geometry {
 namespace {
 
 struct Qhull {
@@ -28,26 +28,26 @@ struct Qhull {
 
 }  // namespace
 
-Polyhedron convex_hull(std::span<const Vec3> points, int most_corners) {
+Polyhedron convex_hull(std::span<const Vec3> points, int max_corners) {
     std::vector<Vec3> given(points.begin(), points.end());
     // Qhull starts from four corners, and adds the furthest point each time. Finding that point takes time in
     // proportion to the number of faces, so it is done only where it matters.
     std::string options =
-        std::ssize(given) > most_corners ? fmt::format("qhull Qt Q9 TA{}", most_corners - 4) : "qhull Qt";
+        std::ssize(given) > max_corners ? fmt::format("qhull Qt Q9 TA{}", max_corners - 4) : "qhull Qt";
     Qhull qhull;
     if (given.size() < 4 || qh_new_qhull(&qhull.state, 3, static_cast<int>(given.size()), &given[0].x, 0,
                                          options.data(), nullptr, qhull.messages) != 0) {
         throw Error("a convex hull needs four points that are not in one plane");
     }
     // Stopping early leaves its faces untidy, so the corners that it found are wrapped once more.
-    if (static_cast<int>(given.size()) > most_corners) {
+    if (static_cast<int>(given.size()) > max_corners) {
         std::vector<Vec3> corners;
         for (const vertexT* corner = qhull.state.vertex_list; corner->next != nullptr;
              corner = corner->next) {
             if (corner->deleted == 0)
                 corners.emplace_back(corner->point[0], corner->point[1], corner->point[2]);
         }
-        return convex_hull(corners, 2 * most_corners);
+        return convex_hull(corners, 2 * max_corners);
     }
     Polyhedron hull;
     std::map<int, std::uint32_t> index_of;

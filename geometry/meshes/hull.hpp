@@ -6,7 +6,7 @@
 
 #include "stage/data/geometry.hpp"
 
-namespace oscar {
+namespace oscar::geometry {
 
 /// Triangles that face outwards.
 struct Polyhedron {
@@ -16,6 +16,6 @@ struct Polyhedron {
 
 /// The convex hull or, if that has more than `max_corners`, the hull of its most prominent corners. Throws if
 /// the points span no volume.
-Polyhedron convex_hull(std::span<const Vec3> points, int most_corners);
+Polyhedron convex_hull(std::span<const Vec3> points, int max_corners);
 
 }  // namespace oscar

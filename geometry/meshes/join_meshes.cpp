@@ -9,7 +9,7 @@
 #include "stage/data/connectivity.hpp"
 #include "stage/data/wide_values.hpp"
 
-namespace oscar {
+namespace oscar::geometry {
 namespace {
 
 using Index = MeshIndex;
@@ -20,22 +20,22 @@ class SeamIndex {
 public:
     void expect(const CellMesh& piece) {
         for (const Vec3f& point : piece.points)
-            reach_ = std::max({reach_, std::abs(point.x), std::abs(point.y), std::abs(point.z)});
+            extent_ = std::max({extent_, std::abs(point.x), std::abs(point.y), std::abs(point.z)});
         if (piece_count++ == 0) origin_ = piece.origin;
         is_exact_ = is_exact_ && piece.origin == origin_ && !is_lattice(piece);
     }
 
-    void add(const CellMesh& piece, std::size_t point, Index place) {
+    void add(const CellMesh& piece, std::size_t point, Index index) {
         const Vec3 position = position_of(piece, point);
         entries_.emplace(key_of(is_exact_ ? position : box_of(position)),
-                         Entry{&piece, static_cast<Index>(point), place});
+                         Entry{&piece, static_cast<Index>(point), index});
     }
 
     std::optional<Index> find(const CellMesh& piece, std::size_t point) const {
         const Vec3 position = position_of(piece, point);
         if (is_exact_) return find_in(position, piece, point);
-        const Vec3 low = box_of(position - 2 * lattice_error * reach_);
-        const Vec3 high = box_of(position + 2 * lattice_error * reach_);
+        const Vec3 low = box_of(position - 2 * lattice_error * extent_);
+        const Vec3 high = box_of(position + 2 * lattice_error * extent_);
         for (unsigned corner = 0; corner < 8; ++corner) {
             const Vec3 box = low + Vec3(corner & 1U, corner >> 1U & 1U, corner >> 2U);
             if (box.x > high.x || box.y > high.y || box.z > high.z) continue;
@@ -53,7 +53,7 @@ private:
     struct Entry {
         const CellMesh* piece;
         Index point;
-        Index place;
+        Index index;
     };
 
     static bool is_lattice(const CellMesh& piece) { return piece.cells->is_lattice; }
@@ -64,26 +64,26 @@ private:
     Vec3 position_of(const CellMesh& piece, std::size_t point) const {
         return Vec3(piece.point_at(point)) + (piece.origin - origin_);
     }
-    Vec3 box_of(const Vec3& position) const { return glm::round(position / (32 * lattice_error * reach_)); }
+    Vec3 box_of(const Vec3& position) const { return glm::round(position / (32 * lattice_error * extent_)); }
     Vec3 error_of(const CellMesh& piece, std::size_t point) const {
         if (is_exact_) return Vec3(0);
-        return is_lattice(piece) ? Vec3(lattice_error * reach_)
+        return is_lattice(piece) ? Vec3(lattice_error * extent_)
                                  : float_error * glm::abs(Vec3(piece.point_at(point)));
     }
 
     std::optional<Index> find_in(const Vec3& box, const CellMesh& piece, std::size_t point) const {
         std::optional<Index> found;
         for (auto [at, end] = entries_.equal_range(key_of(box)); at != end; ++at) {
-            const auto& [other, own, place] = at->second;
+            const auto& [other, own, index] = at->second;
             const Vec3 gap = glm::abs(position_of(*other, own) - position_of(piece, point));
             if (glm::all(glm::lessThanEqual(gap, error_of(*other, own) + error_of(piece, point))))
-                found = std::min(found.value_or(place), place);
+                found = std::min(found.value_or(index), index);
         }
         return found;
     }
 
     Vec3 origin_{0};
-    float reach_ = 1e-30F;
+    float extent_ = 1e-30F;
     bool is_exact_ = true;
     std::unordered_multimap<std::size_t, Entry> entries_;
 };
@@ -101,10 +101,10 @@ public:
         for (const CellMesh& part : parts_) seams_[part.part].expect(part);
         for (const CellMesh& part : parts_) {
             add_left_out(whole, part.left_out);
-            place_points(part);
+            merge_points(part);
             first_cells_.push_back(mesh_.types.size());
             for (std::size_t cell = 0; cell < part.cells->cell_count(); ++cell)
-                mesh_.add_cell_of(*part.cells, cell, places_.back());
+                mesh_.add_cell_of(*part.cells, cell, merged_indices_.back());
             counts.points += part.counts().points;
             counts.cells += part.counts().cells;
         }
@@ -120,7 +120,7 @@ public:
                 }
             }
         }
-        if (Field named = names(); named.info.kinds != std::vector<std::string>{"mesh"}) {
+        if (Field named = names(); named.info.categories != std::vector<std::string>{"mesh"}) {
             // The file's own field of this name makes way.
             for (Field& field : whole.fields)
                 field.info.name += field.info.name == part_field ? "_in_file" : "";
@@ -131,28 +131,28 @@ public:
     }
 
 private:
-    void place_points(const CellMesh& part) {
+    void merge_points(const CellMesh& part) {
         SeamIndex& earlier = seams_[part.part];
         const bool is_piece = !has_ids_ && earlier.piece_count > 1;
         const auto first_new = static_cast<Index>(positions_.size());
-        std::vector<Index>& places = places_.emplace_back(part.point_count());
-        for (std::size_t i = 0; i < places.size(); ++i) {
+        std::vector<Index>& indices = merged_indices_.emplace_back(part.point_count());
+        for (std::size_t i = 0; i < indices.size(); ++i) {
             const auto next = static_cast<Index>(positions_.size());
-            places[i] = has_ids_ ? by_id_.try_emplace(part.ids[i], next).first->second : next;
-            if (is_piece) places[i] = earlier.find(part, i).value_or(next);
-            if (places[i] != next) continue;
+            indices[i] = has_ids_ ? by_id_.try_emplace(part.ids[i], next).first->second : next;
+            if (is_piece) indices[i] = earlier.find(part, i).value_or(next);
+            if (indices[i] != next) continue;
             positions_.push_back(part.origin + Vec3(part.point_at(i)));
             if (has_ids_) ids_.push_back(part.ids[i]);
         }
         // Only now, since two points of one piece at one position are the two sides of a crack.
-        for (std::size_t i = 0; is_piece && i < places.size(); ++i) {
-            if (places[i] >= first_new) earlier.add(part, i, places[i]);
+        for (std::size_t i = 0; is_piece && i < indices.size(); ++i) {
+            if (indices[i] >= first_new) earlier.add(part, i, indices[i]);
         }
     }
 
     void add_field(CellMesh& whole, const Field& field) const {
         const std::string& name = field.info.name;
-        if (name == part_field && !field.info.kinds.empty()) return;
+        if (name == part_field && !field.info.categories.empty()) return;
         const Field* known = whole.find_field(name, field.info.on_cells);
         if (known == nullptr) return whole.fields.push_back(joined(field));
         if (known->width() != field.width())
@@ -160,51 +160,51 @@ private:
                          "`" + name + "` is left out of the parts where it has another number of components");
     }
 
-    Field joined(const Field& model) const {
+    Field joined(const Field& prototype) const {
         const auto is_wide = [&](const CellMesh& part) {
-            const Field* own = part.find_field(model.info.name, model.info.on_cells);
+            const Field* own = part.find_field(prototype.info.name, prototype.info.on_cells);
             return own != nullptr && wide_values(*own) != nullptr;
         };
-        return std::ranges::any_of(parts_, is_wide) ? joined_as<double>(model) : joined_as<float>(model);
+        return std::ranges::any_of(parts_, is_wide) ? joined_as<double>(prototype) : joined_as<float>(prototype);
     }
 
     template <class T>
-    Field joined_as(const Field& model) const {
-        const std::size_t width = model.width();
-        const bool on_cells = model.info.on_cells;
+    Field joined_as(const Field& prototype) const {
+        const std::size_t width = prototype.width();
+        const bool on_cells = prototype.info.on_cells;
         std::vector<T> values(width * (on_cells ? first_cells_.back() : positions_.size()), NAN);
         for (std::size_t p = 0; p < parts_.size(); ++p) {
-            const Field* own = parts_[p].find_field(model.info.name, on_cells);
+            const Field* own = parts_[p].find_field(prototype.info.name, on_cells);
             if (own == nullptr || own->width() != width) continue;
             const FieldValues given(*own);
             for (std::size_t i = 0; i < own->values.size() / width; ++i) {
-                T* item = &values[width * (on_cells ? first_cells_[p] + i : places_[p][i])];
+                T* item = &values[width * (on_cells ? first_cells_[p] + i : merged_indices_[p][i])];
                 for (std::size_t c = 0; c < width; ++c) item[c] = static_cast<T>(given[i * width + c]);
             }
         }
-        return field_from(model.info.name, std::move(values), width, on_cells);
+        return field_from(prototype.info.name, std::move(values), width, on_cells);
     }
 
     /// A part that has been joined before keeps its own names.
     Field names() const {
-        std::vector<std::string> kinds;
+        std::vector<std::string> categories;
         std::vector<float> values;
-        const auto place_of = [&](const std::string& name) {
-            const auto place = std::find(kinds.begin(), kinds.end(), name) - kinds.begin();
-            if (place == std::ssize(kinds)) kinds.push_back(name);
-            return static_cast<float>(place);
+        const auto index_of = [&](const std::string& name) {
+            const auto index = std::find(categories.begin(), categories.end(), name) - categories.begin();
+            if (index == std::ssize(categories)) categories.push_back(name);
+            return static_cast<float>(index);
         };
         for (std::size_t p = 0; p < parts_.size(); ++p) {
             const Field* own = parts_[p].find_field(part_field, true);
-            const std::vector<float> places =
-                own != nullptr && !own->info.kinds.empty()
-                    ? own->by_kind(place_of)
+            const std::vector<float> indices =
+                own != nullptr && !own->info.categories.empty()
+                    ? own->map_categories(index_of)
                     : std::vector(first_cells_[p + 1] - first_cells_[p],
-                                  place_of(parts_[p].part.empty() ? "mesh" : parts_[p].part));
-            values.insert(values.end(), places.begin(), places.end());
+                                  index_of(parts_[p].part.empty() ? "mesh" : parts_[p].part));
+            values.insert(values.end(), indices.begin(), indices.end());
         }
         Field field = Field::of(part_field, std::move(values), 1, true);
-        field.info.kinds = std::move(kinds);
+        field.info.categories = std::move(categories);
         return field;
     }
 
@@ -214,7 +214,7 @@ private:
     std::vector<std::int64_t> ids_;
     std::unordered_map<std::int64_t, Index> by_id_;
     std::map<std::string, SeamIndex> seams_;
-    std::vector<std::vector<Index>> places_;
+    std::vector<std::vector<Index>> merged_indices_;
     std::vector<std::size_t> first_cells_;
     ConnectivityBuilder mesh_;
 };

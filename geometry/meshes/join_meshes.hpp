@@ -6,7 +6,7 @@
 
 #include "stage/data/geometry.hpp"
 
-namespace oscar {
+namespace oscar::geometry {
 
 /// The result has a categorical field `part` with the parts' names. Points with the same id are merged, and
 /// so are coincident points of pieces with the same name. Where a part lacks a field, its values are NaN.

@@ -4,13 +4,13 @@
 
 #include "stage/data/geometry.hpp"
 
-namespace oscar {
+namespace oscar::geometry {
 
 struct MeshEdge {
     Bond ends;
     std::array<std::uint32_t, 2> faces;  ///< Its first two triangles.
     std::uint32_t face_count;
-    float flatness;  ///< The cosine of the angle between the normals of those two triangles.
+    float normal_cosine;  ///< The cosine of the angle between the normals of those two triangles.
 };
 
 /// Coincident points count as one point.

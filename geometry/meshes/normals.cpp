@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
-namespace oscar {
+namespace oscar::geometry {
 namespace {
 
 /// One corner of one triangle.
@@ -20,7 +20,7 @@ Vec3f unit_of(double x, double y, double z) {
     return square > 0 ? Vec3f(x * scale, y * scale, z * scale) : Vec3f(0);
 }
 
-Vec3f face_of(const Vec3f& a, const Vec3f& b, const Vec3f& c) {
+Vec3f face_normal(const Vec3f& a, const Vec3f& b, const Vec3f& c) {
     const std::array<double, 3> u{b.x - a.x, b.y - a.y, b.z - a.z};
     const std::array<double, 3> v{c.x - a.x, c.y - a.y, c.z - a.z};
     return unit_of(u[1] * v[2] - u[2] * v[1], u[2] * v[0] - u[0] * v[2], u[0] * v[1] - u[1] * v[0]);
@@ -31,34 +31,34 @@ public:
     NormalMaker(const TriangleMesh& mesh, double crease_degrees)
         : points_(mesh.points),
           triangles_(mesh.triangles),
-          least_cosine_(static_cast<float>(std::cos(glm::radians(crease_degrees)))),
-          least_half_cosine_(static_cast<float>(std::cos(glm::radians(crease_degrees / 2)))) {}
+          min_cosine_(static_cast<float>(std::cos(glm::radians(crease_degrees)))),
+          min_half_cosine_(static_cast<float>(std::cos(glm::radians(crease_degrees / 2)))) {}
 
     /// Averages the faces round each point, and gives the corners at points where that would hide a crease.
     std::vector<Corner> smooth() {
         // Face normals have a loop of their own, so that no iteration depends on the one before.
-        faces_.resize(triangles_.size());
-        std::ranges::transform(triangles_, faces_.begin(), [&](const Triangle& t) {
-            return face_of(points_[t[0]], points_[t[1]], points_[t[2]]);
+        face_normals_.resize(triangles_.size());
+        std::ranges::transform(triangles_, face_normals_.begin(), [&](const Triangle& t) {
+            return face_normal(points_[t[0]], points_[t[1]], points_[t[2]]);
         });
         normals.assign(points_.size(), Vec3f(0));
-        for (std::size_t face = 0; face < faces_.size(); ++face) {
-            const Vec3f own = faces_[face];
+        for (std::size_t face = 0; face < face_normals_.size(); ++face) {
+            const Vec3f own = face_normals_[face];
             for (const std::uint32_t point : triangles_[face]) normals[point] += own;
         }
         for (Vec3f& normal : normals) normal = unit_of(normal.x, normal.y, normal.z);
 
         std::vector<bool> sharp(points_.size());
         bool any_sharp = false;
-        for (std::size_t face = 0; face < faces_.size(); ++face) {
+        for (std::size_t face = 0; face < face_normals_.size(); ++face) {
             for (const std::uint32_t point : triangles_[face]) {
-                if (glm::dot(normals[point], faces_[face]) >= least_half_cosine_ || faces_[face] == Vec3f(0))
+                if (glm::dot(normals[point], face_normals_[face]) >= min_half_cosine_ || face_normals_[face] == Vec3f(0))
                     continue;
                 sharp[point] = any_sharp = true;
             }
         }
         std::vector<Corner> corners;
-        for (std::uint32_t face = 0; any_sharp && face < faces_.size(); ++face) {
+        for (std::uint32_t face = 0; any_sharp && face < face_normals_.size(); ++face) {
             for (const std::uint32_t point : triangles_[face]) {
                 if (sharp[point]) corners.push_back({point, face});
             }
@@ -75,10 +75,10 @@ public:
                 std::find_if(fan, corners.end(), [&](const Corner& c) { return c.point != fan->point; });
             std::size_t first_copy = normals.size();
             for (auto corner = fan; corner != end; ++corner) {
-                const Vec3f normal = side_normal(faces_[corner->triangle], fan, end);
+                const Vec3f normal = side_normal(face_normals_[corner->triangle], fan, end);
                 if (corner == fan) normals[fan->point] = normal;
                 if (normal == normals[fan->point]) continue;
-                if (end - fan > largest_fan) first_copy = normals.size();
+                if (end - fan > max_fan_size) first_copy = normals.size();
                 const auto copy = static_cast<std::uint32_t>(
                     std::find(normals.begin() + static_cast<std::ptrdiff_t>(first_copy), normals.end(),
                               normal) -
@@ -96,16 +96,16 @@ public:
 
 private:
     /// In a larger fan, each face keeps its own normal.
-    static constexpr std::ptrdiff_t largest_fan = 1000;
+    static constexpr std::ptrdiff_t max_fan_size = 1000;
     using Fan = std::vector<Corner>::const_iterator;
 
     /// Each face counts by its angle at the point, so that how a quad was cut in two makes no difference.
     Vec3f side_normal(const Vec3f& face, Fan begin, Fan end) const {
-        if (end - begin > largest_fan) return face;
+        if (end - begin > max_fan_size) return face;
         Vec3 sum(0);
         for (auto other = begin; other != end; ++other) {
-            const Vec3f& neighbour = faces_[other->triangle];
-            if (glm::dot(face, neighbour) >= least_cosine_) sum += Vec3(neighbour) * angle_at(*other);
+            const Vec3f& neighbour = face_normals_[other->triangle];
+            if (glm::dot(face, neighbour) >= min_cosine_) sum += Vec3(neighbour) * angle_at(*other);
         }
         return unit_or_zero(sum);
     }
@@ -120,9 +120,9 @@ private:
 
     std::span<const Vec3f> points_;
     std::span<const Triangle> triangles_;
-    float least_cosine_;
-    float least_half_cosine_;
-    std::vector<Vec3f> faces_;
+    float min_cosine_;
+    float min_half_cosine_;
+    std::vector<Vec3f> face_normals_;
 };
 
 }  // namespace

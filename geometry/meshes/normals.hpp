@@ -4,7 +4,7 @@
 
 #include "stage/data/geometry.hpp"
 
-namespace oscar {
+namespace oscar::geometry {
 
 /// Shades a mesh smoothly, but keeps an edge sharp where its faces meet at more than `crease_degrees`.
 TriangleMesh with_normals(TriangleMesh mesh, double crease_degrees);

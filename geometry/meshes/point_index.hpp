@@ -7,7 +7,7 @@
 
 #include "base/math.hpp"
 
-namespace oscar {
+namespace oscar::geometry {
 
 struct PointHash {
     std::size_t operator()(const Vec3f& point) const {

@@ -4,7 +4,7 @@
 #include <glm/gtc/bitfield.hpp>
 #include <nanoflann.hpp>
 
-namespace oscar {
+namespace oscar::geometry {
 
 namespace {
 
@@ -20,7 +20,7 @@ struct Cloud {
     const std::vector<Vec3>& points;
 };
 
-struct Finds {
+struct RadiusResultSet {
     // NOLINTBEGIN(readability-identifier-naming)
     using DistanceType = double;
     static bool full() { return true; }
@@ -68,16 +68,16 @@ PointTree::PointTree(std::vector<Vec3> points)
 
 PointTree::~PointTree() = default;
 
-void PointTree::find_within(const Vec3& place, double radius, std::vector<std::uint32_t>& found) const {
+void PointTree::find_within(const Vec3& position, double radius, std::vector<std::uint32_t>& found) const {
     found.clear();
-    Finds finds{std::nextafter(radius * radius, infinity), found};
-    if (!points_.empty()) index_->tree.findNeighbors(finds, &place.x, {});
+    RadiusResultSet results{std::nextafter(radius * radius, infinity), found};
+    if (!points_.empty()) index_->tree.findNeighbors(results, &position.x, {});
 }
 
-bool PointTree::has_within(const Vec3& place, double radius) const {
+bool PointTree::has_within(const Vec3& position, double radius) const {
     std::vector<std::uint32_t> found;
-    Finds finds{std::nextafter(radius * radius, infinity), found, false};
-    if (!points_.empty()) index_->tree.findNeighbors(finds, &place.x, {});
+    RadiusResultSet results{std::nextafter(radius * radius, infinity), found, false};
+    if (!points_.empty()) index_->tree.findNeighbors(results, &position.x, {});
     return !found.empty();
 }
 

@@ -7,7 +7,7 @@
 
 #include "base/math.hpp"
 
-namespace oscar {
+namespace oscar::geometry {
 
 /// The points' indices in Morton order, which keeps neighbours together. A tree of points in that order is
 /// quicker.
@@ -22,8 +22,8 @@ public:
 
     const Vec3& operator[](std::size_t index) const { return points_[index]; }
     /// Replaces `found` by the indices of the points no further than `radius`, in no particular order.
-    void find_within(const Vec3& place, double radius, std::vector<std::uint32_t>& found) const;
-    bool has_within(const Vec3& place, double radius) const;
+    void find_within(const Vec3& position, double radius, std::vector<std::uint32_t>& found) const;
+    bool has_within(const Vec3& position, double radius) const;
 
 private:
     struct Index;

@@ -4,7 +4,7 @@
 
 #include "geometry/meshes/point_index.hpp"
 
-namespace oscar {
+namespace oscar::geometry {
 
 namespace {
 
@@ -26,7 +26,7 @@ const Field* shown_field(const TriangleMesh& geometry) {
     return !geometry.fields.empty() && geometry.fields[0].width() == 1 ? geometry.fields.data() : nullptr;
 }
 
-Vec3f across(const TriangleMesh& geometry, const Triangle& corners) {
+Vec3f area_normal(const TriangleMesh& geometry, const Triangle& corners) {
     const SharedArray<Vec3f>& points = geometry.points;
     return glm::cross(points[corners[1]] - points[corners[0]], points[corners[2]] - points[corners[0]]);
 }
@@ -39,7 +39,7 @@ Face face_of(const TriangleMesh& geometry, std::size_t triangle) {
         face[i].point = geometry.points[corners[i]];
         face[i].normal =
             unit_or_zero(!geometry.normals.empty() ? geometry.normals[geometry.normal_corners[triangle][i]]
-                                                   : across(geometry, corners));
+                                                   : area_normal(geometry, corners));
         if (!geometry.uvs.empty()) face[i].uv = geometry.uvs[3 * triangle + i];
         if (!geometry.colors.empty()) face[i].color = geometry.colors[3 * triangle + i];
         if (field != nullptr) face[i].value = field->values[field->info.on_cells ? triangle : corners[i]];
@@ -48,15 +48,15 @@ Face face_of(const TriangleMesh& geometry, std::size_t triangle) {
 }
 
 /// Halves the longest edge until none is too long. Neighbours do the same to an edge that they share.
-void split(const Face& face, float longest, std::vector<Face>& faces, std::size_t most) {
+void split(const Face& face, float max_length, std::vector<Face>& faces, std::size_t max_faces) {
     const auto length = [&](std::size_t edge) {
         return glm::distance(face[edge].point, face[(edge + 1) % 3].point);
     };
     const std::size_t edge = std::ranges::max({0U, 1U, 2U}, {}, length);
-    if (!(length(edge) > longest) || faces.size() > most) return faces.push_back(face);
+    if (!(length(edge) > max_length) || faces.size() > max_faces) return faces.push_back(face);
     const Vertex middle = face[edge].halfway_to(face[(edge + 1) % 3]);
-    split({face[edge], middle, face[(edge + 2) % 3]}, longest, faces, most);
-    split({middle, face[(edge + 1) % 3], face[(edge + 2) % 3]}, longest, faces, most);
+    split({face[edge], middle, face[(edge + 2) % 3]}, max_length, faces, max_faces);
+    split({middle, face[(edge + 1) % 3], face[(edge + 2) % 3]}, max_length, faces, max_faces);
 }
 
 }  // namespace
@@ -64,17 +64,17 @@ void split(const Face& face, float longest, std::vector<Face>& faces, std::size_
 TriangleMesh refined(const TriangleMesh& geometry, std::size_t wanted_triangles) {
     double area = 0;
     for (const Triangle& corners : geometry.triangles)
-        area += glm::length(Vec3(across(geometry, corners))) / 2;
+        area += glm::length(Vec3(area_normal(geometry, corners))) / 2;
     // Slivers split into many more than their area says, so it may take a coarser try.
-    const std::size_t most = 2 * std::max(wanted_triangles, geometry.triangles.size());
+    const std::size_t max_faces = 2 * std::max(wanted_triangles, geometry.triangles.size());
     std::vector<Face> faces;
     const double even = std::max(std::sqrt(6 * area / static_cast<double>(wanted_triangles)),
                                  1e-4 * geometry.bounds().radius());
-    for (auto longest = static_cast<float>(even);; longest *= 1.5F) {
+    for (auto max_length = static_cast<float>(even);; max_length *= 1.5F) {
         faces.clear();
         for (std::size_t i = 0; i < geometry.triangles.size(); ++i)
-            split(face_of(geometry, i), longest, faces, most);
-        if (faces.size() <= most) break;
+            split(face_of(geometry, i), max_length, faces, max_faces);
+        if (faces.size() <= max_faces) break;
     }
 
     const Field* field = shown_field(geometry);
@@ -89,11 +89,11 @@ TriangleMesh refined(const TriangleMesh& geometry, std::size_t wanted_triangles)
     std::vector<Triangle> normal_corners(faces.size());
     for (std::uint32_t i = 0; i < 3 * faces.size(); ++i) {
         const Vertex& vertex = faces[i / 3][i % 3];
-        const auto [place, is_new] =
+        const auto [entry, is_new] =
             known.try_emplace(vertex.point, static_cast<std::int32_t>(points.size()));
         if (is_new) points.push_back(vertex.point);
         if (on_cells ? i % 3 == 0 : is_new) values.push_back(vertex.value);
-        triangles[i / 3][i % 3] = place->second;
+        triangles[i / 3][i % 3] = entry->second;
         normal_corners[i / 3][i % 3] = i;
         normals.emplace_back(unit_or_zero(vertex.normal));
         if (!geometry.uvs.empty()) uvs.push_back(vertex.uv);

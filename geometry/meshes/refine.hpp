@@ -4,7 +4,7 @@
 
 #include "stage/data/geometry.hpp"
 
-namespace oscar {
+namespace oscar::geometry {
 
 /// Subdivides a surface into about `wanted_triangles` of even size, or more if it had more. The result has
 /// normals and welded points, and keeps only the first field.

@@ -5,7 +5,7 @@
 
 #include "geometry/meshes/mesh_edges.hpp"
 
-namespace oscar {
+namespace oscar::geometry {
 
 namespace {
 
@@ -32,33 +32,33 @@ ParticleSet wireframe_of(const TriangleMesh& mesh, float radius) {
     };
     const bool on_cells = !mesh.fields.empty() && mesh.fields[0].info.on_cells;
     std::vector<Bond> bonds;
-    std::vector<std::uint32_t> places(points.size());
+    std::vector<std::uint32_t> source_items(points.size());
     double total_length = 0;
     for (const MeshEdge& edge : edges_of(mesh)) {
         const float length = glm::distance(points[edge.ends[0]], points[edge.ends[1]]);
-        if (edge.face_count == 2 && edge.flatness > 0.995F && is_longest_of(edge.faces[0], length) &&
+        if (edge.face_count == 2 && edge.normal_cosine > 0.995F && is_longest_of(edge.faces[0], length) &&
             is_longest_of(edge.faces[1], length))
             continue;
         bonds.push_back(edge.ends);
         total_length += length;
-        for (const std::uint32_t end : edge.ends) places[end] = on_cells ? edge.faces[0] : end;
+        for (const std::uint32_t end : edge.ends) source_items[end] = on_cells ? edge.faces[0] : end;
     }
     if (radius <= 0 && !bonds.empty())
         radius = static_cast<float>(
             std::min(0.01 * mesh.bounds().radius(), 0.07 * total_length / static_cast<double>(bonds.size())));
     ParticleSet wires = ParticleSet::of_sticks({mesh.origin, mesh.points}, std::move(bonds), radius);
-    if (!mesh.fields.empty()) wires.fields = {mesh.fields[0].picked(places, false)};
+    if (!mesh.fields.empty()) wires.fields = {mesh.fields[0].gathered_scalars(source_items, false)};
     return wires;
 }
 
-ParticleSet wire_net_of(const TriangleMesh& mesh, float radius) {
+ParticleSet isoline_wireframe_of(const TriangleMesh& mesh, float radius) {
     constexpr glm::ivec2 lines(16, 8);
     constexpr float crease = 0.85F;
 
     if (mesh.uvs.empty()) return wireframe_of(mesh, radius);
     std::vector<Vec3f> ends;
     for (const MeshEdge& edge : edges_of(mesh)) {
-        if (edge.face_count != 2 || edge.flatness < crease)
+        if (edge.face_count != 2 || edge.normal_cosine < crease)
             ends.insert(ends.end(), {mesh.points[edge.ends[0]], mesh.points[edge.ends[1]]});
     }
     for (std::size_t triangle = 0; triangle < mesh.triangles.size(); ++triangle) {

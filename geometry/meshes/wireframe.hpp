@@ -4,11 +4,11 @@
 
 #include "stage/data/geometry.hpp"
 
-namespace oscar {
+namespace oscar::geometry {
 
 /// The mesh's edges, without the diagonals of flat quads.
 ParticleSet wireframe_of(const TriangleMesh& mesh, float radius);
 /// For a curved shape, whose triangles are too many to see: its sharp edges, and isolines of u and v.
-ParticleSet wire_net_of(const TriangleMesh& mesh, float radius);
+ParticleSet isoline_wireframe_of(const TriangleMesh& mesh, float radius);
 
 }  // namespace oscar

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-namespace oscar {
+namespace oscar::geometry {
 
 BoxTree::BoxTree(std::span<const Bounds> boxes) {
     std::vector<Node> leaves;

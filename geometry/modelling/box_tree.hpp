@@ -8,9 +8,9 @@
 
 #include "base/math.hpp"
 
-namespace oscar {
+namespace oscar::geometry {
 
-inline bool do_boxes_meet(const Bounds& a, const Bounds& b) {
+inline bool boxes_overlap(const Bounds& a, const Bounds& b) {
     return a.low.x <= b.high.x && a.low.y <= b.high.y && a.low.z <= b.high.z && a.high.x >= b.low.x &&
            a.high.y >= b.low.y && a.high.z >= b.low.z;
 }
@@ -20,16 +20,16 @@ public:
     explicit BoxTree(std::span<const Bounds> boxes);
 
     /// Calls `visit` with the index of each box that `may_hold` accepts, and whose ancestors it accepts too.
-    void search(const auto& may_hold, const auto& visit) const {
+    void search(const auto& accepts, const auto& visit) const {
         for (std::size_t at = 0; at < nodes_.size();) {
             const Node& node = nodes_[at];
-            const bool is_met = may_hold(node.box);
-            if (is_met && node.next == at + 1) visit(node.index);
-            at = is_met ? at + 1 : node.next;
+            const bool is_accepted = accepts(node.box);
+            if (is_accepted && node.next == at + 1) visit(node.index);
+            at = is_accepted ? at + 1 : node.next;
         }
     }
-    void for_each_meeting(const Bounds& box, const auto& visit) const {
-        search([&](const Bounds& other) { return do_boxes_meet(box, other); }, visit);
+    void for_each_overlapping(const Bounds& box, const auto& visit) const {
+        search([&](const Bounds& other) { return boxes_overlap(box, other); }, visit);
     }
 
 private:

@@ -5,7 +5,7 @@
 
 #include "geometry/meshes/normals.hpp"
 
-namespace oscar {
+namespace oscar::geometry {
 namespace {
 
 template <class T>
@@ -36,26 +36,26 @@ PointWelder::PointWelder(std::size_t expected_points) : table_(std::bit_ceil(2 *
     points.reserve(expected_points);
 }
 
-std::uint32_t& PointWelder::entry_for(const Vec3& place) {
+std::uint32_t& PointWelder::entry_for(const Vec3& position) {
     std::uint64_t hash = 0;
     for (int axis = 0; axis < 3; ++axis) {
-        hash = (hash ^ std::bit_cast<std::uint64_t>(place[axis] + 0.0)) * 0x9E3779B97F4A7C15U;
+        hash = (hash ^ std::bit_cast<std::uint64_t>(position[axis] + 0.0)) * 0x9E3779B97F4A7C15U;
         hash ^= hash >> 32U;
     }
     for (hash = hash * 0x9E3779B97F4A7C15U >> 20U;; ++hash) {
         std::uint32_t& entry = table_[hash & (table_.size() - 1)];
-        if (entry == 0 || points[entry - 1] == place) return entry;
+        if (entry == 0 || points[entry - 1] == position) return entry;
     }
 }
 
-std::uint32_t PointWelder::number_of(const Vec3& place) {
+std::uint32_t PointWelder::index_of(const Vec3& position) {
     if (3 * points.size() > 2 * table_.size()) {
         table_.assign(4 * table_.size(), 0);
         for (std::uint32_t i = 0; i < points.size(); ++i) entry_for(points[i]) = i + 1;
     }
-    std::uint32_t& entry = entry_for(place);
+    std::uint32_t& entry = entry_for(position);
     if (entry == 0) {
-        points.push_back(place);
+        points.push_back(position);
         entry = points.size();
     }
     return entry - 1;
@@ -142,11 +142,11 @@ void Facets::weld() {
     if (triangles.empty()) return;
     constexpr std::uint32_t unseen = ~0U;
     PointWelder welder(points.size());
-    std::vector<std::uint32_t> numbers(points.size(), unseen);
+    std::vector<std::uint32_t> new_indices(points.size(), unseen);
     for (Triangle& triangle : triangles) {
         for (std::uint32_t& corner : triangle) {
-            if (numbers[corner] == unseen) numbers[corner] = welder.number_of(points[corner]);
-            corner = numbers[corner];
+            if (new_indices[corner] == unseen) new_indices[corner] = welder.index_of(points[corner]);
+            corner = new_indices[corner];
         }
     }
     points = std::move(welder.points);

@@ -7,7 +7,7 @@
 
 #include "stage/data/geometry.hpp"
 
-namespace oscar {
+namespace oscar::geometry {
 
 /// A surface while it is being made or read: triangles, with whatever their corners carry.
 struct Facets {
@@ -59,12 +59,12 @@ inline Rgba rgba_of(const Vec3& srgb) {
 class PointWelder {
 public:
     explicit PointWelder(std::size_t expected_points);
-    std::uint32_t number_of(const Vec3& place);
+    std::uint32_t index_of(const Vec3& position);
 
     std::vector<Vec3> points;
 
 private:
-    std::uint32_t& entry_for(const Vec3& place);
+    std::uint32_t& entry_for(const Vec3& position);
 
     std::vector<std::uint32_t> table_;  ///< An open-addressed table of point indices plus 1; 0 is empty.
 };

@@ -7,7 +7,7 @@
 #include "base/interrupt.hpp"
 #include "geometry/modelling/box_tree.hpp"
 
-namespace oscar {
+namespace oscar::geometry {
 namespace {
 
 struct LoopEdge {
@@ -37,7 +37,7 @@ public:
         bool is_inside = false;
         for_each_near({point, {std::max(rightmost, point.x), point.y}}, [&](const LoopEdge& edge) {
             const auto& [a, b] = edge;
-            if ((a.y > point.y) != (b.y > point.y) && (turn_of(a, b, point) > 0) == (b.y > a.y))
+            if ((a.y > point.y) != (b.y > point.y) && (orient2d(a, b, point) > 0) == (b.y > a.y))
                 is_inside = !is_inside;
         });
         return is_inside;
@@ -45,17 +45,17 @@ public:
 
 private:
     struct Strip {
-        Vec2 seen(const Vec2& point) const {
+        Vec2 to_local(const Vec2& point) const {
             return {along.x * point.x + along.y * point.y, along.x * point.y - along.y * point.x};
         }
         bool meets(const LoopEdge& line) const {
-            const Vec2 a = seen(line.from);
-            const Vec2 b = seen(line.to);
+            const Vec2 a = to_local(line.from);
+            const Vec2 b = to_local(line.to);
             if (std::max(a.x, b.x) < low.x || std::min(a.x, b.x) > high.x || std::max(a.y, b.y) < low.y ||
                 std::min(a.y, b.y) > high.y)
                 return false;
             const Vec2 size = high - low;
-            return std::abs(turn_of(a, b, low) + turn_of(a, b, high)) <=
+            return std::abs(orient2d(a, b, low) + orient2d(a, b, high)) <=
                    std::abs(b.x - a.x) * size.y + std::abs(b.y - a.y) * size.x;
         }
 
@@ -78,7 +78,7 @@ private:
             if (length > longest) strip.along = (to - from) / (longest = length);
         }
         for (std::size_t i = first; i <= last; ++i) {
-            const Vec2 point = strip.seen(loop_[i % loop_.size()]);
+            const Vec2 point = strip.to_local(loop_[i % loop_.size()]);
             strip.low = {std::min(strip.low.x, point.x), std::min(strip.low.y, point.y)};
             strip.high = {std::max(strip.high.x, point.x), std::max(strip.high.y, point.y)};
         }
@@ -89,10 +89,10 @@ private:
     }
 
     void add(std::size_t first, std::size_t last) {
-        constexpr std::size_t most_in_a_leaf = 8;
+        constexpr std::size_t max_leaf_size = 8;
         const std::size_t at = strips_.size();
         strips_.push_back(strip_around(first, last));
-        if (last - first > most_in_a_leaf) {
+        if (last - first > max_leaf_size) {
             add(first, (first + last) / 2);
             add((first + last) / 2, last);
         }
@@ -113,10 +113,10 @@ std::vector<Bounds> boxes_of_loops(const std::vector<Loop>& loops) {
 
 struct LoopIndex {
     explicit LoopIndex(const std::vector<Loop>& loops)
-        : boxes(boxes_of_loops(loops)), layout(boxes), edges(loops.begin(), loops.end()) {}
+        : boxes(boxes_of_loops(loops)), box_tree(boxes), edges(loops.begin(), loops.end()) {}
 
     std::vector<Bounds> boxes;
-    BoxTree layout;
+    BoxTree box_tree;
     std::vector<StripTree> edges;
 };
 
@@ -124,7 +124,7 @@ struct LoopIndex {
 bool straddles(const LoopEdge& ends, const LoopEdge& line) {
     const double rounding = 1e-9 * glm::dot(line.to - line.from, line.to - line.from);
     const auto [low, high] =
-        std::minmax({turn_of(line.from, line.to, ends.from), turn_of(line.from, line.to, ends.to)});
+        std::minmax({orient2d(line.from, line.to, ends.from), orient2d(line.from, line.to, ends.to)});
     return low < -rounding && high > rounding;
 }
 
@@ -132,7 +132,7 @@ bool straddles(const LoopEdge& ends, const LoopEdge& line) {
 
 double signed_area(const Loop& loop) {
     double twice = 0;
-    for (std::size_t i = 2; i < loop.size(); ++i) twice += turn_of(loop[0], loop[i - 1], loop[i]);
+    for (std::size_t i = 2; i < loop.size(); ++i) twice += orient2d(loop[0], loop[i - 1], loop[i]);
     return twice / 2;
 }
 
@@ -144,7 +144,7 @@ bool do_loops_cross(const std::vector<Loop>& loops) {
         for (std::size_t i = 0; i < loop.size() && !cross; ++i) {
             const LoopEdge own{loop[i], loop[(i + 1) % loop.size()]};
             const Bounds box{Vec3(glm::min(own.from, own.to), 0), Vec3(glm::max(own.from, own.to), 0)};
-            index.layout.for_each_meeting(box, [&](std::size_t near) {
+            index.box_tree.for_each_overlapping(box, [&](std::size_t near) {
                 index.edges[near].for_each_near(own, [&](const LoopEdge& other) {
                     cross = cross || (straddles(own, other) && straddles(other, own));
                 });
@@ -154,24 +154,24 @@ bool do_loops_cross(const std::vector<Loop>& loops) {
     return cross;
 }
 
-std::vector<std::vector<std::size_t>> loops_around(const std::vector<Loop>& loops, double share) {
-    constexpr std::size_t most_tried = 200;
+std::vector<std::vector<std::size_t>> enclosing_loops(const std::vector<Loop>& loops, double fraction) {
+    constexpr std::size_t max_tested_points = 200;
     const LoopIndex index(loops);
     std::vector<std::vector<std::size_t>> around(loops.size());
     for (std::size_t own = 0; own < loops.size(); ++own) {
         check_interrupt();
         const Loop& loop = loops[own];
-        const std::size_t tried = std::min(loop.size(), most_tried);
+        const std::size_t tried = std::min(loop.size(), max_tested_points);
         std::map<std::size_t, int> held;
         for (std::size_t i = 0; i < tried; ++i) {
             const Vec2& point = loop[i * loop.size() / tried];
-            index.layout.for_each_meeting({Vec3(point, 0), Vec3(point, 0)}, [&](std::size_t other) {
+            index.box_tree.for_each_overlapping({Vec3(point, 0), Vec3(point, 0)}, [&](std::size_t other) {
                 if (other != own && index.edges[other].encloses(point, index.boxes[other].high.x))
                     ++held[other];
             });
         }
         for (const auto& [other, points] : held) {
-            if (points > share * static_cast<double>(tried)) around[own].push_back(other);
+            if (points > fraction * static_cast<double>(tried)) around[own].push_back(other);
         }
     }
     return around;
@@ -186,22 +186,22 @@ std::vector<std::vector<Loop>> nest_loops(std::vector<Loop> loops) {
     std::ranges::stable_sort(loops, std::greater(),
                              [](const Loop& loop) { return std::abs(signed_area(loop)); });
     // Most of its points, since a hole may touch its outline, and the strokes of a letter may overlap.
-    const std::vector<std::vector<std::size_t>> around = loops_around(loops, 0.7);
+    const std::vector<std::vector<std::size_t>> around = enclosing_loops(loops, 0.7);
     std::vector<std::vector<Loop>> polygons;
-    std::vector<std::size_t> homes(loops.size());  // the polygon of each
+    std::vector<std::size_t> polygon_indices(loops.size());  // the polygon of each
     std::vector<bool> is_outline(loops.size());
     for (std::size_t own = 0; own < loops.size(); ++own) {
         // It is a hole in the first polygon whose outline holds it, and none of whose holes does.
         std::map<std::size_t, bool> is_in_solid;
         for (const std::size_t larger : around[own]) {
-            if (larger < own) is_in_solid[homes[larger]] = is_outline[larger];
+            if (larger < own) is_in_solid[polygon_indices[larger]] = is_outline[larger];
         }
         const auto home = std::ranges::find_if(is_in_solid, [](const auto& entry) { return entry.second; });
         is_outline[own] = home == is_in_solid.end();
-        homes[own] = is_outline[own] ? polygons.size() : home->first;
+        polygon_indices[own] = is_outline[own] ? polygons.size() : home->first;
         Loop& loop = loops[own];
         if ((signed_area(loop) > 0) != is_outline[own]) std::reverse(loop.begin(), loop.end());
-        (is_outline[own] ? polygons.emplace_back() : polygons[homes[own]]).push_back(std::move(loop));
+        (is_outline[own] ? polygons.emplace_back() : polygons[polygon_indices[own]]).push_back(std::move(loop));
     }
     return polygons;
 }

@@ -5,7 +5,7 @@
 #include <tuple>
 #include <utility>
 
-namespace oscar {
+namespace oscar::geometry {
 namespace {
 
 /// The sweep goes from left to right, and at one x upwards. The inside is to the left of each edge.
@@ -32,7 +32,7 @@ private:
     using Index = std::uint32_t;
 
     struct Corner {
-        Vec2 place;
+        Vec2 position;
         Index previous = 0;
         Index next = 0;
     };
@@ -84,11 +84,11 @@ private:
     }
 
     bool comes_before(Index a, Index b) const {
-        return std::tie(corners_[a].place.x, corners_[a].place.y, a) <
-               std::tie(corners_[b].place.x, corners_[b].place.y, b);
+        return std::tie(corners_[a].position.x, corners_[a].position.y, a) <
+               std::tie(corners_[b].position.x, corners_[b].position.y, b);
     }
     double turn(Index a, Index b, Index c) const {
-        return turn_of(corners_[a].place, corners_[b].place, corners_[c].place);
+        return orient2d(corners_[a].position, corners_[b].position, corners_[c].position);
     }
     /// Above 0 if a corner is above an edge. On it, the corner's own edges decide.
     double height(Index corner, Index edge) const {
@@ -143,9 +143,9 @@ private:
     }
 
     /// Handles a corner at which a region's lower edge ends. Returns false if the loops are inconsistent.
-    bool pass_floor(Index corner, bool goes_on, bool is_convex) {
+    bool pass_floor(Index corner, bool continues, bool is_convex) {
         const auto own = floors_[corners_[corner].previous];
-        if (goes_on) {
+        if (continues) {
             extend_floor(*own, corner);
             own->floor = corner;
             floors_[corner] = own;
@@ -165,16 +165,16 @@ private:
     }
 
     bool pass(Index corner) {
-        const auto [place, previous, next] = corners_[corner];
-        const bool goes_on = comes_before(corner, next);
+        const auto [position, previous, next] = corners_[corner];
+        const bool continues = comes_before(corner, next);
         const bool is_convex = turn(previous, corner, next) > 0;
-        if (comes_before(previous, corner)) return pass_floor(corner, goes_on, is_convex);
+        if (comes_before(previous, corner)) return pass_floor(corner, continues, is_convex);
         const auto above = regions_.lower_bound(corner);
-        if (goes_on && is_convex) {
+        if (continues && is_convex) {
             floors_[corner] = regions_.insert(above, {corner, {{corner}}});
         } else if (above == regions_.begin()) {
             return false;
-        } else if (goes_on) {
+        } else if (continues) {
             floors_[corner] = regions_.insert(above, {corner, split(*std::prev(above), corner)});
         } else {
             extend_ceiling(*std::prev(above), corner);

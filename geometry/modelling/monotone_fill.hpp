@@ -5,7 +5,7 @@
 #include "stage/data/geometry.hpp"
 #include "geometry/modelling/loops.hpp"
 
-namespace oscar {
+namespace oscar::geometry {
 
 /// Like `fill_polygon`, in n log n time: the sweep fills monotone parts as it finds them. Returns nothing if
 /// it fails on loops that cross, touch or lie outside the first.

@@ -7,10 +7,10 @@
 #include "base/error.hpp"
 #include "base/interrupt.hpp"
 
-namespace oscar {
+namespace oscar::geometry {
 namespace {
 
-constexpr std::size_t most_samples = 1'000'000;
+constexpr std::size_t max_samples = 1'000'000;
 
 std::vector<double> even_breaks(int pieces) {
     std::vector<double> breaks(pieces + 1);
@@ -18,10 +18,10 @@ std::vector<double> even_breaks(int pieces) {
     return breaks;
 }
 
-Vec3 projected(const Weighted& point) {
-    const Vec3 place = Vec3(point) / point.w;
-    if (!std::isfinite(place.x + place.y + place.z)) throw Error("its weights add up to 0 somewhere");
-    return place;
+Vec3 projected(const HomogeneousPoint& point) {
+    const Vec3 position = Vec3(point) / point.w;
+    if (!std::isfinite(position.x + position.y + position.z)) throw Error("its weights add up to 0 somewhere");
+    return position;
 }
 
 /// Cuts each piece so that no chord of the curves through it strays by more than a small fraction of their
@@ -85,7 +85,7 @@ Facets domain_of(const std::vector<double>& us, const std::vector<double>& vs,
     PointWelder welder(us.size() * vs.size());
     Facets domain;
     const auto add_fan = [&](const Loop& cell) {
-        const auto number = [&](std::size_t i) { return welder.number_of(Vec3(cell[i], 0)); };
+        const auto number = [&](std::size_t i) { return welder.index_of(Vec3(cell[i], 0)); };
         for (std::size_t i = 2; i < cell.size(); ++i)
             domain.triangles.push_back({number(0), number(i - 1), number(i)});
     };
@@ -111,7 +111,7 @@ Basis Basis::linear(int points, bool is_periodic) {
     if (points < 2) throw Error("it needs two control points each way at least");
     Basis basis;
     basis.points = points;
-    basis.matrix_ = {Weighted(0), Weighted(0), Weighted(-1, 1, 0, 0), Weighted(1, 0, 0, 0)};
+    basis.matrix_ = {HomogeneousPoint(0), HomogeneousPoint(0), HomogeneousPoint(-1, 1, 0, 0), HomogeneousPoint(1, 0, 0, 0)};
     basis.breaks = even_breaks(is_periodic ? points : points - 1);
     return basis;
 }
@@ -132,8 +132,8 @@ Basis Basis::cubic(const Mat4& matrix, int step, int points, bool is_periodic) {
 }
 
 Basis Basis::spline(int order, int points, std::vector<double> knots, std::optional<Range> range) {
-    if (order < 2 || order > most_order)
-        throw Error(fmt::format("its degree must be from 1 to {}", most_order - 1));
+    if (order < 2 || order > max_order)
+        throw Error(fmt::format("its degree must be from 1 to {}", max_order - 1));
     if (points < order)
         throw Error(
             fmt::format("degree {} needs {} control points at least, not {}", order - 1, order, points));
@@ -166,8 +166,8 @@ Basis::Weights Basis::at(double parameter) const {
         const auto pieces = static_cast<double>(breaks.size() - 1);
         const double piece = std::clamp(std::floor(parameter * pieces), 0.0, pieces - 1);
         const double t = parameter * pieces - piece;
-        const Weighted shares = matrix_ * Weighted(t * t * t, t * t, t, 1);
-        return {static_cast<int>(piece) * step_, 4, {shares.x, shares.y, shares.z, shares.w}};
+        const HomogeneousPoint values = matrix_ * HomogeneousPoint(t * t * t, t * t, t, 1);
+        return {static_cast<int>(piece) * step_, 4, {values.x, values.y, values.z, values.w}};
     }
     const auto after = parameter < knots_[points]
                            ? std::ranges::upper_bound(knots_, std::max(parameter, knots_[order_ - 1]))
@@ -179,11 +179,11 @@ Basis::Weights Basis::at(double parameter) const {
         double carried = 0;
         for (int i = 0; i < degree; ++i) {
             const double left = knots_[span - degree + i + 1];
-            const double rising = (parameter - left) / (knots_[span + i + 1] - left) * weights.shares[i];
-            weights.shares[i] += carried - rising;
+            const double rising = (parameter - left) / (knots_[span + i + 1] - left) * weights.values[i];
+            weights.values[i] += carried - rising;
             carried = rising;
         }
-        weights.shares[weights.count++] = carried;
+        weights.values[weights.count++] = carried;
     }
     return weights;
 }
@@ -199,45 +199,45 @@ std::optional<std::pair<Mat4, int>> cubic_named(std::string_view name) {
     return std::nullopt;
 }
 
-std::vector<Vec3> curve_points(const Basis& basis, std::span<const Weighted> controls) {
-    const auto place = [&](double parameter, double /*across*/ = 0) {
-        const auto [first, count, shares] = basis.at(parameter);
-        Weighted sum(0);
-        for (std::size_t i = 0; i < count; ++i) sum += shares[i] * controls[(first + i) % controls.size()];
+std::vector<Vec3> curve_points(const Basis& basis, std::span<const HomogeneousPoint> controls) {
+    const auto position_at = [&](double parameter, double /*across*/ = 0) {
+        const auto [first, count, values] = basis.at(parameter);
+        HomogeneousPoint sum(0);
+        for (std::size_t i = 0; i < count; ++i) sum += values[i] * controls[(first + i) % controls.size()];
         return projected(sum);
     };
-    const std::vector<double> parameters = fine_breaks(basis.breaks, 1, place);
+    const std::vector<double> parameters = fine_breaks(basis.breaks, 1, position_at);
     std::vector<Vec3> points(parameters.size());
-    std::ranges::transform(parameters, points.begin(), place);
+    std::ranges::transform(parameters, points.begin(), position_at);
     return points;
 }
 
-Facets patch_surface(const Basis& u, const Basis& v, std::span<const Weighted> controls,
+Facets patch_surface(const Basis& u, const Basis& v, std::span<const HomogeneousPoint> controls,
                      const std::vector<Loop>& trims) {
     if (controls.size() != static_cast<std::size_t>(u.points) * v.points)
         throw Error(
             fmt::format("it has {} control points, not {} by {}", controls.size(), u.points, v.points));
     // Tangents have no weight, though they are given with one, so even weights are not divided by.
     const bool is_rational =
-        std::ranges::any_of(controls, [](const Weighted& point) { return point.w != 1; });
-    const auto place = [&](const Vec2& at) {
+        std::ranges::any_of(controls, [](const HomogeneousPoint& point) { return point.w != 1; });
+    const auto position_at = [&](const Vec2& at) {
         const Basis::Weights along = u.at(at.x);
         const Basis::Weights across = v.at(at.y);
-        Weighted sum(0);
+        HomogeneousPoint sum(0);
         for (std::size_t j = 0; j < across.count; ++j) {
             const std::span row = controls.subspan((across.first + j) % v.points * u.points, u.points);
             for (std::size_t i = 0; i < along.count; ++i) {
                 const std::size_t column = along.first + i;
-                sum += along.shares[i] * across.shares[j] *
+                sum += along.values[i] * across.values[j] *
                        row[column < row.size() ? column : column % row.size()];
             }
         }
         return is_rational ? projected(sum) : Vec3(sum);
     };
     const auto cuts = [&](const Basis& own, const Basis& other, bool is_v) {
-        const auto at = [&](double parameter, double share) {
-            const double across = std::lerp(other.breaks.front(), other.breaks.back(), share);
-            return place(is_v ? Vec2(across, parameter) : Vec2(parameter, across));
+        const auto at = [&](double parameter, double fraction) {
+            const double across = std::lerp(other.breaks.front(), other.breaks.back(), fraction);
+            return position_at(is_v ? Vec2(across, parameter) : Vec2(parameter, across));
         };
         // A slanting line is bent by a twist as well, which lines along u or v may not show.
         const double slant = 1 / static_cast<double>(other.breaks.size() - 1);
@@ -251,24 +251,24 @@ Facets patch_surface(const Basis& u, const Basis& v, std::span<const Weighted> c
         });
         return straight.size() > own.breaks.size() || slanting.size() < straight.size() ? straight : slanting;
     };
-    if (u.breaks.size() * v.breaks.size() > most_samples) throw Error("it has more than a million pieces");
-    return sampled_surface(place, cuts(u, v, false), cuts(v, u, true), trims);
+    if (u.breaks.size() * v.breaks.size() > max_samples) throw Error("it has more than a million pieces");
+    return sampled_surface(position_at, cuts(u, v, false), cuts(v, u, true), trims);
 }
 
-Facets sampled_surface(const std::function<Vec3(const Vec2&)>& place, const std::vector<double>& us,
+Facets sampled_surface(const std::function<Vec3(const Vec2&)>& position_at, const std::vector<double>& us,
                        const std::vector<double>& vs, const std::vector<Loop>& trims) {
-    if (us.size() * vs.size() > 4 * most_samples)
+    if (us.size() * vs.size() > 4 * max_samples)
         throw Error("it would take more than eight million triangles");
     const Vec2 low(us.front(), vs.front());
     const Vec2 size = Vec2(us.back(), vs.back()) - low;
     Facets facets = domain_of(us, vs, trims);
     const std::vector<Vec3> parameters = facets.points;
-    for (Vec3& point : facets.points) point = place(point);
+    for (Vec3& point : facets.points) point = position_at(point);
     const auto normal_at = [&](const Vec2& at) {
-        const Vec3 here = place(at);
+        const Vec3 here = position_at(at);
         const Vec2 step = size * 1e-7;
         return unit_or_zero(
-            glm::cross(place(at + Vec2(step.x, 0)) - here, place(at + Vec2(0, step.y)) - here));
+            glm::cross(position_at(at + Vec2(step.x, 0)) - here, position_at(at + Vec2(0, step.y)) - here));
     };
     std::vector<Vec3f> shared(parameters.size(), Vec3f(0));
     for (std::size_t i = 0; i < facets.triangles.size(); ++i) {

@@ -7,11 +7,11 @@
 
 #include "geometry/modelling/polygons.hpp"
 
-namespace oscar {
+namespace oscar::geometry {
 
 /// A control point times its weight, and that weight.
-using Weighted = glm::dvec4;
-inline Weighted weighted(const Vec3& point, double weight = 1) {
+using HomogeneousPoint = glm::dvec4;
+inline HomogeneousPoint weighted(const Vec3& point, double weight = 1) {
     return {point * weight, weight};
 }
 
@@ -26,11 +26,11 @@ public:
     /// B-splines. If `knots` is empty, they are clamped and uniform from 0 to 1.
     static Basis spline(int order, int points, std::vector<double> knots, std::optional<Range> range = {});
 
-    static constexpr int most_order = 16;
+    static constexpr int max_order = 16;
     struct Weights {
         int first = 0;  ///< The first control point. The others may wrap round past the last one.
         std::size_t count = 0;
-        std::array<double, most_order> shares;
+        std::array<double, max_order> values;
     };
     Weights at(double parameter) const;
 
@@ -49,15 +49,15 @@ private:
 std::optional<std::pair<Mat4, int>> cubic_named(std::string_view name);
 
 /// Points along a curve, close enough to look round.
-std::vector<Vec3> curve_points(const Basis& basis, std::span<const Weighted> controls);
+std::vector<Vec3> curve_points(const Basis& basis, std::span<const HomogeneousPoint> controls);
 
 /// The control points are in rows along u. Only what lies inside an odd number of the `trims`, which are
 /// in u and v, is kept; with none, all.
-Facets patch_surface(const Basis& u, const Basis& v, std::span<const Weighted> controls,
+Facets patch_surface(const Basis& u, const Basis& v, std::span<const HomogeneousPoint> controls,
                      const std::vector<Loop>& trims = {});
 
 /// Tessellates any smooth surface at these values of its parameters.
-Facets sampled_surface(const std::function<Vec3(const Vec2&)>& place, const std::vector<double>& us,
+Facets sampled_surface(const std::function<Vec3(const Vec2&)>& position_at, const std::vector<double>& us,
                        const std::vector<double>& vs, const std::vector<Loop>& trims = {});
 
 }  // namespace oscar

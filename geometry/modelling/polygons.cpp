@@ -6,7 +6,7 @@
 #include "base/interrupt.hpp"
 #include "geometry/modelling/monotone_fill.hpp"
 
-namespace oscar {
+namespace oscar::geometry {
 namespace {
 
 using Ring = std::vector<std::uint32_t>;
@@ -43,10 +43,10 @@ public:
             check_interrupt();
             at %= ring_.size();
             // After a whole round with no ear, a corner with no area will do, and then any.
-            const bool will_do =
+            const bool is_acceptable =
                 ring_.size() == 3 || is_ear(at) || refused >= 2 * ring_.size() ||
-                (refused >= ring_.size() && turn_of(before(at), point(at), point(at + 1)) == 0);
-            if (!will_do) {
+                (refused >= ring_.size() && orient2d(before(at), point(at), point(at + 1)) == 0);
+            if (!is_acceptable) {
                 ++at;
                 ++refused;
                 continue;
@@ -68,19 +68,19 @@ private:
         const Vec2& a = before(at);
         const Vec2& b = point(at);
         const Vec2& c = point(at + 1);
-        if (!(turn_of(a, b, c) > 0)) return false;
+        if (!(orient2d(a, b, c) > 0)) return false;
         return std::ranges::none_of(ring_, [&](std::uint32_t other) {
             const Vec2& p = points_[other];
-            return turn_of(c, a, p) >= 0 && turn_of(a, b, p) >= 0 && turn_of(b, c, p) >= 0 && p != a &&
+            return orient2d(c, a, p) >= 0 && orient2d(a, b, p) >= 0 && orient2d(b, c, p) >= 0 && p != a &&
                    p != b && p != c;
         });
     }
 
     /// Whether the line from a corner to `target` starts inside the polygon.
     bool faces(std::size_t at, const Vec2& target) const {
-        const bool left_of_incoming = turn_of(before(at), point(at), target) > 0;
-        const bool left_of_outgoing = turn_of(point(at), point(at + 1), target) > 0;
-        return turn_of(before(at), point(at), point(at + 1)) > 0 ? left_of_incoming && left_of_outgoing
+        const bool left_of_incoming = orient2d(before(at), point(at), target) > 0;
+        const bool left_of_outgoing = orient2d(point(at), point(at + 1), target) > 0;
+        return orient2d(before(at), point(at), point(at + 1)) > 0 ? left_of_incoming && left_of_outgoing
                                                                  : left_of_incoming || left_of_outgoing;
     }
 
@@ -89,8 +89,8 @@ private:
             const Vec2& a = point(at);
             const Vec2& b = point(at + 1);
             if (a == to || b == to || a == from || b == from) continue;
-            const double side_of_a = turn_of(from, to, a);
-            if (side_of_a * turn_of(from, to, b) <= 0 && turn_of(a, b, from) * turn_of(a, b, to) < 0)
+            const double side_of_a = orient2d(from, to, a);
+            if (side_of_a * orient2d(from, to, b) <= 0 && orient2d(a, b, from) * orient2d(a, b, to) < 0)
                 return true;
         }
         return false;
@@ -148,10 +148,10 @@ void add_triangle(Facets& facets, std::array<FaceCorner, 3> corners) {
 std::vector<Triangle> fill_polygon(const std::vector<Loop>& loops) {
     if (loops.empty() || loops[0].size() < 3) return {};
     // Clipping ears copes with any loops, but takes quadratic time.
-    constexpr std::size_t most_clipped = 200;
+    constexpr std::size_t max_ear_clipped_points = 200;
     std::size_t points = 0;
     for (const Loop& loop : loops) points += loop.size();
-    std::optional<std::vector<Triangle>> swept = points > most_clipped ? fill_by_sweep(loops) : std::nullopt;
+    std::optional<std::vector<Triangle>> swept = points > max_ear_clipped_points ? fill_by_sweep(loops) : std::nullopt;
     return swept ? std::move(*swept) : EarClipper(loops).clip();
 }
 

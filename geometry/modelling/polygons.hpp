@@ -5,7 +5,7 @@
 #include "geometry/modelling/facets.hpp"
 #include "geometry/modelling/loops.hpp"
 
-namespace oscar {
+namespace oscar::geometry {
 
 /// Triangulates the first loop, with the others as holes. The triangles have the first loop's winding, and
 /// index the points of all loops in turn. A loop of n points gives n - 2 triangles, even if it crosses

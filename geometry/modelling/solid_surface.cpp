@@ -2,20 +2,20 @@
 
 #include <algorithm>
 
-namespace oscar {
+namespace oscar::geometry {
 namespace {
 
-constexpr std::array odd_ways{Vec3(0.5377, 0.6218, 0.5694), Vec3(-0.7213, 0.3117, -0.6185),
+constexpr std::array probe_directions{Vec3(0.5377, 0.6218, 0.5694), Vec3(-0.7213, 0.3117, -0.6185),
                               Vec3(0.2791, -0.8423, 0.4611)};
 
 struct CuttingPlane {
     Vec3 normal;
     Vec3 point;
 
-    double height_of(const Vec3& place) const { return glm::dot(place - point, normal); }
-    Range heights_of(std::span<const Vec3> places) const {
+    double height_of(const Vec3& position) const { return glm::dot(position - point, normal); }
+    Range heights_of(std::span<const Vec3> positions) const {
         Range heights;
-        for (const Vec3& place : places) heights.add(height_of(place));
+        for (const Vec3& position : positions) heights.add(height_of(position));
         return heights;
     }
 };
@@ -24,7 +24,7 @@ struct CuttingPlane {
 struct Cutter {
     CuttingPlane plane;
     Vec3 along;   ///< The line in which the planes meet.
-    Range reach;  ///< The triangle's extent along that line.
+    Range extent;  ///< The triangle's extent along that line.
     double margin;
 };
 
@@ -67,7 +67,7 @@ void split_fragment(std::vector<Fragment>& fragments, std::size_t index, const C
     const Range heights = cutter.plane.heights_of(whole);
     if (heights.low >= -cutter.margin || heights.high <= cutter.margin) return;
     const Range span = span_of(whole, cutter.plane, cutter.along, tolerance);
-    if (span.low >= cutter.reach.high || span.high <= cutter.reach.low) return;
+    if (span.low >= cutter.extent.high || span.high <= cutter.extent.low) return;
     auto [above, below] = sides_of_plane(whole, cutter.plane, cutter.margin);
     fragments[index] = std::move(above);
     fragments.push_back(std::move(below));
@@ -88,9 +88,9 @@ BoxTree tree_of_triangles(const Facets& facets) {
 }
 
 std::optional<std::array<Fragment, 2>> halves_if_crowded(const Fragment& fragment,
-                                                         std::span<const Bounds> boxes, std::size_t most,
+                                                         std::span<const Bounds> boxes, std::size_t max_boxes,
                                                          double tolerance) {
-    if (boxes.size() <= most) return std::nullopt;
+    if (boxes.size() <= max_boxes) return std::nullopt;
     const Bounds own = box_around(fragment);
     const Vec3 size = own.high - own.low;
     std::optional<int> longest;
@@ -99,7 +99,7 @@ std::optional<std::array<Fragment, 2>> halves_if_crowded(const Fragment& fragmen
             return box.high[axis] - box.low[axis] + 100 * tolerance < size[axis] / 4;
         };
         if ((!longest || size[axis] > size[*longest]) &&
-            static_cast<std::size_t>(std::ranges::count_if(boxes, is_short)) > most)
+            static_cast<std::size_t>(std::ranges::count_if(boxes, is_short)) > max_boxes)
             longest = axis;
     }
     if (!longest) return std::nullopt;
@@ -108,19 +108,19 @@ std::optional<std::array<Fragment, 2>> halves_if_crowded(const Fragment& fragmen
 }
 
 std::vector<Fragment> SolidSurface::cut(const Fragment& whole, const Vec3& normal) const {
-    constexpr std::size_t most_at_once = 600;
+    constexpr std::size_t max_at_once = 600;
     std::vector<Fragment> pieces;
-    cut(whole, normal, most_at_once, pieces);
+    cut(whole, normal, max_at_once, pieces);
     return pieces;
 }
 
-void SolidSurface::cut(const Fragment& whole, const Vec3& normal, std::size_t most_cutters,
+void SolidSurface::cut(const Fragment& whole, const Vec3& normal, std::size_t max_cutters,
                        std::vector<Fragment>& pieces) const {
-    constexpr std::size_t most_in_a_half = 64;
+    constexpr std::size_t max_per_half = 64;
     const CuttingPlane own{normal, whole[0]};
     std::vector<Cutter> cutters;
     std::vector<Bounds> boxes;
-    tree_.for_each_meeting(box_around(whole).grown(tolerance_), [&](std::uint32_t other) {
+    tree_.for_each_overlapping(box_around(whole).grown(tolerance_), [&](std::uint32_t other) {
         const std::array<Vec3, 3> corners = facets_.corners(other);
         const Range heights = own.heights_of(corners);
         if (heights.low > tolerance_ || heights.high < -tolerance_) return;
@@ -135,8 +135,8 @@ void SolidSurface::cut(const Fragment& whole, const Vec3& normal, std::size_t mo
         cutters.push_back({{facing, corners[0]}, along, span_of(corners, own, along, tolerance_), margin});
         boxes.push_back(box_around(corners));
     });
-    if (const auto halves = halves_if_crowded(whole, boxes, most_cutters, tolerance_)) {
-        for (const Fragment& half : *halves) cut(half, normal, most_in_a_half, pieces);
+    if (const auto halves = halves_if_crowded(whole, boxes, max_cutters, tolerance_)) {
+        for (const Fragment& half : *halves) cut(half, normal, max_per_half, pieces);
         return;
     }
     const std::size_t first = pieces.size();
@@ -147,11 +147,11 @@ void SolidSurface::cut(const Fragment& whole, const Vec3& normal, std::size_t mo
     }
 }
 
-Where SolidSurface::where_is(const Fragment& fragment, const Vec3& normal) const {
-    Vec3 place(0);
-    for (const Vec3& corner : fragment) place += corner / static_cast<double>(fragment.size());
-    std::optional<Where> on_surface;
-    tree_.for_each_meeting(Bounds{place, place}.grown(tolerance_), [&](std::uint32_t other) {
+Containment SolidSurface::classify(const Fragment& fragment, const Vec3& normal) const {
+    Vec3 position(0);
+    for (const Vec3& corner : fragment) position += corner / static_cast<double>(fragment.size());
+    std::optional<Containment> on_surface;
+    tree_.for_each_overlapping(Bounds{position, position}.grown(tolerance_), [&](std::uint32_t other) {
         const std::array<Vec3, 3> corners = facets_.corners(other);
         const Vec3 facing = unit_or_zero(facets_.normal_of(other));
         // Either may be the smaller, whose plane is less sure far away.
@@ -160,45 +160,45 @@ Where SolidSurface::where_is(const Fragment& fragment, const Vec3& normal) const
             return heights.low >= -tolerance_ && heights.high <= tolerance_;
         };
         if (std::abs(glm::dot(facing, normal)) < 0.999999 ||
-            (!lies_in({facing, corners[0]}, fragment) && !lies_in({normal, place}, corners)))
+            (!lies_in({facing, corners[0]}, fragment) && !lies_in({normal, position}, corners)))
             return;
         for (int i = 0; i < 3; ++i) {
             const Vec3 inwards = glm::cross(facing, unit_or_zero(corners.at((i + 1) % 3) - corners.at(i)));
-            if (glm::dot(place - corners.at(i), inwards) < -tolerance_) return;
+            if (glm::dot(position - corners.at(i), inwards) < -tolerance_) return;
         }
-        on_surface = glm::dot(facing, normal) > 0 ? Where::on_facing_alike : Where::on_facing_against;
+        on_surface = glm::dot(facing, normal) > 0 ? Containment::coplanar_same : Containment::coplanar_opposite;
     });
     if (on_surface) return *on_surface;
     // A ray may slip through a seam, so a second one must agree or a third decides.
-    const auto is_left = [&](const Vec3& way) { return crossings(place, way).second > 0; };
-    const bool first = is_left(odd_ways[0]);
-    return (first == is_left(odd_ways[1]) ? first : is_left(odd_ways[2])) ? Where::inside : Where::outside;
+    const auto is_exited = [&](const Vec3& direction) { return crossings(position, direction).second > 0; };
+    const bool first = is_exited(probe_directions[0]);
+    return (first == is_exited(probe_directions[1]) ? first : is_exited(probe_directions[2])) ? Containment::inside : Containment::outside;
 }
 
 bool SolidSurface::faces_inwards(std::size_t triangle) const {
     const auto [a, b, c] = facets_.corners(triangle);
     const Vec3 normal = unit_or_zero(facets_.normal_of(triangle));
-    const auto is_odd = [&](const Vec3& way) {
-        return crossings((a + b + c) / 3.0 + normal * tolerance_, way).first % 2 == 1;
+    const auto is_odd = [&](const Vec3& direction) {
+        return crossings((a + b + c) / 3.0 + normal * tolerance_, direction).first % 2 == 1;
     };
-    return std::ranges::count_if(odd_ways, is_odd) > 1;
+    return std::ranges::count_if(probe_directions, is_odd) > 1;
 }
 
-std::pair<int, int> SolidSurface::crossings(const Vec3& start, const Vec3& way) const {
-    const Vec3 slowness = 1.0 / way;
+std::pair<int, int> SolidSurface::crossings(const Vec3& start, const Vec3& direction) const {
+    const Vec3 inverse_direction = 1.0 / direction;
     int exits = 0;
     int entries = 0;
     tree_.search(
         [&](const Bounds& box) {
-            const Vec3 to_low = (box.low - tolerance_ - start) * slowness;
-            const Vec3 to_high = (box.high + tolerance_ - start) * slowness;
+            const Vec3 to_low = (box.low - tolerance_ - start) * inverse_direction;
+            const Vec3 to_high = (box.high + tolerance_ - start) * inverse_direction;
             const Vec3 in = glm::min(to_low, to_high);
             const Vec3 out = glm::max(to_low, to_high);
             return std::max({in.x, in.y, in.z, 0.0}) <= std::min({out.x, out.y, out.z});
         },
         [&](std::uint32_t other) {
             const auto [a, b, c] = facets_.corners(other);
-            const Vec3 sides = way * Mat3(glm::cross(a - start, b - start), glm::cross(b - start, c - start),
+            const Vec3 sides = direction * Mat3(glm::cross(a - start, b - start), glm::cross(b - start, c - start),
                                           glm::cross(c - start, a - start));
             const double ahead = glm::dot(a - start, facets_.normal_of(other));
             if (ahead > 0 && std::min({sides.x, sides.y, sides.z}) > 0) ++exits;

@@ -6,7 +6,7 @@
 #include "base/interrupt.hpp"
 #include "geometry/modelling/solid_surface.hpp"
 
-namespace oscar {
+namespace oscar::geometry {
 namespace {
 
 /// The tolerance allows for points that have been rounded to floats.
@@ -24,12 +24,12 @@ void add_fragment(Facets& kept, const Facets& whole, std::size_t triangle, const
         kept.triangles.push_back({first, first + fan - 1, first + fan});
         for (const std::uint32_t corner : kept.triangles.back()) {
             const Vec3& p = kept.points[corner];
-            const Vec3f shares =
+            const Vec3f barycentric =
                 normal * Mat3(glm::cross(b - p, c - p), glm::cross(c - p, a - p), glm::cross(a - p, b - p)) /
                 glm::dot(normal, normal);
             const auto mixed = [&]<class Real, class T>(const std::vector<T>& values, const Real& /*type*/) {
-                return Real(values[3 * triangle]) * shares.x + Real(values[3 * triangle + 1]) * shares.y +
-                       Real(values[3 * triangle + 2]) * shares.z;
+                return Real(values[3 * triangle]) * barycentric.x + Real(values[3 * triangle + 1]) * barycentric.y +
+                       Real(values[3 * triangle + 2]) * barycentric.z;
             };
             if (!whole.normals.empty()) kept.normals.push_back(mixed(whole.normals, Vec3f()));
             if (!whole.uvs.empty()) kept.uvs.push_back(mixed(whole.uvs, Vec2f()));
@@ -53,7 +53,7 @@ public:
         : operation_(operation),
           solids_(solids),
           boxes_(boxes_of_solids(solids)),
-          layout_(boxes_),
+          box_tree_(boxes_),
           trees_(solids.size()) {
         Bounds all;
         for (const Bounds& box : boxes_) all.add(box);
@@ -71,75 +71,75 @@ public:
             const std::array<Vec3, 3> corners = whole.corners(triangle);
             const Fragment face(corners.begin(), corners.end());
             // Adjacent faces are usually removed by the same solid, so that one is tried first.
-            if (last_remover_ && sift({face}, *last_remover_).empty()) continue;
+            if (last_remover_ && clip_against({face}, *last_remover_).empty()) continue;
             last_remover_.reset();
-            for (const Fragment& fragment : remains_of(face)) add_fragment(kept, whole, triangle, fragment);
+            for (const Fragment& fragment : surviving_fragments(face)) add_fragment(kept, whole, triangle, fragment);
         }
-        if (operation_ == SetOperation::only_first && solid > 0) kept.turn_inside_out();
+        if (operation_ == SetOperation::subtract && solid > 0) kept.turn_inside_out();
         kept.weld();
         return kept;
     }
 
 private:
     /// Whether a piece bounds the result. Of two coincident faces, the earlier solid's is kept.
-    bool stays(Where where, std::size_t other) const {
-        if (operation_ == SetOperation::only_first && own_ == 0)
-            return where == Where::outside || where == Where::on_facing_against;
-        if (operation_ == SetOperation::only_first && other == 0) return where == Where::inside;
-        if (where == Where::on_facing_alike) return own_ < other;
-        return where == (operation_ == SetOperation::both ? Where::inside : Where::outside);
+    bool is_kept(Containment containment, std::size_t other) const {
+        if (operation_ == SetOperation::subtract && own_ == 0)
+            return containment == Containment::outside || containment == Containment::coplanar_opposite;
+        if (operation_ == SetOperation::subtract && other == 0) return containment == Containment::inside;
+        if (containment == Containment::coplanar_same) return own_ < other;
+        return containment == (operation_ == SetOperation::intersect ? Containment::inside : Containment::outside);
     }
 
     /// What one other solid leaves of some fragments.
-    std::vector<Fragment> sift(std::vector<Fragment> fragments, std::size_t other) {
+    std::vector<Fragment> clip_against(std::vector<Fragment> fragments, std::size_t other) {
         Bounds both = boxes_[own_];
         both.add(boxes_[other]);
         const double tolerance = tolerance_within(both);
         const Bounds reach = boxes_[other].grown(tolerance);
         std::vector<Fragment> left;
         for (Fragment& whole : fragments) {
-            if (!do_boxes_meet(box_around(whole), reach)) {
-                if (stays(Where::outside, other)) left.push_back(std::move(whole));
+            if (!boxes_overlap(box_around(whole), reach)) {
+                if (is_kept(Containment::outside, other)) left.push_back(std::move(whole));
                 continue;
             }
             std::optional<BoxTree>& tree = trees_[other];
             if (!tree) tree = tree_of_triangles(solids_[other]);
             const SolidSurface surface(solids_[other], *tree, tolerance);
             for (Fragment& piece : surface.cut(whole, normal_)) {
-                if (stays(surface.where_is(piece, normal_), other)) left.push_back(std::move(piece));
+                if (is_kept(surface.classify(piece, normal_), other)) left.push_back(std::move(piece));
             }
         }
         return left;
     }
 
     /// The solids to test a face against: those that it must be inside, and those that it comes near.
-    std::vector<std::size_t> rivals_of(const Fragment& face) const {
-        const std::size_t enclosing = operation_ == SetOperation::both
+    std::vector<std::size_t> solids_to_test(const Fragment& face) const {
+        const std::size_t enclosing = operation_ == SetOperation::intersect
                                           ? solids_.size()
-                                          : (operation_ == SetOperation::only_first ? 1 : 0);
-        std::vector<std::size_t> rivals(enclosing);
-        std::iota(rivals.begin(), rivals.end(), 0);
-        layout_.for_each_meeting(box_around(face).grown(widest_tolerance_), [&](std::size_t other) {
-            if (other >= enclosing) rivals.push_back(other);
+                                          : (operation_ == SetOperation::subtract ? 1 : 0);
+        std::vector<std::size_t> other_solids(enclosing);
+        std::iota(other_solids.begin(), other_solids.end(), 0);
+        box_tree_.for_each_overlapping(box_around(face).grown(widest_tolerance_), [&](std::size_t other) {
+            if (other >= enclosing) other_solids.push_back(other);
         });
-        std::erase(rivals, own_);
-        return rivals;
+        std::erase(other_solids, own_);
+        return other_solids;
     }
 
-    std::vector<Fragment> remains_of(const Fragment& face) {
-        constexpr std::size_t most_at_once = 4;
-        const std::vector<std::size_t> rivals = rivals_of(face);
-        std::vector<Bounds> boxes(rivals.size());
-        std::ranges::transform(rivals, boxes.begin(), [&](std::size_t other) { return boxes_[other]; });
+    std::vector<Fragment> surviving_fragments(const Fragment& face) {
+        constexpr std::size_t max_at_once = 4;
+        const std::vector<std::size_t> other_solids = solids_to_test(face);
+        std::vector<Bounds> boxes(other_solids.size());
+        std::ranges::transform(other_solids, boxes.begin(), [&](std::size_t other) { return boxes_[other]; });
         if (const auto halves =
-                halves_if_crowded(face, boxes, most_at_once, tolerance_within(boxes_[own_]))) {
-            std::vector<Fragment> left = remains_of(halves->front());
-            std::ranges::move(remains_of(halves->back()), std::back_inserter(left));
+                halves_if_crowded(face, boxes, max_at_once, tolerance_within(boxes_[own_]))) {
+            std::vector<Fragment> left = surviving_fragments(halves->front());
+            std::ranges::move(surviving_fragments(halves->back()), std::back_inserter(left));
             return left;
         }
         std::vector<Fragment> left{face};
-        for (const std::size_t other : rivals) {
-            left = sift(std::move(left), other);
+        for (const std::size_t other : other_solids) {
+            left = clip_against(std::move(left), other);
             if (!left.empty()) continue;
             last_remover_ = other;
             break;
@@ -150,7 +150,7 @@ private:
     SetOperation operation_;
     std::span<const Facets> solids_;
     std::vector<Bounds> boxes_;
-    BoxTree layout_;
+    BoxTree box_tree_;
     std::vector<std::optional<BoxTree>> trees_;
     double widest_tolerance_ = 0;
 

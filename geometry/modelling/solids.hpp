@@ -4,9 +4,9 @@
 
 #include "geometry/modelling/facets.hpp"
 
-namespace oscar {
+namespace oscar::geometry {
 
-enum class SetOperation : std::uint8_t { either, both, only_first };
+enum class SetOperation : std::uint8_t { unite, intersect, subtract };
 
 /// Winds each face of a closed surface to face outwards. Returns false if the surface is not closed.
 bool face_outwards(Facets& facets);

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <numbers>
 
-namespace oscar {
+namespace oscar::geometry {
 namespace {
 
 constexpr double crease_degrees = 30;
@@ -12,9 +12,9 @@ constexpr double crease_degrees = 30;
 Vec2 direction_at(double degrees) {
     const double quarters = std::round(degrees / 90);
     const double rest = glm::radians(degrees - 90 * quarters);
-    Vec2 way(std::cos(rest), std::sin(rest));
-    for (int i = static_cast<int>(std::fmod(quarters, 4) + 4); i > 0; --i) way = {-way.y, way.x};
-    return way;
+    Vec2 direction(std::cos(rest), std::sin(rest));
+    for (int i = static_cast<int>(std::fmod(quarters, 4) + 4); i > 0; --i) direction = {-direction.y, direction.x};
+    return direction;
 }
 
 /// Joins each row of points to the next. Their direction is u, that across them is v, and u x v is outside.
@@ -46,13 +46,13 @@ Facets lofted(const std::vector<std::vector<Vec3>>& rows) {
 
 /// A cap: a polygon that `to_space` maps into space. It faces the side from which its loops look
 /// anticlockwise.
-Facets lid(const std::vector<Loop>& polygon, const auto& place, bool is_reversed) {
+Facets cap_of(const std::vector<Loop>& polygon, const auto& to_space, bool is_reversed) {
     Facets facets{.triangles = fill_polygon(polygon)};
     std::vector<Vec2> flat;
     for (const Loop& loop : polygon) flat.insert(flat.end(), loop.begin(), loop.end());
     Bounds box;
     for (const Vec2& point : flat) {
-        facets.points.push_back(place(point));
+        facets.points.push_back(to_space(point));
         box.add(Vec3(point, 0));
     }
     const Vec2 size = glm::max(Vec2(box.high - box.low), 1e-300);
@@ -68,8 +68,8 @@ Facets lid(const std::vector<Loop>& polygon, const auto& place, bool is_reversed
 std::vector<Vec3> ring_of(const Vec3& centre, const Vec3& first, const Vec3& second, int sides) {
     std::vector<Vec3> ring(sides + 1);
     for (int i = 0; i <= sides; ++i) {
-        const Vec2 way = direction_at(360.0 * i / sides);
-        ring[i] = centre + first * way.x + second * way.y;
+        const Vec2 direction = direction_at(360.0 * i / sides);
+        ring[i] = centre + first * direction.x + second * direction.y;
     }
     return ring;
 }
@@ -91,12 +91,12 @@ Facets revolved(Profile profile, double sweep_degrees, bool is_capped, int segme
     if (line.size() < 2 || sweep_degrees == 0) return {};
     // A whole turn starts at the back, where a texture's seam is out of sight.
     const double start = std::abs(sweep_degrees) < 360 ? 0 : -180;
-    const std::vector<Vec2> ways = arc_points(Vec2(0), 1, start, start + sweep_degrees, segments);
+    const std::vector<Vec2> directions = arc_points(Vec2(0), 1, start, start + sweep_degrees, segments);
     const auto swept = [&](const std::vector<Vec2>& points) {
         std::vector<std::vector<Vec3>> rows;
         for (const Vec2& point : points) {
             std::vector<Vec3>& row = rows.emplace_back();
-            for (const Vec2& way : ways) row.emplace_back(point.x * way.y, point.y, point.x * way.x);
+            for (const Vec2& direction : directions) row.emplace_back(point.x * direction.y, point.y, point.x * direction.x);
         }
         return smoothed(lofted(rows), crease_degrees);
     };
@@ -116,10 +116,10 @@ Facets revolved(Profile profile, double sweep_degrees, bool is_capped, int segme
     }
     for (const std::vector<Loop>& wall :
          std::abs(sweep_degrees) < 360 ? nest_loops({section()}) : std::vector<std::vector<Loop>>()) {
-        for (const Vec2* way : {&ways.front(), &ways.back()}) {
-            facets.append(lid(
-                wall, [&](const Vec2& point) { return Vec3(point.x * way->y, point.y, point.x * way->x); },
-                way != ways.data()));
+        for (const Vec2* direction : {&directions.front(), &directions.back()}) {
+            facets.append(cap_of(
+                wall, [&](const Vec2& point) { return Vec3(point.x * direction->y, point.y, point.x * direction->x); },
+                direction != directions.data()));
         }
     }
     facets.weld();
@@ -130,10 +130,10 @@ Facets extruded(const std::vector<Loop>& loops, const Extrusion& how, bool is_ca
     const int layers = how.twist_degrees == 0
                            ? 1
                            : static_cast<int>(std::clamp(std::abs(how.twist_degrees) / 1.5, 16.0, 1000.0));
-    const auto place = [&](const Vec2& point, double share) {
-        const Vec2 way = direction_at(how.twist_degrees * share) * std::lerp(1.0, how.taper, share);
-        return Vec3(point.x * way.x - point.y * way.y, point.x * way.y + point.y * way.x,
-                    how.depth * (share - 0.5));
+    const auto to_space = [&](const Vec2& point, double fraction) {
+        const Vec2 direction = direction_at(how.twist_degrees * fraction) * std::lerp(1.0, how.taper, fraction);
+        return Vec3(point.x * direction.x - point.y * direction.y, point.x * direction.y + point.y * direction.x,
+                    how.depth * (fraction - 0.5));
     };
     Facets all;
     for (std::vector<Loop>& polygon : nest_loops(loops)) {
@@ -151,14 +151,14 @@ Facets extruded(const std::vector<Loop>& loops, const Extrusion& how, bool is_ca
             std::vector<std::vector<Vec3>> rows(layers + 1);
             for (int layer = 0; layer <= layers; ++layer) {
                 for (std::size_t i = 0; i <= loop.size(); ++i)
-                    rows[layer].push_back(place(loop[i % loop.size()], 1.0 * layer / layers));
+                    rows[layer].push_back(to_space(loop[i % loop.size()], 1.0 * layer / layers));
             }
             all.append(smoothed(lofted(rows), crease_degrees));
         }
         if (is_capped && how.depth > 0)
-            all.append(lid(polygon, [&](const Vec2& point) { return place(point, 0); }, true));
+            all.append(cap_of(polygon, [&](const Vec2& point) { return to_space(point, 0); }, true));
         if (is_capped || how.depth == 0)
-            all.append(lid(polygon, [&](const Vec2& point) { return place(point, 1); }, false));
+            all.append(cap_of(polygon, [&](const Vec2& point) { return to_space(point, 1); }, false));
     }
     all.weld();
     return all;
@@ -166,7 +166,7 @@ Facets extruded(const std::vector<Loop>& loops, const Extrusion& how, bool is_ca
 
 Facets tube_along(const std::vector<Vec3>& path, const std::vector<double>& radii, bool is_loop,
                   bool is_capped, int segments) {
-    const int ring_points = std::max(segments * 3 / 8, fewest_segments);
+    const int ring_points = std::max(segments * 3 / 8, min_segments);
     std::vector<std::size_t> stops;
     for (std::size_t i = 0; i < path.size(); ++i) {
         if (stops.empty() || path[i] != path[stops.back()]) stops.push_back(i);
@@ -174,31 +174,31 @@ Facets tube_along(const std::vector<Vec3>& path, const std::vector<double>& radi
     if (is_loop && stops.size() > 1 && path[stops.back()] == path[0]) stops.pop_back();
     const std::size_t count = stops.size();
     if (count < 2) return {};
-    const auto leg = [&](std::size_t i) {
+    const auto segment_direction = [&](std::size_t i) {
         const std::size_t from = is_loop ? i % count : std::min(i, count - 2);
         return glm::normalize(path[stops[(from + 1) % count]] - path[stops[from]]);
     };
     // The section is carried along without twisting. The twist that a loop gains is spread back evenly.
-    std::vector<Vec3> sides{perpendicular(leg(0))};
+    std::vector<Vec3> sides{perpendicular(segment_direction(0))};
     for (std::size_t i = 1; i <= count; ++i)
-        sides.push_back(rotation_between(leg(i - 1), leg(i)) * sides.back());
-    const double gained = is_loop ? std::atan2(glm::dot(glm::cross(sides[0], sides[count]), leg(0)),
+        sides.push_back(rotation_between(segment_direction(i - 1), segment_direction(i)) * sides.back());
+    const double total_twist = is_loop ? std::atan2(glm::dot(glm::cross(sides[0], sides[count]), segment_direction(0)),
                                                glm::dot(sides[0], sides[count]))
                                   : 0;
 
     std::vector<std::vector<Vec3>> rows;
     for (std::size_t i = 0; i < count; ++i) {
-        const Vec3 way = leg(i);
+        const Vec3 direction = segment_direction(i);
         const Vec3 side =
-            rotation_about(way, -glm::degrees(gained) * static_cast<double>(i) / static_cast<double>(count)) *
+            rotation_about(direction, -glm::degrees(total_twist) * static_cast<double>(i) / static_cast<double>(count)) *
             sides[i];
         const Vec3 mitre =
-            unit_or_zero(way + (i > 0 || is_loop ? leg(i + count - (is_loop ? 1 : count + 1)) : way));
+            unit_or_zero(direction + (i > 0 || is_loop ? segment_direction(i + count - (is_loop ? 1 : count + 1)) : direction));
         const auto on_mitre = [&](const Vec3& offset) {
-            return (offset - way * (glm::dot(offset, mitre) / std::max(glm::dot(way, mitre), 0.25))) *
+            return (offset - direction * (glm::dot(offset, mitre) / std::max(glm::dot(direction, mitre), 0.25))) *
                    radii[stops[i]];
         };
-        rows.push_back(ring_of(path[stops[i]], on_mitre(side), on_mitre(glm::cross(way, side)), ring_points));
+        rows.push_back(ring_of(path[stops[i]], on_mitre(side), on_mitre(glm::cross(direction, side)), ring_points));
     }
     if (is_loop) rows.push_back(std::vector(rows[0]));
     Facets facets = smoothed(lofted(rows), crease_degrees);

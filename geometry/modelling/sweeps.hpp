@@ -4,12 +4,12 @@
 
 #include "geometry/modelling/polygons.hpp"
 
-namespace oscar {
+namespace oscar::geometry {
 
 /// Enough segments for a circle 1,600 pixels across to be round to within a quarter of a pixel.
 inline constexpr int circle_segments = 128;
 /// With fewer, a circle's corners would be shaded as creases.
-inline constexpr int fewest_segments = 16;
+inline constexpr int min_segments = 16;
 
 /// A polyline of (radius, y), which faces outwards where it rises.
 struct Profile {

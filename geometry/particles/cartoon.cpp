@@ -9,7 +9,7 @@
 #include "geometry/meshes/normals.hpp"
 #include "geometry/recipes/shown_field.hpp"
 
-namespace oscar {
+namespace oscar::geometry {
 namespace {
 
 // Half of each width, in angstroms.
@@ -85,74 +85,74 @@ private:
 };
 
 /// A control point of the ribbon's spline, at one residue.
-struct Station {
+struct SplinePoint {
     Vec3 position;
     Vec3 side;
     double helix;
     double sheet;
 };
 
-class StrandDrawer {
+class SegmentDrawer {
 public:
-    StrandDrawer(const ParticleSet& atoms, const Strand& strand, double scale)
-        : atoms_(atoms), strand_(strand), scale_(scale) {
+    SegmentDrawer(const ParticleSet& atoms, const BackboneSegment& segment, double scale)
+        : atoms_(atoms), segment_(segment), scale_(scale) {
         const Field* helices = atoms.find_field("helix share");
         const Field* sheets = atoms.find_field("sheet share");
-        for (const Link& link : strand)
-            stations_.push_back({atoms.position(link.guide), Vec3(0), helices->size_at(link.guide),
-                                 sheets->size_at(link.guide)});
+        for (const BackboneResidue& link : segment)
+            spline_.push_back({atoms.position(link.guide), Vec3(0), helices->scalar_at(link.guide),
+                                 sheets->scalar_at(link.guide)});
         find_sides();
         flatten_sheets();
     }
 
-    void draw(Sweeper& sweeper, int rings_for_each) const {
-        const int last = static_cast<int>(stations_.size()) - 1;
+    void draw(Sweeper& sweeper, int rings_per_residue) const {
+        const int last = static_cast<int>(spline_.size()) - 1;
         for (int i = 0; i < last; ++i) {
             // How much this stretch is an arrow's head, which starts with a step.
             const double head =
                 std::min(at(i).sheet, at(i + 1).sheet) * (i + 1 == last ? 1 : 1 - at(i + 2).sheet);
             if (head > 0.01) add_ring(sweeper, i, 0, 0);
-            for (int ring = 0; ring < rings_for_each + (i + 1 == last ? 1 : 0); ++ring)
+            for (int ring = 0; ring < rings_per_residue + (i + 1 == last ? 1 : 0); ++ring)
                 add_ring(sweeper, i,
-                         std::max(static_cast<double>(ring) / rings_for_each, head > 0.01 ? 0.02 : 0), head);
+                         std::max(static_cast<double>(ring) / rings_per_residue, head > 0.01 ? 0.02 : 0), head);
         }
         if (last > 0) sweeper.end_path();
-        for (int i = 0; is_nucleic() && i <= last; ++i) add_rung(sweeper, strand_[i]);
+        for (int i = 0; is_nucleic() && i <= last; ++i) add_rung(sweeper, segment_[i]);
     }
 
 private:
-    bool is_nucleic() const { return strand_[0].residue.kind == ResidueKind::nucleic; }
-    const Station& at(int i) const {
-        return stations_[std::clamp(i, 0, static_cast<int>(stations_.size()) - 1)];
+    bool is_nucleic() const { return segment_[0].residue.kind == ResidueKind::nucleic; }
+    const SplinePoint& at(int i) const {
+        return spline_[std::clamp(i, 0, static_cast<int>(spline_.size()) - 1)];
     }
 
     /// The ribbon lies in the plane of the peptide bonds, whose flips it ignores.
     void find_sides() {
         const AtomNames names(atoms_);
-        const int count = static_cast<int>(stations_.size());
+        const int count = static_cast<int>(spline_.size());
         for (int i = 0; i < count; ++i) {
             const Vec3 along = unit_or(at(i + 1).position - at(i - 1).position, {1, 0, 0});
-            const auto carbon = names.find(strand_[i].residue, {"C"});
-            const auto oxygen = names.find(strand_[i].residue, {"O", "OT1", "OC1", "O1"});
+            const auto carbon = names.find(segment_[i].residue, {"C"});
+            const auto oxygen = names.find(segment_[i].residue, {"O", "OT1", "OC1", "O1"});
             Vec3 side = carbon && oxygen ? atoms_.position(*oxygen) - atoms_.position(*carbon)
                                          : glm::cross(at(i).position - at(i - 1).position,
                                                       at(i + 1).position - at(i).position);
             if (i > 0 && (is_nucleic() || glm::length(side) < 1e-6)) side = at(i - 1).side;
             side = across(side, along);
-            stations_[i].side = i > 0 && glm::dot(side, at(i - 1).side) < 0 ? -side : side;
+            spline_[i].side = i > 0 && glm::dot(side, at(i - 1).side) < 0 ? -side : side;
         }
     }
 
     /// A strand zigzags, which would make its arrow ripple.
     void flatten_sheets() {
-        std::vector<Station> flat = stations_;
+        std::vector<SplinePoint> flat = spline_;
         for (int i = 1; i + 1 < std::ssize(flat); ++i) {
-            const double share = is_nucleic() ? 0.25 : 0.5 * at(i).sheet;
+            const double fraction = is_nucleic() ? 0.25 : 0.5 * at(i).sheet;
             flat[i].position =
-                glm::mix(at(i).position, (at(i - 1).position + at(i + 1).position) / 2.0, share);
-            flat[i].side = glm::mix(at(i).side, (at(i - 1).side + at(i + 1).side) / 2.0, share);
+                glm::mix(at(i).position, (at(i - 1).position + at(i + 1).position) / 2.0, fraction);
+            flat[i].side = glm::mix(at(i).side, (at(i - 1).side + at(i + 1).side) / 2.0, fraction);
         }
-        stations_ = std::move(flat);
+        spline_ = std::move(flat);
     }
 
     /// `t` of the way from station `i` to the next, on a cubic that is taut enough to keep a helix round.
@@ -174,15 +174,15 @@ private:
         size.x = std::lerp(size.x, std::lerp(arrow_width, coil_size.x, t), head);
         sweeper.add_ring(centre, along, glm::mix(at(i).side, at(i + 1).side, eased),
                          (is_nucleic() ? nucleic_size : size) * scale_, sheet * (1 - head * t) + 0.45 * helix,
-                         strand_[t < 0.5 ? i : i + 1].guide);
+                         segment_[t < 0.5 ? i : i + 1].guide);
     }
 
-    void add_rung(Sweeper& sweeper, const Link& link) const {
+    void add_rung(Sweeper& sweeper, const BackboneResidue& link) const {
         const AtomNames names(atoms_);
         const auto tip = names.find(link.residue, {"N9"}) ? names.find(link.residue, {"N1"})
                                                           : names.find(link.residue, {"N3"});
         if (!tip) return;
-        const Vec3 start = stations_[&link - strand_.data()].position;
+        const Vec3 start = spline_[&link - segment_.data()].position;
         const Vec3 end = atoms_.position(*tip);
         const Vec3 along = unit_or(end - start, {1, 0, 0});
         const double radius = rung_radius * scale_;
@@ -194,9 +194,9 @@ private:
     }
 
     const ParticleSet& atoms_;
-    const Strand& strand_;
+    const BackboneSegment& segment_;
     double scale_;
-    std::vector<Station> stations_;
+    std::vector<SplinePoint> spline_;
 };
 
 }  // namespace
@@ -204,27 +204,27 @@ private:
 void take_colors(TriangleMesh& mesh, const ParticleSet& atoms, const std::vector<std::uint32_t>& sources) {
     if (atoms.fields.empty()) return;
     const Field& shown = atoms.fields[0];
-    if (shown.info.name == shown_values) mesh.fields = {shown.picked(sources, false)};
-    if (shown.info.name != shown_kinds) return;
+    if (shown.info.name == shown_values) mesh.fields = {shown.gathered_scalars(sources, false)};
+    if (shown.info.name != shown_categories) return;
     // Categories cannot be interpolated, so each triangle gets a single one.
     std::vector<std::uint32_t> by_triangle;
     by_triangle.reserve(mesh.triangles.size());
     for (const Triangle& corners : mesh.triangles)
         by_triangle.push_back(
-            sources[shown.size_at(sources[corners[1]]) == shown.size_at(sources[corners[2]]) &&
+            sources[shown.scalar_at(sources[corners[1]]) == shown.scalar_at(sources[corners[2]]) &&
                             sources[corners[0]] > sources[corners[1]]
                         ? corners[1]
                         : corners[0]]);
-    mesh.fields = {shown.picked(by_triangle, true)};
+    mesh.fields = {shown.gathered_scalars(by_triangle, true)};
 }
 
 TriangleMesh cartoon_of(const ParticleSet& atoms, double scale) {
-    const std::vector<Strand> strands = strands_of(atoms);
+    const std::vector<BackboneSegment> segments = backbone_segments_of(atoms);
     std::size_t residues = 0;
-    for (const Strand& strand : strands) residues += strand.size();
+    for (const BackboneSegment& segment : segments) residues += segment.size();
     const bool is_large = residues > 3000;
     Sweeper sweeper(is_large ? 8 : 16);
-    for (const Strand& strand : strands) StrandDrawer(atoms, strand, scale).draw(sweeper, is_large ? 4 : 12);
+    for (const BackboneSegment& segment : segments) SegmentDrawer(atoms, segment, scale).draw(sweeper, is_large ? 4 : 12);
     return sweeper.finish(atoms);
 }
 

@@ -4,7 +4,7 @@
 
 #include "stage/data/geometry.hpp"
 
-namespace oscar {
+namespace oscar::geometry {
 
 /// Ribbons for helices, arrows for sheets, tubes for the rest, and a rung for each base of a nucleic acid.
 /// The atoms must have their secondary structure. Each residue has the colour of the atom that the cartoon

@@ -19,12 +19,12 @@
 #include "geometry/selection/selection.hpp"
 #include "geometry/recipes/shown_field.hpp"
 
-namespace oscar {
+namespace oscar::geometry {
 namespace {
 
 /// `verb` says what the group is for, in the error if it is empty.
-Places group_of(const std::string& selection, const char* verb, const ParticleSet& atoms) {
-    Places group = Selection::parse(selection).places_in(atoms);
+AtomIndices group_of(const std::string& selection, const char* verb, const ParticleSet& atoms) {
+    AtomIndices group = Selection::parse(selection).indices_in(atoms);
     if (group.empty())
         throw Error(fmt::format("\"{}\" selects no atom of this step to {} by", selection, verb));
     return group;
@@ -38,7 +38,7 @@ ParticleSet with_radii(ParticleSet atoms, std::vector<float> radii) {
 
 /// A particle whose radius makes no sense is not drawn.
 float drawable_radius(double wanted) {
-    return wanted > 0 && wanted < largest_size ? static_cast<float>(wanted) : 0;
+    return wanted > 0 && wanted < max_geometry_size ? static_cast<float>(wanted) : 0;
 }
 
 }  // namespace
@@ -62,41 +62,41 @@ ParticleSet FindBondsOp::apply(ParticleSet atoms, const OperationContext& contex
     if (first && same_items(first->as<ParticleSet>().ids, atoms.ids)) {
         atoms.bonds = first->as<ParticleSet>().bonds;
     } else {
-        atoms.bonds = find_bonds(atoms, longest);
+        atoms.bonds = find_bonds(atoms, max_length);
     }
     return atoms;
 }
 
 ParticleSet CentreOp::apply(ParticleSet atoms) const {
-    const Places group = group_of(selection, "centre", atoms);
+    const AtomIndices group = group_of(selection, "centre", atoms);
     const Vec3 target = atoms.cell ? atoms.cell->centre() : Vec3(0);
     atoms = gathered_around(std::move(atoms), group);
     if (!moves_atoms) return atoms;
     // Gathering has moved a periodic box to the group.
-    const Vec3 shift = target - (Walls(atoms.cell).any() ? atoms.cell->centre() : centre_of(atoms, group));
+    const Vec3 shift = target - (PeriodicBoundaries(atoms.cell).is_periodic() ? atoms.cell->centre() : centre_of(atoms, group));
     return moved(std::move(atoms), Mat3(1), shift);
 }
 
 ParticleSet FitOp::apply(ParticleSet atoms, const OperationContext& context) const {
     const auto reference = shared_as<ParticleSet>(context.reference_step());
     if (!reference) return atoms;
-    const Places model = group_of(selection, "fit", *reference);
-    Places group = group_of(selection, "fit", atoms);
+    const AtomIndices reference_group = group_of(selection, "fit", *reference);
+    AtomIndices group = group_of(selection, "fit", atoms);
     // A selection by position or value may find others here; then the reference's atoms are looked up.
-    if (group.size() != model.size() && same_items(atoms.ids, reference->ids)) group = model;
-    if (group.size() != model.size()) {
+    if (group.size() != reference_group.size() && same_items(atoms.ids, reference->ids)) group = reference_group;
+    if (group.size() != reference_group.size()) {
         throw Error(fmt::format("\"{}\" selects {} of this step, but {} of the reference", selection,
-                                counted(group.size(), "atom"), model.size()));
+                                counted(group.size(), "atom"), reference_group.size()));
     }
-    std::vector<Vec3> targets(model.size());
-    std::transform(model.begin(), model.end(), targets.begin(),
-                   [&](std::uint32_t place) { return reference->position(place); });
-    return fitted(std::move(atoms), group, targets);
+    std::vector<Vec3> targets(reference_group.size());
+    std::transform(reference_group.begin(), reference_group.end(), targets.begin(),
+                   [&](std::uint32_t index) { return reference->position(index); });
+    return superposed(std::move(atoms), group, targets);
 }
 
 ParticleSet SelectOp::apply(ParticleSet atoms) const {
-    const Places places = Selection::parse(selection).places_in(atoms);
-    return only_particles(std::move(atoms), places);
+    const AtomIndices indices = Selection::parse(selection).indices_in(atoms);
+    return only_particles(std::move(atoms), indices);
 }
 
 ParticleSet ColorByElementOp::apply(ParticleSet atoms) const {
@@ -132,20 +132,20 @@ ParticleSet MappedRadiiOp::apply(ParticleSet atoms) const {
 
 ParticleSet SticksOp::apply(ParticleSet atoms) const {
     atoms.stick_radius = static_cast<float>(radius);
-    const Walls walls(atoms.cell);
-    if (!walls.any() || !atoms.bonds) return atoms;
+    const PeriodicBoundaries boundaries(atoms.cell);
+    if (!boundaries.is_periodic() || !atoms.bonds) return atoms;
     std::vector<Bond> inside;
-    Places sources = all_places(atoms);
+    AtomIndices sources = all_indices(atoms);
     std::vector<Vec3f> points = atoms.points.to_vector();
     for (const auto& [a, b] : *atoms.bonds) {
         const Vec3 step = points[b] - points[a];
-        if (walls.crossed_by(step) == Vec3(0)) {
+        if (boundaries.crossings_of(step) == Vec3(0)) {
             inside.push_back({a, b});
             continue;
         }
         for (const std::uint32_t end : {a, b}) {
             inside.push_back({end, static_cast<std::uint32_t>(points.size())});
-            points.emplace_back(Vec3(points[end]) + walls.shortest(step) * (end == a ? 0.5 : -0.5));
+            points.emplace_back(Vec3(points[end]) + boundaries.minimum_image(step) * (end == a ? 0.5 : -0.5));
             sources.push_back(end);
         }
     }
@@ -154,7 +154,7 @@ ParticleSet SticksOp::apply(ParticleSet atoms) const {
     for (std::size_t i = 0; i < atoms.points.size(); ++i) radii[i] = atoms.radius_at(i);
     ParticleSet drawn =
         ParticleSet::of_sticks({atoms.origin, std::move(points)}, std::move(inside), atoms.stick_radius);
-    if (!atoms.fields.empty()) drawn.fields = {atoms.fields[0].picked(sources, false)};
+    if (!atoms.fields.empty()) drawn.fields = {atoms.fields[0].gathered_scalars(sources, false)};
     return with_radii(std::move(drawn), std::move(radii));
 }
 

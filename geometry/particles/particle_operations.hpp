@@ -4,7 +4,7 @@
 
 #include "geometry/recipes/operation.hpp"
 
-namespace oscar {
+namespace oscar::geometry {
 
 // These belong in a `Preparation`.
 
@@ -24,12 +24,12 @@ struct UnwrapOp {
 };
 
 struct FindBondsOp {
-    double longest = 0;  ///< With 0, the elements' covalent radii decide.
+    double max_length = 0;  ///< With 0, the elements' covalent radii decide.
     bool from_first_step = false;
 
     static const OperationType type;
     ParticleSet apply(ParticleSet atoms, const OperationContext& context) const;
-    void fields(auto& visit) { visit(longest, from_first_step); }
+    void fields(auto& visit) { visit(max_length, from_first_step); }
 };
 
 /// See `with_whole_molecules`.

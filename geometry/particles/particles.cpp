@@ -9,18 +9,18 @@
 #include "base/text.hpp"
 #include "stage/data/wide_values.hpp"
 
-namespace oscar {
+namespace oscar::geometry {
 namespace {
 
 constexpr std::uint32_t absent = ~0U;
 
 template <class T>
-void keep(SharedArray<T>& items, const std::vector<std::uint32_t>& places, std::size_t width = 1) {
+void keep(SharedArray<T>& items, const std::vector<std::uint32_t>& indices, std::size_t width = 1) {
     if (items.empty()) return;
-    std::vector<T> kept(places.size() * width);
+    std::vector<T> kept(indices.size() * width);
     const T* const all = items.data();
     for (std::size_t c = 0; c < width; ++c) {
-        for (std::size_t i = 0; i < places.size(); ++i) kept[i * width + c] = all[places[i] * width + c];
+        for (std::size_t i = 0; i < indices.size(); ++i) kept[i * width + c] = all[indices[i] * width + c];
     }
     items = std::move(kept);
 }
@@ -46,27 +46,27 @@ std::vector<std::uint32_t> order_of(const std::vector<std::int64_t>& ids) {
 
 }  // namespace
 
-ParticleSet only_particles(ParticleSet particles, const std::vector<std::uint32_t>& places) {
+ParticleSet only_particles(ParticleSet particles, const std::vector<std::uint32_t>& indices) {
     if (particles.bonds) {
-        std::vector<std::uint32_t> new_places(particles.points.size(), absent);
-        for (std::uint32_t i = 0; i < places.size(); ++i) new_places[places[i]] = i;
+        std::vector<std::uint32_t> new_indices(particles.points.size(), absent);
+        for (std::uint32_t i = 0; i < indices.size(); ++i) new_indices[indices[i]] = i;
         std::vector<Bond> bonds;
         for (const auto& [a, b] : *particles.bonds) {
-            if (new_places[a] != absent && new_places[b] != absent)
-                bonds.push_back({new_places[a], new_places[b]});
+            if (new_indices[a] != absent && new_indices[b] != absent)
+                bonds.push_back({new_indices[a], new_indices[b]});
         }
         particles.bonds = std::move(bonds);
     }
     particles.molecules = {};
-    keep(particles.points, places);
-    keep(particles.ids, places);
-    keep(particles.radii, places);
-    keep(particles.colors, places);
+    keep(particles.points, indices);
+    keep(particles.ids, indices);
+    keep(particles.radii, indices);
+    keep(particles.colors, indices);
     for (Field& field : particles.fields) {
         if (wide_values(field) != nullptr) {
-            field.values = field.gathered(places).values;
+            field.values = field.gathered(indices).values;
         } else {
-            keep(field.values, places, field.width());
+            keep(field.values, indices, field.width());
         }
     }
     return particles;
@@ -85,10 +85,10 @@ ParticleSet sorted_by_id(ParticleSet particles, std::vector<std::int64_t> ids) {
     return ascend ? std::move(particles) : only_particles(std::move(particles), order);
 }
 
-bool is_lasting(const FieldInfo& field) {
+bool is_static_field(const FieldInfo& field) {
     constexpr std::array names{"id",     "resid",    "mol",      "mass",     "charge",
                                "radius", "diameter", "b_factor", "occupancy"};
-    return !field.kinds.empty() || std::find(names.begin(), names.end(), field.name) != names.end();
+    return !field.categories.empty() || std::find(names.begin(), names.end(), field.name) != names.end();
 }
 
 ParticleSet with_topology(ParticleSet particles, const ParticleSet& topology) {
@@ -104,7 +104,7 @@ ParticleSet with_topology(ParticleSet particles, const ParticleSet& topology) {
         particles.has_all_bonds = topology.has_all_bonds;
     }
     for (const Field& field : topology.fields) {
-        if (is_lasting(field.info) && (field.info.name != "id" || particles.tracking != Tracking::by_id))
+        if (is_static_field(field.info) && (field.info.name != "id" || particles.tracking != Tracking::by_id))
             particles.set_field(field);
     }
     return particles;

@@ -6,7 +6,7 @@
 #include "base/interrupt.hpp"
 #include "geometry/particles/cartoon.hpp"
 
-namespace oscar {
+namespace oscar::geometry {
 namespace {
 
 using Node = glm::ivec3;
@@ -16,11 +16,11 @@ class SurfaceGrid {
 public:
     SurfaceGrid(const ParticleSet& atoms, float probe, float spacing)
         : atoms_(atoms), probe_(probe), spacing_(spacing) {
-        constexpr double most_nodes = 1.2e7;
+        constexpr double max_nodes = 1.2e7;
         const Bounds bounds = atoms.bounds().grown(atoms.radius + probe);
         const Vec3 size = bounds.high - bounds.low;
         const auto nodes = [&] { return glm::ceil(size / static_cast<double>(spacing_)) + 6.0; };
-        while (nodes().x * nodes().y * nodes().z > most_nodes) spacing_ *= 1.26F;
+        while (nodes().x * nodes().y * nodes().z > max_nodes) spacing_ *= 1.26F;
         // The nodes stay where they are from step to step, or the surface would shimmer.
         corner_ = (glm::floor((bounds.low - atoms.origin) / static_cast<double>(spacing_)) - 2.0) *
                   static_cast<double>(spacing_);
@@ -30,7 +30,7 @@ public:
     }
 
     TriangleMesh extract() {
-        measure_reach_of_probe();
+        measure_accessible_depths();
         carve();
         return mesh();
     }
@@ -39,7 +39,7 @@ private:
     std::size_t index(const Node& node) const {
         return (static_cast<std::size_t>(node.z) * counts_.y + node.y) * counts_.x + node.x;
     }
-    Vec3f place(const Node& node) const { return corner_ + Vec3f(node) * spacing_; }
+    Vec3f position_of(const Node& node) const { return corner_ + Vec3f(node) * spacing_; }
 
     /// Calls `visit` with the index and squared distance of the nodes within `radius`.
     void for_each_within(const Vec3f& centre, float radius, const auto& visit) const {
@@ -47,7 +47,7 @@ private:
         const Node high = glm::min(Node(glm::floor((centre + radius - corner_) / spacing_)), counts_ - 1);
         for (int z = low.z; z <= high.z; ++z) {
             for (int y = low.y; y <= high.y; ++y) {
-                const Vec3f offset = place({low.x, y, z}) - centre;
+                const Vec3f offset = position_of({low.x, y, z}) - centre;
                 const float aside = offset.y * offset.y + offset.z * offset.z;
                 const std::size_t first = index({low.x, y, z});
                 for (int x = 0; x <= high.x - low.x && aside <= radius * radius; ++x) {
@@ -69,7 +69,7 @@ private:
 
     /// How deep each node lies in the space that the probe's centre cannot enter, and within which atom's
     /// part of it.
-    void measure_reach_of_probe() {
+    void measure_accessible_depths() {
         for (std::uint32_t atom = 0; atom < atoms_.points.size(); ++atom) {
             const float reach = atoms_.radius_at(atom) + probe_;
             for_each_within(atoms_.points[atom], reach + spacing_, [&](std::size_t i, float squared) {
@@ -95,7 +95,7 @@ private:
                 const float to = depths_[index(next)];
                 if ((from > 0) == (to > 0)) continue;
                 for_each_within(
-                    glm::mix(place(node), place(next), from / (from - to)), reach,
+                    glm::mix(position_of(node), position_of(next), from / (from - to)), reach,
                     [&](std::size_t i, float squared) { nearest[i] = std::min(nearest[i], squared); });
             }
         });
@@ -151,7 +151,7 @@ private:
                                      1);
             }
         }
-        points_.push_back(place(cube) + Vec3f(sum) / sum.w * spacing_);
+        points_.push_back(position_of(cube) + Vec3f(sum) / sum.w * spacing_);
         normals_.push_back(outwards);
         sources_.push_back(
             owners_[index(cube + corner(static_cast<int>(std::max_element(depths.begin(), depths.end()) -

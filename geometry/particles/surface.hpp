@@ -4,7 +4,7 @@
 
 #include "stage/data/geometry.hpp"
 
-namespace oscar {
+namespace oscar::geometry {
 
 /// The solvent-excluded surface: what a ball of radius `probe` touches as it rolls over the atoms' spheres.
 /// It is found on a grid of `spacing`, or a coarser one if that would be too large.

@@ -6,11 +6,11 @@
 #include "base/assert.hpp"
 #include "stage/data/invariants.hpp"
 
-namespace oscar {
+namespace oscar::geometry {
 
 Geometry apply_operation(const Operation& operation, Geometry geometry, const OperationContext& context) {
     const OperationType& type = operation.type();
-    OSCAR_ASSERT(!type.traits.looks_back || context.history, "only a run has a history to look back over");
+    OSCAR_ASSERT(!type.traits.needs_history || context.history, "only a run has a history to look back over");
     if (geometry.common().points.empty() && !type.traits.takes_empty_geometry) return geometry;
     Geometry result = type.apply(operation.get(), std::move(geometry), context);
     assert_invariants(result);

@@ -27,7 +27,7 @@
 #include "stage/data/geometry.hpp"
 #include "stage/recipe.hpp"
 
-namespace oscar {
+namespace oscar::geometry {
 
 class FileShapes;
 
@@ -52,7 +52,7 @@ struct OperationContext {
 
 struct OperationTraits {
     /// Its result depends on all the steps so far, so they are all in its key.
-    bool looks_back = false;
+    bool needs_history = false;
     /// A run's result up to here is cached, for other recipes that start alike.
     bool is_cache_point = false;
     /// Other operations are skipped when their input has no points.

@@ -8,7 +8,7 @@
 #include "geometry/recipes/shape_source.hpp"
 #include "stage/boxed_methods.hpp"
 
-namespace oscar {
+namespace oscar::geometry {
 
 /// Gives an operation's `apply` the kind of geometry that it asks for, and the context if it takes one.
 template <class T, class Result, class Input, class... Context>

@@ -27,7 +27,7 @@
 #include "stage/data/geometry.hpp"
 #include "stage/recipe.hpp"
 
-namespace oscar {
+namespace oscar::geometry {
 
 class GeometryStore;
 

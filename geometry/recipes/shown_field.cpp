@@ -4,7 +4,7 @@
 
 #include "base/error.hpp"
 
-namespace oscar {
+namespace oscar::geometry {
 
 Field field_in(const PointSet& geometry, const std::string& name) {
     std::optional<Field> field = geometry.field_named(name);
@@ -12,9 +12,9 @@ Field field_in(const PointSet& geometry, const std::string& name) {
     return std::move(*field);
 }
 
-void show_values(PointSet& geometry, std::vector<float> values, bool on_cells, bool are_kinds) {
+void show_values(PointSet& geometry, std::vector<float> values, bool on_cells, bool is_categorical) {
     geometry.fields.insert(geometry.fields.begin(),
-                           Field::of(are_kinds ? shown_kinds : shown_values, std::move(values), 1, on_cells));
+                           Field::of(is_categorical ? shown_categories : shown_values, std::move(values), 1, on_cells));
 }
 
 }  // namespace oscar

@@ -14,31 +14,31 @@
 #include "geometry/recipes/shown_field.hpp"
 #include "stage/data/wide_values.hpp"
 
-namespace oscar {
+namespace oscar::geometry {
 namespace {
 
 using Kind = Selection::Kind;
 using Mask = std::vector<char>;
 
-std::vector<std::uint32_t> places_of(const Mask& mask) {
-    std::vector<std::uint32_t> places;
+std::vector<std::uint32_t> indices_of(const Mask& mask) {
+    std::vector<std::uint32_t> indices;
     for (std::uint32_t i = 0; i < mask.size(); ++i) {
-        if (mask[i] != 0) places.push_back(i);
+        if (mask[i] != 0) indices.push_back(i);
     }
-    return places;
+    return indices;
 }
 
-class Selector {
+class SelectionEvaluator {
 public:
-    explicit Selector(const ParticleSet& atoms) : atoms_(atoms), count_(atoms.points.size()) {}
+    explicit SelectionEvaluator(const ParticleSet& atoms) : atoms_(atoms), count_(atoms.points.size()) {}
 
     Mask choose(const Selection& wanted) const {
         if (const Field* result = wanted.formula.empty() ? nullptr : atoms_.find_field(wanted.formula))
             return where([values = FieldValues(*result)](std::size_t i) { return std::abs(values[i]) > 0; });
         switch (wanted.kind) {
             case Kind::formula: throw Error(fmt::format("this step has no field `{}`", wanted.formula));
-            case Kind::either:
-            case Kind::both: return combine(wanted);
+            case Kind::disjunction:
+            case Kind::conjunction: return combine(wanted);
             case Kind::negation:
                 return where([inner = choose(wanted.parts[0])](std::size_t i) { return inner[i] == 0; });
             case Kind::within: return within(wanted.number, choose(wanted.parts[0]));
@@ -51,9 +51,9 @@ public:
     }
 
 private:
-    Mask where(const auto& holds) const {
+    Mask where(const auto& predicate) const {
         Mask mask(count_);
-        for (std::size_t i = 0; i < count_; ++i) mask[i] = holds(i) ? 1 : 0;
+        for (std::size_t i = 0; i < count_; ++i) mask[i] = predicate(i) ? 1 : 0;
         return mask;
     }
 
@@ -63,7 +63,7 @@ private:
             const Mask other = choose(wanted.parts[part]);
             for (std::size_t i = 0; i < count_; ++i)
                 mask[i] =
-                    wanted.kind == Kind::both ? std::min(mask[i], other[i]) : std::max(mask[i], other[i]);
+                    wanted.kind == Kind::conjunction ? std::min(mask[i], other[i]) : std::max(mask[i], other[i]);
         }
         return mask;
     }
@@ -71,7 +71,7 @@ private:
     std::vector<double> numbers(const std::string& name) const {
         std::vector<double> found(count_);
         if (!is_intrinsic_field(name)) {
-            return doubles_of(sizes_of(field_in(atoms_, name)));
+            return doubles_of(scalars_of(field_in(atoms_, name)));
         }
         for (std::size_t i = 0; i < count_; ++i)
             found[i] = name.size() == 1
@@ -81,7 +81,7 @@ private:
     }
 
     /// Rounds a number as the named field's values are rounded, so that 0.1 is equal to 0.1.
-    double as_held(const std::string& name, double number) const {
+    double rounded_like_field(const std::string& name, double number) const {
         if (name == "id" || name == "index" || !(std::abs(number) < 1e30)) return number;
         if (!is_intrinsic_field(name) && wide_values(field_in(atoms_, name)) != nullptr) return number;
         const double origin = is_intrinsic_field(name) ? atoms_.origin[name[0] - 'x'] : 0;
@@ -91,17 +91,17 @@ private:
     Mask compare(const Selection& wanted) const {
         Formula formula;
         const Formula::Index value = formula.add({Formula::Op::input, 0, 1});
-        const Formula::Index limit = formula.add_number(Vec3(as_held(wanted.field, wanted.number)));
+        const Formula::Index limit = formula.add_number(Vec3(rounded_like_field(wanted.field, wanted.number)));
         const auto [low, high] = wanted.sign[0] == '<' ? std::pair(value, limit) : std::pair(limit, value);
-        const Formula::Index holds = formula.add(
+        const Formula::Index result = formula.add(
             {wanted.sign.size() > 1 ? Formula::Op::less_equal : Formula::Op::less, low, high, high});
 
         using Evaluator = FormulaEvaluator<double>;
-        const Evaluator evaluator(formula, std::array{FormulaInput{value}}, std::array{holds});
+        const Evaluator evaluator(formula, std::array{FormulaInput{value}}, std::array{result});
         Evaluator::Registers registers;
         evaluator.prepare(registers);
         double* const in = registers[evaluator.registers_of(value)[0]].values;
-        const double* const out = registers[evaluator.registers_of(holds)[0]].values;
+        const double* const out = registers[evaluator.registers_of(result)[0]].values;
         const std::vector<double> values = numbers(wanted.field);
         Mask mask(count_);
         for (std::size_t first = 0; first < count_; first += Evaluator::batch_size) {
@@ -118,7 +118,7 @@ private:
         std::vector<Range> given;
         for (const Range& range : wanted.ranges) {
             if (range.low <= range.high)
-                given.push_back({as_held(wanted.field, range.low), as_held(wanted.field, range.high)});
+                given.push_back({rounded_like_field(wanted.field, range.low), rounded_like_field(wanted.field, range.high)});
         }
         std::ranges::sort(given, {}, &Range::low);
         std::vector<Range> merged;
@@ -136,7 +136,7 @@ private:
             return found != ranges.end() && value >= found->low;
         };
         const Field* field = is_intrinsic_field(wanted.field) ? nullptr : atoms_.find_field(wanted.field);
-        if (field == nullptr || field->info.kinds.empty()) {
+        if (field == nullptr || field->info.categories.empty()) {
             if (wanted.ranges.size() < wanted.words.size())
                 throw Error(fmt::format("`{}` is a number, so it cannot be \"{}\"", wanted.field,
                                         joined(wanted.words, " ")));
@@ -145,7 +145,7 @@ private:
         }
         // Large structures have chains a and A.
         const int flags = FNM_NOESCAPE | (wanted.field == "chain" ? 0 : FNM_CASEFOLD);
-        const std::vector<float> fits = field->by_kind([&](const std::string& kind) {
+        const std::vector<float> fits = field->map_categories([&](const std::string& kind) {
             const auto is_named = [&](const std::string& word) {
                 return word == kind || fnmatch(word.c_str(), kind.c_str(), flags) == 0;
             };
@@ -158,14 +158,14 @@ private:
     }
 
     Mask within(double distance, const Mask& group) const {
-        const Vicinity vicinity(atoms_, places_of(group), distance);
-        return where([&](std::size_t i) { return group[i] != 0 || vicinity.holds(atoms_.position(i)); });
+        const Vicinity vicinity(atoms_, indices_of(group), distance);
+        return where([&](std::size_t i) { return group[i] != 0 || vicinity.contains(atoms_.position(i)); });
     }
 
-    Mask residues_where(const auto& holds) const {
+    Mask residues_where(const auto& predicate) const {
         Mask mask(count_);
         for (const Residue& residue : residues_of(atoms_)) {
-            if (holds(residue)) residue.for_each_atom([&](std::uint32_t atom) { mask[atom] = 1; });
+            if (predicate(residue)) residue.for_each_atom([&](std::uint32_t atom) { mask[atom] = 1; });
         }
         return mask;
     }
@@ -174,16 +174,16 @@ private:
         if (name == "residue") {
             return residues_where([&](const Residue& one) {
                 return std::count(group.begin() + one.begin, group.begin() + one.end, 1) > 0 ||
-                       std::ranges::any_of(one.strays, [&](std::uint32_t atom) { return group[atom] != 0; });
+                       std::ranges::any_of(one.extra_atoms, [&](std::uint32_t atom) { return group[atom] != 0; });
             });
         }
         const Field* field = atoms_.find_field(name);
-        const bool has_kinds = field != nullptr && !field->info.kinds.empty();
+        const bool has_kinds = field != nullptr && !field->info.categories.empty();
         const std::vector<double> values =
             has_kinds ? std::vector<double>(field->values.begin(), field->values.end()) : numbers(name);
         std::set<double> seen;
-        for (const std::uint32_t place : places_of(group)) {
-            if (!std::isnan(values[place])) seen.insert(values[place]);
+        for (const std::uint32_t index : indices_of(group)) {
+            if (!std::isnan(values[index])) seen.insert(values[index]);
         }
         return where([&](std::size_t i) { return !std::isnan(values[i]) && seen.contains(values[i]); });
     }
@@ -210,8 +210,8 @@ private:
 
 }  // namespace
 
-std::vector<std::uint32_t> Selection::places_in(const ParticleSet& atoms) const {
-    return atoms.points.empty() ? std::vector<std::uint32_t>() : places_of(Selector(atoms).choose(*this));
+std::vector<std::uint32_t> Selection::indices_in(const ParticleSet& atoms) const {
+    return atoms.points.empty() ? std::vector<std::uint32_t>() : indices_of(SelectionEvaluator(atoms).choose(*this));
 }
 
 }  // namespace oscar

@@ -9,14 +9,14 @@
 
 #include "stage/data/geometry.hpp"
 
-namespace oscar {
+namespace oscar::geometry {
 
 /// A choice of particles, as in `protein and not (name H* or within 5 of resname LIG)`. docs/particles.md has
 /// the words.
 struct Selection {
     enum class Kind : std::uint8_t {
-        either,  ///< Any of its parts.
-        both,
+        disjunction,  ///< Any of its parts.
+        conjunction,
         negation,  ///< Of its one part.
         within,    ///< Within the distance `number` of its one part.
         same,      ///< Has the same `field` as a particle of its one part.
@@ -45,7 +45,7 @@ struct Selection {
     void list_fields(std::vector<std::string>& named, std::vector<std::string>& implied,
                      const std::function<bool(const std::string&)>& is_formula) const;
     /// The indices of the selected particles, in ascending order.
-    std::vector<std::uint32_t> places_in(const ParticleSet& atoms) const;
+    std::vector<std::uint32_t> indices_in(const ParticleSet& atoms) const;
 };
 
 const std::vector<std::string>& selection_keywords();

@@ -9,13 +9,13 @@
 #include "geometry/chemistry/residues.hpp"
 #include "geometry/selection/selection.hpp"
 
-namespace oscar {
+namespace oscar::geometry {
 namespace {
 
 using Kind = Selection::Kind;
 
 /// Translates other programs' names for fields into OSCAR's.
-std::string field_called(std::string_view word) {
+std::string canonical_field_name(std::string_view word) {
     static const std::map<std::string, std::string> aliases{
         {"resn", "resname"},    {"resi", "resid"},    {"resnum", "resid"},  {"segid", "segment"},
         {"segname", "segment"}, {"beta", "b_factor"}, {"chainid", "chain"}, {"serial", "id"},
@@ -61,17 +61,17 @@ struct Comparison {
 
 class Parser {
 public:
-    explicit Parser(std::string_view text) : text_(text), rest_(text) { advance(); }
+    explicit Parser(std::string_view text) : text_(text), rest_(text) { next_token(); }
 
     Selection parse() {
-        Selection all = list(Kind::either);
-        if (!word_.empty())
-            throw mistake(word_ == ")" ? "this `)` closes nothing" : "`and` or `or` is missing before this");
+        Selection all = list(Kind::disjunction);
+        if (!token_.empty())
+            throw syntax_error(token_ == ")" ? "this `)` closes nothing" : "`and` or `or` is missing before this");
         return all;
     }
 
 private:
-    void advance() {
+    void next_token() {
         constexpr std::string_view signs = "<>=!";
         rest_.remove_prefix(std::min(rest_.find_first_not_of(" ,\t\r\n"), rest_.size()));
         std::size_t length = rest_.find_first_of(" ,\t\r\n()<>=!");
@@ -81,84 +81,84 @@ private:
         }
         if (length == 0)
             length = signs.find(rest_[0]) != std::string_view::npos ? rest_.find_first_not_of(signs) : 1;
-        word_ = rest_.substr(0, length);
-        rest_.remove_prefix(word_.size());
+        token_ = rest_.substr(0, length);
+        rest_.remove_prefix(token_.size());
     }
-    bool take(std::string_view wanted) {
-        const bool fits = lower_case(word_) == wanted;
-        if (fits) advance();
+    bool accept(std::string_view wanted) {
+        const bool fits = lower_case(token_) == wanted;
+        if (fits) next_token();
         return fits;
     }
-    Error mistake(const std::string& what) const {
-        const int column = count_characters(text_.substr(0, word_.begin() - text_.begin()));
+    Error syntax_error(const std::string& what) const {
+        const int column = count_characters(text_.substr(0, token_.begin() - text_.begin()));
         return Error("in this selection, " + what)
             .hint(std::string(text_))
-            .hint(std::string(column, ' ') + std::string(std::max(count_characters(word_), 1), '^'));
+            .hint(std::string(column, ' ') + std::string(std::max(count_characters(token_), 1), '^'));
     }
     double number() {
-        const double value = parse_number(word_).value_or(NAN);
-        if (std::isnan(value)) throw mistake("a number is wanted here");
-        advance();
+        const double value = parse_number(token_).value_or(NAN);
+        if (std::isnan(value)) throw syntax_error("a number is wanted here");
+        next_token();
         return value;
     }
     bool is_at_value() const {
-        const std::string small = lower_case(word_);
-        return !word_.empty() && word_.find_first_of("()<>=!") != 0 && small != "and" && small != "or" &&
-               small != "not";
+        const std::string lowered = lower_case(token_);
+        return !token_.empty() && token_.find_first_of("()<>=!") != 0 && lowered != "and" && lowered != "or" &&
+               lowered != "not";
     }
 
     Selection list(Kind kind) {
         Selection all{.kind = kind};
         do {
-            all.parts.push_back(kind == Kind::either ? list(Kind::both) : term());
-        } while (take(kind == Kind::either ? "or" : "and"));
+            all.parts.push_back(kind == Kind::disjunction ? list(Kind::conjunction) : term());
+        } while (accept(kind == Kind::disjunction ? "or" : "and"));
         return all.parts.size() == 1 ? std::move(all.parts[0]) : std::move(all);
     }
 
     Selection term() {
-        constexpr int deepest = 100;
-        if (++depth_ > deepest) throw mistake("there is too much nesting");
+        constexpr int max_depth = 100;
+        if (++depth_ > max_depth) throw syntax_error("there is too much nesting");
         Selection found = bare_term();
         --depth_;
         return found;
     }
 
     Selection bare_term() {
-        if (take("not")) return {.kind = Kind::negation, .parts = {term()}};
-        if (take("within")) {
+        if (accept("not")) return {.kind = Kind::negation, .parts = {term()}};
+        if (accept("within")) {
             const double distance = number();
-            if (!(distance >= 0 && distance < largest_size) || !take("of"))
-                throw mistake("`within` wants a distance and `of`");
+            if (!(distance >= 0 && distance < max_geometry_size) || !accept("of"))
+                throw syntax_error("`within` wants a distance and `of`");
             return {.kind = Kind::within, .number = distance, .parts = {term()}};
         }
-        if (take("same")) {
-            const std::string field = field_called(word_);
-            advance();
-            if (!take("as")) throw mistake("`same` wants a field and `as`");
+        if (accept("same")) {
+            const std::string field = canonical_field_name(token_);
+            next_token();
+            if (!accept("as")) throw syntax_error("`same` wants a field and `as`");
             return {.kind = Kind::same, .field = field, .parts = {term()}};
         }
         const Comparison comparison = comparison_ahead();
         if (comparison.needs_formula()) {
             rest_ = text_.substr(comparison.right.end() - text_.begin());
-            advance();
+            next_token();
             return {.kind = Kind::formula, .formula = comparison.text()};
         }
-        if (take("(")) {
-            Selection inner = list(Kind::either);
-            if (!take(")")) throw mistake("a `)` is wanted here");
+        if (accept("(")) {
+            Selection inner = list(Kind::disjunction);
+            if (!accept(")")) throw syntax_error("a `)` is wanted here");
             return inner;
         }
-        if (!is_at_value()) throw mistake("something to select is wanted here");
+        if (!is_at_value()) throw syntax_error("something to select is wanted here");
         const std::vector<std::string>& keywords = selection_keywords();
-        const std::string word(word_);
-        const Error lacks_value = mistake(fmt::format("`{}` wants a value after it", word));
-        advance();
+        const std::string word(token_);
+        const Error lacks_value = syntax_error(fmt::format("`{}` wants a value after it", word));
+        next_token();
         if (std::find(keywords.begin(), keywords.end(), lower_case(word)) != keywords.end())
             return {.field = lower_case(word)};
-        if (word_.find_first_of("<>=!") != 0 && !is_at_value())
+        if (token_.find_first_of("<>=!") != 0 && !is_at_value())
             throw Error(lacks_value).hint(did_you_mean(word, keywords));
-        Selection test = test_of(field_called(word));
-        if (!comparison.sign.empty() && !is_intrinsic_field(field_called(word)))
+        Selection test = test_of(canonical_field_name(word));
+        if (!comparison.sign.empty() && !is_intrinsic_field(canonical_field_name(word)))
             test.formula = comparison.text();
         return test;
     }
@@ -167,10 +167,10 @@ private:
     Comparison comparison_ahead() const {
         Comparison found;
         int brackets = 0;
-        for (Parser ahead = *this; !ahead.word_.empty(); ahead.advance()) {
-            const std::string_view word = ahead.word_;
-            const std::string small = lower_case(word);
-            if (brackets == 0 && (word == ")" || small == "and" || small == "or")) break;
+        for (Parser ahead = *this; !ahead.token_.empty(); ahead.next_token()) {
+            const std::string_view word = ahead.token_;
+            const std::string lowered = lower_case(word);
+            if (brackets == 0 && (word == ")" || lowered == "and" || lowered == "or")) break;
             brackets += (word == "(" ? 1 : 0) - (word == ")" ? 1 : 0);
             if (brackets == 0 && found.sign.empty() && word.find_first_of("<>=!") == 0) {
                 found.sign = word;
@@ -183,23 +183,23 @@ private:
     }
 
     Selection test_of(const std::string& field) {
-        if (take("!=")) return {.kind = Kind::negation, .parts = {values_of(field)}};
+        if (accept("!=")) return {.kind = Kind::negation, .parts = {values_of(field)}};
         for (const char* sign : {"<", "<=", ">", ">="}) {
-            if (take(sign)) return {.kind = Kind::compare, .field = field, .sign = sign, .number = number()};
+            if (accept(sign)) return {.kind = Kind::compare, .field = field, .sign = sign, .number = number()};
         }
-        if (!take("==")) take("=");
+        if (!accept("==")) accept("=");
         return values_of(field);
     }
 
     Selection values_of(const std::string& field) {
-        if (!is_at_value()) throw mistake("a value is wanted here");
+        if (!is_at_value()) throw syntax_error("a value is wanted here");
         Selection match{.kind = Kind::match, .field = field};
         while (is_at_value()) {
-            const bool is_quoted = word_.size() > 1 && word_.starts_with('"') && word_.ends_with('"');
-            match.words.emplace_back(is_quoted ? word_.substr(1, word_.size() - 2) : word_);
-            const std::optional<Range> range = range_in(word_);
-            advance();
-            if (range) match.ranges.push_back(take("to") ? Range{range->low, number()} : *range);
+            const bool is_quoted = token_.size() > 1 && token_.starts_with('"') && token_.ends_with('"');
+            match.words.emplace_back(is_quoted ? token_.substr(1, token_.size() - 2) : token_);
+            const std::optional<Range> range = range_in(token_);
+            next_token();
+            if (range) match.ranges.push_back(accept("to") ? Range{range->low, number()} : *range);
         }
         if (field == "residue") match.field = match.ranges.size() == match.words.size() ? "resid" : "resname";
         return match;
@@ -207,7 +207,7 @@ private:
 
     std::string_view text_;
     std::string_view rest_;
-    std::string_view word_;
+    std::string_view token_;
     int depth_ = 0;
 };
 

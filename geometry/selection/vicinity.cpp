@@ -2,15 +2,15 @@
 
 #include <algorithm>
 
-namespace oscar {
+namespace oscar::geometry {
 
 Vicinity::Vicinity(const ParticleSet& geometry, const std::vector<std::uint32_t>& indices, double distance)
     : cell_(geometry.cell.value_or(PeriodicCell())),
-      walls_(geometry.cell),
+      boundaries_(geometry.cell),
       distance_(distance),
       tree_(wrapped_points(geometry, indices)) {
-    for (std::size_t i = 0; i < indices.size(); ++i) reach_.add(tree_[i]);
-    reach_ = reach_.grown(distance * 1.001);
+    for (std::size_t i = 0; i < indices.size(); ++i) bounds_.add(tree_[i]);
+    bounds_ = bounds_.grown(distance * 1.001);
     for (int axis = 0; axis < 3; ++axis) {
         if (!cell_.wraps.at(axis)) continue;
         for (const Vec3& shift : std::vector(images_))
@@ -19,7 +19,7 @@ Vicinity::Vicinity(const ParticleSet& geometry, const std::vector<std::uint32_t>
 }
 
 Vec3 Vicinity::wrapped(const Vec3& position) const {
-    return walls_.any() ? position - cell_.edges * walls_.crossed_by(position - cell_.centre()) : position;
+    return boundaries_.is_periodic() ? position - cell_.edges * boundaries_.crossings_of(position - cell_.centre()) : position;
 }
 
 std::vector<Vec3> Vicinity::wrapped_points(const ParticleSet& geometry,
@@ -30,12 +30,12 @@ std::vector<Vec3> Vicinity::wrapped_points(const ParticleSet& geometry,
     return points;
 }
 
-bool Vicinity::holds(const Vec3& position) const {
+bool Vicinity::contains(const Vec3& position) const {
     const Vec3 inside = wrapped(position);
     return std::ranges::any_of(images_, [&](const Vec3& shift) {
         for (int axis = 0; axis < 3; ++axis) {
             const double image = inside[axis] + shift[axis];
-            if (image < reach_.low[axis] || image > reach_.high[axis]) return false;
+            if (image < bounds_.low[axis] || image > bounds_.high[axis]) return false;
         }
         return tree_.has_within(inside + shift, distance_);
     });

@@ -6,13 +6,13 @@
 #include "geometry/meshes/point_tree.hpp"
 #include "stage/data/geometry.hpp"
 
-namespace oscar {
+namespace oscar::geometry {
 
 class Vicinity {
 public:
     Vicinity(const ParticleSet& geometry, const std::vector<std::uint32_t>& indices, double distance);
 
-    bool holds(const Vec3& position) const;
+    bool contains(const Vec3& position) const;
 
 private:
     /// Wraps a position into the cell.
@@ -21,10 +21,10 @@ private:
                                      const std::vector<std::uint32_t>& indices) const;
 
     PeriodicCell cell_;
-    Walls walls_;
+    PeriodicBoundaries boundaries_;
     double distance_;
     PointTree tree_;
-    Bounds reach_;
+    Bounds bounds_;
     std::vector<Vec3> images_{Vec3(0)};  ///< The shifts to the cell itself and to those around it.
 };
 

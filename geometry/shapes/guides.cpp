@@ -8,7 +8,7 @@
 #include "geometry/meshes/normals.hpp"
 #include "geometry/recipes/registration.hpp"
 
-namespace oscar {
+namespace oscar::geometry {
 namespace {
 
 /// The positions between two times, each with its time as w. None is nearer to the one before than `gap`.
@@ -53,10 +53,10 @@ Geometry TrailSource::build() const {
     Vec3 across = perpendicular(along);
     for (std::uint32_t i = 0; i < path.size(); ++i) {
         // Each ring is the last one turned as little as will do, so the tube does not twist.
-        const Vec3 way(path[std::min<std::size_t>(i + 1, path.size() - 1)] - path[i > 0 ? i - 1 : 0]);
-        if (glm::length(way) > 0)
+        const Vec3 tangent(path[std::min<std::size_t>(i + 1, path.size() - 1)] - path[i > 0 ? i - 1 : 0]);
+        if (glm::length(tangent) > 0)
             across =
-                rotation_between(std::exchange(along, glm::normalize(way)), glm::normalize(way)) * across;
+                rotation_between(std::exchange(along, glm::normalize(tangent)), glm::normalize(tangent)) * across;
         const double fraction = tapers ? (path[i].w - times.low) / (times.high - times.low) : 1;
         for (std::uint32_t side = 0; side < sides; ++side) {
             const double angle = 2 * std::numbers::pi * side / sides;

@@ -4,7 +4,7 @@
 
 #include "geometry/recipes/shape_source.hpp"
 
-namespace oscar {
+namespace oscar::geometry {
 
 /// An arrow that starts at the origin.
 struct ArrowSource {

@@ -9,7 +9,7 @@
 #include "geometry/recipes/operation.hpp"
 #include "geometry/recipes/shape_source.hpp"
 
-namespace oscar {
+namespace oscar::geometry {
 namespace {
 
 /// Nothing unless the recipe is of a round shape that would look the same with fewer segments.
@@ -25,8 +25,8 @@ std::optional<Roundness> adjustable_roundness(const Recipe& recipe) {
 
 /// The count is a power of two, so that a shape keeps its mesh while the camera moves.
 int segments_needed(const Shot& shot, const Mat4& transform, const Roundness& shape) {
-    constexpr double largest_error = 0.125;  // pixels
-    const View& camera = shot.camera;
+    constexpr double max_error = 0.125;  // pixels
+    const Camera& camera = shot.camera;
     const double scale =
         std::max({glm::length(transform[0]), glm::length(transform[1]), glm::length(transform[2])});
     const double nearest = glm::distance(camera.position, transform_point(transform, shape.bounds.centre())) -
@@ -35,30 +35,30 @@ int segments_needed(const Shot& shot, const Mat4& transform, const Roundness& sh
         camera.half_height() * (camera.is_orthographic ? 1 : nearest / camera.distance());
     if (!(half_height > 0)) return circle_segments;
     const double pixels = scale * shape.radius / half_height * shot.settings.size.height / 2;
-    const double wanted = std::numbers::pi * std::sqrt(pixels / (2 * largest_error));
-    int segments = fewest_segments;
+    const double wanted = std::numbers::pi * std::sqrt(pixels / (2 * max_error));
+    int segments = min_segments;
     while (segments < circle_segments && segments < wanted) segments *= 2;
     return segments;
 }
 
 /// The most segments that keep all shapes together within a few million triangles.
 int segments_afforded(const std::map<Digest, int>& needs) {
-    constexpr double most_triangles = 2e6;
+    constexpr double max_triangles = 2e6;
     const auto triangles = [&](int limit) {
         double sum = 0;
         for (const auto& [shape, segments] : needs) sum += std::pow(std::min(segments, limit), 2);
         return sum;
     };
     int limit = circle_segments;
-    while (limit > 2 * fewest_segments && triangles(limit) > most_triangles) limit /= 2;
+    while (limit > 2 * min_segments && triangles(limit) > max_triangles) limit /= 2;
     return limit;
 }
 
 }  // namespace
 
 std::optional<Shot> with_less_detail(const Shot& shot) {
-    constexpr std::size_t most_in_full = 24;
-    if (shot.instances.size() <= most_in_full) return std::nullopt;
+    constexpr std::size_t max_at_full_detail = 24;
+    if (shot.instances.size() <= max_at_full_detail) return std::nullopt;
     // The instances of one shape still share one mesh.
     std::map<Digest, int> needs;
     std::map<std::size_t, Digest> shapes;
@@ -69,7 +69,7 @@ std::optional<Shot> with_less_detail(const Shot& shot) {
         int& need = needs[shapes[i] = hash_of(*instance.geometry.shape())];
         need = std::max(need, segments_needed(shot, instance.transform, *round));
     }
-    if (needs.size() <= most_in_full) return std::nullopt;
+    if (needs.size() <= max_at_full_detail) return std::nullopt;
 
     const int limit = segments_afforded(needs);
     const auto coarsen = [&](std::size_t index, Recipe& recipe) {
@@ -81,8 +81,8 @@ std::optional<Shot> with_less_detail(const Shot& shot) {
     };
     Shot coarse = shot;
     for (std::size_t i = 0; i < coarse.instances.size(); ++i) coarsen(i, coarse.instances[i].geometry);
-    for (Glimpse& glimpse : coarse.earlier) {
-        for (auto& [index, instance] : glimpse.changed) coarsen(index, instance.geometry);
+    for (ShutterSample& sample : coarse.shutter_samples) {
+        for (auto& [index, instance] : sample.changed) coarsen(index, instance.geometry);
     }
     return coarse;
 }

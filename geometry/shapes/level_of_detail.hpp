@@ -4,7 +4,7 @@
 
 #include "stage/shot.hpp"
 
-namespace oscar {
+namespace oscar::geometry {
 
 /// If a shot has many different round shapes, returns a copy with each tessellated only as finely as it
 /// needs. The copy is only for drawing, and depends on nothing that is not in the frame's key.

@@ -3,9 +3,9 @@
 #include "geometry/meshes/hull.hpp"
 #include "geometry/modelling/sweeps.hpp"
 #include "geometry/recipes/registration.hpp"
-#include "geometry/shapes/planned_shapes.hpp"
+#include "geometry/shapes/procedural_shapes.hpp"
 
-namespace oscar {
+namespace oscar::geometry {
 namespace {
 
 Geometry box(const Vec3f& size) {

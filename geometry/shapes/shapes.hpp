@@ -6,7 +6,7 @@
 #include "geometry/modelling/sweeps.hpp"
 #include "geometry/recipes/shape_source.hpp"
 
-namespace oscar {
+namespace oscar::geometry {
 
 struct BoxSource {
     Vec3 size{1};

@@ -1,11 +1,11 @@
 #include "geometry/shapes/texturing.hpp"
 
-#include "geometry/shapes/planned_shapes.hpp"
+#include "geometry/shapes/procedural_shapes.hpp"
 
-namespace oscar {
+namespace oscar::geometry {
 namespace {
 
-std::vector<Vec2f> from_sides_of_box(const TriangleMesh& geometry) {
+std::vector<Vec2f> box_projected_uvs(const TriangleMesh& geometry) {
     const Bounds box = geometry.bounds();
     std::vector<Vec2f> uvs;
     for (const Triangle& triangle : geometry.triangles) {
@@ -33,7 +33,7 @@ std::vector<Vec2f> from_sides_of_box(const TriangleMesh& geometry) {
 Geometry with_uvs(Geometry geometry) {
     geometry = as_triangles(geometry);
     if (auto* mesh = geometry.get_if<TriangleMesh>(); mesh != nullptr && mesh->uvs.empty())
-        mesh->uvs = from_sides_of_box(*mesh);
+        mesh->uvs = box_projected_uvs(*mesh);
     return geometry;
 }
 

@@ -5,7 +5,7 @@
 #include "stage/data/geometry.hpp"
 #include "stage/pictures/texture.hpp"
 
-namespace oscar {
+namespace oscar::geometry {
 
 /// Adds texture coordinates, if a mesh has none, by projecting it onto the sides of its bounding box.
 Geometry with_uvs(Geometry geometry);

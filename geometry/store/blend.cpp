@@ -5,39 +5,39 @@
 
 #include "stage/data/wide_values.hpp"
 
-namespace oscar {
+namespace oscar::geometry {
 namespace {
 
 constexpr std::uint32_t unmatched = ~0U;
-using Partners = std::vector<std::uint32_t>;
+using Correspondence = std::vector<std::uint32_t>;
 
-Partners partners_in_order(const Geometry& base) {
-    Partners partners(base.common().points.size());
-    std::iota(partners.begin(), partners.end(), 0);
-    return partners;
+Correspondence matches_in_order(const Geometry& base) {
+    Correspondence matches(base.common().points.size());
+    std::iota(matches.begin(), matches.end(), 0);
+    return matches;
 }
 
-Partners partners_by_id(const SharedArray<std::int64_t>& base, const SharedArray<std::int64_t>& other) {
-    Partners partners(base.size(), unmatched);
+Correspondence matches_by_id(const SharedArray<std::int64_t>& base, const SharedArray<std::int64_t>& other) {
+    Correspondence matches(base.size(), unmatched);
     std::uint32_t at = 0;
-    for (std::size_t i = 0; i < partners.size(); ++i) {
+    for (std::size_t i = 0; i < matches.size(); ++i) {
         while (at < other.size() && other[at] < base[i]) ++at;
-        if (at < other.size() && other[at] == base[i]) partners[i] = at;
+        if (at < other.size() && other[at] == base[i]) matches[i] = at;
     }
-    return partners;
+    return matches;
 }
 
 /// For each point of `base`, its index in `other`. Nothing if the two cannot be blended.
-std::optional<Partners> partners_in(const Geometry& base, const Geometry& other) {
+std::optional<Correspondence> matches_in(const Geometry& base, const Geometry& other) {
     const Tracking tracking = shared_tracking(base, other);
     if (tracking == Tracking::by_id)
-        return partners_by_id(base.as<ParticleSet>().ids, other.as<ParticleSet>().ids);
+        return matches_by_id(base.as<ParticleSet>().ids, other.as<ParticleSet>().ids);
     const bool is_same_mesh = base.is<CellMesh>() && other.is<CellMesh>() &&
                               base.as<CellMesh>().cells == other.as<CellMesh>().cells;
     if (base.common().points.size() != other.common().points.size() ||
         !(is_same_mesh || tracking == Tracking::by_row))
         return std::nullopt;
-    return partners_in_order(base);
+    return matches_in_order(base);
 }
 
 /// Undoes a flip of a continuously sheared box to an equivalent cell of the same lattice, which is no real
@@ -65,18 +65,18 @@ public:
           values_(base_.fields.size()) {}
 
     /// `other` must be the same kind of geometry as the base.
-    void add(const Geometry& other, const Partners& partners, double weight) {
+    void add(const Geometry& other, const Correspondence& matches, double weight) {
         if (const auto* particles = source_.get_if<ParticleSet>()) {
-            move_particles(*particles, other.as<ParticleSet>(), partners, weight);
+            move_particles(*particles, other.as<ParticleSet>(), matches, weight);
         } else {
             move_points(other.common(), weight);
         }
         for (std::size_t i = 0; i < base_.fields.size(); ++i)
-            change_values(i, other.common(), partners, static_cast<float>(weight));
+            blend_values(i, other.common(), matches, static_cast<float>(weight));
     }
 
     Geometry finish() {
-        if (!crossed_.empty()) come_back_in();
+        if (!crossed_.empty()) wrap_into_box();
         result_.common().points = std::move(points_);
         for (std::size_t i = 0; i < values_.size(); ++i) {
             if (!values_[i].empty()) result_.common().fields[i].values = std::move(values_[i]);
@@ -92,7 +92,7 @@ private:
 
     /// Boundary crossings are counted in each box's fractional coordinates, so boxes may tilt, resize and
     /// turn.
-    void move_particles(const ParticleSet& base, const ParticleSet& other, const Partners& partners,
+    void move_particles(const ParticleSet& base, const ParticleSet& other, const Correspondence& matches,
                         double weight) {
         Vec3 wraps(0);
         const PeriodicCell from = base.cell.value_or(PeriodicCell());
@@ -105,20 +105,20 @@ private:
         const Mat3 from_inverse = glm::inverse(from.edges);
         const Mat3 to_inverse = glm::inverse(to.edges);
         const auto start_of = [&](std::size_t i) { return base_.origin + Vec3(base_.points[i]); };
-        const auto end_of = [&](std::size_t i) { return other.origin + Vec3(other.points[partners[i]]); };
+        const auto end_of = [&](std::size_t i) { return other.origin + Vec3(other.points[matches[i]]); };
         for (std::size_t i = 0; i < points_.size(); ++i) {
-            if (partners[i] == unmatched) continue;
+            if (matches[i] == unmatched) continue;
             Vec3 step = end_of(i) - start_of(i);
             if (wraps != Vec3(0)) {
                 const bool is_led = !base.molecules.empty() && !other.molecules.empty() &&
-                                    partners[base.molecules[i]] != unmatched &&
-                                    other.molecules[partners[i]] == partners[base.molecules[i]];
+                                    matches[base.molecules[i]] != unmatched &&
+                                    other.molecules[matches[i]] == matches[base.molecules[i]];
                 const std::size_t lead = is_led ? base.molecules[i] : i;
-                const Vec3 walls = wraps * glm::round(to_inverse * (end_of(lead) - to.corner) -
+                const Vec3 crossings = wraps * glm::round(to_inverse * (end_of(lead) - to.corner) -
                                                       from_inverse * (start_of(lead) - from.corner));
-                step -= to.edges * walls;
-                if (walls != Vec3(0) && !base.bonds && base.molecules.empty())
-                    crossed_.emplace_back(i, walls);
+                step -= to.edges * crossings;
+                if (crossings != Vec3(0) && !base.bonds && base.molecules.empty())
+                    crossed_.emplace_back(i, crossings);
             }
             points_[i] = Vec3(points_[i]) + step * weight;
         }
@@ -126,54 +126,54 @@ private:
 
     /// Wraps lone particles that have left the box. That would tear molecules, so they cross as a whole when
     /// the next step becomes the base.
-    void come_back_in() {
+    void wrap_into_box() {
         const PeriodicCell& cell = *result_.as<ParticleSet>().cell;
         const Mat3 inverse = glm::inverse(cell.edges);
-        for (const auto& [i, walls] : crossed_) {
+        for (const auto& [i, crossings] : crossed_) {
             const Vec3 inside = inverse * (base_.origin + Vec3(points_[i]) - cell.corner);
             for (int axis = 0; axis < 3; ++axis) {
-                if ((inside[axis] < 0 && walls[axis] > 0) || (inside[axis] > 1 && walls[axis] < 0))
-                    points_[i] = Vec3(points_[i]) + cell.edges[axis] * glm::sign(walls[axis]);
+                if ((inside[axis] < 0 && crossings[axis] > 0) || (inside[axis] > 1 && crossings[axis] < 0))
+                    points_[i] = Vec3(points_[i]) + cell.edges[axis] * glm::sign(crossings[axis]);
             }
         }
     }
 
     /// A mesh keeps its order. It has values on cells, or at the inner points of a lattice, that have no partner.
-    std::size_t partner_of(std::size_t item, const Partners& partners) const {
-        return source_.is<ParticleSet>() ? partners[item] : item;
+    std::size_t partner_of(std::size_t item, const Correspondence& matches) const {
+        return source_.is<ParticleSet>() ? matches[item] : item;
     }
 
-    void change_wide_values(Field& field, const Field& near, const Field& far, const Partners& partners,
+    void blend_wide_values(Field& field, const Field& base_field, const Field& other_field, const Correspondence& matches,
                             double weight) const {
         const FieldValues so_far(field);
-        const FieldValues from(near);
-        const FieldValues to(far);
-        std::vector<double> values(near.values.size());
-        const std::size_t width = near.width();
+        const FieldValues from(base_field);
+        const FieldValues to(other_field);
+        std::vector<double> values(base_field.values.size());
+        const std::size_t width = base_field.width();
         for (std::size_t i = 0; i < values.size(); ++i) {
-            const std::size_t partner = partner_of(i / width, partners);
+            const std::size_t match = partner_of(i / width, matches);
             values[i] =
-                so_far[i] + (partner != unmatched ? (to[partner * width + i % width] - from[i]) * weight : 0);
+                so_far[i] + (match != unmatched ? (to[match * width + i % width] - from[i]) * weight : 0);
         }
-        field.values = field_from("", std::move(values), near.width()).values;
+        field.values = field_from("", std::move(values), base_field.width()).values;
     }
 
-    void change_values(std::size_t index, const PointSet& other, const Partners& partners, float weight) {
-        const Field& near = base_.fields[index];
-        const Field* far = other.find_field(near.info.name, near.info.on_cells);
-        if (far == nullptr || far->values.is_same_array(near.values) || !near.info.kinds.empty() ||
-            !far->info.kinds.empty() || far->width() != near.width())
+    void blend_values(std::size_t index, const PointSet& other, const Correspondence& matches, float weight) {
+        const Field& base_field = base_.fields[index];
+        const Field* other_field = other.find_field(base_field.info.name, base_field.info.on_cells);
+        if (other_field == nullptr || other_field->values.is_same_array(base_field.values) || !base_field.info.categories.empty() ||
+            !other_field->info.categories.empty() || other_field->width() != base_field.width())
             return;
-        if (wide_values(near) != nullptr || wide_values(*far) != nullptr)
-            return change_wide_values(result_.common().fields[index], near, *far, partners, weight);
+        if (wide_values(base_field) != nullptr || wide_values(*other_field) != nullptr)
+            return blend_wide_values(result_.common().fields[index], base_field, *other_field, matches, weight);
         std::vector<float>& values = values_[index];
-        if (values.empty()) values = near.values.to_vector();
-        const std::size_t width = near.width();
+        if (values.empty()) values = base_field.values.to_vector();
+        const std::size_t width = base_field.width();
         for (std::size_t item = 0; item < values.size() / width; ++item) {
-            const std::size_t partner = partner_of(item, partners);
-            for (std::size_t c = 0; c < width && partner != unmatched; ++c)
+            const std::size_t match = partner_of(item, matches);
+            for (std::size_t c = 0; c < width && match != unmatched; ++c)
                 values[item * width + c] +=
-                    (far->values[partner * width + c] - near.values[item * width + c]) * weight;
+                    (other_field->values[match * width + c] - base_field.values[item * width + c]) * weight;
         }
     }
 
@@ -191,15 +191,15 @@ Geometry blend_steps(std::span<const WeightedStep> steps) {
     if (steps.size() == 1) return *steps[0].geometry;
     Blend blend(*steps[0].geometry);
     for (const WeightedStep& step : steps.subspan(1)) {
-        if (const std::optional<Partners> partners = partners_in(*steps[0].geometry, *step.geometry))
-            blend.add(*step.geometry, *partners, step.weight);
+        if (const std::optional<Correspondence> matches = matches_in(*steps[0].geometry, *step.geometry))
+            blend.add(*step.geometry, *matches, step.weight);
     }
     return blend.finish();
 }
 
 Geometry blend_in_order(const Geometry& base, const Geometry& other, double weight_of_other) {
     Blend blend(base);
-    blend.add(other, partners_in_order(base), weight_of_other);
+    blend.add(other, matches_in_order(base), weight_of_other);
     return blend.finish();
 }
 

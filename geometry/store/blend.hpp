@@ -6,7 +6,7 @@
 
 #include "stage/data/geometry.hpp"
 
-namespace oscar {
+namespace oscar::geometry {
 
 struct WeightedStep {
     GeometryPtr geometry;

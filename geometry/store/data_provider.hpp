@@ -13,7 +13,7 @@
 #include "stage/recipe.hpp"
 #include "stage/step_times.hpp"
 
-namespace oscar {
+namespace oscar::geometry {
 
 /// The names of the fields to read; all of them if there is no list.
 using WantedFields = std::optional<std::vector<std::string>>;

@@ -7,9 +7,12 @@
 #include "stage/data/geometry.hpp"
 #include "stage/image.hpp"
 
-namespace oscar {
-
+namespace oscar::inline stage {
 class Panorama;
+}
+
+namespace oscar::geometry {
+
 
 /// Tells another process to open a file that this one has.
 struct OpenedFile {

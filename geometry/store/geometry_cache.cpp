@@ -2,7 +2,7 @@
 
 #include <oneapi/tbb/task_arena.h>
 
-namespace oscar {
+namespace oscar::geometry {
 
 GeometryPtr GeometryCache::get(const Digest& key, const std::function<Geometry()>& make) {
     std::unique_lock lock(mutex_);
@@ -11,12 +11,12 @@ GeometryPtr GeometryCache::get(const Digest& key, const std::function<Geometry()
         hold(key, found);
         return found;
     }
-    if (const std::shared_future<GeometryPtr> making = entry.making; making.valid()) {
+    if (const std::shared_future<GeometryPtr> pending = entry.pending; pending.valid()) {
         lock.unlock();
-        return making.get();
+        return pending.get();
     }
     std::promise<GeometryPtr> promise;
-    entry.making = promise.get_future().share();
+    entry.pending = promise.get_future().share();
     lock.unlock();
     try {
         // Isolated, or this thread could pick up another frame's task and wait there for its own result.
@@ -25,7 +25,7 @@ GeometryPtr GeometryCache::get(const Digest& key, const std::function<Geometry()
         promise.set_value(made);
         lock.lock();
         entry.made = made;
-        entry.making = {};
+        entry.pending = {};
         hold(key, made);
         return made;
     } catch (...) {
@@ -44,15 +44,15 @@ void GeometryCache::hold(const Digest& key, const GeometryPtr& geometry) {
         held_bytes_ += geometry->bytes();
     }
     // Without a limit on their number, a long run of small steps would take more memory than a short one.
-    constexpr std::size_t most_held = 96;
-    while ((held_bytes_ > budget_ || recent_.size() > most_held) && recent_.size() > always_held_) {
+    constexpr std::size_t max_held = 96;
+    while ((held_bytes_ > budget_ || recent_.size() > max_held) && recent_.size() > always_held_) {
         held_bytes_ -= recent_.back().second->bytes();
         entries_[recent_.back().first].held.reset();
         recent_.pop_back();
     }
     if (entries_.size() > next_sweep_) {
         std::erase_if(entries_, [](const auto& item) {
-            return item.second.made.expired() && !item.second.making.valid();
+            return item.second.made.expired() && !item.second.pending.valid();
         });
         next_sweep_ = 2 * entries_.size() + 16;
     }

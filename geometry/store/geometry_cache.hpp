@@ -12,7 +12,7 @@
 #include "base/hash.hpp"
 #include "stage/data/geometry.hpp"
 
-namespace oscar {
+namespace oscar::geometry {
 
 class GeometryCache {
 public:
@@ -30,7 +30,7 @@ private:
 
     struct Entry {
         std::weak_ptr<const Geometry> made;
-        std::shared_future<GeometryPtr> making;
+        std::shared_future<GeometryPtr> pending;
         std::optional<Recent::iterator> held;
     };
 

@@ -6,22 +6,22 @@
 #include "base/archive.hpp"
 #include "base/assert.hpp"
 #include "base/build_identity.hpp"
-#include "base/cache_room.hpp"
+#include "base/cache_pruning.hpp"
 #include "base/for_each_index.hpp"
 #include "geometry/particles/particles.hpp"
 #include "geometry/recipes/shape_source.hpp"
-#include "geometry/shapes/planned_shapes.hpp"
+#include "geometry/shapes/procedural_shapes.hpp"
 #include "geometry/store/blend.hpp"
 #include "geometry/store/geometry_cache.hpp"
 #include "geometry/store/stored_geometry.hpp"
 
-namespace oscar {
+namespace oscar::geometry {
 
 GeometryStore::GeometryStore(DataProvider& data, const std::string& cache, Notices& notices)
     : data_(data),
       notices_(notices),
-      indexes_(cache, shelf::indexes, notices),
-      kept_(cache, shelf::geometry, notices),
+      indexes_(cache, cache_section::indexes, notices),
+      disk_cache_(cache, cache_section::geometry, notices),
       cache_(std::make_unique<GeometryCache>(24 << 20, 2)),
       steps_(std::make_unique<GeometryCache>(24 << 20, 2)),
       reference_steps_(std::make_unique<GeometryCache>(0, 16)) {}
@@ -35,10 +35,10 @@ std::vector<GeometryStore::StepWeight> GeometryStore::step_weights(const RunSour
     std::vector<StepWeight> weights{{moment.step + (fraction > 0.5 ? 1 : 0), 0}};
     const auto add_window = [&](std::size_t middle, double weight) {
         // The triangular window narrows towards the ends of the run, so that it never leans to one side.
-        const std::size_t reach =
+        const std::size_t half_width =
             std::min<std::size_t>({run.smoothing, middle, data.step_count() - 1 - middle});
-        const auto height = static_cast<double>(reach + 1);
-        for (std::size_t step = middle - reach; step <= middle + reach; ++step) {
+        const auto height = static_cast<double>(half_width + 1);
+        for (std::size_t step = middle - half_width; step <= middle + half_width; ++step) {
             auto known = std::find_if(weights.begin(), weights.end(),
                                       [&](const StepWeight& one) { return one.step == step; });
             if (known == weights.end()) known = weights.insert(known, {step, 0});
@@ -72,7 +72,7 @@ Digest GeometryStore::run_key(const Recipe& recipe) {
     const StepSource& data = steps_of(run);
     ArchiveWriter steps;
     for (const StepWeight& one : step_weights(run)) steps(data.step_key(one.step), one.weight);
-    if (any_operation(recipe.operations, &OperationTraits::looks_back)) {
+    if (any_operation(recipe.operations, &OperationTraits::needs_history)) {
         const std::vector<double> times = history_of(recipe, 0).times;
         for (std::size_t step = 0; step < times.size(); ++step) steps(data.step_key(step), times[step]);
         steps(run.time);
@@ -120,17 +120,17 @@ Geometry GeometryStore::load_or_build(const Recipe& recipe, const Digest& key) {
     };
     if (recipe.operations.empty() && recipe.compound() == nullptr) return make();
     const Digest stored_key = hash_of(build_identity(), key);
-    if (const std::optional<std::string> stored = kept_.find(stored_key)) return unpack_geometry(*stored);
+    if (const std::optional<std::string> stored = disk_cache_.find(stored_key)) return unpack_geometry(*stored);
     const auto began = std::chrono::steady_clock::now();
     Geometry made = make();
     // Only what takes ten times as long to make as to write is worth the disk space.
-    constexpr double least_seconds = 0.02;
-    constexpr double bytes_for_each_second = 100e6;
+    constexpr double min_seconds = 0.02;
+    constexpr double bytes_per_second = 100e6;
     const std::chrono::duration<double> taken = std::chrono::steady_clock::now() - began;
-    if (!kept_.is_writable() ||
-        taken.count() < least_seconds + static_cast<double>(made.bytes()) / bytes_for_each_second)
+    if (!disk_cache_.is_writable() ||
+        taken.count() < min_seconds + static_cast<double>(made.bytes()) / bytes_per_second)
         return made;
-    if (const std::optional<std::string> packed = pack_geometry(made)) kept_.keep(stored_key, *packed);
+    if (const std::optional<std::string> packed = pack_geometry(made)) disk_cache_.store(stored_key, *packed);
     return made;
 }
 
@@ -160,7 +160,7 @@ Geometry GeometryStore::prepare(const RunSource& run, const DataName& data, std:
             if (!is_foreign || topology->common().points.size() == geometry.common().points.size())
                 geometry = with_topology(std::move(geometry).as<ParticleSet>(), topology->as<ParticleSet>());
         }
-        const DataName& model = how.reference.is_empty() ? run.data : how.reference;
+        const DataName& reference_data = how.reference.is_empty() ? run.data : how.reference;
         for (std::size_t done = 0; done < count; ++done) {
             const auto first = [&] {
                 return is_foreign || step == how.first_step
@@ -168,9 +168,9 @@ Geometry GeometryStore::prepare(const RunSource& run, const DataName& data, std:
                            : reference_step(run, data, how.first_step, done + 1);
             };
             const auto reference = [&] {
-                return data == model && step == how.reference_step
+                return data == reference_data && step == how.reference_step
                            ? nullptr
-                           : reference_step(run, model, how.reference_step, done + 1);
+                           : reference_step(run, reference_data, how.reference_step, done + 1);
             };
             geometry = apply_operation(
                 how.operations[done], std::move(geometry),
@@ -237,17 +237,17 @@ Geometry GeometryStore::build_from_run(const Recipe& recipe) {
 }
 
 std::shared_ptr<const GeometryStore::Survey> GeometryStore::survey(Recipe recipe, std::size_t first,
-                                                                   std::size_t last, std::size_t most) {
-    constexpr std::size_t most_remembered = 256;
+                                                                   std::size_t last, std::size_t max_steps) {
+    constexpr std::size_t max_surveys = 256;
     OSCAR_ASSERT(recipe.run() != nullptr, "only a run has steps to survey");
     const StepSource& data = steps_of(*recipe.run());
     recipe.run()->smoothing = 0;
     recipe.run()->time = 0;
-    const Digest asked = hash_of(recipe, first, last, most);
+    const Digest asked = hash_of(recipe, first, last, max_steps);
     if (const auto known = surveys_.find(asked); known != surveys_.end()) return known->second;
-    if (surveys_.size() > most_remembered) surveys_.clear();
+    if (surveys_.size() > max_surveys) surveys_.clear();
 
-    std::vector<Recipe> recipes(std::min(last - first + 1, most), recipe);
+    std::vector<Recipe> recipes(std::min(last - first + 1, max_steps), recipe);
     std::vector<Digest> keys;
     for (std::size_t i = 0; i < recipes.size(); ++i) {
         recipes[i].run()->time =
@@ -265,7 +265,7 @@ std::shared_ptr<const GeometryStore::Survey> GeometryStore::survey(Recipe recipe
         found.ranges.push_back(step.field_infos.empty() ? Range() : step.field_infos[0].range);
         found.total.add(step);
     }
-    if (indexes_.is_writable() && last > first) indexes_.keep(stored_key, to_bytes(found));
+    if (indexes_.is_writable() && last > first) indexes_.store(stored_key, to_bytes(found));
     return surveys_[asked] = std::make_shared<Survey>(std::move(found));
 }
 

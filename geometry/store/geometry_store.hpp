@@ -12,7 +12,7 @@
 #include "geometry/store/file_shapes.hpp"
 #include "stage/data/summary.hpp"
 
-namespace oscar {
+namespace oscar::geometry {
 
 class GeometryCache;
 
@@ -28,7 +28,7 @@ public:
     /// From now on, what is on disk is used but not added to.
     void stop_writing() {
         indexes_.stop_writing();
-        kept_.stop_writing();
+        disk_cache_.stop_writing();
     }
 
     std::unique_ptr<FileShapes> file_shapes;
@@ -51,7 +51,7 @@ public:
     /// Surveys the steps from `first` to `last`, or `max_steps` of them, evenly spread. The result is cached
     /// on disk. Only the script's thread may call this.
     std::shared_ptr<const Survey> survey(Recipe recipe, std::size_t first, std::size_t last,
-                                         std::size_t most = ~std::size_t{0});
+                                         std::size_t max_steps = ~std::size_t{0});
 
 private:
     struct StepWeight {
@@ -78,7 +78,7 @@ private:
     DataProvider& data_;
     Notices& notices_;
     KeyedStore indexes_;
-    KeyedStore kept_;
+    KeyedStore disk_cache_;
 
     std::unique_ptr<GeometryCache> cache_;
     std::unique_ptr<GeometryCache> steps_;

@@ -6,18 +6,18 @@
 #include "geometry/meshes/join_meshes.hpp"
 #include "geometry/particles/particles.hpp"
 
-namespace oscar {
+namespace oscar::geometry {
 namespace {
 
 void append_values(const Field& own, FieldInfo& whole, std::vector<float>& values) {
-    std::vector<float> kinds;
-    for (const std::string& kind : own.info.kinds) {
-        const auto place = std::find(whole.kinds.begin(), whole.kinds.end(), kind);
-        kinds.push_back(static_cast<float>(place - whole.kinds.begin()));
-        if (place == whole.kinds.end()) whole.kinds.push_back(kind);
+    std::vector<float> category_indices;
+    for (const std::string& category : own.info.categories) {
+        const auto found = std::find(whole.categories.begin(), whole.categories.end(), category);
+        category_indices.push_back(static_cast<float>(found - whole.categories.begin()));
+        if (found == whole.categories.end()) whole.categories.push_back(category);
     }
     for (const float value : own.values)
-        values.push_back(kinds.empty() ? value : kinds[static_cast<std::size_t>(value)]);
+        values.push_back(category_indices.empty() ? value : category_indices[static_cast<std::size_t>(value)]);
     whole.range.add(own.info.range);
     for (std::size_t c = 0; c < own.width(); ++c) whole.components[c].add(own.info.components[c]);
 }
@@ -28,13 +28,13 @@ void join_values(Field& field, std::span<const ParticleSet> parts) {
         const Field* own = part.find_field(field.info.name);
         const std::size_t items = part.points.size();
         if (own != nullptr && own->width() == field.width() &&
-            own->info.kinds.empty() == field.info.kinds.empty()) {
+            own->info.categories.empty() == field.info.categories.empty()) {
             append_values(*own, field.info, values);
-        } else if (field.info.kinds.empty()) {
+        } else if (field.info.categories.empty()) {
             values.insert(values.end(), field.width() * items, NAN);
         } else if (items > 0) {
-            values.insert(values.end(), items, static_cast<float>(field.info.kinds.size()));
-            field.info.kinds.emplace_back("?");
+            values.insert(values.end(), items, static_cast<float>(field.info.categories.size()));
+            field.info.categories.emplace_back("?");
         }
     }
     field.values = std::move(values);

@@ -7,7 +7,7 @@
 
 #include "stage/data/geometry.hpp"
 
-namespace oscar {
+namespace oscar::geometry {
 
 Geometry join_parts(std::span<const Geometry> parts);
 

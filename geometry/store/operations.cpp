@@ -9,20 +9,20 @@
 #include "base/numbers.hpp"
 #include "geometry/meshes/arrows.hpp"
 #include "geometry/meshes/normals.hpp"
-#include "geometry/shapes/planned_shapes.hpp"
+#include "geometry/shapes/procedural_shapes.hpp"
 #include "geometry/shapes/texturing.hpp"
 #include "geometry/meshes/wireframe.hpp"
 #include "geometry/recipes/registration.hpp"
 #include "geometry/store/file_shapes.hpp"
 #include "stage/data/wide_values.hpp"
 
-namespace oscar {
+namespace oscar::geometry {
 namespace {
 
 /// Where each value lies on the map. Those far beyond it stay finite.
 std::vector<float> fractions_on(const ColorMap& map, const Field& field) {
     constexpr double far_beyond = 1e6;
-    const Field sizes = sizes_of(field);
+    const Field sizes = scalars_of(field);
     const FieldValues values(sizes);
     std::vector<float> fractions(sizes.values.size());
     for (std::size_t i = 0; i < fractions.size(); ++i)
@@ -59,7 +59,7 @@ Geometry ColorOp::apply(Geometry geometry) const {
     Field shown = field_in(common, field);
     if (true_scale) {
         show_values(common, fractions_on(true_map({}), shown), shown.info.on_cells, false);
-    } else if (shown.width() > 1 || !shown.info.kinds.empty()) {
+    } else if (shown.width() > 1 || !shown.info.categories.empty()) {
         show_values(common, shown.numbers(), shown.info.on_cells, false);
     } else {
         shown.info.name = shown_values;
@@ -70,9 +70,9 @@ Geometry ColorOp::apply(Geometry geometry) const {
 
 Geometry ColorKindsOp::apply(Geometry geometry) const {
     const Field shown = field_in(geometry.common(), field);
-    std::vector<float> indexes = shown.by_kind([&](const std::string& kind) {
-        const auto found = std::find(kinds.begin(), kinds.end(), kind);
-        return found != kinds.end() ? static_cast<float>(found - kinds.begin()) : NAN;
+    std::vector<float> indexes = shown.map_categories([&](const std::string& category) {
+        const auto found = std::find(categories.begin(), categories.end(), category);
+        return found != categories.end() ? static_cast<float>(found - categories.begin()) : NAN;
     });
     show_values(geometry.common(), std::move(indexes), shown.info.on_cells, true);
     return geometry;
@@ -112,7 +112,7 @@ Digest TextureOp::key(FileShapes& files) const {
 Geometry WireframeOp::apply(const Geometry& geometry) const {
     const Geometry surface = as_triangles(geometry);
     if (!surface.is<TriangleMesh>()) return geometry;
-    return (is_net ? wire_net_of : wireframe_of)(surface.as<TriangleMesh>(), static_cast<float>(radius));
+    return (is_net ? isoline_wireframe_of : wireframe_of)(surface.as<TriangleMesh>(), static_cast<float>(radius));
 }
 
 Geometry ArrowsOp::apply(const Geometry& geometry) const {

@@ -7,7 +7,7 @@
 #include "geometry/recipes/shown_field.hpp"
 #include "stage/color/color.hpp"
 
-namespace oscar {
+namespace oscar::geometry {
 
 /// Changes nothing, but has the store keep what has been made so far.
 struct CachePointOp {
@@ -44,11 +44,11 @@ struct ColorOp {
 /// Like `ColorOp`, for a categorical field. Each value becomes the index of its category in this list.
 struct ColorKindsOp {
     std::string field;
-    std::vector<std::string> kinds;
+    std::vector<std::string> categories;
 
     static const OperationType type;
     Geometry apply(Geometry geometry) const;
-    void fields(auto& visit) { visit(field, kinds); }
+    void fields(auto& visit) { visit(field, categories); }
 };
 
 /// Draws all points as spheres of one size.

@@ -5,7 +5,7 @@
 #include "base/archive.hpp"
 #include "geometry/store/blend.hpp"
 
-namespace oscar {
+namespace oscar::geometry {
 
 namespace {
 

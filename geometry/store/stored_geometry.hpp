@@ -9,7 +9,7 @@
 
 #include "stage/data/geometry.hpp"
 
-namespace oscar {
+namespace oscar::geometry {
 
 template <class Array>
 std::string_view bytes_of_array(const Array& items) {

@@ -5,21 +5,21 @@
 #include "base/for_each_index.hpp"
 #include "geometry/meshes/normals.hpp"
 #include "geometry/meshes/refine.hpp"
-#include "geometry/shapes/planned_shapes.hpp"
+#include "geometry/shapes/procedural_shapes.hpp"
 #include "geometry/recipes/registration.hpp"
 #include "geometry/surface/surface_runner.hpp"
 #include "stage/material.hpp"
 #include "stage/shot.hpp"
 
-namespace oscar {
+namespace oscar::geometry {
 
-constexpr std::size_t finest = 200'000;  // triangles
+constexpr std::size_t max_displaced_triangles = 200'000;  // triangles
 constexpr std::array material_inputs{SurfaceProgram::color, SurfaceProgram::opacity, SurfaceProgram::metal,
                                      SurfaceProgram::roughness, SurfaceProgram::emission};
 
 DisplaceOp displacement_by(const SurfaceProgram& program, double amount, const Material& material) {
     DisplaceOp displacement{
-        .program = program.only(SurfaceProgram::height), .amount = amount, .most_triangles = finest};
+        .program = program.only(SurfaceProgram::height), .amount = amount, .max_triangles = max_displaced_triangles};
     const Finish finish = material.finish.value_or(Finish());
     const std::array values{Vec3(material.color.rgb), Vec3(material.opacity), Vec3(finish.metal),
                             Vec3(finish.roughness), Vec3(finish.emission)};
@@ -30,19 +30,19 @@ DisplaceOp displacement_by(const SurfaceProgram& program, double amount, const M
     return displacement;
 }
 
-void ration_displacements(Shot& shot) {
+void budget_displacements(Shot& shot) {
     std::vector<Operation*> found;
     for (Instance& instance : shot.instances) {
         for (Operation& operation : instance.geometry.operations) {
             if (operation.is<DisplaceOp>()) found.push_back(&operation);
         }
     }
-    const std::size_t in_all = shot.settings.quality == Quality::draft ? finest / 4 : 4 * finest;
-    const std::size_t for_each = std::clamp<std::size_t>(in_all / std::bit_ceil(found.size()), 1000, finest);
+    const std::size_t total_budget = shot.settings.quality == Quality::draft ? max_displaced_triangles / 4 : 4 * max_displaced_triangles;
+    const std::size_t budget_each = std::clamp<std::size_t>(total_budget / std::bit_ceil(found.size()), 1000, max_displaced_triangles);
     for (Operation* operation : found) {
-        DisplaceOp rationed = *operation->as<DisplaceOp>();
-        rationed.most_triangles = for_each;
-        *operation = std::move(rationed);
+        DisplaceOp limited = *operation->as<DisplaceOp>();
+        limited.max_triangles = budget_each;
+        *operation = std::move(limited);
     }
 }
 
@@ -58,7 +58,7 @@ Geometry DisplaceOp::apply(const Geometry& geometry, const OperationContext& con
 
     const Geometry surface = as_triangles(geometry);
     if (!surface.is<TriangleMesh>()) return geometry;
-    TriangleMesh fine = refined(surface.as<TriangleMesh>(), most_triangles);
+    TriangleMesh fine = refined(surface.as<TriangleMesh>(), max_triangles);
     // Where faces meet at a crease, their points move as one, so that no crack opens.
     std::vector<Vec3f> points = fine.points.to_vector();
     std::vector<Vec3f> outwards(points.size(), Vec3f(0));

@@ -4,7 +4,7 @@
 
 #include "geometry/store/file_shapes.hpp"
 
-namespace oscar {
+namespace oscar::geometry {
 namespace {
 
 using SurfaceEvaluator = FormulaEvaluator<float>;

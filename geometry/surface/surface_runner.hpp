@@ -5,7 +5,7 @@
 #include "geometry/formula/evaluator.hpp"
 #include "stage/surface_program.hpp"
 
-namespace oscar {
+namespace oscar::geometry {
 
 class FileShapes;
 

@@ -7,7 +7,7 @@
 #include "base/round_numbers.hpp"
 #include "base/text.hpp"
 #include "classes/cast/actor.hpp"
-#include "classes/shapes/wearers.hpp"
+#include "classes/shapes/modeler_users.hpp"
 #include "director/native/class_builder.hpp"
 #include "director/native/idle_rules.hpp"
 #include "director/schedule.hpp"
@@ -15,25 +15,25 @@
 #include "geometry/store/geometry_store.hpp"
 #include "geometry/store/operations.hpp"
 
-namespace oscar {
+namespace oscar::liaisons {
 
-GeometryStore& DataModeler::store() const {
-    return director().service<GeometryStore>();
+geometry::GeometryStore& DataModeler::store() const {
+    return director().service<geometry::GeometryStore>();
 }
 
-DataSource& DataModeler::steps_of(const DataName& files) const {
-    return director().service<DataLibrary>().steps(format().name, files);
+formats::DataSource& DataModeler::steps_of(const DataName& files) const {
+    return director().service<formats::DataLibrary>().steps(format().name, files);
 }
 
-DataSource& DataModeler::data() const {
+formats::DataSource& DataModeler::data() const {
     return steps_of(data_name());
 }
 
 std::vector<const DataModeler*> DataModeler::chain() const {
-    constexpr std::size_t longest = 100;
+    constexpr std::size_t max_chain_length = 100;
     std::vector<const DataModeler*> links;
     for (const DataModeler* one = this; one != nullptr; one = one->source().get()) {
-        if (links.size() > longest) throw Error(description() + " is `of=` itself").at(made_at());
+        if (links.size() > max_chain_length) throw Error(description() + " is `of=` itself").at(made_at());
         if (&one->format() != &format())
             throw Error(description() + " cannot be `of=` " + one->description()).at(made_at());
         links.insert(links.begin(), one);
@@ -42,7 +42,7 @@ std::vector<const DataModeler*> DataModeler::chain() const {
 }
 
 bool DataModeler::has_data() const {
-    return !source().is_unmade() && root().FileLiaison::has_data();
+    return !source().is_unresolved() && root().FileLiaison::has_data();
 }
 
 const DataName& DataModeler::data_name() const {
@@ -55,35 +55,35 @@ std::pair<std::size_t, std::size_t> DataModeler::played_steps() const {
 
 void DataModeler::set_source(const Ref<DataModeler>& other) {
     source.set(other);
-    set_leader(Ref<Liaison>(other.value()));
+    set_leader(Ref<classes::Liaison>(other.value()));
 }
 
 DataName DataModeler::open(const DataName& data) {
     if (source.is_set()) set_source({});
     if (data.stream != 0) return data;
-    DataSource& steps = steps_of(data);
-    const std::size_t first = steps.first_full_step();
+    formats::DataSource& steps = steps_of(data);
+    const std::size_t first = steps.first_nonempty_step();
     if (const std::string& missing = steps.summary(first, first).left_out; !missing.empty())
         director().notices.warn(Diagnostic(missing).in_file(data.files[0]));
     return data;
 }
 
 void DataModeler::prepare() {
-    if (is_open()) run_judged_by_start_ = director().schedule().run_number();
+    if (is_open()) first_step_only_run_ = director().schedule().run_number();
 }
 
-bool DataModeler::is_judged_by_start() const {
+bool DataModeler::uses_first_step_only() const {
     const Schedule& schedule = director().schedule();
-    return is_open() || (schedule.is_running() && run_judged_by_start_ == schedule.run_number());
+    return is_open() || (schedule.is_running() && first_step_only_run_ == schedule.run_number());
 }
 
 const Summary& DataModeler::first_summary() const {
-    const std::size_t step = data().first_full_step();
+    const std::size_t step = data().first_nonempty_step();
     return data().summary(step, step);
 }
 
 std::pair<std::size_t, std::size_t> DataModeler::framed_steps() const {
-    return is_judged_by_start() ? std::pair(data().first_full_step(), data().first_full_step())
+    return uses_first_step_only() ? std::pair(data().first_nonempty_step(), data().first_nonempty_step())
                                 : played_steps();
 }
 
@@ -91,30 +91,30 @@ const Summary& DataModeler::played_summary() const {
     const auto [first, last] = framed_steps();
     const Summary& played = data().summary(first, last);
     constexpr double suspicious_growth = 100;
-    const double at_first = first_summary().bounds.radius();
-    if (at_first > 0 &&
+    const double first_radius = first_summary().bounds.radius();
+    if (first_radius > 0 &&
         played.bounds.radius() >
-            suspicious_growth * std::max(at_first, first_summary().cell_bounds.radius() / 10)) {
+            suspicious_growth * std::max(first_radius, first_summary().cell_bounds.radius() / 10)) {
         director().notices.warn(
             Diagnostic(fmt::format(
                            "the data grows to {:.3g} times its first size, and the camera frames all of that",
-                           played.bounds.radius() / at_first))
+                           played.bounds.radius() / first_radius))
                 .in_file(file_name())
                 .hint("if the simulation blew up, stop the PLAY earlier with `to=`"));
     }
     return played;
 }
 
-void DataModeler::note_if_framed_by_start() const {
-    if (!is_judged_by_start()) return;
+void DataModeler::note_if_framed_by_first_step() const {
+    if (!uses_first_step_only()) return;
     director().notices.note(
         Diagnostic("this is a stream, so the camera frames its first step")
             .in_file(file_name())
             .hint("if it grows or wanders, give a CAMERA a `position=` and a `focal_point=`"));
 }
 
-Inspection DataModeler::inspect_step(std::string kind, const std::vector<FieldInfo>& more_fields) const {
-    Inspection found = inspect_times(std::move(kind), data().format_name(), time_unit());
+formats::Inspection DataModeler::inspect_step(std::string kind, const std::vector<FieldInfo>& more_fields) const {
+    formats::Inspection found = inspect_times(std::move(kind), data().format_name(), time_unit());
     std::vector<double> stated;
     std::optional<double> last_stated;  // it holds until the file states another
     for (std::size_t i = 0; i < found.times.size(); ++i) {
@@ -135,26 +135,26 @@ std::vector<std::string> DataModeler::field_names() const {
 }
 
 std::optional<FieldInfo> DataModeler::find_field(const std::string& name, bool in_whole_run) const {
-    return (in_whole_run && !is_judged_by_start() ? data().summary() : first_summary()).field_named(name);
+    return (in_whole_run && !uses_first_step_only() ? data().summary() : first_summary()).field_named(name);
 }
 
-FieldInfo DataModeler::field_named(const Word& name, bool in_whole_run) const {
+FieldInfo DataModeler::field_named(const LocatedText& name, bool in_whole_run) const {
     if (find_field(name.text, false)) return find_field(name.text, in_whole_run).value();
     throw no_such_field(name);
 }
 
-Error DataModeler::no_such_field(const Word& name) const {
+Error DataModeler::no_such_field(const LocatedText& name) const {
     const std::vector<std::string> names = field_names();
     return Error(fmt::format("`{}` has no field \"{}\"",
                              file().names.empty() ? file_name() : file().names[0].typed, name.text))
-        .at(name.place)
+        .at(name.span)
         .hint(did_you_mean(name.text, names))
         .hint(names.empty() ? "it has no fields at all" : "its fields are " + joined(names));
 }
 
-Range DataModeler::range_of(const Word& field, const char* slot) const {
+Range DataModeler::range_of(const LocatedText& field, const char* slot) const {
     const Range range = field_named(field, true).range;
-    if (is_judged_by_start()) {
+    if (uses_first_step_only()) {
         director().notices.note(
             Diagnostic(
                 fmt::format("this is a stream, so the range of \"{}\" is its first step's, {:.4g} to {:.4g}",
@@ -165,15 +165,15 @@ Range DataModeler::range_of(const Word& field, const char* slot) const {
     return range;
 }
 
-bool DataModeler::is_seen_among(const std::vector<Actor*>& actors) const {
-    return std::any_of(actors.begin(), actors.end(), [&](const Actor* actor) {
+bool DataModeler::is_seen_among(const std::vector<classes::Actor*>& actors) const {
+    return std::any_of(actors.begin(), actors.end(), [&](const classes::Actor* actor) {
         const auto* shown = dynamic_cast<const DataModeler*>(actor->modeler().get());
         return actor->is_shown() && shown != nullptr &&
                (shown == this || (&shown->root() == this && !shown->is_played()));
     });
 }
 
-Recipe DataModeler::placed() const {
+Recipe DataModeler::base_recipe() const {
     times_up_to(shown_time());
     RunSource run{.format = format().name};
     run.data = data_name();
@@ -183,7 +183,7 @@ Recipe DataModeler::placed() const {
 }
 
 Bounds DataModeler::point_bounds() const {
-    const Recipe now = placed();
+    const Recipe now = base_recipe();
     const RunSource& run = *now.run();
     const Moment moment = data().moment(run.time);
     const bool is_as_read =
@@ -194,22 +194,22 @@ Bounds DataModeler::point_bounds() const {
 }
 
 std::optional<Range> DataModeler::shown_range() const {
-    const std::optional<Word>& field = has_data() ? inherited(&DataModeler::color_by) : color_by();
+    const std::optional<LocatedText>& field = has_data() ? inherited(&DataModeler::color_by) : color_by();
     return field && has_data() ? range_for_colors(*field) : color_range();
 }
 
-const DataModeler& DataModeler::colorer() const {
-    return setter_of([](const DataModeler& one) { return one.color_by.is_set() || one.color_by.is_bound(); });
+const DataModeler& DataModeler::color_by_provider() const {
+    return slot_provider([](const DataModeler& one) { return one.color_by.is_set() || one.color_by.is_bound(); });
 }
 
-std::vector<const DataModeler*> DataModeler::color_sharers() const {
+std::vector<const DataModeler*> DataModeler::color_group() const {
     std::vector<std::array<const DataModeler*, 2>> links;
     for (const DataModeler* one : director().kept<DataModeler>()) {
         const DataModeler* other = one->color_with().get();
         if (other != nullptr && one->has_data() && other->has_data())
-            links.push_back({&one->colorer(), &other->colorer()});
+            links.push_back({&one->color_by_provider(), &other->color_by_provider()});
     }
-    std::vector<const DataModeler*> found{&colorer()};
+    std::vector<const DataModeler*> found{&color_by_provider()};
     for (std::size_t i = 0; i < found.size(); ++i) {
         for (const auto& [one, other] : links) {
             const DataModeler* next = one == found[i] ? other : (other == found[i] ? one : nullptr);
@@ -219,69 +219,69 @@ std::vector<const DataModeler*> DataModeler::color_sharers() const {
     return found;
 }
 
-std::optional<Range> DataModeler::chosen_range() const {
+std::optional<Range> DataModeler::explicit_range() const {
     std::optional<Range> chosen = inherited(&DataModeler::color_range);
     if (chosen) return chosen;
-    for (const DataModeler* other : color_sharers()) {
-        if (!chosen && other != &colorer()) chosen = other->inherited(&DataModeler::color_range);
+    for (const DataModeler* other : color_group()) {
+        if (!chosen && other != &color_by_provider()) chosen = other->inherited(&DataModeler::color_range);
     }
     return chosen;
 }
 
-Range DataModeler::shared_range(const Word& field) const {
+Range DataModeler::shared_range(const LocatedText& field) const {
     Range range = range_of(field, "color_range");
-    for (const DataModeler* other : color_sharers()) {
-        if (other == &colorer() || !other->color_by()) continue;
+    for (const DataModeler* other : color_group()) {
+        if (other == &color_by_provider() || !other->color_by()) continue;
         if (const Range more = other->range_of(*other->color_by(), "color_range"); !more.empty())
             range = {std::min(range.low, more.low), std::max(range.high, more.high)};
     }
     return range;
 }
 
-Range DataModeler::range_for_colors(const Word& field) const {
-    const std::optional<Range> chosen = chosen_range();
+Range DataModeler::range_for_colors(const LocatedText& field) const {
+    const std::optional<Range> chosen = explicit_range();
     Range range = chosen ? *chosen : shared_range(field);
     const ColorScale scale = inherited(&DataModeler::color_scale);
     if (scale == ColorScale::symmetric && !range.empty())
         return {std::min(range.low, -range.high), std::max(-range.low, range.high)};
     if (scale != ColorScale::log || range.low > 0 || range.empty()) return range;
     if (chosen || range.high <= 0)
-        throw Error("a logarithmic colour range must lie above 0").at(field.place).hint("set `color_range=`");
+        throw Error("a logarithmic colour range must lie above 0").at(field.span).hint("set `color_range=`");
     range.low = range.high * 1e-4;
     director().notices.note(
         Diagnostic(fmt::format("\"{}\" goes down to 0 or below, so its logarithmic colours start at {:.3g}",
                                field.text, range.low))
-            .at(field.place));
+            .at(field.span));
     return range;
 }
 
-std::optional<ColorKey> DataModeler::color_key(bool actor_has_color) const {
+std::optional<classes::ColorKey> DataModeler::color_key(bool actor_has_color) const {
     Instance drawn;
-    dress(drawn, actor_has_color);
+    fill_instance(drawn, actor_has_color);
     if (!drawn.material.color_map) return std::nullopt;
-    ColorKey key{.map = *drawn.material.color_map};
-    if (const auto* numbers = drawn.geometry.find_operation<ColorOp>()) {
+    classes::ColorKey key{.map = *drawn.material.color_map};
+    if (const auto* numbers = drawn.geometry.find_operation<geometry::ColorOp>()) {
         key.map = numbers->true_map(key.map);
         key.title = numbers->field;
-    } else if (const auto* sorted = drawn.geometry.find_operation<ColorKindsOp>()) {
+    } else if (const auto* sorted = drawn.geometry.find_operation<geometry::ColorKindsOp>()) {
         key.title = sorted->field;
-        key.kinds = sorted->kinds;
+        key.kinds = sorted->categories;
     }
-    const DataModeler& ranger = setter_of([](const DataModeler& one) { return one.color_range.is_set(); });
-    const std::optional<Word>& field = inherited(&DataModeler::color_by);
-    if (!field || !key.kinds.empty() || !chosen_range() || ranger.color_range.is_bound() ||
-        is_judged_by_start())
+    const DataModeler& range_provider = slot_provider([](const DataModeler& one) { return one.color_range.is_set(); });
+    const std::optional<LocatedText>& field = inherited(&DataModeler::color_by);
+    if (!field || !key.kinds.empty() || !explicit_range() || range_provider.color_range.is_bound() ||
+        uses_first_step_only())
         return key;
     const Range all = shared_range(*field);
-    const double slack = 1e-3 * (key.map.range.high - key.map.range.low);
-    if (all.high > key.map.range.high + slack)
+    const double tolerance = 1e-3 * (key.map.range.high - key.map.range.low);
+    if (all.high > key.map.range.high + tolerance)
         key.notes.push_back("data goes up to " + typeset_number(all.high, 3));
-    if (all.low < key.map.range.low - slack)
+    if (all.low < key.map.range.low - tolerance)
         key.notes.push_back("data goes down to " + typeset_number(all.low, 3));
     return key;
 }
 
-std::string DataModeler::bring_field(Recipe& recipe, const Word& name) const {
+std::string DataModeler::provide_field(Recipe& recipe, const LocatedText& name) const {
     add_wanted_field(recipe, name.text);
     return name.text;
 }
@@ -289,14 +289,14 @@ std::string DataModeler::bring_field(Recipe& recipe, const Word& name) const {
 void DataModeler::add_wanted_field(Recipe& recipe, const std::string& name) {
     std::vector<std::string>& wanted = recipe.run()->preparation.wanted_fields;
     for (const std::string& one : {name, component_named(name).first}) {
-        const auto place = std::lower_bound(wanted.begin(), wanted.end(), one);
-        if (!one.empty() && (place == wanted.end() || *place != one)) wanted.insert(place, one);
+        const auto position = std::lower_bound(wanted.begin(), wanted.end(), one);
+        if (!one.empty() && (position == wanted.end() || *position != one)) wanted.insert(position, one);
     }
 }
 
-void DataModeler::add_colors(Instance& instance, const Word& field) const {
-    if (field_named(field).kinds.empty() || color_range()) {
-        const std::optional<Palette>& palette = inherited(&DataModeler::color_map);
+void DataModeler::add_colors(Instance& instance, const LocatedText& field) const {
+    if (field_named(field).categories.empty() || color_range()) {
+        const std::optional<classes::Palette>& palette = inherited(&DataModeler::color_map);
         const ColorScale scale = inherited(&DataModeler::color_scale);
         instance.material.color_map = {
             .stops = palette ? palette->stops
@@ -308,15 +308,15 @@ void DataModeler::add_colors(Instance& instance, const Word& field) const {
             .below = inherited(&DataModeler::color_below),
             .above = inherited(&DataModeler::color_above),
             .missing = inherited(&DataModeler::color_nan)};
-        const std::string name = bring_field(instance.geometry, field);
-        instance.geometry.operations.emplace_back(ColorOp::through(name, *instance.material.color_map));
+        const std::string name = provide_field(instance.geometry, field);
+        instance.geometry.operations.emplace_back(geometry::ColorOp::through(name, *instance.material.color_map));
         return;
     }
-    std::vector<std::string> kinds = field_named(field, true).kinds;
+    std::vector<std::string> kinds = field_named(field, true).categories;
     // A stream may yet bring further types, which should not all be grey.
-    constexpr int types_foreseen = 10;
+    constexpr int reserved_types = 10;
     for (int type = 1;
-         type <= types_foreseen && is_judged_by_start() && !color_map() && parse_number(kinds[0]); ++type) {
+         type <= reserved_types && uses_first_step_only() && !color_map() && parse_number(kinds[0]); ++type) {
         if (std::find(kinds.begin(), kinds.end(), std::to_string(type)) == kinds.end())
             kinds.push_back(std::to_string(type));
     }
@@ -326,7 +326,7 @@ void DataModeler::add_colors(Instance& instance, const Word& field) const {
 void DataModeler::add_colors_of_kinds(Instance& instance, const std::string& field,
                                       const std::vector<std::string>& kinds,
                                       std::vector<Color> colors) const {
-    const std::optional<Palette>& palette = inherited(&DataModeler::color_map);
+    const std::optional<classes::Palette>& palette = inherited(&DataModeler::color_map);
     const auto last = static_cast<double>(kinds.size() - 1);
     for (std::size_t i = 0; palette && i < kinds.size(); ++i) {
         // A list that is long enough is dealt out in order; anything else is spread over the kinds.
@@ -336,8 +336,8 @@ void DataModeler::add_colors_of_kinds(Instance& instance, const std::string& fie
                              : gradient_at(palette->stops, last > 0 ? static_cast<double>(i) / last : 0.5);
     }
     instance.material.color_map = {std::move(colors), {0, last}};
-    const std::string name = bring_field(instance.geometry, {field, made_at()});
-    instance.geometry.operations.emplace_back(ColorKindsOp{name, kinds});
+    const std::string name = provide_field(instance.geometry, {field, made_at()});
+    instance.geometry.operations.emplace_back(geometry::ColorKindsOp{name, kinds});
 }
 
 namespace {
@@ -351,11 +351,11 @@ std::optional<bool> is_colored(const DataModeler& modeler, bool by_numbers) {
         const DataModeler* link = one->has_data() ? one : nullptr;
         while (link != nullptr && link != &modeler) link = link->source().get();
         if (link == nullptr) continue;
-        for (const Actor* actor : wearers_of(modeler.director(), *one)) {
+        for (const classes::Actor* actor : classes::actors_using(modeler.director(), *one)) {
             if (!actor->is_shown()) continue;
             Instance drawn;
-            one->dress(drawn, actor->color.is_set());
-            const bool has_range = drawn.geometry.find_operation<ColorOp>() != nullptr;
+            one->fill_instance(drawn, actor->color.is_set());
+            const bool has_range = drawn.geometry.find_operation<geometry::ColorOp>() != nullptr;
             if (by_numbers ? has_range : drawn.material.color_map.has_value()) return true;
             found = false;
         }

@@ -6,16 +6,19 @@
 #include "formats/steps/data_source.hpp"
 #include "liaisons/common/file_liaison.hpp"
 
-namespace oscar {
-
+namespace oscar::geometry {
 class GeometryStore;
+}
+
+namespace oscar::liaisons {
+
 
 enum class ColorScale : std::uint8_t { linear, log, symmetric };
 inline std::vector<std::string> names_of(ColorScale /*tag*/) {
     return {"linear", "log", "symmetric"};
 }
 
-class DataModeler : public FileLiaison, public Modeler {
+class DataModeler : public FileLiaison, public classes::Modeler {
 public:
     static constexpr const char* class_name = "DATA_MODELER";
 
@@ -23,10 +26,10 @@ public:
     std::span<const double> known_times() const override { return data().times(); }
     bool is_open() const override { return has_data() && data_name().stream != 0 && data().is_open(); }
     bool pull() const override { return data().pull(); }
-    bool is_seen_among(const std::vector<Actor*>& actors) const override;
+    bool is_seen_among(const std::vector<classes::Actor*>& actors) const override;
     bool is_absent() const override { return is_hidden() || root().is_hidden(); }
     void prepare() override;
-    std::optional<ColorKey> color_key(bool actor_has_color) const override;
+    std::optional<classes::ColorKey> color_key(bool actor_has_color) const override;
 
     void set_source(const Ref<DataModeler>& other);
     /// The bounds of its points as they are drawn now.
@@ -38,8 +41,8 @@ public:
     std::string time_unit() const override { return data().time_unit(); }
 
     Slot<Ref<DataModeler>> source;
-    Slot<std::optional<Word>> color_by;
-    Slot<std::optional<Palette>> color_map;
+    Slot<std::optional<LocatedText>> color_by;
+    Slot<std::optional<classes::Palette>> color_map;
     Slot<std::optional<Range>> color_range;
     Slot<Ref<DataModeler>> color_with;
     Slot<ColorScale> color_scale;
@@ -49,7 +52,7 @@ public:
     Slot<Color> color_nan{ColorMap().missing};
 
 protected:
-    virtual const Format& format() const = 0;
+    virtual const formats::Format& format() const = 0;
     DataName open(const DataName& data) override;
     const DataName& data_name() const override;
     std::pair<std::size_t, std::size_t> played_steps() const override;
@@ -57,65 +60,65 @@ protected:
     std::vector<const DataModeler*> chain() const;
     const DataModeler& root() const { return source().get() != nullptr ? *chain().front() : *this; }
     /// The modeler that provides a slot's value: this one, unless it inherits the slot from its source.
-    virtual const DataModeler& setter_of(const std::function<bool(const DataModeler&)>& /*has_set*/) const {
+    virtual const DataModeler& slot_provider(const std::function<bool(const DataModeler&)>& /*has_set*/) const {
         return *this;
     }
     template <class T>
     const T& inherited(Slot<T> DataModeler::* slot) const {
-        return (setter_of(
+        return (slot_provider(
                     [&](const DataModeler& one) { return (one.*slot).is_set() || (one.*slot).is_bound(); }).*
                 slot)();
     }
     /// Makes the recipe provide the field, and returns the name that the field has there.
-    virtual std::string bring_field(Recipe& recipe, const Word& name) const;
+    virtual std::string provide_field(Recipe& recipe, const LocatedText& name) const;
     /// The recipe of its points now, before they are coloured and turned into drawable geometry.
-    virtual Recipe placed() const;
+    virtual Recipe base_recipe() const;
     /// Describes a field in the first step or the whole run. Returns nothing if there is no such field.
     virtual std::optional<FieldInfo> find_field(const std::string& name, bool in_whole_run) const;
 
-    GeometryStore& store() const;
+    geometry::GeometryStore& store() const;
     /// Indexes files of its own format on first use.
-    DataSource& steps_of(const DataName& files) const;
-    DataSource& data() const;
+    formats::DataSource& steps_of(const DataName& files) const;
+    formats::DataSource& data() const;
     /// The summary of the first step that is not empty.
     const Summary& first_summary() const;
     /// Like `find_field`, but for an unknown name throws an error that lists the fields.
-    virtual FieldInfo field_named(const Word& name, bool in_whole_run = false) const;
-    Error no_such_field(const Word& name) const;
+    virtual FieldInfo field_named(const LocatedText& name, bool in_whole_run = false) const;
+    Error no_such_field(const LocatedText& name) const;
     /// A field's range in the whole run. Of a stream that is the first step's, with a notice that `slot` can
     /// pin it.
-    Range range_of(const Word& field, const char* slot) const;
+    Range range_of(const LocatedText& field, const char* slot) const;
     /// The first and last step to frame.
     std::pair<std::size_t, std::size_t> framed_steps() const;
     const Summary& played_summary() const;
 
     /// Gives the instance its colour map, and its recipe the operation that feeds it.
-    void add_colors(Instance& instance, const Word& field) const;
+    void add_colors(Instance& instance, const LocatedText& field) const;
     /// Like `add_colors`, for categories in a given order. They get `colors` unless the script chose others.
     void add_colors_of_kinds(Instance& instance, const std::string& field,
                              const std::vector<std::string>& kinds, std::vector<Color> colors) const;
     static void add_wanted_field(Recipe& recipe, const std::string& name);
 
     /// Whether its first step must stand for a whole stream. That does not change during a scene.
-    bool is_judged_by_start() const;
-    void note_if_framed_by_start() const;
+    bool uses_first_step_only() const;
+    void note_if_framed_by_first_step() const;
     /// Describes the current step, with `more_fields` added to its fields.
-    Inspection inspect_step(std::string kind, const std::vector<FieldInfo>& more_fields = {}) const;
+    formats::Inspection inspect_step(std::string kind, const std::vector<FieldInfo>& more_fields = {}) const;
 
 private:
     /// The modeler whose `color_by` applies to this one.
-    const DataModeler& colorer() const;
+    const DataModeler& color_by_provider() const;
     /// The modelers joined to this one by `color_with`, however indirectly. The first is
     /// `color_by_provider()`.
-    std::vector<const DataModeler*> color_sharers() const;
+    std::vector<const DataModeler*> color_group() const;
     /// Its own `color_range`, or else the first that is set in its `color_group`.
-    std::optional<Range> chosen_range() const;
+    std::optional<Range> explicit_range() const;
     /// The field's range over the whole run, widened to cover its `color_group`.
-    Range shared_range(const Word& field) const;
+    Range shared_range(const LocatedText& field) const;
     /// The explicit range or else the shared range, adjusted for a symmetric or logarithmic scale.
-    Range range_for_colors(const Word& field) const;
+    Range range_for_colors(const LocatedText& field) const;
 
-    std::optional<std::uint64_t> run_judged_by_start_;
+    std::optional<std::uint64_t> first_step_only_run_;
 };
 
 }  // namespace oscar

@@ -7,10 +7,10 @@
 #include "formats/input/file_series.hpp"
 #include "formats/library/data_library.hpp"
 #include "liaisons/pipes/analyst.hpp"
-#include "liaisons/pipes/outside.hpp"
+#include "liaisons/pipes/external_inputs.hpp"
 #include "liaisons/pipes/pipe.hpp"
 
-namespace oscar {
+namespace oscar::liaisons {
 namespace {
 
 /// The name that `FileKind` uses for this class's reader. A ROBOT's motion is a table.
@@ -38,22 +38,22 @@ Value Convert<DataFiles>::to(Heap& heap, const DataFiles& item) {
 }
 
 const DataName& FileLiaison::data_name() const {
-    if (data_name_().is_empty()) throw needs_file();
+    if (data_name_().is_empty()) throw no_file_error();
     return data_name_();
 }
 
-DataName FileLiaison::add_stream(const std::string& stream_name, const BytesPtr& bytes) const {
-    return director().service<DataLibrary>().add_stream(stream_name, bytes);
+DataName FileLiaison::add_stream(const std::string& stream_name, const formats::ByteSourcePtr& bytes) const {
+    return director().service<formats::DataLibrary>().add_stream(stream_name, bytes);
 }
 
-FileSequence FileLiaison::files_of(const DataName& data) const {
-    auto& library = director().service<DataLibrary>();
-    const std::vector<std::string> paths = data.stream != 0 ? data.files : expand_patterns(data.files);
-    return [&library, paths, stream = data.stream](std::size_t index) -> std::optional<DataFile> {
+formats::FileSequence FileLiaison::files_of(const DataName& data) const {
+    auto& library = director().service<formats::DataLibrary>();
+    const std::vector<std::string> paths = data.stream != 0 ? data.files : formats::expand_patterns(data.files);
+    return [&library, paths, stream = data.stream](std::size_t index) -> std::optional<formats::DataFile> {
         if (index >= paths.size()) return std::nullopt;
-        if (stream == 0) return DataFile(paths[index], true);
-        DataFile arriving = library.file({paths, stream}, true);
-        refuse_foreign_stream(arriving);
+        if (stream == 0) return formats::DataFile(paths[index], true);
+        formats::DataFile arriving = library.file({paths, stream}, true);
+        formats::refuse_foreign_stream(arriving);
         return arriving;
     };
 }
@@ -64,7 +64,7 @@ void FileLiaison::forget_file() {
     growing_file.set({});
 }
 
-Inspection FileLiaison::inspect_times(std::string kind, std::string format_name, std::string unit) const {
+formats::Inspection FileLiaison::inspect_times(std::string kind, std::string format_name, std::string unit) const {
     const std::span<const double> all = times();
     return {.kind = std::move(kind),
             .format = std::move(format_name),
@@ -73,14 +73,14 @@ Inspection FileLiaison::inspect_times(std::string kind, std::string format_name,
             .step = moment().step};
 }
 
-void FileLiaison::take_up(const DataName& data) {
+void FileLiaison::attach_data(const DataName& data) {
     const std::string_view reader = reader_of(type());
     const auto read = [&] { return open(data); };
-    if (data.stream == 0 && !are_one_series(data.files)) {
-        for (const std::string& path : std::span(data.files).subspan(1)) refuse_other_kinds(path, reader);
+    if (data.stream == 0 && !formats::are_one_series(data.files)) {
+        for (const std::string& path : std::span(data.files).subspan(1)) formats::refuse_other_kinds(path, reader);
     }
-    data_name_.set(data.stream != 0 ? read() : read_as(reader, data.files[0], read));
-    start_over(data.stream != 0);
+    data_name_.set(data.stream != 0 ? read() : formats::read_as(reader, data.files[0], read));
+    on_file_opened(data.stream != 0);
 }
 
 void FileLiaison::set_file(const DataFiles& given) {
@@ -92,22 +92,22 @@ void FileLiaison::set_file(const DataFiles& given) {
     if (given.names.empty()) {
         Analyst& analyst = *from_value<Analyst*>(given.analyst, "`file=`");
         forbid_client_write(director(), "start a program");
-        analyst.conversation()->program().output().treat_as_stream();
-        data = add_stream(analyst.output_name(), analyst.conversation());
+        analyst.session()->program().output().treat_as_stream();
+        data = add_stream(analyst.output_name(), analyst.session());
     } else if (const std::string path = data.files[0]; is_pipe(path)) {
         data = add_stream(is_standard_input(path) ? "<stdin>" : path,
-                          director().service<Outside>().pipe(director(), path));
+                          director().service<ExternalInputs>().pipe(director(), path));
     }
-    take_up(data);
+    attach_data(data);
     file.set(given);
     growing_file.set({});
 }
 
-void FileLiaison::set_growing_file(const ComingFile& given) {
+void FileLiaison::set_growing_file(const FutureFileName& given) {
     if (is_pipe(given.path)) return set_file({{given}});
-    followed_ = director().service<Outside>().growing_file(director(), given.path);
+    followed_ = director().service<ExternalInputs>().growing_file(director(), given.path);
     if (patience.is_set()) followed_->patience = patience();
-    take_up(add_stream(given.path, followed_));
+    attach_data(add_stream(given.path, followed_));
     growing_file.set(given);
     file.set({});
 }

@@ -6,7 +6,7 @@
 #include "formats/input/data_file.hpp"
 #include "liaisons/common/reader.hpp"
 
-namespace oscar {
+namespace oscar::liaisons {
 
 class GrowingFile;
 
@@ -21,19 +21,19 @@ struct DataFiles {
 
 OSCAR_CONVERTIBLE(DataFiles, "a file name, a list of them, or an ANALYST");
 
-class FileLiaison : public Liaison, public Reader {
+class FileLiaison : public classes::Liaison, public Reader {
 public:
     static constexpr const char* class_name = "FILE_LIAISON";
 
     bool has_data() const override { return !data_name_().is_empty(); }
 
     void set_file(const DataFiles& given);
-    void set_growing_file(const ComingFile& given);
+    void set_growing_file(const FutureFileName& given);
     void set_patience(double seconds);
     void set_interpolate(bool blends);
 
     Slot<DataFiles> file;
-    Slot<ComingFile> growing_file;
+    Slot<FutureFileName> growing_file;
     Slot<double> patience{10};
     Slot<bool> interpolate{true};
 
@@ -47,14 +47,14 @@ protected:
     /// The name of the first file, for messages.
     const std::string& file_name() const { return data_name().files.front(); }
     /// Each of the files, with its patterns expanded; or the stream.
-    FileSequence files_of(const DataName& data) const;
+    formats::FileSequence files_of(const DataName& data) const;
     void forget_file();
     /// An `Inspection` with the times and the current step filled in.
-    Inspection inspect_times(std::string kind, std::string format_name, std::string unit) const;
+    formats::Inspection inspect_times(std::string kind, std::string format_name, std::string unit) const;
 
 private:
-    DataName add_stream(const std::string& stream_name, const BytesPtr& bytes) const;
-    void take_up(const DataName& data);
+    DataName add_stream(const std::string& stream_name, const formats::ByteSourcePtr& bytes) const;
+    void attach_data(const DataName& data);
 
     Slot<DataName> data_name_;
     std::shared_ptr<GrowingFile> followed_;

@@ -6,14 +6,14 @@
 #include "formats/detection/inspection.hpp"
 #include "liaisons/common/starter.hpp"
 
-namespace oscar {
+namespace oscar::liaisons {
 
 class Reader {
 public:
     virtual ~Reader() = default;
 
     /// Describes the current step.
-    virtual Inspection inspect() const = 0;
+    virtual formats::Inspection inspect() const = 0;
     /// Builds a starter script. For a stream, it should read no further than the first step.
     virtual Starter starter() const = 0;
 };

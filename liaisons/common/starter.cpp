@@ -6,24 +6,24 @@
 #include "classes/data/liaison.hpp"
 #include "stage/step_gap.hpp"
 
-namespace oscar {
-void Starter::remark_on_fields(const std::vector<std::string>& names, const std::string& uses) {
-    constexpr std::size_t most_listed = 30;
-    constexpr std::size_t widest = 100;
+namespace oscar::liaisons {
+void Starter::add_field_list_comment(const std::vector<std::string>& names, const std::string& uses) {
+    constexpr std::size_t max_listed = 30;
+    constexpr std::size_t max_line_width = 100;
     if (names.empty()) return;
-    remarks.push_back(fmt::format("For {}, it has:", uses));
-    remarks.emplace_back(" ");
-    for (const std::string& one : std::span(names).first(std::min(names.size(), most_listed))) {
-        if (remarks.back().size() > 1 && remarks.back().size() + one.size() > widest)
-            remarks.emplace_back(" ");
-        remarks.back() += ' ' + quote(one);
+    comments.push_back(fmt::format("For {}, it has:", uses));
+    comments.emplace_back(" ");
+    for (const std::string& one : std::span(names).first(std::min(names.size(), max_listed))) {
+        if (comments.back().size() > 1 && comments.back().size() + one.size() > max_line_width)
+            comments.emplace_back(" ");
+        comments.back() += ' ' + quote(one);
     }
-    if (names.size() > most_listed) remarks.back() += " and more";
+    if (names.size() > max_listed) comments.back() += " and more";
 }
 
-bool Starter::play(const Liaison& data, const std::string& time_unit) {
-    constexpr double shortest = 4;
-    constexpr double longest = 30;
+bool Starter::play(const classes::Liaison& data, const std::string& time_unit) {
+    constexpr double min_seconds = 4;
+    constexpr double max_seconds = 30;
     std::span<const double> times = data.known_times();
     const bool is_stream = data.is_open();
     if (times.size() < 2 && !is_stream) return false;
@@ -42,25 +42,25 @@ bool Starter::play(const Liaison& data, const std::string& time_unit) {
     const bool is_timed = time_unit == "s" || time_unit == "ms" || time_unit == "us";
     const double span =
         (times.back() - times.front()) * (time_unit == "ms" ? 1e-3 : (time_unit == "us" ? 1e-6 : 1));
-    std::string pace;
+    std::string duration_setting;
     if (is_stream) {
         lines.emplace_back("-- One step a frame, until the stream ends.");
-    } else if (is_timed && span >= 1 && span <= 2 * longest) {
+    } else if (is_timed && span >= 1 && span <= 2 * max_seconds) {
         lines.emplace_back("-- As long as it really took.");
-        pace = fmt::format(" duration= {:.3g}", span);
+        duration_setting = fmt::format(" duration= {:.3g}", span);
     } else {
         lines.emplace_back(
             "-- From the first step to the last. With no duration, it shows one step a frame.");
-        pace = fmt::format(
+        duration_setting = fmt::format(
             " duration= {:.0f}",
-            std::clamp(std::max(steps / default_fps, std::min(steps / 4, 2 * shortest)), shortest, longest));
+            std::clamp(std::max(steps / default_fps, std::min(steps / 4, 2 * min_seconds)), min_seconds, max_seconds));
     }
-    lines.push_back(fmt::format("PLAY new: run liaison= {}{}{};", name, start, pace));
+    lines.push_back(fmt::format("PLAY new: run liaison= {}{}{};", name, start, duration_setting));
     cues.emplace_back("run");
     return true;
 }
 
-void Starter::turn_all_round() {
+void Starter::add_orbit() {
     lines.emplace_back("-- The camera goes once round it.");
     lines.emplace_back("ORBIT new: turn duration= 6;");
     cues.emplace_back("turn");
@@ -68,7 +68,7 @@ void Starter::turn_all_round() {
 
 std::string Starter::script(const std::string& source) const {
     std::string text;
-    for (const std::string& remark : remarks) text += "-- " + remark + "\n";
+    for (const std::string& comment : comments) text += "-- " + comment + "\n";
     text += source + (settings.empty() ? "" : " " + settings) + ";\n";
     for (const std::string& line : lines) text += line + "\n";
     const std::string listed = cues.size() == 1 ? cues[0] : "(" + joined(cues) + ")";

@@ -5,13 +5,13 @@
 
 #include "base/text.hpp"
 #include "director/native/class_builder.hpp"
-#include "formats/fields/common/mesh_dialects.hpp"
+#include "formats/fields/common/mesh_formats.hpp"
 #include "geometry/fields/field_operations.hpp"
 #include "geometry/fields/vtk_operations.hpp"
 #include "geometry/meshes/join_meshes.hpp"
 #include "liaisons/fields/field.hpp"
 
-namespace oscar {
+namespace oscar::liaisons {
 namespace {
 
 /// The dimension bit of a slice or isosurface: one below the highest bit of `dimensions`.
@@ -19,7 +19,7 @@ unsigned one_dimension_less(unsigned dimensions) {
     return std::bit_floor(dimensions) >> 1U;
 }
 
-Word field_in(const FieldModeler& operation, const std::optional<Word>& field) {
+LocatedText field_in(const FieldModeler& operation, const std::optional<LocatedText>& field) {
     if (!field)
         throw Error(operation.description() + " has no `field=`")
             .at(operation.made_at())
@@ -36,44 +36,44 @@ class Parts final : public FieldModeler {
 public:
     static constexpr const char* class_name = "PARTS";
 
-    Slot<std::vector<Word>> names;
-    Slot<std::vector<Word>> without;
+    Slot<std::vector<LocatedText>> names;
+    Slot<std::vector<LocatedText>> without;
 
 private:
-    std::vector<std::string> matching(const std::vector<Word>& patterns) const {
+    std::vector<std::string> matching(const std::vector<LocatedText>& patterns) const {
         const std::vector<std::string> all = part_names();
         std::vector<std::string> found;
-        for (const Word& pattern : patterns) {
-            const auto fits = [&](const std::string& name) {
+        for (const LocatedText& pattern : patterns) {
+            const auto matches = [&](const std::string& name) {
                 return name == pattern.text || fnmatch(pattern.text.c_str(), name.c_str(), FNM_NOESCAPE) == 0;
             };
-            std::copy_if(all.begin(), all.end(), std::back_inserter(found), fits);
-            if (std::any_of(all.begin(), all.end(), fits)) continue;
+            std::copy_if(all.begin(), all.end(), std::back_inserter(found), matches);
+            if (std::any_of(all.begin(), all.end(), matches)) continue;
             throw Error(fmt::format("`{}` has no part \"{}\"", file_name(), pattern.text))
-                .at(pattern.place)
+                .at(pattern.span)
                 .hint(did_you_mean(pattern.text, all))
                 .hint(all.empty() ? "it is all one part" : "its parts are " + joined(all));
         }
         return found;
     }
 
-    void operate(Recipe& recipe) const override {
+    void add_operation(Recipe& recipe) const override {
         std::vector<std::string> chosen = names().empty() ? part_names() : matching(names());
         for (const std::string& name : matching(without())) std::erase(chosen, name);
-        for (const std::string& name : chosen) add_wanted_field(recipe, wish_for_part(name));
-        recipe.operations.emplace_back(PartsOp{std::move(chosen)});
+        for (const std::string& name : chosen) add_wanted_field(recipe, formats::part_request(name));
+        recipe.operations.emplace_back(geometry::PartsOp{std::move(chosen)});
     }
 
-    void change_outline(Outline& outline) const override {
-        const std::size_t step = data().first_full_step();
-        const Summary first = store().survey(unwarped(), step, step)->total;
-        if (first.points > 0) outline = {first.bounds, first.dimensions};
+    void update_summary(MeshSummary& mesh_summary) const override {
+        const std::size_t step = data().first_nonempty_step();
+        const Summary first = store().survey(recipe_without_warps(), step, step)->total;
+        if (first.points > 0) mesh_summary = {first.bounds, first.dimensions};
     }
 
-    Bounds reach_from(const Bounds& /*before*/) const override {
-        constexpr std::size_t most_steps = 8;
+    Bounds output_bounds(const Bounds& /*before*/) const override {
+        constexpr std::size_t max_steps = 8;
         const auto [first, last] = framed_steps();
-        return widened_by_earlier_warps(store().survey(unwarped(), first, last, most_steps)->total.bounds);
+        return widened_by_earlier_warps(store().survey(recipe_without_warps(), first, last, max_steps)->total.bounds);
     }
 };
 
@@ -82,21 +82,21 @@ public:
     static constexpr const char* class_name = "PLANE_CUT";
 
     Vec3 drawn_origin() const {
-        return place().value_or(has_data() ? outline_before().bounds.centre() : Vec3(0));
+        return chosen_origin().value_or(has_data() ? input_summary().bounds.centre() : Vec3(0));
     }
-    void set_origin(const Vec3& given) { place.set(given); }
+    void set_origin(const Vec3& given) { chosen_origin.set(given); }
 
-    Slot<std::optional<Vec3>> place;
-    Slot<Direction> normal{Direction{{1, 0, 0}}};
+    Slot<std::optional<Vec3>> chosen_origin;
+    Slot<classes::Direction> normal{classes::Direction{{1, 0, 0}}};
     Slot<double> offset;
 
 protected:
-    virtual Operation cut_at(const Vec3& point, const Vec3& across) const = 0;
+    virtual Operation cut_at(const Vec3& point, const Vec3& plane_normal) const = 0;
 
 private:
-    void operate(Recipe& recipe) const override {
-        const Vec3 across = normal().unit;
-        recipe.operations.push_back(cut_at(drawn_origin() + across * offset(), across));
+    void add_operation(Recipe& recipe) const override {
+        const Vec3 plane_normal = normal().unit;
+        recipe.operations.push_back(cut_at(drawn_origin() + plane_normal * offset(), plane_normal));
     }
 };
 
@@ -105,9 +105,9 @@ public:
     static constexpr const char* class_name = "SLICE";
 
 private:
-    Operation cut_at(const Vec3& point, const Vec3& across) const override { return SliceOp{point, across}; }
-    void change_outline(Outline& outline) const override {
-        outline.dimensions = one_dimension_less(outline.dimensions);
+    Operation cut_at(const Vec3& point, const Vec3& plane_normal) const override { return geometry::SliceOp{point, plane_normal}; }
+    void update_summary(MeshSummary& mesh_summary) const override {
+        mesh_summary.dimensions = one_dimension_less(mesh_summary.dimensions);
     }
 };
 
@@ -116,8 +116,8 @@ public:
     static constexpr const char* class_name = "CUTAWAY";
 
 private:
-    Operation cut_at(const Vec3& point, const Vec3& across) const override {
-        return CutawayOp{point, across};
+    Operation cut_at(const Vec3& point, const Vec3& plane_normal) const override {
+        return geometry::CutawayOp{point, plane_normal};
     }
 };
 
@@ -125,25 +125,25 @@ class Isosurface final : public FieldModeler {
 public:
     static constexpr const char* class_name = "ISOSURFACE";
 
-    Slot<std::optional<Word>> field;
+    Slot<std::optional<LocatedText>> field;
     Slot<std::optional<double>> value;
     Slot<std::vector<double>> values;
 
 private:
-    bool averages() const override { return origin_is_lattice(); }
-    void operate(Recipe& recipe) const override {
-        const Word quantity = field_in(*this, field());
+    bool averages_cell_values() const override { return root_is_lattice(); }
+    void add_operation(Recipe& recipe) const override {
+        const LocatedText quantity = field_in(*this, field());
         std::vector<double> levels = values();
         if (const std::optional<double> one = value()) levels.push_back(*one);
         if (levels.empty()) {
             const Range range = range_of(quantity, "value");
             levels.push_back(range.empty() ? 0 : (range.low + range.high) / 2);
         }
-        bring(recipe, quantity, true);
-        recipe.operations.emplace_back(IsosurfaceOp{std::move(levels)});
+        add_quantity(recipe, quantity, true);
+        recipe.operations.emplace_back(geometry::IsosurfaceOp{std::move(levels)});
     }
-    void change_outline(Outline& outline) const override {
-        outline.dimensions = one_dimension_less(outline.dimensions);
+    void update_summary(MeshSummary& mesh_summary) const override {
+        mesh_summary.dimensions = one_dimension_less(mesh_summary.dimensions);
     }
 };
 
@@ -151,18 +151,18 @@ class Threshold final : public FieldModeler {
 public:
     static constexpr const char* class_name = "THRESHOLD";
 
-    Slot<std::optional<Word>> field;
+    Slot<std::optional<LocatedText>> field;
     Slot<std::optional<double>> above;
     Slot<std::optional<double>> below;
     Slot<bool> invert;
 
 private:
-    void operate(Recipe& recipe) const override {
-        bring(recipe, field_in(*this, field()), true);
+    void add_operation(Recipe& recipe) const override {
+        add_quantity(recipe, field_in(*this, field()), true);
         // With no limits, the quantity is a condition.
         const double low = above().value_or(below() ? -infinity : 0.5);
         recipe.operations.emplace_back(
-            ThresholdOp{.limits = {low, below().value_or(infinity)}, .keeps_inside = !invert()});
+            geometry::ThresholdOp{.limits = {low, below().value_or(infinity)}, .keeps_inside = !invert()});
     }
 };
 
@@ -170,7 +170,7 @@ class Mirror final : public FieldModeler {
 public:
     static constexpr const char* class_name = "MIRROR";
 
-    Slot<Direction> normal{Direction{{1, 0, 0}}};
+    Slot<classes::Direction> normal{classes::Direction{{1, 0, 0}}};
     Slot<std::optional<double>> at;
 
 private:
@@ -183,18 +183,18 @@ private:
 
     /// A half model mostly ends at 0, whichever side it lies on.
     double plane() const {
-        const Bounds before = outline_before().bounds;
+        const Bounds before = input_summary().bounds;
         return at().value_or(std::abs(before.high[axis()]) < std::abs(before.low[axis()])
                                  ? before.high[axis()]
                                  : before.low[axis()]);
     }
 
-    void operate(Recipe& recipe) const override {
+    void add_operation(Recipe& recipe) const override {
         std::vector<std::string> odd = odd_fields(axis());
-        recipe.operations.emplace_back(MirrorOp{axis(), plane(), std::move(odd)});
+        recipe.operations.emplace_back(geometry::MirrorOp{axis(), plane(), std::move(odd)});
     }
-    void change_outline(Outline& outline) const override { outline.bounds = reach_from(outline.bounds); }
-    Bounds reach_from(const Bounds& before) const override {
+    void update_summary(MeshSummary& mesh_summary) const override { mesh_summary.bounds = output_bounds(mesh_summary.bounds); }
+    Bounds output_bounds(const Bounds& before) const override {
         Bounds both = before;
         for (Vec3 corner : {before.low, before.high}) {
             corner[axis()] = 2 * plane() - corner[axis()];
@@ -215,7 +215,7 @@ void declare_cuts(Director& director) {
         .slot("names", &Parts::names, "Those that it keeps, with `*` for any text. Unless set, all.")
         .slot("without", &Parts::without, "Those that it leaves out.");
     ClassBuilder<PlaneCut>(director, "FIELD", "What SLICE and CUTAWAY share: a plane.")
-        .slot("origin", &PlaneCut::place, &PlaneCut::drawn_origin, &PlaneCut::set_origin,
+        .slot("origin", &PlaneCut::chosen_origin, &PlaneCut::drawn_origin, &PlaneCut::set_origin,
               "A point on it. Unless set, the middle of the mesh.")
         .slot("normal", &PlaneCut::normal, "The direction that it faces.")
         .slot("offset", &PlaneCut::offset, "How far it is moved along its normal.");

@@ -14,41 +14,41 @@
 #include "geometry/meshes/join_meshes.hpp"
 #include "geometry/store/operations.hpp"
 
-namespace oscar {
+namespace oscar::liaisons {
 
-const Format& FieldModeler::format() const {
-    return field_format;
+const formats::Format& FieldModeler::format() const {
+    return formats::field_format;
 }
 
 DataName FieldModeler::open(const DataName& data) {
     DataName whole{.stream = data.stream};
     std::set<std::string> seen;
     for (const std::string& path : data.files) {
-        const std::string opened = data.stream != 0 ? path : field_file_for(path);
+        const std::string opened = data.stream != 0 ? path : formats::field_file_for(path);
         if (seen.insert(opened).second) whole.files.push_back(opened);
     }
     return DataModeler::open(whole);
 }
 
-std::vector<const FieldModeler*> FieldModeler::links() const {
+std::vector<const FieldModeler*> FieldModeler::field_chain() const {
     std::vector<const FieldModeler*> all;
     for (const DataModeler* link : chain()) all.push_back(static_cast<const FieldModeler*>(link));
     return all;
 }
 
-const DataModeler& FieldModeler::setter_of(const std::function<bool(const DataModeler&)>& has_set) const {
+const DataModeler& FieldModeler::slot_provider(const std::function<bool(const DataModeler&)>& has_set) const {
     const std::vector<const DataModeler*> all = chain();
     const auto found =
         std::find_if(all.rbegin(), all.rend(), [&](const DataModeler* link) { return has_set(*link); });
     return found != all.rend() ? **found : *this;
 }
 
-QuantityScope FieldModeler::scope(bool with_last_step, bool with_own_fields) const {
+classes::QuantityScope FieldModeler::scope(bool with_last_step, bool with_own_fields) const {
     Summary known = first_summary();
     if (const std::size_t last = known_times().size() - 1; with_last_step)
         known.add(data().summary(last, last));
-    QuantityScope names{.field_infos = std::move(known.field_infos), .noise_seed = director().noise_seed()};
-    for (const FieldModeler* link : links()) {
+    classes::QuantityScope names{.field_infos = std::move(known.field_infos), .noise_seed = director().noise_seed()};
+    for (const FieldModeler* link : field_chain()) {
         if (with_own_fields || link != this) link->add_own_fields(names);
     }
     return names;
@@ -63,51 +63,51 @@ std::vector<std::string> FieldModeler::field_names() const {
 }
 
 std::vector<std::string> FieldModeler::part_names() const {
-    const FieldInfo* parts = first_summary().find_field(part_field);
-    return parts != nullptr ? parts->kinds : std::vector<std::string>();
+    const FieldInfo* parts = first_summary().find_field(geometry::part_field);
+    return parts != nullptr ? parts->categories : std::vector<std::string>();
 }
 
-CompiledQuantity FieldModeler::compile(const Word& quantity, bool with_factors, bool with_own_fields) const {
+classes::CompiledQuantity FieldModeler::compile(const LocatedText& quantity, bool with_factors, bool with_own_fields) const {
     std::string unknown;
     for (const bool with_last_step : {false, true}) {
-        QuantityScope names = scope(with_last_step, with_own_fields);
+        classes::QuantityScope names = scope(with_last_step, with_own_fields);
         if (with_factors) names.factors = factors();
         try {
-            CompiledQuantity compiled = compile_quantity(quantity.text, names);
+            classes::CompiledQuantity compiled = classes::compile_quantity(quantity.text, names);
             // A field of that name wins over the time, even if only later steps have it.
             if (!with_last_step && compiled.quantity.reads_time() && scope(true).has_field("time")) continue;
             return compiled;
-        } catch (const UnknownField& field) {
+        } catch (const classes::UnknownField& field) {
             unknown = field.name;
         } catch (Error& error) {
-            throw std::move(error).at(quantity.place);
+            throw std::move(error).at(quantity.span);
         }
     }
-    throw no_such_field({unknown, quantity.place});
+    throw no_such_field({unknown, quantity.span});
 }
 
-Factors FieldModeler::factors() const {
-    Factors all;
-    for (const FieldModeler* link : links()) {
+classes::Factors FieldModeler::factors() const {
+    classes::Factors all;
+    for (const FieldModeler* link : field_chain()) {
         for (const auto& [name, factor] : link->factors_()) all[name] = factor;
     }
     return all;
 }
 
-void FieldModeler::set_factor(const Word& field, double factor) {
+void FieldModeler::set_factor(const LocatedText& field, double factor) {
     if (!scope(true).has_field(field.text)) throw no_such_field(field);
-    factors_.modify([&](Factors& all) { all[field.text] = factor; });
+    factors_.modify([&](classes::Factors& all) { all[field.text] = factor; });
 }
 
-void FieldModeler::set_unit(const Word& field, const std::string& unit) {
+void FieldModeler::set_unit(const LocatedText& field, const std::string& unit) {
     field_named(field, false);
     units_.modify([&](auto& all) { all[field.text] = unit; });
 }
 
-std::string FieldModeler::unit_of(const Word& quantity) const {
+std::string FieldModeler::unit_of(const LocatedText& quantity) const {
     field_named(quantity, false);
     std::string unit;
-    for (const FieldModeler* link : links()) {
+    for (const FieldModeler* link : field_chain()) {
         // A part of a field has that field's unit.
         for (const std::string& name : {quantity.text.substr(0, quantity.text.rfind('.')), quantity.text}) {
             if (link->units_().contains(name)) unit = link->units_().at(name);
@@ -116,33 +116,33 @@ std::string FieldModeler::unit_of(const Word& quantity) const {
     return unit;
 }
 
-FieldInfo FieldModeler::bring(Recipe& recipe, const Word& quantity, bool with_factors,
+FieldInfo FieldModeler::add_quantity(Recipe& recipe, const LocatedText& quantity, bool with_factors,
                               bool with_own_fields) const {
-    CompiledQuantity compiled = compile(quantity, with_factors, with_own_fields);
+    classes::CompiledQuantity compiled = compile(quantity, with_factors, with_own_fields);
     for (const std::string& name : compiled.field_names()) add_wanted_field(recipe, name);
-    recipe.operations.emplace_back(QuantityOp{std::move(compiled.quantity)});
+    recipe.operations.emplace_back(geometry::QuantityOp{std::move(compiled.quantity)});
     return std::move(compiled.info);
 }
 
-void FieldModeler::bring_vector(Recipe& recipe, const Word& quantity) const {
-    if (const std::size_t width = bring(recipe, quantity, false).components.size(); width != 2 && width != 3)
+void FieldModeler::add_vector_quantity(Recipe& recipe, const LocatedText& quantity) const {
+    if (const std::size_t width = add_quantity(recipe, quantity, false).components.size(); width != 2 && width != 3)
         throw Error(fmt::format("{} wants a vector, and \"{}\" is none", description(), quantity.text))
-            .at(quantity.place);
+            .at(quantity.span);
 }
 
-std::string FieldModeler::bring_field(Recipe& recipe, const Word& name) const {
-    bring(recipe, name, true);
-    return quantity_field;
+std::string FieldModeler::provide_field(Recipe& recipe, const LocatedText& name) const {
+    add_quantity(recipe, name, true);
+    return geometry::quantity_field;
 }
 
 std::vector<std::string> FieldModeler::odd_fields(int axis) const {
-    std::vector<std::string> odd = odd_scalars(scope(true).field_infos, axis);
-    for (const FieldModeler* link : links()) {
-        const std::optional<Word> quantity = link->differentiated();
+    std::vector<std::string> odd = geometry::odd_scalars(scope(true).field_infos, axis);
+    for (const FieldModeler* link : field_chain()) {
+        const std::optional<LocatedText> quantity = link->differentiated_quantity();
         if (!quantity) continue;
-        const CompiledQuantity compiled = link->compile(*quantity, false, false);
+        const classes::CompiledQuantity compiled = link->compile(*quantity, false, false);
         const bool is_odd =
-            is_odd_in_mirror(link->scope(true, false).field_infos, compiled.quantity, axis, odd);
+            geometry::is_odd_in_mirror(link->scope(true, false).field_infos, compiled.quantity, axis, odd);
         const auto mark = [&](const char* name) {
             std::erase(odd, name);
             if (is_odd) odd.emplace_back(name);
@@ -155,8 +155,8 @@ std::vector<std::string> FieldModeler::odd_fields(int axis) const {
     return odd;
 }
 
-Word FieldModeler::usual_vector() const {
-    std::optional<Word> found;
+LocatedText FieldModeler::default_vector() const {
+    std::optional<LocatedText> found;
     for (const FieldInfo& field : first_summary().field_infos) {
         if (field.components.size() != 2 && field.components.size() != 3) continue;
         if (field.name == "U" || lower_case(field.name).starts_with("vel")) return {field.name, made_at()};
@@ -168,10 +168,10 @@ Word FieldModeler::usual_vector() const {
     return *found;
 }
 
-Recipe FieldModeler::living() const {
-    Recipe recipe = DataModeler::placed();
-    const FieldModeler& first = origin();
-    std::optional<Word> alive = first.alive_by();
+Recipe FieldModeler::recipe_without_deleted() const {
+    Recipe recipe = DataModeler::base_recipe();
+    const FieldModeler& first = root_field();
+    std::optional<LocatedText> alive = first.alive_by();
     for (const FieldInfo& field :
          first.alive_by.is_set() ? std::vector<FieldInfo>() : first_summary().field_infos) {
         const std::string name = lower_case(field.name);
@@ -182,97 +182,97 @@ Recipe FieldModeler::living() const {
         if (name == "death" && field.range.low == 0) alive = {"cell:1 - " + field.name, made_at()};
     }
     if (!alive) return recipe;
-    first.bring(recipe, *alive, false);
-    recipe.operations.emplace_back(ThresholdOp{.limits = {-0.5, 0.5}, .keeps_inside = false});
+    first.add_quantity(recipe, *alive, false);
+    recipe.operations.emplace_back(geometry::ThresholdOp{.limits = {-0.5, 0.5}, .keeps_inside = false});
     return recipe;
 }
 
-Recipe FieldModeler::through(std::size_t count, bool with_warps) const {
-    Recipe recipe = living();
-    const std::vector<const FieldModeler*> all = links();
+Recipe FieldModeler::recipe_through(std::size_t count, bool with_warps) const {
+    Recipe recipe = recipe_without_deleted();
+    const std::vector<const FieldModeler*> all = field_chain();
     for (std::size_t i = 0; i < count; ++i) {
         const std::size_t before = recipe.operations.size();
-        all[i]->operate(recipe);
-        if (recipe.operations.size() > before) recipe.operations.emplace_back(CachePointOp());
+        all[i]->add_operation(recipe);
+        if (recipe.operations.size() > before) recipe.operations.emplace_back(geometry::CachePointOp());
         if (with_warps && i + 1 < count) all[i]->add_warp(recipe);
     }
     return recipe;
 }
 
-Recipe FieldModeler::operated() const {
-    return through(links().size(), true);
+Recipe FieldModeler::recipe_before_warp() const {
+    return recipe_through(field_chain().size(), true);
 }
 
-Recipe FieldModeler::placed() const {
-    Recipe recipe = operated();
+Recipe FieldModeler::base_recipe() const {
+    Recipe recipe = recipe_before_warp();
     add_warp(recipe);
     return recipe;
 }
 
 GeometryPtr FieldModeler::skin() const {
-    Recipe recipe = placed();
-    recipe.operations.emplace_back(SkinOp());
+    Recipe recipe = base_recipe();
+    recipe.operations.emplace_back(geometry::SkinOp());
     return store().build(recipe);
 }
 
-Recipe FieldModeler::recipe_of(const Word& quantity, bool is_warped) const {
-    Recipe recipe = is_warped ? placed() : operated();
-    bring(recipe, quantity, true);
+Recipe FieldModeler::recipe_of(const LocatedText& quantity, bool is_warped) const {
+    Recipe recipe = is_warped ? base_recipe() : recipe_before_warp();
+    add_quantity(recipe, quantity, true);
     return recipe;
 }
 
-std::shared_ptr<const GeometryStore::Survey> FieldModeler::survey_of(const Word& quantity) const {
+std::shared_ptr<const geometry::GeometryStore::Survey> FieldModeler::survey_of(const LocatedText& quantity) const {
     const std::size_t last = times().size() - 1;
     return store().survey(recipe_of(quantity, false), 0, last);
 }
 
-Recipe FieldModeler::recipe_at(const Word& quantity, std::size_t step) const {
+Recipe FieldModeler::recipe_at(const LocatedText& quantity, std::size_t step) const {
     Recipe recipe = recipe_of(quantity, false);
     recipe.run()->time = known_times()[step];
     return recipe;
 }
 
-std::shared_ptr<const GeometryStore::Survey> FieldModeler::survey_of_source(const Word& quantity,
+std::shared_ptr<const geometry::GeometryStore::Survey> FieldModeler::survey_of_source(const LocatedText& quantity,
                                                                             bool with_factors) const {
     const std::vector<std::string> used = compile(quantity).field_names();
     // Apply the chain only as far as the last modeler that makes one of the fields.
     std::size_t count = 0;
-    const std::vector<const FieldModeler*> all = links();
-    QuantityScope so_far{.field_infos = first_summary().field_infos};
+    const std::vector<const FieldModeler*> all = field_chain();
+    classes::QuantityScope so_far{.field_infos = first_summary().field_infos};
     for (std::size_t i = 0; i < all.size(); ++i) {
         const std::size_t known = so_far.field_infos.size();
         all[i]->add_own_fields(so_far);
         const auto is_used = [&](const FieldInfo& field) { return std::ranges::count(used, field.name) > 0; };
         if (std::ranges::any_of(std::span(so_far.field_infos).subspan(known), is_used)) count = i + 1;
     }
-    Recipe recipe = through(count, false);
-    bring(recipe, quantity, with_factors);
-    auto survey = store().survey(recipe, 0, is_judged_by_start() ? 0 : known_times().size() - 1);
+    Recipe recipe = recipe_through(count, false);
+    add_quantity(recipe, quantity, with_factors);
+    auto survey = store().survey(recipe, 0, uses_first_step_only() ? 0 : known_times().size() - 1);
     // What the first step leaves out has been reported already.
     if (!survey->total.left_out.empty() && first_summary().left_out.empty())
         director().notices.warn(Diagnostic(survey->total.left_out).in_file(file_name()));
     return survey;
 }
 
-FieldInfo FieldModeler::measured(const Word& quantity, bool with_factors) const {
+FieldInfo FieldModeler::measure_quantity(const LocatedText& quantity, bool with_factors) const {
     const std::vector<FieldInfo> found = survey_of_source(quantity, with_factors)->total.field_infos;
     return found.empty() ? field_named(quantity, false) : found[0];
 }
 
-FieldInfo FieldModeler::field_named(const Word& name, bool in_whole_run) const {
+FieldInfo FieldModeler::field_named(const LocatedText& name, bool in_whole_run) const {
     const FieldInfo info = compile(name).info;
-    return in_whole_run && info.kinds.empty() ? measured(name, true) : info;
+    return in_whole_run && info.categories.empty() ? measure_quantity(name, true) : info;
 }
 
 double FieldModeler::drawn_warp_scale() const {
-    const std::optional<double> share = warp_share();
-    const std::optional<Word>& by = warp_by();
-    if (!share || !by || !has_data()) return warp_scale();
+    const std::optional<double> diagonal_fraction = warp_share();
+    const std::optional<LocatedText>& by = warp_by();
+    if (!diagonal_fraction || !by || !has_data()) return warp_scale();
     const std::vector<Range> ranges = survey_of_source(*by, false)->ranges;
     const auto [step, fraction] = shown_moment();
     const Range range = ranges.at(std::min(step + (fraction > 0.5 ? 1 : 0), ranges.size() - 1));
     const double largest = range.empty() ? 0 : std::max(-range.low, range.high);
-    return largest > 0 ? *share * 2 * outline().bounds.radius() / largest : 0;
+    return largest > 0 ? *diagonal_fraction * 2 * mesh_summary().bounds.radius() / largest : 0;
 }
 
 void FieldModeler::set_warp_scale(double scale) {
@@ -281,24 +281,24 @@ void FieldModeler::set_warp_scale(double scale) {
 }
 
 void FieldModeler::add_warp(Recipe& recipe) const {
-    const std::optional<Word>& by = warp_by();
+    const std::optional<LocatedText>& by = warp_by();
     if (!by) return;
-    if (bring(recipe, *by, false).components.size() > 3)
+    if (add_quantity(recipe, *by, false).components.size() > 3)
         throw Error(fmt::format("cannot warp by \"{}\": it must be a number or a vector", by->text))
-            .at(by->place);
-    recipe.operations.emplace_back(WarpOp{drawn_warp_scale() * std::sin(glm::radians(phase()))});
+            .at(by->span);
+    recipe.operations.emplace_back(geometry::WarpOp{drawn_warp_scale() * std::sin(glm::radians(phase()))});
 }
 
-FieldModeler::Outline FieldModeler::outline_before() const {
+FieldModeler::MeshSummary FieldModeler::input_summary() const {
     const auto* before = static_cast<const FieldModeler*>(source().get());
-    return before != nullptr ? before->outline()
-                             : Outline{first_summary().bounds, first_summary().dimensions};
+    return before != nullptr ? before->mesh_summary()
+                             : MeshSummary{first_summary().bounds, first_summary().dimensions};
 }
 
-FieldModeler::Outline FieldModeler::outline() const {
-    links();  // throws if the chain has a cycle
-    Outline own = outline_before();
-    change_outline(own);
+FieldModeler::MeshSummary FieldModeler::mesh_summary() const {
+    field_chain();  // throws if the chain has a cycle
+    MeshSummary own = input_summary();
+    update_summary(own);
     return own;
 }
 

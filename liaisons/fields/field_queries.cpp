@@ -6,7 +6,7 @@
 #include "base/late_library.hpp"
 #include "base/numbers.hpp"
 #include "classes/cast/actor.hpp"
-#include "classes/shapes/wearers.hpp"
+#include "classes/shapes/modeler_users.hpp"
 #include "director/native/class_builder.hpp"
 #include "director/native/idle_rules.hpp"
 #include "formats/fields/field_files.hpp"
@@ -17,23 +17,23 @@
 #include "stage/data/wide_values.hpp"
 #include "geometry/store/geometry_store.hpp"
 
-namespace oscar {
+namespace oscar::liaisons {
 namespace {
 
-struct Extreme {
+struct Extremum {
     double value;
-    Vec3 place;  ///< For a cell, the mean of its corners.
+    Vec3 position;  ///< For a cell, the mean of its corners.
 };
 
 /// Removes the spurious digits that a float gains when it is widened to a double.
-double as_in_file(double number, bool is_wide) {
-    return is_wide ? number : as_written(static_cast<float>(number));
+double in_file_precision(double number, bool is_wide) {
+    return is_wide ? number : shortest_decimal(static_cast<float>(number));
 }
 
 /// The extremum of the first field. `sign` is 1 for the maximum, and -1 for the minimum.
-std::optional<Extreme> extreme_in(const CellMesh& geometry, int sign) {
+std::optional<Extremum> extreme_in(const CellMesh& geometry, int sign) {
     if (geometry.fields.empty()) return std::nullopt;
-    const Field field = sizes_of(geometry.fields[0]);
+    const Field field = scalars_of(geometry.fields[0]);
     const FieldValues numbers(field);
     std::optional<std::size_t> best;
     for (std::size_t i = 0; i < field.values.size(); ++i) {
@@ -42,46 +42,46 @@ std::optional<Extreme> extreme_in(const CellMesh& geometry, int sign) {
             best = i;
     }
     if (!best) return std::nullopt;
-    std::array<MeshIndex, 8> room{static_cast<MeshIndex>(*best)};
+    std::array<MeshIndex, 8> corner_buffer{static_cast<MeshIndex>(*best)};
     const std::span<const MeshIndex> points =
-        field.info.on_cells ? geometry.cells->corners_of(*best, room) : std::span(room).first(1);
+        field.info.on_cells ? geometry.cells->corners_of(*best, corner_buffer) : std::span(corner_buffer).first(1);
     Vec3 sum(0);
     for (const MeshIndex point : points) sum += Vec3(geometry.point_at(point));
-    return Extreme{as_in_file(numbers[*best], numbers.is_wide()),
+    return Extremum{in_file_precision(numbers[*best], numbers.is_wide()),
                    geometry.origin + sum / static_cast<double>(points.size())};
 }
 
-struct KnownExtremes {
-    std::map<std::pair<Digest, int>, std::optional<Extreme>> by_recipe_and_sign;
+struct ExtremumCache {
+    std::map<std::pair<Digest, int>, std::optional<Extremum>> by_recipe_and_sign;
 };
 
 /// Caches its results, since a binding asks again whenever an input changes, and by then the mesh may have
 /// left the store.
-std::optional<Extreme> extreme_of(const FieldModeler& field, const Recipe& recipe, int sign) {
-    constexpr std::size_t most_remembered = 256;
-    auto& known = field.director().class_state<KnownExtremes>().by_recipe_and_sign;
-    GeometryStore& store = field.director().service<GeometryStore>();
+std::optional<Extremum> extreme_of(const FieldModeler& field, const Recipe& recipe, int sign) {
+    constexpr std::size_t max_cached = 256;
+    auto& known = field.director().class_state<ExtremumCache>().by_recipe_and_sign;
+    geometry::GeometryStore& store = field.director().service<geometry::GeometryStore>();
     const std::pair key(store.key(recipe), sign);
     if (const auto found = known.find(key); found != known.end()) return found->second;
-    if (known.size() >= most_remembered) known.clear();
-    const std::optional<Extreme> extreme = extreme_in(store.build(recipe)->as<CellMesh>(), sign);
+    if (known.size() >= max_cached) known.clear();
+    const std::optional<Extremum> extreme = extreme_in(store.build(recipe)->as<CellMesh>(), sign);
     return known[key] = extreme;
 }
 
 template <int Sign>
-std::optional<double> extreme_now(const FieldModeler& field, const Word& quantity) {
+std::optional<double> extreme_now(const FieldModeler& field, const LocatedText& quantity) {
     const auto found = extreme_of(field, field.recipe_of(quantity, true), Sign);
     return found ? std::optional(found->value) : std::nullopt;
 }
 
 template <int Sign>
-std::optional<Vec3> place_now(const FieldModeler& field, const Word& quantity) {
+std::optional<Vec3> position_now(const FieldModeler& field, const LocatedText& quantity) {
     const auto found = extreme_of(field, field.recipe_of(quantity, true), Sign);
-    return found ? std::optional(found->place) : std::nullopt;
+    return found ? std::optional(found->position) : std::nullopt;
 }
 
 /// The first step that reaches the run's extremum, and the value.
-std::pair<std::size_t, double> extreme_of_run(const FieldModeler& field, const Word& quantity, int sign) {
+std::pair<std::size_t, double> extreme_of_run(const FieldModeler& field, const LocatedText& quantity, int sign) {
     const auto survey = field.survey_of(quantity);
     const std::vector<Range>& ranges = survey->ranges;
     const auto best = std::max_element(ranges.begin(), ranges.end(), [&](const Range& a, const Range& b) {
@@ -90,60 +90,60 @@ std::pair<std::size_t, double> extreme_of_run(const FieldModeler& field, const W
     if (best->empty())
         throw Error(fmt::format("\"{}\" has no value at any step of {}", quantity.text, field.description()));
     const double value = sign > 0 ? best->high : best->low;
-    return {best - ranges.begin(), as_in_file(value, static_cast<float>(value) != value)};
+    return {best - ranges.begin(), in_file_precision(value, static_cast<float>(value) != value)};
 }
 
 template <int Sign>
-double value_in_run(const FieldModeler& field, const Word& quantity) {
+double value_in_run(const FieldModeler& field, const LocatedText& quantity) {
     return extreme_of_run(field, quantity, Sign).second;
 }
 
 template <int Sign>
-double time_in_run(const FieldModeler& field, const Word& quantity) {
+double time_in_run(const FieldModeler& field, const LocatedText& quantity) {
     const std::size_t step = extreme_of_run(field, quantity, Sign).first;
     return field.known_times()[step];
 }
 
 template <int Sign>
-std::optional<Vec3> place_in_run(const FieldModeler& field, const Word& quantity) {
+std::optional<Vec3> position_in_run(const FieldModeler& field, const LocatedText& quantity) {
     const std::size_t step = extreme_of_run(field, quantity, Sign).first;
     const auto found = extreme_of(field, field.recipe_at(quantity, step), Sign);
-    return found ? std::optional(found->place) : std::nullopt;
+    return found ? std::optional(found->position) : std::nullopt;
 }
 
 Value as_value(const FieldModeler& field, const std::vector<double>& numbers, const Field& source) {
     std::vector<Value> items(numbers.size());
     std::transform(numbers.begin(), numbers.end(), items.begin(),
-                   [&](double number) { return as_in_file(number, wide_values(source) != nullptr); });
+                   [&](double number) { return in_file_precision(number, wide_values(source) != nullptr); });
     return items.size() > 1 ? Value(field.director().heap.list(std::move(items))) : items.at(0);
 }
 
-Value probe(const FieldModeler& field, const Word& quantity, const Vec3& place) {
+Value probe(const FieldModeler& field, const LocatedText& quantity, const Vec3& position) {
     const auto mesh = field.mesh_with(quantity, false);
-    const std::vector<double> found = OSCAR_LATE("fields", probe_first_field)(*mesh, place);
+    const std::vector<double> found = OSCAR_LATE("fields", geometry::probe_first_field)(*mesh, position);
     return found.empty() ? Value() : as_value(field, found, mesh->fields.at(0));
 }
 
-std::size_t node_numbered(const FieldModeler& field, const CellMesh& geometry, double id) {
-    const double place = !geometry.ids.empty()
+std::size_t node_index(const FieldModeler& field, const CellMesh& geometry, double id) {
+    const double index = !geometry.ids.empty()
                              ? static_cast<double>(std::find(geometry.ids.begin(), geometry.ids.end(), id) -
                                                    geometry.ids.begin())
                              : id;
-    if (place >= 0 && place < static_cast<double>(geometry.point_count()) && place == std::floor(place))
-        return static_cast<std::size_t>(place);
+    if (index >= 0 && index < static_cast<double>(geometry.point_count()) && index == std::floor(index))
+        return static_cast<std::size_t>(index);
     throw Error(fmt::format("{} has no node {}", field.description(), format_number(id)));
 }
 
 Vec3 point(const FieldModeler& field, double id) {
     const auto mesh = field.mesh();
-    const Vec3f found = mesh->point_at(node_numbered(field, *mesh, id));
-    return mesh->origin + Vec3(as_written(found.x), as_written(found.y), as_written(found.z));
+    const Vec3f found = mesh->point_at(node_index(field, *mesh, id));
+    return mesh->origin + Vec3(shortest_decimal(found.x), shortest_decimal(found.y), shortest_decimal(found.z));
 }
 
-Value value_of(const FieldModeler& field, const Word& quantity, double id) {
+Value value_of(const FieldModeler& field, const LocatedText& quantity, double id) {
     const auto mesh = field.mesh_with(quantity, false);
-    const std::size_t node = node_numbered(field, *mesh, id);
-    const Field all = on_points(*mesh, mesh->fields.at(0));
+    const std::size_t node = node_index(field, *mesh, id);
+    const Field all = geometry::on_points(*mesh, mesh->fields.at(0));
     std::vector<double> item(all.width());
     for (std::size_t c = 0; c < item.size(); ++c) item[c] = FieldValues(all)[node * item.size() + c];
     return as_value(field, item, all);
@@ -164,7 +164,7 @@ double area(const FieldModeler& field) {
                                       Vec3(skin->points[corners[2]]) - first)) /
                2;
     }
-    return as_written(static_cast<float>(sum));
+    return shortest_decimal(static_cast<float>(sum));
 }
 
 int cell_count(const FieldModeler& field) {
@@ -175,7 +175,7 @@ int cell_count(const FieldModeler& field) {
 
 void declare_field(Director& director) {
     using F = FieldModeler;
-    const SlotOptions length{.limits = Limits{0, largest_size}};
+    const SlotOptions length{.limits = Limits{0, max_geometry_size}};
     ClassBuilder<F>(director, "DATA_MODELER",
                     "A mesh and its fields over time: VTK, Exodus, EnSight, OpenFOAM, XDMF or CalculiX. A "
                     "quantity is a field's name, a part "
@@ -206,32 +206,32 @@ void declare_field(Director& director) {
         .method("maximum: quantity", &extreme_now<1>,
                 "Its greatest value at `time`; of a vector, by magnitude.")
         .method("minimum: quantity", &extreme_now<-1>, "Its least value at `time`.")
-        .method("place_of_maximum: quantity", &place_now<1>, "Where that is drawn.")
-        .method("place_of_minimum: quantity", &place_now<-1>, "Where that is drawn.")
+        .method("place_of_maximum: quantity", &position_now<1>, "Where that is drawn.")
+        .method("place_of_minimum: quantity", &position_now<-1>, "Where that is drawn.")
         .method("peak: quantity", &value_in_run<1>, "Its greatest value in the whole run.")
         .method("time_of_peak: quantity", &time_in_run<1>, "When that is first reached.")
-        .method("place_of_peak: quantity", &place_in_run<1>, "Where, before its warp.")
+        .method("place_of_peak: quantity", &position_in_run<1>, "Where, before its warp.")
         .method("lowest: quantity", &value_in_run<-1>, "Its least value in the whole run.")
         .method("time_of_lowest: quantity", &time_in_run<-1>, "When that is first reached.")
-        .method("place_of_lowest: quantity", &place_in_run<-1>, "Where, before its warp.")
+        .method("place_of_lowest: quantity", &position_in_run<-1>, "Where, before its warp.")
         .method("probe: (quantity, place)", &probe,
                 "Its value at a place of the mesh before its warp; nil outside.")
         .method("point: id", &point, "Where a node is drawn. Without ids in the file, they count from 0.")
         .method("value_of: (quantity, id)", &value_of, "Its value at a node.")
         .method("factor: (field, factor)", &F::set_factor,
                 "Multiplies a field's numbers where they are shown, compared or asked for.")
-        .remembered()
+        .recorded()
         .method("unit: (quantity, unit)", &F::set_unit, "Gives it a unit.")
-        .remembered()
+        .recorded()
         .method("unit_of: quantity", &F::unit_of, "That unit, which the parts of a field share.");
     const auto is_more_than_a_source = [](F& one) {
-        return !wearers_of(one.director(), one).empty() ||
+        return !classes::actors_using(one.director(), one).empty() ||
                std::ranges::none_of(one.director().kept<F>(),
                                     [&](const F* other) { return other->source().get() == &one; });
     };
     const auto when_drawn = [](bool (*acts)(F&)) {
         return [acts](F& one) {
-            return std::ranges::any_of(wearers_of(one.director(), one), &Actor::is_shown)
+            return std::ranges::any_of(classes::actors_using(one.director(), one), &classes::Actor::is_shown)
                        ? std::optional(acts(one))
                        : std::nullopt;
         };
@@ -244,9 +244,9 @@ void declare_field(Director& director) {
         .only_if({"ghost", "surface", "edges", "edge_color", "edge_radius", "radius", "crease_angle"},
                  is_more_than_a_source, "no actor shows it, and those that are `of=` it have their own")
         .only_if({"surface", "edges", "edge_color", "edge_radius", "crease_angle"},
-                 when_drawn([](F& one) { return one.outline().dimensions >= 4; }), "it has no faces",
+                 when_drawn([](F& one) { return one.mesh_summary().dimensions >= 4; }), "it has no faces",
                  "`radius=` is that of its lines and points")
-        .only_if({"radius"}, when_drawn([](F& one) { return one.outline().dimensions % 4 != 0; }),
+        .only_if({"radius"}, when_drawn([](F& one) { return one.mesh_summary().dimensions % 4 != 0; }),
                  "it has no lines or lone points", "`edge_radius=` is that of its edges")
         .only_if(
             {"edge_color"}, [](F& one) { return one.edges() != EdgeStyle::none || !one.surface(); },

@@ -7,42 +7,46 @@
 #include "geometry/store/operations.hpp"
 #include "liaisons/fields/field.hpp"
 
-namespace oscar {
+namespace oscar::liaisons {
 namespace {
 
 /// One point, or a list of them.
-struct Places {
+struct SeedPoints {
     std::vector<Vec3> points;
 
-    bool operator==(const Places&) const = default;
+    bool operator==(const SeedPoints&) const = default;
 };
 
 }  // namespace
+}  // namespace oscar::liaisons
 
 template <>
-struct Convert<Places> {
+struct oscar::Convert<oscar::liaisons::SeedPoints> {
+    using SeedPoints = liaisons::SeedPoints;
+
     static std::string type() { return "a point or a list of points"; }
-    static std::optional<Places> from(const Value& value) {
-        if (const auto one = Convert<Vec3>::from(value)) return Places{{*one}};
+    static std::optional<SeedPoints> from(const Value& value) {
+        if (const auto one = Convert<Vec3>::from(value)) return SeedPoints{{*one}};
         const auto several = Convert<std::vector<Vec3>>::from(value);
-        return several ? std::optional(Places{*several}) : std::nullopt;
+        return several ? std::optional(SeedPoints{*several}) : std::nullopt;
     }
-    static Value to(Heap& heap, const Places& item) { return to_value(heap, item.points); }
+    static Value to(Heap& heap, const SeedPoints& item) { return to_value(heap, item.points); }
 };
 
+namespace oscar::liaisons {
 namespace {
 
 class VectorOperation : public FieldModeler {
 public:
     static constexpr const char* class_name = "VECTOR_OPERATION";
 
-    Slot<std::optional<Word>> field;
+    Slot<std::optional<LocatedText>> field;
 
 protected:
-    Word vector() const { return field() ? field().value() : usual_vector(); }
-    double diagonal() const { return 2 * outline_before().bounds.radius(); }
+    LocatedText vector() const { return field() ? field().value() : default_vector(); }
+    double diagonal() const { return 2 * input_summary().bounds.radius(); }
     /// Pure, so that this class is abstract.
-    void operate(Recipe& recipe) const override = 0;
+    void add_operation(Recipe& recipe) const override = 0;
 };
 
 class Derivatives final : public VectorOperation {
@@ -50,19 +54,19 @@ public:
     static constexpr const char* class_name = "GRADIENT";
 
 private:
-    void operate(Recipe& recipe) const override {
-        if (bring(recipe, vector(), true, false).components.size() > 3)
-            throw Error("a gradient is taken of a number or a vector").at(vector().place);
-        recipe.operations.emplace_back(GradientOp());
+    void add_operation(Recipe& recipe) const override {
+        if (add_quantity(recipe, vector(), true, false).components.size() > 3)
+            throw Error("a gradient is taken of a number or a vector").at(vector().span);
+        recipe.operations.emplace_back(geometry::GradientOp());
     }
 
-    std::optional<Word> differentiated() const override { return vector(); }
+    std::optional<LocatedText> differentiated_quantity() const override { return vector(); }
 
-    void add_own_fields(QuantityScope& names) const override {
+    void add_own_fields(classes::QuantityScope& names) const override {
         std::size_t width = 3;
         try {
-            width = compile_quantity(vector().text, names).info.components.size();
-        } catch (const UnknownField&) {  // NOLINT(bugprone-empty-catch): `operate` reports it
+            width = classes::compile_quantity(vector().text, names).info.components.size();
+        } catch (const classes::UnknownField&) {  // NOLINT(bugprone-empty-catch): `operate` reports it
         }
         std::vector<std::pair<const char*, std::size_t>> made{{"gradient", width > 1 ? 9 : 3}};
         if (width > 1) made.insert(made.end(), {{"vorticity", 3}, {"Q", 1}, {"divergence", 1}});
@@ -82,22 +86,22 @@ public:
     Slot<std::optional<double>> scale;
 
 private:
-    void operate(Recipe& recipe) const override { recipe.operations.emplace_back(SamplePointsOp{count()}); }
-    void change_outline(Outline& outline) const override { outline.dimensions = 1; }
-    bool averages() const override { return true; }
+    void add_operation(Recipe& recipe) const override { recipe.operations.emplace_back(geometry::SamplePointsOp{count()}); }
+    void update_summary(MeshSummary& mesh_summary) const override { mesh_summary.dimensions = 1; }
+    bool averages_cell_values() const override { return true; }
 
-    void draw_wires(Recipe& recipe) const override {
-        const Outline before = outline_before();
+    void add_lines_and_points(Recipe& recipe) const override {
+        const MeshSummary before = input_summary();
         const Vec3 size = before.bounds.high - before.bounds.low;
         const bool is_thick = before.dimensions >= 8 && std::min({size.x, size.y, size.z}) > 0.1 * diagonal();
         const double spacing =
             0.65 * diagonal() /
             std::pow(std::min<double>(count(), static_cast<double>(first_summary().points)),
                      is_thick ? 1.0 / 3 : 0.5);
-        const double longest = scale() ? 0 : measured(vector(), false).range.high;
-        bring_vector(recipe, vector());
+        const double longest = scale() ? 0 : measure_quantity(vector(), false).range.high;
+        add_vector_quantity(recipe, vector());
         recipe.operations.emplace_back(
-            ArrowsOp{.field = quantity_field,
+            geometry::ArrowsOp{.field = geometry::quantity_field,
                      .scale = scale().value_or(longest > 0 ? 2 * spacing / longest : 1),
                      .radius = radius().value_or(0.07 * spacing)});
     }
@@ -107,23 +111,23 @@ class Seeded : public VectorOperation {
 public:
     static constexpr const char* class_name = "SEEDED";
 
-    Slot<Places> seeds;
+    Slot<SeedPoints> seeds;
     Slot<std::optional<Vec3>> from;
     Slot<std::optional<Vec3>> to;
     Slot<std::optional<int>> count;
 
 protected:
-    FlowSeeds flow_seeds(int usual_count) const {
-        constexpr int usual_on_line = 20;
-        std::vector<Vec3> places = seeds().points;
+    geometry::FlowSeeds flow_seeds(int default_count) const {
+        constexpr int default_line_seeds = 20;
+        std::vector<Vec3> positions = seeds().points;
         const std::optional<Vec3> first = from();
         const std::optional<Vec3> last = to();
         if (first.has_value() != last.has_value())
             throw Error(description() + " wants both `from=` and `to=`").at(made_at());
-        const int on_line = count().value_or(usual_on_line);
+        const int on_line = count().value_or(default_line_seeds);
         for (int i = 0; first && last && i < on_line; ++i)
-            places.push_back(glm::mix(*first, *last, on_line > 1 ? i / (on_line - 1.0) : 0.5));
-        return {std::move(places), count().value_or(usual_count)};
+            positions.push_back(glm::mix(*first, *last, on_line > 1 ? i / (on_line - 1.0) : 0.5));
+        return {std::move(positions), count().value_or(default_count)};
     }
 };
 
@@ -134,13 +138,13 @@ public:
     Slot<std::optional<double>> length;
 
 private:
-    void operate(Recipe& recipe) const override {
-        bring_vector(recipe, vector());
+    void add_operation(Recipe& recipe) const override {
+        add_vector_quantity(recipe, vector());
         const double longest = length().value_or(1.5 * diagonal());
         recipe.operations.emplace_back(
-            StreamlinesOp{flow_seeds(outline_before().dimensions >= 8 ? 60 : 24), longest});
+            geometry::StreamlinesOp{flow_seeds(input_summary().dimensions >= 8 ? 60 : 24), longest});
     }
-    void change_outline(Outline& outline) const override { outline.dimensions = 2; }
+    void update_summary(MeshSummary& mesh_summary) const override { mesh_summary.dimensions = 2; }
 };
 
 class Tracers final : public Seeded {
@@ -152,21 +156,21 @@ public:
 
 private:
     /// The time in which the fastest flow crosses a thirtieth of the mesh's diagonal.
-    double usual_interval() const {
-        const double speed = measured(vector(), false).range.high;
+    double default_interval() const {
+        const double speed = measure_quantity(vector(), false).range.high;
         return speed > 0 ? diagonal() / speed / 30 : 1;
     }
 
-    void operate(Recipe& recipe) const override {
+    void add_operation(Recipe& recipe) const override {
         if (!age() && known_times().size() == 1)
             throw Error("this flow has one step, so " + description() + " needs an `age=`")
                 .at(made_at())
                 .hint("bind it, as in `age~ 0.1 * film.time`");
-        bring_vector(recipe, vector());
-        const double between_releases = interval() ? interval().value() : usual_interval();
-        recipe.operations.emplace_back(TracersOp{flow_seeds(1000), between_releases, age()});
+        add_vector_quantity(recipe, vector());
+        const double between_releases = interval() ? interval().value() : default_interval();
+        recipe.operations.emplace_back(geometry::TracersOp{flow_seeds(1000), between_releases, age()});
     }
-    void change_outline(Outline& outline) const override { outline.dimensions = 1; }
+    void update_summary(MeshSummary& mesh_summary) const override { mesh_summary.dimensions = 1; }
 };
 
 }  // namespace

@@ -2,15 +2,15 @@
 #include "director/native/class_builder.hpp"
 #include "liaisons/fields/field.hpp"
 
-namespace oscar {
+namespace oscar::liaisons {
 namespace {
 
-class Swing final : public Cue {
+class Swing final : public classes::Cue {
 public:
     static constexpr const char* class_name = "SWING";
 
     void prepare() override {
-        Cue::prepare();
+        classes::Cue::prepare();
         for (FieldModeler* mesh : meshes()) mesh->will_swing = true;
     }
 
@@ -36,8 +36,8 @@ private:
 
     void on_progress() override {
         // Rounded, so that a later cycle has the very frames of the first.
-        constexpr double fine = 1e6;
-        const double degrees = std::fmod(std::round(360 * cycles() * fraction() * fine), 360 * fine) / fine;
+        constexpr double steps_per_degree = 1e6;
+        const double degrees = std::fmod(std::round(360 * cycles() * fraction() * steps_per_degree), 360 * steps_per_degree) / steps_per_degree;
         for (FieldModeler* mesh : meshes()) mesh->phase.set(degrees);
     }
 };

@@ -5,7 +5,7 @@
 #include "geometry/store/operations.hpp"
 #include "liaisons/fields/field.hpp"
 
-namespace oscar {
+namespace oscar::liaisons {
 
 namespace {
 
@@ -13,35 +13,35 @@ class Volume final : public FieldModeler {
 public:
     static constexpr const char* class_name = "VOLUME";
 
-    void dress(Instance& instance, bool /*actor_has_color*/) const override {
-        const std::optional<Word>& quantity = inherited(&DataModeler::color_by);
+    void fill_instance(Instance& instance, bool /*actor_has_color*/) const override {
+        const std::optional<LocatedText>& quantity = inherited(&DataModeler::color_by);
         if (!quantity)
             throw Error(description() + " has no `color_by=`")
                 .at(made_at())
                 .hint("its fields are " + joined(field_names()));
-        if (outline().dimensions < 8)
+        if (mesh_summary().dimensions < 8)
             throw Error(description() + " needs a mesh of solid cells")
                 .at(made_at())
                 .hint("show a surface as a FIELD");
-        instance.geometry = placed();
+        instance.geometry = base_recipe();
         add_colors(instance, *quantity);
         const ColorMap& drawn = *instance.material.color_map;
-        const auto* color = instance.geometry.operations.back().as<ColorOp>();
+        const auto* color = instance.geometry.operations.back().as<geometry::ColorOp>();
         const ColorMap map = color != nullptr ? color->true_map(drawn) : drawn;
         std::vector<Vec2> stops = opacities(map);
         for (Vec2& stop : stops) stop.x = map.range == drawn.range ? stop.x : map.fraction_of(stop.x);
-        instance.geometry.operations.emplace_back(VoxelsOp{resolution()});
-        const Vec3 sides = outline().bounds.high - outline().bounds.low;
-        instance.material.haze = {std::move(stops),
+        instance.geometry.operations.emplace_back(geometry::VoxelsOp{resolution()});
+        const Vec3 sides = mesh_summary().bounds.high - mesh_summary().bounds.low;
+        instance.material.transfer_function = {std::move(stops),
                                   thickness().value_or(std::min({sides.x, sides.y, sides.z}) / 5)};
     }
 
-    std::vector<Instance> trimmings(const Instance& main, bool actor_has_color) const override {
-        return edges() != EdgeStyle::none || ghost() ? FieldModeler::trimmings(main, actor_has_color)
+    std::vector<Instance> extra_instances(const Instance& main, bool actor_has_color) const override {
+        return edges() != EdgeStyle::none || ghost() ? FieldModeler::extra_instances(main, actor_has_color)
                                                      : std::vector<Instance>();
     }
 
-    std::optional<ColorKey> color_key(bool /*actor_has_color*/) const override {
+    std::optional<classes::ColorKey> color_key(bool /*actor_has_color*/) const override {
         return FieldModeler::color_key(false);
     }
 
@@ -62,7 +62,7 @@ public:
     Slot<int> resolution{96};
 
 private:
-    bool averages() const override { return origin_is_lattice(); }
+    bool averages_cell_values() const override { return root_is_lattice(); }
 
     std::vector<Vec2> opacities(const ColorMap& map) const {
         std::vector<std::vector<double>> stops = opacity_map();
@@ -71,11 +71,11 @@ private:
         if (stops.empty()) stops = {{0}, {0.08}, {0.3}, {0.6}, {0.9}};
         std::vector<Vec2> points;
         for (const std::vector<double>& stop : stops) {
-            const double share =
+            const double fraction =
                 static_cast<double>(points.size()) / std::max(static_cast<double>(stops.size()) - 1, 1.0);
             const auto [low, high] = map.range;
             const double spread =
-                map.is_logarithmic ? low * std::pow(high / low, share) : std::lerp(low, high, share);
+                map.is_logarithmic ? low * std::pow(high / low, fraction) : std::lerp(low, high, fraction);
             points.emplace_back(stop.size() == 2 ? stop[0] : spread, stop.back());
         }
         return points;

@@ -3,10 +3,10 @@
 #include "director/compiler.hpp"
 #include "director/native/class_builder.hpp"
 #include "director/tasks.hpp"
-#include "liaisons/intake/intake.hpp"
+#include "liaisons/intake/input_files.hpp"
 #include "parser/formatter.hpp"
 
-namespace oscar {
+namespace oscar::liaisons {
 namespace {
 
 class Generator final : public Object {
@@ -14,15 +14,15 @@ public:
     static constexpr const char* class_name = "GENERATOR";
 
     std::string script() const {
-        Intake intake;
+        InputFiles inputs;
         for (const FileName& file : files()) {
             // The reader is given these as a script would be, so they must not depend on its folder.
-            intake.files.push_back(std::filesystem::absolute(file.path));
-            intake.spellings.push_back(file.typed);
+            inputs.files.push_back(std::filesystem::absolute(file.path));
+            inputs.script_names.push_back(file.typed);
         }
-        if (intake.files.empty()) throw Error(description() + " has no `files=`").at(made_at());
-        return format_script(
-            std::make_shared<Source>(Source{"<generated script>", intake.script(director())}));
+        if (inputs.files.empty()) throw Error(description() + " has no `files=`").at(made_at());
+        return parser::format_script(
+            std::make_shared<Source>(Source{"<generated script>", inputs.script(director())}));
     }
     Value start() { return run(script()); }
     Value build() {

@@ -12,34 +12,34 @@
 #include "formats/input/file_series.hpp"
 #include "formats/mechanisms/pose_log.hpp"
 #include "liaisons/common/starter.hpp"
-#include "parser/spelling.hpp"
+#include "parser/lexical.hpp"
 
-namespace oscar {
+namespace oscar::liaisons {
 namespace {
 
 /// Returns no logs unless every file is a pose log.
-std::vector<PoseLog> pose_logs_in(const std::vector<std::string>& paths) {
+std::vector<formats::PoseLog> pose_logs_in(const std::vector<std::string>& paths) {
     const auto is_log = [](const std::string& path) {
-        return std::filesystem::is_regular_file(path) && FileKind::of(DataFile(path, true)).reader == "POSES";
+        return std::filesystem::is_regular_file(path) && formats::FileKind::of(formats::DataFile(path, true)).reader == "POSES";
     };
     if (!std::ranges::all_of(paths, is_log)) return {};
-    Notices unheard([](const std::string&) {});  // the script reads them again
-    std::vector<PoseLog> logs;
+    Notices silent_notices([](const std::string&) {});  // the script reads them again
+    std::vector<formats::PoseLog> logs;
     for (const std::string& path : paths) {
         const auto only = [&](std::size_t index) {
-            return index == 0 ? std::optional(DataFile(path, true)) : std::nullopt;
+            return index == 0 ? std::optional(formats::DataFile(path, true)) : std::nullopt;
         };
-        logs.push_back(read_poses(only, false, unheard)->log());
+        logs.push_back(formats::read_poses(only, false, silent_notices)->log());
     }
     return logs;
 }
 
-Range time_covered_by(const PoseLog& log) {
+Range time_covered_by(const formats::PoseLog& log) {
     return {log.clock_start + log.times.front(), log.clock_start + log.times.back()};
 }
 
 /// Whether two logs overlap by more than half of the shorter. A restarted run overlaps much less.
-bool cover_the_same_time(const std::vector<PoseLog>& logs) {
+bool cover_the_same_time(const std::vector<formats::PoseLog>& logs) {
     std::vector<Range> spans(logs.size());
     std::ranges::transform(logs, spans.begin(), time_covered_by);
     std::ranges::sort(spans, {}, &Range::low);
@@ -50,23 +50,23 @@ bool cover_the_same_time(const std::vector<PoseLog>& logs) {
 
 }  // namespace
 
-std::optional<std::string> script_of_paths(const Intake& intake) {
-    if (intake.is_growing) return std::nullopt;
-    const std::vector<std::string> paths = expand_patterns(intake.files);
-    const std::vector<PoseLog> logs = paths.size() > 1 ? pose_logs_in(paths) : std::vector<PoseLog>();
+std::optional<std::string> script_of_paths(const InputFiles& inputs) {
+    if (inputs.is_growing) return std::nullopt;
+    const std::vector<std::string> paths = formats::expand_patterns(inputs.files);
+    const std::vector<formats::PoseLog> logs = paths.size() > 1 ? pose_logs_in(paths) : std::vector<formats::PoseLog>();
     if (!cover_the_same_time(logs)) return std::nullopt;
     const std::vector<std::string>& names =
-        intake.spellings.size() == paths.size() ? intake.spellings : paths;
+        inputs.script_names.size() == paths.size() ? inputs.script_names : paths;
 
     constexpr std::array colors{"tomato", "dodgerblue", "gold", "mediumseagreen", "orchid", "silver"};
     Bounds all;
     Range played;
-    for (const PoseLog& log : logs) {
-        for (const Vec3& place : log.positions) all.add(place);
+    for (const formats::PoseLog& log : logs) {
+        for (const Vec3& position : log.positions) all.add(position);
     }
     const double size = all.radius() > 0 ? all.radius() / 8 : 1;
     Starter script{.up = logs[0].is_kitti ? "-y" : "z"};
-    script.remarks = {"These logs cover the same time, so each is a path of its own."};
+    script.comments = {"These logs cover the same time, so each is a path of its own."};
     std::vector<std::string> readers;
     for (std::size_t i = 0; i < logs.size(); ++i) {
         // Each log counts time from its own first timestamp, so offset them to a common clock.

@@ -5,12 +5,12 @@
 #include <optional>
 #include <string>
 
-#include "liaisons/intake/intake.hpp"
+#include "liaisons/intake/input_files.hpp"
 
-namespace oscar {
+namespace oscar::liaisons {
 
 /// A script that shows each file as its own path. Returns nothing unless the files are pose logs that overlap
 /// in time, as a true path and its estimate do.
-std::optional<std::string> script_of_paths(const Intake& intake);
+std::optional<std::string> script_of_paths(const InputFiles& inputs);
 
 }  // namespace oscar

@@ -4,7 +4,7 @@
 
 #include <string>
 
-namespace oscar {
+namespace oscar::liaisons {
 
 /// Whether the file should be run as a script. One that cannot be opened counts as a script, unless it has
 /// the name of compressed data.

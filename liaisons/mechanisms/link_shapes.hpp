@@ -4,12 +4,15 @@
 
 #include "formats/mechanisms/mechanism.hpp"
 
-namespace oscar {
-
-class Director;
+namespace oscar::inline director {
 class Object;
+class Director;
+}
+
+namespace oscar::liaisons {
+
 
 /// A modeler for each link's visuals, or null where it has none. Throws if a mesh is missing.
-std::vector<Object*> shapes_of_links(Director& director, const Mechanism& mechanism, const std::string& urdf);
+std::vector<Object*> shapes_of_links(Director& director, const formats::Mechanism& mechanism, const std::string& urdf);
 
 }  // namespace oscar

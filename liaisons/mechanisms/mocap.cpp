@@ -6,7 +6,7 @@
 #include "formats/mechanisms/bvh.hpp"
 #include "liaisons/mechanisms/rig.hpp"
 
-namespace oscar {
+namespace oscar::liaisons {
 namespace {
 
 /// Colours the left and right sides differently, so that a gait is easy to follow.
@@ -40,17 +40,17 @@ public:
         for (const Bone& bone : bones_) tracer.mark(bone.piece);
     }
     void prepare() override {
-        if (capture_ && will_move()) base().envelope = travel();
+        if (capture_ && will_move()) base().children_bounds = motion_bounds();
     }
 
-    Inspection inspect() const override {
-        Inspection found = inspect_times("motion capture", "BVH", "s");
+    formats::Inspection inspect() const override {
+        formats::Inspection found = inspect_times("motion capture", "BVH", "s");
         found.parts = link_names();
         found.points = found.parts.size();
         for (std::size_t i = 0; i < found.parts.size(); ++i) {
             const Mat4 transform = link({found.parts[i]})->world_transform();
             found.bounds.add(Vec3(transform[3]));
-            for (const Vec3& end : capture().joints[i].ends)
+            for (const Vec3& end : capture().joints[i].end_sites)
                 found.bounds.add(transform_point(transform, end));
         }
         found.measures = {{"joints", found.points}, {"channels", capture().channels}};
@@ -59,13 +59,13 @@ public:
 
     Starter starter() const override {
         Starter script{.name = "figure"};
-        script.remark_on_fields(link_names(), "`[figure link: NAME]`, which gives an actor");
+        script.add_field_list_comment(link_names(), "`[figure link: NAME]`, which gives an actor");
 
-        const Bounds all = travel();
+        const Bounds all = motion_bounds();
         const Bounds first = bounds_in(capture().poses_at(0));
         const Vec3 size = first.high - first.low;
         const bool is_z_up = size.z > 1.5 * size.y && std::abs(all.low.z) < 0.2 * size.z;
-        add_stage(script, all, is_z_up ? 2 : 1);
+        add_floor_and_camera(script, all, is_z_up ? 2 : 1);
         return script;
     }
 
@@ -83,67 +83,67 @@ private:
     /// The bone that leads to a joint. It is stretched when the joint's channels move the joint.
     struct Bone {
         int joint;
-        Piece* piece;
+        classes::Piece* piece;
         Vec3 end;
     };
 
-    const Capture& capture() const {
+    const formats::MotionCapture& capture() const {
         data_name();  // for its error
         return *capture_;
     }
 
-    Bounds travel() const {
+    Bounds motion_bounds() const {
         Bounds all;
-        for (const std::size_t step : telling_steps()) all.add(bounds_in(capture().poses_at(step)));
+        for (const std::size_t step : sampled_steps()) all.add(bounds_in(capture().poses_at(step)));
         return all;
     }
 
     DataName open(const DataName& data) override {
         if (files_of(data)(1)) throw Error("a MOCAP reads one file");
         capture_ =
-            std::make_shared<const Capture>(Capture::read(files_of(data)(0).value(), director().notices));
+            std::make_shared<const formats::MotionCapture>(formats::MotionCapture::read(files_of(data)(0).value(), director().notices));
         build_skeleton(true);
         return data;
     }
 
     /// Its shape is 1 across and 1 long until it is scaled.
-    Piece& piece_of(const char* shape, double thickness, const Color& color) const {
-        auto& piece = director().make<Piece>();
-        piece.modeler.set(Ref<Modeler>(&director().make<Object>(shape)));
+    classes::Piece& piece_of(const char* shape, double thickness, const Color& color) const {
+        auto& piece = director().make<classes::Piece>();
+        piece.modeler.set(Ref<classes::Modeler>(&director().make<Object>(shape)));
         piece.scale.set({Vec3(2 * thickness)});
         piece.color.set(color);
         piece.is_from_file = true;
         return piece;
     }
 
-    static void stretch(Piece& bone, const Vec3& end) {
+    static void stretch(classes::Piece& bone, const Vec3& end) {
         bone.position.set(end / 2.0);
         bone.scale.set({{bone.scale().xyz.x, glm::length(end), bone.scale().xyz.z}});
         if (end != Vec3(0)) bone.orientation.set(angles_of(rotation_between({0, 1, 0}, end)));
     }
 
     /// A fiftieth of the longest path from the root to a tip.
-    double usual_thickness(const std::vector<Pose>& poses) const {
+    double default_thickness(const std::vector<Pose>& poses) const {
         std::vector<double> depths;
-        for (const Capture::Joint& joint : capture_->joints)
+        for (const formats::MotionCapture::Joint& joint : capture_->joints)
             depths.push_back(
                 joint.parent < 0 ? 0 : depths[joint.parent] + glm::length(poses[depths.size()].position));
         return std::ranges::max(depths) > 0 ? std::ranges::max(depths) / 50 : 1;
     }
 
     void build_skeleton(bool is_new) {
-        const std::vector<Capture::Joint>& joints = capture_->joints;
+        const std::vector<formats::MotionCapture::Joint>& joints = capture_->joints;
         const std::vector<Pose> poses = capture_->poses_at(0);
         std::vector<std::vector<Value>> pieces(joints.size());
         // Short bones, such as fingers, are thinner.
-        const auto thickness_for = [&, usual = usual_thickness(poses)](const Vec3& end) {
-            return radius().value_or(std::clamp(glm::length(end) / 4, usual / 4, usual));
+        const auto thickness_for = [&, max_thickness = default_thickness(poses)](const Vec3& end) {
+            return radius().value_or(std::clamp(glm::length(end) / 4, max_thickness / 4, max_thickness));
         };
         std::vector<double> widest(joints.size(), thickness_for(Vec3(0)));
         bones_.clear();
         const auto add_bone = [&](int from, const Vec3& end, const Color& color) {
             const double thickness = thickness_for(end);
-            Piece& bone = piece_of("CYLINDER", thickness, color);
+            classes::Piece& bone = piece_of("CYLINDER", thickness, color);
             stretch(bone, end);
             widest[from] = std::max(widest[from], thickness);
             pieces[from].emplace_back(&bone);
@@ -154,24 +154,24 @@ private:
             if (joints[i].parent >= 0)
                 bones_.push_back(
                     {i, add_bone(joints[i].parent, poses[i].position, color), poses[i].position});
-            for (const Vec3& end : joints[i].ends) {
+            for (const Vec3& end : joints[i].end_sites) {
                 add_bone(i, end, color);
-                Piece& tip = piece_of("SPHERE", thickness_for(end), color);
+                classes::Piece& tip = piece_of("SPHERE", thickness_for(end), color);
                 tip.position.set(end);
                 pieces[i].emplace_back(&tip);
             }
         }
-        std::vector<Limb> limbs;
+        std::vector<RigLink> links;
         for (std::size_t i = 0; i < joints.size(); ++i) {
             pieces[i].emplace_back(&piece_of("SPHERE", 1.45 * widest[i], Color::from_hex(0x39404D)));
-            auto& whole = director().make<Assembly>();
-            whole.of.set(Refs<Object>(director().heap.list(std::move(pieces[i]))));
-            limbs.push_back({joints[i].name, joints[i].parent, &whole});
+            auto& assembly = director().make<classes::Assembly>();
+            assembly.of.set(Refs<Object>(director().heap.list(std::move(pieces[i]))));
+            links.push_back({joints[i].name, joints[i].parent, &assembly});
         }
         if (is_new)
-            set_links(std::move(limbs));
+            set_links(std::move(links));
         else
-            reshape_links(limbs);
+            reshape_links(links);
     }
 
     void apply() override {
@@ -181,15 +181,15 @@ private:
         for (std::size_t i = 0; i < next.size(); ++i)
             poses[i] = {glm::mix(poses[i].position, next[i].position, fraction),
                         slerp(poses[i].rotation, next[i].rotation, fraction)};
-        for (int i = 0; i < std::ssize(poses); ++i) place_link(i, poses[i]);
+        for (int i = 0; i < std::ssize(poses); ++i) set_link_pose(i, poses[i]);
         for (Bone& bone : bones_) {
             if (std::exchange(bone.end, poses[bone.joint].position) != poses[bone.joint].position)
                 stretch(*bone.piece, bone.end);
         }
-        hide_if_over();
+        hide_if_ended();
     }
 
-    std::shared_ptr<const Capture> capture_;
+    std::shared_ptr<const formats::MotionCapture> capture_;
     std::vector<Bone> bones_;
 };
 

@@ -1,13 +1,13 @@
 #include <fmt/core.h>
 
 #include "classes/data/liaison.hpp"
-#include "classes/scene/camera.hpp"
+#include "classes/scene/scene_camera.hpp"
 #include "director/native/class_builder.hpp"
 #include "director/native/idle_rules.hpp"
 #include "formats/mechanisms/pose_log.hpp"
 #include "liaisons/common/file_liaison.hpp"
 
-namespace oscar {
+namespace oscar::liaisons {
 namespace {
 
 /// Which of a logged body's axes looks forward, and which is up.
@@ -26,9 +26,9 @@ public:
         return has_data() && !waits_for_stream() && log().counts_frames ? "frame" : "s";
     }
     bool pull() const override { return reader_->pull(); }
-    bool is_seen_among(const std::vector<Actor*>& actors) const override {
+    bool is_seen_among(const std::vector<classes::Actor*>& actors) const override {
         if (camera() != nullptr) return true;
-        const Actor* driven = driven_actor();
+        const classes::Actor* driven = driven_actor();
         return driven != nullptr && driven->is_shown() &&
                std::find(actors.begin(), actors.end(), driven) != actors.end();
     }
@@ -36,22 +36,22 @@ public:
     void prepare() override {
         if (!has_data()) return;
         if (std::exchange(waits_for_actor_, false) || waits_for_stream()) move_actor();
-        if (Actor* driven = driven_actor();
+        if (classes::Actor* driven = driven_actor();
             driven != nullptr && (is_played() || leader.is_set() || time.is_bound())) {
             const auto [first, last] = played_steps();
-            for (std::size_t row = first; row <= last; ++row) driven->travel.add(log().positions[row]);
+            for (std::size_t row = first; row <= last; ++row) driven->travel_bounds.add(log().positions[row]);
         }
     }
 
-    Inspection inspect() const override {
-        Inspection found = inspect_times("poses", log().is_kitti ? "KITTI" : "pose log", time_unit());
+    formats::Inspection inspect() const override {
+        formats::Inspection found = inspect_times("poses", log().is_kitti ? "KITTI" : "pose log", time_unit());
         found.points = 1;
         found.bounds.add(log().positions[found.step]);
         return found;
     }
     Starter starter() const override {
         Bounds path;
-        for (const Vec3& place : log().positions) path.add(place);
+        for (const Vec3& position : log().positions) path.add(position);
         const double size = path.radius() > 0 ? path.radius() / 6 : 1;
         Starter script{.name = "log", .settings = "actor= body", .up = log().is_kitti ? "-y" : "z"};
         script.lines = {
@@ -64,9 +64,9 @@ public:
         return script;
     }
 
-    void set_actor(const Ref<CastMember>& driven) {
-        if (!driven.is_unmade() && driven.get() != nullptr && dynamic_cast<Actor*>(driven.get()) == nullptr &&
-            dynamic_cast<Camera*>(driven.get()) == nullptr)
+    void set_actor(const Ref<classes::CastMember>& driven) {
+        if (!driven.is_unresolved() && driven.get() != nullptr && dynamic_cast<classes::Actor*>(driven.get()) == nullptr &&
+            dynamic_cast<classes::SceneCamera*>(driven.get()) == nullptr)
             throw wrong_type("`actor=`", "an ACTOR or a CAMERA", driven.value());
         actor.set(driven);
         if (has_data()) apply();
@@ -75,7 +75,7 @@ public:
         axes.set(chosen);
         if (has_data()) apply();
     }
-    void set_order(std::optional<QuaternionOrder> chosen) {
+    void set_order(std::optional<formats::QuaternionOrder> chosen) {
         order.set(chosen);
         if (has_data()) apply();
     }
@@ -92,18 +92,18 @@ public:
         return fraction > 0 ? slerp(from, log().rotation(row + 1, order()), fraction) : from;
     }
 
-    Slot<Ref<CastMember>> actor;
+    Slot<Ref<classes::CastMember>> actor;
     Slot<CameraAxes> axes;
-    Slot<std::optional<QuaternionOrder>> order;
+    Slot<std::optional<formats::QuaternionOrder>> order;
 
 private:
-    const PoseLog& log() const {
+    const formats::PoseLog& log() const {
         data_name();  // for its error
         return reader_->log();
     }
 
     DataName open(const DataName& data) override {
-        auto opened = read_poses(files_of(data), data.stream != 0, director().notices);
+        auto opened = formats::read_poses(files_of(data), data.stream != 0, director().notices);
         if (data.stream == 0) opened->log();
         reader_ = std::move(opened);
         return data;
@@ -113,33 +113,33 @@ private:
         if (!waits_for_stream()) move_actor();
     }
 
-    Actor* driven_actor() const { return dynamic_cast<Actor*>(actor().get()); }
-    Camera* camera() const { return dynamic_cast<Camera*>(actor().get()); }
+    classes::Actor* driven_actor() const { return dynamic_cast<classes::Actor*>(actor().get()); }
+    classes::SceneCamera* camera() const { return dynamic_cast<classes::SceneCamera*>(actor().get()); }
 
-    void move_camera(Camera& lens) const {
+    void move_camera(classes::SceneCamera& driven_camera) const {
         const std::array forward_and_up{std::pair(Vec3(0, 0, 1), Vec3(0, -1, 0)),
                                         std::pair(Vec3(0, 0, -1), Vec3(0, 1, 0)),
                                         std::pair(Vec3(1, 0, 0), Vec3(0, 0, 1))};
         const auto& [forward, up] = forward_and_up.at(static_cast<std::size_t>(axes()));
-        const double distance = glm::distance(lens.position(), lens.focal_point());
-        lens.position.set(position());
+        const double distance = glm::distance(driven_camera.position(), driven_camera.focal_point());
+        driven_camera.position.set(position());
         if (log().quaternions.empty()) return;
-        lens.focal_point.set(position() + quaternion() * forward * (distance > 0 ? distance : 1));
-        lens.set_view_up({quaternion() * up});
+        driven_camera.focal_point.set(position() + quaternion() * forward * (distance > 0 ? distance : 1));
+        driven_camera.set_view_up({quaternion() * up});
     }
 
     void move_actor() {
-        waits_for_actor_ = actor().is_unmade();
+        waits_for_actor_ = actor().is_unresolved();
         if (waits_for_actor_) return;
-        if (Camera* lens = camera()) return move_camera(*lens);
-        Actor* driven = driven_actor();
+        if (classes::SceneCamera* driven_camera = camera()) return move_camera(*driven_camera);
+        classes::Actor* driven = driven_actor();
         if (driven == nullptr) return;
-        if (at_end() == EndRule::hide) driven->visible.set(!is_hidden());
+        if (at_end() == classes::EndRule::hide) driven->visible.set(!is_hidden());
         driven->position.set(position());
         if (!log().quaternions.empty()) driven->set_quaternion(quaternion());
     }
 
-    std::shared_ptr<PoseSource> reader_;
+    std::shared_ptr<formats::PoseSource> reader_;
     bool waits_for_actor_ = false;
 };
 
@@ -160,7 +160,7 @@ void declare_poses(Director& director) {
         .method("position?", &Poses::position, "The logged position at `time`.")
         .method("quaternion?", &Poses::quaternion, "The logged rotation at `time`, as (w, x, y, z).");
     IdleRules<Poses>(director).only_if(
-        {"camera_axes"}, [](Poses& one) { return dynamic_cast<Camera*>(one.actor().get()) != nullptr; },
+        {"camera_axes"}, [](Poses& one) { return dynamic_cast<classes::SceneCamera*>(one.actor().get()) != nullptr; },
         "it moves no camera");
 }
 

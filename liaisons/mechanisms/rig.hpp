@@ -8,49 +8,49 @@
 #include "classes/cast/actor.hpp"
 #include "liaisons/common/file_liaison.hpp"
 
-namespace oscar {
+namespace oscar::liaisons {
 
 class Rig : public FileLiaison {
 public:
     static constexpr const char* class_name = "RIG";
 
-    Object* deputy() const override { return base_; }
+    Object* backing_object() const override { return base_; }
     void on_made() override;
     void on_deleted() override;
     void trace(Tracer& tracer) const override;
-    bool is_seen_among(const std::vector<Actor*>& actors) const override;
+    bool is_seen_among(const std::vector<classes::Actor*>& actors) const override;
     std::vector<std::string> link_names() const;
-    Actor* link(const PartName& name) const { return links_[link_index(name.text)].actor; }
+    classes::Actor* link(const classes::PartName& name) const { return links_[link_index(name.text)].actor; }
 
 protected:
-    struct Limb {
+    struct RigLink {
         std::string name;
         int parent = -1;  ///< The index of an earlier link, or -1 for a root.
         Object* modeler = nullptr;
-        Actor* actor = nullptr;
+        classes::Actor* actor = nullptr;
     };
 
     /// Replaces the links. Each gets a new actor, or a copy of its `actor` if that is set.
-    void set_links(std::vector<Limb> limbs);
+    void set_links(std::vector<RigLink> links);
     /// Gives the existing links' actors these modelers.
-    void reshape_links(const std::vector<Limb>& limbs);
+    void reshape_links(const std::vector<RigLink>& links);
     int link_index(const std::string& name) const;
     /// Sets a link's pose relative to its parent.
-    void place_link(int link, const Pose& pose) const;
+    void set_link_pose(int link, const Pose& pose) const;
     /// Obeys `at_end= "hide"`.
-    void hide_if_over() const;
+    void hide_if_ended() const;
     /// The bounds of the links' shapes in the base's coordinates, given each link's local pose.
     Bounds bounds_in(const std::vector<Pose>& poses) const;
     /// At most a few hundred steps, spread evenly over those that the scene will show.
-    std::vector<std::size_t> telling_steps() const;
-    bool will_move() const { return is_played() || leader.is_set() || time.is_bound() || has_stood_still(); }
+    std::vector<std::size_t> sampled_steps() const;
+    bool will_move() const { return is_played() || leader.is_set() || time.is_bound() || was_never_moved(); }
     /// Adds a floor, a camera and the cues to a starter script.
-    void add_stage(Starter& script, const Bounds& travel, int up_axis) const;
-    Actor& base() const { return *base_; }
+    void add_floor_and_camera(Starter& script, const Bounds& motion_bounds, int up_axis) const;
+    classes::Actor& base() const { return *base_; }
 
 private:
-    Actor* base_ = nullptr;
-    std::vector<Limb> links_;
+    classes::Actor* base_ = nullptr;
+    std::vector<RigLink> links_;
     std::map<std::string, int> links_by_name_;
 };
 

@@ -4,12 +4,12 @@
 #include "director/native/idle_rules.hpp"
 #include "liaisons/mechanisms/robot.hpp"
 
-namespace oscar {
+namespace oscar::liaisons {
 namespace {
 
 void declare_numbered_joints(Director& director, Class& robots) {
-    using Actors = Refs<Actor>;
-    for (int joint = 0; joint <= Robot::most_numbered_joints; ++joint) {
+    using Actors = Refs<classes::Actor>;
+    for (int joint = 0; joint <= Robot::max_numbered_joints; ++joint) {
         const std::string name = fmt::format("joint_{}", joint);
         const auto own = [joint](Object& object) -> Slot<Actors>& {
             return static_cast<Robot&>(object).numbered.at(joint);
@@ -27,7 +27,7 @@ void declare_numbered_joints(Director& director, Class& robots) {
                      static_cast<Robot&>(object).set_numbered(joint, from_value<Actors>(value, what));
                  },
              .normalise = [](Heap& /*heap*/, const Value& value) { return value; },
-             .home = own,
+             .storage = own,
              .trace =
                  [joint](const Object& object, Tracer& tracer) {
                      static_cast<const Robot&>(object).numbered.at(joint).trace(tracer);
@@ -38,11 +38,11 @@ void declare_numbered_joints(Director& director, Class& robots) {
 double miss_of(Robot& robot) {
     return robot.miss();
 }
-Mechanism::Freedom type_of(RobotJoint& joint) {
-    return joint.plan().freedom;
+formats::Mechanism::JointType type_of(RobotJoint& joint) {
+    return joint.definition().type;
 }
 std::optional<Range> limits_of(RobotJoint& joint) {
-    return joint.plan().limits.empty() ? std::nullopt : std::optional(joint.plan().limits);
+    return joint.definition().limits.empty() ? std::nullopt : std::optional(joint.definition().limits);
 }
 
 }  // namespace
@@ -86,7 +86,7 @@ void declare_robot(Director& director) {
         .method("type?", &type_of, "As the URDF file names it.")
         .method("limits?", &limits_of, "(low, high), or nil.");
     std::vector<std::string> numbered;
-    for (int joint = 0; joint <= R::most_numbered_joints; ++joint)
+    for (int joint = 0; joint <= R::max_numbered_joints; ++joint)
         numbered.push_back(fmt::format("joint_{}", joint));
     IdleRules<R>(director)
         .only_with(std::move(numbered), {"transfile"})

@@ -7,11 +7,11 @@
 
 // What moves a robot other than a log: its joints, a goal, and a transfile.
 
-namespace oscar {
+namespace oscar::liaisons {
 namespace {
 
-Vec3 place_of(const Value& target, const char* selector) {
-    if (const auto actor = Convert<Actor*>::from(target))
+Vec3 target_position(const Value& target, const char* selector) {
+    if (const auto actor = Convert<classes::Actor*>::from(target))
         return transform_point((*actor)->world_transform(), (*actor)->origin());
     if (const auto point = Convert<Vec3>::from(target)) return *point;
     throw wrong_type(selector, "a point or an actor", target);
@@ -19,7 +19,7 @@ Vec3 place_of(const Value& target, const char* selector) {
 
 }  // namespace
 
-const Mechanism::Joint& RobotJoint::plan() const {
+const formats::Mechanism::Joint& RobotJoint::definition() const {
     if (robot == nullptr)
         throw Error("a ROBOT_JOINT comes from a robot").hint("ask for it, as in `[arm joint: \"elbow\"]`");
     return robot->mechanism().links[link].joint;
@@ -27,7 +27,7 @@ const Mechanism::Joint& RobotJoint::plan() const {
 
 std::string RobotJoint::description() const {
     return robot != nullptr && !is_deleted()
-               ? fmt::format("the joint \"{}\" of {}", plan().name, robot->description())
+               ? fmt::format("the joint \"{}\" of {}", definition().name, robot->description())
                : Object::description();
 }
 
@@ -38,8 +38,8 @@ void RobotJoint::trace(Tracer& tracer) const {
 
 Value RobotJoint::get() const {
     if (robot == nullptr || is_deleted()) return {};
-    if (plan().leader >= 0) return robot->mechanism().value_of(link, robot->state());
-    if (plan().freedom == Mechanism::Freedom::floating) {
+    if (definition().leader >= 0) return robot->mechanism().joint_value(link, robot->state());
+    if (definition().type == formats::Mechanism::JointType::floating) {
         const std::vector<double>& v = values();
         const Vec3 angles = glm::eulerAngles(glm::normalize(Quat(v[3], v[4], v[5], v[6])));
         return director().heap.list({v[0], v[1], v[2], angles.x, angles.y, angles.z});
@@ -48,52 +48,52 @@ Value RobotJoint::get() const {
 }
 
 void RobotJoint::set(const Value& given) {
-    using enum Mechanism::Freedom;
-    const Mechanism::Joint& own = plan();
-    if (own.freedom == fixed) throw Error(description() + " is fixed");
+    using enum formats::Mechanism::Freedom;
+    const formats::Mechanism::Joint& own = definition();
+    if (own.type == fixed) throw Error(description() + " is fixed");
     if (own.leader >= 0)
         throw Error(
             fmt::format("{} mimics \"{}\"", description(), robot->mechanism().links[own.leader].joint.name))
             .hint("set that one");
     auto numbers = Convert<std::vector<double>>::from(given).value_or(std::vector<double>());
-    if (own.freedom == floating && (numbers.size() == 3 || numbers.size() == 6)) {
+    if (own.type == floating && (numbers.size() == 3 || numbers.size() == 6)) {
         numbers.resize(6);
         numbers =
-            values_of({{numbers[0], numbers[1], numbers[2]}, Quat(Vec3(numbers[3], numbers[4], numbers[5]))});
+            formats::pose_to_values({{numbers[0], numbers[1], numbers[2]}, Quat(Vec3(numbers[3], numbers[4], numbers[5]))});
     }
-    if (numbers.size() != (own.freedom == floating ? 7U : (own.freedom == planar ? 3U : 1U)))
+    if (numbers.size() != (own.type == floating ? 7U : (own.type == planar ? 3U : 1U)))
         throw wrong_type(
             description(),
             own.has_one_value()
                 ? "a number"
-                : (own.freedom == planar ? "(x, y, angle)"
+                : (own.type == planar ? "(x, y, angle)"
                                          : "(x, y, z, roll, pitch, yaw) or (x, y, z, qw, qx, qy, qz)"),
             given);
-    const double slack = 0.02 * (own.limits.high - own.limits.low);
+    const double tolerance = 0.02 * (own.limits.high - own.limits.low);
     if (!own.limits.empty() &&
-        (numbers[0] < own.limits.low - slack || numbers[0] > own.limits.high + slack)) {
+        (numbers[0] < own.limits.low - tolerance || numbers[0] > own.limits.high + tolerance)) {
         director().warn(
             Diagnostic(fmt::format("{} is set beyond its limits of {:.4g} to {:.4g}", description(),
                                    own.limits.low, own.limits.high))
-                .hint(own.turns() ? "a URDF's angles are in radians: `radians(30)` converts" : ""),
-            director().place());
+                .hint(own.is_rotational() ? "a URDF's angles are in radians: `radians(30)` converts" : ""),
+            director().current_span());
     }
     robot->set_values(link, std::move(numbers));
 }
 
-void RobotJoint::foresee(const std::string& /*slot*/, const Value& given) {
+void RobotJoint::expect_value(const std::string& /*slot*/, const Value& given) {
     if (const auto number = Convert<double>::from(given)) foreseen.add(*number);
 }
 
-PartName Robot::tool() const {
+classes::PartName Robot::tool() const {
     if (const auto& chosen = chosen_tool()) return *chosen;
-    for (const char* usual : {"tool", "tool0", "tcp", "ee_link"}) {
-        if (std::ranges::count(mechanism().links, usual, &Mechanism::Link::name) > 0) return {usual};
+    for (const char* tool_name : {"tool", "tool0", "tcp", "ee_link"}) {
+        if (std::ranges::count(mechanism().links, tool_name, &formats::Mechanism::Link::name) > 0) return {tool_name};
     }
     // Links are listed from the root outwards, so take the last of those that have the most joints above
     // them.
     std::vector<int> joints_before;
-    for (const Mechanism::Link& one : mechanism().links)
+    for (const formats::Mechanism::Link& one : mechanism().links)
         joints_before.push_back(one.parent < 0
                                     ? 0
                                     : joints_before[one.parent] +
@@ -104,30 +104,30 @@ PartName Robot::tool() const {
             .name};
 }
 
-void Robot::set_tool(const PartName& name) {
+void Robot::set_tool(const classes::PartName& name) {
     link_index(name.text);
     chosen_tool.set(name);
 }
 
-Goal Robot::goal_for(int link, const Vec3& place, const std::optional<Quat>& turn) const {
-    Goal wanted{link, transform_point(glm::inverse(base().world_transform()), place), turn};
+formats::IkGoal Robot::goal_for(int link, const Vec3& position, const std::optional<Quat>& rotation) const {
+    formats::IkGoal wanted{link, transform_point(glm::inverse(base().world_transform()), position), rotation};
     if (!std::isfinite(glm::length(wanted.position)))
         throw Error(description() + " has a scale of 0, so it cannot reach anywhere");
-    Quat of_base(1, 0, 0, 0);
-    for (const Actor* one : base().lineage()) of_base = one->quaternion() * of_base;
-    if (turn) wanted.rotation = glm::conjugate(of_base) * *turn;
+    Quat base_rotation(1, 0, 0, 0);
+    for (const classes::Actor* one : base().ancestry()) base_rotation = one->quaternion() * base_rotation;
+    if (rotation) wanted.rotation = glm::conjugate(base_rotation) * *rotation;
     return wanted;
 }
 
-void Robot::solve(int link, const Vec3& place, const std::optional<Quat>& turn) {
-    Mechanism::State values = state();
-    const bool is_there = reach_goal(*mechanism_, goal_for(link, place, turn), values);
-    for (const int driven : mechanism_->driven()) set_values(driven, values[driven]);
-    miss.set(is_there
+void Robot::solve(int link, const Vec3& position, const std::optional<Quat>& rotation) {
+    formats::Mechanism::State values = state();
+    const bool has_reached = formats::solve_ik(*mechanism_, goal_for(link, position, rotation), values);
+    for (const int driven : mechanism_->driven_links()) set_values(driven, values[driven]);
+    miss.set(has_reached
                  ? 0
-                 : glm::distance(place, transform_point(base().world_transform(),
+                 : glm::distance(position, transform_point(base().world_transform(),
                                                         mechanism_->pose_in_base(link, values).position)));
-    if (is_there) return;
+    if (has_reached) return;
     director().warn(
         Diagnostic(fmt::format("the link \"{}\" of {} cannot reach its goal, and comes as near as it can",
                                mechanism_->links[link].name, description()))
@@ -140,10 +140,10 @@ void Robot::reach(const Value& argument) {
     if (given == nullptr || given->items.size() < 2 || given->items.size() > 3 ||
         !given->items[0].is(Type::text))
         throw wrong_type("`reach:`", "(link, target) or (link, target, quaternion)", argument);
-    const std::optional<Quat> turn = given->items.size() == 3
+    const std::optional<Quat> rotation = given->items.size() == 3
                                          ? std::optional(from_value<Quat>(given->items[2], "`reach:`"))
                                          : std::nullopt;
-    solve(link_index(to_text(given->items[0])), place_of(given->items[1], "`reach:`"), turn);
+    solve(link_index(to_text(given->items[0])), target_position(given->items[1], "`reach:`"), rotation);
 }
 
 Vec3 Robot::goal() const {
@@ -152,28 +152,28 @@ Vec3 Robot::goal() const {
 }
 
 void Robot::set_goal(const Value& target) {
-    const Vec3 place = place_of(target, "`goal=`");
-    chosen_goal.set(place);
-    solve(link_index(tool().text), place, goal_quaternion());
+    const Vec3 position = target_position(target, "`goal=`");
+    chosen_goal.set(position);
+    solve(link_index(tool().text), position, goal_quaternion());
 }
 
-void Robot::set_goal_quaternion(const std::optional<Quat>& turn) {
-    goal_quaternion.set(turn);
-    if (const std::optional<Vec3> place = chosen_goal()) solve(link_index(tool().text), *place, turn);
+void Robot::set_goal_quaternion(const std::optional<Quat>& rotation) {
+    goal_quaternion.set(rotation);
+    if (const std::optional<Vec3> position = chosen_goal()) solve(link_index(tool().text), *position, rotation);
 }
 
 void Robot::set_transfile(const FileName& name) {
     if (mechanism_)
         throw Error(description() + " has a URDF file, so its motion is a table")
             .hint("give it as `motion=`");
-    refuse_other_kinds(name.path, "TABLE");
+    formats::refuse_other_kinds(name.path, "TABLE");
     transfile_ =
-        std::make_shared<const Transfile>(Transfile::read(DataFile(name.path, true), director().notices));
+        std::make_shared<const formats::Transfile>(formats::Transfile::read(formats::DataFile(name.path, true), director().notices));
     transfile.set(name);
-    start_over(false);
+    on_file_opened(false);
 }
 
-void Robot::set_numbered(int joint, const Refs<Actor>& actors) {
+void Robot::set_numbered(int joint, const Refs<classes::Actor>& actors) {
     numbered.at(joint).set(actors);
     if (transfile_) move_numbered(false);
 }
@@ -181,10 +181,10 @@ void Robot::set_numbered(int joint, const Refs<Actor>& actors) {
 void Robot::move_numbered(bool needs_all) const {
     const double when = interpolate() ? shown_time() : known_times()[moment().step];
     for (const auto& [joint, track] : transfile_->joints) {
-        if (joint > most_numbered_joints) continue;
+        if (joint > max_numbered_joints) continue;
         try {
             const auto [position, angles] = track.at(when);
-            for (Actor* actor : numbered.at(joint)().get()) {
+            for (classes::Actor* actor : numbered.at(joint)().get()) {
                 actor->position.set(position);
                 actor->set_orientation(angles);
                 if (at_end.is_set()) actor->visible.set(!is_hidden());
@@ -198,21 +198,21 @@ void Robot::move_numbered(bool needs_all) const {
 
 void Robot::prepare_numbered() const {
     move_numbered(true);
-    for (int joint = 0; joint <= most_numbered_joints; ++joint) {
+    for (int joint = 0; joint <= max_numbered_joints; ++joint) {
         if (numbered.at(joint).is_set() && !transfile_->joints.contains(joint))
             director().warn(Diagnostic(fmt::format("`{}` has no rows for `joint_{}=` of {}",
                                                    transfile().typed, joint, description())),
                             made_at());
     }
     for (const auto& [joint, track] : transfile_->joints) {
-        if (joint > most_numbered_joints || !numbered.at(joint).is_set()) {
+        if (joint > max_numbered_joints || !numbered.at(joint).is_set()) {
             director().warn(Diagnostic(fmt::format("`{0}` moves joint {1}, but {2} has no `joint_{1}=`",
                                                    transfile().typed, joint, description())),
                             made_at());
             continue;
         }
-        for (Actor* actor : will_move() ? numbered.at(joint)().get() : std::vector<Actor*>()) {
-            for (const Vec3& place : track.positions) actor->travel.add(place);
+        for (classes::Actor* actor : will_move() ? numbered.at(joint)().get() : std::vector<classes::Actor*>()) {
+            for (const Vec3& position : track.positions) actor->travel_bounds.add(position);
         }
     }
 }

@@ -9,41 +9,41 @@
 #include "formats/models/model_mesh_source.hpp"
 #include "geometry/store/operations.hpp"
 
-namespace oscar {
+namespace oscar::liaisons {
 
-ModelLibrary& Model::library() const {
-    return director().service<DataLibrary>().models();
+formats::ModelLibrary& Model::library() const {
+    return director().service<formats::DataLibrary>().models();
 }
 
-const ModelOutline& Model::outline() const {
+const formats::ModelOutline& Model::outline() const {
     if (!outline_())
         throw Error(description() + " has no file").at(made_at()).hint("give it `file= \"part.stl\"`");
     return *outline_();
 }
 
 void Model::open(const FileName& name) {
-    show(read_as("MODEL", name.path, [&] { return library().open(name.path, usual_format()); }), object());
+    show(formats::read_as("MODEL", name.path, [&] { return library().open(name.path, default_format()); }), object());
     file.set(name);
 }
 
-void Model::set_object(const std::optional<PartName>& name) {
+void Model::set_object(const std::optional<classes::PartName>& name) {
     if (outline_()) show(outline_(), name);
     object.set(name);
 }
 
-void Model::show(std::shared_ptr<const ModelOutline> model, const std::optional<PartName>& name) {
+void Model::show(std::shared_ptr<const formats::ModelOutline> model, const std::optional<classes::PartName>& name) {
     const std::vector<Node>& nodes = model->nodes;
     int top = -1;
     std::vector<std::string> names;
     for (int i = 0; name && i < std::ssize(nodes); ++i) {
         if (!nodes[i].name.empty() && !(i > 0 && nodes[i].name == nodes[i - 1].name))
             names.push_back(nodes[i].name);
-        if (nodes[i].name == name->text && (top < 0 || nodes[i].is_extra)) top = i;
+        if (nodes[i].name == name->text && (top < 0 || nodes[i].is_hidden_by_default)) top = i;
     }
-    if (name) check_part_name(name->text, names, "`" + model->path + "`");
+    if (name) classes::check_part_name(name->text, names, "`" + model->path + "`");
     std::vector<int> shown;
     for (int i = 0; i < std::ssize(nodes); ++i) {
-        if (top < 0 ? !nodes[i].is_extra : i == top || std::ranges::binary_search(shown, nodes[i].parent))
+        if (top < 0 ? !nodes[i].is_hidden_by_default : i == top || std::ranges::binary_search(shown, nodes[i].parent))
             shown.push_back(i);
     }
     if (model != outline_() || shown != shown_()) edition_.set(edition_() + 1);
@@ -52,26 +52,26 @@ void Model::show(std::shared_ptr<const ModelOutline> model, const std::optional<
 }
 
 void Model::for_each_mesh(const std::function<void(std::uint32_t, const Mat4&)>& visit) const {
-    const ModelOutline& model = outline();
+    const formats::ModelOutline& model = outline();
     for (const int node : shown_()) {
         for (const std::uint32_t mesh : model.nodes[node].meshes)
-            visit(mesh, translation(-pivot_) * model.nodes[node].placement);
+            visit(mesh, translation(-pivot_) * model.nodes[node].world_transform);
     }
 }
 
-Recipe Model::recipe_of(std::uint32_t mesh, bool is_plain) const {
-    const ModelOutline::Mesh& own = outline().meshes[mesh];
-    Recipe made{.source = ModelMeshSource{outline().path, mesh}};
+Recipe Model::recipe_of(std::uint32_t mesh, bool drops_colors) const {
+    const formats::ModelOutline::Mesh& own = outline().meshes[mesh];
+    Recipe made{.source = formats::ModelMeshSource{outline().path, mesh}};
     const double crease = crease_angle();
-    if (!own.has_normals || crease_angle.is_set()) made.operations.emplace_back(SmoothOp{crease});
-    if (own.has_colors && is_plain) made.operations.emplace_back(UncolorOp());
+    if (!own.has_normals || crease_angle.is_set()) made.operations.emplace_back(geometry::SmoothOp{crease});
+    if (own.has_colors && drops_colors) made.operations.emplace_back(geometry::UncolorOp());
     return made;
 }
 
-void Model::dress(Instance& instance, bool actor_has_color) const {
+void Model::fill_instance(Instance& instance, bool actor_has_color) const {
     std::vector<Operand> operands;
     for_each_mesh([&](std::uint32_t mesh, const Mat4& placement) {
-        const std::optional<Color>& color = outline().meshes[mesh].look.color;
+        const std::optional<Color>& color = outline().meshes[mesh].material.color;
         operands.push_back({recipe_of(mesh, actor_has_color), placement,
                             color && !actor_has_color ? std::optional(color->rgb) : std::nullopt});
     });
@@ -88,35 +88,35 @@ void Model::draw(Instance base, bool actor_has_color, std::vector<Instance>& ins
         drawn.transform *= placement;
         drawn.geometry = recipe_of(mesh, actor_has_color);
         if (actor_has_color) return;
-        const ModelLook& look = outline().meshes[mesh].look;
+        const formats::ModelMaterial& look = outline().meshes[mesh].material;
         drawn.material.color = look.color.value_or(look.texture >= 0 ? Color{Vec3(1)} : base.material.color);
         drawn.material.opacity *= look.opacity;
     });
 }
 
 Bounds Model::extent() const {
-    const ModelOutline& model = outline();
+    const formats::ModelOutline& model = outline();
     Bounds all;
     for (const int node : shown_()) all.add(model.nodes[node].bounds);
     return {all.low - pivot_, all.high - pivot_};
 }
 
-Bounds Model::bounds_under(const Mat4& transform) const {
+Bounds Model::transformed_bounds(const Mat4& transform) const {
     const Mat3 linear(transform);
     if (linear == Mat3(scaling({linear[0][0], linear[1][1], linear[2][2]})))
         return extent().transformed(transform);
     Bounds all;
     for_each_mesh([&](std::uint32_t mesh, const Mat4& placement) {
         const Geometry geometry = library().mesh(outline().path, mesh);
-        const Mat4 whole = transform * placement;
+        const Mat4 combined = transform * placement;
         for (std::size_t i = 0; i < geometry.common().points.size(); ++i)
-            all.add(transform_point(whole, geometry.common().position(i)));
+            all.add(transform_point(combined, geometry.common().position(i)));
     });
     return all;
 }
 
 std::vector<std::string> Model::part_names() const {
-    const ModelOutline& model = outline();
+    const formats::ModelOutline& model = outline();
     std::vector<std::string> names;
     for (const int node : shown_()) {
         if (!model.nodes[node].name.empty()) names.push_back(model.nodes[node].name);
@@ -124,7 +124,7 @@ std::vector<std::string> Model::part_names() const {
     return names;
 }
 
-std::vector<Division> Model::divide() {
+std::vector<classes::ModelerPart> Model::split_parts() {
     const std::vector<Node>& nodes = outline().nodes;
     std::vector<Bounds> with_children(nodes.size());
     for (std::size_t i = nodes.size(); i-- > 0;) {
@@ -132,7 +132,7 @@ std::vector<Division> Model::divide() {
         if (nodes[i].parent >= 0) with_children[nodes[i].parent].add(with_children[i]);
     }
     // A node with no name stays with the nearest one above it that has one.
-    std::vector<Division> divisions;
+    std::vector<classes::ModelerPart> divisions;
     std::vector<Model*> parts;
     std::vector<int> division_of(nodes.size(), -1);
     for (const int index : shown_()) {
@@ -146,7 +146,7 @@ std::vector<Division> Model::divide() {
         auto& part = static_cast<Model&>(director().make(*this));
         part.shown_.set({index});
         part.pivot_ = node.transform != Mat4(1) || with_children[index].empty()
-                          ? Vec3(node.placement[3])
+                          ? Vec3(node.world_transform[3])
                           : with_children[index].centre();
         if (node.name.empty()) part.pivot_ = pivot_;
         division_of[index] = static_cast<int>(parts.size());
@@ -157,9 +157,9 @@ std::vector<Division> Model::divide() {
     return divisions;
 }
 
-Inspection Model::inspect() const {
-    const ModelFacts& facts = outline().facts;
-    Inspection found{
+formats::Inspection Model::inspect() const {
+    const formats::ModelInfo& facts = outline().info;
+    formats::Inspection found{
         .kind = "model", .format = facts.format, .times = {0}, .bounds = extent(), .parts = part_names()};
     double area = 0;
     for_each_mesh([&](std::uint32_t index, const Mat4& placement) {
@@ -180,18 +180,18 @@ Inspection Model::inspect() const {
 }
 
 Starter Model::starter() const {
-    const ModelOutline& model = outline();
-    const bool has_look = std::ranges::any_of(
-        model.meshes, [](const ModelOutline::Mesh& mesh) { return mesh.has_colors || mesh.look.color; });
-    Starter script{.name = "shape", .up = model.facts.up == "y" ? "" : model.facts.up};
-    script.remark_on_fields(part_names(), "`object=`, or `[part part: NAME]`, which gives an actor");
-    if (model.facts.is_left_handed)
+    const formats::ModelOutline& model = outline();
+    const bool has_colors = std::ranges::any_of(
+        model.meshes, [](const formats::ModelOutline::Mesh& mesh) { return mesh.has_colors || mesh.material.color; });
+    Starter script{.name = "shape", .up = model.info.up == "y" ? "" : model.info.up};
+    script.add_field_list_comment(part_names(), "`object=`, or `[part part: NAME]`, which gives an actor");
+    if (model.info.is_left_handed)
         script.lines.emplace_back(
             "-- The file's space is left-handed, so it is mirrored to look as it should.");
     script.lines.push_back(fmt::format("ACTOR new: part modeler= shape{}{};",
-                                       has_look ? "" : " color= \"steelblue\"",
-                                       model.facts.is_left_handed ? " scale= (-1, 1, 1)" : ""));
-    script.turn_all_round();
+                                       has_colors ? "" : " color= \"steelblue\"",
+                                       model.info.is_left_handed ? " scale= (-1, 1, 1)" : ""));
+    script.add_orbit();
     return script;
 }
 
@@ -202,7 +202,7 @@ public:
     static constexpr const char* class_name = "MOVIE_BYU";
 
 private:
-    std::string usual_format() const override { return ".byu"; }
+    std::string default_format() const override { return ".byu"; }
 };
 
 class Geomod final : public Model {
@@ -217,13 +217,13 @@ public:
     }
 
 private:
-    std::string usual_format() const override { return ".unv"; }
+    std::string default_format() const override { return ".unv"; }
 };
 
-Actor* part_of_its_actor(Model& model, const PartName& name) {
-    std::vector<Actor*> users = model.director().kept<Actor>();
-    std::erase_if(users, [&](const Actor* actor) {
-        return actor->modeler().is_unmade() || actor->modeler().get() != &model;
+classes::Actor* part_of_only_actor(Model& model, const classes::PartName& name) {
+    std::vector<classes::Actor*> users = model.director().kept<classes::Actor>();
+    std::erase_if(users, [&](const classes::Actor* actor) {
+        return actor->modeler().is_unresolved() || actor->modeler().get() != &model;
     });
     if (users.size() != 1)
         throw Error(fmt::format("{} is the modeler of {} actors, and a part is one actor's",
@@ -245,7 +245,7 @@ void declare_model(Director& director) {
               "file's own normals win.",
               {"degrees", Limits{0, 180}})
         .method("parts?", &Model::part_names, "The names of its parts.")
-        .method("part: name", &part_of_its_actor, "The same as `part:` sent to the one actor that has it.")
+        .method("part: name", &part_of_only_actor, "The same as `part:` sent to the one actor that has it.")
         .gives_part();
     const ClassBuilder<MovieByu> byu(
         director, "MODEL", "A Movie.BYU geometry file, whatever its name. Its parts are 1, 2 and so on.");

@@ -14,11 +14,11 @@
 #include "geometry/selection/selection.hpp"
 #include "geometry/store/geometry_store.hpp"
 
-namespace oscar {
+namespace oscar::liaisons {
 
 std::optional<SelectionText> Convert<SelectionText>::from(const Value& value) {
-    const std::optional<Word> word = Convert<Word>::from(value);
-    if (word) Selection::parse(word->text);
+    const std::optional<LocatedText> word = Convert<LocatedText>::from(value);
+    if (word) geometry::Selection::parse(word->text);
     return word ? std::optional(SelectionText{*word}) : std::nullopt;
 }
 
@@ -37,14 +37,14 @@ Value Convert<FitReference>::to(Heap& heap, const FitReference& item) {
     return item.file.path.empty() ? to_value(heap, item.step) : to_value(heap, item.file);
 }
 
-const Format& Particles::format() const {
-    return particle_format;
+const formats::Format& Particles::format() const {
+    return formats::particle_format;
 }
 
 DataName Particles::open(const DataName& data) {
     if (data.stream != 0) return DataModeler::open(data);
-    const ParticleFiles files = sort_particle_files(data.files);
-    DataName run = DataModeler::open({files.run});
+    const formats::ParticleFiles files = formats::classify_particle_files(data.files);
+    DataName run = DataModeler::open({files.trajectory});
     if (steps_of(run).format_name() == "PSF")
         throw Error("a PSF holds no positions")
             .in_file(run.files[0])
@@ -60,8 +60,8 @@ void Particles::check_topology(const DataName& run, const DataName& names) const
     if (names.is_empty()) return;
     const std::uint64_t named = steps_of(names).summary(0, 0).points;
     if (run.is_empty() || run.stream != 0) return;
-    DataSource& steps = steps_of(run);
-    const std::uint64_t count = steps.summary(steps.first_full_step(), steps.first_full_step()).points;
+    formats::DataSource& steps = steps_of(run);
+    const std::uint64_t count = steps.summary(steps.first_nonempty_step(), steps.first_nonempty_step()).points;
     if (count == named) return;
     throw Error(fmt::format("the topology `{}` has {}, but `{}` has {}", names.files[0],
                             counted(named, "atom"), run.files[0], count))
@@ -69,22 +69,22 @@ void Particles::check_topology(const DataName& run, const DataName& names) const
 }
 
 void Particles::set_topology(const std::optional<FileName>& given) {
-    if (given) refuse_other_kinds(given->path, "PARTICLES");
+    if (given) formats::refuse_other_kinds(given->path, "PARTICLES");
     if (given) check_topology(has_data() ? data_name() : DataName(), {{given->path}});
     topology.set(given);
 }
 
 void Particles::set_elements(const std::vector<std::string>& symbols) {
     for (const std::string& symbol : symbols) {
-        if (element_named(symbol) == 0 && symbol != "X")
+        if (geometry::element_named(symbol) == 0 && symbol != "X")
             throw Error(fmt::format("\"{}\" is no element's symbol", symbol)).hint("\"X\" stands for none");
     }
     elements.set(symbols);
 }
 
 DataName Particles::topology_name() const {
-    const std::optional<FileName>& given = origin().topology();
-    return given ? DataName{{given->path}} : origin().listed_topology_();
+    const std::optional<FileName>& given = root_particles().topology();
+    return given ? DataName{{given->path}} : root_particles().listed_topology_();
 }
 
 const Summary* Particles::topology_summary() const {
@@ -93,20 +93,20 @@ const Summary* Particles::topology_summary() const {
 }
 
 std::optional<FieldInfo> Particles::find_field(const std::string& name, bool in_whole_run) const {
-    if (name == "element" && !origin().elements().empty()) {
+    if (name == "element" && !root_particles().elements().empty()) {
         Summary given{.field_infos = {{.name = name, .components = {Range()}}}};
-        for (const std::string& symbol : origin().elements())
-            given.field_infos[0].kinds.push_back(symbol_of(element_named(symbol)));
+        for (const std::string& symbol : root_particles().elements())
+            given.field_infos[0].categories.push_back(geometry::symbol_of(geometry::element_named(symbol)));
         Summary sorted;
         sorted.add(given);
         return sorted.field_infos[0];
     }
     const Summary* names = topology_summary();
     if (const FieldInfo* named = names != nullptr ? names->find_field(name) : nullptr;
-        named != nullptr && is_lasting(*named))
+        named != nullptr && geometry::is_static_field(*named))
         return *named;
     if (name == "structure" && find_field("resname", false))
-        return FieldInfo{.name = name, .components = {Range()}, .kinds = structure_kinds};
+        return FieldInfo{.name = name, .components = {Range()}, .categories = geometry::structure_kinds};
     // A molecular file's labels are those of its first step.
     const bool is_label = name == "chain" || name == "resname" || name == "resid";
     return DataModeler::find_field(name, in_whole_run && !is_label);
@@ -127,102 +127,102 @@ std::vector<std::string> Particles::field_names() const {
 }
 
 bool Particles::is_molecular() const {
-    constexpr double densest = 1.15;  // angstroms for each atom; diamond has 1.8
+    constexpr double min_atom_spacing = 1.15;  // angstroms for each atom; diamond has 1.8
     const std::optional<FieldInfo> field = find_field("element", false);
-    if (!field || !names_elements(*field)) return false;
+    if (!field || !geometry::names_elements(*field)) return false;
     const Summary& first = first_summary();
     const Vec3 size = first.bounds.high - first.bounds.low + 1.0;
     return first.points < 10 ||
-           size.x * size.y * size.z > std::pow(densest, 3) * static_cast<double>(first.points);
+           size.x * size.y * size.z > std::pow(min_atom_spacing, 3) * static_cast<double>(first.points);
 }
 
-void Particles::add_placement(Recipe& recipe, bool needs_bonds, std::vector<std::string>& named) const {
-    const Particles& run = origin();
+void Particles::add_position_operations(Recipe& recipe, bool needs_bonds, std::vector<std::string>& named) const {
+    const Particles& run = root_particles();
     std::vector<Operation>& operations = recipe.run()->preparation.operations;
     const auto add = [&](Operation operation, const std::vector<std::string>& fields) {
         operations.push_back(std::move(operation));
         for (const std::string& field : fields) add_wanted_field(recipe, field);
     };
-    if (!run.elements().empty()) add(NameElementsOp{run.elements()}, {field_named({"type", made_at()}).name});
-    if (run.unwrap()) add(UnwrapOp(), {"image"});
-    const std::optional<SelectionText>& held = run.center_on() ? run.center_on() : run.fit();
-    const bool is_whole = run.whole() || held;
-    const std::optional<double> longest = bond_length() ? bond_length() : run.bond_length();
-    if (needs_bonds || (is_whole && (longest || is_molecular()))) {
-        const Bonding usual = find_field("resname", false) ? Bonding::first_step : Bonding::each_step;
-        const Bonding bonding = bonds_from().value_or(run.bonds_from().value_or(usual));
-        add(FindBondsOp{.longest = longest.value_or(0), .from_first_step = bonding == Bonding::first_step},
-            bond_fields);
+    if (!run.elements().empty()) add(geometry::NameElementsOp{run.elements()}, {field_named({"type", made_at()}).name});
+    if (run.unwrap()) add(geometry::UnwrapOp(), {"image"});
+    const std::optional<SelectionText>& centred_selection = run.center_on() ? run.center_on() : run.fit();
+    const bool is_whole = run.whole() || centred_selection;
+    const std::optional<double> max_bond_length = bond_length() ? bond_length() : run.bond_length();
+    if (needs_bonds || (is_whole && (max_bond_length || is_molecular()))) {
+        const Bonding default_bonding = find_field("resname", false) ? Bonding::first_step : Bonding::each_step;
+        const Bonding bonding = bonds_from().value_or(run.bonds_from().value_or(default_bonding));
+        add(geometry::FindBondsOp{.max_length = max_bond_length.value_or(0), .from_first_step = bonding == Bonding::first_step},
+            geometry::bond_fields);
     }
-    if (is_whole) add(WholeMoleculesOp(), {"mol"});
+    if (is_whole) add(geometry::WholeMoleculesOp(), {"mol"});
     const auto add_selecting = [&](Operation operation, const SelectionText& selection) {
         require_fields_of(recipe, operations, selection, named);
-        if (any_reads_time(operations))
+        if (geometry::any_reads_time(operations))
             throw Error("the selection of `center_on=` or `fit=` cannot read the time")
-                .at(selection.word.place);
+                .at(selection.word.span);
         operations.push_back(std::move(operation));
     };
-    if (held)
-        add_selecting(CentreOp{.selection = held->word.text, .moves_atoms = run.center_on().has_value()},
-                      *held);
-    if (run.fit()) add_selecting(FitOp{run.fit()->word.text}, *run.fit());
+    if (centred_selection)
+        add_selecting(geometry::CentreOp{.selection = centred_selection->word.text, .moves_atoms = run.center_on().has_value()},
+                      *centred_selection);
+    if (run.fit()) add_selecting(geometry::FitOp{run.fit()->word.text}, *run.fit());
     if (!is_whole && !needs_bonds) return;
-    for (const std::string& field : residue_fields) add_wanted_field(recipe, field);
+    for (const std::string& field : geometry::residue_fields) add_wanted_field(recipe, field);
 }
 
-Recipe Particles::prepared(const std::vector<SelectionText>& selections, const std::vector<Word>& fields,
+Recipe Particles::recipe_of_all(const std::vector<SelectionText>& selections, const std::vector<LocatedText>& fields,
                            bool needs_bonds) const {
-    const Particles& run = origin();
-    Recipe recipe = DataModeler::placed();
+    const Particles& run = root_particles();
+    Recipe recipe = DataModeler::base_recipe();
 
     recipe.run()->smoothing = run.smooth();
     for (const std::size_t last = data().moment(recipe.run()->time).step + 1 + recipe.run()->smoothing;
          recipe.run()->smoothing > 0 && data().times().size() <= last && pull();) {
     }
-    Preparation& how = recipe.run()->preparation;
-    how.topology = topology_name();
-    how.first_step = data().first_full_step();
-    how.reference_step = how.first_step;
+    Preparation& preparation = recipe.run()->preparation;
+    preparation.topology = topology_name();
+    preparation.first_step = data().first_nonempty_step();
+    preparation.reference_step = preparation.first_step;
     if (const FitReference& model = run.reference(); run.fit() && run.reference.is_set()) {
-        if (!model.file.path.empty()) how.reference = {{model.file.path}};
-        how.reference_step = model.file.path.empty() ? step_numbered(model.step) : 0;
-        if (!how.reference.is_empty()) steps_of(how.reference);  // for its errors
+        if (!model.file.path.empty()) preparation.reference = {{model.file.path}};
+        preparation.reference_step = model.file.path.empty() ? resolve_step(model.step) : 0;
+        if (!preparation.reference.is_empty()) steps_of(preparation.reference);  // for its errors
     }
 
     std::vector<std::string> named;
     for (const SelectionText& selection : selections)
         require_fields_of(recipe, recipe.operations, selection, named);
-    for (const Word& name : fields) {
+    for (const LocatedText& name : fields) {
         require_field(recipe, recipe.operations, name);
         named.push_back(name.text);
     }
-    add_placement(recipe, needs_bonds, named);
+    add_position_operations(recipe, needs_bonds, named);
 
     if (std::ranges::count(named, "structure") > 0) {
         // After molecules are whole, but before anything selects by it.
-        const auto is_selecting = [](const Operation& one) { return one.is<CentreOp>() || one.is<FitOp>(); };
-        how.operations.insert(std::find_if(how.operations.begin(), how.operations.end(), is_selecting),
-                              SecondaryStructureOp());
-        for (const std::string& field : residue_fields) add_wanted_field(recipe, field);
+        const auto is_selecting = [](const Operation& one) { return one.is<geometry::CentreOp>() || one.is<geometry::FitOp>(); };
+        preparation.operations.insert(std::find_if(preparation.operations.begin(), preparation.operations.end(), is_selecting),
+                              geometry::SecondaryStructureOp());
+        for (const std::string& field : geometry::residue_fields) add_wanted_field(recipe, field);
     }
     return recipe;
 }
 
-Recipe Particles::selected(const std::vector<Word>& fields, bool needs_bonds) const {
+Recipe Particles::recipe_of_selected(const std::vector<LocatedText>& fields, bool needs_bonds) const {
     const std::optional<SelectionText>& chosen = select();
     Recipe recipe =
-        prepared(chosen ? std::vector{*chosen} : std::vector<SelectionText>(), fields, needs_bonds);
-    if (chosen) recipe.operations.emplace_back(SelectOp{chosen->word.text});
+        recipe_of_all(chosen ? std::vector{*chosen} : std::vector<SelectionText>(), fields, needs_bonds);
+    if (chosen) recipe.operations.emplace_back(geometry::SelectOp{chosen->word.text});
     return recipe;
 }
 
-Recipe Particles::placed() const {
-    return selected({}, false);
+Recipe Particles::base_recipe() const {
+    return recipe_of_selected({}, false);
 }
 
 std::shared_ptr<const ParticleSet> Particles::atoms(const std::vector<SelectionText>& selections,
-                                                    const std::vector<Word>& fields) const {
-    return shared_as<ParticleSet>(store().build(prepared(selections, fields, false)));
+                                                    const std::vector<LocatedText>& fields) const {
+    return shared_as<ParticleSet>(store().build(recipe_of_all(selections, fields, false)));
 }
 
 }  // namespace oscar

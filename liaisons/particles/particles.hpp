@@ -7,7 +7,7 @@
 #include "classes/formula/quantity_compiler.hpp"
 #include "liaisons/common/data_modeler.hpp"
 
-namespace oscar {
+namespace oscar::liaisons {
 
 enum class ParticleStyle : std::uint8_t { spheres, ball_and_stick, sticks, surface, cartoon, none };
 inline std::vector<std::string> names_of(ParticleStyle /*tag*/) {
@@ -21,7 +21,7 @@ inline std::vector<std::string> names_of(Bonding /*tag*/) {
 
 /// The text of a selection, which is known to be well formed.
 struct SelectionText {
-    Word word;
+    LocatedText word;
     bool operator==(const SelectionText&) const = default;
 };
 
@@ -40,19 +40,19 @@ public:
     static constexpr const char* class_name = "PARTICLES";
 
     std::vector<std::string> field_names() const override;
-    std::optional<ColorKey> color_key(bool actor_has_color) const override;
-    void dress(Instance& instance, bool actor_has_color) const override;
-    std::vector<Instance> trimmings(const Instance& main, bool actor_has_color) const override;
+    std::optional<classes::ColorKey> color_key(bool actor_has_color) const override;
+    void fill_instance(Instance& instance, bool actor_has_color) const override;
+    std::vector<Instance> extra_instances(const Instance& main, bool actor_has_color) const override;
 
-    Inspection inspect() const override;
+    formats::Inspection inspect() const override;
     Starter starter() const override;
     Bounds extent() const override;
-    Bounds reach() const override;
-    Bounds early_reach() const override;
+    Bounds scene_bounds() const override;
+    Bounds first_step_bounds() const override;
 
     /// All the atoms now, with the fields that `selections` and `fields` need.
     std::shared_ptr<const ParticleSet> atoms(const std::vector<SelectionText>& selections,
-                                             const std::vector<Word>& fields = {}) const;
+                                             const std::vector<LocatedText>& fields = {}) const;
     /// Whether the particles have elements, and a spacing that is plausible in angstroms.
     bool is_molecular() const;
 
@@ -79,12 +79,12 @@ public:
     Slot<ParticleStyle> style;
     Slot<std::optional<double>> radius;
     Slot<double> radius_scale{1};
-    Slot<std::optional<Word>> size_by;
+    Slot<std::optional<LocatedText>> size_by;
     Slot<std::optional<Range>> size_range;
     Slot<std::optional<Range>> radius_range;
     Slot<std::optional<double>> stick_radius;
     Slot<std::optional<double>> probe_radius;
-    Slot<std::optional<Word>> arrows;
+    Slot<std::optional<LocatedText>> arrows;
     Slot<std::optional<double>> arrow_scale;
     Slot<std::optional<double>> arrow_radius;
     Slot<std::optional<Color>> arrow_color;
@@ -96,53 +96,53 @@ private:
     struct Sizing {
         Operation operation;
         double largest;
-        std::optional<Word> field;  ///< The field that the operation reads, if any.
+        std::optional<LocatedText> field;  ///< The field that the operation reads, if any.
     };
 
-    const Format& format() const override;
+    const formats::Format& format() const override;
     DataName open(const DataName& data) override;
 
-    Recipe placed() const override;
+    Recipe base_recipe() const override;
     std::optional<FieldInfo> find_field(const std::string& name, bool in_whole_run) const override;
     /// The word may be a formula too.
-    FieldInfo field_named(const Word& name, bool in_whole_run = false) const override;
+    FieldInfo field_named(const LocatedText& name, bool in_whole_run = false) const override;
     /// Compiles the word as a formula. Returns nothing for a field's name, or what seems to be a misspelt
     /// one.
-    std::optional<CompiledQuantity> formula_named(const Word& word) const;
+    std::optional<classes::CompiledQuantity> formula_named(const LocatedText& word) const;
     /// Makes the recipe read a field. For a formula it reads the formula's inputs, and adds to `operations`
     /// one that stores the result in a field named by the formula's text.
-    void require_field(Recipe& recipe, std::vector<Operation>& operations, const Word& name) const;
+    void require_field(Recipe& recipe, std::vector<Operation>& operations, const LocatedText& name) const;
     /// Calls `require_field` for each field that a selection names, and appends their names to `named`.
     void require_fields_of(Recipe& recipe, std::vector<Operation>& operations, const SelectionText& selection,
                            std::vector<std::string>& named) const;
 
     /// The PARTICLES that has the file: this one, unless it is `of=` another.
-    const Particles& origin() const { return static_cast<const Particles&>(root()); }
+    const Particles& root_particles() const { return static_cast<const Particles&>(root()); }
     DataName topology_name() const;
     /// Null if there is no topology.
     const Summary* topology_summary() const;
     void check_topology(const DataName& run, const DataName& names) const;
     /// The recipe of all the atoms now, with the fields that `selections` and `fields` need.
-    Recipe prepared(const std::vector<SelectionText>& selections, const std::vector<Word>& fields,
+    Recipe recipe_of_all(const std::vector<SelectionText>& selections, const std::vector<LocatedText>& fields,
                     bool needs_bonds) const;
     /// Adds the operations that unwrap, bond, centre and fit. The fields that they select by are added to
     /// `named`.
-    void add_placement(Recipe& recipe, bool needs_bonds, std::vector<std::string>& named) const;
+    void add_position_operations(Recipe& recipe, bool needs_bonds, std::vector<std::string>& named) const;
     /// The recipe of the atoms that `select` matches.
-    Recipe selected(const std::vector<Word>& fields, bool needs_bonds) const;
+    Recipe recipe_of_selected(const std::vector<LocatedText>& fields, bool needs_bonds) const;
 
     bool has_sticks() const {
         return style() == ParticleStyle::sticks || style() == ParticleStyle::ball_and_stick;
     }
     /// The typical distance between neighbours.
     double spacing() const;
-    double usual_stick_radius() const;
+    double drawn_stick_radius() const;
     Sizing sizing() const;
-    double arrow_factor(const Word& field) const;
+    double arrow_factor(const LocatedText& field) const;
     /// How far the drawn geometry extends beyond the particles' centres.
     double margin() const;
-    std::optional<Word> color_field(bool actor_has_color) const;
-    void add_particle_colors(Instance& instance, const Word& field) const;
+    std::optional<LocatedText> color_field(bool actor_has_color) const;
+    void add_particle_colors(Instance& instance, const LocatedText& field) const;
 
     Slot<DataName> listed_topology_;  ///< A topology that was listed in `file=`.
 };

@@ -11,60 +11,60 @@
 #include "geometry/store/geometry_store.hpp"
 #include "liaisons/particles/particles.hpp"
 
-namespace oscar {
+namespace oscar::liaisons {
 
-std::optional<CompiledQuantity> Particles::formula_named(const Word& word) const {
+std::optional<classes::CompiledQuantity> Particles::formula_named(const LocatedText& word) const {
     if (find_field(word.text, false)) return std::nullopt;
-    QuantityScope scope{.noise_seed = director().noise_seed(), .is_of_particles = true};
+    classes::QuantityScope scope{.noise_seed = director().noise_seed(), .is_of_particles = true};
     for (const std::string& name : field_names())
         scope.field_infos.push_back(find_field(name, false).value());
     const bool is_surely_formula = word.text.find_first_of("+*/^%(<>=") != std::string::npos ||
                                    word.text.find(" - ") != std::string::npos;
     try {
-        return compile_quantity(word.text, scope);
-    } catch (const UnknownField& field) {
-        if (is_surely_formula) throw no_such_field({field.name, word.place});
+        return classes::compile_quantity(word.text, scope);
+    } catch (const classes::UnknownField& field) {
+        if (is_surely_formula) throw no_such_field({field.name, word.span});
     } catch (Error& error) {
-        if (is_surely_formula) throw std::move(error).at(word.place);
+        if (is_surely_formula) throw std::move(error).at(word.span);
     }
     return std::nullopt;
 }
 
-FieldInfo Particles::field_named(const Word& name, bool in_whole_run) const {
-    std::optional<CompiledQuantity> formula = formula_named(name);
+FieldInfo Particles::field_named(const LocatedText& name, bool in_whole_run) const {
+    std::optional<classes::CompiledQuantity> formula = formula_named(name);
     if (!formula) return DataModeler::field_named(name, in_whole_run);
     formula->info.name = name.text;
     if (!in_whole_run) return std::move(formula->info);
-    const std::size_t first = data().first_full_step();
-    const std::size_t last = is_judged_by_start() ? first : known_times().size() - 1;
-    const auto survey = store().survey(prepared({}, {name}, false), first, last);
+    const std::size_t first = data().first_nonempty_step();
+    const std::size_t last = uses_first_step_only() ? first : known_times().size() - 1;
+    const auto survey = store().survey(recipe_of_all({}, {name}, false), first, last);
     const FieldInfo* measured = survey->total.find_field(name.text);
     return measured != nullptr ? *measured : formula->info;
 }
 
-void Particles::require_field(Recipe& recipe, std::vector<Operation>& operations, const Word& name) const {
-    std::optional<CompiledQuantity> formula = formula_named(name);
+void Particles::require_field(Recipe& recipe, std::vector<Operation>& operations, const LocatedText& name) const {
+    std::optional<classes::CompiledQuantity> formula = formula_named(name);
     if (!formula) return add_wanted_field(recipe, DataModeler::field_named(name).name);
     for (const std::string& field : formula->field_names()) add_wanted_field(recipe, field);
-    Operation operation = QuantityOp{std::move(formula->quantity), name.text};
+    Operation operation = geometry::QuantityOp{std::move(formula->quantity), name.text};
     if (operations.empty() || operations.back() != operation) operations.push_back(std::move(operation));
 }
 
 void Particles::require_fields_of(Recipe& recipe, std::vector<Operation>& operations,
                                   const SelectionText& selection, std::vector<std::string>& named) const {
-    const Place& place = selection.word.place;
+    const SourceSpan& span = selection.word.span;
     const std::size_t earlier = named.size();
     std::vector<std::string> implied;
-    Selection::parse(selection.word.text).list_fields(named, implied, [&](const std::string& word) {
-        return formula_named({word, place}).has_value();
+    geometry::Selection::parse(selection.word.text).list_fields(named, implied, [&](const std::string& word) {
+        return formula_named({word, span}).has_value();
     });
     for (const std::string& name : std::span(named).subspan(earlier)) {
-        const std::optional<CompiledQuantity> formula = formula_named({name, place});
+        const std::optional<classes::CompiledQuantity> formula = formula_named({name, span});
         if (formula && formula->info.components.size() > 1)
             throw Error(fmt::format("`{}` compares vectors, and a selection can compare only numbers", name))
-                .at(place)
+                .at(span)
                 .hint("take a component, or the `length`");
-        require_field(recipe, operations, {name, place});
+        require_field(recipe, operations, {name, span});
     }
     for (const std::string& name : implied) add_wanted_field(recipe, name);
 }

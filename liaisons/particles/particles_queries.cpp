@@ -13,121 +13,121 @@
 #include "stage/data/wide_values.hpp"
 #include "geometry/store/geometry_store.hpp"
 
-namespace oscar {
+namespace oscar::liaisons {
 namespace {
 
 /// Some of the atoms of one moment.
-struct Group {
+struct AtomGroup {
     std::shared_ptr<const ParticleSet> atoms;
-    Places places;
+    geometry::AtomIndices indexes;
 };
 
-Group chosen(const Particles& particles, const std::optional<SelectionText>& selection,
-             const std::vector<Word>& fields = {}) {
+AtomGroup select_group(const Particles& particles, const std::optional<SelectionText>& selection,
+             const std::vector<LocatedText>& fields = {}) {
     std::shared_ptr<const ParticleSet> atoms =
         particles.atoms(selection ? std::vector{*selection} : std::vector<SelectionText>(), fields);
-    Places places = selection ? Selection::parse(selection->word.text).places_in(*atoms) : all_places(*atoms);
-    return {std::move(atoms), std::move(places)};
+    geometry::AtomIndices indexes = selection ? geometry::Selection::parse(selection->word.text).indices_in(*atoms) : geometry::all_indices(*atoms);
+    return {std::move(atoms), std::move(indexes)};
 }
 
-Group own_group(const Particles& particles, const std::vector<Word>& fields = {}) {
-    return chosen(particles, particles.select(), fields);
+AtomGroup own_group(const Particles& particles, const std::vector<LocatedText>& fields = {}) {
+    return select_group(particles, particles.select(), fields);
 }
 
-Group with_id(const Particles& particles, double id, const std::vector<Word>& fields = {}) {
+AtomGroup with_id(const Particles& particles, double id, const std::vector<LocatedText>& fields = {}) {
     std::shared_ptr<const ParticleSet> atoms = particles.atoms({}, fields);
     const auto found = std::lower_bound(atoms->ids.begin(), atoms->ids.end(), id);
     if (found == atoms->ids.end() || static_cast<double>(*found) != id)
         throw Error(fmt::format("{} has no atom with the id {} at time {}", particles.description(),
                                 format_number(id), format_number(particles.shown_time())));
-    const auto place = static_cast<std::uint32_t>(found - atoms->ids.begin());
-    return {std::move(atoms), {place}};
+    const auto index = static_cast<std::uint32_t>(found - atoms->ids.begin());
+    return {std::move(atoms), {index}};
 }
 
 /// The atoms that an id or a selection names.
-Group group_named(const Particles& particles, const Value& name) {
+AtomGroup group_named(const Particles& particles, const Value& name) {
     if (const auto id = Convert<double>::from(name)) return with_id(particles, *id);
     const auto selection = Convert<SelectionText>::from(name);
     if (!selection) throw wrong_type("this", "an atom's id or a selection", name);
-    return chosen(particles, selection);
+    return select_group(particles, selection);
 }
 
-Vec3 middle_of(const Particles& particles, const Group& group, const std::vector<float>& weights = {}) {
-    if (group.places.empty())
+Vec3 centroid_of(const Particles& particles, const AtomGroup& group, const std::vector<float>& weights = {}) {
+    if (group.indexes.empty())
         throw Error(fmt::format("no atom of {} is selected at time {}", particles.description(),
                                 format_number(particles.shown_time())));
-    return centre_of(*group.atoms, group.places, weights);
+    return geometry::centre_of(*group.atoms, group.indexes, weights);
 }
 
-Value value_at(const Particles& particles, const Field& field, std::size_t place) {
+Value value_at(const Particles& particles, const Field& field, std::size_t index) {
     Heap& heap = particles.director().heap;
-    if (!field.info.kinds.empty()) {
+    if (!field.info.categories.empty()) {
         const std::optional<double> number =
-            field.info.name == "type" ? parse_number(field.kind_at(place)) : std::nullopt;
-        return number ? Value(*number) : Value(heap.text(field.kind_at(place)));
+            field.info.name == "type" ? parse_number(field.category_at(index)) : std::nullopt;
+        return number ? Value(*number) : Value(heap.text(field.category_at(index)));
     }
     const FieldValues values(field);
     std::vector<Value> numbers;
-    for (std::size_t at = place * field.width(); at < (place + 1) * field.width(); ++at)
-        numbers.emplace_back(values.is_wide() ? values[at] : as_written(field.values[at]));
+    for (std::size_t at = index * field.width(); at < (index + 1) * field.width(); ++at)
+        numbers.emplace_back(values.is_wide() ? values[at] : shortest_decimal(field.values[at]));
     return numbers.size() == 1 ? numbers[0] : Value(heap.list(std::move(numbers)));
 }
 
-Vec3 position_at(const ParticleSet& atoms, std::size_t place) {
-    const Vec3f& point = atoms.points[place];
-    return atoms.origin + Vec3(as_written(point.x), as_written(point.y), as_written(point.z));
+Vec3 position_at(const ParticleSet& atoms, std::size_t index) {
+    const Vec3f& point = atoms.points[index];
+    return atoms.origin + Vec3(shortest_decimal(point.x), shortest_decimal(point.y), shortest_decimal(point.z));
 }
 
 int count(const Particles& particles) {
-    return static_cast<int>(own_group(particles).places.size());
+    return static_cast<int>(own_group(particles).indexes.size());
 }
 
 int count_of(const Particles& particles, const SelectionText& selection) {
-    return static_cast<int>(chosen(particles, selection).places.size());
+    return static_cast<int>(select_group(particles, selection).indexes.size());
 }
 
 Vec3 point(const Particles& particles, double id) {
-    const Group one = with_id(particles, id);
-    return position_at(*one.atoms, one.places[0]);
+    const AtomGroup one = with_id(particles, id);
+    return position_at(*one.atoms, one.indexes[0]);
 }
 
 std::vector<Vec3> points(const Particles& particles) {
-    const Group group = own_group(particles);
-    std::vector<Vec3> all(group.places.size());
-    std::transform(group.places.begin(), group.places.end(), all.begin(),
-                   [&](std::uint32_t place) { return position_at(*group.atoms, place); });
+    const AtomGroup group = own_group(particles);
+    std::vector<Vec3> all(group.indexes.size());
+    std::transform(group.indexes.begin(), group.indexes.end(), all.begin(),
+                   [&](std::uint32_t index) { return position_at(*group.atoms, index); });
     return all;
 }
 
 std::vector<double> ids(const Particles& particles) {
-    const Group group = own_group(particles);
-    std::vector<double> all(group.places.size());
-    std::transform(group.places.begin(), group.places.end(), all.begin(),
-                   [&](std::uint32_t place) { return group.atoms->ids[place]; });
+    const AtomGroup group = own_group(particles);
+    std::vector<double> all(group.indexes.size());
+    std::transform(group.indexes.begin(), group.indexes.end(), all.begin(),
+                   [&](std::uint32_t index) { return group.atoms->ids[index]; });
     return all;
 }
 
-Value value(const Particles& particles, const Word& field, double id) {
-    const Group one = with_id(particles, id, {field});
-    return value_at(particles, field_in(*one.atoms, field.text), one.places[0]);
+Value value(const Particles& particles, const LocatedText& field, double id) {
+    const AtomGroup one = with_id(particles, id, {field});
+    return value_at(particles, geometry::field_in(*one.atoms, field.text), one.indexes[0]);
 }
 
-std::vector<Value> values(const Particles& particles, const Word& name) {
-    const Group group = own_group(particles, {name});
-    std::vector<Value> all(group.places.size());
+std::vector<Value> values(const Particles& particles, const LocatedText& name) {
+    const AtomGroup group = own_group(particles, {name});
+    std::vector<Value> all(group.indexes.size());
     if (all.empty()) return all;
-    const Field field = field_in(*group.atoms, name.text);
-    std::transform(group.places.begin(), group.places.end(), all.begin(),
-                   [&](std::uint32_t place) { return value_at(particles, field, place); });
+    const Field field = geometry::field_in(*group.atoms, name.text);
+    std::transform(group.indexes.begin(), group.indexes.end(), all.begin(),
+                   [&](std::uint32_t index) { return value_at(particles, field, index); });
     return all;
 }
 
 Vec3 centre(const Particles& particles) {
-    return middle_of(particles, own_group(particles));
+    return centroid_of(particles, own_group(particles));
 }
 
 Vec3 centre_of_group(const Particles& particles, const Value& name) {
-    return middle_of(particles, group_named(particles, name));
+    return centroid_of(particles, group_named(particles, name));
 }
 
 Vec3 centre_of_mass(const Particles& particles) {
@@ -136,24 +136,24 @@ Vec3 centre_of_mass(const Particles& particles) {
     if (!has_masses && std::find(names.begin(), names.end(), "element") == names.end())
         throw Error(particles.description() + " has neither masses nor elements")
             .hint("`center?` weighs all alike");
-    const Group group = own_group(particles, {{has_masses ? "mass" : "element"}});
-    if (group.places.empty()) return middle_of(particles, group);
+    const AtomGroup group = own_group(particles, {{has_masses ? "mass" : "element"}});
+    if (group.indexes.empty()) return centroid_of(particles, group);
     const auto weigh = [](const std::string& symbol) {
-        return static_cast<float>(mass_of(element_named(symbol)));
+        return static_cast<float>(geometry::mass_of(geometry::element_named(symbol)));
     };
-    return middle_of(particles, group,
-                     has_masses ? field_in(*group.atoms, "mass").numbers()
-                                : field_in(*group.atoms, "element").by_kind(weigh));
+    return centroid_of(particles, group,
+                     has_masses ? geometry::field_in(*group.atoms, "mass").numbers()
+                                : geometry::field_in(*group.atoms, "element").map_categories(weigh));
 }
 
 double distance(const Particles& particles, const Value& from, const Value& to) {
-    const Group first = group_named(particles, from);
-    const Vec3 step = middle_of(particles, group_named(particles, to)) - middle_of(particles, first);
+    const AtomGroup first = group_named(particles, from);
+    const Vec3 step = centroid_of(particles, group_named(particles, to)) - centroid_of(particles, first);
     // Inside a whole molecule, the minimum image would lead to another copy of the molecule.
     const SharedArray<std::uint32_t>& molecules = first.atoms->molecules;
     const bool is_one_molecule =
-        !molecules.empty() && molecules[first.places[0]] == molecules[group_named(particles, to).places[0]];
-    return glm::length(is_one_molecule ? step : Walls(first.atoms->cell).shortest(step));
+        !molecules.empty() && molecules[first.indexes[0]] == molecules[group_named(particles, to).indexes[0]];
+    return glm::length(is_one_molecule ? step : PeriodicBoundaries(first.atoms->cell).minimum_image(step));
 }
 
 std::optional<std::vector<double>> cell(const Particles& particles) {
@@ -173,7 +173,7 @@ std::optional<Vec3> cell_origin(const Particles& particles) {
 
 void declare_particles(Director& director) {
     using P = Particles;
-    const SlotOptions length{.limits = Limits{0, largest_size}};
+    const SlotOptions length{.limits = Limits{0, max_geometry_size}};
     ClassBuilder<P>(director, "DATA_MODELER",
                     "Atoms or other particles, from a LAMMPS dump, XYZ, PDB, mmCIF, GRO, DCD, XTC or a "
                     "table. Unless told "
@@ -194,7 +194,7 @@ void declare_particles(Director& director) {
               {"steps", Limits{0, 40}})
         .slot("bond_length", &P::bond_length,
               "Atoms this near are bonded. With nil, as the file or their elements say.",
-              {.limits = Limits{0, largest_size, true}})
+              {.limits = Limits{0, max_geometry_size, true}})
         .slot("bonds_from", &P::bonds_from,
               "Where bonds are found by distance. With nil, the first step if there are residues.")
         .slot("style", &P::style, "How they are drawn.")

@@ -10,11 +10,11 @@
 #include "geometry/store/geometry_store.hpp"
 #include "liaisons/particles/particles.hpp"
 
-namespace oscar {
+namespace oscar::liaisons {
 namespace {
 
 std::size_t count_in(const ParticleSet& atoms, const char* selection) {
-    return Selection::parse(selection).places_in(atoms).size();
+    return geometry::Selection::parse(selection).indices_in(atoms).size();
 }
 
 /// Whether the box is plainly the simulation's, and not a crystal's unit cell or a placeholder.
@@ -28,12 +28,12 @@ bool fills_box(const ParticleSet& atoms) {
 
 /// Whether the atoms form many small molecules, rather than one periodic network.
 bool are_small_molecules(const ParticleSet& atoms) {
-    constexpr std::size_t largest = 300;
-    const SharedArray<std::uint32_t> molecules = with_whole_molecules(atoms).molecules;
+    constexpr std::size_t max_molecule_size = 300;
+    const SharedArray<std::uint32_t> molecules = geometry::with_whole_molecules(atoms).molecules;
     std::vector<std::size_t> sizes(atoms.points.size());
     for (std::size_t i = 0; !molecules.empty() && i < sizes.size(); ++i) ++sizes[molecules[i]];
-    const std::size_t most = *std::max_element(sizes.begin(), sizes.end());
-    return most > 1 && most <= largest && 2 * most < sizes.size();
+    const std::size_t largest_found = *std::max_element(sizes.begin(), sizes.end());
+    return largest_found > 1 && largest_found <= max_molecule_size && 2 * largest_found < sizes.size();
 }
 
 bool is_small_solute(const ParticleSet& atoms) {
@@ -42,12 +42,12 @@ bool is_small_solute(const ParticleSet& atoms) {
 }
 
 /// Adds a camera that is dollied in, since a molecule leaves the corners of its bounding box empty.
-void look_closely(Starter& script, const ParticleSet& molecule, const char* actor) {
+void add_close_camera(Starter& script, const ParticleSet& molecule, const char* actor) {
     const Bounds bounds = molecule.bounds();
-    double reach = 0;
+    double bounding_radius = 0;
     for (std::size_t i = 0; i < molecule.points.size(); ++i)
-        reach = std::max(reach, glm::distance(molecule.position(i), bounds.centre()));
-    const double closer = reach > 0 ? std::clamp(0.9 * bounds.radius() / reach, 1.0, 1.35) : 1;
+        bounding_radius = std::max(bounding_radius, glm::distance(molecule.position(i), bounds.centre()));
+    const double closer = bounding_radius > 0 ? std::clamp(0.9 * bounds.radius() / bounding_radius, 1.0, 1.35) : 1;
     const Vec3 size = bounds.high - bounds.low;
     script.lines.push_back(fmt::format("CAMERA new: eye frame: {}{} dolly: {:.3g};", actor,
                                        size.z > 1.3 * std::max(size.x, size.y) ? " azimuth: 60" : "",
@@ -61,9 +61,9 @@ void show_polymer(Starter& script, const ParticleSet& atoms, bool moves, bool ha
         has_protein && has_nucleic ? "protein or nucleic" : (has_protein ? "protein" : "nucleic");
     script.settings = fmt::format("select= \"{}\" style= \"cartoon\"", polymer);
     if (moves) {
-        script.remarks.emplace_back("`fit=` makes molecules whole, and takes out their drift and tumbling.");
+        script.comments.emplace_back("`fit=` makes molecules whole, and takes out their drift and tumbling.");
         script.settings += fmt::format(" fit= \"{}\"", polymer);
-    } else if (Walls(atoms.cell).any()) {
+    } else if (PeriodicBoundaries(atoms.cell).is_periodic()) {
         script.settings += fmt::format(" center_on= \"{}\"", polymer);
     }
     script.lines.emplace_back("ACTOR new: molecule modeler= atoms;");
@@ -85,7 +85,7 @@ void show_polymer(Starter& script, const ParticleSet& atoms, bool moves, bool ha
     }
     const std::size_t hidden =
         atoms.points.size() - count_in(atoms, polymer.c_str()) - (shows_others ? other_atoms : 0);
-    look_closely(script, only_particles(atoms, Selection::parse(polymer).places_in(atoms)),
+    add_close_camera(script, geometry::only_particles(atoms, geometry::Selection::parse(polymer).indices_in(atoms)),
                  shows_others ? "(molecule, ligands)" : "molecule");
     if (hidden > 0)
         script.lines.push_back(
@@ -95,26 +95,26 @@ void show_polymer(Starter& script, const ParticleSet& atoms, bool moves, bool ha
 
 }  // namespace
 
-Inspection Particles::inspect() const {
+formats::Inspection Particles::inspect() const {
     std::vector<FieldInfo> labels;
     if (const Summary* names = topology_summary())
         std::copy_if(names->field_infos.begin(), names->field_infos.end(), std::back_inserter(labels),
-                     is_lasting);
+                     geometry::is_static_field);
     return inspect_step("particles", labels);
 }
 
 Starter Particles::starter() const {
-    constexpr std::size_t fewest_polymer_atoms = 60;
-    constexpr std::size_t most_for_sticks = 1500;
+    constexpr std::size_t min_polymer_atoms = 60;
+    constexpr std::size_t max_atoms_for_sticks = 1500;
     Starter script{.name = "atoms"};
-    script.remark_on_fields(field_names(), "`color_by=`, `size_by=` and `select=`");
+    script.add_field_list_comment(field_names(), "`color_by=`, `size_by=` and `select=`");
     const bool has_residues = find_field("resname", false).has_value();
     std::vector<SelectionText> needed;
     if (has_residues) needed.push_back({{"protein"}});
-    bool suits_sticks = is_molecular() && first_summary().points <= most_for_sticks;
+    bool suits_sticks = is_molecular() && first_summary().points <= max_atoms_for_sticks;
     const auto first_step = [&] {
-        Recipe recipe = prepared(needed, {}, suits_sticks);
-        recipe.run()->time = known_times()[data().first_full_step()];
+        Recipe recipe = recipe_of_all(needed, {}, suits_sticks);
+        recipe.run()->time = known_times()[data().first_nonempty_step()];
         return shared_as<ParticleSet>(store().build(recipe));
     };
     std::shared_ptr<const ParticleSet> first;
@@ -127,12 +127,12 @@ Starter Particles::starter() const {
     }
     const bool moves = is_open() || known_times().size() > 1;
 
-    const bool is_polymer = has_residues && count_in(*first, "protein or nucleic") >= fewest_polymer_atoms;
+    const bool is_polymer = has_residues && count_in(*first, "protein or nucleic") >= min_polymer_atoms;
     if (is_polymer) {
         show_polymer(script, *first, moves,
-                     find_field("chain", false).value_or(FieldInfo()).kinds.size() > 1);
+                     find_field("chain", false).value_or(FieldInfo()).categories.size() > 1);
     } else if (has_residues && is_molecular() && is_small_solute(*first)) {
-        script.remarks.emplace_back("The water is left out; `select= \"all\"` shows it.");
+        script.comments.emplace_back("The water is left out; `select= \"all\"` shows it.");
         script.settings =
             R"(select= "not water and not ion" style= "ball_and_stick" center_on= "not water and not ion")";
         script.lines.emplace_back("ACTOR new: body modeler= atoms;");
@@ -147,13 +147,13 @@ Starter Particles::starter() const {
         if (has_box) settings.emplace_back("box= true");
         script.settings = joined(settings, " ");
         if (!is_molecular() && find_field("type", false) && !find_field("element", false))
-            script.remarks.emplace_back(
+            script.comments.emplace_back(
                 "If the types are elements, `elements= (\"Cu\", \"O\")` gives them their colours and sizes.");
         script.lines.emplace_back("ACTOR new: body modeler= atoms;");
         // A layer in the plane of x and y is seen from the front.
         const Vec3 size = first->bounds().high - first->bounds().low;
         if (suits_sticks && !has_box && !is_open()) {
-            look_closely(script, *first, "body");
+            add_close_camera(script, *first, "body");
         } else if (size.z > 0.02 * std::max(size.x, size.y)) {
             script.up = 'z';
         } else {
@@ -163,7 +163,7 @@ Starter Particles::starter() const {
     if (const auto key = is_polymer ? std::nullopt : color_key(false);
         key && key->kinds.size() > 1 && !is_open())
         script.lines.emplace_back("LEGEND new: key;");
-    if (!script.play(*this, time_unit())) script.turn_all_round();
+    if (!script.play(*this, time_unit())) script.add_orbit();
     return script;
 }
 

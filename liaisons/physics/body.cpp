@@ -6,15 +6,15 @@
 #include "classes/shapes/compounds.hpp"
 #include "director/causes.hpp"
 #include "director/native/class_builder.hpp"
-#include "director/restatement.hpp"
+#include "director/save_instructions.hpp"
 #include "director/saving/saved_script.hpp"
 #include "geometry/store/geometry_store.hpp"
 #include "liaisons/physics/physics_use.hpp"
 
-namespace oscar {
+namespace oscar::liaisons {
 
 std::string Body::description() const {
-    const Actor* owner = actor().get();
+    const classes::Actor* owner = actor().get();
     return name().empty() && owner != nullptr ? "the body of " + owner->description() : Object::description();
 }
 
@@ -24,10 +24,10 @@ void Body::on_made() {
     is_asleep.set(false);
 }
 
-void Body::restate(Restatement& restatement) const {
+void Body::on_save(SaveInstructions& restatement) const {
     // These velocities only report how the actor was moved. Setting them would keep the body moving.
-    if (is_kinematic() && motion_as_shown == motion() && coasting == Motion())
-        restatement.left_out.insert(restatement.left_out.end(), {"velocity", "angular_velocity"});
+    if (is_kinematic() && last_written_motion == motion() && kinematic_motion == Motion())
+        restatement.omitted_slots.insert(restatement.omitted_slots.end(), {"velocity", "angular_velocity"});
     const Load impulse = has_impulse_in_slots ? Load() : added_impulse;
     for (const auto& [selector, amount] : {std::pair("add_force:", added_load.force),
                                            {"add_torque:", added_load.torque},
@@ -44,62 +44,62 @@ void Body::trace(Tracer& tracer) const {
 
 Motion Body::given_motion() const {
     // Saved objects of version 1 list the velocity at which a kinematic body was last moved.
-    const auto is_reading = [&](const Slot<Vec3>& slot) {
-        const auto& source = director().causes()[slot.cause()].place.source;
+    const auto is_saved_measurement = [&](const Slot<Vec3>& slot) {
+        const auto& source = director().causes()[slot.cause()].span.source;
         return source && source->text.starts_with(saved_script_heading_1);
     };
-    return {is_reading(velocity) ? Vec3(0) : velocity(),
-            is_reading(angular_velocity) ? Vec3(0) : glm::radians(angular_velocity())};
+    return {is_saved_measurement(velocity) ? Vec3(0) : velocity(),
+            is_saved_measurement(angular_velocity) ? Vec3(0) : glm::radians(angular_velocity())};
 }
 
-std::vector<Part> Body::parts() const {
-    std::vector<Part> found;
+std::vector<classes::Part> Body::parts() const {
+    std::vector<classes::Part> found;
     for (Object* shape : shapes_().get()) {
-        const auto* piece = dynamic_cast<const Piece*>(shape);
-        const auto* modeler = dynamic_cast<const Modeler*>(shape);
+        const auto* piece = dynamic_cast<const classes::Piece*>(shape);
+        const auto* modeler = dynamic_cast<const classes::Modeler*>(shape);
         if (modeler == nullptr) throw wrong_type("`shapes=`", "modelers and PIECEs", shape).at(made_at());
-        found.push_back(piece != nullptr ? piece->part() : Part{modeler});
+        found.push_back(piece != nullptr ? piece->part() : classes::Part{modeler});
     }
     return found;
 }
 
 bool Body::is_dynamic() const {
-    const Actor* owner = actor().get();
+    const classes::Actor* owner = actor().get();
     return !is_static_() && !is_kinematic() &&
            (owner == nullptr || !(owner->is_ground() || owner->is_carried()));
 }
 
-Build Body::ground(const Vec3& up) {
-    return {{Form{.kind = Form::Kind::plane, .pose = {.rotation = rotation_between({0, 1, 0}, up)}}}};
+BodyDefinition Body::ground(const Vec3& up) {
+    return {{CollisionShape{.kind = CollisionShape::Kind::plane, .pose = {.rotation = rotation_between({0, 1, 0}, up)}}}};
 }
 
-Build Body::build(const Vec3& scale) const {
-    const Actor& owner = *actor().get();
+BodyDefinition Body::definition(const Vec3& scale) const {
+    const classes::Actor& owner = *actor().get();
     const auto problem = [&](const std::string& what) {
         return Error(fmt::format("the body of {} cannot be simulated: {}", owner.description(), what))
             .at(made_at());
     };
     if (owner.is_skewed()) throw problem("it, or an actor above it, has a `skew` or a `matrix`");
-    std::vector<Part> solid = parts();
+    std::vector<classes::Part> solid = parts();
     if (solid.empty()) solid = owner.parts();
-    Build built{.is_dynamic = is_dynamic()};
-    for (const Part& part : solid) {
+    BodyDefinition result{.is_dynamic = is_dynamic()};
+    for (const classes::Part& part : solid) {
         const Recipe recipe = part.modeler->recipe();
         try {
-            built.forms.push_back(
-                form_of(recipe, scaling(scale) * part.placement,
-                        stand_in_().value_or(built.is_dynamic ? StandIn::hull : StandIn::mesh),
-                        director().service<GeometryStore>(), director().class_state<FormMeshCache>()));
+            result.shapes.push_back(
+                collision_shape_of(recipe, scaling(scale) * part.placement,
+                        stand_in_().value_or(result.is_dynamic ? StandIn::hull : StandIn::mesh),
+                        director().service<geometry::GeometryStore>(), director().class_state<CollisionMeshCache>()));
         } catch (const Error& error) {
             if (error.location.known()) throw;
             throw problem(error.message);
         }
-        if (built.is_dynamic && built.forms.back().kind == Form::Kind::plane)
+        if (result.is_dynamic && result.shapes.back().kind == CollisionShape::Kind::plane)
             throw problem("a PLANE has no end, so it cannot fall").hint("give the body `static= true`");
     }
-    if (!built.is_dynamic) return built;
+    if (!result.is_dynamic) return result;
 
-    MassProperties& mass = built.mass = mass_of(built.forms);
+    MassProperties& mass = result.mass = mass_of(result.shapes);
     if (mass.mass == 0 && !(mass_() && inertia_())) {
         throw problem(solid.empty() ? "it has no shape" : "its mesh is not closed, so it has no volume")
             .hint("give the actor a `modeler=`, or the body `shapes=`, or both `mass=` and `inertia=`");
@@ -111,7 +111,7 @@ Build Body::build(const Vec3& scale) const {
         throw problem("its mass is 0").hint("for a body that nothing can move, write `static= true`");
     if (!(mass.mass > 1e-30 && mass.mass < 1e40 && std::isnormal(glm::determinant(mass.inertia))))
         throw problem(fmt::format("its mass, {:.3g}, or its inertia is out of all proportion", mass.mass));
-    return built;
+    return result;
 }
 
 BodySettings Body::settings() const {
@@ -120,15 +120,15 @@ BodySettings Body::settings() const {
             group_(),    ignores_(),          {force_(), torque_()}};
 }
 
-void Body::show_motion(const Motion& shown) {
+void Body::write_motion(const Motion& shown) {
     velocity.set(shown.velocity);
-    angular_velocity.set(glm::degrees(shown.spin));
-    motion_as_shown = motion();
+    angular_velocity.set(glm::degrees(shown.angular_velocity));
+    last_written_motion = motion();
 }
 
 MassProperties Body::own_mass() const {
-    const Actor* owner = actor().get();
-    return owner != nullptr && is_dynamic() ? build(pose_and_scale(owner->world_transform()).second).mass
+    const classes::Actor* owner = actor().get();
+    return owner != nullptr && is_dynamic() ? definition(pose_and_scale(owner->world_transform()).second).mass
                                             : MassProperties();
 }
 
@@ -136,14 +136,14 @@ std::optional<MassProperties> Body::mass_in_world() const {
     const MassProperties own = own_mass();
     if (own.mass == 0) return std::nullopt;
     const Pose pose = pose_and_scale(actor().get()->world_transform()).first;
-    const Mat3 turn = glm::mat3_cast(pose.rotation);
-    return MassProperties{own.mass, pose * own.centre, turn * own.inertia * glm::transpose(turn)};
+    const Mat3 rotation_matrix = glm::mat3_cast(pose.rotation);
+    return MassProperties{own.mass, pose * own.centre, rotation_matrix * own.inertia * glm::transpose(rotation_matrix)};
 }
 
 std::optional<double> Body::shown_mass() const {
     if (mass_()) return mass_();
-    const double worked_out = own_mass().mass;
-    return worked_out > 0 ? std::optional(worked_out) : std::nullopt;
+    const double computed = own_mass().mass;
+    return computed > 0 ? std::optional(computed) : std::nullopt;
 }
 
 std::optional<Vec3> Body::shown_centre() const {
@@ -152,10 +152,10 @@ std::optional<Vec3> Body::shown_centre() const {
     return own.mass > 0 ? std::optional(own.centre) : std::nullopt;
 }
 
-std::optional<Extents> Body::shown_inertia() const {
+std::optional<classes::Extents> Body::shown_inertia() const {
     if (inertia_()) return inertia_();
     const MassProperties own = own_mass();
-    return own.mass > 0 ? std::optional(Extents{{own.inertia[0][0], own.inertia[1][1], own.inertia[2][2]}})
+    return own.mass > 0 ? std::optional(classes::Extents{{own.inertia[0][0], own.inertia[1][1], own.inertia[2][2]}})
                         : std::nullopt;
 }
 
@@ -170,7 +170,7 @@ Vec3 Body::momentum() const {
 
 Vec3 Body::angular_momentum() const {
     const auto mass = mass_in_world();
-    return mass ? mass->inertia * motion().spin + glm::cross(mass->centre, mass->mass * velocity()) : Vec3(0);
+    return mass ? mass->inertia * motion().angular_velocity + glm::cross(mass->centre, mass->mass * velocity()) : Vec3(0);
 }
 
 double Body::kinetic_energy() const {
@@ -193,24 +193,24 @@ Load Body::load_at(const Vec3& force, const Vec3& point) const {
 }
 
 void Body::add_load(const Load& load) {
-    Tracked::forbid_in_binding("add a force");
+    SlotBase::forbid_in_binding("add a force");
     added_load = added_load + load;
 }
 
-void Body::kick(const Load& impulse) {
-    Tracked::forbid_in_binding("add an impulse");
+void Body::apply_impulse(const Load& impulse) {
+    SlotBase::forbid_in_binding("add an impulse");
     const auto mass = mass_in_world();
-    const bool is_untouched = motion_as_shown == motion();
+    const bool is_untouched = last_written_motion == motion();
     // A running simulation may be a little ahead of the slots, so it gets the impulse itself, not the result.
     if (!mass || is_untouched) added_impulse = added_impulse + impulse;
     if (!mass) return;
     const Motion kicked{velocity() + impulse.force / mass->mass,
-                        motion().spin + glm::inverse(mass->inertia) * impulse.torque};
-    if (!std::isfinite(glm::length(kicked.velocity) + glm::length(kicked.spin)))
+                        motion().angular_velocity + glm::inverse(mass->inertia) * impulse.torque};
+    if (!std::isfinite(glm::length(kicked.velocity) + glm::length(kicked.angular_velocity)))
         throw Error("this impulse is too large");
-    show_motion(kicked);
+    write_motion(kicked);
     has_impulse_in_slots = has_impulse_in_slots || is_untouched;
-    if (!is_untouched) motion_as_shown.reset();
+    if (!is_untouched) last_written_motion.reset();
 }
 
 namespace {
@@ -218,7 +218,7 @@ namespace {
 double energy_of(const Body& body) {
     return body.kinetic_energy() + body.potential_energy();
 }
-Actor* actor_of(const Body& body) {
+classes::Actor* actor_of(const Body& body) {
     return body.actor().get();
 }
 bool is_asleep(const Body& body) {

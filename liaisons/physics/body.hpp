@@ -6,33 +6,33 @@
 #include "classes/cast/actor.hpp"
 #include "liaisons/physics/ode/rigid_body.hpp"
 
-namespace oscar {
+namespace oscar::liaisons {
 
 inline std::vector<std::string> names_of(StandIn /*tag*/) {
     return {"hull", "mesh"};
 }
 
-class Body final : public ActorBody {
+class Body final : public classes::ActorBody {
 public:
-    std::vector<Part> parts() const override;
+    std::vector<classes::Part> parts() const override;
     Vec3 spin() const override { return angular_velocity(); }
     std::string description() const override;
     void on_made() override;
-    void restate(Restatement& restatement) const override;
+    void on_save(SaveInstructions& restatement) const override;
     void trace(Tracer& tracer) const override;
 
     bool is_dynamic() const;
     /// Throws an error that names the actor if the body cannot be simulated. `scale` is the actor's world
     /// scale.
-    Build build(const Vec3& scale) const;
+    BodyDefinition definition(const Vec3& scale) const;
     /// The definition of a ground plane, which is solid without a BODY.
-    static Build ground(const Vec3& up);
+    static BodyDefinition ground(const Vec3& up);
     BodySettings settings() const;
 
     Motion motion() const { return {velocity(), glm::radians(angular_velocity())}; }
     /// The motion that the script has set, which a kinematic body keeps to.
     Motion given_motion() const;
-    void show_motion(const Motion& shown);
+    void write_motion(const Motion& shown);
     Vec3 momentum() const;
     /// About the world's origin.
     Vec3 angular_momentum() const;
@@ -44,8 +44,8 @@ public:
     Load added_impulse;
     bool has_impulse_in_slots = false;  ///< `velocity` already includes `added_impulse`.
     /// The motion that the world last wrote, plus later impulses. If the slots differ, a script has set them.
-    std::optional<Motion> motion_as_shown;
-    Motion coasting;  ///< The motion that a script set while the body was kinematic.
+    std::optional<Motion> last_written_motion;
+    Motion kinematic_motion;  ///< The motion that a script set while the body was kinematic.
     Slot<bool> is_asleep;
     Slot<Vec3> gravity{Vec3(0, -9.81, 0)};  ///< The gravity of the world that it was last in.
 
@@ -60,26 +60,26 @@ private:
     MassProperties own_mass() const;
     std::optional<double> shown_mass() const;
     std::optional<Vec3> shown_centre() const;
-    std::optional<Extents> shown_inertia() const;
+    std::optional<classes::Extents> shown_inertia() const;
     void set_mass(std::optional<double> given) { mass_.set(given); }
     void set_density(double given);
     void set_centre(std::optional<Vec3> given) { centre_.set(given); }
-    void set_inertia(std::optional<Extents> given) { inertia_.set(given); }
+    void set_inertia(std::optional<classes::Extents> given) { inertia_.set(given); }
 
     Load load_at(const Vec3& force, const Vec3& point) const;
     void add_force(const Vec3& force) { add_load({force}); }
     void add_torque(const Vec3& torque) { add_load({Vec3(0), torque}); }
     void add_force_at(const Vec3& force, const Vec3& point) { add_load(load_at(force, point)); }
     void add_load(const Load& load);
-    void add_impulse(const Vec3& impulse) { kick({impulse}); }
-    void add_angular_impulse(const Vec3& impulse) { kick({Vec3(0), impulse}); }
-    void add_impulse_at(const Vec3& impulse, const Vec3& point) { kick(load_at(impulse, point)); }
-    void kick(const Load& impulse);
+    void add_impulse(const Vec3& impulse) { apply_impulse({impulse}); }
+    void add_angular_impulse(const Vec3& impulse) { apply_impulse({Vec3(0), impulse}); }
+    void add_impulse_at(const Vec3& impulse, const Vec3& point) { apply_impulse(load_at(impulse, point)); }
+    void apply_impulse(const Load& impulse);
 
     Slot<std::optional<double>> mass_;
     Slot<double> density_{1000};
     Slot<std::optional<Vec3>> centre_;
-    Slot<std::optional<Extents>> inertia_;
+    Slot<std::optional<classes::Extents>> inertia_;
     Slot<Vec3> velocity{Vec3(0)};
     Slot<Vec3> angular_velocity{Vec3(0)};
     Slot<Vec3> force_{Vec3(0)};

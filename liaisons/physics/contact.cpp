@@ -6,14 +6,14 @@
 
 #include "director/native/class_builder.hpp"
 
-namespace oscar {
+namespace oscar::liaisons {
 namespace {
 
 class TouchObject final : public Object {
 public:
     static constexpr const char* class_name = "TOUCH";
 
-    std::vector<Actor*> actors() const { return {pair.begin(), pair.end()}; }
+    std::vector<classes::Actor*> actors() const { return {pair.begin(), pair.end()}; }
     std::vector<Vec3> points() const { return touch.points; }
     Vec3 point() const {
         return std::accumulate(touch.points.begin(), touch.points.end(), Vec3(0)) /
@@ -27,16 +27,16 @@ public:
 
     void trace(Tracer& tracer) const override {
         Object::trace(tracer);
-        for (const Actor* actor : pair) tracer.mark(actor);
+        for (const classes::Actor* actor : pair) tracer.mark(actor);
     }
 
     Touch touch;
-    std::array<Actor*, 2> pair{};
+    std::array<classes::Actor*, 2> pair{};
 };
 
 }  // namespace
 
-Object& ActorTouch::for_scripts(bool swapped) const {
+Object& ActorTouch::to_object(bool swapped) const {
     auto& made = actors[0]->director().make<TouchObject>();
     made.touch = touch;
     made.pair = actors;
@@ -47,7 +47,7 @@ Object& ActorTouch::for_scripts(bool swapped) const {
 }
 
 void Contact::on_made() {
-    has_looked_ = false;
+    has_processed_ = false;
     count_.set(0);
 }
 
@@ -62,20 +62,20 @@ void Contact::set_between(const Value& given) {
         throw wrong_type("`between=`", "one side or two", given)
             .hint("for several actors on one side, write `(a, (b, c))`");
     }
-    from_value<Refs<Actor>>(given, "`between=`");
+    from_value<Refs<classes::Actor>>(given, "`between=`");
     between_.set(given);
-    has_looked_ = false;
+    has_processed_ = false;
 }
 
-std::array<std::optional<std::vector<Actor*>>, 2> Contact::sides() const {
+std::array<std::optional<std::vector<classes::Actor*>>, 2> Contact::sides() const {
     const auto* list = between_().as<List>();
-    std::array<std::optional<std::vector<Actor*>>, 2> found;
+    std::array<std::optional<std::vector<classes::Actor*>>, 2> found;
     const std::vector<Value> given =
         list != nullptr ? std::vector(list->items.begin(), list->items.end()) : std::vector{between_()};
     for (std::size_t i = 0; i < given.size(); ++i) {
         if (given[i].is_nil()) continue;
         try {
-            found.at(i) = Refs<Actor>(given[i]).get();
+            found.at(i) = Refs<classes::Actor>(given[i]).get();
         } catch (const Error& error) {
             if (error.kind != Error::Kind::unknown_name) throw;
             found.at(i).emplace();  // it may be made later in the scene
@@ -85,13 +85,13 @@ std::array<std::optional<std::vector<Actor*>>, 2> Contact::sides() const {
     return found;
 }
 
-void Contact::consider(const std::vector<ActorTouch>& touches) {
+void Contact::process_touches(const std::vector<ActorTouch>& touches) {
     // A new CONTACT also reports bodies that are touching already.
-    const bool takes_old = !std::exchange(has_looked_, true);
-    const auto is_news = [&](const ActorTouch& one) { return one.touch.is_new || takes_old; };
-    if (std::none_of(touches.begin(), touches.end(), is_news)) return;
+    const bool includes_existing = !std::exchange(has_processed_, true);
+    const auto is_reportable = [&](const ActorTouch& one) { return one.touch.is_new || includes_existing; };
+    if (std::none_of(touches.begin(), touches.end(), is_reportable)) return;
     const auto both = sides();
-    const auto is_on = [&](int side, const Actor* actor) {
+    const auto is_on = [&](int side, const classes::Actor* actor) {
         return !both.at(side) || std::binary_search(both.at(side)->begin(), both.at(side)->end(), actor);
     };
     Value first;
@@ -100,10 +100,10 @@ void Contact::consider(const std::vector<ActorTouch>& touches) {
         const auto [a, b] = one.actors;
         const bool in_order = is_on(0, a) && is_on(1, b);
         // An earlier action may have deleted any of the three.
-        if (!is_news(one) || (!in_order && !(is_on(0, b) && is_on(1, a))) || is_deleted() ||
+        if (!is_reportable(one) || (!in_order && !(is_on(0, b) && is_on(1, a))) || is_deleted() ||
             a->is_deleted() || b->is_deleted())
             continue;
-        touch_.set(&one.for_scripts(!in_order));
+        touch_.set(&one.to_object(!in_order));
         if (!root) root.emplace(director().heap, first = touch_());
         count_.set(count_() + 1);
         announce();
@@ -114,7 +114,7 @@ void Contact::consider(const std::vector<ActorTouch>& touches) {
 
 void Contact::warn_if_it_cannot_happen() const {
     if (count_() > 0) return;
-    for (const Actor* actor : Refs<Actor>(between_()).get()) {
+    for (const classes::Actor* actor : Refs<classes::Actor>(between_()).get()) {
         if (actor->is_ground() || actor->body().get() != nullptr) continue;
         director().warn(
             Diagnostic(fmt::format("{} cannot happen: {} has no body", description(), actor->description()))

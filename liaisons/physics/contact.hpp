@@ -5,17 +5,17 @@
 
 #include "classes/cast/actor.hpp"
 #include "director/schedule.hpp"
-#include "liaisons/physics/ode/contacts.hpp"
+#include "liaisons/physics/ode/contact_manager.hpp"
 
-namespace oscar {
+namespace oscar::liaisons {
 
 /// A touch, with the actors of its two bodies.
 struct ActorTouch {
     Touch touch;
-    std::array<Actor*, 2> actors;
+    std::array<classes::Actor*, 2> actors;
 
     /// Makes a TOUCH object. With `swapped`, the second actor comes first.
-    Object& for_scripts(bool swapped = false) const;
+    Object& to_object(bool swapped = false) const;
 };
 
 class Contact final : public Awaitable {
@@ -23,7 +23,7 @@ public:
     static constexpr const char* class_name = "CONTACT";
 
     /// Signals the event, and runs its actions, for each new touch of this tick that matches `between`.
-    void consider(const std::vector<ActorTouch>& touches);
+    void process_touches(const std::vector<ActorTouch>& touches);
     void warn_if_it_cannot_happen() const;
     void on_made() override;
     void trace(Tracer& tracer) const override;
@@ -33,7 +33,7 @@ private:
 
     void set_between(const Value& given);
     /// The actors of each side of `between`, sorted by address. Nothing for a side that matches any actor.
-    std::array<std::optional<std::vector<Actor*>>, 2> sides() const;
+    std::array<std::optional<std::vector<classes::Actor*>>, 2> sides() const;
     Value last_touch() const { return touch_(); }
     int count() const { return count_(); }
 
@@ -41,7 +41,7 @@ private:
     Slot<Action> actions_;
     Slot<Value> touch_;
     Slot<int> count_;
-    bool has_looked_ = false;
+    bool has_processed_ = false;
 };
 
 }  // namespace oscar

@@ -9,14 +9,14 @@
 #include "director/native/idle_rules.hpp"
 #include "liaisons/physics/body.hpp"
 
-namespace oscar {
+namespace oscar::liaisons {
 namespace {
 
 /// The groups that bodies have been in, at any tick so far.
 class GroupCensus {
 public:
     /// The first group that the body ignores and that has never had a member.
-    std::optional<std::string> unknown_to(const Body& body) {
+    std::optional<std::string> unknown_ignored_group(const Body& body) {
         const std::uint64_t changes = body.director().execution.changes;
         if (std::exchange(changes_, changes) != changes) count(body.director());
         for (const std::string& name : body.settings().ignored_groups) {
@@ -25,8 +25,8 @@ public:
         return std::nullopt;
     }
 
-    Diagnostic complaint(const Body& body) {
-        const std::string name = unknown_to(body).value_or("");
+    Diagnostic diagnostic_for(const Body& body) {
+        const std::string name = unknown_ignored_group(body).value_or("");
         return Diagnostic(
                    fmt::format("no body is in the group \"{}\", which {} ignores", name, body.description()))
             .hint(did_you_mean(name, std::vector(std::next(groups_.begin()), groups_.end())));
@@ -34,8 +34,8 @@ public:
 
 private:
     void count(const Director& director) {
-        for (const Actor* actor : director.kept<Actor>()) {
-            const ActorBody* own = actor->body().is_unmade() ? nullptr : actor->body().get();
+        for (const classes::Actor* actor : director.kept<classes::Actor>()) {
+            const classes::ActorBody* own = actor->body().is_unresolved() ? nullptr : actor->body().get();
             if (own != nullptr) groups_.insert(static_cast<const Body*>(own)->settings().group);
         }
     }
@@ -46,11 +46,11 @@ private:
 
 /// Nothing for a body that is still waiting for an actor.
 std::optional<bool> has_mesh(Body& body) {
-    const Actor* owner = body.actor().get();
+    const classes::Actor* owner = body.actor().get();
     if (owner == nullptr) return std::nullopt;
     return !owner->is_ground() &&
-           std::ranges::any_of(body.build(pose_and_scale(owner->world_transform()).second).forms,
-                               [](const Form& form) { return form.mesh != nullptr; });
+           std::ranges::any_of(body.definition(pose_and_scale(owner->world_transform()).second).shapes,
+                               [](const CollisionShape& shape) { return shape.mesh != nullptr; });
 }
 
 }  // namespace
@@ -64,7 +64,7 @@ void declare_idle_bodies(Director& director) {
         return !body.is_static_() && !body.is_kinematic() && !is_ground(body);
     };
     const auto is_free = [](Body& body) {
-        const Actor* owner = body.actor().get();
+        const classes::Actor* owner = body.actor().get();
         return !body.is_kinematic() || owner == nullptr ||
                !(owner->position.is_bound() || owner->rotation.is_bound());
     };
@@ -87,8 +87,8 @@ void declare_idle_bodies(Director& director) {
             {"shapes"}, [=](Body& body) { return !is_ground(body); }, "a FLOOR is always a plane")
         .only_if({"stand_in"}, has_mesh, "its shapes collide as they are")
         .only_if(
-            {"ignores"}, [=](Body& body) { return !census->unknown_to(body); },
-            [=](Body& body) { return census->complaint(body); });
+            {"ignores"}, [=](Body& body) { return !census->unknown_ignored_group(body); },
+            [=](Body& body) { return census->diagnostic_for(body); });
 }
 
 }  // namespace oscar

@@ -4,9 +4,9 @@
 
 #include "director/native/class_builder.hpp"
 #include "director/native/idle_rules.hpp"
-#include "director/restatement.hpp"
+#include "director/save_instructions.hpp"
 
-namespace oscar {
+namespace oscar::liaisons {
 
 template <Joint::Kind Which>
 class JointOfKind final : public Joint {
@@ -23,42 +23,42 @@ public:
 
 void Joint::on_made() {
     built_from_.reset();
-    is_hold_restored_ = false;
+    is_bind_pose_restored_ = false;
     state.set({});
 }
 
-void Joint::restate(Restatement& restatement) const {
-    if (!built_from_ && !is_hold_restored_) return;
+void Joint::on_save(SaveInstructions& restatement) const {
+    if (!built_from_ && !is_bind_pose_restored_) return;
     Heap& heap = director().heap;
-    const auto& [first, second] = hold_.poses;
+    const auto& [first, second] = bind_pose_.poses;
     restatement.send(*this, "took_hold:",
                      heap.list({to_value(heap, std::vector{first.position, second.position}),
                                 to_value(heap, std::vector{first.rotation, second.rotation}),
-                                to_value(heap, std::vector{hold_.centres[0], hold_.centres[1]})}));
+                                to_value(heap, std::vector{bind_pose_.centres[0], bind_pose_.centres[1]})}));
 }
 
-void Joint::restore_hold(const std::vector<Vec3>& positions, const std::vector<Quat>& rotations,
+void Joint::restore_bind_pose(const std::vector<Vec3>& positions, const std::vector<Quat>& rotations,
                          const std::vector<Vec3>& centres) {
     if (positions.size() != 2 || rotations.size() != 2 || centres.size() != 2)
         throw Error("`took_hold:` wants two positions, two quaternions and two centres");
-    hold_ = {{Pose{positions[0], rotations[0]}, Pose{positions[1], rotations[1]}}, {centres[0], centres[1]}};
-    is_hold_restored_ = true;
+    bind_pose_ = {{Pose{positions[0], rotations[0]}, Pose{positions[1], rotations[1]}}, {centres[0], centres[1]}};
+    is_bind_pose_restored_ = true;
     built_from_.reset();
 }
 
 void Joint::set_between(const Value& given) {
     const auto* list = given.as<List>();
     if (list != nullptr && list->items.size() > 2) throw wrong_type("`between=`", "one actor or two", given);
-    from_value<Refs<Actor>>(given, "`between=`");
+    from_value<Refs<classes::Actor>>(given, "`between=`");
     between_.set(given);
 }
 
-std::array<Actor*, 2> Joint::actors() const {
+std::array<classes::Actor*, 2> Joint::actors() const {
     const auto* list = between_().as<List>();
     const std::vector<Value> ends =
         list != nullptr ? std::vector(list->items.begin(), list->items.end()) : std::vector{between_()};
     if (ends.empty() || ends[0].is_nil()) throw Error(description() + " has no `between=`").at(made_at());
-    std::array<Actor*, 2> found{};
+    std::array<classes::Actor*, 2> found{};
     for (std::size_t i = 0; i < ends.size(); ++i) {
         const auto* object = resolved(ends[i]).as<Object>();
         if (object != nullptr && object->is_deleted()) {
@@ -67,7 +67,7 @@ std::array<Actor*, 2> Joint::actors() const {
                 .at(made_at())
                 .hint("`delete!` the joint too");
         }
-        Actor* actor = found.at(i) = from_value<Actor*>(ends[i], "`between=`");
+        classes::Actor* actor = found.at(i) = from_value<classes::Actor*>(ends[i], "`between=`");
         if (actor->is_ground() || actor->body().get() != nullptr) continue;
         throw Error(fmt::format("{} holds {}, which has no body, or a deleted one", description(),
                                 actor->description()))
@@ -80,11 +80,11 @@ std::array<Actor*, 2> Joint::actors() const {
     return found;
 }
 
-const JointBuild& Joint::build(const RigidBody& first, const RigidBody* second) {
-    build_.lets_bodies_collide = collide_();
-    const Choices choices{
+const JointDefinition& Joint::definition(const RigidBody& first, const RigidBody* second) {
+    definition_.lets_bodies_collide = collide_();
+    const DefinitionInputs inputs{
         first.id, second != nullptr ? second->id : 0, anchor_(), second_anchor_(), axis_(), second_axis_()};
-    if (built_from_ == choices) return build_;
+    if (built_from_ == inputs) return definition_;
     const bool is_spring = kind() == Kind::spring;
     if (is_spring && second == nullptr && !anchor_() && !second_anchor_())
         throw Error(description() + " has one actor, so it needs an `anchor=` to hang from").at(made_at());
@@ -94,55 +94,55 @@ const JointBuild& Joint::build(const RigidBody& first, const RigidBody* second) 
     if (glm::length(other) < 1e-6)
         throw Error("the two axes of " + description() + " are the same").at(made_at());
 
-    if (!std::exchange(is_hold_restored_, false))
-        hold_ = {{first.pose(), second != nullptr ? second->pose() : Pose()},
+    if (!std::exchange(is_bind_pose_restored_, false))
+        bind_pose_ = {{first.pose(), second != nullptr ? second->pose() : Pose()},
                  {first.centre(), second != nullptr ? second->centre() : Vec3(0)}};
-    build_ = {kind(),
-              {hold_.poses[0], hold_.poses[1]},
-              anchor_().value_or(hold_.centres[0]),
-              second_anchor_().value_or(hold_.centres[1]),
+    definition_ = {kind(),
+              {bind_pose_.poses[0], bind_pose_.poses[1]},
+              anchor_().value_or(bind_pose_.centres[0]),
+              second_anchor_().value_or(bind_pose_.centres[1]),
               axis,
               glm::normalize(other),
               collide_()};
     // With one actor and one anchor, that is where it hangs from.
     if (is_spring && second == nullptr && !second_anchor_())
-        build_.second_anchor = std::exchange(build_.anchor, hold_.centres[0]);
-    built_from_ = choices;
+        definition_.second_anchor = std::exchange(definition_.anchor, bind_pose_.centres[0]);
+    built_from_ = inputs;
     state.set({});
-    return build_;
+    return definition_;
 }
 
-std::array<Drive, 3> Joint::drives() const {
-    const auto freedoms = static_cast<std::size_t>(build_.freedoms());
-    if (std::max(limits_().size(), motor_speed_().size()) > std::max<std::size_t>(freedoms, 1)) {
+std::array<JointDrive, 3> Joint::drives() const {
+    const auto dof_count = static_cast<std::size_t>(definition_.dof_count());
+    if (std::max(limits_().size(), motor_speed_().size()) > std::max<std::size_t>(dof_count, 1)) {
         throw Error(fmt::format("{} moves in {} way(s), and has more `limits` or `motor_speed`s than that",
-                                description(), freedoms))
+                                description(), dof_count))
             .at(made_at());
     }
-    std::array<Drive, 3> all;
-    for (std::size_t i = 0; i < freedoms; ++i) {
-        Drive& drive = all.at(i);
+    std::array<JointDrive, 3> all;
+    for (std::size_t i = 0; i < dof_count; ++i) {
+        JointDrive& drive = all.at(i);
         if (const auto range = i < limits_().size() ? limits_()[i] : std::nullopt) {
-            if (build_.turns() && (range->low < -179 || range->high > 179))
+            if (definition_.is_rotational() && (range->low < -179 || range->high > 179))
                 throw Error("the `limits` of " + description() + " must lie within -179 to 179 degrees")
                     .at(made_at());
-            drive.limits = Range{range->low * unit(), range->high * unit()};
+            drive.limits = Range{range->low * unit_factor(), range->high * unit_factor()};
         }
         if (const auto speed = i < motor_speed_().size() ? motor_speed_()[i] : std::nullopt)
-            drive.motor_speed = *speed * unit();
+            drive.motor_speed = *speed * unit_factor();
         drive.motor_strength = motor_strength_().value_or(infinity);
         drive.stiffness = stiffness_();
         drive.damping = damping_();
-        drive.rest = rest_()                  ? *rest_() * unit()
-                     : kind() == Kind::spring ? glm::distance(build_.anchor, build_.second_anchor)
+        drive.rest = rest_()                  ? *rest_() * unit_factor()
+                     : kind() == Kind::spring ? glm::distance(definition_.anchor, definition_.second_anchor)
                                               : 0;
     }
     return all;
 }
 
-Value Joint::shown(const Vec3& numbers) const {
-    std::vector<Value> items(JointBuild{kind()}.freedoms());
-    for (int i = 0; i < std::ssize(items); ++i) items[i] = numbers[i] / unit();
+Value Joint::to_script_value(const Vec3& numbers) const {
+    std::vector<Value> items(JointDefinition{kind()}.dof_count());
+    for (int i = 0; i < std::ssize(items); ++i) items[i] = numbers[i] / unit_factor();
     return items.size() == 1 ? items[0] : director().heap.list(std::move(items));
 }
 
@@ -169,7 +169,7 @@ void declare_joints(Director& director) {
         .slot("between", &J::between_, &J::between_, &J::set_between,
               "Two actors; or one, which it holds to the world.")
         .slot("collide", &J::collide_, "Whether its two bodies still collide with each other.")
-        .method("took_hold: (positions, quaternions, centers)", &J::restore_hold,
+        .method("took_hold: (positions, quaternions, centers)", &J::restore_bind_pose,
                 "For saved scripts: where its two bodies were when it took hold.")
         .method("force?", &force_of, "On its first actor, as a mean over the last tick.")
         .method("torque?", &torque_of, "On its first actor, about the anchor, as a mean over the last tick.")
@@ -180,21 +180,21 @@ void declare_joints(Director& director) {
                           "The point of the world that it turns about. With nil, its first body's centre.");
     };
     const auto with_drive = [](auto& joint, const char* speed_unit, const char* effort_unit,
-                               bool turns) -> auto& {
+                               bool is_rotational) -> auto& {
         return joint
             .slot("limits", &J::limits_,
                   "Its stops: (low, high), or one such or nil for each way that it moves.",
-                  {turns ? "degrees" : "m"})
+                  {is_rotational ? "degrees" : "m"})
             .slot("motor_speed", &J::motor_speed_,
                   "One for each way that it moves. With nil there is no motor, and 0 is a brake.",
                   {speed_unit})
             .slot("motor_strength", &J::motor_strength_,
                   "The most that the motor can exert. With nil, any amount.", {effort_unit, not_negative})
             .slot("stiffness", &J::stiffness_, "Of a spring that pulls it towards `rest`.",
-                  {turns ? "N m a radian" : "N/m", not_negative})
-            .slot("damping", &J::damping_, "Of a damper.", {turns ? "N m s a radian" : "N s/m", not_negative})
+                  {is_rotational ? "N m a radian" : "N/m", not_negative})
+            .slot("damping", &J::damping_, "Of a damper.", {is_rotational ? "N m s a radian" : "N s/m", not_negative})
             .slot("rest", &J::rest_, "Where its spring is slack. With nil, where it took hold.",
-                  {turns ? "degrees" : "m"});
+                  {is_rotational ? "degrees" : "m"});
     };
     const auto turning = [&](auto& joint, const char* angle_help) -> auto& {
         return with_drive(with_anchor(joint), "degrees a second", "N m", true)

@@ -5,23 +5,23 @@
 #include "classes/cast/actor.hpp"
 #include "liaisons/physics/ode/rigid_joint.hpp"
 
-namespace oscar {
+namespace oscar::liaisons {
 
 class Joint : public Object {
 public:
     static constexpr const char* class_name = "JOINT";
-    using Kind = JointBuild::Kind;
+    using Kind = JointDefinition::Kind;
 
     virtual Kind kind() const = 0;
     void on_made() override;
-    void restate(Restatement& restatement) const override;
+    void on_save(SaveInstructions& restatement) const override;
 
     /// The two actors; the second is null for the world. Throws if one has been deleted, or has no body.
-    std::array<Actor*, 2> actors() const;
+    std::array<classes::Actor*, 2> actors() const;
     /// The bind pose is taken from the bodies at the first call, and again when the actors, anchors or axes
     /// change.
-    const JointBuild& build(const RigidBody& first, const RigidBody* second);
-    std::array<Drive, 3> drives() const;
+    const JointDefinition& definition(const RigidBody& first, const RigidBody* second);
+    std::array<JointDrive, 3> drives() const;
 
     Slot<JointState> state;
 
@@ -31,19 +31,19 @@ private:
     friend class JointOfKind;
 
     /// Converts script units to the solver's: degrees to radians, or 1 for a length.
-    double unit() const { return JointBuild{kind()}.turns() ? glm::radians(1.0) : 1; }
-    Value shown(const Vec3& numbers) const;
-    Value position() const { return shown(state().positions); }
-    Value rate() const { return shown(state().rates); }
+    double unit_factor() const { return JointDefinition{kind()}.is_rotational() ? glm::radians(1.0) : 1; }
+    Value to_script_value(const Vec3& numbers) const;
+    Value position() const { return to_script_value(state().positions); }
+    Value rate() const { return to_script_value(state().rates); }
     void set_between(const Value& given);
-    void restore_hold(const std::vector<Vec3>& positions, const std::vector<Quat>& rotations,
+    void restore_bind_pose(const std::vector<Vec3>& positions, const std::vector<Quat>& rotations,
                       const std::vector<Vec3>& centres);
 
     Slot<Value> between_;
     Slot<std::optional<Vec3>> anchor_;
     Slot<std::optional<Vec3>> second_anchor_;
-    Slot<Direction> axis_{Direction{{0, 0, 1}}};
-    Slot<std::optional<Direction>> second_axis_;
+    Slot<classes::Direction> axis_{classes::Direction{{0, 0, 1}}};
+    Slot<std::optional<classes::Direction>> second_axis_;
     Slot<bool> collide_;
     Slot<std::vector<std::optional<Range>>> limits_;
     Slot<std::vector<std::optional<double>>> motor_speed_;
@@ -52,18 +52,18 @@ private:
     Slot<double> damping_;
     Slot<std::optional<double>> rest_;
 
-    using Choices = std::tuple<std::uint64_t, std::uint64_t, std::optional<Vec3>, std::optional<Vec3>,
-                               Direction, std::optional<Direction>>;
-    std::optional<Choices> built_from_;
-    JointBuild build_;
+    using DefinitionInputs = std::tuple<std::uint64_t, std::uint64_t, std::optional<Vec3>, std::optional<Vec3>,
+                               classes::Direction, std::optional<classes::Direction>>;
+    std::optional<DefinitionInputs> built_from_;
+    JointDefinition definition_;
 
     /// Where the two bodies were when the joint was attached.
-    struct Hold {
+    struct BindPose {
         std::array<Pose, 2> poses;
         std::array<Vec3, 2> centres;
     };
-    Hold hold_{};
-    bool is_hold_restored_ = false;
+    BindPose bind_pose_{};
+    bool is_bind_pose_restored_ = false;
 };
 
 }  // namespace oscar

@@ -2,18 +2,18 @@
 #include "director/clock.hpp"
 #include "director/native/class_builder.hpp"
 #include "director/native/idle_rules.hpp"
-#include "liaisons/physics/stagehand.hpp"
+#include "liaisons/physics/physics_sync.hpp"
 #include "liaisons/physics/physics_use.hpp"
 
-namespace oscar {
+namespace oscar::liaisons {
 namespace {
 
-class World final : public ScenePhysics {
+class World final : public classes::ScenePhysics {
 public:
     void on_made() override {
         // A copy takes only the settings.
         scene_ = nullptr;
-        stagehand_.reset();
+        sync_.reset();
         touches_.clear();
     }
 
@@ -21,13 +21,13 @@ public:
         Object::trace(tracer);
         tracer.mark(scene_);
 
-        if (stagehand_) stagehand_->trace(tracer);
+        if (sync_) sync_->trace(tracer);
         for (const ActorTouch& touch : touches_) {
-            for (const Actor* actor : touch.actors) tracer.mark(actor);
+            for (const classes::Actor* actor : touch.actors) tracer.mark(actor);
         }
     }
 
-    void begin(Scene& scene) override {
+    void begin(classes::Scene& scene) override {
         director().release(*this);
         on_made();
         scene_ = &scene;
@@ -40,25 +40,25 @@ public:
         const double from = time_();
         if (time_scale() > 0) counter_.advance(time_, 1 / (seconds * time_scale()));
         if (!director().service<PhysicsUse>().has_bodies) return;
-        if (!stagehand_) stagehand_ = std::make_shared<Stagehand>(*scene_);
+        if (!sync_) sync_ = std::make_shared<PhysicsSync>(*scene_);
 
-        stagehand_->advance({shown_gravity(), step(), iterations()}, from, time_());
-        touches_ = stagehand_->take_touches();
+        sync_->advance({shown_gravity(), step(), iterations()}, from, time_());
+        touches_ = sync_->take_touches();
     }
 
     void announce() override {
-        if (!stagehand_) return;
+        if (!sync_) return;
         reports_.set(reports_() + 1);
         for (Contact* contact : director().kept<Contact>()) {
             const Heap::Root root(director().heap, contact);
-            if (!contact->is_deleted()) contact->consider(touches_);
+            if (!contact->is_deleted()) contact->process_touches(touches_);
         }
     }
 
     void end() override {
         for (const Contact* contact : director().kept<Contact>()) contact->warn_if_it_cannot_happen();
-        if (stagehand_) stagehand_->finish();
-        stagehand_.reset();
+        if (sync_) sync_->finish();
+        sync_.reset();
     }
 
     Vec3 shown_gravity() const {
@@ -76,7 +76,7 @@ public:
         reports_.observe();
         std::vector<Value> all;
         all.reserve(touches_.size());
-        for (const ActorTouch& touch : touches_) all.emplace_back(&touch.for_scripts());
+        for (const ActorTouch& touch : touches_) all.emplace_back(&touch.to_object());
         return director().heap.list(std::move(all));
     }
     double energy() const {
@@ -99,17 +99,17 @@ public:
 private:
     std::vector<Body*> bodies() const {
         std::vector<Body*> found;
-        for (const Actor* actor : scene_ != nullptr ? scene_->cast_of<Actor>() : director().kept<Actor>()) {
-            ActorBody* body = actor->body().is_unmade() ? nullptr : actor->body().get();
-            if (body != nullptr && body->actor().get() == actor && !actor->parent().is_unmade() &&
+        for (const classes::Actor* actor : scene_ != nullptr ? scene_->cast_of<classes::Actor>() : director().kept<classes::Actor>()) {
+            classes::ActorBody* body = actor->body().is_unresolved() ? nullptr : actor->body().get();
+            if (body != nullptr && body->actor().get() == actor && !actor->parent().is_unresolved() &&
                 actor->is_shown())
                 found.push_back(static_cast<Body*>(body));
         }
         return found;
     }
 
-    Scene* scene_ = nullptr;
-    std::shared_ptr<Stagehand> stagehand_;
+    classes::Scene* scene_ = nullptr;
+    std::shared_ptr<PhysicsSync> sync_;
     std::vector<ActorTouch> touches_;
     Slot<std::int64_t> reports_;  ///< Tells bindings that `touches_` has changed.
     Slot<Vec3> up_{Vec3(0, 1, 0)};

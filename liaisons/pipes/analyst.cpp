@@ -10,25 +10,25 @@
 #include "director/client_code.hpp"
 #include "director/native/class_builder.hpp"
 #include "director/output.hpp"
-#include "director/restatement.hpp"
+#include "director/save_instructions.hpp"
 #include "formats/input/data_file.hpp"
-#include "liaisons/pipes/outside.hpp"
+#include "liaisons/pipes/external_inputs.hpp"
 
-namespace oscar {
+namespace oscar::liaisons {
 namespace {
 
 /// Appends a value as words. Numbers keep all their digits, and lists are flattened.
-void spell_out(const Value& given, std::vector<std::string>& words) {
-    const Value value = plain(given);
+void append_words(const Value& given, std::vector<std::string>& words) {
+    const Value value = plain_value(given);
     if (const auto* list = value.as<List>()) {
-        for (const Value& item : list->items) spell_out(item, words);
+        for (const Value& item : list->items) append_words(item, words);
     } else {
         words.push_back(value.is_number() ? fmt::format("{}", value.number()) : to_text(value));
     }
 }
 
 /// Parses a line as a number or a list of numbers, or else returns it as text.
-Value meaning_of(Heap& heap, std::string_view line) {
+Value parse_reply(Heap& heap, std::string_view line) {
     std::string spaced(line);
     std::replace(spaced.begin(), spaced.end(), ',', ' ');
     std::vector<Value> numbers;
@@ -43,14 +43,14 @@ Value meaning_of(Heap& heap, std::string_view line) {
 
 }  // namespace
 
-void Analyst::restate(Restatement& restatement) const {
-    if (conversation_) restatement.lost.emplace_back("the state of its program, which starts anew");
+void Analyst::on_save(SaveInstructions& restatement) const {
+    if (session_) restatement.unsaved.emplace_back("the state of its program, which starts anew");
 }
 
 void Analyst::on_made() {
     forbid_client_call(director(), "start a program");
-    conversation_.reset();  // a copy has a run of its own
-    heard_up_to_ = 0;
+    session_.reset();  // a copy has a run of its own
+    read_offset_ = 0;
 }
 
 std::string Analyst::output_name() const {
@@ -60,12 +60,12 @@ std::string Analyst::output_name() const {
 void Analyst::set_command(const std::vector<Value>& words) {
     forbid_client_write(director(), "start a program");
     std::vector<std::string> arguments;
-    for (const Value& word : words) spell_out(word, arguments);
+    for (const Value& word : words) append_words(word, arguments);
     if (std::any_of(arguments.begin(), arguments.end(),
                     [](const std::string& one) { return one.find('\0') != std::string::npos; }))
         throw Error("an argument cannot hold a zero byte");
     command_.set(std::move(arguments));
-    command_place_ = director().place();
+    command_span_ = director().current_span();
 }
 
 void Analyst::set_folder(const std::optional<std::string>& folder) {
@@ -75,23 +75,23 @@ void Analyst::set_folder(const std::optional<std::string>& folder) {
 
 void Analyst::set_timeout(double seconds) {
     timeout_.set(seconds);
-    if (conversation_) conversation_->timeout = seconds;
+    if (session_) session_->timeout = seconds;
 }
 
 void Analyst::start() {
-    Tracked::forbid_in_binding("run a program");
+    SlotBase::forbid_in_binding("run a program");
     forbid_client_call(director(), "start a program");
     if (director().options.safe) throw Error("--safe allows no commands");
     if (command_().empty())
         throw Error(description() + " has no `command=`")
             .hint("give it a list, as in `command= (\"lmp\", \"-in\", \"in.melt\")`");
     stop();
-    const std::string folder = command_place_.resolve(folder_().value_or(""));
+    const std::string folder = command_span_.resolve(folder_().value_or(""));
     if (!folder.empty() && !std::filesystem::is_directory(folder))
         throw Error("there is no folder `" + folder + "` to run it in");
     try {
-        conversation_ =
-            director().service<Outside>().start({command_(), folder}, director().output().is_muted);
+        session_ =
+            director().service<ExternalInputs>().start({command_(), folder}, director().output().is_muted);
     } catch (Error& error) {
         const bool looks_like_shell = error.kind == Error::Kind::plain && command_().size() == 1 &&
                                       split_words(command_()[0]).size() > 1;
@@ -99,81 +99,81 @@ void Analyst::start() {
             looks_like_shell ? "there is no shell: give the program and each argument as a text of its own"
                              : "");
     }
-    conversation_->timeout = timeout_();
-    heard_up_to_ = 0;
+    session_->timeout = timeout_();
+    read_offset_ = 0;
 }
 
-std::shared_ptr<Conversation> Analyst::conversation() {
-    Tracked::forbid_in_binding("talk to a program");
+std::shared_ptr<ProgramSession> Analyst::session() {
+    SlotBase::forbid_in_binding("talk to a program");
     forbid_client_call(director(), "talk to a program");
-    if (!conversation_) start();
-    return conversation_;
+    if (!session_) start();
+    return session_;
 }
 
 void Analyst::run() {
-    if (conversation_ && conversation_->is_closed()) start();
+    if (session_ && session_->is_closed()) start();
     close();
-    conversation_->await(Bytes::all);
+    session_->await(formats::ByteSource::all);
 }
 
 void Analyst::stop() {
-    if (conversation_) conversation_->program().stop();
+    if (session_) session_->program().stop();
 }
 
 void Analyst::tell(const Value& what) {
-    if (conversation()->is_closed())
+    if (session()->is_closed())
         throw Error("the input of " + description() + " has been closed").hint("`start!` runs it afresh");
     std::vector<std::string> words;
-    spell_out(what, words);
-    conversation_->tell(joined(words, " ") + "\n");
+    append_words(what, words);
+    session_->tell(joined(words, " ") + "\n");
 }
 
 Value Analyst::listen() {
-    constexpr std::size_t longest = 1 << 24;
-    const DataFile heard(output_name(), conversation(), false);
+    constexpr std::size_t max_bytes = 1 << 24;
+    const formats::DataFile received(output_name(), session(), false);
     std::string line;
     while (!line.ends_with('\n')) {
-        const std::string more = heard.read_some(heard_up_to_ + line.size(), 4096);
+        const std::string more = received.read_some(read_offset_ + line.size(), 4096);
         if (more.empty()) break;
         line += more.substr(0, std::min(more.find('\n'), more.size()) + 1);
-        if (line.size() > longest)
-            throw conversation_->program().blame("has written a line of more than 16 MB");
+        if (line.size() > max_bytes)
+            throw session_->program().error_with_output("has written a line of more than 16 MB");
     }
-    heard_up_to_ += line.size();
-    return line.empty() ? Value() : meaning_of(director().heap, trimmed(line));
+    read_offset_ += line.size();
+    return line.empty() ? Value() : parse_reply(director().heap, trimmed(line));
 }
 
 Value Analyst::ask(const Value& what) {
     tell(what);
-    const Value heard = listen();
-    if (heard.is_nil()) throw conversation_->program().blame("has ended without an answer");
-    answer_.set(heard);
-    return heard;
+    const Value received = listen();
+    if (received.is_nil()) throw session_->program().error_with_output("has ended without an answer");
+    answer_.set(received);
+    return received;
 }
 
 Value Analyst::tick() {
-    if (const Scene* scene = Scene::running(director());
-        !conversation_ && scene != nullptr && may_be_set_by_client(director(), scene->cues)) {
+    if (const classes::Scene* scene = classes::Scene::running(director());
+        !session_ && scene != nullptr && may_be_set_by_client(director(), scene->cues)) {
         director().warn(Diagnostic("a console may not start " + description() + " by making it a cue"),
                         made_at());
         return {};
     }
     if (!question_().is_nil()) return ask(question_());
-    if (const Value heard = listen(); !heard.is_nil()) answer_.set(heard);
+    if (const Value received = listen(); !received.is_nil()) answer_.set(received);
     return answer_();
 }
 
 std::string Analyst::output() {
-    constexpr std::uint64_t longest = 64 << 20;
-    if (!conversation_ || !conversation_->is_closed()) close();
-    const DataFile heard(output_name(), conversation_, false);
-    if (heard.size() > longest)
+    constexpr std::uint64_t max_bytes = 64 << 20;
+    if (!session_ || !session_->is_closed()) close();
+    const formats::DataFile received(output_name(), session_, false);
+    if (received.size() > max_bytes)
         throw Error("the output of " + description() + " is more than 64 MB").hint("read it with a liaison");
-    return heard.read_all();
+    return received.read_all();
 }
 
 std::optional<int> Analyst::status() {
-    return conversation_ && conversation_->has_been_heard_out() ? conversation_->program().status()
+    return session_ && session_->has_read_to_end() ? session_->program().status()
                                                                 : std::nullopt;
 }
 

@@ -3,21 +3,21 @@
 // ANALYST: runs an external program, whose output feeds a liaison or answers a script line by line.
 
 #include "director/convert.hpp"
-#include "liaisons/pipes/conversation.hpp"
+#include "liaisons/pipes/program_session.hpp"
 
-namespace oscar {
+namespace oscar::liaisons {
 
 class Analyst final : public Object {
 public:
     static constexpr const char* class_name = "ANALYST";
 
     /// Starts the program, unless it has been started.
-    std::shared_ptr<Conversation> conversation();
+    std::shared_ptr<ProgramSession> session();
     /// The name that a liaison's messages use for the program's output.
     std::string output_name() const;
 
     void on_made() override;
-    void restate(Restatement& restatement) const override;
+    void on_save(SaveInstructions& restatement) const override;
     void on_deleted() override { stop(); }
 
 private:
@@ -30,7 +30,7 @@ private:
     void start();
     void run();
     void stop();
-    void close() { conversation()->tell(""); }
+    void close() { session()->tell(""); }
     void tell(const Value& what);
     Value listen();
     Value ask(const Value& what);
@@ -43,9 +43,9 @@ private:
     Slot<double> timeout_{600};
     Slot<Value> question_;
     Slot<Value> answer_;
-    Place command_place_;
-    std::shared_ptr<Conversation> conversation_;
-    std::uint64_t heard_up_to_ = 0;
+    SourceSpan command_span_;
+    std::shared_ptr<ProgramSession> session_;
+    std::uint64_t read_offset_ = 0;
 };
 
 }  // namespace oscar

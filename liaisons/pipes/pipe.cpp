@@ -13,11 +13,11 @@
 #include "base/run_files.hpp"
 #include "liaisons/pipes/spool.hpp"
 
-namespace oscar {
+namespace oscar::liaisons {
 namespace {
 
 /// Plain `poll`, since Asio would make standard input non-blocking for the shell that shares it too.
-class Pipe final : public Bytes {
+class Pipe final : public formats::ByteSource {
 public:
     Pipe(int descriptor, const std::string& name)
         : descriptor_(descriptor), thread_([this, name] { drain(name); }) {
@@ -67,7 +67,7 @@ bool is_pipe(const std::string& path) {
     return is_standard_input(path) || std::filesystem::is_fifo(path, ignored);
 }
 
-BytesPtr open_pipe(const std::string& path) {
+formats::ByteSourcePtr open_pipe(const std::string& path) {
     if (is_standard_input(path) && isatty(STDIN_FILENO) != 0)
         throw Error("nothing is piped into standard input").hint("run it as in `simulate | oscar film.osc`");
     // With O_NONBLOCK, opening a named pipe does not wait for its writer; `poll` waits instead.

@@ -2,9 +2,9 @@
 
 // Reads standard input and named pipes as data streams.
 
-#include "formats/input/bytes.hpp"
+#include "formats/input/byte_source.hpp"
 
-namespace oscar {
+namespace oscar::liaisons {
 
 /// Whether the path names standard input: `-`, or `/dev/stdin`.
 bool is_standard_input(const std::string& path);
@@ -12,6 +12,6 @@ bool is_standard_input(const std::string& path);
 bool is_pipe(const std::string& path);
 
 /// Starts to empty the pipe into a spool, so that its writer never waits for the drawing.
-BytesPtr open_pipe(const std::string& path);
+formats::ByteSourcePtr open_pipe(const std::string& path);
 
 }  // namespace oscar

@@ -19,7 +19,7 @@
 #include "base/child_process.hpp"
 #include "base/text.hpp"
 
-namespace oscar {
+namespace oscar::liaisons {
 namespace {
 
 namespace asio = boost::asio;
@@ -28,12 +28,12 @@ using namespace std::chrono_literals;
 
 /// A shell that leads the program's process group, and kills the group once its own input closes. Only OSCAR
 /// holds the other end of that pipe, so it closes however OSCAR dies.
-const std::vector<std::string> guardian{
+const std::vector<std::string> watchdog_command{
     "/bin/sh", "-c", "trap '' HUP INT TERM; read -r _; kill -TERM 0; sleep 0.5; kill -KILL 0"};
 
 /// The last lines of some output, with no control characters to upset a terminal.
 std::vector<std::string> last_lines(std::string_view text) {
-    constexpr std::size_t most = 12;
+    constexpr std::size_t max_lines = 12;
     std::vector<std::string> lines;
     while (!text.empty()) {
         std::string line(trimmed(take_line(text)).substr(0, 300));
@@ -41,7 +41,7 @@ std::vector<std::string> last_lines(std::string_view text) {
             line.begin(), line.end(), [](unsigned char byte) { return byte < ' ' || byte == 0x7F; }, ' ');
         if (!line.empty()) lines.push_back(std::move(line));
     }
-    lines.erase(lines.begin(), lines.end() - static_cast<std::ptrdiff_t>(std::min(lines.size(), most)));
+    lines.erase(lines.begin(), lines.end() - static_cast<std::ptrdiff_t>(std::min(lines.size(), max_lines)));
     return lines;
 }
 
@@ -50,9 +50,9 @@ std::vector<std::string> last_lines(std::string_view text) {
 class Program::State {
 public:
     explicit State(const ProgramCall& call) : name_(call.arguments.at(0)) {
-        group_ = spawn(guardian, {.input = lifeline_.read_end(),
-                                  .output = ChildStreams::nothing,
-                                  .errors = ChildStreams::nothing,
+        group_ = spawn(watchdog_command, {.input = watchdog_pipe_.read_end(),
+                                  .output = ChildStreams::dev_null,
+                                  .errors = ChildStreams::dev_null,
                                   .group = 0});
         try {
             ChildPipe in;
@@ -67,7 +67,7 @@ public:
             end_group();
             throw;
         }
-        for (Stream& stream : streams_) read_on(stream);
+        for (Stream& stream : streams_) read_next(stream);
         watch();
         thread_ = std::thread([this] {
             // Writing to a program that has ended is then an error code, rather than a fatal SIGPIPE.
@@ -96,11 +96,11 @@ public:
     void send(std::string bytes) {
         asio::post(context_, [this, bytes = std::move(bytes)]() mutable {
             unsent_.push_back(std::move(bytes));
-            if (unsent_.size() == 1) write_on();
+            if (unsent_.size() == 1) write_next();
         });
     }
 
-    Error blame(const std::string& what) const {
+    Error error_with_output(const std::string& what) const {
         const std::scoped_lock lock(mutex_);
         Error error(fmt::format("`{}` {}", name_, what));
         // Some programs, LAMMPS among them, complain on their standard output.
@@ -121,7 +121,7 @@ public:
     std::optional<Error> failure() const {
         const int code = status;
         if (code <= 0 || was_stopped_) return std::nullopt;
-        return blame(code > 128 && code < 128 + NSIG
+        return error_with_output(code > 128 && code < 128 + NSIG
                          ? fmt::format("ended with status {} ({})", code, lower_case(strsignal(code - 128)))
                          : fmt::format("ended with status {}", code));
     }
@@ -137,28 +137,28 @@ private:
     };
 
     void take(Stream& stream, std::size_t count) {
-        constexpr std::size_t longest_tail = 4000;
+        constexpr std::size_t max_tail_bytes = 4000;
         if (&stream == streams_.data()) output.append({stream.buffer.data(), count});
         const std::scoped_lock lock(mutex_);
         stream.tail.append(stream.buffer.data(), count);
-        stream.tail.erase(0, stream.tail.size() - std::min(stream.tail.size(), longest_tail));
+        stream.tail.erase(0, stream.tail.size() - std::min(stream.tail.size(), max_tail_bytes));
     }
 
-    void read_on(Stream& stream) {
+    void read_next(Stream& stream) {
         stream.pipe.async_read_some(asio::buffer(stream.buffer),
                                     [this, &stream](error_code failed, std::size_t count) {
                                         take(stream, count);
-                                        if (!failed && stream.pipe.is_open()) return read_on(stream);
+                                        if (!failed && stream.pipe.is_open()) return read_next(stream);
                                         std::ignore = stream.pipe.close(failed);
                                     });
     }
 
-    void write_on() {
+    void write_next() {
         error_code ignored;
         if (unsent_.front().empty()) std::ignore = input_.close(ignored);
         asio::async_write(input_, asio::buffer(unsent_.front()), [this](error_code, std::size_t) {
             unsent_.pop_front();
-            if (!unsent_.empty()) write_on();
+            if (!unsent_.empty()) write_next();
         });
     }
 
@@ -166,7 +166,7 @@ private:
     void watch() {
         const auto now = Spool::Clock::now();
         if (int raw = 0; !exit_code_ && waitpid(child_, &raw, WNOHANG) != 0) {
-            exit_code_ = status_of(raw);
+            exit_code_ = exit_status_of(raw);
             deadline_ = std::min(deadline_, now + 1s);
         }
         if (now >= deadline_) kill(-group_, SIGKILL);
@@ -187,7 +187,7 @@ private:
     }
 
     std::string name_;
-    ChildPipe lifeline_;
+    ChildPipe watchdog_pipe_;
     pid_t group_ = 0;
     pid_t child_ = 0;
     asio::io_context context_;
@@ -228,8 +228,8 @@ std::optional<Error> Program::failure() const {
     return state_->failure();
 }
 
-Error Program::blame(const std::string& what) const {
-    return state_->blame(what);
+Error Program::error_with_output(const std::string& what) const {
+    return state_->error_with_output(what);
 }
 
 void Program::stop() {

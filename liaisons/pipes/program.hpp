@@ -8,7 +8,7 @@
 
 #include "liaisons/pipes/spool.hpp"
 
-namespace oscar {
+namespace oscar::liaisons {
 
 struct ProgramCall {
     std::vector<std::string> arguments;
@@ -36,7 +36,7 @@ public:
     /// The error, if the program has failed other than by `stop`.
     std::optional<Error> failure() const;
     /// An error that says `what`, with the last lines of the program's standard error or output.
-    Error blame(const std::string& what) const;
+    Error error_with_output(const std::string& what) const;
     /// Sends SIGTERM, and SIGKILL a second later.
     void stop();
 

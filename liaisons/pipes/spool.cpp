@@ -5,7 +5,7 @@
 #include "base/interrupt.hpp"
 #include "base/run_files.hpp"
 
-namespace oscar {
+namespace oscar::liaisons {
 
 void Spool::append(std::string_view bytes) {
     try {
@@ -16,13 +16,13 @@ void Spool::append(std::string_view bytes) {
     }
     const std::scoped_lock lock(mutex_);
     if (!has_ended_) size_ += bytes.size();
-    news_.notify_all();
+    changed_.notify_all();
 }
 
 void Spool::finish(std::optional<Error> failure) {
     const std::scoped_lock lock(mutex_);
     if (!std::exchange(has_ended_, true)) failure_ = std::move(failure);
-    news_.notify_all();
+    changed_.notify_all();
 }
 
 void Spool::treat_as_stream() {
@@ -32,7 +32,7 @@ void Spool::treat_as_stream() {
 }
 
 std::optional<std::uint64_t> Spool::await_until(std::uint64_t wanted, Clock::time_point deadline) {
-    constexpr std::chrono::milliseconds between_looks_for_signals{50};
+    constexpr std::chrono::milliseconds signal_poll_interval{50};
     std::unique_lock lock(mutex_);
     while (true) {
         // Checked even when there is enough data, or a writer that outruns the film would keep it going.
@@ -40,7 +40,7 @@ std::optional<std::uint64_t> Spool::await_until(std::uint64_t wanted, Clock::tim
         if (size_ >= wanted || has_ended_) break;
         check_interrupt();
         if (Clock::now() >= deadline) return std::nullopt;
-        news_.wait_until(lock, std::min(deadline, Clock::now() + between_looks_for_signals));
+        changed_.wait_until(lock, std::min(deadline, Clock::now() + signal_poll_interval));
     }
     if (size_ < wanted) check_interrupt();  // Ctrl-C ends the writer too, and that is no end of its data
     if (size_ < wanted && failure_) throw Error(*failure_);

@@ -9,11 +9,11 @@
 
 #include "base/error.hpp"
 #include "base/file.hpp"
-#include "formats/input/bytes.hpp"
+#include "formats/input/byte_source.hpp"
 
-namespace oscar {
+namespace oscar::liaisons {
 
-class Spool final : public Bytes {
+class Spool final : public formats::ByteSource {
 public:
     using Clock = std::chrono::steady_clock;
 
@@ -37,7 +37,7 @@ public:
 private:
     File file_ = File::scratch();
     std::mutex mutex_;
-    std::condition_variable news_;
+    std::condition_variable changed_;
     std::uint64_t size_ = 0;
     bool has_ended_ = false;
     bool is_stream_ = false;

@@ -12,14 +12,14 @@
 #include "director/interpreter.hpp"
 #include "director/native/class_builder.hpp"
 #include "director/output.hpp"
-#include "director/restatement.hpp"
+#include "director/save_instructions.hpp"
 #include "formats/tables/timed_table.hpp"
 #include "formats/text/cells.hpp"
 #include "formats/text/row_clock.hpp"
 #include "liaisons/common/file_liaison.hpp"
-#include "liaisons/pipes/outside.hpp"
+#include "liaisons/pipes/external_inputs.hpp"
 
-namespace oscar {
+namespace oscar::liaisons {
 namespace {
 
 /// A column's name, or its number from 0.
@@ -30,9 +30,12 @@ struct ColumnName {
 };
 
 }  // namespace
+}  // namespace oscar::liaisons
 
 template <>
-struct Convert<ColumnName> {
+struct oscar::Convert<oscar::liaisons::ColumnName> {
+    using ColumnName = liaisons::ColumnName;
+
     static std::string type() { return "a column's name or number"; }
     static std::optional<ColumnName> from(const Value& value) {
         if (const auto text = Convert<std::string>::from(value)) return ColumnName{*text};
@@ -44,15 +47,16 @@ struct Convert<ColumnName> {
     }
 };
 
+namespace oscar::liaisons {
 namespace {
 
-class Table final : public FileLiaison, public TableHolder {
+class Table final : public FileLiaison, public formats::TableHolder {
 public:
     static constexpr const char* class_name = "TABLE";
 
     void trace(Tracer& tracer) const override {
         FileLiaison::trace(tracer);
-        for (const auto& [index, kept] : lists_) tracer.mark(kept.list);
+        for (const auto& [index, cached] : lists_) tracer.mark(cached.list);
     }
 
     bool has_data() const override {
@@ -64,19 +68,19 @@ public:
     }
     bool is_open() const override { return table_() && table().is_open(); }
     bool pull() const override { return table().pull(); }
-    std::shared_ptr<TimedTable> shared_table() const override {
+    std::shared_ptr<formats::TimedTable> shared_table() const override {
         known_times();  // for its errors
         return table_();
     }
-    bool is_seen_among(const std::vector<Actor*>& /*actors*/) const override {
+    bool is_seen_among(const std::vector<classes::Actor*>& /*actors*/) const override {
         return is_followed_ && FileLiaison::has_data();
     }
 
-    Inspection inspect() const override {
-        whole_run();
-        Inspection found = inspect_times("table", table().data().format, time_unit());
+    formats::Inspection inspect() const override {
+        read_to_end();
+        formats::Inspection found = inspect_times("table", table().data().format, time_unit());
         found.measures = {{"rows", found.times.size()}};
-        for (const TableColumn& one : table().data().columns) {
+        for (const formats::TableColumn& one : table().data().columns) {
             Range range;
             for (const double number : one.numbers) {
                 if (std::isfinite(number)) range.add(number);
@@ -86,25 +90,25 @@ public:
         return found;
     }
     Starter starter() const override {
-        constexpr std::size_t most_shown = 6;
+        constexpr std::size_t max_plots = 6;
         Starter script{.name = "table"};
         const std::vector<std::string> names = column_names();
-        script.remark_on_fields(names,
+        script.add_field_list_comment(names,
                                 "a plot's `y=`, or a binding such as `position.y~ [table column: NAME]`");
         std::vector<std::string> plotted;
-        for (std::size_t c = 0; c < names.size() && plotted.size() < most_shown; ++c) {
-            if (!table().tells_time_by(c) && !table().data().columns[c].is_text) plotted.push_back(names[c]);
+        for (std::size_t c = 0; c < names.size() && plotted.size() < max_plots; ++c) {
+            if (!table().is_time_column(c) && !table().data().columns[c].is_text) plotted.push_back(names[c]);
         }
         // Each has axes of its own, since columns seldom share a unit.
         const std::size_t columns = plotted.size() > 3 ? 2 : 1;
         const Vec2 cell = Vec2(0.96, 0.84) /
                           Vec2(columns, std::max<std::size_t>((plotted.size() + columns - 1) / columns, 1));
         for (std::size_t i = 0; i < plotted.size(); ++i) {
-            const Vec2 place = Vec2(0.026, 0.13) + cell * Vec2(i % columns, i / columns);
+            const Vec2 position = Vec2(0.026, 0.13) + cell * Vec2(i % columns, i / columns);
             script.lines.push_back(
                 fmt::format("PLOT new! table= table y= {} corner= \"top_left\" position= ({:.3g}, {:.3g}) "
                             "size= ({:.3g}, {:.3g});",
-                            quote(plotted[i]), place.x, place.y, cell.x - 0.012, cell.y - 0.02));
+                            quote(plotted[i]), position.x, position.y, cell.x - 0.012, cell.y - 0.02));
         }
         script.play(*this, time_unit());
         return script;
@@ -112,7 +116,7 @@ public:
 
     Value column(const ColumnName& name) const {
         const std::size_t index = index_of(name);
-        is_followed_ = is_followed_ || Tracked::binding_is_running();
+        is_followed_ = is_followed_ || SlotBase::binding_is_running();
         if (is_hidden()) return {};
         const auto [step, fraction] = shown_moment();
         const Value before = cell(index, step);
@@ -121,16 +125,16 @@ public:
     }
 
     Value values(const ColumnName& name) const {
-        const std::size_t steps = whole_run();
+        const std::size_t steps = read_to_end();
         const std::size_t index = index_of(name);
-        KeptList& kept = lists_[index];
-        if (kept.of.lock() == table_() && kept.revision == table().revision() &&
-            kept.factor == factor_of(index))
-            return kept.list;
+        CachedList& cached = lists_[index];
+        if (cached.of.lock() == table_() && cached.revision == table().revision() &&
+            cached.factor == factor_of(index))
+            return cached.list;
         std::vector<Value> all(steps);
         for (std::size_t step = 0; step < steps; ++step) all[step] = cell(index, step);
-        kept = {director().heap.list(std::move(all)), table_(), table().revision(), factor_of(index)};
-        return kept.list;
+        cached = {director().heap.list(std::move(all)), table_(), table().revision(), factor_of(index)};
+        return cached.list;
     }
 
     template <int Sign>
@@ -145,7 +149,7 @@ public:
     }
 
     double mean(const ColumnName& name) const {
-        const ColumnSummary& all = summary_of(name);
+        const formats::ColumnSummary& all = summary_of(name);
         return all.sum / static_cast<double>(all.count) * factor_of(index_of(name));
     }
 
@@ -163,10 +167,10 @@ public:
         return std::nullopt;
     }
 
-    int row_count() const { return static_cast<int>(whole_run()); }
+    int row_count() const { return static_cast<int>(read_to_end()); }
     std::vector<std::string> column_names() const {
         std::vector<std::string> names;
-        for (const TableColumn& one : table_() ? table().data().columns : std::span<const TableColumn>())
+        for (const formats::TableColumn& one : table_() ? table().data().columns : std::span<const formats::TableColumn>())
             names.push_back(one.name);
         return names;
     }
@@ -208,19 +212,19 @@ public:
         }
         time_column.set(name);
         table_.modify([](auto&) {});
-        if (has_data()) start_over(is_open());
+        if (has_data()) on_file_opened(is_open());
     }
 
     void set_columns(const std::vector<std::string>& headings) {
         if (headings.empty()) throw Error("a table needs a column at least");
-        TableData own{.format = "a script's table"};
+        formats::TableData own{.format = "a script's table"};
         std::vector<std::string> names(headings.size());
         std::transform(headings.begin(), headings.end(), names.begin(),
-                       [](const std::string& heading) { return name_and_unit(heading).first; });
-        for (const std::size_t c : own.columns_for(names))
-            own.columns[c].unit = name_and_unit(headings[c]).second;
-        own.time_column = named_time_column(own.headings());
-        take_table(std::make_shared<TimedTable>(std::move(own), director().notices));
+                       [](const std::string& heading) { return formats::name_and_unit(heading).first; });
+        for (const std::size_t c : own.find_or_add_columns(names))
+            own.columns[c].unit = formats::name_and_unit(headings[c]).second;
+        own.time_column = formats::named_time_column(own.headings());
+        take_table(std::make_shared<formats::TimedTable>(std::move(own), director().notices));
         forget_file();
     }
 
@@ -229,11 +233,11 @@ public:
             throw Error("rows can be added only to a table that has been given `columns=`");
         std::vector<Value> cells;
         for (const Value& value : given) {
-            const auto* list = plain(value).as<List>();
+            const auto* list = plain_value(value).as<List>();
             if (list != nullptr)
                 cells.insert(cells.end(), list->items.begin(), list->items.end());
             else
-                cells.push_back(plain(value));
+                cells.push_back(plain_value(value));
         }
         if (cells.size() != table().data().columns.size())
             throw Error(fmt::format("this row has {}, but {} has {}", counted(cells.size(), "value"),
@@ -244,8 +248,8 @@ public:
                 throw wrong_type("a row's time", "a number", cells[c]);
         }
         unshare();
-        table_.modify([&](std::shared_ptr<TimedTable>& own) {
-            TableData& data = own->change();
+        table_.modify([&](std::shared_ptr<formats::TimedTable>& own) {
+            formats::TableData& data = own->mutable_data();
             for (std::size_t c = 0; c < cells.size(); ++c) {
                 if (cells[c].is_number() || cells[c].is_nil()) {
                     data.columns[c].add(cells[c].is_nil() ? NAN : cells[c].number());
@@ -255,17 +259,17 @@ public:
             }
             data.end_row();
         });
-        if (table().data().rows == 1) start_over(false);
+        if (table().data().rows == 1) on_file_opened(false);
     }
 
     void save(const FileName& name) {
-        Tracked::forbid_in_binding("write a file");
+        SlotBase::forbid_in_binding("write a file");
         if (director().options.safe) throw Error("--safe allows no writing of files");
         forbid_client_call(director(), "write a file");
-        whole_run();
-        director().service<Outside>().forbid_if_shut();
+        read_to_end();
+        director().service<ExternalInputs>().throw_if_disabled();
         if (!director().output().is_muted) claim_output(name.path, "a saved table");
-        TableData scaled = table().data();
+        formats::TableData scaled = table().data();
         for (std::size_t c = 0; c < scaled.columns.size(); ++c) {
             scaled.columns[c].unit = unit_of({"", static_cast<int>(c)});
             if (factor_of(c) == 1) continue;
@@ -275,23 +279,23 @@ public:
         }
         if (!director().output().is_muted)
             write_file(name.path,
-                       table_as_text(scaled, lower_case(name.path).ends_with(".csv") ? ',' : '\t'));
+                       formats::table_as_text(scaled, lower_case(name.path).ends_with(".csv") ? ',' : '\t'));
     }
 
-    void restate(Restatement& restatement) const override {
-        Liaison::restate(restatement);
-        restatement.left_out.emplace_back("columns");
+    void on_save(SaveInstructions& restatement) const override {
+        classes::Liaison::on_save(restatement);
+        restatement.omitted_slots.emplace_back("columns");
         if (!table_() || FileLiaison::has_data()) return;
         Heap& heap = director().heap;
-        const TableData& data = table().data();
+        const formats::TableData& data = table().data();
         const std::vector<SentMessage> others = std::exchange(restatement.calls, {});
         std::vector<Value> cells(data.columns.size());
-        std::ranges::transform(data.columns, cells.begin(), [&](const TableColumn& one) {
+        std::ranges::transform(data.columns, cells.begin(), [&](const formats::TableColumn& one) {
             return heap.text(one.unit.empty() ? one.name : one.name + " [" + one.unit + "]");
         });
         restatement.send(*this, "columns=", heap.list(cells));
         for (std::size_t row = 0; row < data.rows; ++row) {
-            std::ranges::transform(data.columns, cells.begin(), [&](const TableColumn& one) {
+            std::ranges::transform(data.columns, cells.begin(), [&](const formats::TableColumn& one) {
                 return !std::isnan(one.numbers[row]) ? Value(one.numbers[row])
                                                      : (one.is_text ? heap.text(one.words[row]) : Value());
             });
@@ -301,20 +305,20 @@ public:
     }
 
     Slot<std::optional<ColumnName>> time_column;
-    Slot<std::shared_ptr<TimedTable>> table_;
+    Slot<std::shared_ptr<formats::TimedTable>> table_;
 
 private:
-    TimedTable& table() const {
-        if (!table_()) throw needs_file();
+    formats::TimedTable& table() const {
+        if (!table_()) throw no_file_error();
         return *table_();
     }
 
     DataName open(const DataName& data) override {
-        auto opened = std::make_shared<TimedTable>(files_of(data), data.stream != 0, director().notices);
+        auto opened = std::make_shared<formats::TimedTable>(files_of(data), data.stream != 0, director().notices);
         if (time_column.is_set()) choose_time_column(*opened, time_column());
         if (data.stream == 0) {
             opened->times();
-            opened->tell_of_doubtful_time();
+            opened->warn_of_guessed_time();
         }
         take_table(std::move(opened));
         return data;
@@ -324,20 +328,20 @@ private:
     void unshare() {
         if (table_().use_count() == 1) return;
         auto own = FileLiaison::has_data()
-                       ? std::make_shared<TimedTable>(files_of(data_name()), data_name().stream != 0,
+                       ? std::make_shared<formats::TimedTable>(files_of(data_name()), data_name().stream != 0,
                                                       director().notices)
-                       : std::make_shared<TimedTable>(table_()->data(), director().notices);
+                       : std::make_shared<formats::TimedTable>(table_()->data(), director().notices);
         if (time_column.is_set()) choose_time_column(*own, time_column());
         table_.set(std::move(own));
     }
 
-    void take_table(std::shared_ptr<TimedTable> other) {
+    void take_table(std::shared_ptr<formats::TimedTable> other) {
         table_.set(std::move(other));
         units_.set({});
         factors_.set({});
     }
 
-    void choose_time_column(TimedTable& of, const std::optional<ColumnName>& name) const {
+    void choose_time_column(formats::TimedTable& of, const std::optional<ColumnName>& name) const {
         of.choose_time_column(std::nullopt);
         if (!name) return;
         const std::size_t index = index_in(of.data(), *name);
@@ -348,25 +352,25 @@ private:
     }
 
     /// The exact name, or else the only one that differs in letter case or by its unit.
-    static std::size_t index_in(const TableData& data, const ColumnName& name) {
+    static std::size_t index_in(const formats::TableData& data, const ColumnName& name) {
         if (name.number && *name.number >= 0 && *name.number < std::ssize(data.columns)) return *name.number;
-        if (const auto exact = name.number ? std::nullopt : data.place_of(name.text)) return *exact;
-        std::set<std::size_t> alike;
-        for (const auto& [bare, unit] : {name_and_unit(name.text), std::pair(name.text, std::string())}) {
-            for (auto [at, end] = data.places.equal_range(lower_case(bare)); at != end && !name.number;
+        if (const auto exact = name.number ? std::nullopt : data.index_of(name.text)) return *exact;
+        std::set<std::size_t> matches;
+        for (const auto& [bare, unit] : {formats::name_and_unit(name.text), std::pair(name.text, std::string())}) {
+            for (auto [at, end] = data.indices_by_name.equal_range(lower_case(bare)); at != end && !name.number;
                  ++at) {
-                if (unit.empty() || unit == data.columns[at->second].unit) alike.insert(at->second);
+                if (unit.empty() || unit == data.columns[at->second].unit) matches.insert(at->second);
             }
         }
-        if (alike.size() == 1) return *alike.begin();
-        constexpr std::ptrdiff_t most_listed = 100;
+        if (matches.size() == 1) return *matches.begin();
+        constexpr std::ptrdiff_t max_listed = 100;
         std::vector<std::string> names(data.columns.size());
-        std::ranges::transform(data.columns, names.begin(), &TableColumn::name);
+        std::ranges::transform(data.columns, names.begin(), &formats::TableColumn::name);
         throw Error(fmt::format("this table has no column \"{}\"", name.text))
             .hint(did_you_mean(name.text, names))
             .hint("its columns are " +
-                  joined({names.begin(), names.begin() + std::min(std::ssize(names), most_listed)}) +
-                  (std::ssize(names) > most_listed ? " and more" : ""));
+                  joined({names.begin(), names.begin() + std::min(std::ssize(names), max_listed)}) +
+                  (std::ssize(names) > max_listed ? " and more" : ""));
     }
     std::size_t index_of(const ColumnName& name) const { return index_in(table().data(), name); }
 
@@ -375,42 +379,42 @@ private:
     }
 
     Value cell(std::size_t index, std::size_t step) const {
-        const TableColumn& one = table().data().columns[index];
+        const formats::TableColumn& one = table().data().columns[index];
         const std::size_t row = table().rows().at(step);
         return one.is_text ? Value(director().heap.text(one.words[row]))
                            : Value(one.numbers[row] * factor_of(index));
     }
 
     /// Waits for a stream's end, and gives the number of steps.
-    std::size_t whole_run() const {
+    std::size_t read_to_end() const {
         while (pull()) {
         }
         return table().times().size();
     }
 
-    const ColumnSummary& summary_of(const ColumnName& name) const {
-        whole_run();
+    const formats::ColumnSummary& summary_of(const ColumnName& name) const {
+        read_to_end();
         const std::size_t index = index_of(name);
-        const ColumnSummary& all = table().summary(index);
+        const formats::ColumnSummary& all = table().summary(index);
         if (all.count == 0 || table().data().columns[index].is_text)
             throw Error(fmt::format("the column \"{}\" holds no numbers", name.text));
         return all;
     }
 
     std::size_t step_of_extreme(const ColumnName& name, int sign) const {
-        const ColumnSummary& all = summary_of(name);
-        return sign * factor_of(index_of(name)) > 0 ? all.step_of_highest : all.step_of_lowest;
+        const formats::ColumnSummary& all = summary_of(name);
+        return sign * factor_of(index_of(name)) > 0 ? all.max_step : all.min_step;
     }
 
     /// The list that `values:` last returned for a column, and what it was built from.
-    struct KeptList {
+    struct CachedList {
         Value list;
-        std::weak_ptr<TimedTable> of;
+        std::weak_ptr<formats::TimedTable> of;
         std::uint64_t revision = 0;
         double factor = 1;
     };
 
-    mutable std::map<std::size_t, KeptList> lists_;
+    mutable std::map<std::size_t, CachedList> lists_;
     Slot<std::map<std::size_t, std::string>> units_;
     Slot<std::map<std::size_t, double>> factors_;
     mutable bool is_followed_ = false;  ///< Whether a binding reads a column.
@@ -440,9 +444,9 @@ void declare_table(Director& director) {
                 "The time of the first row for which a block gives true, or nil. The block gets a value for "
                 "each name.")
         .method("factor: (name, factor)", &Table::set_factor, "Multiplies the file's numbers of a column.")
-        .remembered()
+        .recorded()
         .method("unit: (name, unit)", &Table::set_unit, "Gives a column a unit.")
-        .remembered()
+        .recorded()
         .method("unit_of: name", &Table::unit_of, "That, or else the file's.")
 
         .method("add_row: values", &Table::add_row, "Adds a value to each column; a vector fills several.")

@@ -13,7 +13,7 @@
 #include "director/client_code.hpp"
 #include "director/native/class_builder.hpp"
 #include "director/output.hpp"
-#include "director/restatement.hpp"
+#include "director/save_instructions.hpp"
 #include "formats/detection/file_kind.hpp"
 #include "formats/library/data_library.hpp"
 #include "formats/takes/take_file.hpp"
@@ -22,25 +22,25 @@
 #include "geometry/store/geometry_store.hpp"
 #include "stage/film_settings.hpp"
 
-namespace oscar {
+namespace oscar::liaisons {
 
 namespace {
 
-class StoredTake final : public Take, public Reader {
+class StoredTake final : public classes::Take, public Reader {
 public:
-    void set_file(const ComingFile& given) {
+    void set_file(const FutureFileName& given) {
         if (writer_) throw Error(description() + " cannot change its file while it is being recorded");
         file.set(given);
         path_ = given.path;
-        given_at_ = director().place();
+        file_span_ = director().current_span();
         forget_file();
     }
 
-    void begin_recording(const Scene& scene, double fps) override {
+    void begin_recording(const classes::Scene& scene, double fps) override {
         for (const StoredTake* other : director().kept<StoredTake>()) {
             std::error_code missing;
             if ((other == this || std::filesystem::equivalent(other->file().path, file().path, missing)) &&
-                other->is_seen_among(scene.cast_of<Actor>()))
+                other->is_seen_among(scene.cast_of<classes::Actor>()))
                 throw Error(scene.description() + " would record over " + other->description() +
                             ", which it shows")
                     .hint("to play a take, leave out `take=`");
@@ -49,7 +49,7 @@ public:
             director().warn(
                 Diagnostic(description() + " holds one scene, so this one replaces the one before")
                     .hint("give each scene a TAKE of its own"),
-                director().place());
+                director().current_span());
         // Asking a take about itself does not keep it from being recorded anew.
         if (opened_) allow_rewrite(path_);
         forget_file();
@@ -63,19 +63,19 @@ public:
             director().notices.note(
                 Diagnostic(is_safe ? "with --safe, a take lasts only as long as the run"
                                    : "with --fps or --quality draft, the take that is there is not replaced")
-                    .at(given_at_));
+                    .at(file_span_));
         const bool is_from_client =
             may_be_set_by_client(director(), file) || may_be_set_by_client(director(), scene.take);
         if (is_from_client && !file().path.empty())
             director().notices.note(
-                Diagnostic("a take that a console has chosen lasts only as long as the run").at(given_at_));
+                Diagnostic("a take that a console has chosen lasts only as long as the run").at(file_span_));
         // A muted run is a dry run or a replay, so it writes no take. The prompt may drop a scene halfway.
         const bool may_write =
             !file().path.empty() && !is_safe && !is_from_client && !is_preview && settings.writes_takes;
         is_copied_at_end_ = may_write && director().is_interactive();
         path_ = may_write && !is_copied_at_end_ && !director().output().is_muted ? file().path
                                                                                  : scratch_path("take");
-        placed([&] { writer_ = std::make_shared<TakeWriter>(path_, store(), takes()); });
+        with_error_location([&] { writer_ = std::make_shared<formats::TakeWriter>(path_, store(), takes()); });
         fps_ = fps;
         run_ = 0;
     }
@@ -86,10 +86,10 @@ public:
     }
 
     void end_recording(const std::vector<std::shared_ptr<const Chart>>& all, const Bounds& framed) override {
-        TakeEnding ending{.framed = framed, .fps = fps_};
+        formats::TakeEnding ending{.framed = framed, .fps = fps_};
         for (const auto& chart : all) ending.charts.push_back(*chart);
         std::exchange(writer_, nullptr)->finish(ending);
-        if (is_copied_at_end_) copy_take(std::exchange(path_, file().path), file().path);
+        if (is_copied_at_end_) formats::copy_take(std::exchange(path_, file().path), file().path);
         forget_file();
     }
 
@@ -99,55 +99,55 @@ public:
     bool has_data() const override { return opened_ != nullptr; }
     bool keeps_film_time() const override { return true; }
     std::string time_unit() const override { return "s"; }
-    bool is_whole() const { return opened().is_whole(); }
+    bool is_whole() const { return opened().is_complete(); }
 
-    bool is_seen_among(const std::vector<Actor*>& actors) const override {
-        return !is_being_recorded() && std::ranges::any_of(actors, [&](const Actor* actor) {
+    bool is_seen_among(const std::vector<classes::Actor*>& actors) const override {
+        return !is_being_recorded() && std::ranges::any_of(actors, [&](const classes::Actor* actor) {
             return actor->modeler().get() == this && actor->is_shown();
         });
     }
 
     void prepare() override {
-        Scene* scene = Scene::running(director());
-        drawn_ = {};
-        if (scene != nullptr && !scene->up.is_set() && is_seen_among(scene->cast_of<Actor>()))
-            scene->up.set({present().shot.up});
+        classes::Scene* scene = classes::Scene::running(director());
+        drawn_times_ = {};
+        if (scene != nullptr && !scene->up.is_set() && is_seen_among(scene->cast_of<classes::Actor>()))
+            scene->up.set({current_shot().shot.up});
     }
 
     bool takes_a_side() const override {
-        return has_overlays() && std::ranges::any_of(present().shot.overlays, [](const Overlay& mark) {
-                   return std::holds_alternative<overlay::Legend>(mark.content) && !mark.position &&
-                          anchor_of(mark.corner).x != 0.5;
+        return has_overlays() && std::ranges::any_of(current_shot().shot.overlays, [](const Overlay& item) {
+                   return std::holds_alternative<overlay::Legend>(item.content) && !item.position &&
+                          anchor_of(item.corner).x != 0.5;
                });
     }
 
     bool is_absent() const override { return is_being_recorded() || is_hidden(); }
 
-    void dress(Instance& /*instance*/, bool /*actor_has_color*/) const override {
+    void fill_instance(Instance& /*instance*/, bool /*actor_has_color*/) const override {
         throw Error(description() + " is a whole scene, and cannot serve as one shape");
     }
 
     void draw(Instance base, bool actor_has_color, std::vector<Instance>& instances) const override {
         if (is_absent()) return;
         const std::size_t first = instances.size();
-        for (Instance instance : present().shot.instances) {
+        for (Instance instance : current_shot().shot.instances) {
             if (instance.is_ground && !has_floor()) continue;
             instance.transform = base.transform * instance.transform;
             Material& material = instance.material;
             if (!instance.is_ground) material.opacity *= base.material.opacity;
             if (!instance.is_ground && base.material.finish) material.finish = base.material.finish;
-            if (!instance.is_ground && actor_has_color && !material.haze) {
+            if (!instance.is_ground && actor_has_color && !material.transfer_function) {
                 material.color = base.material.color;
                 material.color_map.reset();
             }
             instances.push_back(std::move(instance));
         }
-        add_ways(base.transform, std::span(instances).subspan(first));
+        add_motion_paths(base.transform, std::span(instances).subspan(first));
     }
 
     Bounds extent() const override {
         if (is_absent()) return {};
-        const StoredShot& now = present();
+        const formats::StoredShot& now = current_shot();
         Bounds all;
         for (std::size_t i = 0; i < now.bounds.size(); ++i) {
             if (!now.shot.instances[i].is_ground)
@@ -156,7 +156,7 @@ public:
         return all;
     }
 
-    Bounds reach() const override {
+    Bounds scene_bounds() const override {
         if (is_being_recorded()) return {};
         const auto [first, last] = played_steps();
         const bool is_all = first == 0 && last + 2 >= known_times().size();
@@ -166,25 +166,25 @@ public:
 
     std::optional<Shot> setting() const override {
         if (is_absent()) return std::nullopt;
-        std::vector<Instance> aside = std::exchange(present().shot.instances, {});
-        Shot shot = present().shot;
-        present().shot.instances = std::move(aside);
+        std::vector<Instance> aside = std::exchange(current_shot().shot.instances, {});
+        Shot shot = current_shot().shot;
+        current_shot().shot.instances = std::move(aside);
         if (!has_overlays()) shot.overlays.clear();
-        std::erase_if(shot.overlays, [&](const Overlay& mark) {
-            return std::holds_alternative<overlay::Plot>(mark.content) && !is_whole();
+        std::erase_if(shot.overlays, [&](const Overlay& item) {
+            return std::holds_alternative<overlay::Plot>(item.content) && !is_whole();
         });
         // The scene has objects of its own with the same identities.
-        for (Overlay& mark : shot.overlays) mark.identity = own_identity(mark.identity);
-        for (Shine& light : shot.lights) light.identity = own_identity(light.identity);
-        for (View& view : shot.other_cameras) view.identity = own_identity(view.identity);
-        if (shot.camera.identity != 0) shot.camera.identity = own_identity(shot.camera.identity);
+        for (Overlay& item : shot.overlays) item.identity = remapped_identity(item.identity);
+        for (Light& light : shot.lights) light.identity = remapped_identity(light.identity);
+        for (Camera& view : shot.other_cameras) view.identity = remapped_identity(view.identity);
+        if (shot.camera.identity != 0) shot.camera.identity = remapped_identity(shot.camera.identity);
         return shot;
     }
 
     std::vector<std::shared_ptr<const Chart>> charts() const override {
         if (!charts_.empty()) return charts_;
         for (Chart chart : opened().ending().charts) {
-            chart.plot = own_identity(chart.plot);
+            chart.plot = remapped_identity(chart.plot);
             charts_.push_back(std::make_shared<Chart>(std::move(chart)));
         }
         return charts_;
@@ -192,23 +192,23 @@ public:
 
     std::vector<std::string> actor_names() const {
         std::vector<std::string> names;
-        for (const Instance& one : present().shot.instances) {
+        for (const Instance& one : current_shot().shot.instances) {
             if (!one.name.empty() && (names.empty() || names.back() != one.name)) names.push_back(one.name);
         }
         return names;
     }
 
-    Vec3 place_of(const PartName& name) const {
-        const StoredShot& now = present();
+    Vec3 place_of(const classes::PartName& name) const {
+        const formats::StoredShot& now = current_shot();
         const auto found = std::ranges::find(now.shot.instances, name.text, &Instance::name);
         if (found == now.shot.instances.end())
-            check_part_name(name.text, actor_names(), description(), "actor");
+            classes::check_part_name(name.text, actor_names(), description(), "actor");
         const Bounds& own = now.bounds[found - now.shot.instances.begin()];
         return transform_point(found->transform, own.empty() ? Vec3(0) : own.centre());
     }
 
     std::vector<Vec3> places() const {
-        const StoredShot& now = present();
+        const formats::StoredShot& now = current_shot();
         std::vector<Vec3> all;
         for (std::size_t i = 0; i < now.bounds.size(); ++i) {
             const Instance& one = now.shot.instances[i];
@@ -218,7 +218,7 @@ public:
         return all;
     }
 
-    Inspection inspect() const override {
+    formats::Inspection inspect() const override {
         const std::span<const double> all = known_times();
         return {.kind = "take",
                 .format = fmt::format("OSCAR take, version {}", opened().version()),
@@ -227,7 +227,7 @@ public:
                 .step = moment().step,
                 .bounds = extent(),
                 .parts = actor_names(),
-                .measures = {{"instances", static_cast<double>(present().bounds.size())}}};
+                .measures = {{"instances", static_cast<double>(current_shot().bounds.size())}}};
     }
 
     Starter starter() const override {
@@ -239,41 +239,41 @@ public:
             .cues = {"run"},
             .scene_settings =
                 fmt::format(" fps= {} renderers= [RAYTRACER new! size= ({}, {})]", opened().ending().fps,
-                            present().shot.settings.size.width, present().shot.settings.size.height)};
+                            current_shot().shot.settings.size.width, current_shot().shot.settings.size.height)};
     }
 
     void on_made() override {
         is_recorded_ = false;
         writer_ = nullptr;
         charts_.clear();
-        Take::on_made();
+        classes::Take::on_made();
     }
 
-    void restate(Restatement& restatement) const override {
-        Take::restate(restatement);
+    void on_save(SaveInstructions& restatement) const override {
+        classes::Take::on_save(restatement);
         if (path_ != file().path)
-            restatement.lost.emplace_back("what it has recorded, since that is in no file");
+            restatement.unsaved.emplace_back("what it has recorded, since that is in no file");
     }
 
-    Slot<ComingFile> file;
+    Slot<FutureFileName> file;
     Slot<bool> has_floor{true};
     Slot<bool> has_overlays{true};
 
 private:
     /// The time of the take at two ticks in a row.
-    struct Drawn {
+    struct DrawnTimes {
         std::int64_t tick = -2;
         double time = 0;
         std::optional<double> before;
     };
 
-    GeometryStore& store() const { return director().service<GeometryStore>(); }
-    OpenTakes& takes() const { return director().service<DataLibrary>().takes; }
-    Identity own_identity(Identity stored) const { return hash_of(serial(), stored).low; }
+    geometry::GeometryStore& store() const { return director().service<geometry::GeometryStore>(); }
+    formats::OpenTakes& takes() const { return director().service<formats::DataLibrary>().takes; }
+    Identity remapped_identity(Identity stored) const { return hash_of(serial(), stored).low; }
 
     /// A scene that failed has left its writer behind.
     bool is_being_recorded() const {
-        return writer_ && Scene::running(director()) != nullptr &&
+        return writer_ && classes::Scene::running(director()) != nullptr &&
                (run_ == 0 || run_ == director().schedule().run_number());
     }
 
@@ -284,23 +284,23 @@ private:
         return fmt::format("{}/{}-{}", folder.path(), ++count, name);
     }
 
-    void placed(const std::function<void()>& work) const {
+    void with_error_location(const std::function<void()>& work) const {
         try {
             work();
         } catch (Error& error) {
-            if (error.location.file.empty()) error.location = given_at_.locate();
+            if (error.location.file.empty()) error.location = file_span_.locate();
             throw;
         }
     }
 
     void forget_file() {
         opened_ = nullptr;
-        present_.reset();
+        current_shot_.reset();
         charts_.clear();
         edition_.modify([](bool) {});
     }
 
-    const TakeFile& opened() const {
+    const formats::TakeFile& opened() const {
         edition_.observe();
         if (opened_) return *opened_;
         if (is_being_recorded()) throw Error(description() + " cannot be played while it is being recorded");
@@ -308,10 +308,10 @@ private:
             throw Error(description() + " has nothing to play")
                 .at(made_at())
                 .hint("give it a `file=`, or record it first with a scene's `take=`");
-        placed([&] { opened_ = read_as("TAKE", path_, [&] { return std::make_shared<TakeFile>(path_); }); });
+        with_error_location([&] { opened_ = formats::read_as("TAKE", path_, [&] { return std::make_shared<formats::TakeFile>(path_); }); });
         takes().add(opened_);
-        if (!opened_->is_whole()) {
-            const std::string before = take_before(path_);
+        if (!opened_->is_complete()) {
+            const std::string before = formats::find_backup_take(path_);
             director().notices.warn(
                 Diagnostic(fmt::format("this take was cut short, and plays as far as {:.6g} s",
                                        opened_->times().back()))
@@ -321,66 +321,66 @@ private:
         return *opened_;
     }
 
-    StoredShot& present() const {
-        const TakeFile& take = opened();
+    formats::StoredShot& current_shot() const {
+        const formats::TakeFile& take = opened();
         const double when = shown_time();
-        if (present_ && present_time_ == when) return *present_;
-        StoredShot now = take.at(when);
-        for_each_picture(now.shot, [&](const PictureName& picture, bool is_panorama) {
+        if (current_shot_ && current_time_ == when) return *current_shot_;
+        formats::StoredShot now = take.at(when);
+        formats::for_each_picture(now.shot, [&](const PictureName& picture, bool is_panorama) {
             if (opened_pictures_.emplace(picture.path, is_panorama).second)
                 store().file_shapes->add_picture(picture.path, take.bytes_of(picture.path), is_panorama);
         });
-        for (Overlay& mark : now.shot.overlays) {
-            auto* picture = std::get_if<overlay::Picture>(&mark.content);
+        for (Overlay& item : now.shot.overlays) {
+            auto* picture = std::get_if<overlay::Picture>(&item.content);
             if (picture == nullptr) continue;
             std::string& copy = overlay_files_[picture->path];
             if (copy.empty()) write_file(copy = scratch_path("picture"), take.bytes_of(picture->path));
             picture->path = copy;
         }
-        present_time_ = when;
-        return present_.emplace(std::move(now));
+        current_time_ = when;
+        return current_shot_.emplace(std::move(now));
     }
 
     /// What has spun or bounced since the tick before needs the poses in between, for motion blur.
-    void add_ways(const Mat4& placement, std::span<Instance> instances) const {
+    void add_motion_paths(const Mat4& placement, std::span<Instance> instances) const {
         const std::int64_t tick = director().schedule().tick();
-        if (tick != drawn_.tick)
-            drawn_ = {tick, shown_time(),
-                      tick == drawn_.tick + 1 ? std::optional(drawn_.time) : std::nullopt};
-        const auto blurs = [](const Camera* camera) { return camera->shutter() > 0; };
-        if (!drawn_.before ||
-            (present().shot.camera.shutter == 0 && std::ranges::none_of(director().kept<Camera>(), blurs)))
+        if (tick != drawn_times_.tick)
+            drawn_times_ = {tick, shown_time(),
+                      tick == drawn_times_.tick + 1 ? std::optional(drawn_times_.time) : std::nullopt};
+        const auto blurs = [](const classes::SceneCamera* camera) { return camera->shutter() > 0; };
+        if (!drawn_times_.before ||
+            (current_shot().shot.camera.shutter == 0 && std::ranges::none_of(director().kept<classes::SceneCamera>(), blurs)))
             return;
-        const int legs = opened().legs_between(*drawn_.before, drawn_.time);
+        const int segments = opened().segments_between(*drawn_times_.before, drawn_times_.time);
         std::unordered_map<Identity, Instance*> by_identity;
         for (Instance& instance : instances) by_identity[instance.identity] = &instance;
-        for (int leg = 1; leg < legs; ++leg) {
+        for (int segment = 1; segment < segments; ++segment) {
             for (const Instance& then :
-                 opened().at(std::lerp(*drawn_.before, drawn_.time, 1.0 * leg / legs)).shot.instances) {
+                 opened().at(std::lerp(*drawn_times_.before, drawn_times_.time, 1.0 * segment / segments)).shot.instances) {
                 if (const auto found = by_identity.find(then.identity); found != by_identity.end())
-                    found->second->way.push_back(placement * then.transform);
+                    found->second->motion_path.push_back(placement * then.transform);
             }
         }
         for (Instance& instance : instances) {
-            if (std::ssize(instance.way) != legs - 1 ||
-                std::ranges::count(instance.way, instance.transform) == legs - 1)
-                instance.way.clear();
+            if (std::ssize(instance.motion_path) != segments - 1 ||
+                std::ranges::count(instance.motion_path, instance.transform) == segments - 1)
+                instance.motion_path.clear();
         }
     }
 
     std::string path_;  ///< The path of `file`, or of a scratch file.
-    Place given_at_;
-    std::shared_ptr<TakeWriter> writer_;
+    SourceSpan file_span_;
+    std::shared_ptr<formats::TakeWriter> writer_;
     std::uint64_t run_ = 0;  ///< The run number of the scene that it records.
     double fps_ = 24;
     bool is_recorded_ = false;
     bool is_copied_at_end_ = false;
     Slot<bool> edition_;
 
-    mutable std::shared_ptr<const TakeFile> opened_;
-    mutable std::optional<StoredShot> present_;
-    mutable double present_time_ = 0;
-    mutable Drawn drawn_;
+    mutable std::shared_ptr<const formats::TakeFile> opened_;
+    mutable std::optional<formats::StoredShot> current_shot_;
+    mutable double current_time_ = 0;
+    mutable DrawnTimes drawn_times_;
     mutable std::vector<std::shared_ptr<const Chart>> charts_;
     mutable std::set<std::pair<std::string, bool>> opened_pictures_;
     mutable std::map<std::string, std::string> overlay_files_;

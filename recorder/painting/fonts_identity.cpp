@@ -9,7 +9,7 @@
 #include "base/late_library.hpp"
 #include "recorder/overlay_painter.hpp"
 
-namespace oscar {
+namespace oscar::recorder {
 
 Digest fonts_identity() {
     // Any font may stand in for a letter that the chosen one lacks.

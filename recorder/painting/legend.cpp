@@ -5,27 +5,27 @@
 #include "base/text.hpp"
 #include "recorder/painting/widgets.hpp"
 
-namespace oscar {
+namespace oscar::recorder {
 namespace {
 
-Widget swatches_of(const overlay::Legend& legend, const Pen& pen, bool is_flat) {
-    const std::size_t shown = std::min<std::size_t>(legend.kinds.size(), is_flat ? 10 : 16);
-    std::vector<std::pair<Lettering, Vec2>> entries;
-    Vec2 place(0);
+Widget swatches_of(const overlay::Legend& legend, const Pen& pen, bool is_horizontal) {
+    const std::size_t shown = std::min<std::size_t>(legend.categories.size(), is_horizontal ? 10 : 16);
+    std::vector<std::pair<TextOutline, Vec2>> entries;
+    Vec2 position(0);
     Vec2 size(0);
-    for (std::size_t i = 0; i < shown + (shown < legend.kinds.size() ? 1 : 0); ++i) {
-        const Lettering name = pen.set(
-            i < shown ? legend.kinds[i] : "and " + std::to_string(legend.kinds.size() - shown) + " more");
-        entries.emplace_back(name, place);
-        size = glm::max(size, place + Vec2(1.3 * pen.size + name.size.x, 1.3 * pen.size));
-        place += is_flat ? Vec2(name.size.x + 2.3 * pen.size, 0) : Vec2(0, 1.4 * pen.size);
+    for (std::size_t i = 0; i < shown + (shown < legend.categories.size() ? 1 : 0); ++i) {
+        const TextOutline name = pen.typeset(
+            i < shown ? legend.categories[i] : "and " + std::to_string(legend.categories.size() - shown) + " more");
+        entries.emplace_back(name, position);
+        size = glm::max(size, position + Vec2(1.3 * pen.size + name.size.x, 1.3 * pen.size));
+        position += is_horizontal ? Vec2(name.size.x + 2.3 * pen.size, 0) : Vec2(0, 1.4 * pen.size);
     }
-    return {size, [=, &legend](const Pen& with) {
+    return {size, [=, &legend](const Pen& painter) {
                 for (std::size_t i = 0; i < entries.size(); ++i) {
-                    const Vec2 centre = entries[i].second + Vec2(0.45, 0.65) * with.size;
-                    if (i < shown) with.disc(centre, 0.45 * with.size, with.tint(0.35));
-                    if (i < shown) with.disc(centre, 0.41 * with.size, legend.map.stops.at(i));
-                    with.write(entries[i].first, centre + Vec2(0.85 * with.size, 0), {0, 0.5});
+                    const Vec2 centre = entries[i].second + Vec2(0.45, 0.65) * painter.size;
+                    if (i < shown) painter.disc(centre, 0.45 * painter.size, painter.tint(0.35));
+                    if (i < shown) painter.disc(centre, 0.41 * painter.size, legend.map.stops.at(i));
+                    painter.draw_text(entries[i].first, centre + Vec2(0.85 * painter.size, 0), {0, 0.5});
                 }
             }};
 }
@@ -33,18 +33,18 @@ Widget swatches_of(const overlay::Legend& legend, const Pen& pen, bool is_flat) 
 /// Positions on the bar are given along it from its low end, and across it from the unlabelled side.
 class ColorBar {
 public:
-    ColorBar(const overlay::Legend& legend, const Pen& pen, bool is_flat)
+    ColorBar(const overlay::Legend& legend, const Pen& pen, bool is_horizontal)
         : map_(legend.map),
-          is_flat_(is_flat),
-          length_(legend.length * page_height * (is_flat ? 1.5 : 1)),
+          is_horizontal_(is_horizontal),
+          length_(legend.length * page_height * (is_horizontal ? 1.5 : 1)),
           thickness_(0.8 * pen.size) {
-        if (!map_.range.empty()) choose_marks(pen);
+        if (!map_.range.empty()) choose_labels(pen);
         Vec2 largest(0);
-        for (const Mark& mark : marks_) largest = glm::max(largest, mark.text.size);
-        lead_ =
-            std::max((is_flat ? largest.x : largest.y) / 2, map_.above || map_.below ? 1.2 * thickness_ : 0);
-        size = is_flat ? Vec2(length_ + 2 * lead_, 1.4 * thickness_ + largest.y)
-                       : Vec2(1.6 * thickness_ + largest.x, length_ + 2 * lead_);
+        for (const TickLabel& label : labels_) largest = glm::max(largest, label.text.size);
+        end_margin_ =
+            std::max((is_horizontal ? largest.x : largest.y) / 2, map_.above || map_.below ? 1.2 * thickness_ : 0);
+        size = is_horizontal ? Vec2(length_ + 2 * end_margin_, 1.4 * thickness_ + largest.y)
+                       : Vec2(1.6 * thickness_ + largest.x, length_ + 2 * end_margin_);
     }
 
     void draw(const Pen& pen) const {
@@ -66,40 +66,40 @@ public:
             if (color) pen.line(point, 1.6, pen.tint(0.4));
             if (color) pen.polygon(point, *color);
         }
-        for (const Mark& mark : marks_) {
-            pen.line(at(mark.along, thickness_ + 0.8), at(mark.along, 1.25 * thickness_), 1.2, pen.tint(0.6));
-            pen.write(mark.text, at(mark.along, (is_flat_ ? 1.4 : 1.6) * thickness_),
-                      is_flat_ ? Vec2(0.5, 0) : Vec2(0, 0.5));
+        for (const TickLabel& label : labels_) {
+            pen.line(at(label.along, thickness_ + 0.8), at(label.along, 1.25 * thickness_), 1.2, pen.tint(0.6));
+            pen.draw_text(label.text, at(label.along, (is_horizontal_ ? 1.4 : 1.6) * thickness_),
+                      is_horizontal_ ? Vec2(0.5, 0) : Vec2(0, 0.5));
         }
     }
 
     Vec2 size;
 
 private:
-    struct Mark {
+    struct TickLabel {
         double along;
-        Lettering text;
+        TextOutline text;
     };
 
     Vec2 at(double along, double across) const {
-        return is_flat_ ? Vec2(lead_ + along * length_, across) : Vec2(across, lead_ + (1 - along) * length_);
+        return is_horizontal_ ? Vec2(end_margin_ + along * length_, across) : Vec2(across, end_margin_ + (1 - along) * length_);
     }
 
     /// Labels both ends with their exact values, then adds the round values that fit between them.
-    void choose_marks(const Pen& pen) {
+    void choose_labels(const Pen& pen) {
         const Range& range = map_.range;
         const double largest = std::max(-range.low, range.high);
-        const int most = std::max(static_cast<int>(length_ / pen.size / (is_flat_ ? 2.8 : 1.8)), 2);
+        const int max_ticks = std::max(static_cast<int>(length_ / pen.size / (is_horizontal_ ? 2.8 : 1.8)), 2);
         const Ticks ticks =
-            map_.is_logarithmic ? Ticks::logarithmic(range, most) : Ticks::within(range, most);
+            map_.is_logarithmic ? Ticks::logarithmic(range, max_ticks) : Ticks::within(range, max_ticks);
         const auto add = [&](double value, const std::string& text) {
-            const Mark mark{map_.fraction_of(value), pen.set(text, 0.92)};
-            const auto crowds = [&](const Mark& other) {
-                const Vec2 both = (mark.text.size + other.text.size) / 2.0;
-                return std::abs(mark.along - other.along) * length_ <
-                       (is_flat_ ? both.x + 0.5 * pen.size : both.y);
+            const TickLabel label{map_.fraction_of(value), pen.typeset(text, 0.92)};
+            const auto overlaps = [&](const TickLabel& other) {
+                const Vec2 both = (label.text.size + other.text.size) / 2.0;
+                return std::abs(label.along - other.along) * length_ <
+                       (is_horizontal_ ? both.x + 0.5 * pen.size : both.y);
             };
-            if (std::ranges::none_of(marks_, crowds)) marks_.push_back(mark);
+            if (std::ranges::none_of(labels_, overlaps)) labels_.push_back(label);
         };
         for (const double end : {range.high, range.low}) {
             const auto tick = std::ranges::find_if(ticks.values, [&](double value) {
@@ -118,39 +118,39 @@ private:
     }
 
     const ColorMap& map_;
-    bool is_flat_;
+    bool is_horizontal_;
     double length_;
     double thickness_;
-    double lead_ = 0;
-    std::vector<Mark> marks_;
+    double end_margin_ = 0;
+    std::vector<TickLabel> labels_;
 };
 
 }  // namespace
 
 Widget widget_of(const overlay::Legend& legend, const Pen& pen, const Vec2& anchor) {
-    const bool is_flat = anchor.x == 0.5 && anchor.y != 0.5;
+    const bool is_horizontal = anchor.x == 0.5 && anchor.y != 0.5;
     Widget body;
-    if (legend.kinds.empty()) {
-        const ColorBar bar(legend, pen, is_flat);
-        body = {bar.size, [bar](const Pen& with) { bar.draw(with); }};
+    if (legend.categories.empty()) {
+        const ColorBar bar(legend, pen, is_horizontal);
+        body = {bar.size, [bar](const Pen& painter) { bar.draw(painter); }};
     } else {
-        body = swatches_of(legend, pen, is_flat);
+        body = swatches_of(legend, pen, is_horizontal);
     }
-    const double middle = is_flat ? 0.5 : 0;
-    const double widest = std::max(body.size.x, is_flat ? pen.page.x / 2 : 8.2 * pen.size);
-    const Lettering title = pen.set(legend.title, {pen.size, PANGO_WEIGHT_SEMIBOLD, middle, widest});
-    const Lettering notes = pen.set({joined(legend.notes, is_flat ? "; " : "\n")},
-                                    {0.76 * pen.size, PANGO_WEIGHT_NORMAL, middle, widest});
+    const double middle = is_horizontal ? 0.5 : 0;
+    const double max_width = std::max(body.size.x, is_horizontal ? pen.page.x / 2 : 8.2 * pen.size);
+    const TextOutline title = pen.typeset(legend.title, {pen.size, PANGO_WEIGHT_SEMIBOLD, middle, max_width});
+    const TextOutline notes = pen.typeset({joined(legend.notes, is_horizontal ? "; " : "\n")},
+                                    {0.76 * pen.size, PANGO_WEIGHT_NORMAL, middle, max_width});
     const double top = title.size.y + 0.35 * pen.size;
     const Vec2 size(std::max({body.size.x, title.size.x, notes.size.x}),
                     top + body.size.y + (notes.size.y > 0 ? notes.size.y + 0.35 * pen.size : 0));
-    const auto draw = [=](const Pen& with) {
-        with.write(title, {size.x * middle, 0}, {middle, 0});
-        with.write(notes, {size.x * middle, size.y}, {middle, 1}, with.tint(0.78));
-        cairo_translate(with.canvas, (size.x - body.size.x) * middle, top);
-        body.draw(with);
+    const auto draw = [=](const Pen& painter) {
+        painter.draw_text(title, {size.x * middle, 0}, {middle, 0});
+        painter.draw_text(notes, {size.x * middle, size.y}, {middle, 1}, painter.tint(0.78));
+        cairo_translate(painter.canvas, (size.x - body.size.x) * middle, top);
+        body.draw(painter);
     };
-    return {size, [=, key = hash_of(legend, is_flat)](const Pen& with) { with.remembered(key, size, draw); }};
+    return {size, [=, key = hash_of(legend, is_horizontal)](const Pen& painter) { painter.draw_cached(key, size, draw); }};
 }
 
 }  // namespace oscar

@@ -3,10 +3,10 @@
 #include "base/late_library.hpp"
 #include "recorder/painting/widgets.hpp"
 
-namespace oscar {
+namespace oscar::recorder {
 namespace {
 
-struct Placed {
+struct PlacedOverlay {
     const Overlay* source;
     Pen pen;
     Widget widget;
@@ -18,11 +18,11 @@ struct Placed {
 };
 
 /// Stacks the overlays that share a corner, in the order in which they were made.
-void stack(std::vector<Placed>& all, const Vec2& page) {
+void stack(std::vector<PlacedOverlay>& all, const Vec2& page) {
     constexpr double gap = 8;
     std::map<Corner, double> heights;
-    const auto is_stacked = [](const Placed& one) { return !one.source->position && !one.target; };
-    for (Placed& one : all) {
+    const auto is_stacked = [](const PlacedOverlay& one) { return !one.source->position && !one.target; };
+    for (PlacedOverlay& one : all) {
         if (!is_stacked(one)) continue;
         double& height = heights[one.source->corner];
         const bool is_bare_label =
@@ -30,12 +30,12 @@ void stack(std::vector<Placed>& all, const Vec2& page) {
         one.corner.y = height + (height > 0 && !is_bare_label ? 2 * gap : 0);
         height = one.corner.y + one.size().y;
     }
-    for (Placed& one : all) {
+    for (PlacedOverlay& one : all) {
         const Vec2 anchor = anchor_of(one.source->corner);
         // The bars of legends line up.
         double width = one.size().x;
-        for (const Placed& other : all) {
-            const auto is_legend = [](const Placed& which) {
+        for (const PlacedOverlay& other : all) {
+            const auto is_legend = [](const PlacedOverlay& which) {
                 return std::holds_alternative<overlay::Legend>(which.source->content);
             };
             if (is_legend(one) && is_legend(other) && is_stacked(other) &&
@@ -51,12 +51,12 @@ void stack(std::vector<Placed>& all, const Vec2& page) {
 }
 
 /// Positions a callout beside its target. Returns false if the target is out of view.
-bool place_callout(Placed& one, const overlay::Label& label) {
+bool place_callout(PlacedOverlay& one, const overlay::Label& label) {
     const Vec2& page = one.pen.page;
-    const std::optional<Vec2> seen =
+    const std::optional<Vec2> projected =
         one.pen.job.camera && label.target ? one.pen.job.camera->project(*label.target) : std::nullopt;
-    if (!seen) return false;
-    const Vec2 target = page / 2.0 + Vec2(seen->x, -seen->y) * (page.y / 2);
+    if (!projected) return false;
+    const Vec2 target = page / 2.0 + Vec2(projected->x, -projected->y) * (page.y / 2);
     const Vec2 anchor =
         0.5 - 0.5 * Vec2(glm::sign(label.offset.x), label.offset.x == 0 ? -glm::sign(label.offset.y) : 0);
     const Vec2 wanted = target + Vec2(label.offset.x, -label.offset.y) * page_height - one.size() * anchor;
@@ -65,11 +65,11 @@ bool place_callout(Placed& one, const overlay::Label& label) {
     return glm::clamp(target, Vec2(0), page) == target;
 }
 
-void draw(const Placed& one) {
+void draw(const PlacedOverlay& one) {
     const Pen& pen = one.pen;
-    const bool is_faint = one.source->opacity < 1;
+    const bool is_translucent = one.source->opacity < 1;
     cairo_save(pen.canvas);
-    if (is_faint) cairo_push_group(pen.canvas);
+    if (is_translucent) cairo_push_group(pen.canvas);
     if (one.target) {
         // The leader line ends at the middle of the nearer side or, from straight above or below, at the
         // edge.
@@ -87,7 +87,7 @@ void draw(const Placed& one) {
     }
     cairo_translate(pen.canvas, one.corner.x + one.padding.x, one.corner.y + one.padding.y);
     one.widget.draw(pen);
-    if (is_faint) {
+    if (is_translucent) {
         cairo_pop_group_to_source(pen.canvas);
         cairo_paint_with_alpha(pen.canvas, one.source->opacity);
     }
@@ -110,12 +110,12 @@ public:
         cairo_set_line_cap(canvas.get(), CAIRO_LINE_CAP_ROUND);
         cairo_set_line_join(canvas.get(), CAIRO_LINE_JOIN_ROUND);
         const Pen blank{
-            canvas.get(), typesetter_, memory_, job, Vec2(image.size.width, image.size.height) / zoom, zoom};
+            canvas.get(), typesetter_, pixel_cache_, job, Vec2(image.size.width, image.size.height) / zoom, zoom};
 
-        std::vector<Placed> all;
+        std::vector<PlacedOverlay> all;
         for (const Overlay& one : overlays) {
             const Pen pen = pen_for(one, blank);
-            Placed placed{
+            PlacedOverlay placed{
                 &one, pen,
                 std::visit(
                     [&](const auto& content) { return widget_of(content, pen, anchor_of(one.corner)); },
@@ -140,13 +140,13 @@ private:
         const double down =
             label != nullptr && label->target ? 0.08 : (one.position ? one.position->y : at_corner);
         pen.paper = one.plate_color.value_or(paper.empty() ? Color{Vec3(1)} : gradient_at(paper, down));
-        const auto is_light = [](const Color& color) { return brightness(color.linear()) > 0.2F; };
+        const auto is_light = [](const Color& color) { return luminance(color.linear()) > 0.2F; };
         if (one.has_plate && !one.plate_color)
             pen.paper.rgb = glm::mix(pen.paper.rgb, Vec3(1), is_light(pen.paper) ? 0.85 : 0.04);
         pen.ink = one.color.value_or(Color::from_hex(is_light(pen.paper) ? 0x262C36 : 0xF2F4F7));
         pen.size = one.height * page_height;
         pen.font = one.font;
-        pen.dye = one.color;
+        pen.color_multiplier = one.color;
         const bool is_title = std::holds_alternative<overlay::Card>(one.content) ||
                               std::holds_alternative<overlay::Roll>(one.content);
         pen.has_halo = !one.has_plate && !paper.empty() && !is_title;
@@ -154,7 +154,7 @@ private:
     }
 
     Typesetter typesetter_;
-    std::map<Digest, std::shared_ptr<cairo_surface_t>> memory_;
+    std::map<Digest, std::shared_ptr<cairo_surface_t>> pixel_cache_;
 };
 
 }  // namespace

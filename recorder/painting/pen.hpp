@@ -13,7 +13,7 @@
 #include "base/hash.hpp"
 #include "recorder/overlay_painter.hpp"
 
-namespace oscar {
+namespace oscar::recorder {
 
 template <class T, auto Free>
 using Owned = std::unique_ptr<T, decltype([](T* object) { Free(object); })>;
@@ -25,11 +25,11 @@ struct TextStyle {
     double size = 0;
     int weight = PANGO_WEIGHT_MEDIUM;
     double alignment = 0;  ///< 0 aligns the lines left, 0.5 centres them, and 1 aligns them right.
-    double widest = 1e5;
+    double max_width = 1e5;
 };
 
 /// Typeset text as a path, with its top left corner at the origin.
-struct Lettering {
+struct TextOutline {
     std::shared_ptr<const cairo_path_t> outline;
     Vec2 size{0};
 };
@@ -38,30 +38,30 @@ struct Lettering {
 class Typesetter {
 public:
     explicit Typesetter(Notices& notices);
-    Lettering set(const overlay::Words& words, const TextStyle& style, const std::string& family);
+    TextOutline typeset(const overlay::Words& words, const TextStyle& style, const std::string& family);
 
 private:
-    Lettering set_anew(const overlay::Words& words, const TextStyle& style, const std::string& family);
+    TextOutline typeset_uncached(const overlay::Words& words, const TextStyle& style, const std::string& family);
 
     Notices& notices_;
     std::shared_ptr<PangoContext> context_;
-    std::map<Digest, Lettering> known_;
+    std::map<Digest, TextOutline> cache_;
 };
 
 /// The drawing state and primitives for one overlay.
 class Pen {
 public:
-    Lettering set(const overlay::Words& words, const TextStyle& style) const {
-        return typesetter.set(words, style, font);
+    TextOutline typeset(const overlay::Words& words, const TextStyle& style) const {
+        return typesetter.typeset(words, style, font);
     }
-    Lettering set(const std::string& text, double share_of_size = 1) const {
-        return set(overlay::Words{text}, TextStyle{size * share_of_size});
+    TextOutline typeset(const std::string& text, double size_factor = 1) const {
+        return typeset(overlay::Words{text}, TextStyle{size * size_factor});
     }
     /// `anchor` is the point of the text that lands on `position`: (0, 0) is top left, and (1, 1) bottom
     /// right.
-    void write(const Lettering& lettering, const Vec2& place, const Vec2& anchor, const Color& color) const;
-    void write(const Lettering& lettering, const Vec2& place, const Vec2& anchor = Vec2(0)) const {
-        write(lettering, place, anchor, ink);
+    void draw_text(const TextOutline& text_outline, const Vec2& position, const Vec2& anchor, const Color& color) const;
+    void draw_text(const TextOutline& text_outline, const Vec2& position, const Vec2& anchor = Vec2(0)) const {
+        draw_text(text_outline, position, anchor, ink);
     }
     /// Strokes a polyline, leaving a gap at each point that is not finite.
     void line(std::span<const Vec2> points, double width, const Color& color) const;
@@ -69,20 +69,20 @@ public:
         line(std::array{from, to}, width, color);
     }
     void polygon(std::span<const Vec2> points, const Color& color) const;
-    void box(const Vec2& corner, const Vec2& sides, const Color& color, double rounding = 0,
+    void box(const Vec2& corner, const Vec2& extent, const Color& color, double rounding = 0,
              double opacity = 1) const;
     void disc(const Vec2& centre, double radius, const Color& color) const {
         box(centre - radius, Vec2(2 * radius), color, radius);
     }
-    void picture(const Image& image, const Vec2& sides) const;
+    void picture(const Image& image, const Vec2& extent) const;
     /// Calls `draw` for a box at the origin, and caches the pixels under `key`.
-    void remembered(const Digest& key, const Vec2& sides, const std::function<void(const Pen&)>& draw) const;
+    void draw_cached(const Digest& key, const Vec2& extent, const std::function<void(const Pen&)>& draw) const;
     /// Blends from the paper colour, at 0, to the ink colour, at 1.
-    Color tint(double share) const { return {glm::mix(paper.rgb, ink.rgb, share)}; }
+    Color tint(double fraction) const { return {glm::mix(paper.rgb, ink.rgb, fraction)}; }
 
     cairo_t* canvas;
     Typesetter& typesetter;
-    std::map<Digest, std::shared_ptr<cairo_surface_t>>& memory;
+    std::map<Digest, std::shared_ptr<cairo_surface_t>>& pixel_cache;
     const PaintJob& job;
     Vec2 page;    ///< The picture's size in page units.
     double zoom;  ///< Pixels per page unit.
@@ -91,10 +91,10 @@ public:
     Color ink;
     Color paper;
     bool has_halo = false;     ///< Outlines text in the paper colour, for legibility.
-    std::optional<Color> dye;  ///< Applied to picture overlays.
+    std::optional<Color> color_multiplier;  ///< Applied to picture overlays.
 
 private:
-    void use(const Color& color, double opacity = 1) const;
+    void set_source_color(const Color& color, double opacity = 1) const;
 };
 
 }  // namespace oscar

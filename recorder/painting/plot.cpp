@@ -4,24 +4,24 @@
 #include "base/round_numbers.hpp"
 #include "recorder/painting/widgets.hpp"
 
-namespace oscar {
+namespace oscar::recorder {
 namespace {
 
 using Style = overlay::Plot::Style;
 
 /// The interpolated point of a series at a time, clamped to its first and last samples.
-Vec2 place_at(const Chart::Series& series, double time) {
+Vec2 point_at(const Chart::Series& series, double time) {
     const std::vector<Chart::Sample>& samples = series.samples;
     const auto after =
         std::ranges::upper_bound(samples, time + 1e-12 * std::abs(time), {}, &Chart::Sample::time);
     if (samples.empty()) return Vec2(NAN);
     if (after == samples.begin() || after == samples.end())
-        return (after == samples.end() ? after[-1] : *after).place;
-    const double share = (time - after[-1].time) / (after->time - after[-1].time);
-    return share > 1e-9 ? glm::mix(after[-1].place, after->place, share) : after[-1].place;
+        return (after == samples.end() ? after[-1] : *after).position;
+    const double fraction = (time - after[-1].time) / (after->time - after[-1].time);
+    return fraction > 1e-9 ? glm::mix(after[-1].position, after->position, fraction) : after[-1].position;
 }
 
-Range with_some_width(Range range) {
+Range widened_if_empty(Range range) {
     if (range.empty()) return {0, 1};
     const double room = range.high - range.low > 1e-12 * std::abs(range.low)
                             ? 0
@@ -36,12 +36,12 @@ public:
           plot_(plot),
           series_(plot.chart->series) {
         choose_ranges(pen);
-        title_ = pen.set(plot.title, {pen.size, PANGO_WEIGHT_SEMIBOLD, 0, size.x});
-        x_title_ = pen.set(plot.style == Style::gauges ? overlay::Words() : plot.x_title,
+        title_ = pen.typeset(plot.title, {pen.size, PANGO_WEIGHT_SEMIBOLD, 0, size.x});
+        x_title_ = pen.typeset(plot.style == Style::gauges ? overlay::Words() : plot.x_title,
                            {0.9 * pen.size, PANGO_WEIGHT_MEDIUM, 0.5, size.x});
-        low_ = {0, place_keys(pen) + 0.6 * pen.size};
+        low_ = {0, lay_out_legend(pen) + 0.6 * pen.size};
         for (const double value : y_ticks_.values)
-            low_.x = std::max(low_.x, pen.set(y_ticks_.label(value), 0.85).size.x + 0.45 * pen.size);
+            low_.x = std::max(low_.x, pen.typeset(y_ticks_.label(value), 0.85).size.x + 0.45 * pen.size);
         high_ = glm::max(size - Vec2(0.7 * pen.size,
                                      x_title_.size.y + (plot.style == Style::gauges ? 0.5 : 1.4) * pen.size),
                          low_ + 1.0);
@@ -52,52 +52,52 @@ public:
 
     /// Draws the parts that stay the same from frame to frame.
     void draw_backdrop(const Pen& pen) const {
-        pen.write(title_, Vec2(0));
-        pen.write(x_title_, {(low_.x + high_.x) / 2, size.y}, {0.5, 1}, pen.tint(0.75));
+        pen.draw_text(title_, Vec2(0));
+        pen.draw_text(x_title_, {(low_.x + high_.x) / 2, size.y}, {0.5, 1}, pen.tint(0.75));
         for (const double value : y_ticks_.values) {
             const double y = at({x_.low, value}).y;
             pen.line({low_.x, y}, {high_.x, y}, 1,
                      pen.tint(std::abs(value) < y_ticks_.step / 1000 ? 0.4 : 0.13));
-            pen.write(pen.set(y_ticks_.label(value), 0.85), {low_.x - 0.45 * pen.size, y}, {1, 0.5},
+            pen.draw_text(pen.typeset(y_ticks_.label(value), 0.85), {low_.x - 0.45 * pen.size, y}, {1, 0.5},
                       pen.tint(0.75));
         }
         pen.line({low_.x, high_.y}, high_, 1, pen.tint(0.4));
         for (const double value : x_ticks_.values) {
             const Vec2 foot(at({value, y_.low}).x, high_.y);
             pen.line(foot, foot + Vec2(0, 0.22 * pen.size), 1, pen.tint(0.4));
-            pen.write(pen.set(x_ticks_.label(value), 0.85), foot + Vec2(0, 0.3 * pen.size), {0.5, 0},
+            pen.draw_text(pen.typeset(x_ticks_.label(value), 0.85), foot + Vec2(0, 0.3 * pen.size), {0.5, 0},
                       pen.tint(0.75));
         }
         const std::vector<std::string>& categories = plot_.chart->categories;
         const double pitch = (high_.x - low_.x) / (x_.high - x_.low);
         for (std::size_t i = 0; i < categories.size() && plot_.style != Style::gauges; ++i) {
             const double squeeze =
-                std::min(0.85, 0.92 * pitch / std::max(pen.set(categories[i]).size.x, 1.0));
+                std::min(0.85, 0.92 * pitch / std::max(pen.typeset(categories[i]).size.x, 1.0));
             if (squeeze > 0.3)
-                pen.write(pen.set(categories[i], squeeze), {at({i, y_.low}).x, high_.y + 0.3 * pen.size},
+                pen.draw_text(pen.typeset(categories[i], squeeze), {at({i, y_.low}).x, high_.y + 0.3 * pen.size},
                           {0.5, 0}, pen.tint(0.75));
         }
         for (std::size_t i = 0; i < series_.size() && (series_.size() > 1 || categories.empty()); ++i) {
-            pen.disc(keys_[i].place + Vec2(0.3, 0.6) * pen.size, 0.28 * pen.size, color_of(i));
-            pen.write(pen.set(series_[i].name, 0.9), keys_[i].place + Vec2(0.85, 0.6) * pen.size, {0, 0.5},
+            pen.disc(legend_entries_[i].position + Vec2(0.3, 0.6) * pen.size, 0.28 * pen.size, color_of(i));
+            pen.draw_text(pen.typeset(series_[i].name, 0.9), legend_entries_[i].position + Vec2(0.85, 0.6) * pen.size, {0, 0.5},
                       pen.tint(0.75));
         }
         for (std::size_t i = 0; i < series_.size() && plot_.shows_future && plot_.style != Style::gauges; ++i)
             draw_series(pen, i, infinity, {glm::mix(pen.paper.rgb, color_of(i).rgb, 0.28)});
     }
 
-    void draw_present(const Pen& pen) const {
+    void draw_current(const Pen& pen) const {
         for (std::size_t i = 0; i < series_.size(); ++i) {
-            const Vec2 now = place_at(series_[i], time_of(i));
+            const Vec2 now = point_at(series_[i], time_of(i));
             if (i == 0 && plot_.chart->x_is_time && plot_.chart->categories.empty() &&
                 plot_.style != Style::gauges && now.x >= x_.low && now.x <= x_.high)
                 pen.line({at(now).x, low_.y}, {at(now).x, high_.y}, 1.2, pen.tint(0.5));
             draw_series(pen, i, time_of(i), color_of(i));
         }
         for (std::size_t i = 0; i < series_.size(); ++i) {
-            const Vec2 now = place_at(series_[i], time_of(i));
+            const Vec2 now = point_at(series_[i], time_of(i));
             if (plot_.chart->categories.empty())
-                pen.write(reading(pen, now.y), keys_[i].place + Vec2(keys_[i].before_value, 0.6 * pen.size),
+                pen.draw_text(value_text(pen, now.y), legend_entries_[i].position + Vec2(legend_entries_[i].value_offset, 0.6 * pen.size),
                           {0, 0.5});
             const bool is_inside = glm::all(glm::greaterThan(at(now), low_ - 1.0)) &&
                                    glm::all(glm::lessThan(at(now), high_ + 1.0));
@@ -110,9 +110,9 @@ public:
     Vec2 size;
 
 private:
-    struct Key {
-        Vec2 place;
-        double before_value;
+    struct LegendEntry {
+        Vec2 position;
+        double value_offset;
         double width;
     };
 
@@ -127,13 +127,13 @@ private:
     Color color_of(std::size_t index) const {
         return index < plot_.colors.size() ? plot_.colors[index] : distinct_colors(series_.size())[index];
     }
-    Lettering reading(const Pen& pen, double value) const {
+    TextOutline value_text(const Pen& pen, double value) const {
         const double largest = std::max(-y_.low, y_.high);
-        if (std::isnan(value)) return pen.set("–", 0.9);
+        if (std::isnan(value)) return pen.typeset("–", 0.9);
         const bool is_small = value != 0 && std::abs(value) < (y_.high - y_.low) / 100;
         if (is_small && !plot_.is_logarithmic)
-            return pen.set(std::abs(value) < 1e-6 * largest ? "0" : typeset_number(value, 1), 0.9);
-        return pen.set(plot_.is_logarithmic || largest < 1e-3 || largest >= 1e6
+            return pen.typeset(std::abs(value) < 1e-6 * largest ? "0" : typeset_number(value, 1), 0.9);
+        return pen.typeset(plot_.is_logarithmic || largest < 1e-3 || largest >= 1e6
                            ? typeset_number(value, 3)
                            : typeset_decimal(value, decimals_for((y_.high - y_.low) / 100)),
                        0.9);
@@ -144,10 +144,10 @@ private:
         for (const Chart::Series& one : series_) {
             rows = std::max(rows, one.samples.size());
             for (const Chart::Sample& sample : one.samples) {
-                x_.add(sample.place.x);
-                const bool is_inside = !plot_.x_range || (sample.place.x >= plot_.x_range->low &&
-                                                          sample.place.x <= plot_.x_range->high);
-                if (is_inside && (!plot_.is_logarithmic || sample.place.y > 0)) y_.add(sample.place.y);
+                x_.add(sample.position.x);
+                const bool is_inside = !plot_.x_range || (sample.position.x >= plot_.x_range->low &&
+                                                          sample.position.x <= plot_.x_range->high);
+                if (is_inside && (!plot_.is_logarithmic || sample.position.y > 0)) y_.add(sample.position.y);
             }
         }
         // A bar that does not start at 0 misleads.
@@ -155,46 +155,46 @@ private:
         row_width_ = x_.high > x_.low ? (x_.high - x_.low) / static_cast<double>(rows - 1) : 1;
         if (plot_.style == Style::bars && !x_.empty())
             x_ = {x_.low - row_width_ / 2, x_.high + row_width_ / 2};
-        x_ = plot_.style == Style::gauges ? Range{0, 1} : with_some_width(plot_.x_range.value_or(x_));
-        y_ = with_some_width(plot_.y_range.value_or(y_));
-        const int most = std::min(static_cast<int>((size.y - 4 * pen.size) / pen.size / 1.5), 9);
+        x_ = plot_.style == Style::gauges ? Range{0, 1} : widened_if_empty(plot_.x_range.value_or(x_));
+        y_ = widened_if_empty(plot_.y_range.value_or(y_));
+        const int max_ticks = std::min(static_cast<int>((size.y - 4 * pen.size) / pen.size / 1.5), 9);
         if (plot_.is_logarithmic) {
             if (y_.low <= 0) y_ = {1, 10};
             if (!plot_.y_range)
                 y_ = {std::pow(10, std::floor(std::log10(y_.low))),
                       std::pow(10, std::ceil(std::log10(y_.high)))};
-            y_ticks_ = Ticks::logarithmic(y_, most + 2);
+            y_ticks_ = Ticks::logarithmic(y_, max_ticks + 2);
             return;
         }
-        const double step = Ticks::within(y_, most).step;
+        const double step = Ticks::within(y_, max_ticks).step;
         if (!plot_.y_range && step > 0)
             y_ = {std::min(y_.low, step * std::floor(y_.low / step + 0.05)),
                   std::max(y_.high, step * std::ceil(y_.high / step - 0.05))};
-        y_ticks_ = Ticks::within(y_, most + 2);
+        y_ticks_ = Ticks::within(y_, max_ticks + 2);
     }
 
     /// Puts the legend entries beside the title if they fit, otherwise below it. Returns the y of their
     /// bottom.
-    double place_keys(const Pen& pen) {
+    double lay_out_legend(const Pen& pen) {
         const double gap = 1.1 * pen.size;
-        const double room = std::max({reading(pen, y_.low).size.x, reading(pen, y_.high).size.x,
-                                      reading(pen, y_.high * 0.876).size.x,
-                                      reading(pen, plot_.is_logarithmic ? 1.11 * y_.low : 0).size.x});
+        const double room = std::max({value_text(pen, y_.low).size.x, value_text(pen, y_.high).size.x,
+                                      value_text(pen, y_.high * 0.876).size.x,
+                                      value_text(pen, plot_.is_logarithmic ? 1.11 * y_.low : 0).size.x});
         double total = -gap;
         for (const Chart::Series& one : series_) {
-            const double before_value =
-                pen.set(one.name, 0.9).size.x + (one.name.empty() ? 0.85 : 1.2) * pen.size;
-            keys_.push_back({Vec2(0), before_value, before_value + room});
-            total += keys_.back().width + gap;
+            const double value_offset =
+                pen.typeset(one.name, 0.9).size.x + (one.name.empty() ? 0.85 : 1.2) * pen.size;
+            legend_entries_.push_back({Vec2(0), value_offset, value_offset + room});
+            total += legend_entries_.back().width + gap;
         }
-        Vec2 place = title_.size.x + gap + total <= size.x ? Vec2(size.x - total, 0)
+        Vec2 position = title_.size.x + gap + total <= size.x ? Vec2(size.x - total, 0)
                                                            : Vec2(0, title_.size.y + 0.1 * pen.size);
-        for (Key& key : keys_) {
-            if (place.x > 0 && place.x + key.width > size.x + 1e-6) place = {0, place.y + 1.25 * pen.size};
-            key.place = place;
-            place.x += key.width + gap;
+        for (LegendEntry& key : legend_entries_) {
+            if (position.x > 0 && position.x + key.width > size.x + 1e-6) position = {0, position.y + 1.25 * pen.size};
+            key.position = position;
+            position.x += key.width + gap;
         }
-        return std::max(place.y + 1.25 * pen.size, title_.size.y);
+        return std::max(position.y + 1.25 * pen.size, title_.size.y);
     }
 
     void draw_series(const Pen& pen, std::size_t index, double until, const Color& color) const {
@@ -204,7 +204,7 @@ private:
             pen.box(foot, at({middle + width / 2, std::clamp(value, y_.low, y_.high)}) - foot, color);
         };
         const auto count = static_cast<double>(series_.size());
-        const double share = (static_cast<double>(index) + 0.5) / count;
+        const double fraction = (static_cast<double>(index) + 0.5) / count;
         cairo_save(pen.canvas);
         cairo_rectangle(pen.canvas, low_.x - 2, low_.y - 2, high_.x - low_.x + 4, high_.y - low_.y + 4);
         cairo_clip(pen.canvas);
@@ -212,12 +212,12 @@ private:
         for (const Chart::Sample& sample : one.samples) {
             if (plot_.style == Style::gauges || sample.time > until + 1e-12 * std::abs(until)) break;
             if (plot_.style == Style::bars)
-                bar(sample.place.x + 0.8 * row_width_ * (share - 0.5), 0.8 * row_width_ / count,
-                    sample.place.y);
-            points.push_back(at(sample.place));
+                bar(sample.position.x + 0.8 * row_width_ * (fraction - 0.5), 0.8 * row_width_ / count,
+                    sample.position.y);
+            points.push_back(at(sample.position));
         }
-        if (until < infinity) points.push_back(at(place_at(one, until)));
-        if (plot_.style == Style::gauges) bar(share, 0.6 / count, place_at(one, until).y);
+        if (until < infinity) points.push_back(at(point_at(one, until)));
+        if (plot_.style == Style::gauges) bar(fraction, 0.6 / count, point_at(one, until).y);
         if (plot_.style == Style::lines) pen.line(points, 0.13 * pen.size, color);
         cairo_restore(pen.canvas);
     }
@@ -230,9 +230,9 @@ private:
     double row_width_ = 1;
     Ticks x_ticks_;
     Ticks y_ticks_;
-    Lettering title_;
-    Lettering x_title_;
-    std::vector<Key> keys_;
+    TextOutline title_;
+    TextOutline x_title_;
+    std::vector<LegendEntry> legend_entries_;
     Vec2 low_;  ///< The top left corner of the plot area; `high_` is the bottom right.
     Vec2 high_;
 };
@@ -242,11 +242,11 @@ private:
 Widget widget_of(const overlay::Plot& plot, const Pen& pen, const Vec2& /*anchor*/) {
     if (!plot.chart) return {};
     const PlotLayout layout(plot, pen);
-    overlay::Plot timeless = plot;
-    timeless.times.clear();
-    return {layout.size, [layout, key = hash_of(timeless, *plot.chart)](const Pen& with) {
-                with.remembered(key, layout.size, [&](const Pen& other) { layout.draw_backdrop(other); });
-                layout.draw_present(with);
+    overlay::Plot without_times = plot;
+    without_times.times.clear();
+    return {layout.size, [layout, key = hash_of(without_times, *plot.chart)](const Pen& painter) {
+                painter.draw_cached(key, layout.size, [&](const Pen& other) { layout.draw_backdrop(other); });
+                layout.draw_current(painter);
             }};
 }
 

@@ -7,7 +7,7 @@
 #include "base/text.hpp"
 #include "recorder/painting/pen.hpp"
 
-namespace oscar {
+namespace oscar::recorder {
 namespace {
 
 std::size_t length_of_number(std::string_view text) {
@@ -37,10 +37,10 @@ std::string without_markup(std::string_view rest, PangoAttrList* attributes, dou
         const auto begin = static_cast<guint>(text.size());
         const bool has_braces = rest.starts_with('{') && rest.find('}') != std::string_view::npos;
         const std::size_t length = has_braces ? rest.find('}') + 1 : length_of_number(rest);
-        std::string_view small = rest.substr(0, length);
+        std::string_view script = rest.substr(0, length);
         rest.remove_prefix(length);
-        if (small.empty()) small = take_character(rest);
-        for (const char byte : has_braces ? small.substr(1, length - 2) : small)
+        if (script.empty()) script = take_character(rest);
+        for (const char byte : has_braces ? script.substr(1, length - 2) : script)
             text += byte == '-' ? std::string("−") : std::string(1, byte);
         for (PangoAttribute* attribute :
              {pango_attr_scale_new(0.68),
@@ -65,18 +65,18 @@ Typesetter::Typesetter(Notices& notices) : notices_(notices) {
     pango_context_set_round_glyph_positions(context_.get(), FALSE);
 }
 
-Lettering Typesetter::set(const overlay::Words& words, const TextStyle& style, const std::string& family) {
-    constexpr std::size_t most_kept = 500;
-    if (known_.size() > most_kept) known_.clear();
-    Lettering& known =
-        known_[hash_of(words, style.size, style.weight, style.alignment, style.widest, family)];
-    if (!known.outline) known = set_anew(words, style, family);
-    return known;
+TextOutline Typesetter::typeset(const overlay::Words& words, const TextStyle& style, const std::string& family) {
+    constexpr std::size_t max_cached = 500;
+    if (cache_.size() > max_cached) cache_.clear();
+    TextOutline& cached =
+        cache_[hash_of(words, style.size, style.weight, style.alignment, style.max_width, family)];
+    if (!cached.outline) cached = typeset_uncached(words, style, family);
+    return cached;
 }
 
-Lettering Typesetter::set_anew(const overlay::Words& words, const TextStyle& style,
+TextOutline Typesetter::typeset_uncached(const overlay::Words& words, const TextStyle& style,
                                const std::string& family) {
-    constexpr std::size_t longest = 10'000;
+    constexpr std::size_t max_length = 10'000;
     const Owned<PangoLayout, g_object_unref> layout(pango_layout_new(context_.get()));
     const Owned<PangoFontDescription, pango_font_description_free> font(pango_font_description_new());
     pango_font_description_set_family(font.get(),
@@ -89,21 +89,21 @@ Lettering Typesetter::set_anew(const overlay::Words& words, const TextStyle& sty
     pango_attr_list_insert(
         attributes.get(),
         pango_attr_font_features_new(style.weight > PANGO_WEIGHT_MEDIUM ? "calt=0" : "tnum,calt=0"));
-    const Owned<char, g_free> valid(g_utf8_make_valid(words.text.substr(0, longest).c_str(), -1));
+    const Owned<char, g_free> valid(g_utf8_make_valid(words.text.substr(0, max_length).c_str(), -1));
     pango_layout_set_text(
         layout.get(),
         words.has_markup ? without_markup(valid.get(), attributes.get(), style.size).c_str() : valid.get(),
         -1);
     pango_layout_set_attributes(layout.get(), attributes.get());
-    pango_layout_set_width(layout.get(), pango_units_from_double(std::max(style.widest, style.size)));
+    pango_layout_set_width(layout.get(), pango_units_from_double(std::max(style.max_width, style.size)));
     pango_layout_set_wrap(layout.get(), PANGO_WRAP_WORD_CHAR);
     constexpr std::array alignments{PANGO_ALIGN_LEFT, PANGO_ALIGN_CENTER, PANGO_ALIGN_RIGHT};
     pango_layout_set_alignment(layout.get(), alignments.at(static_cast<std::size_t>(2 * style.alignment)));
     if (pango_layout_get_unknown_glyphs_count(layout.get()) > 0) {
-        std::string foreign;
-        std::ranges::copy_if(words.text, std::back_inserter(foreign),
+        std::string letters;
+        std::ranges::copy_if(words.text, std::back_inserter(letters),
                              [](char byte) { return !is_digit(byte); });
-        notices_.warn(Diagnostic("no installed font has all the letters of \"" + foreign + "\"")
+        notices_.warn(Diagnostic("no installed font has all the letters of \"" + letters + "\"")
                           .hint("Debian's fonts-noto-core and fonts-noto-cjk have most"));
     }
 
@@ -111,9 +111,9 @@ Lettering Typesetter::set_anew(const overlay::Words& words, const TextStyle& sty
     pango_layout_get_extents(layout.get(), nullptr, &extents);
 
     // The surface is unbounded, or Cairo would drop the glyphs outside it.
-    const Owned<cairo_surface_t, cairo_surface_destroy> nothing(
+    const Owned<cairo_surface_t, cairo_surface_destroy> surface(
         cairo_recording_surface_create(CAIRO_CONTENT_ALPHA, nullptr));
-    const Owned<cairo_t, cairo_destroy> canvas(cairo_create(nothing.get()));
+    const Owned<cairo_t, cairo_destroy> canvas(cairo_create(surface.get()));
     cairo_move_to(canvas.get(), -pango_units_to_double(extents.x), 0);
     pango_cairo_layout_path(canvas.get(), layout.get());
     return {{cairo_copy_path(canvas.get()), cairo_path_destroy},

@@ -4,7 +4,7 @@
 
 #include "recorder/painting/pen.hpp"
 
-namespace oscar {
+namespace oscar::recorder {
 
 /// An overlay that has been laid out.
 struct Widget {

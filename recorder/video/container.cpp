@@ -13,11 +13,11 @@
 #include "recorder/mixer.hpp"
 #include "recorder/yuv.hpp"
 
-namespace oscar {
+namespace oscar::recorder {
 namespace {
 
 /// Each of an encoder's threads holds frames of its own, and a few are enough to keep up.
-constexpr int most_threads = 8;
+constexpr int max_threads = 8;
 
 /// Rates such as 29.97 stand for the NTSC rates of n x 1000/1001.
 AVRational frame_rate(double fps) {
@@ -28,15 +28,15 @@ AVRational frame_rate(double fps) {
                          : av_d2q(fps, 100'000);
 }
 
-struct Encoding {
+struct EncoderSettings {
     const char* encoder;
     AVPixelFormat opaque;
     AVPixelFormat with_alpha;
     std::vector<std::array<const char*, 2>> options;
 };
 
-const Encoding& encoding_of(Codec codec) {
-    static const std::map<Codec, Encoding> encodings{
+const EncoderSettings& encoder_settings_of(Codec codec) {
+    static const std::map<Codec, EncoderSettings> encodings{
         {Codec::h264, {"libx264", AV_PIX_FMT_YUV420P, AV_PIX_FMT_NONE, {{"preset", "veryfast"}}}},
         {Codec::h265,
          {"libx265",
@@ -59,15 +59,15 @@ const char* x264_settings() {
     return "stitchable=1";
 }
 
-struct Wrapping {
+struct ContainerFormat {
     const char* muxer;
     const char* sound_encoder;
     AVSampleFormat samples;
     bool is_quicktime;
 };
 
-const Wrapping& wrapping_of(const FilmFile& file) {
-    static const std::map<std::string, Wrapping> formats{
+const ContainerFormat& container_format_of(const FilmFile& file) {
+    static const std::map<std::string, ContainerFormat> formats{
         {".mp4", {"mp4", "aac", AV_SAMPLE_FMT_FLTP, true}},
         {".mov", {"mov", "pcm_s16le", AV_SAMPLE_FMT_S16, true}},
         {".webm", {"webm", "libopus", AV_SAMPLE_FMT_FLT}},
@@ -127,7 +127,7 @@ void Container::free_output(AVFormatContext** output) {
 Container::Container(const Recording& recording, double crf)
     : recording_(recording), crf_(crf), file_(recording.file.path) {
     av_log_set_level(AV_LOG_QUIET);
-    const Wrapping& format = wrapping_of(recording.file);
+    const ContainerFormat& format = container_format_of(recording.file);
     const std::string url = ffmpeg::url_of(file_.draft_path());
     AVFormatContext* output = nullptr;
     check(avformat_alloc_output_context2(&output, nullptr, format.muxer, url.c_str()));
@@ -145,96 +145,96 @@ Container::Container(const Recording& recording, double crf)
     check(avformat_write_header(output, nullptr));
 }
 
-ffmpeg::Coder Container::make_encoder(const char* name) const {
+ffmpeg::CodecContext Container::make_encoder(const char* name) const {
     const AVCodec* codec = avcodec_find_encoder_by_name(name);
     if (codec == nullptr)
         throw Error(fmt::format("this FFmpeg has no {} encoder", name))
             .in_file(recording_.file.path)
             .hint("choose another format, or write frames with -o frames/%05d.png");
-    ffmpeg::Coder coder(avcodec_alloc_context3(codec));
-    if ((output_->oformat->flags & AVFMT_GLOBALHEADER) != 0) coder->flags |= AV_CODEC_FLAG_GLOBAL_HEADER;
-    return coder;
+    ffmpeg::CodecContext context(avcodec_alloc_context3(codec));
+    if ((output_->oformat->flags & AVFMT_GLOBALHEADER) != 0) context->flags |= AV_CODEC_FLAG_GLOBAL_HEADER;
+    return context;
 }
 
-void Container::open(Track& track, ffmpeg::Coder coder) {
-    check(avcodec_open2(coder.get(), coder->codec, nullptr));
-    track = {std::move(coder), avformat_new_stream(output_.get(), nullptr)};
-    track.stream->time_base = track.coder->time_base;
-    check(avcodec_parameters_from_context(track.stream->codecpar, track.coder.get()));
+void Container::open(Track& track, ffmpeg::CodecContext context) {
+    check(avcodec_open2(context.get(), context->codec, nullptr));
+    track = {std::move(context), avformat_new_stream(output_.get(), nullptr)};
+    track.stream->time_base = track.context->time_base;
+    check(avcodec_parameters_from_context(track.stream->codecpar, track.context.get()));
 }
 
-ffmpeg::Coder Container::make_video_encoder() const {
+ffmpeg::CodecContext Container::make_video_encoder() const {
     const Codec codec = recording_.file.codec();
-    const Encoding& encoding = encoding_of(codec);
-    ffmpeg::Coder coder = make_encoder(encoding.encoder);
-    coder->width = recording_.size.width;
-    coder->height = recording_.size.height;
-    coder->pix_fmt = recording_.is_transparent ? encoding.with_alpha : encoding.opaque;
-    coder->framerate = frame_rate(recording_.fps);
-    coder->time_base = av_inv_q(coder->framerate);
-    coder->sample_aspect_ratio = {1, 1};
+    const EncoderSettings& settings = encoder_settings_of(codec);
+    ffmpeg::CodecContext context = make_encoder(settings.encoder);
+    context->width = recording_.size.width;
+    context->height = recording_.size.height;
+    context->pix_fmt = recording_.is_transparent ? settings.with_alpha : settings.opaque;
+    context->framerate = frame_rate(recording_.fps);
+    context->time_base = av_inv_q(context->framerate);
+    context->sample_aspect_ratio = {1, 1};
     if (codec < Codec::ffv1) {
-        coder->colorspace = AVCOL_SPC_BT709;
-        coder->color_primaries = AVCOL_PRI_BT709;
-        coder->color_trc = AVCOL_TRC_BT709;
-        coder->color_range = AVCOL_RANGE_MPEG;
+        context->colorspace = AVCOL_SPC_BT709;
+        context->color_primaries = AVCOL_PRI_BT709;
+        context->color_trc = AVCOL_TRC_BT709;
+        context->color_range = AVCOL_RANGE_MPEG;
     }
 
-    coder->thread_count = std::min(recording_.threads, most_threads);
-    for (const auto& [name, value] : encoding.options) check(av_opt_set(coder->priv_data, name, value, 0));
-    if (codec == Codec::h264) check(av_opt_set(coder->priv_data, "x264-params", x264_settings(), 0));
+    context->thread_count = std::min(recording_.threads, max_threads);
+    for (const auto& [name, value] : settings.options) check(av_opt_set(context->priv_data, name, value, 0));
+    if (codec == Codec::h264) check(av_opt_set(context->priv_data, "x264-params", x264_settings(), 0));
     if (codec <= Codec::vp9) {
-        coder->bit_rate = 0;
-        check(av_opt_set_double(coder->priv_data, "crf", codec == Codec::vp9 ? std::round(crf_) : crf_, 0));
+        context->bit_rate = 0;
+        check(av_opt_set_double(context->priv_data, "crf", codec == Codec::vp9 ? std::round(crf_) : crf_, 0));
     }
     if (codec == Codec::prores)
-        check(av_opt_set(coder->priv_data, "profile", recording_.is_transparent ? "4444" : "hq", 0));
-    return coder;
+        check(av_opt_set(context->priv_data, "profile", recording_.is_transparent ? "4444" : "hq", 0));
+    return context;
 }
 
 void Container::open_video() {
     const Codec codec = recording_.file.codec();
     open(video_, make_video_encoder());
-    const AVCodecContext& coder = *video_.coder;
-    frame_time_ = coder.time_base;
-    picture_->width = coder.width;
-    picture_->height = coder.height;
-    picture_->format = coder.pix_fmt;
-    picture_->colorspace = coder.colorspace;
-    picture_->color_primaries = coder.color_primaries;
-    picture_->color_trc = coder.color_trc;
-    picture_->color_range = coder.color_range;
-    video_.stream->avg_frame_rate = video_.coder->framerate;
+    const AVCodecContext& context = *video_.context;
+    frame_time_ = context.time_base;
+    picture_->width = context.width;
+    picture_->height = context.height;
+    picture_->format = context.pix_fmt;
+    picture_->colorspace = context.colorspace;
+    picture_->color_primaries = context.color_primaries;
+    picture_->color_trc = context.color_trc;
+    picture_->color_range = context.color_range;
+    video_.stream->avg_frame_rate = video_.context->framerate;
     // Apple's players know H.265 only by this tag.
-    if (codec == Codec::h265 && wrapping_of(recording_.file).is_quicktime)
+    if (codec == Codec::h265 && container_format_of(recording_.file).is_quicktime)
         video_.stream->codecpar->codec_tag = MKTAG('h', 'v', 'c', '1');
     check(av_frame_get_buffer(picture_.get(), 0));
-    if (codec != Codec::gif && coder.pix_fmt != AV_PIX_FMT_YUV420P) open_converter();
+    if (codec != Codec::gif && context.pix_fmt != AV_PIX_FMT_YUV420P) open_converter();
 }
 
 /// The matrix must match the encoder's tags; either alone shifts colours by 20 or more of 255.
 void Container::open_converter() {
     const Size size = recording_.size;
     converter_.reset(sws_getContext(size.width, size.height, AV_PIX_FMT_RGBA, size.width, size.height,
-                                    video_.coder->pix_fmt, SWS_BILINEAR | SWS_ACCURATE_RND | SWS_BITEXACT,
+                                    video_.context->pix_fmt, SWS_BILINEAR | SWS_ACCURATE_RND | SWS_BITEXACT,
                                     nullptr, nullptr, nullptr));
     check(converter_ ? 0 : AVERROR(EINVAL));
     const int* bt709 = sws_getCoefficients(SWS_CS_ITU709);
     constexpr int unchanged = 1 << 16;
-    if (video_.coder->colorspace == AVCOL_SPC_BT709)
+    if (video_.context->colorspace == AVCOL_SPC_BT709)
         check(sws_setColorspaceDetails(converter_.get(), bt709, 1, bt709, 0, 0, unchanged, unchanged));
 }
 
 void Container::open_sound() {
-    const Wrapping& format = wrapping_of(recording_.file);
-    ffmpeg::Coder coder = make_encoder(format.sound_encoder);
-    coder->sample_rate = sample_rate;
-    coder->sample_fmt = format.samples;
-    coder->time_base = {1, sample_rate};
-    coder->bit_rate = recording_.file.megabytes ? 96'000 : 192'000;
-    av_channel_layout_default(&coder->ch_layout, 2);
-    if (coder->codec_id == AV_CODEC_ID_AAC) check(av_opt_set(coder->priv_data, "aac_coder", "fast", 0));
-    open(sound_, std::move(coder));
+    const ContainerFormat& format = container_format_of(recording_.file);
+    ffmpeg::CodecContext context = make_encoder(format.sound_encoder);
+    context->sample_rate = sample_rate;
+    context->sample_fmt = format.samples;
+    context->time_base = {1, sample_rate};
+    context->bit_rate = recording_.file.megabytes ? 96'000 : 192'000;
+    av_channel_layout_default(&context->ch_layout, 2);
+    if (context->codec_id == AV_CODEC_ID_AAC) check(av_opt_set(context->priv_data, "aac_coder", "fast", 0));
+    open(sound_, std::move(context));
 }
 
 void Container::open_subtitles() {
@@ -243,17 +243,17 @@ void Container::open_subtitles() {
     subtitles_->disposition = AV_DISPOSITION_DEFAULT;
     subtitles_->codecpar->codec_type = AVMEDIA_TYPE_SUBTITLE;
     subtitles_->codecpar->codec_id = AV_CODEC_ID_WEBVTT;
-    if (!wrapping_of(recording_.file).is_quicktime) return;
+    if (!container_format_of(recording_.file).is_quicktime) return;
     // Only the encoder can supply this track's codec parameters, and it requires a style header.
-    const ffmpeg::Coder coder = make_encoder("mov_text");
+    const ffmpeg::CodecContext context = make_encoder("mov_text");
     const char* const style =
         "[Script Info]\nScriptType: v4.00+\n\n[V4+ Styles]\nFormat: Name, Fontname, Fontsize, "
         "PrimaryColour\nStyle: Default,Sans-Serif,18,&Hffffff\n";
-    coder->subtitle_header = reinterpret_cast<std::uint8_t*>(av_strdup(style));
-    coder->subtitle_header_size = static_cast<int>(std::string_view(style).size());
-    coder->time_base = subtitles_->time_base;
-    check(avcodec_open2(coder.get(), coder->codec, nullptr));
-    check(avcodec_parameters_from_context(subtitles_->codecpar, coder.get()));
+    context->subtitle_header = reinterpret_cast<std::uint8_t*>(av_strdup(style));
+    context->subtitle_header_size = static_cast<int>(std::string_view(style).size());
+    context->time_base = subtitles_->time_base;
+    check(avcodec_open2(context.get(), context->codec, nullptr));
+    check(avcodec_parameters_from_context(subtitles_->codecpar, context.get()));
 }
 
 void Container::add_picture(const Image& picture) {
@@ -281,64 +281,64 @@ void Container::add_indexed_picture(std::span<const std::uint8_t> pixels,
     send_picture();
 }
 
-void Container::work_in_stretches() {
+void Container::enable_segments() {
     // The other codecs' segments would be as large as the frames, or keep their alpha in side data.
     const Codec codec = recording_.file.codec();
     if (codec > Codec::vp9 || recording_.is_transparent) return;
-    const AVCodecContext& coder = *video_.coder;
-    const std::string header(reinterpret_cast<const char*>(coder.extradata), coder.extradata_size);
-    encoding_ = to_bytes(std::string(av_version_info()), codec, recording_.size, recording_.fps, crf_,
-                         std::min(recording_.threads, most_threads), coder.flags, header);
+    const AVCodecContext& context = *video_.context;
+    const std::string header(reinterpret_cast<const char*>(context.extradata), context.extradata_size);
+    segment_key_ = to_bytes(std::string(av_version_info()), codec, recording_.size, recording_.fps, crf_,
+                         std::min(recording_.threads, max_threads), context.flags, header);
 }
 
-void Container::write_encoded(const Encoded& encoded) {
+void Container::write_encoded(const EncodedPacket& encoded) {
     // The encoder's decoding timestamps would not join up, because a very short segment's start later.
     const int delay = recording_.file.codec() == Codec::vp9 ? 0 : 2;
     const ffmpeg::Packet packet(av_packet_alloc());
     check(av_new_packet(packet.get(), static_cast<int>(encoded.bytes.size())));
     std::ranges::copy(encoded.bytes, packet->data);
-    packet->pts = stretch_start_ + encoded.frame;
+    packet->pts = segment_start_ + encoded.frame;
     packet->dts = packets_++ - delay;
     packet->duration = 1;
     packet->flags = encoded.flags;
     write(*packet, frame_time_, *video_.stream);
 }
 
-std::string Container::end_stretch() {
-    if (!encoding_) return "";
-    if (pictures_ > stretch_start_) {
+std::string Container::end_segment() {
+    if (!segment_key_) return "";
+    if (pictures_ > segment_start_) {
         encode(video_, nullptr);
-        video_.coder.reset();
+        video_.context.reset();
         // Small allocations fragment the memory that an encoder frees, so the next encoder would grow the
         // heap.
         release_free_pages();
     }
-    stretch_start_ = pictures_;
-    return to_bytes(std::exchange(stretch_, {}));
+    segment_start_ = pictures_;
+    return to_bytes(std::exchange(segment_, {}));
 }
 
-void Container::copy_stretch(std::string_view bytes, std::int64_t frames) {
-    for (const Encoded& encoded : from_bytes<std::vector<Encoded>>(bytes)) write_encoded(encoded);
-    stretch_start_ = pictures_ += frames;
-    catch_up(false);
+void Container::copy_segment(std::string_view bytes, std::int64_t frames) {
+    for (const EncodedPacket& encoded : from_bytes<std::vector<EncodedPacket>>(bytes)) write_encoded(encoded);
+    segment_start_ = pictures_ += frames;
+    write_sound_and_subtitles(false);
 }
 
 void Container::send_picture() {
-    if (!video_.coder) {
-        video_.coder = make_video_encoder();
-        check(avcodec_open2(video_.coder.get(), video_.coder->codec, nullptr));
+    if (!video_.context) {
+        video_.context = make_video_encoder();
+        check(avcodec_open2(video_.context.get(), video_.context->codec, nullptr));
     }
-    picture_->pts = pictures_++ - stretch_start_;
+    picture_->pts = pictures_++ - segment_start_;
     encode(video_, picture_.get());
-    catch_up(false);
+    write_sound_and_subtitles(false);
 }
 
-void Container::catch_up(bool is_last) {
+void Container::write_sound_and_subtitles(bool is_last) {
     const std::int64_t due = av_rescale_q(pictures_, frame_time_, {1, sample_rate});
-    const std::int64_t block = sound_.coder && sound_.coder->frame_size > 0 ? sound_.coder->frame_size : 1024;
-    while (sound_.coder && samples_ + (is_last ? 1 : block) <= due) {
+    const std::int64_t block = sound_.context && sound_.context->frame_size > 0 ? sound_.context->frame_size : 1024;
+    while (sound_.context && samples_ + (is_last ? 1 : block) <= due) {
         const ffmpeg::Frame frame(av_frame_alloc());
-        frame->format = sound_.coder->sample_fmt;
+        frame->format = sound_.context->sample_fmt;
         frame->nb_samples = static_cast<int>(std::min(block, due - samples_));
         frame->pts = samples_;
         av_channel_layout_default(&frame->ch_layout, 2);
@@ -358,7 +358,7 @@ void Container::catch_up(bool is_last) {
     for (; subtitles_ != nullptr && subtitles_written_ < recording_.subtitles.size(); ++subtitles_written_) {
         const Subtitle& next = recording_.subtitles[subtitles_written_];
         if (next.times.low * sample_rate > static_cast<double>(due)) break;
-        const std::string bytes = subtitle_packet(next.text, wrapping_of(recording_.file).is_quicktime);
+        const std::string bytes = subtitle_packet(next.text, container_format_of(recording_.file).is_quicktime);
         const ffmpeg::Packet packet(av_packet_alloc());
         check(av_new_packet(packet.get(), static_cast<int>(bytes.size())));
         std::ranges::copy(bytes, packet->data);
@@ -370,18 +370,18 @@ void Container::catch_up(bool is_last) {
 }
 
 void Container::encode(Track& track, const AVFrame* frame) {
-    check(avcodec_send_frame(track.coder.get(), frame));
+    check(avcodec_send_frame(track.context.get(), frame));
     for (const ffmpeg::Packet packet(av_packet_alloc());;) {
-        const int status = avcodec_receive_packet(track.coder.get(), packet.get());
+        const int status = avcodec_receive_packet(track.context.get(), packet.get());
         if (status == AVERROR(EAGAIN) || status == AVERROR_EOF) return;
         check(status);
-        if (&track == &video_ && encoding_) {
-            write_encoded(stretch_.emplace_back(
-                Encoded{packet->pts, packet->flags, {packet->data, packet->data + packet->size}}));
+        if (&track == &video_ && segment_key_) {
+            write_encoded(segment_.emplace_back(
+                EncodedPacket{packet->pts, packet->flags, {packet->data, packet->data + packet->size}}));
             continue;
         }
         if (&track == &video_) packet->duration = 1;  // or the film is one frame short
-        write(*packet, track.coder->time_base, *track.stream);
+        write(*packet, track.context->time_base, *track.stream);
     }
 }
 
@@ -392,9 +392,9 @@ void Container::write(AVPacket& packet, AVRational time_base, const AVStream& st
 }
 
 std::uint64_t Container::close() {
-    catch_up(true);
-    if (video_.coder) encode(video_, nullptr);
-    if (sound_.coder) encode(sound_, nullptr);
+    write_sound_and_subtitles(true);
+    if (video_.context) encode(video_, nullptr);
+    if (sound_.context) encode(sound_, nullptr);
     check(av_write_trailer(output_.get()));
     if (recording_.file.codec() == Codec::gif) {
         // FFmpeg writes no comments in a GIF, so overwrite the trailer byte with a comment and a new trailer.

@@ -8,7 +8,7 @@
 #include "recorder/recorder.hpp"
 #include "recorder/video/ffmpeg.hpp"
 
-namespace oscar {
+namespace oscar::recorder {
 
 class Container {
 public:
@@ -19,10 +19,10 @@ public:
     /// For a GIF: a palette index for each pixel, and 256 colours as 0xAARRGGBB.
     void add_indexed_picture(std::span<const std::uint8_t> pixels, std::span<const std::uint32_t> palette);
     // Segments, as in Recorder. There is no segment key until `enable_segments` is called.
-    void work_in_stretches();
-    const std::optional<std::string>& encoding() const { return encoding_; }
-    std::string end_stretch();
-    void copy_stretch(std::string_view bytes, std::int64_t frames);
+    void enable_segments();
+    const std::optional<std::string>& segment_key() const { return segment_key_; }
+    std::string end_segment();
+    void copy_segment(std::string_view bytes, std::int64_t frames);
 
     /// Finishes the file, and returns its size in bytes.
     std::uint64_t close();
@@ -30,11 +30,11 @@ public:
 
 private:
     struct Track {
-        ffmpeg::Coder coder;
+        ffmpeg::CodecContext context;
         AVStream* stream = nullptr;
     };
 
-    struct Encoded {
+    struct EncodedPacket {
         std::int64_t frame = 0;  ///< Counted from the start of its segment.
         std::int32_t flags = 0;
         std::string bytes;
@@ -44,17 +44,17 @@ private:
 
     static void free_output(AVFormatContext** output);
     void check(int status) const { ffmpeg::check(status, "cannot write the film", recording_.file.path); }
-    ffmpeg::Coder make_encoder(const char* name) const;
-    void open(Track& track, ffmpeg::Coder coder);
-    ffmpeg::Coder make_video_encoder() const;
+    ffmpeg::CodecContext make_encoder(const char* name) const;
+    void open(Track& track, ffmpeg::CodecContext context);
+    ffmpeg::CodecContext make_video_encoder() const;
     void open_video();
-    void write_encoded(const Encoded& encoded);
+    void write_encoded(const EncodedPacket& encoded);
     void open_converter();
     void open_sound();
     void open_subtitles();
     void send_picture();
     /// Writes sound and subtitles up to the time of the last picture.
-    void catch_up(bool is_last);
+    void write_sound_and_subtitles(bool is_last);
     /// A null `frame` drains the encoder.
     void encode(Track& track, const AVFrame* frame);
     void write(AVPacket& packet, AVRational time_base, const AVStream& stream);
@@ -70,9 +70,9 @@ private:
     ffmpeg::Frame picture_{av_frame_alloc()};
     std::int64_t pictures_ = 0;
     AVRational frame_time_{};
-    std::optional<std::string> encoding_;
-    std::vector<Encoded> stretch_;
-    std::int64_t stretch_start_ = 0;
+    std::optional<std::string> segment_key_;
+    std::vector<EncodedPacket> segment_;
+    std::int64_t segment_start_ = 0;
     std::int64_t packets_ = 0;
     std::int64_t samples_ = 0;
     std::size_t subtitles_written_ = 0;

@@ -10,16 +10,16 @@ extern "C" {
 #include <cstdarg>
 #include <utility>
 
-namespace oscar::ffmpeg {
+namespace oscar::recorder::ffmpeg {
 namespace {
 
 /// Just below the size at which FFmpeg's byte counts overflow.
-constexpr std::uint64_t most_pixels = 260'000'000;
+constexpr std::uint64_t max_pixels = 260'000'000;
 
 thread_local std::array<unsigned, 2> refused_size{};
 
 /// Only FFmpeg's log distinguishes a picture that is too large from a damaged one.
-void note_refused_size(void* /*source*/, int /*level*/, const char* format, va_list values) {
+void record_refused_size(void* /*source*/, int /*level*/, const char* format, va_list values) {
     if (std::string_view(format).starts_with("Picture size %ux%u"))
         refused_size = {va_arg(values, unsigned), va_arg(values, unsigned)};
 }
@@ -33,23 +33,23 @@ bool has_full_range(const AVFrame& frame) {
 
 }  // namespace
 
-std::int64_t most_pixels_in(AVCodecID codec, std::uint64_t bytes) {
-    constexpr std::uint64_t for_each_byte = 8UL * 1032;  // one bit per pixel, at deflate's best ratio
+std::int64_t max_pixels_in(AVCodecID codec, std::uint64_t bytes) {
+    constexpr std::uint64_t pixels_per_byte = 8UL * 1032;  // one bit per pixel, at deflate's best ratio
     constexpr std::uint64_t padding = 1 << 22;           // decoders widen their rows
     const bool is_bounded =
         codec == AV_CODEC_ID_PNG || codec == AV_CODEC_ID_MJPEG || codec == AV_CODEC_ID_TARGA;
-    return static_cast<std::int64_t>(is_bounded ? std::min(bytes * for_each_byte + padding, most_pixels)
-                                                : most_pixels);
+    return static_cast<std::int64_t>(is_bounded ? std::min(bytes * pixels_per_byte + padding, max_pixels)
+                                                : max_pixels);
 }
 
-void listen_for_picture_sizes() {
-    av_log_set_callback(note_refused_size);
+void install_log_hook() {
+    av_log_set_callback(record_refused_size);
     refused_size = {};
 }
 
 void check_picture_size() {
     const auto [width, height] = std::exchange(refused_size, {});
-    if (std::uint64_t{width} * height <= most_pixels) return;
+    if (std::uint64_t{width} * height <= max_pixels) return;
     throw Error(
         fmt::format("this picture is {} by {} pixels, and at most 260 million can be read", width, height))
         .hint("scale it down");

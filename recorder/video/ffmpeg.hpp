@@ -15,20 +15,20 @@ extern "C" {
 #include "base/error.hpp"
 #include "stage/image.hpp"
 
-namespace oscar::ffmpeg {
+namespace oscar::recorder::ffmpeg {
 
 template <class T, void (*Free)(T**)>
-struct Freeing {
+struct Deleter {
     void operator()(T* object) const { Free(&object); }
 };
 template <class T, void (*Free)(T**)>
-using Owned = std::unique_ptr<T, Freeing<T, Free>>;
+using Owned = std::unique_ptr<T, Deleter<T, Free>>;
 
 inline void free_converter(SwsContext** converter) {
     sws_freeContext(*converter);
 }
 
-using Coder = Owned<AVCodecContext, avcodec_free_context>;
+using CodecContext = Owned<AVCodecContext, avcodec_free_context>;
 using Converter = Owned<SwsContext, free_converter>;
 using Frame = Owned<AVFrame, av_frame_free>;
 using Packet = Owned<AVPacket, av_packet_free>;
@@ -47,9 +47,9 @@ inline void check(int status, const std::string& what, const std::string& path) 
 }
 
 /// The most pixels that a picture in a file of this many bytes is allowed to have.
-std::int64_t most_pixels_in(AVCodecID codec, std::uint64_t bytes);
+std::int64_t max_pixels_in(AVCodecID codec, std::uint64_t bytes);
 /// Silences FFmpeg's log, and records the refused sizes that `check_picture_size` reports.
-void listen_for_picture_sizes();
+void install_log_hook();
 /// Call after a failure on this thread. Throws if the cause was a picture that is too large.
 void check_picture_size();
 

@@ -7,11 +7,11 @@
 
 #include "base/error.hpp"
 
-namespace oscar {
+namespace oscar::recorder {
 namespace {
 
 template <class T, void (*Destroy)(T*)>
-using Held = std::unique_ptr<T, decltype([](T* object) { Destroy(object); })>;
+using LiqPtr = std::unique_ptr<T, decltype([](T* object) { Destroy(object); })>;
 
 int channel(std::uint32_t color, unsigned index) {
     return static_cast<int>(color >> (16 - 8 * index) & 0xFFU);
@@ -20,27 +20,27 @@ int channel(std::uint32_t color, unsigned index) {
 }  // namespace
 
 GifPalette::GifPalette(std::size_t samples, const std::function<Image(std::size_t)>& sample)
-    : colors_(256, 0xFF000000U), nearest_(1U << 24U, clear) {
-    const Held<liq_attr, liq_attr_destroy> settings(liq_attr_create());
-    liq_set_max_colors(settings.get(), clear);
-    const Held<liq_histogram, liq_histogram_destroy> histogram(liq_histogram_create(settings.get()));
+    : colors_(256, 0xFF000000U), nearest_(1U << 24U, transparent_index) {
+    const LiqPtr<liq_attr, liq_attr_destroy> settings(liq_attr_create());
+    liq_set_max_colors(settings.get(), transparent_index);
+    const LiqPtr<liq_histogram, liq_histogram_destroy> histogram(liq_histogram_create(settings.get()));
     for (std::size_t i = 0; i < samples; ++i) {
         Image image = sample(i);
         for (std::size_t at = 3; at < image.pixels.size(); at += Image::channels) image.pixels[at] = 255;
-        const Held<liq_image, liq_image_destroy> wrapped(liq_image_create_rgba(
+        const LiqPtr<liq_image, liq_image_destroy> wrapped(liq_image_create_rgba(
             settings.get(), image.pixels.data(), image.size.width, image.size.height, 0));
         liq_histogram_add_image(histogram.get(), settings.get(), wrapped.get());
     }
     liq_result* result = nullptr;
     if (liq_histogram_quantize(histogram.get(), settings.get(), &result) != LIQ_OK)
         throw Error("cannot choose the colours of a GIF");
-    const Held<liq_result, liq_result_destroy> held(result);
+    const LiqPtr<liq_result, liq_result_destroy> result_owner(result);
     const liq_palette& palette = *liq_get_palette(result);
     for (; used_ < palette.count; ++used_) {
         const liq_color& color = palette.entries[used_];
         colors_[used_] |= static_cast<std::uint32_t>(color.r << 16U | color.g << 8U | color.b);
     }
-    colors_[clear] = 0;
+    colors_[transparent_index] = 0;
 }
 
 std::uint8_t GifPalette::nearest(std::uint32_t rgb) {
@@ -51,7 +51,7 @@ std::uint8_t GifPalette::nearest(std::uint32_t rgb) {
         };
         return 3 * squared(0) + 4 * squared(1) + 2 * squared(2);
     };
-    if (nearest_[rgb] == clear)
+    if (nearest_[rgb] == transparent_index)
         nearest_[rgb] = static_cast<std::uint8_t>(
             std::ranges::min_element(colors().first(used_), {}, distance) - colors().begin());
     return nearest_[rgb];
@@ -73,7 +73,7 @@ std::vector<std::uint8_t> GifPalette::indexed(const Image& image) {
                          static_cast<std::uint32_t>(std::clamp(
                              pixel[c] + (pixel[c] - channel(first, c)) * pattern.at(y % 4 * 4 + x % 4) / 8, 0,
                              255));
-            indexes.push_back(pixel[3] < 128 ? clear : nearest(pushed));
+            indexes.push_back(pixel[3] < 128 ? transparent_index : nearest(pushed));
         }
     }
     return indexes;

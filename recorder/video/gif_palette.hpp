@@ -8,7 +8,7 @@
 
 #include "stage/image.hpp"
 
-namespace oscar {
+namespace oscar::recorder {
 
 class GifPalette {
 public:
@@ -20,7 +20,7 @@ public:
     std::vector<std::uint8_t> indexed(const Image& image);
 
 private:
-    static constexpr std::uint8_t clear = 255;
+    static constexpr std::uint8_t transparent_index = 255;
 
     std::uint8_t nearest(std::uint32_t rgb);
 

@@ -15,7 +15,7 @@ extern "C" {
 #include "recorder/media.hpp"
 #include "recorder/video/orientation.hpp"
 
-namespace oscar {
+namespace oscar::recorder {
 namespace {
 
 /// Decodes one stream of a file.
@@ -23,7 +23,7 @@ class Decoder {
 public:
     explicit Decoder(const std::string& path) : path_(path) {
         File::open(path);  // for the usual message
-        ffmpeg::listen_for_picture_sizes();
+        ffmpeg::install_log_hook();
         AVDictionary* options = nullptr;
         // A playlist could name a network address, and a `%d` in the path could match other files.
         av_dict_set(&options, "protocol_whitelist", "file", 0);
@@ -36,14 +36,14 @@ public:
         // Finding the stream info decodes the first pictures, so it needs the pixel limits too.
         std::vector<AVDictionary*> limits(input->nb_streams);
         for (std::size_t i = 0; i < limits.size(); ++i)
-            av_dict_set_int(&limits[i], "max_pixels", most_pixels(input->streams[i]->codecpar->codec_id), 0);
+            av_dict_set_int(&limits[i], "max_pixels", max_pixels(input->streams[i]->codecpar->codec_id), 0);
         const int found = avformat_find_stream_info(input, limits.empty() ? nullptr : limits.data());
         for (AVDictionary*& one : limits) av_dict_free(&one);
         check(found);
     }
 
     /// Returns false if the file has no stream of that kind. An SVG is rasterised at `size`.
-    bool choose(AVMediaType kind, Size size = {0, 0}) {
+    bool open_stream(AVMediaType kind, Size size = {0, 0}) {
         const int index = av_find_best_stream(input_.get(), kind, -1, -1, nullptr, 0);
         if (index < 0) return false;
         stream = input_->streams[index];
@@ -57,17 +57,17 @@ public:
             throw Error(std::string("this FFmpeg cannot decode ") +
                         avcodec_get_name(stream->codecpar->codec_id))
                 .in_file(path_);
-        coder_.reset(avcodec_alloc_context3(codec));
-        check(avcodec_parameters_to_context(coder_.get(), stream->codecpar));
-        coder_->pkt_timebase = stream->time_base;
-        coder_->max_pixels = most_pixels(codec->id);
+        context_.reset(avcodec_alloc_context3(codec));
+        check(avcodec_parameters_to_context(context_.get(), stream->codecpar));
+        context_->pkt_timebase = stream->time_base;
+        context_->max_pixels = max_pixels(codec->id);
         // OpenEXR holds linear light.
-        if (codec->id == AV_CODEC_ID_EXR) av_opt_set(coder_->priv_data, "apply_trc", "iec61966_2_1", 0);
+        if (codec->id == AV_CODEC_ID_EXR) av_opt_set(context_->priv_data, "apply_trc", "iec61966_2_1", 0);
         if (codec->id == AV_CODEC_ID_SVG) {
-            av_opt_set_int(coder_->priv_data, "width", size.width, 0);
-            av_opt_set_int(coder_->priv_data, "height", size.height, 0);
+            av_opt_set_int(context_->priv_data, "width", size.width, 0);
+            av_opt_set_int(context_->priv_data, "height", size.height, 0);
         }
-        check(avcodec_open2(coder_.get(), codec, nullptr));
+        check(avcodec_open2(context_.get(), codec, nullptr));
         return true;
     }
 
@@ -76,19 +76,19 @@ public:
         ffmpeg::Frame frame(av_frame_alloc());
         for (const ffmpeg::Packet packet(av_packet_alloc());; av_packet_unref(packet.get())) {
             check_interrupt();
-            const int status = avcodec_receive_frame(coder_.get(), frame.get());
+            const int status = avcodec_receive_frame(context_.get(), frame.get());
             if (status >= 0 || status == AVERROR_EOF) return status >= 0 ? std::move(frame) : nullptr;
             check(status == AVERROR(EAGAIN) ? 0 : status);
             const int read = av_read_frame(input_.get(), packet.get());
             check(read == AVERROR_EOF ? 0 : read);
             if (read < 0 || packet->stream_index == stream->index)
-                check(avcodec_send_packet(coder_.get(), read < 0 ? nullptr : packet.get()));
+                check(avcodec_send_packet(context_.get(), read < 0 ? nullptr : packet.get()));
         }
     }
 
     /// Seeks to the key frame at or before `time`. Returns false if the format cannot seek.
     bool seek(double time) {
-        avcodec_flush_buffers(coder_.get());
+        avcodec_flush_buffers(context_.get());
         return av_seek_frame(input_.get(), stream->index,
                              std::llround((time + start()) / av_q2d(stream->time_base)),
                              AVSEEK_FLAG_BACKWARD) >= 0;
@@ -125,8 +125,8 @@ public:
     AVStream* stream = nullptr;
 
 private:
-    std::int64_t most_pixels(AVCodecID codec) const {
-        return ffmpeg::most_pixels_in(codec, stamp_of(path_).value_or(FileStamp()).size);
+    std::int64_t max_pixels(AVCodecID codec) const {
+        return ffmpeg::max_pixels_in(codec, stamp_of(path_).value_or(FileStamp()).size);
     }
 
     /// The file's timestamp, in seconds, that counts as time 0: that of the first video frame, if there is
@@ -144,10 +144,10 @@ private:
 
     std::string path_;
     ffmpeg::Owned<AVFormatContext, avformat_close_input> input_;
-    ffmpeg::Coder coder_;
+    ffmpeg::CodecContext context_;
 };
 
-void multiply_by_alpha(Image& image) {
+void premultiply_alpha(Image& image) {
     for (std::size_t at = 0; at < image.pixels.size(); at += Image::channels) {
         for (std::size_t c = at; c < at + 3 && image.pixels[at + 3] != 255; ++c)
             image.pixels[c] = static_cast<std::uint8_t>((image.pixels[c] * image.pixels[at + 3] + 127) / 255);
@@ -185,10 +185,10 @@ const std::uint8_t* display_matrix(const AVStream& stream) {
 class VideoFile final : public MediaReader {
 public:
     explicit VideoFile(std::string path) : path_(std::move(path)) {
-        start_over(0);
+        restart_at(0);
         // A phone records its orientation, and leaves the rotation to the player.
         const auto* matrix = reinterpret_cast<const std::int32_t*>(display_matrix(*source_->stream));
-        const AVFrameSideData* own = av_frame_get_side_data(shown_.get(), AV_FRAME_DATA_DISPLAYMATRIX);
+        const AVFrameSideData* own = av_frame_get_side_data(current_.get(), AV_FRAME_DATA_DISPLAYMATRIX);
         if (own != nullptr) matrix = reinterpret_cast<const std::int32_t*>(own->data);
         if (matrix != nullptr) orientation_ = PictureOrientation::of_matrix(matrix);
         if (source_->is_picture() && is_still())
@@ -198,52 +198,52 @@ public:
     bool is_still() const { return !next_; }
 
     Size size() const override {
-        const double width = std::clamp(shown_->width * source_->pixel_aspect(*shown_), 1.0, 1e6);
-        return orientation_.turned({static_cast<int>(std::lround(width)), shown_->height});
+        const double width = std::clamp(current_->width * source_->pixel_aspect(*current_), 1.0, 1e6);
+        return orientation_.oriented_size({static_cast<int>(std::lround(width)), current_->height});
     }
 
     const Image& picture(double time, Size size) override {
         constexpr double slack = 1e-3;  // some formats round their times to milliseconds
         constexpr double far_ahead = 10;
-        const double now = source_->time_of(*shown_);
-        if ((time + slack < now && !is_at_start_) || (next_ && time > now + far_ahead)) start_over(time);
+        const double now = source_->time_of(*current_);
+        if ((time + slack < now && !is_at_start_) || (next_ && time > now + far_ahead)) restart_at(time);
         while (next_ && source_->time_of(*next_) <= time + slack) {
-            shown_ = std::exchange(next_, source_->next());
+            current_ = std::exchange(next_, source_->next());
             is_at_start_ = false;
             image_ = {};
         }
         if (image_.size != size && source_->stream->codecpar->codec_id == AV_CODEC_ID_SVG)
-            start_over(0, size);
+            restart_at(0, size);
         if (image_.size != size) convert(size);
         return image_;
     }
 
 private:
-    void start_over(double time, Size size = {0, 0}) {
+    void restart_at(double time, Size size = {0, 0}) {
         image_ = {};
-        shown_ = time > 0 && source_->seek(time) ? source_->next() : nullptr;
-        is_at_start_ = !shown_ || source_->time_of(*shown_) > time + 1e-3;
+        current_ = time > 0 && source_->seek(time) ? source_->next() : nullptr;
+        is_at_start_ = !current_ || source_->time_of(*current_) > time + 1e-3;
         if (is_at_start_) {
             source_ = std::make_unique<Decoder>(path_);
-            shown_ = source_->choose(AVMEDIA_TYPE_VIDEO, size) ? source_->next() : nullptr;
+            current_ = source_->open_stream(AVMEDIA_TYPE_VIDEO, size) ? source_->next() : nullptr;
         }
-        if (!shown_) throw Error("this file holds no picture").in_file(path_);
+        if (!current_) throw Error("this file holds no picture").in_file(path_);
         next_ = source_->next();
     }
 
     void convert(Size size) {
-        const Size own = orientation_.turned(size);
+        const Size own = orientation_.oriented_size(size);
         const bool is_untagged_hd =
-            shown_->colorspace == AVCOL_SPC_UNSPECIFIED && shown_->height >= 720 && !source_->is_picture();
-        const int matrix = is_untagged_hd ? SWS_CS_ITU709 : static_cast<int>(shown_->colorspace);
+            current_->colorspace == AVCOL_SPC_UNSPECIFIED && current_->height >= 720 && !source_->is_picture();
+        const int matrix = is_untagged_hd ? SWS_CS_ITU709 : static_cast<int>(current_->colorspace);
         // An SVG is decoded with premultiplied alpha.
-        const bool has_plain_alpha = (av_pix_fmt_desc_get(static_cast<AVPixelFormat>(shown_->format))->flags &
+        const bool has_straight_alpha = (av_pix_fmt_desc_get(static_cast<AVPixelFormat>(current_->format))->flags &
                                       AV_PIX_FMT_FLAG_ALPHA) != 0 &&
                                      source_->stream->codecpar->codec_id != AV_CODEC_ID_SVG;
-        Image image = ffmpeg::as_rgba(*shown_, has_plain_alpha ? Size{shown_->width, shown_->height} : own,
+        Image image = ffmpeg::as_rgba(*current_, has_straight_alpha ? Size{current_->width, current_->height} : own,
                                       matrix, converter_);
         // Premultiply before scaling, or the colours of transparent pixels would bleed in at the edges.
-        if (has_plain_alpha) multiply_by_alpha(image);
+        if (has_straight_alpha) premultiply_alpha(image);
         image = rescaled(std::move(image), own, scaler_);
         source_->check(image.pixels.empty() ? AVERROR(EINVAL) : 0);
         image_ = orientation_.upright(std::move(image));
@@ -251,7 +251,7 @@ private:
 
     std::string path_;
     std::unique_ptr<Decoder> source_;
-    ffmpeg::Frame shown_;
+    ffmpeg::Frame current_;
     ffmpeg::Frame next_;
     bool is_at_start_ = true;
     PictureOrientation orientation_;
@@ -264,8 +264,8 @@ private:
 
 MediaInfo probe_media_file(const std::string& path) {
     Decoder source(path);
-    MediaInfo info{.has_sound = source.choose(AVMEDIA_TYPE_AUDIO)};
-    if (!source.choose(AVMEDIA_TYPE_VIDEO)) return info;
+    MediaInfo info{.has_sound = source.open_stream(AVMEDIA_TYPE_AUDIO)};
+    if (!source.open_stream(AVMEDIA_TYPE_VIDEO)) return info;
     const VideoFile video(path);
     info.size = video.size();
     info.duration = video.is_still() ? 0 : source.duration();
@@ -280,31 +280,31 @@ OSCAR_LATE_EXPORT(open_media_file);
 
 void decode_sound(const std::string& path, File& samples) {
     Decoder source(path);
-    if (!source.choose(AVMEDIA_TYPE_AUDIO)) throw Error("this file holds no sound").in_file(path);
+    if (!source.open_stream(AVMEDIA_TYPE_AUDIO)) throw Error("this file holds no sound").in_file(path);
     const ffmpeg::Owned<SwrContext, swr_free> resampler(swr_alloc());
-    std::optional<std::int64_t> early;  // samples before the first picture
+    std::optional<std::int64_t> leading_samples;  // samples before the first picture
     for (bool is_last = false; !is_last;) {
         const ffmpeg::Frame frame = source.next();
         is_last = !frame;
-        if (is_last && !early) break;
+        if (is_last && !leading_samples) break;
         if (frame && frame->ch_layout.order == AV_CHANNEL_ORDER_UNSPEC)
             av_channel_layout_default(&frame->ch_layout, frame->ch_layout.nb_channels);
-        if (!early) {
-            early = std::llround(std::clamp(-source.time_of(*frame), -3600.0, 3600.0) * sample_rate);
-            if (*early < 0) samples.append(std::string(-*early * 2 * sizeof(float), '\0'));
+        if (!leading_samples) {
+            leading_samples = std::llround(std::clamp(-source.time_of(*frame), -3600.0, 3600.0) * sample_rate);
+            if (*leading_samples < 0) samples.append(std::string(-*leading_samples * 2 * sizeof(float), '\0'));
             // Without this gain, mono spread over two channels would be 3 dB quieter.
             if (frame->ch_layout.nb_channels == 1)
                 av_opt_set_double(resampler.get(), "rematrix_volume", std::sqrt(2.0), 0);
         }
-        const ffmpeg::Frame even(av_frame_alloc());
-        even->format = AV_SAMPLE_FMT_FLT;
-        even->sample_rate = sample_rate;
-        av_channel_layout_default(&even->ch_layout, 2);
-        source.check(swr_convert_frame(resampler.get(), even.get(), frame.get()));
-        const std::int64_t skipped = std::clamp<std::int64_t>(*early, 0, even->nb_samples);
-        *early -= skipped;
-        samples.append(std::string_view(reinterpret_cast<const char*>(even->data[0]),
-                                        even->nb_samples * 2UL * sizeof(float))
+        const ffmpeg::Frame resampled(av_frame_alloc());
+        resampled->format = AV_SAMPLE_FMT_FLT;
+        resampled->sample_rate = sample_rate;
+        av_channel_layout_default(&resampled->ch_layout, 2);
+        source.check(swr_convert_frame(resampler.get(), resampled.get(), frame.get()));
+        const std::int64_t skipped = std::clamp<std::int64_t>(*leading_samples, 0, resampled->nb_samples);
+        *leading_samples -= skipped;
+        samples.append(std::string_view(reinterpret_cast<const char*>(resampled->data[0]),
+                                        resampled->nb_samples * 2UL * sizeof(float))
                            .substr(skipped * 2 * sizeof(float)));
     }
 }

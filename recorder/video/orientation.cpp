@@ -6,12 +6,12 @@
 
 #include "base/binary_reader.hpp"
 
-namespace oscar {
+namespace oscar::recorder {
 namespace {
 
 constexpr std::string_view exif_mark("Exif\0\0", 6);
 
-BinaryReader picture_bytes_from(std::string_view bytes, std::size_t offset, bool is_big_endian) {
+BinaryReader reader_at(std::string_view bytes, std::size_t offset, bool is_big_endian) {
     static const std::string no_path;
     BinaryReader reader(bytes, is_big_endian, no_path, 0);
     reader.take_bytes(offset);
@@ -21,7 +21,7 @@ BinaryReader picture_bytes_from(std::string_view bytes, std::size_t offset, bool
 std::string_view exif_of_jpeg(std::string_view bytes) {
     constexpr std::uint16_t start_of_scan = 0xFFDA;
     constexpr std::uint16_t application_1 = 0xFFE1;
-    for (BinaryReader reader = picture_bytes_from(bytes, 2, true);;) {
+    for (BinaryReader reader = reader_at(bytes, 2, true);;) {
         const auto marker = reader.take<std::uint16_t>();
         if (marker == start_of_scan) return {};
         const std::string_view segment = reader.take_bytes(reader.take<std::uint16_t>() - 2U);
@@ -30,7 +30,7 @@ std::string_view exif_of_jpeg(std::string_view bytes) {
 }
 
 std::string_view exif_of_png(std::string_view bytes) {
-    for (BinaryReader reader = picture_bytes_from(bytes, 8, true);;) {
+    for (BinaryReader reader = reader_at(bytes, 8, true);;) {
         const std::uint64_t length = reader.take<std::uint32_t>();
         const std::string_view chunk = reader.take_bytes(length + 8);  // with its name and its checksum
         if (chunk.starts_with("IEND")) return {};
@@ -39,7 +39,7 @@ std::string_view exif_of_png(std::string_view bytes) {
 }
 
 std::string_view exif_of_webp(std::string_view bytes) {
-    for (BinaryReader reader = picture_bytes_from(bytes, 12, false); reader.offset() < bytes.size();) {
+    for (BinaryReader reader = reader_at(bytes, 12, false); reader.offset() < bytes.size();) {
         const std::string_view name = reader.take_bytes(4);
         const std::string_view chunk = reader.take_bytes(reader.take<std::uint32_t>());
         if (name == "EXIF") return chunk;
@@ -54,8 +54,8 @@ int orientation_tag_in(std::string_view tiff) {
     if (tiff.starts_with(exif_mark)) tiff.remove_prefix(exif_mark.size());
     const bool is_big_endian = tiff.starts_with("MM");
     if (!is_big_endian && !tiff.starts_with("II")) return 0;
-    const auto first_directory = picture_bytes_from(tiff, 4, is_big_endian).take<std::uint32_t>();
-    BinaryReader entries = picture_bytes_from(tiff, first_directory, is_big_endian);
+    const auto first_directory = reader_at(tiff, 4, is_big_endian).take<std::uint32_t>();
+    BinaryReader entries = reader_at(tiff, first_directory, is_big_endian);
     for (int left = entries.take<std::uint16_t>(); left > 0; --left) {
         const auto tag = entries.take<std::uint16_t>();
         entries.take_bytes(6);  // its type and count
@@ -93,7 +93,7 @@ PictureOrientation PictureOrientation::of_matrix(const std::int32_t* matrix) {
 
 Image PictureOrientation::upright(Image stored) const {
     if (!is_transposed && !flips_x && !flips_y) return stored;
-    Image shown(turned(stored.size));
+    Image shown(oriented_size(stored.size));
     for (int y = 0; y < shown.size.height; ++y) {
         for (int x = 0; x < shown.size.width; ++x) {
             const int across = flips_x ? shown.size.width - 1 - x : x;

@@ -7,7 +7,7 @@
 
 #include "stage/image.hpp"
 
-namespace oscar {
+namespace oscar::recorder {
 
 /// The transform from stored to upright pixels: first the transposition, then the flips.
 struct PictureOrientation {
@@ -20,7 +20,7 @@ struct PictureOrientation {
     /// Rounds a video's display matrix to the nearest quarter turn.
     static PictureOrientation of_matrix(const std::int32_t* matrix);
 
-    Size turned(Size size) const { return is_transposed ? Size{size.height, size.width} : size; }
+    Size oriented_size(Size size) const { return is_transposed ? Size{size.height, size.width} : size; }
     Image upright(Image stored) const;
 };
 

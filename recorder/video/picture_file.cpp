@@ -6,7 +6,7 @@
 #include "recorder/video/orientation.hpp"
 #include "stage/pictures/picture_decoder.hpp"
 
-namespace oscar {
+namespace oscar::recorder {
 namespace {
 
 using namespace std::string_view_literals;
@@ -38,27 +38,32 @@ ffmpeg::Frame first_frame_of(std::string_view bytes) {
     const AVCodec* codec = avcodec_find_decoder(codec_of_picture(bytes));
     if (codec == nullptr || bytes.size() > INT_MAX / 2)
         throw Error("this is no PNG, JPEG, WebP, TIFF, BMP, TGA or GIF picture");
-    ffmpeg::listen_for_picture_sizes();
-    const ffmpeg::Coder coder(avcodec_alloc_context3(codec));
-    coder->max_pixels = ffmpeg::most_pixels_in(codec->id, bytes.size());
+    ffmpeg::install_log_hook();
+    const ffmpeg::CodecContext context(avcodec_alloc_context3(codec));
+    context->max_pixels = ffmpeg::max_pixels_in(codec->id, bytes.size());
     // Otherwise FFmpeg conceals missing data. TIFF is exempt, since the flag would also reject unknown tags.
-    if (codec->id != AV_CODEC_ID_TIFF) coder->err_recognition = AV_EF_EXPLODE;
+    if (codec->id != AV_CODEC_ID_TIFF) context->err_recognition = AV_EF_EXPLODE;
     const ffmpeg::Packet packet(av_packet_alloc());
-    check_picture(avcodec_open2(coder.get(), codec, nullptr));
+    check_picture(avcodec_open2(context.get(), codec, nullptr));
     check_picture(av_new_packet(packet.get(), static_cast<int>(bytes.size())));
     std::ranges::copy(bytes, packet->data);
 
     ffmpeg::Frame frame(av_frame_alloc());
-    int status = avcodec_send_packet(coder.get(), packet.get());
-    if (status >= 0) status = avcodec_send_packet(coder.get(), nullptr);
-    if (status >= 0) status = avcodec_receive_frame(coder.get(), frame.get());
-    if (std::max(coder->width, coder->height) > Size::longest_side)
+    int status = avcodec_send_packet(context.get(), packet.get());
+    if (status >= 0) status = avcodec_send_packet(context.get(), nullptr);
+    if (status >= 0) status = avcodec_receive_frame(context.get(), frame.get());
+    if (std::max(context->width, context->height) > Size::max_side)
         throw Error("this picture is more than 16384 pixels wide or high");
     check_picture(status);
     return frame;
 }
 
 }  // namespace
+
+}  // namespace oscar::recorder
+
+// formats/ calls these, so they are declared in stage/, which lies below both folders.
+namespace oscar::inline stage {
 
 Image decode_stored_picture(std::string_view bytes) {
     const ffmpeg::Frame frame = first_frame_of(bytes);

@@ -7,39 +7,39 @@
 #include "recorder/video/gif_palette.hpp"
 #include "stage/record_file.hpp"
 
-namespace oscar {
+namespace oscar::recorder {
 namespace {
 
 /// An encoder's scale of constant rate factors (CRF). Higher values lose more.
-struct Loss {
+struct CrfScale {
     double best;     ///< The CRF at a quality of 100.
     double worst;    ///< The CRF at a quality of 0.
     double limit;    ///< The highest CRF that the encoder accepts.
     double halving;  ///< The increase in CRF that roughly halves the file's size.
 };
 
-Loss loss_of(Codec codec) {
-    return codec == Codec::vp9 ? Loss{15, 60, 63, 11}
-                               : (codec == Codec::h265 ? Loss{14, 44, 51, 6} : Loss{12, 42, 51, 6});
+CrfScale crf_scale_of(Codec codec) {
+    return codec == Codec::vp9 ? CrfScale{15, 60, 63, 11}
+                               : (codec == Codec::h265 ? CrfScale{14, 44, 51, 6} : CrfScale{12, 42, 51, 6});
 }
 
 double crf_of(const FilmFile& file) {
-    const Loss loss = loss_of(file.codec());
-    return loss.worst + (loss.best - loss.worst) * file.quality.value_or(80) / 100;
+    const CrfScale scale = crf_scale_of(file.codec());
+    return scale.worst + (scale.best - scale.worst) * file.quality.value_or(80) / 100;
 }
 
-class DirectRecorder final : public Recorder {
+class StreamingRecorder final : public Recorder {
 public:
-    explicit DirectRecorder(const Recording& recording) : container_(recording, crf_of(recording.file)) {
-        container_.work_in_stretches();
+    explicit StreamingRecorder(const Recording& recording) : container_(recording, crf_of(recording.file)) {
+        container_.enable_segments();
     }
 
-    std::optional<std::string> encoding(std::int64_t /*first*/) const override {
-        return container_.encoding();
+    std::optional<std::string> segment_key(std::int64_t /*first*/) const override {
+        return container_.segment_key();
     }
-    std::string end_stretch() override { return container_.end_stretch(); }
-    void copy_stretch(std::string_view bytes, std::int64_t frames) override {
-        container_.copy_stretch(bytes, frames);
+    std::string end_segment() override { return container_.end_segment(); }
+    void copy_segment(std::string_view bytes, std::int64_t frames) override {
+        container_.copy_segment(bytes, frames);
     }
 
     void record(const Image& frame) override { container_.add_picture(frame); }
@@ -53,17 +53,17 @@ private:
 };
 
 /// Spools the frames to disk, for output that needs the whole film first: a GIF's palette, or a size limit.
-class PatientRecorder final : public Recorder {
+class BufferedRecorder final : public Recorder {
 public:
     /// Opens a trial container, so that a file which cannot be written fails at once.
-    explicit PatientRecorder(const Recording& recording) : recording_(recording) {
+    explicit BufferedRecorder(const Recording& recording) : recording_(recording) {
         const Container trial(recording, crf_of(recording.file));
     }
 
-    void record(const Image& frame) override { frames_.add(packed_image(frame)); }
+    void record(const Image& frame) override { frames_.add(frameclerk::packed_image(frame)); }
     void finish() override {
         if (recording_.file.megabytes) {
-            write_within(*recording_.file.megabytes * 1e6);
+            write_with_size_limit(*recording_.file.megabytes * 1e6);
         } else {
             write_gif();
         }
@@ -72,7 +72,7 @@ public:
 private:
     Image frame(std::size_t index) const {
         check_interrupt();
-        if (std::optional<Image> image = unpacked_image(frames_[index])) return std::move(*image);
+        if (std::optional<Image> image = frameclerk::unpacked_image(frames_[index])) return std::move(*image);
         throw Error("a frame in the temporary folder is damaged");
     }
 
@@ -89,31 +89,31 @@ private:
     }
 
     /// Encodes the film repeatedly, searching for the best quality that fits in `bytes`.
-    void write_within(double bytes) {
-        constexpr int most_tries = 7;
-        const Loss loss = loss_of(recording_.file.codec());
+    void write_with_size_limit(double bytes) {
+        constexpr int max_tries = 7;
+        const CrfScale scale = crf_scale_of(recording_.file.codec());
         std::unique_ptr<Container> best;
-        Range open{loss.best - 1, loss.limit + 1};  // `low` is too large a file, and `high` fits
-        double crf = crf_of(recording_.file) + loss.halving;
+        Range bracket{scale.best - 1, scale.limit + 1};  // `low` is too large a file, and `high` fits
+        double crf = crf_of(recording_.file) + scale.halving;
         for (int tries = 1;; ++tries) {
             auto container = std::make_unique<Container>(recording_, crf);
             for (std::size_t i = 0; i < frames_.size(); ++i) container->add_picture(frame(i));
-            const double share = static_cast<double>(container->close()) / bytes;
-            if (share > 1 && crf >= loss.limit)
+            const double fraction = static_cast<double>(container->close()) / bytes;
+            if (fraction > 1 && crf >= scale.limit)
                 throw Error(
-                    fmt::format("this film cannot be made smaller than {:.3g} MB", share * bytes / 1e6))
-                    .at(recording_.file.recorder)
+                    fmt::format("this film cannot be made smaller than {:.3g} MB", fraction * bytes / 1e6))
+                    .at(recording_.file.recorder_span)
                     .hint("give the recorder a smaller `width=`");
-            (share > 1 ? open.low : open.high) = crf;
-            if (share <= 1) best = std::move(container);
-            if (best && ((share <= 1 && share > 0.9) || open.high - open.low <= 1 || tries >= most_tries))
+            (fraction > 1 ? bracket.low : bracket.high) = crf;
+            if (fraction <= 1) best = std::move(container);
+            if (best && ((fraction <= 1 && fraction > 0.9) || bracket.high - bracket.low <= 1 || tries >= max_tries))
                 return best->publish();
-            const double guess = crf + loss.halving * std::log2(share / 0.96) * (tries > 2 && !best ? 3 : 1);
-            crf = std::clamp(guess > open.low + 0.3 && guess < open.high - 0.3
+            const double guess = crf + scale.halving * std::log2(fraction / 0.96) * (tries > 2 && !best ? 3 : 1);
+            crf = std::clamp(guess > bracket.low + 0.3 && guess < bracket.high - 0.3
                                  ? guess
-                                 : (best && open.low >= loss.best ? (open.low + open.high) / 2 : guess),
-                             loss.best, loss.limit);
-            if (!best && tries >= most_tries) crf = loss.limit;
+                                 : (best && bracket.low >= scale.best ? (bracket.low + bracket.high) / 2 : guess),
+                             scale.best, scale.limit);
+            if (!best && tries >= max_tries) crf = scale.limit;
         }
     }
 
@@ -126,21 +126,21 @@ private:
 std::unique_ptr<Recorder> open_video_recorder(const Recording& recording, Notices& notices) {
     const Codec codec = recording.file.codec();
     const Size size = recording.size;
-    Recording even = recording;
-    if (codec <= Codec::prores) even.size = {size.width + size.width % 2, size.height + size.height % 2};
-    if (even.size != size) {
+    Recording padded = recording;
+    if (codec <= Codec::prores) padded.size = {size.width + size.width % 2, size.height + size.height % 2};
+    if (padded.size != size) {
         constexpr std::array names{"H.264", "H.265", "VP9", "ProRes"};
         notices.note(Diagnostic(fmt::format("{} needs even sides, so {}x{} is padded to {}x{}",
                                             names.at(static_cast<std::size_t>(codec)), size.width,
-                                            size.height, even.size.width, even.size.height))
+                                            size.height, padded.size.width, padded.size.height))
                          .in_file(recording.file.path));
     }
     if (codec == Codec::gif && recording.fps > 50)
         notices.warn(Diagnostic("browsers slow a GIF of more than 50 frames a second down")
                          .in_file(recording.file.path)
                          .hint("give its RECORDER `every= 2`"));
-    if (codec == Codec::gif || recording.file.megabytes) return std::make_unique<PatientRecorder>(even);
-    return std::make_unique<DirectRecorder>(even);
+    if (codec == Codec::gif || recording.file.megabytes) return std::make_unique<BufferedRecorder>(padded);
+    return std::make_unique<StreamingRecorder>(padded);
 }
 OSCAR_LATE_EXPORT(open_video_recorder);
 

@@ -2,19 +2,19 @@
 
 #include "base/archive.hpp"
 #include "geometry/meshes/refine.hpp"
-#include "geometry/shapes/planned_shapes.hpp"
+#include "geometry/shapes/procedural_shapes.hpp"
 #include "geometry/store/geometry_store.hpp"
-#include "renderers/common/light_bytes.hpp"
-#include "renderers/common/look.hpp"
+#include "renderers/common/srgb_pixels.hpp"
+#include "renderers/common/bound_material.hpp"
 #include "stage/pictures/texture.hpp"
 
-namespace oscar {
+namespace oscar::renderers {
 
 namespace {
 
-Rgba bytes_of(const Vec3f& light) {
+Rgba encode_color(const Vec3f& light) {
     Rgba bytes;
-    set_light(&bytes.r, {light, 1});
+    encode_pixel(&bytes.r, {light, 1});
     return bytes;
 }
 
@@ -31,7 +31,7 @@ TriangleMesh with_map_as_texture(TriangleMesh geometry, const ColorMap& map) {
     for (int i = 0; i < size.width * size.height; ++i) {
         const double fraction = std::clamp(fractions.low + (i % size.width + 0.5 - margin) / per_fraction,
                                            fractions.low, fractions.high);
-        set_light(strip.pixel(i % size.width, i / size.width),
+        encode_pixel(strip.pixel(i % size.width, i / size.width),
                   {table.at_fraction(i / size.width < 2 ? NAN : fraction), 1});
     }
     std::vector<Vec2f> uvs;
@@ -52,29 +52,29 @@ TriangleMesh with_map_as_texture(TriangleMesh geometry, const ColorMap& map) {
 }
 
 /// The colours at `count` points, which are shaded in batches.
-std::vector<Rgba> colors_at(const Look& look, std::size_t count, const auto& point_at) {
+std::vector<Rgba> colors_at(const BoundMaterial& material, std::size_t count, const auto& point_at) {
     std::vector<Rgba> colors(count);
-    std::array<SurfacePoint, Look::batch_size> points;
-    std::array<Spot, Look::batch_size> spots{};
+    std::array<SurfacePoint, BoundMaterial::batch_size> points;
+    std::array<ShadingPoint, BoundMaterial::batch_size> shading{};
     for (std::size_t first = 0; first < count; first += points.size()) {
         const std::size_t size = std::min(points.size(), count - first);
         for (std::size_t i = 0; i < size; ++i) points[i] = point_at(first + i);
-        look.spots(std::span(points).first(size), spots);
-        for (std::size_t i = 0; i < size; ++i) colors[first + i] = bytes_of(spots[i].color);
+        material.shade_batch(std::span(points).first(size), shading);
+        for (std::size_t i = 0; i < size; ++i) colors[first + i] = encode_color(shading[i].color);
     }
     return colors;
 }
 
-std::vector<Rgba> particle_colors(const Look& look, const ParticleSet& particles) {
-    return colors_at(look, particles.points.size(), [&](std::size_t i) {
+std::vector<Rgba> particle_colors(const BoundMaterial& material, const ParticleSet& particles) {
+    return colors_at(material, particles.points.size(), [&](std::size_t i) {
         return SurfacePoint{.primitive = static_cast<std::uint32_t>(i),
                             .position = particles.position(i),
-                            .width = particles.radius};
+                            .footprint = particles.radius};
     });
 }
 
-std::vector<Rgba> corner_colors(const Look& look, const TriangleMesh& mesh) {
-    return colors_at(look, 3 * mesh.triangles.size(), [&](std::size_t i) {
+std::vector<Rgba> corner_colors(const BoundMaterial& material, const TriangleMesh& mesh) {
+    return colors_at(material, 3 * mesh.triangles.size(), [&](std::size_t i) {
         const auto triangle = static_cast<std::uint32_t>(i / 3);
         const std::size_t which = i % 3;
         const auto corner = [&](std::size_t one) { return mesh.position(mesh.triangles[triangle][one]); };
@@ -87,12 +87,12 @@ std::vector<Rgba> corner_colors(const Look& look, const TriangleMesh& mesh) {
 }
 
 /// Replaces the geometry's own colours and texture with the colours that the instance shows.
-void bake_colors(const Instance& instance, Geometry& geometry, FileShapes* files) {
-    const Look look(instance, geometry, files);
+void bake_colors(const Instance& instance, Geometry& geometry, geometry::FileShapes* files) {
+    const BoundMaterial material(instance, geometry, files);
     if (auto* particles = geometry.get_if<ParticleSet>())
-        particles->colors = particle_colors(look, *particles);
+        particles->colors = particle_colors(material, *particles);
     if (auto* mesh = geometry.get_if<TriangleMesh>()) {
-        mesh->colors = corner_colors(look, *mesh);
+        mesh->colors = corner_colors(material, *mesh);
         mesh->texture = nullptr;
     }
 }
@@ -106,7 +106,7 @@ const SurfaceProgram* coloring_program(const Instance& instance) {
                : nullptr;
 }
 
-Baked baked(const Instance& instance, const Geometry& geometry, FileShapes* files, bool may_texture) {
+BakedInstance baked(const Instance& instance, const Geometry& geometry, geometry::FileShapes* files, bool may_texture) {
     constexpr std::size_t triangles_for_detail = 60'000;
     const std::optional<ColorMap>& map = instance.material.color_map;
     const bool is_mapped = map && !geometry.common().fields.empty();
@@ -114,29 +114,29 @@ Baked baked(const Instance& instance, const Geometry& geometry, FileShapes* file
         is_mapped && geometry.is<TriangleMesh>() && !geometry.common().fields[0].info.on_cells;
     const bool is_programmed = coloring_program(instance) != nullptr;
     const bool loses_texture = geometry.has_texture() && (!may_texture || geometry.has_colors());
-    Baked result{geometry, Color{Vec3(1)}};
-    Geometry& made = result.geometry;
+    BakedInstance result{geometry, Color{Vec3(1)}};
+    Geometry& output = result.geometry;
     if (blends_values && may_texture && !is_programmed) {
-        made = with_map_as_texture(geometry.as<TriangleMesh>(), *map);
+        output = with_map_as_texture(geometry.as<TriangleMesh>(), *map);
     } else if (is_mapped || is_programmed || loses_texture || geometry.has_colors()) {
         if (is_programmed || loses_texture || blends_values) {
-            made = as_triangles(geometry);
-            if (auto* mesh = made.get_if<TriangleMesh>())
-                *mesh = refined(*mesh, triangles_for_detail / (blends_values && !is_programmed ? 12 : 1));
+            output = geometry::as_triangles(geometry);
+            if (auto* mesh = output.get_if<TriangleMesh>())
+                *mesh = geometry::refined(*mesh, triangles_for_detail / (blends_values && !is_programmed ? 12 : 1));
         }
-        bake_colors(instance, made, files);
+        bake_colors(instance, output, files);
     } else {
         result.color = instance.material.color;
     }
-    if (auto* mesh = made.get_if<TriangleMesh>()) {
+    if (auto* mesh = output.get_if<TriangleMesh>()) {
         if (!mesh->texture) mesh->uvs = {};
         if (mesh->uvs.empty()) mesh->texture = nullptr;
     }
-    made.common().fields.clear();
+    output.common().fields.clear();
     return result;
 }
 
-Digest key_of_baked(const Instance& instance, GeometryStore& store) {
+Digest key_of_baked(const Instance& instance, geometry::GeometryStore& store) {
     const SurfaceProgram* program = coloring_program(instance);
     const bool reads_world = program != nullptr && (program->reads(SurfaceProgram::world_position) ||
                                                     program->reads(SurfaceProgram::world_normal));

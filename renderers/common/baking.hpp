@@ -5,12 +5,15 @@
 #include "geometry/store/file_shapes.hpp"
 #include "stage/shot.hpp"
 
-namespace oscar {
-
+namespace oscar::geometry {
 class GeometryStore;
+}
+
+namespace oscar::renderers {
+
 
 /// The baked geometry has no fields. Its colours and its texture, where it has them, multiply `color`.
-struct Baked {
+struct BakedInstance {
     Geometry geometry;
     Color color;
 };
@@ -18,8 +21,8 @@ struct Baked {
 /// The surface program whose colours `baked` evaluates on a refined mesh. Null if no program sets a colour.
 const SurfaceProgram* coloring_program(const Instance& instance);
 /// With `may_texture`, a colour map becomes a texture, so that values are blended and not colours.
-Baked baked(const Instance& instance, const Geometry& geometry, FileShapes* files, bool may_texture);
+BakedInstance baked(const Instance& instance, const Geometry& geometry, geometry::FileShapes* files, bool may_texture);
 /// A hash of every input that affects the baked geometry.
-Digest key_of_baked(const Instance& instance, GeometryStore& store);
+Digest key_of_baked(const Instance& instance, geometry::GeometryStore& store);
 
 }  // namespace oscar

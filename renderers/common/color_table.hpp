@@ -7,21 +7,21 @@
 
 #include "stage/color/color.hpp"
 
-namespace oscar {
+namespace oscar::renderers {
 
 class ColorTable {
 public:
     /// A fraction no farther than this outside 0 to 1 still counts as inside the range.
-    static constexpr double rounding = 1e-6;
+    static constexpr double tolerance = 1e-6;
 
     explicit ColorTable(const ColorMap& map) : map_(&map) {
         // Every stop falls on a table entry, so categories get their colours exactly.
         const std::size_t spans = std::max<std::size_t>(map.stops.size() - 1, 1);
         const std::size_t count = map.bands > 0 ? map.bands : 2 * spans * (1 + 511 / spans) + 1;
         for (std::size_t step = 0; step < count; ++step) {
-            const auto place = static_cast<double>(step);
-            colors_.push_back(map.at_fraction(map.bands > 0 ? (place + 0.5) / map.bands
-                                                            : place / static_cast<double>(count - 1))
+            const auto index = static_cast<double>(step);
+            colors_.push_back(map.at_fraction(map.bands > 0 ? (index + 0.5) / map.bands
+                                                            : index / static_cast<double>(count - 1))
                                   .linear());
         }
         for (const Color& color :
@@ -37,7 +37,7 @@ public:
     const Vec3f& at_value(float value) const { return at_fraction(map_->fraction_of(value)); }
     const Vec3f& at_fraction(double fraction) const {
         const std::size_t count = steps();
-        if (!(fraction >= -rounding && fraction <= 1 + rounding))
+        if (!(fraction >= -tolerance && fraction <= 1 + tolerance))
             return colors_[count + (std::isnan(fraction) ? 2 : (fraction > 0 ? 1 : 0))];
         const double step = map_->bands > 0 ? fraction * static_cast<double>(count)
                                             : fraction * static_cast<double>(count - 1) + 0.5;

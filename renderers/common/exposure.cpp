@@ -8,10 +8,10 @@
 
 #include "base/archive.hpp"
 #include "geometry/store/geometry_store.hpp"
-#include "renderers/common/light_bytes.hpp"
+#include "renderers/common/srgb_pixels.hpp"
 #include "stage/shutter.hpp"
 
-namespace oscar {
+namespace oscar::renderers {
 
 namespace {
 
@@ -32,7 +32,7 @@ double deformation(const Geometry& from, const Geometry& to) {
 
 /// A pass's sub-pixel offset along one axis. The pass counts are primes, so any stride visits each offset
 /// once. The start is the one least correlated with time, or the jitter would lengthen motion streaks.
-double shift_of(int pass, int passes, int stride) {
+double pixel_jitter_of(int pass, int passes, int stride) {
     const auto shift = [&](int start, int step) {
         return ((start + step * stride) % passes + 0.5) / passes - 0.5;
     };
@@ -44,39 +44,39 @@ double shift_of(int pass, int passes, int stride) {
     return shift(std::ranges::min(std::views::iota(0, passes), {}, drift), pass);
 }
 
-Glance glance_of(int pass, int passes) {
+LensSample lens_sample_of(int pass, int passes) {
     const int turn = pass * static_cast<int>(0.38 * passes) % passes;
     const double angle = turn * std::numbers::pi * (3 - std::sqrt(5.0));
     return {std::sqrt((turn + 0.5) / passes) * Vec2(std::cos(angle), std::sin(angle)),
-            {shift_of(pass, passes, static_cast<int>(0.3 * passes)),
-             shift_of(pass, passes, static_cast<int>(0.55 * passes + 1))}};
+            {pixel_jitter_of(pass, passes, static_cast<int>(0.3 * passes)),
+             pixel_jitter_of(pass, passes, static_cast<int>(0.55 * passes + 1))}};
 }
 
 }  // namespace
 
-Exposure::Exposure(const Shot& shot, std::span<const GeometryPtr> geometry, GeometryStore& store)
+Exposure::Exposure(const Shot& shot, std::span<const GeometryPtr> geometry, geometry::GeometryStore& store)
     : shot_(shot), geometry_(geometry), store_(store), moves_(geometry.size()), deforms_(geometry.size()) {
-    for (const Glimpse& glimpse : shot.earlier) {
-        for (const auto& [place, instance] : glimpse.changed) {
-            moves_[place] = true;
-            deforms_[place] =
-                deforms_[place] || store.key(instance.geometry) != store.key(shot.instances[place].geometry);
+    for (const ShutterSample& shutter_sample : shot.shutter_samples) {
+        for (const auto& [index, instance] : shutter_sample.changed) {
+            moves_[index] = true;
+            deforms_[index] =
+                deforms_[index] || store.key(instance.geometry) != store.key(shot.instances[index].geometry);
         }
     }
-    if (!shot.earlier.empty()) streak_ = measure_streak();
+    if (!shot.shutter_samples.empty()) motion_in_pixels_ = measure_motion();
 }
 
-double Exposure::measure_streak() const {
+double Exposure::measure_motion() const {
     const double pixels = shot_.settings.size.height / 2.0;
-    const View& camera = shot_.camera;
-    const auto is_like = [&](const Glimpse& one) {
+    const Camera& camera = shot_.camera;
+    const auto is_like = [&](const ShutterSample& one) {
         return hash_of(one.camera.position, one.camera.focal_point, one.camera.up, one.camera.view_angle) ==
                hash_of(camera.position, camera.focal_point, camera.up, camera.view_angle);
     };
-    const bool camera_moves = !std::ranges::all_of(shot_.earlier, is_like);
+    const bool camera_moves = !std::ranges::all_of(shot_.shutter_samples, is_like);
     std::vector<Shot> moments;
-    moments.reserve(shot_.earlier.size() + 1);
-    for (const Glimpse& glimpse : shot_.earlier) moments.push_back(shot_within_shutter(shot_, glimpse.share));
+    moments.reserve(shot_.shutter_samples.size() + 1);
+    for (const ShutterSample& shutter_sample : shot_.shutter_samples) moments.push_back(shot_within_shutter(shot_, shutter_sample.fraction));
     moments.push_back(shot_within_shutter(shot_, 1));
     const auto length_of = [&](const auto& point_in) {
         double length = 0;
@@ -107,7 +107,7 @@ double Exposure::measure_streak() const {
 }
 
 double Exposure::measure_defocus() const {
-    const View& camera = shot_.camera;
+    const Camera& camera = shot_.camera;
     if (camera.aperture == 0 || shot_.settings.quality == Quality::draft) return 0;
     const double focus = camera.focus.value_or(camera.distance());
     const Vec3 ahead = -camera.axes()[2];
@@ -126,14 +126,14 @@ double Exposure::measure_defocus() const {
            shot_.settings.size.height / 2;
 }
 
-void Exposure::at(double share, const Glance& glance, const std::function<void(const Scenery&)>& use) const {
+void Exposure::with_scenery_at(double fraction, const LensSample& lens_sample, const std::function<void(const Scenery&)>& use) const {
     const auto show = [&](const Shot& shot, std::span<const GeometryPtr> geometry) {
-        Scenery scenery(shot, geometry, store_.file_shapes.get(), glance);
+        Scenery scenery(shot, geometry, store_.file_shapes.get(), lens_sample);
         scenery.rescale_for_floats();
         use(scenery);
     };
-    if (shot_.earlier.empty() || share >= 1) return show(shot_, geometry_);
-    const Shot then = shot_within_shutter(shot_, share);
+    if (shot_.shutter_samples.empty() || fraction >= 1) return show(shot_, geometry_);
+    const Shot then = shot_within_shutter(shot_, fraction);
     std::vector<GeometryPtr> geometry(geometry_.begin(), geometry_.end());
     for (std::size_t i = 0; i < geometry.size(); ++i) {
         if (deforms_[i]) geometry[i] = store_.build(then.instances[i].geometry);
@@ -141,16 +141,16 @@ void Exposure::at(double share, const Glance& glance, const std::function<void(c
     show(then, geometry);
 }
 
-Image Exposure::develop(const std::function<Image(const Scenery&, bool)>& draw) const {
+Image Exposure::integrate(const std::function<Image(const Scenery&, bool)>& draw) const {
     const double defocus = measure_defocus();
     Image image;
-    if (streak_ < 0.3 && defocus < 0.5) {
-        at(1, {}, [&](const Scenery& scenery) { image = draw(scenery, false); });
+    if (motion_in_pixels_ < 0.3 && defocus < 0.5) {
+        with_scenery_at(1, {}, [&](const Scenery& scenery) { image = draw(scenery, false); });
         return image;
     }
     constexpr std::array counts{11, 17, 23, 31};
     const int passes =
-        *std::lower_bound(counts.begin(), counts.end() - 1, std::max(streak_ / 1.5, defocus * defocus / 4));
+        *std::lower_bound(counts.begin(), counts.end() - 1, std::max(motion_in_pixels_ / 1.5, defocus * defocus / 4));
     const Size size = shot_.settings.size;
     std::vector<glm::vec4> sums(static_cast<std::size_t>(size.width) * size.height, glm::vec4(0));
     const auto for_each_pixel = [&](const auto& work) {
@@ -160,12 +160,12 @@ Image Exposure::develop(const std::function<Image(const Scenery&, bool)>& draw) 
         });
     };
     for (int pass = 0; pass < passes; ++pass) {
-        at((pass + 0.5) / passes, glance_of(pass, passes),
+        with_scenery_at((pass + 0.5) / passes, lens_sample_of(pass, passes),
            [&](const Scenery& scenery) { image = draw(scenery, true); });
-        for_each_pixel([](glm::vec4& sum, const std::uint8_t* pixel) { sum += light_of(pixel); });
+        for_each_pixel([](glm::vec4& sum, const std::uint8_t* pixel) { sum += decode_pixel(pixel); });
     }
     for_each_pixel([&](const glm::vec4& sum, std::uint8_t* pixel) {
-        set_light(pixel, sum / static_cast<float>(passes));
+        encode_pixel(pixel, sum / static_cast<float>(passes));
     });
     return image;
 }

@@ -6,33 +6,36 @@
 
 #include "renderers/common/scenery.hpp"
 
-namespace oscar {
-
+namespace oscar::geometry {
 class GeometryStore;
+}
+
+namespace oscar::renderers {
+
 
 class Exposure {
 public:
-    Exposure(const Shot& shot, std::span<const GeometryPtr> geometry, GeometryStore& store);
+    Exposure(const Shot& shot, std::span<const GeometryPtr> geometry, geometry::GeometryStore& store);
 
     /// Roughly how far the fastest point moves while the shutter is open.
-    double streak() const { return streak_; }
+    double motion_in_pixels() const { return motion_in_pixels_; }
     /// Calls `use` with the scenery at a fraction of the shutter interval. Fraction 1 is the shot's own time.
-    void at(double share, const Glance& glance, const std::function<void(const Scenery&)>& use) const;
+    void with_scenery_at(double fraction, const LensSample& lens_sample, const std::function<void(const Scenery&)>& use) const;
     /// Averages as many sharp pictures as the blur needs. When `is_multipass` is true, `draw` need not
     /// antialias.
-    Image develop(const std::function<Image(const Scenery&, bool is_one_of_many)>& draw) const;
+    Image integrate(const std::function<Image(const Scenery&, bool is_multipass)>& draw) const;
 
 private:
-    double measure_streak() const;
+    double measure_motion() const;
     /// The diameter of the widest circle of confusion, in pixels.
     double measure_defocus() const;
 
     const Shot& shot_;
     std::span<const GeometryPtr> geometry_;
-    GeometryStore& store_;
+    geometry::GeometryStore& store_;
     std::vector<bool> moves_;    ///< Whether each instance changes while the shutter is open.
     std::vector<bool> deforms_;  ///< Whether each instance's recipe changes too.
-    double streak_ = 0;
+    double motion_in_pixels_ = 0;
 };
 
 }  // namespace oscar

@@ -4,7 +4,7 @@
 
 #include "base/text.hpp"
 
-namespace oscar {
+namespace oscar::renderers {
 
 namespace {
 
@@ -41,7 +41,7 @@ bool has(const Instance& instance, Feature feature) {
             return sets(opacity) || sets(metal) || sets(roughness) || sets(emission);
         case Feature::floor_pattern: return instance.is_ground && sets(color);
         case Feature::shadow_floor: return instance.shows_only_shadows;
-        case Feature::volumes: return instance.material.haze.has_value();
+        case Feature::volumes: return instance.material.transfer_function.has_value();
         default: return false;
     }
 }
@@ -54,7 +54,7 @@ bool has(const Shot& shot, Feature feature) {
             return shot.background_picture || (has(shot, Feature::panorama) && shot.environment->is_backdrop);
         case Feature::fog: return shot.fog.has_value();
         case Feature::fog_start: return shot.fog && shot.fog->start > 0;
-        case Feature::motion_blur: return !shot.earlier.empty();
+        case Feature::motion_blur: return !shot.shutter_samples.empty();
         case Feature::depth_of_field: return shot.camera.aperture > 0;
         case Feature::clipping: return shot.camera.clipping.has_value();
         case Feature::outlines: return shot.settings.outline > 0;
@@ -69,12 +69,12 @@ bool has(const Shot& shot, Feature feature) {
 
 void Omissions::check(const Shot& shot) {
     std::vector<std::string> names;
-    std::erase_if(untold_, [&](Feature feature) {
+    std::erase_if(unreported_, [&](Feature feature) {
         if (!has(shot, feature)) return false;
         names.emplace_back(feature_names.at(static_cast<std::size_t>(feature)));
         return true;
     });
-    if (!names.empty()) notices_.note(Diagnostic(who_ + " leaves out " + joined(names)));
+    if (!names.empty()) notices_.note(Diagnostic(renderer_name_ + " leaves out " + joined(names)));
 }
 
 }  // namespace oscar

@@ -7,7 +7,7 @@
 #include "base/notices.hpp"
 #include "stage/shot.hpp"
 
-namespace oscar {
+namespace oscar::renderers {
 
 enum class Feature : std::uint8_t {
     shadows,
@@ -32,15 +32,15 @@ enum class Feature : std::uint8_t {
 class Omissions {
 public:
     /// `renderer_name` starts the message, as in "the VTK renderer".
-    Omissions(Notices& notices, std::string who, std::set<Feature> lacking)
-        : notices_(notices), who_(std::move(who)), untold_(std::move(lacking)) {}
+    Omissions(Notices& notices, std::string renderer_name, std::set<Feature> unsupported)
+        : notices_(notices), renderer_name_(std::move(renderer_name)), unreported_(std::move(unsupported)) {}
 
     void check(const Shot& shot);
 
 private:
     Notices& notices_;
-    std::string who_;
-    std::set<Feature> untold_;
+    std::string renderer_name_;
+    std::set<Feature> unreported_;
 };
 
 }  // namespace oscar

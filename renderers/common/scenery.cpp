@@ -8,11 +8,11 @@
 #include "stage/framing.hpp"
 #include "stage/pictures/panorama.hpp"
 
-namespace oscar {
+namespace oscar::renderers {
 namespace {
 
 /// Centres the ground's unit disc under the camera, and widens it until its edge is all but the horizon.
-Mat4 spread_ground(const Mat4& transform, double& radius) {
+Mat4 extend_ground(const Mat4& transform, double& radius) {
     constexpr double widths = 40;
     const Vec3 normal = glm::normalize(glm::cross(Vec3(transform[2]), Vec3(transform[0])));
     // Slightly farther from the camera, so that what stands on the ground does not z-fight with it.
@@ -22,12 +22,12 @@ Mat4 spread_ground(const Mat4& transform, double& radius) {
            scaling(Vec3(radius));
 }
 
-bool can_take_rays(const Mat4& transform) {
+bool is_traceable(const Mat4& transform) {
     if (!std::isnormal(glm::determinant(transform))) return false;
     // What is this small or this far away covers no pixel, and would overflow a ray.
     const Mat4 inverse = glm::inverse(transform);
     return std::ranges::all_of(std::array{0, 1, 2, 3},
-                               [&](int column) { return glm::length(inverse[column]) < 1e3 * largest_size; });
+                               [&](int column) { return glm::length(inverse[column]) < 1e3 * max_geometry_size; });
 }
 
 /// Rays cannot be transformed by a singular matrix, so a flattened instance gets a trace of thickness.
@@ -38,7 +38,7 @@ bool make_invertible(Mat4& transform) {
         const Vec3 normal = glm::cross(Vec3(transform[(axis + 1) % 3]), Vec3(transform[(axis + 2) % 3]));
         if (normal != Vec3(0)) transform[axis] = {1e-4 * normal / std::sqrt(glm::length(normal)), 0};
     }
-    return can_take_rays(transform);
+    return is_traceable(transform);
 }
 
 /// A key light from above left, a fill from the right and a little from the camera. With the ambient light
@@ -50,7 +50,7 @@ std::vector<Lamp> studio_lamps() {
 }
 
 bool is_volume(const Instance& instance, const Geometry& geometry) {
-    return instance.material.haze && geometry.is<CellMesh>() &&
+    return instance.material.transfer_function && geometry.is<CellMesh>() &&
            std::ranges::min(geometry.as<CellMesh>().cells->grid) > 1;
 }
 
@@ -79,8 +79,8 @@ bool has_surface(const Geometry& geometry) {
     return !geometry.common().points.empty() && geometry.sphere_radius() > 0;
 }
 
-Scenery::Scenery(const Shot& shown, std::span<const GeometryPtr> geometry, FileShapes* pictures,
-                 const Glance& glance)
+Scenery::Scenery(const Shot& shown, std::span<const GeometryPtr> geometry, geometry::FileShapes* pictures,
+                 const LensSample& lens_sample)
     : shot(shown),
       files(pictures),
       up(shot.up * shot.camera.axes()),
@@ -91,39 +91,39 @@ Scenery::Scenery(const Shot& shown, std::span<const GeometryPtr> geometry, FileS
       half_height(std::tan(glm::radians(shot.camera.view_angle / 2))),
       centre(Vec2f(shot.settings.size.width, shot.settings.size.height) / 2.0F),
       pixel_size(static_cast<float>(half_height) / centre.y),
-      depths{shot.camera.is_orthographic ? -reach_behind : 0, infinity},
+      depths{shot.camera.is_orthographic ? -ortho_origin_offset : 0, infinity},
       is_orthographic(shot.camera.is_orthographic) {
-    const View& camera = shot.camera;
+    const Camera& camera = shot.camera;
     const double distance = camera.distance();
     if (camera.clipping) depths = {camera.clipping->low / distance, camera.clipping->high / distance};
     lens_radius = static_cast<float>(std::min(camera.aperture / 2 / distance, 1e3));
     focus = static_cast<float>(std::clamp(camera.focus.value_or(distance) / distance, 1e-6, 1e12));
 
     // What is in focus stays where it is.
-    const Vec2 lens = glance.lens * double{lens_radius};
-    const Vec2 shift = glance.shift * double{pixel_size};
-    lean = lens / double{focus} + (is_orthographic ? Vec2(0) : shift);
+    const Vec2 lens = lens_sample.lens * double{lens_radius};
+    const Vec2 shift = lens_sample.shift * double{pixel_size};
+    lens_shear = lens / double{focus} + (is_orthographic ? Vec2(0) : shift);
     Mat4 shear = translation({(is_orthographic ? shift : Vec2(0)) - lens, 0});
-    shear[2] = {-lean, 1, 0};
-    add_things(geometry, shear);
+    shear[2] = {-lens_shear, 1, 0};
+    add_instances(geometry, shear);
     add_lamps(shear);
 }
 
-void Scenery::add_things(std::span<const GeometryPtr> geometry, const Mat4& shear) {
+void Scenery::add_instances(std::span<const GeometryPtr> geometry, const Mat4& shear) {
     const Mat4 to_camera = shear * Mat4(glm::transpose(shot.camera.axes()) / shot.camera.distance());
     for (std::size_t i = 0; i < shot.instances.size(); ++i) {
         const Instance& instance = shot.instances[i];
         Mat4 from_camera = instance.transform * translation(geometry[i]->common().origin);
         from_camera[3] -= glm::dvec4(shot.camera.position, 0);
         Mat4 transform = to_camera * from_camera;
-        const bool is_hazy = is_volume(instance, *geometry[i]);
-        if (instance.material.opacity <= 0 || !(is_hazy || has_surface(*geometry[i]))) continue;
-        const Mat4 to_own = translation(geometry[i]->common().origin) * glm::inverse(transform);
+        const bool is_volumetric = is_volume(instance, *geometry[i]);
+        if (instance.material.opacity <= 0 || !(is_volumetric || has_surface(*geometry[i]))) continue;
+        const Mat4 to_local = translation(geometry[i]->common().origin) * glm::inverse(transform);
         if (!make_invertible(transform)) continue;
-        Thing thing{instance.identity, geometry[i], transform, &instance,
-                    std::isfinite(to_own[3].x) ? to_own : glm::inverse(transform)};
-        if (instance.is_ground) thing.transform = spread_ground(transform, ground_radius);
-        (is_hazy ? volumes : things).push_back(std::move(thing));
+        SceneInstance object{instance.identity, geometry[i], transform, &instance,
+                    std::isfinite(to_local[3].x) ? to_local : glm::inverse(transform)};
+        if (instance.is_ground) object.transform = extend_ground(transform, ground_radius);
+        (is_volumetric ? volumes : instances).push_back(std::move(object));
     }
 }
 
@@ -131,22 +131,22 @@ void Scenery::rescale_for_floats() {
     constexpr int bits_in_a_step = 24;
     // The keys keep the originals alive, or their addresses could be reused.
     std::map<std::pair<GeometryPtr, int>, GeometryPtr> copies;
-    for (Thing& thing : things) {
-        const Mat3 axes(thing.transform);
+    for (SceneInstance& object : instances) {
+        const Mat3 axes(object.transform);
         const double scale = std::max({glm::length(axes[0]), glm::length(axes[1]), glm::length(axes[2])});
-        if (!std::isnormal(scale) || (scale > 0x1p-32 && scale < 0x1p24) || thing.instance->is_ground)
+        if (!std::isnormal(scale) || (scale > 0x1p-32 && scale < 0x1p24) || object.instance->is_ground)
             continue;
         const int bits = std::ilogb(scale) / bits_in_a_step * bits_in_a_step;
         const double factor = std::ldexp(1.0, bits);
-        GeometryPtr& copy = copies[{thing.geometry, bits}];
-        if (!copy) copy = magnified(*thing.geometry, factor);
-        thing.geometry = copy;
-        thing.transform *= scaling(Vec3(1 / factor));
+        GeometryPtr& copy = copies[{object.geometry, bits}];
+        if (!copy) copy = magnified(*object.geometry, factor);
+        object.geometry = copy;
+        object.transform *= scaling(Vec3(1 / factor));
     }
     // Embree inverts transforms in floats.
-    std::erase_if(things, [](const Thing& thing) {
-        const double volume = std::abs(glm::determinant(thing.transform));
-        return !can_take_rays(thing.transform) || volume < 1e-36 || volume > 1e36;
+    std::erase_if(instances, [](const SceneInstance& object) {
+        const double volume = std::abs(glm::determinant(object.transform));
+        return !is_traceable(object.transform) || volume < 1e-36 || volume > 1e36;
     });
 }
 
@@ -154,32 +154,32 @@ void Scenery::add_lamps(const Mat4& shear) {
     const Mat3 to_camera = glm::transpose(shot.camera.axes());
     const double distance = shot.camera.distance();
     if (shot.studio_lights) lamps = studio_lamps();
-    if (const std::optional<Environment>& around = shot.environment; around && around->panorama) {
+    if (const std::optional<Environment>& environment_light = shot.environment; environment_light && environment_light->panorama) {
         to_panorama =
-            glm::mat3_cast(rotation_between(shot.up, {0, 1, 0}) * rotation_about(shot.up, -around->turn)) *
+            glm::mat3_cast(rotation_between(shot.up, {0, 1, 0}) * rotation_about(shot.up, -environment_light->rotation)) *
             shot.camera.axes();
-        if (const std::optional<Panorama::Sun> sun = files->panorama(around->panorama->path)->sun)
-            lamps.push_back({sun->towards * to_panorama,
-                             sun->color * around->color.linear() * static_cast<float>(around->intensity),
+        if (const std::optional<Panorama::Sun> sun = files->panorama(environment_light->panorama->path)->sun)
+            lamps.push_back({sun->to_light * to_panorama,
+                             sun->color * environment_light->color.linear() * static_cast<float>(environment_light->intensity),
                              false, sun->spread});
     }
     // Lamps are dimmed by the default ambient light, so that together they give a surface its own colour.
-    const double share = shot.ambient ? 1 : 1 - (sky_light + ground_light) / 2 / gain;
-    for (const Shine& light : shot.lights) {
+    const double fraction = shot.ambient ? 1 : 1 - (sky_light + ground_light) / 2 / gain;
+    for (const Light& light : shot.lights) {
         Lamp& lamp = lamps.emplace_back(Lamp{
-            to_camera * light.towards, light.color.linear() * static_cast<float>(light.intensity * share)});
+            to_camera * light.to_light, light.color.linear() * static_cast<float>(light.intensity * fraction)});
         lamp.kind = light.kind;
         lamp.radius = static_cast<float>(std::sin(glm::radians(light.size.x / 2)));
         if (light.kind == LightKind::distant) continue;
         const Vec2 half = light.size / (2 * distance);
         lamp.position =
             transform_point(shear, to_camera * (light.position - shot.camera.position) / distance);
-        lamp.color *= static_cast<float>(std::min(light.reach * light.reach / (distance * distance), 1e20));
+        lamp.color *= static_cast<float>(std::min(light.reference_distance * light.reference_distance / (distance * distance), 1e20));
         lamp.radius = static_cast<float>(
             light.kind == LightKind::area ? std::sqrt(4 * half.x * half.y / std::numbers::pi) : half.x);
         if (light.kind == LightKind::spot) lamp.cone = glm::cos(glm::radians(light.cone / 2.0));
-        const Vec3 top = true_up(shot.up, light.towards);
-        lamp.half_sides = {to_camera * glm::cross(top, light.towards) * half.x, to_camera * top * half.y};
+        const Vec3 top = orthogonal_up(shot.up, light.to_light);
+        lamp.half_edges = {to_camera * glm::cross(top, light.to_light) * half.x, to_camera * top * half.y};
     }
     for (Lamp& lamp : lamps) lamp.color *= gain;
 }
@@ -187,12 +187,12 @@ void Scenery::add_lamps(const Mat4& shear) {
 Vec3f Scenery::ambient() const {
     const Vec3f even((sky_light + ground_light) / 2);
     if (!shot.environment) return even;
-    Vec3f around = shot.environment->color.linear() * static_cast<float>(shot.environment->intensity) * gain;
+    Vec3f environment_light = shot.environment->color.linear() * static_cast<float>(shot.environment->intensity) * gain;
     if (const std::optional<PictureName>& name = shot.environment->panorama) {
         const std::shared_ptr<const Panorama> panorama = files->panorama(name->path);
-        around *= (panorama->light_on({0, 1, 0}) + panorama->light_on({0, -1, 0})) / 2.0F;
+        environment_light *= (panorama->irradiance({0, 1, 0}) + panorama->irradiance({0, -1, 0})) / 2.0F;
     }
-    return even + around;
+    return even + environment_light;
 }
 
 }  // namespace oscar

@@ -9,10 +9,10 @@
 #include "geometry/store/file_shapes.hpp"
 #include "stage/shot.hpp"
 
-namespace oscar {
+namespace oscar::renderers {
 
 /// One sample of the lens and the pixel. A blurred picture averages many.
-struct Glance {
+struct LensSample {
     Vec2 lens{0};   ///< The position on the lens, within the unit disc.
     Vec2 shift{0};  ///< The sub-pixel jitter, in pixels.
 };
@@ -26,28 +26,28 @@ struct Lamp {
     float radius = 0;      ///< For a distant lamp, the sine of its angular radius.
     LightKind kind = LightKind::distant;
     Vec3f position{0};
-    std::array<Vec3f, 2> half_sides{};  ///< Half of each edge of an area light.
+    std::array<Vec3f, 2> half_edges{};  ///< Half of each edge of an area light.
     Vec2f cone{1, -1};                  ///< The cosines of a spotlight's inner and outer angles.
 };
 
 struct Scenery {
-    struct Thing {
+    struct SceneInstance {
         Identity identity;
         GeometryPtr geometry;
         Mat4 transform;
         const Instance* instance;
-        Mat4 to_own;  ///< From camera space to the instance's local space, ignoring the ground's extension.
+        Mat4 to_local;  ///< From camera space to the instance's local space, ignoring the ground's extension.
     };
 
     /// The shot must outlive the scenery. An off-centre lens sample shears the scene, and the camera stays
     /// put.
-    Scenery(const Shot& shown, std::span<const GeometryPtr> geometry, FileShapes* pictures,
-            const Glance& glance = {});
+    Scenery(const Shot& shown, std::span<const GeometryPtr> geometry, geometry::FileShapes* pictures,
+            const LensSample& lens_sample = {});
 
     const Shot& shot;
-    FileShapes* files;
-    std::vector<Thing> things;  ///< Excludes volumes, and instances with nothing to draw.
-    std::vector<Thing> volumes;
+    geometry::FileShapes* files;
+    std::vector<SceneInstance> instances;  ///< Excludes volumes, and instances with nothing to draw.
+    std::vector<SceneInstance> volumes;
     std::vector<Lamp> lamps;
     Vec3f up;
     float gain;          ///< The exposure factor, already applied to lamps and ambient light.
@@ -60,25 +60,25 @@ struct Scenery {
     Range depths;        ///< The clipping range.
     float lens_radius;
     float focus;
-    Vec2f lean{0};  ///< The sideways shift per unit of depth that the lens sample causes.
+    Vec2f lens_shear{0};  ///< The sideways shift per unit of depth that the lens sample causes.
     double ground_radius = 0;
     bool is_orthographic;
     /// An orthographic camera sees this far behind itself, so that zooming in cuts nothing off.
-    static constexpr float reach_behind = 6;
+    static constexpr float ortho_origin_offset = 6;
     /// How far behind the camera its rays start.
-    float behind() const { return is_orthographic ? reach_behind : 0; }
+    float origin_offset() const { return is_orthographic ? ortho_origin_offset : 0; }
 
     /// The width that a pixel covers at this z, relative to its width at the focal point.
     template <class T>
-    T spread_at(const T& z) const {
+    T perspective_scale(const T& z) const {
         return is_orthographic ? 1 : -z;
     }
     /// The point at a depth of 1 that a pixel position sees.
-    Vec3f point_at(const Vec2f& place) const {
-        return {(place.x - centre.x) * pixel_size, (centre.y - place.y) * pixel_size, -1};
+    Vec3f unproject(const Vec2f& pixel) const {
+        return {(pixel.x - centre.x) * pixel_size, (centre.y - pixel.y) * pixel_size, -1};
     }
-    Vec2f place_of(const Vec3f& point) const {
-        return centre + Vec2f(point.x, -point.y) / (spread_at(point.z) * pixel_size);
+    Vec2f project(const Vec3f& point) const {
+        return centre + Vec2f(point.x, -point.y) / (perspective_scale(point.z) * pixel_size);
     }
     /// Rescales geometry whose local units are tiny or huge, so that ray tracing in floats does not overflow.
     void rescale_for_floats();
@@ -86,7 +86,7 @@ struct Scenery {
     Vec3f ambient() const;
 
 private:
-    void add_things(std::span<const GeometryPtr> geometry, const Mat4& shear);
+    void add_instances(std::span<const GeometryPtr> geometry, const Mat4& shear);
     void add_lamps(const Mat4& shear);
 };
 

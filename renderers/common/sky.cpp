@@ -5,7 +5,7 @@
 #include "stage/pictures/panorama.hpp"
 #include "stage/pictures/texture.hpp"
 
-namespace oscar {
+namespace oscar::renderers {
 
 Sky::Sky(const Scenery& scenery) : scenery_(scenery) {
     const Shot& shot = scenery.shot;
@@ -17,43 +17,43 @@ Sky::Sky(const Scenery& scenery) : scenery_(scenery) {
     }
     const int height = shot.settings.size.height;
     for (int y = 0; y < height; ++y)
-        rows_.push_back(is_backdrop_ || is_clear()
-                            ? tint_ * (is_clear() ? 0.0F : 1.0F)
+        rows_.push_back(is_backdrop_ || is_transparent()
+                            ? tint_ * (is_transparent() ? 0.0F : 1.0F)
                             : gradient_at(shot.background, (y + 0.5) / height).linear());
-    for (const Scenery::Thing& thing : scenery.things) {
-        if (thing.instance->is_ground) floor_ = thing.instance->material.color.linear();
+    for (const Scenery::SceneInstance& object : scenery.instances) {
+        if (object.instance->is_ground) floor_ = object.instance->material.color.linear();
     }
 }
 
-Vec3f Sky::behind(const Vec2f& place, const Vec2f& lean) const {
-    if (has_even_rows())
-        return rows_[std::clamp(static_cast<int>(place.y), 0, static_cast<int>(rows_.size()) - 1)];
+Vec3f Sky::background_at(const Vec2f& pixel, const Vec2f& lens_shear) const {
+    if (has_uniform_rows())
+        return rows_[std::clamp(static_cast<int>(pixel.y), 0, static_cast<int>(rows_.size()) - 1)];
     if (!picture_)
-        return tint_ * panorama_->seen(scenery_.to_panorama *
-                                       glm::normalize(scenery_.point_at(place) - Vec3f(lean, 0)));
+        return tint_ * panorama_->background(scenery_.to_panorama *
+                                       glm::normalize(scenery_.unproject(pixel) - Vec3f(lens_shear, 0)));
     const Vec2f own(picture_->picture().size.width, picture_->picture().size.height);
     const Vec2f fits = 2.0F * scenery_.centre / own;
     const Vec2f drawn = own * std::max(fits.x, fits.y);
     // Keep filtering from wrapping round the picture's edges.
     const Vec2f margin = glm::min(glm::max(0.5F / own, 1.0F / drawn), 0.5F);
-    const Vec2f at = glm::clamp(0.5F + (place - scenery_.centre) / drawn, margin, 1.0F - margin);
+    const Vec2f at = glm::clamp(0.5F + (pixel - scenery_.centre) / drawn, margin, 1.0F - margin);
     return picture_->color_at({at.x, 1 - at.y}, 1 / std::sqrt(drawn.x * drawn.y));
 }
 
-Vec3f Sky::through_glass(const Vec2f& place, const Vec3f& direction) const {
-    if (is_backdrop_) return light(direction);
+Vec3f Sky::refracted_radiance(const Vec2f& pixel, const Vec3f& direction) const {
+    if (is_backdrop_) return radiance(direction);
     const float ahead = glm::smoothstep(0.35F, 0.85F, -direction.z);
-    if (ahead == 0) return mirrored(direction, 0);
+    if (ahead == 0) return reflected_radiance(direction, 0);
     const Vec2f bent = scenery_.is_orthographic
-                           ? place
-                           : glm::clamp(scenery_.place_of(direction), Vec2f(0), 2.0F * scenery_.centre);
-    return glm::mix(mirrored(direction, 0), behind(bent, Vec2f(0)), ahead);
+                           ? pixel
+                           : glm::clamp(scenery_.project(direction), Vec2f(0), 2.0F * scenery_.centre);
+    return glm::mix(reflected_radiance(direction, 0), background_at(bent, Vec2f(0)), ahead);
 }
 
-Vec3f Sky::mirrored(const Vec3f& direction, float blur) const {
+Vec3f Sky::reflected_radiance(const Vec3f& direction, float blur) const {
     if (scenery_.shot.environment)
-        return even_light(direction, 1) +
-               (panorama_ ? tint_ * panorama_->light(scenery_.to_panorama * direction, blur) : tint_);
+        return ambient_light(direction, 1) +
+               (panorama_ ? tint_ * panorama_->radiance(scenery_.to_panorama * direction, blur) : tint_);
     const float height = glm::dot(direction, scenery_.up);
     const float soft = 0.03F + 0.6F * blur;
     const auto panel = [&](const Vec3f& middle, float cosine) {
@@ -69,29 +69,29 @@ Vec3f Sky::mirrored(const Vec3f& direction, float blur) const {
     return glm::mix(below, Vec3f(above), glm::smoothstep(-soft, soft, height)) * scenery_.sky_light;
 }
 
-float Sky::even_light(const Vec3f& direction, float contrast) const {
+float Sky::ambient_light(const Vec3f& direction, float contrast) const {
     return (scenery_.sky_light + scenery_.ground_light +
             (scenery_.sky_light - scenery_.ground_light) * contrast * glm::dot(direction, scenery_.up)) /
            2;
 }
 
-Vec3f Sky::light(const Vec3f& direction) const {
+Vec3f Sky::radiance(const Vec3f& direction) const {
     // A surface sees a whole half of the sky, which evens out a third of the contrast.
-    return even_light(direction, 1.5F) +
-           (panorama_ ? tint_ * panorama_->light(scenery_.to_panorama * direction) : tint_);
+    return ambient_light(direction, 1.5F) +
+           (panorama_ ? tint_ * panorama_->radiance(scenery_.to_panorama * direction) : tint_);
 }
 
-Vec3f Sky::light_on(const Vec3f& normal) const {
-    return even_light(normal, 1) +
-           (panorama_ ? tint_ * panorama_->light_on(scenery_.to_panorama * normal) : tint_);
+Vec3f Sky::irradiance(const Vec3f& normal) const {
+    return ambient_light(normal, 1) +
+           (panorama_ ? tint_ * panorama_->irradiance(scenery_.to_panorama * normal) : tint_);
 }
 
-Vec3f Sky::pick(const Vec2f& chance) const {
-    return panorama_->pick(chance) * scenery_.to_panorama;
+Vec3f Sky::sample(const Vec2f& random) const {
+    return panorama_->sample_direction(random) * scenery_.to_panorama;
 }
 
-float Sky::density(const Vec3f& direction) const {
-    return panorama_->density(scenery_.to_panorama * direction);
+float Sky::pdf(const Vec3f& direction) const {
+    return panorama_->pdf(scenery_.to_panorama * direction);
 }
 
 }  // namespace oscar

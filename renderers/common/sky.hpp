@@ -5,34 +5,34 @@
 
 #include "renderers/common/scenery.hpp"
 
-namespace oscar {
+namespace oscar::renderers {
 
 class Sky {
 public:
     explicit Sky(const Scenery& scenery);
 
-    bool is_clear() const { return scenery_.shot.background.empty(); }
+    bool is_transparent() const { return scenery_.shot.background.empty(); }
     /// Whether the background is the same along each row.
-    bool has_even_rows() const { return !picture_ && !(is_backdrop_ && panorama_); }
+    bool has_uniform_rows() const { return !picture_ && !(is_backdrop_ && panorama_); }
     const Vec3f& row(int y) const { return rows_[y]; }
     /// Black if the background is transparent. `lens_shear` is as in Scenery.
-    Vec3f behind(const Vec2f& place, const Vec2f& lean) const;
+    Vec3f background_at(const Vec2f& pixel, const Vec2f& lens_shear) const;
     /// The radiance along a camera ray through `pixel` after glass has refracted it.
-    Vec3f through_glass(const Vec2f& place, const Vec3f& direction) const;
+    Vec3f refracted_radiance(const Vec2f& pixel, const Vec3f& direction) const;
     /// What metal reflects, blurred over `blur` radians. Uniform light would make metal look like paint, so
     /// with no environment it reflects a synthetic studio.
-    Vec3f mirrored(const Vec3f& direction, float blur) const;
-    Vec3f light(const Vec3f& direction) const;
+    Vec3f reflected_radiance(const Vec3f& direction, float blur) const;
+    Vec3f radiance(const Vec3f& direction) const;
     /// The colour of a white surface that faces this way.
-    Vec3f light_on(const Vec3f& normal) const;
+    Vec3f irradiance(const Vec3f& normal) const;
 
     /// Whether the light is a panorama's, to be importance-sampled with `sample` and `pdf`.
-    bool is_uneven() const { return panorama_ != nullptr; }
-    Vec3f pick(const Vec2f& chance) const;
-    float density(const Vec3f& direction) const;
+    bool needs_sampling() const { return panorama_ != nullptr; }
+    Vec3f sample(const Vec2f& random) const;
+    float pdf(const Vec3f& direction) const;
 
 private:
-    float even_light(const Vec3f& direction, float contrast) const;
+    float ambient_light(const Vec3f& direction, float contrast) const;
 
     const Scenery& scenery_;
     std::vector<Vec3f> rows_;

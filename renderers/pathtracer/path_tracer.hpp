@@ -4,7 +4,7 @@
 
 #include "renderers/common/exposure.hpp"
 
-namespace oscar {
+namespace oscar::renderers {
 
 class EmbreeWorld;
 

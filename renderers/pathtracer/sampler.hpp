@@ -7,17 +7,17 @@
 
 #include "base/math.hpp"
 
-namespace oscar {
+namespace oscar::renderers {
 
 class Sampler {
 public:
     Sampler() = default;
     Sampler(glm::ivec2 pixel, std::uint32_t path)
-        : seed_(mixed(pixel.x * 0x8DA6B343U + pixel.y * 0xD8163841U)), reversed_path_(reversed(path)) {}
+        : seed_(hash(pixel.x * 0x8DA6B343U + pixel.y * 0xD8163841U)), reversed_path_(reversed(path)) {}
 
     /// The same `dimension` gives the same pair.
-    Vec2f pair(std::uint32_t use) const {
-        const std::uint32_t seed = mixed(seed_ + use * 0x9E3779B9U);
+    Vec2f sample_2d(std::uint32_t dimension) const {
+        const std::uint32_t seed = hash(seed_ + dimension * 0x9E3779B9U);
         const std::uint32_t first = reversed(scrambled(reversed_path_, seed));
         // The second dimension's matrix is Pascal's triangle, modulo 2.
         std::uint32_t second = first ^ (first >> 1U & 0x55555555U);
@@ -33,7 +33,7 @@ public:
     }
 
 private:
-    static std::uint32_t mixed(std::uint32_t bits) {
+    static std::uint32_t hash(std::uint32_t bits) {
         bits = (bits ^ bits >> 16U) * 0x7FEB352DU;
         bits = (bits ^ bits >> 15U) * 0x846CA68BU;
         return bits ^ bits >> 16U;

@@ -9,30 +9,30 @@
 #include "base/interrupt.hpp"
 #include "renderers/tracing/lamp_light.hpp"
 
-namespace oscar {
+namespace oscar::renderers {
 namespace {
 
 constexpr int period = 3;
 constexpr int patterns = period * period;
-constexpr int rays_of_a_probe = 8;
+constexpr int rays_per_probe = 8;
 /// A packet holds probes of one pattern, so that on a flat surface its rays run side by side.
 constexpr int block_columns = 4 * period;
 constexpr int block_rows = 2 * period;
 constexpr int border = 2;
 /// The range of ambient occlusion, as a fraction of the picture's height at the focal point.
-constexpr float reach = 0.14F;
-constexpr float narrowest_sun = 0.015F;
+constexpr float occlusion_radius = 0.14F;
+constexpr float min_soft_radius = 0.015F;
 
-using Fan = std::array<Vec3f, rays_of_a_probe>;
+using ProbeDirections = std::array<Vec3f, rays_per_probe>;
 
 /// A sunflower spiral lifted onto the hemisphere round z, which weights directions by their cosine.
-std::array<Fan, patterns> make_fans() {
+std::array<ProbeDirections, patterns> make_direction_sets() {
     constexpr float golden_angle = std::numbers::pi_v<float> * (3 - 2.2360680F);
-    std::array<Fan, patterns> all{};
-    for (int i = 0; i < rays_of_a_probe * patterns; ++i) {
+    std::array<ProbeDirections, patterns> all{};
+    for (int i = 0; i < rays_per_probe * patterns; ++i) {
         const auto seed = static_cast<float>(i);
         // The lowest directions are left out: on a faceted surface they would hit the next facet.
-        const float radius = 0.97F * std::sqrt((seed + 0.5F) / (rays_of_a_probe * patterns));
+        const float radius = 0.97F * std::sqrt((seed + 0.5F) / (rays_per_probe * patterns));
         all[i % patterns][i / patterns] = {radius * std::cos(seed * golden_angle),
                                            radius * std::sin(seed * golden_angle),
                                            std::sqrt(1 - radius * radius)};
@@ -41,7 +41,7 @@ std::array<Fan, patterns> make_fans() {
 }
 
 /// Duff and others' basis. Its one seam is where a normal points away from the camera.
-std::array<Vectors, 2> sides_of(const Vectors& normal) {
+std::array<Vectors, 2> tangents_of(const Vectors& normal) {
     const Floats a = -1 / max(1 + normal.z, Floats(1e-4F));
     return {Vectors(1 + normal.x * normal.x * a, normal.x * normal.y * a, -normal.x),
             Vectors(normal.x * normal.y * a, 1 + normal.y * normal.y * a, -normal.y)};
@@ -50,43 +50,43 @@ std::array<Vectors, 2> sides_of(const Vectors& normal) {
 /// Points from which rays are sent.
 struct Probes {
     const Surfaces& surfaces;
-    const Obstacles& obstacles;
-    const Points& points;
+    const OccluderBoxes& occluders;
+    const SurfaceHits& points;
     Vectors outwards;
-    const Fan& fan;
+    const ProbeDirections& directions;
 };
 
-Floats shut_off_from_sky(const Probes& probes, float length) {
-    const auto& [surfaces, obstacles, points, outwards, fan] = probes;
-    const LaneMask are_traced = obstacles.may_be_near(points.opacity > 0, points.position, outwards, length);
+Floats sky_occlusion(const Probes& probes, float length) {
+    const auto& [surfaces, occluders, points, outwards, directions] = probes;
+    const LaneMask are_traced = occluders.may_hit_within(points.opacity > 0, points.position, outwards, length);
     if (none_of(are_traced)) return 0;
-    const auto [along, across] = sides_of(outwards);
+    const auto [along, across] = tangents_of(outwards);
     const Floats far = choose(are_traced, length, -1);
     Floats passed = 0;
-    for (const Vec3f& local : fan) {
-        const Vectors way = along * Floats(local.x) + across * Floats(local.y) + outwards * Floats(local.z);
-        passed += surfaces.transmittance({points.position, way, 0, far}, false).mean();
+    for (const Vec3f& local : directions) {
+        const Vectors direction = along * Floats(local.x) + across * Floats(local.y) + outwards * Floats(local.z);
+        passed += surfaces.transmittance({points.position, direction, 0, far}, false).mean();
     }
-    return 1 - passed / rays_of_a_probe;
+    return 1 - passed / rays_per_probe;
 }
 
 /// Points that face away from the whole lamp get `otherwise`.
-Floats shut_off_from_lamp(const Probes& probes, const Lamp& lamp, const Floats& otherwise) {
-    const auto& [surfaces, obstacles, points, outwards, fan] = probes;
-    const Arrival arrival = arrival_of(lamp, points.position);
-    const LaneMask may_be_shaded = obstacles.may_be_towards(points.opacity > 0, points.position, outwards,
-                                                            arrival.direction, arrival.spread);
-    const auto [along, across] = sides_of(arrival.direction * choose(arrival.direction.z < -0.9F, -1, 1));
-    const Floats least_rise = choose(points.is_ground > 0, 0, 0.1F);
+Floats lamp_occlusion(const Probes& probes, const Lamp& lamp, const Floats& otherwise) {
+    const auto& [surfaces, occluders, points, outwards, directions] = probes;
+    const IncidentLight incident = incident_light(lamp, points.position);
+    const LaneMask may_be_shaded = occluders.may_hit_in_cone(points.opacity > 0, points.position, outwards,
+                                                            incident.direction, incident.spread);
+    const auto [along, across] = tangents_of(incident.direction * choose(incident.direction.z < -0.9F, -1, 1));
+    const Floats min_cosine = choose(points.is_ground > 0, 0, 0.1F);
     Floats stopped = 0;
     Floats count = 0;
-    for (const Vec3f& local : fan) {
-        const Vectors way =
-            arrival.direction + along * (local.x * arrival.spread) + across * (local.y * arrival.spread);
+    for (const Vec3f& local : directions) {
+        const Vectors direction =
+            incident.direction + along * (local.x * incident.spread) + across * (local.y * incident.spread);
         // Directions below the surface are not counted as shadow, since shading already handles them.
-        const LaneMask in_front = way.dot(outwards) > least_rise && points.opacity > 0;
+        const LaneMask in_front = direction.dot(outwards) > min_cosine && points.opacity > 0;
         count += choose(in_front, 1, 0);
-        const Rays rays{points.position, way, 0, choose(in_front && may_be_shaded, arrival.distance, -1)};
+        const Rays rays{points.position, direction, 0, choose(in_front && may_be_shaded, incident.distance, -1)};
         if (any_of(rays.live())) stopped += 1 - surfaces.transmittance(rays, false).mean();
     }
     return choose(count > 0, stopped / max(count, Floats(1)), otherwise);
@@ -96,7 +96,7 @@ Floats shut_off_from_lamp(const Probes& probes, const Lamp& lamp, const Floats& 
 
 Occlusion::Occlusion(const Surfaces& surfaces)
     : scenery_(surfaces.scenery),
-      obstacles_(scenery_, surfaces.world),
+      occluders_(scenery_, surfaces.world),
       spacing_(scenery_.shot.settings.size.height < 600 ? 2 : 3),
       columns_((scenery_.shot.settings.size.width + spacing_ - 1) / spacing_),
       rows_((scenery_.shot.settings.size.height + spacing_ - 1) / spacing_),
@@ -105,13 +105,13 @@ Occlusion::Occlusion(const Surfaces& surfaces)
     for (std::size_t i = 0; i < scenery_.lamps.size() && wide_lamps_.size() < channels - 1; ++i) {
         // Probes would blur the sun's shadow far more than the sun does.
         const Lamp& lamp = scenery_.lamps[i];
-        if (!lamp.is_fill && lamp.radius > (lamp.kind == LightKind::distant ? narrowest_sun : 0))
+        if (!lamp.is_fill && lamp.radius > (lamp.kind == LightKind::distant ? min_soft_radius : 0))
             wide_lamps_.push_back(i);
     }
-    any_smoothed_ = any_measured_ = Plane(static_cast<std::size_t>(row_length_) * (rows_ + 2 * border));
-    positions_.fill(any_measured_);
-    normals_.fill(any_measured_);
-    smoothed_ = measured_ = std::vector(wide_lamps_.size() + 1, any_measured_);
+    smoothed_sum_ = measured_sum_ = Plane(static_cast<std::size_t>(row_length_) * (rows_ + 2 * border));
+    positions_.fill(measured_sum_);
+    normals_.fill(measured_sum_);
+    smoothed_ = measured_ = std::vector(wide_lamps_.size() + 1, measured_sum_);
 
     const int across = (columns_ + block_columns - 1) / block_columns;
     tbb::parallel_for(0, across * ((rows_ + block_rows - 1) / block_rows), [&](int block) {
@@ -126,7 +126,7 @@ inline int Occlusion::index(int column, int row) const {
 }
 
 void Occlusion::measure_block(const Surfaces& surfaces, int left, int top) {
-    static const auto fans = make_fans();
+    static const auto direction_sets = make_direction_sets();
     const auto spacing = static_cast<float>(spacing_);
     for (int pattern = 0; pattern < patterns; ++pattern) {
         const Ints columns([&](int lane) { return left + pattern % period + lane % 4 * period; });
@@ -137,7 +137,7 @@ void Occlusion::measure_block(const Surfaces& surfaces, int left, int top) {
         Hits hits;
         surfaces.world.find_next_hits(rays, hits, true);
         if (!hits.any()) continue;
-        const Points points = surfaces.points_of(rays, hits);
+        const SurfaceHits points = surfaces.evaluate_hits(rays, hits);
         const auto store = [&](const Floats& values, Plane& plane) {
             for (unsigned rest = bits_of(points.opacity > 0); rest != 0; rest &= rest - 1) {
                 const int lane = std::countr_zero(rest);
@@ -149,26 +149,26 @@ void Occlusion::measure_block(const Surfaces& surfaces, int left, int top) {
             store(points.normal[axis], normals_[axis]);
         }
         // Bumps tilt the normal, but must not send rays into the surface.
-        const Vectors outwards = choose(points.face.dot(points.normal) > 0.97F, points.normal, points.face);
-        const Probes probes{surfaces, obstacles_, points, outwards, fans[pattern]};
-        const Floats from_sky = shut_off_from_sky(probes, reach * step_ * static_cast<float>(rows_));
+        const Vectors outwards = choose(points.geometric_normal.dot(points.normal) > 0.97F, points.normal, points.geometric_normal);
+        const Probes probes{surfaces, occluders_, points, outwards, direction_sets[pattern]};
+        const Floats from_sky = sky_occlusion(probes, occlusion_radius * step_ * static_cast<float>(rows_));
         store(from_sky, measured_[0]);
         Floats sum = from_sky;
         for (std::size_t i = 0; i < wide_lamps_.size(); ++i) {
-            const Floats from_lamp = shut_off_from_lamp(probes, scenery_.lamps[wide_lamps_[i]], from_sky);
+            const Floats from_lamp = lamp_occlusion(probes, scenery_.lamps[wide_lamps_[i]], from_sky);
             store(from_lamp, measured_[i + 1]);
             sum += from_lamp;
         }
-        store(sum, any_measured_);
+        store(sum, measured_sum_);
     }
 }
 
-Floats Occlusion::likeness(const auto& load, const Vectors& position, const Vectors& normal) const {
+Floats Occlusion::similarity(const auto& load, const Vectors& position, const Vectors& normal) const {
     const auto vectors = [&](const std::array<Plane, 3>& planes) {
         return Vectors(load(planes[0]), load(planes[1]), load(planes[2]));
     };
     const Floats off_plane =
-        abs((vectors(positions_) - position).dot(normal)) / (step_ * scenery_.spread_at(position.z));
+        abs((vectors(positions_) - position).dot(normal)) / (step_ * scenery_.perspective_scale(position.z));
     return clamped(2 - off_plane, 0, 1) * clamped(3 * vectors(normals_).dot(normal) - 1.5F, 0, 1);
 }
 
@@ -179,7 +179,7 @@ void Occlusion::smooth_row(int row) {
         const int own = index(column, row);
         const auto neighbour = [&](int i) { return own + (i / 5 - border) * row_length_ + i % 5 - border; };
         Floats any = 0;
-        for (int i = 0; i < 25; ++i) any += to_lanes(&any_measured_[neighbour(i)]);
+        for (int i = 0; i < 25; ++i) any += to_lanes(&measured_sum_[neighbour(i)]);
         if (none_of(any > 0)) continue;
 
         const auto vectors = [&](const std::array<Plane, 3>& planes) {
@@ -187,11 +187,11 @@ void Occlusion::smooth_row(int row) {
         };
         const Vectors position = vectors(positions_);
         const Vectors normal = vectors(normals_);
-        Openness sums{};
+        Visibility sums{};
         Floats total = 0;
         for (int i = 0; i < 25; ++i) {
             const auto load = [&](const Plane& plane) { return to_lanes(&plane[neighbour(i)]); };
-            const Floats weight = weights[i % 5] * weights[i / 5] * likeness(load, position, normal);
+            const Floats weight = weights[i % 5] * weights[i / 5] * similarity(load, position, normal);
             for (std::size_t channel = 0; channel < measured_.size(); ++channel)
                 sums[channel] += weight * load(measured_[channel]);
             total += weight;
@@ -202,42 +202,42 @@ void Occlusion::smooth_row(int row) {
             mean.copy_to(&smoothed_[channel][own], std::experimental::element_aligned);
             any += mean;
         }
-        any.copy_to(&any_smoothed_[own], std::experimental::element_aligned);
+        any.copy_to(&smoothed_sum_[own], std::experimental::element_aligned);
     }
 }
 
-Occlusion::Openness Occlusion::openness(const Floats& xs, const Floats& ys, const Points& points) const {
-    struct Between {
+Occlusion::Visibility Occlusion::visibility(const Floats& xs, const Floats& ys, const SurfaceHits& points) const {
+    struct ProbeInterval {
         Ints before;
         Ints after;
-        Floats share;
+        Floats fraction;
     };
     // All samples of a pixel ask the same four probes, which is quicker.
-    const auto between = [spacing = static_cast<float>(spacing_)](const Floats& place, int count) {
-        const Floats before = floor((floor(place) + 0.5F) / spacing - 0.5F);
+    const auto interval_of = [spacing = static_cast<float>(spacing_)](const Floats& coordinate, int count) {
+        const Floats before = floor((floor(coordinate) + 0.5F) / spacing - 0.5F);
         const auto last = static_cast<float>(count - 1);
-        return Between{truncated(clamped(before, 0, last)) + border,
+        return ProbeInterval{truncated(clamped(before, 0, last)) + border,
                        truncated(clamped(before + 1, 0, last)) + border,
-                       clamped(place / spacing - 0.5F - before, 0, 1)};
+                       clamped(coordinate / spacing - 0.5F - before, 0, 1)};
     };
-    const Between across = between(xs, columns_);
-    const Between down = between(ys, rows_);
+    const ProbeInterval across = interval_of(xs, columns_);
+    const ProbeInterval down = interval_of(ys, rows_);
     const std::array near{
-        Picks(down.before * row_length_ + across.before), Picks(down.before * row_length_ + across.after),
-        Picks(down.after * row_length_ + across.before), Picks(down.after * row_length_ + across.after)};
-    Openness open{1, 1, 1, 1};
+        LaneIndices(down.before * row_length_ + across.before), LaneIndices(down.before * row_length_ + across.after),
+        LaneIndices(down.after * row_length_ + across.before), LaneIndices(down.after * row_length_ + across.after)};
+    Visibility open{1, 1, 1, 1};
     Floats any = 0;
-    for (const Picks& probes : near) any += probes.from(any_smoothed_.data());
+    for (const LaneIndices& probes : near) any += probes.gather(smoothed_sum_.data());
     if (none_of(any > 0)) return open;
 
-    Openness sums{};
+    Visibility sums{};
     Floats total = 0;
     for (std::size_t i = 0; i < near.size(); ++i) {
-        const auto load = [&](const Plane& plane) { return near[i].from(plane.data()); };
-        const Floats share =
-            (i % 2 == 1 ? across.share : 1 - across.share) * (i >= 2 ? down.share : 1 - down.share);
+        const auto load = [&](const Plane& plane) { return near[i].gather(plane.data()); };
+        const Floats fraction =
+            (i % 2 == 1 ? across.fraction : 1 - across.fraction) * (i >= 2 ? down.fraction : 1 - down.fraction);
         // Where no probe is on the same surface, as in a crack, the small constant makes all four count.
-        const Floats weight = (share + 0.01F) * (likeness(load, points.position, points.normal) + 0.001F);
+        const Floats weight = (fraction + 0.01F) * (similarity(load, points.position, points.normal) + 0.001F);
         for (std::size_t channel = 0; channel < smoothed_.size(); ++channel)
             sums[channel] += weight * load(smoothed_[channel]);
         total += weight;

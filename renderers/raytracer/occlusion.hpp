@@ -7,21 +7,21 @@
 
 #include <vector>
 
-#include "renderers/raytracer/obstacles.hpp"
+#include "renderers/raytracer/occluder_boxes.hpp"
 #include "renderers/tracing/surfaces.hpp"
 
-namespace oscar {
+namespace oscar::renderers {
 
 class Occlusion {
 public:
     static constexpr int channels = 4;
     /// The visibility of the sky and then of each wide lamp, from 0, occluded, to 1.
-    using Openness = std::array<Floats, channels>;
+    using Visibility = std::array<Floats, channels>;
 
     explicit Occlusion(const Surfaces& surfaces);
 
     /// Interpolates the probes for the points seen at the pixel positions `xs`, `ys`.
-    Openness openness(const Floats& xs, const Floats& ys, const Points& points) const;
+    Visibility visibility(const Floats& xs, const Floats& ys, const SurfaceHits& points) const;
     /// A lamp's index in Visibility, or 0 if it is not probed.
     int channel_of(std::size_t lamp) const {
         const auto found = std::ranges::find(wide_lamps_, lamp);
@@ -37,10 +37,10 @@ private:
     int index(int column, int row) const;
     /// The weight of probes for points: 0 unless both lie on one surface. `load` reads the probes from a
     /// plane.
-    Floats likeness(const auto& load, const Vectors& position, const Vectors& normal) const;
+    Floats similarity(const auto& load, const Vectors& position, const Vectors& normal) const;
 
     const Scenery& scenery_;
-    Obstacles obstacles_;
+    OccluderBoxes occluders_;
     int spacing_;
     int columns_;
     int rows_;
@@ -52,8 +52,8 @@ private:
     // The occlusion at each probe, for each channel that is in use.
     std::vector<Plane> measured_;
     std::vector<Plane> smoothed_;
-    Plane any_measured_;  ///< The sum of `measured_` over the channels.
-    Plane any_smoothed_;  ///< The sum of `smoothed_` over the channels.
+    Plane measured_sum_;  ///< The sum of `measured_` over the channels.
+    Plane smoothed_sum_;  ///< The sum of `smoothed_` over the channels.
 };
 
 }  // namespace oscar

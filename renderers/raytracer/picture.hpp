@@ -5,7 +5,7 @@
 #include "renderers/raytracer/raster/bins.hpp"
 #include "renderers/raytracer/shader.hpp"
 
-namespace oscar {
+namespace oscar::renderers {
 
 /// If `bins` is null, camera rays are traced instead of rasterised.
 Image shade_picture(const Shader& shader, const SampleGrid& grid, const Bins* bins);

@@ -4,7 +4,7 @@
 
 #include "stage/color/color.hpp"
 
-namespace oscar {
+namespace oscar::renderers {
 
 Packet<std::uint32_t> pixel_bytes(const Vectors& linear) {
     static constexpr int steps = 1 << 14;
@@ -23,12 +23,12 @@ Packet<std::uint32_t> pixel_bytes(const Vectors& linear) {
     return from_lanes(byte_of(linear.x) | byte_of(linear.y) << 8 | byte_of(linear.z) << 16 | opaque);
 }
 
-Packet<std::uint32_t> pixel_bytes(const Vectors& linear, const Floats& cover) {
-    Packet<std::uint32_t> pixels = pixel_bytes(linear * (1 / max(cover, Floats(1e-6F))));
+Packet<std::uint32_t> pixel_bytes(const Vectors& linear, const Floats& coverage) {
+    Packet<std::uint32_t> pixels = pixel_bytes(linear * (1 / max(coverage, Floats(1e-6F))));
     for (int lane = 0; lane < packet_size; ++lane) {
         glm::u8vec4 bytes;
         std::memcpy(&bytes.r, &pixels[lane], sizeof bytes);
-        bytes = glm::vec4(bytes) * std::min<float>(cover[lane], 1) + 0.5F;
+        bytes = glm::vec4(bytes) * std::min<float>(coverage[lane], 1) + 0.5F;
         std::memcpy(&pixels[lane], &bytes.r, sizeof bytes);
     }
     return pixels;

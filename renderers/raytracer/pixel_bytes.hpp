@@ -4,10 +4,10 @@
 
 #include "renderers/tracing/lanes.hpp"
 
-namespace oscar {
+namespace oscar::renderers {
 
 Packet<std::uint32_t> pixel_bytes(const Vectors& linear);
 /// Both the colours and the resulting pixels are premultiplied by `coverage`.
-Packet<std::uint32_t> pixel_bytes(const Vectors& linear, const Floats& cover);
+Packet<std::uint32_t> pixel_bytes(const Vectors& linear, const Floats& coverage);
 
 }  // namespace oscar

@@ -9,12 +9,12 @@
 // A rasteriser finds what the camera sees, and rays find shadows and what mirrors and glass show. Final
 // quality is the path tracer's, unless there are to be no shadows.
 
-namespace oscar {
+namespace oscar::renderers {
 namespace {
 
 class RayTracer final : public Renderer {
 public:
-    explicit RayTracer(GeometryStore& store) : store_(store) {}
+    explicit RayTracer(geometry::GeometryStore& store) : store_(store) {}
 
     std::string version(const Shot& /*shot*/) override { return ""; }
 
@@ -22,36 +22,36 @@ public:
         const Exposure exposure(shot, geometry, store_);
         Image image =
             shot.settings.quality == Quality::final && shot.settings.shadows &&
-                    !shuts_out_the_studio(shot, exposure)
+                    !is_camera_enclosed(shot, exposure)
                 ? trace_paths(shot, exposure, world_)
-                : exposure.develop([&](const Scenery& scenery, bool is_one_of_many) {
-                      return draw_sharp(scenery, is_one_of_many ? Quality::draft : shot.settings.quality);
+                : exposure.integrate([&](const Scenery& scenery, bool is_multipass) {
+                      return draw_sharp(scenery, is_multipass ? Quality::draft : shot.settings.quality);
                   });
         if (shot.settings.outline > 0)
-            exposure.at(1, {}, [&](const Scenery& scenery) { add_outlines(image, scenery, &world_); });
+            exposure.with_scenery_at(1, {}, [&](const Scenery& scenery) { add_outlines(image, scenery, &world_); });
         return image;
     }
 
 private:
     /// The studio's lights are far off, so no path from inside a closed shape would find them.
-    bool shuts_out_the_studio(const Shot& shot, const Exposure& exposure) {
+    bool is_camera_enclosed(const Shot& shot, const Exposure& exposure) {
         if (!shot.studio_lights || shot.camera.is_orthographic) return false;
         constexpr int count = 256;
-        float open = 0;
-        exposure.at(1, {}, [&](const Scenery& scenery) {
+        float visible_fraction = 0;
+        exposure.with_scenery_at(1, {}, [&](const Scenery& scenery) {
             world_.update(scenery);
             const Surfaces surfaces(scenery, world_);
             for (int first = 0; first < count; first += packet_size) {
                 const Floats number([&](int lane) { return static_cast<float>(first + lane); });
                 const Floats height = (2 * number + 1) / count - 1;
                 const Floats radius = sqrt(1 - height * height);
-                const Floats turn = number * 2.39996F;  // the golden angle
-                const Vectors way(radius * Floats([&](int lane) { return std::cos(turn[lane]); }), height,
-                                  radius * Floats([&](int lane) { return std::sin(turn[lane]); }));
-                open += reduce(surfaces.transmittance({Vec3f(0), way, 0, far_away}, false).mean()) / count;
+                const Floats azimuth = number * 2.39996F;  // the golden angle
+                const Vectors direction(radius * Floats([&](int lane) { return std::cos(azimuth[lane]); }), height,
+                                  radius * Floats([&](int lane) { return std::sin(azimuth[lane]); }));
+                visible_fraction += reduce(surfaces.transmittance({Vec3f(0), direction, 0, far_away}, false).mean()) / count;
             }
         });
-        if (open > 0.02F) return false;
+        if (visible_fraction > 0.02F) return false;
         store_.notices().note(
             Diagnostic(
                 "the camera is shut in, where the studio's lights cannot reach, so its paths are not traced")
@@ -68,7 +68,7 @@ private:
         if (!bins || Shader::needs_rays(surfaces)) {
             world_.update(scenery);
         } else {
-            world_.rest();
+            world_.release_scene();
         }
         std::optional<Occlusion> occlusion;
         if (settings.shadows && settings.quality != Quality::draft) occlusion.emplace(surfaces);
@@ -76,13 +76,13 @@ private:
                              bins ? &*bins : nullptr);
     }
 
-    GeometryStore& store_;
+    geometry::GeometryStore& store_;
     EmbreeWorld world_;
 };
 
 }  // namespace
 
-std::unique_ptr<Renderer> make_ray_tracer(GeometryStore& store) {
+std::unique_ptr<Renderer> make_ray_tracer(geometry::GeometryStore& store) {
     return std::make_unique<RayTracer>(store);
 }
 #ifdef late_tracer_avx2_EXPORTS  // CMake defines it for the second copy alone

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-namespace oscar {
+namespace oscar::renderers {
 namespace {
 
 void mark_line(Vec2 from, Vec2 to, Size size, std::vector<bool>& marks) {
@@ -10,19 +10,19 @@ void mark_line(Vec2 from, Vec2 to, Size size, std::vector<bool>& marks) {
     Range inside{0, 1};
     for (int axis = 0; axis < 2; ++axis) {
         const double run = to[axis] != from[axis] ? to[axis] - from[axis] : 1e-9;
-        const double enters = (-1 - from[axis]) / run;
-        const double leaves = (corner[axis] + 2 - from[axis]) / run;
-        inside = {std::max(inside.low, std::min(enters, leaves)),
-                  std::min(inside.high, std::max(enters, leaves))};
+        const double t_enter = (-1 - from[axis]) / run;
+        const double t_exit = (corner[axis] + 2 - from[axis]) / run;
+        inside = {std::max(inside.low, std::min(t_enter, t_exit)),
+                  std::min(inside.high, std::max(t_enter, t_exit))};
     }
     if (!(inside.low <= inside.high)) return;
     const Vec2 first = glm::mix(from, to, inside.low);
     const Vec2 span = glm::mix(from, to, inside.high) - first;
     const int steps = 1 + static_cast<int>(std::max(std::abs(span.x), std::abs(span.y)));
     for (int step = 0; step <= steps; ++step) {
-        const Vec2 place = first + span * (static_cast<double>(step) / steps);
-        const glm::ivec2 low(glm::clamp(place - 0.5, Vec2(0), corner));
-        const glm::ivec2 high(glm::clamp(place + 0.5, Vec2(0), corner));
+        const Vec2 position = first + span * (static_cast<double>(step) / steps);
+        const glm::ivec2 low(glm::clamp(position - 0.5, Vec2(0), corner));
+        const glm::ivec2 high(glm::clamp(position + 0.5, Vec2(0), corner));
         for (const std::size_t y : {low.y, high.y})
             marks[y * size.width + low.x] = marks[y * size.width + high.x] = true;
     }
@@ -35,22 +35,22 @@ std::vector<bool> pixels_of_thin_sticks(const Scenery& scenery, Size size) {
     const Vec2 centre = Vec2(size.width, size.height) / 2.0;
     const double zoom = centre.y / scenery.half_height;
     std::vector<bool> marks;
-    for (const Scenery::Thing& thing : scenery.things) {
-        if (!thing.geometry->is<ParticleSet>()) continue;
-        const auto& geometry = thing.geometry->as<ParticleSet>();
+    for (const Scenery::SceneInstance& object : scenery.instances) {
+        if (!object.geometry->is<ParticleSet>()) continue;
+        const auto& geometry = object.geometry->as<ParticleSet>();
         const double radius =
-            geometry.stick_radius * std::cbrt(std::abs(glm::determinant(Mat3(thing.transform))));
+            geometry.stick_radius * std::cbrt(std::abs(glm::determinant(Mat3(object.transform))));
         for (std::size_t i = 0; i < geometry.stick_count(); ++i) {
             const Vec3 from =
-                transform_point(thing.transform, Vec3(geometry.points[(*geometry.bonds)[i][0]]));
-            const Vec3 to = transform_point(thing.transform, Vec3(geometry.points[(*geometry.bonds)[i][1]]));
-            const Vec2 spreads(scenery.spread_at(from.z), scenery.spread_at(to.z));
-            if (std::min(spreads.x, spreads.y) < 1e-6 ||
-                radius * zoom > thin_radius * std::max(spreads.x, spreads.y))
+                transform_point(object.transform, Vec3(geometry.points[(*geometry.bonds)[i][0]]));
+            const Vec3 to = transform_point(object.transform, Vec3(geometry.points[(*geometry.bonds)[i][1]]));
+            const Vec2 scales(scenery.perspective_scale(from.z), scenery.perspective_scale(to.z));
+            if (std::min(scales.x, scales.y) < 1e-6 ||
+                radius * zoom > thin_radius * std::max(scales.x, scales.y))
                 continue;
             marks.resize(static_cast<std::size_t>(size.width) * size.height);
-            mark_line(centre + Vec2(from.x, -from.y) / spreads.x * zoom,
-                      centre + Vec2(to.x, -to.y) / spreads.y * zoom, size, marks);
+            mark_line(centre + Vec2(from.x, -from.y) / scales.x * zoom,
+                      centre + Vec2(to.x, -to.y) / scales.y * zoom, size, marks);
         }
     }
     return marks;

@@ -6,7 +6,7 @@
 
 #include "renderers/common/scenery.hpp"
 
-namespace oscar {
+namespace oscar::renderers {
 
 /// For each pixel, whether a stick crosses it that a ray through the pixel's middle could miss. Empty if
 /// there is no such stick.

@@ -2,19 +2,19 @@
 
 #include <tuple>
 
-#include "renderers/tracing/crossings.hpp"
+#include "renderers/tracing/ray_intersections.hpp"
 
-namespace oscar {
+namespace oscar::renderers {
 namespace {
 
-struct LaneCrossings {
+struct LaneIntersections {
     Packet<float> entry;
     Packet<float> exit;
 };
 
 /// Returns false if all rays miss. One routine serves every packet size, so that rounding is the same.
-[[gnu::always_inline]] inline bool cross(RTCRayN* rays, unsigned count, const void* user_data, unsigned index,
-                                         LaneCrossings& found) {
+[[gnu::always_inline]] inline bool intersect_particle(RTCRayN* rays, unsigned count, const void* user_data, unsigned index,
+                                         LaneIntersections& found) {
     const auto row = [&](const float& first) {
         if (count == packet_size) return to_lanes(&first);
         Packet<float> some{};
@@ -26,36 +26,36 @@ struct LaneCrossings {
                             row(RTCRayN_dir_z(rays, count, 0)));
     const Vectors origin(row(RTCRayN_org_x(rays, count, 0)), row(RTCRayN_org_y(rays, count, 0)),
                          row(RTCRayN_org_z(rays, count, 0)));
-    const Crossings crossings =
+    const Intersections intersections =
         index >= spheres.points.size()
-            ? cross_stick(origin, direction, Stick(spheres, index), spheres.stick_radius)
-            : cross_sphere(origin, direction, spheres.points[index], spheres.radius_at(index));
-    found = {from_lanes(crossings.entry), from_lanes(crossings.exit)};
-    return any_of(crossings.are_near);
+            ? stick_intersections(origin, direction, Stick(spheres, index), spheres.stick_radius)
+            : sphere_intersections(origin, direction, spheres.points[index], spheres.radius_at(index));
+    found = {from_lanes(intersections.entry), from_lanes(intersections.exit)};
+    return any_of(intersections.may_hit);
 }
 
 }  // namespace
 
-bool Search::offer(unsigned ray, float distance, std::uint32_t thing, std::uint32_t primitive) {
-    if (const std::uint32_t passed = behind->thing[ray]; passed != Hits::nothing) {
+bool HitQuery::accept_hit(unsigned ray, float distance, std::uint32_t instance_id, std::uint32_t primitive) {
+    if (const std::uint32_t passed = previous->instance_id[ray]; passed != Hits::no_hit) {
         // Within one instance, the margin keeps the two triangles at an edge from both counting.
-        const bool is_behind = thing == passed
-                                   ? distance > behind->distance[ray] * 1.00001F
-                                   : std::tie(distance, thing) > std::tie(behind->distance[ray], passed);
+        const bool is_behind = instance_id == passed
+                                   ? distance > previous->distance[ray] * 1.00001F
+                                   : std::tie(distance, instance_id) > std::tie(previous->distance[ray], passed);
         if (!is_behind) return false;
     }
-    auto held = std::tie(best.distance[ray], best.thing[ray], best.primitive[ray]);
-    if (best.thing[ray] != Hits::nothing && !(std::tie(distance, thing, primitive) < held)) return false;
-    held = std::tie(distance, thing, primitive);
+    auto held = std::tie(best.distance[ray], best.instance_id[ray], best.primitive[ray]);
+    if (best.instance_id[ray] != Hits::no_hit && !(std::tie(distance, instance_id, primitive) < held)) return false;
+    held = std::tie(distance, instance_id, primitive);
     return true;
 }
 
 void filter_triangle_hits(const RTCFilterFunctionNArguments* arguments) {
-    auto& search = *reinterpret_cast<Search*>(arguments->context);
+    auto& query = *reinterpret_cast<HitQuery*>(arguments->context);
     const unsigned count = arguments->N;
     for (unsigned lane = 0; lane < count; ++lane) {
         if (arguments->valid[lane] != 0 &&
-            !search.offer(RTCRayN_id(arguments->ray, count, lane), RTCRayN_tfar(arguments->ray, count, lane),
+            !query.accept_hit(RTCRayN_id(arguments->ray, count, lane), RTCRayN_tfar(arguments->ray, count, lane),
                           RTCHitN_instID(arguments->hit, count, lane, 0),
                           RTCHitN_primID(arguments->hit, count, lane))) {
             arguments->valid[lane] = 0;
@@ -78,9 +78,9 @@ void bound_sphere(const RTCBoundsFunctionArguments* arguments) {
 void intersect_sphere(const RTCIntersectFunctionNArguments* arguments) {
     const unsigned count = arguments->N;
     RTCRayN* rays = RTCRayHitN_RayN(arguments->rayhit, count);
-    LaneCrossings crossings;
-    if (!cross(rays, count, arguments->geometryUserPtr, arguments->primID, crossings)) return;
-    auto& search = *reinterpret_cast<Search*>(arguments->context);
+    LaneIntersections intersections;
+    if (!intersect_particle(rays, count, arguments->geometryUserPtr, arguments->primID, intersections)) return;
+    auto& query = *reinterpret_cast<HitQuery*>(arguments->context);
     RTCHitN* hits = RTCRayHitN_HitN(arguments->rayhit, count);
     const auto& spheres = *static_cast<const ParticleSet*>(arguments->geometryUserPtr);
     const auto stick = arguments->primID >= spheres.points.size()
@@ -89,10 +89,10 @@ void intersect_sphere(const RTCIntersectFunctionNArguments* arguments) {
     const Vec3f& centre = stick ? stick->middle : spheres.points[arguments->primID];
     for (unsigned lane = 0; lane < count; ++lane) {
         float& far = RTCRayN_tfar(rays, count, lane);
-        if (arguments->valid[lane] == 0 || !(crossings.entry[lane] <= far)) continue;
-        for (const float distance : {crossings.entry[lane], crossings.exit[lane]}) {
+        if (arguments->valid[lane] == 0 || !(intersections.entry[lane] <= far)) continue;
+        for (const float distance : {intersections.entry[lane], intersections.exit[lane]}) {
             if (!(distance >= RTCRayN_tnear(rays, count, lane) && distance <= far) ||
-                !search.offer(RTCRayN_id(rays, count, lane), distance, search.context.instID[0],
+                !query.accept_hit(RTCRayN_id(rays, count, lane), distance, query.context.instID[0],
                               arguments->primID)) {
                 continue;
             }
@@ -113,17 +113,17 @@ void intersect_sphere(const RTCIntersectFunctionNArguments* arguments) {
     }
 }
 
-void block_by_sphere(const RTCOccludedFunctionNArguments* arguments) {
+void occlude_sphere(const RTCOccludedFunctionNArguments* arguments) {
     const unsigned count = arguments->N;
-    LaneCrossings crossings;
-    if (!cross(arguments->ray, count, arguments->geometryUserPtr, arguments->primID, crossings)) return;
+    LaneIntersections intersections;
+    if (!intersect_particle(arguments->ray, count, arguments->geometryUserPtr, arguments->primID, intersections)) return;
     for (unsigned lane = 0; lane < count; ++lane) {
         float& far = RTCRayN_tfar(arguments->ray, count, lane);
         const auto is_on_ray = [&](float distance) {
             return distance >= RTCRayN_tnear(arguments->ray, count, lane) && distance <= far;
         };
         if (arguments->valid[lane] != 0 &&
-            (is_on_ray(crossings.entry[lane]) || is_on_ray(crossings.exit[lane]))) {
+            (is_on_ray(intersections.entry[lane]) || is_on_ray(intersections.exit[lane]))) {
             far = -std::numeric_limits<float>::infinity();
         }
     }

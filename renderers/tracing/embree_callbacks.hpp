@@ -5,16 +5,16 @@
 #include "renderers/tracing/embree_versions.hpp"
 #include "renderers/tracing/embree_world.hpp"
 
-namespace oscar {
+namespace oscar::renderers {
 
 /// The state of one `find_next_hits`.
-struct Search {
+struct HitQuery {
     RayContext context;  ///< Must come first, since Embree hands back its address.
-    const Hits* behind;
+    const Hits* previous;
     Hits best;
 
     /// Records a hit as a ray's best if it lies behind the previous hit and before the best so far.
-    bool offer(unsigned ray, float distance, std::uint32_t thing, std::uint32_t primitive);
+    bool accept_hit(unsigned ray, float distance, std::uint32_t instance_id, std::uint32_t primitive);
 };
 
 void filter_triangle_hits(const RTCFilterFunctionNArguments* arguments);
@@ -24,6 +24,6 @@ void filter_triangle_hits(const RTCFilterFunctionNArguments* arguments);
 
 void bound_sphere(const RTCBoundsFunctionArguments* arguments);
 void intersect_sphere(const RTCIntersectFunctionNArguments* arguments);
-void block_by_sphere(const RTCOccludedFunctionNArguments* arguments);
+void occlude_sphere(const RTCOccludedFunctionNArguments* arguments);
 
 }  // namespace oscar

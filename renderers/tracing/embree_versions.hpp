@@ -8,13 +8,13 @@
 #include <embree3/rtcore.h>
 #endif
 
-namespace oscar {
+namespace oscar::renderers {
 
 #if RTC_VERSION_MAJOR == 3
 
 using RayContext = RTCIntersectContext;
 
-inline RayContext* started(RayContext& context, bool coherent) {
+inline RayContext* initialized(RayContext& context, bool coherent) {
     rtcInitIntersectContext(&context);
     if (coherent) context.flags = RTC_INTERSECT_CONTEXT_FLAG_COHERENT;
     return &context;
@@ -22,12 +22,12 @@ inline RayContext* started(RayContext& context, bool coherent) {
 
 inline void intersect(const int* live, RTCScene scene, RTCRayHit8& packet, RayContext& context,
                       bool coherent) {
-    rtcIntersect8(live, scene, started(context, coherent), &packet);
+    rtcIntersect8(live, scene, initialized(context, coherent), &packet);
 }
 
 inline void occlude(const int* live, RTCScene scene, RTCRay8& packet, bool coherent) {
     RayContext context;
-    rtcOccluded8(live, scene, started(context, coherent), &packet);
+    rtcOccluded8(live, scene, initialized(context, coherent), &packet);
 }
 
 #else

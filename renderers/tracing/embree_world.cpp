@@ -11,7 +11,7 @@
 #include "base/error.hpp"
 #include "renderers/tracing/embree_callbacks.hpp"
 
-namespace oscar {
+namespace oscar::renderers {
 namespace {
 
 using SceneHandle = std::unique_ptr<RTCSceneTy, decltype([](RTCScene scene) { rtcReleaseScene(scene); })>;
@@ -49,10 +49,10 @@ T* new_buffer(RTCGeometry shape, RTCBufferType type, RTCFormat format, std::size
     return static_cast<T*>(buffer);
 }
 
-class Tree {
+class GeometryBvh {
 public:
     /// A transient BVH is built by the quick method, and cannot be refitted.
-    Tree(RTCDevice device, GeometryPtr geometry, bool is_fleeting)
+    GeometryBvh(RTCDevice device, GeometryPtr geometry, bool is_transient)
         : geometry_(std::move(geometry)), scene_(new_scene(device, RTC_BUILD_QUALITY_LOW)) {
         const SharedArray<Vec3f>& points = geometry_->common().points;
         shape_.reset(rtcNewGeometry(
@@ -60,8 +60,8 @@ public:
         if (const auto* mesh = geometry_->get_if<TriangleMesh>()) {
             const SharedArray<Triangle>& triangles = mesh->triangles;
             rtcSetGeometryBuildQuality(shape_.get(),
-                                       is_fleeting ? RTC_BUILD_QUALITY_LOW : RTC_BUILD_QUALITY_REFIT);
-            refits_ = is_fleeting ? refits_before_rebuild : 0;
+                                       is_transient ? RTC_BUILD_QUALITY_LOW : RTC_BUILD_QUALITY_REFIT);
+            refits_ = is_transient ? refits_before_rebuild : 0;
             std::copy(triangles.begin(), triangles.end(),
                       new_buffer<Triangle>(shape_.get(), RTC_BUFFER_TYPE_INDEX, RTC_FORMAT_UINT3,
                                            triangles.size()));
@@ -76,7 +76,7 @@ public:
             rtcSetGeometryUserData(shape_.get(), const_cast<ParticleSet*>(&particles));
             rtcSetGeometryBoundsFunction(shape_.get(), bound_sphere, nullptr);
             rtcSetGeometryIntersectFunction(shape_.get(), intersect_sphere);
-            rtcSetGeometryOccludedFunction(shape_.get(), block_by_sphere);
+            rtcSetGeometryOccludedFunction(shape_.get(), occlude_sphere);
         }
         rtcAttachGeometry(scene_.get(), shape_.get());
         commit();
@@ -121,18 +121,18 @@ private:
     int refits_ = 0;
 };
 
-struct alignas(32) Lanes {
+struct alignas(32) ValidMask {
     Packet<int> live;
 };
 
 /// Embree aborts on a ray with a larger component, or with a NaN.
-constexpr float largest_in_a_ray = 1e18F;
+constexpr float max_ray_component = 1e18F;
 
 /// Rays with a coordinate beyond `limit` are not traced.
-Lanes load(const Rays& rays, float limit, RTCRay8& packet) {
-    LaneMask is_sound = rays.live() && rays.near >= 0;
+ValidMask load(const Rays& rays, float limit, RTCRay8& packet) {
+    LaneMask is_valid = rays.live() && rays.near >= 0;
     for (int axis = 0; axis < 3; ++axis)
-        is_sound = is_sound && abs(rays.origin[axis]) < limit && abs(rays.direction[axis]) < limit;
+        is_valid = is_valid && abs(rays.origin[axis]) < limit && abs(rays.direction[axis]) < limit;
     const auto put = [](const Floats& lanes, float* row) {
         lanes.copy_to(row, std::experimental::element_aligned);
     };
@@ -143,10 +143,10 @@ Lanes load(const Rays& rays, float limit, RTCRay8& packet) {
     put(rays.direction.y, packet.dir_y);
     put(rays.direction.z, packet.dir_z);
     put(rays.near, packet.tnear);
-    put(choose(is_sound, rays.far, -1), packet.tfar);
-    Lanes lanes{};
+    put(choose(is_valid, rays.far, -1), packet.tfar);
+    ValidMask lanes{};
     for (int i = 0; i < packet_size; ++i) {
-        lanes.live[i] = is_sound[i] ? -1 : 0;
+        lanes.live[i] = is_valid[i] ? -1 : 0;
         packet.time[i] = 0;
         packet.mask[i] = ~0U;
         packet.id[i] = i;
@@ -157,7 +157,7 @@ Lanes load(const Rays& rays, float limit, RTCRay8& packet) {
 
 LaneMask are_blocked_in(RTCScene scene, const Rays& rays, float limit, bool coherent) {
     RTCRay8 packet;
-    const Lanes lanes = load(rays, limit, packet);
+    const ValidMask lanes = load(rays, limit, packet);
     occlude(lanes.live.data(), scene, packet, coherent);
     // Embree marks a blocked ray with minus infinity.
     return to_lanes(packet.tfar) < -1;
@@ -165,29 +165,29 @@ LaneMask are_blocked_in(RTCScene scene, const Rays& rays, float limit, bool cohe
 
 /// An instance that shadow rays test directly. Embree would bound it with a box along the camera's axes,
 /// which all rays above a slanting floor would enter.
-struct Blocker {
+struct DirectOccluder {
     /// With more instances, the top-level BVH is quicker.
-    static constexpr std::size_t most = 24;
+    static constexpr std::size_t max_count = 24;
 
     LaneMask blocks(const Rays& rays, bool coherent) const {
-        Rays own{to_own * rays.origin + shift, to_own * rays.direction, rays.near, rays.far};
+        Rays own{to_local * rays.origin + shift, to_local * rays.direction, rays.near, rays.far};
         Floats entry = rays.near;
         Floats exit = rays.far;
         for (int axis = 0; axis < 3; ++axis) {
-            const Floats slowness =
+            const Floats inverse_direction =
                 1 / choose(abs(own.direction[axis]) > 1e-18F, own.direction[axis], 1e-18F);
-            const Floats at_low = (low[axis] - own.origin[axis]) * slowness;
-            const Floats at_high = (high[axis] - own.origin[axis]) * slowness;
+            const Floats at_low = (low[axis] - own.origin[axis]) * inverse_direction;
+            const Floats at_high = (high[axis] - own.origin[axis]) * inverse_direction;
             entry = max(entry, min(at_low, at_high));
             exit = min(exit, max(at_low, at_high));
         }
         const LaneMask enter = entry <= exit * 1.00001F;
         own.far = choose(enter, rays.far, -1);
-        return any_of(enter) ? are_blocked_in(scene, own, largest_in_a_ray, coherent) : enter;
+        return any_of(enter) ? are_blocked_in(scene, own, max_ray_component, coherent) : enter;
     }
 
     RTCScene scene;
-    glm::mat3 to_own;
+    glm::mat3 to_local;
     Vec3f shift;
     Vec3f low;
     Vec3f high;
@@ -202,9 +202,9 @@ struct EmbreeWorld::State {
     }
 
     DeviceHandle device;
-    std::map<const Geometry*, std::unique_ptr<Tree>> trees;
+    std::map<const Geometry*, std::unique_ptr<GeometryBvh>> trees;
     SceneHandle world;
-    std::vector<Blocker> blockers;  ///< One for every instance, or empty.
+    std::vector<DirectOccluder> occluders;  ///< One for every instance, or empty.
     float ray_limit = 0;            ///< Rays within this limit are valid in every instance's space.
     bool is_coarse = true;          ///< No geometry is dense, so packets stay coherent down to the leaves.
 };
@@ -217,46 +217,46 @@ void EmbreeWorld::update(const Scenery& scenery) {
     if (!state_->device) state_->device.reset(rtcNewDevice(nullptr));
     RTCDevice device = state_->device.get();
     if (device == nullptr) throw Error("Embree cannot start on this processor").hint("try --renderer vtk");
-    rest();
+    release_scene();
     auto old = std::exchange(state_->trees, {});
-    for (const Scenery::Thing& thing : scenery.things)
-        state_->trees.insert(old.extract(thing.geometry.get()));
-    std::map<Identity, std::unique_ptr<Tree>> spare;
+    for (const Scenery::SceneInstance& object : scenery.instances)
+        state_->trees.insert(old.extract(object.geometry.get()));
+    std::map<Identity, std::unique_ptr<GeometryBvh>> spare;
     for (auto& [geometry, tree] : old) spare[tree->last_user] = std::move(tree);
 
     state_->is_coarse =
-        std::all_of(scenery.things.begin(), scenery.things.end(), [](const Scenery::Thing& thing) {
+        std::all_of(scenery.instances.begin(), scenery.instances.end(), [](const Scenery::SceneInstance& object) {
             constexpr std::size_t many_points = 20'000;
-            return thing.geometry->common().points.size() < many_points;
+            return object.geometry->common().points.size() < many_points;
         });
     state_->world = new_scene(device, RTC_BUILD_QUALITY_MEDIUM);
-    double widest_stretch = 1;
-    for (std::size_t i = 0; i < scenery.things.size(); ++i) {
-        const Scenery::Thing& thing = scenery.things[i];
-        std::unique_ptr<Tree>& tree = state_->trees[thing.geometry.get()];
+    double max_scale = 1;
+    for (std::size_t i = 0; i < scenery.instances.size(); ++i) {
+        const Scenery::SceneInstance& object = scenery.instances[i];
+        std::unique_ptr<GeometryBvh>& tree = state_->trees[object.geometry.get()];
         if (!tree) {
-            tree = std::move(spare[thing.identity]);
-            const bool is_fleeting = tree && tree->geometry().common().points.size() != thing.geometry->common().points.size();
-            if (tree && !tree->refit(thing.geometry)) tree.reset();
-            if (!tree) tree = std::make_unique<Tree>(device, thing.geometry, is_fleeting);
+            tree = std::move(spare[object.identity]);
+            const bool is_transient = tree && tree->geometry().common().points.size() != object.geometry->common().points.size();
+            if (tree && !tree->refit(object.geometry)) tree.reset();
+            if (!tree) tree = std::make_unique<GeometryBvh>(device, object.geometry, is_transient);
         }
-        tree->last_user = thing.identity;
-        const Mat4 to_own = glm::inverse(thing.transform);
-        widest_stretch = std::max(widest_stretch,
-                                  glm::length(to_own[0]) + glm::length(to_own[1]) + glm::length(to_own[2]));
-        if (scenery.things.size() <= Blocker::most) {
-            state_->blockers.push_back(
-                {tree->scene(), Mat3(to_own), to_own[3], tree->bounds().low, tree->bounds().high});
+        tree->last_user = object.identity;
+        const Mat4 to_local = glm::inverse(object.transform);
+        max_scale = std::max(max_scale,
+                                  glm::length(to_local[0]) + glm::length(to_local[1]) + glm::length(to_local[2]));
+        if (scenery.instances.size() <= DirectOccluder::max_count) {
+            state_->occluders.push_back(
+                {tree->scene(), Mat3(to_local), to_local[3], tree->bounds().low, tree->bounds().high});
         }
 
         const GeometryHandle instance(rtcNewGeometry(device, RTC_GEOMETRY_TYPE_INSTANCE));
-        const glm::mat4 transform(thing.transform);
+        const glm::mat4 transform(object.transform);
         rtcSetGeometryInstancedScene(instance.get(), tree->scene());
         rtcSetGeometryTransform(instance.get(), 0, RTC_FORMAT_FLOAT4X4_COLUMN_MAJOR, &transform);
         rtcCommitGeometry(instance.get());
         rtcAttachGeometryByID(state_->world.get(), instance.get(), i);
     }
-    state_->ray_limit = static_cast<float>(largest_in_a_ray / widest_stretch);
+    state_->ray_limit = static_cast<float>(max_ray_component / max_scale);
     build_tree(state_->world.get());
     if (const RTCError failure = rtcGetDeviceError(device); failure != RTC_ERROR_NONE) {
         throw Error(failure == RTC_ERROR_OUT_OF_MEMORY
@@ -265,8 +265,8 @@ void EmbreeWorld::update(const Scenery& scenery) {
     }
 }
 
-void EmbreeWorld::rest() {
-    state_->blockers.clear();
+void EmbreeWorld::release_scene() {
+    state_->occluders.clear();
     state_->world.reset();
 }
 
@@ -276,15 +276,15 @@ Bounds EmbreeWorld::bounds_of(const Geometry& geometry) const {
 
 void EmbreeWorld::find_next_hits(const Rays& rays, Hits& hits, bool coherent) const {
     RTCRayHit8 packet;
-    const Lanes lanes = load(rays, state_->ray_limit, packet.ray);
+    const ValidMask lanes = load(rays, state_->ray_limit, packet.ray);
     packet.hit = {};
     std::fill_n(packet.hit.geomID, packet_size, RTC_INVALID_GEOMETRY_ID);
-    Search search;
-    search.behind = &hits;
-    intersect(lanes.live.data(), state_->ready(), packet, search.context, coherent && state_->is_coarse);
-    hits.thing = search.best.thing;
-    hits.primitive = search.best.primitive;
-    hits.distance = search.best.distance;
+    HitQuery query;
+    query.previous = &hits;
+    intersect(lanes.live.data(), state_->ready(), packet, query.context, coherent && state_->is_coarse);
+    hits.instance_id = query.best.instance_id;
+    hits.primitive = query.best.primitive;
+    hits.distance = query.best.distance;
     std::copy_n(packet.hit.u, packet_size, hits.u.begin());
     std::copy_n(packet.hit.v, packet_size, hits.v.begin());
     hits.normal = {to_lanes(packet.hit.Ng_x), to_lanes(packet.hit.Ng_y), to_lanes(packet.hit.Ng_z)};
@@ -292,9 +292,9 @@ void EmbreeWorld::find_next_hits(const Rays& rays, Hits& hits, bool coherent) co
 
 LaneMask EmbreeWorld::are_blocked(const Rays& rays, bool coherent) const {
     coherent = coherent && state_->is_coarse;
-    if (state_->blockers.empty()) return are_blocked_in(state_->ready(), rays, state_->ray_limit, coherent);
+    if (state_->occluders.empty()) return are_blocked_in(state_->ready(), rays, state_->ray_limit, coherent);
     Rays rest = rays;
-    for (const Blocker& blocker : state_->blockers) where(blocker.blocks(rest, coherent), rest.far) = -1;
+    for (const DirectOccluder& occluder : state_->occluders) where(occluder.blocks(rest, coherent), rest.far) = -1;
     return rays.live() && !rest.live();
 }
 

@@ -8,7 +8,7 @@
 #include "renderers/common/scenery.hpp"
 #include "renderers/tracing/lanes.hpp"
 
-namespace oscar {
+namespace oscar::renderers {
 
 inline constexpr float far_away = 1e30F;
 
@@ -22,28 +22,28 @@ struct Rays {
 };
 
 struct Hits {
-    static constexpr std::uint32_t nothing = ~0U;
+    static constexpr std::uint32_t no_hit = ~0U;
 
-    Hits() { thing.fill(nothing); }
-    LaneMask are_found() const { return to_floats(to_lanes(thing.data())) >= 0; }
+    Hits() { instance_id.fill(no_hit); }
+    LaneMask are_found() const { return to_floats(to_lanes(instance_id.data())) >= 0; }
     bool any() const { return any_of(are_found()); }
 
     /// Calls `work` with each instance that was hit, its lanes, and their primitives. The other lanes repeat
     /// one of those primitives, so that all are safe to look up.
-    void for_each_thing(const auto& work) const {
-        const Ints things = to_lanes(thing.data());
+    void for_each_instance(const auto& work) const {
+        const Ints instance_ids = to_lanes(instance_id.data());
         for (unsigned rest = bits_of(are_found()); rest != 0;) {
             const int lead = std::countr_zero(rest);
-            const Ints apart = things - static_cast<int>(thing[lead]);
+            const Ints apart = instance_ids - static_cast<int>(instance_id[lead]);
             Ints primitives = to_lanes(primitive.data());
             where(apart != 0, primitives) = static_cast<int>(primitive[lead]);
             const LaneMask lanes = to_floats(apart) == 0;
-            work(thing[lead], lanes, Picks(primitives));
+            work(instance_id[lead], lanes, LaneIndices(primitives));
             rest &= ~bits_of(lanes);
         }
     }
 
-    Packet<std::uint32_t> thing;  ///< An index into `Scenery::instances`, or `no_hit`.
+    Packet<std::uint32_t> instance_id;  ///< An index into `Scenery::instances`, or `no_hit`.
     Packet<std::uint32_t> primitive{};
     Packet<float> distance{};
     Packet<float> u{};
@@ -62,7 +62,7 @@ public:
 
     void update(const Scenery& scenery);
     /// Call instead of `update` when no ray will be traced. The geometries' BVHs stay for a later scenery.
-    void rest();
+    void release_scene();
     /// The bounds of one of the scenery's geometries, relative to its origin and including its radii.
     Bounds bounds_of(const Geometry& geometry) const;
 

@@ -2,13 +2,13 @@
 
 // The direction and strength of a lamp's light at surface points, and the highlight that it makes.
 
-#include "renderers/common/eased.hpp"
+#include "renderers/common/smoothstep.hpp"
 #include "renderers/tracing/embree_world.hpp"
 
-namespace oscar {
+namespace oscar::renderers {
 
 /// A lamp's light as it arrives at some points, as if it all came from the lamp's middle.
-struct Arrival {
+struct IncidentLight {
     Vectors direction;
     Floats distance;
     Floats strength;  ///< Multiplies the lamp's colour.
@@ -17,11 +17,11 @@ struct Arrival {
 
 /// The fraction of a spotlight's intensity at an angle with this cosine.
 template <class T>
-T within_cone(const Lamp& lamp, const T& cosine) {
-    return eased((cosine - lamp.cone.y) / std::max(lamp.cone.x - lamp.cone.y, 1e-5F));
+T spot_falloff(const Lamp& lamp, const T& cosine) {
+    return smoothstep01((cosine - lamp.cone.y) / std::max(lamp.cone.x - lamp.cone.y, 1e-5F));
 }
 
-inline Arrival arrival_of(const Lamp& lamp, const Vectors& position) {
+inline IncidentLight incident_light(const Lamp& lamp, const Vectors& position) {
     if (lamp.kind == LightKind::distant) return {lamp.towards, far_away, 1, lamp.radius};
     const Vectors offset = Vectors(lamp.position) - position;
     const Floats squared = offset.dot(offset) + 1e-20F;
@@ -35,13 +35,13 @@ inline Arrival arrival_of(const Lamp& lamp, const Vectors& position) {
         return {direction, distance, max(cosine, Floats(0)) / (squared + radius_squared), spread};
     return {
         direction, distance,
-        (lamp.kind == LightKind::spot ? within_cone(lamp, cosine) : 1) / max(squared, Floats(radius_squared)),
+        (lamp.kind == LightKind::spot ? spot_falloff(lamp, cosine) : 1) / max(squared, Floats(radius_squared)),
         spread};
 }
 
 /// The highlight of a plain surface, from the cosine between its normal and the half-way vector.
 template <class T>
-T glint_of(T cosine) {
+T plain_highlight(T cosine) {
     using std::max;
     cosine = max(cosine, T(0.5F));  // lower ones would end as denormals, which are slow
     for (int i = 0; i < 6; ++i) cosine *= cosine;

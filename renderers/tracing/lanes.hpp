@@ -8,7 +8,7 @@
 
 #include "base/math.hpp"
 
-namespace oscar {
+namespace oscar::renderers {
 
 inline constexpr int packet_size = 8;
 
@@ -67,7 +67,7 @@ inline Floats to_floats(const Ints& whole) {
 inline Ints truncated(const Floats& lanes) {
     return std::experimental::static_simd_cast<Ints>(lanes);
 }
-inline Floats lane_numbers() {
+inline Floats lane_indices() {
     return Floats([](int lane) { return static_cast<float>(lane); });
 }
 inline Floats choose(const LaneMask& mask, const Floats& if_set, Floats otherwise) {
@@ -98,10 +98,10 @@ struct Vectors {
     Vectors cross(const Vectors& other) const {
         return {y * other.z - z * other.y, z * other.x - x * other.z, x * other.y - y * other.x};
     }
-    Floats sum_of_sizes() const { return abs(x) + abs(y) + abs(z); }
+    Floats l1_norm() const { return abs(x) + abs(y) + abs(z); }
     /// A vector of length 0 stays so.
     Vectors unit() const { return *this * (1 / sqrt(dot(*this) + 1e-30F)); }
-    Vectors mixed(const Vectors& other, const Floats& share) const { return *this + (other - *this) * share; }
+    Vectors mixed(const Vectors& other, const Floats& fraction) const { return *this + (other - *this) * fraction; }
     Floats largest() const { return max(x, max(y, z)); }
     Floats mean() const { return (x + y + z) / 3; }
     const Floats& operator[](int axis) const { return axis == 0 ? x : (axis == 1 ? y : z); }
@@ -121,31 +121,31 @@ inline Vectors operator*(const glm::mat3& matrix, const Vectors& vectors) {
 }
 
 /// An array index in each lane.
-class Picks {
+class LaneIndices {
 public:
-    explicit Picks(const Ints& places)
-        : places_(from_lanes(places)), are_same_(all_of(places == places[0])) {}
+    explicit LaneIndices(const Ints& indices)
+        : indices_(from_lanes(indices)), are_same_(all_of(indices == indices[0])) {}
 
-    std::uint32_t operator[](int lane) const { return places_[lane]; }
-    Floats from(const float* items) const {
-        return are_same_ ? Floats(items[places_[0]]) : Floats([&](int lane) { return items[places_[lane]]; });
+    std::uint32_t operator[](int lane) const { return indices_[lane]; }
+    Floats gather(const float* items) const {
+        return are_same_ ? Floats(items[indices_[0]]) : Floats([&](int lane) { return items[indices_[lane]]; });
     }
-    Vectors from(const Vec3f* items) const {
-        if (are_same_) return items[places_[0]];
-        return {Floats([&](int lane) { return items[places_[lane]].x; }),
-                Floats([&](int lane) { return items[places_[lane]].y; }),
-                Floats([&](int lane) { return items[places_[lane]].z; })};
+    Vectors gather(const Vec3f* items) const {
+        if (are_same_) return items[indices_[0]];
+        return {Floats([&](int lane) { return items[indices_[lane]].x; }),
+                Floats([&](int lane) { return items[indices_[lane]].y; }),
+                Floats([&](int lane) { return items[indices_[lane]].z; })};
     }
     /// The point indices at one corner of the indexed triangles or bonds.
     template <std::size_t Corners>
-    Picks corner(const std::array<std::uint32_t, Corners>* items, int which) const {
-        Picks corners = *this;
-        for (int lane = 0; lane < packet_size; ++lane) corners.places_[lane] = items[places_[lane]][which];
+    LaneIndices corner(const std::array<std::uint32_t, Corners>* items, int which) const {
+        LaneIndices corners = *this;
+        for (int lane = 0; lane < packet_size; ++lane) corners.indices_[lane] = items[indices_[lane]][which];
         return corners;
     }
 
 private:
-    Packet<std::uint32_t> places_;
+    Packet<std::uint32_t> indices_;
     bool are_same_;
 };
 

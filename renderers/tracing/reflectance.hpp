@@ -4,40 +4,40 @@
 
 #include "renderers/tracing/surfaces.hpp"
 
-namespace oscar {
+namespace oscar::renderers {
 
 /// The weights of the specular, diffuse and transmitted lobes of a surface with a finish. For white they add
 /// up to 1.
 struct Reflectance {
-    explicit Reflectance(const Points& points) {
-        const Floats grazing = 1 - min(abs(points.normal.dot(points.to_eye)), Floats(1));
+    explicit Reflectance(const SurfaceHits& points) {
+        const Floats grazing = 1 - min(abs(points.normal.dot(points.view_direction)), Floats(1));
         const Floats rise = grazing * grazing * grazing * grazing * grazing;
-        const auto schlick = [&](const Floats& head_on) {
-            return head_on + max(1 - points.roughness - head_on, Floats(0)) * rise;
+        const auto schlick = [&](const Floats& f0) {
+            return f0 + max(1 - points.roughness - f0, Floats(0)) * rise;
         };
         const Floats step = (points.ior - 1) / (points.ior + 1);
         const Floats coat = points.gloss * (1 - points.metal) * schlick(step * step);
         const Floats rest = 1 - points.metal - coat;
-        mirrored = Vectors(schlick(points.color.x), schlick(points.color.y), schlick(points.color.z)) *
+        specular = Vectors(schlick(points.color.x), schlick(points.color.y), schlick(points.color.z)) *
                        points.metal +
                    Vectors::all(coat);
         // Diffuse light on top of full emission would clip at white, which changes the hue.
-        scattered = points.color * (rest * (1 - points.glass) * max(1 - points.emission, Floats(0)));
+        diffuse = points.color * (rest * (1 - points.glass) * max(1 - points.emission, Floats(0)));
         // A ray meets two faces, which together give the colour.
-        refracted =
+        transmitted =
             Vectors(sqrt(points.color.x), sqrt(points.color.y), sqrt(points.color.z)) * (rest * points.glass);
     }
 
-    Vectors mirrored;
-    Vectors scattered;
-    Vectors refracted;
+    Vectors specular;
+    Vectors diffuse;
+    Vectors transmitted;
 };
 
 /// The GGX density of microfacets whose normal has this cosine, times pi. `alpha` is the roughness squared.
 template <class T>
-T facet_density(const T& cosine, const T& width) {
+T ggx_distribution(const T& cosine, const T& alpha) {
     using std::max;
-    const T squared = width * width;
+    const T squared = alpha * alpha;
     const T below = max(1 - cosine * cosine, T(0)) + cosine * cosine * squared;
     return squared / (below * below);
 }

@@ -27,7 +27,7 @@
 
 VTK_MODULE_INIT(vtkRenderingOpenGL2)
 
-namespace oscar {
+namespace oscar::renderers {
 namespace {
 
 /// The EGL displays to try: each GPU's, then Mesa's, which falls back to software rendering.
@@ -54,7 +54,7 @@ std::vector<EGLDisplay> displays() {
 class Context {
 public:
     Context() {
-        constexpr std::array<EGLint, 7> wishes{EGL_CONTEXT_MAJOR_VERSION,
+        constexpr std::array<EGLint, 7> attributes{EGL_CONTEXT_MAJOR_VERSION,
                                                3,
                                                EGL_CONTEXT_MINOR_VERSION,
                                                2,
@@ -66,7 +66,7 @@ public:
                 eglBindAPI(EGL_OPENGL_API) != EGL_TRUE)
                 continue;
             display_ = display;
-            context_ = eglCreateContext(display_, EGL_NO_CONFIG_KHR, EGL_NO_CONTEXT, wishes.data());
+            context_ = eglCreateContext(display_, EGL_NO_CONFIG_KHR, EGL_NO_CONTEXT, attributes.data());
         }
         if (context_ == EGL_NO_CONTEXT) {
             throw Error("the VTK renderer finds no OpenGL driver")
@@ -158,8 +158,8 @@ HeadlessWindow::HeadlessWindow()
     state_->context.use([&] {
         state_->window = vtkSmartPointer<Window>::New();
         state_->window->OpenGLInitContext();
-        for (const GLenum fact : {GL_RENDERER, GL_VERSION})
-            state_->driver += reinterpret_cast<const char*>(glGetString(fact));
+        for (const GLenum name : {GL_RENDERER, GL_VERSION})
+            state_->driver += reinterpret_cast<const char*>(glGetString(name));
         glGetIntegerv(GL_MAX_TEXTURE_SIZE, &state_->longest_side);
         state_->renderer = vtkSmartPointer<vtkRenderer>::New();
         state_->window->AddRenderer(state_->renderer);
@@ -182,12 +182,12 @@ int HeadlessWindow::longest_side() const {
     return state_->longest_side;
 }
 
-Image HeadlessWindow::draw(Size size, const std::function<void(vtkRenderer&)>& arrange,
+Image HeadlessWindow::draw(Size size, const std::function<void(vtkRenderer&)>& set_up,
                            std::vector<float>* depths) {
     const vtkNew<vtkUnsignedCharArray> pixels;
     state_->context.use([&] {
         state_->window->SetSize(size.width, size.height);
-        arrange(*state_->renderer);
+        set_up(*state_->renderer);
         state_->window->Render();
         if (state_->window->GetRGBACharPixelData(0, 0, size.width - 1, size.height - 1, 1, pixels) !=
             VTK_OK) {

@@ -10,7 +10,7 @@
 
 class vtkRenderer;
 
-namespace oscar {
+namespace oscar::renderers {
 
 class HeadlessWindow {
 public:
@@ -26,7 +26,7 @@ public:
 
     /// Calls `set_up` on the renderer while the context is current, and draws. `depths`, unless it is null,
     /// receives the depth of the opaque surface at each pixel, or infinity.
-    Image draw(Size size, const std::function<void(vtkRenderer&)>& arrange, std::vector<float>* depths);
+    Image draw(Size size, const std::function<void(vtkRenderer&)>& set_up, std::vector<float>* depths);
 
 private:
     struct State;

@@ -18,11 +18,11 @@
 
 #include "stage/pictures/texture.hpp"
 
-namespace oscar {
+namespace oscar::renderers {
 namespace {
 
 /// Gives each corner its own point, since VTK has colours and texture coordinates at points only.
-TriangleMesh with_own_corners(TriangleMesh geometry) {
+TriangleMesh with_split_corners(TriangleMesh geometry) {
     std::vector<Vec3f> points;
     std::vector<Vec3f> normals;
     std::vector<Triangle> triangles(geometry.triangles.size());
@@ -40,18 +40,18 @@ TriangleMesh with_own_corners(TriangleMesh geometry) {
 }
 
 /// Impostors are quick but not true in perspective, so they stand in only for spheres too many to be large.
-constexpr std::size_t most_meshed_spheres = 20'000;
+constexpr std::size_t max_meshed_spheres = 20'000;
 
 /// Copies the items at `indices`, or all items if `indices` is empty.
 template <class T>
 vtkSmartPointer<vtkFloatArray> float_array(const SharedArray<T>& items,
-                                           const std::vector<std::uint32_t>& places = {}) {
+                                           const std::vector<std::uint32_t>& indices = {}) {
     constexpr int width = sizeof(T) / sizeof(std::uint32_t);
     auto array = vtkSmartPointer<vtkFloatArray>::New();
     array->SetNumberOfComponents(width);
-    array->SetNumberOfTuples(places.empty() ? std::ssize(items) : std::ssize(places));
+    array->SetNumberOfTuples(indices.empty() ? std::ssize(items) : std::ssize(indices));
     for (vtkIdType i = 0; i < array->GetNumberOfTuples(); ++i) {
-        std::memcpy(array->GetPointer(i * width), &items[places.empty() ? i : places[i]], sizeof(T));
+        std::memcpy(array->GetPointer(i * width), &items[indices.empty() ? i : indices[i]], sizeof(T));
     }
     return array;
 }
@@ -67,12 +67,12 @@ std::vector<std::uint32_t> points_of_normals(const TriangleMesh& geometry) {
     return points;
 }
 
-void add_colors(vtkPolyData& data, const SharedArray<Rgba>& own_colors, const Color& beneath) {
+void add_colors(vtkPolyData& data, const SharedArray<Rgba>& own_colors, const Color& base_color) {
     if (own_colors.empty()) return;
     const vtkNew<vtkUnsignedCharArray> colors;
     colors->SetNumberOfComponents(3);
     for (const Rgba& own : own_colors) {
-        const glm::u8vec3 mixed(glm::mix(beneath.rgb * 255.0, Vec3(own), own.a / 255.0) + 0.5);
+        const glm::u8vec3 mixed(glm::mix(base_color.rgb * 255.0, Vec3(own), own.a / 255.0) + 0.5);
         colors->InsertNextTypedTuple(&mixed.r);
     }
     data.GetPointData()->SetScalars(colors);
@@ -95,15 +95,15 @@ vtkSmartPointer<vtkPolyData> points_with_values(const PointSet& geometry,
 }
 
 vtkSmartPointer<vtkPolyData> poly_data(const TriangleMesh& given, const Color& color) {
-    const bool is_painted = given.fields.empty() && (!given.colors.empty() || given.texture);
-    const TriangleMesh mesh = is_painted ? with_own_corners(given) : given;
+    const bool has_own_colors = given.fields.empty() && (!given.colors.empty() || given.texture);
+    const TriangleMesh mesh = has_own_colors ? with_split_corners(given) : given;
     auto data = points_with_values(mesh, points_of_normals(mesh));
     const vtkNew<vtkCellArray> cells;
     for (const Triangle& corners : mesh.normals.empty() ? mesh.triangles : mesh.normal_corners)
         cells->InsertNextCell({corners[0], corners[1], corners[2]});
     data->SetPolys(cells);
     if (!mesh.normals.empty()) data->GetPointData()->SetNormals(float_array(mesh.normals));
-    if (!is_painted) return data;
+    if (!has_own_colors) return data;
     if (mesh.texture && !mesh.uvs.empty()) data->GetPointData()->SetTCoords(float_array(mesh.uvs));
     add_colors(*data, mesh.colors, color);
     return data;
@@ -153,7 +153,7 @@ vtkSmartPointer<vtkTexture> texture_for(const Geometry& geometry) {
     const Image& picture = mesh->texture->picture();
     const vtkNew<vtkImageData> image;
     image->SetDimensions(picture.size.width, picture.size.height, 1);
-    const int channels = mesh->texture->is_see_through() ? 4 : 3;
+    const int channels = mesh->texture->has_transparency() ? 4 : 3;
     image->AllocateScalars(VTK_UNSIGNED_CHAR, channels);
     auto* next = static_cast<std::uint8_t*>(image->GetScalarPointer());
     for (int y = picture.size.height - 1; y >= 0; --y) {
@@ -175,7 +175,7 @@ vtkSmartPointer<vtkMapper> mapper_for(const Geometry& geometry, const Color& col
     }
     const auto& particles = geometry.as<ParticleSet>();
     const std::size_t count = particles.points.size();
-    if (count > most_meshed_spheres) {
+    if (count > max_meshed_spheres) {
         auto mapper = vtkSmartPointer<vtkOpenGLSphereMapper>::New();
         mapper->SetInputData(poly_data(particles, color));
         mapper->SetRadius(particles.radius);

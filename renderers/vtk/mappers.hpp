@@ -9,7 +9,7 @@
 #include "stage/color/color.hpp"
 #include "stage/data/geometry.hpp"
 
-namespace oscar {
+namespace oscar::renderers {
 
 /// Flips the geometry in x. OpenGL lights a face by its winding, so the actor's matrix must not mirror.
 Geometry mirrored(Geometry geometry);

@@ -14,41 +14,41 @@
 
 #include "base/archive.hpp"
 #include "base/late_library.hpp"
-#include "geometry/shapes/planned_shapes.hpp"
+#include "geometry/shapes/procedural_shapes.hpp"
 #include "geometry/shapes/shapes.hpp"
 #include "geometry/store/geometry_store.hpp"
 #include "renderers/common/baking.hpp"
 #include "renderers/common/exposure.hpp"
-#include "renderers/common/light_bytes.hpp"
+#include "renderers/common/srgb_pixels.hpp"
 #include "renderers/common/omissions.hpp"
 #include "renderers/common/sky.hpp"
 #include "renderers/raytracer/outlines.hpp"
-#include "renderers/vtk/afterwork.hpp"
+#include "renderers/vtk/postprocess.hpp"
 #include "renderers/vtk/headless_window.hpp"
 #include "renderers/vtk/mappers.hpp"
 #include "renderers/vtk/stick_mesh.hpp"
 #include "stage/pictures/texture.hpp"
 #include "stage/renderer.hpp"
 
-namespace oscar {
+namespace oscar::renderers {
 namespace {
 
-bool is_in_a_mirror(const Scenery::Thing& thing) {
-    return glm::determinant(Mat3(thing.transform)) < 0;
+bool flips_handedness(const Scenery::SceneInstance& object) {
+    return glm::determinant(Mat3(object.transform)) < 0;
 }
 
 // VTK adds light up in sRGB, not linearly. These fractions make its pictures about as bright as the ray
 // tracer's.
-Vec3 ambient_share(const Scenery& scenery) {
+Vec3 ambient_fraction(const Scenery& scenery) {
     return Color::from_linear(glm::min(scenery.ambient(), 1.0F)).rgb * (scenery.lamps.empty() ? 1 : 0.85);
 }
 
-void dress(vtkActor& actor, const Scenery::Thing& thing, const Material& material, const Scenery& scenery) {
-    set_colors(*actor.GetMapper(), material.color_map, thing.geometry->has_colors());
+void set_actor_properties(vtkActor& actor, const Scenery::SceneInstance& object, const Material& material, const Scenery& scenery) {
+    set_colors(*actor.GetMapper(), material.color_map, object.geometry->has_colors());
     const Finish finish = material.finish.value_or(Finish());
-    const double ambient = glm::dot(ambient_share(scenery), Vec3(1.0 / 3));
+    const double ambient = glm::dot(ambient_fraction(scenery), Vec3(1.0 / 3));
     const double even = std::min(glm::dot(Vec3(scenery.ambient()), Vec3(1.0 / 3)), 0.8);
-    const Vec3 gleam = glm::mix(Vec3(1), material.color.rgb, finish.metal);
+    const Vec3 specular_color = glm::mix(Vec3(1), material.color.rgb, finish.metal);
     vtkProperty& surface = *actor.GetProperty();
     surface.SetColor(material.color.rgb.r, material.color.rgb.g, material.color.rgb.b);
     surface.SetOpacity(material.opacity * (1 - 0.5 * finish.glass));
@@ -56,12 +56,12 @@ void dress(vtkActor& actor, const Scenery::Thing& thing, const Material& materia
         std::max(ambient * (1 - 0.35 * finish.metal), linear_to_srgb(std::min(finish.emission, 1.0))));
     surface.SetDiffuse((1 - ambient) / (1 - even) * (1 - 0.1 * finish.metal) *
                        std::max(1 - finish.emission, 0.0));
-    surface.SetSpecularColor(gleam.r, gleam.g, gleam.b);
+    surface.SetSpecularColor(specular_color.r, specular_color.g, specular_color.b);
     const double gloss =
         std::lerp(finish.gloss * 0.26 * (1 - finish.roughness), 0.7, std::max(finish.metal, finish.glass));
-    surface.SetSpecular(!material.finish && (thing.instance->is_ground || material.color_map) ? 0 : gloss);
+    surface.SetSpecular(!material.finish && (object.instance->is_ground || material.color_map) ? 0 : gloss);
     surface.SetSpecularPower(std::clamp(5.3 / (finish.roughness * finish.roughness + 1e-3), 4.0, 128.0));
-    const Mat4 by_rows = glm::transpose(thing.transform * scaling({is_in_a_mirror(thing) ? -1 : 1, 1, 1}));
+    const Mat4 by_rows = glm::transpose(object.transform * scaling({flips_handedness(object) ? -1 : 1, 1, 1}));
     const vtkNew<vtkMatrix4x4> matrix;
     matrix->DeepCopy(&by_rows[0][0]);
     actor.SetUserMatrix(matrix);
@@ -95,7 +95,7 @@ void set_lights_and_camera(vtkRenderer& renderer, const Scenery& scenery, double
         renderer.AddLight(light);
     }
     vtkCamera& camera = *renderer.GetActiveCamera();
-    const double behind = scenery.behind();
+    const double behind = scenery.origin_offset();
     camera.SetPosition(0, 0, behind);
     camera.SetParallelProjection(scenery.is_orthographic ? 1 : 0);
     camera.SetParallelScale(scenery.half_height);
@@ -103,9 +103,9 @@ void set_lights_and_camera(vtkRenderer& renderer, const Scenery& scenery, double
     camera.SetViewUp(0, 1, 0);
     camera.SetViewAngle(view_angle);
     Range depths{1, 1};
-    for (const Scenery::Thing& thing : scenery.things) {
-        const Bounds own = thing.geometry->common().bounds().grown(thing.geometry->sphere_radius());
-        const Bounds seen = own.transformed(thing.transform * translation(-thing.geometry->common().origin));
+    for (const Scenery::SceneInstance& object : scenery.instances) {
+        const Bounds own = object.geometry->common().bounds().grown(object.geometry->sphere_radius());
+        const Bounds seen = own.transformed(object.transform * translation(-object.geometry->common().origin));
         depths.add(Range{-seen.high.z, -seen.low.z});
     }
     const double far = std::min((depths.high + behind) * 1.01, scenery.depths.high + behind);
@@ -118,7 +118,7 @@ void set_lights_and_camera(vtkRenderer& renderer, const Scenery& scenery, double
 void set_background(vtkRenderer& renderer, const Scenery& scenery, bool on_white) {
     const Sky sky(scenery);
     const int height = scenery.shot.settings.size.height;
-    const int width = sky.has_even_rows()
+    const int width = sky.has_uniform_rows()
                           ? 2
                           : scenery.shot.settings.size.width;  // VTK would lay a single column on its side
     const vtkNew<vtkImageData> column;
@@ -128,7 +128,7 @@ void set_background(vtkRenderer& renderer, const Scenery& scenery, bool on_white
     for (int row = height - 1; row >= 0; --row) {
         for (int x = 0; x < width; ++x) {
             Rgba color;
-            set_light(&color.r, {on_white ? Vec3f(1) : sky.behind(Vec2f(x, row) + 0.5F, scenery.lean), 1});
+            encode_pixel(&color.r, {on_white ? Vec3f(1) : sky.background_at(Vec2f(x, row) + 0.5F, scenery.lens_shear), 1});
             next = std::copy_n(&color.r, 3, next);
         }
     }
@@ -153,7 +153,7 @@ Image scaled_down(const Image& large, int factor, bool as_light) {
             }
             sum /= static_cast<float>(samples);
             glm::u8vec4 color(sum + 0.5F, 255);
-            if (as_light) set_light(&color.r, {sum, 1});
+            if (as_light) encode_pixel(&color.r, {sum, 1});
             std::copy_n(&color.r, Image::channels, image.pixel(x, y));
         }
     });
@@ -162,7 +162,7 @@ Image scaled_down(const Image& large, int factor, bool as_light) {
 
 class VtkRenderer final : public Renderer {
 public:
-    explicit VtkRenderer(GeometryStore& store)
+    explicit VtkRenderer(geometry::GeometryStore& store)
         : store_(store),
           omissions_(store.notices(), "the VTK renderer",
                      {Feature::shadows, Feature::reflections, Feature::refraction, Feature::bumps,
@@ -175,12 +175,12 @@ public:
 
     Image draw(const Shot& shot, std::span<const GeometryPtr> geometry) override {
         // OpenGL cannot run a script's surface program, so its colours are baked onto a finer mesh.
-        Shot simpler = shot;
+        Shot baked_shot = shot;
         std::vector<GeometryPtr> shapes(geometry.begin(), geometry.end());
         const auto known = std::exchange(baked_, {});
         for (std::size_t i = 0; i < shapes.size(); ++i) {
-            Material& material = simpler.instances[i].material;
-            if (material.haze || coloring_program(shot.instances[i]) == nullptr) continue;
+            Material& material = baked_shot.instances[i].material;
+            if (material.transfer_function || coloring_program(shot.instances[i]) == nullptr) continue;
             const Digest key = key_of_baked(shot.instances[i], store_);
             GeometryPtr& made = baked_[key];
             if (!made)
@@ -191,20 +191,20 @@ public:
                               baked(shot.instances[i], *shapes[i], store_.file_shapes.get(), false).geometry);
             shapes[i] = made;
             material.color_map.reset();
-            for (Glimpse& glimpse : simpler.earlier) {
-                for (auto& [place, then] : glimpse.changed) {
-                    if (place == i)
+            for (ShutterSample& shutter_sample : baked_shot.shutter_samples) {
+                for (auto& [index, then] : shutter_sample.changed) {
+                    if (index == i)
                         std::tie(then.geometry, then.material) =
                             std::tie(shot.instances[i].geometry, material);
                 }
             }
         }
-        const Exposure exposure(simpler, shapes, store_);
-        Image image = exposure.develop([&](const Scenery& scenery, bool is_one_of_many) {
-            return draw_sharp(scenery, is_one_of_many ? Quality::draft : shot.settings.quality);
+        const Exposure exposure(baked_shot, shapes, store_);
+        Image image = exposure.integrate([&](const Scenery& scenery, bool is_multipass) {
+            return draw_sharp(scenery, is_multipass ? Quality::draft : shot.settings.quality);
         });
         if (shot.settings.outline > 0)
-            Exposure(shot, geometry, store_).at(1, {}, [&](const Scenery& scenery) {
+            Exposure(shot, geometry, store_).with_scenery_at(1, {}, [&](const Scenery& scenery) {
                 add_outlines(image, scenery);
             });
         return image;
@@ -226,8 +226,8 @@ private:
                     set_background(renderer, scenery, on_white);
                     set_lights_and_camera(renderer, scenery, scenery.shot.camera.view_angle);
                 },
-                needs_afterwork(scenery) ? &depths : nullptr);
-            if (!depths.empty()) do_afterwork(large, depths, scenery, on_white);
+                needs_postprocess(scenery) ? &depths : nullptr);
+            if (!depths.empty()) postprocess(large, depths, scenery, on_white);
             return scaled_down(large, factor, !scenery.shot.background.empty());
         };
         Image image = draw_on(false);
@@ -240,7 +240,7 @@ private:
                 std::clamp(255 - lighter.pixels[at + 1] + image.pixels[at + 1], 0, 255));
         return image;
     }
-    struct Drawn {
+    struct ActorState {
         GeometryPtr geometry;
         std::pair<bool, bool> form;      ///< Whether it is the sticks, and whether it is mirrored.
         std::pair<Color, double> color;  ///< The colour and opacity, if the mapper has them built in.
@@ -248,69 +248,69 @@ private:
     };
 
     void update_actors(vtkRenderer& renderer, const Scenery& scenery) {
-        std::vector<std::pair<const Scenery::Thing*, bool>> pieces;
-        for (const Scenery::Thing& thing : scenery.things) {
-            if (thing.instance->shows_only_shadows) continue;
-            pieces.emplace_back(&thing, false);
-            if (thing.geometry->is<ParticleSet>() && thing.geometry->as<ParticleSet>().stick_count() > 0)
-                pieces.emplace_back(&thing, true);
+        std::vector<std::pair<const Scenery::SceneInstance*, bool>> pieces;
+        for (const Scenery::SceneInstance& object : scenery.instances) {
+            if (object.instance->shows_only_shadows) continue;
+            pieces.emplace_back(&object, false);
+            if (object.geometry->is<ParticleSet>() && object.geometry->as<ParticleSet>().stick_count() > 0)
+                pieces.emplace_back(&object, true);
         }
         // Peeling lays translucent surfaces over each other in their true order.
         renderer.SetUseDepthPeeling(1);
         renderer.SetMaximumNumberOfPeels(32);
-        using Dressing = std::pair<vtkSmartPointer<vtkMapper>, vtkSmartPointer<vtkTexture>>;
-        std::map<std::pair<const Geometry*, std::pair<bool, bool>>, Dressing> made;
-        for (; drawn_.size() > pieces.size(); drawn_.pop_back()) renderer.RemoveActor(drawn_.back().actor);
+        using MapperAndTexture = std::pair<vtkSmartPointer<vtkMapper>, vtkSmartPointer<vtkTexture>>;
+        std::map<std::pair<const Geometry*, std::pair<bool, bool>>, MapperAndTexture> made;
+        for (; actors_.size() > pieces.size(); actors_.pop_back()) renderer.RemoveActor(actors_.back().actor);
         for (std::size_t i = 0; i < pieces.size(); ++i) {
-            if (i == drawn_.size()) {
+            if (i == actors_.size()) {
                 const vtkNew<vtkActor> actor;
                 renderer.AddActor(actor);
-                drawn_.push_back({nullptr, {}, {}, actor});
+                actors_.push_back({nullptr, {}, {}, actor});
             }
-            const Scenery::Thing& thing = *pieces[i].first;
-            const std::pair form(pieces[i].second, is_in_a_mirror(thing));
+            const Scenery::SceneInstance& object = *pieces[i].first;
+            const std::pair form(pieces[i].second, flips_handedness(object));
             // VTK's mapper of many spheres keeps the first colour and opacity that it meets.
-            const bool is_ball = thing.instance->geometry.shape_as<SphereSource>() != nullptr &&
-                                 thing.geometry->common().points.size() == 1;
-            const bool are_spheres = thing.geometry->is<ParticleSet>() && !form.first && !is_ball;
-            const Material& material = thing.instance->material;
-            const auto color = thing.geometry->has_colors() || are_spheres
+            const bool is_ball = object.instance->geometry.shape_as<geometry::SphereSource>() != nullptr &&
+                                 object.geometry->common().points.size() == 1;
+            const bool are_spheres = object.geometry->is<ParticleSet>() && !form.first && !is_ball;
+            const Material& material = object.instance->material;
+            const auto color = object.geometry->has_colors() || are_spheres
                                    ? std::pair(material.color, material.opacity)
                                    : std::pair(Color(), 1.0);
-            if (drawn_[i].geometry != thing.geometry || drawn_[i].form != form || drawn_[i].color != color) {
+            if (actors_[i].geometry != object.geometry || actors_[i].form != form || actors_[i].color != color) {
                 // Actors that share a geometry share its buffers.
-                Dressing own;
+                MapperAndTexture own;
                 auto& [mapper, texture] =
-                    thing.geometry->common().fields.empty() && !thing.geometry->has_colors() && !are_spheres
-                        ? made[{thing.geometry.get(), form}]
+                    object.geometry->common().fields.empty() && !object.geometry->has_colors() && !are_spheres
+                        ? made[{object.geometry.get(), form}]
                         : own;
                 if (mapper == nullptr) {
-                    const Geometry shape = form.first ? mesh_of_sticks(thing.geometry->as<ParticleSet>())
-                                           : is_ball  ? as_triangles(*thing.geometry)
-                                                      : *thing.geometry;
+                    const Geometry shape = form.first ? mesh_of_sticks(object.geometry->as<ParticleSet>())
+                                           : is_ball  ? geometry::as_triangles(*object.geometry)
+                                                      : *object.geometry;
                     mapper = mapper_for(form.second ? mirrored(shape) : shape, material.color);
-                    texture = texture_for(*thing.geometry);
+                    texture = texture_for(*object.geometry);
                 }
-                drawn_[i].actor->SetMapper(mapper);
-                drawn_[i].actor->SetTexture(texture);
+                actors_[i].actor->SetMapper(mapper);
+                actors_[i].actor->SetTexture(texture);
             }
-            drawn_[i].color = color;
-            drawn_[i].geometry = thing.geometry;
-            drawn_[i].form = form;
-            dress(*drawn_[i].actor, thing, material, scenery);
+            actors_[i].color = color;
+            actors_[i].geometry = object.geometry;
+            actors_[i].form = form;
+            set_actor_properties(*actors_[i].actor, object, material, scenery);
         }
     }
 
-    GeometryStore& store_;
+    geometry::GeometryStore& store_;
     Omissions omissions_;
     std::map<Digest, GeometryPtr> baked_;
     HeadlessWindow window_;
-    std::vector<Drawn> drawn_;
+    std::vector<ActorState> actors_;
 };
 
 }  // namespace
 
-std::unique_ptr<Renderer> make_vtk_renderer(GeometryStore& store) {
+std::unique_ptr<Renderer> make_vtk_renderer(geometry::GeometryStore& store) {
     return std::make_unique<VtkRenderer>(store);
 }
 

@@ -11,7 +11,7 @@
 #include "base/text.hpp"
 #include "stage/color/color_tables.hpp"
 
-namespace oscar {
+namespace oscar::inline stage {
 
 Color Color::from_linear(const Vec3& light) {
     return {{linear_to_srgb(light.r), linear_to_srgb(light.g), linear_to_srgb(light.b)}};

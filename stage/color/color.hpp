@@ -8,7 +8,7 @@
 
 #include "base/math.hpp"
 
-namespace oscar {
+namespace oscar::inline stage {
 
 /// sRGB, each channel from 0 to 1.
 struct Color {
@@ -54,7 +54,7 @@ std::vector<std::string> color_map_names();
 /// A palette of `count` colours that are easy to tell apart, for categories.
 std::vector<Color> distinct_colors(std::size_t count);
 
-inline float brightness(const Vec3f& light) {
+inline float luminance(const Vec3f& light) {
     return glm::dot(light, Vec3f(0.2126F, 0.7152F, 0.0722F));
 }
 

@@ -1,6 +1,6 @@
 #include "stage/color/color_tables.hpp"
 
-namespace oscar {
+namespace oscar::inline stage {
 
 const std::map<std::string, std::uint32_t>& css_colors() {
     // clang-format off

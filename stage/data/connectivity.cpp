@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-namespace oscar {
+namespace oscar::inline stage {
 
 namespace {
 
@@ -49,7 +49,7 @@ std::uint8_t CellLists<List>::type_of(std::size_t cell) const {
 
 template <template <class...> class List>
 std::span<const MeshIndex> CellLists<List>::corners_of(std::size_t cell,
-                                                       std::array<MeshIndex, 8>& room) const {
+                                                       std::array<MeshIndex, 8>& scratch) const {
     if (!is_grid()) return std::span(corners).subspan(offsets[cell], offsets[cell + 1] - offsets[cell]);
     std::array<MeshIndex, 3> steps{};
     std::size_t axes = 0;
@@ -63,9 +63,9 @@ std::span<const MeshIndex> CellLists<List>::corners_of(std::size_t cell,
         stride *= side;
     }
     const auto [a, b, c] = steps;
-    room = {first,     first + a,     first + a + b,     first + b,
+    scratch = {first,     first + a,     first + a + b,     first + b,
             first + c, first + a + c, first + a + b + c, first + b + c};
-    return std::span(room).first(std::size_t{1} << axes);
+    return std::span(scratch).first(std::size_t{1} << axes);
 }
 
 template struct CellLists<std::vector>;
@@ -78,7 +78,7 @@ const std::shared_ptr<const Connectivity>& Connectivity::none() {
 
 std::size_t Connectivity::bytes() const {
     return types.size() + sizeof(MeshIndex) * (offsets.size() + corners.size() + face_offsets.size() +
-                                               faces.size() + twins.size());
+                                               faces.size() + coincident_points.size());
 }
 
 }  // namespace oscar

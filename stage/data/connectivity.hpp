@@ -12,7 +12,7 @@
 
 #include "stage/data/shared_array.hpp"
 
-namespace oscar {
+namespace oscar::inline stage {
 
 /// Cell types have VTK's numbers and VTK's order of corners.
 enum CellType : std::uint8_t {
@@ -72,7 +72,7 @@ struct CellLists {
     std::size_t cell_count() const;
     std::uint8_t type_of(std::size_t cell) const;
     /// The point indices of a cell. For a grid they are computed into `scratch`.
-    std::span<const MeshIndex> corners_of(std::size_t cell, std::array<MeshIndex, 8>& room) const;
+    std::span<const MeshIndex> corners_of(std::size_t cell, std::array<MeshIndex, 8>& scratch) const;
     /// Calls `visit` with the points of each face.
     void for_each_face_of_polyhedron(std::size_t cell, const auto& visit) const {
         auto at = static_cast<std::size_t>(face_offsets[cell]);
@@ -87,7 +87,7 @@ struct Connectivity : CellLists<SharedArray> {
     std::uint8_t dimensions = 0;
     /// Only for a mesh with both surface and solid cells: for each point, the index of a solid's point at the
     /// same position, or else its own index.
-    std::vector<MeshIndex> twins;
+    std::vector<MeshIndex> coincident_points;
 
     /// Caches results that depend only on the connectivity, for as long as any step uses it.
     struct Memo {

@@ -7,11 +7,11 @@
 #include "base/numbers.hpp"
 #include "stage/data/wide_values.hpp"
 
-namespace oscar {
+namespace oscar::inline stage {
 
 namespace {
 
-double square_of(const float* vector, std::size_t width) {
+double squared_length(const float* vector, std::size_t width) {
     double sum = 0;
     for (std::size_t c = 0; c < width; ++c) sum += static_cast<double>(vector[c]) * vector[c];
     return sum;
@@ -57,52 +57,52 @@ Field Field::of(std::string name, SharedArray<float> values, std::size_t compone
     if (components == 1) return field;
     Range squares;
     for (std::size_t item = 0; item < count; ++item)
-        squares.add(square_of(&all[item * components], components));
+        squares.add(squared_length(&all[item * components], components));
     field.info.range = squares.empty() ? squares
                                        : Range{static_cast<float>(std::sqrt(squares.low)),
                                                static_cast<float>(std::sqrt(squares.high))};
     return field;
 }
 
-float Field::size_at(std::size_t index) const {
+float Field::scalar_at(std::size_t index) const {
     const float* item = &values[index * width()];
     if (width() == 1) return *item;
-    return static_cast<float>(std::sqrt(square_of(item, width())));
+    return static_cast<float>(std::sqrt(squared_length(item, width())));
 }
 
 std::vector<float> Field::numbers() const {
-    if (!info.kinds.empty())
-        return by_kind(
-            [](const std::string& kind) { return static_cast<float>(parse_number(kind).value_or(NAN)); });
+    if (!info.categories.empty())
+        return map_categories(
+            [](const std::string& category) { return static_cast<float>(parse_number(category).value_or(NAN)); });
     std::vector<float> sizes(item_count());
-    for (std::size_t i = 0; i < sizes.size(); ++i) sizes[i] = size_at(i);
+    for (std::size_t i = 0; i < sizes.size(); ++i) sizes[i] = scalar_at(i);
     return sizes;
 }
 
-std::vector<float> Field::by_kind(const std::function<float(const std::string&)>& value_of) const {
-    std::vector<float> table(info.kinds.size());
-    std::transform(info.kinds.begin(), info.kinds.end(), table.begin(), value_of);
+std::vector<float> Field::map_categories(const std::function<float(const std::string&)>& value_of) const {
+    std::vector<float> table(info.categories.size());
+    std::transform(info.categories.begin(), info.categories.end(), table.begin(), value_of);
     std::vector<float> found(item_count(), NAN);
     for (std::size_t i = 0; i < found.size() && !table.empty(); ++i)
         found[i] = table[static_cast<std::size_t>(values[i])];
     return found;
 }
 
-Field Field::picked(const std::vector<std::uint32_t>& indices, bool on_cells) const {
+Field Field::gathered_scalars(const std::vector<std::uint32_t>& indices, bool on_cells) const {
     std::vector<float> found(indices.size());
-    for (std::size_t i = 0; i < found.size(); ++i) found[i] = size_at(indices[i]);
+    for (std::size_t i = 0; i < found.size(); ++i) found[i] = scalar_at(indices[i]);
     return of(info.name, std::move(found), 1, on_cells);
 }
 
 Field Field::gathered(const std::vector<std::uint32_t>& indices) const {
-    const std::size_t each = width();
+    const std::size_t components = width();
     Field field = with_values(*this, [&]<class T>(const SharedArray<T>& all) {
-        std::vector<T> found(indices.size() * each);
+        std::vector<T> found(indices.size() * components);
         for (std::size_t i = 0; i < indices.size(); ++i)
-            std::copy_n(&all[indices[i] * each], each, &found[i * each]);
-        return field_from(info.name, std::move(found), each, info.on_cells);
+            std::copy_n(&all[indices[i] * components], components, &found[i * components]);
+        return field_from(info.name, std::move(found), components, info.on_cells);
     });
-    field.info.kinds = info.kinds;
+    field.info.categories = info.categories;
     return field;
 }
 

@@ -11,7 +11,7 @@
 #include "base/math.hpp"
 #include "stage/data/shared_array.hpp"
 
-namespace oscar {
+namespace oscar::inline stage {
 
 /// A field's metadata: everything but its values.
 struct FieldInfo {
@@ -19,9 +19,9 @@ struct FieldInfo {
     bool on_cells = false;
     Range range;                     ///< For a vector, the range of its magnitude.
     std::vector<Range> components;   ///< The range of each component.
-    std::vector<std::string> kinds;  ///< The names that a categorical field's values index; else empty.
+    std::vector<std::string> categories;  ///< The names that a categorical field's values index; else empty.
 
-    void fields(auto& visit) { visit(name, on_cells, range, components, kinds); }
+    void fields(auto& visit) { visit(name, on_cells, range, components, categories); }
 };
 
 /// Values on points, or on cells or triangles.
@@ -35,16 +35,16 @@ struct Field {
     std::size_t width() const { return info.components.size(); }
     std::size_t item_count() const { return values.size() / width(); }
     /// A scalar's value, or a vector's magnitude.
-    float size_at(std::size_t index) const;
+    float scalar_at(std::size_t index) const;
     /// One number for each item: `scalar_at` or, for a category, its name parsed as a number.
     std::vector<float> numbers() const;
     /// Maps each item's category through `value_of`. All are NaN if the field is not categorical.
-    std::vector<float> by_kind(const std::function<float(const std::string&)>& value_of) const;
-    const std::string& kind_at(std::size_t index) const {
-        return info.kinds[static_cast<std::size_t>(values[index])];
+    std::vector<float> map_categories(const std::function<float(const std::string&)>& value_of) const;
+    const std::string& category_at(std::size_t index) const {
+        return info.categories[static_cast<std::size_t>(values[index])];
     }
     /// Gathers `scalar_at` for each of `indices`, as a field for the points or triangles of another geometry.
-    Field picked(const std::vector<std::uint32_t>& indices, bool on_cells) const;
+    Field gathered_scalars(const std::vector<std::uint32_t>& indices, bool on_cells) const;
     /// Gathers the items at `indices` with all their components, and measures their ranges again.
     Field gathered(const std::vector<std::uint32_t>& indices) const;
 };

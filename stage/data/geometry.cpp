@@ -5,7 +5,7 @@
 
 #include "stage/data/wide_values.hpp"
 
-namespace oscar {
+namespace oscar::inline stage {
 
 namespace {
 
@@ -28,22 +28,22 @@ Bounds bounds_of(std::span<const Point> points) {
 }  // namespace
 
 void PointSet::set_points(const std::vector<Vec3>& positions) {
-    constexpr double radii_that_are_far = 16;
+    constexpr double far_threshold_in_radii = 16;
     const Bounds all = bounds_of<Vec3>(positions);
-    const bool is_far = !all.empty() && glm::length(all.centre()) > radii_that_are_far * all.radius();
+    const bool is_far = !all.empty() && glm::length(all.centre()) > far_threshold_in_radii * all.radius();
     origin = is_far ? all.centre() : Vec3(0);
-    std::vector<Vec3f> near(positions.size());
-    for (std::size_t i = 0; i < near.size(); ++i) {
-        const Vec3& far = positions[i];
-        near[i] = {static_cast<float>(far.x - origin.x), static_cast<float>(far.y - origin.y),
-                   static_cast<float>(far.z - origin.z)};
+    std::vector<Vec3f> relative(positions.size());
+    for (std::size_t i = 0; i < relative.size(); ++i) {
+        const Vec3& absolute = positions[i];
+        relative[i] = {static_cast<float>(absolute.x - origin.x), static_cast<float>(absolute.y - origin.y),
+                   static_cast<float>(absolute.z - origin.z)};
     }
-    points = std::move(near);
+    points = std::move(relative);
 }
 
 Bounds PointSet::bounds() const {
-    const Bounds near = bounds_of<Vec3f>(points);
-    return {near.low + origin, near.high + origin};
+    const Bounds relative = bounds_of<Vec3f>(points);
+    return {relative.low + origin, relative.high + origin};
 }
 
 const Field* PointSet::find_field(const std::string& name, std::optional<bool> on_cells) const {

@@ -19,10 +19,10 @@
 #include "stage/data/field.hpp"
 #include "stage/data/periodic_cell.hpp"
 
-namespace oscar {
+namespace oscar::inline stage {
 
 /// The limit on coordinates and sizes. Beyond it, a ray in a geometry's own space would overflow.
-inline constexpr double largest_size = 1e13;
+inline constexpr double max_geometry_size = 1e13;
 
 using Triangle = std::array<std::uint32_t, 3>;
 using Bond = std::array<std::uint32_t, 2>;

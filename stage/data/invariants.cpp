@@ -5,7 +5,7 @@
 
 #include "base/assert.hpp"
 
-namespace oscar {
+namespace oscar::inline stage {
 
 namespace {
 
@@ -31,9 +31,9 @@ const char* broken_by_fields(const PointSet& geometry, std::size_t points, std::
         if (field.width() == 0 ||
             field.values.size() != field.width() * (field.info.on_cells ? cells : points))
             return "a field has one item for each point, or for each cell";
-        const auto kinds = static_cast<float>(field.info.kinds.size());
-        const auto is_a_kind = [&](float value) { return value >= 0 && value < kinds; };
-        if (kinds > 0 && !std::all_of(field.values.begin(), field.values.end(), is_a_kind))
+        const auto category_count = static_cast<float>(field.info.categories.size());
+        const auto is_category = [&](float value) { return value >= 0 && value < category_count; };
+        if (category_count > 0 && !std::all_of(field.values.begin(), field.values.end(), is_category))
             return "the values of a field of kinds index its names";
     }
     return nullptr;

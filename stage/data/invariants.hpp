@@ -5,7 +5,7 @@
 
 #include "stage/data/geometry.hpp"
 
-namespace oscar {
+namespace oscar::inline stage {
 
 /// The first rule that the geometry breaks, or null. This scans all its indices.
 const char* broken_invariant(const Geometry& geometry);

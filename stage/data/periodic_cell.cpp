@@ -2,7 +2,7 @@
 
 #include <cmath>
 
-namespace oscar {
+namespace oscar::inline stage {
 
 namespace {
 
@@ -54,7 +54,7 @@ Bounds PeriodicCell::bounds() const {
     return Bounds{Vec3(0), Vec3(1)}.transformed(translation(corner) * Mat4(edges));
 }
 
-Walls::Walls(const std::optional<PeriodicCell>& cell) {
+PeriodicBoundaries::PeriodicBoundaries(const std::optional<PeriodicCell>& cell) {
     if (!cell) return;
     edges_ = cell->edges;
     inverse_ = glm::inverse(edges_);

@@ -7,7 +7,7 @@
 
 #include "base/math.hpp"
 
-namespace oscar {
+namespace oscar::inline stage {
 
 /// A simulation's box.
 struct PeriodicCell {
@@ -29,14 +29,14 @@ struct PeriodicCell {
 };
 
 /// Finds the shortest displacement between two positions, which may cross periodic boundaries.
-class Walls {
+class PeriodicBoundaries {
 public:
-    explicit Walls(const std::optional<PeriodicCell>& cell);
+    explicit PeriodicBoundaries(const std::optional<PeriodicCell>& cell);
 
-    bool any() const { return wraps_ != Vec3(0); }
+    bool is_periodic() const { return wraps_ != Vec3(0); }
     /// The whole number of cells that a displacement spans along each periodic axis, rounded.
-    Vec3 crossed_by(const Vec3& step) const { return glm::round(inverse_ * step) * wraps_; }
-    Vec3 shortest(const Vec3& step) const { return any() ? step - edges_ * crossed_by(step) : step; }
+    Vec3 crossings_of(const Vec3& step) const { return glm::round(inverse_ * step) * wraps_; }
+    Vec3 minimum_image(const Vec3& step) const { return is_periodic() ? step - edges_ * crossings_of(step) : step; }
 
 private:
     Mat3 edges_{1};

@@ -10,7 +10,7 @@
 #include <utility>
 #include <vector>
 
-namespace oscar {
+namespace oscar::inline stage {
 
 template <class T>
 class SharedArray {

@@ -5,11 +5,11 @@
 
 #include "base/numbers.hpp"
 
-namespace oscar {
+namespace oscar::inline stage {
 namespace {
 
 /// Sorts numeric names first, by value, and then the others alphabetically.
-bool kind_comes_first(const std::string& a, const std::string& b) {
+bool category_less(const std::string& a, const std::string& b) {
     const double first = parse_number(a).value_or(infinity);
     const double second = parse_number(b).value_or(infinity);
     const auto rank = [](double number) { return number < infinity ? number : infinity; };  // NaN too
@@ -66,22 +66,22 @@ void Summary::add(const Summary& other) {
     bounds.add(other.bounds);
     cell_bounds.add(other.cell_bounds);
     if (left_out.empty()) left_out = other.left_out;
-    std::map<std::pair<std::string, bool>, std::size_t> places;
+    std::map<std::pair<std::string, bool>, std::size_t> indices;
     for (const FieldInfo& own : field_infos)
-        places.emplace(std::pair(own.name, own.on_cells), &own - field_infos.data());
+        indices.emplace(std::pair(own.name, own.on_cells), &own - field_infos.data());
     for (const FieldInfo& added : other.field_infos) {
-        const auto [place, is_new] =
-            places.emplace(std::pair(added.name, added.on_cells), field_infos.size());
+        const auto [entry, is_new] =
+            indices.emplace(std::pair(added.name, added.on_cells), field_infos.size());
         const bool is_known = !is_new;
-        FieldInfo& field = is_known ? field_infos[place->second] : field_infos.emplace_back(added);
+        FieldInfo& field = is_known ? field_infos[entry->second] : field_infos.emplace_back(added);
         field.range.add(added.range);
         field.components.resize(std::max(field.components.size(), added.components.size()));
         for (std::size_t c = 0; c < added.components.size(); ++c)
             field.components[c].add(added.components[c]);
-        if (is_known && field.kinds == added.kinds) continue;
-        field.kinds.insert(field.kinds.end(), added.kinds.begin(), added.kinds.end());
-        std::sort(field.kinds.begin(), field.kinds.end(), kind_comes_first);
-        field.kinds.erase(std::unique(field.kinds.begin(), field.kinds.end()), field.kinds.end());
+        if (is_known && field.categories == added.categories) continue;
+        field.categories.insert(field.categories.end(), added.categories.begin(), added.categories.end());
+        std::sort(field.categories.begin(), field.categories.end(), category_less);
+        field.categories.erase(std::unique(field.categories.begin(), field.categories.end()), field.categories.end());
     }
 }
 

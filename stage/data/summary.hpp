@@ -4,7 +4,7 @@
 
 #include "stage/data/geometry.hpp"
 
-namespace oscar {
+namespace oscar::inline stage {
 
 struct Summary {
     std::uint64_t points = 0;  ///< The largest count in any step.

@@ -3,11 +3,11 @@
 #include <algorithm>
 #include <cfloat>
 
-namespace oscar {
+namespace oscar::inline stage {
 namespace {
 
 /// Well below FLT_MAX, so that sums and differences do not overflow.
-constexpr double largest_float = 1e37;
+constexpr double max_safe_float = 1e37;
 
 /// The deleter of the owner of a wide field's floats, where `std::get_deleter` finds it.
 struct WideValues {
@@ -19,7 +19,7 @@ struct WideValues {
 
 bool is_beyond_floats(double number) {
     const double size = std::abs(number);
-    return (size > largest_float && size < infinity) || (size > 0 && size < FLT_MIN);
+    return (size > max_safe_float && size < infinity) || (size > 0 && size < FLT_MIN);
 }
 
 /// Whether the range holds fewer than about 10,000 distinct floats.
@@ -47,13 +47,13 @@ Field wide_field(std::string name, std::vector<double> values, std::size_t width
     for (std::size_t i = 0; i < values.size(); ++i) {
         field.info.components[i % width].add(values[i]);
         floats[i] = static_cast<float>(
-            std::isinf(values[i]) ? values[i] : std::clamp(values[i], -largest_float, largest_float));
+            std::isinf(values[i]) ? values[i] : std::clamp(values[i], -max_safe_float, max_safe_float));
     }
     const WideValues both{std::move(floats), std::move(values)};
     field.values = SharedArray<float>(both.floats, std::shared_ptr<const void>(nullptr, both));
     const FieldValues exact(field);
     for (std::size_t item = 0; item < field.values.size() / width; ++item)
-        field.info.range.add(exact.size_at(item));
+        field.info.range.add(exact.scalar_at(item));
     return field;
 }
 
@@ -94,7 +94,7 @@ bool suits_floats(const Range& range) {
                               (range.low < range.high && is_narrow(range)));
 }
 
-double FieldValues::size_at(std::size_t item) const {
+double FieldValues::scalar_at(std::size_t item) const {
     if (width_ == 1) return (*this)[item];
     double size = 0;
     for (std::size_t at = item * width_; at < (item + 1) * width_; ++at)
@@ -102,12 +102,12 @@ double FieldValues::size_at(std::size_t item) const {
     return is_wide() ? size : static_cast<float>(std::sqrt(size));
 }
 
-Field sizes_of(const Field& field) {
+Field scalars_of(const Field& field) {
     const FieldValues values(field);
-    if (field.width() == 1 && field.info.kinds.empty()) return field;
+    if (field.width() == 1 && field.info.categories.empty()) return field;
     if (!values.is_wide()) return Field::of(field.info.name, field.numbers(), 1, field.info.on_cells);
     std::vector<double> sizes(field.values.size() / field.width());
-    for (std::size_t i = 0; i < sizes.size(); ++i) sizes[i] = values.size_at(i);
+    for (std::size_t i = 0; i < sizes.size(); ++i) sizes[i] = values.scalar_at(i);
     return field_from(field.info.name, std::move(sizes), 1, field.info.on_cells);
 }
 

@@ -9,7 +9,7 @@
 
 #include "stage/data/field.hpp"
 
-namespace oscar {
+namespace oscar::inline stage {
 
 /// The field's doubles, or null if it is not wide.
 const SharedArray<double>* wide_values(const Field& field);
@@ -48,7 +48,7 @@ public:
     bool is_wide() const { return wide_ != nullptr; }
     double operator[](std::size_t index) const { return is_wide() ? wide_[index] : floats_[index]; }
     /// A scalar's value, or a vector's magnitude.
-    double size_at(std::size_t item) const;
+    double scalar_at(std::size_t item) const;
 
 private:
     const float* floats_;
@@ -57,7 +57,7 @@ private:
 };
 
 /// `Field::numbers` as a field with one component, at full precision.
-Field sizes_of(const Field& field);
+Field scalars_of(const Field& field);
 /// Each item's component `c` is `factors[c]` times what was its component `order[c]`.
 Field rearranged(const Field& field, const std::vector<std::size_t>& order,
                  const std::vector<float>& factors = {});

@@ -7,7 +7,7 @@
 
 #include "stage/image.hpp"
 
-namespace oscar {
+namespace oscar::inline stage {
 
 /// Decodes a PNG, JPEG, WebP, TIFF, BMP, TGA or GIF picture, upright and not multiplied by alpha.
 Image decode_picture(std::string_view bytes);

@@ -1,6 +1,6 @@
 #include <filesystem>
 
-#include "base/cache_room.hpp"
+#include "base/cache_pruning.hpp"
 #include "base/file.hpp"
 #include "base/notices.hpp"
 #include "frameclerk/film_record.hpp"
@@ -20,7 +20,7 @@ protected:
 
     static std::uint64_t bytes_held() {
         std::uint64_t total = 0;
-        for (const CacheEntry& entry : entries_of("cache/oscar")) total += entry.bytes;
+        for (const CacheEntry& entry : all_cache_entries("cache/oscar")) total += entry.bytes;
         return total;
     }
 };
@@ -41,7 +41,7 @@ TEST_F(ClerkCommand, KnowsWhereEachFrameIsAndRebuildsItsCatalogue) {
 
 TEST_F(ClerkCommand, VerifiesAndDropsWhatIsDamaged) {
     drawn_by("a.osc -D seconds=1");
-    const std::string path = oscar::entries_on("cache/oscar", shelf::frames).at(0).path;
+    const std::string path = oscar::entries_in_section("cache/oscar", cache_section::frames).at(0).path;
     write(path, read_file(path) + "x");
     const Outcome outcome = shell("oscar clerk verify");
     EXPECT_EQ(outcome.status, 1);
@@ -115,12 +115,12 @@ TEST_F(ClerkCommand, LosesNothingByAVagueNameOrASecondArchive) {
 
 TEST_F(ClerkCommand, KnowsMoreLongFilmsThanItMayOpenFiles) {
     Notices unheard([](const std::string&) {});
-    KeyedStore records("cache/oscar", shelf::films, unheard);
+    KeyedStore records("cache/oscar", cache_section::films, unheard);
     for (int number = 0; number < 40; ++number) {
-        FilmRecord film{
+        frameclerk::FilmRecord film{
             .script = "/long.osc", .output = "/" + std::to_string(number) + ".mp4", .frames = 2048};
         for (int frame = 0; frame < film.frames; ++frame) film.pictures.push_back({frame, hash_of(number)});
-        film.keep_in(records);
+        film.store_in(records);
     }
     EXPECT_EQ(shell("ulimit -n 30; oscar clerk list | grep -c long.osc").printed, "40\n");
     EXPECT_EQ(shell("ulimit -n 30; oscar clerk prune long | grep -c long.osc").printed, "40\n");

@@ -2,7 +2,7 @@
 #include <thread>
 
 #include "base/archive.hpp"
-#include "base/cache_room.hpp"
+#include "base/cache_pruning.hpp"
 #include "base/notices.hpp"
 #include "frameclerk/film_record.hpp"
 #include "tests/support/sample_files.hpp"
@@ -85,20 +85,20 @@ TEST_F(Clerk, DamagedEntriesAreDrawnAgain) {
 
 TEST_F(Clerk, ARecordTooLongToHoldIsStoredAsAShortOneIs) {
     Notices unheard([](const std::string&) {});
-    KeyedStore records("cache", shelf::films, unheard);
+    KeyedStore records("cache", cache_section::films, unheard);
     for (const std::uint32_t count : {0U, 7U, 2048U, 5001U}) {
-        FilmRecord film{.script = "a.osc", .frames = count, .stretches = {{0, count}}, .names = {"ball"}};
-        std::vector<FilmRecord::Picture> all;
+        frameclerk::FilmRecord film{.script = "a.osc", .frames = count, .segments = {{0, count}}, .names = {"ball"}};
+        std::vector<frameclerk::FilmRecord::Picture> all;
         for (std::uint32_t i = 0; i < count; ++i)
-            film.pictures.push_back(all.emplace_back(FilmRecord::Picture{i / 2, hash_of(i), {{i}}}));
-        film.keep_in(records);
+            film.pictures.push_back(all.emplace_back(frameclerk::FilmRecord::Picture{i / 2, hash_of(i), {{i}}}));
+        film.store_in(records);
         EXPECT_TRUE(records.find(film.id()) == to_bytes(std::uint32_t{1}, film.script, film.output,
                                                         film.script_hash, film.size, film.fps, film.frames,
-                                                        film.is_recorded, all, film.stretches, film.names,
-                                                        film.choices))
+                                                        film.is_recorded, all, film.segments, film.names,
+                                                        film.auto_fit))
             << count;
 
-        const FilmRecord read = FilmRecord::from(records.open(film.id())).value();
+        const frameclerk::FilmRecord read = frameclerk::FilmRecord::from(records.open(film.id())).value();
         EXPECT_EQ(read.hash(), film.hash());
         ASSERT_EQ(read.pictures.size(), count);
         for (std::uint32_t i = 0; i < count; ++i) {

@@ -76,10 +76,10 @@ TEST_F(Program, HelpKnowsAScriptsClassesAndItsComments) {
 TEST(Progress, IsABarOnATerminalAndRareLinesElsewhere) {
     const auto show = [](int columns) {
         std::ostringstream stream;
-        Console console(stream, columns);
+        app::Console console(stream, columns);
         console.start_progress(100, {});
         for (int done = 1; done <= 25; ++done)
-            console.show_progress(done, Console::Clock::time_point(std::chrono::seconds(done)));
+            console.show_progress(done, app::Console::Clock::time_point(std::chrono::seconds(done)));
         return stream.str();
     };
     EXPECT_EQ(show(0),

@@ -3,7 +3,7 @@
 #include <chrono>
 #include <filesystem>
 
-#include "base/cache_room.hpp"
+#include "base/cache_pruning.hpp"
 #include "base/file.hpp"
 #include "base/noise.hpp"
 #include "tests/support/long_runs.hpp"

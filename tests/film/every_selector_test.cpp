@@ -146,11 +146,11 @@ protected:
         const std::string script = fmt::format(
             "{}{} let was = it; COLLECTION new: accepted;\n{} print('accepted', accepted.members);\n"
             "try {{ it delete!; }} catch e {{ }} try {{ was {} }} catch e {{ }}",
-            props, setting_for(type), attempts, statements[0].substr(3));
+            props, setup_script_for(type), attempts, statements[0].substr(3));
         watchdog.watch(script);
-        QuietSession quiet;
+        QuietRun quiet;
         try {
-            quiet.session.execute(Statement::script(std::make_shared<Source>(Source{"test.osc", script})));
+            quiet.run.execute(engine::Statement::script(std::make_shared<Source>(Source{"test.osc", script})));
         } catch (const Error& error) {
             // No script can catch the limit on steps. Each then gets a run of its own.
             EXPECT_EQ(error.kind, Error::Kind::halted) << error.report();
@@ -168,7 +168,7 @@ protected:
 };
 
 TEST_P(EverySelector, GivesAnErrorAndNeverACrash) {
-    QuietSession declarations;
+    QuietRun declarations;
     const Class& type = *declarations.director().find_class(GetParam());
     ASSERT_TRUE(is_other_renderer(type) || film_of(props + script_for(type, ""), "")) << last_error;
     std::size_t refused = 0;

@@ -49,7 +49,7 @@ protected:
 };
 
 TEST_F(EverySlot, ChangesACachedFilmAsItDoesAColdOne) {
-    QuietSession declarations;
+    QuietRun declarations;
     std::map<const SlotInfo*, int> tries;
     constexpr int most_tries = 4;
     int changed_the_picture = 0;
@@ -119,16 +119,16 @@ class Made {
 public:
     Made(const std::string& script, FilmOverrides overrides) : quiet("", std::move(overrides)) {
         try {
-            quiet.session.execute(Statement::script(std::make_shared<Source>(Source{"test.osc", script})));
-            cut.emplace(quiet.session.results(), quiet.notices);
+            quiet.run.execute(engine::Statement::script(std::make_shared<Source>(Source{"test.osc", script})));
+            cut.emplace(quiet.run.results(), quiet.notices);
             list_results();
         } catch (const Error& failure) {
             error = failure.report();
         }
     }
 
-    QuietSession quiet;
-    std::optional<Cut> cut;
+    QuietRun quiet;
+    std::optional<recorder::Cut> cut;
     std::string error;
     std::string answers;  ///< All but the pictures.
     std::string shots;    ///< If these are the same, so are the pictures.
@@ -140,13 +140,13 @@ private:
         if (seconds > 4) throw Error("this film is too long for a trial");
         ArchiveWriter said;
         said(quiet.printed.str(), cut->frames(), cut->fps(), cut->size());
-        if (!cut->soundtrack().sounds.empty()) said(Mixer(cut->soundtrack().sounds, seconds).mix(0, 9000));
+        if (!cut->soundtrack().sounds.empty()) said(recorder::Mixer(cut->soundtrack().sounds, seconds).mix(0, 9000));
         for (const Subtitle& one : cut->soundtrack().subtitles) said(one.times, one.text, one.is_burnt);
-        const FilmResults& results = quiet.session.results();
+        const FilmResults& results = quiet.run.results();
         for (const FilmFile& file : results.edits.empty()
-                                        ? FilmRecorder::files_of(quiet.director().kept<FilmRecorder>())
+                                        ? classes::FilmRecorder::files_of(quiet.director().kept<classes::FilmRecorder>())
                                         : results.edits.back().files)
-            said(file.path, file.chosen_codec, file.quality, file.megabytes, file.width, file.every);
+            said(file.path, file.chosen_codec, file.quality, file.megabytes, file.width, file.frame_stride);
         answers = said.bytes;
 
         ArchiveWriter shown;
@@ -169,9 +169,9 @@ public:
     /// Other renderers get the ray tracer's shot, and say what they leave out of it.
     static std::vector<std::string> classes() {
         std::vector<std::string> names = classes_to_try();
-        QuietSession session;
+        QuietRun run;
         std::erase_if(names, [&](const std::string& name) {
-            return is_other_renderer(*session.director().find_class(name));
+            return is_other_renderer(*run.director().find_class(name));
         });
         return names;
     }
@@ -225,22 +225,22 @@ protected:
             last_error = plain.error + changed.error;
             if (!last_error.empty()) continue;
             const bool is_called_idle =
-                changed.quiet.told.find("`" + slot.name + "=` has no effect") != std::string::npos;
+                changed.quiet.messages.find("`" + slot.name + "=` has no effect") != std::string::npos;
             const bool acts =
                 differ(plain, changed, is_size || (do_shots_tell(slot) && !is_called_idle), script);
-            EXPECT_FALSE(acts && is_called_idle) << "this warning is false: " << changed.quiet.told;
+            EXPECT_FALSE(acts && is_called_idle) << "this warning is false: " << changed.quiet.messages;
             if (acts || messages_in(changed) > messages_in(plain)) return true;
         }
         return false;
     }
 
-    QuietSession declarations;
+    QuietRun declarations;
     const Class& type = *declarations.director().find_class(GetParam());
 
 private:
     static std::size_t messages_in(const Made& made) {
         std::size_t count = 0;
-        for (std::string_view rest = made.quiet.told; !rest.empty();)
+        for (std::string_view rest = made.quiet.messages; !rest.empty();)
             count += take_line(rest).starts_with(' ') ? 0 : 1;
         return count;
     }
@@ -250,8 +250,8 @@ private:
     bool do_shots_tell(const SlotInfo& slot) const {
         const Director& director = type.director();
         const auto is_it = [&](const SlotInfo& own) { return &own == &slot; };
-        return (type.builds_on(*director.find_class("CUE")) ||
-                type.builds_on(*director.find_class("LIAISON"))) &&
+        return (type.derives_from(*director.find_class("CUE")) ||
+                type.derives_from(*director.find_class("LIAISON"))) &&
                type.name() != "FIELD" && type.name() != "CREDITS" &&
                std::ranges::none_of(type.own_slots(), is_it);
     }
@@ -298,7 +298,7 @@ INSTANTIATE_TEST_SUITE_P(Classes, SlotsOf, testing::ValuesIn(SlotsOf::classes())
                          [](const auto& one) { return one.param; });
 
 TEST(SlotTrials, NameOnlySlotsThatExist) {
-    QuietSession declarations;
+    QuietRun declarations;
     for (const SlotTrial& line : slot_trials()) {
         const Class* type = declarations.director().find_class(line.class_name);
         ASSERT_NE(type, nullptr) << line.class_name;

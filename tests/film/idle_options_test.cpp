@@ -1,4 +1,4 @@
-#include "app/command_line/arguments/idle_options.hpp"
+#include "app/command_line/arguments/ineffective_options.hpp"
 
 #include <algorithm>
 #include <map>
@@ -85,7 +85,7 @@ protected:
         try {
             std::string all;
             for (const Diagnostic& warning :
-                 idle_options(CommandLine::parse(static_cast<int>(pointers.size()), pointers.data())))
+                 app::ineffective_option_warnings(app::CommandLine::parse(static_cast<int>(pointers.size()), pointers.data())))
                 all += warning.message + '\n';
             return all;
         } catch (const Error& error) {
@@ -116,16 +116,16 @@ protected:
 };
 
 TEST_F(Options, EachHasAnEffectOrAWarning) {
-    const Usage program = program_usage();
+    const app::Usage program = app::program_usage();
     for (const auto& [command, line] : command_lines) {
-        std::vector<Usage::Option> options = program.options;
-        for (const Usage& own : program.commands) {
+        std::vector<app::Usage::Option> options = program.options;
+        for (const app::Usage& own : program.commands) {
             if (own.name == command) options.insert(options.end(), own.options.begin(), own.options.end());
         }
         ASSERT_EQ(objections_to(line), "") << line;
         const std::string plain = result_of(line);
         ASSERT_EQ(result_of(line), plain) << line;
-        for (const Usage::Option& option : options) {
+        for (const app::Usage::Option& option : options) {
             const std::string name = option.names.back();
             if (line.find(name) != std::string::npos) continue;
             const std::string arguments =

@@ -26,9 +26,9 @@ protected:
         std::ostringstream printed;
         Output output(printed);
         Notices notices([](const std::string& text) { ADD_FAILURE() << text; });
-        oscar::Run session(output, notices);
-        session.execute(Statement::script(std::make_shared<Source>(Source{"a.osc", script + "SCENE new! start!;"})));
-        return std::get<Content>(session.results().reels.at(0).timeline.at(0).overlays.at(0).content);
+        engine::Run run(output, notices);
+        run.execute(engine::Statement::script(std::make_shared<Source>(Source{"a.osc", script + "SCENE new! start!;"})));
+        return std::get<Content>(run.results().reels.at(0).timeline.at(0).overlays.at(0).content);
     }
 };
 
@@ -112,7 +112,7 @@ TEST_F(Overlays, ALegendNamesKindsAndWarnsIfThereAreNoColours) {
     EXPECT_THAT(content_of<overlay::Legend>("ACTOR new! modeler= [PARTICLES new! file= '" +
                                             source_path("tests/samples/particles/water.xyz") +
                                             "' step= 0]; LEGEND new!;")
-                    .kinds,
+                    .categories,
                 testing::UnorderedElementsAre("O", "H"));
     EXPECT_THAT(run("ACTOR new! modeler= [BOX new!]; LEGEND new! ; SCENE new! start!;").messages,
                 HasSubstr("has no colours to explain"));

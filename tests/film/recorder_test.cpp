@@ -59,7 +59,7 @@ TEST(Yuv, HoldsTheLevelsThatBt709Gives) {
     for (std::size_t i = 0; i < picture.pixels.size(); ++i)
         picture.pixels[i] = i < 1000 ? i / 8 % 2 * 255 : i * i * 2654435761U >> 13U;
     std::vector<std::uint8_t> planes(pixels * 3 / 2);
-    convert_to_yuv420(picture, std::array{planes.data(), &planes[pixels], &planes[pixels * 5 / 4]}.data(),
+    recorder::convert_to_yuv420(picture, std::array{planes.data(), &planes[pixels], &planes[pixels * 5 / 4]}.data(),
                       std::array{70, 35, 35}.data());
     const auto color_at = [&](int x, int y) {
         return Vec3(picture.pixel(x, y)[0], picture.pixel(x, y)[1], picture.pixel(x, y)[2]) / 255.0;
@@ -161,7 +161,7 @@ TEST_F(Film, AFailedRunLeavesTheEarlierFilmAndNothingElse) {
 }
 
 TEST_F(Film, AFailedRunLetsGoOfTheFramesUnderWay) {
-    struct SlowToFail final : Recorder {
+    struct SlowToFail final : recorder::Recorder {
         void record(const Image& /*frame*/) override {
             std::this_thread::sleep_for(std::chrono::milliseconds(100));  // for the next frames to queue up
             throw Error("the disk is full");
@@ -171,10 +171,10 @@ TEST_F(Film, AFailedRunLetsGoOfTheFramesUnderWay) {
     std::ostringstream printed;
     Notices notices([](const std::string&) {});
     Output output(printed);
-    oscar::Run session(output, notices);
-    FramePipeline pipeline(session.geometry(), notices, "");
+    engine::Run run(output, notices);
+    engine::FramePipeline pipeline(run.geometry(), notices, "");
     const auto picture = std::make_shared<std::optional<Image>>(Image({8, 8}));
-    const FrameOf frame_of = [&](std::int64_t) {
+    const engine::FrameOf frame_of = [&](std::int64_t) {
         return Composition{.size = {8, 8}, .layers = {{.panes = {{.picture = picture}}}}};
     };
     EXPECT_THROW(pipeline.record(10, frame_of, recorder), Error);

@@ -173,9 +173,9 @@ std::vector<Shot> shots_of(const std::string& script, const std::string& allowed
         if (allowed_warning.empty() || text.find(allowed_warning) == std::string::npos) ADD_FAILURE() << text;
     });
     Output output(printed);
-    oscar::Run session(output, notices);
-    session.execute(Statement::script(std::make_shared<Source>(Source{"test.osc", "FLOOR new!;" + script})));
-    const Reel& reel = session.results().reels.at(0);
+    engine::Run run(output, notices);
+    run.execute(engine::Statement::script(std::make_shared<Source>(Source{"test.osc", "FLOOR new!;" + script})));
+    const Reel& reel = run.results().reels.at(0);
     std::vector<Shot> shots;
     for (std::int64_t frame = 0; frame <= reel.frames; ++frame)
         shots.push_back(reel.timeline.at(static_cast<double>(frame) / reel.fps));

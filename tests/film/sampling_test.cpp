@@ -94,33 +94,33 @@ TEST_F(Sampling, StandardIsNoFartherFrom64SamplesThanFourSamplesAre) {
 }
 
 /// Gives `work` the surfaces of a script's first frame.
-void with_surfaces(const std::string& script, const std::function<void(const Surfaces&)>& work) {
+void with_surfaces(const std::string& script, const std::function<void(const renderers::Surfaces&)>& work) {
     std::ostringstream unread;
     Output output(unread);
     Notices notices([](const std::string&) {});
-    oscar::Run session(output, notices, {.film = {{.size = Size{203, 131}}}});
-    session.execute(Statement::script(std::make_shared<Source>(Source{"test.osc", script + no_shadows})));
-    const Shot shot = session.results().reels.at(0).timeline.at(0);
+    engine::Run run(output, notices, {.film = {{.size = Size{203, 131}}}});
+    run.execute(engine::Statement::script(std::make_shared<Source>(Source{"test.osc", script + no_shadows})));
+    const Shot shot = run.results().reels.at(0).timeline.at(0);
     std::vector<GeometryPtr> geometry(shot.instances.size());
     std::ranges::transform(shot.instances, geometry.begin(),
-                           [&](const Instance& one) { return session.geometry().build(one.geometry); });
+                           [&](const Instance& one) { return run.geometry().build(one.geometry); });
 
-    const Scenery scenery(shot, geometry, session.geometry().file_shapes.get());
-    EmbreeWorld world;
+    const renderers::Scenery scenery(shot, geometry, run.geometry().file_shapes.get());
+    renderers::EmbreeWorld world;
     world.update(scenery);
-    work(Surfaces(scenery, world));
+    work(renderers::Surfaces(scenery, world));
 }
 
 /// Of the pixels, those that differ between the rasteriser's picture and that of rays alone.
 double share_unlike_rays(const std::string& script) {
     Image rastered;
     Image traced;
-    with_surfaces(script, [&](const Surfaces& surfaces) {
-        const Shader shader(surfaces, nullptr);
-        const SampleGrid grid(surfaces.scenery.shot.settings.size, Quality::draft);
-        const Bins bins = Bins::of(surfaces.scenery, grid).value();
-        rastered = shade_picture(shader, grid, &bins);
-        traced = shade_picture(shader, grid, nullptr);
+    with_surfaces(script, [&](const renderers::Surfaces& surfaces) {
+        const renderers::Shader shader(surfaces, nullptr);
+        const renderers::SampleGrid grid(surfaces.scenery.shot.settings.size, Quality::draft);
+        const renderers::Bins bins = renderers::Bins::of(surfaces.scenery, grid).value();
+        rastered = renderers::shade_picture(shader, grid, &bins);
+        traced = renderers::shade_picture(shader, grid, nullptr);
     });
     EXPECT_LT(Patch(traced, white, 0).count, 0.98 * 203 * 131) << script;
     return mean_over(
@@ -158,13 +158,13 @@ TEST_F(Sampling, NoSkippedRayWouldHaveHitAnything) {
     for (const std::string& cast : {rings, rings + crowd,
                                     rings + "ACTOR new! modeler= [PARTICLES new! file= 'atoms.xyz'] scale= "
                                             "(0.1, -0.05, 0.1) rotate_x: 170;"}) {
-        with_surfaces(cast + "FLOOR new!;", [&](const Surfaces& surfaces) {
+        with_surfaces(cast + "FLOOR new!;", [&](const renderers::Surfaces& surfaces) {
             constexpr float reach = 0.08F;
             constexpr float spread = 0.2F;
-            const Obstacles obstacles(surfaces.scenery, surfaces.world);
+            const renderers::OccluderBoxes obstacles(surfaces.scenery, surfaces.world);
             const Vec3f axis = glm::normalize(Vec3f(-1, 2, 1));
-            const auto hits_of = [&](const Rays& rays) {
-                Hits hits;
+            const auto hits_of = [&](const renderers::Rays& rays) {
+                renderers::Hits hits;
                 surfaces.world.find_next_hits(rays, hits, false);
                 return hits;
             };
@@ -172,22 +172,22 @@ TEST_F(Sampling, NoSkippedRayWouldHaveHitAnything) {
             int met = 0;
             int disputed = 0;
             for (int i = 0; i < 25 * 131; ++i) {
-                const Rays rays = surfaces.camera_rays(lane_numbers() + i % 25 * 8.0F, std::floor(i / 25.0F));
-                const Points points = surfaces.points_of(rays, hits_of(rays));
+                const renderers::Rays rays = surfaces.camera_rays(renderers::lane_indices() + i % 25 * 8.0F, std::floor(i / 25.0F));
+                const renderers::SurfaceHits points = surfaces.evaluate_hits(rays, hits_of(rays));
                 const Vec3f any =
                     glm::normalize(Vec3f(std::sin(i), std::sin(2.3 * i + 1), std::cos(5.1 * i)));
-                const auto check = [&](const LaneMask& may_meet, const Vec3f& way, float far) {
-                    const LaneMask leave = points.opacity > 0 && points.face.dot(way) > 0;
-                    const Rays sent{points.position, way, 0, choose(leave, far, -1)};
-                    const LaneMask meet = hits_of(sent).are_found();
-                    EXPECT_EQ(bits_of(meet && !may_meet), 0U) << cast;
+                const auto check = [&](const renderers::LaneMask& may_meet, const Vec3f& way, float far) {
+                    const renderers::LaneMask leave = points.opacity > 0 && points.geometric_normal.dot(way) > 0;
+                    const renderers::Rays sent{points.position, way, 0, renderers::choose(leave, far, -1)};
+                    const renderers::LaneMask meet = hits_of(sent).are_found();
+                    EXPECT_EQ(renderers::bits_of(meet && !may_meet), 0U) << cast;
                     spared += popcount(leave && !may_meet);
                     met += popcount(meet);
                     disputed += popcount(meet != surfaces.world.are_blocked(sent, false));
                 };
-                check(obstacles.may_be_near(LaneMask(true), points.position, points.face, reach), any, reach);
-                check(obstacles.may_be_towards(LaneMask(true), points.position, points.face, axis, spread),
-                      axis + glm::normalize(glm::cross(axis, any)) * spread, far_away);
+                check(obstacles.may_hit_within(renderers::LaneMask(true), points.position, points.geometric_normal, reach), any, reach);
+                check(obstacles.may_hit_in_cone(renderers::LaneMask(true), points.position, points.geometric_normal, axis, spread),
+                      axis + glm::normalize(glm::cross(axis, any)) * spread, renderers::far_away);
             }
             EXPECT_GT(spared, 5000) << cast;
             EXPECT_GT(met, 500) << cast;

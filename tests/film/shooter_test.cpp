@@ -13,16 +13,16 @@ namespace {
 
 using testing::ElementsAre;
 
-class EventLog final : public ShootingObserver {
+class EventLog final : public engine::ShootingObserver {
 public:
     void on_start(std::int64_t total) override { totals.push_back(total); }
     void on_progress(std::int64_t done) override { progress.push_back(done); }
-    void on_film_finished(const FinishedFilm& film) override { films.push_back(film); }
+    void on_film_finished(const engine::FinishedFilm& film) override { films.push_back(film); }
     void on_scene_exported(const std::string& path, std::int64_t) override { exports.push_back(path); }
 
     std::vector<std::int64_t> totals;
     std::vector<std::int64_t> progress;
-    std::vector<FinishedFilm> films;
+    std::vector<engine::FinishedFilm> films;
     std::vector<std::string> exports;
 };
 
@@ -31,24 +31,24 @@ class EngineShooting : public Workspace {
 protected:
     void SetUp() override {
         Workspace::SetUp();
-        session.execute(Statement::script(std::make_shared<Source>(
+        run.execute(engine::Statement::script(std::make_shared<Source>(
             Source{"box.osc",
                    "ACTOR new: a modeler= [BOX new!]; SCENE new: s cues= [ORBIT new! duration= 1] start!;"})));
     }
 
-    Cut cut() { return {session.results(), notices}; }
-    Shooter shooter(ShootingOptions options = {}) {
-        return {std::move(options), session.geometry(), notices, events};
+    recorder::Cut cut() { return {run.results(), notices}; }
+    engine::Shooter shooter(engine::ShootingOptions options = {}) {
+        return {std::move(options), run.geometry(), notices, events};
     }
-    FrameCounts write_film(const Shooter& with) {
-        return with.write_films(session.results(), {}, {"%d.png"});
+    engine::FrameCounts write_film(const engine::Shooter& with) {
+        return with.write_films(run.results(), {}, {"%d.png"});
     }
 
     RunFiles files;
     std::ostringstream unread;
     Output output{unread};
     Notices notices{[](const std::string& text) { ADD_FAILURE() << text; }};
-    oscar::Run session{output, notices, {.film = {{.size = Size{16, 12}, .fps = 3, .quality = Quality::draft}}}};
+    engine::Run run{output, notices, {.film = {{.size = Size{16, 12}, .fps = 3, .quality = Quality::draft}}}};
     EventLog events;
 };
 
@@ -73,21 +73,21 @@ TEST_F(EngineShooting, AStillIsAPictureOrASceneFile) {
 
 TEST_F(EngineShooting, ShardsWriteNoFileAndLeaveNothingToDraw) {
     for (const std::size_t index : {0, 1})
-        write_film(shooter({.cache_folder = "cache", .shard = Shard{index, 2}}));
+        write_film(shooter({.cache_folder = "cache", .shard = engine::Shard{index, 2}}));
     EXPECT_FALSE(std::filesystem::exists("0.png"));
     EXPECT_EQ(write_film(shooter({.cache_folder = "cache"})).reused, 3);
 }
 
 TEST_F(EngineShooting, APipelineCanPassTheCacheBy) {
-    FramePipeline pipeline(session.geometry(), notices, "cache");
+    engine::FramePipeline pipeline(run.geometry(), notices, "cache");
     const Composition frame = cut().frame(1);
-    const Image uncached = pipeline.draw(frame, CacheUse::none);
+    const Image uncached = pipeline.draw(frame, engine::CacheUse::none);
     pipeline.draw(frame);
-    EXPECT_EQ(pipeline.drawn.size(), 1U) << "the first picture was not kept";
+    EXPECT_EQ(pipeline.drawn_pictures.size(), 1U) << "the first picture was not kept";
     EXPECT_TRUE(pipeline.draw(frame) == uncached);
-    EXPECT_EQ(pipeline.drawn.size(), 0U) << "the second was";
-    pipeline.draw(frame, CacheUse::none);
-    EXPECT_EQ(pipeline.drawn.size(), 1U);
+    EXPECT_EQ(pipeline.drawn_pictures.size(), 0U) << "the second was";
+    pipeline.draw(frame, engine::CacheUse::none);
+    EXPECT_EQ(pipeline.drawn_pictures.size(), 1U);
 }
 
 }  // namespace

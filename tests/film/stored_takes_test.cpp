@@ -16,8 +16,8 @@ std::string stored_take_path(int version) {
 
 std::string first_shot_bytes(int version) {
     const File file = File::open(stored_take_path(version));
-    const std::vector<Record> records = read_log(file);
-    return unpack_record(file, *std::ranges::find(records, RecordKind::key_shot, &Record::kind));
+    const std::vector<formats::Record> records = formats::read_log(file);
+    return formats::unpack_record(file, *std::ranges::find(records, formats::RecordKind::key_shot, &formats::Record::kind));
 }
 
 class StoredTakes : public testing::TestWithParam<int> {
@@ -36,8 +36,8 @@ protected:
         return std::get<Kind>(first.shot.overlays.at(index).content);
     }
 
-    const TakeFile take{stored_take_path(GetParam())};
-    const StoredShot first = take.at(0);
+    const formats::TakeFile take{stored_take_path(GetParam())};
+    const formats::StoredShot first = take.at(0);
     const Color red{{1, 0, 0}};
     const Color blue{{0, 0, 1}};
 };
@@ -50,14 +50,14 @@ TEST_P(StoredTakes, KeepTheirTimesAndMotion) {
     EXPECT_NEAR(take.at(1).shot.instances.at(index_of("crate")).transform[3].z, 2, 1e-3);
     EXPECT_NEAR(take.at(1).shot.instances.at(index_of("bar")).transform[0].x, std::cos(glm::radians(700.0)),
                 1e-3);
-    EXPECT_GT(take.legs_between(0, 0.5), 1);
+    EXPECT_GT(take.segments_between(0, 0.5), 1);
     EXPECT_NEAR(take.bounds(0, 2).high.z, 2.5, 1e-6);
 }
 
 TEST_P(StoredTakes, KeepTheirCamerasAndSurroundings) {
     const Shot& shot = first.shot;
     EXPECT_EQ(shot.settings.size, (Size{96, 64}));
-    const View& eye = shot.camera;
+    const Camera& eye = shot.camera;
     EXPECT_EQ(std::tuple(eye.position, eye.focal_point, eye.view_angle, eye.clipping),
               std::tuple(Vec3(0, 3, 14), Vec3(0, 2, 0), 35, Range{1, 99}));
     EXPECT_EQ(std::tuple(eye.shutter, eye.aperture, eye.focus), std::tuple(0.125, 0.05, 12));
@@ -67,17 +67,17 @@ TEST_P(StoredTakes, KeepTheirCamerasAndSurroundings) {
     EXPECT_EQ(std::tuple(shot.ambient, shot.fog.value().start, shot.fog.value().color),
               std::tuple(0.3, 5, red));
     const Environment& sky = shot.environment.value();
-    EXPECT_EQ(std::tuple(sky.turn, sky.intensity, sky.color.rgb, sky.is_backdrop),
+    EXPECT_EQ(std::tuple(sky.rotation, sky.intensity, sky.color.rgb, sky.is_backdrop),
               std::tuple(40, 0.25, Vec3(0, 1, 1), false));
-    EXPECT_TRUE(take.holds(sky.panorama.value().path));
+    EXPECT_TRUE(take.contains(sky.panorama.value().path));
 }
 
 TEST_P(StoredTakes, KeepTheirLights) {
-    const std::vector<Shine>& lights = first.shot.lights;
+    const std::vector<stage::Light>& lights = first.shot.lights;
     ASSERT_EQ(lights.size(), 4);
-    EXPECT_EQ(std::tuple(lights[0].kind, lights[0].towards, lights[0].intensity, lights[0].color.rgb),
+    EXPECT_EQ(std::tuple(lights[0].kind, lights[0].to_light, lights[0].intensity, lights[0].color.rgb),
               std::tuple(LightKind::distant, Vec3(0, 1, 0), 0.5, Vec3(1, 1, 0)));
-    EXPECT_EQ(std::tuple(lights[1].kind, lights[1].position, lights[1].reach),
+    EXPECT_EQ(std::tuple(lights[1].kind, lights[1].position, lights[1].reference_distance),
               std::tuple(LightKind::point, Vec3(0, 4, 4), 6));
     EXPECT_EQ(std::tuple(lights[2].kind, lights[2].cone.y), std::tuple(LightKind::spot, 50));
     EXPECT_EQ(std::tuple(lights[3].kind, lights[3].size), std::tuple(LightKind::area, Vec2(2, 3)));
@@ -95,8 +95,8 @@ TEST_P(StoredTakes, KeepTheirMaterials) {
     const ColorMap& map = cloud.color_map.value();
     EXPECT_EQ(std::tuple(map.range, map.is_logarithmic, map.bands, map.below, map.above, map.missing.rgb),
               std::tuple(Range{2, 11}, true, 5U, blue, red, Vec3(0, 1, 0)));
-    EXPECT_EQ(cloud.haze.value().thickness, 0.3);
-    EXPECT_EQ(cloud.haze.value().opacities.back(), Vec2(11, 0.5));
+    EXPECT_EQ(cloud.transfer_function.value().thickness, 0.3);
+    EXPECT_EQ(cloud.transfer_function.value().opacities.back(), Vec2(11, 0.5));
 }
 
 TEST_P(StoredTakes, KeepTheirSurfacePrograms) {
@@ -110,7 +110,7 @@ TEST_P(StoredTakes, KeepTheirSurfacePrograms) {
     EXPECT_EQ(std::tuple(mix.op, mix.b), std::tuple(Op::lerp, SurfaceProgram::color));
     EXPECT_EQ(std::tuple(step_for(mix.a).op, step_for(mix.a).a), std::tuple(Op::picture, SurfaceProgram::uv));
     EXPECT_EQ(program.formula.numbers.at(step_for(mix.c).a), Vec3(0.25));
-    EXPECT_TRUE(take.holds(program.formula.pictures.at(0).path));
+    EXPECT_TRUE(take.contains(program.formula.pictures.at(0).path));
     std::set<Op> used;
     for (const Formula::Step& step : std::span(program.formula.steps).subspan(SurfaceProgram::input_count))
         used.insert(step.op);
@@ -128,7 +128,7 @@ TEST_P(StoredTakes, KeepTheirOverlaysAndCharts) {
               std::tuple("CO_2", true, 2));
     EXPECT_EQ(mark<overlay::Label>(1).target, Vec3(1, 2, 3));
     const auto& legend = mark<overlay::Legend>(2);
-    EXPECT_EQ(std::tuple(legend.title.text, legend.kinds.at(1), legend.length),
+    EXPECT_EQ(std::tuple(legend.title.text, legend.categories.at(1), legend.length),
               std::tuple("elements", "O", 0.4));
     const auto& plot = mark<overlay::Plot>(3);
     EXPECT_EQ(std::tuple(plot.title.text, plot.x_title.text, plot.colors.at(0), plot.x_range, plot.y_range),
@@ -139,13 +139,13 @@ TEST_P(StoredTakes, KeepTheirOverlaysAndCharts) {
     const auto& bar = mark<overlay::ScaleBar>(5);
     EXPECT_EQ(std::tuple(bar.length, bar.factor, bar.unit), std::tuple(2, 10, "nm"));
     EXPECT_THAT(mark<overlay::Axes>(6).names, testing::ElementsAre("a", "b", "c"));
-    EXPECT_TRUE(take.holds(mark<overlay::Picture>(7).path));
+    EXPECT_TRUE(take.contains(mark<overlay::Picture>(7).path));
 
     const std::vector<Chart>& charts = take.ending().charts;
     ASSERT_EQ(charts.size(), 2);
     EXPECT_EQ(charts[0].plot, first.shot.overlays.at(3).identity);
     EXPECT_EQ(charts[0].series.at(0).name, "depth");
-    EXPECT_EQ(charts[0].series.at(0).samples.back().place, Vec2(1, 2));
+    EXPECT_EQ(charts[0].series.at(0).samples.back().position, Vec2(1, 2));
     EXPECT_THAT(charts[1].categories, testing::ElementsAre("apple", "pear"));
 }
 
@@ -156,8 +156,8 @@ TEST_P(StoredTakes, KeepTheirMeshesAndTextures) {
     const auto crate = geometry("crate").as<TriangleMesh>();
     EXPECT_EQ(crate.uvs.size(), 36);
     EXPECT_EQ(crate.texture->picture().size, (Size{8, 8}));
-    EXPECT_FALSE(crate.texture->is_see_through());
-    EXPECT_TRUE(geometry("veil").as<TriangleMesh>().texture->is_see_through());
+    EXPECT_FALSE(crate.texture->has_transparency());
+    EXPECT_TRUE(geometry("veil").as<TriangleMesh>().texture->has_transparency());
 }
 
 TEST_P(StoredTakes, KeepTheirParticlesAndVolumes) {
@@ -183,7 +183,7 @@ TEST_P(StoredTakes, HaveShotsThatAreRefusedOrHarmlessWithAByteChanged) {
         std::string bytes = whole;
         bytes[at] = static_cast<char>(~bytes[at]);
         try {
-            decode_fields<StoredShot>(GetParam() == 1 ? migrate_version1(TakeContent::shot, bytes) : bytes);
+            formats::decode_fields<formats::StoredShot>(GetParam() == 1 ? formats::migrate_version1(formats::TakeContent::shot, bytes) : bytes);
         } catch (const Error&) {
             ++refused;
         }
@@ -194,12 +194,12 @@ TEST_P(StoredTakes, HaveShotsThatAreRefusedOrHarmlessWithAByteChanged) {
 INSTANTIATE_TEST_SUITE_P(Versions, StoredTakes, testing::Values(1, 2));
 
 TEST(TakeMigration, GivesTheShotsThatVersion2Holds) {
-    const TakeFile old(stored_take_path(1));
-    const TakeFile recent(stored_take_path(2));
+    const formats::TakeFile old(stored_take_path(1));
+    const formats::TakeFile recent(stored_take_path(2));
     for (const double time : {0.0, 0.25, 1.0}) {
         std::array stored{old.at(time), recent.at(time)};
         // The name of a geometry is a hash of its bytes, which differ.
-        for (StoredShot& one : stored) {
+        for (formats::StoredShot& one : stored) {
             for (Instance& instance : one.shot.instances) instance.geometry = {};
         }
         EXPECT_TRUE(to_bytes(stored[0].shot, stored[0].bounds) == to_bytes(stored[1].shot, stored[1].bounds))
@@ -209,9 +209,9 @@ TEST(TakeMigration, GivesTheShotsThatVersion2Holds) {
 
 TEST(TakeMigration, RefusesRecordsThatAreCutShort) {
     const std::string bytes = first_shot_bytes(1);
-    EXPECT_NO_THROW(migrate_version1(TakeContent::shot, bytes));
+    EXPECT_NO_THROW(formats::migrate_version1(formats::TakeContent::shot, bytes));
     for (std::size_t length = 0; length < bytes.size(); length += 97)
-        EXPECT_THROW(migrate_version1(TakeContent::shot, bytes.substr(0, length)), Error) << length;
+        EXPECT_THROW(formats::migrate_version1(formats::TakeContent::shot, bytes.substr(0, length)), Error) << length;
 }
 
 }  // namespace

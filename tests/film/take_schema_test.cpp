@@ -63,34 +63,34 @@ private:
     // A take leaves these out on purpose.
     void fill(RenderSettings& settings) { fill(settings.size); }
     static void fill(Recipe& /*recipe*/) {}
-    static void fill(std::vector<Glimpse>& /*samples*/) {}
+    static void fill(std::vector<ShutterSample>& /*samples*/) {}
 
     int count_ = 1000;
 };
 
 TEST(TakeSchema, HasAFieldForEveryMemberOfAShot) {
-    StoredShot stored;
+    formats::StoredShot stored;
     MemberFiller()(stored.shot);
-    EXPECT_TRUE(to_bytes(decode_fields<StoredShot>(encode_fields(stored)).shot) == to_bytes(stored.shot))
+    EXPECT_TRUE(to_bytes(formats::decode_fields<formats::StoredShot>(formats::encode_fields(stored)).shot) == to_bytes(stored.shot))
         << "Give the new member a number in formats/takes/take_schema.cpp.";
 }
 
 TEST(TakeSchema, HasAFieldForEveryMemberOfChartsFieldsAndCells) {
-    TakeEnding ending;
-    StoredGeometry geometry;
+    formats::TakeEnding ending;
+    formats::StoredGeometry geometry;
     MemberFiller()(ending.charts, geometry.field, geometry.cell);
-    const auto read = decode_fields<StoredGeometry>(encode_fields(geometry));
-    EXPECT_EQ(to_bytes(decode_fields<TakeEnding>(encode_fields(ending)).charts), to_bytes(ending.charts));
+    const auto read = formats::decode_fields<formats::StoredGeometry>(formats::encode_fields(geometry));
+    EXPECT_EQ(to_bytes(formats::decode_fields<formats::TakeEnding>(formats::encode_fields(ending)).charts), to_bytes(ending.charts));
     EXPECT_EQ(to_bytes(read.field, read.cell), to_bytes(geometry.field, geometry.cell));
 }
 
 TEST(TakeSchema, HasANumberForEveryCornerAndStyle) {
-    StoredShot stored;
+    formats::StoredShot stored;
     for (std::size_t i = 0; i < names_of(Corner()).size(); ++i)
         stored.shot.overlays.push_back({.corner = static_cast<Corner>(i)});
     for (std::size_t i = 0; i < names_of(overlay::Plot::Style()).size(); ++i)
         stored.shot.overlays.push_back({.content = overlay::Plot{static_cast<overlay::Plot::Style>(i)}});
-    EXPECT_EQ(to_bytes(decode_fields<StoredShot>(encode_fields(stored)).shot), to_bytes(stored.shot));
+    EXPECT_EQ(to_bytes(formats::decode_fields<formats::StoredShot>(formats::encode_fields(stored)).shot), to_bytes(stored.shot));
 }
 
 /// A field as docs/takes.md spells it, with a number and a length below 128.
@@ -109,26 +109,26 @@ std::string shot_with_item(char list, const std::string& fields) {
 
 TEST(TakeSchema, SkipsUnknownFieldsAndGivesDefaultsToMissingOnes) {
     const std::string instance = spelt_field(3, "retired") + spelt_field(7, "crate") + spelt_field(99, "new");
-    const auto read = decode_fields<StoredShot>(shot_with_item(13, instance) + spelt_field(3, "moves") +
+    const auto read = formats::decode_fields<formats::StoredShot>(shot_with_item(13, instance) + spelt_field(3, "moves") +
                                                 spelt_field(50, "new"));
     EXPECT_EQ(to_bytes(read.shot), to_bytes(Shot{.instances = {{.name = "crate"}}}));
     EXPECT_EQ(read.motion, "moves");
 }
 
 TEST(TakeSchema, RefusesKindsThatItDoesNotKnow) {
-    EXPECT_EQ(decode_fields<StoredShot>(shot_with_item(10, spelt_field(5, "\2"))).shot.lights.at(0).kind,
+    EXPECT_EQ(formats::decode_fields<formats::StoredShot>(shot_with_item(10, spelt_field(5, "\2"))).shot.lights.at(0).kind,
               LightKind::spot);
-    EXPECT_THROW(decode_fields<StoredShot>(shot_with_item(10, spelt_field(5, "\77"))), Error);
-    EXPECT_NO_THROW(decode_fields<StoredShot>(shot_with_item(14, spelt_field(2, spelt_field(5, "")))));
-    EXPECT_THROW(decode_fields<StoredShot>(shot_with_item(14, spelt_field(2, spelt_field(77, "")))), Error);
+    EXPECT_THROW(formats::decode_fields<formats::StoredShot>(shot_with_item(10, spelt_field(5, "\77"))), Error);
+    EXPECT_NO_THROW(formats::decode_fields<formats::StoredShot>(shot_with_item(14, spelt_field(2, spelt_field(5, "")))));
+    EXPECT_THROW(formats::decode_fields<formats::StoredShot>(shot_with_item(14, spelt_field(2, spelt_field(77, "")))), Error);
 }
 
 TEST(TakeSchema, RefusesValuesThatAreCutShort) {
     const std::string whole = spelt_field(1, to_bytes(0.5));
-    EXPECT_EQ(decode_fields<ShotLabel>(whole).time, 0.5);
+    EXPECT_EQ(formats::decode_fields<formats::ShotLabel>(whole).time, 0.5);
     for (std::size_t length = 1; length < whole.size(); ++length)
-        EXPECT_THROW(decode_fields<ShotLabel>(whole.substr(0, length)), Error) << length;
-    EXPECT_THROW(decode_fields<ShotLabel>(spelt_field(1, "half")), Error);
+        EXPECT_THROW(formats::decode_fields<formats::ShotLabel>(whole.substr(0, length)), Error) << length;
+    EXPECT_THROW(formats::decode_fields<formats::ShotLabel>(spelt_field(1, "half")), Error);
 }
 
 TEST(TakeSchema, RefusesASurfaceThatUsesAValueBeforeItIsMade) {
@@ -137,9 +137,9 @@ TEST(TakeSchema, RefusesASurfaceThatUsesAValueBeforeItIsMade) {
         return spelt_field(1, spelt_item(step)) + spelt_field(4, spelt_item(to_bytes(std::uint16_t{0})));
     };
     // Its writer knew one input, so value 1 is the step itself.
-    EXPECT_EQ(decode_fields<SurfaceProgram>(program_adding(0)).formula.steps.back().a,
+    EXPECT_EQ(formats::decode_fields<SurfaceProgram>(program_adding(0)).formula.steps.back().a,
               SurfaceProgram::position);
-    EXPECT_THROW(decode_fields<SurfaceProgram>(program_adding(1)), Error);
+    EXPECT_THROW(formats::decode_fields<SurfaceProgram>(program_adding(1)), Error);
 }
 
 }  // namespace

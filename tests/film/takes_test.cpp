@@ -114,14 +114,14 @@ TEST_F(Takes, KeepPosesFarFromTheOrigin) {
 TEST_F(Takes, ThatAreCutShortPlayAsFarAsTheyGo) {
     run(fall_ + " start!;");
     const std::string bytes = read_file("fall.take");
-    const TakeFile whole("fall.take");
+    const formats::TakeFile whole("fall.take");
     std::size_t shots = 0;
     for (std::size_t length = 0; length < bytes.size(); length += 37) {
         // After a power cut, the rest may be zeros.
         write("cut.take", bytes.substr(0, length) + std::string(length % 2 * 100, '\0'));
         try {
-            const TakeFile cut("cut.take");
-            EXPECT_FALSE(cut.is_whole());
+            const formats::TakeFile cut("cut.take");
+            EXPECT_FALSE(cut.is_complete());
             EXPECT_GE(cut.times().size(), std::exchange(shots, cut.times().size()));
             EXPECT_EQ(cut.at(99).shot.instances.at(1).transform,
                       whole.at(cut.times().back()).shot.instances.at(1).transform);
@@ -153,11 +153,11 @@ TEST_F(Takes, RefuseDamageAndLaterVersions) {
     const std::string bytes = read_file("fall.take");
     for (std::size_t at = 0; at < bytes.size() - 16; at += 23) {
         write("bad.take", bytes.substr(0, at) + static_cast<char>(bytes[at] ^ 4) + bytes.substr(at + 1));
-        EXPECT_THROW(TakeFile("bad.take"), Error) << at;
+        EXPECT_THROW(formats::TakeFile("bad.take"), Error) << at;
     }
     EXPECT_THAT(run(player("bad.take")).messages,
                 HasSubstr("bad.take: error: this take is damaged, in the record at byte"));
-    write("new.take", bytes.substr(0, take_magic.size()) + '\x09' + bytes.substr(take_magic.size() + 1));
+    write("new.take", bytes.substr(0, formats::take_magic.size()) + '\x09' + bytes.substr(formats::take_magic.size() + 1));
     EXPECT_THAT(run(player("new.take")).messages, HasSubstr("this take has version 9"));
 }
 

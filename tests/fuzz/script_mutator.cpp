@@ -12,7 +12,7 @@
 
 /// libFuzzer's byte mutator. Weak, because the test program does not link libFuzzer.
 extern "C" [[gnu::weak]] std::size_t LLVMFuzzerMutate(std::uint8_t* bytes, std::size_t size,
-                                                      std::size_t most);
+                                                      std::size_t max_size);
 
 namespace oscar {
 namespace {
@@ -29,7 +29,7 @@ Words known_words() {
     std::ostringstream printed;
     Output output(printed);
     Notices notices([](const std::string&) {});
-    const Run run(output, notices);
+    const engine::Run run(output, notices);
     Director& director = run.director();
     const Director::Active active(director);
     Words words;
@@ -50,7 +50,7 @@ Words known_words() {
 class Mutator {
 public:
     Mutator(std::string script, unsigned seed) : text_(std::move(script)), random_(seed) {
-        gather(parse_script(std::make_shared<Source>(Source{"fuzz.osc", text_})));
+        gather(parser::parse_script(std::make_shared<Source>(Source{"fuzz.osc", text_})));
     }
 
     std::string mutated() {
@@ -66,15 +66,15 @@ public:
     }
 
 private:
-    void gather(const Node& node) {
-        for (const Node& child : node.children) {
-            if (node.kind == Syntax::body)
+    void gather(const parser::Node& node) {
+        for (const parser::Node& child : node.children) {
+            if (node.kind == parser::Syntax::body)
                 spans_[statement].push_back(child.span);
-            else if (child.kind == Syntax::message)
+            else if (child.kind == parser::Syntax::message)
                 spans_[message].push_back(child.span);
-            else if (child.kind <= Syntax::block && node.kind != Syntax::names)
+            else if (child.kind <= parser::Syntax::block && node.kind != parser::Syntax::names)
                 spans_[expression].push_back(child.span);
-            if (child.kind == Syntax::name && node.kind != Syntax::names) names_.push_back(child.text);
+            if (child.kind == parser::Syntax::name && node.kind != parser::Syntax::names) names_.push_back(child.text);
             gather(child);
         }
     }
@@ -92,7 +92,7 @@ private:
 
     std::string fresh(Role role) {
         static const Words words = known_words();
-        static const std::vector<std::string> edges{
+        static const std::vector<std::string> edge_values{
             "0",   "-1", "0.5", "3",         "1e308", "1e-320", "(0 / 0)",    "2147483647",
             "nil", "()", "''",  "(0, 0, 0)", "true",  "later",  "'position'", "'tick!'"};
         if (role == statement) return any(names_) + " " + fresh(message) + ";";
@@ -111,7 +111,7 @@ private:
             case 4: return copied(expression);
             case 5:
             case 6: return any(names_);
-            default: return any(edges);
+            default: return any(edge_values);
         }
     }
 
@@ -124,14 +124,14 @@ private:
 }  // namespace
 }  // namespace oscar
 
-extern "C" std::size_t LLVMFuzzerCustomMutator(std::uint8_t* bytes, std::size_t size, std::size_t most,
+extern "C" std::size_t LLVMFuzzerCustomMutator(std::uint8_t* bytes, std::size_t size, std::size_t max_size,
                                                unsigned seed) {
     try {
         const std::string script =
             seed % 8 != 0 ? oscar::Mutator({bytes, bytes + size}, seed / 8).mutated() : "";
-        if (!script.empty() && script.size() <= most)
-            return script.copy(reinterpret_cast<char*>(bytes), most);
+        if (!script.empty() && script.size() <= max_size)
+            return script.copy(reinterpret_cast<char*>(bytes), max_size);
     } catch (const oscar::Error&) {  // NOLINT(bugprone-empty-catch): what is no script gets its bytes changed
     }
-    return LLVMFuzzerMutate(bytes, size, most);
+    return LLVMFuzzerMutate(bytes, size, max_size);
 }

@@ -8,12 +8,12 @@
 namespace oscar::test {
 namespace {
 
-Node parse(const std::string& text) {
-    return parse_script(std::make_shared<Source>(Source{"test.osc", text}));
+parser::Node parse(const std::string& text) {
+    return parser::parse_script(std::make_shared<Source>(Source{"test.osc", text}));
 }
 
-void expect_nested_spans(const Node& node) {
-    for (const Node& child : node.children) {
+void expect_nested_spans(const parser::Node& node) {
+    for (const parser::Node& child : node.children) {
         EXPECT_LE(node.span.begin, child.span.begin);
         EXPECT_LE(child.span.begin, child.span.end);
         EXPECT_LE(child.span.end, node.span.end);
@@ -25,7 +25,7 @@ TEST(Parser, ChildrenLieWithinTheirParents) {
     for (const char* folder : {"tests/scripts", "scripts"}) {
         for (const auto& entry : std::filesystem::directory_iterator(source_path(folder))) {
             if (entry.path().extension() != ".osc") continue;
-            expect_nested_spans(parse_script(load_script(entry.path())));
+            expect_nested_spans(parser::parse_script(parser::load_script(entry.path())));
         }
     }
 }
@@ -39,8 +39,8 @@ TEST(Parser, AnArgumentIsAWholeExpression) {
 
 TEST(Parser, EveryNodeKnowsItsText) {
     const std::string text = "  eye position= (1, f(2) + 3)  ; -- note";
-    const Node tree = parse(text);
-    const auto spelling = [&](const Node& node) {
+    const parser::Node tree = parse(text);
+    const auto spelling = [&](const parser::Node& node) {
         return text.substr(node.span.begin, node.span.end - node.span.begin);
     };
     EXPECT_EQ(spelling(tree[0][1]), "position= (1, f(2) + 3)");
@@ -50,8 +50,8 @@ TEST(Parser, EveryNodeKnowsItsText) {
 
 TEST(Parser, ADirectiveRunsToTheEndOfItsLine) {
     std::vector<std::string> directives;
-    const Node script = parse(": a; -- b\r\n>\n>> log.txt\n! ls -l\n< x.osc");
-    for (const Node& node : script.children) directives.push_back(node.text + "|" + node[0].text);
+    const parser::Node script = parse(": a; -- b\r\n>\n>> log.txt\n! ls -l\n< x.osc");
+    for (const parser::Node& node : script.children) directives.push_back(node.text + "|" + node[0].text);
     EXPECT_THAT(directives, testing::ElementsAre(":|a; -- b", ">|", ">>|log.txt", "!|ls -l", "<|x.osc"));
 }
 

@@ -97,12 +97,12 @@ TEST(Property, FormattingKeepsTheTreeAndTheCommentsAndSettlesAtOnce) {
         ScriptWriter script;
         script.write(" S S S ", static_cast<int>(pick(8)));
         RC_LOG() << script.text;
-        const std::string formatted = format_script(source_of(script.text));
+        const std::string formatted = parser::format_script(source_of(script.text));
         RC_LOG() << "\nbecame\n" << formatted;
         const bool means_the_same =
-            parse_script(source_of(formatted)) == parse_script(source_of(script.text));
+            parser::parse_script(source_of(formatted)) == parser::parse_script(source_of(script.text));
         RC_ASSERT(means_the_same);
-        RC_ASSERT(format_script(source_of(formatted)) == formatted);
+        RC_ASSERT(parser::format_script(source_of(formatted)) == formatted);
         std::size_t at = 0;
         for (const std::string& comment : script.comments) {
             at = formatted.find(comment, at);

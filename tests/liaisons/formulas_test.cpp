@@ -127,14 +127,14 @@ protected:
     }
 
     static std::vector<double> values_of(const std::string& text, const Geometry& geometry) {
-        const Field field = evaluate_quantity(
-            compile_quantity(text, {Summary::of(geometry).field_infos}).quantity, geometry, 0);
+        const Field field = geometry::evaluate_quantity(
+            classes::compile_quantity(text, {Summary::of(geometry).field_infos}).quantity, geometry, 0);
         return doubles_of(field);
     }
 };
 
 TEST_F(Formulas, EveryFunctionOfNumbersHasAUseInTheseTests) {
-    for (const auto table : {maths_functions(), chance_functions(), list_functions()}) {
+    for (const auto table : {maths_functions(), random_functions(), list_functions()}) {
         for (const NativeFunction& function : table) {
             const std::string signature = function.signature;
             const std::string name = signature.substr(0, signature.find('('));

@@ -200,25 +200,25 @@ TEST_F(KnownAnswers, EveryFactAboutMechanismsHolds) {
 }
 
 /// Nothing for a fact that the shared check asks.
-std::optional<std::vector<double>> model_fact(const ModelFile& file, const Json& fact) {
+std::optional<std::vector<double>> model_fact(const formats::ModelFile& file, const Json& fact) {
     const std::string what = fact["what"];
     const std::string of = fact.value("of", "");
     const auto one = [](auto count) { return std::vector{static_cast<double>(count)}; };
     if (what == "requests" || what == "world_blocks") {
-        const RibFile rib(
+        const formats::RibFile rib(
             file.path.ends_with("bike.rib") && what == "requests"
-                ? ModelFile{"", DataFile(shared_path("data/models/rib/bikeData.rib.gz"), true).read_all()}
+                ? formats::ModelFile{"", formats::DataFile(shared_path("data/models/rib/bikeData.rib.gz"), true).read_all()}
                 : file);
         const auto count =
-            std::ranges::count(rib.requests, of.empty() ? "WorldBegin" : of, &RibRequest::name);
+            std::ranges::count(rib.requests, of.empty() ? "WorldBegin" : of, &formats::RibRequest::name);
         // The answers count what one world of several draws.
         return one(file.path.ends_with("vase.rib") && !of.empty() ? count / 3 : count);
     }
     if (what == "cells" && !of.empty())
-        return one(std::ranges::count(UniversalFile::read(file).elements, std::stoi(of.substr(13)),
-                                      &UniversalFile::Element::type));
+        return one(std::ranges::count(formats::UniversalFile::read(file).elements, std::stoi(of.substr(13)),
+                                      &formats::UniversalFile::Element::type));
     if (what == "position") {
-        const Vec3 place = UniversalFile::read(file).nodes.at(std::stoi(of.substr(3)));
+        const Vec3 place = formats::UniversalFile::read(file).nodes.at(std::stoi(of.substr(3)));
         return std::vector{place.x, place.y, place.z};
     }
     if (what == "parts") {
@@ -230,9 +230,9 @@ std::optional<std::vector<double>> model_fact(const ModelFile& file, const Json&
         for (std::size_t at = packed.find("coordIndex[]"); at != std::string::npos;
              at = packed.find("coordIndex[]", at + 1))
             ++empty;
-        return one(read_model(file).meshes.size() + empty);
+        return one(formats::read_model(file).meshes.size() + empty);
     }
-    if (what == "polygons") return one(read_model(file).facts.cells);
+    if (what == "polygons") return one(formats::read_model(file).info.cells);
     return std::nullopt;
 }
 

@@ -211,10 +211,10 @@ TEST_F(Models, DamageNamesItsPlace) {
 TEST_F(Models, ManyActorsHoldOneCopy) {
     write("a.ply", sample("square.ply"));
     Notices notices([](const std::string&) {});
-    DataLibrary library("", notices);
-    GeometryStore& store = library.geometry;
+    formats::DataLibrary library("", notices);
+    geometry::GeometryStore& store = library.geometry;
     library.models().open("a.ply", "");
-    const Recipe recipe{.source = ModelMeshSource{"a.ply", 0}, .operations = {SmoothOp{35}}};
+    const Recipe recipe{.source = formats::ModelMeshSource{"a.ply", 0}, .operations = {geometry::SmoothOp{35}}};
     const GeometryPtr first = store.build(recipe);
     library.models().open("a.ply", "");
     EXPECT_EQ(store.build(recipe), first);

@@ -129,7 +129,7 @@ TEST_F(ParticleFormats, TheQuickWayThroughRowsReadsNumbersExactly) {
                                          "-1"};
     std::string text;
     for (const std::string& word : words) text += " x\t" + word + " \r\n";
-    PlainRows rows;
+    formats::PlainRows rows;
     std::vector<double> numbers;
     ASSERT_TRUE(rows.split(text, 2) && rows.read_numbers(1, numbers));
     for (std::size_t i = 0; i < words.size(); ++i)

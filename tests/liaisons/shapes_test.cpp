@@ -140,7 +140,7 @@ TEST_F(Shapes, SolidsAreCutExactlyAlsoWhereFacesCoincide) {
 
 TEST(Polygons, AnyStarWithHolesIsFilledExactly) {
     for (int corners = 3; corners < 60; ++corners) {
-        std::vector<Loop> loops(1);
+        std::vector<geometry::Loop> loops(1);
         for (int i = 0; i < corners; ++i)
             loops[0].push_back(Vec2(std::cos(2 * pi * i / corners), std::sin(2 * pi * i / corners)) *
                                (12.0 + (i * i * 7 + corners) % 11));
@@ -149,12 +149,12 @@ TEST(Polygons, AnyStarWithHolesIsFilledExactly) {
             const Vec2 at = Vec2(glm::ivec2(hole % 3, hole / 3)) * 2.0 - 2.5;
             loops.push_back({at, at + Vec2(1, 0), at + Vec2(1, 1), at + Vec2(0, 1)});
         }
-        Loop all;
-        for (const Loop& loop : loops) all.insert(all.end(), loop.begin(), loop.end());
+        geometry::Loop all;
+        for (const geometry::Loop& loop : loops) all.insert(all.end(), loop.begin(), loop.end());
         double area = 0;
-        for (const auto& [a, b, c] : fill_polygon(loops))
-            area += std::abs(signed_area({all[a], all[b], all[c]}));
-        EXPECT_NEAR(area, std::abs(signed_area(loops[0])) - corners % 10, 1e-9) << corners;
+        for (const auto& [a, b, c] : geometry::fill_polygon(loops))
+            area += std::abs(geometry::signed_area({all[a], all[b], all[c]}));
+        EXPECT_NEAR(area, std::abs(geometry::signed_area(loops[0])) - corners % 10, 1e-9) << corners;
     }
 }
 

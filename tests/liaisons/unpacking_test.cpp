@@ -17,7 +17,7 @@ protected:
         write("rows.csv", rows);
         return rows;
     }
-    static std::string read_unpacked(const std::string& path) { return DataFile(path, true).read_all(); }
+    static std::string read_unpacked(const std::string& path) { return formats::DataFile(path, true).read_all(); }
 
     const std::vector<std::string> packers{"gzip", "zstd", "xz", "bzip2"};
 };
@@ -34,7 +34,7 @@ TEST_F(HostilePacking, EachPackerIsReadWholeInPartsAndFromAPipe) {
         EXPECT_TRUE(read_unpacked("one") == rows) << packer;
         EXPECT_TRUE(read_unpacked("three") == rows) << packer;
         EXPECT_EQ(read_unpacked("none"), "") << packer;
-        EXPECT_FALSE(DataFile("three", true).is_cut_short());
+        EXPECT_FALSE(formats::DataFile("three", true).is_truncated());
     }
 }
 
@@ -57,10 +57,10 @@ TEST_F(HostilePacking, AGzipFileThatIsCutGivesWhatZcatDoes) {
     write_rows(30'000);
     for (const int length : {300, 5000, 60'000}) {
         shell(fmt::format("gzip <rows.csv | head -c {} >cut.gz; zcat cut.gz >expected", length));
-        const DataFile file("cut.gz", true);
+        const formats::DataFile file("cut.gz", true);
         EXPECT_EQ(file.size(), read_file("expected").size());
         EXPECT_TRUE(file.read_all() == read_file("expected")) << length;
-        EXPECT_TRUE(file.is_cut_short());
+        EXPECT_TRUE(file.is_truncated());
     }
 }
 
@@ -68,10 +68,10 @@ TEST_F(HostilePacking, CutFilesOfEachCompressorGiveTheirFirstBytes) {
     const std::string rows = write_rows(50'000);
     for (const std::string& packer : packers) {
         shell(packer + " -1 <rows.csv | head -c -2000 >cut");
-        const DataFile file("cut", true);
+        const formats::DataFile file("cut", true);
         EXPECT_GT(file.size(), rows.size() / 2) << packer;
         EXPECT_TRUE(rows.starts_with(file.read_all())) << packer;
-        EXPECT_TRUE(file.is_cut_short()) << packer;
+        EXPECT_TRUE(file.is_truncated()) << packer;
     }
 }
 
@@ -103,14 +103,14 @@ TEST_F(Encodings, EachIsDecodedAsTheFileIsOpened) {
           "tr '\\n' '\\r'", "iconv -f UTF-8 -t CP1252 | tr '\\n' '\\r' | xz -1",
           "(printf '\\357\\273\\277'; cat)", "cat"}) {
         shell(fmt::format("cat plain | {} >saved", command));
-        EXPECT_TRUE(DataFile("saved", true).read_all() == text) << command;
+        EXPECT_TRUE(formats::DataFile("saved", true).read_all() == text) << command;
     }
 }
 
 TEST_F(Encodings, RawNumbersAfterAHeaderOfTextAreLeftAlone) {
     const std::string bytes = "# vtk DataFile Version 3.0\nt\nBINARY\nLOOKUP_TABLE default\n\xC8\xB0\xE9\n";
     write("a.vtk", bytes);
-    EXPECT_EQ(DataFile("a.vtk", true).read_all(), bytes);
+    EXPECT_EQ(formats::DataFile("a.vtk", true).read_all(), bytes);
 }
 
 TEST_F(Encodings, AScriptAndAModelFromWindowsKeepTheirSigns) {
@@ -123,7 +123,7 @@ TEST_F(Encodings, AScriptAndAModelFromWindowsKeepTheirSigns) {
     EXPECT_EQ(outcome.messages, "");
 }
 
-TEST(Encoding, TextIsWrittenBackAsItWasSaved) {
+TEST(EncoderSettings, TextIsWrittenBackAsItWasSaved) {
     using namespace std::string_literals;
     EXPECT_EQ(encoded_like("é\n", "\xFF\xFEx\0\r\0"s), "\xFF\xFE\xE9\0\r\0"s);
     EXPECT_EQ(encoded_like("°\n", "\xB5\n"), "\xB0\n");

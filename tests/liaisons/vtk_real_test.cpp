@@ -17,15 +17,15 @@ namespace {
 
 /// Its time is -1 if it states none.
 std::pair<CellMesh, double> step_of_mesh_file(const std::string& path, int index) {
-    const DataFile file(path, true);
-    const ScannerPtr scanner = field_format.scan(file);
-    std::optional<Step> step = scanner->next();
+    const formats::DataFile file(path, true);
+    const formats::ScannerPtr scanner = formats::field_format.scan(file);
+    std::optional<formats::Step> step = scanner->next();
     for (; step && index > 0; --index) step = scanner->next();
     if (!step) throw Error("there is no such step");
     std::vector<Geometry> parts;
-    for (const Extent& part : step->parts)
-        parts.push_back(field_format.read(part, bytes_of(part, DataFile(part.path, true)), std::nullopt));
-    return {join_parts(parts).as<CellMesh>(), step->time.value_or(-1)};
+    for (const formats::Extent& part : step->parts)
+        parts.push_back(formats::field_format.read(part, formats::read_extent(part, formats::DataFile(part.path, true)), std::nullopt));
+    return {geometry::join_parts(parts).as<CellMesh>(), step->time.value_or(-1)};
 }
 
 /// As `facts` in tests/real/vtk_meshes.py has it.
@@ -122,7 +122,7 @@ protected:
                       std::string(whole).replace(at->position(1), at->length(1), std::to_string(count)));
                 try {
                     CellMesh mesh = step_of_mesh_file(name, 0).first;
-                    set_shared_cells(mesh, *mesh.cells);
+                    geometry::set_shared_cells(mesh, *mesh.cells);
                     EXPECT_TRUE((count > -7 && count < 1000) || !mesh.left_out.empty())
                         << sample << ": " << at->str() << " as " << count;
                 } catch (const Error& error) {

@@ -20,7 +20,7 @@ protected:
                            x, y);
     }
     static ParticleSet read(const std::string& text) {
-        return pdb.read({.path = "a.pdb"}, text, std::nullopt);
+        return formats::pdb.read({.path = "a.pdb"}, text, std::nullopt);
     }
     static ParticleSet numbered(const std::vector<std::string>& serials, const std::string& records = "") {
         std::string text;
@@ -77,7 +77,7 @@ TEST_F(PdbHabits, AtomsListedLaterJoinTheNearestResidueOfTheirName) {
     const std::string text = atom("1", "1", 0) + atom("2", "2", 5) + atom("3", "1", 10) + atom("4", "2", 15) +
                              atom("5", "1", 0, "HG", 1) + atom("6", "2", 5, "HG", 1) +
                              atom("7", "1", 10, "HG", 1) + atom("8", "2", 15, "HG", 1);
-    EXPECT_EQ(find_bonds(read(text), 0), (std::vector<Bond>{{0, 4}, {1, 5}, {2, 6}, {3, 7}}));
+    EXPECT_EQ(geometry::find_bonds(read(text), 0), (std::vector<Bond>{{0, 4}, {1, 5}, {2, 6}, {3, 7}}));
     write("a.pdb", text);
     EXPECT_EQ(printed("print([PARTICLES new! file= 'a.pdb' select= 'same residue as id 7'].ids);"), "(3, 7)");
 }

@@ -14,17 +14,17 @@ using testing::ElementsAre;
 class ModelHabits : public Workspace {
 protected:
     /// With one other file beside it, under any name.
-    static ModelData read(const std::string& name, const std::string& bytes, const std::string& other = "") {
-        ModelFile file{name, bytes};
+    static formats::ModelData read(const std::string& name, const std::string& bytes, const std::string& other = "") {
+        formats::ModelFile file{name, bytes};
         file.find = [&](const std::string& asked, const std::string& /*from*/) {
-            return std::optional(ModelFile{asked, other, file.find});
+            return std::optional(formats::ModelFile{asked, other, file.find});
         };
-        return read_model(file);
+        return formats::read_model(file);
     }
 
     /// Its buffer has four points of shorts, four of texture coordinates in bytes, an index and another
     /// point.
-    static ModelData gltf(const std::string& primitive, const std::string& more = "",
+    static formats::ModelData gltf(const std::string& primitive, const std::string& more = "",
                           const std::string& node = R"({"mesh":0})", const std::string& count = "4") {
         using Shorts = glm::vec<4, std::int16_t>;
         std::string buffer;
@@ -66,7 +66,7 @@ TEST_F(ModelHabits, GltfHasEveryMode) {
 }
 
 TEST_F(ModelHabits, GltfTexturesAreTransformedAndCopiesPlaced) {
-    const ModelData model = gltf(
+    const formats::ModelData model = gltf(
         R"({"attributes":{"POSITION":0,"TEXCOORD_0":1},"mode":6,"material":0})",
         R"("images":[{"uri":"data:image/png;base64,YWJjZA=="}],"textures":[{"source":0}],"animations":[{}],
            "materials":[{"pbrMetallicRoughness":{"baseColorTexture":{"index":0,
@@ -78,7 +78,7 @@ TEST_F(ModelHabits, GltfTexturesAreTransformedAndCopiesPlaced) {
     EXPECT_EQ(model.pictures.at(0).bytes, "abcd");
     ASSERT_EQ(model.nodes.size(), 5U);
     EXPECT_EQ(model.nodes[4].transform, translation({1, 2, 3}));
-    EXPECT_THAT(model.facts.remarks.at(0).text, HasSubstr("without its 1 animation"));
+    EXPECT_THAT(model.info.remarks.at(0).text, HasSubstr("without its 1 animation"));
 }
 
 using HostileGltf = ModelHabits;
@@ -113,37 +113,37 @@ TEST_F(ModelHabits, StlFacetsHaveColoursInEitherConvention) {
 }
 
 TEST_F(ModelHabits, PointsEdgesAndPolygonsBesideTheFacesAreKept) {
-    const ModelData obj =
+    const formats::ModelData obj =
         read("a.obj", "mtllib a\nv 0 0 0\nv 1 0 0\nv 0 1 0\nv 5 6 7\nvt 1 1\nusemtl m\nf 1/1 2/1 3/1\np 4\n",
              "newmtl m\nmap_Kd -s 2 3 1 -o 0.5 -1 0 old wood.png\n");
     EXPECT_EQ(obj.meshes.at(0).facets.uvs.at(0), Vec2f(2.5, 2));
     EXPECT_EQ(obj.pictures.at(0).name, "old wood.png");
     EXPECT_THAT(obj.meshes.at(1).facets.points, ElementsAre(Vec3(5, 6, 7)));
 
-    const ModelData ply =
+    const formats::ModelData ply =
         read("a.ply",
              "ply\nformat ascii 1.0\nelement vertex 4\nproperty float x\nproperty float y\nproperty float z\n"
              "property float heat\nelement face 1\nproperty list uchar int vertex_indices\nelement edge 1\n"
              "property int vertex1\nproperty int vertex2\nend_header\n0 0 0 1\n1 0 0 1\n0 1 0 1\n5 6 7 1\n3 "
              "0 1 2\n0 3\n");
     EXPECT_THAT(ply.meshes.at(1).facets.points, ElementsAre(Vec3(0), Vec3(5, 6, 7)));
-    EXPECT_EQ(ply.facts.remarks.at(0).text, "these properties are left out: vertex heat");
+    EXPECT_EQ(ply.info.remarks.at(0).text, "these properties are left out: vertex heat");
 
     write("a.g", "1 4 2 6\n1 1\n0 0 0 1 0 0 0 1 0 0 0 4\n1 2 -3 1 2 -4\n");
     EXPECT_EQ(printed("MODEL new: m file= 'a.g'; print(m.area, m.parts);"), "2.5 (1,)");
 }
 
 TEST_F(ModelHabits, EachFaceOfAPlyFileHasTheTextureThatItNames) {
-    const ModelData model = read(
+    const formats::ModelData model = read(
         "a.ply",
         "ply\nformat ascii 1.0\ncomment TextureFile a.png\ncomment TextureFile b.png\nelement vertex 4\n"
         "property float x\nproperty float y\nproperty float z\nelement face 2\n"
         "property list uchar int vertex_indices\nproperty list uchar float texcoord\nproperty int texnumber\n"
         "end_header\n0 0 0\n1 0 0\n0 1 0\n5 6 7\n3 3 1 2 6 0 0 1 0 0 1 1\n3 0 1 2 6 0 0 1 0 0 1 0\n");
     ASSERT_EQ(model.meshes.size(), 2U);
-    EXPECT_EQ(model.pictures.at(model.meshes[1].look.texture).name, "b.png");
+    EXPECT_EQ(model.pictures.at(model.meshes[1].material.texture).name, "b.png");
     EXPECT_EQ(model.meshes[1].facets.corners(0)[0], Vec3(5, 6, 7));
-    EXPECT_THAT(model.facts.remarks, ElementsAre());
+    EXPECT_THAT(model.info.remarks, ElementsAre());
 }
 
 TEST_F(ModelHabits, NodesOfAUniversalFileMayBeInLocalAxes) {

@@ -26,7 +26,7 @@ protected:
         return found;
     }
     static Image as_clip(const std::string& path, std::optional<Size> size = {}) {
-        const auto reader = OSCAR_LATE("video", open_media_file)(path);
+        const auto reader = OSCAR_LATE("video", recorder::open_media_file)(path);
         return reader->picture(0, size.value_or(reader->size()));
     }
     static Image as_texture(const std::string& path) {

@@ -119,7 +119,7 @@ protected:
     static std::string setting_with(const Class& type) {
         if (type.name() == "MOUNT")
             return "ACTOR new: arm add_mount: ('hand', (0, 1, 0)); let it = [arm mount: 'hand'];";
-        return setting_for(type);
+        return setup_script_for(type);
     }
 
     /// A script that prints all that `it` can be asked, at each tick of a short scene.
@@ -167,7 +167,7 @@ protected:
 };
 
 TEST_F(SavedState, NoMethodKeepsWhatASavedScriptSilentlyLacks) {
-    QuietSession declarations;
+    QuietRun declarations;
     std::size_t tried = 0;
     for (const Class* type : declarations.director().classes()) {
         for (const MethodInfo& info : type->own_methods()) {
@@ -176,7 +176,7 @@ TEST_F(SavedState, NoMethodKeepsWhatASavedScriptSilentlyLacks) {
             if (uses.contains(method)) {
                 try_out(kind_of(*type), method);
                 ++tried;
-            } else if (!info.only_reads && !info.is_remembered && !keeping_nothing.contains(method)) {
+            } else if (!info.is_read_only && !info.is_recorded && !keeping_nothing.contains(method)) {
                 ADD_FAILURE() << "make it const, mark it as remembered, or add a use of it here";
             }
         }

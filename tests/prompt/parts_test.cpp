@@ -16,8 +16,8 @@ TEST_F(Completing, FollowsTheReceiverAndTheSlot) {
     std::ostringstream printed;
     Output output(printed);
     Notices notices([](const std::string&) {});
-    oscar::Run session(output, notices);
-    session.execute(Statement::script(std::make_shared<Source>(
+    engine::Run run(output, notices);
+    run.execute(engine::Statement::script(std::make_shared<Source>(
         Source{"test.osc", "ACTOR new: ball modeler= [SPHERE new!]; let balance = 1;"})));
     for (const auto& [typed, choices] : std::vector<std::pair<std::string, std::string>>{
              {"bal", "balance ball"},
@@ -39,7 +39,7 @@ TEST_F(Completing, FollowsTheReceiverAndTheSlot) {
              {"MOVE new! slot= \"opa", "opacity\" opacity_map\""},
              {"< ru", "runs/"},
          }) {
-        EXPECT_EQ(joined(complete_statement(session.director(), typed).choices, " "), choices) << typed;
+        EXPECT_EQ(joined(app::complete_statement(run.director(), typed).choices, " "), choices) << typed;
     }
 }
 
@@ -54,7 +54,7 @@ Image two_by_seven() {
 
 TEST(TerminalPicture, SixelHasAPaletteAndBandsOfSix) {
     // `?` plus a column's bits, the top pixel lowest.
-    EXPECT_EQ(as_graphics(Graphics::sixel, two_by_seven()),
+    EXPECT_EQ(app::as_graphics(app::Graphics::sixel, two_by_seven()),
               "\x1bP0;1q\"1;1;2;7#0;2;100;0;0#1;2;0;0;100#0~@$#1?}$-#0@?$#1?@$\x1b\\\n");
 }
 
@@ -64,7 +64,7 @@ TEST_F(Kitty, CarriesThePixelsInPiecesOfBase64) {
     Image picture(Size{40, 30});
     for (std::size_t i = 0; i < picture.pixels.size(); ++i)
         picture.pixels[i] = static_cast<std::uint8_t>(i * 7);
-    const std::string text = as_graphics(Graphics::kitty, picture);
+    const std::string text = app::as_graphics(app::Graphics::kitty, picture);
     EXPECT_THAT(text, testing::MatchesRegex(
                           "\x1b_Ga=T,q=2,f=32,s=40,v=30,m=1;[^\x1b]+\x1b.\x1b_Gm=0;[^\x1b]+\x1b.\n"));
     write("text", text);
@@ -73,9 +73,9 @@ TEST_F(Kitty, CarriesThePixelsInPiecesOfBase64) {
 }
 
 TEST(TerminalPicture, KeepsTheFilmsShapeAndLeavesRoomForThePrompt) {
-    EXPECT_EQ(size_to_show(Graphics::blocks, {1280, 720}, {80, 50}), (Size{80, 45}));
-    EXPECT_EQ(size_to_show(Graphics::blocks, {1280, 720}, {200, 21}), (Size{64, 36}));
-    EXPECT_EQ(size_to_show(Graphics::kitty, {1280, 720}, {100, 21, 1000, 420}), (Size{640, 360}));
+    EXPECT_EQ(app::size_to_show(app::Graphics::blocks, {1280, 720}, {80, 50}), (Size{80, 45}));
+    EXPECT_EQ(app::size_to_show(app::Graphics::blocks, {1280, 720}, {200, 21}), (Size{64, 36}));
+    EXPECT_EQ(app::size_to_show(app::Graphics::kitty, {1280, 720}, {100, 21, 1000, 420}), (Size{640, 360}));
 }
 
 }  // namespace

@@ -42,12 +42,12 @@ TEST_F(PipedPrompt, AStatementThatFailsLeavesNoTrace) {
 }
 
 TEST_F(PipedPrompt, ASecondObjectOrClassReplacesTheFirst) {
-    const std::string session =
+    const std::string run =
         "SPHERE new: shape radius= 1;\nACTOR new: a modeler= shape;\nSPHERE new: shape radius= "
         "3;\nprint(a.bounds[1]);\n"
         "class A : OBJECT { method n? { return 1; } }\nA new: x;\nclass A : OBJECT { method n? { return 2; } "
         "}\nprint(x.n);\n";
-    const Outcome outcome = type(session + ".save saved.osc\n");
+    const Outcome outcome = type(run + ".save saved.osc\n");
     EXPECT_EQ(outcome.printed + outcome.messages, "3\n2\n");
     EXPECT_EQ(shell("oscar saved.osc --no-film").printed, "3\n2\n");
 }

@@ -147,12 +147,12 @@ TEST_F(RealExodus, APolyhedronIsMadeOfItsFaces) {
 TEST(Composites, FollowTheirNamesAndInventNothing) {
     const auto found = [](const std::vector<std::string>& names, bool is_plane) {
         std::string text;
-        for (const Composite& field : composites_of(names, is_plane)) {
+        for (const geometry::CompositeField& field : geometry::composites_of(names, is_plane)) {
             if (field.sources.size() == 1) continue;
             text += field.name + ':';
             for (const int source : field.sources)
                 text +=
-                    source >= 0 ? static_cast<char>('a' + source) : (source == Composite::zero ? '0' : '?');
+                    source >= 0 ? static_cast<char>('a' + source) : (source == geometry::CompositeField::zero ? '0' : '?');
         }
         return text;
     };

@@ -9,16 +9,16 @@ namespace oscar::test {
 namespace {
 
 /// A recorder whose encoded stretches are the raw pixels.
-class StretchRecorder final : public Recorder {
+class StretchRecorder final : public recorder::Recorder {
 public:
     void record(const Image& frame) override { stretch_.append(frame.pixels.begin(), frame.pixels.end()); }
     void finish() override {}
-    std::optional<std::string> encoding(std::int64_t /*first*/) const override { return "raw"; }
-    std::string end_stretch() override {
+    std::optional<std::string> segment_key(std::int64_t /*first*/) const override { return "raw"; }
+    std::string end_segment() override {
         film += stretch_;
         return std::exchange(stretch_, "");
     }
-    void copy_stretch(std::string_view bytes, std::int64_t /*frames*/) override { film += bytes; }
+    void copy_segment(std::string_view bytes, std::int64_t /*frames*/) override { film += bytes; }
 
     std::string film;
 
@@ -28,7 +28,7 @@ private:
 
 /// Setup scripts by class, which subclasses inherit. Each makes a film in which `it`, of class %, plays a
 /// part.
-const std::map<std::string, std::string>& settings() {
+const std::map<std::string, std::string>& setup_scripts() {
     static const std::string box = "ACTOR new: box modeler= [BOX new!]; ";
     static const std::string moving =
         box + "MOVE new! target= box slot= 'position.x' to= 1 duration= 0.2 start!; ";
@@ -112,7 +112,7 @@ const std::map<std::string, std::string>& settings() {
 }  // namespace
 
 std::vector<std::string> classes_to_try() {
-    QuietSession declarations;
+    QuietRun declarations;
     std::vector<std::string> names;
     for (const Class* type : declarations.director().classes()) {
         if (type->traits.make != nullptr) names.push_back(type->name());
@@ -139,24 +139,24 @@ void ClassTrial::SetUp() {
     write("grid.vtk", grid);
 }
 
-std::string ClassTrial::pixels_of(QuietSession& quiet, const Cut& cut, const std::string& cache) {
-    oscar::Run& session = quiet.session;
+std::string ClassTrial::pixels_of(QuietRun& quiet, const recorder::Cut& cut, const std::string& cache) {
+    engine::Run& script_run = quiet.run;
     Notices& notices = quiet.notices;
-    const FrameOf frame_of = frames_of(cut);
-    FramePipeline pipeline(session.geometry(), notices, cache);
-    FilmRecord record{.frames = cut.frames(), .stretches = stretches_of(cut.frames(), cut.fps(), cut.cuts())};
+    const engine::FrameOf frame_of = engine::frames_of(cut);
+    engine::FramePipeline pipeline(script_run.geometry(), notices, cache);
+    frameclerk::FilmRecord record{.frames = cut.frames(), .segments = engine::segments_of(cut.frames(), cut.fps(), cut.cuts())};
     StretchRecorder recorder;
-    if (!cache.empty()) plan_film(record, pipeline, frame_of, &recorder);
+    if (!cache.empty()) engine::plan_film(record, pipeline, frame_of, &recorder);
     pipeline.record(cut.frames(), frame_of, recorder, &record);
     return recorder.film;
 }
 
 std::optional<std::string> ClassTrial::film_of(const std::string& script, const std::string& cache) {
     try {
-        QuietSession quiet(cache, {.size = Size{48, 36}, .fps = 10});
-        oscar::Run& session = quiet.session;
-        session.execute(Statement::script(std::make_shared<Source>(Source{"test.osc", script})));
-        const Cut cut(session.results(), quiet.notices);
+        QuietRun quiet(cache, {.size = Size{48, 36}, .fps = 10});
+        engine::Run& script_run = quiet.run;
+        script_run.execute(engine::Statement::script(std::make_shared<Source>(Source{"test.osc", script})));
+        const recorder::Cut cut(script_run.results(), quiet.notices);
         if (cut.frames() > 40) return std::nullopt;
         return pixels_of(quiet, cut, cache);
     } catch (const Error& error) {
@@ -165,22 +165,22 @@ std::optional<std::string> ClassTrial::film_of(const std::string& script, const 
     }
 }
 
-std::string ClassTrial::setting_for(const Class& type) {
+std::string ClassTrial::setup_script_for(const Class& type) {
     const Class* known = &type;
-    while (!settings().contains(known->name())) known = known->parent();
-    std::string text = settings().at(known->name());
+    while (!setup_scripts().contains(known->name())) known = known->parent();
+    std::string text = setup_scripts().at(known->name());
     if (const std::size_t at = text.find('%'); at != std::string::npos) text.replace(at, 1, type.name());
     return text;
 }
 
 std::string ClassTrial::script_for(const Class& type, const std::string& change) {
-    const std::string setting = setting_for(type);
-    const bool has_film = setting.find(" film") != std::string::npos;
-    return setting + change + (has_film ? "film start!;" : "SCENE new! duration= 0.2 start!;");
+    const std::string setup = setup_script_for(type);
+    const bool has_film = setup.find(" film") != std::string::npos;
+    return setup + change + (has_film ? "film start!;" : "SCENE new! duration= 0.2 start!;");
 }
 
 bool ClassTrial::is_other_renderer(const Class& type) {
-    return type.builds_on(*type.director().find_class("RENDERER")) && type.name() != "RAYTRACER";
+    return type.derives_from(*type.director().find_class("RENDERER")) && type.name() != "RAYTRACER";
 }
 
 }  // namespace oscar::test

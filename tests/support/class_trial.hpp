@@ -9,23 +9,22 @@
 #include "tests/support/workspace.hpp"
 
 namespace oscar {
-class Cut;
 }
 
 namespace oscar::test {
 
 /// A Run in safe mode with a small step budget, which captures its output and notices.
-struct QuietSession {
-    explicit QuietSession(const std::string& cache = "", FilmOverrides overrides = {})
-        : session(output, notices, {.script = {.safe = true, .most_steps = 100'000}, .film = {std::move(overrides)}, .cache_folder = cache}) {}
-    Director& director() { return session.director(); }
+struct QuietRun {
+    explicit QuietRun(const std::string& cache = "", FilmOverrides overrides = {})
+        : run(output, notices, {.script = {.safe = true, .max_steps = 100'000}, .film = {std::move(overrides)}, .cache_folder = cache}) {}
+    Director& director() { return run.director(); }
 
     std::ostringstream printed;
     Output output{printed};
-    std::string told;
-    Notices notices{[this](const std::string& text) { told += text; }};
-    oscar::Run session;
-    oscar::Run::Active active{session};
+    std::string messages;
+    Notices notices{[this](const std::string& text) { messages += text; }};
+    engine::Run run;
+    engine::Run::Active active{run};
 };
 
 /// The names of the classes that can be instantiated.
@@ -37,12 +36,12 @@ protected:
     void SetUp() override;
 
     /// Statements that make `it`, an object of that class, and whatever it needs to play a part in a film.
-    static std::string setting_for(const Class& type);
+    static std::string setup_script_for(const Class& type);
     /// The setup script, then `change`, then the start of the film.
     static std::string script_for(const Class& type, const std::string& change);
     /// The pixels of all the film's frames. Nothing if the script fails, or the film has over 40 frames.
     std::optional<std::string> film_of(const std::string& script, const std::string& cache);
-    static std::string pixels_of(QuietSession& quiet, const Cut& cut, const std::string& cache);
+    static std::string pixels_of(QuietRun& quiet, const recorder::Cut& cut, const std::string& cache);
     /// Renderers other than the ray tracer get the same shot as it does, and need other programs.
     static bool is_other_renderer(const Class& type);
 

@@ -4,7 +4,7 @@
 
 #include <nlohmann/json.hpp>
 
-#include "base/cache_room.hpp"
+#include "base/cache_pruning.hpp"
 #include "base/file.hpp"
 
 namespace oscar::test {
@@ -35,19 +35,19 @@ std::string LongRuns::hash_of_file(const std::string& path) {
 }
 
 int LongRuns::entries_on(const std::string& shelf) {
-    return static_cast<int>(oscar::entries_on("cache/oscar", shelf.c_str()).size());
+    return static_cast<int>(oscar::entries_in_section("cache/oscar", shelf.c_str()).size());
 }
 
 std::string LongRuns::until_cached(int count) {
 #ifdef __SANITIZE_THREAD__
-    constexpr int looks = 30'000;  // planning a long film takes minutes here
+    constexpr int materials = 30'000;  // planning a long film takes minutes here
 #else
-    constexpr int looks = 3000;
+    constexpr int polls = 3000;
 #endif
     return fmt::format(
         "for i in $(seq {}); do [ $(ls cache/oscar/frames/*/* 2>/dev/null | wc -l) -lt {} ] || break; "
         "sleep 0.02; done; ",
-        looks, count);
+        polls, count);
 }
 
 }  // namespace oscar::test

@@ -12,10 +12,10 @@ struct Patch {
     Range x;
     Range y;
 
-    Patch(const Image& image, const Rgb& color, int slack = 40) {
+    Patch(const Image& image, const Rgb& color, int tolerance = 40) {
         for (int row = 0; row < image.size.height; ++row) {
             for (int column = 0; column < image.size.width; ++column) {
-                if (difference(rgb_at(image, column, row), color) > slack) continue;
+                if (difference(rgb_at(image, column, row), color) > tolerance) continue;
                 ++count;
                 x.add(Range{1.0 * column, column + 1.0});
                 y.add(Range{1.0 * row, row + 1.0});

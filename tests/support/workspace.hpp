@@ -32,7 +32,7 @@ struct Outcome {
     std::string printed;
     std::string messages;  ///< Warnings, and any error.
     std::vector<Image> frames;
-    FrameCounts counts;
+    engine::FrameCounts counts;
 };
 
 /// A test in a temporary folder of its own, which is the current one.

@@ -11,11 +11,11 @@
 #include "app/command_line/arguments/grammar.hpp"
 #include "app/common/script_files.hpp"
 #include "formats/input/file_series.hpp"
-#include "formats/input/unpacking.hpp"
+#include "formats/input/decompression.hpp"
 #include "recorder/recorder.hpp"
 #include "renderers/external/scene_files.hpp"
 
-namespace oscar {
+namespace oscar::app {
 namespace {
 
 void check_combination(const CommandLine& line) {
@@ -24,7 +24,7 @@ void check_combination(const CommandLine& line) {
         throw usage_error("`oscar clerk` does not expect `" + line.data.files[0] + "`")
             .hint("`oscar clerk --help` lists what it does");
     const bool writes_film =
-        line.command == film && !line.no_film && !line.has_window && !is_scene_file(line.output);
+        line.command == film && !line.no_film && !line.has_window && !renderers::is_scene_file(line.output);
     if ((line.shard || line.explains) && !writes_film)
         throw usage_error("--shard and --explain are for making a film");
     if ((line.shard || line.explains || line.cache_limit || line.command == clerk) &&
@@ -33,9 +33,9 @@ void check_combination(const CommandLine& line) {
     if (line.watches && ((line.command != film && line.command != still) || line.script == "-" ||
                          line.has_window || line.shard))
         throw usage_error("--watch is for a film or a still, from files");
-    if ((line.listens || line.command == studio) && line.options.safe)
+    if ((line.listen_address || line.command == studio) && line.options.safe)
         throw usage_error("--safe allows no sockets");
-    if ((line.listens && line.command != studio && line.command != console) || line.is_realtime) {
+    if ((line.listen_address && line.command != studio && line.command != console) || line.is_realtime) {
         if (line.command != film || line.shard)
             throw usage_error("--listen and --realtime are for a film that runs on its own")
                 .hint("give a script, as in `oscar film.osc --realtime --listen film.sock`");
@@ -43,16 +43,16 @@ void check_combination(const CommandLine& line) {
     if (line.command == studio && (line.script.empty() || line.script == "-"))
         throw usage_error("the studio works on a script in a file")
             .hint("`oscar new DATA > film.osc` writes one to start from");
-    if (line.command == studio && line.listens && !line.listens->path.empty())
+    if (line.command == studio && line.listen_address && !line.listen_address->path.empty())
         throw usage_error("the studio listens at PORT or HOST:PORT");
-    if (line.command == clerk && line.clerk.deed == "export" &&
-        (line.output.empty() || is_scene_file(line.output)))
+    if (line.command == clerk && line.clerk.action == "export" &&
+        (line.output.empty() || renderers::is_scene_file(line.output)))
         throw usage_error("`clerk export` needs -o, as in -o frames/%05d.png");
 }
 
 /// `melt` for `runs/melt_*.dump.gz`.
 std::string stem_of_data(const std::vector<std::string>& files) {
-    std::string stem = std::filesystem::path(without_packing(pattern_for(files).value_or(files[0]))).stem();
+    std::string stem = std::filesystem::path(formats::without_compression_suffix(formats::pattern_for(files).value_or(files[0]))).stem();
     if (const std::size_t star = stem.find('*'); star != std::string::npos)
         stem.resize(stem.find_last_not_of("*_-. ", star) + 1);
     return stem.empty() || stem == "-" || stem == "stdin" ? "film" : stem;
@@ -103,7 +103,7 @@ CommandLine CommandLine::parse(int count, const char* const* arguments) {
     if (line.command == Command::film || line.command == Command::still || line.command == Command::check ||
         line.command == Command::studio)
         fill_in_defaults(line);
-    if (!line.output.empty() && !is_scene_file(line.output)) check_output_name(line.output);
+    if (!line.output.empty() && !renderers::is_scene_file(line.output)) recorder::check_output_name(line.output);
     if (!line.help_topic.empty() && line.help_topic[0].find_first_of("./") != std::string::npos) {
         line.script = line.help_topic[0];
         line.help_topic.erase(line.help_topic.begin());

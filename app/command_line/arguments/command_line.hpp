@@ -9,12 +9,15 @@
 #include "app/command_line/arguments/usage.hpp"
 #include "app/common/address.hpp"
 #include "app/common/front_end_options.hpp"
-#include "liaisons/intake/intake.hpp"
+#include "liaisons/intake/input_files.hpp"
 #include "stage/film_settings.hpp"
 
-namespace oscar {
-
+namespace oscar::engine {
 struct RunOptions;
+}
+
+namespace oscar::app {
+
 
 /// OSCAR's folder under the one that an XDG variable names, or else under $HOME/`under_home`. Empty if
 /// neither variable is set.
@@ -38,15 +41,15 @@ struct CommandLine : FrontEndOptions {
         none
     };
 
-    struct ClerkWork {
-        std::string deed = "status";
+    struct ClerkOptions {
+        std::string action = "status";
         std::string film;
         std::string folder;
         std::optional<std::uint64_t> size;
     };
 
     Command command = Command::film;
-    Intake data;  ///< Data files given instead of a script.
+    liaisons::InputFiles data;  ///< Data files given instead of a script.
     int inspected_step = 0;
     bool inspects_as_json = false;
     std::string output;
@@ -62,12 +65,12 @@ struct CommandLine : FrontEndOptions {
 
     std::string stats_file;
     std::optional<std::uint64_t> cache_limit;
-    std::optional<Shard> shard;
-    std::optional<Address> listens;  ///< --listen; for `oscar console`, the address to connect to.
+    std::optional<engine::Shard> shard;
+    std::optional<Address> listen_address;  ///< --listen; for `oscar console`, the address to connect to.
     /// The arguments that another process needs to make the same film.
     std::vector<std::string> film_options;
     std::vector<std::string> given_options;  ///< Long names, where they exist.
-    ClerkWork clerk;
+    ClerkOptions clerk;
     bool has_chosen_threads = false;
     bool watches = false;
     bool is_realtime = false;

@@ -6,7 +6,7 @@
 #include "base/shell_words.hpp"
 #include "base/text.hpp"
 
-namespace oscar {
+namespace oscar::app {
 namespace {
 
 using Words = std::vector<std::string>;

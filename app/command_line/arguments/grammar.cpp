@@ -7,13 +7,13 @@
 #include <charconv>
 
 #include "app/command_line/arguments/version.hpp"
-#include "base/cache_room.hpp"
+#include "base/cache_pruning.hpp"
 #include "base/numbers.hpp"
 #include "base/text.hpp"
 #include "renderers/renderers.hpp"
 #include "stage/film_results.hpp"
 
-namespace oscar {
+namespace oscar::app {
 namespace {
 
 using Command = CommandLine::Command;
@@ -24,10 +24,10 @@ Size parse_size(const std::string& text) {
     const char* at = std::from_chars(text.data(), end, size.width).ptr;
     if (at != end && (*at == 'x' || *at == 'X')) at = std::from_chars(at + 1, end, size.height).ptr;
     if (at == end && std::min(size.width, size.height) >= 1 &&
-        std::max(size.width, size.height) <= Size::longest_side)
+        std::max(size.width, size.height) <= Size::max_side)
         return size;
     throw usage_error(
-        fmt::format("--size wants WIDTHxHEIGHT, each from 1 to {}, not `{}`", Size::longest_side, text));
+        fmt::format("--size wants WIDTHxHEIGHT, each from 1 to {}, not `{}`", Size::max_side, text));
 }
 
 /// The index of `text` in `names`, ignoring letter case.
@@ -38,57 +38,57 @@ std::size_t parse_choice(const char* option, const std::string& text, const std:
     throw usage_error(fmt::format("{} wants one of {}, not `{}`", option, lower_case(joined(names)), text));
 }
 
-std::uint64_t parse_room(const char* option, const std::string& text) {
+std::uint64_t parse_byte_size(const char* option, const std::string& text) {
     if (const std::optional<std::uint64_t> bytes = parse_bytes(text)) return *bytes;
     throw usage_error(fmt::format("{} wants a size such as 500M or 20G, not `{}`", option, text));
 }
 
-Shard parse_shard(const std::string& text) {
-    Shard shard{0, 0};
+engine::Shard parse_shard(const std::string& text) {
+    engine::Shard shard{0, 0};
     const char* const end = text.data() + text.size();
     const char* at = std::from_chars(text.data(), end, shard.index).ptr;
     if (at != end && at != text.data() && *at == '/') at = std::from_chars(at + 1, end, shard.count).ptr;
-    if (at == end && shard.index < shard.count && shard.count <= most_frames) return shard;
+    if (at == end && shard.index < shard.count && shard.count <= max_frames) return shard;
     throw usage_error(fmt::format("--shard wants I/N, with I from 0 to N - 1, not `{}`", text));
 }
 
-void add_clerk_commands(CLI::App& clerk, CommandLine::ClerkWork& work) {
-    const auto deed = [&](const char* name, const char* help) {
-        return clerk.add_subcommand(name, help)->fallthrough()->callback([&work, name] { work.deed = name; });
+void add_clerk_commands(CLI::App& clerk, CommandLine::ClerkOptions& clerk_options) {
+    const auto add_action = [&](const char* name, const char* help) {
+        return clerk.add_subcommand(name, help)->fallthrough()->callback([&clerk_options, name] { clerk_options.action = name; });
     };
-    const auto with_film = [&](CLI::App* to, const char* help, bool is_needed = true) {
-        to->add_option("film", work.film, help)->type_name("")->required(is_needed);
+    const auto with_film = [&](CLI::App* to, const char* help, bool is_required = true) {
+        to->add_option("film", clerk_options.film, help)->type_name("")->required(is_required);
         return to;
     };
     const auto with_folder = [&](CLI::App* to, const char* help) {
-        return to->add_option("folder", work.folder, help)->type_name("");
+        return to->add_option("folder", clerk_options.folder, help)->type_name("");
     };
     const char* const film = "Its id, its script or its output";
     clerk.require_subcommand(0, 1);
-    deed("status", "Say how much the cache holds");
-    deed("list", "List its films, and how much of each is drawn");
-    with_folder(deed("verify", "Check every entry, and drop the damaged"),
+    add_action("status", "Say how much the cache holds");
+    add_action("list", "List its films, and how much of each is drawn");
+    with_folder(add_action("verify", "Check every entry, and drop the damaged"),
                 "An archive to check instead, which is left as it is");
-    with_film(deed("prune", "Drop a film, or what was used longest ago"), film, false)
+    with_film(add_action("prune", "Drop a film, or what was used longest ago"), film, false)
         ->add_option_function<std::string>(
-            "--to", [&](const std::string& text) { work.size = parse_room("--to", text); },
+            "--to", [&](const std::string& text) { clerk_options.size = parse_byte_size("--to", text); },
             "How much may be left; by default the limit")
         ->type_name("SIZE")
         ->excludes("film");
-    with_folder(with_film(deed("archive", "Move a film's frames to other storage"), film), "Where to")
+    with_folder(with_film(add_action("archive", "Move a film's frames to other storage"), film), "Where to")
         ->required();
-    with_folder(with_film(deed("restore", "Copy frames back from an archive"),
+    with_folder(with_film(add_action("restore", "Copy frames back from an archive"),
                           "A film, or an archive for all of its films"),
                 "The film's archive, if it has moved");
-    with_folder(with_film(deed("export", "Write a film's 3D pictures to -o, with no script"),
+    with_folder(with_film(add_action("export", "Write a film's 3D pictures to -o, with no script"),
                           "A film, or an archive"),
                 "The film's archive, if it has moved");
 }
 
 void add_options(CLI::App& app, CommandLine& line) {
     const auto option = [&](const char* name, const char* value, const char* help,
-                            const std::function<void(const std::string&)>& take) {
-        return app.add_option_function<std::string>(name, take, help)->type_name(value);
+                            const std::function<void(const std::string&)>& on_value) {
+        return app.add_option_function<std::string>(name, on_value, help)->type_name(value);
     };
     app.add_option("-o,--output", line.output,
                    "The film: NAME.mp4, .webm, .mov, .mkv or .gif, or frames as in DIR/%05d.png; or the "
@@ -99,18 +99,18 @@ void add_options(CLI::App& app, CommandLine& line) {
     app.add_option_function<double>(
            "--fps",
            [&](double fps) {
-               if (!(fps > 0 && fps <= most_fps)) throw usage_error("--fps must be above 0, and 240 at most");
+               if (!(fps > 0 && fps <= max_fps)) throw usage_error("--fps must be above 0, and 240 at most");
                line.overrides.fps = fps;
            },
            "Frames a second, whatever the script says")
         ->type_name("N");
     option("--quality", "NAME", "draft, standard or final", [&](const auto& text) {
-        line.overrides.quality = static_cast<Quality>(parse_choice("--quality", text, names_of(Quality())));
+        line.overrides.quality = static_cast<Quality>(parse_choice("--quality", text, stage::names_of(Quality())));
     });
     option("--renderer", "NAME", "raytracer, vtk, povray, renderman, or gltf for Blender",
            [&](const auto& text) {
-               line.overrides.renderer = renderer_names()[parse_choice(
-                   "--renderer", lower_case(text) == "phigs" ? "vtk" : text, renderer_names())];
+               line.overrides.renderer = renderers::renderer_names()[parse_choice(
+                   "--renderer", lower_case(text) == "phigs" ? "vtk" : text, renderers::renderer_names())];
            });
     option("-D", "NAME=VALUE", "Overrides a top-level `let`", [](const auto&) {})
         ->multi_option_policy(CLI::MultiOptionPolicy::TakeAll)
@@ -133,7 +133,7 @@ void add_options(CLI::App& app, CommandLine& line) {
         ->type_name("DIR");
     app.add_flag("--no-cache")->description("Neither use nor keep frames and indexes");
     option("--cache-limit", "SIZE", "The most that the cache may hold from now on; at first 10G",
-           [&](const auto& text) { line.cache_limit = parse_room("--cache-limit", text); });
+           [&](const auto& text) { line.cache_limit = parse_byte_size("--cache-limit", text); });
     app.add_flag("--watch", line.watches, "Shoot again whenever the script or a file that it reads changes");
     app.add_flag("--explain", line.explains, "Say why frames were drawn");
     option("--shard", "I/N", "Only draw one of N shares into the cache, counted from 0",
@@ -145,7 +145,7 @@ void add_options(CLI::App& app, CommandLine& line) {
     option("--listen", "ADDRESS",
            "Take consoles at a Unix socket's PATH, at a PORT of this machine, or at HOST:PORT; for the "
            "studio, where it is served",
-           [&](const auto& text) { line.listens = Address::parse(text); });
+           [&](const auto& text) { line.listen_address = Address::parse(text); });
     app.add_flag("--realtime", line.is_realtime, "Pace the scenes by the clock");
     app.add_flag("--no-film", line.no_film, "Run the script and its scenes, and draw nothing");
     app.add_flag("--safe", line.options.safe,
@@ -154,7 +154,7 @@ void add_options(CLI::App& app, CommandLine& line) {
            "--max-steps",
            [&](double steps) {
                if (!(steps >= 1 && steps <= 1e18)) throw usage_error("--max-steps must be from 1 to 1e18");
-               line.options.most_steps = std::llround(steps);
+               line.options.max_steps = std::llround(steps);
            },
            "Stop a script that does more work than this")
         ->type_name("N");
@@ -205,7 +205,7 @@ void add_commands(CLI::App& app, CommandLine& line) {
                "A .osc file");
     command("console", Command::console, "Talk to a film that runs with --listen")
         ->add_option_function<std::string>(
-            "address", [&](const std::string& text) { line.listens = Address::parse(text); },
+            "address", [&](const std::string& text) { line.listen_address = Address::parse(text); },
             "Its PATH, PORT or HOST:PORT")
         ->type_name("")
         ->required();
@@ -242,8 +242,8 @@ void add_commands(CLI::App& app, CommandLine& line) {
 
 std::vector<std::string> choices_of(const CLI::Option& option) {
     std::vector<std::string> names;
-    if (option.check_lname("quality")) names = names_of(Quality());
-    if (option.check_lname("renderer")) names = renderer_names();
+    if (option.check_lname("quality")) names = stage::names_of(Quality());
+    if (option.check_lname("renderer")) names = renderers::renderer_names();
     if (option.check_lname("completion")) names = names_of(Shell());
     for (std::string& name : names) name = lower_case(name);
     return names;

@@ -5,7 +5,7 @@
 #include "app/command_line/arguments/command_line.hpp"
 #include "app/command_line/arguments/usage.hpp"
 
-namespace oscar {
+namespace oscar::app {
 
 Error usage_error(const std::string& message);
 

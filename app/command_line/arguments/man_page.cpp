@@ -4,7 +4,7 @@
 #include "app/command_line/arguments/version.hpp"
 #include "base/text.hpp"
 
-namespace oscar {
+namespace oscar::app {
 namespace {
 
 std::string as_roff(std::string_view text) {
@@ -21,9 +21,9 @@ std::string as_roff(std::string_view text) {
     return roff;
 }
 
-std::string man_entry(std::string_view bold, std::string_view slanted, std::string_view text) {
+std::string man_entry(std::string_view bold, std::string_view italic, std::string_view text) {
     return fmt::format(".TP\n\\fB{}\\fR{}\n{}\n", as_roff(bold),
-                       slanted.empty() ? "" : fmt::format(" \\fI{}\\fR", as_roff(slanted)), as_roff(text));
+                       italic.empty() ? "" : fmt::format(" \\fI{}\\fR", as_roff(italic)), as_roff(text));
 }
 
 std::string man_entries(const std::vector<Usage::Option>& options) {

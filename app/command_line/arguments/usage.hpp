@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-namespace oscar {
+namespace oscar::app {
 
 struct Usage {
     struct Option {

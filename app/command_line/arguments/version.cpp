@@ -1,6 +1,6 @@
 #include "app/command_line/arguments/version.hpp"
 
-namespace oscar {
+namespace oscar::app {
 
 const char* program_version() {
     return OSCAR_VERSION;

@@ -4,7 +4,7 @@
 
 #include <string>
 
-namespace oscar {
+namespace oscar::app {
 
 /// As in "0.1.0".
 const char* program_version();

@@ -6,39 +6,39 @@
 #include "base/error.hpp"
 #include "base/text.hpp"
 #include "parser/parser.hpp"
-#include "parser/spelling.hpp"
+#include "parser/lexical.hpp"
 
-namespace oscar {
+namespace oscar::app {
 
 namespace {
 
-constexpr std::size_t longest_line = 110;
+constexpr std::size_t max_line_length = 110;
 
-MessageRun run_from(const Node& statement, std::size_t first) {
+MessageRun run_from(const parser::Node& statement, std::size_t first) {
     std::size_t end = first;
-    while (end < statement.children.size() && !makes_object(statement[end])) ++end;
+    while (end < statement.children.size() && !parser::makes_object(statement[end])) ++end;
     return {&statement, first, end};
 }
 
 }  // namespace
 
-bool is_literal(const Node& node) {
+bool is_literal(const parser::Node& node) {
     using enum Syntax;
     if (node.kind == list || node.kind == group || (node.kind == unary && node.text == "-"))
         return std::ranges::all_of(node.children, is_literal);
     return node.kind == number || node.kind == text || node.kind == constant;
 }
 
-std::vector<const Node*> MessageRun::messages(std::string_view name, char suffix) const {
-    std::vector<const Node*> found;
+std::vector<const parser::Node*> MessageRun::messages(std::string_view name, char suffix) const {
+    std::vector<const parser::Node*> found;
     for (std::size_t i = first; i < end; ++i) {
-        const Node& message = (*statement)[i];
-        if (message.text[0] == suffix && is_named(message, name)) found.push_back(&message);
+        const parser::Node& message = (*statement)[i];
+        if (message.text[0] == suffix && parser::is_named(message, name)) found.push_back(&message);
     }
     return found;
 }
 
-bool MessageRun::holds(const Node* message) const {
+bool MessageRun::holds(const parser::Node* message) const {
     for (std::size_t i = first; i < end; ++i) {
         if (&(*statement)[i] == message) return true;
     }
@@ -48,91 +48,91 @@ bool MessageRun::holds(const Node* message) const {
 ScriptEditor::ScriptEditor(std::shared_ptr<const Source> source)
     : source_(std::move(source)),
       text_(source_->text),
-      tree_(parse_script(source_)),
+      tree_(parser::parse_script(source_)),
       new_line_(text_.find("\r\n") != std::string_view::npos ? "\r\n" : "\n") {}
 
-std::vector<const Node*> ScriptEditor::path_to(const Place& place) const {
-    std::vector<const Node*> path;
-    if (place.source != source_) return path;
-    for (const Node* node = &tree_;;) {
-        const auto inner = std::ranges::find_if(node->children, [&](const Node& child) {
-            return child.span.begin <= place.span.begin && place.span.end <= child.span.end &&
-                   place.span.begin < child.span.end;
+std::vector<const parser::Node*> ScriptEditor::path_to(const SourceSpan& span) const {
+    std::vector<const parser::Node*> path;
+    if (span.source != source_) return path;
+    for (const parser::Node* node = &tree_;;) {
+        const auto inner = std::ranges::find_if(node->children, [&](const parser::Node& child) {
+            return child.span.begin <= span.bytes.begin && span.bytes.end <= child.span.end &&
+                   span.bytes.begin < child.span.end;
         });
         if (inner == node->children.end()) return path;
         path.push_back(node = &*inner);
     }
 }
 
-const Node* ScriptEditor::statement_of(const Place& place) const {
-    if (!place.source) return nullptr;
-    if (place.source != source_)
-        return statement_of(place.source->literal.source ? place.source->literal
-                                                         : place.source->included_from);
-    const std::vector<const Node*> path = path_to(place);
+const parser::Node* ScriptEditor::statement_of(const SourceSpan& span) const {
+    if (!span.source) return nullptr;
+    if (span.source != source_)
+        return statement_of(span.source->literal.source ? span.source->literal
+                                                         : span.source->included_from);
+    const std::vector<const parser::Node*> path = path_to(span);
     return path.empty() ? nullptr : path[0];
 }
 
-std::optional<MessageRun> ScriptEditor::run_after_new(const Place& place) const {
-    const std::vector<const Node*> path = path_to(place);
+std::optional<MessageRun> ScriptEditor::run_after_new(const SourceSpan& span) const {
+    const std::vector<const parser::Node*> path = path_to(span);
     for (std::size_t i = path.size(); i-- > 0;) {
-        if (path[i]->kind == Syntax::make) return run_from(*path[i], 2);
-        if (path[i]->kind != Syntax::message) continue;
-        if (!makes_object(*path[i])) break;
+        if (path[i]->kind == parser::Syntax::make) return run_from(*path[i], 2);
+        if (path[i]->kind != parser::Syntax::message) continue;
+        if (!parser::makes_object(*path[i])) break;
         return run_from(*path[i - 1], path[i] - path[i - 1]->children.data() + 1);
     }
     return std::nullopt;
 }
 
-std::vector<MessageRun> ScriptEditor::runs_to(const std::string& name, const Node* last) const {
+std::vector<MessageRun> ScriptEditor::runs_to(const std::string& name, const parser::Node* last) const {
     std::vector<MessageRun> runs;
-    for (const Node& statement : tree_.children) {
+    for (const parser::Node& statement : tree_.children) {
         // With no name in its first message, it may be an assignment.
-        const bool is_to_it = statement.kind == Syntax::send && statement[0].kind == Syntax::name &&
+        const bool is_to_it = statement.kind == parser::Syntax::send && statement[0].kind == parser::Syntax::name &&
                               statement[0].text == name && !statement[1][0].children.empty() &&
-                              !makes_object(statement[1]);
+                              !parser::makes_object(statement[1]);
         if (is_to_it) runs.push_back(run_from(statement, 1));
         if (&statement == last) break;
     }
     return runs;
 }
 
-const Node* ScriptEditor::literal_of(const std::string& variable) const {
-    const auto defines_it = [&](const Node& statement) {
-        return statement.kind == Syntax::let && statement[0].text == variable;
+const parser::Node* ScriptEditor::literal_of(const std::string& variable) const {
+    const auto defines_it = [&](const parser::Node& statement) {
+        return statement.kind == parser::Syntax::let && statement[0].text == variable;
     };
     if (std::ranges::count_if(tree_.children, defines_it) != 1) return nullptr;
-    const Node& value = (*std::ranges::find_if(tree_.children, defines_it))[1];
+    const parser::Node& value = (*std::ranges::find_if(tree_.children, defines_it))[1];
     return is_literal(value) ? &value : nullptr;
 }
 
-bool ScriptEditor::may_be_local(const Node& name) const {
-    return std::ranges::any_of(path_to({source_, name.span}), [](const Node* around) {
-        return around->kind == Syntax::body || around->kind == Syntax::block;
+bool ScriptEditor::may_be_local(const parser::Node& name) const {
+    return std::ranges::any_of(path_to({source_, name.span}), [](const parser::Node* around) {
+        return around->kind == parser::Syntax::body || around->kind == parser::Syntax::block;
     });
 }
 
 std::size_t ScriptEditor::count_mentions(const std::string& name) const {
     std::size_t count = 0;
-    const std::function<void(const Node&)> look_in = [&](const Node& node) {
-        if (node.kind == Syntax::message) {
-            if (node.children.size() > 1) look_in(node[1]);
+    const std::function<void(const parser::Node&)> count_in = [&](const parser::Node& node) {
+        if (node.kind == parser::Syntax::message) {
+            if (node.children.size() > 1) count_in(node[1]);
             return;
         }
         for (std::string_view rest =
-                 node.kind == Syntax::name || node.kind == Syntax::text ? std::string_view(node.text) : "";
+                 node.kind == parser::Syntax::name || node.kind == parser::Syntax::text ? std::string_view(node.text) : "";
              !rest.empty();) {
-            count += rest.substr(0, word_length(rest)) == name ? 1 : 0;
-            rest.remove_prefix(std::max<std::size_t>(word_length(rest), 1));
+            count += rest.substr(0, parser::word_length(rest)) == name ? 1 : 0;
+            rest.remove_prefix(std::max<std::size_t>(parser::word_length(rest), 1));
         }
-        std::ranges::for_each(node.children, look_in);
+        std::ranges::for_each(node.children, count_in);
     };
-    look_in(tree_);
+    count_in(tree_);
     return count;
 }
 
-std::string ScriptEditor::spelling(const Node& node) const {
-    return Place{source_, node.span}.spelling();
+std::string ScriptEditor::spelling(const parser::Node& node) const {
+    return SourceSpan{source_, node.span}.spelling();
 }
 
 std::uint32_t ScriptEditor::line_start(std::uint32_t at) const {
@@ -148,37 +148,37 @@ std::string ScriptEditor::indent_at(std::uint32_t at) const {
     return std::string(line.substr(0, line.find_first_not_of(" \t")));
 }
 
-void ScriptEditor::replace(const Node& node, const std::string& text) {
+void ScriptEditor::replace(const parser::Node& node, const std::string& text) {
     // Comments inside a long list are kept, after the new value.
     std::string comments;
     const std::string old = spelling(node);
     for (std::string_view rest = old; !rest.empty();) {
-        const std::size_t gap = gap_length(rest);
+        const std::size_t gap = parser::gap_length(rest);
         if (!trimmed(rest.substr(0, gap)).empty()) comments += rest.substr(0, gap);
-        rest.remove_prefix(gap > 0 ? gap : first_token(rest).size());
+        rest.remove_prefix(gap > 0 ? gap : parser::first_token(rest).size());
     }
     // A word might run into what follows without a space.
-    const bool needs_space = comments.empty() && name_character_length(text_.substr(node.span.end)) > 0;
+    const bool needs_space = comments.empty() && parser::name_character_length(text_.substr(node.span.end)) > 0;
     std::erase_if(changes_, [&](const Change& other) {
         return other.span.begin == node.span.begin && other.span.end == node.span.end;
     });
     changes_.push_back({node.span, text + comments + (needs_space ? " " : "")});
 }
 
-void ScriptEditor::add_message(const MessageRun& run, const std::string& text, const Node* next) {
-    const Node& statement = *run.statement;
+void ScriptEditor::add_message(const MessageRun& run, const std::string& text, const parser::Node* next) {
+    const parser::Node& statement = *run.statement;
     if (next != nullptr && begins_line(next->span.begin))
         return changes_.push_back(
             {{next->span.begin, next->span.begin}, text + new_line_ + indent_at(next->span.begin)});
-    std::size_t place = next != nullptr ? next - statement.children.data() : run.end;
-    while (next == nullptr && place > run.first &&
-           (is_named(statement[place - 1], "start") ? statement[place - 1].text == "!"
-                                                    : statement[place - 1].text == "?"))
-        --place;
-    const Node& before = statement[place - 1];
+    std::size_t index = next != nullptr ? next - statement.children.data() : run.end;
+    while (next == nullptr && index > run.first &&
+           (parser::is_named(statement[index - 1], "start") ? statement[index - 1].text == "!"
+                                                    : statement[index - 1].text == "?"))
+        --index;
+    const parser::Node& before = statement[index - 1];
     std::uint32_t at = before.span.end;
-    if (statement.kind == Syntax::make && place == 2)
-        at += gap_length(text_.substr(at)) + 1;  // past the bracket
+    if (statement.kind == parser::Syntax::make && index == 2)
+        at += parser::gap_length(text_.substr(at)) + 1;  // past the bracket
 
     std::size_t length = line_end(at) - line_start(at) + 1 + text.size();
     for (const Change& other : changes_) {
@@ -191,9 +191,9 @@ void ScriptEditor::add_message(const MessageRun& run, const std::string& text, c
         is_continued ? indent_at(before.span.begin) : indent_at(statement.span.begin) + "    ";
     // A comment stays with the message that it was written beside.
     const std::string_view rest = trimmed(text_.substr(at, line_end(at) - at));
-    const bool breaks = (has_own_line || length > longest_line) &&
-                        !(rest.starts_with(';') && starts_comment(trimmed(rest.substr(1))));
-    if (breaks && starts_comment(rest)) at = line_end(at);
+    const bool breaks = (has_own_line || length > max_line_length) &&
+                        !(rest.starts_with(';') && parser::starts_comment(trimmed(rest.substr(1))));
+    if (breaks && parser::starts_comment(rest)) at = line_end(at);
     changes_.push_back({{at, at}, (breaks ? new_line_ + indent : " ") + text});
 }
 
@@ -213,19 +213,19 @@ void ScriptEditor::remove(Span span) {
     changes_.push_back({span, ""});
 }
 
-void ScriptEditor::remove_messages(const MessageRun& run, const std::vector<const Node*>& messages) {
-    const Node& statement = *run.statement;
+void ScriptEditor::remove_messages(const MessageRun& run, const std::vector<const parser::Node*>& messages) {
+    const parser::Node& statement = *run.statement;
     const bool is_emptied =
-        statement.kind == Syntax::send && messages.size() + 1 == statement.children.size();
+        statement.kind == parser::Syntax::send && messages.size() + 1 == statement.children.size();
     std::vector<Span> spans;
     if (is_emptied) spans.push_back({statement.span.begin, statement[0].span.end});
-    for (const Node* message : messages) spans.push_back(message->span);
+    for (const parser::Node* message : messages) spans.push_back(message->span);
     const auto end =
-        static_cast<std::uint32_t>(spans.back().end + gap_length(text_.substr(spans.back().end)));
-    if (messages.back() == &statement.children.back() && statement.kind == Syntax::send &&
+        static_cast<std::uint32_t>(spans.back().end + parser::gap_length(text_.substr(spans.back().end)));
+    if (messages.back() == &statement.children.back() && statement.kind == parser::Syntax::send &&
         text_.substr(end).starts_with(';')) {
         // The `;` goes along with the last message that stays, and is not left on a line of its own.
-        const Node* kept = &statement.children.back();
+        const parser::Node* kept = &statement.children.back();
         while (std::ranges::count(messages, kept) > 0) --kept;
         const bool moves = !is_emptied && line_start(kept->span.end) != line_start(end);
         if (moves) changes_.push_back({{kept->span.end, kept->span.end}, ";", true});
@@ -240,18 +240,18 @@ void ScriptEditor::remove_messages(const MessageRun& run, const std::vector<cons
     }
 }
 
-void ScriptEditor::add_item(const Node& list, const std::string& text) {
-    const bool has_brackets = list.kind == Syntax::list || list.kind == Syntax::group;
+void ScriptEditor::add_item(const parser::Node& list, const std::string& text) {
+    const bool has_brackets = list.kind == parser::Syntax::list || list.kind == parser::Syntax::group;
     if (has_brackets && list.children.empty()) return replace(list, text);
     const std::uint32_t end = has_brackets ? list.children.back().span.end : list.span.end;
     if (!has_brackets) changes_.push_back({{list.span.begin, list.span.begin}, "("});
-    const bool breaks = line_end(end) - line_start(end) + text.size() + 4 > longest_line;
+    const bool breaks = line_end(end) - line_start(end) + text.size() + 4 > max_line_length;
     changes_.push_back(
         {{end, end},
          (breaks ? "," + new_line_ + indent_at(end) + "    " : ", ") + text + (has_brackets ? "" : ")")});
 }
 
-void ScriptEditor::add_statement(const Node* next, const std::string& text) {
+void ScriptEditor::add_statement(const parser::Node* next, const std::string& text) {
     auto at = static_cast<std::uint32_t>(next != nullptr ? next->span.begin : text_.size());
     if (next == nullptr)
         return changes_.push_back(
@@ -262,7 +262,7 @@ void ScriptEditor::add_statement(const Node* next, const std::string& text) {
     const std::uint32_t floor = next == tree_.children.data() ? 0 : next[-1].span.end;
     std::uint32_t above = at = line_start(at);
     while (above > floor && line_start(above - 1) >= floor &&
-           starts_comment(trimmed(text_.substr(line_start(above - 1), above - line_start(above - 1)))))
+           parser::starts_comment(trimmed(text_.substr(line_start(above - 1), above - line_start(above - 1)))))
         above = line_start(above - 1);
     at = above > 0 ? above : at;
     changes_.push_back({{at, at}, indent + text + new_line_});

@@ -10,17 +10,17 @@
 #include "base/text.hpp"
 #include "parser/parser.hpp"
 
-namespace oscar {
+namespace oscar::app {
 
 namespace {
 
-constexpr std::size_t most_undone = 500;
+constexpr std::size_t max_undo_steps = 500;
 
 /// Nothing if the file is missing, as it is for a moment when some editors save.
 std::optional<std::string> bytes_of(const std::string& path) {
     try {
         return File::open(path).read(
-            0, std::min<std::uint64_t>(stamp_of(path).value_or(FileStamp()).size, largest_script + 1));
+            0, std::min<std::uint64_t>(stamp_of(path).value_or(FileStamp()).size, parser::max_script_bytes + 1));
     } catch (const Error&) {
         return std::nullopt;
     }
@@ -38,8 +38,8 @@ bool ScriptFile::refresh() {
     if (!bytes || *bytes == bytes_) return false;
     bytes_ = std::move(*bytes);
     text_ = decode_text(bytes_);
-    earlier_.clear();
-    later_.clear();
+    undo_stack_.clear();
+    redo_stack_.clear();
     return true;
 }
 
@@ -55,9 +55,9 @@ void ScriptFile::replace(const std::string& text) {
 void ScriptFile::write(const std::string& text) {
     std::string before = text_;
     replace(text);
-    earlier_.push_back(std::move(before));
-    if (earlier_.size() > most_undone) earlier_.erase(earlier_.begin());
-    later_.clear();
+    undo_stack_.push_back(std::move(before));
+    if (undo_stack_.size() > max_undo_steps) undo_stack_.erase(undo_stack_.begin());
+    redo_stack_.clear();
 }
 
 void ScriptFile::step(std::vector<std::string>& from, std::vector<std::string>& to) {
@@ -69,11 +69,11 @@ void ScriptFile::step(std::vector<std::string>& from, std::vector<std::string>& 
 }
 
 void ScriptFile::undo() {
-    step(earlier_, later_);
+    step(undo_stack_, redo_stack_);
 }
 
 void ScriptFile::redo() {
-    step(later_, earlier_);
+    step(redo_stack_, undo_stack_);
 }
 
 }  // namespace oscar

@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-namespace oscar {
+namespace oscar::app {
 
 class ScriptFile {
 public:
@@ -20,8 +20,8 @@ public:
     void write(const std::string& text);
     void undo();
     void redo();
-    bool can_undo() const { return !earlier_.empty(); }
-    bool can_redo() const { return !later_.empty(); }
+    bool can_undo() const { return !undo_stack_.empty(); }
+    bool can_redo() const { return !redo_stack_.empty(); }
 
 private:
     void replace(const std::string& text);
@@ -30,8 +30,8 @@ private:
     std::string path_;
     std::string bytes_;
     std::string text_;
-    std::vector<std::string> earlier_;
-    std::vector<std::string> later_;
+    std::vector<std::string> undo_stack_;
+    std::vector<std::string> redo_stack_;
 };
 
 }  // namespace oscar

@@ -3,13 +3,13 @@
 #include <ranges>
 #include <typeinfo>
 
-#include "base/temporarily.hpp"
+#include "base/scoped_value.hpp"
 #include "director/causes.hpp"
 #include "director/native/class_builder.hpp"
 #include "director/native/idle_rules.hpp"
-#include "director/restatement.hpp"
+#include "director/save_instructions.hpp"
 
-namespace oscar {
+namespace oscar::classes {
 
 double Cue::eased_elapsed() const {
     return has_ease() && std::isfinite(length()) ? fraction() * length() : elapsed();
@@ -21,15 +21,15 @@ void Cue::prepare() {
 }
 
 void Cue::rewind() {
-    rouse();
+    request_wake();
     closing_ = false;
     woken_at_.reset();
     state_ = Phase::armed;
     forced_start_.reset();
     began_at_.reset();
     in_sequence_ = has_waited_ = false;
-    outer_pace_ = 1;
-    run_ = 0;
+    outer_rate_ = 1;
+    run_number_ = 0;
     time_.set(0);
     elapsed_.set(0);
     fraction_.set(0);
@@ -38,18 +38,18 @@ void Cue::rewind() {
 void Cue::on_made() {
     asleep_since_.reset();
     sleeping_followers_.clear();
-    if (run_ != 0 || state_ != Phase::armed) rewind();  // a copy of one that has run
+    if (run_number_ != 0 || state_ != Phase::armed) rewind();  // a copy of one that has run
 }
 
 void Cue::on_deleted() {
-    retime();
+    invalidate_timing();
     state_ = Phase::done;
     announce();
 }
 
 void Cue::join_scene() {
-    if (run_ != 0) rewind();
-    run_ = director().schedule().run_number();
+    if (run_number_ != 0) rewind();
+    run_number_ = director().schedule().run_number();
     director().release(*this);
 }
 
@@ -68,9 +68,9 @@ bool Cue::is_due_to_end() const {
 }
 
 void Cue::tick() {
-    rouse();
+    request_wake();
     director().release(*this);
-    run_ = director().schedule().run_number();
+    run_number_ = director().schedule().run_number();
     step(false);
     if (!in_sequence_ && !director().schedule().is_enrolled(*this)) counter_.advance(time_, ticks_per_unit());
 }
@@ -123,7 +123,7 @@ bool Cue::is_due_to_begin(bool closing) {
 
 void Cue::step(bool closing) {
     closing_ = closing;
-    const Temporarily cause(director().execution.cause, director().causes().of_turn(*this));
+    const ScopedValue cause(director().execution.cause, director().causes().of_turn(*this));
     try {
         const bool is_due = state_ == Phase::armed && is_due_to_begin(closing);
         if ((is_due || is_active()) && must_wait()) {
@@ -134,7 +134,7 @@ void Cue::step(bool closing) {
         if (is_due) {
             began_at_ = std::exchange(has_waited_, false) ? time_() : start();
             state_ = Phase::active;
-            rouse_followers();
+            wake_followers();
             requeue_timed_actions();
             for (TimedAction& timed : timed_actions_) timed.has_run = false;
             elapsed_.set(std::max(time_() - start(), 0.0));
@@ -144,7 +144,7 @@ void Cue::step(bool closing) {
         }
         if (!is_active()) return;
         const bool was_due_to_end = is_due_to_end();
-        show_progress(was_due_to_end);
+        update_progress(was_due_to_end);
         // A sequence may only now have found that it is longer.
         const bool ends = was_due_to_end && is_due_to_end();
         run_timed_actions(!ends && !closing);
@@ -157,7 +157,7 @@ void Cue::step(bool closing) {
     }
 }
 
-void Cue::show_progress(bool at_end) {
+void Cue::update_progress(bool at_end) {
     const double whole = length();
     const double now = at_end ? whole : std::max(time_() - start(), 0.0);
     if (now < elapsed()) requeue_timed_actions();
@@ -168,7 +168,7 @@ void Cue::show_progress(bool at_end) {
 
 void Cue::requeue_timed_actions() {
     queued_actions_ = 0;
-    coming_actions_.clear();
+    pending_actions_.clear();
     due_actions_.clear();
 }
 
@@ -176,9 +176,9 @@ void Cue::run_timed_actions(bool with_spans) {
     // Actions run in the order in which they were given, and by index, since an action may add more.
     for (std::size_t next = 0; is_active();) {
         for (; queued_actions_ < timed_actions_.size(); ++queued_actions_)
-            coming_actions_.emplace(timed_actions_[queued_actions_].from, queued_actions_);
-        while (!coming_actions_.empty() && has_reached(elapsed(), coming_actions_.begin()->first))
-            due_actions_.insert(coming_actions_.extract(coming_actions_.begin()).mapped());
+            pending_actions_.emplace(timed_actions_[queued_actions_].from, queued_actions_);
+        while (!pending_actions_.empty() && has_reached(elapsed(), pending_actions_.begin()->first))
+            due_actions_.insert(pending_actions_.extract(pending_actions_.begin()).mapped());
         const auto due = due_actions_.lower_bound(next);
         if (due == due_actions_.end()) return;
         TimedAction& timed = timed_actions_[*due];
@@ -194,21 +194,21 @@ void Cue::finish(double end_time) {
     const bool had_begun = is_active();
     const Schedule& schedule = director().schedule();
     if (had_begun) on_end();
-    rouse_followers();
+    wake_followers();
     state_ = Phase::done;
     ended_at_ = end_time;
-    ended_in_scene_ = schedule.time() - (time_() - end_time) / pace();
+    ended_in_scene_ = schedule.time() - (time_() - end_time) / effective_rate();
     announce();
     if (had_begun) end_actions_().run(*this, "the end actions");
     on_over();
 }
 
-void Cue::launch(double outer_pace) {
+void Cue::launch(double outer_rate) {
     rewind();
     director().release(*this);
     in_sequence_ = true;
-    outer_pace_ = outer_pace;
-    run_ = director().schedule().run_number();
+    outer_rate_ = outer_rate;
+    run_number_ = director().schedule().run_number();
     forced_start_ = start_() + delay_();
 }
 
@@ -222,20 +222,20 @@ double Cue::span() const {
     return (is_over() && in_sequence_ ? ended_at_ : start_() + delay_() + length()) / rate();
 }
 
-std::optional<double> Cue::steady_span() const {
+std::optional<double> Cue::constant_span() const {
     const bool is_bound = start_.is_bound() || delay_.is_bound() || duration.is_bound() || rate.is_bound();
-    if (is_bound || !(duration() || has_steady_length())) return std::nullopt;
-    is_span_noted_ = true;
+    if (is_bound || !(duration() || has_constant_length())) return std::nullopt;
+    is_span_cached_ = true;
     return span();
 }
 
 void Cue::start_now() {
-    retime();
+    invalidate_timing();
     Schedule& schedule = director().schedule();
     if (!schedule.is_enrolled(*this)) {
         rewind();
         time_.set(schedule.time() * rate());
-        run_ = schedule.run_number();
+        run_number_ = schedule.run_number();
         schedule.enrol(*this);
     }
     state_ = Phase::armed;
@@ -243,12 +243,12 @@ void Cue::start_now() {
 }
 
 void Cue::exit() {
-    retime();
+    invalidate_timing();
     if (!is_over()) finish(time_());
 }
 
 void Cue::set_time(double when) {
-    retime();
+    invalidate_timing();
     const bool goes_back = when < time_() && (is_active() || (is_over() && !has_reached(when, ended_at_)));
     time_.set(when);
     if (!goes_back) return;
@@ -257,7 +257,7 @@ void Cue::set_time(double when) {
 }
 
 void Cue::set_start(double when) {
-    retime();
+    invalidate_timing();
     start_.set(when);
     after_.set({});
     forced_start_.reset();
@@ -273,36 +273,36 @@ void Cue::set_end(double when) {
 }
 
 void Cue::set_duration(std::optional<double> seconds) {
-    retime();
+    invalidate_timing();
     duration.set(seconds);
 }
 
 void Cue::set_delay(double seconds) {
-    retime();
+    invalidate_timing();
     delay_.set(seconds);
 }
 
 void Cue::set_rate(double factor) {
-    retime();
+    invalidate_timing();
     rate.set(factor);
 }
 
 void Cue::follow(const Ref<Cue>& other) {
-    retime();
+    invalidate_timing();
     after_.set(other);
 }
 
-void Cue::restate(Restatement& restatement) const {
+void Cue::on_save(SaveInstructions& restatement) const {
     const Schedule& schedule = director().schedule();
-    if (run_ != 0) restatement.left_out.emplace_back("time");
-    if (is_active()) restatement.lost.emplace_back("how far it has got");
+    if (run_number_ != 0) restatement.omitted_slots.emplace_back("time");
+    if (is_active()) restatement.unsaved.emplace_back("how far it has got");
     if (schedule.is_enrolled(*this) && !schedule.is_running()) restatement.send(*this, "start!");
-    if (run_ == 0 && is_over()) restatement.send_last(*this, "exit!");
+    if (run_number_ == 0 && is_over()) restatement.send_last(*this, "exit!");
     if (const Cue* before = predecessor()) restatement.send(*this, "after:", const_cast<Cue*>(before));
 }
 
 void Cue::trace(Tracer& tracer) const {
-    Timed::trace(tracer);
+    TimedCue::trace(tracer);
     after_.trace(tracer);
     tracer.mark(sleeping_followers_);
     for (const TimedAction& timed : timed_actions_) timed.action.trace(tracer);
@@ -347,22 +347,22 @@ void declare_cue(Director& director) {
         .alias("end_action", "end_actions")
         .method("after: cue", &Cue::follow, "Makes it start when another cue ends.")
         .method("at: (elapsed, action)", &Cue::add_action_at, "Runs an action once, so many seconds in.")
-        .remembered()
+        .recorded()
         .method("during: (from, to, action)", &Cue::add_action_during,
                 "Runs an action at each tick between two elapsed times.")
-        .remembered()
+        .recorded()
         .method("elapsed?", &Cue::elapsed, "Seconds since its start, as of its last tick.")
         .method("fraction?", &Cue::fraction, "How far along it is, from 0 to 1, after easing.")
         .method("start!", &Cue::start_now, "Starts it now, or with the next scene.")
         .method("exit!", &Cue::exit, "Ends it now.")
         .method("tick!", &Cue::tick, "Does what is due at `time`. The scene sends it.");
     const auto has_fraction_read = [](Cue& cue) {
-        return idle_watch(cue.director()).mentions.has_selector("fraction");
+        return idle_watch(cue.director()).name_usage.has_selector("fraction");
     };
     const auto waits_for_start = [](Cue& cue) -> std::optional<bool> {
         const Director& own = cue.director();
         // An editor and a sequence choose the moment themselves, and count both.
-        if (cue.in_sequence_ || cue.stated_offset() == 0 || cue.type().builds_on(*own.find_class("SEGMENT")))
+        if (cue.in_sequence_ || cue.stated_offset() == 0 || cue.type().derives_from(*own.find_class("SEGMENT")))
             return true;
         return own.schedule().is_enrolled(cue) ? std::optional(!cue.forced_start_) : std::nullopt;
     };

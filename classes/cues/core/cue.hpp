@@ -10,15 +10,15 @@
 #include <set>
 #include <unordered_map>
 
-#include "base/temporarily.hpp"
+#include "base/scoped_value.hpp"
 #include "classes/cues/core/easing.hpp"
 #include "director/clock.hpp"
 #include "director/references.hpp"
 #include "director/tick_cycle.hpp"
 
-namespace oscar {
+namespace oscar::classes {
 
-class Cue : public Timed {
+class Cue : public TimedCue {
 public:
     static constexpr const char* class_name = "CUE";
 
@@ -31,7 +31,7 @@ public:
 
     private:
         friend class Cue;
-        Temporarily<StartCache*> scope_;
+        ScopedValue<StartCache*> scope_;
         std::unordered_map<const Cue*, double> starts_;
     };
 
@@ -62,18 +62,18 @@ public:
     void on_made() override;
     void on_deleted() override;
     void trace(Tracer& tracer) const override;
-    void restate(Restatement& restatement) const override;
+    void on_save(SaveInstructions& restatement) const override;
 
     // For a sequence, which runs a cue on a clock that starts when its turn comes.
 
-    void launch(double outer_pace);
+    void launch(double outer_rate);
     void run_at(double outer_elapsed, bool closing);
     /// The cue's delay and length together, in the sequence's time.
     double span() const;
     /// The span, if it will stay the same until `timing_version` increases.
-    std::optional<double> steady_span() const;
+    std::optional<double> constant_span() const;
     /// Counts the timing changes of all the director's cues whose `constant_span` has been asked for.
-    std::uint64_t retimings() const;
+    std::uint64_t timing_version() const;
 
     // For an editor, which schedules its segments itself.
     Cue* predecessor() const { return after_().get(); }
@@ -87,9 +87,9 @@ public:
 protected:
     virtual double natural_length() const { return infinity; }
     /// Whether the natural length changes only with a call of `invalidate_timing`.
-    virtual bool has_steady_length() const { return false; }
+    virtual bool has_constant_length() const { return false; }
     /// Must be called before any change to the cue's times.
-    void retime();
+    void invalidate_timing();
     virtual void on_begin() {}
     /// At each active tick, and once more at the end.
     virtual void on_progress() {}
@@ -99,11 +99,11 @@ protected:
     /// Asked at each turn once the cue is due to begin. While it returns true, the cue is paused.
     virtual bool must_wait() { return false; }
 
-    bool has_come_up() const { return state_ == Phase::armed && has_reached(clock(), start()); }
+    bool is_ready_to_begin() const { return state_ == Phase::armed && has_reached(clock(), start()); }
     bool is_in_sequence() const { return in_sequence_; }
     bool is_closing() const { return closing_; }
     /// Seconds of its clock for each second of the scene.
-    double pace() const { return outer_pace_ * rate(); }
+    double effective_rate() const { return outer_rate_ * rate(); }
     double elapsed() const { return elapsed_(); }
     /// What `elapsed` will be once it has had its turn in this tick.
     double elapsed_by_clock() const { return std::max(clock() - start(), 0.0); }
@@ -137,11 +137,11 @@ private:
     /// What all cues of a director share.
     struct SharedTiming {
         StartCache* start_cache = nullptr;
-        std::uint64_t retimings = 0;
+        std::uint64_t timing_version = 0;
     };
 
     /// The start, delay and rate from which the length of the cue's sleep is computed.
-    std::array<double, 3> sleep_terms() const;
+    std::array<double, 3> sleep_inputs() const;
     /// The cue's time, which is extrapolated while it sleeps.
     double clock() const;
     double ticks_per_unit() const;
@@ -149,13 +149,13 @@ private:
     const Cue* awaited() const;
     /// The start time, given the awaited cue `before` (which may be null) and that cue's own start.
     double start_after(const Cue* before, double start_before) const;
-    void rouse();
-    void rouse_followers();
+    void request_wake();
+    void wake_followers();
     void close_predecessors();
     void tick();
     void step(bool closing);
     bool is_due_to_begin(bool closing);
-    void show_progress(bool at_end);
+    void update_progress(bool at_end);
     void requeue_timed_actions();
     void run_timed_actions(bool with_spans);
     void finish(double end_time);
@@ -189,7 +189,7 @@ private:
     std::vector<TimedAction> timed_actions_;
     // Queues of indices into `timed_actions_`, so that a tick visits only the actions that are due.
     std::size_t queued_actions_ = 0;
-    std::multimap<double, std::size_t> coming_actions_;
+    std::multimap<double, std::size_t> pending_actions_;
     std::set<std::size_t> due_actions_;
 
     Phase state_ = Phase::armed;
@@ -198,17 +198,17 @@ private:
     std::optional<double> began_at_;
     double ended_at_ = 0;        ///< On its own clock.
     double ended_in_scene_ = 0;  ///< On the scene's clock.
-    std::uint64_t run_ = 0;      ///< The run of a scene in which it last took part.
-    double outer_pace_ = 1;
+    std::uint64_t run_number_ = 0;      ///< The run of a scene in which it last took part.
+    double outer_rate_ = 1;
     bool in_sequence_ = false;
     bool closing_ = false;
     bool has_waited_ = false;  ///< Whether `must_wait` has delayed its beginning.
     CopyMark copied_;
     std::optional<std::int64_t> asleep_since_;  ///< The tick at which `time_` stands.
-    std::array<double, 3> slept_on_{};
+    std::array<double, 3> inputs_at_sleep_{};
     std::optional<std::int64_t> woken_at_;  ///< The tick to which waking advanced its clock.
     std::vector<Cue*> sleeping_followers_;  ///< Cues `after:` this one, to wake when it changes.
-    mutable bool is_span_noted_ = false;
+    mutable bool is_span_cached_ = false;
 };
 
 }  // namespace oscar

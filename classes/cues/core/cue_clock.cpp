@@ -6,7 +6,7 @@
 
 // When a cue starts, and how its clock goes on while it sleeps.
 
-namespace oscar {
+namespace oscar::classes {
 
 Cue::StartCache::StartCache(Director& director)
     : scope_(director.class_state<SharedTiming>().start_cache, this) {}
@@ -20,7 +20,7 @@ const Cue* Cue::awaited() const {
 double Cue::start() const {
     if (awaited() == nullptr) return start_after(nullptr, 0);
     StartCache* cache =
-        Tracked::binding_is_running() ? nullptr : director().class_state<SharedTiming>().start_cache;
+        SlotBase::binding_is_running() ? nullptr : director().class_state<SharedTiming>().start_cache;
     std::vector<const Cue*> chain;
     const Cue* before = this;
     double known = 0;
@@ -49,15 +49,15 @@ double Cue::start_after(const Cue* before, double start_before) const {
         return after_().get() == nullptr ? start_() + delay_() : began_at_.value_or(0);
     }
     const Schedule& schedule = director().schedule();
-    const bool in_this_scene = before->run_ == schedule.run_number();
+    const bool in_this_scene = before->run_number_ == schedule.run_number();
     // The predecessor's end is unknown until it is started, or its turn in a sequence comes.
     double ending = infinity;
     if (before->is_over()) {
         ending = in_this_scene ? before->ended_in_scene_ : 0;
     } else if (in_this_scene || !schedule.is_running()) {
-        ending = schedule.time() + (start_before + before->length() - before->clock()) / before->pace();
+        ending = schedule.time() + (start_before + before->length() - before->clock()) / before->effective_rate();
     }
-    return clock() + (ending - schedule.time()) * pace() + delay_();
+    return clock() + (ending - schedule.time()) * effective_rate() + delay_();
 }
 
 double Cue::ticks_per_unit() const {
@@ -72,7 +72,7 @@ double Cue::clock() const {
     return ticks > 0 ? counter_.ahead(time_(), ticks_per_unit(), ticks) : time_();
 }
 
-std::array<double, 3> Cue::sleep_terms() const {
+std::array<double, 3> Cue::sleep_inputs() const {
     return {start_.unobserved(), delay_.unobserved(), rate.unobserved()};
 }
 
@@ -81,7 +81,7 @@ std::optional<double> Cue::fall_asleep() {
     const Schedule& schedule = director().schedule();
     double ticks = infinity;
     if (!is_over()) {
-        if (start_.is_bound() || delay_.is_bound() || after_().is_unmade()) return std::nullopt;
+        if (start_.is_bound() || delay_.is_bound() || after_().is_unresolved()) return std::nullopt;
         Cue* before = forced_start_ ? nullptr : after_().get();
         if (before == nullptr || before->is_over()) {
             // Wake a tick early, to allow for rounding.
@@ -93,34 +93,34 @@ std::optional<double> Cue::fall_asleep() {
         if (before != nullptr) before->sleeping_followers_.push_back(this);
     }
     asleep_since_ = schedule.tick();
-    slept_on_ = sleep_terms();
+    inputs_at_sleep_ = sleep_inputs();
     return ticks;
 }
 
 void Cue::wake_up() {
     if (!asleep_since_) return;
-    OSCAR_ASSERT(slept_on_ == sleep_terms(), "a cue is retimed before its times change");
+    OSCAR_ASSERT(inputs_at_sleep_ == sleep_inputs(), "a cue is retimed before its times change");
     woken_at_ = director().schedule().tick();
     const std::int64_t ticks = *woken_at_ - *std::exchange(asleep_since_, std::nullopt);
     if (ticks > 0) counter_.advance(time_, ticks_per_unit(), ticks);
 }
 
-std::uint64_t Cue::retimings() const {
-    return director().class_state<SharedTiming>().retimings;
+std::uint64_t Cue::timing_version() const {
+    return director().class_state<SharedTiming>().timing_version;
 }
 
-void Cue::retime() {
-    if (std::exchange(is_span_noted_, false)) ++director().class_state<SharedTiming>().retimings;
-    rouse_followers();
-    rouse();
+void Cue::invalidate_timing() {
+    if (std::exchange(is_span_cached_, false)) ++director().class_state<SharedTiming>().timing_version;
+    wake_followers();
+    request_wake();
 }
 
-void Cue::rouse() {
-    if (asleep_since_) director().schedule().rouse(*this);
+void Cue::request_wake() {
+    if (asleep_since_) director().schedule().wake_object(*this);
 }
 
-void Cue::rouse_followers() {
-    for (const Cue* follower : std::exchange(sleeping_followers_, {})) director().schedule().rouse(*follower);
+void Cue::wake_followers() {
+    for (const Cue* follower : std::exchange(sleeping_followers_, {})) director().schedule().wake_object(*follower);
 }
 
 }  // namespace oscar

@@ -4,7 +4,7 @@
 #include <cmath>
 #include <numbers>
 
-namespace oscar {
+namespace oscar::classes {
 namespace {
 
 using std::numbers::pi;

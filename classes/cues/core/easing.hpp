@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-namespace oscar {
+namespace oscar::classes {
 
 /// An index into the table of easings; 0 is linear.
 enum class Ease : unsigned char {};

@@ -8,17 +8,17 @@
 
 #include "base/numbers.hpp"
 #include "base/text.hpp"
-#include "formats/fields/common/mesh_dialects.hpp"
-#include "formats/input/unpacking.hpp"
+#include "formats/fields/common/mesh_formats.hpp"
+#include "formats/input/decompression.hpp"
 #include "formats/text/lines.hpp"
 
-namespace oscar {
+namespace oscar::formats {
 namespace {
 
 /// Results cannot distinguish removed elements from output for a node set, but the input deck beside them
 /// can.
 bool deck_removes_nothing(const std::string& results) {
-    const std::string deck = std::filesystem::path(without_packing(results)).replace_extension(".inp");
+    const std::string deck = std::filesystem::path(without_compression_suffix(results)).replace_extension(".inp");
     if (std::error_code unknown; !std::filesystem::is_regular_file(deck, unknown)) return false;
     bool has_steps = false;
     const DataFile file(deck, true);
@@ -40,27 +40,27 @@ public:
     ScannerPtr scan() {
         bool is_closed = false;
         while (!is_closed && stream_.next()) {
-            const std::string_view key = columns(stream_.line().text, 0, 6);
+            const std::string_view key = fixed_field(stream_.line().text, 0, 6);
             is_closed = key == "9999";
-            if (key == "2C" || key == "3C" || key == "100C") pass_block(key);
+            if (key == "2C" || key == "3C" || key == "100C") scan_block(key);
         }
         if (mesh_length_ == 0)
             throw Error("the file ends before its mesh does")
                 .at(stream_.line().locate())
                 .hint("it may have been cut short");
-        std::optional<Location> cut;
+        std::optional<Location> truncated_at;
         // Without the end marker, the last step counts only if it has as many results as the one before.
         if (!is_closed && (steps_.empty() || is_inside_block_ || names_.size() < names_before_)) {
-            cut = Location{.file = file_.path, .line = stream_.line().number};
+            truncated_at = Location{.file = file_.path, .line = stream_.line().number};
             if (!steps_.empty()) steps_.pop_back();
         }
         if (is_closed && steps_.empty())
             steps_.push_back({.parts = {{.path = file_.path,
                                          .length = mesh_length_,
                                          .first_line = 1,
-                                         .context = marked(MeshMark::frd, "")}}});
+                                         .context = tagged_context(MeshFormatTag::frd, "")}}});
 
-        settle_removals();
+        resolve_removals();
         const std::string left_out = keep_one_analysis();
         const Analysis analysis = analyses_.empty() ? Analysis::history : analyses_[0];
         const bool ascends =
@@ -68,7 +68,7 @@ public:
                 return !(a.time < b.time);
             }) == steps_.end();
         for (Step& step : steps_) step.time = ascends ? step.time : std::nullopt;
-        ScannerPtr scanner = scanner_of(analysis == Analysis::history ? "CalculiX results" : "CalculiX modes",
+        ScannerPtr scanner = make_list_scanner(analysis == Analysis::history ? "CalculiX results" : "CalculiX modes",
                                         std::move(steps_));
         if (analysis != Analysis::history)
             scanner->time_unit.append(!ascends ? "mode"
@@ -84,25 +84,25 @@ public:
             scanner->remarks.push_back(
                 {"the times or frequencies do not ascend, so the steps are numbered instead", file_.path, 0,
                  false});
-        if (!is_closed && !cut)
+        if (!is_closed && !truncated_at)
             scanner->remarks.push_back(
                 {"this file has no closing 9999, so results may be missing from its end", file_.path,
                  stream_.line().number});
         for (const std::string& note : notes_) scanner->remarks.push_back({note, file_.path, 0, false});
-        scanner->cut = cut;
+        scanner->truncated_at = truncated_at;
         return scanner;
     }
 
 private:
     enum class Analysis : std::uint8_t { history, frequency, buckling };
 
-    void settle_removals() {
+    void resolve_removals() {
         const auto has_fewer = [](const Step& step) {
             return step.parts[0].context.ends_with(frd_fewer_nodes);
         };
         if (std::ranges::none_of(steps_, has_fewer)) return;
         if (deck_removes_nothing(file_.path)) {
-            for (Step& step : steps_) step.parts[0].context = marked(MeshMark::frd, "");
+            for (Step& step : steps_) step.parts[0].context = tagged_context(MeshFormatTag::frd, "");
             return;
         }
         notes_.insert(
@@ -136,7 +136,7 @@ private:
                            counted(others, "other step"));
     }
 
-    void pass_block(std::string_view key) {
+    void scan_block(std::string_view key) {
         const bool is_results = key == "100C";
         const bool is_nodes = key == "2C";
         // A solver that refines its mesh writes it anew.
@@ -149,22 +149,22 @@ private:
                             .first_line = head.number,
                             .header_offset = mesh_offset_,
                             .header_length = mesh_length_,
-                            .context = marked(MeshMark::frd, "")};
-        const Step step = is_results ? Step{head.number_in(columns(head.text, 12, 12)),
-                                            parse_number(columns(head.text, 58, 5)),
+                            .context = tagged_context(MeshFormatTag::frd, "")};
+        const Step step = is_results ? Step{head.number_in(fixed_field(head.text, 12, 12)),
+                                            parse_number(fixed_field(head.text, 58, 5)),
                                             {extent}}
                                      : Step();
         // A buckling analysis starts with the loaded state, at a factor of 0.
-        const std::string_view type = columns(head.text, 56, 2);
+        const std::string_view type = fixed_field(head.text, 56, 2);
         const Analysis analysis =
             type == "2" ? Analysis::frequency
                         : (type == "4" && step.time != 0 ? Analysis::buckling : Analysis::history);
         if (!stream_.next()) return;
-        const std::string name(columns(stream_.line().text, 5, 8));
+        const std::string name(fixed_field(stream_.line().text, 5, 8));
         if (is_results) {
             if (steps_.empty() || steps_.back().time != step.time || steps_.back().number != step.number ||
                 names_.contains(name) || steps_.back().parts[0].header_offset != mesh_offset_) {
-                most_rows_in_step_ = 0;
+                max_rows_in_step_ = 0;
                 names_before_ = std::exchange(names_, {}).size();
                 steps_.push_back(step);
                 analyses_.push_back(analysis);
@@ -173,29 +173,29 @@ private:
         }
         is_inside_block_ = is_results;
         std::size_t rows = 0;
-        while (columns(stream_.line().text, 0, 3) != "-3") {
-            rows += columns(stream_.line().text, 0, 3) == "-1" ? 1 : 0;
+        while (fixed_field(stream_.line().text, 0, 3) != "-3") {
+            rows += fixed_field(stream_.line().text, 0, 3) == "-1" ? 1 : 0;
             if (!stream_.next()) return;
         }
         is_inside_block_ = false;
         if (is_results) return end_results(name, rows);
         if (is_nodes) nodes_ = rows;
         if (!is_nodes) mesh_length_ = stream_.end() - mesh_offset_;
-        most_rows_.clear();
+        max_rows_.clear();
     }
 
     void end_results(const std::string& name, std::size_t rows) {
         Extent& extent = steps_.back().parts[0];
         extent.length = stream_.end() - extent.offset;
         if (rows > nodes_) notes_.insert("results for nodes that are not in the file's mesh are left out");
-        std::size_t& most = most_rows_[name];
+        std::size_t& max_rows = max_rows_[name];
         // Judge by the step's largest block, since any block may be for a node set, and contact comes and
         // goes.
-        if (rows > most_rows_in_step_ && !name.starts_with("CONTACT") && name != "CELS") {
-            most_rows_in_step_ = rows;
-            extent.context = marked(MeshMark::frd, rows < most ? frd_fewer_nodes : "");
+        if (rows > max_rows_in_step_ && !name.starts_with("CONTACT") && name != "CELS") {
+            max_rows_in_step_ = rows;
+            extent.context = tagged_context(MeshFormatTag::frd, rows < max_rows ? frd_fewer_nodes : "");
         }
-        most = std::max(most, rows);
+        max_rows = std::max(max_rows, rows);
     }
 
     const DataFile& file_;
@@ -204,8 +204,8 @@ private:
     std::uint64_t mesh_offset_ = 0;
     std::uint64_t mesh_length_ = 0;
     std::size_t nodes_ = 0;
-    std::map<std::string, std::size_t> most_rows_;  ///< The most rows each result has had on this mesh.
-    std::size_t most_rows_in_step_ = 0;
+    std::map<std::string, std::size_t> max_rows_;  ///< The most rows each result has had on this mesh.
+    std::size_t max_rows_in_step_ = 0;
     std::set<std::string> notes_;
     std::set<std::string> names_;  ///< The names of the last step's results.
     std::size_t names_before_ = 0;

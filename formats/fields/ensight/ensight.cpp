@@ -6,21 +6,21 @@
 
 #include "base/archive.hpp"
 #include "base/text.hpp"
-#include "formats/fields/common/mesh_dialects.hpp"
-#include "formats/fields/ensight/ensight_items.hpp"
+#include "formats/fields/common/mesh_formats.hpp"
+#include "formats/fields/ensight/ensight_stream.hpp"
 #include "geometry/meshes/cell_operations.hpp"
 #include "geometry/meshes/connectivity_builder.hpp"
 #include "geometry/meshes/grid_points.hpp"
 #include "geometry/meshes/join_meshes.hpp"
 #include "stage/data/connectivity.hpp"
 
-namespace oscar {
+namespace oscar::formats {
 namespace {
 
 using Index = MeshIndex;
 
 /// Limits the points allocated for uniform grids, whose stated size no stored data confirms.
-constexpr std::size_t most_in_lattices = 20'000'000;
+constexpr std::size_t max_lattice_points = 20'000'000;
 
 const std::map<std::string, ElementShape>& shapes() {
     static const std::map<std::string, ElementShape> all{
@@ -57,48 +57,48 @@ struct Part {
 };
 
 /// Skips the markers that start a file, and its first line of description.
-void skip_marks(EnsightItems& items) {
+void skip_preamble(EnsightStream& input) {
     for (const char* mark : {"c binary", "begin time step"}) {
-        if (items.peek().starts_with(mark)) items.line();
+        if (input.peek().starts_with(mark)) input.line();
     }
-    items.line(true);
+    input.line(true);
 }
 
 class GeometryReader {
 public:
-    explicit GeometryReader(EnsightItems items) : items_(std::move(items)) {}
+    explicit GeometryReader(EnsightStream input) : input_(std::move(input)) {}
 
     std::map<int, Part> read() {
-        skip_marks(items_);
-        items_.line(true);
+        skip_preamble(input_);
+        input_.line(true);
         const auto lists_ids = [](const std::string& line) {
             return line.ends_with("given") || line.ends_with("ignore");
         };
-        keeps_node_ids_ = items_.peek().ends_with("given");
-        has_node_ids_ = lists_ids(items_.line());
-        has_element_ids_ = lists_ids(items_.line());
-        if (items_.peek().starts_with("extents")) {
-            items_.line();
-            items_.floats(6);
+        keeps_node_ids_ = input_.peek().ends_with("given");
+        has_node_ids_ = lists_ids(input_.line());
+        has_element_ids_ = lists_ids(input_.line());
+        if (input_.peek().starts_with("extents")) {
+            input_.line();
+            input_.floats(6);
         }
         std::map<int, Part> parts;
         do {
-            if (!items_.line().starts_with("part")) throw items_.damage("`part` should stand before this");
-            Part& part = parts[items_.part_number()] = {};
-            part.geometry.part = items_.line(true);
-            const std::string kind = items_.line();
+            if (!input_.line().starts_with("part")) throw input_.parse_error("`part` should stand before this");
+            Part& part = parts[input_.part_number()] = {};
+            part.geometry.part = input_.line(true);
+            const std::string kind = input_.line();
             if (kind.starts_with("block")) {
                 read_block(part, kind);
             } else {
                 read_cells(part);
             }
-        } while (!items_.at_end());
+        } while (!input_.at_end());
         return parts;
     }
 
 private:
     std::vector<Vec3> read_positions(std::size_t count) {
-        const std::vector<float> numbers = items_.floats(3 * count);
+        const std::vector<float> numbers = input_.floats(3 * count);
         std::vector<Vec3> positions(count);
         for (std::size_t i = 0; i < count; ++i)
             positions[i] = {numbers[i], numbers[count + i], numbers[2 * count + i]};
@@ -106,29 +106,29 @@ private:
     }
 
     std::vector<Index> read_nodes(std::size_t count) {
-        std::vector<Index> nodes = items_.integers(count);
+        std::vector<Index> nodes = input_.integers(count);
         for (Index& node : nodes) node = std::max(node, 0) - 1;
         return nodes;
     }
 
     /// Reads `count` sizes, and returns them with their sum.
     std::pair<std::vector<Index>, std::size_t> read_sizes(std::size_t count) {
-        std::vector<Index> sizes = items_.integers(count);
+        std::vector<Index> sizes = input_.integers(count);
         if (std::any_of(sizes.begin(), sizes.end(), [](Index size) { return size < 0; }))
-            throw items_.damage("a count before this is negative");
+            throw input_.parse_error("a count before this is negative");
         const std::size_t sum = std::accumulate(sizes.begin(), sizes.end(), std::size_t{0});
         return {std::move(sizes), sum};
     }
 
-    void read_polyhedra(ConnectivityBuilder& mesh, std::size_t count) {
+    void read_polyhedra(geometry::ConnectivityBuilder& mesh, std::size_t count) {
         const auto [faces, all_faces] = read_sizes(count);
         const auto [sizes, all_nodes] = read_sizes(all_faces);
         const std::vector<Index> nodes = read_nodes(all_nodes);
         auto size = sizes.begin();
         auto node = nodes.begin();
-        for (const Index own : faces) {
-            std::vector<Index> stream{own};
-            for (Index face = 0; face < own; ++face, node += *size++) {
+        for (const Index face_count : faces) {
+            std::vector<Index> stream{face_count};
+            for (Index face = 0; face < face_count; ++face, node += *size++) {
                 stream.push_back(*size);
                 stream.insert(stream.end(), node, node + *size);
             }
@@ -136,7 +136,7 @@ private:
         }
     }
 
-    void read_section(ConnectivityBuilder& mesh, const ElementShape& shape, std::size_t count) {
+    void read_section(geometry::ConnectivityBuilder& mesh, const ElementShape& shape, std::size_t count) {
         if (shape.type == polyhedron_cell) return read_polyhedra(mesh, count);
         const auto fixed = static_cast<Index>(corner_count_of(shape.type));
         const auto [sizes, total] =
@@ -152,20 +152,20 @@ private:
     }
 
     void read_cells(Part& part) {
-        const std::size_t count = items_.count();
-        const std::vector<Index> ids = items_.integers(has_node_ids_ ? count : 0);
+        const std::size_t count = input_.count();
+        const std::vector<Index> ids = input_.integers(has_node_ids_ ? count : 0);
         if (keeps_node_ids_) part.geometry.ids = std::vector<std::int64_t>(ids.begin(), ids.end());
         part.geometry.set_points(read_positions(count));
-        if (items_.at_end() && count > 0)
-            throw items_.damage("this file is cut short, before its last part's elements");
-        ConnectivityBuilder mesh;
-        while (!items_.at_end() && !items_.peek().starts_with("part")) {
-            const std::string type = items_.line();
+        if (input_.at_end() && count > 0)
+            throw input_.parse_error("this file is cut short, before its last part's elements");
+        geometry::ConnectivityBuilder mesh;
+        while (!input_.at_end() && !input_.peek().starts_with("part")) {
+            const std::string type = input_.line();
             const auto shape = shapes().find(type.substr(type.starts_with("g_") ? 2 : 0));
             if (shape == shapes().end())
-                throw items_.damage(fmt::format("`{:.40}` is no type of element", type));
-            const std::size_t cells = items_.count();
-            if (has_element_ids_) items_.integers(cells);
+                throw input_.parse_error(fmt::format("`{:.40}` is no type of element", type));
+            const std::size_t cells = input_.count();
+            if (has_element_ids_) input_.integers(cells);
             part.sections.push_back({type, mesh.types.size(), cells});
             read_section(mesh, shape->second, cells);
             part.is_shown.resize(mesh.types.size(), type.starts_with("g_") ? 0 : 1);
@@ -175,38 +175,38 @@ private:
 
     void read_block(Part& part, const std::string& kind) {
         const auto has = [&](const char* word) { return kind.find(word) != std::string::npos; };
-        std::vector<Index> sides = items_.integers(3);
-        const std::vector<Index> range = items_.integers(has("range") ? 6 : 0);
+        std::vector<Index> dimensions = input_.integers(3);
+        const std::vector<Index> range = input_.integers(has("range") ? 6 : 0);
         for (std::size_t axis = 0; axis < range.size() / 2; ++axis)
-            sides[axis] = static_cast<Index>(1LL + range[2 * axis + 1] - range[2 * axis]);
-        if (sides == std::vector{0, 0, 0}) return finish(part, {});
-        if (*std::min_element(sides.begin(), sides.end()) < 1 || 1.0 * sides[0] * sides[1] * sides[2] > 2e9)
-            throw items_.damage("the size of this block is damaged");
-        ConnectivityBuilder mesh{{.grid = {sides[0], sides[1], sides[2]}, .is_lattice = has("uniform")}};
+            dimensions[axis] = static_cast<Index>(1LL + range[2 * axis + 1] - range[2 * axis]);
+        if (dimensions == std::vector{0, 0, 0}) return finish(part, {});
+        if (*std::min_element(dimensions.begin(), dimensions.end()) < 1 || 1.0 * dimensions[0] * dimensions[1] * dimensions[2] > 2e9)
+            throw input_.parse_error("the size of this block is damaged");
+        geometry::ConnectivityBuilder mesh{{.grid = {dimensions[0], dimensions[1], dimensions[2]}, .is_lattice = has("uniform")}};
         if (has("uniform")) {
-            const std::vector<float> n = items_.floats(6);
+            const std::vector<float> n = input_.floats(6);
             part.geometry.set_points(
-                lattice_corners(mesh.grid, {n[0], n[1], n[2]}, Mat3(n[3], 0, 0, 0, n[4], 0, 0, 0, n[5])));
+                geometry::lattice_corners(mesh.grid, {n[0], n[1], n[2]}, Mat3(n[3], 0, 0, 0, n[4], 0, 0, 0, n[5])));
         } else if (has("rectilinear")) {
             std::array<std::vector<double>, 3> axes;
             for (int axis = 0; axis < 3; ++axis)
-                std::ranges::copy(items_.floats(sides[axis]), std::back_inserter(axes[axis]));
-            part.geometry.set_points(grid_positions(axes));
+                std::ranges::copy(input_.floats(dimensions[axis]), std::back_inserter(axes[axis]));
+            part.geometry.set_points(geometry::grid_positions(axes));
         } else {
             part.geometry.set_points(read_positions(mesh.grid_points()));
         }
-        const std::vector<Index> blanks = items_.integers(has("iblanked") ? mesh.grid_points() : 0);
+        const std::vector<Index> blanks = input_.integers(has("iblanked") ? mesh.grid_points() : 0);
         if (!blanks.empty()) part.is_shown.assign(mesh.cell_count(), 1);
-        std::array<Index, 8> room{};
+        std::array<Index, 8> buffer{};
         for (std::size_t cell = 0; cell < part.is_shown.size(); ++cell) {
-            for (const Index point : mesh.corners_of(cell, room))
+            for (const Index point : mesh.corners_of(cell, buffer))
                 part.is_shown[cell] = blanks[point] == 0 ? 0 : part.is_shown[cell];
         }
-        for (std::string list = items_.peek(); list == "ghost_flags" || list.ends_with("_ids");
-             list = items_.peek()) {
-            items_.line();
+        for (std::string list = input_.peek(); list == "ghost_flags" || list.ends_with("_ids");
+             list = input_.peek()) {
+            input_.line();
             const std::vector<Index> numbers =
-                items_.integers(list == "node_ids" ? mesh.grid_points() : mesh.cell_count());
+                input_.integers(list == "node_ids" ? mesh.grid_points() : mesh.cell_count());
             if (list != "ghost_flags") continue;
             part.is_shown.resize(numbers.size(), 1);
             for (std::size_t cell = 0; cell < numbers.size(); ++cell) {
@@ -217,65 +217,65 @@ private:
         finish(part, std::move(mesh));
     }
 
-    void finish(Part& part, ConnectivityBuilder mesh) const {
+    void finish(Part& part, geometry::ConnectivityBuilder mesh) const {
         try {
-            set_cells(part.geometry, std::move(mesh));
+            geometry::set_cells(part.geometry, std::move(mesh));
         } catch (const Error& error) {
-            throw items_.damage(error.message);
+            throw input_.parse_error(error.message);
         }
     }
 
-    EnsightItems items_;
+    EnsightStream input_;
     bool has_node_ids_ = false;
     bool keeps_node_ids_ = false;
     bool has_element_ids_ = false;
 };
 
 /// Reads one section, whose values are stored component by component.
-void read_values(EnsightItems& items, const std::string& head, std::size_t width, std::span<float> values) {
+void read_values(EnsightStream& input, const std::string& head, std::size_t width, std::span<float> values) {
     constexpr std::array<std::size_t, 6> symmetric{0, 1, 2, 3, 5, 4};  // the file has xz before yz
     const std::size_t all = values.size() / width;
-    const float undefined = head.ends_with("undef") ? items.floats(1)[0] : NAN;
-    const std::vector<Index> places = items.integers(head.ends_with("partial") ? items.count() : 0);
-    const std::size_t count = head.ends_with("partial") ? places.size() : all;
-    const std::vector<float> numbers = items.floats(count * width);
+    const float undefined = head.ends_with("undef") ? input.floats(1)[0] : NAN;
+    const std::vector<Index> indices = input.integers(head.ends_with("partial") ? input.count() : 0);
+    const std::size_t count = head.ends_with("partial") ? indices.size() : all;
+    const std::vector<float> numbers = input.floats(count * width);
     for (std::size_t i = 0; i < numbers.size(); ++i) {
-        const std::size_t item = places.empty() ? i % count : static_cast<std::size_t>(places[i % count]) - 1;
-        if (item >= all) throw items.damage("a value before this is for no node or element");
+        const std::size_t item = indices.empty() ? i % count : static_cast<std::size_t>(indices[i % count]) - 1;
+        if (item >= all) throw input.parse_error("a value before this is for no node or element");
         if (numbers[i] != undefined)
             values[item * width + (width == 6 ? symmetric[i / count] : i / count)] = numbers[i];
     }
 }
 
-void read_variable(EnsightItems items, const EnsightRole& role, std::map<int, Part>& parts) {
-    skip_marks(items);
+void read_variable(EnsightStream input, const EnsightRole& role, std::map<int, Part>& parts) {
+    skip_preamble(input);
     do {
-        if (!items.line().starts_with("part")) throw items.damage("`part` should stand before this");
-        const auto found = parts.find(items.part_number());
-        if (found == parts.end()) throw items.damage("the geometry has no such part");
+        if (!input.line().starts_with("part")) throw input.parse_error("`part` should stand before this");
+        const auto found = parts.find(input.part_number());
+        if (found == parts.end()) throw input.parse_error("the geometry has no such part");
         Part& part = found->second;
         const std::size_t count =
             role.on_cells ? part.geometry.cells->cell_count() : part.geometry.point_count();
         // A uniform grid's size is not otherwise checked against the size of any file.
-        if (part.geometry.cells->is_lattice && count > most_in_lattices)
-            items.expect_room_for(role.width * count);
+        if (part.geometry.cells->is_lattice && count > max_lattice_points)
+            input.require_remaining(role.width * count);
         std::vector<float> values(role.width * count, NAN);
-        if (items.at_end() && !values.empty()) throw items.damage("this file is cut short");
+        if (input.at_end() && !values.empty()) throw input.parse_error("this file is cut short");
         std::vector<Part::Section> left{{"", 0, part.geometry.point_count()}};
         if (role.on_cells) left = part.sections;
-        while (!items.at_end() && !items.peek().starts_with("part")) {
-            const std::string head = items.line();
+        while (!input.at_end() && !input.peek().starts_with("part")) {
+            const std::string head = input.line();
             const auto section = std::find_if(left.begin(), left.end(), [&](const Part::Section& one) {
                 return !role.on_cells || head.substr(0, head.find(' ')) == one.type;
             });
             if (section == left.end())
-                throw items.damage(fmt::format("the geometry of this part has no `{:.40}`", head));
-            read_values(items, head, role.width,
+                throw input.parse_error(fmt::format("the geometry of this part has no `{:.40}`", head));
+            read_values(input, head, role.width,
                         std::span(values).subspan(section->first * role.width, section->count * role.width));
             left.erase(section);
         }
         part.geometry.fields.push_back(Field::of(role.name, std::move(values), role.width, role.on_cells));
-    } while (!items.at_end());
+    } while (!input.at_end());
 }
 
 /// Each part keeps its own nodes, since parts may number them alike.
@@ -287,16 +287,16 @@ CellMesh joined_parts(std::vector<CellMesh> parts) {
         part.ids = {};
         if (part.cells->is_lattice) in_lattices += part.point_count();
     }
-    if (in_lattices > most_in_lattices)
+    if (in_lattices > max_lattice_points)
         throw Error("even grids may have 20 million points at most, where there are several parts");
-    CellMesh whole = join_meshes(parts);
+    CellMesh whole = geometry::join_meshes(parts);
     if (ids.size() == whole.point_count()) whole.ids = std::move(ids);
     return whole;
 }
 
 }  // namespace
 
-CellMesh read_ensight(const Extent& extent, const std::string& /*bytes*/, const WantedFields& wanted) {
+CellMesh read_ensight(const Extent& extent, const std::string& /*bytes*/, const geometry::WantedFields& wanted) {
     const bool is_binary = extent.context == "binary";
     std::map<int, Part> parts = GeometryReader({extent.companions.at(0), is_binary}).read();
     for (const Companion& source : std::span(extent.companions).subspan(1)) {
@@ -305,7 +305,7 @@ CellMesh read_ensight(const Extent& extent, const std::string& /*bytes*/, const 
     }
     std::vector<CellMesh> meshes;
     meshes.reserve(parts.size());
-    for (const auto& [number, part] : parts) meshes.push_back(only_cells(part.geometry, part.is_shown));
+    for (const auto& [number, part] : parts) meshes.push_back(geometry::only_cells(part.geometry, part.is_shown));
     return meshes.size() == 1 ? meshes[0] : joined_parts(std::move(meshes));
 }
 

@@ -7,12 +7,12 @@
 #include "base/archive.hpp"
 #include "base/numbers.hpp"
 #include "base/text.hpp"
-#include "formats/fields/common/mesh_dialects.hpp"
-#include "formats/fields/ensight/ensight_items.hpp"
+#include "formats/fields/common/mesh_formats.hpp"
+#include "formats/fields/ensight/ensight_stream.hpp"
 #include "formats/text/cells.hpp"
 #include "formats/text/lines.hpp"
 
-namespace oscar {
+namespace oscar::formats {
 namespace {
 
 struct TimeSet {
@@ -40,13 +40,13 @@ struct FileOfSet {
 std::vector<Companion> steps_in(const DataFile& file) {
     constexpr std::string_view begin = "BEGIN TIME STEP";
     constexpr std::string_view end = "END TIME STEP";
-    constexpr std::uint64_t piece = 1 << 20;
+    constexpr std::uint64_t chunk_size = 1 << 20;
     std::vector<Companion> steps;
     std::optional<std::uint64_t> open;
     for (std::uint64_t offset = 0; offset < file.size();) {
         const std::string_view mark = open ? end : begin;
-        const std::size_t at = file.read(offset, piece + mark.size()).find(mark);
-        offset += at == std::string::npos ? piece : at;
+        const std::size_t at = file.read(offset, chunk_size + mark.size()).find(mark);
+        offset += at == std::string::npos ? chunk_size : at;
         if (at == std::string::npos) continue;
         if (open) steps.push_back({file.path, *open, offset - *open});
         open = open ? std::nullopt : std::optional(offset);
@@ -89,7 +89,7 @@ public:
                 times.insert(sets_[*item.time_set].times.begin(), sets_[*item.time_set].times.end());
         }
         std::vector<Step> steps;
-        std::optional<Location> cut;
+        std::optional<Location> truncated_at;
         const bool has_times = !times.empty();
         for (const double time : has_times ? times : std::set{0.0}) {
             Extent extent{.path = path_};
@@ -97,24 +97,24 @@ public:
                 if (auto source = source_at(item, time)) extent.companions.push_back(std::move(*source));
             }
             if (extent.companions.size() < items_.size()) {
-                cut = Location{.file = path_, .excerpt = fmt::format(" (at time {})", format_number(time))};
+                truncated_at = Location{.file = path_, .excerpt = fmt::format(" (at time {})", format_number(time))};
                 break;
             }
             const std::string start = lower_case(DataFile(extent.companions[0].path, true).read(0, 80));
             if (start.find("fortran binary") != std::string::npos)
                 throw Error("EnSight's Fortran binary is not read").in_file(extent.companions[0].path);
-            extent.context = marked(MeshMark::ensight, start.starts_with("c binary") ? "binary" : "text");
+            extent.context = tagged_context(MeshFormatTag::ensight, start.starts_with("c binary") ? "binary" : "text");
             steps.push_back({.time = has_times ? std::optional(time) : std::nullopt,
                              .parts = {std::move(extent)},
-                             .doubt = Step::Doubt::unfinished});
+                             .trial_read = Step::TrialRead::unfinished});
         }
-        ScannerPtr scanner = scanner_of("EnSight Gold", std::move(steps));
-        scanner->cut = cut;
+        ScannerPtr scanner = make_list_scanner("EnSight Gold", std::move(steps));
+        scanner->truncated_at = truncated_at;
         scanner->remarks = remarks_;
         if (!left_out_.empty())
             scanner->remarks.push_back({"these are not read: " + joined(left_out_), path_, 0, false});
         scanner->watched = watched_;
-        for (const auto& [path, stretches] : stretches_) scanner->watched.push_back(path);
+        for (const auto& [path, file_steps] : steps_by_file_) scanner->watched.push_back(path);
         return scanner;
     }
 
@@ -195,7 +195,7 @@ private:
 
     /// For `time values file:` and `filename numbers file:`.
     void take_numbers_from(std::string_view name) {
-        const DataFile file(path_beside(path_, std::string(name)), true);
+        const DataFile file(resolve_relative_path(path_, std::string(name)), true);
         watched_.push_back(file.path);
         TimeSet& set = sets_[current_set_];
         for (LineStream stream(file); stream.next_with_content();) {
@@ -227,10 +227,10 @@ private:
             }
         }
         try {
-            const DataFile file(path_beside(path_, name), true);
-            if (item.file_set && !stretches_.contains(file.path)) stretches_[file.path] = steps_in(file);
-            if (item.file_set && index >= stretches_[file.path].size()) return std::nullopt;
-            Companion source = item.file_set ? stretches_[file.path][index] : Companion::whole(file);
+            const DataFile file(resolve_relative_path(path_, name), true);
+            if (item.file_set && !steps_by_file_.contains(file.path)) steps_by_file_[file.path] = steps_in(file);
+            if (item.file_set && index >= steps_by_file_[file.path].size()) return std::nullopt;
+            Companion source = item.file_set ? steps_by_file_[file.path][index] : Companion::whole(file);
             source.role = to_bytes(item.role);
             return source;
         } catch (Error& error) {
@@ -245,7 +245,7 @@ private:
     std::map<double, TimeSet> sets_;
     std::vector<Item> items_;  ///< The geometry is first.
     std::map<double, std::vector<FileOfSet>> file_sets_;
-    std::map<std::string, std::vector<Companion>> stretches_;  ///< The steps in each file that has many.
+    std::map<std::string, std::vector<Companion>> steps_by_file_;  ///< The steps in each file that has many.
     std::vector<Remark> remarks_;
     std::vector<std::string> left_out_;
     std::vector<std::string> watched_;

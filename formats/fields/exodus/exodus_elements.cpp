@@ -4,7 +4,7 @@
 
 #include "base/text.hpp"
 
-namespace oscar {
+namespace oscar::formats {
 namespace {
 
 /// The candidate shapes for a type, by its first three letters, in descending order of node count.
@@ -40,15 +40,15 @@ std::optional<ElementShape> exodus_shape(const std::string& type, std::size_t no
     const std::vector<ElementShape>* family = exodus_family(type, nodes);
     for (std::size_t i = 0; family != nullptr && i < family->size(); ++i) {
         const ElementShape& shape = (*family)[i];
-        const std::size_t own = corner_count_of(shape.type);
+        const std::size_t corner_count = corner_count_of(shape.type);
         // Wedges and bars with still more nodes number them differently.
         const bool is_exact = shape.type == wedge18_cell || shape.type == line3_cell;
-        if (is_exact ? own == nodes : own <= nodes) return shape;
+        if (is_exact ? corner_count == nodes : corner_count <= nodes) return shape;
     }
     return std::nullopt;
 }
 
-std::vector<std::uint8_t> exodus_side(CellType type, long long side, bool is_in_space) {
+std::vector<std::uint8_t> exodus_side(CellType type, long long side, bool is_3d) {
     std::vector<std::vector<std::uint8_t>> sides;
     switch (type) {
         case hexahedron_cell:
@@ -72,7 +72,7 @@ std::vector<std::uint8_t> exodus_side(CellType type, long long side, bool is_in_
         case line3_cell: sides = {{0, 1}, {1, 0}}; break;
         default: break;
     }
-    if (dimension_of(type) == 2 && !is_in_space && !sides.empty())
+    if (dimension_of(type) == 2 && !is_3d && !sides.empty())
         sides.erase(sides.begin(), sides.begin() + 2);
     return side >= 1 && side <= std::ssize(sides) ? sides[side - 1] : std::vector<std::uint8_t>();
 }

@@ -5,15 +5,15 @@
 #include <optional>
 #include <string>
 
-#include "formats/fields/common/mesh_dialects.hpp"
+#include "formats/fields/common/mesh_formats.hpp"
 
-namespace oscar {
+namespace oscar::formats {
 
 /// The shape for a block's `elem_type`. Extra nodes, as in the middle of a TETRA11, are not drawn.
 std::optional<ElementShape> exodus_shape(const std::string& type, std::size_t nodes);
 
 /// The corners of a side (counted from 1), as indices into the element's nodes in the file's order. Empty if
 /// there is no such side. In 3D, the first two sides of a shell element are its faces.
-std::vector<std::uint8_t> exodus_side(CellType type, long long side, bool is_in_space);
+std::vector<std::uint8_t> exodus_side(CellType type, long long side, bool is_3d);
 
 }  // namespace oscar

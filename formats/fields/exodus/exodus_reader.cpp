@@ -11,13 +11,13 @@
 #include "geometry/meshes/join_meshes.hpp"
 #include "stage/data/wide_values.hpp"
 
-namespace oscar {
+namespace oscar::formats {
 namespace {
 
 class ExodusReader {
 public:
-    ExodusReader(const std::string& path, std::size_t step, const WantedFields& wanted)
-        : file_(path), step_(step), wanted_(wanted), is_plane_(file_.dimension("num_dim") < 3) {}
+    ExodusReader(const std::string& path, std::size_t step, const geometry::WantedFields& wanted)
+        : file_(path), step_(step), wanted_(wanted), is_2d_(file_.dimension("num_dim") < 3) {}
 
     CellMesh read(bool is_a_piece) {
         read_positions();
@@ -31,14 +31,14 @@ public:
         for (const std::string& name : names_of_sets(file_, exodus_side_sets)) read_side_set(index++, name);
         keep_used_nodes(is_a_piece);
         const std::size_t steps = file_.dimension("time_step");
-        if (step_ > 0 && step_ >= steps) throw file_.damage("it has fewer steps than the other pieces");
+        if (step_ > 0 && step_ >= steps) throw file_.parse_error("it has fewer steps than the other pieces");
         if (steps > 0) {
-            for (const ExodusKind* kind :
+            for (const ExodusEntityKind* kind :
                  {&exodus_nodes, &exodus_blocks, &exodus_side_sets, &exodus_node_sets})
                 read_results(*kind);
         }
         name_parts();
-        set_cells(geometry_, std::move(mesh_));
+        geometry::set_cells(geometry_, std::move(mesh_));
         geometry_.in_file = {kept_.size(), elements};
         return std::move(geometry_);
     }
@@ -48,7 +48,7 @@ private:
 
     /// The cells of a block or a side set.
     struct Part {
-        const ExodusKind* kind;
+        const ExodusEntityKind* kind;
         std::size_t index;
         std::string name;
         std::size_t first;
@@ -62,32 +62,32 @@ private:
             const std::vector<double> numbers = file_.has("coord")
                                                     ? file_.read<double>("coord", {axis})
                                                     : file_.read<double>(std::string("coord") + "xyz"[axis]);
-            if (numbers.size() != count) throw file_.damage("its coordinates do not fit its count of nodes");
+            if (numbers.size() != count) throw file_.parse_error("its coordinates do not fit its count of nodes");
             positions_.resize(count, Vec3(0));
             for (std::size_t i = 0; i < count; ++i) positions_[i][static_cast<int>(axis)] = numbers[i];
         }
     }
 
     /// Reads 1-based indices, checks them against `limit`, and returns them 0-based.
-    std::vector<Index> read_places(const std::string& variable, std::size_t limit) const {
-        std::vector<Index> places;
+    std::vector<Index> read_indices(const std::string& variable, std::size_t limit) const {
+        std::vector<Index> indices;
         for (const long long number : file_.read<long long>(variable)) {
             if (number < 1 || static_cast<std::size_t>(number) > limit)
-                throw file_.damage(fmt::format("`{}` names number {}, of {}", variable, number, limit));
-            places.push_back(static_cast<Index>(number - 1));
+                throw file_.parse_error(fmt::format("`{}` names number {}, of {}", variable, number, limit));
+            indices.push_back(static_cast<Index>(number - 1));
         }
-        return places;
+        return indices;
     }
 
     /// Reads index lists of varying length, from a variable of items and a variable of sizes.
     std::vector<std::vector<Index>> read_lists(const std::string& items, const std::string& sizes,
                                                std::size_t limit) const {
-        const std::vector<Index> all = read_places(items, limit);
+        const std::vector<Index> all = read_indices(items, limit);
         std::vector<std::vector<Index>> lists;
         auto next = all.begin();
         for (const long long size : file_.read<long long>(sizes)) {
             if (size < 0 || size > all.end() - next)
-                throw file_.damage(fmt::format("`{}` counts too much", sizes));
+                throw file_.parse_error(fmt::format("`{}` counts too much", sizes));
             lists.emplace_back(next, next + size);
             next += size;
         }
@@ -115,18 +115,18 @@ private:
     /// meshio leaves the nodes of a HEX20 in VTK's order, where the thirteenth is on the top.
     bool is_in_vtk_order(const ElementShape& shape, const std::vector<Index>& nodes) const {
         if (shape.type != hexahedron20_cell) return false;
-        const auto miss = [&](int node, int a, int b) {
+        const auto midpoint_error = [&](int node, int a, int b) {
             return glm::length(2.0 * positions_[nodes[node]] - positions_[nodes[a]] - positions_[nodes[b]]);
         };
-        return miss(12, 4, 5) + miss(16, 0, 4) < miss(12, 0, 4) + miss(16, 4, 5);
+        return midpoint_error(12, 4, 5) + midpoint_error(16, 0, 4) < midpoint_error(12, 0, 4) + midpoint_error(16, 4, 5);
     }
 
     /// Adds a block's cells and returns their shape, or nullopt if the element type is unknown.
     std::optional<ElementShape> read_elements(const std::string& number, std::size_t count) {
         const std::string type = file_.text("connect" + number, "elem_type");
-        const std::vector<Index> nodes = read_places("connect" + number, positions_.size());
+        const std::vector<Index> nodes = read_indices("connect" + number, positions_.size());
         const std::size_t width = nodes.size() / count;
-        if (nodes.size() != width * count) throw file_.damage("a block's elements do not fit their count");
+        if (nodes.size() != width * count) throw file_.parse_error("a block's elements do not fit their count");
         std::optional<ElementShape> shape = exodus_shape(type, width);
         if (!shape) {
             geometry_.left_out =
@@ -169,9 +169,9 @@ private:
     void read_side_set(std::size_t index, const std::string& name) {
         if (blocks_.empty() || !set_has_results(file_, exodus_side_sets, index)) return;
         const std::vector<Index> elements =
-            read_places(fmt::format("elem_ss{}", index + 1), blocks_.back().end);
+            read_indices(fmt::format("elem_ss{}", index + 1), blocks_.back().end);
         const auto sides = file_.read<long long>(fmt::format("side_ss{}", index + 1));
-        if (sides.size() != elements.size()) throw file_.damage("a side set's sides do not fit its elements");
+        if (sides.size() != elements.size()) throw file_.parse_error("a side set's sides do not fit its elements");
         parts_.push_back({&exodus_side_sets, index, name, mesh_.types.size(), sides.size()});
         for (std::size_t i = 0; i < sides.size(); ++i) {
             const std::vector<Index> corners = corners_of_side(elements[i], sides[i]);
@@ -187,7 +187,7 @@ private:
         const Index first = mesh_.offsets[block.first_cell + element - block.begin];
         const std::vector<std::uint8_t>& order = block.shape->order;
         std::vector<Index> corners;
-        for (const std::uint8_t node : exodus_side(block.shape->type, side, !is_plane_))
+        for (const std::uint8_t node : exodus_side(block.shape->type, side, !is_2d_))
             corners.push_back(
                 mesh_.corners[first +
                               (order.empty() ? node : std::ranges::find(order, node) - order.begin())]);
@@ -196,17 +196,17 @@ private:
 
     /// A node of no element, such as a rigid body's reference, would widen the bounds.
     void keep_used_nodes(bool is_a_piece) {
-        std::vector<Index> places(positions_.size(), -1);
-        for (const Index node : mesh_.corners) places[node] = 0;
+        std::vector<Index> indices(positions_.size(), -1);
+        for (const Index node : mesh_.corners) indices[node] = 0;
         const bool has_map = file_.has("node_num_map");
         const auto numbers = has_map ? file_.read<long long>("node_num_map") : std::vector<long long>();
-        if (has_map && numbers.size() != places.size())
-            throw file_.damage("its map of nodes does not fit them");
+        if (has_map && numbers.size() != indices.size())
+            throw file_.parse_error("its map of nodes does not fit them");
         std::vector<Vec3> positions;
         std::vector<std::int64_t> ids;
-        for (std::uint32_t node = 0; node < places.size(); ++node) {
-            if (places[node] < 0) continue;
-            places[node] = static_cast<Index>(kept_.size());
+        for (std::uint32_t node = 0; node < indices.size(); ++node) {
+            if (indices[node] < 0) continue;
+            indices[node] = static_cast<Index>(kept_.size());
             kept_.push_back(node);
             positions.push_back(positions_[node]);
             ids.push_back(has_map ? numbers[node] : node + 1);
@@ -214,23 +214,23 @@ private:
         geometry_.set_points(positions);
         // Pieces are joined by their ids.
         if (has_map || !is_a_piece) geometry_.ids = std::move(ids);
-        if (kept_.size() == places.size()) return;
-        ConnectivityBuilder renumbered;
+        if (kept_.size() == indices.size()) return;
+        geometry::ConnectivityBuilder renumbered;
         for (std::size_t cell = 0; cell < mesh_.types.size(); ++cell)
-            renumbered.add_cell_of(mesh_, cell, places);
+            renumbered.add_cell_of(mesh_, cell, indices);
         mesh_ = std::move(renumbered);
     }
 
     std::vector<double> read_values(const std::string& variable, std::size_t count) const {
         std::vector<double> values = file_.read<double>(variable, {step_});
         if (values.size() != count)
-            throw file_.damage(
+            throw file_.parse_error(
                 fmt::format("`{}` has {} values in place of {}", variable, values.size(), count));
         return values;
     }
 
     /// A variable's values for all nodes, used or not, or for all cells. NaN where the file has none.
-    std::vector<double> read_variable(const ExodusKind& kind, std::size_t variable) const {
+    std::vector<double> read_variable(const ExodusEntityKind& kind, std::size_t variable) const {
         if (&kind == &exodus_nodes)
             return file_.has("vals_nod_var")
                        ? file_.read<double>("vals_nod_var", {step_, variable})
@@ -245,20 +245,20 @@ private:
         for (std::size_t set = 0; set < sets; ++set) {
             const std::string name = values_of_set(kind, variable, set);
             if (!file_.has(name)) continue;
-            const std::vector<Index> nodes = read_places(fmt::format("node_ns{}", set + 1), values.size());
+            const std::vector<Index> nodes = read_indices(fmt::format("node_ns{}", set + 1), values.size());
             const std::vector<double> own = read_values(name, nodes.size());
             for (std::size_t i = 0; i < nodes.size(); ++i) values[nodes[i]] = own[i];
         }
         return values;
     }
 
-    void read_results(const ExodusKind& kind) {
+    void read_results(const ExodusEntityKind& kind) {
         const bool on_cells = &kind == &exodus_blocks || &kind == &exodus_side_sets;
         const std::size_t count = on_cells ? mesh_.types.size() : positions_.size();
-        for (const Composite& composite : composites_of(variables_of(file_, kind), is_plane_)) {
+        for (const geometry::CompositeField& composite : geometry::composites_of(variables_of(file_, kind), is_2d_)) {
             // A set's variable may have the name of one of the whole mesh.
             std::string name = composite.name;
-            if (is_taken(kind, name)) name += fmt::format(" on {}s", kind.title);
+            if (is_name_taken(kind, name)) name += fmt::format(" on {}s", kind.title);
             if (count == 0 || !is_wanted(wanted_, name)) continue;
             std::size_t width = composite.sources.size();
             std::vector<double> values(width * count);
@@ -266,9 +266,9 @@ private:
                 const int source = composite.sources[c];
                 std::vector<double> own =
                     source >= 0 ? read_variable(kind, source)
-                                : std::vector<double>(count, source == Composite::zero ? 0 : NAN);
+                                : std::vector<double>(count, source == geometry::CompositeField::zero ? 0 : NAN);
                 if (own.empty() || own.size() % count != 0 || (own.size() != count && width > 1))
-                    throw file_.damage(fmt::format("the values of `{}` do not fit the mesh", name));
+                    throw file_.parse_error(fmt::format("the values of `{}` do not fit the mesh", name));
                 if (width == 1) {
                     width = own.size() / count;  // meshio keeps a whole vector in one variable
                     values = std::move(own);
@@ -281,11 +281,11 @@ private:
         }
     }
 
-    bool is_taken(const ExodusKind& kind, const std::string& name) const {
+    bool is_name_taken(const ExodusEntityKind& kind, const std::string& name) const {
         if (&kind == &exodus_nodes || &kind == &exodus_blocks) return false;
-        const auto others = composites_of(
-            variables_of(file_, &kind == &exodus_node_sets ? exodus_nodes : exodus_blocks), is_plane_);
-        return std::ranges::count(others, name, &Composite::name) > 0;
+        const auto others = geometry::composites_of(
+            variables_of(file_, &kind == &exodus_node_sets ? exodus_nodes : exodus_blocks), is_2d_);
+        return std::ranges::count(others, name, &geometry::CompositeField::name) > 0;
     }
 
     void name_parts() {
@@ -294,12 +294,12 @@ private:
         std::vector<std::string> kinds;
         std::vector<float> values;
         for (const Part& part : parts_) {
-            const auto place = std::ranges::find(kinds, part.name) - kinds.begin();
-            if (place == std::ssize(kinds)) kinds.push_back(part.name);
-            values.insert(values.end(), part.count, static_cast<float>(place));
+            const auto index = std::ranges::find(kinds, part.name) - kinds.begin();
+            if (index == std::ssize(kinds)) kinds.push_back(part.name);
+            values.insert(values.end(), part.count, static_cast<float>(index));
         }
-        geometry_.fields.push_back(Field::of(part_field, std::move(values), 1, true));
-        geometry_.fields.back().info.kinds = std::move(kinds);
+        geometry_.fields.push_back(Field::of(geometry::part_field, std::move(values), 1, true));
+        geometry_.fields.back().info.categories = std::move(kinds);
     }
 
     /// Side sets number the elements through all blocks, drawn or not.
@@ -312,19 +312,19 @@ private:
 
     NetcdfFile file_;
     std::size_t step_;
-    const WantedFields& wanted_;
-    bool is_plane_;
+    const geometry::WantedFields& wanted_;
+    bool is_2d_;
     std::vector<Vec3> positions_;
     std::vector<std::uint32_t> kept_;  ///< The nodes that elements use.
     std::vector<Block> blocks_;
     std::vector<Part> parts_;
-    ConnectivityBuilder mesh_;
+    geometry::ConnectivityBuilder mesh_;
     CellMesh geometry_;
 };
 
 }  // namespace
 
-CellMesh read_exodus(const Extent& extent, const std::string& /*bytes*/, const WantedFields& wanted) {
+CellMesh read_exodus(const Extent& extent, const std::string& /*bytes*/, const geometry::WantedFields& wanted) {
     return ExodusReader(extent.path, std::stoul(extent.context), wanted)
         .read(pieces_of_exodus(extent.path).size() > 1);
 }

@@ -7,32 +7,32 @@
 
 #include "base/late_library.hpp"
 #include "base/text.hpp"
-#include "formats/fields/common/mesh_dialects.hpp"
+#include "formats/fields/common/mesh_formats.hpp"
 #include "geometry/fields/tensors.hpp"
 
-namespace oscar {
+namespace oscar::formats {
 namespace {
 
 /// Adds a phrase such as "2 side sets (inlet, outlet)", unless there are no names.
 void add_omission(std::vector<std::string>& omissions, const std::string& what,
                   std::vector<std::string> names) {
-    constexpr std::size_t most = 6;
+    constexpr std::size_t max_listed = 6;
     if (names.empty()) return;
     const std::size_t count = names.size();
-    names.resize(std::min(count, most));
+    names.resize(std::min(count, max_listed));
     omissions.push_back(
-        fmt::format("{} ({}{})", counted(count, what), joined(names), count > most ? " and more" : ""));
+        fmt::format("{} ({}{})", counted(count, what), joined(names), count > max_listed ? " and more" : ""));
 }
 
 std::vector<std::string> omissions_of_exodus(const NetcdfFile& file) {
     std::vector<std::string> omissions;
-    for (const ExodusKind* kind : {&exodus_side_sets, &exodus_node_sets}) {
-        std::vector<std::string> bare;
+    for (const ExodusEntityKind* kind : {&exodus_side_sets, &exodus_node_sets}) {
+        std::vector<std::string> without_results;
         std::size_t index = 0;
         for (const std::string& name : names_of_sets(file, *kind)) {
-            if (!set_has_results(file, *kind, index++)) bare.push_back(name);
+            if (!set_has_results(file, *kind, index++)) without_results.push_back(name);
         }
-        add_omission(omissions, kind->title, std::move(bare));
+        add_omission(omissions, kind->title, std::move(without_results));
     }
     for (const auto& [kind, what] : {std::pair("glo", "global variable"),
                                      {"edge", "edge variable"},
@@ -51,15 +51,15 @@ std::vector<std::string> omissions_of_exodus(const NetcdfFile& file) {
 
 }  // namespace
 
-std::vector<std::string> variables_of(const NetcdfFile& file, const ExodusKind& kind) {
+std::vector<std::string> variables_of(const NetcdfFile& file, const ExodusEntityKind& kind) {
     return file.names(fmt::format("name_{}_var", kind.values));
 }
 
-std::string values_of_set(const ExodusKind& kind, std::size_t variable, std::size_t set) {
+std::string values_of_set(const ExodusEntityKind& kind, std::size_t variable, std::size_t set) {
     return fmt::format("vals_{}_var{}{}{}", kind.values, variable + 1, kind.prefix, set + 1);
 }
 
-bool set_has_results(const NetcdfFile& file, const ExodusKind& kind, std::size_t set) {
+bool set_has_results(const NetcdfFile& file, const ExodusEntityKind& kind, std::size_t set) {
     const std::size_t count = file.dimension(fmt::format("num_{}_var", kind.values));
     for (std::size_t variable = 0; variable < count; ++variable) {
         if (file.has(values_of_set(kind, variable, set))) return true;
@@ -67,7 +67,7 @@ bool set_has_results(const NetcdfFile& file, const ExodusKind& kind, std::size_t
     return false;
 }
 
-std::vector<std::string> names_of_sets(const NetcdfFile& file, const ExodusKind& kind) {
+std::vector<std::string> names_of_sets(const NetcdfFile& file, const ExodusEntityKind& kind) {
     if (file.dimension(kind.count) == 0) return {};
     const auto ids = file.read<long long>(fmt::format("{}_prop1", kind.prefix));
     std::vector<std::string> names = file.names(fmt::format("{}_names", kind.prefix));
@@ -79,7 +79,7 @@ std::vector<std::string> names_of_sets(const NetcdfFile& file, const ExodusKind&
 }
 
 void try_out_exodus(const std::string& path) {
-    NetcdfFile::try_out(path);
+    NetcdfFile::probe(path);
 }
 OSCAR_LATE_EXPORT(try_out_exodus);
 
@@ -94,13 +94,13 @@ ExodusContents contents_of_exodus(const std::string& path) {
                          contents.times.end());
     if (const std::vector<std::string> omissions = omissions_of_exodus(file); !omissions.empty())
         contents.notes.push_back("these are not read: " + joined(omissions, "; "));
-    for (const ExodusKind* kind : {&exodus_nodes, &exodus_blocks, &exodus_side_sets, &exodus_node_sets}) {
-        for (const Composite& field :
-             composites_of(variables_of(file, *kind), file.dimension("num_dim") < 3)) {
-            if (!field.lacking.empty())
+    for (const ExodusEntityKind* kind : {&exodus_nodes, &exodus_blocks, &exodus_side_sets, &exodus_node_sets}) {
+        for (const geometry::CompositeField& field :
+             geometry::composites_of(variables_of(file, *kind), file.dimension("num_dim") < 3)) {
+            if (!field.missing.empty())
                 contents.notes.push_back(
                     fmt::format("`{}` lacks {}, so its von Mises and principal values are NaN", field.name,
-                                joined(field.lacking)));
+                                joined(field.missing)));
         }
     }
     return contents;

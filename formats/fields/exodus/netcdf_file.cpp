@@ -10,7 +10,7 @@
 #include "base/child_process.hpp"
 #include "base/text.hpp"
 
-namespace oscar {
+namespace oscar::formats {
 namespace {
 
 Error unreadable_netcdf(const std::string& path) {
@@ -28,10 +28,10 @@ int open_netcdf(const std::string& path) {
 
 }  // namespace
 
-void NetcdfFile::try_out(const std::string& path) {
-    constexpr std::uint64_t most_bytes = 1ULL << 30U;
+void NetcdfFile::probe(const std::string& path) {
+    constexpr std::uint64_t max_bytes = 1ULL << 30U;
     const auto lock = lock_hdf5();
-    const auto go_through = [&] {
+    const auto read_metadata = [&] {
         const int file = open_netcdf(path);
         int attributes = 0;
         for (int id = NC_GLOBAL; nc_inq_varnatts(file, id, &attributes) == NC_NOERR; ++id)
@@ -39,7 +39,7 @@ void NetcdfFile::try_out(const std::string& path) {
         nc_close(file);
         return std::string();
     };
-    if (!run_apart(most_bytes, go_through)) throw unreadable_netcdf(path);
+    if (!run_isolated(max_bytes, read_metadata)) throw unreadable_netcdf(path);
 }
 
 NetcdfFile::NetcdfFile(std::string path) : path_(std::move(path)), file_(open_netcdf(path_)) {
@@ -47,9 +47,9 @@ NetcdfFile::NetcdfFile(std::string path) : path_(std::move(path)), file_(open_ne
     int format = 0;
     nc_inq_format(file_, &format);
     // Deflate compresses about a thousandfold at best, and a value has at least four bytes.
-    const bool may_be_packed = format == NC_FORMAT_NETCDF4 || format == NC_FORMAT_NETCDF4_CLASSIC;
-    most_numbers_ =
-        static_cast<double>(std::filesystem::file_size(path_, unknown)) * (may_be_packed ? 260 : 1);
+    const bool may_be_compressed = format == NC_FORMAT_NETCDF4 || format == NC_FORMAT_NETCDF4_CLASSIC;
+    max_values_ =
+        static_cast<double>(std::filesystem::file_size(path_, unknown)) * (may_be_compressed ? 260 : 1);
 }
 
 NetcdfFile::~NetcdfFile() {
@@ -57,7 +57,7 @@ NetcdfFile::~NetcdfFile() {
 }
 
 void NetcdfFile::check(int status, const std::string& variable) const {
-    if (status != NC_NOERR) throw damage(fmt::format("`{}`: {}", variable, nc_strerror(status)));
+    if (status != NC_NOERR) throw parse_error(fmt::format("`{}`: {}", variable, nc_strerror(status)));
 }
 
 bool NetcdfFile::has(const std::string& variable) const {
@@ -83,34 +83,34 @@ std::vector<std::size_t> NetcdfFile::shape(const std::string& variable) const {
     check(nc_inq_varndims(file_, id_of(variable), &rank), variable);
     std::vector<int> ids(rank);
     check(nc_inq_vardimid(file_, id_of(variable), ids.data()), variable);
-    std::vector<std::size_t> sides(rank);
-    for (int i = 0; i < rank; ++i) check(nc_inq_dimlen(file_, ids[i], &sides[i]), variable);
-    return sides;
+    std::vector<std::size_t> lengths(rank);
+    for (int i = 0; i < rank; ++i) check(nc_inq_dimlen(file_, ids[i], &lengths[i]), variable);
+    return lengths;
 }
 
-std::size_t NetcdfFile::count_of(const std::string& variable, const std::vector<std::size_t>& sides) const {
+std::size_t NetcdfFile::count_of(const std::string& variable, const std::vector<std::size_t>& lengths) const {
     double count = 1;
-    for (const std::size_t side : sides) count *= static_cast<double>(side);
-    if (!(count <= std::min(most_numbers_, 2e9)))
-        throw damage(
+    for (const std::size_t axis_length : lengths) count *= static_cast<double>(axis_length);
+    if (!(count <= std::min(max_values_, 2e9)))
+        throw parse_error(
             fmt::format("`{}` counts {:.0f} items, which is more than it can hold", variable, count));
     return static_cast<std::size_t>(count);
 }
 
 template <class T>
-std::vector<T> NetcdfFile::read(const std::string& variable, const std::vector<std::size_t>& places) const {
-    std::vector<std::size_t> sides = shape(variable);
-    if (sides.size() <= places.size()) throw damage(fmt::format("`{}` has too few axes", variable));
-    std::fill_n(sides.begin(), places.size(), 1);
-    std::vector<std::size_t> start = places;
-    start.resize(sides.size());
-    std::vector<T> numbers(count_of(variable, sides));
+std::vector<T> NetcdfFile::read(const std::string& variable, const std::vector<std::size_t>& indices) const {
+    std::vector<std::size_t> lengths = shape(variable);
+    if (lengths.size() <= indices.size()) throw parse_error(fmt::format("`{}` has too few axes", variable));
+    std::fill_n(lengths.begin(), indices.size(), 1);
+    std::vector<std::size_t> start = indices;
+    start.resize(lengths.size());
+    std::vector<T> numbers(count_of(variable, lengths));
     if (numbers.empty()) return {};
     if constexpr (std::is_integral_v<T>) {
-        check(nc_get_vara_longlong(file_, id_of(variable), start.data(), sides.data(), numbers.data()),
+        check(nc_get_vara_longlong(file_, id_of(variable), start.data(), lengths.data(), numbers.data()),
               variable);
     } else {
-        check(nc_get_vara_double(file_, id_of(variable), start.data(), sides.data(), numbers.data()),
+        check(nc_get_vara_double(file_, id_of(variable), start.data(), lengths.data(), numbers.data()),
               variable);
         std::ranges::replace(numbers, NC_FILL_DOUBLE, NAN);
     }
@@ -121,13 +121,13 @@ template std::vector<long long> NetcdfFile::read(const std::string&, const std::
 
 std::vector<std::string> NetcdfFile::names(const std::string& variable) const {
     if (!has(variable)) return {};
-    const std::vector<std::size_t> sides = shape(variable);
-    if (sides.size() != 2) throw damage(fmt::format("`{}` is no list of names", variable));
-    std::string letters(count_of(variable, sides), '\0');
-    if (!letters.empty()) check(nc_get_var_text(file_, id_of(variable), letters.data()), variable);
+    const std::vector<std::size_t> lengths = shape(variable);
+    if (lengths.size() != 2) throw parse_error(fmt::format("`{}` is no list of names", variable));
+    std::string characters(count_of(variable, lengths), '\0');
+    if (!characters.empty()) check(nc_get_var_text(file_, id_of(variable), characters.data()), variable);
     std::vector<std::string> rows;
-    for (std::size_t at = 0; at < letters.size(); at += sides[1]) {
-        const std::string_view row = std::string_view(letters).substr(at, sides[1]);
+    for (std::size_t at = 0; at < characters.size(); at += lengths[1]) {
+        const std::string_view row = std::string_view(characters).substr(at, lengths[1]);
         rows.push_back(as_utf8(trimmed(row.substr(0, row.find('\0')))));
     }
     return rows;
@@ -136,9 +136,9 @@ std::vector<std::string> NetcdfFile::names(const std::string& variable) const {
 std::string NetcdfFile::text(const std::string& variable, const char* attribute) const {
     std::size_t length = 0;
     if (nc_inq_attlen(file_, id_of(variable), attribute, &length) != NC_NOERR) return "";
-    std::string letters(length, '\0');
-    check(nc_get_att_text(file_, id_of(variable), attribute, letters.data()), variable);
-    return as_utf8(trimmed(std::string_view(letters).substr(0, letters.find('\0'))));
+    std::string characters(length, '\0');
+    check(nc_get_att_text(file_, id_of(variable), attribute, characters.data()), variable);
+    return as_utf8(trimmed(std::string_view(characters).substr(0, characters.find('\0'))));
 }
 
 }  // namespace oscar

@@ -9,7 +9,7 @@
 
 #include "formats/fields/hdf/hdf5_file.hpp"
 
-namespace oscar {
+namespace oscar::formats {
 
 class NetcdfFile {
 public:
@@ -20,7 +20,7 @@ public:
 
     /// HDF5 can crash on a damaged file, so this reads the metadata in a child process, and throws if that
     /// fails.
-    static void try_out(const std::string& path);
+    static void probe(const std::string& path);
 
     bool has(const std::string& variable) const;
     /// 0 if there is no such dimension.
@@ -28,26 +28,26 @@ public:
     /// Reads the slice at `indices` along the leading axes. `T` is `double` or `long long`. Real values that
     /// were never written are NaN.
     template <class T>
-    std::vector<T> read(const std::string& variable, const std::vector<std::size_t>& places = {}) const;
+    std::vector<T> read(const std::string& variable, const std::vector<std::size_t>& indices = {}) const;
     /// The rows of a two-dimensional character variable. Empty if there is no such variable.
     std::vector<std::string> names(const std::string& variable) const;
     /// Empty if there is no such attribute.
     std::string text(const std::string& variable, const char* attribute) const;
 
-    Error damage(const std::string& what) const {
+    Error parse_error(const std::string& what) const {
         return Error("this file is damaged: " + what).in_file(path_);
     }
 
 private:
     int id_of(const std::string& variable) const;
     std::vector<std::size_t> shape(const std::string& variable) const;
-    std::size_t count_of(const std::string& variable, const std::vector<std::size_t>& sides) const;
+    std::size_t count_of(const std::string& variable, const std::vector<std::size_t>& lengths) const;
     void check(int status, const std::string& variable) const;
 
     std::unique_lock<std::mutex> lock_ = lock_hdf5();
     std::string path_;
     int file_;
-    double most_numbers_ = 0;
+    double max_values_ = 0;
 };
 
 }  // namespace oscar

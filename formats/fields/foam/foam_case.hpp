@@ -7,7 +7,7 @@
 
 #include "formats/steps/format.hpp"
 
-namespace oscar {
+namespace oscar::formats {
 
 /// What a companion of an OpenFOAM step is.
 struct FoamRole {

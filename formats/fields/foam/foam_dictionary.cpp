@@ -6,14 +6,14 @@
 
 #include "base/numbers.hpp"
 
-namespace oscar {
+namespace oscar::formats {
 namespace {
 
 class FoamParser {
 public:
-    FoamParser(const FoamIncludes& includes, std::size_t most) : includes_(includes), most_(most) {}
+    FoamParser(const FoamIncludes& includes, std::size_t max_repeat) : includes_(includes), max_repeat_(max_repeat) {}
 
-    FoamDictionary read(FoamText& text, std::string_view end) {
+    FoamDictionary read(FoamTokenizer& text, std::string_view end) {
         FoamDictionary dictionary;
         scopes_.push_back(&dictionary);
         read_entries(text, end);
@@ -22,17 +22,17 @@ public:
     }
 
 private:
-    static constexpr std::size_t deepest = 40;
+    static constexpr std::size_t max_depth = 40;
 
-    void read_entries(FoamText& text, std::string_view end) {
-        if (++depth_ > deepest) throw text.damage("dictionaries and includes are nested too deeply here");
+    void read_entries(FoamTokenizer& text, std::string_view end) {
+        if (++depth_ > max_depth) throw text.parse_error("dictionaries and includes are nested too deeply here");
         while (text.peek() != end) {
             const std::string key(text.take());
-            if (key == "}" || key == ")") throw text.damage("this bracket closes nothing");
+            if (key == "}" || key == ")") throw text.parse_error("this bracket closes nothing");
             if (key[0] == '#') {
-                obey(text, key);
+                apply_directive(text, key);
             } else if (key[0] == '$' && text.peek() != "{") {
-                merge(text, looked_up(key));
+                merge(text, resolve_macro(key));
             } else if (key != ";") {
                 add(text, read_entry(text, key));
             }
@@ -41,24 +41,24 @@ private:
         --depth_;
     }
 
-    void obey(FoamText& text, const std::string& directive) {
+    void apply_directive(FoamTokenizer& text, const std::string& directive) {
         if (directive == "#include" || directive == "#includeIfPresent" || directive == "#sinclude") {
             const std::string path = includes_(text.path(), without_foam_quotes(text.take()));
             if (path.empty()) return;
-            spend(text, 1000);
-            FoamText included(path);
+            count_expansion(text, 1000);
+            FoamTokenizer included(path);
             return read_entries(included, "");
         }
         // #includeEtc is skipped: what it says of constraint patches follows from the mesh.
         if (directive != "#includeEtc" && directive != "#sincludeEtc" && directive != "#inputMode" &&
             directive != "#remove")
-            throw FoamFormula{directive};
+            throw FoamUnevaluable{directive};
         if (text.take() != "(") return;
         while (text.take() != ")") {
         }
     }
 
-    FoamEntry read_entry(FoamText& text, const std::string& key) {
+    FoamEntry read_entry(FoamTokenizer& text, const std::string& key) {
         FoamEntry entry{key};
         if (text.peek() == "{") {
             text.take();
@@ -68,9 +68,9 @@ private:
         for (std::ptrdiff_t open = 0; open > 0 || text.peek() != ";";) {
             const std::string word(text.take());
             open += word == "(" || word == "{" ? 1 : (word == ")" || word == "}" ? -1 : 0);
-            if (open < 0) throw text.damage("a `;` is missing before this");
-            if (const FoamEntry* macro = word[0] == '$' ? looked_up(word) : nullptr) {
-                spend(text, macro->words.size());
+            if (open < 0) throw text.parse_error("a `;` is missing before this");
+            if (const FoamEntry* macro = word[0] == '$' ? resolve_macro(word) : nullptr) {
+                count_expansion(text, macro->words.size());
                 entry.words.insert(entry.words.end(), macro->words.begin(), macro->words.end());
                 if (macro->list) entry.list = macro->list;
                 entry.dictionary = macro->dictionary;
@@ -84,17 +84,17 @@ private:
         return entry;
     }
 
-    void read_list(FoamText& text, const std::string& type, FoamEntry& entry) const {
-        if (std::vector<std::int32_t> labels; type == "label") text.take_list(labels, 1, most_);
+    void read_list(FoamTokenizer& text, const std::string& type, FoamEntry& entry) const {
+        if (std::vector<std::int32_t> labels; type == "label") text.take_list(labels, 1, max_repeat_);
         if (type == "bool") text.skip_flags();
         if (width_of_foam_type(type) == 0) return;
         std::vector<double> numbers;
-        text.take_list(numbers, width_of_foam_type(type), most_);
+        text.take_list(numbers, width_of_foam_type(type), max_repeat_);
         entry.list = std::make_shared<const std::vector<double>>(std::move(numbers));
     }
 
     /// For `$a`, `${a}`, `$a.b`, `$a/b`, `$../a` and, from the top, `$:a`, `$!a` and `$/a`.
-    const FoamEntry* looked_up(std::string_view macro) const {
+    const FoamEntry* resolve_macro(std::string_view macro) const {
         std::string_view name = macro.starts_with("${") ? macro.substr(2, macro.size() - 3) : macro.substr(1);
         std::size_t scope = scopes_.size();
         if (name.find_first_of(":!/") == 0) {
@@ -117,20 +117,20 @@ private:
                                                      : nullptr;
     }
 
-    void merge(const FoamText& text, const FoamEntry* macro) {
+    void merge(const FoamTokenizer& text, const FoamEntry* macro) {
         const auto merged = macro != nullptr ? macro->dictionary : nullptr;
         for (std::size_t i = 0; merged && i < merged->entries.size(); ++i) {
-            spend(text, 1 + merged->entries[i].words.size());
+            count_expansion(text, 1 + merged->entries[i].words.size());
             add(text, merged->entries[i]);
         }
     }
 
     /// A later entry replaces an earlier one, but two dictionaries are merged.
-    void add(const FoamText& text, FoamEntry entry) {
+    void add(const FoamTokenizer& text, FoamEntry entry) {
         FoamDictionary& into = *scopes_.back();
-        const auto [place, is_new] = into.places.try_emplace(entry.key, into.entries.size());
+        const auto [position, is_new] = into.index_by_key.try_emplace(entry.key, into.entries.size());
         if (is_new) into.entries.emplace_back();
-        FoamEntry& old = into.entries[place->second];
+        FoamEntry& old = into.entries[position->second];
         if (old.dictionary && entry.dictionary) {
             FoamDictionary both;
             scopes_.push_back(&both);
@@ -140,21 +140,21 @@ private:
             entry.dictionary = std::make_shared<const FoamDictionary>(std::move(both));
         }
         if (entry.dictionary) into.depth = std::max(into.depth, entry.dictionary->depth + 1);
-        if (into.depth > deepest) throw text.damage("dictionaries are nested too deeply here");
+        if (into.depth > max_depth) throw text.parse_error("dictionaries are nested too deeply here");
         old = std::move(entry);
     }
 
     /// Macros that repeat each other would otherwise fill any memory.
-    void spend(const FoamText& text, std::size_t words) {
-        spent_ += words;
-        if (spent_ > 1'000'000) throw text.damage("the macros and includes here make over a million words");
+    void count_expansion(const FoamTokenizer& text, std::size_t words) {
+        expanded_words_ += words;
+        if (expanded_words_ > 1'000'000) throw text.parse_error("the macros and includes here make over a million words");
     }
 
     const FoamIncludes& includes_;
-    std::size_t most_;
+    std::size_t max_repeat_;
     std::vector<FoamDictionary*> scopes_;
     std::size_t depth_ = 0;
-    std::size_t spent_ = 0;
+    std::size_t expanded_words_ = 0;
 };
 
 /// The numbers among an entry's words, from index `first` on.
@@ -164,7 +164,7 @@ std::vector<double> numbers_of_entry(const FoamEntry& entry, std::size_t first) 
         const std::string& word = entry.words[i];
         if (word == "(" || word == ")") continue;
         const std::optional<double> number = parse_number(word);
-        if (!number) throw FoamFormula{word};
+        if (!number) throw FoamUnevaluable{word};
         numbers.push_back(*number);
     }
     return numbers;
@@ -173,8 +173,8 @@ std::vector<double> numbers_of_entry(const FoamEntry& entry, std::size_t first) 
 }  // namespace
 
 const FoamEntry* FoamDictionary::find(const std::string& key) const {
-    const auto found = places.find(key);
-    return found != places.end() ? &entries[found->second] : nullptr;
+    const auto found = index_by_key.find(key);
+    return found != index_by_key.end() ? &entries[found->second] : nullptr;
 }
 
 std::string FoamDictionary::word(const std::string& key) const {
@@ -182,19 +182,19 @@ std::string FoamDictionary::word(const std::string& key) const {
     return entry != nullptr && !entry->words.empty() ? without_foam_quotes(entry->words[0]) : "";
 }
 
-FoamDictionary read_foam_dictionary(FoamText& text, std::string_view end, const FoamIncludes& includes,
-                                    std::size_t most) {
-    return FoamParser(includes, most).read(text, end);
+FoamDictionary read_foam_dictionary(FoamTokenizer& text, std::string_view end, const FoamIncludes& includes,
+                                    std::size_t max_repeat) {
+    return FoamParser(includes, max_repeat).read(text, end);
 }
 
 std::vector<double> foam_values(const FoamEntry& entry, std::size_t width, std::size_t count) {
-    if (entry.dictionary) throw FoamFormula{entry.key};
+    if (entry.dictionary) throw FoamUnevaluable{entry.key};
     const std::string form = entry.words.empty() ? "" : entry.words[0];
     if (form == "nonuniform") {
         const bool has_count = entry.words.size() > 1 && entry.words[1] != "(";
         std::vector<double> values = entry.list ? *entry.list : numbers_of_entry(entry, has_count ? 2 : 1);
         if (values.size() != width * count)
-            throw FoamMisfit{Error(fmt::format("`{}` has {} values, where the mesh needs {}", entry.key,
+            throw FoamSizeMismatch{Error(fmt::format("`{}` has {} values, where the mesh needs {}", entry.key,
                                                values.size() / width, count))};
         return values;
     }

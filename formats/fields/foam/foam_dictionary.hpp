@@ -8,9 +8,9 @@
 #include <string>
 #include <vector>
 
-#include "formats/fields/foam/foam_text.hpp"
+#include "formats/fields/foam/foam_tokenizer.hpp"
 
-namespace oscar {
+namespace oscar::formats {
 
 struct FoamDictionary;
 
@@ -24,7 +24,7 @@ struct FoamEntry {
 
 struct FoamDictionary {
     std::vector<FoamEntry> entries;
-    std::map<std::string, std::size_t> places;
+    std::map<std::string, std::size_t> index_by_key;
     std::size_t depth = 0;  ///< How deeply dictionaries are nested inside this one.
 
     const FoamEntry* find(const std::string& key) const;
@@ -33,12 +33,12 @@ struct FoamDictionary {
 };
 
 /// Thrown for what only OpenFOAM can evaluate, such as `#codeStream`.
-struct FoamFormula {
+struct FoamUnevaluable {
     std::string word;
 };
 
 /// Thrown for an intact list whose length does not match the mesh.
-struct FoamMisfit {
+struct FoamSizeMismatch {
     Error error;
 };
 
@@ -47,8 +47,8 @@ using FoamIncludes = std::function<std::string(const std::string& including, con
 
 /// Reads entries up to the token `end` (if empty, to the end of the file). A list that repeats one item may
 /// be at most `max_repeat` long.
-FoamDictionary read_foam_dictionary(FoamText& text, std::string_view end, const FoamIncludes& includes,
-                                    std::size_t most);
+FoamDictionary read_foam_dictionary(FoamTokenizer& text, std::string_view end, const FoamIncludes& includes,
+                                    std::size_t max_repeat);
 
 /// `count` items of `width` numbers, from a uniform or a nonuniform entry.
 std::vector<double> foam_values(const FoamEntry& entry, std::size_t width, std::size_t count);

@@ -10,7 +10,7 @@
 #include "geometry/meshes/connectivity_builder.hpp"
 #include "geometry/meshes/grid_points.hpp"
 
-namespace oscar {
+namespace oscar::formats {
 namespace {
 
 using Label = MeshIndex;
@@ -23,7 +23,7 @@ public:
         triangles_ = quads_ = 0;
     }
 
-    void add(std::span<const Label> face, bool is_reversed, const std::vector<Label>& places) {
+    void add(std::span<const Label> face, bool is_reversed, const std::vector<Label>& point_indices) {
         ++stream_[0];
         if (face.size() == 3) triangle_at_ = stream_.size();
         if (face.size() == 4) quad_at_ = stream_.size();
@@ -31,10 +31,10 @@ public:
         quads_ += face.size() == 4 ? 1 : 0;
         stream_.push_back(static_cast<Label>(face.size()));
         for (std::size_t i = 0; i < face.size(); ++i)
-            stream_.push_back(places[face[is_reversed ? face.size() - 1 - i : i]]);
+            stream_.push_back(point_indices[face[is_reversed ? face.size() - 1 - i : i]]);
     }
 
-    void add_cell_to(ConnectivityBuilder& mesh) {
+    void add_cell_to(geometry::ConnectivityBuilder& mesh) {
         const auto is = [&](Label triangles, Label quads) {
             return triangles_ == triangles && quads_ == quads && stream_[0] == triangles + quads;
         };
@@ -94,17 +94,17 @@ bool FoamPatch::is_constraint() const {
            type.starts_with("nonConformal") || type == "internal" || is_between_processors();
 }
 
-FoamMesh::FoamMesh(std::map<std::string, FoamText> texts, const FoamIncludes& includes) {
+FoamMesh::FoamMesh(std::map<std::string, FoamTokenizer> texts, const FoamIncludes& includes) {
     std::vector<double> numbers;
     texts.at("points").take_list(numbers, 3, 1);
-    points = positions_from(numbers, 3);
+    points = geometry::positions_from(numbers, 3);
     read_faces(texts.at("faces"));
     read_cells(texts.at("owner"), texts.at("neighbour"));
     read_patches(texts.at("boundary"), includes, cell_faces_.size() - owner.size());
 }
 
-void FoamMesh::read_faces(FoamText& text) {
-    if (text.kind() == "faceCompactList") {
+void FoamMesh::read_faces(FoamTokenizer& text) {
+    if (text.class_name() == "faceCompactList") {
         text.take_list(face_offsets_, 1, 1);
         text.take_list(face_points_, 1, 1);
         if (face_offsets_.empty()) face_offsets_.push_back(0);
@@ -127,17 +127,17 @@ void FoamMesh::read_faces(FoamText& text) {
             .in_file(text.path());
 }
 
-void FoamMesh::read_cells(FoamText& owners, FoamText& neighbours) {
+void FoamMesh::read_cells(FoamTokenizer& owners, FoamTokenizer& neighbours) {
     const std::size_t faces = face_offsets_.size() - 1;
     std::vector<Label> neighbour;
     owners.take_list(owner, 1, faces);
     neighbours.take_list(neighbour, 1, faces);
     // Old versions give the boundary's faces the neighbour -1.
     while (!neighbour.empty() && neighbour.back() == -1) neighbour.pop_back();
-    const std::string misfit = fmt::format("these cells do not fit the mesh's {}", counted(faces, "face"));
-    if (owner.size() != faces || !are_all_below(owner, faces)) throw Error(misfit).in_file(owners.path());
+    const std::string mismatch_message = fmt::format("these cells do not fit the mesh's {}", counted(faces, "face"));
+    if (owner.size() != faces || !are_all_below(owner, faces)) throw Error(mismatch_message).in_file(owners.path());
     if (neighbour.size() > faces || !are_all_below(neighbour, faces))
-        throw Error(misfit).in_file(neighbours.path());
+        throw Error(mismatch_message).in_file(neighbours.path());
 
     cell_offsets_.assign(faces + 1, 0);
     for (const Label cell : owner) ++cell_offsets_[cell + 1];
@@ -153,7 +153,7 @@ void FoamMesh::read_cells(FoamText& owners, FoamText& neighbours) {
     for (Label i = 0; i < std::ssize(neighbour); ++i) cell_faces_[next[neighbour[i]]++] = -1 - i;
 }
 
-void FoamMesh::read_patches(FoamText& text, const FoamIncludes& includes, std::size_t inner_faces) {
+void FoamMesh::read_patches(FoamTokenizer& text, const FoamIncludes& includes, std::size_t inner_faces) {
     if (text.peek() != "(") text.take_count();
     text.expect("(");
     std::size_t next = inner_faces;
@@ -186,49 +186,49 @@ std::span<const Label> FoamMesh::face(std::size_t index) const {
 
 std::pair<Vec3, Vec3> FoamMesh::centre_and_area(std::size_t index) const {
     const std::span<const Label> corners = face(index);
-    Vec3 middle(0);
-    for (const Label corner : corners) middle += points[corner] / static_cast<double>(corners.size());
+    Vec3 mean(0);
+    for (const Label corner : corners) mean += points[corner] / static_cast<double>(corners.size());
     Vec3 area(0);
     Vec3 moment(0);
     double weight = 0;
     for (std::size_t i = 0; i < corners.size(); ++i) {
-        const Vec3 a = points[corners[i]] - middle;
-        const Vec3 b = points[corners[(i + 1) % corners.size()]] - middle;
+        const Vec3 a = points[corners[i]] - mean;
+        const Vec3 b = points[corners[(i + 1) % corners.size()]] - mean;
         const Vec3 own = glm::cross(a, b) / 2.0;
         area += own;
         weight += glm::length(own);
         moment += glm::length(own) * (a + b) / 3.0;
     }
-    return {weight > 0 ? middle + moment / weight : middle, area};
+    return {weight > 0 ? mean + moment / weight : mean, area};
 }
 
 Vec3 FoamMesh::centre_of_cell(std::size_t cell) const {
     std::vector<std::pair<Vec3, Vec3>> sides;
-    Vec3 middle(0);
+    Vec3 mean(0);
     for (Label at = cell_offsets_[cell]; at < cell_offsets_[cell + 1]; ++at) {
         const Label index = cell_faces_[at];
         const auto [centre, area] = centre_and_area(index < 0 ? -1 - index : index);
         sides.emplace_back(centre, index < 0 ? -area : area);
-        middle += centre;
+        mean += centre;
     }
-    middle /= static_cast<double>(sides.size());
+    mean /= static_cast<double>(sides.size());
     Vec3 moment(0);
     double weight = 0;
     for (const auto& [centre, area] : sides) {
-        const double pyramid = glm::dot(area, centre - middle);
+        const double pyramid = glm::dot(area, centre - mean);
         weight += pyramid;
-        moment += pyramid * 0.75 * (centre - middle);
+        moment += pyramid * 0.75 * (centre - mean);
     }
-    return weight != 0 ? middle + moment / weight : middle;
+    return weight != 0 ? mean + moment / weight : mean;
 }
 
-void FoamMesh::add_cells_to(ConnectivityBuilder& mesh, const std::vector<Label>& places) const {
+void FoamMesh::add_cells_to(geometry::ConnectivityBuilder& mesh, const std::vector<Label>& point_indices) const {
     CellFaces faces;
     for (std::size_t cell = 0; cell < cell_count(); ++cell) {
         faces.start();
         for (Label at = cell_offsets_[cell]; at < cell_offsets_[cell + 1]; ++at) {
             const Label index = cell_faces_[at];
-            faces.add(face(index < 0 ? -1 - index : index), index < 0, places);
+            faces.add(face(index < 0 ? -1 - index : index), index < 0, point_indices);
         }
         faces.add_cell_to(mesh);
     }

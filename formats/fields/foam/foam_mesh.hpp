@@ -13,7 +13,7 @@
 #include "geometry/meshes/connectivity_builder.hpp"
 #include "stage/data/connectivity.hpp"
 
-namespace oscar {
+namespace oscar::formats {
 
 struct FoamPatch {
     std::string name;
@@ -34,7 +34,7 @@ public:
     using Index = MeshIndex;
 
     /// Parses and validates the files `points`, `faces`, `owner`, `neighbour` and `boundary`.
-    FoamMesh(std::map<std::string, FoamText> texts, const FoamIncludes& includes);
+    FoamMesh(std::map<std::string, FoamTokenizer> texts, const FoamIncludes& includes);
 
     std::size_t cell_count() const { return cell_offsets_.size() - 1; }
     std::span<const Index> face(std::size_t index) const;
@@ -43,16 +43,16 @@ public:
     Vec3 centre_of_cell(std::size_t cell) const;
     /// Adds the cells as hexahedra, wedges, pyramids or tetrahedra where possible, and otherwise as
     /// polyhedra. `point_indices` maps this mesh's points to those of `mesh`.
-    void add_cells_to(ConnectivityBuilder& mesh, const std::vector<Index>& places) const;
+    void add_cells_to(geometry::ConnectivityBuilder& mesh, const std::vector<Index>& point_indices) const;
 
     std::vector<Vec3> points;
     std::vector<Index> owner;  ///< The cell of each face.
     std::vector<FoamPatch> patches;
 
 private:
-    void read_faces(FoamText& text);
-    void read_cells(FoamText& owners, FoamText& neighbours);
-    void read_patches(FoamText& text, const FoamIncludes& includes, std::size_t inner_faces);
+    void read_faces(FoamTokenizer& text);
+    void read_cells(FoamTokenizer& owners, FoamTokenizer& neighbours);
+    void read_patches(FoamTokenizer& text, const FoamIncludes& includes, std::size_t inner_faces);
 
     std::vector<Index> face_offsets_;
     std::vector<Index> face_points_;

@@ -7,10 +7,10 @@
 #include <map>
 #include <ranges>
 
-namespace oscar {
+namespace oscar::formats {
 namespace {
 
-bool fits_foam_pattern(const std::string& key, const std::string& name) {
+bool matches_foam_pattern(const std::string& key, const std::string& name) {
     // Counted repeats can take any amount of memory to compile.
     if (!key.starts_with('"') || key.size() > 2000 || key.find('{') != std::string::npos) return false;
     const bool ignores_case = key.starts_with("\"(?i)");
@@ -32,7 +32,7 @@ const FoamDictionary* condition_of(const FoamPatch& patch, const FoamDictionary&
     }
     if (patch.is_constraint()) return nullptr;
     for (const FoamEntry& entry : std::views::reverse(boundary.entries)) {
-        if (fits_foam_pattern(entry.key, patch.name)) return entry.dictionary.get();
+        if (matches_foam_pattern(entry.key, patch.name)) return entry.dictionary.get();
     }
     return nullptr;
 }
@@ -43,8 +43,8 @@ using FoamItem = std::array<double, 9>;
 FoamItem transformed(FoamItem item, std::size_t width, const Mat3& by) {
     if (width == 1) return item;
     if (width == 3) {
-        const Vec3 turned = by * Vec3(item[0], item[1], item[2]);
-        return {turned.x, turned.y, turned.z};
+        const Vec3 rotated = by * Vec3(item[0], item[1], item[2]);
+        return {rotated.x, rotated.y, rotated.z};
     }
     constexpr std::array<int, 9> symmetric{0, 1, 2, 1, 3, 4, 2, 4, 5};
     Mat3 tensor(0);
@@ -70,12 +70,12 @@ public:
     PatchRules(const FoamValues& field, const FoamPatch& patch) : field_(field), patch_(patch) {}
 
     std::vector<double> zero_gradient() const {
-        return each([&](std::size_t i) { return beside(patch_.start + i); });
+        return for_each_face([&](std::size_t i) { return owner_value(patch_.start + i); });
     }
 
     std::vector<double> fixed_gradient(const std::vector<double>& gradient) const {
-        return each([&](std::size_t i) {
-            FoamItem item = beside(patch_.start + i);
+        return for_each_face([&](std::size_t i) {
+            FoamItem item = owner_value(patch_.start + i);
             const double distance = distance_at(patch_.start + i);
             for (std::size_t c = 0; c < field_.width; ++c)
                 item[c] += distance * gradient[i * field_.width + c];
@@ -84,37 +84,37 @@ public:
     }
 
     std::vector<double> symmetry() const {
-        return each([&](std::size_t i) {
-            const FoamItem own = beside(patch_.start + i);
-            return mixed(own, transformed(own, field_.width, reflection_along(normal_at(patch_.start + i))),
+        return for_each_face([&](std::size_t i) {
+            const FoamItem own = owner_value(patch_.start + i);
+            return interpolated(own, transformed(own, field_.width, reflection_along(normal_at(patch_.start + i))),
                          0.5);
         });
     }
 
     /// The cells lie in the plane of two axes, and the patch is turned out of it.
     std::vector<double> wedge() const {
-        return each([&](std::size_t i) {
+        return for_each_face([&](std::size_t i) {
             const Vec3 normal = normal_at(patch_.start + i);
             const Vec3 axis = glm::normalize(glm::sign(normal) * (glm::max(glm::abs(normal), 0.5) - 0.5));
-            return transformed(beside(patch_.start + i), field_.width, rotation_between(axis, normal));
+            return transformed(owner_value(patch_.start + i), field_.width, rotation_between(axis, normal));
         });
     }
 
     std::vector<double> cyclic() const {
         const auto other = std::ranges::find(field_.mesh.patches, patch_.neighbour, &FoamPatch::name);
-        if (other == field_.mesh.patches.end() || other->size != patch_.size) throw FoamFormula{"cyclic"};
-        return each([&](std::size_t i) {
+        if (other == field_.mesh.patches.end() || other->size != patch_.size) throw FoamUnevaluable{"cyclic"};
+        return for_each_face([&](std::size_t i) {
             const std::size_t own = patch_.start + i;
-            const std::size_t twin = other->start + i;
-            const Mat3 turn = rotation_between(-normal_at(twin), normal_at(own));
-            return mixed(beside(own), transformed(beside(twin), field_.width, turn),
-                         distance_at(own) / (distance_at(own) + distance_at(twin)));
+            const std::size_t neighbour_face = other->start + i;
+            const Mat3 rotation = rotation_between(-normal_at(neighbour_face), normal_at(own));
+            return interpolated(owner_value(own), transformed(owner_value(neighbour_face), field_.width, rotation),
+                         distance_at(own) / (distance_at(own) + distance_at(neighbour_face)));
         });
     }
 
 private:
     template <class Rule>
-    std::vector<double> each(const Rule& rule) const {
+    std::vector<double> for_each_face(const Rule& rule) const {
         std::vector<double> values;
         for (std::size_t i = 0; i < patch_.size; ++i) {
             const FoamItem item = rule(i);
@@ -123,12 +123,12 @@ private:
         return values;
     }
 
-    static FoamItem mixed(FoamItem a, const FoamItem& b, double fraction) {
+    static FoamItem interpolated(FoamItem a, const FoamItem& b, double fraction) {
         for (std::size_t c = 0; c < a.size(); ++c) a[c] += fraction * (b[c] - a[c]);
         return a;
     }
 
-    FoamItem beside(std::size_t face) const {
+    FoamItem owner_value(std::size_t face) const {
         FoamItem item{};
         std::copy_n(&field_.cells[field_.mesh.owner[face] * field_.width], field_.width, item.begin());
         return item;
@@ -167,7 +167,7 @@ std::vector<double> FoamValues::on(const FoamPatch& patch) const {
     if (const FoamEntry* gradient = type == "fixedGradient" ? condition.find("gradient") : nullptr)
         return rules.fixed_gradient(foam_values(*gradient, width, patch.size));
     // The entry that gives each condition's value until the solver has first evaluated it.
-    static const std::map<std::string, std::string> starts{{"uniformFixedValue", "uniformValue"},
+    static const std::map<std::string, std::string> initial_value_keys{{"uniformFixedValue", "uniformValue"},
                                                            {"totalPressure", "p0"},
                                                            {"prghTotalPressure", "p0"},
                                                            {"totalTemperature", "T0"},
@@ -176,12 +176,12 @@ std::vector<double> FoamValues::on(const FoamPatch& patch) const {
                                                            {"freestream", "freestreamValue"},
                                                            {"freestreamVelocity", "freestreamValue"},
                                                            {"freestreamPressure", "freestreamValue"}};
-    if (const FoamEntry* value = starts.contains(type) ? condition.find(starts.at(type)) : nullptr)
+    if (const FoamEntry* value = initial_value_keys.contains(type) ? condition.find(initial_value_keys.at(type)) : nullptr)
         return foam_values(*value, width, patch.size);
     if (type == "fixedFluxPressure" || type == "advective" || type == "waveTransmissive")
         return rules.zero_gradient();
     if (patch.size == 0) return {};
-    throw FoamFormula{type};
+    throw FoamUnevaluable{type};
 }
 
 }  // namespace oscar

@@ -6,7 +6,7 @@
 
 #include "formats/fields/foam/foam_mesh.hpp"
 
-namespace oscar {
+namespace oscar::formats {
 
 /// One field on one mesh. Its components are in OpenFOAM's order.
 struct FoamValues {

@@ -6,7 +6,7 @@
 
 #include "base/archive.hpp"
 #include "base/text.hpp"
-#include "formats/fields/common/mesh_dialects.hpp"
+#include "formats/fields/common/mesh_formats.hpp"
 #include "formats/fields/foam/foam_case.hpp"
 #include "formats/fields/foam/foam_patches.hpp"
 #include "geometry/fields/tensors.hpp"
@@ -16,7 +16,7 @@
 #include "geometry/meshes/point_index.hpp"
 #include "stage/data/wide_values.hpp"
 
-namespace oscar {
+namespace oscar::formats {
 namespace {
 
 /// File paths by processor folder, and then by file name.
@@ -28,7 +28,7 @@ struct RegionFiles {
 };
 
 Field foam_field(const std::string& name, std::vector<double> values, std::size_t width, bool on_cells) {
-    return in_usual_order(field_from(as_utf8(name), std::move(values), width, on_cells),
+    return geometry::in_standard_order(field_from(as_utf8(name), std::move(values), width, on_cells),
                           {"xx", "xy", "xz", "yy", "yz", "zz"});
 }
 
@@ -36,7 +36,7 @@ Field foam_field(const std::string& name, std::vector<double> values, std::size_
 class FoamRegion {
 public:
     FoamRegion(std::string name, const RegionFiles& files, const FoamIncludes& includes,
-               const WantedFields& wanted, bool is_initial)
+               const geometry::WantedFields& wanted, bool is_initial)
         : name_(std::move(name)),
           files_(files),
           includes_(includes),
@@ -44,7 +44,7 @@ public:
           is_initial_(is_initial) {
         for (const auto& [folder, paths] : files.meshes) read_meshes(folder, paths);
         join_pieces();
-        lay_out_boundary();
+        build_boundary();
         std::set<std::string> names;
         for (const auto& [folder, paths] : files.fields) {
             for (const auto& [field, path] : paths) names.insert(field);
@@ -52,10 +52,10 @@ public:
         for (const std::string& field : names) {
             try {
                 if (is_wanted(wanted, as_utf8(field))) read_field(field);
-            } catch (const FoamFormula& formula) {
+            } catch (const FoamUnevaluable& unevaluable) {
                 left_out.push_back(
                     fmt::format("`{}` is left out, since only OpenFOAM can work out its `{:.40}`",
-                                titled(field), as_utf8(formula.word)));
+                                qualified_name(field), as_utf8(unevaluable.word)));
             }
         }
     }
@@ -65,8 +65,8 @@ public:
         parts.emplace_back(inside_).part = name_.empty() ? "internalMesh" : as_utf8(name_);
         for (const std::string& name : patch_names_) {
             CellMesh& part = parts.emplace_back();
-            if (is_asked_for(name)) part = patch_named(name);
-            part.part = titled(name);
+            if (is_requested(name)) part = patch_named(name);
+            part.part = qualified_name(name);
         }
     }
 
@@ -77,26 +77,26 @@ private:
 
     struct Piece {
         FoamMesh mesh;
-        std::vector<Index> places;  ///< The index of each of its points in the joined mesh.
+        std::vector<Index> point_indices;  ///< The index of each of its points in the joined mesh.
     };
 
-    std::string titled(const std::string& name) const {
+    std::string qualified_name(const std::string& name) const {
         return as_utf8(name_.empty() ? name : name_ + '/' + name);
     }
 
-    bool is_asked_for(const std::string& patch) const {
-        return wanted_ && is_wanted(wanted_, wish_for_part(titled(patch)));
+    bool is_requested(const std::string& patch) const {
+        return wanted_ && is_wanted(wanted_, part_request(qualified_name(patch)));
     }
 
     /// Points take their values from walls and openings, so those are read even when they are not shown.
     bool is_read(const FoamPatch& patch) const {
-        return !patch.is_constraint() || (!patch.is_between_processors() && is_asked_for(patch.name));
+        return !patch.is_constraint() || (!patch.is_between_processors() && is_requested(patch.name));
     }
 
     void read_meshes(const std::string& folder, const std::map<std::string, std::string>& paths) {
-        std::vector<std::map<std::string, FoamText>> texts;
+        std::vector<std::map<std::string, FoamTokenizer>> texts;
         for (const auto& [name, path] : paths) {
-            std::vector<FoamText> own = FoamText::pieces_in(path);
+            std::vector<FoamTokenizer> own = FoamTokenizer::pieces_in(path);
             if (texts.empty()) texts.resize(own.size());
             if (own.size() != texts.size())
                 throw Error("this file and the rest of its mesh are for different numbers of processors")
@@ -110,45 +110,45 @@ private:
     /// Points that processors share become one, so that values there come from the cells of all.
     void join_pieces() {
         std::vector<Vec3> positions;
-        PointIndex earlier;
-        ConnectivityBuilder mesh;
-        for (auto& [own, places] : pieces_) {
-            std::vector<bool> is_outside(own.points.size());
+        geometry::PointIndex earlier;
+        geometry::ConnectivityBuilder mesh;
+        for (auto& [own, point_indices] : pieces_) {
+            std::vector<bool> is_on_boundary(own.points.size());
             for (std::size_t face = pieces_.size() > 1 && !own.patches.empty() ? own.patches[0].start
                                                                                : own.owner.size();
                  face < own.owner.size(); ++face) {
-                for (const Index point : own.face(face)) is_outside[point] = true;
+                for (const Index point : own.face(face)) is_on_boundary[point] = true;
             }
-            PointIndex added;
+            geometry::PointIndex added;
             for (std::size_t i = 0; i < own.points.size(); ++i) {
                 const Vec3f key(positions.empty() ? Vec3(0) : own.points[i] - positions[0]);
-                const auto found = is_outside[i] ? earlier.find(key) : earlier.end();
-                places.push_back(found != earlier.end() ? found->second
+                const auto found = is_on_boundary[i] ? earlier.find(key) : earlier.end();
+                point_indices.push_back(found != earlier.end() ? found->second
                                                         : static_cast<Index>(positions.size()));
                 if (found == earlier.end()) positions.push_back(own.points[i]);
-                if (is_outside[i]) added.try_emplace(key, places.back());
+                if (is_on_boundary[i]) added.try_emplace(key, point_indices.back());
             }
             // Merged only now, since coincident points within one piece are the two sides of a baffle.
             earlier.merge(added);
-            own.add_cells_to(mesh, places);
+            own.add_cells_to(mesh, point_indices);
         }
         inside_.set_points(positions);
         boundary_ = inside_;
-        set_cells(inside_, std::move(mesh));
+        geometry::set_cells(inside_, std::move(mesh));
     }
 
-    void lay_out_boundary() {
-        ConnectivityBuilder mesh;
+    void build_boundary() {
+        geometry::ConnectivityBuilder mesh;
         std::vector<Index> corners;
         std::set<std::string> named;
-        for (const auto& [own, places] : pieces_) {
+        for (const auto& [own, point_indices] : pieces_) {
             for (const FoamPatch& patch : own.patches) {
                 if (!patch.is_between_processors() && named.insert(patch.name).second)
                     patch_names_.push_back(patch.name);
                 const std::size_t count = is_read(patch) ? patch.size : 0;
                 for (std::size_t face = patch.start; face < patch.start + count; ++face) {
                     corners.clear();
-                    for (const Index point : own.face(face)) corners.push_back(places[point]);
+                    for (const Index point : own.face(face)) corners.push_back(point_indices[point]);
                     mesh.add_cell(corners.size() == 3 ? triangle_cell
                                                       : (corners.size() == 4 ? quad_cell : polygon_cell),
                                   corners);
@@ -156,18 +156,18 @@ private:
                 }
             }
         }
-        set_cells(boundary_, std::move(mesh));
+        geometry::set_cells(boundary_, std::move(mesh));
     }
 
     /// Opens a field's file for each piece.
-    std::vector<FoamText> texts_of(const std::string& name) const {
-        std::vector<FoamText> texts;
+    std::vector<FoamTokenizer> texts_of(const std::string& name) const {
+        std::vector<FoamTokenizer> texts;
         for (const auto& [folder, count] : piece_counts_) {
             const auto paths = files_.fields.find(folder);
             if (paths == files_.fields.end() || !paths->second.contains(name))
                 throw Error(
-                    fmt::format("`{}` lacks the `{}` that other processors have", folder, titled(name)));
-            const std::vector<FoamText> own = FoamText::pieces_in(paths->second.at(name));
+                    fmt::format("`{}` lacks the `{}` that other processors have", folder, qualified_name(name)));
+            const std::vector<FoamTokenizer> own = FoamTokenizer::pieces_in(paths->second.at(name));
             if (own.size() != count)
                 throw Error("this file is cut short, or is for another number of processors")
                     .in_file(own[0].path());
@@ -177,18 +177,18 @@ private:
     }
 
     void read_field(const std::string& name) {
-        std::vector<FoamText> texts = texts_of(name);
-        const FoamClass kind = foam_class_named(texts[0].kind());
+        std::vector<FoamTokenizer> texts = texts_of(name);
+        const FoamClass kind = foam_class_named(texts[0].class_name());
         if (kind.width == 0) throw Error("this file is cut short").in_file(texts[0].path());
         std::vector<double> inner(kind.on_cells ? 0 : kind.width * inside_.point_count());
         std::vector<double> outer;
         for (std::size_t i = 0; i < texts.size(); ++i) {
             try {
-                read_share(name, texts[i], pieces_[i], kind, inner, outer);
-            } catch (const FoamMisfit& misfit) {
-                if (!is_initial_) throw Error(misfit.error).in_file(texts[i].path());
+                read_piece_field(name, texts[i], pieces_[i], kind, inner, outer);
+            } catch (const FoamSizeMismatch& mismatch) {
+                if (!is_initial_) throw Error(mismatch.error).in_file(texts[i].path());
                 return left_out.push_back(
-                    fmt::format("`{}` is left out: {}", titled(name), misfit.error.message));
+                    fmt::format("`{}` is left out: {}", qualified_name(name), mismatch.error.message));
             } catch (Error& error) {
                 if (!error.location.known()) error.location = {.file = texts[i].path()};
                 throw;
@@ -201,14 +201,14 @@ private:
         if (kind.on_cells) inside_.fields.push_back(at_points(field, boundary_.fields.back()));
     }
 
-    void read_share(const std::string& name, FoamText& text, const Piece& piece, FoamClass kind,
+    void read_piece_field(const std::string& name, FoamTokenizer& text, const Piece& piece, FoamClass kind,
                     std::vector<double>& inner, std::vector<double>& outer) {
         const FoamMesh& mesh = piece.mesh;
         const std::size_t count = kind.on_cells ? mesh.cell_count() : mesh.points.size();
         const FoamDictionary file =
             read_foam_dictionary(text, "", includes_, std::max(count, mesh.owner.size()));
         // Such a field has no values on patches.
-        const bool is_internal = text.kind().ends_with("::Internal");
+        const bool is_internal = text.class_name().ends_with("::Internal");
         const FoamEntry* entry = file.find(is_internal ? "value" : "internalField");
         const FoamEntry* patches = file.find("boundaryField");
         if (entry == nullptr || (!is_internal && (patches == nullptr || !patches->dictionary)))
@@ -216,7 +216,7 @@ private:
         const std::vector<double> values = foam_values(*entry, kind.width, count);
         if (!kind.on_cells) {
             for (std::size_t i = 0; i < values.size(); ++i)
-                inner[piece.places[i / kind.width] * kind.width + i % kind.width] = values[i];
+                inner[piece.point_indices[i / kind.width] * kind.width + i % kind.width] = values[i];
             return;
         }
         const FoamEntry* reference = file.find("referenceLevel");
@@ -238,9 +238,9 @@ private:
     std::vector<double> on_patch(const std::string& name, const FoamValues& field, const FoamPatch& patch) {
         try {
             return field.on(patch);
-        } catch (const FoamFormula&) {
+        } catch (const FoamUnevaluable&) {
             const std::string text = fmt::format("`{}` states no value on the patch `{}`, so it is NaN there",
-                                                 titled(name), as_utf8(patch.name));
+                                                 qualified_name(name), as_utf8(patch.name));
             if (std::ranges::count(left_out, text) == 0) left_out.push_back(text);
             return std::vector<double>(field.width * patch.size, NAN);
         }
@@ -254,8 +254,8 @@ private:
             if (wanted_ && patch_of_face_[face]->is_constraint()) physical[face * width] = NAN;
         }
         const std::vector<double> outer =
-            doubles_of(on_points(boundary_, field_from("", std::move(physical), width, true)));
-        std::vector<double> values = doubles_of(on_points(inside_, cells));
+            doubles_of(geometry::on_points(boundary_, field_from("", std::move(physical), width, true)));
+        std::vector<double> values = doubles_of(geometry::on_points(inside_, cells));
         for (std::size_t i = 0; i < values.size(); ++i) {
             if (!std::isnan(outer[i])) values[i] = outer[i];
         }
@@ -266,9 +266,9 @@ private:
         std::vector<char> is_kept(patch_of_face_.size());
         std::ranges::transform(patch_of_face_, is_kept.begin(),
                                [&](const FoamPatch* patch) { return patch->name == name ? 1 : 0; });
-        CellMesh patch = only_cells(boundary_, is_kept);
+        CellMesh patch = geometry::only_cells(boundary_, is_kept);
         for (const Field& field : std::vector(patch.fields)) {
-            if (field.info.on_cells) patch.fields.push_back(on_points(patch, field));
+            if (field.info.on_cells) patch.fields.push_back(geometry::on_points(patch, field));
         }
         return patch;
     }
@@ -276,7 +276,7 @@ private:
     std::string name_;
     const RegionFiles& files_;
     const FoamIncludes& includes_;
-    const WantedFields& wanted_;
+    const geometry::WantedFields& wanted_;
     bool is_initial_;  ///< Time 0 is written by hand, and may hold fields for an earlier mesh.
     std::vector<Piece> pieces_;
     std::map<std::string, std::size_t> piece_counts_;  ///< By folder, since a collated one holds many.
@@ -287,18 +287,18 @@ private:
 };
 
 /// Joins the first few omissions into one message, and counts the rest.
-std::string summed_up(std::vector<std::string> omissions) {
-    constexpr std::size_t most = 8;
-    if (const std::size_t count = omissions.size(); count > most) {
-        omissions.resize(most);
-        omissions.push_back(fmt::format("and {} more of the kind", count - most));
+std::string summarize_omissions(std::vector<std::string> omissions) {
+    constexpr std::size_t max_listed = 8;
+    if (const std::size_t count = omissions.size(); count > max_listed) {
+        omissions.resize(max_listed);
+        omissions.push_back(fmt::format("and {} more of the kind", count - max_listed));
     }
     return joined(omissions, "; ");
 }
 
 }  // namespace
 
-CellMesh read_foam(const Extent& extent, const std::string& /*bytes*/, const WantedFields& wanted) {
+CellMesh read_foam(const Extent& extent, const std::string& /*bytes*/, const geometry::WantedFields& wanted) {
     std::map<std::string, RegionFiles> regions;
     std::set<std::string> known;
     for (const Companion& file : extent.companions) {
@@ -322,12 +322,12 @@ CellMesh read_foam(const Extent& extent, const std::string& /*bytes*/, const Wan
             region.add_parts_to(parts);
             left_out.insert(left_out.end(), region.left_out.begin(), region.left_out.end());
         }
-    } catch (const FoamFormula& formula) {
+    } catch (const FoamUnevaluable& unevaluable) {
         throw Error(
-            fmt::format("only OpenFOAM can work out the `{:.40}` in this mesh", as_utf8(formula.word)));
+            fmt::format("only OpenFOAM can work out the `{:.40}` in this mesh", as_utf8(unevaluable.word)));
     }
-    CellMesh whole = join_meshes(parts);
-    whole.left_out = summed_up(std::move(left_out));
+    CellMesh whole = geometry::join_meshes(parts);
+    whole.left_out = summarize_omissions(std::move(left_out));
     return whole;
 }
 

@@ -8,11 +8,11 @@
 #include "base/archive.hpp"
 #include "base/numbers.hpp"
 #include "base/text.hpp"
-#include "formats/fields/common/mesh_dialects.hpp"
+#include "formats/fields/common/mesh_formats.hpp"
 #include "formats/fields/foam/foam_case.hpp"
-#include "formats/fields/foam/foam_text.hpp"
+#include "formats/fields/foam/foam_tokenizer.hpp"
 
-namespace oscar {
+namespace oscar::formats {
 namespace {
 
 namespace fs = std::filesystem;
@@ -45,9 +45,9 @@ std::vector<std::string> words_after(std::string_view text, std::initializer_lis
 
 /// The `class` in the header that `start` holds. Empty if it states none.
 std::string class_at(std::string_view start) {
-    constexpr std::size_t two_headers = 4000;
+    constexpr std::size_t header_search_length = 4000;
     const std::size_t header = std::min(start.find("FoamFile"), start.size());
-    for (const std::string& word : words_after(start.substr(header, two_headers), {"class"})) {
+    for (const std::string& word : words_after(start.substr(header, header_search_length), {"class"})) {
         if (word != "decomposedBlockData") return word;
     }
     return "";
@@ -62,19 +62,19 @@ public:
         choose_times();
         choose_regions();
         std::vector<Step> steps;
-        for (const auto& [time, is_decomposed] : chosen_) {
-            Extent extent{.path = path_, .context = marked(MeshMark::foam, time == 0 ? "0" : "")};
+        for (const auto& [time, is_decomposed] : is_decomposed_at_) {
+            Extent extent{.path = path_, .context = tagged_context(MeshFormatTag::foam, time == 0 ? "0" : "")};
             for (const std::string& region : regions_) {
                 for (const std::string& folder : is_decomposed ? processors_ : std::vector<std::string>{""})
                     add_files(extent, {.region = region, .folder = folder}, time);
             }
             steps.push_back({.time = time,
                              .parts = {std::move(extent)},
-                             .doubt = steps.empty() ? Step::Doubt::initial : Step::Doubt::unfinished});
+                             .trial_read = steps.empty() ? Step::TrialRead::initial : Step::TrialRead::unfinished});
         }
         remark_on_omissions();
         ScannerPtr scanner =
-            scanner_of(chosen_.rbegin()->second ? "OpenFOAM, decomposed" : "OpenFOAM", std::move(steps));
+            make_list_scanner(is_decomposed_at_.rbegin()->second ? "OpenFOAM, decomposed" : "OpenFOAM", std::move(steps));
         scanner->time_unit.push_back('s');
         scanner->watched.assign(watched_.begin(), watched_.end());
         scanner->remarks = std::move(remarks_);
@@ -146,11 +146,11 @@ private:
     }
 
     const std::vector<std::string>& regions_in(const std::string& folder) {
-        const auto [regions, is_new] = meshed_.try_emplace(folder);
+        const auto [regions, is_new] = regions_by_folder_.try_emplace(folder);
         for (const fs::path& path : is_new ? listed(root_ / folder / "constant") : std::vector<fs::path>()) {
-            const bool is_usual = path.filename() == "polyMesh";
-            if (files_in(is_usual ? path : path / "polyMesh").contains("faces"))
-                regions->second.push_back(is_usual ? "" : path.filename().string());
+            const bool is_default_region = path.filename() == "polyMesh";
+            if (files_in(is_default_region ? path : path / "polyMesh").contains("faces"))
+                regions->second.push_back(is_default_region ? "" : path.filename().string());
         }
         return regions->second;
     }
@@ -163,22 +163,22 @@ private:
         bool holds_all = has_mesh;
         for (const auto& [time, name] : processors_.empty() ? FoamTimes() : times_[processors_[0]]) {
             const std::set<std::string> whole = results_at("", time);
-            const std::set<std::string> shares = results_at(processors_[0], time);
-            const bool is_whole = has_mesh && own.contains(time) && std::ranges::includes(whole, shares);
+            const std::set<std::string> decomposed = results_at(processors_[0], time);
+            const bool is_whole = has_mesh && own.contains(time) && std::ranges::includes(whole, decomposed);
             holds_all = holds_all && is_whole;
-            chosen_[time] = !is_whole || whole.size() == shares.size() || time == 0;
+            is_decomposed_at_[time] = !is_whole || whole.size() == decomposed.size() || time == 0;
         }
-        if (holds_all) chosen_.clear();
+        if (holds_all) is_decomposed_at_.clear();
         if (!holds_all) check_processors();
         // A lone time 0 may be for the mesh that the processors then refined.
         const bool is_a_run = holds_all || (has_mesh && !own.empty() && own.rbegin()->first != 0);
-        for (const auto& [time, name] : is_a_run ? own : FoamTimes()) chosen_.try_emplace(time, false);
-        if (chosen_.empty()) chosen_[0] = !holds_all;
+        for (const auto& [time, name] : is_a_run ? own : FoamTimes()) is_decomposed_at_.try_emplace(time, false);
+        if (is_decomposed_at_.empty()) is_decomposed_at_[0] = !holds_all;
     }
 
     void check_processors() {
         for (const std::string& folder : processors_) {
-            const std::size_t lacking = std::erase_if(chosen_, [&](const auto& time) {
+            const std::size_t lacking = std::erase_if(is_decomposed_at_, [&](const auto& time) {
                 return time.second && !times_[folder].contains(time.first);
             });
             if (lacking > 0)
@@ -204,17 +204,17 @@ private:
     /// Chooses the regions that have results. The mesh from before a split has only initial conditions.
     void choose_regions() {
         const auto folder_for = [&](bool is_decomposed) { return is_decomposed ? processors_[0] : ""; };
-        const std::vector<std::string> all = regions_in(folder_for(chosen_.rbegin()->second));
+        const std::vector<std::string> all = regions_in(folder_for(is_decomposed_at_.rbegin()->second));
         std::set<std::string> used;
-        for (const auto& [time, is_decomposed] : all.size() > 1 ? chosen_ : std::map<double, bool>()) {
+        for (const auto& [time, is_decomposed] : all.size() > 1 ? is_decomposed_at_ : std::map<double, bool>()) {
             for (const fs::path name : results_at(folder_for(is_decomposed), time)) {
                 if (name.has_parent_path() || (time != 0 && name != "cellToRegion"))
                     used.insert(name.parent_path());
             }
         }
-        const bool has_usual = std::ranges::count(all, "") > 0;
+        const bool has_default_region = std::ranges::count(all, "") > 0;
         for (const std::string& region : all) {
-            if (used.empty() ? region.empty() || !has_usual : used.contains(region)) {
+            if (used.empty() ? region.empty() || !has_default_region : used.contains(region)) {
                 regions_.push_back(region);
             } else if (!region.empty()) {
                 remarks_.push_back(
@@ -226,15 +226,15 @@ private:
     }
 
     /// The latest version of each mesh file at `time`. Calls must come in ascending order of time.
-    const FoamFiles& mesh_at(const FoamRole& place, double time) {
-        const fs::path base = root_ / place.folder;
-        const FoamTimes& times = times_[place.folder];
+    const FoamFiles& mesh_at(const FoamRole& role, double time) {
+        const fs::path base = root_ / role.folder;
+        const FoamTimes& times = times_[role.folder];
         const auto [found, is_new] =
-            meshes_.try_emplace({place.folder, place.region}, FoamFiles(), times.begin());
+            meshes_.try_emplace({role.folder, role.region}, FoamFiles(), times.begin());
         auto& [mesh, next] = found->second;
-        if (is_new) mesh = files_in(base / "constant" / place.region / "polyMesh");
+        if (is_new) mesh = files_in(base / "constant" / role.region / "polyMesh");
         for (; next != times.end() && next->first <= time; ++next) {
-            for (const auto& [name, path] : files_in(base / next->second / place.region / "polyMesh"))
+            for (const auto& [name, path] : files_in(base / next->second / role.region / "polyMesh"))
                 mesh[name] = path;
         }
         return mesh;
@@ -264,23 +264,23 @@ private:
         }
         for (const fs::path& cloud : listed(folder / "lagrangian"))
             clouds_.insert(as_utf8(cloud.filename().string()));
-        for (const auto& [name, path] : files_in(folder / "finite-area")) on_faces_.insert(as_utf8(name));
+        for (const auto& [name, path] : files_in(folder / "finite-area")) surface_fields_.insert(as_utf8(name));
     }
 
     void add_field(Extent& extent, const FoamRole& role, const DataFile& file, double time) {
-        const std::string start = file.read(0, hand_written);
+        const std::string start = file.read(0, include_search_length);
         const std::string kind = class_at(start);
         // A truncated file is passed on for the reader to report. Time 0 is hand-written, and may hold
         // anything.
-        const bool is_cut = kind.empty() && time != 0 && start.size() < 2000 &&
+        const bool is_truncated = kind.empty() && time != 0 && start.size() < 2000 &&
                             (std::string_view("/*").starts_with(start.substr(0, 2)) ||
                              std::string_view("FoamFile").starts_with(start.substr(0, 8)));
-        if (is_cut || foam_class_named(kind).width > 0) {
+        if (is_truncated || foam_class_named(kind).width > 0) {
             extent.companions.push_back(Companion::whole(file, to_bytes(role)));
             std::set<std::string> seen;
             add_includes(extent, file.path, start, seen);
         } else if (kind.find("Field") != std::string::npos) {
-            on_faces_.insert(as_utf8(role.name));
+            surface_fields_.insert(as_utf8(role.name));
         }
     }
 
@@ -295,7 +295,7 @@ private:
                 continue;
             const DataFile file(path, true);
             extent.companions.push_back(Companion::whole(file, to_bytes(FoamRole{FoamRole::Kind::included})));
-            add_includes(extent, path, file.read(0, hand_written), seen);
+            add_includes(extent, path, file.read(0, include_search_length), seen);
         }
     }
 
@@ -304,28 +304,28 @@ private:
             remarks_.push_back({"Lagrangian clouds are not read, so these are left out: " +
                                     joined({clouds_.begin(), clouds_.end()}),
                                 path_});
-        if (!on_faces_.empty())
+        if (!surface_fields_.empty())
             remarks_.push_back({"surface and area fields are not read, so these are left out: " +
-                                    joined({on_faces_.begin(), on_faces_.end()}),
+                                    joined({surface_fields_.begin(), surface_fields_.end()}),
                                 path_, 0, false});
     }
 
     /// How many bytes of a file are searched for includes. Only hand-written files have any.
-    static constexpr std::uint64_t hand_written = 1 << 16;
+    static constexpr std::uint64_t include_search_length = 1 << 16;
 
     std::string path_;
     fs::path root_;
     std::vector<std::string> processors_;
     std::map<std::string, FoamTimes> times_;  ///< By folder, with "" for the case's own.
-    std::map<double, bool> chosen_;           ///< Whether each time comes from the processors.
+    std::map<double, bool> is_decomposed_at_;           ///< Whether each time comes from the processors.
     std::vector<std::string> regions_;
-    std::map<std::string, std::vector<std::string>> meshed_;  ///< The regions of each folder.
+    std::map<std::string, std::vector<std::string>> regions_by_folder_;  ///< The regions of each folder.
     std::map<std::string, FoamFiles> listings_;
     std::map<std::pair<std::string, std::string>, std::pair<FoamFiles, FoamTimes::const_iterator>> meshes_;
     std::map<std::string, std::uint64_t> mesh_sizes_;
     std::set<std::string> watched_;
     std::set<std::string> clouds_;
-    std::set<std::string> on_faces_;
+    std::set<std::string> surface_fields_;
     std::vector<Remark> remarks_;
 };
 

@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <numeric>
 
-namespace oscar {
+namespace oscar::formats {
 namespace {
 
 /// Owns an HDF5 handle of any kind. The id is negative if the call that made it failed.
@@ -32,15 +32,15 @@ hid_t native_type() {
 /// Whether the stored data could hold `count` values. HDF5 lets an unwritten array be of any size, and
 /// compresses about a thousandfold at best.
 bool could_hold(hid_t data, double count) {
-    constexpr double small = 1 << 22;
-    constexpr double best_packing = 1100;
-    if (count < small) return true;
-    const Handle how = H5Dget_create_plist(data);
-    if (H5Pget_layout(how) == H5D_VIRTUAL || H5Pget_external_count(how) > 0) return true;
+    constexpr double always_allowed = 1 << 22;
+    constexpr double max_compression_ratio = 1100;
+    if (count < always_allowed) return true;
+    const Handle properties = H5Dget_create_plist(data);
+    if (H5Pget_layout(properties) == H5D_VIRTUAL || H5Pget_external_count(properties) > 0) return true;
     hsize_t file_size = 0;
     H5Fget_filesize(Handle(H5Iget_file_id(data)), &file_size);
     const auto stored = static_cast<double>(std::min(H5Dget_storage_size(data), file_size));
-    return count <= stored * (H5Pget_nfilters(how) > 0 ? best_packing : 1);
+    return count <= stored * (H5Pget_nfilters(properties) > 0 ? max_compression_ratio : 1);
 }
 
 }  // namespace
@@ -57,7 +57,7 @@ Hdf5File::Hdf5File(std::string path) : path_(std::move(path)) {
     const Handle access = H5Pcreate(H5P_FILE_ACCESS);
     H5Pset_file_locking(access, false, true);
     file_ = H5Fopen(path_.c_str(), H5F_ACC_RDONLY, access);
-    if (file_ < 0) throw damage("this HDF5 file cannot be opened: it is cut short or damaged");
+    if (file_ < 0) throw parse_error("this HDF5 file cannot be opened: it is cut short or damaged");
 }
 
 Hdf5File::~Hdf5File() {
@@ -80,10 +80,10 @@ std::vector<std::string> Hdf5File::members(const std::string& group) const {
 
 std::vector<std::uint64_t> Hdf5File::shape(const std::string& dataset) const {
     const Handle space = H5Dget_space(Handle(H5Dopen2(file_, dataset.c_str(), H5P_DEFAULT)));
-    std::vector<hsize_t> sides(std::max(H5Sget_simple_extent_ndims(space), 0));
-    if (sides.empty()) throw damage("this file has no array `" + dataset + "`");
-    H5Sget_simple_extent_dims(space, sides.data(), nullptr);
-    return {sides.begin(), sides.end()};
+    std::vector<hsize_t> lengths(std::max(H5Sget_simple_extent_ndims(space), 0));
+    if (lengths.empty()) throw parse_error("this file has no array `" + dataset + "`");
+    H5Sget_simple_extent_dims(space, lengths.data(), nullptr);
+    return {lengths.begin(), lengths.end()};
 }
 
 Hdf5File::Content Hdf5File::content(const std::string& dataset) const {
@@ -97,28 +97,28 @@ Hdf5File::Content Hdf5File::content(const std::string& dataset) const {
 template <class T>
 std::vector<T> Hdf5File::read(const std::string& dataset, std::uint64_t first,
                               std::optional<std::uint64_t> rows) const {
-    constexpr double most = 4e9;
+    constexpr double max_values = 4e9;
     const std::vector<std::uint64_t> all = shape(dataset);
-    std::vector<hsize_t> sides(all.begin(), all.end());
-    std::vector<hsize_t> start(sides.size());
+    std::vector<hsize_t> lengths(all.begin(), all.end());
+    std::vector<hsize_t> start(lengths.size());
     start[0] = first;
-    sides[0] = rows.value_or(all[0]);
-    const double count = std::accumulate(sides.begin(), sides.end(), 1.0, [](double product, hsize_t side) {
-        return product * static_cast<double>(side);
+    lengths[0] = rows.value_or(all[0]);
+    const double count = std::accumulate(lengths.begin(), lengths.end(), 1.0, [](double product, hsize_t length) {
+        return product * static_cast<double>(length);
     });
-    if (first > all[0] || sides[0] > all[0] - first || count > most)
-        throw damage("the array `" + dataset + "` is not as large as the file says");
+    if (first > all[0] || lengths[0] > all[0] - first || count > max_values)
+        throw parse_error("the array `" + dataset + "` is not as large as the file says");
     const Handle data = H5Dopen2(file_, dataset.c_str(), H5P_DEFAULT);
     if (!could_hold(data, count))
-        throw damage("the array `" + dataset + "` is larger than what is stored of it");
+        throw parse_error("the array `" + dataset + "` is larger than what is stored of it");
     std::vector<T> values(static_cast<std::size_t>(count));
     if (values.empty()) return values;
 
     const Handle space = H5Dget_space(data);
-    H5Sselect_hyperslab(space, H5S_SELECT_SET, start.data(), nullptr, sides.data(), nullptr);
-    const Handle memory = H5Screate_simple(static_cast<int>(sides.size()), sides.data(), nullptr);
+    H5Sselect_hyperslab(space, H5S_SELECT_SET, start.data(), nullptr, lengths.data(), nullptr);
+    const Handle memory = H5Screate_simple(static_cast<int>(lengths.size()), lengths.data(), nullptr);
     if (H5Dread(data, native_type<T>(), memory, space, H5P_DEFAULT, values.data()) < 0)
-        throw damage("the array `" + dataset + "` cannot be read as numbers");
+        throw parse_error("the array `" + dataset + "` cannot be read as numbers");
     return values;
 }
 

@@ -10,7 +10,7 @@
 
 #include "base/error.hpp"
 
-namespace oscar {
+namespace oscar::formats {
 
 /// Takes the lock for calls into HDF5 and NetCDF, whose Debian builds are not thread-safe.
 std::unique_lock<std::mutex> lock_hdf5();
@@ -37,7 +37,7 @@ public:
     std::vector<double> numbers(const std::string& owner, const char* attribute) const;
     std::string text(const std::string& owner, const char* attribute) const;
 
-    Error damage(const std::string& what) const { return Error(what).in_file(path_); }
+    Error parse_error(const std::string& what) const { return Error(what).in_file(path_); }
 
 private:
     std::unique_lock<std::mutex> lock_ = lock_hdf5();

@@ -5,7 +5,7 @@
 
 #include "base/late_library.hpp"
 #include "base/text.hpp"
-#include "formats/fields/common/mesh_dialects.hpp"
+#include "formats/fields/common/mesh_formats.hpp"
 #include "formats/fields/hdf/hdf5_file.hpp"
 #include "formats/fields/vtk/cell_lists.hpp"
 #include "formats/fields/vtk/file_arrays.hpp"
@@ -16,20 +16,20 @@
 #include "stage/data/connectivity.hpp"
 #include "stage/data/wide_values.hpp"
 
-namespace oscar {
+namespace oscar::formats {
 namespace {
 
-const std::string top = "/VTKHDF/";
+const std::string vtkhdf_root = "/VTKHDF/";
 
 /// The groups that hold meshes, each with its name: the top one, or those of a file of several blocks.
 std::vector<std::pair<std::string, std::string>> blocks_of(const Hdf5File& file) {
-    if (!file.has(top + "Assembly")) return {{top, ""}};
+    if (!file.has(vtkhdf_root + "Assembly")) return {{vtkhdf_root, ""}};
     std::vector<std::pair<std::string, std::string>> blocks;
-    const bool is_collection = file.text(top, "Type") != "MultiBlockDataSet";
-    const std::string listing = is_collection ? top : top + "Assembly/";
+    const bool is_collection = file.text(vtkhdf_root, "Type") != "MultiBlockDataSet";
+    const std::string listing = is_collection ? vtkhdf_root : vtkhdf_root + "Assembly/";
     std::vector<std::string> groups{listing};
-    constexpr std::size_t most_groups = 10'000;  // links may go in a circle
-    for (std::size_t i = 0; i < std::min(groups.size(), most_groups); ++i) {
+    constexpr std::size_t max_groups = 10'000;  // links may go in a circle
+    for (std::size_t i = 0; i < std::min(groups.size(), max_groups); ++i) {
         for (const std::string& name : file.members(groups[i])) {
             const std::string group = groups[i] + name + '/';
             if (!file.text(group, "Type").empty())
@@ -38,13 +38,13 @@ std::vector<std::pair<std::string, std::string>> blocks_of(const Hdf5File& file)
                 groups.push_back(group);
         }
     }
-    if (blocks.empty()) throw file.damage("this file has no blocks");
+    if (blocks.empty()) throw file.parse_error("this file has no blocks");
     return blocks;
 }
 
 class StepReader {
 public:
-    StepReader(const Hdf5File& file, std::string group, std::uint64_t step, const WantedFields& wanted)
+    StepReader(const Hdf5File& file, std::string group, std::uint64_t step, const geometry::WantedFields& wanted)
         : file_(file), root_(std::move(group)), step_(step), wanted_(wanted) {}
 
     CellMesh read() {
@@ -52,7 +52,7 @@ public:
         if (type.empty()) type = file_.has(root_ + "Types") ? "UnstructuredGrid" : "ImageData";
         if (type == "ImageData") return read_image();
         if (type != "UnstructuredGrid" && type != "PolyData")
-            throw file_.damage("a VTKHDF file of the type " + type + " is not read");
+            throw file_.parse_error("a VTKHDF file of the type " + type + " is not read");
         const std::uint64_t first_part = offset("PartOffsets");
         const std::uint64_t parts = part_count(step_);
         std::vector<Cursor> cursors = cursors_for(type);
@@ -60,20 +60,20 @@ public:
         std::array<std::uint64_t, 2> done{};  // points and cells
         for (std::uint64_t part = first_part; part < first_part + parts; ++part) {
             CellMesh& piece = pieces.emplace_back().geometry;
-            const std::uint64_t points = whole_number(root_ + "NumberOfPoints", part);
+            const std::uint64_t points = read_count(root_ + "NumberOfPoints", part);
             const std::vector<double> numbers =
                 file_.read<double>(root_ + "Points", offset("PointOffsets") + done[0], points);
             if (numbers.size() != 3 * points)
-                throw file_.damage("its points have not three coordinates each");
-            piece.set_points(positions_from(numbers, 3));
-            ConnectivityBuilder mesh;
+                throw file_.parse_error("its points have not three coordinates each");
+            piece.set_points(geometry::positions_from(numbers, 3));
+            geometry::ConnectivityBuilder mesh;
             for (Cursor& cursor : cursors) add_cells(mesh, cursor, part);
             add_fields(piece, false, done[0], points);
             add_fields(piece, true, done[1], mesh.types.size());
             done = {done[0] + points, done[1] + mesh.types.size()};
-            set_cells(piece, std::move(mesh));
+            geometry::set_cells(piece, std::move(mesh));
         }
-        return assembled(std::move(pieces));
+        return assemble_pieces(std::move(pieces));
     }
 
 private:
@@ -114,15 +114,15 @@ private:
         return cursors;
     }
 
-    std::uint64_t whole_number(const std::string& dataset, std::uint64_t row, std::size_t column = 0) const {
+    std::uint64_t read_count(const std::string& dataset, std::uint64_t row, std::size_t column = 0) const {
         const std::vector<double> numbers = file_.read<double>(dataset, row, 1);
         if (column >= numbers.size() || !(numbers[column] >= 0 && numbers[column] < 1e15))
-            throw file_.damage("the array `" + dataset + "` is damaged");
+            throw file_.parse_error("the array `" + dataset + "` is damaged");
         return static_cast<std::uint64_t>(numbers[column]);
     }
 
     std::uint64_t offset(const std::string& name, std::size_t column = 0) const {
-        return file_.has(root_ + "Steps/" + name) ? whole_number(root_ + "Steps/" + name, step_, column) : 0;
+        return file_.has(root_ + "Steps/" + name) ? read_count(root_ + "Steps/" + name, step_, column) : 0;
     }
 
     std::uint64_t steps_with_meshes() const {
@@ -133,7 +133,7 @@ private:
 
     std::uint64_t part_count(std::uint64_t step) const {
         const std::string counts = root_ + "Steps/NumberOfParts";
-        return file_.has(counts) ? whole_number(counts, step)
+        return file_.has(counts) ? read_count(counts, step)
                                  : file_.shape(root_ + "NumberOfPoints")[0] / steps_with_meshes();
     }
 
@@ -153,8 +153,8 @@ private:
     }
 
     IndexLists take_lists(Cursor& cursor, std::uint64_t part) const {
-        const std::uint64_t lists = whole_number(root_ + cursor.list_counts, part);
-        const std::uint64_t items = whole_number(root_ + cursor.item_counts, part);
+        const std::uint64_t lists = read_count(root_ + cursor.list_counts, part);
+        const std::uint64_t items = read_count(root_ + cursor.item_counts, part);
         if (lists == 0 && items == 0) return {};
         // Each part that is stored before has one offset more than it has lists.
         const auto offsets_after = [&](std::uint64_t parts) {
@@ -168,7 +168,7 @@ private:
         std::vector<Index> offsets = offsets_after(part);
         if (offsets.empty())
             offsets = offsets_after(parts_stored_before(cursor) + part - offset("PartOffsets"));
-        if (offsets.empty()) throw file_.damage("its `" + cursor.offsets + "` are damaged");
+        if (offsets.empty()) throw file_.parse_error("its `" + cursor.offsets + "` are damaged");
         IndexLists found(std::move(offsets), file_.read<Index>(root_ + cursor.items, cursor.item, items));
         cursor.list += lists;
         cursor.item += items;
@@ -184,14 +184,14 @@ private:
                  "CellOffsets", 0, offset("CellOffsets"), offset("PolyhedronToFaceIdOffsets")},
                 {"FaceOffsets", "FaceConnectivity", "NumberOfFaces", "NumberOfFaceConnectivityIds",
                  "FaceOffsetsOffsets", 0, offset("FaceOffsetsOffsets"), offset("FaceConnectivityOffsets")}};
-        if (whole_number(root_ + "NumberOfFaces", part) == 0) {
-            face_cursors_[0].list += whole_number(root_ + "NumberOfCells", part);
+        if (read_count(root_ + "NumberOfFaces", part) == 0) {
+            face_cursors_[0].list += read_count(root_ + "NumberOfCells", part);
             return {};
         }
         return face_streams(take_lists(face_cursors_[0], part), take_lists(face_cursors_[1], part));
     }
 
-    void add_cells(ConnectivityBuilder& mesh, Cursor& cursor, std::uint64_t part) {
+    void add_cells(geometry::ConnectivityBuilder& mesh, Cursor& cursor, std::uint64_t part) {
         const std::uint64_t first = cursor.list;
         const IndexLists points = take_lists(cursor, part);
         if (cursor.type) return add_poly_data_cells(mesh, *cursor.type, points);
@@ -246,22 +246,22 @@ private:
         const std::vector<double> origin = file_.numbers(root_, "Origin");
         const std::vector<double> spacing = file_.numbers(root_, "Spacing");
         if (bounds.size() != 6 || origin.size() != 3 || spacing.size() != 3)
-            throw file_.damage("this is no VTKHDF file, or it lacks `WholeExtent`, `Origin` or `Spacing`");
+            throw file_.parse_error("this is no VTKHDF file, or it lacks `WholeExtent`, `Origin` or `Spacing`");
         const GridExtent extent = GridExtent::of(bounds);
-        if (extent.point_count() == 0) return assembled({});
-        ConnectivityBuilder mesh = extent.mesh(true);
+        if (extent.point_count() == 0) return assemble_pieces({});
+        geometry::ConnectivityBuilder mesh = extent.mesh(true);
         CellMesh image;
         image.set_points(ImageFrame::of(origin, spacing, file_.numbers(root_, "Direction")).corners(extent));
         add_fields(image, false, std::nullopt, mesh.grid_points());
         add_fields(image, true, std::nullopt, mesh.cell_count());
-        set_cells(image, std::move(mesh));
-        return as_shown(std::move(image));
+        geometry::set_cells(image, std::move(mesh));
+        return prepare_for_display(std::move(image));
     }
 
     const Hdf5File& file_;
     std::string root_;
     std::uint64_t step_;
-    const WantedFields& wanted_;
+    const geometry::WantedFields& wanted_;
     std::vector<Cursor> face_cursors_;
 };
 
@@ -269,8 +269,8 @@ private:
 
 std::vector<double> times_in_vtkhdf(const std::string& path) {
     const Hdf5File file(path);
-    if (!file.has(top))
-        throw file.damage("this HDF5 file has no group /VTKHDF")
+    if (!file.has(vtkhdf_root))
+        throw file.parse_error("this HDF5 file has no group /VTKHDF")
             .hint("if an .xdmf file lies beside it, open that");
     for (const auto& [group, name] : blocks_of(file)) {
         if (!file.has(group + "Steps/Values")) continue;
@@ -280,27 +280,27 @@ std::vector<double> times_in_vtkhdf(const std::string& path) {
         if (count.size() == 1 && count[0] >= 1 && count[0] < static_cast<double>(times.size()))
             times.resize(static_cast<std::size_t>(count[0]));
         if (!std::ranges::all_of(times, [](double time) { return std::isfinite(time); }))
-            throw file.damage("the time of a step is not a finite number");
+            throw file.parse_error("the time of a step is not a finite number");
         return times;
     }
     return {};
 }
 OSCAR_LATE_EXPORT(times_in_vtkhdf);
 
-CellMesh read_vtkhdf(const Extent& extent, const std::string& /*bytes*/, const WantedFields& wanted) {
+CellMesh read_vtkhdf(const Extent& extent, const std::string& /*bytes*/, const geometry::WantedFields& wanted) {
     const Hdf5File file(extent.path);
     std::vector<CellMesh> parts;
     const std::size_t space =
         extent.context.find(' ');  // after the step, the name that a collection gives it
-    const std::string usual_name = space != std::string::npos ? extent.context.substr(space + 1) : "";
+    const std::string default_name = space != std::string::npos ? extent.context.substr(space + 1) : "";
     for (const auto& [group, name] : blocks_of(file)) {
         const std::uint64_t step = file.has(group + "Steps") ? std::stoull(extent.context) : 0;
         CellMesh& part = parts.emplace_back(StepReader(file, group, step, wanted).read());
-        part.part = name.empty() ? usual_name : as_utf8(name);
+        part.part = name.empty() ? default_name : as_utf8(name);
         for (const std::string& array : file.members(group + "FieldData"))
             leave_out_field_data(part, as_utf8(array));
     }
-    return parts.size() == 1 ? parts[0] : join_meshes(parts);
+    return parts.size() == 1 ? parts[0] : geometry::join_meshes(parts);
 }
 OSCAR_LATE_EXPORT(read_vtkhdf);
 

@@ -8,7 +8,7 @@
 
 #include "base/late_library.hpp"
 #include "base/text.hpp"
-#include "formats/fields/common/mesh_dialects.hpp"
+#include "formats/fields/common/mesh_formats.hpp"
 #include "formats/fields/hdf/xdmf_items.hpp"
 #include "formats/fields/vtk/file_arrays.hpp"
 #include "formats/fields/vtk/grid_pieces.hpp"
@@ -20,7 +20,7 @@
 #include "stage/data/connectivity.hpp"
 #include "stage/data/wide_values.hpp"
 
-namespace oscar {
+namespace oscar::formats {
 namespace {
 
 using Index = MeshIndex;
@@ -66,7 +66,7 @@ const Shape& shape_named(const std::string& name) {
     return *found;
 }
 
-void add_mixed_cells(ConnectivityBuilder& mesh, std::span<const Index> rest) {
+void add_mixed_cells(geometry::ConnectivityBuilder& mesh, std::span<const Index> rest) {
     const auto take = [&](std::size_t count) {
         if (count > rest.size()) throw Error("this mixed topology ends inside a cell");
         return std::exchange(rest, rest.subspan(count)).first(count);
@@ -92,7 +92,7 @@ public:
     GridReader(const std::string& path, const Node& grid)
         : items_(path), grid_(grid), topology_(grid.child("Topology")) {}
 
-    CellMesh read(const WantedFields& wanted) const {
+    CellMesh read(const geometry::WantedFields& wanted) const {
         CellMesh geometry;
         geometry.part = as_utf8(grid_.attribute("Name").value());
         if (topology_.empty()) throw Error(fmt::format("the grid `{:.60}` has no `Topology`", geometry.part));
@@ -101,27 +101,27 @@ public:
             type.ends_with("mesh") ? std::optional(grid_extent()) : std::nullopt;
         const std::string layout = xdmf_word(grid_.child("Geometry"), "GeometryType");
         geometry.set_points(positions(layout, extent));
-        set_cells(geometry,
+        geometry::set_cells(geometry,
                   extent ? extent->mesh(layout.starts_with("origin")) : cells(type, geometry.points.size()));
         for (const Node& attribute : grid_.children("Attribute")) add_field(geometry, attribute, wanted);
         for (const Node& set : grid_.children("Set"))
-            add_left_out(geometry,
+            geometry::add_left_out(geometry,
                          fmt::format("the set `{:.60}` is left out", as_utf8(set.attribute("Name").value())));
         return geometry;
     }
 
 private:
-    void add_field(CellMesh& geometry, const Node& attribute, const WantedFields& wanted) const {
+    void add_field(CellMesh& geometry, const Node& attribute, const geometry::WantedFields& wanted) const {
         const std::string name = as_utf8(attribute.attribute("Name").value());
         const std::string centre = xdmf_word(attribute, "Center", "Center");
         const bool on_cells = centre == "cell";
         if (!on_cells && centre != "node" && !centre.empty())
-            return add_left_out(
+            return geometry::add_left_out(
                 geometry, fmt::format("`{:.60}` is neither on nodes nor on cells, so it is left out", name));
         const Node item = attribute.child("DataItem");
         if (xdmf_word(attribute, "ItemType", "ItemType") == "finiteelementfunction" ||
             !XdmfItems::can_read(item))
-            return add_left_out(geometry,
+            return geometry::add_left_out(geometry,
                                 fmt::format("`{:.60}` is given as a function, so it is left out", name));
         const std::size_t count = on_cells ? geometry.cells->cell_count() : geometry.point_count();
         if (!is_array_wanted(wanted, name) || count == 0) return;
@@ -148,12 +148,12 @@ private:
 
     /// XDMF lists the dimensions from z to x.
     GridExtent grid_extent() const {
-        std::vector<double> sides = stated_size();
-        if (sides.empty() || sides.size() > 3 || !(std::ranges::min(sides) >= 1))
+        std::vector<double> dimensions = stated_size();
+        if (dimensions.empty() || dimensions.size() > 3 || !(std::ranges::min(dimensions) >= 1))
             throw Error("this grid is damaged: its `Dimensions` are not one to three counts");
-        std::reverse(sides.begin(), sides.end());
-        sides.resize(3, 1);
-        return GridExtent::of({0, sides[0] - 1, 0, sides[1] - 1, 0, sides[2] - 1});
+        std::reverse(dimensions.begin(), dimensions.end());
+        dimensions.resize(3, 1);
+        return GridExtent::of({0, dimensions[0] - 1, 0, dimensions[1] - 1, 0, dimensions[2] - 1});
     }
 
     /// With no `DataItem`, the cells take the points in order.
@@ -165,13 +165,13 @@ private:
         }
         std::vector<Index> corners = items_.read<Index>(topology_.child("DataItem"));
         const auto base =
-            static_cast<Index>(stated_count(topology_.attribute("BaseOffset").as_string("0"), "BaseOffset"));
+            static_cast<Index>(parse_count(topology_.attribute("BaseOffset").as_string("0"), "BaseOffset"));
         for (Index& corner : corners) corner = corner >= base ? corner - base : -1;
         return corners;
     }
 
-    ConnectivityBuilder cells(const std::string& type, std::size_t points) const {
-        ConnectivityBuilder mesh;
+    geometry::ConnectivityBuilder cells(const std::string& type, std::size_t points) const {
+        geometry::ConnectivityBuilder mesh;
         if (type == "mixed") {
             add_mixed_cells(mesh, items_.read<Index>(topology_.child("DataItem")));
             return mesh;
@@ -182,19 +182,19 @@ private:
         const std::vector<Index> corners = connectivity(points);
         const std::size_t stated =
             text_numbers<double>(topology_.attribute("NumberOfElements").value()).size() == 1
-                ? stated_count(topology_.attribute("NumberOfElements").value(), "NumberOfElements")
+                ? parse_count(topology_.attribute("NumberOfElements").value(), "NumberOfElements")
                 : 0;
-        std::size_t each = corner_count_of(shape.type);
-        if (each == 0)
-            each = stated_count(topology_.attribute("NodesPerElement").as_string("0"), "NodesPerElement");
-        if (each == 0 && stated > 0) each = corners.size() / stated;
-        each = std::max<std::size_t>(each, shape.type == polygon_cell ? 3 : dimension_of(shape.type) + 1);
-        if (corners.size() % each != 0) throw Error("this topology ends inside a cell");
-        if (stated > corners.size() / each)
+        std::size_t nodes_per_cell = corner_count_of(shape.type);
+        if (nodes_per_cell == 0)
+            nodes_per_cell = parse_count(topology_.attribute("NodesPerElement").as_string("0"), "NodesPerElement");
+        if (nodes_per_cell == 0 && stated > 0) nodes_per_cell = corners.size() / stated;
+        nodes_per_cell = std::max<std::size_t>(nodes_per_cell, shape.type == polygon_cell ? 3 : dimension_of(shape.type) + 1);
+        if (corners.size() % nodes_per_cell != 0) throw Error("this topology ends inside a cell");
+        if (stated > corners.size() / nodes_per_cell)
             throw Error(fmt::format("this topology should have {}, but lists {}", counted(stated, "cell"),
-                                    corners.size() / each));
-        for (std::size_t at = 0; at < corners.size(); at += each)
-            mesh.add_cell(shape.type, std::span(corners).subspan(at, each));
+                                    corners.size() / nodes_per_cell));
+        for (std::size_t at = 0; at < corners.size(); at += nodes_per_cell)
+            mesh.add_cell(shape.type, std::span(corners).subspan(at, nodes_per_cell));
         return mesh;
     }
 
@@ -204,11 +204,11 @@ private:
         for (const Node& item : geometry.children("DataItem")) items.push_back(items_.read<double>(item));
         if (items.size() == 1 && (layout.empty() || layout == "xyz" || layout == "xy")) {
             // The array's own shape overrides the stated layout.
-            const std::vector<double> sides = XdmfItems::sides_of(geometry.child("DataItem"));
-            const bool has_rows = sides.size() > 1 && (sides.back() == 2 || sides.back() == 3);
-            const std::size_t width = (has_rows ? sides.back() == 2 : layout == "xy") ? 2 : 3;
+            const std::vector<double> dimensions = XdmfItems::dimensions_of(geometry.child("DataItem"));
+            const bool has_rows = dimensions.size() > 1 && (dimensions.back() == 2 || dimensions.back() == 3);
+            const std::size_t width = (has_rows ? dimensions.back() == 2 : layout == "xy") ? 2 : 3;
             if (items[0].size() % width != 0) throw Error("this geometry ends inside a point");
-            return positions_from(items[0], width);
+            return geometry::positions_from(items[0], width);
         }
         if (layout.starts_with("origin") && items.size() == 2 && extent) {
             // Like the dimensions, the origin and spacing go from z to x.
@@ -237,15 +237,15 @@ private:
 void add_grid(std::vector<CellMesh>& grids, std::multimap<const Connectivity*, std::size_t>& by_mesh,
               CellMesh grid) {
     for (auto [at, end] = by_mesh.equal_range(grid.cells.get()); at != end; ++at) {
-        CellMesh& twin = grids[at->second];
-        if (twin.origin != grid.origin || !same_items(twin.points, grid.points)) continue;
+        CellMesh& same_mesh = grids[at->second];
+        if (same_mesh.origin != grid.origin || !same_items(same_mesh.points, grid.points)) continue;
         for (Field& field : grid.fields) {
-            std::erase_if(twin.fields, [&](const Field& old) {
+            std::erase_if(same_mesh.fields, [&](const Field& old) {
                 return old.info.name == field.info.name && old.info.on_cells == field.info.on_cells;
             });
-            twin.fields.push_back(std::move(field));
+            same_mesh.fields.push_back(std::move(field));
         }
-        return add_left_out(twin, grid.left_out);
+        return geometry::add_left_out(same_mesh, grid.left_out);
     }
     by_mesh.emplace(grid.cells.get(), grids.size());
     grids.push_back(std::move(grid));
@@ -253,15 +253,15 @@ void add_grid(std::vector<CellMesh>& grids, std::multimap<const Connectivity*, s
 
 }  // namespace
 
-CellMesh read_xdmf(const Extent& extent, const std::string& /*bytes*/, const WantedFields& wanted) {
+CellMesh read_xdmf(const Extent& extent, const std::string& /*bytes*/, const geometry::WantedFields& wanted) {
     pugi::xml_document step;
     step.load_string(extent.context.c_str());
     std::vector<CellMesh> grids;
     std::multimap<const Connectivity*, std::size_t> by_mesh;
     for (const Node& grid : step.children("Grid"))
         add_grid(grids, by_mesh, GridReader(extent.path, grid).read(wanted));
-    for (CellMesh& grid : grids) grid = as_shown(std::move(grid));
-    return grids.size() == 1 ? grids[0] : join_meshes(grids);
+    for (CellMesh& grid : grids) grid = prepare_for_display(std::move(grid));
+    return grids.size() == 1 ? grids[0] : geometry::join_meshes(grids);
 }
 OSCAR_LATE_EXPORT(read_xdmf);
 

@@ -8,15 +8,15 @@
 #include <utility>
 
 #include "base/text.hpp"
-#include "formats/fields/common/mesh_dialects.hpp"
+#include "formats/fields/common/mesh_formats.hpp"
 #include "formats/fields/hdf/hdf5_file.hpp"
 #include "formats/fields/vtk/stored_numbers.hpp"
 
-namespace oscar {
+namespace oscar::formats {
 namespace {
 
-double product_of(const std::vector<double>& sides) {
-    return std::accumulate(sides.begin(), sides.end(), 1.0, std::multiplies());
+double product_of(const std::vector<double>& dimensions) {
+    return std::accumulate(dimensions.begin(), dimensions.end(), 1.0, std::multiplies());
 }
 
 std::string format_of(const pugi::xml_node& item) {
@@ -50,8 +50,8 @@ std::vector<std::size_t> joined_items(const pugi::xml_node& item) {
             return {};
         numbers.push_back(function[at + 1] - '0');
     }
-    constexpr std::size_t most = 9;
-    return numbers.size() <= most ? numbers : std::vector<std::size_t>();
+    constexpr std::size_t max_items = 9;
+    return numbers.size() <= max_items ? numbers : std::vector<std::size_t>();
 }
 
 }  // namespace
@@ -60,11 +60,11 @@ std::string xdmf_word(const pugi::xml_node& node, const char* attribute, const c
     return lower_case(trimmed(node.attribute(node.attribute(attribute).empty() ? other : attribute).value()));
 }
 
-std::vector<double> XdmfItems::sides_of(const pugi::xml_node& item) {
-    std::vector<double> sides;
+std::vector<double> XdmfItems::dimensions_of(const pugi::xml_node& item) {
+    std::vector<double> dimensions;
     for (const std::string_view word : split_words(item.attribute("Dimensions").value()))
-        sides.push_back(static_cast<double>(stated_count(word, "Dimensions")));
-    return sides;
+        dimensions.push_back(static_cast<double>(parse_count(word, "Dimensions")));
+    return dimensions;
 }
 
 bool XdmfItems::can_read(const pugi::xml_node& item) {
@@ -74,29 +74,29 @@ bool XdmfItems::can_read(const pugi::xml_node& item) {
     return is_plain(item) || xdmf_word(item, "ItemType") == "hyperslab" || is_simple_join;
 }
 
-std::pair<std::string, std::string> XdmfItems::hdf_place(const pugi::xml_node& item) const {
+std::pair<std::string, std::string> XdmfItems::hdf_reference(const pugi::xml_node& item) const {
     const std::string text(trimmed(item.text().get()));
     const std::size_t colon = text.rfind(':');
-    return {path_beside(path_, text.substr(0, colon)), text.substr(colon + 1)};
+    return {resolve_relative_path(path_, text.substr(0, colon)), text.substr(colon + 1)};
 }
 
 bool XdmfItems::holds_floats(const pugi::xml_node& item) const {
     if (!is_plain(item)) return false;
     if (format_of(item) != "hdf") return format_of(item) == "binary" && binary_type_of(item).is_float();
-    const auto [file, array] = hdf_place(item);
+    const auto [file, array] = hdf_reference(item);
     return Hdf5File(file).content(array) == Hdf5File::Content::floats;
 }
 
 template <class T>
 std::vector<T> XdmfItems::from_binary(const pugi::xml_node& item) const {
-    if (const std::string packing = xdmf_word(item, "Compression", "Compression");
-        !packing.empty() && packing != "raw")
+    if (const std::string compression = xdmf_word(item, "Compression", "Compression");
+        !compression.empty() && compression != "raw")
         throw Error("a binary `DataItem` with `Compression` is not read")
             .hint("save it as HDF5, or unpacked");
     const NumberType type = binary_type_of(item);
-    const DataFile file(path_beside(path_, std::string(trimmed(item.text().get()))), false);
+    const DataFile file(resolve_relative_path(path_, std::string(trimmed(item.text().get()))), false);
     const std::uint64_t offset = item.attribute("Seek").as_ullong();
-    const double count = product_of(sides_of(item));
+    const double count = product_of(dimensions_of(item));
     if (static_cast<double>(offset) + count * type.bytes_for(1) > static_cast<double>(file.size()))
         throw Error(
             fmt::format("the data ends too early: {:.0f} numbers should follow byte {}", count, offset))
@@ -109,44 +109,44 @@ std::vector<T> XdmfItems::from_binary(const pugi::xml_node& item) const {
 
 /// A hyperslab's first child gives a start, a stride and a count for each axis of its second child.
 template <class T>
-std::vector<T> XdmfItems::from_slab(const pugi::xml_node& item) const {
-    const auto misfit = [] { return Error("a hyperslab does not fit its array"); };
+std::vector<T> XdmfItems::from_hyperslab(const pugi::xml_node& item) const {
+    const auto mismatch_error = [] { return Error("a hyperslab does not fit its array"); };
     const pugi::xml_node source = item.child("DataItem").next_sibling("DataItem");
-    std::vector<std::int32_t> cut = read<std::int32_t>(item.child("DataItem"));
-    std::vector<double> sides = sides_of(source);
-    const std::size_t rank = cut.size() / 3;
-    if (rank == 0 || cut.size() != 3 * rank || std::ranges::min(cut) < 0) throw misfit();
+    std::vector<std::int32_t> selection = read<std::int32_t>(item.child("DataItem"));
+    std::vector<double> dimensions = dimensions_of(source);
+    const std::size_t rank = selection.size() / 3;
+    if (rank == 0 || selection.size() != 3 * rank || std::ranges::min(selection) < 0) throw mismatch_error();
     std::vector<T> all;
     if (is_plain(source) && format_of(source) == "hdf") {
         // The first axis is often time, so only the rows in question are read.
-        const auto [path, array] = hdf_place(source);
+        const auto [path, array] = hdf_reference(source);
         const Hdf5File file(path);
         if (const std::vector<std::uint64_t> shape = file.shape(array);
-            shape.size() == rank && cut[2 * rank] > 0) {
-            const std::uint64_t rows = (cut[2 * rank] - 1ULL) * cut[rank] + 1;
-            all = file.read<T>(array, std::exchange(cut[0], 0), rows);
-            sides.assign(shape.begin(), shape.end());
-            sides[0] = static_cast<double>(rows);
+            shape.size() == rank && selection[2 * rank] > 0) {
+            const std::uint64_t rows = (selection[2 * rank] - 1ULL) * selection[rank] + 1;
+            all = file.read<T>(array, std::exchange(selection[0], 0), rows);
+            dimensions.assign(shape.begin(), shape.end());
+            dimensions[0] = static_cast<double>(rows);
         }
     }
     if (all.empty()) all = read<T>(source);
-    if (sides.size() != rank || all.empty() || product_of(sides) != static_cast<double>(all.size()))
-        throw misfit();
-    std::vector<std::size_t> places{0};
+    if (dimensions.size() != rank || all.empty() || product_of(dimensions) != static_cast<double>(all.size()))
+        throw mismatch_error();
+    std::vector<std::size_t> indices{0};
     for (std::size_t axis = 0; axis < rank; ++axis) {
-        if (cut[rank + axis] < 1 ||
-            cut[axis] + (cut[2 * rank + axis] - 1.0) * cut[rank + axis] >= sides[axis])
-            throw misfit();
+        if (selection[rank + axis] < 1 ||
+            selection[axis] + (selection[2 * rank + axis] - 1.0) * selection[rank + axis] >= dimensions[axis])
+            throw mismatch_error();
         std::vector<std::size_t> finer;
-        for (const std::size_t place : places) {
-            for (std::int64_t i = 0; i < cut[2 * rank + axis]; ++i)
-                finer.push_back(place * static_cast<std::size_t>(sides[axis]) + cut[axis] +
-                                i * cut[rank + axis]);
+        for (const std::size_t index : indices) {
+            for (std::int64_t i = 0; i < selection[2 * rank + axis]; ++i)
+                finer.push_back(index * static_cast<std::size_t>(dimensions[axis]) + selection[axis] +
+                                i * selection[rank + axis]);
         }
-        places = std::move(finer);
+        indices = std::move(finer);
     }
-    std::vector<T> values(places.size());
-    std::ranges::transform(places, values.begin(), [&](std::size_t place) { return all[place]; });
+    std::vector<T> values(indices.size());
+    std::ranges::transform(indices, values.begin(), [&](std::size_t index) { return all[index]; });
     return values;
 }
 
@@ -170,10 +170,10 @@ std::vector<T> XdmfItems::read(const pugi::xml_node& item) const {
     if (item.empty()) throw Error("a grid of this step lacks a `DataItem`");
     const std::string kind = xdmf_word(item, "ItemType");
     if (!can_read(item)) throw Error(fmt::format("a `DataItem` of the type `{:.40}` is not read", kind));
-    if (!is_plain(item)) return kind == "hyperslab" ? from_slab<T>(item) : from_join<T>(item);
+    if (!is_plain(item)) return kind == "hyperslab" ? from_hyperslab<T>(item) : from_join<T>(item);
     if (format_of(item) == "binary") return from_binary<T>(item);
     if (format_of(item) == "hdf") {
-        const auto [file, array] = hdf_place(item);
+        const auto [file, array] = hdf_reference(item);
         return Hdf5File(file).read<T>(array);
     }
     std::vector<T> values;
@@ -182,10 +182,10 @@ std::vector<T> XdmfItems::read(const pugi::xml_node& item) const {
         values.insert(values.end(), own.begin(), own.end());
     }
     // Writers often leave out the last dimension, so extra numbers are not an error.
-    if (const std::vector<double> sides = sides_of(item);
-        !sides.empty() && product_of(sides) > static_cast<double>(values.size()))
+    if (const std::vector<double> dimensions = dimensions_of(item);
+        !dimensions.empty() && product_of(dimensions) > static_cast<double>(values.size()))
         throw Error(fmt::format("a `DataItem` has {}, where its `Dimensions` call for {:.0f}",
-                                counted(values.size(), "number"), product_of(sides)));
+                                counted(values.size(), "number"), product_of(dimensions)));
     return values;
 }
 

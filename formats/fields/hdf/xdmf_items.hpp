@@ -9,7 +9,7 @@ namespace pugi {
 class xml_node;
 }
 
-namespace oscar {
+namespace oscar::formats {
 
 /// An attribute's value in lower case. `other` is the name to fall back on, as XDMF 2 and 3 differ.
 std::string xdmf_word(const pugi::xml_node& node, const char* attribute, const char* other = "Type");
@@ -25,17 +25,17 @@ public:
     /// False for a function other than JOIN, or a list of coordinates.
     static bool can_read(const pugi::xml_node& item);
     /// The item's `Dimensions`; empty if it states none.
-    static std::vector<double> sides_of(const pugi::xml_node& item);
+    static std::vector<double> dimensions_of(const pugi::xml_node& item);
 
 private:
     template <class T>
     std::vector<T> from_binary(const pugi::xml_node& item) const;
     template <class T>
-    std::vector<T> from_slab(const pugi::xml_node& item) const;
+    std::vector<T> from_hyperslab(const pugi::xml_node& item) const;
     template <class T>
     std::vector<T> from_join(const pugi::xml_node& item) const;
     /// The path of the HDF5 file that the item refers to, and the dataset's name in it.
-    std::pair<std::string, std::string> hdf_place(const pugi::xml_node& item) const;
+    std::pair<std::string, std::string> hdf_reference(const pugi::xml_node& item) const;
 
     std::string path_;
 };

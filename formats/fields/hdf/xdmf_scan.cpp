@@ -9,10 +9,10 @@
 #include "base/late_library.hpp"
 #include "base/numbers.hpp"
 #include "base/text.hpp"
-#include "formats/fields/common/mesh_dialects.hpp"
+#include "formats/fields/common/mesh_formats.hpp"
 #include "formats/text/xml_file.hpp"
 
-namespace oscar {
+namespace oscar::formats {
 namespace {
 
 std::string word_of(const pugi::xml_node& node, const char* attribute) {
@@ -34,17 +34,17 @@ public:
         for (const pugi::xml_node& grid : grids_in(domain, 0)) walk(grid, std::nullopt, 0);
         if (const pugi::xml_node next = domain.next_sibling("Domain"); !next.empty())
             remark(next, "each `Domain` after the first is left out");
-        if (by_time_.size() > 1) settle_grids_with_no_time();
-        if (xml_.is_cut_short && !by_time_.empty()) by_time_.erase(std::prev(by_time_.end()));
+        if (by_time_.size() > 1) merge_timeless_grids();
+        if (xml_.is_truncated && !by_time_.empty()) by_time_.erase(std::prev(by_time_.end()));
         std::vector<Step> steps;
         for (const auto& [time, grids] : by_time_) {
-            Extent all{.path = file_.path, .context = marked(MeshMark::xdmf, "")};
+            Extent all{.path = file_.path, .context = tagged_context(MeshFormatTag::xdmf, "")};
             for (const pugi::xml_node& grid : grids) all.context += text_of(grid);
             all.companions = files_of(grids);
             steps.push_back({.time = time, .parts = {std::move(all)}});
         }
-        ScannerPtr scanner = scanner_of("XDMF", std::move(steps));
-        if (xml_.is_cut_short) scanner->cut = xml_.end();
+        ScannerPtr scanner = make_list_scanner("XDMF", std::move(steps));
+        if (xml_.is_truncated) scanner->truncated_at = xml_.end();
         scanner->remarks = std::move(remarks_);
         scanner->watched.assign(watched_.begin(), watched_.end());
         return scanner;
@@ -52,7 +52,7 @@ public:
 
 private:
     using Nodes = std::vector<pugi::xml_node>;
-    static constexpr int deepest = 30;
+    static constexpr int max_depth = 30;
 
     const XmlFile& file_of(const pugi::xml_node& node) const {
         const auto found = std::ranges::find_if(
@@ -63,20 +63,20 @@ private:
 
     void remark(const pugi::xml_node& node, const std::string& text) {
         if (!remarked_.insert(text).second) return;
-        const Location place = locate(node);
-        remarks_.push_back({text, place.file, place.line});
+        const Location location = locate(node);
+        remarks_.push_back({text, location.file, location.line});
     }
 
     /// Limits expansion, since nested references could make any amount of data from a few lines.
     void count_work(const pugi::xml_node& node, std::uint64_t& done, std::uint64_t more) const {
-        constexpr std::uint64_t most_for_a_byte = 100;
+        constexpr std::uint64_t max_work_per_byte = 100;
         done += more;
-        if (done > most_for_a_byte * size_)
+        if (done > max_work_per_byte * size_)
             throw Error("these references repeat each other too often").at(locate(node));
     }
 
     const XmlFile& included_by(const pugi::xml_node& node) {
-        const std::string path = path_beside(locate(node.root()).file, node.attribute("href").value());
+        const std::string path = resolve_relative_path(locate(node.root()).file, node.attribute("href").value());
         if (const auto known = included_.find(path); known != included_.end()) return known->second;
         try {
             const DataFile other(path, true);
@@ -122,7 +122,7 @@ private:
 
     /// Copies `node` under `parent`, replacing references by their targets.
     void copy_into(pugi::xml_node parent, const pugi::xml_node& node, int depth) {
-        if (depth > deepest) throw Error("these elements refer to each other in a circle").at(locate(node));
+        if (depth > max_depth) throw Error("these elements refer to each other in a circle").at(locate(node));
         count_work(node, copied_, 10 + std::strlen(node.value()));
         if (node.type() != pugi::node_element) return void(parent.append_copy(node));
         const Nodes targets = targets_of(node);
@@ -135,7 +135,7 @@ private:
 
     /// The grids that a child of a collection stands for.
     void add_grids(Nodes& grids, const pugi::xml_node& node, int depth) {
-        if (depth > deepest) throw Error("these elements refer to each other in a circle").at(locate(node));
+        if (depth > max_depth) throw Error("these elements refer to each other in a circle").at(locate(node));
         count_work(node, visited_, 10);
         const std::string_view tag = node.name();
         const Nodes targets = tag == "Grid" || tag.ends_with("include") ? targets_of(node) : Nodes();
@@ -159,7 +159,7 @@ private:
 
     std::vector<double> listed_times(const pugi::xml_node& stated) {
         if (stated.child("DataItem").empty()) return {};
-        const pugi::xml_node copy = made_.append_child("Time");
+        const pugi::xml_node copy = resolved_.append_child("Time");
         copied_ = 0;
         copy_into(copy, stated.child("DataItem"), 0);
         for (const Companion& source : files_of({copy})) watched_.insert(source.path);
@@ -184,7 +184,7 @@ private:
     }
 
     void walk(const pugi::xml_node& grid, std::optional<double> time, int depth) {
-        if (depth > deepest) throw Error("these grids are nested too deeply").at(locate(grid));
+        if (depth > max_depth) throw Error("these grids are nested too deeply").at(locate(grid));
         const pugi::xml_node stated = grid.child("Time");
         const std::vector<double> listed = listed_times(stated);
         if (stated.attribute("Value")) time = time_in(stated, stated.attribute("Value").value());
@@ -202,18 +202,18 @@ private:
                                           field.attribute("Name").value()));
             return;
         }
-        pugi::xml_node whole = made_.append_child("Grid");
+        pugi::xml_node whole = resolved_.append_child("Grid");
         whole.append_attribute("Name") = grid.attribute("Name").value();
         copied_ = 0;
         for (const pugi::xml_node& child : grid.children()) copy_into(whole, child, 0);
         if (const pugi::xml_attribute included = whole.child("Time").attribute("Value"))
             time = time_in(grid, included.value());
         // FEniCSx writes a series for each function, all on one mesh, which need be read only once.
-        const auto [twin, is_new] = by_shape_.try_emplace({time, shape_of(whole)}, whole);
+        const auto [same_mesh, is_new] = by_shape_.try_emplace({time, shape_of(whole)}, whole);
         if (is_new) return by_time_[time].push_back(whole);
         for (const pugi::xml_node& field : whole.children("Attribute")) {
-            twin->second.remove_child(same_field_in(twin->second, field));
-            twin->second.append_copy(field);
+            same_mesh->second.remove_child(same_field_in(same_mesh->second, field));
+            same_mesh->second.append_copy(field);
         }
     }
 
@@ -230,18 +230,18 @@ private:
     }
 
     /// A grid outside the time series is usually there to be referred to. Its fields apply at every step.
-    void settle_grids_with_no_time() {
-        const Nodes apart = std::move(by_time_[std::nullopt]);
+    void merge_timeless_grids() {
+        const Nodes timeless = std::move(by_time_[std::nullopt]);
         by_time_.erase(std::nullopt);
-        for (const pugi::xml_node& grid : apart) {
+        for (const pugi::xml_node& grid : timeless) {
             const Digest shape = shape_of(grid);
             bool is_used = false;
             for (const auto& [time, grids] : by_time_) {
-                const auto twin = by_shape_.find({time, shape});
-                if (twin == by_shape_.end()) continue;
+                const auto same_mesh = by_shape_.find({time, shape});
+                if (same_mesh == by_shape_.end()) continue;
                 is_used = true;
                 for (const pugi::xml_node& field : grid.children("Attribute")) {
-                    if (same_field_in(twin->second, field).empty()) twin->second.append_copy(field);
+                    if (same_field_in(same_mesh->second, field).empty()) same_mesh->second.append_copy(field);
                 }
             }
             const bool lends_cells =
@@ -269,7 +269,7 @@ private:
         for (const std::string& name : names) {
             try {
                 if (!known_files_.contains(name))
-                    known_files_[name] = Companion::whole(DataFile(path_beside(file_.path, name), false));
+                    known_files_[name] = Companion::whole(DataFile(resolve_relative_path(file_.path, name), false));
             } catch (Error& error) {
                 throw std::move(error).in_file(file_.path);
             }
@@ -280,7 +280,7 @@ private:
 
     const DataFile& file_;
     XmlFile xml_;
-    pugi::xml_document made_;
+    pugi::xml_document resolved_;
     std::map<std::string, XmlFile> included_;
     std::uint64_t size_;        ///< In bytes, with the included files.
     std::uint64_t copied_ = 0;  ///< The work spent on copying the current grid.

@@ -8,10 +8,10 @@
 #include "base/error.hpp"
 #include "geometry/meshes/connectivity_builder.hpp"
 
-namespace oscar {
+namespace oscar::formats {
 namespace {
 
-Error senseless_faces() {
+Error invalid_faces_error() {
     return Error("this mesh is damaged: the faces of its polyhedra make no sense");
 }
 
@@ -19,7 +19,7 @@ void check_face_stream(std::span<const MeshIndex> stream) {
     std::size_t at = 1;
     MeshIndex faces = 0;
     for (; at < stream.size() && stream[at] >= 0; at += 1 + static_cast<std::size_t>(stream[at])) ++faces;
-    if (at != stream.size() || faces != stream[0]) throw senseless_faces();
+    if (at != stream.size() || faces != stream[0]) throw invalid_faces_error();
 }
 
 }  // namespace
@@ -32,13 +32,13 @@ IndexLists::IndexLists(std::vector<Index> offsets, std::vector<Index> items)
 }
 
 std::span<const MeshIndex> IndexLists::at(std::int64_t list) const {
-    if (static_cast<std::size_t>(list) >= size()) throw senseless_faces();
+    if (static_cast<std::size_t>(list) >= size()) throw invalid_faces_error();
     return std::span(items_).subspan(offsets_[list], offsets_[list + 1] - offsets_[list]);
 }
 
 IndexLists face_streams(const IndexLists& faces_of_cells, const IndexLists& points_of_faces) {
     // A face is between two cells at most, and this leaves room to spare.
-    const std::size_t most =
+    const std::size_t max_size =
         faces_of_cells.size() + faces_of_cells.item_count() + 4 * points_of_faces.item_count();
     std::vector<MeshIndex> offsets{0};
     std::vector<MeshIndex> streams;
@@ -48,14 +48,14 @@ IndexLists face_streams(const IndexLists& faces_of_cells, const IndexLists& poin
             const std::span<const MeshIndex> points = points_of_faces.at(face);
             streams.push_back(static_cast<MeshIndex>(points.size()));
             streams.insert(streams.end(), points.begin(), points.end());
-            if (streams.size() > most) throw senseless_faces();
+            if (streams.size() > max_size) throw invalid_faces_error();
         }
         offsets.push_back(static_cast<MeshIndex>(streams.size()));
     }
     return {std::move(offsets), std::move(streams)};
 }
 
-void add_listed_cells(ConnectivityBuilder& mesh, const std::vector<MeshIndex>& types,
+void add_listed_cells(geometry::ConnectivityBuilder& mesh, const std::vector<MeshIndex>& types,
                       const IndexLists& points, const IndexLists& streams) {
     if (types.size() != points.size())
         throw Error(fmt::format("this mesh is cut short or damaged: it has {} cells, and the types of {}",
@@ -73,7 +73,7 @@ void add_listed_cells(ConnectivityBuilder& mesh, const std::vector<MeshIndex>& t
     }
 }
 
-void renumber_old_hexahedra(ConnectivityBuilder& mesh) {
+void renumber_old_hexahedra(geometry::ConnectivityBuilder& mesh) {
     constexpr std::uint8_t lagrange_hexahedron = 72;
     for (std::size_t cell = 0; cell < mesh.types.size(); ++cell) {
         if (mesh.types[cell] != lagrange_hexahedron) continue;
@@ -86,7 +86,7 @@ void renumber_old_hexahedra(ConnectivityBuilder& mesh) {
     }
 }
 
-void add_poly_data_cells(ConnectivityBuilder& mesh, CellType type, const IndexLists& points) {
+void add_poly_data_cells(geometry::ConnectivityBuilder& mesh, CellType type, const IndexLists& points) {
     for (std::int64_t cell = 0; cell < std::ssize(points); ++cell) {
         const std::size_t sides = type == polygon_cell ? points.at(cell).size() : 0;
         mesh.add_cell(sides == 3 ? triangle_cell : (sides == 4 ? quad_cell : type), points.at(cell));

@@ -5,7 +5,7 @@
 #include "geometry/meshes/connectivity_builder.hpp"
 #include "stage/data/connectivity.hpp"
 
-namespace oscar {
+namespace oscar::formats {
 
 /// Lists of numbers, one after another, as VTK's files keep the points of cells and the faces of polyhedra.
 class IndexLists {
@@ -31,14 +31,14 @@ private:
 IndexLists face_streams(const IndexLists& faces_of_cells, const IndexLists& points_of_faces);
 
 /// Adds cells of VTK's types. A polyhedron is made from its stream of faces alone.
-void add_listed_cells(ConnectivityBuilder& mesh, const std::vector<MeshIndex>& types,
+void add_listed_cells(geometry::ConnectivityBuilder& mesh, const std::vector<MeshIndex>& types,
                       const IndexLists& points, const IndexLists& streams);
 
 /// For files from before VTK 9, whose Lagrange hexahedra have their last two edges the other way round.
-void renumber_old_hexahedra(ConnectivityBuilder& mesh);
+void renumber_old_hexahedra(geometry::ConnectivityBuilder& mesh);
 
 /// PolyData's cell types, in the order in which its cell data is stored.
 inline constexpr std::array poly_data_types{vertices_cell, lines_cell, polygon_cell, strip_cell};
-void add_poly_data_cells(ConnectivityBuilder& mesh, CellType type, const IndexLists& points);
+void add_poly_data_cells(geometry::ConnectivityBuilder& mesh, CellType type, const IndexLists& points);
 
 }  // namespace oscar

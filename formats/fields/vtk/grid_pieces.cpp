@@ -13,13 +13,13 @@
 #include "geometry/meshes/left_out.hpp"
 #include "stage/data/wide_values.hpp"
 
-namespace oscar {
+namespace oscar::formats {
 namespace {
 
-constexpr double most_grid_points = 2e9;
+constexpr double max_grid_points = 2e9;
 
-double volume_of(const Vec3& sides) {
-    return sides.x * sides.y * sides.z;
+double volume_of(const Vec3& dimensions) {
+    return dimensions.x * dimensions.y * dimensions.z;
 }
 
 /// The combined extent, or nullopt unless the pieces belong to one grid and fill over an eighth of it.
@@ -30,10 +30,10 @@ std::optional<GridExtent> extent_of_all(const std::vector<MeshPiece>& pieces) {
     for (const MeshPiece& piece : pieces) {
         if (!piece.extent || piece.frame != pieces[0].frame) return std::nullopt;
         low = glm::min(low, piece.extent->first);
-        end = glm::max(end, piece.extent->first + piece.extent->sides);
-        points += volume_of(piece.extent->sides);
+        end = glm::max(end, piece.extent->first + piece.extent->dimensions);
+        points += volume_of(piece.extent->dimensions);
     }
-    return volume_of(end - low) < std::min(8 * points, most_grid_points)
+    return volume_of(end - low) < std::min(8 * points, max_grid_points)
                ? std::optional(GridExtent{low, end - low})
                : std::nullopt;
 }
@@ -54,23 +54,23 @@ public:
             }
         }
         hide_gaps(grid);
-        set_cells(grid, whole_.mesh(frame.has_value()));
+        geometry::set_cells(grid, whole_.mesh(frame.has_value()));
         return grid;
     }
 
 private:
-    static GridExtent::Indices sides_of(const GridExtent& extent, bool of_cells) {
-        return of_cells ? glm::max(extent.sides - std::int64_t{1}, std::int64_t{1}) : extent.sides;
+    static GridExtent::Indices dimensions_of(const GridExtent& extent, bool of_cells) {
+        return of_cells ? glm::max(extent.dimensions - std::int64_t{1}, std::int64_t{1}) : extent.dimensions;
     }
 
     /// Calls `visit` with the index of each point or cell in the piece, and its index in the whole grid.
     void for_each_item(const MeshPiece& piece, bool of_cells, const auto& visit) const {
-        const GridExtent::Indices own = sides_of(*piece.extent, of_cells);
-        const GridExtent::Indices all = sides_of(whole_, of_cells);
+        const GridExtent::Indices own = dimensions_of(*piece.extent, of_cells);
+        const GridExtent::Indices all = dimensions_of(whole_, of_cells);
         const GridExtent::Indices first = piece.extent->first - whole_.first;
         // A piece that is flat where the whole is not has none of its cells.
-        if (of_cells && glm::equal(piece.extent->sides, GridExtent::Indices(1)) !=
-                            glm::equal(whole_.sides, GridExtent::Indices(1)))
+        if (of_cells && glm::equal(piece.extent->dimensions, GridExtent::Indices(1)) !=
+                            glm::equal(whole_.dimensions, GridExtent::Indices(1)))
             return;
         std::size_t item = 0;
         for (std::int64_t z = first.z; z < first.z + own.z; ++z) {
@@ -84,50 +84,50 @@ private:
     std::vector<Vec3> positions() const {
         std::vector<Vec3> all(whole_.point_count(), pieces_[0].geometry.position(0));
         for (const MeshPiece& piece : pieces_)
-            for_each_item(piece, false, [&](std::size_t own, std::size_t place) {
-                all[place] = piece.geometry.position(own);
+            for_each_item(piece, false, [&](std::size_t local_index, std::size_t global_index) {
+                all[global_index] = piece.geometry.position(local_index);
             });
         return all;
     }
 
     /// Assembles one field from all the pieces. An owner's value overrides a ghost's.
-    Field joined(const Field& model) const {
-        const std::size_t width = model.width();
-        const bool on_cells = model.info.on_cells;
-        std::vector<bool> is_set(static_cast<std::size_t>(volume_of(sides_of(whole_, on_cells))));
+    Field joined(const Field& prototype) const {
+        const std::size_t width = prototype.width();
+        const bool on_cells = prototype.info.on_cells;
+        std::vector<bool> is_set(static_cast<std::size_t>(volume_of(dimensions_of(whole_, on_cells))));
         std::vector<double> values(is_set.size() * width, NAN);
         bool is_wide = false;
         for (const MeshPiece& piece : pieces_) {
-            const Field* field = piece.geometry.find_field(model.info.name, on_cells);
-            const Field* ghosts = piece.geometry.find_field(ghost_field, on_cells);
+            const Field* field = piece.geometry.find_field(prototype.info.name, on_cells);
+            const Field* ghosts = piece.geometry.find_field(geometry::ghost_field, on_cells);
             if (field != nullptr && field->width() != width)
                 throw Error(fmt::format("the pieces of this grid differ in how many components `{}` has",
-                                        model.info.name));
-            if (field == nullptr && model.info.name != ghost_field) continue;
+                                        prototype.info.name));
+            if (field == nullptr && prototype.info.name != geometry::ghost_field) continue;
             const std::optional<FieldValues> given =
                 field != nullptr ? std::optional(FieldValues(*field)) : std::nullopt;
             is_wide = is_wide || (given && given->is_wide());
-            for_each_item(piece, on_cells, [&](std::size_t own, std::size_t place) {
-                if (is_set[place] && has_ghost_mark(ghosts, own, duplicate_item)) return;
-                is_set[place] = true;
+            for_each_item(piece, on_cells, [&](std::size_t local_index, std::size_t global_index) {
+                if (is_set[global_index] && geometry::has_ghost_mark(ghosts, local_index, geometry::duplicate_item)) return;
+                is_set[global_index] = true;
                 for (std::size_t c = 0; c < width; ++c)
-                    values[place * width + c] = given ? (*given)[own * width + c] : 0;
+                    values[global_index * width + c] = given ? (*given)[local_index * width + c] : 0;
             });
         }
-        return is_wide ? field_from(model.info.name, std::move(values), width, on_cells)
-                       : field_from_rounded(model.info.name, std::move(values), width, on_cells);
+        return is_wide ? field_from(prototype.info.name, std::move(values), width, on_cells)
+                       : field_from_rounded(prototype.info.name, std::move(values), width, on_cells);
     }
 
     void hide_gaps(CellMesh& grid) const {
-        std::vector<bool> is_there(whole_.point_count());
+        std::vector<bool> is_covered(whole_.point_count());
         for (const MeshPiece& piece : pieces_)
-            for_each_item(piece, false, [&](std::size_t, std::size_t place) { is_there[place] = true; });
-        if (std::find(is_there.begin(), is_there.end(), false) == is_there.end()) return;
-        const Field* ghosts = grid.find_field(ghost_field, false);
-        std::vector<float> marks(is_there.size());
+            for_each_item(piece, false, [&](std::size_t, std::size_t global_index) { is_covered[global_index] = true; });
+        if (std::find(is_covered.begin(), is_covered.end(), false) == is_covered.end()) return;
+        const Field* ghosts = grid.find_field(geometry::ghost_field, false);
+        std::vector<float> marks(is_covered.size());
         for (std::size_t i = 0; i < marks.size(); ++i)
-            marks[i] = !is_there[i] || has_ghost_mark(ghosts, i, hidden_point) ? hidden_point : 0;
-        grid.fields.insert(grid.fields.begin(), Field::of(ghost_field, std::move(marks)));
+            marks[i] = !is_covered[i] || geometry::has_ghost_mark(ghosts, i, geometry::hidden_point) ? geometry::hidden_point : 0;
+        grid.fields.insert(grid.fields.begin(), Field::of(geometry::ghost_field, std::move(marks)));
     }
 
     const std::vector<MeshPiece>& pieces_;
@@ -143,13 +143,13 @@ GridExtent GridExtent::of(const std::vector<double>& numbers) {
     if (numbers.size() != 6 || !std::ranges::all_of(numbers, is_index))
         throw Error("this grid is damaged: its extent is missing, or is not in whole numbers");
     const Vec3 first(numbers[0], numbers[2], numbers[4]);
-    const Vec3 sides = glm::max(Vec3(numbers[1], numbers[3], numbers[5]) - first + 1.0, 0.0);
-    if (volume_of(sides) >= most_grid_points) throw Error("a grid may have two billion points at most");
-    return volume_of(sides) > 0 ? GridExtent{first, sides} : GridExtent();
+    const Vec3 dimensions = glm::max(Vec3(numbers[1], numbers[3], numbers[5]) - first + 1.0, 0.0);
+    if (volume_of(dimensions) >= max_grid_points) throw Error("a grid may have two billion points at most");
+    return volume_of(dimensions) > 0 ? GridExtent{first, dimensions} : GridExtent();
 }
 
-ConnectivityBuilder GridExtent::mesh(bool is_lattice) const {
-    const glm::ivec3 narrow(sides);
+geometry::ConnectivityBuilder GridExtent::mesh(bool is_lattice) const {
+    const glm::ivec3 narrow(dimensions);
     return {{.grid = {narrow.x, narrow.y, narrow.z}, .is_lattice = is_lattice}};
 }
 
@@ -169,36 +169,36 @@ ImageFrame ImageFrame::of(const std::vector<double>& origin, const std::vector<d
 }
 
 std::vector<Vec3> ImageFrame::corners(const GridExtent& extent) const {
-    return lattice_corners(extent.mesh(true).grid, origin + steps * Vec3(extent.first), steps);
+    return geometry::lattice_corners(extent.mesh(true).grid, origin + steps * Vec3(extent.first), steps);
 }
 
 std::vector<Vec3> rectilinear_positions(const GridExtent& extent,
                                         const std::array<std::vector<double>, 3>& axes) {
     for (int axis = 0; axis < 3; ++axis) {
-        if (std::ssize(axes[axis]) == extent.sides[axis]) continue;
+        if (std::ssize(axes[axis]) == extent.dimensions[axis]) continue;
         throw Error(
             fmt::format("this grid is cut short or damaged: it has {} points along {}, and {} coordinates",
-                        extent.sides[axis], "xyz"[axis], axes[axis].size()));
+                        extent.dimensions[axis], "xyz"[axis], axes[axis].size()));
     }
-    return grid_positions(axes);
+    return geometry::grid_positions(axes);
 }
 
-CellMesh assembled(std::vector<MeshPiece> pieces) {
+CellMesh assemble_pieces(std::vector<MeshPiece> pieces) {
     CellMesh empty;
-    for (const MeshPiece& piece : pieces) add_left_out(empty, piece.geometry.left_out);
+    for (const MeshPiece& piece : pieces) geometry::add_left_out(empty, piece.geometry.left_out);
     std::erase_if(pieces, [](const MeshPiece& piece) { return piece.geometry.points.empty(); });
     if (pieces.empty()) {
-        set_cells(empty, {});
+        geometry::set_cells(empty, {});
         return empty;
     }
-    add_left_out(pieces[0].geometry, empty.left_out);
-    if (pieces.size() == 1) return as_shown(std::move(pieces[0].geometry));
+    geometry::add_left_out(pieces[0].geometry, empty.left_out);
+    if (pieces.size() == 1) return prepare_for_display(std::move(pieces[0].geometry));
     if (const std::optional<GridExtent> whole = extent_of_all(pieces))
-        return as_shown(GridAssembler(pieces, *whole).assemble());
+        return prepare_for_display(GridAssembler(pieces, *whole).assemble());
     std::vector<CellMesh> shown;
     shown.reserve(pieces.size());
-    for (MeshPiece& piece : pieces) shown.push_back(as_shown(std::move(piece.geometry)));
-    return join_meshes(shown);
+    for (MeshPiece& piece : pieces) shown.push_back(prepare_for_display(std::move(piece.geometry)));
+    return geometry::join_meshes(shown);
 }
 
 }  // namespace oscar

@@ -5,19 +5,19 @@
 #include "geometry/meshes/connectivity_builder.hpp"
 #include "stage/data/geometry.hpp"
 
-namespace oscar {
+namespace oscar::formats {
 
 /// The indices that a grid's points have along each axis.
 struct GridExtent {
     using Indices = glm::vec<3, std::int64_t>;
     Indices first{0};
-    Indices sides{0};
+    Indices dimensions{0};
 
     /// From VTK's six numbers: the first and last index on each axis. Throws if they are invalid or too far
     /// apart.
     static GridExtent of(const std::vector<double>& numbers);
-    std::size_t point_count() const { return static_cast<std::size_t>(sides.x * sides.y * sides.z); }
-    ConnectivityBuilder mesh(bool is_lattice) const;
+    std::size_t point_count() const { return static_cast<std::size_t>(dimensions.x * dimensions.y * dimensions.z); }
+    geometry::ConnectivityBuilder mesh(bool is_lattice) const;
 };
 
 /// Where the points of an image are.
@@ -45,6 +45,6 @@ struct MeshPiece {
 
 /// Pieces of a structured grid become one grid over their combined extent, however they overlap, with any
 /// gaps hidden. Other pieces are joined where they touch.
-CellMesh assembled(std::vector<MeshPiece> pieces);
+CellMesh assemble_pieces(std::vector<MeshPiece> pieces);
 
 }  // namespace oscar

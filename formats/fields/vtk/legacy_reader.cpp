@@ -6,11 +6,11 @@
 #include "base/late_library.hpp"
 #include "base/numbers.hpp"
 #include "base/text.hpp"
-#include "formats/fields/common/mesh_dialects.hpp"
+#include "formats/fields/common/mesh_formats.hpp"
 #include "formats/fields/vtk/cell_lists.hpp"
 #include "formats/fields/vtk/file_arrays.hpp"
 #include "formats/fields/vtk/grid_pieces.hpp"
-#include "formats/fields/vtk/legacy_words.hpp"
+#include "formats/fields/vtk/legacy_tokenizer.hpp"
 #include "geometry/fields/tensors.hpp"
 #include "geometry/meshes/connectivity_builder.hpp"
 #include "geometry/meshes/ghost_marks.hpp"
@@ -18,21 +18,21 @@
 #include "geometry/meshes/left_out.hpp"
 #include "stage/data/wide_values.hpp"
 
-namespace oscar {
+namespace oscar::formats {
 namespace {
 
 constexpr std::array poly_data_keywords{"vertices", "lines", "polygons", "triangle_strips"};
 
 class LegacyReader {
 public:
-    LegacyReader(std::string_view bytes, WantedFields wanted) : words_(bytes), wanted_(std::move(wanted)) {}
+    LegacyReader(std::string_view bytes, geometry::WantedFields wanted) : tokens_(bytes), wanted_(std::move(wanted)) {}
 
     CellMesh read(const std::string& path) {
         try {
             while (take_section()) {
             }
         } catch (Error& error) {
-            words_.place(error, path);
+            tokens_.add_location(error, path);
             throw;
         }
         return finish();
@@ -41,7 +41,7 @@ public:
     std::optional<double> find_time() {
         while (times_.empty() && take_section()) {
         }
-        for (const char* name : names_of_time) {
+        for (const char* name : time_array_names) {
             if (times_.contains(name)) return times_[name];
         }
         return std::nullopt;
@@ -58,12 +58,12 @@ private:
 
     /// Reads one section. Returns false at the end of the file.
     bool take_section() {
-        const std::string word = words_.keyword();
+        const std::string word = tokens_.keyword();
         if (word.empty() || word.find_first_not_of(std::string_view("\0\x1a", 2)) == std::string::npos)
             return false;
         const std::string what = with_case_changed(as_utf8(word), true);
         if (word == "dataset") {
-            type_ = words_.keyword();
+            type_ = tokens_.keyword();
             constexpr std::array known{"polydata", "unstructured_grid", "structured_points",
                                        "structured_grid", "rectilinear_grid"};
             if (std::ranges::count(known, type_) == 0) {
@@ -73,7 +73,7 @@ private:
                     .hint("save blocks as .vtm, and a table as CSV");
             }
         } else if (word == "point_data" || word == "cell_data") {
-            owner_ = {word == "cell_data", words_.count(what)};
+            owner_ = {word == "cell_data", tokens_.count(what)};
         } else if (word == "field") {
             take_field();
         } else if (!take_shape(word, what) && !(owner_ && take_attribute(word, what))) {
@@ -88,33 +88,33 @@ private:
     /// Reads a type name, and then an array of that type.
     template <class T>
     std::vector<T> typed_numbers(std::uint64_t count, std::size_t width, const std::string& what) {
-        const std::string type = words_.keyword();
-        std::vector<T> numbers = words_.numbers<T>(type, count * width, what);
-        words_.component_names(width);
+        const std::string type = tokens_.keyword();
+        std::vector<T> numbers = tokens_.numbers<T>(type, count * width, what);
+        tokens_.component_names(width);
         return numbers;
     }
 
     bool take_shape(const std::string& word, const std::string& what) {
         if (word == "dimensions") {
-            const std::vector<double> sides = words_.plain_numbers(3, what);
-            extent_ = GridExtent::of({0, sides[0] - 1, 0, sides[1] - 1, 0, sides[2] - 1});
+            const std::vector<double> dimensions = tokens_.plain_numbers(3, what);
+            extent_ = GridExtent::of({0, dimensions[0] - 1, 0, dimensions[1] - 1, 0, dimensions[2] - 1});
         } else if (word == "extent") {
-            extent_ = GridExtent::of(words_.plain_numbers(6, what));
+            extent_ = GridExtent::of(tokens_.plain_numbers(6, what));
         } else if (word == "origin" || word == "spacing" || word == "aspect_ratio" || word == "direction") {
             frame_[word == "aspect_ratio" ? "spacing" : word] =
-                words_.plain_numbers(word == "direction" ? 9 : 3, what);
+                tokens_.plain_numbers(word == "direction" ? 9 : 3, what);
         } else if (word == "points") {
-            positions_ = positions_from(typed_numbers<double>(words_.count(what), 3, what), 3);
+            positions_ = geometry::positions_from(typed_numbers<double>(tokens_.count(what), 3, what), 3);
         } else if (word == "x_coordinates" || word == "y_coordinates" || word == "z_coordinates") {
-            axes_.at(word[0] - 'x') = typed_numbers<double>(words_.count(what), 1, what);
+            axes_.at(word[0] - 'x') = typed_numbers<double>(tokens_.count(what), 1, what);
         } else if (word == "cells" || std::ranges::count(poly_data_keywords, word) > 0) {
             cells_[word] = take_cells(what);
         } else if (word == "cell_types") {
-            types_ = words_.numbers<Index>("int", words_.count(what), what);
+            types_ = tokens_.numbers<Index>("int", tokens_.count(what), what);
         } else if (word == "blanking") {
-            std::vector<float> marks = typed_numbers<float>(words_.count(what), 1, what);
-            for (float& mark : marks) mark = mark == 0 ? hidden_point : 0;
-            add_array(geometry_, Field::of(ghost_field, std::move(marks)));
+            std::vector<float> marks = typed_numbers<float>(tokens_.count(what), 1, what);
+            for (float& mark : marks) mark = mark == 0 ? geometry::hidden_point : 0;
+            add_array(geometry_, Field::of(geometry::ghost_field, std::move(marks)));
         } else {
             return false;
         }
@@ -123,16 +123,16 @@ private:
 
     /// Before version 5, each list begins with its length.
     IndexLists take_cells(const std::string& what) {
-        const std::size_t count = words_.count(what);
-        const std::size_t size = words_.count(what);
-        if (words_.take_keyword("offsets")) {
+        const std::size_t count = tokens_.count(what);
+        const std::size_t size = tokens_.count(what);
+        if (tokens_.take_keyword("offsets")) {
             std::vector<Index> offsets = typed_numbers<Index>(count, 1, "OFFSETS");
-            if (!words_.take_keyword("connectivity"))
+            if (!tokens_.take_keyword("connectivity"))
                 throw Error(
                     "this file is cut short or damaged: `CONNECTIVITY` does not follow its `OFFSETS`");
             return {std::move(offsets), typed_numbers<Index>(size, 1, "CONNECTIVITY")};
         }
-        std::vector<Index> items = words_.numbers<Index>("int", size, what);
+        std::vector<Index> items = tokens_.numbers<Index>("int", size, what);
         std::vector<Index> offsets{0};
         std::size_t at = 0;
         while (at < size && static_cast<std::size_t>(items[at]) < size - at) {
@@ -155,22 +155,22 @@ private:
             {"pedigree_ids", 1},  {"edge_flags", 1},  {"texture_coordinates", 0},
             {"color_scalars", 0}, {"lookup_table", 0}};
         if (!widths.contains(word)) return false;
-        const std::string name = words_.name();
-        std::size_t width = widths.at(word) > 0 ? widths.at(word) : words_.count(what);
+        const std::string name = tokens_.name();
+        std::size_t width = widths.at(word) > 0 ? widths.at(word) : tokens_.count(what);
         if (word == "lookup_table") {
-            words_.skip_array("unsigned_char", 4 * width, name);
-            add_left_out(geometry_, fmt::format("the colour table `{:.60}` is left out", name));
+            tokens_.skip_array("unsigned_char", 4 * width, name);
+            geometry::add_left_out(geometry_, fmt::format("the colour table `{:.60}` is left out", name));
         } else if (word == "color_scalars") {
             // Colours go from 0 to 1 in text files, and from 0 to 255 in binary files.
-            std::vector<float> values = words_.numbers<float>("unsigned_char", width * owner_->count, name);
-            for (float& value : values) value = words_.is_binary() ? value : std::round(255 * value);
-            words_.component_names(width);
+            std::vector<float> values = tokens_.numbers<float>("unsigned_char", width * owner_->count, name);
+            for (float& value : values) value = tokens_.is_binary() ? value : std::round(255 * value);
+            tokens_.component_names(width);
             if (!values.empty())
                 add_array(geometry_, Field::of(name, std::move(values), width, owner_->is_cells));
         } else {
-            const std::string type = words_.keyword();
-            if (word == "scalars") width = words_.count_or(1, what);
-            if (word == "scalars" && words_.take_keyword("lookup_table")) words_.name();
+            const std::string type = tokens_.keyword();
+            if (word == "scalars") width = tokens_.count_or(1, what);
+            if (word == "scalars" && tokens_.take_keyword("lookup_table")) tokens_.name();
             take_array(name, type, width, owner_->count);
         }
         return true;
@@ -179,49 +179,49 @@ private:
     void take_array(const std::string& name, const std::string& type, std::size_t width, std::size_t count) {
         const std::optional<NumberType> stored = number_type_named(type);
         if (!stored || !is_array_wanted(wanted_, name) || count * width == 0) {
-            words_.skip_array(type, count * width, name);
-            words_.component_names(width);
+            tokens_.skip_array(type, count * width, name);
+            tokens_.component_names(width);
             if (!stored) leave_out_text_array(geometry_, name);
             return;
         }
         Field field =
-            stored->is_float() && words_.is_binary()
-                ? field_from(name, words_.numbers<float>(type, count * width, name), width, owner_->is_cells)
-                : field_from(name, words_.numbers<double>(type, count * width, name), width,
+            stored->is_float() && tokens_.is_binary()
+                ? field_from(name, tokens_.numbers<float>(type, count * width, name), width, owner_->is_cells)
+                : field_from(name, tokens_.numbers<double>(type, count * width, name), width,
                              owner_->is_cells);
-        add_array(geometry_, with_named_components(std::move(field), words_.component_names(width)));
+        add_array(geometry_, geometry::with_named_components(std::move(field), tokens_.component_names(width)));
     }
 
     void take_field() {
-        words_.name();
-        for (std::size_t left = words_.count("FIELD"); left > 0; --left) {
-            const std::string name = words_.name();
+        tokens_.name();
+        for (std::size_t left = tokens_.count("FIELD"); left > 0; --left) {
+            const std::string name = tokens_.name();
             if (name == "NULL_ARRAY") continue;
-            const std::size_t width = words_.count(name.empty() ? "FIELD" : name);
-            const std::size_t count = words_.count(name);
-            const std::string type = words_.keyword();
+            const std::size_t width = tokens_.count(name.empty() ? "FIELD" : name);
+            const std::size_t count = tokens_.count(name);
+            const std::string type = tokens_.keyword();
             // Some programs put the time after their arrays.
             const bool is_time =
-                std::ranges::count(names_of_time, name) > 0 && count * width == 1 && number_type_named(type);
+                std::ranges::count(time_array_names, name) > 0 && count * width == 1 && number_type_named(type);
             if (is_time && (!owner_ || owner_->count != 1)) {
-                const double time = words_.numbers<double>(type, 1, name)[0];
+                const double time = tokens_.numbers<double>(type, 1, name)[0];
                 times_[name] =
-                    type == "float" && words_.is_binary() ? as_written(static_cast<float>(time)) : time;
+                    type == "float" && tokens_.is_binary() ? shortest_decimal(static_cast<float>(time)) : time;
             } else if (owner_) {
                 take_array(name, type, width, count);
                 continue;
             } else {
-                words_.skip_array(type, count * width, name);
+                tokens_.skip_array(type, count * width, name);
                 leave_out_field_data(geometry_, name);
             }
-            words_.component_names(width);
+            tokens_.component_names(width);
         }
     }
 
-    ConnectivityBuilder listed_cells() {
-        ConnectivityBuilder mesh;
+    geometry::ConnectivityBuilder listed_cells() {
+        geometry::ConnectivityBuilder mesh;
         if (type_ == "unstructured_grid") add_listed_cells(mesh, types_, cells_["cells"], cells_["cells"]);
-        if (words_.version() < 5.1) renumber_old_hexahedra(mesh);
+        if (tokens_.version() < 5.1) renumber_old_hexahedra(mesh);
         for (std::size_t kind = 0; type_ == "polydata" && kind < poly_data_types.size(); ++kind)
             add_poly_data_cells(mesh, poly_data_types.at(kind), cells_[poly_data_keywords.at(kind)]);
         // A file that is cut after its points is no cloud.
@@ -235,19 +235,19 @@ private:
         const bool is_image = type_ == "structured_points";
         if (type_.empty() || (is_grid && !extent_) || (is_image && !owner_ && frame_.size() < 2))
             throw Error("this file is cut short: it ends before its cells");
-        if (is_grid && extent_->point_count() == 0 && geometry_.fields.empty()) return assembled({});
-        ConnectivityBuilder mesh = is_grid ? extent_->mesh(is_image) : listed_cells();
+        if (is_grid && extent_->point_count() == 0 && geometry_.fields.empty()) return assemble_pieces({});
+        geometry::ConnectivityBuilder mesh = is_grid ? extent_->mesh(is_image) : listed_cells();
         if (is_image)
             positions_ =
                 ImageFrame::of(frame_["origin"], frame_["spacing"], frame_["direction"]).corners(*extent_);
         if (type_ == "rectilinear_grid") positions_ = rectilinear_positions(*extent_, axes_);
         if (positions_) geometry_.set_points(*positions_);
-        set_cells(geometry_, std::move(mesh));
-        return as_shown(std::move(geometry_));
+        geometry::set_cells(geometry_, std::move(mesh));
+        return prepare_for_display(std::move(geometry_));
     }
 
-    LegacyWords words_;
-    WantedFields wanted_;
+    LegacyTokenizer tokens_;
+    geometry::WantedFields wanted_;
     std::string type_;
     std::optional<GridExtent> extent_;
     std::map<std::string, std::vector<double>> frame_;
@@ -262,7 +262,7 @@ private:
 
 }  // namespace
 
-CellMesh read_vtk_legacy(const Extent& extent, const std::string& bytes, const WantedFields& wanted) {
+CellMesh read_vtk_legacy(const Extent& extent, const std::string& bytes, const geometry::WantedFields& wanted) {
     if (!is_vtk_legacy(bytes)) throw Error("this is no legacy VTK file, or it is cut short");
     CellMesh geometry = LegacyReader(bytes, wanted).read(extent.path);
     geometry.part = extent.context;

@@ -12,7 +12,7 @@
 #include "base/numbers.hpp"
 #include "base/text.hpp"
 
-namespace oscar {
+namespace oscar::formats {
 namespace {
 
 template <class T, class Stored>
@@ -43,13 +43,13 @@ std::vector<T> all_converted(std::string_view bytes, std::size_t count, bool is_
 
 /// Microsoft's C writes `1.#INF` and `-1.#IND`. Fortran runs numbers together where a sign fills the column,
 /// and then `word` is cut down to the first.
-std::optional<double> oddly_written(std::string_view& word) {
+std::optional<double> parse_nonstandard_number(std::string_view& word) {
     if (word.find("1.#") < 2) {
         if (word.find("#INF") == std::string_view::npos) return NAN;
         return word[0] == '-' ? -INFINITY : INFINITY;
     }
-    constexpr std::size_t longest = 40;
-    for (std::size_t end = std::min(word.size(), longest); end-- > 1;) {
+    constexpr std::size_t max_length = 40;
+    for (std::size_t end = std::min(word.size(), max_length); end-- > 1;) {
         if ((word[end] != '-' && word[end] != '+') || !is_digit(word[end - 1])) continue;
         const std::optional<double> number = parse_number(word.substr(0, end));
         if (!number) continue;
@@ -72,27 +72,27 @@ std::optional<NumberType> number_type_named(std::string_view name) {
                                                          {"float", {real, 4}},
                                                          {"float64", {real, 8}},
                                                          {"double", {real, 8}},
-                                                         {"int8", {with_sign, 1}},
-                                                         {"char", {with_sign, 1}},
-                                                         {"signed_char", {with_sign, 1}},
-                                                         {"int16", {with_sign, 2}},
-                                                         {"short", {with_sign, 2}},
-                                                         {"int32", {with_sign, 4}},
-                                                         {"int", {with_sign, 4}},
-                                                         {"vtkidtype", {with_sign, 4}},
-                                                         {"int64", {with_sign, 8}},
-                                                         {"long", {with_sign, 8}},
-                                                         {"uint8", {without_sign, 1}},
-                                                         {"unsigned_char", {without_sign, 1}},
-                                                         {"uint16", {without_sign, 2}},
-                                                         {"unsigned_short", {without_sign, 2}},
-                                                         {"uint32", {without_sign, 4}},
-                                                         {"unsigned_int", {without_sign, 4}},
-                                                         {"uint64", {without_sign, 8}},
-                                                         {"unsigned_long", {without_sign, 8}},
+                                                         {"int8", {signed_integer, 1}},
+                                                         {"char", {signed_integer, 1}},
+                                                         {"signed_char", {signed_integer, 1}},
+                                                         {"int16", {signed_integer, 2}},
+                                                         {"short", {signed_integer, 2}},
+                                                         {"int32", {signed_integer, 4}},
+                                                         {"int", {signed_integer, 4}},
+                                                         {"vtkidtype", {signed_integer, 4}},
+                                                         {"int64", {signed_integer, 8}},
+                                                         {"long", {signed_integer, 8}},
+                                                         {"uint8", {unsigned_integer, 1}},
+                                                         {"unsigned_char", {unsigned_integer, 1}},
+                                                         {"uint16", {unsigned_integer, 2}},
+                                                         {"unsigned_short", {unsigned_integer, 2}},
+                                                         {"uint32", {unsigned_integer, 4}},
+                                                         {"unsigned_int", {unsigned_integer, 4}},
+                                                         {"uint64", {unsigned_integer, 8}},
+                                                         {"unsigned_long", {unsigned_integer, 8}},
                                                          {"bit", {bit, 1}}};
-    const std::string small = lower_case(name);
-    const auto found = types.find(small.starts_with("vtktype") ? small.substr(7) : small);
+    const std::string lowered = lower_case(name);
+    const auto found = types.find(lowered.starts_with("vtktype") ? lowered.substr(7) : lowered);
     return found != types.end() ? std::optional(found->second) : std::nullopt;
 }
 
@@ -102,8 +102,8 @@ std::vector<T> binary_numbers(std::string_view bytes, NumberType type, std::size
     const auto as = [&]<class Stored>(Stored) {
         return all_converted<T, Stored>(bytes, count, is_big_endian);
     };
-    const auto whole = [&]<class Signed>(Signed tag) {
-        return type.kind == NumberType::Kind::with_sign ? as(tag) : as(std::make_unsigned_t<Signed>());
+    const auto as_integer = [&]<class Signed>(Signed tag) {
+        return type.kind == NumberType::Kind::signed_integer ? as(tag) : as(std::make_unsigned_t<Signed>());
     };
     if (type.kind == NumberType::Kind::real) return type.is_float() ? as(0.0F) : as(0.0);
     if (type.kind == NumberType::Kind::bit) {
@@ -112,10 +112,10 @@ std::vector<T> binary_numbers(std::string_view bytes, NumberType type, std::size
             bits[i] = static_cast<T>(static_cast<unsigned char>(bytes[i / 8]) >> (7 - i % 8) & 1U);
         return bits;
     }
-    if (type.size == 1) return whole(std::int8_t());
-    if (type.size == 2) return whole(std::int16_t());
-    if (type.size == 4) return whole(std::int32_t());
-    return whole(std::int64_t());
+    if (type.size == 1) return as_integer(std::int8_t());
+    if (type.size == 2) return as_integer(std::int16_t());
+    if (type.size == 4) return as_integer(std::int32_t());
+    return as_integer(std::int64_t());
 }
 
 template <class T>
@@ -126,13 +126,13 @@ std::vector<T> take_numbers(std::string_view& text, std::uint64_t count) {
     std::string_view word;
     for (std::string_view rest = text; numbers.size() < count;) {
         if (word.empty()) word = take_word(rest);
-        std::string_view own = word;
-        std::optional<double> number = parse_number(own);
-        if (!number) number = oddly_written(own);
+        std::string_view token = word;
+        std::optional<double> number = parse_number(token);
+        if (!number) number = parse_nonstandard_number(token);
         if (!number) break;
         numbers.push_back(converted<T>(*number));
-        word.remove_prefix(own.size());
-        text = {own.end(), text.end()};
+        word.remove_prefix(token.size());
+        text = {token.end(), text.end()};
     }
     return numbers;
 }
@@ -144,10 +144,10 @@ std::vector<T> text_numbers(std::string_view text) {
     return numbers;
 }
 
-std::size_t stated_count(std::string_view word, std::string_view what) {
-    constexpr double most = 2e9;
+std::size_t parse_count(std::string_view word, std::string_view what) {
+    constexpr double max_count = 2e9;
     const double count = parse_number(trimmed(word)).value_or(-1);
-    if (!(count >= 0 && count <= most && count == std::floor(count)))
+    if (!(count >= 0 && count <= max_count && count == std::floor(count)))
         throw Error(fmt::format("this file is damaged: its `{}` is `{:.40}`, and no count up to two billion",
                                 what, as_utf8(word)));
     return static_cast<std::size_t>(count);

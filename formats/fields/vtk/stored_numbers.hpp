@@ -8,10 +8,10 @@
 #include <string>
 #include <vector>
 
-namespace oscar {
+namespace oscar::formats {
 
 struct NumberType {
-    enum class Kind : std::uint8_t { real, with_sign, without_sign, bit };
+    enum class Kind : std::uint8_t { real, signed_integer, unsigned_integer, bit };
     Kind kind;
     std::size_t size;  ///< In bytes.
 
@@ -36,6 +36,6 @@ template <class T>
 std::vector<T> text_numbers(std::string_view text);
 
 /// Parses an integer from 0 to two billion, or throws an error that names `what`.
-std::size_t stated_count(std::string_view word, std::string_view what);
+std::size_t parse_count(std::string_view word, std::string_view what);
 
 }  // namespace oscar

@@ -8,10 +8,10 @@
 #include "base/late_library.hpp"
 #include "base/numbers.hpp"
 #include "base/text.hpp"
-#include "formats/fields/common/mesh_dialects.hpp"
+#include "formats/fields/common/mesh_formats.hpp"
 #include "formats/text/xml_file.hpp"
 
-namespace oscar {
+namespace oscar::formats {
 namespace {
 
 constexpr std::uint64_t start_length = 1 << 12;
@@ -26,17 +26,17 @@ bool is_closed(const DataFile& file) {
 class StepBuilder {
 public:
     void add(const DataFile& file, const std::string& name, int depth = 0) {
-        constexpr int deepest = 8;
-        constexpr std::size_t most_files = 1'000'000;
-        if (depth > deepest) throw Error("these files name each other in a circle").in_file(file.path);
-        if (depth > 0 && ++files_named_ > most_files)
+        constexpr int max_depth = 8;
+        constexpr std::size_t max_files = 1'000'000;
+        if (depth > max_depth) throw Error("these files name each other in a circle").in_file(file.path);
+        if (depth > 0 && ++files_named_ > max_files)
             throw Error("a step may be in a million files at most").in_file(file.path);
         const std::string start = file.read(0, 1 << 16);
         const std::string type = vtk_file_type(start);
         const bool is_pieces = type.size() > 1 && type[0] == 'P' && type[1] < 'a';
         if (start.starts_with("\x89HDF")) {
             step.parts.push_back({.path = file.path,
-                                  .context = marked(MeshMark::vtkhdf, "0 " + name),
+                                  .context = tagged_context(MeshFormatTag::vtkhdf, "0 " + name),
                                   .companions = {Companion::whole(file)}});
         } else if ((is_pieces || type.starts_with("vtk")) && is_closed(file)) {
             watched.push_back(file.path);
@@ -52,8 +52,8 @@ public:
                 throw Error("a legacy VTK file may have 2 GB at most")
                     .in_file(file.path)
                     .hint("save it as .vtu or VTKHDF");
-            step.parts.back().context = marked(is_legacy ? MeshMark::vtk_legacy : MeshMark::vtk_xml, name);
-            if (is_legacy || !is_closed(file)) step.doubt = Step::Doubt::unfinished;
+            step.parts.back().context = tagged_context(is_legacy ? MeshFormatTag::vtk_legacy : MeshFormatTag::vtk_xml, name);
+            if (is_legacy || !is_closed(file)) step.trial_read = Step::TrialRead::unfinished;
         }
     }
 
@@ -65,14 +65,14 @@ private:
     void add_grid(const XmlFile& xml, const pugi::xml_node& list, const DataFile& file,
                   const std::string& name) {
         Extent whole = Extent::whole(file);
-        whole.context = marked(MeshMark::vtk_xml, name);
+        whole.context = tagged_context(MeshFormatTag::vtk_xml, name);
         for (const pugi::xml_node& piece : list.children("Piece")) {
             const std::string source = piece.attribute("Source").value();
             if (source.empty()) continue;
             try {
-                const DataFile own(path_beside(file.path, source), true);
+                const DataFile own(resolve_relative_path(file.path, source), true);
                 whole.companions.push_back(Companion::whole(own, piece.attribute("Extent").value()));
-                if (!is_closed(own)) step.doubt = Step::Doubt::unfinished;
+                if (!is_closed(own)) step.trial_read = Step::TrialRead::unfinished;
             } catch (Error& error) {
                 if (!error.location.known()) error.location = xml.locate(piece);
                 throw;
@@ -83,18 +83,18 @@ private:
 
     void add_children(const XmlFile& xml, const pugi::xml_node& parent, const std::string& path,
                       const std::string& name, bool is_pieces, int depth) {
-        constexpr int deepest = 100;
+        constexpr int max_depth = 100;
         for (const pugi::xml_node& child : parent.children()) {
             const std::string_view tag = child.name();
             std::string own = is_pieces ? name : child.attribute("name").value();
             if (own.empty() && !is_pieces) own = fmt::format("block {}", step.parts.size());
             const std::string source = child.attribute(is_pieces ? "Source" : "file").value();
-            if (source.empty() && depth < deepest) add_children(xml, child, path, own, false, depth + 1);
+            if (source.empty() && depth < max_depth) add_children(xml, child, path, own, false, depth + 1);
             if (source.empty()) continue;
             const bool is_piece =
                 std::string_view(parent.name()) == "Piece" || std::string_view(parent.name()) == "Partitions";
             try {
-                add(DataFile(path_beside(path, source), true), is_piece && tag == "DataSet" ? name : own,
+                add(DataFile(resolve_relative_path(path, source), true), is_piece && tag == "DataSet" ? name : own,
                     depth + 1);
             } catch (Error& error) {
                 if (!error.location.known()) error.location = xml.locate(child);
@@ -108,14 +108,14 @@ private:
 
 /// A `TimeValue` or `TIME` that is named near the file's start or its end.
 std::optional<double> time_stated_in(const DataFile& file) {
-    constexpr std::uint64_t near = 1 << 16;
-    const std::string start = file.read(0, near);
+    constexpr std::uint64_t search_length = 1 << 16;
+    const std::string start = file.read(0, search_length);
     const bool is_legacy = is_vtk_legacy(start);
     const auto names_time = [&](const std::string& text) {
         return text.find("TimeValue") != std::string::npos ||
                text.find(is_legacy ? "\nTIME " : "TIME") != std::string::npos;
     };
-    if (!names_time(start) && !names_time(file.read(file.size() - std::min(file.size(), near), near)))
+    if (!names_time(start) && !names_time(file.read(file.size() - std::min(file.size(), search_length), search_length)))
         return std::nullopt;
     const auto time_in = [&](const std::string& bytes) -> std::optional<double> {
         try {
@@ -127,7 +127,7 @@ std::optional<double> time_stated_in(const DataFile& file) {
         }
     };
     const std::optional<double> time = time_in(start);
-    return time || start.size() < near ? time : time_in(file.read_all());
+    return time || start.size() < search_length ? time : time_in(file.read_all());
 }
 
 struct Entry {
@@ -172,8 +172,8 @@ std::vector<Entry> entries_of_series(const DataFile& file) {
 }  // namespace
 
 std::string vtk_file_type(std::string_view start) {
-    constexpr std::size_t longest_preamble = 1 << 16;
-    start = start.substr(0, longest_preamble);
+    constexpr std::size_t max_preamble_length = 1 << 16;
+    start = start.substr(0, max_preamble_length);
     start.remove_prefix(std::min(start.find("<VTKFile"), start.size()));
     start = start.substr(0, start.find('>'));
     for (std::size_t at = start.find("type"); at != std::string_view::npos; at = start.find("type", at + 1)) {
@@ -197,7 +197,7 @@ ScannerPtr scan_vtk_file(const DataFile& file) {
     if (const std::string& piece = first.companions.empty() ? first.path : first.companions[0].path;
         !builder.step.time && piece != file.path)
         builder.step.time = time_stated_in(DataFile(piece, true));
-    ScannerPtr scanner = scanner_of(is_vtk_legacy(file.read(0, start_length)) ? "legacy VTK" : "VTK XML",
+    ScannerPtr scanner = make_list_scanner(is_vtk_legacy(file.read(0, start_length)) ? "legacy VTK" : "VTK XML",
                                     {std::move(builder.step)});
     scanner->watched = std::move(builder.watched);
     return scanner;
@@ -224,7 +224,7 @@ ScannerPtr scan_vtk_series(const DataFile& file) {
         }
         try {
             if (entry.file.empty()) throw Error("this entry names no file");
-            const DataFile own(path_beside(file.path, entry.file), true);
+            const DataFile own(resolve_relative_path(file.path, entry.file), true);
             StepBuilder& builder = builders[by_time[entry.time].index];
             builder.add(own, entry.name);
             if (!entry.time) builder.step.time = time_stated_in(own);
@@ -246,16 +246,16 @@ ScannerPtr scan_vtk_series(const DataFile& file) {
     }
     // A solver that is still running has not closed its list, and may not have listed every part of its last
     // step.
-    const bool is_cut = xml && xml->is_cut_short;
-    if (is_cut && !steps.empty() &&
+    const bool is_truncated = xml && xml->is_truncated;
+    if (is_truncated && !steps.empty() &&
         (steps.size() == 1 || steps.back().parts.size() < steps[steps.size() - 2].parts.size()))
         steps.pop_back();
     // With no time repeated there was no restart, and the entries are merely out of order.
     if (by_time.size() == builders.size())
         std::sort(steps.begin(), steps.end(), [](const Step& a, const Step& b) { return a.time < b.time; });
-    ScannerPtr scanner = scanner_of(xml ? "VTK collection" : "VTK series", std::move(steps));
+    ScannerPtr scanner = make_list_scanner(xml ? "VTK collection" : "VTK series", std::move(steps));
     scanner->watched = std::move(watched);
-    if (is_cut) scanner->cut = xml->end();
+    if (is_truncated) scanner->truncated_at = xml->end();
     return scanner;
 }
 

@@ -17,13 +17,13 @@
 #include "base/text.hpp"
 #include "geometry/filters/bridge.hpp"
 
-namespace oscar {
+namespace oscar::formats {
 namespace {
 
 constexpr char elision_mark = '\1';
 
-void require_sound(bool holds, const char* fault) {
-    if (!holds) throw Error(fault);
+void require_valid(bool condition, const char* message) {
+    if (!condition) throw Error(message);
 }
 
 /// Padding may stand in the middle, since a header is encoded apart from its data. Returns nullopt for an
@@ -65,42 +65,42 @@ std::optional<std::string> from_base64(std::string_view text) {
 std::string from_base64_lines(std::string_view text) {
     std::optional<std::string> bytes = from_base64(trimmed(text));
     if (!bytes) {
-        std::string solid(text);
-        std::erase_if(solid, is_blank);
-        solid.resize((solid.size() + 3) / 4 * 4, '=');
-        bytes = from_base64(solid);
+        std::string compact(text);
+        std::erase_if(compact, is_blank);
+        compact.resize((compact.size() + 3) / 4 * 4, '=');
+        bytes = from_base64(compact);
     }
-    require_sound(bytes.has_value(), "its base64 is damaged");
+    require_valid(bytes.has_value(), "its base64 is damaged");
     return std::move(*bytes);
 }
 
 /// Decompresses a block. Returns false unless it fills the buffer exactly.
-using Unpack = std::function<bool(std::string_view block, std::span<char> room)>;
+using Decompress = std::function<bool(std::string_view block, std::span<char> buffer)>;
 
-Unpack unpacker_named(std::string_view name) {
+Decompress decompressor_named(std::string_view name) {
     if (name == "vtkZLibDataCompressor") {
         const std::shared_ptr<libdeflate_decompressor> inflater(libdeflate_alloc_decompressor(),
                                                                 &libdeflate_free_decompressor);
-        return [inflater](std::string_view block, std::span<char> room) {
-            return libdeflate_zlib_decompress(inflater.get(), block.data(), block.size(), room.data(),
-                                              room.size(), nullptr) == LIBDEFLATE_SUCCESS;
+        return [inflater](std::string_view block, std::span<char> buffer) {
+            return libdeflate_zlib_decompress(inflater.get(), block.data(), block.size(), buffer.data(),
+                                              buffer.size(), nullptr) == LIBDEFLATE_SUCCESS;
         };
     }
     if (name == "vtkLZ4DataCompressor") {
-        return [](std::string_view block, std::span<char> room) {
-            return std::max(block.size(), room.size()) <= INT_MAX &&
-                   LZ4_decompress_safe(block.data(), room.data(), static_cast<int>(block.size()),
-                                       static_cast<int>(room.size())) == std::ssize(room);
+        return [](std::string_view block, std::span<char> buffer) {
+            return std::max(block.size(), buffer.size()) <= INT_MAX &&
+                   LZ4_decompress_safe(block.data(), buffer.data(), static_cast<int>(block.size()),
+                                       static_cast<int>(buffer.size())) == std::ssize(buffer);
         };
     }
     if (name != "vtkLZMADataCompressor")
         throw Error(fmt::format("the compressor `{:.40}` is not known", as_utf8(name)));
-    return [](std::string_view block, std::span<char> room) {
-        const VtkComplaints complaints;
+    return [](std::string_view block, std::span<char> buffer) {
+        const geometry::VtkErrorCapture complaints;
         const vtkNew<vtkLZMADataCompressor> lzma;
         return lzma->Uncompress(reinterpret_cast<const unsigned char*>(block.data()), block.size(),
-                                reinterpret_cast<unsigned char*>(room.data()), room.size()) == room.size() &&
-               complaints.first.empty();
+                                reinterpret_cast<unsigned char*>(buffer.data()), buffer.size()) == buffer.size() &&
+               complaints.first_message.empty();
     };
 }
 
@@ -129,7 +129,7 @@ pugi::xml_node XmlArrays::root() const {
 }
 
 std::string XmlArrays::outline() {
-    constexpr std::size_t longest_kept = 200;
+    constexpr std::size_t max_inline_length = 200;
     std::string text;
     for (std::string_view rest = bytes_; !rest.empty();) {
         const std::size_t end = rest.find(rest.starts_with("<!--") ? "-->" : ">");
@@ -142,7 +142,7 @@ std::string XmlArrays::outline() {
         rest.remove_prefix(between.size());
         if (is_appended) {
             appended_ = between.substr(std::min(between.find('_'), between.size() - 1) + 1);
-        } else if (tag.starts_with("<DataArray") && between.size() > longest_kept &&
+        } else if (tag.starts_with("<DataArray") && between.size() > max_inline_length &&
                    std::ranges::count(tag, '"') % 2 == 0) {
             elisions_.push_back({text.size(), between});
             text += elision_mark;
@@ -153,16 +153,16 @@ std::string XmlArrays::outline() {
     return text;
 }
 
-Location XmlArrays::locate(std::ptrdiff_t place) const {
-    const auto in_outline = static_cast<std::size_t>(std::max<std::ptrdiff_t>(place, 0));
+Location XmlArrays::locate(std::ptrdiff_t outline_offset) const {
+    const auto in_outline = static_cast<std::size_t>(std::max<std::ptrdiff_t>(outline_offset, 0));
     std::size_t offset = in_outline;
     for (const Elision& elision : elisions_)
-        offset += elision.place < in_outline ? elision.text.size() - 1 : 0;
+        offset += elision.outline_offset < in_outline ? elision.text.size() - 1 : 0;
     return {.file = path_,
             .line = static_cast<std::uint64_t>(1 + std::ranges::count(bytes_.substr(0, offset), '\n'))};
 }
 
-std::string_view XmlArrays::stored(const pugi::xml_node& array, std::string& room) const {
+std::string_view XmlArrays::encoded_text(const pugi::xml_node& array, std::string& buffer) const {
     if (!array.attribute("offset").empty() &&
         array.attribute("format").value() == std::string_view("appended")) {
         const std::uint64_t start = array.attribute("offset").as_ullong();
@@ -173,67 +173,67 @@ std::string_view XmlArrays::stored(const pugi::xml_node& array, std::string& roo
     std::string_view all;
     for (const pugi::xml_node& child : array.children()) {
         std::string_view text = child.value();
-        const auto place = static_cast<std::size_t>(child.offset_debug());
-        const auto elision = std::ranges::lower_bound(elisions_, place, {}, &Elision::place);
-        if (elision != elisions_.end() && elision->place == place) text = elision->text;
+        const auto outline_offset = static_cast<std::size_t>(child.offset_debug());
+        const auto elision = std::ranges::lower_bound(elisions_, outline_offset, {}, &Elision::outline_offset);
+        if (elision != elisions_.end() && elision->outline_offset == outline_offset) text = elision->text;
         if (text.empty()) continue;
-        if (!all.empty() && room.empty()) room = all;
-        all = all.empty() ? text : std::string_view((room += ' ') += text);
+        if (!all.empty() && buffer.empty()) buffer = all;
+        all = all.empty() ? text : std::string_view((buffer += ' ') += text);
     }
     return all;
 }
 
 /// The `size` bytes of an array, decompressed and without their header.
-std::string_view XmlArrays::unwrapped(std::string_view bytes, double size, std::string& room) const {
-    const NumberType word{NumberType::Kind::without_sign,
+std::string_view XmlArrays::payload(std::string_view bytes, double size, std::string& buffer) const {
+    const NumberType word{NumberType::Kind::unsigned_integer,
                           root().attribute("header_type").value() == std::string_view("UInt64") ? 8U : 4U};
     const auto take_words = [&](double count) {
-        require_sound(count * word.bytes_for(1) <= static_cast<double>(bytes.size()), "it ends too early");
+        require_valid(count * word.bytes_for(1) <= static_cast<double>(bytes.size()), "it ends too early");
         std::vector<double> words =
             binary_numbers<double>(bytes, word, static_cast<std::size_t>(count), is_big_endian_);
         bytes.remove_prefix(words.size() * word.size);
         return words;
     };
-    const std::string_view packer = root().attribute("compressor").value();
-    if (packer.empty()) {
+    const std::string_view compressor = root().attribute("compressor").value();
+    if (compressor.empty()) {
         // Some writers count the header too, or the letters of base64. That does no harm if nothing more
         // follows.
         const double stated = take_words(1)[0];
         const std::string_view more =
             bytes.substr(static_cast<std::size_t>(std::min(size, static_cast<double>(bytes.size()))));
         if (stated < size || size == 0 || !trimmed(more).empty()) require_size(stated, size, "bytes");
-        require_sound(size <= static_cast<double>(bytes.size()), "it ends too early");
+        require_valid(size <= static_cast<double>(bytes.size()), "it ends too early");
         return bytes;
     }
-    const Unpack unpack = unpacker_named(packer);
+    const Decompress decompress = decompressor_named(compressor);
     const std::vector<double> head = take_words(3);  // the blocks, the size of each, and that of the last
-    const std::vector<double> packed_sizes = take_words(head[0]);
+    const std::vector<double> compressed_sizes = take_words(head[0]);
     require_size(head[0] > 0 ? (head[0] - 1) * head[1] + (head[2] > 0 ? head[2] : head[1]) : 0, size,
                  "bytes");
-    const double best_packing = packer == "vtkLZMADataCompressor" ? 7200 : 1100;
-    require_sound(size <= best_packing * static_cast<double>(bytes.size()), "it ends too early");
-    room.reserve(static_cast<std::size_t>(size));
-    for (const double packed : packed_sizes) {
-        const double length = std::min(head[1], size - static_cast<double>(room.size()));
-        require_sound(packed <= static_cast<double>(bytes.size()) && length <= best_packing * packed,
+    const double max_compression_ratio = compressor == "vtkLZMADataCompressor" ? 7200 : 1100;
+    require_valid(size <= max_compression_ratio * static_cast<double>(bytes.size()), "it ends too early");
+    buffer.reserve(static_cast<std::size_t>(size));
+    for (const double compressed_size : compressed_sizes) {
+        const double length = std::min(head[1], size - static_cast<double>(buffer.size()));
+        require_valid(compressed_size <= static_cast<double>(bytes.size()) && length <= max_compression_ratio * compressed_size,
                       "it ends too early");
-        const std::string_view block = bytes.substr(0, static_cast<std::size_t>(packed));
-        room.resize(room.size() + static_cast<std::size_t>(length));
-        require_sound(unpack(block, std::span(room).last(static_cast<std::size_t>(length))),
+        const std::string_view block = bytes.substr(0, static_cast<std::size_t>(compressed_size));
+        buffer.resize(buffer.size() + static_cast<std::size_t>(length));
+        require_valid(decompress(block, std::span(buffer).last(static_cast<std::size_t>(length))),
                       "it cannot be unpacked");
         bytes.remove_prefix(block.size());
     }
-    require_size(static_cast<double>(room.size()), size, "bytes");
-    return room;
+    require_size(static_cast<double>(buffer.size()), size, "bytes");
+    return buffer;
 }
 
 template <class T>
 std::vector<T> XmlArrays::decoded(const pugi::xml_node& array, std::uint64_t count) const {
     const std::optional<NumberType> type = number_type_named(array.attribute("type").value());
-    require_sound(type.has_value(), "its type is none of VTK's numbers");
+    require_valid(type.has_value(), "its type is none of VTK's numbers");
     const std::string_view format = array.attribute("format").value();
-    std::string text_room;
-    std::string_view bytes = stored(array, text_room);
+    std::string text_buffer;
+    std::string_view bytes = encoded_text(array, text_buffer);
     if (format != "binary" && format != "appended") {
         std::vector<T> numbers = take_numbers<T>(bytes, count);
         require_size(static_cast<double>(numbers.size() + text_numbers<T>(bytes).size()),
@@ -242,9 +242,9 @@ std::vector<T> XmlArrays::decoded(const pugi::xml_node& array, std::uint64_t cou
     }
     if (format == "binary" ||
         root().child("AppendedData").attribute("encoding").value() != std::string_view("raw"))
-        bytes = text_room = from_base64_lines(bytes);
-    std::string room;
-    return binary_numbers<T>(unwrapped(bytes, type->bytes_for(count), room), *type, count, is_big_endian_);
+        bytes = text_buffer = from_base64_lines(bytes);
+    std::string buffer;
+    return binary_numbers<T>(payload(bytes, type->bytes_for(count), buffer), *type, count, is_big_endian_);
 }
 
 template <class T>
@@ -261,8 +261,8 @@ std::vector<T> XmlArrays::read(const pugi::xml_node& array, std::uint64_t count)
 }
 
 bool XmlArrays::is_empty(const pugi::xml_node& array) const {
-    std::string room;
-    if (trimmed(stored(array, room)).empty()) return true;
+    std::string buffer;
+    if (trimmed(encoded_text(array, buffer)).empty()) return true;
     try {
         return decoded<float>(array, 0).empty();
     } catch (const Error&) {
@@ -277,15 +277,15 @@ bool XmlArrays::holds_floats(const pugi::xml_node& array) {
 }
 
 Digest XmlArrays::key_of(const pugi::xml_node& array) const {
-    std::string how = array.parent().name();
+    std::string description = array.parent().name();
     for (const pugi::xml_node& node : {root(), root().child("AppendedData"), array}) {
         for (const pugi::xml_attribute& one : node.attributes()) {
             if (one.name() != std::string_view("offset"))
-                how += fmt::format(" {}={}", one.name(), one.value());
+                description += fmt::format(" {}={}", one.name(), one.value());
         }
     }
-    std::string room;
-    return hash_of(how, hash_bytes(stored(array, room)));
+    std::string buffer;
+    return hash_of(description, hash_bytes(encoded_text(array, buffer)));
 }
 
 template std::vector<float> XmlArrays::read(const pugi::xml_node&, std::uint64_t) const;

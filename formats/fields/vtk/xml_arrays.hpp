@@ -15,7 +15,7 @@ class xml_document;
 class xml_node;
 }  // namespace pugi
 
-namespace oscar {
+namespace oscar::formats {
 
 class XmlArrays {
 public:
@@ -35,15 +35,15 @@ public:
 private:
     /// A long run of text that is cut out of the outline.
     struct Elision {
-        std::size_t place;
+        std::size_t outline_offset;
         std::string_view text;
     };
 
     std::string outline();
-    Location locate(std::ptrdiff_t place) const;
+    Location locate(std::ptrdiff_t outline_offset) const;
     /// The array's undecoded data. If comments split it, the pieces are joined in `buffer`.
-    std::string_view stored(const pugi::xml_node& array, std::string& room) const;
-    std::string_view unwrapped(std::string_view bytes, double size, std::string& room) const;
+    std::string_view encoded_text(const pugi::xml_node& array, std::string& buffer) const;
+    std::string_view payload(std::string_view bytes, double size, std::string& buffer) const;
     template <class T>
     std::vector<T> decoded(const pugi::xml_node& array, std::uint64_t count) const;
 

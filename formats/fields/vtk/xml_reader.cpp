@@ -7,7 +7,7 @@
 #include "base/late_library.hpp"
 #include "base/numbers.hpp"
 #include "base/text.hpp"
-#include "formats/fields/common/mesh_dialects.hpp"
+#include "formats/fields/common/mesh_formats.hpp"
 #include "formats/fields/vtk/cell_lists.hpp"
 #include "formats/fields/vtk/file_arrays.hpp"
 #include "formats/fields/vtk/grid_pieces.hpp"
@@ -19,13 +19,13 @@
 #include "geometry/store/geometry_cache.hpp"
 #include "stage/data/wide_values.hpp"
 
-namespace oscar {
+namespace oscar::formats {
 namespace {
 
 constexpr std::array poly_data_elements{"Verts", "Lines", "Polys", "Strips"};
 
-std::size_t count_in(const pugi::xml_node& node, const std::string& attribute, const char* usual = "0") {
-    return stated_count(node.attribute(attribute.c_str()).as_string(usual), attribute);
+std::size_t count_in(const pugi::xml_node& node, const std::string& attribute, const char* fallback = "0") {
+    return parse_count(node.attribute(attribute.c_str()).as_string(fallback), attribute);
 }
 
 std::vector<double> numbers_of_attribute(const pugi::xml_node& node, const char* attribute) {
@@ -56,9 +56,9 @@ public:
             frame_ = ImageFrame::of(stated("Origin"), stated("Spacing"), stated("Direction"));
     }
 
-    MeshPiece read(const WantedFields& wanted) const {
+    MeshPiece read(const geometry::WantedFields& wanted) const {
         // Most runs write the same mesh at every step.
-        static GeometryCache meshes(8 << 20, 1);
+        static geometry::GeometryCache meshes(8 << 20, 1);
         if (point_count_ == 0 && cell_count_ > 0)
             throw Error("this mesh is damaged: it has cells, and no points");
         if (point_count_ == 0) {
@@ -74,7 +74,7 @@ public:
         CellMesh geometry =
             frame_ ? shape() : meshes.get(shape_key(), [&] { return shape(); })->as<CellMesh>();
         geometry.fields = std::move(values.fields);
-        add_left_out(geometry, values.left_out);
+        geometry::add_left_out(geometry, values.left_out);
         for (const pugi::xml_node& owner : {piece_.parent(), piece_}) {
             for (const pugi::xml_node& array : owner.child("FieldData").children())
                 leave_out_field_data(geometry, as_utf8(array.attribute("Name").value()));
@@ -89,12 +89,12 @@ private:
     void note_uncounted(CellMesh& geometry, const char* element) const {
         const pugi::xml_node array = piece_.child(element).child("DataArray");
         if (!array.empty() && !file_.is_empty(array))
-            add_left_out(
+            geometry::add_left_out(
                 geometry,
                 fmt::format("the numbers in `{}` are left out, since its piece counts none", element));
     }
 
-    void add_fields(CellMesh& geometry, bool on_cells, const WantedFields& wanted) const {
+    void add_fields(CellMesh& geometry, bool on_cells, const geometry::WantedFields& wanted) const {
         const std::size_t count = on_cells ? cell_count_ : point_count_;
         for (const pugi::xml_node& group : piece_.children(on_cells ? "CellData" : "PointData")) {
             for (const pugi::xml_node& array : group.children()) {
@@ -121,7 +121,7 @@ private:
         while (const pugi::xml_attribute one =
                    array.attribute(fmt::format("ComponentName{}", names.size()).c_str()))
             names.emplace_back(one.value());
-        return with_named_components(std::move(field), names);
+        return geometry::with_named_components(std::move(field), names);
     }
 
     Digest shape_key() const {
@@ -142,7 +142,7 @@ private:
         for (const char* kind : poly_data_elements) {
             if (count_in(piece_, std::string("NumberOf") + kind) == 0) note_uncounted(geometry, kind);
         }
-        set_cells(geometry, extent_ ? extent_->mesh(frame_.has_value()) : cells());
+        geometry::set_cells(geometry, extent_ ? extent_->mesh(frame_.has_value()) : cells());
         return geometry;
     }
 
@@ -164,14 +164,14 @@ private:
             if (width != 2 && width != 3)
                 throw Error(
                     fmt::format("this file is damaged: its points have {}", counted(width, "coordinate")));
-            return positions_from(file_.read<double>(array, width * point_count_), width);
+            return geometry::positions_from(file_.read<double>(array, width * point_count_), width);
         }
         std::array<std::vector<double>, 3> axes;
         pugi::xml_node array = array_in("Coordinates");
         for (int axis = 0; axis < 3; ++axis, array = array.next_sibling("DataArray")) {
             // A grid in a plane may have nothing for its third axis.
-            const bool is_absent = extent_->sides[axis] == 1 && file_.is_empty(array);
-            axes[axis] = is_absent ? std::vector{0.0} : file_.read<double>(array, extent_->sides[axis]);
+            const bool is_absent = extent_->dimensions[axis] == 1 && file_.is_empty(array);
+            axes[axis] = is_absent ? std::vector{0.0} : file_.read<double>(array, extent_->dimensions[axis]);
         }
         return rectilinear_positions(*extent_, axes);
     }
@@ -199,8 +199,8 @@ private:
         return face_streams(faces, lists("Cells", "face_offsets", "face_connectivity", last + 1));
     }
 
-    ConnectivityBuilder cells() const {
-        ConnectivityBuilder mesh;
+    geometry::ConnectivityBuilder cells() const {
+        geometry::ConnectivityBuilder mesh;
         if (type_ == "PolyData") {
             for (std::size_t kind = 0; kind < poly_data_types.size(); ++kind) {
                 const char* element = poly_data_elements.at(kind);
@@ -229,19 +229,19 @@ private:
 };
 
 std::optional<double> time_in(const XmlArrays& file) {
-    for (const char* name : names_of_time) {
+    for (const char* name : time_array_names) {
         const pugi::xml_node array =
             file.root().select_node(fmt::format(".//FieldData/*[@Name='{}']", name).c_str()).node();
         const std::size_t count = array.empty() ? 0 : count_in(array, "NumberOfTuples", "1");
         if (count == 0) continue;
-        return XmlArrays::holds_floats(array) ? as_written(file.read<float>(array, count)[0])
+        return XmlArrays::holds_floats(array) ? shortest_decimal(file.read<float>(array, count)[0])
                                               : file.read<double>(array, count)[0];
     }
     return std::nullopt;
 }
 
 std::vector<MeshPiece> pieces_in(const std::string& path, const std::string& bytes,
-                                 const WantedFields& wanted, const pugi::xml_node& whole = {}) {
+                                 const geometry::WantedFields& wanted, const pugi::xml_node& whole = {}) {
     if (bytes.rfind("</VTKFile>") == std::string::npos)
         throw Error(
             fmt::format("this file is cut short: it ends at byte {}, before `</VTKFile>`", bytes.size()))
@@ -269,7 +269,7 @@ std::vector<MeshPiece> pieces_in(const std::string& path, const std::string& byt
 
 /// Reads the pieces that a .pvti, .pvtr or .pvts file lists.
 std::vector<MeshPiece> listed_pieces(const Extent& extent, const std::string& bytes,
-                                     const WantedFields& wanted) {
+                                     const geometry::WantedFields& wanted) {
     const XmlArrays list(extent.path, bytes);
     const pugi::xml_node whole = list.root().child(list.root().attribute("type").value());
     std::vector<MeshPiece> pieces;
@@ -279,7 +279,7 @@ std::vector<MeshPiece> listed_pieces(const Extent& extent, const std::string& by
         // A piece that counts its points from its own corner is put where the list says.
         if (own.size() == 1 && own[0].extent && !source.role.empty()) {
             const GridExtent listed = GridExtent::of(text_numbers<double>(source.role));
-            if (listed.sides == own[0].extent->sides) own[0].extent = listed;
+            if (listed.dimensions == own[0].extent->dimensions) own[0].extent = listed;
         }
         std::ranges::move(own, std::back_inserter(pieces));
     }
@@ -288,8 +288,8 @@ std::vector<MeshPiece> listed_pieces(const Extent& extent, const std::string& by
 
 }  // namespace
 
-CellMesh read_vtk_xml(const Extent& extent, const std::string& bytes, const WantedFields& wanted) {
-    CellMesh geometry = assembled(extent.companions.empty() ? pieces_in(extent.path, bytes, wanted)
+CellMesh read_vtk_xml(const Extent& extent, const std::string& bytes, const geometry::WantedFields& wanted) {
+    CellMesh geometry = assemble_pieces(extent.companions.empty() ? pieces_in(extent.path, bytes, wanted)
                                                             : listed_pieces(extent, bytes, wanted));
     geometry.part = extent.context;
     return geometry;

@@ -17,31 +17,31 @@
 #include "formats/text/xml_file.hpp"
 #include "geometry/modelling/polygons.hpp"
 
-namespace oscar {
+namespace oscar::formats {
 namespace {
 
 /// What comes back from the child process.
-struct Import {
+struct AssimpResult {
     ModelData model;
-    std::vector<std::string> companions;
+    std::vector<std::string> dependencies;
     std::string failure;
 
-    void fields(auto& visit) { visit(model, companions, failure); }
+    void fields(auto& visit) { visit(model, dependencies, failure); }
 };
 
 /// Gives Assimp the model's bytes, and other files as all readers find them.
-class Files final : public Assimp::IOSystem {
+class AssimpFileSystem final : public Assimp::IOSystem {
 public:
-    Files(const ModelFile& file, const std::string& name, std::vector<std::string>& asked)
-        : file_(file), asked_(asked), known_{{name, file.bytes}} {}
+    AssimpFileSystem(const ModelFile& file, const std::string& name, std::vector<std::string>& requested)
+        : file_(file), requested_(requested), known_{{name, file.bytes}} {}
 
-    bool Exists(const char* name) const override { return known_.contains(name) || file_.beside(name); }
+    bool Exists(const char* name) const override { return known_.contains(name) || file_.find_relative(name); }
     char getOsSeparator() const override { return '/'; }
     Assimp::IOStream* Open(const char* name, const char* /*mode*/) override {
         if (!known_.contains(name)) {
-            std::optional<ModelFile> other = file_.beside(name);
+            std::optional<ModelFile> other = file_.find_relative(name);
             if (!other) return nullptr;
-            asked_.emplace_back(name);
+            requested_.emplace_back(name);
             known_[name] = std::move(other->bytes);
         }
         return new Assimp::MemoryIOStream(reinterpret_cast<const std::uint8_t*>(known_[name].data()),
@@ -51,18 +51,18 @@ public:
 
 private:
     const ModelFile& file_;
-    std::vector<std::string>& asked_;
+    std::vector<std::string>& requested_;
     std::map<std::string, std::string> known_;
 };
 
 /// Catches Assimp's errors: it drops damaged faces, and reports that only in its log.
-class Complaints final : public Assimp::LogStream {
+class AssimpErrorLog final : public Assimp::LogStream {
 public:
-    explicit Complaints(std::string& failure) : failure_(failure) {}
+    explicit AssimpErrorLog(std::string& failure) : failure_(failure) {}
     void write(const char* message) override {
         const std::string_view text = message;
-        for (const char* sign : {"out-of-range", "out of range", "was not compatible with"}) {
-            if (text.find(sign) != std::string_view::npos)
+        for (const char* pattern : {"out-of-range", "out of range", "was not compatible with"}) {
+            if (text.find(pattern) != std::string_view::npos)
                 failure_ = trimmed(text.substr(text.find(": ") + 1));
         }
     }
@@ -76,7 +76,7 @@ public:
     Converter(const aiScene& scene, bool is_linear, ModelData& model)
         : scene_(scene), is_linear_(is_linear), model_(model) {
         for (const aiMesh* mesh : std::span(scene.mMeshes, scene.mNumMeshes))
-            model.meshes.push_back(mesh_of(*mesh));
+            model.meshes.push_back(convert_mesh(*mesh));
         add(*scene.mRootNode, -1);
         model.nodes[0].name.clear();  // the root is the scene itself
     }
@@ -90,48 +90,48 @@ private:
     int picture_of(const aiString& name) {
         const auto known = std::ranges::find(model_.pictures, name.C_Str(), &ModelPicture::name);
         if (known != model_.pictures.end()) return static_cast<int>(known - model_.pictures.begin());
-        const aiTexture* own = scene_.GetEmbeddedTexture(name.C_Str());
-        const bool is_packed = own != nullptr && own->mHeight == 0;
+        const aiTexture* embedded = scene_.GetEmbeddedTexture(name.C_Str());
+        const bool is_compressed = embedded != nullptr && embedded->mHeight == 0;
         model_.pictures.push_back(
             {name.C_Str(),
-             is_packed ? std::string(reinterpret_cast<const char*>(own->pcData), own->mWidth) : ""});
+             is_compressed ? std::string(reinterpret_cast<const char*>(embedded->pcData), embedded->mWidth) : ""});
         return static_cast<int>(model_.pictures.size()) - 1;
     }
 
-    ModelLook look_of(const aiMaterial& material, unsigned& uv_set) {
-        ModelLook look;
+    ModelMaterial convert_material(const aiMaterial& material, unsigned& uv_set) {
+        ModelMaterial result;
         aiColor4D color;
         aiString word;
-        if (material.GetName() == aiString(AI_DEFAULT_MATERIAL_NAME)) return look;
-        if (material.Get(AI_MATKEY_COLOR_DIFFUSE, color) == AI_SUCCESS) look.color = Color{srgb_of(color)};
+        if (material.GetName() == aiString(AI_DEFAULT_MATERIAL_NAME)) return result;
+        if (material.Get(AI_MATKEY_COLOR_DIFFUSE, color) == AI_SUCCESS) result.color = Color{srgb_of(color)};
         if (material.GetTexture(aiTextureType_DIFFUSE, 0, &word, nullptr, &uv_set) == AI_SUCCESS) {
-            look.texture = picture_of(word);
-            look.color.reset();
+            result.texture = picture_of(word);
+            result.color.reset();
             aiString mask;
-            look.heeds_alpha =
+            result.uses_alpha =
                 material.GetTexture(aiTextureType_OPACITY, 0, &mask) == AI_SUCCESS && mask == word;
         }
         float opacity = 1;
         material.Get(AI_MATKEY_OPACITY, opacity);
         // Exporters disagree on whether 0 or 1 is transparent, so a wholly invisible material is ignored.
-        if (opacity > 0 && opacity < 1) look.opacity = opacity;
-        return look;
+        if (opacity > 0 && opacity < 1) result.opacity = opacity;
+        return result;
     }
 
-    ModelMesh mesh_of(const aiMesh& mesh) {
+    ModelMesh convert_mesh(const aiMesh& mesh) {
         const auto vector = [](const aiVector3D& given) { return Vec3(given.x, given.y, given.z); };
         unsigned uv_set = 0;
-        ModelMesh made{.look = look_of(*scene_.mMaterials[mesh.mMaterialIndex], uv_set)};
-        Facets& facets = made.facets;
+        ModelMesh converted{.material = convert_material(*scene_.mMaterials[mesh.mMaterialIndex], uv_set)};
+        geometry::Facets& facets = converted.facets;
         std::ranges::transform(std::span(mesh.mVertices, mesh.mNumVertices),
                                std::back_inserter(facets.points), vector);
-        const auto color_at = [&](unsigned point) { return rgba_of(srgb_of(mesh.mColors[0][point])); };
-        std::vector<FaceCorner> corners;
+        const auto color_at = [&](unsigned point) { return geometry::rgba_of(srgb_of(mesh.mColors[0][point])); };
+        std::vector<geometry::FaceCorner> corners;
         for (const aiFace& face : std::span(mesh.mFaces, mesh.mNumFaces)) {
             corners.clear();
             for (const unsigned point : std::span(face.mIndices, face.mNumIndices)) {
-                FaceCorner& corner = corners.emplace_back(
-                    FaceCorner{checked_point(std::int64_t{point}, facets.points.size(),
+                geometry::FaceCorner& corner = corners.emplace_back(
+                    geometry::FaceCorner{checked_point_index(std::int64_t{point}, facets.points.size(),
                                              [](const std::string& message) { return Error(message); })});
                 if (mesh.HasNormals()) corner.normal = vector(mesh.mNormals[point]);
                 if (mesh.HasTextureCoords(uv_set))
@@ -141,23 +141,23 @@ private:
             if (corners.size() == 2) {
                 facets.lines.push_back({corners[0].point, corners[1].point});
             } else {
-                add_face(facets, corners);
+                geometry::add_face(facets, corners);
             }
         }
         if (!facets.triangles.empty()) facets.lines.clear();
         for (unsigned point = 0;
              point < mesh.mNumVertices && facets.triangles.empty() && mesh.HasVertexColors(0); ++point)
             facets.colors.push_back(color_at(point));
-        return made;
+        return converted;
     }
 
     void add(const aiNode& node, int parent) {
-        ModelNode made{
+        ModelNode converted{
             as_utf8(node.mName.C_Str()), parent, Mat4(1), {node.mMeshes, node.mMeshes + node.mNumMeshes}};
-        for (int i = 0; i < 16; ++i) made.transform[i % 4][i / 4] = node.mTransformation[i / 4][i % 4];
-        if (made.name.starts_with("$Collada")) made.name.clear();
-        const int own = model_.add_node(std::move(made));
-        for (const aiNode* child : std::span(node.mChildren, node.mNumChildren)) add(*child, own);
+        for (int i = 0; i < 16; ++i) converted.transform[i % 4][i / 4] = node.mTransformation[i / 4][i % 4];
+        if (converted.name.starts_with("$Collada")) converted.name.clear();
+        const int index = model_.add_node(std::move(converted));
+        for (const aiNode* child : std::span(node.mChildren, node.mNumChildren)) add(*child, index);
     }
 
     const aiScene& scene_;
@@ -165,12 +165,12 @@ private:
     ModelData& model_;
 };
 
-Import imported(const ModelFile& file, const std::string& extension) {
-    Import result;
+AssimpResult import_with_assimp(const ModelFile& file, const std::string& extension) {
+    AssimpResult result;
     Assimp::DefaultLogger::create("", Assimp::Logger::NORMAL, 0)
-        ->attachStream(new Complaints(result.failure));
+        ->attachStream(new AssimpErrorLog(result.failure));
     Assimp::Importer importer;
-    importer.SetIOHandler(new Files(file, "model" + extension, result.companions));
+    importer.SetIOHandler(new AssimpFileSystem(file, "model" + extension, result.dependencies));
     importer.SetPropertyBool(AI_CONFIG_IMPORT_COLLADA_IGNORE_UP_DIRECTION, true);
     importer.SetPropertyBool(AI_CONFIG_IMPORT_COLLADA_USE_COLLADA_NAMES, true);
     importer.SetPropertyBool(AI_CONFIG_IMPORT_NO_SKELETON_MESHES, true);
@@ -195,10 +195,10 @@ std::string up_axis_of_collada(const ModelFile& file) {
     for (const pugi::xpath_node& list :
          xml.document.select_nodes("//library_geometries//*[self::p or self::vcount]")) {
         const std::string_view text = list.node().child_value();
-        const bool is_sound = std::ranges::all_of(split_words(text), [](std::string_view word) {
+        const bool is_valid = std::ranges::all_of(split_words(text), [](std::string_view word) {
             return word == "-1" || std::ranges::all_of(word, is_digit);
         });
-        if (!is_sound) throw Error("these indices are not all whole numbers").at(xml.locate(list.node()));
+        if (!is_valid) throw Error("these indices are not all whole numbers").at(xml.locate(list.node()));
     }
     return trimmed(xml.document.document_element().child("asset").child_value("up_axis")) == "Z_UP" ? "z"
                                                                                                     : "y";
@@ -207,25 +207,25 @@ std::string up_axis_of_collada(const ModelFile& file) {
 }  // namespace
 
 ModelData read_with_assimp(const ModelFile& file, const std::string& extension) {
-    const ModelFacts facts{.format = extension == ".dae" ? "COLLADA" : "glTF",
+    const ModelInfo header{.format = extension == ".dae" ? "COLLADA" : "glTF",
                            .up = extension == ".dae" ? up_axis_of_collada(file) : "y"};
     // Assimp crashes on some damaged files.
-    const std::optional<std::string> bytes = run_apart((std::uint64_t{4} << 30U) + 40 * file.bytes.size(),
-                                                       [&] { return to_bytes(imported(file, extension)); });
-    if (!bytes) throw Error("this " + facts.format + " file is damaged");
-    auto [model, companions, failure] = from_bytes<Import>(*bytes);
-    if (!failure.empty()) throw Error("this " + facts.format + " file cannot be read: " + as_utf8(failure));
-    std::tie(model.facts.format, model.facts.up) = std::tie(facts.format, facts.up);
-    for (const std::string& name : companions) file.beside(name);  // so that the model's hash covers them
+    const std::optional<std::string> bytes = run_isolated((std::uint64_t{4} << 30U) + 40 * file.bytes.size(),
+                                                       [&] { return to_bytes(import_with_assimp(file, extension)); });
+    if (!bytes) throw Error("this " + header.format + " file is damaged");
+    auto [model, dependencies, failure] = from_bytes<AssimpResult>(*bytes);
+    if (!failure.empty()) throw Error("this " + header.format + " file cannot be read: " + as_utf8(failure));
+    std::tie(model.info.format, model.info.up) = std::tie(header.format, header.up);
+    for (const std::string& name : dependencies) file.find_relative(name);  // so that the model's hash covers them
     const std::vector<ModelPicture> named = std::exchange(model.pictures, {});
-    std::vector<int> places;
+    std::vector<int> picture_indices;
     for (const ModelPicture& picture : named) {
         if (!picture.bytes.empty()) model.pictures.push_back(picture);
-        places.push_back(picture.bytes.empty() ? add_picture(model, file, picture.name)
+        picture_indices.push_back(picture.bytes.empty() ? add_picture(model, file, picture.name)
                                                : static_cast<int>(model.pictures.size()) - 1);
     }
     for (ModelMesh& mesh : model.meshes)
-        mesh.look.texture = mesh.look.texture < 0 ? -1 : places.at(mesh.look.texture);
+        mesh.material.texture = mesh.material.texture < 0 ? -1 : picture_indices.at(mesh.material.texture);
     return std::move(model);
 }
 

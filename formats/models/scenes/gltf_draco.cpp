@@ -4,7 +4,7 @@
 #include "base/child_process.hpp"
 #include "formats/models/scenes/gltf_file.hpp"
 
-namespace oscar {
+namespace oscar::formats {
 namespace {
 
 /// What comes back from the child process. With no corners, the data is damaged.
@@ -46,7 +46,7 @@ DracoArrays decoded_by_draco(std::string_view bytes, const GltfJson& attributes)
 
 GltfPrimitive unpack_draco(std::string_view bytes, const GltfJson& attributes) {
     // Draco trusts the counts in damaged data, so it runs in a child process with limited memory.
-    const std::optional<std::string> result = run_apart((std::uint64_t{1} << 30U) + 1000 * bytes.size(), [&] {
+    const std::optional<std::string> result = run_isolated((std::uint64_t{1} << 30U) + 1000 * bytes.size(), [&] {
         return to_bytes(decoded_by_draco(bytes, attributes));
     });
     DracoArrays arrays = result ? from_bytes<DracoArrays>(*result) : DracoArrays();

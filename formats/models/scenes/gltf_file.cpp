@@ -8,14 +8,14 @@
 #include "base/interrupt.hpp"
 #include "base/text.hpp"
 
-namespace oscar {
+namespace oscar::formats {
 namespace {
 
-constexpr double numbers_for_each_byte = 20;
+constexpr double max_numbers_per_byte = 20;
 
 struct ComponentType {
     std::size_t bytes;
-    double greatest;  ///< The divisor for normalised components.
+    double max_value;  ///< The divisor for normalised components.
     double (*take)(BinaryReader&);
 };
 
@@ -35,7 +35,7 @@ const ComponentType& component_type(const GltfJson& code) {
 }
 
 /// A size or offset, or 0 if absent. It is below 2^32, so a product of two cannot overflow.
-std::size_t size_in(const GltfJson& object, const char* name) {
+std::size_t size_member(const GltfJson& object, const char* name) {
     const GltfJson& given = gltf_member(object, name);
     const double size = given.is_null() ? 0 : given.get<double>();
     if (!(size >= 0 && size < 0x1p32) || size != std::floor(size))
@@ -45,8 +45,8 @@ std::size_t size_in(const GltfJson& object, const char* name) {
 
 void normalise(GltfArray& array, const GltfJson& accessor) {
     if (!accessor.value("normalized", false)) return;
-    const double greatest = component_type(gltf_member(accessor, "componentType")).greatest;
-    for (double& value : array.values) value = std::max(value / greatest, -1.0);
+    const double max_value = component_type(gltf_member(accessor, "componentType")).max_value;
+    for (double& value : array.values) value = std::max(value / max_value, -1.0);
 }
 
 /// The JSON and the binary chunk of a .glb file.
@@ -81,7 +81,7 @@ glm::dvec4 GltfArray::at(std::size_t item) const {
 }
 
 GltfFile::GltfFile(const ModelFile& file)
-    : file_(file), numbers_left_(5e7 + numbers_for_each_byte * static_cast<double>(file.bytes.size())) {
+    : file_(file), number_budget_(5e7 + max_numbers_per_byte * static_cast<double>(file.bytes.size())) {
     if (file.bytes.starts_with("glTF")) {
         const auto [json, binary] = chunks_of(file);
         root_ = GltfJson::parse(json);
@@ -116,17 +116,17 @@ std::string_view GltfFile::buffer(const GltfJson& index) {
     if (!is_new) return known->second;
     const auto& name = uri.get_ref<const std::string&>();
     if (std::optional<std::string> bytes = embedded(name)) return known->second = std::move(*bytes);
-    std::optional<ModelFile> other = file_.beside(name);
+    std::optional<ModelFile> other = file_.find_relative(name);
     if (!other) throw Error("its buffer `" + name + "` is missing");
-    numbers_left_ += numbers_for_each_byte * static_cast<double>(other->bytes.size());
+    number_budget_ += max_numbers_per_byte * static_cast<double>(other->bytes.size());
     return known->second = std::move(other->bytes);
 }
 
 std::string_view GltfFile::view(const GltfJson& index) {
-    const GltfJson& described = entry("bufferViews", index);
-    const std::string_view all = buffer(gltf_member(described, "buffer"));
-    const std::size_t begin = size_in(described, "byteOffset");
-    const std::size_t length = size_in(described, "byteLength");
+    const GltfJson& json = entry("bufferViews", index);
+    const std::string_view all = buffer(gltf_member(json, "buffer"));
+    const std::size_t begin = size_member(json, "byteOffset");
+    const std::size_t length = size_member(json, "byteLength");
     if (begin + length > all.size())
         throw Error(fmt::format("buffer view {} ends at byte {} of a buffer of {}", index.get<double>(),
                                 begin + length, all.size()))
@@ -134,24 +134,24 @@ std::string_view GltfFile::view(const GltfJson& index) {
     return all.substr(begin, length);
 }
 
-void GltfFile::count_numbers(double count) {
+void GltfFile::charge_budget(double count) {
     check_interrupt();
-    numbers_left_ -= count;
-    if (numbers_left_ < 0) throw Error("its accessors claim far more numbers than it has bytes");
+    number_budget_ -= count;
+    if (number_budget_ < 0) throw Error("its accessors claim far more numbers than it has bytes");
 }
 
-std::vector<double> GltfFile::numbers_at(const GltfJson& place, const GltfJson& type, std::size_t count,
+std::vector<double> GltfFile::read_numbers(const GltfJson& source, const GltfJson& type, std::size_t count,
                                          std::size_t width) {
     const ComponentType& component = component_type(type);
-    const GltfJson& index = gltf_member(place, "bufferView");
+    const GltfJson& index = gltf_member(source, "bufferView");
     const std::string_view bytes = view(index);
     const std::size_t item_bytes = width * component.bytes;
-    const std::size_t stride = std::max(size_in(entry("bufferViews", index), "byteStride"), item_bytes);
-    const std::size_t begin = size_in(place, "byteOffset");
+    const std::size_t stride = std::max(size_member(entry("bufferViews", index), "byteStride"), item_bytes);
+    const std::size_t begin = size_member(source, "byteOffset");
     if (count > 0 && begin + (count - 1) * stride + item_bytes > bytes.size())
         throw Error(fmt::format("buffer view {} has {}, which cannot hold {} of an accessor",
                                 index.get<double>(), counted(bytes.size(), "byte"), counted(count, "item")));
-    count_numbers(static_cast<double>(count * width));
+    charge_budget(static_cast<double>(count * width));
     std::vector<double> numbers(count * width);
     for (std::size_t item = 0; item < count; ++item) {
         BinaryReader reader(bytes.substr(begin + item * stride), false, file_.path, 0);
@@ -160,16 +160,16 @@ std::vector<double> GltfFile::numbers_at(const GltfJson& place, const GltfJson& 
     return numbers;
 }
 
-void GltfFile::replace_sparse(const GltfJson& accessor, GltfArray& array) {
+void GltfFile::apply_sparse(const GltfJson& accessor, GltfArray& array) {
     const GltfJson& sparse = gltf_member(accessor, "sparse");
-    const std::size_t count = size_in(sparse, "count");
+    const std::size_t count = size_member(sparse, "count");
     if (count == 0) return;
     const GltfJson& indices = gltf_member(sparse, "indices");
-    const std::vector<double> items = numbers_at(indices, gltf_member(indices, "componentType"), count, 1);
+    const std::vector<double> items = read_numbers(indices, gltf_member(indices, "componentType"), count, 1);
     const std::vector<double> values =
-        numbers_at(gltf_member(sparse, "values"), gltf_member(accessor, "componentType"), count, array.width);
+        read_numbers(gltf_member(sparse, "values"), gltf_member(accessor, "componentType"), count, array.width);
     for (std::size_t i = 0; i < count; ++i) {
-        const std::uint32_t item = checked_point(std::isnan(items[i]) ? -1 : items[i], array.count(),
+        const std::uint32_t item = checked_point_index(std::isnan(items[i]) ? -1 : items[i], array.count(),
                                                  [](const std::string& message) { return Error(message); });
         std::copy_n(&values[i * array.width], array.width, &array.values[item * array.width]);
     }
@@ -178,31 +178,31 @@ void GltfFile::replace_sparse(const GltfJson& accessor, GltfArray& array) {
 GltfArray GltfFile::accessor(const GltfJson& index) {
     static const std::map<std::string, std::size_t> widths{
         {"SCALAR", 1}, {"VEC2", 2}, {"VEC3", 3}, {"VEC4", 4}, {"MAT4", 16}};
-    const GltfJson& described = entry("accessors", index);
-    const auto width = widths.find(described.value("type", ""));
+    const GltfJson& json = entry("accessors", index);
+    const auto width = widths.find(json.value("type", ""));
     if (width == widths.end()) throw Error("an accessor has no `type` that a mesh can use");
-    const std::size_t count = size_in(described, "count");
+    const std::size_t count = size_member(json, "count");
     GltfArray array{width->second};
-    if (described.contains("bufferView")) {
-        array.values = numbers_at(described, gltf_member(described, "componentType"), count, array.width);
+    if (json.contains("bufferView")) {
+        array.values = read_numbers(json, gltf_member(json, "componentType"), count, array.width);
     } else {
-        count_numbers(static_cast<double>(count * array.width));
+        charge_budget(static_cast<double>(count * array.width));
         array.values.resize(count * array.width);
     }
-    replace_sparse(described, array);
-    normalise(array, described);
+    apply_sparse(json, array);
+    normalise(array, json);
     return array;
 }
 
-GltfPrimitive GltfFile::primitive(const GltfJson& described) {
-    const GltfJson& draco = gltf_member(gltf_member(described, "extensions"), "KHR_draco_mesh_compression");
+GltfPrimitive GltfFile::primitive(const GltfJson& json) {
+    const GltfJson& draco = gltf_member(gltf_member(json, "extensions"), "KHR_draco_mesh_compression");
     GltfPrimitive found;
     if (!draco.is_null()) {
         found = unpack_draco(view(gltf_member(draco, "bufferView")), gltf_member(draco, "attributes"));
-    } else if (described.contains("indices")) {
-        found.indices = accessor(described["indices"]);
+    } else if (json.contains("indices")) {
+        found.indices = accessor(json["indices"]);
     }
-    for (const auto& [name, index] : gltf_member(described, "attributes").items()) {
+    for (const auto& [name, index] : gltf_member(json, "attributes").items()) {
         if (name.starts_with('_') || name == "TANGENT") continue;
         const auto [array, is_new] = found.attributes.try_emplace(name);
         if (is_new) {

@@ -7,7 +7,7 @@
 
 #include "formats/models/model_data.hpp"
 
-namespace oscar {
+namespace oscar::formats {
 
 using GltfJson = nlohmann::json;
 
@@ -41,7 +41,7 @@ public:
     std::string_view view(const GltfJson& index);
     /// Decodes an accessor of any component type and stride, sparse or not.
     GltfArray accessor(const GltfJson& index);
-    GltfPrimitive primitive(const GltfJson& described);
+    GltfPrimitive primitive(const GltfJson& json);
 
     /// The bytes of a `data:` URI. Nothing for any other.
     static std::optional<std::string> embedded(const std::string& uri);
@@ -49,17 +49,17 @@ public:
 private:
     std::string_view buffer(const GltfJson& index);
     /// `source` is an accessor, or the indices or values of a sparse accessor.
-    std::vector<double> numbers_at(const GltfJson& place, const GltfJson& type, std::size_t count,
+    std::vector<double> read_numbers(const GltfJson& source, const GltfJson& type, std::size_t count,
                                    std::size_t width);
-    void replace_sparse(const GltfJson& accessor, GltfArray& array);
+    void apply_sparse(const GltfJson& accessor, GltfArray& array);
     /// Limits the total of numbers decoded, since accessors may share their bytes or have none.
-    void count_numbers(double count);
+    void charge_budget(double count);
 
     const ModelFile& file_;
     GltfJson root_;
     std::string_view binary_chunk_;
     std::map<std::size_t, std::string> buffers_;
-    double numbers_left_;
+    double number_budget_;
 };
 
 /// Unpacks a primitive that Draco has compressed. `attributes` has Draco's number for each name.

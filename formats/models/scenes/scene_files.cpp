@@ -3,7 +3,7 @@
 #include "formats/models/model_formats.hpp"
 #include "formats/models/scenes/gltf_file.hpp"
 
-namespace oscar {
+namespace oscar::formats {
 
 ModelData read_scene_file(const ModelFile& file, const std::string& extension) {
     const std::string cannot = "this glTF file cannot be read: ";

@@ -10,7 +10,7 @@
 
 // ODE's arrays and ours. Only the source files beside this include it.
 
-namespace oscar {
+namespace oscar::liaisons {
 
 inline Vec3 from_ode(const dReal* vector) {
     return {vector[0], vector[1], vector[2]};

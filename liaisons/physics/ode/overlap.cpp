@@ -10,43 +10,43 @@
 // it gives one point, on which a resting body would rock for ever. So their contact patches are computed
 // here.
 
-namespace oscar {
+namespace oscar::liaisons {
 namespace {
 
 using Edge = std::pair<Vec3, Vec3>;
 
 Pose pose_of(const Collider& collider) {
     const Pose body = collider.body->pose();
-    return {body * collider.form->pose.position, body.rotation * collider.form->pose.rotation};
+    return {body * collider.shape->pose.position, body.rotation * collider.shape->pose.rotation};
 }
 
 /// A shape's edges. For a round shape: the line along its side that lies furthest `towards`, and a cylinder's
 /// rims.
-std::vector<Edge> edges_of(const Form& form, const Vec3& towards) {
+std::vector<Edge> edges_of(const CollisionShape& shape, const Vec3& towards) {
     std::vector<Edge> edges;
-    if (form.kind == Form::Kind::hull) {
-        for (const Triangle& triangle : form.mesh->triangles) {
+    if (shape.kind == CollisionShape::Kind::hull) {
+        for (const Triangle& triangle : shape.mesh->triangles) {
             for (int i = 0; i < 3; ++i) {
                 const std::uint32_t from = triangle.at(i);
                 const std::uint32_t to = triangle.at((i + 1) % 3);
-                if (from < to) edges.emplace_back(form.mesh->points[from], form.mesh->points[to]);
+                if (from < to) edges.emplace_back(shape.mesh->points[from], shape.mesh->points[to]);
             }
         }
-    } else if (form.kind == Form::Kind::box) {
-        const std::vector<Vec3> corners = Bounds{form.size / -2.0, form.size / 2.0}.corners();
+    } else if (shape.kind == CollisionShape::Kind::box) {
+        const std::vector<Vec3> corners = Bounds{shape.size / -2.0, shape.size / 2.0}.corners();
         for (unsigned corner = 0; corner < 8; ++corner) {
             for (const unsigned axis : {1U, 2U, 4U}) {
                 if ((corner & axis) == 0) edges.emplace_back(corners[corner], corners[corner | axis]);
             }
         }
-    } else if (form.kind == Form::Kind::capsule) {
-        const Vec3 half(0, form.size.y / 2, 0);
-        edges.emplace_back(form.size.x * towards - half, form.size.x * towards + half);
+    } else if (shape.kind == CollisionShape::Kind::capsule) {
+        const Vec3 half(0, shape.size.y / 2, 0);
+        edges.emplace_back(shape.size.x * towards - half, shape.size.x * towards + half);
     } else {
         constexpr int sides = 12;
         const auto on_rim = [&, first = std::atan2(towards.z, towards.x)](int side, double end) {
             const double angle = first + 2 * std::numbers::pi * side / sides;
-            return Vec3(form.size.x * std::cos(angle), end * form.size.y / 2, form.size.x * std::sin(angle));
+            return Vec3(shape.size.x * std::cos(angle), end * shape.size.y / 2, shape.size.x * std::sin(angle));
         };
         edges.emplace_back(on_rim(0, -1), on_rim(0, 1));
         for (int side = 0; side < 2 * sides; ++side) {
@@ -58,69 +58,69 @@ std::vector<Edge> edges_of(const Form& form, const Vec3& towards) {
 }
 
 /// Clips `part`, a range of t on the line `from + t * direction`, to the inside of the shape.
-Range part_inside(const Form& form, const Vec3& from, const Vec3& way, Range part) {
-    const auto keep_below = [&](const Vec3& normal, double height) {
-        const double room = height - glm::dot(normal, from);
-        const double rate = glm::dot(normal, way);
-        if (rate > 0) part.high = std::min(part.high, room / rate);
-        if (rate < 0) part.low = std::max(part.low, room / rate);
-        if (rate == 0 && room < 0) part = {};
+Range clip_line(const CollisionShape& shape, const Vec3& from, const Vec3& direction, Range part) {
+    const auto clip_to_plane = [&](const Vec3& normal, double height) {
+        const double clearance = height - glm::dot(normal, from);
+        const double rate = glm::dot(normal, direction);
+        if (rate > 0) part.high = std::min(part.high, clearance / rate);
+        if (rate < 0) part.low = std::max(part.low, clearance / rate);
+        if (rate == 0 && clearance < 0) part = {};
     };
-    if (form.kind == Form::Kind::plane) keep_below({0, 1, 0}, 0);
-    for (int side = 0; form.kind == Form::Kind::box && side < 6; ++side)
-        keep_below(Mat3(side < 3 ? 1 : -1)[side % 3], form.size[side % 3] / 2);
-    if (form.kind == Form::Kind::hull) {
-        for (const auto& [a, b, c] : form.mesh->triangles) {
-            const std::vector<Vec3>& points = form.mesh->points;
+    if (shape.kind == CollisionShape::Kind::plane) clip_to_plane({0, 1, 0}, 0);
+    for (int side = 0; shape.kind == CollisionShape::Kind::box && side < 6; ++side)
+        clip_to_plane(Mat3(side < 3 ? 1 : -1)[side % 3], shape.size[side % 3] / 2);
+    if (shape.kind == CollisionShape::Kind::hull) {
+        for (const auto& [a, b, c] : shape.mesh->triangles) {
+            const std::vector<Vec3>& points = shape.mesh->points;
             const Vec3 normal = glm::cross(points[b] - points[a], points[c] - points[a]);
             if (!part.empty())
-                keep_below(normal,
-                           glm::dot(normal, points[a]) + 1e-12 * form.mesh->reach * glm::length(normal));
+                clip_to_plane(normal,
+                           glm::dot(normal, points[a]) + 1e-12 * shape.mesh->bounding_radius * glm::length(normal));
         }
     }
-    if (form.kind != Form::Kind::cylinder) return part;
-    keep_below({0, 1, 0}, form.size.y / 2);
-    keep_below({0, -1, 0}, form.size.y / 2);
-    const double a = way.x * way.x + way.z * way.z;
-    const double b = from.x * way.x + from.z * way.z;
-    const double c = from.x * from.x + from.z * from.z - form.size.x * form.size.x;
-    if (a < 1e-20 * glm::dot(way, way)) return c <= 0 ? part : Range();
-    const double square = b * b - a * c;
-    if (square < 0) return {};
-    return {std::max(part.low, (-b - std::sqrt(square)) / a),
-            std::min(part.high, (-b + std::sqrt(square)) / a)};
+    if (shape.kind != CollisionShape::Kind::cylinder) return part;
+    clip_to_plane({0, 1, 0}, shape.size.y / 2);
+    clip_to_plane({0, -1, 0}, shape.size.y / 2);
+    const double a = direction.x * direction.x + direction.z * direction.z;
+    const double b = from.x * direction.x + from.z * direction.z;
+    const double c = from.x * from.x + from.z * from.z - shape.size.x * shape.size.x;
+    if (a < 1e-20 * glm::dot(direction, direction)) return c <= 0 ? part : Range();
+    const double discriminant = b * b - a * c;
+    if (discriminant < 0) return {};
+    return {std::max(part.low, (-b - std::sqrt(discriminant)) / a),
+            std::min(part.high, (-b + std::sqrt(discriminant)) / a)};
 }
 
 /// Adds the ends of the parts of `one`'s edges that lie inside `other`, each as deep as it must go along
 /// `out` to leave.
-void add_buried_edges(const Collider& one, const Collider& other, const Vec3& out, const Vec3& normal,
-                      double deepest, std::vector<ContactPoint>& patch) {
-    const Pose own = pose_of(one);
-    const Pose theirs = pose_of(other);
-    const Vec3 way_out = glm::conjugate(theirs.rotation) * out;
-    for (const auto& [start, end] : edges_of(*one.form, glm::conjugate(own.rotation) * -out)) {
-        const Vec3 from = theirs.undo(own * start);
-        const Vec3 way = theirs.undo(own * end) - from;
-        const Range part = part_inside(*other.form, from, way, {0, 1});
+void add_penetrating_edges(const Collider& one, const Collider& other, const Vec3& out, const Vec3& normal,
+                      double max_depth, std::vector<ContactPoint>& patch) {
+    const Pose own_pose = pose_of(one);
+    const Pose other_pose = pose_of(other);
+    const Vec3 exit_direction = glm::conjugate(other_pose.rotation) * out;
+    for (const auto& [start, end] : edges_of(*one.shape, glm::conjugate(own_pose.rotation) * -out)) {
+        const Vec3 from = other_pose.apply_inverse(own_pose * start);
+        const Vec3 direction = other_pose.apply_inverse(own_pose * end) - from;
+        const Range part = clip_line(*other.shape, from, direction, {0, 1});
         if (part.empty()) continue;
         for (const double t : {part.low, part.high}) {
             // A point on the very side of `other` is nudged in, or it would count as having left.
-            const Vec3 point = from + way * glm::mix(t, (part.low + part.high) / 2, 1e-6);
-            const double depth = part_inside(*other.form, point, way_out, {0, deepest}).high;
-            if (depth > 1e-3 * deepest) patch.push_back({theirs * point, normal, depth});
+            const Vec3 point = from + direction * glm::mix(t, (part.low + part.high) / 2, 1e-6);
+            const double depth = clip_line(*other.shape, point, exit_direction, {0, max_depth}).high;
+            if (depth > 1e-3 * max_depth) patch.push_back({other_pose * point, normal, depth});
         }
     }
 }
 
 /// The deepest point, and those furthest out in six directions.
-void add_outline(const std::vector<ContactPoint>& patch, std::vector<ContactPoint>& points) {
+void add_extreme_points(const std::vector<ContactPoint>& patch, std::vector<ContactPoint>& points) {
     constexpr int directions = 6;
     const Vec3 normal = patch[0].normal;
     const auto first = static_cast<std::ptrdiff_t>(points.size());
     for (int i = 0; i <= directions; ++i) {
-        const Vec3 way = rotation_about(normal, 10 + 360.0 * i / directions) * perpendicular(normal);
+        const Vec3 direction = rotation_about(normal, 10 + 360.0 * i / directions) * perpendicular(normal);
         const auto score = [&](const ContactPoint& point) {
-            return i == directions ? point.depth : glm::dot(point.position, way);
+            return i == directions ? point.depth : glm::dot(point.position, direction);
         };
         const ContactPoint& best = *std::max_element(
             patch.begin(), patch.end(), [&](const auto& a, const auto& b) { return score(a) < score(b); });
@@ -133,7 +133,7 @@ void add_outline(const std::vector<ContactPoint>& patch, std::vector<ContactPoin
 
 /// The outward world normal of a mesh's triangle, or zero if ODE has named no triangle.
 Vec3 face_normal(const Collider& mesh, int triangle) {
-    const FormMesh& faces = *mesh.form->mesh;
+    const CollisionMesh& faces = *mesh.shape->mesh;
     if (triangle < 0 || triangle >= std::ssize(faces.triangles)) return Vec3(0);
     const auto& [a, b, c] = faces.triangles[triangle];
     return pose_of(mesh).rotation *
@@ -153,74 +153,74 @@ int without_inner_edges(const Collider& mesh, bool mesh_is_first, dContactGeom* 
 
 /// ODE gives at most one point for each triangle that a hull meets, and misses some, so a flat landing would
 /// be askew. These are the corners that a ray from the hull's middle finds beyond the mesh.
-std::vector<ContactPoint> corners_through(const Collider& hull, const Collider& mesh, bool mesh_is_first) {
-    const Pose own = pose_of(hull);
+std::vector<ContactPoint> penetrating_corners(const Collider& hull, const Collider& mesh, bool mesh_is_first) {
+    const Pose own_pose = pose_of(hull);
     const std::unique_ptr<dxGeom, decltype(&dGeomDestroy)> ray(dCreateRay(nullptr, 1), dGeomDestroy);
     dGeomRaySetClosestHit(ray.get(), 1);
     std::vector<ContactPoint> patch;
-    for (const Vec3& own_corner : hull.form->mesh->points) {
-        const Vec3 way = own.rotation * own_corner;
-        dGeomRaySet(ray.get(), own.position.x, own.position.y, own.position.z, way.x, way.y, way.z);
-        dGeomRaySetLength(ray.get(), glm::length(way));
+    for (const Vec3& own_corner : hull.shape->mesh->points) {
+        const Vec3 direction = own_pose.rotation * own_corner;
+        dGeomRaySet(ray.get(), own_pose.position.x, own_pose.position.y, own_pose.position.z, direction.x, direction.y, direction.z);
+        dGeomRaySetLength(ray.get(), glm::length(direction));
         dContactGeom hit{};
         if (dCollide(mesh.geom, ray.get(), 1, &hit, sizeof hit) == 0) continue;
         const Vec3 normal = face_normal(mesh, hit.side1);
-        const double depth = glm::dot(from_ode(hit.pos) - (own.position + way), normal);
-        if (depth > 0) patch.push_back({own.position + way, mesh_is_first ? -normal : normal, depth});
+        const double depth = glm::dot(from_ode(hit.pos) - (own_pose.position + direction), normal);
+        if (depth > 0) patch.push_back({own_pose.position + direction, mesh_is_first ? -normal : normal, depth});
     }
     return patch;
 }
 
-bool needs_patch(Form::Kind a, Form::Kind b) {
-    const auto has_faces = [](Form::Kind kind) {
-        return kind != Form::Kind::sphere && kind != Form::Kind::capsule && kind != Form::Kind::mesh;
+bool needs_patch(CollisionShape::Kind a, CollisionShape::Kind b) {
+    const auto has_faces = [](CollisionShape::Kind kind) {
+        return kind != CollisionShape::Kind::sphere && kind != CollisionShape::Kind::capsule && kind != CollisionShape::Kind::mesh;
     };
-    return has_faces(b) && (a == Form::Kind::hull || (b != Form::Kind::plane && (a == Form::Kind::cylinder ||
-                                                                                 a == Form::Kind::capsule)));
+    return has_faces(b) && (a == CollisionShape::Kind::hull || (b != CollisionShape::Kind::plane && (a == CollisionShape::Kind::cylinder ||
+                                                                                 a == CollisionShape::Kind::capsule)));
 }
 
 }  // namespace
 
 void find_overlap(const Collider& first, const Collider& second, std::vector<ContactPoint>& points) {
-    constexpr int most_points = 16;
-    const Form::Kind a = first.form->kind;
-    const Form::Kind b = second.form->kind;
-    std::array<dContactGeom, most_points> found;
-    const int wanted = a == Form::Kind::mesh || b == Form::Kind::mesh ? most_points : most_points / 2;
+    constexpr int max_points = 16;
+    const CollisionShape::Kind a = first.shape->kind;
+    const CollisionShape::Kind b = second.shape->kind;
+    std::array<dContactGeom, max_points> found;
+    const int wanted = a == CollisionShape::Kind::mesh || b == CollisionShape::Kind::mesh ? max_points : max_points / 2;
     int count = dCollide(first.geom, second.geom, wanted, found.data(), sizeof(dContactGeom));
-    const bool is_hull_on_mesh = std::minmax(a, b) == std::minmax(Form::Kind::hull, Form::Kind::mesh);
+    const bool is_hull_on_mesh = std::minmax(a, b) == std::minmax(CollisionShape::Kind::hull, CollisionShape::Kind::mesh);
     const std::vector<ContactPoint> corners =
-        is_hull_on_mesh ? corners_through(a == Form::Kind::hull ? first : second,
-                                          a == Form::Kind::mesh ? first : second, a == Form::Kind::mesh)
+        is_hull_on_mesh ? penetrating_corners(a == CollisionShape::Kind::hull ? first : second,
+                                          a == CollisionShape::Kind::mesh ? first : second, a == CollisionShape::Kind::mesh)
                         : std::vector<ContactPoint>();
     if (corners.size() >= 3) count = 0;  // they carry it, and ODE's points would only tip it
-    if (is_hull_on_mesh || std::minmax(a, b) == std::minmax(Form::Kind::box, Form::Kind::mesh))
-        count = without_inner_edges(a == Form::Kind::mesh ? first : second, a == Form::Kind::mesh,
+    if (is_hull_on_mesh || std::minmax(a, b) == std::minmax(CollisionShape::Kind::box, CollisionShape::Kind::mesh))
+        count = without_inner_edges(a == CollisionShape::Kind::mesh ? first : second, a == CollisionShape::Kind::mesh,
                                     found.data(), count);
     const std::size_t before = points.size();
     for (int i = 0; i < count; ++i) {
         const ContactPoint point{from_ode(found.at(i).pos), from_ode(found.at(i).normal), found.at(i).depth};
         // Shapes that share their centre give a normal of no length, on which ODE's solver aborts.
-        const bool is_sound = std::abs(glm::length(point.normal) - 1) < 1e-3 &&
+        const bool is_valid = std::abs(glm::length(point.normal) - 1) < 1e-3 &&
                               std::isfinite(point.depth + glm::length(point.position));
-        if (is_sound) points.push_back(point);
+        if (is_valid) points.push_back(point);
     }
-    if (!corners.empty()) add_outline(corners, points);
+    if (!corners.empty()) add_extreme_points(corners, points);
     if (points.size() == before || !(needs_patch(a, b) || needs_patch(b, a))) return;
 
     const ContactPoint deepest =
         *std::max_element(points.begin() + static_cast<std::ptrdiff_t>(before), points.end(),
                           [](const auto& x, const auto& y) { return x.depth < y.depth; });
-    const double most_depth =
-        a == Form::Kind::plane || b == Form::Kind::plane ? 1e3 * deepest.depth : 1.5 * deepest.depth;
+    const double max_depth =
+        a == CollisionShape::Kind::plane || b == CollisionShape::Kind::plane ? 1e3 * deepest.depth : 1.5 * deepest.depth;
     std::vector<ContactPoint> patch;
-    if (a != Form::Kind::plane && b != Form::Kind::capsule)
-        add_buried_edges(first, second, deepest.normal, deepest.normal, most_depth, patch);
-    if (b != Form::Kind::plane && a != Form::Kind::capsule)
-        add_buried_edges(second, first, -deepest.normal, deepest.normal, most_depth, patch);
+    if (a != CollisionShape::Kind::plane && b != CollisionShape::Kind::capsule)
+        add_penetrating_edges(first, second, deepest.normal, deepest.normal, max_depth, patch);
+    if (b != CollisionShape::Kind::plane && a != CollisionShape::Kind::capsule)
+        add_penetrating_edges(second, first, -deepest.normal, deepest.normal, max_depth, patch);
     if (patch.empty()) return;
     points.resize(before);
-    add_outline(patch, points);
+    add_extreme_points(patch, points);
 }
 
 }  // namespace oscar

@@ -4,7 +4,7 @@
 
 #include "liaisons/physics/ode/rigid_body.hpp"
 
-namespace oscar {
+namespace oscar::liaisons {
 
 struct ContactPoint {
     Vec3 position;

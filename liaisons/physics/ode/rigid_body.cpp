@@ -6,7 +6,7 @@
 
 #include "liaisons/physics/ode/ode.hpp"
 
-namespace oscar {
+namespace oscar::liaisons {
 namespace {
 
 struct ConvexData {
@@ -14,12 +14,12 @@ struct ConvexData {
     std::vector<unsigned> polygons;
 };
 
-dGeomID make_hull(dSpaceID space, const FormMesh& mesh, std::shared_ptr<void>& owned) {
+dGeomID make_hull(dSpaceID space, const CollisionMesh& mesh, std::shared_ptr<void>& owned) {
     const auto data = std::make_shared<ConvexData>();
     owned = data;
     for (const auto& [a, b, c] : mesh.triangles) {
         const Vec3 area = glm::cross(mesh.points[b] - mesh.points[a], mesh.points[c] - mesh.points[a]);
-        if (glm::length(area) < 1e-12 * mesh.reach * mesh.reach) continue;
+        if (glm::length(area) < 1e-12 * mesh.bounding_radius * mesh.bounding_radius) continue;
         const Vec3 normal = glm::normalize(area);
         data->planes.insert(data->planes.end(),
                             {normal.x, normal.y, normal.z, glm::dot(normal, mesh.points[a])});
@@ -29,7 +29,7 @@ dGeomID make_hull(dSpaceID space, const FormMesh& mesh, std::shared_ptr<void>& o
                          mesh.points.size(), data->polygons.data());
 }
 
-dGeomID make_mesh(dSpaceID space, const FormMesh& mesh, std::shared_ptr<void>& owned) {
+dGeomID make_mesh(dSpaceID space, const CollisionMesh& mesh, std::shared_ptr<void>& owned) {
     dTriMeshDataID data = dGeomTriMeshDataCreate();
     owned = std::shared_ptr<dxTriMeshData>(data, dGeomTriMeshDataDestroy);
     dGeomTriMeshDataBuildDouble(data, mesh.points.data(), sizeof(Vec3), static_cast<int>(mesh.points.size()),
@@ -40,44 +40,44 @@ dGeomID make_mesh(dSpaceID space, const FormMesh& mesh, std::shared_ptr<void>& o
     return dCreateTriMesh(space, data, nullptr, nullptr, nullptr);
 }
 
-dGeomID make_geom(dSpaceID space, const Form& form, std::shared_ptr<void>& owned) {
-    switch (form.kind) {
-        case Form::Kind::box: return dCreateBox(space, form.size.x, form.size.y, form.size.z);
-        case Form::Kind::sphere: return dCreateSphere(space, form.size.x);
-        case Form::Kind::capsule: return dCreateCapsule(space, form.size.x, form.size.y);
-        case Form::Kind::cylinder: return dCreateCylinder(space, form.size.x, form.size.y);
-        case Form::Kind::plane: return dCreatePlane(space, 0, 1, 0, 0);
-        case Form::Kind::hull: return make_hull(space, *form.mesh, owned);
-        default: return make_mesh(space, *form.mesh, owned);
+dGeomID make_geom(dSpaceID space, const CollisionShape& shape, std::shared_ptr<void>& owned) {
+    switch (shape.kind) {
+        case CollisionShape::Kind::box: return dCreateBox(space, shape.size.x, shape.size.y, shape.size.z);
+        case CollisionShape::Kind::sphere: return dCreateSphere(space, shape.size.x);
+        case CollisionShape::Kind::capsule: return dCreateCapsule(space, shape.size.x, shape.size.y);
+        case CollisionShape::Kind::cylinder: return dCreateCylinder(space, shape.size.x, shape.size.y);
+        case CollisionShape::Kind::plane: return dCreatePlane(space, 0, 1, 0, 0);
+        case CollisionShape::Kind::hull: return make_hull(space, *shape.mesh, owned);
+        default: return make_mesh(space, *shape.mesh, owned);
     }
 }
 
 /// The rotation from one orientation to another, as an axis whose length is the angle in radians.
-Vec3 turn_between(const Quat& from, const Quat& to) {
-    Quat turn = to * glm::conjugate(from);
-    if (turn.w < 0) turn = -turn;
-    const Vec3 half_sine(turn.x, turn.y, turn.z);
+Vec3 rotation_vector_between(const Quat& from, const Quat& to) {
+    Quat relative = to * glm::conjugate(from);
+    if (relative.w < 0) relative = -relative;
+    const Vec3 half_sine(relative.x, relative.y, relative.z);
     const double length = glm::length(half_sine);
-    return length > 0 ? half_sine * (2 * std::atan2(length, turn.w) / length) : Vec3(0);
+    return length > 0 ? half_sine * (2 * std::atan2(length, relative.w) / length) : Vec3(0);
 }
 
-Quat turned(const Quat& rotation, const Vec3& turn) {
-    const double radians = glm::length(turn);
-    return radians > 0 ? glm::normalize(glm::angleAxis(radians, turn / radians) * rotation) : rotation;
+Quat rotated(const Quat& rotation, const Vec3& rotation_vector) {
+    const double radians = glm::length(rotation_vector);
+    return radians > 0 ? glm::normalize(glm::angleAxis(radians, rotation_vector / radians) * rotation) : rotation;
 }
 
 }  // namespace
 
-RigidBody::RigidBody(dxWorld* world, dxSpace* space, std::uint64_t own_id, Build own_build, const Pose& pose)
-    : id(own_id), build(std::move(own_build)), ode_(dBodyCreate(world)) {
-    if (build.is_dynamic) {
-        const Mat3& inertia = build.mass.inertia;
+RigidBody::RigidBody(dxWorld* world, dxSpace* space, std::uint64_t own_id, BodyDefinition own_definition, const Pose& pose)
+    : id(own_id), definition(std::move(own_definition)), ode_(dBodyCreate(world)) {
+    if (definition.is_dynamic) {
+        const Mat3& inertia = definition.mass.inertia;
         dMass mass;
-        dMassSetParameters(&mass, build.mass.mass, 0, 0, 0, inertia[0][0], inertia[1][1], inertia[2][2],
+        dMassSetParameters(&mass, definition.mass.mass, 0, 0, 0, inertia[0][0], inertia[1][1], inertia[2][2],
                            inertia[0][1], inertia[0][2], inertia[1][2]);
         dBodySetMass(ode_, &mass);
         const Mat3 uneven = inertia - Mat3(inertia[0][0]);
-        is_lopsided_ =
+        is_anisotropic_ =
             glm::length(uneven[0]) + glm::length(uneven[1]) + glm::length(uneven[2]) > 1e-9 * inertia[0][0];
     } else {
         dBodySetKinematic(ode_);
@@ -87,19 +87,19 @@ RigidBody::RigidBody(dxWorld* world, dxSpace* space, std::uint64_t own_id, Build
     }
     dBodySetGyroscopicMode(ode_, 0);  // see begin_gyroscopic_step
     dBodySetFiniteRotationMode(ode_, 1);
-    for (const Form& form : build.forms) {
-        Collider& collider = *colliders_.emplace_back(std::make_unique<Collider>(Collider{this, &form}));
-        collider.geom = make_geom(space, form, collider.data);
+    for (const CollisionShape& shape : definition.shapes) {
+        Collider& collider = *colliders_.emplace_back(std::make_unique<Collider>(Collider{this, &shape}));
+        collider.geom = make_geom(space, shape, collider.data);
         dGeomSetData(collider.geom, &collider);
-        const Vec3 offset = form.pose.position - build.mass.centre;
-        thickness = std::min(thickness, form.thickness());
-        reach = std::max(reach, glm::length(offset) + form.reach());
-        if (form.kind == Form::Kind::plane) continue;
+        const Vec3 offset = shape.pose.position - definition.mass.centre;
+        thickness = std::min(thickness, shape.thickness());
+        bounding_radius = std::max(bounding_radius, glm::length(offset) + shape.bounding_radius());
+        if (shape.kind == CollisionShape::Kind::plane) continue;
         dGeomSetBody(collider.geom, ode_);
         // ODE's round shapes lie along z.
-        const bool is_long = form.kind == Form::Kind::capsule || form.kind == Form::Kind::cylinder;
+        const bool is_long = shape.kind == CollisionShape::Kind::capsule || shape.kind == CollisionShape::Kind::cylinder;
         const Quat rotation =
-            is_long ? form.pose.rotation * rotation_about({1, 0, 0}, -90) : form.pose.rotation;
+            is_long ? shape.pose.rotation * rotation_about({1, 0, 0}, -90) : shape.pose.rotation;
         if (offset == Vec3(0) && rotation == Quat(1, 0, 0, 0)) continue;
         with_xyz(dGeomSetOffsetPosition, collider.geom, offset);
         dGeomSetOffsetQuaternion(collider.geom, to_ode(rotation).data());
@@ -118,7 +118,7 @@ Vec3 RigidBody::centre() const {
 
 Pose RigidBody::pose() const {
     const Quat rotation = rotation_from_ode(dBodyGetQuaternion(ode_));
-    return {centre() - rotation * build.mass.centre, rotation};
+    return {centre() - rotation * definition.mass.centre, rotation};
 }
 
 Motion RigidBody::motion() const {
@@ -127,27 +127,27 @@ Motion RigidBody::motion() const {
 
 Vec3 RigidBody::velocity_at(const Vec3& point) const {
     const Motion now = motion();
-    return now.velocity + glm::cross(now.spin, point - centre());
+    return now.velocity + glm::cross(now.angular_velocity, point - centre());
 }
 
 Pose RigidBody::pose_at(double fraction) const {
     if (fraction >= 1) return pose();
     const Quat rotation =
-        turned(rotation_before_, fraction * turn_between(rotation_before_, pose().rotation));
-    return {centre_before_ + (centre() - centre_before_) * fraction - rotation * build.mass.centre, rotation};
+        rotated(rotation_before_, fraction * rotation_vector_between(rotation_before_, pose().rotation));
+    return {centre_before_ + (centre() - centre_before_) * fraction - rotation * definition.mass.centre, rotation};
 }
 
 Motion RigidBody::motion_at(double fraction) const {
     const Motion now = motion();
     if (fraction >= 1) return now;
     return {glm::mix(motion_before_.velocity, now.velocity, fraction),
-            glm::mix(motion_before_.spin, now.spin, fraction)};
+            glm::mix(motion_before_.angular_velocity, now.angular_velocity, fraction)};
 }
 
 Bounds RigidBody::bounds() const {
     Bounds all;
     for (const auto& collider : colliders_) {
-        if (collider->form->kind == Form::Kind::plane) continue;
+        if (collider->shape->kind == CollisionShape::Kind::plane) continue;
         std::array<dReal, 6> box{};
         dGeomGetAABB(collider->geom, box.data());
         all.add(Bounds{{box[0], box[2], box[4]}, {box[1], box[3], box[5]}});
@@ -156,11 +156,11 @@ Bounds RigidBody::bounds() const {
 }
 
 bool RigidBody::is_asleep() const {
-    return build.is_dynamic && dBodyIsEnabled(ode_) == 0;
+    return definition.is_dynamic && dBodyIsEnabled(ode_) == 0;
 }
 
 bool RigidBody::is_moving() const {
-    return build.is_dynamic ? dBodyIsEnabled(ode_) != 0 : course_.has_value();
+    return definition.is_dynamic ? dBodyIsEnabled(ode_) != 0 : path_.has_value();
 }
 
 bool RigidBody::ignores(const RigidBody& other) const {
@@ -168,24 +168,24 @@ bool RigidBody::ignores(const RigidBody& other) const {
     return std::find(groups.begin(), groups.end(), other.settings.group) != groups.end();
 }
 
-void RigidBody::place(const Pose& pose) {
-    with_xyz(dBodySetPosition, ode_, pose * build.mass.centre);
+void RigidBody::set_pose(const Pose& pose) {
+    with_xyz(dBodySetPosition, ode_, pose * definition.mass.centre);
     dBodySetQuaternion(ode_, to_ode(pose.rotation).data());
-    place_planes();
+    update_planes();
 }
 
-void RigidBody::place_planes() {
+void RigidBody::update_planes() {
     for (const auto& collider : colliders_) {
-        if (collider->form->kind != Form::Kind::plane) continue;
-        const Vec3 normal = pose().rotation * collider->form->pose.rotation * Vec3(0, 1, 0);
+        if (collider->shape->kind != CollisionShape::Kind::plane) continue;
+        const Vec3 normal = pose().rotation * collider->shape->pose.rotation * Vec3(0, 1, 0);
         dGeomPlaneSetParams(collider->geom, normal.x, normal.y, normal.z,
-                            glm::dot(normal, pose() * collider->form->pose.position));
+                            glm::dot(normal, pose() * collider->shape->pose.position));
     }
 }
 
 void RigidBody::teleport(const Pose& pose) {
-    place(goal_ = pose);
-    if (std::exchange(course_, std::nullopt)) set_motion({});
+    set_pose(goal_ = pose);
+    if (std::exchange(path_, std::nullopt)) set_motion({});
     centre_before_ = centre();
     rotation_before_ = pose.rotation;
 }
@@ -196,71 +196,71 @@ void RigidBody::shift(const Vec3& offset) {
 
 void RigidBody::set_motion(const Motion& motion) {
     with_xyz(dBodySetLinearVel, ode_, motion.velocity);
-    with_xyz(dBodySetAngularVel, ode_, motion.spin);
+    with_xyz(dBodySetAngularVel, ode_, motion.angular_velocity);
     motion_before_ = motion;
     wake();
 }
 
 void RigidBody::add_impulse(const Load& impulse) {
-    const Mat3 turn = glm::mat3_cast(pose().rotation);
-    set_motion({motion().velocity + impulse.force / build.mass.mass,
-                motion().spin + turn * (glm::inverse(build.mass.inertia) * (impulse.torque * turn))});
+    const Mat3 rotation_matrix = glm::mat3_cast(pose().rotation);
+    set_motion({motion().velocity + impulse.force / definition.mass.mass,
+                motion().angular_velocity + rotation_matrix * (glm::inverse(definition.mass.inertia) * (impulse.torque * rotation_matrix))});
 }
 
-void RigidBody::steer(const Pose& goal, double from_time, double to_time) {
-    if (goal == goal_ && !course_) return;
+void RigidBody::move_towards(const Pose& goal, double from_time, double to_time) {
+    if (goal == goal_ && !path_) return;
     if (goal == goal_ || to_time <= from_time) return teleport(goal);
-    const Vec3 way = goal * build.mass.centre - goal_ * build.mass.centre;
+    const Vec3 displacement = goal * definition.mass.centre - goal_ * definition.mass.centre;
     const double seconds = to_time - from_time;
-    course_ = {goal_, from_time, {way / seconds, turn_between(goal_.rotation, goal.rotation) / seconds}};
+    path_ = {goal_, from_time, {displacement / seconds, rotation_vector_between(goal_.rotation, goal.rotation) / seconds}};
     goal_ = goal;
-    set_motion(course_->motion);
+    set_motion(path_->motion);
 }
 
 void RigidBody::wake() {
-    if (build.is_dynamic) dBodyEnable(ode_);
+    if (definition.is_dynamic) dBodyEnable(ode_);
 }
 
 void RigidBody::allow_sleep(bool may_sleep) {
-    constexpr double still_share = 0.02;  // of its size, or of a radian, in a second
+    constexpr double sleep_threshold = 0.02;  // of its size, or of a radian, in a second
     constexpr int steps_averaged = 60;    // since a stack trembles on the spot
     dBodySetAutoDisableFlag(ode_, may_sleep ? 1 : 0);
-    dBodySetAutoDisableLinearThreshold(ode_, still_share * std::min(reach, 0.5));
-    dBodySetAutoDisableAngularThreshold(ode_, still_share);
+    dBodySetAutoDisableLinearThreshold(ode_, sleep_threshold * std::min(bounding_radius, 0.5));
+    dBodySetAutoDisableAngularThreshold(ode_, sleep_threshold);
     dBodySetAutoDisableAverageSamplesCount(ode_, steps_averaged);
     dBodySetAutoDisableTime(ode_, 0.25);
     wake();
 }
 
-void RigidBody::remember_state() {
+void RigidBody::save_previous_state() {
     centre_before_ = centre();
     rotation_before_ = rotation_from_ode(dBodyGetQuaternion(ode_));
     motion_before_ = motion();
 }
 
-double RigidBody::longest_step() const {
-    constexpr double most_radians = 0.5;
-    return is_lopsided_ ? most_radians / glm::length(motion().spin) : infinity;
+double RigidBody::max_step() const {
+    constexpr double max_radians = 0.5;
+    return is_anisotropic_ ? max_radians / glm::length(motion().angular_velocity) : infinity;
 }
 
-void RigidBody::follow_course(double time) {
-    if (!course_) return;
-    const double since = time - course_->from_time;
-    const Quat rotation = turned(course_->from.rotation, since * course_->motion.spin);
-    place(
-        {course_->from * build.mass.centre + since * course_->motion.velocity - rotation * build.mass.centre,
+void RigidBody::follow_path(double time) {
+    if (!path_) return;
+    const double since = time - path_->from_time;
+    const Quat rotation = rotated(path_->from.rotation, since * path_->motion.angular_velocity);
+    set_pose(
+        {path_->from * definition.mass.centre + since * path_->motion.velocity - rotation * definition.mass.centre,
          rotation});
 }
 
 /// ODE's gyroscopic term loses energy: a wobble dies away, and a gyroscope sinks. So ODE is given the mean
 /// spin of Euler's equations over the step, by the midpoint rule, and afterwards the spin follows from the
 /// momentum.
-void RigidBody::begin_tumble(double step) {
+void RigidBody::begin_gyroscopic_step(double step) {
     constexpr int refinements = 8;
-    const Mat3 turn = glm::mat3_cast(pose().rotation);
-    const Mat3 inertia = turn * build.mass.inertia * glm::transpose(turn);
-    const Mat3 inverse = turn * glm::inverse(build.mass.inertia) * glm::transpose(turn);
-    const Vec3 spin = motion().spin;
+    const Mat3 rotation_matrix = glm::mat3_cast(pose().rotation);
+    const Mat3 inertia = rotation_matrix * definition.mass.inertia * glm::transpose(rotation_matrix);
+    const Mat3 inverse = rotation_matrix * glm::inverse(definition.mass.inertia) * glm::transpose(rotation_matrix);
+    const Vec3 spin = motion().angular_velocity;
     if (spin == Vec3(0) || step * glm::length(spin) > 1) return;
     Vec3 mean = spin;
     for (int i = 0; i < refinements; ++i) {
@@ -268,14 +268,14 @@ void RigidBody::begin_tumble(double step) {
         mean = spin + std::tan(step * rate / 2) / rate * (inverse * glm::cross(inertia * mean, mean));
     }
     if (!(glm::distance(mean, spin) < glm::length(spin))) return;  // no real body has such an inertia
-    tumble_ = {inertia, inertia * spin, mean};
+    gyroscopic_step_ = {inertia, inertia * spin, mean};
     with_xyz(dBodySetAngularVel, ode_, mean);
 }
 
 void RigidBody::prepare_step(double time, double step) {
     has_contact = was_shifted = false;
-    follow_course(time);
-    if (!build.is_dynamic) return;
+    follow_path(time);
+    if (!definition.is_dynamic) return;
     // A pendulum would fall asleep at the end of its swing.
     const bool may_sleep = settings.may_sleep && joints == 0 && settings.load == Load();
     if (may_sleep != (dBodyGetAutoDisableFlag(ode_) != 0)) allow_sleep(may_sleep);
@@ -286,26 +286,26 @@ void RigidBody::prepare_step(double time, double step) {
     if (settings.damping > 0)
         with_xyz(dBodySetLinearVel, ode_, motion().velocity * std::exp(-settings.damping * step));
     if (settings.angular_damping > 0)
-        with_xyz(dBodySetAngularVel, ode_, motion().spin * std::exp(-settings.angular_damping * step));
-    if (is_lopsided_) begin_tumble(step);
+        with_xyz(dBodySetAngularVel, ode_, motion().angular_velocity * std::exp(-settings.angular_damping * step));
+    if (is_anisotropic_) begin_gyroscopic_step(step);
 }
 
 void RigidBody::finish_step(double step, const Vec3& gravity) {
-    if (const auto tumble = std::exchange(tumble_, std::nullopt); tumble && !is_asleep()) {
-        const Mat3 turn = glm::mat3_cast(pose().rotation);
-        const Vec3 momentum = tumble->momentum + tumble->inertia * (motion().spin - tumble->mean_spin);
-        with_xyz(dBodySetAngularVel, ode_, turn * (glm::inverse(build.mass.inertia) * (momentum * turn)));
+    if (const auto gyroscopic = std::exchange(gyroscopic_step_, std::nullopt); gyroscopic && !is_asleep()) {
+        const Mat3 rotation_matrix = glm::mat3_cast(pose().rotation);
+        const Vec3 momentum = gyroscopic->momentum + gyroscopic->inertia * (motion().angular_velocity - gyroscopic->mean_angular_velocity);
+        with_xyz(dBodySetAngularVel, ode_, rotation_matrix * (glm::inverse(definition.mass.inertia) * (momentum * rotation_matrix)));
     }
     // A body that gains speed step after step is starting to move, not jittering, however slow it still is.
-    constexpr int steps_that_tell = 20;
+    constexpr int min_steps_gaining_speed = 20;
     const double speed = glm::length(motion().velocity);
     steps_gaining_speed_ =
         speed > std::exchange(last_speed_, speed) && speed > 1e-9 ? steps_gaining_speed_ + 1 : 0;
-    if (steps_gaining_speed_ > steps_that_tell) wake();
+    if (steps_gaining_speed_ > min_steps_gaining_speed) wake();
     // ODE moves a body at the speed that it has at the end of the step. Taking back half of what it gained
     // makes free flight exact.
-    if (build.is_dynamic && !has_contact && joints == 0 && is_moving())
-        shift(-step * step / 2 * (gravity + settings.load.force / build.mass.mass));
+    if (definition.is_dynamic && !has_contact && joints == 0 && is_moving())
+        shift(-step * step / 2 * (gravity + settings.load.force / definition.mass.mass));
 }
 
 }  // namespace oscar

@@ -5,20 +5,20 @@
 
 #include <optional>
 
-#include "liaisons/physics/ode/form.hpp"
+#include "liaisons/physics/ode/collision_shape.hpp"
 
 struct dxBody;
 struct dxGeom;
 struct dxSpace;
 struct dxWorld;
 
-namespace oscar {
+namespace oscar::liaisons {
 
 class RigidBody;
 
 struct Motion {
     Vec3 velocity{0};  ///< The velocity of the centre of mass.
-    Vec3 spin{0};      ///< In radians a second.
+    Vec3 angular_velocity{0};      ///< In radians a second.
 
     bool operator==(const Motion&) const = default;
 };
@@ -34,12 +34,12 @@ struct Load {
 };
 
 /// The properties that cannot change without recreating the body.
-struct Build {
-    std::vector<Form> forms;
+struct BodyDefinition {
+    std::vector<CollisionShape> shapes;
     bool is_dynamic = false;
     MassProperties mass;  ///< Used only if the body is dynamic.
 
-    bool operator==(const Build&) const = default;
+    bool operator==(const BodyDefinition&) const = default;
 };
 
 /// The properties that can change at any time. An unset one is taken from the other body of a contact.
@@ -60,7 +60,7 @@ struct BodySettings {
 /// A collision shape in ODE's space.
 struct Collider {
     RigidBody* body;
-    const Form* form;
+    const CollisionShape* shape;
     dxGeom* geom = nullptr;
     std::shared_ptr<void> data;  ///< Owns the arrays that `geom` points into.
 };
@@ -68,7 +68,7 @@ struct Collider {
 /// A body in ODE's world. Its pose is that of its actor, whose origin need not be its centre of mass.
 class RigidBody {
 public:
-    RigidBody(dxWorld* world, dxSpace* space, std::uint64_t own_id, Build own_build, const Pose& pose);
+    RigidBody(dxWorld* world, dxSpace* space, std::uint64_t own_id, BodyDefinition own_definition, const Pose& pose);
     RigidBody(const RigidBody&) = delete;
     RigidBody& operator=(const RigidBody&) = delete;
     ~RigidBody();
@@ -92,45 +92,45 @@ public:
     void set_motion(const Motion& motion);
     void add_impulse(const Load& impulse);
     /// Moves a non-dynamic body at constant velocity from its last goal to this one, between these times.
-    void steer(const Pose& goal, double from_time, double to_time);
+    void move_towards(const Pose& goal, double from_time, double to_time);
     void wake();
 
     // Called by the simulation.
-    void place(const Pose& pose);
+    void set_pose(const Pose& pose);
     void shift(const Vec3& offset);
-    void remember_state();
+    void save_previous_state();
     /// The longest step, in seconds, that keeps the rotation of an anisotropic body accurate.
-    double longest_step() const;
-    void follow_course(double time);
+    double max_step() const;
+    void follow_path(double time);
     void prepare_step(double time, double step);
     void finish_step(double step, const Vec3& gravity);
     dxBody* ode() const { return ode_; }
 
     const std::uint64_t id;
-    const Build build;
+    const BodyDefinition definition;
     BodySettings settings;
     double thickness = infinity;  ///< The thickness of its thinnest shape.
-    double reach = 0;             ///< Measured from the centre of mass.
+    double bounding_radius = 0;             ///< Measured from the centre of mass.
     int joints = 0;
     bool has_contact = false;  ///< In the present step.
     bool was_shifted = false;
 
 private:
-    struct Course {
+    struct KinematicPath {
         Pose from;
         double from_time = 0;
         Motion motion;
     };
 
     /// How a body rotates over one step with no torque.
-    struct Tumble {
+    struct GyroscopicStep {
         Mat3 inertia;  ///< In the world, at the step's start.
         Vec3 momentum;
-        Vec3 mean_spin;
+        Vec3 mean_angular_velocity;
     };
 
-    void begin_tumble(double step);
-    void place_planes();
+    void begin_gyroscopic_step(double step);
+    void update_planes();
     void allow_sleep(bool may_sleep);
 
     dxBody* ode_;
@@ -138,12 +138,12 @@ private:
     Vec3 centre_before_{0};
     Quat rotation_before_{1, 0, 0, 0};
     Motion motion_before_;
-    bool is_lopsided_ = false;  ///< Its inertia differs from axis to axis.
-    std::optional<Tumble> tumble_;
+    bool is_anisotropic_ = false;  ///< Its inertia differs from axis to axis.
+    std::optional<GyroscopicStep> gyroscopic_step_;
     double last_speed_ = 0;
     int steps_gaining_speed_ = 0;
     Pose goal_;
-    std::optional<Course> course_;
+    std::optional<KinematicPath> path_;
 };
 
 }  // namespace oscar

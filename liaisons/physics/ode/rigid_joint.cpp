@@ -7,26 +7,26 @@
 
 #include "liaisons/physics/ode/ode.hpp"
 
-namespace oscar {
+namespace oscar::liaisons {
 namespace {
 
-using Kind = JointBuild::Kind;
+using Kind = JointDefinition::Kind;
 using std::numbers::pi;
 
 void add_load(const RigidBody* body, const Vec3& point, const Load& load) {
-    if (body == nullptr || !body->build.is_dynamic) return;
+    if (body == nullptr || !body->definition.is_dynamic) return;
     with_xyz(dBodyAddForce, body->ode(), load.force);
     with_xyz(dBodyAddTorque, body->ode(), load.torque + glm::cross(point - body->centre(), load.force));
 }
 
 /// An upper bound on the body's acceleration per unit of torque, or of force at `point`.
-double lightness(const RigidBody* body, const Vec3& point, const Vec3& axis, bool turns) {
-    if (body == nullptr || !body->build.is_dynamic) return 0;
-    const Mat3 inverse = glm::inverse(body->build.mass.inertia);
+double inverse_effective_mass(const RigidBody* body, const Vec3& point, const Vec3& axis, bool is_rotational) {
+    if (body == nullptr || !body->definition.is_dynamic) return 0;
+    const Mat3 inverse = glm::inverse(body->definition.mass.inertia);
     const Vec3 own_axis = glm::conjugate(body->pose().rotation) * axis;
-    if (turns) return glm::dot(own_axis, inverse * own_axis);
+    if (is_rotational) return glm::dot(own_axis, inverse * own_axis);
     const Vec3 arm = point - body->centre();
-    return 1 / body->build.mass.mass + glm::dot(arm, arm) * (inverse[0][0] + inverse[1][1] + inverse[2][2]);
+    return 1 / body->definition.mass.mass + glm::dot(arm, arm) * (inverse[0][0] + inverse[1][1] + inverse[2][2]);
 }
 
 }  // namespace
@@ -37,17 +37,17 @@ struct RigidJoint::Feedback {
 };
 
 RigidJoint::RigidJoint(dxWorld* world, RigidBody& first_body, RigidBody* second_body,
-                       const JointBuild& own_build, const Vec3& positions)
-    : first(first_body), second(second_body), build(own_build), feedback_(std::make_unique<Feedback>()) {
+                       const JointDefinition& own_definition, const Vec3& positions)
+    : first(first_body), second(second_body), definition(own_definition), feedback_(std::make_unique<Feedback>()) {
     // ODE takes the bodies' present poses for the joint's zero.
     const std::array<Pose, 2> poses{first.pose(), second != nullptr ? second->pose() : Pose()};
-    const auto place = [&](const std::array<Pose, 2>& both) {
-        first.place(both[0]);
-        if (second != nullptr) second->place(both[1]);
+    const auto set_poses = [&](const std::array<Pose, 2>& both) {
+        first.set_pose(both[0]);
+        if (second != nullptr) second->set_pose(both[1]);
     };
-    place(build.poses);
+    set_poses(definition.poses);
     attach(world);
-    place(poses);
+    set_poses(poses);
     for (RigidBody* body : {&first, second}) {
         if (body != nullptr) {
             ++body->joints;
@@ -69,55 +69,55 @@ RigidJoint::~RigidJoint() {
 }
 
 void RigidJoint::attach(dxWorld* world) {
-    if (build.kind == Kind::spring) return;
+    if (definition.kind == Kind::spring) return;
     const auto create = [&](auto maker, dJointFeedback& feedback) {
         dJointID joint = maker(world, nullptr);
         dJointAttach(joint, first.ode(), second != nullptr ? second->ode() : nullptr);
         dJointSetFeedback(joint, &feedback);
-        if (!first.build.is_dynamic && (second == nullptr || !second->build.is_dynamic)) dJointDisable(joint);
+        if (!first.definition.is_dynamic && (second == nullptr || !second->definition.is_dynamic)) dJointDisable(joint);
         return joint;
     };
     constexpr std::array makers{dJointCreateHinge, dJointCreateSlider, dJointCreateBall,
                                 dJointCreateUniversal, dJointCreateFixed};
-    ode_ = create(makers.at(static_cast<std::size_t>(build.kind)), feedback_->joint);
-    switch (build.kind) {
+    ode_ = create(makers.at(static_cast<std::size_t>(definition.kind)), feedback_->joint);
+    switch (definition.kind) {
         case Kind::hinge:
-            with_xyz(dJointSetHingeAnchor, ode_, build.anchor);
-            return with_xyz(dJointSetHingeAxis, ode_, build.axis);
-        case Kind::slider: return with_xyz(dJointSetSliderAxis, ode_, build.axis);
+            with_xyz(dJointSetHingeAnchor, ode_, definition.anchor);
+            return with_xyz(dJointSetHingeAxis, ode_, definition.axis);
+        case Kind::slider: return with_xyz(dJointSetSliderAxis, ode_, definition.axis);
         case Kind::universal:
-            with_xyz(dJointSetUniversalAnchor, ode_, build.anchor);
+            with_xyz(dJointSetUniversalAnchor, ode_, definition.anchor);
             // Each is set against the other's present direction, which must never be the same.
             with_xyz(dJointSetUniversalAxis2, ode_,
-                     glm::normalize(Vec3(0.3, 0.5, 0.7) + 1e-3 * build.second_axis));
-            with_xyz(dJointSetUniversalAxis1, ode_, build.axis);
-            return with_xyz(dJointSetUniversalAxis2, ode_, build.second_axis);
-        case Kind::ball: return with_xyz(dJointSetBallAnchor, ode_, build.anchor);
+                     glm::normalize(Vec3(0.3, 0.5, 0.7) + 1e-3 * definition.second_axis));
+            with_xyz(dJointSetUniversalAxis1, ode_, definition.axis);
+            return with_xyz(dJointSetUniversalAxis2, ode_, definition.second_axis);
+        case Kind::ball: return with_xyz(dJointSetBallAnchor, ode_, definition.anchor);
         default: return dJointSetFixed(ode_);
     }
 }
 
 void RigidJoint::set_parameter(int parameter, double value) const {
-    if (build.kind == Kind::hinge) dJointSetHingeParam(ode_, parameter, value);
-    if (build.kind == Kind::slider) dJointSetSliderParam(ode_, parameter, value);
-    if (build.kind == Kind::universal) dJointSetUniversalParam(ode_, parameter, value);
+    if (definition.kind == Kind::hinge) dJointSetHingeParam(ode_, parameter, value);
+    if (definition.kind == Kind::slider) dJointSetSliderParam(ode_, parameter, value);
+    if (definition.kind == Kind::universal) dJointSetUniversalParam(ode_, parameter, value);
     if (motor_ != nullptr) dJointSetAMotorParam(motor_, parameter, value);
 }
 
-void RigidJoint::set_drives(const std::array<Drive, 3>& drives) {
+void RigidJoint::set_drives(const std::array<JointDrive, 3>& drives) {
     drives_ = drives;
     const bool is_driven = std::any_of(drives.begin(), drives.end(),
-                                       [](const Drive& one) { return one.limits || one.motor_speed; });
-    if (build.kind == Kind::ball && is_driven && motor_ == nullptr &&
-        (first.build.is_dynamic || second != nullptr)) {
+                                       [](const JointDrive& one) { return one.limits || one.motor_speed; });
+    if (definition.kind == Kind::ball && is_driven && motor_ == nullptr &&
+        (first.definition.is_dynamic || second != nullptr)) {
         motor_ = dJointCreateAMotor(dBodyGetWorld(first.ode()), nullptr);
         dJointAttach(motor_, first.ode(), second != nullptr ? second->ode() : nullptr);
         dJointSetFeedback(motor_, &feedback_->motor);
         dJointSetAMotorNumAxes(motor_, 3);
     }
-    for (int freedom = 0; freedom < build.freedoms(); ++freedom) {
-        const Drive& drive = drives.at(freedom);
-        const int group = dParamGroup * freedom;
+    for (int dof = 0; dof < definition.dof_count(); ++dof) {
+        const JointDrive& drive = drives.at(dof);
+        const int group = dParamGroup * dof;
         // ODE ignores a stop that would pass the other.
         for (const int stop : {dParamLoStop, dParamHiStop, dParamLoStop}) {
             const Range limits = drive.limits.value_or(Range{-infinity, infinity});
@@ -126,7 +126,7 @@ void RigidJoint::set_drives(const std::array<Drive, 3>& drives) {
         set_parameter(group + dParamVel, drive.motor_speed.value_or(0));
         // At a stop, ODE applies a motor's whole strength as a force; so one with no limit is simply held
         // there.
-        const double position = now_.positions[freedom];
+        const double position = now_.positions[dof];
         const bool is_at_stop =
             drive.limits && (position <= drive.limits->low || position >= drive.limits->high);
         set_parameter(group + dParamFMax, drive.motor_speed ? drive.motor_strength : 0);
@@ -140,22 +140,22 @@ void RigidJoint::set_drives(const std::array<Drive, 3>& drives) {
 
 Vec3 RigidJoint::point_now(int body, const Vec3& point) const {
     const RigidBody* holder = body == 0 ? &first : second;
-    return holder != nullptr ? holder->pose() * build.poses.at(body).undo(point) : point;
+    return holder != nullptr ? holder->pose() * definition.poses.at(body).apply_inverse(point) : point;
 }
 
 /// The first axis turns with the first body, and the last with the second. A ball's middle one is
 /// perpendicular to both.
-Vec3 RigidJoint::axis_now(int freedom) const {
-    if (build.kind == Kind::spring) {
-        const Vec3 along = point_now(0, build.anchor) - point_now(1, build.second_anchor);
+Vec3 RigidJoint::axis_now(int dof) const {
+    if (definition.kind == Kind::spring) {
+        const Vec3 along = point_now(0, definition.anchor) - point_now(1, definition.second_anchor);
         return glm::length(along) > 0 ? glm::normalize(along) : Vec3(0);
     }
-    const Vec3 own = first.pose().rotation * (glm::conjugate(build.poses[0].rotation) * build.axis);
-    if (freedom == 0) return own;
+    const Vec3 own = first.pose().rotation * (glm::conjugate(definition.poses[0].rotation) * definition.axis);
+    if (dof == 0) return own;
     const Vec3 last = second != nullptr ? second->pose().rotation *
-                                              (glm::conjugate(build.poses[1].rotation) * build.second_axis)
-                                        : build.second_axis;
-    if (freedom == build.freedoms() - 1) return last;
+                                              (glm::conjugate(definition.poses[1].rotation) * definition.second_axis)
+                                        : definition.second_axis;
+    if (dof == definition.dof_count() - 1) return last;
     const Vec3 middle = glm::cross(last, own);
     return glm::length(middle) > 1e-9 ? glm::normalize(middle) : perpendicular(own);
 }
@@ -163,48 +163,48 @@ Vec3 RigidJoint::axis_now(int freedom) const {
 void RigidJoint::measure() {
     const Motion other = second != nullptr ? second->motion() : Motion();
     Vec3 positions(0);
-    if (build.kind == Kind::hinge) positions.x = dJointGetHingeAngle(ode_);
-    if (build.kind == Kind::slider) positions.x = dJointGetSliderPosition(ode_);
-    if (build.kind == Kind::universal) dJointGetUniversalAngles(ode_, &positions.x, &positions.y);
-    if (build.kind == Kind::spring)
-        positions.x = glm::distance(point_now(0, build.anchor), point_now(1, build.second_anchor));
-    if (build.kind == Kind::ball) {
+    if (definition.kind == Kind::hinge) positions.x = dJointGetHingeAngle(ode_);
+    if (definition.kind == Kind::slider) positions.x = dJointGetSliderPosition(ode_);
+    if (definition.kind == Kind::universal) dJointGetUniversalAngles(ode_, &positions.x, &positions.y);
+    if (definition.kind == Kind::spring)
+        positions.x = glm::distance(point_now(0, definition.anchor), point_now(1, definition.second_anchor));
+    if (definition.kind == Kind::ball) {
         // The first body's rotation relative to the second, as Rz Ry Rx in the joint's own axes.
-        const Mat3 axes(build.axis, glm::cross(build.second_axis, build.axis), build.second_axis);
-        const Quat theirs = second != nullptr
-                                ? second->pose().rotation * glm::conjugate(build.poses[1].rotation)
+        const Mat3 axes(definition.axis, glm::cross(definition.second_axis, definition.axis), definition.second_axis);
+        const Quat second_rotation = second != nullptr
+                                ? second->pose().rotation * glm::conjugate(definition.poses[1].rotation)
                                 : Quat(1, 0, 0, 0);
-        const Quat own = first.pose().rotation * glm::conjugate(build.poses[0].rotation);
-        const Mat3 turn = glm::transpose(axes) * glm::mat3_cast(glm::conjugate(theirs) * own) * axes;
-        positions = {std::atan2(turn[1][2], turn[2][2]), std::asin(std::clamp(-turn[0][2], -1.0, 1.0)),
-                     std::atan2(turn[0][1], turn[0][0])};
+        const Quat own = first.pose().rotation * glm::conjugate(definition.poses[0].rotation);
+        const Mat3 rotation_matrix = glm::transpose(axes) * glm::mat3_cast(glm::conjugate(second_rotation) * own) * axes;
+        positions = {std::atan2(rotation_matrix[1][2], rotation_matrix[2][2]), std::asin(std::clamp(-rotation_matrix[0][2], -1.0, 1.0)),
+                     std::atan2(rotation_matrix[0][1], rotation_matrix[0][0])};
     }
-    for (int freedom = 0; freedom < build.freedoms(); ++freedom) {
-        double& position = now_.positions[freedom];
-        position = build.turns() ? position + std::remainder(positions[freedom] - position, 2 * pi)
-                                 : positions[freedom];
-        const Vec3 own_end = point_now(0, build.anchor);
-        const Vec3 their_end = build.kind == Kind::spring ? point_now(1, build.second_anchor) : own_end;
+    for (int dof = 0; dof < definition.dof_count(); ++dof) {
+        double& position = now_.positions[dof];
+        position = definition.is_rotational() ? position + std::remainder(positions[dof] - position, 2 * pi)
+                                 : positions[dof];
+        const Vec3 first_end = point_now(0, definition.anchor);
+        const Vec3 second_end = definition.kind == Kind::spring ? point_now(1, definition.second_anchor) : first_end;
         const Vec3 relative =
-            build.turns()
-                ? first.motion().spin - other.spin
-                : first.velocity_at(own_end) - (second != nullptr ? second->velocity_at(their_end) : Vec3(0));
-        now_.rates[freedom] = glm::dot(relative, axis_now(freedom));
+            definition.is_rotational()
+                ? first.motion().angular_velocity - other.angular_velocity
+                : first.velocity_at(first_end) - (second != nullptr ? second->velocity_at(second_end) : Vec3(0));
+        now_.rates[dof] = glm::dot(relative, axis_now(dof));
     }
 }
 
-double RigidJoint::longest_step() const {
-    constexpr double most_radians = 0.2;
+double RigidJoint::max_step() const {
+    constexpr double max_radians = 0.2;
     double longest = infinity;
-    for (int freedom = 0; freedom < build.freedoms(); ++freedom) {
-        const Drive& drive = drives_.at(freedom);
+    for (int dof = 0; dof < definition.dof_count(); ++dof) {
+        const JointDrive& drive = drives_.at(dof);
         if (drive.stiffness == 0 && drive.damping == 0) continue;
-        const Vec3 axis = axis_now(freedom);
-        const Vec3 their_end = point_now(1, build.kind == Kind::spring ? build.second_anchor : build.anchor);
-        const double both = lightness(&first, point_now(0, build.anchor), axis, build.turns()) +
-                            lightness(second, their_end, axis, build.turns());
+        const Vec3 axis = axis_now(dof);
+        const Vec3 second_end = point_now(1, definition.kind == Kind::spring ? definition.second_anchor : definition.anchor);
+        const double both = inverse_effective_mass(&first, point_now(0, definition.anchor), axis, definition.is_rotational()) +
+                            inverse_effective_mass(second, second_end, axis, definition.is_rotational());
         longest =
-            std::min({longest, most_radians / std::sqrt(drive.stiffness * both), 1 / (drive.damping * both)});
+            std::min({longest, max_radians / std::sqrt(drive.stiffness * both), 1 / (drive.damping * both)});
     }
     return longest;
 }
@@ -212,31 +212,31 @@ double RigidJoint::longest_step() const {
 // Springs are plain forces. ODE's own, made from soft constraints, lose energy even with no damper.
 void RigidJoint::prepare_step() {
     spring_load_ = {};
-    for (int freedom = 0; freedom < build.freedoms(); ++freedom) {
-        const Drive& drive = drives_.at(freedom);
-        const Vec3 axis = axis_now(freedom);
+    for (int dof = 0; dof < definition.dof_count(); ++dof) {
+        const JointDrive& drive = drives_.at(dof);
+        const Vec3 axis = axis_now(dof);
         if (motor_ != nullptr) {
-            dJointSetAMotorAxis(motor_, freedom, 0, axis.x, axis.y, axis.z);
-            dJointSetAMotorAngle(motor_, freedom, now_.positions[freedom]);
+            dJointSetAMotorAxis(motor_, dof, 0, axis.x, axis.y, axis.z);
+            dJointSetAMotorAngle(motor_, dof, now_.positions[dof]);
         }
         const double effort =
-            drive.stiffness * (drive.rest - now_.positions[freedom]) - drive.damping * now_.rates[freedom];
-        (build.turns() ? spring_load_.torque : spring_load_.force) += axis * effort;
+            drive.stiffness * (drive.rest - now_.positions[dof]) - drive.damping * now_.rates[dof];
+        (definition.is_rotational() ? spring_load_.torque : spring_load_.force) += axis * effort;
     }
     if (std::any_of(drives_.begin(), drives_.end(),
-                    [](const Drive& one) { return one.limits && one.motor_speed; }))
+                    [](const JointDrive& one) { return one.limits && one.motor_speed; }))
         set_drives(drives_);
     if (spring_load_ == Load()) return;
-    const Vec3 own_end = point_now(0, build.anchor);
-    add_load(&first, own_end, spring_load_);
-    add_load(second, build.kind == Kind::spring ? point_now(1, build.second_anchor) : own_end,
+    const Vec3 first_end = point_now(0, definition.anchor);
+    add_load(&first, first_end, spring_load_);
+    add_load(second, definition.kind == Kind::spring ? point_now(1, definition.second_anchor) : first_end,
              spring_load_ * -1);
 }
 
 void RigidJoint::finish_step(double step) {
     const Vec3 force = from_ode(feedback_->joint.f1);
     const Vec3 torque = from_ode(feedback_->joint.t1) + from_ode(feedback_->motor.t1) +
-                        glm::cross(first.centre() - point_now(0, build.anchor), force);
+                        glm::cross(first.centre() - point_now(0, definition.anchor), force);
     impulse_ = impulse_ + (Load{force, torque} + spring_load_) * step;
     seconds_summed_ += step;
     measure();
@@ -247,9 +247,9 @@ JointState RigidJoint::take_state(double fraction) {
         now_.load = std::exchange(impulse_, {}) * (1 / std::exchange(seconds_summed_, 0));
     JointState state{glm::mix(before_.positions, now_.positions, fraction),
                      glm::mix(before_.rates, now_.rates, fraction), now_.load};
-    for (int freedom = 0; freedom < build.freedoms(); ++freedom) {
-        const double stretch = state.positions[freedom] - drives_.at(freedom).rest;
-        state.energy += drives_.at(freedom).stiffness * stretch * stretch / 2;
+    for (int dof = 0; dof < definition.dof_count(); ++dof) {
+        const double stretch = state.positions[dof] - drives_.at(dof).rest;
+        state.energy += drives_.at(dof).stiffness * stretch * stretch / 2;
     }
     return state;
 }

@@ -9,22 +9,22 @@
 #include "base/interrupt.hpp"
 #include "liaisons/physics/ode/ode.hpp"
 
-namespace oscar {
+namespace oscar::liaisons {
 namespace {
 
-constexpr double most_parts = 4096;
-constexpr double same_time = 1e-9;
+constexpr double max_substeps = 4096;
+constexpr double time_epsilon = 1e-9;
 
 /// ODE's own handlers end the process.
 void start_ode() {
     static const bool has_started = [] {
-        const auto complain = [](int, const char* format, va_list values) {
+        const auto throw_ode_error = [](int, const char* format, va_list values) {
             std::array<char, 200> text{};
             std::vsnprintf(text.data(), text.size(), format, values);
             throw Error(std::string("ODE gave up: ") + text.data());
         };
-        dSetDebugHandler(complain);
-        dSetErrorHandler(complain);
+        dSetDebugHandler(throw_ode_error);
+        dSetErrorHandler(throw_ode_error);
         dSetMessageHandler([](int, const char*, va_list) {});
         return dInitODE2(0) != 0;
     }();
@@ -39,7 +39,7 @@ std::vector<std::shared_ptr<void>>& never_freed() {
 /// A simulation has blown up long before these limits, and ODE still copes with them.
 bool is_sane(const RigidBody& body) {
     const Motion motion = body.motion();
-    return glm::length(motion.velocity) < 1e8 && glm::length(motion.spin) < 1e7 &&
+    return glm::length(motion.velocity) < 1e8 && glm::length(motion.angular_velocity) < 1e7 &&
            glm::length(body.centre()) < 1e12;
 }
 
@@ -72,22 +72,22 @@ struct Simulation::Ode {
 Simulation::Simulation() {
     start_ode();
     ode_ = std::make_unique<Ode>();
-    contacts_ = std::make_unique<Contacts>(ode_->world, ode_->space);
+    contacts_ = std::make_unique<ContactManager>(ode_->world, ode_->space);
 }
 
 Simulation::~Simulation() {
     if (!ode_->is_broken) return;
     // ODE was left half-way through something, and would abort in freeing any of this.
-    std::vector<std::shared_ptr<void>>& wrecks = never_freed();
-    for (auto& [id, joint] : joints_) wrecks.emplace_back(std::move(joint));
-    for (auto& [id, body] : bodies_) wrecks.emplace_back(std::move(body));
-    wrecks.emplace_back(std::move(contacts_));
-    wrecks.emplace_back(std::move(ode_));
+    std::vector<std::shared_ptr<void>>& leaked = never_freed();
+    for (auto& [id, joint] : joints_) leaked.emplace_back(std::move(joint));
+    for (auto& [id, body] : bodies_) leaked.emplace_back(std::move(body));
+    leaked.emplace_back(std::move(contacts_));
+    leaked.emplace_back(std::move(ode_));
 }
 
 void Simulation::configure(const Settings& settings) {
     if (settings.step != settings_.step) {
-        origin_ = time();
+        start_time_ = time();
         steps_ = 0;
     }
     if (settings.gravity != settings_.gravity) wake_all();
@@ -105,13 +105,13 @@ RigidBody* Simulation::body(std::uint64_t id) const {
     return found != bodies_.end() ? found->second.get() : nullptr;
 }
 
-RigidBody& Simulation::add_body(std::uint64_t id, Build build, const Pose& pose) {
+RigidBody& Simulation::add_body(std::uint64_t id, BodyDefinition definition, const Pose& pose) {
     remove_body(id);
-    if (!build.is_dynamic) wake_all();
+    if (!definition.is_dynamic) wake_all();
     // The flag stays set if ODE throws.
     ode_->is_broken = true;
     RigidBody& added =
-        *(bodies_[id] = std::make_unique<RigidBody>(ode_->world, ode_->space, id, std::move(build), pose));
+        *(bodies_[id] = std::make_unique<RigidBody>(ode_->world, ode_->space, id, std::move(definition), pose));
     ode_->is_broken = false;
     return added;
 }
@@ -134,103 +134,103 @@ RigidJoint* Simulation::joint(std::uint64_t id) const {
 }
 
 RigidJoint& Simulation::add_joint(std::uint64_t id, RigidBody& first, RigidBody* second,
-                                  const JointBuild& build, const Vec3& positions) {
+                                  const JointDefinition& definition, const Vec3& positions) {
     remove_joint(id);
     ode_->is_broken = true;
     RigidJoint& added =
-        *(joints_[id] = std::make_unique<RigidJoint>(ode_->world, first, second, build, positions));
+        *(joints_[id] = std::make_unique<RigidJoint>(ode_->world, first, second, definition, positions));
     ode_->is_broken = false;
-    if (second != nullptr && !build.lets_bodies_collide)
-        contacts_->joined.insert(std::minmax(first.id, second->id));
+    if (second != nullptr && !definition.lets_bodies_collide)
+        contacts_->jointed_pairs.insert(std::minmax(first.id, second->id));
     return added;
 }
 
 void Simulation::remove_joint(std::uint64_t id) {
     const RigidJoint* removed = joint(id);
     if (removed == nullptr) return;
-    if (removed->second != nullptr && !removed->build.lets_bodies_collide)
-        contacts_->joined.erase(contacts_->joined.find(std::minmax(removed->first.id, removed->second->id)));
+    if (removed->second != nullptr && !removed->definition.lets_bodies_collide)
+        contacts_->jointed_pairs.erase(contacts_->jointed_pairs.find(std::minmax(removed->first.id, removed->second->id)));
     joints_.erase(id);
 }
 
 /// Two bodies that may meet in this step must close by less than their thicknesses in each substep.
-double Simulation::parts_against_tunnelling() const {
-    constexpr double safe_share = 0.8;
+double Simulation::substeps_against_tunnelling() const {
+    constexpr double safe_fraction = 0.8;
     struct Sweep {
         const RigidBody* body;
-        Vec3 way;
-        double swing;  ///< How far rotation can move its surface.
+        Vec3 displacement;
+        double angular_sweep;  ///< How far rotation can move its surface.
         Bounds bounds;
     };
     std::vector<Sweep> sweeps;
     double furthest = 0;
     double thinnest = infinity;
     for (const auto& [id, body] : bodies_) {
-        if (std::isinf(body->reach) || body->build.forms.empty()) continue;  // a plane is thick
+        if (std::isinf(body->bounding_radius) || body->definition.shapes.empty()) continue;  // a plane is thick
         const Motion motion = body->motion();
         const Sweep& sweep = sweeps.emplace_back(
             Sweep{body.get(), motion.velocity * settings_.step,
-                  glm::length(motion.spin) * settings_.step * (body->reach - body->thickness)});
-        furthest = std::max(furthest, glm::length(sweep.way) + sweep.swing);
+                  glm::length(motion.angular_velocity) * settings_.step * (body->bounding_radius - body->thickness)});
+        furthest = std::max(furthest, glm::length(sweep.displacement) + sweep.angular_sweep);
         thinnest = std::min(thinnest, body->thickness);
     }
-    if (furthest <= safe_share * thinnest) return 1;
+    if (furthest <= safe_fraction * thinnest) return 1;
 
     for (Sweep& sweep : sweeps) {
-        sweep.bounds = sweep.body->bounds().grown(std::min(sweep.swing, sweep.body->reach));
-        sweep.bounds.add(Bounds{sweep.bounds.low + sweep.way, sweep.bounds.high + sweep.way});
+        sweep.bounds = sweep.body->bounds().grown(std::min(sweep.angular_sweep, sweep.body->bounding_radius));
+        sweep.bounds.add(Bounds{sweep.bounds.low + sweep.displacement, sweep.bounds.high + sweep.displacement});
     }
     std::sort(sweeps.begin(), sweeps.end(),
               [](const Sweep& a, const Sweep& b) { return a.bounds.low.x < b.bounds.low.x; });
-    double parts = 1;
+    double substeps = 1;
     for (auto a = sweeps.begin(); a != sweeps.end(); ++a) {
         for (auto b = a + 1; b != sweeps.end() && b->bounds.low.x <= a->bounds.high.x; ++b) {
             if (glm::any(glm::lessThan(glm::min(a->bounds.high, b->bounds.high),
                                        glm::max(a->bounds.low, b->bounds.low))))
                 continue;
-            if ((!a->body->build.is_dynamic && !b->body->build.is_dynamic) || a->body->ignores(*b->body) ||
+            if ((!a->body->definition.is_dynamic && !b->body->definition.is_dynamic) || a->body->ignores(*b->body) ||
                 b->body->ignores(*a->body) ||
-                contacts_->joined.contains(std::minmax(a->body->id, b->body->id))) {
+                contacts_->jointed_pairs.contains(std::minmax(a->body->id, b->body->id))) {
                 continue;
             }
             // A mesh has no thickness of its own.
-            const double room = std::max(a->body->thickness + b->body->thickness,
-                                         0.01 * std::min(a->body->reach, b->body->reach));
-            parts =
-                std::max(parts, (glm::distance(a->way, b->way) + a->swing + b->swing) / (safe_share * room));
+            const double min_thickness = std::max(a->body->thickness + b->body->thickness,
+                                         0.01 * std::min(a->body->bounding_radius, b->body->bounding_radius));
+            substeps =
+                std::max(substeps, (glm::distance(a->displacement, b->displacement) + a->angular_sweep + b->angular_sweep) / (safe_fraction * min_thickness));
         }
     }
-    return parts;
+    return substeps;
 }
 
-int Simulation::parts_needed() const {
+int Simulation::substeps_needed() const {
     // With longer substeps than these, a pendulum visibly loses energy.
-    constexpr double parts_a_second_with_joints = 1920;
-    double parts =
-        joints_.empty() ? 1 : std::clamp(settings_.step * parts_a_second_with_joints - 1e-9, 1.0, 8.0);
-    for (const auto& [id, body] : bodies_) parts = std::max(parts, settings_.step / body->longest_step());
-    parts = std::min(parts, most_parts);
+    constexpr double substeps_per_second_with_joints = 1920;
+    double substeps =
+        joints_.empty() ? 1 : std::clamp(settings_.step * substeps_per_second_with_joints - 1e-9, 1.0, 8.0);
+    for (const auto& [id, body] : bodies_) substeps = std::max(substeps, settings_.step / body->max_step());
+    substeps = std::min(substeps, max_substeps);
     for (const auto& [id, joint] : joints_) {
-        parts = std::max(parts, settings_.step / joint->longest_step());
-        if (parts > most_parts)
-            throw Breakdown{joint->first.id, "is on a spring or damper that is too stiff for its mass"};
+        substeps = std::max(substeps, settings_.step / joint->max_step());
+        if (substeps > max_substeps)
+            throw SimulationFailure{joint->first.id, "is on a spring or damper that is too stiff for its mass"};
     }
-    return static_cast<int>(std::ceil(std::min(std::max(parts, parts_against_tunnelling()), most_parts)));
+    return static_cast<int>(std::ceil(std::min(std::max(substeps, substeps_against_tunnelling()), max_substeps)));
 }
 
 /// ODE's exact solver keeps a light link on a long arm from trembling. But it fails where constraints are
 /// redundant, as loops and contacts do, and its time grows with the cube of their number.
 bool Simulation::joints_make_small_tree() const {
-    constexpr std::size_t most_joints = 20;
-    if (joints_.empty() || joints_.size() > most_joints) return false;
+    constexpr std::size_t max_joints = 20;
+    if (joints_.empty() || joints_.size() > max_joints) return false;
     std::map<const RigidBody*, const RigidBody*> joined_to;
     const auto root_of = [&](const RigidBody* body) {
-        if (body != nullptr && !body->build.is_dynamic) body = nullptr;  // all that is immovable is one
+        if (body != nullptr && !body->definition.is_dynamic) body = nullptr;  // all that is immovable is one
         while (joined_to.contains(body)) body = joined_to[body];
         return body;
     };
     for (const auto& [id, joint] : joints_) {
-        if (joint->build.kind == JointBuild::Kind::spring) continue;
+        if (joint->definition.kind == JointDefinition::Kind::spring) continue;
         const RigidBody* first = root_of(&joint->first);
         const RigidBody* second = root_of(joint->second);
         if (first == second) return false;
@@ -244,16 +244,16 @@ void Simulation::guarded(const std::function<void()>& work) {
         work();
     } catch (const Error& error) {
         ode_->is_broken = true;
-        const auto violence = [](const auto& entry) {
+        const auto magnitude = [](const auto& entry) {
             const Motion motion = entry.second->motion();
-            const double sum = glm::length(motion.velocity) + glm::length(motion.spin) +
+            const double sum = glm::length(motion.velocity) + glm::length(motion.angular_velocity) +
                                glm::length(entry.second->settings.load.force);
             return std::isnan(sum) ? infinity : sum;
         };
         const auto worst =
             std::max_element(bodies_.begin(), bodies_.end(),
-                             [&](const auto& a, const auto& b) { return violence(a) < violence(b); });
-        throw Breakdown{worst->first, "has blown the simulation up (" + error.message + ")"};
+                             [&](const auto& a, const auto& b) { return magnitude(a) < magnitude(b); });
+        throw SimulationFailure{worst->first, "has blown the simulation up (" + error.message + ")"};
     }
 }
 
@@ -265,20 +265,20 @@ void Simulation::solve(double length, bool is_exact) {
 
 /// Closes joints that a teleport has pulled apart. ODE would do so with a velocity that the bodies then keep,
 /// so here they close in steps that take no time.
-void Simulation::close_joints() {
+void Simulation::project_joints() {
     constexpr int rounds = 200;
-    const std::map<std::uint64_t, Vec3> placed = std::exchange(placed_, {});
+    const std::map<std::uint64_t, Vec3> teleported = std::exchange(teleported_, {});
     constexpr double instant = 1e-7;
     std::vector<std::pair<RigidBody*, Motion>> awake;
     for (const auto& [id, body] : bodies_) {
-        if (body->build.is_dynamic && !body->is_asleep()) awake.emplace_back(body.get(), body->motion());
+        if (body->definition.is_dynamic && !body->is_asleep()) awake.emplace_back(body.get(), body->motion());
     }
     dWorldSetQuickStepNumIterations(ode_->world, settings_.iterations);
     for (int round = 0; round < rounds; ++round) {
         for (const auto& [body, motion] : awake) body->set_motion({});
         guarded([&] { solve(instant, is_tree_); });
         // For the first half of the rounds, a teleported body keeps its position, and only rotates.
-        for (const auto& [id, centre] : placed) {
+        for (const auto& [id, centre] : teleported) {
             if (round < rounds / 2) body(id)->shift(centre - body(id)->centre());
         }
     }
@@ -289,7 +289,7 @@ void Simulation::close_joints() {
     for (const auto& [id, joint] : joints_) joint->measure();
 }
 
-void Simulation::take_part_of_step(double time, double length) {
+void Simulation::take_substep(double time, double length) {
     check_interrupt();
     if (on_substep) on_substep(std::ssize(bodies_));
     for (const auto& [id, body] : bodies_) body->prepare_step(time, length);
@@ -302,7 +302,7 @@ void Simulation::take_part_of_step(double time, double length) {
     });
     contacts_->finish_step(time, length);
     for (const auto& [id, body] : bodies_) {
-        if (!is_sane(*body)) throw Breakdown{id, "has blown the simulation up"};
+        if (!is_sane(*body)) throw SimulationFailure{id, "has blown the simulation up"};
         body->finish_step(length, settings_.gravity);
     }
     for (const auto& [id, joint] : joints_) joint->finish_step(length);
@@ -312,25 +312,25 @@ void Simulation::advance_to(double goal) {
     is_tree_ = joints_make_small_tree();
     const bool wakes = std::exchange(must_wake_, false);
     for (const auto& [id, body] : bodies_) {
-        if (!is_sane(*body)) throw Breakdown{id, "is too fast or too far away to be simulated"};
+        if (!is_sane(*body)) throw SimulationFailure{id, "is too fast or too far away to be simulated"};
         if (wakes && body->is_asleep()) body->wake();
     }
-    if (!placed_.empty()) close_joints();
-    for (; time() < goal - same_time; ++steps_) {
-        for (const auto& [id, body] : bodies_) body->follow_course(time());
+    if (!teleported_.empty()) project_joints();
+    for (; time() < goal - time_epsilon; ++steps_) {
+        for (const auto& [id, body] : bodies_) body->follow_path(time());
         last_step_ = settings_.step;
         if (time() + 2 * settings_.step > goal) {
-            for (const auto& [id, body] : bodies_) body->remember_state();
-            for (const auto& [id, joint] : joints_) joint->remember_state();
+            for (const auto& [id, body] : bodies_) body->save_previous_state();
+            for (const auto& [id, joint] : joints_) joint->save_previous_state();
         }
-        const int parts = parts_needed();
-        for (int part = 0; part < parts; ++part)
-            take_part_of_step(time() + part * settings_.step / parts, settings_.step / parts);
+        const int substeps = substeps_needed();
+        for (int substep = 0; substep < substeps; ++substep)
+            take_substep(time() + substep * settings_.step / substeps, settings_.step / substeps);
     }
 }
 
 double Simulation::fraction_at(double when) const {
-    return time() - when < same_time ? 1 : std::max(1 - (time() - when) / last_step_, 0.0);
+    return time() - when < time_epsilon ? 1 : std::max(1 - (time() - when) / last_step_, 0.0);
 }
 
 }  // namespace oscar

@@ -9,11 +9,11 @@
 
 #include "base/interrupt.hpp"
 
-namespace oscar {
+namespace oscar::renderers {
 namespace {
 
 /// In cells. Up to this size, floats place a triangle's edges well enough.
-constexpr float largest_small_triangle = 96;
+constexpr float max_small_triangle = 96;
 
 struct Box {
     glm::ivec2 first;
@@ -24,36 +24,36 @@ Box box_in_lane(const CellBoxes& boxes, int lane) {
     return {{boxes.left[lane], boxes.top[lane]}, {boxes.right[lane], boxes.bottom[lane]}};
 }
 
-Box box_round(const CellBoxes& boxes, const LaneMask& lanes) {
+Box bounding_box(const CellBoxes& boxes, const LaneMask& lanes) {
     return {{hmin(choose(lanes, boxes.left, far_away)), hmin(choose(lanes, boxes.top, far_away))},
             {hmax(choose(lanes, boxes.right, -far_away)), hmax(choose(lanes, boxes.bottom, -far_away))}};
 }
 
-double highest_in(const Box& box, const Slope& slope) {
+double max_in(const Box& box, const LinearFunction& slope) {
     return slope.z + slope.x * (slope.x > 0 ? box.last.x + 1 : box.first.x) +
            slope.y * (slope.y > 0 ? box.last.y + 1 : box.first.y);
 }
 
-bool reaches_into(const Box& box, const Sides& sides) {
-    return std::ranges::all_of(sides, [&](const Slope& side) { return highest_in(box, side) >= 0; });
+bool overlaps(const Box& box, const EdgeFunctions& sides) {
+    return std::ranges::all_of(sides, [&](const LinearFunction& side) { return max_in(box, side) >= 0; });
 }
 
 /// The screen bounds of a packet of spheres.
-struct Discs {
+struct ProjectedSpheres {
     Floats left;
     Floats top;
     Floats right;
     Floats bottom;
-    Floats nearness;
-    LaneMask are_placed;                 ///< A NaN sphere would seem to surround the camera.
-    std::array<LaneMask, 5> are_beyond;  ///< For each side of the picture, and for behind the camera.
+    Floats inverse_depth;
+    LaneMask are_finite;                 ///< A NaN sphere would seem to surround the camera.
+    std::array<LaneMask, 5> are_outside;  ///< For each side of the picture, and for behind the camera.
 };
 
-Discs discs_of(const Figure& figure, const SampleGrid& grid, const Vectors& centres, const Floats& radii) {
-    const Projected middle = figure.project(centres);
+ProjectedSpheres project_spheres(const RasterInstance& instance, const SampleGrid& grid, const Vectors& centres, const Floats& radii) {
+    const Projected middle = instance.project(centres);
     const auto gradient = [&](int row) {
         return Vectors(
-                   Vec3f(figure.projection[0][row], figure.projection[1][row], figure.projection[2][row])) *
+                   Vec3f(instance.projection[0][row], instance.projection[1][row], instance.projection[2][row])) *
                radii;
     };
     const auto length = [](const Vectors& vectors) { return sqrt(vectors.dot(vectors)); };
@@ -61,14 +61,14 @@ Discs discs_of(const Figure& figure, const SampleGrid& grid, const Vectors& cent
     const Floats depth = length(of_w);
     const LaneMask is_in_front = middle.w > depth * 1.001F;
     const Floats square = (middle.w - depth) * (middle.w + depth);
-    Discs discs;
-    discs.nearness =
-        choose(is_in_front, (middle.place.z + length(gradient(2))) / (middle.w - depth), far_away);
-    discs.are_placed = abs(middle.w) + radii < far_away && radii > 0;
-    discs.are_beyond[4] = middle.w < -depth;
+    ProjectedSpheres discs;
+    discs.inverse_depth =
+        choose(is_in_front, (middle.position.z + length(gradient(2))) / (middle.w - depth), far_away);
+    discs.are_finite = abs(middle.w) + radii < far_away && radii > 0;
+    discs.are_outside[4] = middle.w < -depth;
     for (int axis = 0; axis < 2; ++axis) {
         // Find the two lines of the picture whose planes are tangent to the sphere.
-        const Floats centre = middle.place[axis] / middle.w;
+        const Floats centre = middle.position[axis] / middle.w;
         const Vectors own = gradient(axis);
         const Vectors aside = own - of_w * centre;
         const Floats lean = aside.dot(of_w);
@@ -77,21 +77,21 @@ Discs discs_of(const Figure& figure, const SampleGrid& grid, const Vectors& cent
         (axis == 0 ? discs.right : discs.bottom) = choose(is_in_front, centre - (lean - half) / square, 1e9F);
         const auto side = static_cast<float>(grid.cells[axis] + grid.margin);
         const auto margin = static_cast<float>(grid.margin);
-        discs.are_beyond[2 * axis] =
-            middle.place[axis] + margin * middle.w < -length(own + of_w * Floats(margin));
-        discs.are_beyond[2 * axis + 1] =
-            middle.place[axis] - side * middle.w > length(own - of_w * Floats(side));
+        discs.are_outside[2 * axis] =
+            middle.position[axis] + margin * middle.w < -length(own + of_w * Floats(margin));
+        discs.are_outside[2 * axis + 1] =
+            middle.position[axis] - side * middle.w > length(own - of_w * Floats(side));
     }
     return discs;
 }
 
 /// The cells that the hull of two spheres may cover.
-CellBoxes cells_between(const Discs& a, const Discs& b, const SampleGrid& grid) {
+CellBoxes cells_between(const ProjectedSpheres& a, const ProjectedSpheres& b, const SampleGrid& grid) {
     CellBoxes boxes = grid.cells_within(min(a.left, b.left), min(a.top, b.top), max(a.right, b.right),
                                         max(a.bottom, b.bottom));
-    boxes.are_seen = boxes.are_seen && a.are_placed && b.are_placed;
-    for (std::size_t i = 0; i < a.are_beyond.size(); ++i)
-        boxes.are_seen = boxes.are_seen && !(a.are_beyond[i] && b.are_beyond[i]);
+    boxes.are_visible = boxes.are_visible && a.are_finite && b.are_finite;
+    for (std::size_t i = 0; i < a.are_outside.size(); ++i)
+        boxes.are_visible = boxes.are_visible && !(a.are_outside[i] && b.are_outside[i]);
     return boxes;
 }
 
@@ -101,17 +101,17 @@ public:
     explicit Binner(const Bins& bins) : bins_(bins), grid_(bins.grid) {}
 
     /// Bins up to a packet of primitives of one kind, from `first` and before `end`. Returns how many.
-    std::uint32_t add_packet(std::uint32_t figure, std::uint32_t first, std::uint32_t end) {
-        const Geometry& geometry = *bins_.figures[figure].geometry;
+    std::uint32_t add_packet(std::uint32_t instance, std::uint32_t first, std::uint32_t end) {
+        const Geometry& geometry = *bins_.instances[instance].geometry;
         const bool are_spheres = geometry.is<ParticleSet>() && first < geometry.common().points.size();
         if (are_spheres) end = std::min<std::size_t>(end, geometry.common().points.size());
         const std::uint32_t count = std::min<std::uint32_t>(end - first, packet_size);
-        const TileEntry packet{.figure = figure, .primitive = first};
-        const LaneMask lanes = lane_numbers() < static_cast<float>(count);
+        const TileEntry packet{.instance = instance, .primitive = first};
+        const LaneMask lanes = lane_indices() < static_cast<float>(count);
         if (geometry.is<TriangleMesh>()) {
             add_triangles(packet, lanes);
         } else {
-            add_round_things(packet, lanes, are_spheres);
+            add_particles(packet, lanes, are_spheres);
         }
         return count;
     }
@@ -143,10 +143,10 @@ private:
 
     void add_triangles(TileEntry entry, LaneMask lanes) {
         const std::array<Projected, 3> corners =
-            bins_.figures[entry.figure].project_triangles(entry.primitive);
+            bins_.instances[entry.instance].project_triangles(entry.primitive);
         const auto [a, b, c] =
-            std::array{corners[0].place * (1 / corners[0].w), corners[1].place * (1 / corners[1].w),
-                       corners[2].place * (1 / corners[2].w)};
+            std::array{corners[0].position * (1 / corners[0].w), corners[1].position * (1 / corners[1].w),
+                       corners[2].position * (1 / corners[2].w)};
         const LaneMask in_front = min(corners[0].w, min(corners[1].w, corners[2].w)) > 1e-12F;
         const auto lowest = [&](int axis) {
             return choose(in_front, min(a[axis], min(b[axis], c[axis])), -1e9F);
@@ -155,32 +155,32 @@ private:
             return choose(in_front, max(a[axis], max(b[axis], c[axis])), 1e9F);
         };
         const CellBoxes boxes = grid_.cells_within(lowest(0), lowest(1), highest(0), highest(1));
-        const Floats nearness = highest(2);
+        const Floats inverse_depth = highest(2);
         // The sum is NaN if any corner is.
-        lanes = lanes && boxes.are_seen && nearness > bins_.farthest &&
+        lanes = lanes && boxes.are_visible && inverse_depth > bins_.farthest &&
                 abs(corners[0].w + corners[1].w + corners[2].w) < far_away &&
                 max(corners[0].w, max(corners[1].w, corners[2].w)) > 0;
         const LaneMask are_large =
-            max(highest(0) - lowest(0), highest(1) - lowest(1)) > largest_small_triangle;
+            max(highest(0) - lowest(0), highest(1) - lowest(1)) > max_small_triangle;
         for (unsigned rest = bits_of(lanes && are_large); rest != 0; rest &= rest - 1) {
             const int lane = std::countr_zero(rest);
             add_large_triangle(
-                {nearness[lane], entry.figure, entry.primitive + lane, TileEntry::Kind::large_triangle},
-                box_in_lane(boxes, lane), Figure::facet_of(corners, lane, grid_.overlap));
+                {inverse_depth[lane], entry.instance, entry.primitive + lane, TileEntry::Kind::large_triangle},
+                box_in_lane(boxes, lane), RasterInstance::set_up_triangle(corners, lane, grid_.overlap));
         }
         lanes = lanes && !are_large;
         if (none_of(lanes)) return;
 
-        entry.nearness = hmax(choose(lanes, nearness, -far_away));
-        const Box all = box_round(boxes, lanes);
+        entry.inverse_depth = hmax(choose(lanes, inverse_depth, -far_away));
+        const Box all = bounding_box(boxes, lanes);
         const glm::ivec2 sides = all.last - all.first;
         if (sides.x + sides.y < 4 * SampleGrid::tile_side)
             return add_small_triangles(entry, boxes, lanes, all);
         // Neighbours in a file need not be neighbours in space.
         for (unsigned rest = bits_of(lanes); rest != 0; rest &= rest - 1) {
             const int lane = std::countr_zero(rest);
-            entry.nearness = nearness[lane];
-            add_small_triangles(entry, boxes, lane_numbers() == static_cast<float>(lane),
+            entry.inverse_depth = inverse_depth[lane];
+            add_small_triangles(entry, boxes, lane_indices() == static_cast<float>(lane),
                                 box_in_lane(boxes, lane));
         }
     }
@@ -195,38 +195,38 @@ private:
         });
     }
 
-    void add_large_triangle(const TileEntry& whole, const Box& box, const std::optional<Facet>& facet) {
-        if (!facet) return;
+    void add_large_triangle(const TileEntry& whole, const Box& box, const std::optional<TriangleSetup>& setup) {
+        if (!setup) return;
         for_each_tile(box, [&](const glm::ivec2& tile, const Box& part) {
-            if (!reaches_into(part, facet->sides)) return;
+            if (!overlaps(part, setup->edges)) return;
             TileEntry entry = whole;
-            entry.nearness =
-                static_cast<float>(std::min<double>(whole.nearness, highest_in(part, facet->nearness)));
+            entry.inverse_depth =
+                static_cast<float>(std::min<double>(whole.inverse_depth, max_in(part, setup->inverse_depth)));
             add(entry, tile, part);
         });
     }
 
-    void add_round_things(const TileEntry& packet, const LaneMask& lanes, bool are_spheres) {
-        const Figure& figure = bins_.figures[packet.figure];
-        const auto& geometry = figure.geometry->as<ParticleSet>();
+    void add_particles(const TileEntry& packet, const LaneMask& lanes, bool are_spheres) {
+        const RasterInstance& instance = bins_.instances[packet.instance];
+        const auto& geometry = instance.geometry->as<ParticleSet>();
         const Vec3f* points = geometry.points.data();
         const int first = static_cast<int>(packet.primitive - (are_spheres ? 0 : geometry.points.size()));
-        const Picks items(first + truncated(choose(lanes, lane_numbers(), 0)));
+        const LaneIndices items(first + truncated(choose(lanes, lane_indices(), 0)));
         const auto discs_at = [&](int end) {
-            return discs_of(figure, grid_, items.corner(geometry.bonds->data(), end).from(points),
+            return project_spheres(instance, grid_, items.corner(geometry.bonds->data(), end).gather(points),
                             geometry.stick_radius);
         };
-        const Discs one = are_spheres ? discs_of(figure, grid_, items.from(points),
-                                                 !geometry.radii.empty() ? items.from(geometry.radii.data())
+        const ProjectedSpheres one = are_spheres ? project_spheres(instance, grid_, items.gather(points),
+                                                 !geometry.radii.empty() ? items.gather(geometry.radii.data())
                                                                          : geometry.radius)
                                       : discs_at(0);
-        const Discs other = are_spheres ? one : discs_at(1);
+        const ProjectedSpheres other = are_spheres ? one : discs_at(1);
         const CellBoxes boxes = cells_between(one, other, grid_);
-        const Floats nearness = max(one.nearness, other.nearness);
-        for (unsigned rest = bits_of(lanes && boxes.are_seen && nearness > bins_.farthest); rest != 0;
+        const Floats inverse_depth = max(one.inverse_depth, other.inverse_depth);
+        for (unsigned rest = bits_of(lanes && boxes.are_visible && inverse_depth > bins_.farthest); rest != 0;
              rest &= rest - 1) {
             const int lane = std::countr_zero(rest);
-            const TileEntry entry{nearness[lane], packet.figure, packet.primitive + lane,
+            const TileEntry entry{inverse_depth[lane], packet.instance, packet.primitive + lane,
                                   are_spheres ? TileEntry::Kind::sphere : TileEntry::Kind::stick};
             const Box box = box_in_lane(boxes, lane);
             const glm::ivec2 sides = box.last - box.first;
@@ -234,9 +234,9 @@ private:
                 for_each_tile(box, [&](const glm::ivec2& tile, const Box& part) { add(entry, tile, part); });
                 continue;
             }
-            const Sides strip = figure.sides_of(Stick(geometry, entry.primitive), grid_.overlap);
+            const EdgeFunctions strip = instance.edges_of_stick(Stick(geometry, entry.primitive), grid_.overlap);
             for_each_tile(box, [&](const glm::ivec2& tile, const Box& part) {
-                if (reaches_into(part, strip)) add(entry, tile, part);
+                if (overlaps(part, strip)) add(entry, tile, part);
             });
         }
     }
@@ -245,13 +245,13 @@ private:
     const SampleGrid& grid_;
 };
 
-bool may_be_in_view(const Figure& figure, const Bounds& bounds, const SampleGrid& grid) {
+bool may_be_in_view(const RasterInstance& instance, const Bounds& bounds, const SampleGrid& grid) {
     auto radius = static_cast<float>(bounds.radius()) * 1.001F;
-    if (const auto* particles = figure.geometry->get_if<ParticleSet>())
+    if (const auto* particles = instance.geometry->get_if<ParticleSet>())
         radius += std::max(particles->radius, particles->stick_radius);
-    const Discs disc =
-        discs_of(figure, grid, Vec3f(bounds.centre() - figure.geometry->common().origin), radius);
-    return std::ranges::none_of(disc.are_beyond, [](const LaneMask& lanes) { return lanes[0]; });
+    const ProjectedSpheres disc =
+        project_spheres(instance, grid, Vec3f(bounds.centre() - instance.geometry->common().origin), radius);
+    return std::ranges::none_of(disc.are_outside, [](const LaneMask& lanes) { return lanes[0]; });
 }
 
 /// A stable counting sort. Returns the offset at which each key starts, then the total.
@@ -270,60 +270,60 @@ std::vector<std::uint32_t> sort_by_keys(std::vector<TileEntry>& entries,
 }  // namespace
 
 Bins::Bins(const Scenery& shown, const SampleGrid& samples) : scenery(shown), grid(samples) {
-    const auto nearness_at = [&](double depth) {
+    const auto inverse_depth_at = [&](double depth) {
         return static_cast<float>(scenery.is_orthographic ? -std::min<double>(depth, far_away)
                                                           : 1 / std::clamp<double>(depth, 1e-20, far_away));
     };
-    farthest = nearness_at(scenery.depths.high);
-    nearest = nearness_at(scenery.depths.low);
+    farthest = inverse_depth_at(scenery.depths.high);
+    nearest = inverse_depth_at(scenery.depths.low);
 }
 
 std::optional<Bins> Bins::of(const Scenery& scenery, const SampleGrid& grid) {
     Bins bins(scenery, grid);
     // A ray costs as much as several primitives, and so does each primitive's part in building a BVH.
-    double affordable = 6.0 * grid.size.width * grid.size.height + 1e5;
+    double budget = 6.0 * grid.size.width * grid.size.height + 1e5;
     std::map<const Geometry*, Bounds> bounds;
     std::uint64_t total = 0;
-    for (std::uint32_t thing = 0; thing < scenery.things.size(); ++thing) {
-        Figure figure(scenery, thing, grid);
-        const auto [known, is_new] = bounds.try_emplace(figure.geometry);
+    for (std::uint32_t instance_id = 0; instance_id < scenery.instances.size(); ++instance_id) {
+        RasterInstance instance(scenery, instance_id, grid);
+        const auto [known, is_new] = bounds.try_emplace(instance.geometry);
         if (is_new) {
-            known->second = figure.geometry->common().bounds();
-            affordable += 3.0 * figure.primitives;
+            known->second = instance.geometry->common().bounds();
+            budget += 3.0 * instance.primitives;
         }
-        if (!may_be_in_view(figure, known->second, grid)) continue;
-        figure.first_number = first_number + total;
-        total += figure.primitives;
-        bins.figures.push_back(figure);
+        if (!may_be_in_view(instance, known->second, grid)) continue;
+        instance.first_id = first_id + total;
+        total += instance.primitives;
+        bins.instances.push_back(instance);
     }
-    if (static_cast<double>(total) > std::min(affordable, 1e9)) return std::nullopt;
+    if (static_cast<double>(total) > std::min(budget, 1e9)) return std::nullopt;
 
     // The runs do not depend on the number of threads, since they decide which triangles share a packet.
-    constexpr std::uint64_t shortest_run = 8192;
-    constexpr std::uint64_t most_runs = 64;
-    bins.batches_.resize(std::min(total / shortest_run + 1, most_runs));
+    constexpr std::uint64_t min_batch_size = 8192;
+    constexpr std::uint64_t max_batches = 64;
+    bins.batches_.resize(std::min(total / min_batch_size + 1, max_batches));
     std::atomic<std::uint64_t> entry_count = 0;
-    const auto is_too_much = [&] { return static_cast<double>(entry_count) > affordable; };
+    const auto is_over_budget = [&] { return static_cast<double>(entry_count) > budget; };
     tbb::parallel_for(std::size_t{0}, bins.batches_.size(), [&](std::size_t run) {
         check_interrupt();
-        const auto start_of = [&](std::size_t i) { return first_number + total * i / bins.batches_.size(); };
+        const auto start_of = [&](std::size_t i) { return first_id + total * i / bins.batches_.size(); };
         Binner binner(bins);
         std::size_t counted = 0;
-        for (std::uint32_t number = start_of(run), end = start_of(run + 1); number < end && !is_too_much();) {
-            const Figure& figure = bins.figure_with(number);
-            number += binner.add_packet(&figure - bins.figures.data(), number - figure.first_number,
-                                        std::min(end - figure.first_number, figure.primitives));
-            if (binner.entries.size() > counted + shortest_run || number == end)
+        for (std::uint32_t primitive_id = start_of(run), end = start_of(run + 1); primitive_id < end && !is_over_budget();) {
+            const RasterInstance& instance = bins.instance_with(primitive_id);
+            primitive_id += binner.add_packet(&instance - bins.instances.data(), primitive_id - instance.first_id,
+                                        std::min(end - instance.first_id, instance.primitives));
+            if (binner.entries.size() > counted + min_batch_size || primitive_id == end)
                 entry_count += binner.entries.size() - std::exchange(counted, binner.entries.size());
         }
         bins.batches_[run].starts = sort_by_keys(binner.entries, binner.tiles, grid.tile_count());
         bins.batches_[run].entries = std::move(binner.entries);
     });
-    return is_too_much() ? std::nullopt : std::optional(std::move(bins));
+    return is_over_budget() ? std::nullopt : std::optional(std::move(bins));
 }
 
-const Figure& Bins::figure_with(std::uint32_t number) const {
-    return *(std::ranges::upper_bound(figures, number, {}, &Figure::first_number) - 1);
+const RasterInstance& Bins::instance_with(std::uint32_t primitive_id) const {
+    return *(std::ranges::upper_bound(instances, primitive_id, {}, &RasterInstance::first_id) - 1);
 }
 
 std::vector<TileEntry> Bins::entries_of(int tile) const {
@@ -338,15 +338,15 @@ std::vector<TileEntry> Bins::entries_of(int tile) const {
     float low = at_the_camera;
     float high = -far_away;
     for (const TileEntry& entry : entries) {
-        low = std::min(low, entry.nearness);
-        high = std::max(high, entry.nearness < at_the_camera ? entry.nearness : high);
+        low = std::min(low, entry.inverse_depth);
+        high = std::max(high, entry.inverse_depth < at_the_camera ? entry.inverse_depth : high);
     }
     if (!(high > low)) return entries;
     const std::size_t levels = std::min<std::size_t>(2 * entries.size(), 256);
     const float scale = static_cast<float>(levels - 1) / std::max(high - low, 1e-20F);
     std::vector<std::uint32_t> keys(entries.size());
     for (std::size_t i = 0; i < keys.size(); ++i)
-        keys[i] = static_cast<int>(std::max(high - entries[i].nearness, 0.0F) * scale);
+        keys[i] = static_cast<int>(std::max(high - entries[i].inverse_depth, 0.0F) * scale);
     sort_by_keys(entries, keys, levels);
     return entries;
 }

@@ -4,16 +4,16 @@
 
 #include <vector>
 
-#include "renderers/raytracer/raster/figure.hpp"
+#include "renderers/raytracer/raster/raster_instance.hpp"
 
-namespace oscar {
+namespace oscar::renderers {
 
 /// A primitive, or a packet of small triangles, to be drawn in one tile.
 struct TileEntry {
     enum class Kind : std::uint8_t { small_triangles, large_triangle, sphere, stick };
 
-    float nearness;  ///< That of the entry's nearest point, or more.
-    std::uint32_t figure;
+    float inverse_depth;  ///< That of the entry's nearest point, or more.
+    std::uint32_t instance;
     std::uint32_t primitive;
     Kind kind;
     /// For small triangles, a bit for each one in the packet that starts at `primitive`.
@@ -32,14 +32,14 @@ public:
     /// A tile's entries, roughly front to back, and always in the same order.
     std::vector<TileEntry> entries_of(int tile) const;
     /// The instance that owns a primitive id.
-    const Figure& figure_with(std::uint32_t number) const;
+    const RasterInstance& instance_with(std::uint32_t primitive_id) const;
 
     /// Primitive ids are stored in the bits of floats, so they start at the first normal float.
-    static constexpr std::uint32_t first_number = 1 << 23;
+    static constexpr std::uint32_t first_id = 1 << 23;
 
     const Scenery& scenery;
     const SampleGrid& grid;
-    std::vector<Figure> figures;  ///< Only the instances that may be in view.
+    std::vector<RasterInstance> instances;  ///< Only the instances that may be in view.
     /// The clipping range, as inverse depths.
     float farthest;
     float nearest;

@@ -1,6 +1,6 @@
 #include "renderers/raytracer/raster/sample_grid.hpp"
 
-namespace oscar {
+namespace oscar::renderers {
 
 SampleGrid::SampleGrid(Size of_size, Quality quality) : size(of_size) {
     if (quality == Quality::draft) {
@@ -27,19 +27,19 @@ SampleGrid::SampleGrid(Size of_size, Quality quality) : size(of_size) {
 
 CellBoxes SampleGrid::cells_within(const Floats& left, const Floats& top, const Floats& right,
                                    const Floats& bottom) const {
-    LaneMask are_seen(true);
+    LaneMask are_visible(true);
     const auto span = [&](const Floats& low, const Floats& high, int axis) {
         const float lines = 1 / pitch[axis];
         const Floats first =
             max(ceil(low * lines - (0.5F + overlap * lines)), Floats(static_cast<float>(-margin) * lines));
         const Floats last = min(floor(high * lines - (0.5F - overlap * lines)),
                                 Floats(static_cast<float>(cells[axis] + margin) * lines - 1));
-        are_seen = are_seen && low <= high && first <= last;
+        are_visible = are_visible && low <= high && first <= last;
         return std::pair(floor(first * pitch[axis]), floor(last * pitch[axis]));
     };
     const auto [first_column, last_column] = span(left, right, 0);
     const auto [first_row, last_row] = span(top, bottom, 1);
-    return {first_column, first_row, last_column, last_row, are_seen};
+    return {first_column, first_row, last_column, last_row, are_visible};
 }
 
 }  // namespace oscar

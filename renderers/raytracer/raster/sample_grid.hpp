@@ -6,7 +6,7 @@
 #include "renderers/tracing/lanes.hpp"
 #include "stage/shot.hpp"
 
-namespace oscar {
+namespace oscar::renderers {
 
 /// Boxes of cells, one in each lane. All four bounds are inclusive.
 struct CellBoxes {
@@ -14,7 +14,7 @@ struct CellBoxes {
     Floats top;
     Floats right;
     Floats bottom;
-    LaneMask are_seen;
+    LaneMask are_visible;
 };
 
 struct SampleGrid {

@@ -2,40 +2,40 @@
 
 #include <algorithm>
 
-namespace oscar {
+namespace oscar::renderers {
 namespace {
 
 /// Surfaces whose inverse depths differ by a smaller fraction coincide, and the lower primitive id wins.
-constexpr float same_place = 1e-6F;
+constexpr float depth_tolerance = 1e-6F;
 /// In a narrower box it is quicker to try every cell than to find those that a shape covers.
 constexpr int narrow_box = 6;
 
-[[gnu::always_inline]] inline void offer(Sights& cell, const LaneMask& lanes, const Floats& nearness,
-                                         const Floats& number) {
-    const Floats slack = abs(nearness) * same_place;
-    const LaneMask wins = lanes && nearness + choose(number < cell.numbers, slack, -slack) > cell.nearness;
-    cell = {choose(wins, number, cell.numbers), choose(wins, nearness, cell.nearness)};
+[[gnu::always_inline]] inline void depth_test(VisibilitySamples& cell, const LaneMask& lanes, const Floats& inverse_depth,
+                                         const Floats& primitive_id) {
+    const Floats slack = abs(inverse_depth) * depth_tolerance;
+    const LaneMask wins = lanes && inverse_depth + choose(primitive_id < cell.primitive_ids, slack, -slack) > cell.inverse_depth;
+    cell = {choose(wins, primitive_id, cell.primitive_ids), choose(wins, inverse_depth, cell.inverse_depth)};
 }
 
 }  // namespace
 
-Vec3f TileRaster::from_corner(const Slope& slope) const {
-    return {slope.x, slope.y, slope.z + slope.x * corner_.x + slope.y * corner_.y};
+Vec3f TileRaster::from_corner(const LinearFunction& function) const {
+    return {function.x, function.y, function.z + function.x * corner_.x + function.y * corner_.y};
 }
 
 [[gnu::always_inline]] inline void TileRaster::for_each_row(const Span& columns, const Span& rows,
-                                                            const Vec3f* sides, const auto& work) {
+                                                            const Vec3f* edges, const auto& work) {
     cells_drawn_ += (columns.last - columns.first + 1) * (rows.last - rows.first + 1);
-    if (sides == nullptr || columns.last - columns.first < narrow_box) {
+    if (edges == nullptr || columns.last - columns.first < narrow_box) {
         for (int row = rows.first; row <= rows.last; ++row) work(row, columns);
         return;
     }
     for (int top = rows.first; top <= rows.last; top += packet_size) {
         Floats left = static_cast<float>(columns.first);
         Floats right = static_cast<float>(columns.last);
-        for (const Vec3f& edge : std::span(sides, 3)) {
+        for (const Vec3f& edge : std::span(edges, 3)) {
             const Floats highest =
-                (lane_numbers() + static_cast<float>(top + (edge.y > 0 ? 1 : 0))) * edge.y + edge.z;
+                (lane_indices() + static_cast<float>(top + (edge.y > 0 ? 1 : 0))) * edge.y + edge.z;
             const Floats crossing = clamped(highest / -(edge.x != 0 ? edge.x : 1e-20F), -2, side + 1);
             left = edge.x >= 0 ? max(left, crossing) : left;
             right = edge.x >= 0 ? right : min(right, crossing);
@@ -47,29 +47,29 @@ Vec3f TileRaster::from_corner(const Slope& slope) const {
     }
 }
 
-[[gnu::always_inline]] inline void TileRaster::draw_triangle(const Slopes& slopes, float nearest,
-                                                             std::uint32_t number, const Span& columns,
+[[gnu::always_inline]] inline void TileRaster::draw_triangle(const TriangleFunctions& functions, float nearest,
+                                                             std::uint32_t primitive_id, const Span& columns,
                                                              const Span& rows) {
-    const Floats own = std::bit_cast<float>(number);
+    const Floats own = std::bit_cast<float>(primitive_id);
     const float clipped = bins_.nearest;
-    for_each_row(columns, rows, slopes.data(), [&](int row, const Span& span) {
+    for_each_row(columns, rows, functions.data(), [&](int row, const Span& span) {
         const Floats ys = grid_.ys + static_cast<float>(row);
-        const auto at_left = [&](int i) { return ys * slopes[i].y + slopes[i].z; };
+        const auto at_left = [&](int i) { return ys * functions[i].y + functions[i].z; };
         const std::array starts{at_left(0), at_left(1), at_left(2), at_left(3)};
         Floats xs = grid_.xs + static_cast<float>(span.first);
         for (int column = span.first; column <= span.last; ++column, xs += 1) {
-            const auto at = [&](int i) { return xs * slopes[i].x + starts[i]; };
+            const auto at = [&](int i) { return xs * functions[i].x + starts[i]; };
             // The depth gradient of a sliver is unreliable, so clamp to the nearest corner.
-            const Floats nearness = min(at(3), Floats(nearest));
-            offer(cells_[row * side + column], min(min(at(0), at(1)), min(at(2), clipped - nearness)) >= 0,
-                  nearness, own);
+            const Floats inverse_depth = min(at(3), Floats(nearest));
+            depth_test(cells_[row * side + column], min(min(at(0), at(1)), min(at(2), clipped - inverse_depth)) >= 0,
+                  inverse_depth, own);
         }
     });
 }
 
-void TileRaster::draw_small_triangles(const TileEntry& entry, const Figure& figure) {
-    const std::array<Projected, 3> corners = figure.project_triangles(entry.primitive);
-    const auto placed = [&](int i) { return corners[i].place * (1 / corners[i].w); };
+void TileRaster::draw_small_triangles(const TileEntry& entry, const RasterInstance& instance) {
+    const std::array<Projected, 3> corners = instance.project_triangles(entry.primitive);
+    const auto placed = [&](int i) { return corners[i].position * (1 / corners[i].w); };
     const auto [a, b, c] = std::array{placed(0), placed(1), placed(2)};
     const CellBoxes boxes = grid_.cells_within(min(a.x, min(b.x, c.x)), min(a.y, min(b.y, c.y)),
                                                max(a.x, max(b.x, c.x)), max(a.y, max(b.y, c.y)));
@@ -81,61 +81,61 @@ void TileRaster::draw_small_triangles(const TileEntry& entry, const Figure& figu
                             in_tile(boxes.bottom, 1)};
 
     const Vectors normal = (b - a).cross(c - a);
-    const Floats turn = choose(normal.z < 0, -1, 1);
+    const Floats winding = choose(normal.z < 0, -1, 1);
     const auto through = [&](const Vectors& point, const Floats& dx, const Floats& dy, const Floats& value) {
         return gathered({dx, dy, value - dx * (point.x - origin.x) - dy * (point.y - origin.y)});
     };
     const auto edge = [&](const Vectors& from, const Vectors& to) {
-        const Floats dx = (from.y - to.y) * turn;
-        const Floats dy = (to.x - from.x) * turn;
+        const Floats dx = (from.y - to.y) * winding;
+        const Floats dy = (to.x - from.x) * winding;
         return through(from, dx, dy, (abs(dx) + abs(dy)) * grid_.overlap);
     };
-    const std::array slopes{edge(a, b), edge(b, c), edge(c, a),
+    const std::array functions{edge(a, b), edge(b, c), edge(c, a),
                             through(a, -normal.x / normal.z, -normal.y / normal.z, a.z)};
     const Packet<float> nearest = from_lanes(max(a.z, max(b.z, c.z)));
     for (unsigned rest = entry.lanes & bits_of(abs(normal.z) > 1e-12F); rest != 0; rest &= rest - 1) {
         const int lane = std::countr_zero(rest);
         const auto limit = [&](int i) { return static_cast<int>(limits[i][lane]); };
-        draw_triangle({slopes[0].get(lane), slopes[1].get(lane), slopes[2].get(lane), slopes[3].get(lane)},
-                      nearest[lane], figure.first_number + entry.primitive + lane, {limit(0), limit(1)},
+        draw_triangle({functions[0].get(lane), functions[1].get(lane), functions[2].get(lane), functions[3].get(lane)},
+                      nearest[lane], instance.first_id + entry.primitive + lane, {limit(0), limit(1)},
                       {limit(2), limit(3)});
     }
 }
 
-void TileRaster::draw_large_triangle(const TileEntry& entry, const Figure& figure) {
-    const std::optional<Facet> facet =
-        Figure::facet_of(figure.project_triangles(entry.primitive), 0, grid_.overlap);
-    if (!facet) return;
-    draw_triangle({from_corner(facet->sides[0]), from_corner(facet->sides[1]), from_corner(facet->sides[2]),
-                   from_corner(facet->nearness)},
-                  entry.nearness, figure.first_number + entry.primitive, {entry.first.x, entry.last.x},
+void TileRaster::draw_large_triangle(const TileEntry& entry, const RasterInstance& instance) {
+    const std::optional<TriangleSetup> setup =
+        RasterInstance::set_up_triangle(instance.project_triangles(entry.primitive), 0, grid_.overlap);
+    if (!setup) return;
+    draw_triangle({from_corner(setup->edges[0]), from_corner(setup->edges[1]), from_corner(setup->edges[2]),
+                   from_corner(setup->inverse_depth)},
+                  entry.inverse_depth, instance.first_id + entry.primitive, {entry.first.x, entry.last.x},
                   {entry.first.y, entry.last.y});
 }
 
-void TileRaster::draw_round_thing(const TileEntry& entry, const Figure& figure, const Vec3f* sides,
-                                  const auto& cross) {
-    const Floats own = std::bit_cast<float>(figure.first_number + entry.primitive);
-    const float behind = bins_.scenery.behind();
-    const float nearest = figure.is_orthographic ? behind - bins_.nearest : 1 / bins_.nearest;
-    const glm::mat3 across = figure.is_orthographic ? figure.origins : figure.directions;
-    const Vectors fixed = figure.is_orthographic ? figure.directions[2] : figure.origins[2];
+void TileRaster::draw_particle(const TileEntry& entry, const RasterInstance& instance, const Vec3f* edges,
+                                  const auto& intersect_shape) {
+    const Floats own = std::bit_cast<float>(instance.first_id + entry.primitive);
+    const float behind = bins_.scenery.origin_offset();
+    const float nearest = instance.is_orthographic ? behind - bins_.nearest : 1 / bins_.nearest;
+    const glm::mat3 across = instance.is_orthographic ? instance.origins : instance.directions;
+    const Vectors fixed = instance.is_orthographic ? instance.directions[2] : instance.origins[2];
     const auto draw_rows = [&](auto is_orthographic) {
         for_each_row(
-            {entry.first.x, entry.last.x}, {entry.first.y, entry.last.y}, sides,
+            {entry.first.x, entry.last.x}, {entry.first.y, entry.last.y}, edges,
             [&](int row, const Span& span) {
                 const Vectors start =
                     Vectors(across[1]) * (grid_.ys + static_cast<float>(corner_.y + row)) + across[2];
                 Floats xs = grid_.xs + static_cast<float>(corner_.x + span.first);
                 for (int column = span.first; column <= span.last; ++column, xs += 1) {
                     const Vectors moving = Vectors(across[0]) * xs + start;
-                    const Crossings crossings = is_orthographic ? cross(moving, fixed) : cross(fixed, moving);
-                    const Floats depth = choose(crossings.entry >= nearest, crossings.entry, crossings.exit);
-                    offer(cells_[row * side + column], depth >= nearest,
+                    const Intersections intersections = is_orthographic ? intersect_shape(moving, fixed) : intersect_shape(fixed, moving);
+                    const Floats depth = choose(intersections.entry >= nearest, intersections.entry, intersections.exit);
+                    depth_test(cells_[row * side + column], depth >= nearest,
                           is_orthographic ? behind - depth : 1 / depth, own);
                 }
             });
     };
-    if (figure.is_orthographic) {
+    if (instance.is_orthographic) {
         draw_rows(std::true_type());
     } else {
         draw_rows(std::false_type());
@@ -143,37 +143,37 @@ void TileRaster::draw_round_thing(const TileEntry& entry, const Figure& figure, 
 }
 
 void TileRaster::draw(const TileEntry& entry) {
-    const Figure& figure = bins_.figures[entry.figure];
+    const RasterInstance& instance = bins_.instances[entry.instance];
 
-    if (entry.kind == TileEntry::Kind::small_triangles) return draw_small_triangles(entry, figure);
-    if (entry.kind == TileEntry::Kind::large_triangle) return draw_large_triangle(entry, figure);
-    const auto& geometry = figure.geometry->as<ParticleSet>();
+    if (entry.kind == TileEntry::Kind::small_triangles) return draw_small_triangles(entry, instance);
+    if (entry.kind == TileEntry::Kind::large_triangle) return draw_large_triangle(entry, instance);
+    const auto& geometry = instance.geometry->as<ParticleSet>();
     if (entry.kind == TileEntry::Kind::sphere) {
         const Vec3f centre = geometry.points[entry.primitive];
         const float radius = geometry.radius_at(entry.primitive);
-        return draw_round_thing(entry, figure, nullptr, [&](const Vectors& origin, const Vectors& direction) {
-            return cross_sphere(origin, direction, centre, radius);
+        return draw_particle(entry, instance, nullptr, [&](const Vectors& origin, const Vectors& direction) {
+            return sphere_intersections(origin, direction, centre, radius);
         });
     }
     const Stick stick(geometry, entry.primitive);
     const float radius = geometry.stick_radius;
     std::array<Vec3f, 3> strip{};
     if (entry.last.x - entry.first.x >= narrow_box)
-        std::ranges::transform(figure.sides_of(stick, grid_.overlap), strip.begin(),
-                               [&](const Slope& edge) { return from_corner(edge); });
-    draw_round_thing(entry, figure, strip.data(), [&](const Vectors& origin, const Vectors& direction) {
-        return cross_stick(origin, direction, stick, radius);
+        std::ranges::transform(instance.edges_of_stick(stick, grid_.overlap), strip.begin(),
+                               [&](const LinearFunction& edge) { return from_corner(edge); });
+    draw_particle(entry, instance, strip.data(), [&](const Vectors& origin, const Vectors& direction) {
+        return stick_intersections(origin, direction, stick, radius);
     });
 }
 
-void TileRaster::measure_blocks() {
+void TileRaster::update_hierarchical_z() {
     for (int row = 0; row < packet_size; ++row) {
         farthest_in_blocks_[row] = Floats([&](int column) {
             Floats farthest = far_away;
             for (int i = 0; i < block_side * block_side; ++i)
                 farthest =
                     min(farthest,
-                        at(column * block_side + i % block_side, row * block_side + i / block_side).nearness);
+                        at(column * block_side + i % block_side, row * block_side + i / block_side).inverse_depth);
             return hmin(farthest);
         });
     }
@@ -181,10 +181,10 @@ void TileRaster::measure_blocks() {
 }
 
 inline bool TileRaster::is_hidden(const TileEntry& entry) const {
-    const float nearness = entry.nearness + std::abs(entry.nearness) * 4 * same_place;
+    const float inverse_depth = entry.inverse_depth + std::abs(entry.inverse_depth) * 4 * depth_tolerance;
     unsigned open = 0;
     for (int row = entry.first.y / block_side; row <= entry.last.y / block_side; ++row)
-        open |= bits_of(farthest_in_blocks_[row] <= nearness);
+        open |= bits_of(farthest_in_blocks_[row] <= inverse_depth);
     return (open & ((2U << entry.last.x / block_side) - (1U << entry.first.x / block_side))) == 0;
 }
 
@@ -194,7 +194,7 @@ TileRaster::TileRaster(const Bins& bins, int tile, const std::vector<TileEntry>&
     farthest_in_blocks_.fill(bins.farthest);
     for (const TileEntry& entry : entries) {
         // The update takes about a tenth as long as drawing this many cells.
-        if (cells_drawn_ >= side * side) measure_blocks();
+        if (cells_drawn_ >= side * side) update_hierarchical_z();
         if (!is_hidden(entry)) draw(entry);
     }
 }

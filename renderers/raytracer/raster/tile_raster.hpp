@@ -4,14 +4,14 @@
 
 #include "renderers/raytracer/raster/bins.hpp"
 
-namespace oscar {
+namespace oscar::renderers {
 
 /// For each sample of a packet: the primitive that the camera sees first.
-struct Sights {
-    Floats numbers;  ///< In the bits of floats, to be selected and compared as floats; 0 for none.
-    Floats nearness;
+struct VisibilitySamples {
+    Floats primitive_ids;  ///< In the bits of floats, to be selected and compared as floats; 0 for none.
+    Floats inverse_depth;
 
-    bool any() const { return any_of(numbers > 0); }
+    bool any() const { return any_of(primitive_ids > 0); }
 };
 
 class TileRaster {
@@ -20,28 +20,28 @@ public:
 
     TileRaster(const Bins& bins, int tile, const std::vector<TileEntry>& entries);
 
-    const Sights& at(int column, int row) const { return cells_[row * side + column]; }
+    const VisibilitySamples& at(int column, int row) const { return cells_[row * side + column]; }
 
 private:
     /// Three edge functions and the inverse depth, each as a x + b y + c from the tile's corner.
-    using Slopes = std::array<Vec3f, 4>;
+    using TriangleFunctions = std::array<Vec3f, 4>;
     struct Span {
         int first;
         int last;
     };
     static constexpr int block_side = side / packet_size;
 
-    Vec3f from_corner(const Slope& slope) const;
+    Vec3f from_corner(const LinearFunction& function) const;
     /// Calls `work` with each row of a box, and the span of that row's cells that may be inside the edges.
-    void for_each_row(const Span& columns, const Span& rows, const Vec3f* sides, const auto& work);
-    void draw_triangle(const Slopes& slopes, float nearest, std::uint32_t number, const Span& columns,
+    void for_each_row(const Span& columns, const Span& rows, const Vec3f* edges, const auto& work);
+    void draw_triangle(const TriangleFunctions& functions, float nearest, std::uint32_t primitive_id, const Span& columns,
                        const Span& rows);
-    void draw_small_triangles(const TileEntry& entry, const Figure& figure);
-    void draw_large_triangle(const TileEntry& entry, const Figure& figure);
-    void draw_round_thing(const TileEntry& entry, const Figure& figure, const Vec3f* sides,
-                          const auto& cross);
+    void draw_small_triangles(const TileEntry& entry, const RasterInstance& instance);
+    void draw_large_triangle(const TileEntry& entry, const RasterInstance& instance);
+    void draw_particle(const TileEntry& entry, const RasterInstance& instance, const Vec3f* edges,
+                          const auto& intersect_shape);
     void draw(const TileEntry& entry);
-    void measure_blocks();
+    void update_hierarchical_z();
     bool is_hidden(const TileEntry& entry) const;
 
     const Bins& bins_;
@@ -50,7 +50,7 @@ private:
     int cells_drawn_ = 0;  ///< Since the last `update_hierarchical_z`.
     /// The hierarchical z-buffer: the farthest inverse depth in each block of cells, by row.
     std::array<Floats, packet_size> farthest_in_blocks_;
-    std::array<Sights, side * side> cells_;
+    std::array<VisibilitySamples, side * side> cells_;
 };
 
 }  // namespace oscar

@@ -1,0 +1,52 @@
+#pragma once
+
+// Reads lines, integers and floats from an EnSight Gold file, text or binary. Reading past the end throws.
+
+#include <string>
+#include <vector>
+
+#include "base/error.hpp"
+#include "formats/steps/format.hpp"
+
+namespace oscar::formats {
+
+/// What a companion of an EnSight step holds: the geometry, if `width` is 0, or a variable.
+struct EnsightRole {
+    std::string name;
+    std::uint32_t width = 0;
+    bool on_cells = false;
+
+    void fields(auto& visit) { visit(name, width, on_cells); }
+};
+
+class EnsightStream {
+public:
+    /// Binary numbers may have either byte order; `part_number` detects which.
+    EnsightStream(const Companion& source, bool is_binary);
+
+    bool at_end() const;
+    /// Consumes the next line and returns it in lower case, unless `is_name`.
+    std::string line(bool is_name = false);
+    /// The next line, without taking it. Empty at the end.
+    std::string peek() const;
+    std::int32_t part_number();
+    /// Reads a count. Throws if it is negative, or more than the rest of the file could hold.
+    std::size_t count();
+    /// Throws if the rest of the file is too short for `count` numbers.
+    void require_remaining(std::size_t count) const;
+    std::vector<std::int32_t> integers(std::size_t count);
+    std::vector<float> floats(std::size_t count);
+    Error parse_error(const std::string& what) const;
+
+private:
+    template <class T>
+    std::vector<T> numbers(std::size_t count);
+
+    const Companion& source_;
+    std::shared_ptr<const std::string> bytes_;
+    std::string_view rest_;
+    bool is_binary_;
+    bool is_big_endian_ = false;
+};
+
+}  // namespace oscar

@@ -1,0 +1,57 @@
+#pragma once
+
+// Projects one instance into the sample grid. The rasteriser compares inverse depth, which is linear across a
+// flat surface in the picture: one over the depth or, for an orthographic camera, z.
+
+#include <optional>
+
+#include "renderers/raytracer/raster/sample_grid.hpp"
+#include "renderers/tracing/ray_intersections.hpp"
+
+namespace oscar::renderers {
+
+/// Homogeneous coordinates: x and y in cells, and z the inverse depth, all still to be divided by `w`.
+struct Projected {
+    Vectors position;
+    Floats w;
+};
+
+/// The coefficients of a x + b y + c, where x and y are in cells.
+using LinearFunction = Vec3;
+
+/// A shape covers the points at which no edge function is negative.
+using EdgeFunctions = std::array<LinearFunction, 3>;
+
+struct TriangleSetup {
+    EdgeFunctions edges;
+    LinearFunction inverse_depth;
+};
+
+/// One of a scenery's instances, with its transforms to and from the sample grid.
+struct RasterInstance {
+    RasterInstance(const Scenery& scenery, std::uint32_t index, const SampleGrid& grid);
+
+    Projected project(const Vectors& points) const;
+    /// The corners of a packet of triangles, from `first` on. The last triangle fills any spare lanes.
+    std::array<Projected, 3> project_triangles(std::uint32_t first) const;
+    /// Homogeneous setup in doubles, which needs no clipping, so it suits a triangle of any size anywhere.
+    /// Returns nothing if the triangle is seen edge-on.
+    static std::optional<TriangleSetup> set_up_triangle(const std::array<Projected, 3>& corners, int lane, float overlap);
+    /// The strip that a stick would cover if it had no ends.
+    EdgeFunctions edges_of_stick(const Stick& stick, float overlap) const;
+
+    std::uint32_t instance_id;
+    const Geometry* geometry;
+    std::uint32_t primitives;
+    std::uint32_t first_id = 0;  ///< Primitive ids run on through all instances.
+    glm::mat4 projection;            ///< From local space to x, y, inverse depth and w.
+    /// From the camera's space to the geometry's.
+    glm::mat3 to_local;
+    Vec3f camera;
+    /// These map (x, y, 1), in cells, to its ray in the geometry's space. Distance along the ray is depth.
+    glm::mat3 origins;
+    glm::mat3 directions;
+    bool is_orthographic;
+};
+
+}  // namespace oscar
