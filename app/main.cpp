@@ -11,7 +11,8 @@ int main(int count, char** arguments) {
     oscar::app::Console console = oscar::app::Console::for_standard_error();
     oscar::stop_cleanly_on_signals();
     try {
-        const bool has_succeeded = run_command_line(oscar::app::CommandLine::parse(count, arguments), console);
+        const bool has_succeeded =
+            run_command_line(oscar::app::CommandLine::parse(count, arguments), console);
         if (!std::cout.flush()) throw oscar::system_error("cannot write to standard output");
         return has_succeeded ? 0 : 1;
     } catch (const Error& error) {

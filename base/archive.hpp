@@ -141,4 +141,4 @@ Digest hash_of(const auto&... items) {
     return hash_bytes(to_bytes(items...));
 }
 
-}  // namespace oscar
+}  // namespace oscar::inline base

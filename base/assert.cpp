@@ -18,4 +18,4 @@ void fail_assertion(const char* condition, const char* rule, const char* file, i
     std::abort();
 }
 
-}  // namespace oscar
+}  // namespace oscar::inline base

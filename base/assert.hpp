@@ -15,7 +15,7 @@ namespace oscar::inline base {
 [[noreturn, gnu::cold]] void fail_assertion(const char* condition, const char* rule, const char* file,
                                             int line);
 
-}  // namespace oscar
+}  // namespace oscar::inline base
 
 /// `rule` says in a few words what must hold. The condition must have no side effects.
 #define OSCAR_ASSERT(condition, rule)                                         \

@@ -93,8 +93,8 @@ void remove_if_abandoned(const std::string& path, bool drafts_are_short_lived) {
         std::from_chars(&name[draft_prefix().size()], &name.back(), process);
     std::error_code unknown;
     const auto written = fs::last_write_time(path, unknown);
-    const bool is_old =
-        drafts_are_short_lived && !unknown && fs::file_time_type::clock::now() - written > std::chrono::hours(1);
+    const bool is_old = drafts_are_short_lived && !unknown &&
+                        fs::file_time_type::clock::now() - written > std::chrono::hours(1);
     if (is_old || (process > 0 && has_process_ended(process))) unlink(path.c_str());
 }
 
@@ -111,4 +111,4 @@ void write_file(const std::string& path, std::string_view bytes) {
     file.publish();
 }
 
-}  // namespace oscar
+}  // namespace oscar::inline base

@@ -40,4 +40,4 @@ void remove_if_abandoned(const std::string& path, bool drafts_are_short_lived);
 /// Removes the abandoned drafts in the folder of `destination`.
 void remove_abandoned_drafts(const std::string& destination);
 
-}  // namespace oscar
+}  // namespace oscar::inline base

@@ -50,7 +50,9 @@ public:
         return taken;
     }
     std::uint64_t offset() const { return offset_; }
-    Error corruption_error(const std::string& what) const { return corruption_error_at(path_, offset_, what); }
+    Error corruption_error(const std::string& what) const {
+        return corruption_error_at(path_, offset_, what);
+    }
 
 private:
     std::string_view rest_;
@@ -59,4 +61,4 @@ private:
     std::uint64_t offset_;
 };
 
-}  // namespace oscar
+}  // namespace oscar::inline base

@@ -48,4 +48,4 @@ const Digest& build_identity() {
     return identity;
 }
 
-}  // namespace oscar
+}  // namespace oscar::inline base

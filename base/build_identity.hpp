@@ -13,4 +13,4 @@ const Digest& build_identity();
 /// Whether to draw with the copy of the ray tracer that is built for AVX2.
 bool uses_wide_vectors();
 
-}  // namespace oscar
+}  // namespace oscar::inline base

@@ -140,13 +140,13 @@ void set_cache_limit(const std::string& cache, std::uint64_t bytes) {
 }
 
 CacheUsage prune_cache(const std::string& cache, std::uint64_t max_bytes, std::uint64_t target_bytes,
-                  std::int64_t protected_since_ns) {
+                       std::int64_t protected_since_ns) {
     if (bytes_in(cache) <= max_bytes) return {};
     std::vector<CacheEntry> entries = all_cache_entries(cache);
     // With its stretches and its record, a film that is larger than the limit is still not drawn again.
     std::ranges::sort(entries, {}, [&](const CacheEntry& entry) {
-        return std::pair(entry.used_ns >= protected_since_ns &&
-                             (entry.section == cache_section::segments || entry.section == cache_section::films),
+        return std::pair(entry.used_ns >= protected_since_ns && (entry.section == cache_section::segments ||
+                                                                 entry.section == cache_section::films),
                          entry.used_ns);
     });
     std::uint64_t total = 0;
@@ -179,4 +179,4 @@ bool finish_cache_pruning(const std::string& cache) {
     return !cache.empty() && watch_growth(cache, std::nullopt);
 }
 
-}  // namespace oscar
+}  // namespace oscar::inline base

@@ -21,7 +21,7 @@ inline constexpr const char* films = "films";
 /// Records of where films' frames have been moved to. This section is never pruned.
 inline constexpr const char* archives = "archives";
 inline constexpr std::array all{frames, segments, geometry, indexes, films, archives};
-}  // namespace shelf
+}  // namespace cache_section
 
 struct CacheEntry {
     std::string path;
@@ -54,10 +54,10 @@ struct CacheUsage {
 /// If the cache exceeds `max_bytes`, drops the least recently used entries until it holds `target_bytes`.
 /// Stretches and films used since `protected_since_ns` go last. Gives what was dropped.
 CacheUsage prune_cache(const std::string& cache, std::uint64_t max_bytes, std::uint64_t target_bytes,
-                  std::int64_t protected_since_ns = INT64_MAX);
+                       std::int64_t protected_since_ns = INT64_MAX);
 /// Counts bytes that were added, and prunes each time they reach a twentieth of the limit.
 void note_cache_growth(const std::string& cache, std::uint64_t bytes);
 /// Prunes if this process has added anything. True if it has dropped anything since this was last called.
 bool finish_cache_pruning(const std::string& cache);
 
-}  // namespace oscar
+}  // namespace oscar::inline base

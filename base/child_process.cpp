@@ -131,4 +131,4 @@ std::optional<std::string> find_program(const std::string& name) {
     return std::nullopt;
 }
 
-}  // namespace oscar
+}  // namespace oscar::inline base

@@ -54,4 +54,4 @@ std::string program_folders();
 /// The full path of what a shell would run for this name.
 std::optional<std::string> find_program(const std::string& name);
 
-}  // namespace oscar
+}  // namespace oscar::inline base

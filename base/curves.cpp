@@ -53,4 +53,4 @@ double monotone_cubic(Knot before, Knot from, Knot to, Knot after, double time) 
                    monotone_slope(from, to, after) * length, (time - from.time) / length);
 }
 
-}  // namespace oscar
+}  // namespace oscar::inline base

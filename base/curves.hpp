@@ -24,4 +24,4 @@ struct Knot {
 /// and it is at rest at a knot that has no neighbour (pass the knot itself for `before` or `after`).
 double monotone_cubic(Knot before, Knot from, Knot to, Knot after, double time);
 
-}  // namespace oscar
+}  // namespace oscar::inline base

@@ -73,4 +73,4 @@ std::string Diagnostic::report(Severity severity) const {
     return text;
 }
 
-}  // namespace oscar
+}  // namespace oscar::inline base

@@ -37,4 +37,4 @@ struct Diagnostic {
     std::vector<std::string> chain;
 };
 
-}  // namespace oscar
+}  // namespace oscar::inline base

@@ -11,4 +11,4 @@ inline void die_by_signal(int signal) {
     std::raise(signal);
 }
 
-}  // namespace oscar
+}  // namespace oscar::inline base

@@ -107,4 +107,4 @@ std::string encoded_like(const std::string& text, std::string_view original) {
     return decode_text(bytes) == decode_text(plain) ? bytes : plain;
 }
 
-}  // namespace oscar
+}  // namespace oscar::inline base

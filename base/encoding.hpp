@@ -23,4 +23,4 @@ std::string recode(std::string_view& bytes, std::string_view from, std::string_v
 /// encoding cannot represent it.
 std::string encoded_like(const std::string& text, std::string_view original);
 
-}  // namespace oscar
+}  // namespace oscar::inline base

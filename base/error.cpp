@@ -32,4 +32,4 @@ Error system_error(const std::string& what) {
     return Error(what + ": " + std::generic_category().message(reason));
 }
 
-}  // namespace oscar
+}  // namespace oscar::inline base

@@ -50,4 +50,4 @@ Error missing_file_error(std::string what, std::string path);
 /// `what`, followed by the reason in `errno`.
 Error system_error(const std::string& what);
 
-}  // namespace oscar
+}  // namespace oscar::inline base

@@ -52,4 +52,4 @@ void start_stop_watchdog() {
     }).detach();
 }
 
-}  // namespace oscar
+}  // namespace oscar::inline base

@@ -22,4 +22,4 @@ private:
 /// from inside a library that cannot be interrupted.
 void start_stop_watchdog();
 
-}  // namespace oscar
+}  // namespace oscar::inline base

@@ -153,4 +153,4 @@ bool is_too_fresh_to_trust(const FileStamp& stamp) {
     return now.count() - stamp.changed_ns < resolution_ns;
 }
 
-}  // namespace oscar
+}  // namespace oscar::inline base

@@ -60,4 +60,4 @@ std::optional<FileStamp> stamp_of(const std::string& path);
 /// Whether the file changed so recently that a further change could leave its stamp the same.
 bool is_too_fresh_to_trust(const FileStamp& stamp);
 
-}  // namespace oscar
+}  // namespace oscar::inline base

@@ -31,4 +31,4 @@ auto read_as_media(const std::string& path, const auto& read) {
     }
 }
 
-}  // namespace oscar
+}  // namespace oscar::inline base

@@ -32,4 +32,4 @@ void for_each_index(std::size_t count, const std::function<void(std::size_t)>& w
     if (failure) std::rethrow_exception(failure);
 }
 
-}  // namespace oscar
+}  // namespace oscar::inline base

@@ -29,4 +29,4 @@ Digest hash_chunks(const std::function<std::string(std::size_t)>& get_chunk) {
     return {.high = hash.high64, .low = hash.low64};
 }
 
-}  // namespace oscar
+}  // namespace oscar::inline base

@@ -21,4 +21,4 @@ struct Digest {
 
 Digest hash_bytes(std::string_view bytes);
 
-}  // namespace oscar
+}  // namespace oscar::inline base

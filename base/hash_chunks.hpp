@@ -11,4 +11,4 @@ namespace oscar::inline base {
 /// Equals `hash_bytes` of the concatenated chunks. They are numbered from 0, and an empty chunk ends them.
 Digest hash_chunks(const std::function<std::string(std::size_t)>& get_chunk);
 
-}  // namespace oscar
+}  // namespace oscar::inline base

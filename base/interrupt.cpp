@@ -64,4 +64,4 @@ void throw_interrupted() {
     throw Error("interrupted", Error::Kind::interrupted);
 }
 
-}  // namespace oscar
+}  // namespace oscar::inline base

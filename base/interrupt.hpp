@@ -24,4 +24,4 @@ inline void check_interrupt() {
     if (interrupting_signal.load(std::memory_order_relaxed) != 0) throw_interrupted();
 }
 
-}  // namespace oscar
+}  // namespace oscar::inline base

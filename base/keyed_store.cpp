@@ -73,8 +73,9 @@ EntryState open_entry(const std::string& path, const Digest& key, std::shared_pt
     try {
         File opened = File::open(path);
         const EntryState state = state_of(opened, key, [&] {
-            return hash_chunks(
-                [&](std::size_t number) { return opened.read(header_size + number * chunk_size, chunk_size); });
+            return hash_chunks([&](std::size_t number) {
+                return opened.read(header_size + number * chunk_size, chunk_size);
+            });
         });
         if (state == EntryState::valid) file = std::make_shared<File>(std::move(opened));
         return state;
@@ -173,4 +174,4 @@ KeyedStore::Entries KeyedStore::memory_entries() const {
     return memory_;
 }
 
-}  // namespace oscar
+}  // namespace oscar::inline base

@@ -74,4 +74,4 @@ EntryState check_entry(const std::string& path, const Digest& key);
 /// Like `check_entry`, and sets `file` if the entry is valid.
 EntryState open_entry(const std::string& path, const Digest& key, std::shared_ptr<File>& file);
 
-}  // namespace oscar
+}  // namespace oscar::inline base

@@ -57,4 +57,4 @@ const void* late_symbol(const char* library, std::string_view function) {
     return symbol;
 }
 
-}  // namespace oscar
+}  // namespace oscar::inline base

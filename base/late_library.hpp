@@ -27,4 +27,4 @@ void load_late_library(const char* library);
 /// The folder that holds the late libraries. Empty if there is none.
 const char* late_library_folder();
 
-}  // namespace oscar
+}  // namespace oscar::inline base

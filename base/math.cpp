@@ -96,4 +96,4 @@ Vec3 perpendicular(const Vec3& direction) {
     return glm::normalize(other - unit * glm::dot(other, unit));
 }
 
-}  // namespace oscar
+}  // namespace oscar::inline base

@@ -103,4 +103,4 @@ inline Vec3 unit_or_zero(const Vec3& vector) {
 /// Some unit vector at right angles to `direction`.
 Vec3 perpendicular(const Vec3& direction);
 
-}  // namespace oscar
+}  // namespace oscar::inline base

@@ -47,4 +47,4 @@ std::string NamePattern::name(std::size_t frame) const {
     return is_numbered() ? fmt::format("{}{:0{}}{}", before_, frame, digits_, after_) : before_;
 }
 
-}  // namespace oscar
+}  // namespace oscar::inline base

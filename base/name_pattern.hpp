@@ -25,4 +25,4 @@ private:
     int digits_ = 1;
 };
 
-}  // namespace oscar
+}  // namespace oscar::inline base

@@ -137,7 +137,8 @@ double sparse_noise(const Vec3& point, std::uint64_t seed) {
     constexpr double gain = 0.5;
     double total = 0;
     for (int neighbor = 0; neighbor < 27; ++neighbor) {
-        const Vec3 cell = glm::floor(point) + Vec3(glm::ivec3(neighbor % 3, neighbor / 3 % 3, neighbor / 9) - 1);
+        const Vec3 cell =
+            glm::floor(point) + Vec3(glm::ivec3(neighbor % 3, neighbor / 3 % 3, neighbor / 9) - 1);
         RandomNumbers numbers = numbers_at(cell, seed);
         for (int bump = 0; bump < bumps_in_a_cell; ++bump) {
             const Vec3 offset =
@@ -150,4 +151,4 @@ double sparse_noise(const Vec3& point, std::uint64_t seed) {
     return std::tanh(gain * total);
 }
 
-}  // namespace oscar
+}  // namespace oscar::inline base

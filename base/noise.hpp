@@ -35,4 +35,4 @@ struct RandomNumbers {
     double signed_fraction() { return 2 * fraction() - 1; }
 };
 
-}  // namespace oscar
+}  // namespace oscar::inline base

@@ -45,4 +45,4 @@ private:
     std::set<std::string> reported_;
 };
 
-}  // namespace oscar
+}  // namespace oscar::inline base

@@ -75,4 +75,4 @@ std::string format_number(double number) {
     return number == 0 ? "0" : fmt::format("{:.10g}", number);
 }
 
-}  // namespace oscar
+}  // namespace oscar::inline base

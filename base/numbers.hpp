@@ -27,4 +27,4 @@ std::string format_bytes(std::uint64_t bytes);
 /// Parses a number with an optional k, M, G or T (powers of 1000) and an optional B.
 std::optional<std::uint64_t> parse_bytes(std::string_view text);
 
-}  // namespace oscar
+}  // namespace oscar::inline base

@@ -30,4 +30,4 @@ std::string png_of(std::span<const std::uint8_t> rgba, int width, bool with_alph
     return bytes;
 }
 
-}  // namespace oscar
+}  // namespace oscar::inline base

@@ -11,4 +11,4 @@ namespace oscar::inline base {
 /// `rgba` has four bytes a pixel, top row first.
 std::string png_of(std::span<const std::uint8_t> rgba, int width, bool with_alpha = false);
 
-}  // namespace oscar
+}  // namespace oscar::inline base

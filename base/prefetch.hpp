@@ -15,4 +15,4 @@ void prefetch_after(const auto& pointers, std::size_t index, std::size_t bytes) 
         __builtin_prefetch(reinterpret_cast<const char*>(pointers[index + lead]) + at);
 }
 
-}  // namespace oscar
+}  // namespace oscar::inline base

@@ -84,10 +84,11 @@ std::string typeset_number(double number, int digits) {
     if (!wants_exponent(std::abs(number)))
         return without_trailing_zeros(typeset_decimal(number, std::max(digits - 1 - power, 0)));
     constexpr std::array superscripts{"⁰", "¹", "²", "³", "⁴", "⁵", "⁶", "⁷", "⁸", "⁹"};
-    const std::string first = with_true_minus(without_trailing_zeros(scientific.substr(0, scientific.find('e'))));
+    const std::string first =
+        with_true_minus(without_trailing_zeros(scientific.substr(0, scientific.find('e'))));
     std::string text = (first == "1" ? "" : first + "×") + "10";
     for (const char digit : std::to_string(power)) text += digit == '-' ? "⁻" : superscripts.at(digit - '0');
     return text;
 }
 
-}  // namespace oscar
+}  // namespace oscar::inline base

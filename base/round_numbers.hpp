@@ -32,4 +32,4 @@ std::string typeset_decimal(double number, int decimals);
 /// How many decimals tell numbers apart that differ by `step`.
 int decimals_for(double step);
 
-}  // namespace oscar
+}  // namespace oscar::inline base

@@ -264,4 +264,4 @@ bool are_streams_ended() {
     return any_ledger([](const Ledger& ledger) { return ledger.stream_ending.has_ended(); });
 }
 
-}  // namespace oscar
+}  // namespace oscar::inline base

@@ -107,4 +107,4 @@ bool can_end_streams();
 /// Whether Ctrl-C has asked for the film so far.
 bool are_streams_ended();
 
-}  // namespace oscar
+}  // namespace oscar::inline base

@@ -74,4 +74,4 @@ T call_with_leading(T a, [[maybe_unused]] T b, [[maybe_unused]] T c) {
     }
 }
 
-}  // namespace oscar
+}  // namespace oscar::inline base

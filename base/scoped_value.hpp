@@ -20,4 +20,4 @@ private:
     T saved_;
 };
 
-}  // namespace oscar
+}  // namespace oscar::inline base

@@ -20,4 +20,4 @@ ScratchFolder::~ScratchFolder() {
     std::filesystem::remove_all(path_, ignored);
 }
 
-}  // namespace oscar
+}  // namespace oscar::inline base

@@ -23,4 +23,4 @@ private:
     std::optional<CleanupPath> cleanup_;
 };
 
-}  // namespace oscar
+}  // namespace oscar::inline base

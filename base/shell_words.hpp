@@ -23,4 +23,4 @@ inline std::string as_argument(const std::string& path) {
     return is_plain ? name : shell_quoted(name);
 }
 
-}  // namespace oscar
+}  // namespace oscar::inline base

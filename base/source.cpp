@@ -64,4 +64,4 @@ std::string SourceSpan::resolve(const std::string& path) const {
     return std::filesystem::path(source->name).parent_path() / path;
 }
 
-}  // namespace oscar
+}  // namespace oscar::inline base

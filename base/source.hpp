@@ -46,11 +46,12 @@ struct SourceSpan {
 struct Source {
     std::string name;
     std::string text;
-    SourceSpan literal;        ///< For an action string: the string literal that it came from.
-    SourceSpan included_from;  ///< For an included file, the directive; for text that a script computed, its use.
+    SourceSpan literal;  ///< For an action string: the string literal that it came from.
+    SourceSpan
+        included_from;  ///< For an included file, the directive; for text that a script computed, its use.
     bool is_computed = false;
     std::uint64_t first_line = 1;  ///< What is typed at the prompt is numbered on from the lines before.
     std::uint64_t client = 0;      ///< The console that sent it, if any; see `SourceSpan::client`.
 };
 
-}  // namespace oscar
+}  // namespace oscar::inline base

@@ -67,4 +67,4 @@ bool end_open_streams() {
     return before.runs_with_open_streams > 0;
 }
 
-}  // namespace oscar
+}  // namespace oscar::inline base

@@ -39,4 +39,4 @@ private:
 /// call it.
 bool end_open_streams();
 
-}  // namespace oscar
+}  // namespace oscar::inline base

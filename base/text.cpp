@@ -167,4 +167,4 @@ std::string quote(std::string_view text) {
     return literal + '"';
 }
 
-}  // namespace oscar
+}  // namespace oscar::inline base

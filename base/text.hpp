@@ -65,4 +65,4 @@ std::optional<std::string> closest_match(std::string_view word, const std::vecto
 /// Gives "did you mean `x`?", or an empty string if no candidate is close.
 std::string did_you_mean(std::string_view word, const std::vector<std::string>& candidates);
 
-}  // namespace oscar
+}  // namespace oscar::inline base

@@ -72,4 +72,4 @@ std::vector<std::pair<std::string, Digest>> WatchedInputs::changed() const {
     return found;
 }
 
-}  // namespace oscar
+}  // namespace oscar::inline base

@@ -45,4 +45,4 @@ private:
     std::set<std::string> ignored_;
 };
 
-}  // namespace oscar
+}  // namespace oscar::inline base

@@ -76,7 +76,7 @@ std::string unused_output_name(const std::string& default_name, Notices& notices
     if (name != default_name)
         notices.warn(Diagnostic(fmt::format("{}, so it stays, and the output is {}",
                                             is_input(default_name) ? "the film is made from this file"
-                                                            : "OSCAR did not write this file",
+                                                                   : "OSCAR did not write this file",
                                             name))
                          .in_file(default_name)
                          .hint("-o chooses a name"));
@@ -126,4 +126,4 @@ void warn_of_next_number(const std::string& pattern, std::size_t count, Notices&
                          .hint("only the untouched frames of the film that was replaced are removed"));
 }
 
-}  // namespace oscar
+}  // namespace oscar::inline base

@@ -47,4 +47,4 @@ private:
 /// Warns if the file after the last frame exists, since a player would run on into it.
 void warn_of_next_number(const std::string& pattern, std::size_t count, Notices& notices);
 
-}  // namespace oscar
+}  // namespace oscar::inline base

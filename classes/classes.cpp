@@ -32,4 +32,4 @@ void declare_classes(Director& director) {
     OSCAR_CLASSES(OSCAR_CALL)
 }
 
-}  // namespace oscar
+}  // namespace oscar::classes

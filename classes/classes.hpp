@@ -14,7 +14,6 @@ class Director;
 
 namespace oscar::classes {
 
-
 /// Declares the language's root classes and functions, and every class in this folder. They need the services
 /// that the engine's Run provides.
 void declare_classes(Director& director);
@@ -24,4 +23,4 @@ void warn_of_unused(Director& director);
 /// Warns if a script that has made a film ends by changing what would have been in it.
 void warn_of_late_changes(Director& director, const std::shared_ptr<const Source>& script);
 
-}  // namespace oscar
+}  // namespace oscar::classes

@@ -10,8 +10,8 @@
 #include "director/class.hpp"
 #include "director/director.hpp"
 #include "director/native/idle_rules.hpp"
-#include "parser/parser.hpp"
 #include "parser/lexical.hpp"
+#include "parser/parser.hpp"
 
 namespace oscar::classes {
 namespace {
@@ -19,7 +19,8 @@ namespace {
 /// Whether a statement does no more than make objects and set slots.
 bool only_makes_and_sets(const parser::Node& node) {
     if (node.kind == parser::Syntax::call ||
-        (node.kind == parser::Syntax::message && !parser::makes_object(node) && !changes_slot(suffix_of(node.text[0]))))
+        (node.kind == parser::Syntax::message && !parser::makes_object(node) &&
+         !changes_slot(suffix_of(node.text[0]))))
         return false;
     return std::ranges::all_of(node.children, only_makes_and_sets);
 }
@@ -85,4 +86,4 @@ void warn_of_unused(Director& director) {
     idle_watch(director).warn(director.notices);
 }
 
-}  // namespace oscar
+}  // namespace oscar::classes

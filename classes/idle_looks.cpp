@@ -30,7 +30,8 @@ bool has_inheriting_children(const Actor& actor) {
 /// Subclasses such as FLOOR have shapes of their own. One with no shape and no children only holds values.
 bool uses_appearance(Actor& actor) {
     return typeid(actor) != typeid(Actor) || !actor.parts().empty() ||
-           actor.draft_modeler().get() != nullptr || children_of(actor).empty() || has_inheriting_children(actor);
+           actor.draft_modeler().get() != nullptr || children_of(actor).empty() ||
+           has_inheriting_children(actor);
 }
 
 std::optional<bool> shows_own_color(Actor& actor) {
@@ -67,8 +68,9 @@ bool is_textured(const Instance& drawn) {
 
 bool is_wireframe(const Instance& drawn) {
     const Recipe& recipe = drawn.geometry;
-    const bool has_faces = !geometry::any_operation(recipe.operations, &geometry::OperationTraits::draws_particles) ||
-                           recipe.find_operation<geometry::MolecularSurfaceOp>() != nullptr;
+    const bool has_faces =
+        !geometry::any_operation(recipe.operations, &geometry::OperationTraits::draws_particles) ||
+        recipe.find_operation<geometry::MolecularSurfaceOp>() != nullptr;
     return has_faces && recipe.find_operation<geometry::WireframeOp>() != nullptr;
 }
 
@@ -124,4 +126,4 @@ void declare_idle_looks(Director& director) {
         .only_if({"wireframe"}, drawn_as(is_wireframe), no_faces);
 }
 
-}  // namespace oscar
+}  // namespace oscar::classes

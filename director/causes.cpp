@@ -19,4 +19,4 @@ Cause Causes::of_turn(const Object& originator) {
     return originator.turn_;
 }
 
-}  // namespace oscar
+}  // namespace oscar::inline director

@@ -14,7 +14,7 @@ class Causes {
 public:
     struct Record {
         SourceSpan span;
-        Message message;   ///< The script's message; unused if `originator` is set.
+        Message message;         ///< The script's message; unused if `originator` is set.
         std::string originator;  ///< The object being ticked, as in "the MOVE `rise`".
     };
 
@@ -34,4 +34,4 @@ private:
     std::map<std::tuple<const Source*, std::uint32_t, std::string>, Cause> turns_;
 };
 
-}  // namespace oscar
+}  // namespace oscar::inline director

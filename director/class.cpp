@@ -127,4 +127,4 @@ void Class::trace(Tracer& tracer) const {
     for (const MethodInfo& method : own_methods_) tracer.mark(method.body);
 }
 
-}  // namespace oscar
+}  // namespace oscar::inline director

@@ -62,7 +62,7 @@ struct MethodInfo {
     Block* body = nullptr;
     bool is_read_only = false;
     bool is_recorded = false;  ///< See SentMessage.
-    bool gives_part = false;     ///< See Object::origin_message.
+    bool gives_part = false;   ///< See Object::origin_message.
 };
 
 /// The slot and the methods (one per suffix) that a class has under one name.
@@ -90,7 +90,7 @@ public:
         Symbol main_slot = symbol::value;
         bool kept = false;                  ///< Its objects live until `delete!`, named or not.
         bool start_ends_statement = false;  ///< A setter after its `start!` would come too late.
-        bool forwards_messages = false;    ///< It forwards unknown messages to its members.
+        bool forwards_messages = false;     ///< It forwards unknown messages to its members.
         int script_slots = 0;
         struct Default {
             std::string spelling;
@@ -146,4 +146,4 @@ private:
     std::list<std::deque<SlotInfo>> former_slots_;  ///< Bindings and cues may still point to them.
 };
 
-}  // namespace oscar
+}  // namespace oscar::inline director

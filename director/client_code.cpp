@@ -1,8 +1,8 @@
 #include "director/client_code.hpp"
 
+#include "director/causes.hpp"
 #include "director/director.hpp"
 #include "director/interpreter.hpp"
-#include "director/causes.hpp"
 
 namespace oscar::inline director {
 namespace {
@@ -53,4 +53,4 @@ bool may_be_set_by_client(const Director& director, const SlotBase& slot) {
     return latest_client(director) != 0 && !is_scripts_own_message(director, slot.cause());
 }
 
-}  // namespace oscar
+}  // namespace oscar::inline director

@@ -54,4 +54,4 @@ void forbid_client_write(const Director& director, const char* action);
 /// Whether a client may have been behind the last write to `slot`.
 bool may_be_set_by_client(const Director& director, const SlotBase& slot);
 
-}  // namespace oscar
+}  // namespace oscar::inline director

@@ -60,4 +60,4 @@ private:
     double ticks_per_unit_ = 0;
 };
 
-}  // namespace oscar
+}  // namespace oscar::inline director

@@ -52,7 +52,8 @@ Block* compile_expression(Director& director, const std::shared_ptr<const Source
 std::shared_ptr<const Source> source_in_text(const Director& director, const Text& text, const char* name) {
     // Only a span in a file is kept as the use site, so that a chain of texts that run texts stays short.
     SourceSpan use_site = director.current_span();
-    if (use_site.source && use_site.source->is_computed) use_site = SourceSpan(use_site.source->included_from);
+    if (use_site.source && use_site.source->is_computed)
+        use_site = SourceSpan(use_site.source->included_from);
     spend_steps(std::ssize(text.text));
     return std::make_shared<Source>(
         Source{name, std::string(text.text), text.literal, use_site, !text.literal.source});
@@ -62,4 +63,4 @@ Block* compile_action(Director& director, const std::shared_ptr<const Source>& s
     return compile_body(director, source, "an action", parser::parse_script(source), false);
 }
 
-}  // namespace oscar
+}  // namespace oscar::inline director

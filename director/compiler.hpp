@@ -24,4 +24,4 @@ std::shared_ptr<const Source> source_in_text(const Director& director, const Tex
 /// An action string sees global names, and its `let`s are local.
 Block* compile_action(Director& director, const std::shared_ptr<const Source>& source);
 
-}  // namespace oscar
+}  // namespace oscar::inline director

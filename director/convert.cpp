@@ -109,7 +109,8 @@ Value Convert<std::string>::to(Heap& heap, const std::string& item) {
 std::optional<LocatedText> Convert<LocatedText>::from(const Value& value) {
     const auto* text = plain_value(value).as<Text>();
     if (text == nullptr) return std::nullopt;
-    return LocatedText{std::string(text->text), text->literal.source ? text->literal : Director::current().current_span()};
+    return LocatedText{std::string(text->text),
+                       text->literal.source ? text->literal : Director::current().current_span()};
 }
 Value Convert<LocatedText>::to(Heap& heap, const LocatedText& item) {
     return heap.text(item.text);
@@ -119,9 +120,9 @@ std::optional<FileName> Convert<FileName>::from(const Value& value) {
     const auto* bare_word = value.as<Forward>();
     const auto name = bare_word != nullptr ? bare_word->spelling() : Convert<std::string>::from(value);
     if (!name || name->empty()) return std::nullopt;
-    return FileName{*name,
-                    Director::current().resolve_file(
-                        *name, bare_word != nullptr ? bare_word->span : plain_value(value).as<Text>()->literal)};
+    return FileName{
+        *name, Director::current().resolve_file(
+                   *name, bare_word != nullptr ? bare_word->span : plain_value(value).as<Text>()->literal)};
 }
 Value Convert<FileName>::to(Heap& heap, const FileName& item) {
     return item.typed.empty() ? Value() : heap.text(item.typed);
@@ -184,4 +185,4 @@ Value Convert<Bounds>::to(Heap& heap, const Bounds& item) {
     return heap.list({item.low.x, item.high.x, item.low.y, item.high.y, item.low.z, item.high.z});
 }
 
-}  // namespace oscar
+}  // namespace oscar::inline director

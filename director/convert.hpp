@@ -157,4 +157,4 @@ struct Convert<T*> {
     static Value to(Heap& /*heap*/, T* object) { return dynamic_cast<Object*>(object); }
 };
 
-}  // namespace oscar
+}  // namespace oscar::inline director

@@ -52,4 +52,4 @@ void define_variable(Director& director, Global& global, const Value& value) {
                             director.current_span());
 }
 
-}  // namespace oscar
+}  // namespace oscar::inline director

@@ -11,4 +11,4 @@ class Director;
 /// A top-level `let`. A `-D` of the same name wins over `value`.
 void define_variable(Director& director, Global& global, const Value& value);
 
-}  // namespace oscar
+}  // namespace oscar::inline director

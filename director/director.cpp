@@ -4,14 +4,14 @@
 
 #include "base/assert.hpp"
 #include "base/notices.hpp"
+#include "director/causes.hpp"
+#include "director/class.hpp"
+#include "director/convert.hpp"
 #include "director/dispatch.hpp"
 #include "director/interpreter.hpp"
-#include "director/causes.hpp"
-#include "director/convert.hpp"
-#include "director/class.hpp"
-#include "director/slots/binding_engine.hpp"
 #include "director/output.hpp"
 #include "director/schedule.hpp"
+#include "director/slots/binding_engine.hpp"
 #include "director/values/budget.hpp"
 
 namespace oscar::inline director {
@@ -227,4 +227,4 @@ void Director::collect_garbage() {
     });
 }
 
-}  // namespace oscar
+}  // namespace oscar::inline director

@@ -17,8 +17,8 @@
 
 #include "base/child_process.hpp"
 #include "base/noise.hpp"
-#include "director/bytecode/message.hpp"
 #include "base/run_files.hpp"
+#include "director/bytecode/message.hpp"
 #include "director/globals.hpp"
 #include "director/object.hpp"
 #include "director/values/heap.hpp"
@@ -40,7 +40,7 @@ public:
     struct Options {
         std::map<std::string, std::string> definitions;  ///< From -D: text for top-level variables.
         bool safe = false;                               ///< No commands, and no writing of files.
-        std::optional<std::int64_t> max_steps;          ///< See StepBudget.
+        std::optional<std::int64_t> max_steps;           ///< See StepBudget.
     };
 
     /// For this guard's lifetime, the thread runs the director, and reads and writes files for its run.
@@ -216,4 +216,4 @@ private:
     std::unique_ptr<Schedule> schedule_;
 };
 
-}  // namespace oscar
+}  // namespace oscar::inline director

@@ -5,9 +5,9 @@
 #include "base/assert.hpp"
 #include "base/text.hpp"
 #include "director/causes.hpp"
+#include "director/client_code.hpp"
 #include "director/convert.hpp"
 #include "director/director.hpp"
-#include "director/client_code.hpp"
 #include "director/interpreter.hpp"
 #include "director/schedule.hpp"
 #include "director/tasks.hpp"
@@ -55,7 +55,7 @@ Rule rule_for(const SlotAddress& address, Block& expression, bool of_whole = fal
             const Location where = SourceSpan{block->code->source, block->code->spans.back()}.locate();
             if (!error.location.known()) error.location = where;
             error.add_context(fmt::format("in the binding of `{}` of {}", address.slot->name,
-                                             address.object->description()));
+                                          address.object->description()));
             throw;
         }
     };
@@ -270,7 +270,8 @@ bool understands(const Object& object, const Message& message) {
 SlotAddress find_slot(Object& object, const Message& message) {
     const Member* member = object.type().find(message);
     Object* delegate_object = member == nullptr ? resolved(object.delegate()).as<Object>() : nullptr;
-    if (delegate_object != nullptr && !delegate_object->is_deleted() && delegate_object->type().find(message) != nullptr)
+    if (delegate_object != nullptr && !delegate_object->is_deleted() &&
+        delegate_object->type().find(message) != nullptr)
         return find_slot(*delegate_object, message);
     if (member == nullptr || member->slot == nullptr)
         throw unknown_selector(object, message.with(Suffix::set));
@@ -294,4 +295,4 @@ std::vector<Value> items_of(const Value& sequence, std::string_view what) {
     return living;
 }
 
-}  // namespace oscar
+}  // namespace oscar::inline director

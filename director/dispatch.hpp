@@ -29,4 +29,4 @@ SlotAddress find_slot(Object& object, const Message& message);
 /// The items of a list or the living members of a collection. An error for anything else.
 std::vector<Value> items_of(const Value& sequence, std::string_view what);
 
-}  // namespace oscar
+}  // namespace oscar::inline director

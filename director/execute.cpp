@@ -307,4 +307,4 @@ bool begin_range(Value* loop, std::size_t arguments) {
     return less(is_less ? left : right, is_less ? right : left, or_equal);
 }
 
-}  // namespace oscar
+}  // namespace oscar::inline director

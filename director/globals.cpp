@@ -74,4 +74,4 @@ void Globals::trace(Tracer& tracer) const {
     }
 }
 
-}  // namespace oscar
+}  // namespace oscar::inline director

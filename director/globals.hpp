@@ -68,4 +68,4 @@ struct Forward final : Cell {
     const SourceSpan span;
 };
 
-}  // namespace oscar
+}  // namespace oscar::inline director

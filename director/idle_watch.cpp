@@ -39,7 +39,8 @@ void IdleWatch::clear_cases_of(const Object& object, const SlotInfo* slot) {
     }
 }
 
-std::vector<IdleWatch::Requirement> IdleWatch::requirements_of(const Class& type, const SlotInfo* slot) const {
+std::vector<IdleWatch::Requirement> IdleWatch::requirements_of(const Class& type,
+                                                               const SlotInfo* slot) const {
     std::vector<Requirement> requirements;
     if (slot != nullptr && slot->script_index >= 0) return requirements;
     for (const Class* ancestor = &type; ancestor != nullptr; ancestor = ancestor->parent()) {
@@ -62,7 +63,8 @@ void IdleWatch::watch(Object& object, const SlotInfo* slot, const Value& given) 
         if (watched->second.slot == slot && watched->second.cause == cause) return;
     }
     std::vector<Requirement> requirements = requirements_of(object.type(), slot);
-    if (requirements.empty() || !causes_[cause].span.source || cases_.size() >= max_cases) return clear(cause);
+    if (requirements.empty() || !causes_[cause].span.source || cases_.size() >= max_cases)
+        return clear(cause);
     if (slot != nullptr && restates_default(object, *slot, given)) return;
     if (++receivers_[cause] > max_receivers) return clear(cause);
     cases_.emplace(object.serial(), Case{&object, slot, cause, std::move(requirements)});
@@ -70,7 +72,9 @@ void IdleWatch::watch(Object& object, const SlotInfo* slot, const Value& given) 
 
 void IdleWatch::evaluate_rules(Case& watched) {
     // A write may have been refused, and the error caught.
-    if (watched.object->is_deleted() || (watched.slot != nullptr && !watched.slot->storage(*watched.object).is_set())) return;
+    if (watched.object->is_deleted() ||
+        (watched.slot != nullptr && !watched.slot->storage(*watched.object).is_set()))
+        return;
     for (std::size_t i = watched.unmet.size(); i-- > 0;) {
         try {
             const std::optional<bool> has_effect = watched.unmet[i].rule->has_effect(*watched.object);
@@ -138,4 +142,4 @@ void IdleWatch::trace(Tracer& tracer) const {
     for (const auto& [serial, watched] : cases_) tracer.mark(watched.object);
 }
 
-}  // namespace oscar
+}  // namespace oscar::inline director

@@ -104,4 +104,4 @@ private:
     std::map<Site, Finding> found_elsewhere_;
 };
 
-}  // namespace oscar
+}  // namespace oscar::inline director

@@ -9,9 +9,9 @@
 #include "base/scoped_value.hpp"
 #include "base/text.hpp"
 #include "director/causes.hpp"
+#include "director/client_code.hpp"
 #include "director/director.hpp"
 #include "director/dispatch.hpp"
-#include "director/client_code.hpp"
 #include "director/tasks.hpp"
 
 // Fibers, calls and errors. The loop over instructions is in execute.cpp.
@@ -29,7 +29,8 @@ SourceSpan span_in(const Code& code, const Instruction* next) {
 
 }  // namespace
 
-Error wrong_argument_count(const std::string& name, std::size_t min_count, std::size_t max_count, std::size_t given) {
+Error wrong_argument_count(const std::string& name, std::size_t min_count, std::size_t max_count,
+                           std::size_t given) {
     std::string wanted = counted(given < min_count ? min_count : max_count, "argument");
     if (min_count != max_count) wanted = (given < min_count ? "at least " : "at most ") + wanted;
     return Error(fmt::format("{} takes {}, not {}", name, wanted, given));
@@ -271,7 +272,7 @@ SourceSpan Interpreter::current_span() const {
     for (auto fiber = running_.rbegin(); fiber != running_.rend(); ++fiber) {
         if (SourceSpan found = (*fiber)->current_span(); found.source) return found;
     }
-    return {};
+    return is_paused() ? main_fiber_.current_span() : SourceSpan();
 }
 
 SourceSpan Interpreter::outermost_span() const {
@@ -297,4 +298,4 @@ void Interpreter::trace(Tracer& tracer) const {
     for (const auto& fiber : spare_fibers_) fiber->trace(tracer);
 }
 
-}  // namespace oscar
+}  // namespace oscar::inline director

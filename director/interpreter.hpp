@@ -15,7 +15,8 @@ namespace oscar::inline director {
 inline constexpr std::size_t max_call_depth = 10'000;
 
 /// "`name` takes 2 arguments, not 3"
-Error wrong_argument_count(const std::string& name, std::size_t min_count, std::size_t max_count, std::size_t given);
+Error wrong_argument_count(const std::string& name, std::size_t min_count, std::size_t max_count,
+                           std::size_t given);
 
 /// A coroutine with its own value stack. Nothing of it is on the native stack while it is suspended.
 class Fiber {
@@ -53,6 +54,8 @@ public:
     /// Runs the paused main fiber as far as its next pause or its end.
     std::optional<Value> proceed();
     bool is_paused() const { return paused_cause_.has_value(); }
+    /// Whether a task that pauses now would hand control back. It cannot with native code beneath it.
+    bool can_pause() const { return running_.size() == 1 && running_[0] == &main_fiber_; }
 
     /// Sets an idle fiber to run a task.
     void prepare(Fiber& fiber, const Value& task);
@@ -109,8 +112,9 @@ private:
     std::vector<Fiber*> running_;
     std::vector<std::unique_ptr<Fiber>> spare_fibers_;  ///< One for each depth of `running_`.
     Fiber main_fiber_;
-    std::optional<Cause> paused_cause_;  ///< While the main fiber is paused, the cause that it was working for.
+    std::optional<Cause>
+        paused_cause_;  ///< While the main fiber is paused, the cause that it was working for.
     Value thrown_;
 };
 
-}  // namespace oscar
+}  // namespace oscar::inline director

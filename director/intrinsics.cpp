@@ -6,16 +6,16 @@
 #include <cmath>
 
 #include "director/class.hpp"
+#include "director/client_code.hpp"
 #include "director/compiler.hpp"
 #include "director/convert.hpp"
 #include "director/director.hpp"
-#include "director/client_code.hpp"
 #include "director/output.hpp"
 #include "director/script_class.hpp"
 #include "director/tasks.hpp"
 #include "director/values/budget.hpp"
-#include "parser/parser.hpp"
 #include "parser/lexical.hpp"
+#include "parser/parser.hpp"
 
 namespace oscar::inline director {
 namespace {
@@ -44,9 +44,10 @@ std::string path_in(Director& director, const Text& line) {
 }
 
 Value include(Director& director, const std::string& path) {
-    return call_later(
-        director.heap,
-        *compile_script(director, parser::load_included(path, director.current_span(), director.check_include)), {}, {});
+    return call_later(director.heap,
+                      *compile_script(director, parser::load_included(path, director.current_span(),
+                                                                      director.check_include)),
+                      {}, {});
 }
 
 Value run_directive(Director& director, Arguments arguments) {
@@ -66,7 +67,8 @@ Value run_directive(Director& director, Arguments arguments) {
     } else if (director.options.safe) {
         throw Error(sign == "!" ? "--safe allows no commands" : "--safe allows no writing of files");
     } else if (sign == "!") {
-        const ChildResult result = director.run_command(std::string(line.text), director.current_span().resolve(""));
+        const ChildResult result =
+            director.run_command(std::string(line.text), director.current_span().resolve(""));
         output.print(result.output);
         if (result.status != 0) throw Error(fmt::format("the command ended with status {}", result.status));
     } else {
@@ -106,4 +108,4 @@ std::optional<NumberRange> range_given_to(const Value& function, Arguments argum
 const NativeFunction class_definer{"class", 3, unlimited_arguments, "", define_class};
 const NativeFunction directive_runner{"directive", 2, 2, "", run_directive};
 
-}  // namespace oscar
+}  // namespace oscar::inline director

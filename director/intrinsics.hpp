@@ -28,4 +28,4 @@ extern const NativeFunction class_definer;
 /// Its arguments are the directive's sign and the rest of its line.
 extern const NativeFunction directive_runner;
 
-}  // namespace oscar
+}  // namespace oscar::inline director

@@ -20,7 +20,8 @@ void NameUsage::read_node(const parser::Node& node, bool is_script) {
         case parser::Syntax::member: selectors_.insert(node[1].text); return read_node(node[0], is_script);
         case parser::Syntax::message:
             for (const parser::Node& part : node[0].children) selectors_.insert(part.text);
-            if (node.children.size() > 1 && !(parser::makes_object(node) && node[1].kind == parser::Syntax::name))
+            if (node.children.size() > 1 &&
+                !(parser::makes_object(node) && node[1].kind == parser::Syntax::name))
                 read_node(node[1], is_script);
             return;
         case parser::Syntax::body:
@@ -35,8 +36,12 @@ void NameUsage::read_statement(const parser::Node& node, bool is_script) {
     const bool is_make = node.kind == parser::Syntax::make;
     if (!is_make && node.kind != parser::Syntax::send) return read_node(node, is_script);
     const std::span<const parser::Node> messages = std::span(node.children).subspan(is_make ? 2 : 1);
-    const auto is_setter = [](const parser::Node& message) { return changes_slot(suffix_of(message.text[0])); };
-    const auto is_command = [](const parser::Node& message) { return message.text == "!" && !parser::makes_object(message); };
+    const auto is_setter = [](const parser::Node& message) {
+        return changes_slot(suffix_of(message.text[0]));
+    };
+    const auto is_command = [](const parser::Node& message) {
+        return message.text == "!" && !parser::makes_object(message);
+    };
     if (is_script && (is_make || parser::makes_object(node[1])) && std::ranges::none_of(messages, is_command))
         discarded_results_.insert(node[is_make ? 0 : 1].span.begin);
     const bool only_sets = node[0].kind == parser::Syntax::name && std::ranges::all_of(messages, is_setter);
@@ -50,4 +55,4 @@ bool NameUsage::is_unreferenced(const Object& object) const {
            !names_.contains(object.name()) && !object.type().definition && !names_.contains("DIRECTOR");
 }
 
-}  // namespace oscar
+}  // namespace oscar::inline director

@@ -36,4 +36,4 @@ private:
     std::set<std::uint32_t> discarded_results_;
 };
 
-}  // namespace oscar
+}  // namespace oscar::inline director

@@ -19,7 +19,8 @@ namespace {
 
 bool is_self_containing(const Value& value, int depth) {
     if (depth > 2 * parser::max_script_nesting) return true;
-    if (const auto* forward = value.as<Forward>()) return is_self_containing(forward->global.value(), depth + 1);
+    if (const auto* forward = value.as<Forward>())
+        return is_self_containing(forward->global.value(), depth + 1);
     const auto* list = value.as<List>();
     return list != nullptr && list->traits.has_forward &&
            std::ranges::any_of(list->items,
@@ -173,10 +174,10 @@ std::string describe(const Value& value) {
         case Type::list: {
             const std::size_t size = value.as<List>()->items.size();
             return size > max_shown_items ? "a list of " + counted(size, "value")
-                                             : fmt::format("the list {:.80}", to_text(value));
+                                          : fmt::format("the list {:.80}", to_text(value));
         }
         default: return to_text(value);
     }
 }
 
-}  // namespace oscar
+}  // namespace oscar::inline director

@@ -65,13 +65,17 @@ public:
     /// Called after a method that was declared with `ClassBuilder::recorded`.
     virtual void record_call(SentMessage sent);
     void clear_recorded_calls();
-    std::vector<SentMessage> recorded_calls() const { return history_ ? history_->calls : std::vector<SentMessage>(); }
+    std::vector<SentMessage> recorded_calls() const {
+        return history_ ? history_->calls : std::vector<SentMessage>();
+    }
     /// Whether `new` made it. Other objects belong to an owner, as the parts of a model do.
     bool is_script_made = false;
     /// Whether it belongs to an owner, and could not be made on its own.
     virtual bool is_part() const { return false; }
     /// For a part: the first message that returned it, or null.
-    const SentMessage* origin_message() const { return history_ && history_->origin ? &*history_->origin : nullptr; }
+    const SentMessage* origin_message() const {
+        return history_ && history_->origin ? &*history_->origin : nullptr;
+    }
     void note_origin(SentMessage sent);
 
     /// Traces the declared slots. An override adds whatever else it holds.
@@ -136,4 +140,4 @@ std::string to_text(const Value& value);
 /// For an error message: "the number 3", "the ACTOR `crate`".
 std::string describe(const Value& value);
 
-}  // namespace oscar
+}  // namespace oscar::inline director

@@ -113,4 +113,4 @@ Value with_element(Heap& heap, const Value& sequence, int index, const Value& re
     return heap.list(std::move(items));
 }
 
-}  // namespace oscar
+}  // namespace oscar::inline director

@@ -42,4 +42,4 @@ Value element(const Value& sequence, const Value& index);
 /// `sequence` with one element replaced.
 Value with_element(Heap& heap, const Value& sequence, int index, const Value& replacement);
 
-}  // namespace oscar
+}  // namespace oscar::inline director

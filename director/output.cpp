@@ -35,4 +35,4 @@ void Output::end_redirection() {
     file->publish();
 }
 
-}  // namespace oscar
+}  // namespace oscar::inline director

@@ -32,4 +32,4 @@ private:
     std::string redirected_;
 };
 
-}  // namespace oscar
+}  // namespace oscar::inline director

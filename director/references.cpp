@@ -1,8 +1,8 @@
 #include "director/references.hpp"
 
+#include "director/client_code.hpp"
 #include "director/compiler.hpp"
 #include "director/director.hpp"
-#include "director/client_code.hpp"
 #include "director/interpreter.hpp"
 #include "parser/parser.hpp"
 
@@ -82,4 +82,4 @@ Value Convert<Action>::to(Heap& /*heap*/, const Action& item) {
     return item.value_;
 }
 
-}  // namespace oscar
+}  // namespace oscar::inline director

@@ -109,4 +109,4 @@ private:
 
 OSCAR_CONVERTIBLE(Action, "an action (a block, a string of statements, or a list of these)");
 
-}  // namespace oscar
+}  // namespace oscar::inline director

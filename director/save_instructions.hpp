@@ -14,9 +14,9 @@ struct SaveInstructions {
 
     std::vector<SentMessage> calls;  ///< Initially the object's recorded calls.
     std::vector<SentMessage> last_calls;
-    std::vector<Value> parts;           ///< Objects that are saved with it.
+    std::vector<Value> parts;                ///< Objects that are saved with it.
     std::vector<std::string> omitted_slots;  ///< Slots that are not to be saved.
-    std::vector<std::string> unsaved;      ///< In words: what cannot be saved.
+    std::vector<std::string> unsaved;        ///< In words: what cannot be saved.
 };
 
-}  // namespace oscar
+}  // namespace oscar::inline director

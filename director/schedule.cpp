@@ -8,9 +8,9 @@
 #include "base/scoped_value.hpp"
 #include "director/causes.hpp"
 #include "director/class.hpp"
+#include "director/client_code.hpp"
 #include "director/clock.hpp"
 #include "director/director.hpp"
-#include "director/client_code.hpp"
 #include "director/references.hpp"
 #include "director/tick_cycle.hpp"
 
@@ -293,4 +293,4 @@ void Schedule::trace(Tracer& tracer) const {
     tracer.mark(enrolled_);
 }
 
-}  // namespace oscar
+}  // namespace oscar::inline director

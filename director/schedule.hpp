@@ -183,4 +183,4 @@ private:
     std::map<std::tuple<std::uint64_t, std::uint64_t, std::string>, int> bound_writes_;
 };
 
-}  // namespace oscar
+}  // namespace oscar::inline director

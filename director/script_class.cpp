@@ -99,4 +99,4 @@ Value define_script_class(Director& director, const std::string& name, const std
     return task;
 }
 
-}  // namespace oscar
+}  // namespace oscar::inline director

@@ -28,4 +28,4 @@ struct ClassDefinition {
 Value define_script_class(Director& director, const std::string& name, const std::string& help,
                           const Class& parent, ClassDefinition definition);
 
-}  // namespace oscar
+}  // namespace oscar::inline director

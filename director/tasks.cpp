@@ -86,9 +86,10 @@ private:
     bool has_ended_ = false;
 };
 
-Value each_item(Heap& heap, std::vector<Value> items, std::vector<Value> captured, EachItem::StepMaker make_step,
-                Finisher finish) {
-    return heap.make<EachItem>(std::move(items), std::move(captured), std::move(make_step), std::move(finish));
+Value each_item(Heap& heap, std::vector<Value> items, std::vector<Value> captured,
+                EachItem::StepMaker make_step, Finisher finish) {
+    return heap.make<EachItem>(std::move(items), std::move(captured), std::move(make_step),
+                               std::move(finish));
 }
 
 }  // namespace
@@ -134,7 +135,8 @@ Value run_each(Heap& heap, const std::vector<std::pair<Block*, Value>>& calls) {
         [](Heap&, const auto&, const auto&) { return Value(); });
 }
 
-Value followed_by(Heap& heap, const Value& first, const Value& owner, std::function<Value(const Value&)> rest) {
+Value followed_by(Heap& heap, const Value& first, const Value& owner,
+                  std::function<Value(const Value&)> rest) {
     return heap.make<Continuation>(first, owner, std::move(rest));
 }
 
@@ -149,4 +151,4 @@ Value map_task(Heap& heap, std::vector<Value> items, Block& block, Finisher fini
         std::move(finish));
 }
 
-}  // namespace oscar
+}  // namespace oscar::inline director

@@ -39,9 +39,10 @@ Value send_to_each(Heap& heap, const Value& group, std::vector<Value> receivers,
                    const Value& argument);
 /// A task that calls each block with its own `self`.
 Value run_each(Heap& heap, const std::vector<std::pair<Block*, Value>>& calls);
-/// A task that runs the task `first`, and then gives what `rest` makes of its result, which may be a task too.
-/// It keeps `owner` alive for `rest`.
-Value followed_by(Heap& heap, const Value& first, const Value& owner, std::function<Value(const Value&)> rest);
+/// A task that runs the task `first`, and then gives what `rest` makes of its result, which may be a task
+/// too. It keeps `owner` alive for `rest`.
+Value followed_by(Heap& heap, const Value& first, const Value& owner,
+                  std::function<Value(const Value&)> rest);
 /// A task that calls `step` until that gives false, and then gives `owner`. It pauses before each call, and
 /// after the last.
 Value pausing_loop(Heap& heap, const Value& owner, std::function<bool()> step);
@@ -50,4 +51,4 @@ using Finisher = std::function<Value(Heap&, const std::vector<Value>& items, std
 /// A task that calls the block with each item, and gives what `finish` makes of the results.
 Value map_task(Heap& heap, std::vector<Value> items, Block& block, Finisher finish);
 
-}  // namespace oscar
+}  // namespace oscar::inline director

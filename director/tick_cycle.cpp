@@ -100,17 +100,20 @@ bool play_after(const TickCycle& cycle, Schedule& schedule, const std::function<
         prelude();
         return play_tick(cycle, schedule);
     } catch (Error& error) {
-        error.add_context(fmt::format(
-            "at {:.6g} s, frame {}{}", schedule.time(), schedule.tick() / cycle.ticks_per_frame,
-            cycle.film_time > 0
-                ? fmt::format(" of this scene; {:.6g} s into the film", cycle.film_time + schedule.time())
-                : ""));
+        cycle.add_time_to(error, schedule);
         schedule.end();
         throw;
     }
 }
 
 }  // namespace
+
+void TickCycle::add_time_to(Error& error, const Schedule& schedule) const {
+    error.add_context(fmt::format(
+        "at {:.6g} s, frame {}{}", schedule.time(), schedule.tick() / ticks_per_frame,
+        film_time > 0 ? fmt::format(" of this scene; {:.6g} s into the film", film_time + schedule.time())
+                      : ""));
+}
 
 void TickCycle::begin(Object& scene) const {
     Schedule& schedule = scene.director().schedule();
@@ -141,4 +144,4 @@ bool TickCycle::step(Schedule& schedule) const {
     });
 }
 
-}  // namespace oscar
+}  // namespace oscar::inline director

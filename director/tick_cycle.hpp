@@ -39,8 +39,8 @@ struct TickCycle {
     double film_time = 0;  ///< The film's time at the scene's start, in seconds, for errors.
 
     std::function<void()> on_start;
-    std::function<void()> on_new_time;  ///< Before anything else in a tick, and before the end.
-    std::function<void()> on_tick;      ///< After scripts and cues.
+    std::function<void()> on_new_time;          ///< Before anything else in a tick, and before the end.
+    std::function<void()> on_tick;              ///< After scripts and cues.
     std::function<void()> on_leaving = [] {};   ///< A tick is over, and time is about to advance.
     std::function<void()> on_arriving = [] {};  ///< All clocks show the next tick.
     std::function<void()> on_close = [] {};     ///< The cues have ended.
@@ -50,6 +50,8 @@ struct TickCycle {
     void begin(Object& scene) const;
     /// Plays the next tick. False if the scene has ended instead.
     bool step(Schedule& schedule) const;
+    /// Adds the present time and frame to the error's context.
+    void add_time_to(Error& error, const Schedule& schedule) const;
 };
 
-}  // namespace oscar
+}  // namespace oscar::inline director

@@ -92,4 +92,4 @@ Error unknown_selector(const Object& object, const Message& message) {
     return error;
 }
 
-}  // namespace oscar
+}  // namespace oscar::inline director

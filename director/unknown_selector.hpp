@@ -13,4 +13,4 @@ Error unknown_selector(const Class& type, const std::string& holder, const Messa
 /// This overload also considers the object's own methods and its delegates.
 Error unknown_selector(const Object& object, const Message& message);
 
-}  // namespace oscar
+}  // namespace oscar::inline director

@@ -4,7 +4,8 @@
 
 namespace oscar::engine {
 
-ChildResult RecordedInputs::run_command(const std::string& command, const std::string& folder, bool is_replay) {
+ChildResult RecordedInputs::run_command(const std::string& command, const std::string& folder,
+                                        bool is_replay) {
     CommandResults& results = commands_[command];
     if (!is_replay || results.next == results.all.size()) {
         ChildResult result = run_shell(command, folder);
@@ -26,4 +27,4 @@ RecordedInputs RecordedInputs::for_branch() const {
     return copy;
 }
 
-}  // namespace oscar
+}  // namespace oscar::engine

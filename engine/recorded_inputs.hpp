@@ -33,4 +33,4 @@ private:
     std::map<std::string, CommandResults> commands_;
 };
 
-}  // namespace oscar
+}  // namespace oscar::engine

@@ -7,13 +7,13 @@
 #include "base/scoped_value.hpp"
 #include "base/text.hpp"
 #include "classes/classes.hpp"
-#include "classes/edit/recorder_class.hpp"
 #include "classes/common/media_services.hpp"
+#include "classes/edit/recorder_class.hpp"
 #include "classes/scene/playback.hpp"
 #include "classes/scene/scene.hpp"
-#include "director/compiler.hpp"
 #include "director/class.hpp"
 #include "director/clock.hpp"
+#include "director/compiler.hpp"
 #include "formats/text/subrip.hpp"
 #include "liaisons/liaisons.hpp"
 #include "liaisons/physics/physics_use.hpp"
@@ -28,9 +28,15 @@ class LibraryMediaServices final : public classes::MediaServices {
 public:
     explicit LibraryMediaServices(Notices& notices) : notices_(notices) {}
 
-    MediaInfo probe(const std::string& path) const override { return OSCAR_LATE("video", recorder::probe_media_file)(path); }
-    std::vector<Subtitle> read_subtitles(const std::string& path) const override { return formats::read_subrip(path); }
-    void check_font(const std::string& family) const override { OSCAR_LATE("text", recorder::check_font_family)(family); }
+    MediaInfo probe(const std::string& path) const override {
+        return OSCAR_LATE("video", recorder::probe_media_file)(path);
+    }
+    std::vector<Subtitle> read_subtitles(const std::string& path) const override {
+        return formats::read_subrip(path);
+    }
+    void check_font(const std::string& family) const override {
+        OSCAR_LATE("text", recorder::check_font_family)(family);
+    }
     std::vector<std::vector<Vec2>> letter_outlines(const TextOutlineRequest& order) const override {
         return OSCAR_LATE("text", recorder::outline_letters)(order, notices_);
     }
@@ -54,7 +60,8 @@ void check_definitions_were_used(Director& director) {
 Block* compile_source_of(Director& director, const Statement& statement) {
     OSCAR_ASSERT(statement.source != nullptr, "only a statement with a source can be compiled");
     if (statement.kind == Statement::Kind::script) return compile_script(director, statement.source);
-    const auto compile = statement.kind == Statement::Kind::expression ? compile_expression : compile_statement;
+    const auto compile =
+        statement.kind == Statement::Kind::expression ? compile_expression : compile_statement;
     return compile(director, statement.source, statement.node);
 }
 
@@ -63,8 +70,9 @@ Block* compile_source_of(Director& director, const Statement& statement) {
 /// The state that a restart recreates. The director comes last, since its objects use the other members.
 struct Run::State {
     explicit State(const Run& run)
-        : library(run.options_.library ? run.options_.library
-                                       : std::make_shared<formats::DataLibrary>(run.options_.cache_folder, run.notices_)),
+        : library(run.options_.library
+                      ? run.options_.library
+                      : std::make_shared<formats::DataLibrary>(run.options_.cache_folder, run.notices_)),
           media(run.notices_),
           director(run.output_, run.notices_, run.options_.script) {}
 
@@ -205,7 +213,8 @@ Value Run::evaluate(const Statement& statement) {
 bool Run::seek(double seconds) {
     OSCAR_ASSERT(is_playing(), "a run seeks within the scene or the editor that is playing");
     const auto present_tick = [this] { return static_cast<double>(playing_director().schedule().tick()); };
-    const double wanted_tick = ticks_until(std::max(seconds, 0.0), playing_director().schedule().ticks_per_second());
+    const double wanted_tick =
+        ticks_until(std::max(seconds, 0.0), playing_director().schedule().ticks_per_second());
     const bool goes_back = wanted_tick < present_tick();
     const ScopedValue silence(output_.is_muted, output_.is_muted || goes_back);
     if (goes_back) {
@@ -239,6 +248,12 @@ bool Run::is_playing() const {
 
 classes::Scene* Run::playing_scene() const {
     return is_playing() ? dynamic_cast<classes::Scene*>(playing_director().schedule().scene()) : nullptr;
+}
+
+void Run::locate(Error& error) const {
+    if (!is_playing() || error.location.known()) return;
+    error.location = playing_director().current_span().locate();
+    if (const classes::Scene* scene = playing_scene()) scene->add_time_to(error);
 }
 
 Shot Run::snapshot() {
@@ -293,4 +308,4 @@ std::shared_ptr<formats::DataLibrary> Run::shared_library() const {
     return state_->library;
 }
 
-}  // namespace oscar
+}  // namespace oscar::engine

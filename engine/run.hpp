@@ -31,15 +31,14 @@
 namespace oscar::classes {
 struct Playback;
 class Scene;
-}
+}  // namespace oscar::classes
 
 namespace oscar::engine {
-
 
 struct RunOptions {
     Director::Options script;
     FilmSettings film;
-    std::string cache_folder;  ///< If empty, data indexes and costly geometry are not cached.
+    std::string cache_folder;     ///< If empty, data indexes and costly geometry are not cached.
     bool is_interactive = false;  ///< As at the prompt, where classes and objects may be defined again.
     /// Called every few hundred steps of the script, so that one which computes for ever can be stopped.
     StepBudget::Monitor step_monitor;
@@ -60,7 +59,8 @@ public:
     Run& operator=(const Run&) = delete;
     ~Run() override;
 
-    /// While one lives, this thread may use the run's objects, even after the run has gone back and made them anew.
+    /// While one lives, this thread may use the run's objects, even after the run has gone back and made them
+    /// anew.
     class Active {
     public:
         explicit Active(Run& run) : run_(run) { run.active_.emplace(run.director()); }
@@ -102,6 +102,8 @@ public:
     bool is_playing() const;
     /// Null unless the run is paused inside a scene.
     classes::Scene* playing_scene() const;
+    /// Tells an error that came between two ticks, such as an interruption, where and when the run is paused.
+    void locate(Error& error) const;
     /// The picture of the present moment. A scene must be playing.
     Shot snapshot();
     /// Returns the frame that the last tick completed, if any, and only once. It lets frames be drawn ahead
@@ -173,4 +175,4 @@ private:
     std::unique_ptr<Run> branch_;
 };
 
-}  // namespace oscar
+}  // namespace oscar::engine

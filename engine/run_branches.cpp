@@ -15,7 +15,8 @@ void Run::open_branch(const classes::SceneChain& chain) {
     options.step_monitor = director().execution.steps.monitor();
     branch_ = std::make_unique<Run>(output_, notices_, std::move(options));
     branch_->director().clients = director().clients;
-    branch_->journal_.assign(journal_.begin(), journal_.begin() + static_cast<std::ptrdiff_t>(statements_begun_));
+    branch_->journal_.assign(journal_.begin(),
+                             journal_.begin() + static_cast<std::ptrdiff_t>(statements_begun_));
     branch_->origin_.emplace(BranchOrigin{*this, chain, output_.is_muted});
 }
 
@@ -40,11 +41,10 @@ void Run::resume_as_branch() {
     try {
         do {
             if (!resume())
-                throw Error("the script did not come to this editor when it was run again for one of its scenes");
+                throw Error(
+                    "the script did not come to this editor when it was run again for one of its scenes");
         } while (!origin.has_reached_editor);
     } catch (const Error& error) {
-        // An editor that an action has started cannot pause, so its script runs on, and misses the editor's
-        // film.
         if (!origin.result || error.kind == Error::Kind::interrupted) throw;
     }
 }
@@ -61,6 +61,8 @@ void Run::end_branch(classes::BranchResult result) {
     OSCAR_ASSERT(origin_ && origin_->has_reached_editor, "only a branch that has come to its editor can end");
     origin_.value().result = std::move(result);
     output_.is_muted = external_inputs().is_disabled = true;
+    // An editor that an action has started cannot pause, and the rest of the script must not run.
+    if (!director().interpreter().can_pause()) throw Error("the branch has ended", Error::Kind::halted);
 }
 
-}  // namespace oscar
+}  // namespace oscar::engine

@@ -22,7 +22,9 @@ struct Statement {
     };
 
     static Statement script(std::shared_ptr<const Source> text) { return {.source = std::move(text)}; }
-    static Statement start_of(std::string name) { return {.kind = Kind::scene_start, .scene = std::move(name)}; }
+    static Statement start_of(std::string name) {
+        return {.kind = Kind::scene_start, .scene = std::move(name)};
+    }
 
     Kind kind = Kind::script;
     std::shared_ptr<const Source> source;
@@ -34,4 +36,4 @@ struct Statement {
     bool may_replace = false;
 };
 
-}  // namespace oscar
+}  // namespace oscar::engine

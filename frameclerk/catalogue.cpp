@@ -108,7 +108,9 @@ FilmSummary add_film(Database& catalogue, const std::string& cache, const FilmRe
             std::string path = cached_frames.path_of(key);
             if (!exists(path)) {
                 is_cached = false;
-                path = !summary.archive.empty() && exists(archived_frames.path_of(key)) ? archived_frames.path_of(key) : "";
+                path = !summary.archive.empty() && exists(archived_frames.path_of(key))
+                           ? archived_frames.path_of(key)
+                           : "";
             }
             is_available = is_available && !path.empty();
             catalogue.run(add_row, {summary.id, frame, pane++, key.hex(), path, recorded});
@@ -163,4 +165,4 @@ void enter_in_catalogue(const std::string& cache, const FilmRecord& film) {
     rebuild_catalogue(cache);
 }
 
-}  // namespace oscar
+}  // namespace oscar::frameclerk

@@ -28,4 +28,4 @@ std::vector<FilmSummary> rebuild_catalogue(const std::string& cache);
 void enter_in_catalogue(const std::string& cache, const FilmRecord& film);
 bool has_catalogue(const std::string& cache);
 
-}  // namespace oscar
+}  // namespace oscar::frameclerk

@@ -103,4 +103,4 @@ std::string archive_of(const std::string& cache, const Digest& film) {
     return KeyedStore(cache, cache_section::archives, silent_notices).find(film).value_or("");
 }
 
-}  // namespace oscar
+}  // namespace oscar::frameclerk

@@ -115,4 +115,4 @@ void for_each_known_film(const std::string& cache, const FilmVisitor& visit);
 /// The folder that a film's frames were last moved to. Empty if there is none.
 std::string archive_of(const std::string& cache, const Digest& film);
 
-}  // namespace oscar
+}  // namespace oscar::frameclerk

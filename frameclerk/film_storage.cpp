@@ -68,8 +68,8 @@ std::optional<std::uint64_t> copy(const CacheItem& item, const std::string& from
     return bytes.size();
 }
 
-TransferResult copy_film(const FilmRecord& film, const std::vector<std::string>& sources, const std::string& to,
-                bool flushes) {
+TransferResult copy_film(const FilmRecord& film, const std::vector<std::string>& sources,
+                         const std::string& to, bool flushes) {
     TransferResult moved;
     for (const CacheItem& item : items_of(film)) {
         std::optional<std::uint64_t> size;
@@ -124,4 +124,4 @@ CacheUsage drop_film(const std::string& cache, const FilmRecord& film) {
     return dropped;
 }
 
-}  // namespace oscar
+}  // namespace oscar::frameclerk

@@ -22,4 +22,4 @@ TransferResult restore_film(const std::string& cache, const FilmRecord& film, co
 /// Removes the film's record, and the entries that no other film needs.
 CacheUsage drop_film(const std::string& cache, const FilmRecord& film);
 
-}  // namespace oscar
+}  // namespace oscar::frameclerk

@@ -96,4 +96,4 @@ std::vector<std::size_t> FrameClerk::missing_from(const FilmRecord& film) const 
     return missing;
 }
 
-}  // namespace oscar
+}  // namespace oscar::frameclerk

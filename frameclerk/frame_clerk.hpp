@@ -45,7 +45,8 @@ public:
 private:
     struct Shelves {
         Shelves(const std::string& cache, Notices& notices)
-            : frames(cache, cache_section::frames, notices), segments(cache, cache_section::segments, notices) {}
+            : frames(cache, cache_section::frames, notices),
+              segments(cache, cache_section::segments, notices) {}
 
         KeyedStore frames;
         KeyedStore segments;
@@ -59,4 +60,4 @@ private:
     Notices& notices_;
 };
 
-}  // namespace oscar
+}  // namespace oscar::frameclerk

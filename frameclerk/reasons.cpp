@@ -13,29 +13,34 @@ namespace {
 
 std::string changes_between(const FilmRecord& film, const ShotFingerprint& now, const FilmRecord& before,
                             const ShotFingerprint& then) {
-    constexpr std::array<const char*, ShotFingerprint::aspect_count> descriptions{"the build of OSCAR or its renderer",
-                                                                "the size or the renderer's settings",
-                                                                "the camera",
-                                                                "the lights",
-                                                                "the background or the fog",
-                                                                "which actors are shown",
-                                                                "poses",
-                                                                "shapes or data",
-                                                                "colours or materials",
-                                                                "motion blur"};
-    const auto differs = [&](std::size_t aspect) { return now.aspects.at(aspect) != then.aspects.at(aspect); };
+    constexpr std::array<const char*, ShotFingerprint::aspect_count> descriptions{
+        "the build of OSCAR or its renderer",
+        "the size or the renderer's settings",
+        "the camera",
+        "the lights",
+        "the background or the fog",
+        "which actors are shown",
+        "poses",
+        "shapes or data",
+        "colours or materials",
+        "motion blur"};
+    const auto differs = [&](std::size_t aspect) {
+        return now.aspects.at(aspect) != then.aspects.at(aspect);
+    };
     std::vector<std::string> changed;
     for (std::size_t aspect = 0; aspect < descriptions.size(); ++aspect) {
         // Where actors come or go, all else about them differs too.
-        if (differs(aspect) && (aspect <= ShotFingerprint::cast || aspect == ShotFingerprint::blur || !differs(ShotFingerprint::cast)))
+        if (differs(aspect) && (aspect <= ShotFingerprint::cast || aspect == ShotFingerprint::blur ||
+                                !differs(ShotFingerprint::cast)))
             changed.emplace_back(descriptions.at(aspect));
     }
     std::vector<std::string> actors;
     for (std::size_t i = 0; i < film.names.size(); ++i) {
         const auto old =
             static_cast<std::size_t>(std::ranges::find(before.names, film.names[i]) - before.names.begin());
-        if (old < before.names.size() ? then.actors.at(old) != now.actors.at(i)
-                                      : before.names.size() < ShotFingerprint::max_named_actors && now.actors.at(i) != 0)
+        if (old < before.names.size()
+                ? then.actors.at(old) != now.actors.at(i)
+                : before.names.size() < ShotFingerprint::max_named_actors && now.actors.at(i) != 0)
             actors.push_back("`" + film.names[i] + "`");
     }
     return "a change in " + (changed.empty() ? "what the renderer receives" : joined(changed, ", and in ")) +
@@ -107,4 +112,4 @@ std::optional<Diagnostic> advice_on_growth(const FilmRecord& film, const FilmRec
     return advice.hints.empty() ? std::nullopt : std::optional(std::move(advice));
 }
 
-}  // namespace oscar
+}  // namespace oscar::frameclerk

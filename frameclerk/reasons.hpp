@@ -15,4 +15,4 @@ std::string reasons_for_drawing(const FilmRecord& film, const std::optional<Film
 /// Advice on pinning the framing and colour ranges, if they changed only because the data has grown.
 std::optional<Diagnostic> advice_on_growth(const FilmRecord& film, const FilmRecord& before);
 
-}  // namespace oscar
+}  // namespace oscar::frameclerk

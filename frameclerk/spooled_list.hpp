@@ -51,8 +51,9 @@ public:
 private:
     std::string bytes(std::size_t first_item, std::uint64_t max_bytes) const {
         const std::uint64_t start = first_item * sizeof(Item);
-        return start < spooled_bytes_ ? file_->read(offset_ + start, std::min(max_bytes, spooled_bytes_ - start))
-                                : tail_.substr(start - spooled_bytes_, max_bytes);
+        return start < spooled_bytes_
+                   ? file_->read(offset_ + start, std::min(max_bytes, spooled_bytes_ - start))
+                   : tail_.substr(start - spooled_bytes_, max_bytes);
     }
 
     std::shared_ptr<File> file_;
@@ -61,4 +62,4 @@ private:
     std::string tail_;
 };
 
-}  // namespace oscar
+}  // namespace oscar::frameclerk

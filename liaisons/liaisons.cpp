@@ -25,4 +25,4 @@ void declare_liaisons(Director& director) {
     OSCAR_LIAISONS(OSCAR_CALL)
 }
 
-}  // namespace oscar
+}  // namespace oscar::liaisons

@@ -8,8 +8,7 @@ class Director;
 
 namespace oscar::liaisons {
 
-
 /// Declares every class in this folder. Call it after `declare_classes`.
 void declare_liaisons(Director& director);
 
-}  // namespace oscar
+}  // namespace oscar::liaisons

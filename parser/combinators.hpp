@@ -64,11 +64,12 @@ constexpr auto extend(Syntax kind, const auto& parser) {
 
 /// Matches `parser` as one token, skipping no space inside it.
 constexpr auto token(const auto& parser) {
-    return FunctionParser([whole = x3::lexeme[x3::as_parser(parser)]](Cursor& at, Cursor, TreeBuilder& tree, auto run) {
-        if (!run(whole)) return false;
-        tree.saw_token(at);
-        return true;
-    });
+    return FunctionParser(
+        [whole = x3::lexeme[x3::as_parser(parser)]](Cursor& at, Cursor, TreeBuilder& tree, auto run) {
+            if (!run(whole)) return false;
+            tree.saw_token(at);
+            return true;
+        });
 }
 
 /// What `parser` matches is the text of the node being built.
@@ -143,4 +144,4 @@ constexpr auto one_of(std::string_view words) {
     });
 }
 
-}  // namespace oscar::grammar
+}  // namespace oscar::parser::grammar

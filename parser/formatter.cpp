@@ -5,8 +5,8 @@
 #include <utility>
 
 #include "base/text.hpp"
-#include "parser/parser.hpp"
 #include "parser/lexical.hpp"
+#include "parser/parser.hpp"
 
 // The tree gives each token its meaning, and the text is copied token by token: what lies between a node's
 // children is its own keywords and signs. So nothing can be lost, whatever the layout.
@@ -255,4 +255,4 @@ std::string format_script(const std::shared_ptr<const Source>& source) {
     return Formatter(source->text).format(parse_script(source));
 }
 
-}  // namespace oscar
+}  // namespace oscar::parser

@@ -13,4 +13,4 @@ namespace oscar::parser {
 /// tokens, comments and other line breaks stay. Throws the script's syntax errors.
 std::string format_script(const std::shared_ptr<const Source>& source);
 
-}  // namespace oscar
+}  // namespace oscar::parser

@@ -93,4 +93,4 @@ std::string comment_on(const Source& source, const Node& node) {
     return joined({lines.rbegin(), lines.rend()}, " ");
 }
 
-}  // namespace oscar
+}  // namespace oscar::parser

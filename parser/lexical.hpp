@@ -38,4 +38,4 @@ inline bool makes_object(const Node& message) {
     return is_named(message, "new") && (message.text == ":" || message.text == "!");
 }
 
-}  // namespace oscar
+}  // namespace oscar::parser

@@ -33,4 +33,4 @@ std::shared_ptr<Source> load_included(const std::string& path, const SourceSpan&
     return source;
 }
 
-}  // namespace oscar
+}  // namespace oscar::parser

@@ -208,4 +208,4 @@ bool is_name(const std::string& text) {
     return x3::parse(at, stop, x3::with<BuilderTag>(unused)[!reserved >> any_word >> x3::eoi]);
 }
 
-}  // namespace oscar
+}  // namespace oscar::parser

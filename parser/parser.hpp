@@ -30,4 +30,4 @@ Node parse_expression(const std::shared_ptr<const Source>& source);
 /// Whether a script could write `text` as a name.
 bool is_name(const std::string& text);
 
-}  // namespace oscar
+}  // namespace oscar::parser

@@ -64,4 +64,4 @@ struct Node {
     }
 };
 
-}  // namespace oscar
+}  // namespace oscar::parser

@@ -134,7 +134,8 @@ private:
         const std::size_t line_end = string.find('\n');
         if (!is_quote(string[0]) || line_end == not_found) return false;
         // An intended multi-line string, such as an action, does not end where a string would start.
-        return std::string_view("=:(,~").find(trimmed(string.substr(0, string.size() - 1)).back()) != not_found;
+        return std::string_view("=:(,~").find(trimmed(string.substr(0, string.size() - 1)).back()) !=
+               not_found;
     }
 
     std::vector<std::string> hints_on_signs_and_brackets(bool follows_receiver) const {
@@ -182,7 +183,8 @@ Error unclosed_string(const ErrorContext& context, const auto& span_at) {
 Error make_syntax_error(const std::shared_ptr<const Source>& source, const ParseFailure& failure) {
     const ErrorContext context(source->text, failure);
     const auto span_at = [&](std::size_t begin, std::size_t length) {
-        return SourceSpan{source, {static_cast<std::uint32_t>(begin), static_cast<std::uint32_t>(begin + length)}};
+        return SourceSpan{source,
+                          {static_cast<std::uint32_t>(begin), static_cast<std::uint32_t>(begin + length)}};
     };
     if (!context.runaway_string.empty()) return unclosed_string(context, span_at);
 
@@ -240,4 +242,4 @@ std::size_t recovery_offset(std::string_view text, const ParseFailure& failure) 
     return text.size();
 }
 
-}  // namespace oscar
+}  // namespace oscar::parser

@@ -23,4 +23,4 @@ Error make_syntax_error(const std::shared_ptr<const Source>& source, const Parse
 /// Where the next statement probably starts. The end of the text, if what follows cannot be trusted.
 std::size_t recovery_offset(std::string_view text, const ParseFailure& failure);
 
-}  // namespace oscar
+}  // namespace oscar::parser

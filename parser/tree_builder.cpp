@@ -9,8 +9,8 @@
 #include "base/error.hpp"
 #include "base/numbers.hpp"
 #include "base/text.hpp"
-#include "parser/parser.hpp"
 #include "parser/lexical.hpp"
+#include "parser/parser.hpp"
 
 namespace oscar::parser {
 namespace {
@@ -82,7 +82,7 @@ TreeBuilder::Checkpoint TreeBuilder::begin_statement(Cursor at) {
 
 void TreeBuilder::expected(std::string_view what, Cursor at) const {
     throw ParseFailure{what, offset_of(at), std::min(offset_of(last_token_end_), offset_of(at)),
-                  offset_of(statement_), offset_of(open_.empty() ? at : open_.back().begin)};
+                       offset_of(statement_), offset_of(open_.empty() ? at : open_.back().begin)};
 }
 
 void TreeBuilder::refuse_unquoted_text() const {
@@ -119,4 +119,4 @@ Node TreeBuilder::finish() {
     throw std::move(first);
 }
 
-}  // namespace oscar
+}  // namespace oscar::parser

@@ -5,8 +5,8 @@
 #include <string_view>
 #include <vector>
 
-#include "parser/syntax_errors.hpp"
 #include "parser/syntax.hpp"
+#include "parser/syntax_errors.hpp"
 
 namespace oscar::parser {
 
@@ -77,4 +77,4 @@ private:
     bool has_given_up_ = false;
 };
 
-}  // namespace oscar
+}  // namespace oscar::parser

@@ -32,17 +32,18 @@ void Compositor::paint(const std::vector<Overlay>& overlays, Image& image, Paint
 
 Image Compositor::draw(const Pane& pane, Size film) {
     const Size size = pane.area.pixels(film);
-    Image image =
-        pane.picture ? pane.picture->value() : filled(size, pane.media ? pane.backdrop_colors : pane.background);
+    Image image = pane.picture ? pane.picture->value()
+                               : filled(size, pane.media ? pane.backdrop_colors : pane.background);
     if (pane.media) {
         MediaReader& reader = reader_for(pane.media->path, size);
         const Vec2 native_size(reader.size().width, reader.size().height);
         const Vec2 ratios = Vec2(size.width, size.height) / native_size;
-        const glm::ivec2 fitted_size = glm::clamp(
-            glm::round(native_size * (pane.media->is_cropped ? std::max(ratios.x, ratios.y) : std::min(ratios.x, ratios.y))),
-            1.0, 1.0 * Size::max_side);
+        const glm::ivec2 fitted_size =
+            glm::clamp(glm::round(native_size * (pane.media->is_cropped ? std::max(ratios.x, ratios.y)
+                                                                        : std::min(ratios.x, ratios.y))),
+                       1.0, 1.0 * Size::max_side);
         composite_over(image, reader.picture(pane.media->time, {fitted_size.x, fitted_size.y}),
-                 (glm::ivec2(size.width, size.height) - fitted_size) / 2);
+                       (glm::ivec2(size.width, size.height) - fitted_size) / 2);
     }
     // Type in a small pane shrinks less than the pane does, so that it can still be read.
     const double fitted_height = std::min<double>(size.height, 1.3 * size.width);
@@ -85,4 +86,4 @@ const Image& Compositor::compose(const Composition& frame) {
     return result_;
 }
 
-}  // namespace oscar
+}  // namespace oscar::recorder

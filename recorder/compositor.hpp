@@ -37,4 +37,4 @@ private:
     Image result_;
 };
 
-}  // namespace oscar
+}  // namespace oscar::recorder

@@ -25,8 +25,9 @@ Composition ContactSheet::page(std::vector<Image> pictures) const {
     Layer layer{.panes = {{.background = paper, .backdrop_colors = paper}}};
     for (int i = 0; i < count(); ++i) {
         const Vec2 corner = pitch * glm::ivec2(i % columns, i / columns) + gap;
-        layer.panes.push_back({.area = {corner / Vec2(page_size), Vec2(cell_.width, cell_.height) / Vec2(page_size)},
-                               .picture = std::make_shared<std::optional<Image>>(std::move(pictures.at(i)))});
+        layer.panes.push_back(
+            {.area = {corner / Vec2(page_size), Vec2(cell_.width, cell_.height) / Vec2(page_size)},
+             .picture = std::make_shared<std::optional<Image>>(std::move(pictures.at(i)))});
         layer.overlays.push_back(
             {.content = overlay::Label{{fmt::format("{:.2f} s", frames_[i] / cut_.fps())}},
              .position = (corner + Vec2(0, cell_.height + 5)) / Vec2(page_size),
@@ -35,4 +36,4 @@ Composition ContactSheet::page(std::vector<Image> pictures) const {
     return {.size = {page_size.x, page_size.y}, .layers = {std::move(layer)}};
 }
 
-}  // namespace oscar
+}  // namespace oscar::recorder

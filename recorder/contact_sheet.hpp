@@ -23,4 +23,4 @@ private:
     Size cell_;
 };
 
-}  // namespace oscar
+}  // namespace oscar::recorder

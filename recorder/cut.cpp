@@ -6,8 +6,8 @@
 #include <utility>
 
 #include "base/archive.hpp"
-#include "stage/shutter.hpp"
 #include "stage/film_results.hpp"
+#include "stage/shutter.hpp"
 
 namespace oscar::recorder {
 
@@ -28,7 +28,8 @@ Cut::Cut(std::span<const Reel> reels, const Edit* edit, Notices& notices)
                              1);
         is_transparent_ = is_transparent_ || reel.is_transparent;
         first_frames_.push_back(frames() + std::max<std::int64_t>(std::llround(reel.duration() * fps_), 1));
-        if (frames() > max_frames) throw Error("a film may have a million frames at most").at(reel.scene_span);
+        if (frames() > max_frames)
+            throw Error("a film may have a million frames at most").at(reel.scene_span);
         if (reel.size == size_ && reel.fps == fps_) continue;
         notices.note(
             Diagnostic(fmt::format("this scene is shot at the first scene's {}x{} and {} frames a second",
@@ -133,12 +134,12 @@ Composition Cut::frame(double number, Size size) const {
         if (subtitle.is_burnt.value_or(!has_subtitle_track) && time >= subtitle.times.low &&
             time < subtitle.times.high)
             composition.subtitles.push_back({.content = overlay::Label{{subtitle.text}},
-                                      .corner = Corner::bottom,
-                                      .height = 0.04,
-                                      .plate_color = Color::from_hex(0x101216),
-                                      .has_plate = true});
+                                             .corner = Corner::bottom,
+                                             .height = 0.04,
+                                             .plate_color = Color::from_hex(0x101216),
+                                             .has_plate = true});
     }
     return composition;
 }
 
-}  // namespace oscar
+}  // namespace oscar::recorder

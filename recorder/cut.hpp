@@ -55,4 +55,4 @@ private:
     std::vector<std::int64_t> first_frames_{0};  ///< Each reel's first frame, then the total.
 };
 
-}  // namespace oscar
+}  // namespace oscar::recorder

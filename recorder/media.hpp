@@ -27,4 +27,4 @@ std::unique_ptr<MediaReader> open_media_file(const std::string& path);
 /// Appends the file's sound to `samples`, as interleaved stereo floats at `sample_rate`.
 void decode_sound(const std::string& path, File& samples);
 
-}  // namespace oscar
+}  // namespace oscar::recorder

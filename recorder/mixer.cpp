@@ -35,7 +35,8 @@ Mixer::Mixer(const std::vector<SoundEvent>& sounds, double film_length) {
                     samples_in(sound.time),
                     samples_in(std::min(sound.length, film_length - sound.time)),
                     samples_in(sound.file_offset),
-                    file != nullptr ? static_cast<std::int64_t>(file->size()) / stereo_sample_bytes : sample_rate / 4};
+                    file != nullptr ? static_cast<std::int64_t>(file->size()) / stereo_sample_bytes
+                                    : sample_rate / 4};
         if (!sound.loops) voice.count = std::min(voice.count, voice.available - voice.skipped);
         if (voice.count > 0 && voice.available > 0) voices_.push_back(voice);
     }
@@ -71,11 +72,12 @@ std::vector<float> Mixer::mix(std::int64_t first, std::int64_t count) const {
             const double gain = voice.sound.gain * ramp(i - voice.first, voice.sound.fade_in) *
                                 ramp(voice.first + voice.count - i, voice.sound.fade_out);
             for (const int channel : {0, 1})
-                sum[2 * (i - first) + channel] += static_cast<float>(gain * samples[2 * (i - begin) + channel]);
+                sum[2 * (i - first) + channel] +=
+                    static_cast<float>(gain * samples[2 * (i - begin) + channel]);
         }
     }
     for (float& sample : sum) sample = std::isnan(sample) ? 0 : std::clamp(sample, -1.0F, 1.0F);
     return sum;
 }
 
-}  // namespace oscar
+}  // namespace oscar::recorder

@@ -33,4 +33,4 @@ private:
     std::vector<Voice> voices_;
 };
 
-}  // namespace oscar
+}  // namespace oscar::recorder

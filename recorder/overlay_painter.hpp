@@ -34,4 +34,4 @@ void check_font_family(const std::string& family);
 /// The glyph contours of a text at font size 1, with its first baseline on the x axis.
 std::vector<std::vector<Vec2>> outline_letters(const TextOutlineRequest& order, Notices& notices);
 
-}  // namespace oscar
+}  // namespace oscar::recorder

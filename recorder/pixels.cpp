@@ -62,8 +62,9 @@ void blend_layer(Image& below, const Image& above, const Layer& layer) {
         const double position = (static_cast<double>(i) + 0.5) / static_cast<double>(weights.size());
         const double along =
             layer.wipe_from == Side::left || layer.wipe_from == Side::top ? position : 1 - position;
-        weights[i] = std::lround(255 * layer.opacity *
-                                 std::clamp((layer.wipe_fraction * (1 + soft_edge) - along) / soft_edge, 0.0, 1.0));
+        weights[i] =
+            std::lround(255 * layer.opacity *
+                        std::clamp((layer.wipe_fraction * (1 + soft_edge) - along) / soft_edge, 0.0, 1.0));
     }
     for (int y = 0; y < below.size.height; ++y) {
         for (int x = 0; x < below.size.width; ++x) {
@@ -101,4 +102,4 @@ Image on_white(Image image) {
     return image;
 }
 
-}  // namespace oscar
+}  // namespace oscar::recorder

@@ -19,4 +19,4 @@ Image scaled_down(const Image& image, Size size);
 Image with_straight_alpha(Image image);
 Image on_white(Image image);
 
-}  // namespace oscar
+}  // namespace oscar::recorder

@@ -71,4 +71,4 @@ std::unique_ptr<Recorder> open_png_recorder(const Recording& recording) {
     return std::make_unique<PngRecorder>(recording);
 }
 
-}  // namespace oscar
+}  // namespace oscar::recorder

@@ -142,4 +142,4 @@ std::unique_ptr<Recorder> open_recorders(const std::vector<Recording>& recording
     return all;
 }
 
-}  // namespace oscar
+}  // namespace oscar::recorder

@@ -62,4 +62,4 @@ std::unique_ptr<Recorder> open_png_recorder(const Recording& recording);
 /// Defined in the late-loaded library `video`.
 std::unique_ptr<Recorder> open_video_recorder(const Recording& recording, Notices& notices);
 
-}  // namespace oscar
+}  // namespace oscar::recorder

@@ -63,4 +63,4 @@ void convert_to_yuv420(const Image& picture, std::uint8_t* const* planes, const 
                          row(2, y / 2));
 }
 
-}  // namespace oscar
+}  // namespace oscar::recorder

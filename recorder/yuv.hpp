@@ -10,4 +10,4 @@ namespace oscar::recorder {
 /// libswscale with accurate rounding.
 void convert_to_yuv420(const Image& picture, std::uint8_t* const* planes, const int* strides);
 
-}  // namespace oscar
+}  // namespace oscar::recorder

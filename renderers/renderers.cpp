@@ -22,7 +22,8 @@ const auto& makers() {
              return uses_wide_vectors() ? OSCAR_LATE("tracer_avx2", make_ray_tracer)(store)
                                         : make_ray_tracer(store);
          }},
-        {"VTK", [](geometry::GeometryStore& store) { return OSCAR_LATE("opengl", make_vtk_renderer)(store); }},
+        {"VTK",
+         [](geometry::GeometryStore& store) { return OSCAR_LATE("opengl", make_vtk_renderer)(store); }},
         {"POVRAY", make_povray},
         {"RENDERMAN", make_renderman},
         {"GLTF", make_blender},
@@ -42,4 +43,4 @@ std::unique_ptr<Renderer> make_renderer(const std::string& name, geometry::Geome
     return makers().at(name)(store);
 }
 
-}  // namespace oscar
+}  // namespace oscar::renderers

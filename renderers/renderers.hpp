@@ -14,9 +14,8 @@ class GeometryStore;
 
 namespace oscar::renderers {
 
-
 std::vector<std::string> renderer_names();
 /// `name` is one of `renderer_names`.
 std::unique_ptr<Renderer> make_renderer(const std::string& name, geometry::GeometryStore& store);
 
-}  // namespace oscar
+}  // namespace oscar::renderers

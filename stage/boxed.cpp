@@ -52,4 +52,4 @@ void BoxedValue::fields(ArchiveReader& archive) {
     type_ = found->second;
 }
 
-}  // namespace oscar
+}  // namespace oscar::inline stage

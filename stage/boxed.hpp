@@ -12,10 +12,9 @@
 namespace oscar::inline base {
 class ArchiveReader;
 class ArchiveWriter;
-}
+}  // namespace oscar::inline base
 
 namespace oscar::inline stage {
-
 
 /// Describes one type of struct. Each type has a single instance, which is made at start-up.
 class BoxedType {
@@ -85,4 +84,4 @@ public:
     const Type& type() const { return static_cast<const Type&>(boxed_type()); }
 };
 
-}  // namespace oscar
+}  // namespace oscar::inline stage

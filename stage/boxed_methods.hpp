@@ -120,4 +120,4 @@ BoxedType::Methods boxed_methods() {
     }
 }
 
-}  // namespace oscar
+}  // namespace oscar::inline stage

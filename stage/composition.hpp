@@ -44,8 +44,8 @@ struct Pane {
     };
 
     Area area;
-    std::vector<Color> background;  ///< Gradient stops from top to bottom. Empty means transparent.
-    std::vector<Color> backdrop_colors;       ///< The colours that overlays must contrast with.
+    std::vector<Color> background;       ///< Gradient stops from top to bottom. Empty means transparent.
+    std::vector<Color> backdrop_colors;  ///< The colours that overlays must contrast with.
     std::optional<SceneMoment> scene;
     std::optional<MediaMoment> media;
     std::vector<Overlay> overlays;
@@ -94,13 +94,13 @@ struct Composition {
     }
 
     static Composition of(Shot shot) {
-        Composition frame{
-            .size = shot.settings.size,
-            .layers = {{.panes = {{.backdrop_colors = shot.background, .overlays = std::move(shot.overlays)}}}}};
+        Composition frame{.size = shot.settings.size,
+                          .layers = {{.panes = {{.backdrop_colors = shot.background,
+                                                 .overlays = std::move(shot.overlays)}}}}};
         frame.layers[0].panes[0].shot = std::move(shot);
         return frame;
     }
     void fields(auto& visit) { visit(size, background, layers); }
 };
 
-}  // namespace oscar
+}  // namespace oscar::inline stage

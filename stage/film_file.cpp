@@ -47,4 +47,4 @@ Codec FilmFile::codec() const {
     return chosen;
 }
 
-}  // namespace oscar
+}  // namespace oscar::inline stage

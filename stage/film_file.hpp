@@ -41,4 +41,4 @@ struct MediaInfo {
     bool has_sound = false;
 };
 
-}  // namespace oscar
+}  // namespace oscar::inline stage

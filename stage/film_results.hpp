@@ -56,4 +56,4 @@ struct FilmResults {
     bool has_film() const { return !reels.empty() || !edits.empty(); }
 };
 
-}  // namespace oscar
+}  // namespace oscar::inline stage

@@ -34,4 +34,4 @@ struct FilmSettings {
     bool keeps_shots() const { return shots == ShotPolicy::keep; }
 };
 
-}  // namespace oscar
+}  // namespace oscar::inline stage

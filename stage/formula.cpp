@@ -36,4 +36,4 @@ bool Formula::is_well_formed() const {
     return true;
 }
 
-}  // namespace oscar
+}  // namespace oscar::inline stage

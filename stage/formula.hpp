@@ -84,6 +84,7 @@ struct Formula {
         equal_each,  ///< Compares component by component, where `equal` compares whole vectors.
         unless_nan,  ///< NaN where a or b is, and otherwise c.
         averaged,    ///< a, which is averaged at the points if it lies on cells.
+        narrowed,    ///< a, which is rounded to a float if it comes from floats alone.
     };
     struct Step {
         Op op = Op::number;
@@ -120,4 +121,4 @@ struct Formula {
     void fields(auto& visit) { visit(steps, numbers, pictures, seed); }
 };
 
-}  // namespace oscar
+}  // namespace oscar::inline stage

@@ -12,7 +12,8 @@ Vec3 default_view_direction(const Vec3& up, const Bounds& subject) {
     const Vec3 extent = subject.empty() ? Vec3(1) : subject.high - subject.low;
     const double thin = 1e-6 * glm::length(extent);
     if (extent.z < thin && extent.x > thin && extent.y > thin) return {0, 0, 1};
-    return from_y_up * rotation_about({0, 1, 0}, azimuth_degrees) * rotation_about({1, 0, 0}, -elevation_degrees) * Vec3(0, 0, 1);
+    return from_y_up * rotation_about({0, 1, 0}, azimuth_degrees) *
+           rotation_about({1, 0, 0}, -elevation_degrees) * Vec3(0, 0, 1);
 }
 
 Vec3 orthogonal_up(const Vec3& view_up, const Vec3& backwards) {
@@ -31,9 +32,10 @@ Camera framed(Camera camera, const Bounds& subject, double aspect, std::optional
         const Quat rotation = rotation_about(orbit_axis.value_or(camera.up), 360.0 * turn / turns_tried);
         for (const Vec3& corner : subject.corners()) {
             const Vec3 in_camera_space = (rotation * (corner - subject.centre())) * axes;
-            distance =
-                std::max(distance, (camera.is_orthographic ? 0 : in_camera_space.z) +
-                                       std::max(std::abs(in_camera_space.y), std::abs(in_camera_space.x) / aspect) / half_height);
+            distance = std::max(
+                distance, (camera.is_orthographic ? 0 : in_camera_space.z) +
+                              std::max(std::abs(in_camera_space.y), std::abs(in_camera_space.x) / aspect) /
+                                  half_height);
         }
     }
     camera.focal_point = subject.empty() ? Vec3(0) : subject.centre();
@@ -41,4 +43,4 @@ Camera framed(Camera camera, const Bounds& subject, double aspect, std::optional
     return camera;
 }
 
-}  // namespace oscar
+}  // namespace oscar::inline stage

@@ -18,4 +18,4 @@ Vec3 orthogonal_up(const Vec3& view_up, const Vec3& backwards);
 /// margin. With `orbit_axis`, it still shows all of it after any turn about that axis.
 Camera framed(Camera camera, const Bounds& subject, double aspect, std::optional<Vec3> orbit_axis = {});
 
-}  // namespace oscar
+}  // namespace oscar::inline stage

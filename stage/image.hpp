@@ -34,4 +34,4 @@ struct Image {
     std::vector<std::uint8_t> pixels;
 };
 
-}  // namespace oscar
+}  // namespace oscar::inline stage

@@ -48,4 +48,4 @@ struct Fog {
     void fields(auto& visit) { visit(start, half_distance, color); }
 };
 
-}  // namespace oscar
+}  // namespace oscar::inline stage

@@ -44,4 +44,4 @@ struct Material {
     void fields(auto& visit) { visit(color, opacity, color_map, finish, transfer_function); }
 };
 
-}  // namespace oscar
+}  // namespace oscar::inline stage

@@ -196,4 +196,4 @@ struct Overlay {
     }
 };
 
-}  // namespace oscar
+}  // namespace oscar::inline stage

@@ -38,4 +38,4 @@ struct Quantity {
     void fields(auto& visit) { visit(text, inputs, prefers_cells, formula, results); }
 };
 
-}  // namespace oscar
+}  // namespace oscar::inline stage

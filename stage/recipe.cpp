@@ -29,4 +29,4 @@ void Recipe::blend_towards(const Recipe& to, double fraction) {
         operations[i].blend_towards(to.operations[i], fraction);
 }
 
-}  // namespace oscar
+}  // namespace oscar::inline stage

@@ -18,10 +18,9 @@
 namespace oscar::geometry {
 struct OperationType;
 struct ShapeType;
-}
+}  // namespace oscar::geometry
 
 namespace oscar::inline stage {
-
 
 /// Transforms one geometry into another.
 using Operation = Boxed<geometry::OperationType>;
@@ -124,4 +123,4 @@ struct Operand {
     void fields(auto& visit) { visit(recipe, placement, color); }
 };
 
-}  // namespace oscar
+}  // namespace oscar::inline stage

@@ -28,4 +28,4 @@ private:
     std::vector<std::uint64_t> offsets_{0};
 };
 
-}  // namespace oscar
+}  // namespace oscar::inline stage

@@ -25,4 +25,4 @@ public:
     virtual Image draw(const Shot& shot, std::span<const GeometryPtr> geometry) = 0;
 };
 
-}  // namespace oscar
+}  // namespace oscar::inline stage

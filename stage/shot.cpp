@@ -20,8 +20,10 @@ Camera blend(Camera camera, const Camera& to, double fraction) {
     if (camera.identity != to.identity) return camera;
     blend_members(camera, to, fraction, &Camera::view_angle, &Camera::aperture);
     if (camera.focus && to.focus) camera.focus = std::lerp(*camera.focus, *to.focus, fraction);
-    if (camera.position == to.position && camera.focal_point == to.focal_point && camera.up == to.up) return camera;
-    const Mat3 axes = glm::mat3_cast(slerp(glm::quat_cast(camera.axes()), glm::quat_cast(to.axes()), fraction));
+    if (camera.position == to.position && camera.focal_point == to.focal_point && camera.up == to.up)
+        return camera;
+    const Mat3 axes =
+        glm::mat3_cast(slerp(glm::quat_cast(camera.axes()), glm::quat_cast(to.axes()), fraction));
     const double distance = std::lerp(camera.distance(), to.distance(), fraction);
     camera.focal_point = glm::mix(camera.focal_point, to.focal_point, fraction);
     camera.position = camera.focal_point + axes[2] * distance;
@@ -74,7 +76,8 @@ void blend_into(Instance& instance, const Instance& to, double fraction) {
     const std::size_t segment = std::min(static_cast<std::size_t>(along), to.motion_path.size());
     instance.transform =
         blend_transforms(segment > 0 ? to.motion_path[segment - 1] : instance.transform,
-                         segment < to.motion_path.size() ? to.motion_path[segment] : to.transform, along - static_cast<double>(segment));
+                         segment < to.motion_path.size() ? to.motion_path[segment] : to.transform,
+                         along - static_cast<double>(segment));
     blend_into(instance.material, to.material, fraction);
     instance.geometry.blend_towards(to.geometry, fraction);
 }
@@ -85,8 +88,8 @@ void blend_into(Light& light, const Light& to, double fraction) {
             slerp(Quat(1, 0, 0, 0), rotation_between(light.to_light, to.to_light), fraction) * light.to_light;
     }
     light.color = blend(light.color, to.color, fraction);
-    blend_members(light, to, fraction, &Light::intensity, &Light::position, &Light::reference_distance, &Light::size,
-                  &Light::cone);
+    blend_members(light, to, fraction, &Light::intensity, &Light::position, &Light::reference_distance,
+                  &Light::size, &Light::cone);
 }
 
 template <class T>
@@ -133,4 +136,4 @@ Shot blend_shots(const Shot& from, const Shot& to, double fraction) {
     return shot;
 }
 
-}  // namespace oscar
+}  // namespace oscar::inline stage

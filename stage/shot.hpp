@@ -137,4 +137,4 @@ struct Shot {
 /// including a cut to another camera, stays as it is in `from`.
 Shot blend_shots(const Shot& from, const Shot& to, double fraction);
 
-}  // namespace oscar
+}  // namespace oscar::inline stage

@@ -47,7 +47,7 @@ void add_shutter_samples(Shot& shot, const Timeline& timeline) {
         ShutterSample& sample = shot.shutter_samples.emplace_back();
         // Rounded, so that the same motion has the same key at any time of the film.
         sample = {std::round((time - open.low) / shot.camera.shutter * 1e6) / 1e6,
-                   same_camera(then, shot.camera), shot.lights};
+                  same_camera(then, shot.camera), shot.lights};
         for (Light& light : sample.lights) {
             const auto found = std::ranges::find(then.lights, light.identity, &Light::identity);
             if (found != then.lights.end()) light = *found;
@@ -71,14 +71,16 @@ Shot shot_within_shutter(const Shot& shot, double fraction) {
         if (sample == shot.shutter_samples.end()) return then;
         then.camera = sample->camera;
         then.lights = sample->lights;
-        for (const ShutterSample::Change& change : sample->changed) then.instances[change.index] = change.instance;
+        for (const ShutterSample::Change& change : sample->changed)
+            then.instances[change.index] = change.instance;
         return then;
     };
     const auto after = std::ranges::upper_bound(shot.shutter_samples, fraction, {}, &ShutterSample::fraction);
     if (after == shot.shutter_samples.begin() || fraction >= 1) return at(after);
     const double before = (after - 1)->fraction;
-    return blend_shots(at(after - 1), at(after),
-                       (fraction - before) / ((after != shot.shutter_samples.end() ? after->fraction : 1) - before));
+    return blend_shots(
+        at(after - 1), at(after),
+        (fraction - before) / ((after != shot.shutter_samples.end() ? after->fraction : 1) - before));
 }
 
-}  // namespace oscar
+}  // namespace oscar::inline stage

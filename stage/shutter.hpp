@@ -13,4 +13,4 @@ void add_shutter_samples(Shot& shot, const Timeline& timeline);
 /// The shot as it is at a fraction of the shutter interval, with no shutter samples of its own.
 Shot shot_within_shutter(const Shot& shot, double fraction);
 
-}  // namespace oscar
+}  // namespace oscar::inline stage

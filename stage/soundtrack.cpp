@@ -32,4 +32,4 @@ void Soundtrack::add_part(const Soundtrack& other, Range part, double start, dou
     }
 }
 
-}  // namespace oscar
+}  // namespace oscar::inline stage

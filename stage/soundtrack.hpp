@@ -15,7 +15,7 @@ struct SoundEvent {
     double pitch = 0;
     double time = 0;
     double length = infinity;  ///< The longest that it plays.
-    double file_offset = 0;           ///< The offset into the file at which it starts.
+    double file_offset = 0;    ///< The offset into the file at which it starts.
     double gain = 1;
     double fade_in = 0;
     double fade_out = 0;
@@ -43,4 +43,4 @@ struct Soundtrack {
     void add_part(const Soundtrack& other, Range part, double start, double speed, double gain);
 };
 
-}  // namespace oscar
+}  // namespace oscar::inline stage

@@ -19,7 +19,8 @@ inline std::optional<std::size_t> step_before_gap(std::span<const double> times)
         // Steps at powers of ten are no gap, however they are rounded.
         if (step != longest && interval_after(longest) <= 10.01 * interval_after(step)) return std::nullopt;
     }
-    return 4 * interval_after(longest) >= times.back() - times.front() ? std::optional(longest) : std::nullopt;
+    return 4 * interval_after(longest) >= times.back() - times.front() ? std::optional(longest)
+                                                                       : std::nullopt;
 }
 
-}  // namespace oscar
+}  // namespace oscar::inline stage

@@ -49,4 +49,4 @@ StepOrder order_steps(std::span<const double> times) {
     return order;
 }
 
-}  // namespace oscar
+}  // namespace oscar::inline stage

@@ -27,4 +27,4 @@ struct StepOrder {
 /// Where time goes back, as after a restart, the later steps win. Times that never advance become 0, 1, 2.
 StepOrder order_steps(std::span<const double> times);
 
-}  // namespace oscar
+}  // namespace oscar::inline stage

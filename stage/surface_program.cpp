@@ -40,4 +40,4 @@ bool SurfaceProgram::is_well_formed() const {
            formula.is_well_formed() && *std::ranges::max_element(results) < steps.size();
 }
 
-}  // namespace oscar
+}  // namespace oscar::inline stage

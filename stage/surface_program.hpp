@@ -51,4 +51,4 @@ struct SurfaceProgram {
     void fields(auto& visit) { visit(formula, results); }
 };
 
-}  // namespace oscar
+}  // namespace oscar::inline stage

@@ -18,7 +18,8 @@ void Timeline::add(const Shot& shot) {
     spool_.add(to_bytes(shot));
     times_.push_back(shot.time);
     std::size_t longest_path = 0;
-    for (const Instance& instance : shot.instances) longest_path = std::max(longest_path, instance.motion_path.size());
+    for (const Instance& instance : shot.instances)
+        longest_path = std::max(longest_path, instance.motion_path.size());
     segment_counts_.push_back(longest_path + 1);
 }
 
@@ -28,8 +29,8 @@ std::vector<double> Timeline::knots_within(const Range& interval) const {
     for (std::size_t i = moment_at(times_, interval.low).step;
          i < times_.size() && (i == 0 || times_[i - 1] < interval.high); ++i) {
         for (int segment = 1; segment <= segment_counts_[i]; ++segment) {
-            const double time =
-                std::lerp(times_[i > 0 ? i - 1 : 0], times_[i], static_cast<double>(segment) / segment_counts_[i]);
+            const double time = std::lerp(times_[i > 0 ? i - 1 : 0], times_[i],
+                                          static_cast<double>(segment) / segment_counts_[i]);
             if (time > interval.low + margin && time < interval.high - margin) knots.push_back(time);
         }
     }
@@ -49,4 +50,4 @@ Shot Timeline::at(double time) const {
                                : shot(moment.step);
 }
 
-}  // namespace oscar
+}  // namespace oscar::inline stage

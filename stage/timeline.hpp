@@ -33,10 +33,11 @@ private:
 
     RecordFile spool_;
     std::vector<double> times_;
-    std::vector<std::uint16_t> segment_counts_;  ///< For each shot, the segments of its longest `motion_path`.
+    std::vector<std::uint16_t>
+        segment_counts_;  ///< For each shot, the segments of its longest `motion_path`.
 };
 
 /// Points each plot overlay to the chart that has its identity.
 void attach_charts(std::vector<Overlay>& overlays, const std::vector<std::shared_ptr<const Chart>>& charts);
 
-}  // namespace oscar
+}  // namespace oscar::inline stage

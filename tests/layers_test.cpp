@@ -157,6 +157,25 @@ TEST(Layers, HeadersIncludeNoLibraryButGlm) {
     }
 }
 
+TEST(Layers, EachFolderHasItsOwnNamespace) {
+    // All folders use the names of these three, which need no prefix.
+    const std::set<std::string> inlined{"base", "director", "stage"};
+    for (const auto& [folder, below] : may_include) {
+        const std::string opening =
+            "\nnamespace oscar::" + (inlined.contains(folder) ? "inline " + folder : folder);
+        for (const char* extension : {".hpp", ".cpp"}) {
+            for (const std::string& file : files_in(folder, extension)) {
+                const std::string text = read_file(file);
+                EXPECT_EQ(text.find("\nnamespace oscar {"), std::string::npos) << file;
+                const bool has_namespace = text.find("\nnamespace oscar") != std::string::npos;
+                EXPECT_TRUE(!has_namespace || text.find(opening) != std::string::npos ||
+                            text.find("Convert<") != std::string::npos)
+                    << file;
+            }
+        }
+    }
+}
+
 // The linker would take the destructor of one for both, and say nothing.
 TEST(Layers, NoTwoTypesOutsideUnnamedNamespacesShareAName) {
     const std::regex definition(R"((?:struct|class|enum class) (\w+)(?: final)?(?: :.*| \{.*))");

@@ -73,6 +73,13 @@ TEST_F(Examples, InTheDocsRun) {
     EXPECT_GT(examples, 5U);
 }
 
+TEST_F(Examples, AStillOfAScriptWithNoSceneIsAnError) {
+    write("a.osc", "print(1);");
+    const Outcome outcome = shell("oscar still a.osc -o a.png");
+    EXPECT_EQ(outcome.status, 1);
+    EXPECT_THAT(outcome.messages, HasSubstr("a.osc: error: no scene was started"));
+}
+
 TEST(Docs, ShowTheScriptsAsTheyAre) {
     for (const auto& [page, script] : {std::pair("README", "melt"),
                                        {"docs/guides/molecules", "distance"},

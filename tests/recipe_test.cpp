@@ -54,8 +54,8 @@ TEST_F(Recipes, ANewOperationNeedsOnlyItsStruct) {
 
 TEST_F(Recipes, KeepTheirTypesAndMembersThroughAnArchive) {
     const Recipe recipe{RunSource{.format = "fields", .data = {{"a.pvd"}}, .time = 3},
-                        {geometry::QuantityOp{{.text = "u", .inputs = {{.name = "u", .factor = 0.5}}}}, geometry::CachePointOp(),
-                         geometry::SliceOp{{1, 2, 3}, {0, 1, 0}}}};
+                        {geometry::QuantityOp{{.text = "u", .inputs = {{.name = "u", .factor = 0.5}}}},
+                         geometry::CachePointOp(), geometry::SliceOp{{1, 2, 3}, {0, 1, 0}}}};
     const auto copy = from_bytes<Recipe>(to_bytes(recipe));
     EXPECT_EQ(copy.operations, recipe.operations);
     EXPECT_EQ(copy.run()->time, 3);
@@ -79,13 +79,16 @@ TEST_F(Recipes, BlendDoublesOnlyWhereAllElseIsEqual) {
     EXPECT_EQ(quarter_way<Operation>(from, geometry::StreamlinesOp{{{Vec3(4)}, 9}, 5}), from);
     EXPECT_EQ(quarter_way<Operation>(from, geometry::StreamlinesOp{{{Vec3(4), Vec3(4)}, 5}, 5}), from);
     EXPECT_EQ(quarter_way<Operation>(from, geometry::WarpOp{5}), from);
-    EXPECT_EQ(quarter_way<Operation>(geometry::ThresholdOp{{0, infinity}}, geometry::ThresholdOp{{4, infinity}}),
-              Operation(geometry::ThresholdOp{{1, infinity}}));
+    EXPECT_EQ(
+        quarter_way<Operation>(geometry::ThresholdOp{{0, infinity}}, geometry::ThresholdOp{{4, infinity}}),
+        Operation(geometry::ThresholdOp{{1, infinity}}));
 
     const ShapeSource bowl = geometry::RevolutionSource{geometry::ParaboloidProfile{1, 1}, 0};
-    EXPECT_EQ(quarter_way<ShapeSource>(bowl, geometry::RevolutionSource{geometry::ParaboloidProfile{5, 1}, 360}),
-              ShapeSource(geometry::RevolutionSource{geometry::ParaboloidProfile{2, 1}, 90}));
-    EXPECT_EQ(quarter_way<ShapeSource>(bowl, geometry::RevolutionSource{geometry::CapsuleProfile{5, 1}, 360}), bowl);
+    EXPECT_EQ(
+        quarter_way<ShapeSource>(bowl, geometry::RevolutionSource{geometry::ParaboloidProfile{5, 1}, 360}),
+        ShapeSource(geometry::RevolutionSource{geometry::ParaboloidProfile{2, 1}, 90}));
+    EXPECT_EQ(quarter_way<ShapeSource>(bowl, geometry::RevolutionSource{geometry::CapsuleProfile{5, 1}, 360}),
+              bowl);
 }
 
 TEST_F(Recipes, ATrailBlendsAlthoughItGrows) {
@@ -116,8 +119,8 @@ TEST(SharedArrays, AMeshOfViewsCopiesNothingAndKeepsTheirOwnerAlive) {
         CellMesh mesh{
             {.points = {memory->points, memory}, .fields = {Field::of("T", {memory->values, memory})}}};
         geometry::set_shared_cells(mesh, {.types = std::vector<std::uint8_t>{triangle_cell},
-                                .offsets = std::vector<MeshIndex>{0, 3},
-                                .corners = {memory->corners, memory}});
+                                          .offsets = std::vector<MeshIndex>{0, 3},
+                                          .corners = {memory->corners, memory}});
         result = geometry::apply_operation(ShiftOp{{1, 0, 0}}, std::move(mesh), {});
     }
     const auto& mesh = result.as<CellMesh>();

@@ -69,7 +69,8 @@ TEST_F(Engine, ASnapshotShowsTheTimeThatWasSought) {
 }
 
 TEST_F(Engine, SeekingBackRepeatsNoCommandAndNoPrinting) {
-    Driven one(rolling_ball + "\n!echo once >> log\nprint('hello'); SCENE new! duration= 1 start!; film start!;");
+    Driven one(rolling_ball +
+               "\n!echo once >> log\nprint('hello'); SCENE new! duration= 1 start!; film start!;");
     while (one.run.advance() && one.run.playing_scene()->name() != "film") {
     }
     ASSERT_TRUE(one.run.seek(1.5));
@@ -134,6 +135,36 @@ TEST_F(Engine, AnEditorThatAnActionStartsPlaysWithoutPausing) {
     EXPECT_FALSE(one.run.advance());
     EXPECT_EQ(one.run.results().edits.at(0).frame_count, 40);
     EXPECT_EQ(one.printed.str(), "after\n");
+}
+
+TEST_F(Engine, ABranchThatCannotPauseStillEndsAtItsEditor) {
+    Driven one(rolling_ball + R"(
+        film new: second; film new: third; film new: fourth;
+        EDITOR new: cut cues= ([CLIP new! scene= film], [CLIP new! scene= second]);
+        CUE new! duration= 1 start_actions= || { cut start!; } tick!;
+        EDITOR new! cues= ([CLIP new! scene= third], [CLIP new! scene= fourth]) start!;)");
+    while (one.run.advance()) {
+    }
+    EXPECT_EQ(one.run.results().edits.size(), 2);
+}
+
+TEST_F(Engine, AnErrorBetweenTicksIsToldWhereAndWhen) {
+    Driven one("SCENE new: film fps= 4 duration= 2;\nfilm start!;");
+    one.run.advance();
+    one.run.seek(1.25);
+    Error error("interrupted");
+    one.run.locate(error);
+    EXPECT_EQ(error.location.line, 2);
+    EXPECT_THAT(error.report(), HasSubstr("at 1.25 s, frame 5"));
+}
+
+TEST_F(Engine, ASceneKeepsItsPaneBetweenTicks) {
+    Driven one(rolling_ball + R"(
+        film new: second;
+        EDITOR new! size= (200, 50) cues= [PANELS new! clips= ([CLIP new! scene= film], [CLIP new! scene= second])]
+            start!;)");
+    one.run.advance();
+    EXPECT_LE(one.run.snapshot().settings.size.width, 100);
 }
 
 }  // namespace

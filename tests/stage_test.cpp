@@ -1,6 +1,6 @@
-#include "engine/run.hpp"
 #include "base/archive.hpp"
 #include "base/numbers.hpp"
+#include "engine/run.hpp"
 #include "geometry/fields/vtk_operations.hpp"
 #include "geometry/store/geometry_cache.hpp"
 #include "tests/support/workspace.hpp"
@@ -91,9 +91,10 @@ TEST(Collector, RunsInASceneThatHasOnlyBindings) {
     Output output(printed);
     engine::Run run(output, notices);
     run.director().heap.stress();
-    run.execute(engine::Statement::script(std::make_shared<Source>(Source{
-        "test.osc",
-        "ACTOR new! modeler= [SPHERE new!] position~ (film.time, 0, 0) * 2; SCENE new: film duration= 40;"})));
+    run.execute(engine::Statement::script(
+        std::make_shared<Source>(Source{"test.osc",
+                                        "ACTOR new! modeler= [SPHERE new!] position~ (film.time, 0, 0) * 2; "
+                                        "SCENE new: film duration= 40;"})));
     const std::size_t before = run.director().heap.cell_count();
     std::size_t most = 0;
     run.load(engine::Statement::script(std::make_shared<Source>(Source{"test.osc", "film start!;"})));

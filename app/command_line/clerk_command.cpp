@@ -96,7 +96,8 @@ public:
 
     bool prune() const {
         const std::uint64_t max_bytes = line_.clerk.size.value_or(cache_limit(cache_));
-        CacheUsage dropped = line_.clerk.film.empty() ? prune_cache(cache_, max_bytes, max_bytes) : CacheUsage();
+        CacheUsage dropped =
+            line_.clerk.film.empty() ? prune_cache(cache_, max_bytes, max_bytes) : CacheUsage();
         if (!line_.clerk.film.empty())
             for_each_chosen(cache_, frameclerk::for_each_film, [&](const frameclerk::FilmRecord& film) {
                 const CacheUsage own = frameclerk::drop_film(cache_, film);
@@ -110,7 +111,8 @@ public:
     bool archive() const {
         bool is_complete = true;
         for_each_chosen(cache_, frameclerk::for_each_film, [&](const frameclerk::FilmRecord& film) {
-            const frameclerk::TransferResult moved = frameclerk::archive_film(cache_, film, line_.clerk.folder);
+            const frameclerk::TransferResult moved =
+                frameclerk::archive_film(cache_, film, line_.clerk.folder);
             print_moved("archived", film, moved);
             if (moved.shared > 0)
                 std::cout << moved.shared
@@ -154,7 +156,8 @@ public:
         std::vector<frameclerk::FilmRecord::Picture> first_pictures;
         for (std::size_t index = 0; index < film.pictures.size(); ++index) {
             const frameclerk::FilmRecord::Picture one = film.pictures[index];
-            if (first_pictures.empty() || first_pictures.back().frame != one.frame) first_pictures.push_back(one);
+            if (first_pictures.empty() || first_pictures.back().frame != one.frame)
+                first_pictures.push_back(one);
         }
         for (std::size_t frame = 1; frame < first_pictures.size(); ++frame) require_unused_path(frame);
         std::optional<Size> size;
@@ -184,20 +187,22 @@ private:
             throw Error("`clerk export` replaces no file").in_file(path).hint("choose another name");
     }
 
-    std::unique_ptr<recorder::Recorder> open_export_recorder(const frameclerk::FilmRecord& film, Size size, std::int64_t frames,
-                                       bool is_png) const {
+    std::unique_ptr<recorder::Recorder> open_export_recorder(const frameclerk::FilmRecord& film, Size size,
+                                                             std::int64_t frames, bool is_png) const {
         const recorder::Recording recording{.file = {line_.output},
-                                  .size = size,
-                                  .fps = film.fps,
-                                  .frames = frames,
-                                  .threads = line_.threads,
-                                  .title = fs::path(film.script).filename()};
-        return is_png ? recorder::open_png_recorder(recording) : recorder::open_recorders({recording}, notices_);
+                                            .size = size,
+                                            .fps = film.fps,
+                                            .frames = frames,
+                                            .threads = line_.threads,
+                                            .title = fs::path(film.script).filename()};
+        return is_png ? recorder::open_png_recorder(recording)
+                      : recorder::open_recorders({recording}, notices_);
     }
 
     static bool has_films(const std::string& folder) {
-        return std::ranges::any_of(frameclerk::films_in(folder),
-                                   [&](const Digest& id) { return frameclerk::film_in(folder, id).has_value(); });
+        return std::ranges::any_of(frameclerk::films_in(folder), [&](const Digest& id) {
+            return frameclerk::film_in(folder, id).has_value();
+        });
     }
 
     static void require_archive(const std::string& archive) {
@@ -229,8 +234,9 @@ private:
 
     /// Visits each chosen film with its archive folder, and throws if there is none. The command line may
     /// name a film, an archive, or both.
-    void for_each_stored(bool may_be_in_cache,
-                         const std::function<void(const frameclerk::FilmRecord&, const std::string&)>& visit) const {
+    void for_each_stored(
+        bool may_be_in_cache,
+        const std::function<void(const frameclerk::FilmRecord&, const std::string&)>& visit) const {
         const bool names_archive = line_.clerk.folder.empty() && has_films(line_.clerk.film);
         const std::string& archive = names_archive ? line_.clerk.film : line_.clerk.folder;
         if (!archive.empty()) {
@@ -243,7 +249,8 @@ private:
         for_each_chosen(cache_, frameclerk::for_each_known_film, [&](const frameclerk::FilmRecord& film) {
             const std::string folder = frameclerk::archive_of(cache_, film.id());
             if (folder.empty() && !may_be_in_cache) return;
-            const std::optional<frameclerk::FilmRecord> stored = may_be_in_cache ? film : frameclerk::film_in(folder, film.id());
+            const std::optional<frameclerk::FilmRecord> stored =
+                may_be_in_cache ? film : frameclerk::film_in(folder, film.id());
             if (!stored) return;
             is_found = true;
             visit(*stored, folder);
@@ -251,7 +258,8 @@ private:
         if (!is_found) throw Error("`" + line_.clerk.film + "` has not been archived");
     }
 
-    static void print_moved(const char* verb, const frameclerk::FilmRecord& film, const frameclerk::TransferResult& moved) {
+    static void print_moved(const char* verb, const frameclerk::FilmRecord& film,
+                            const frameclerk::TransferResult& moved) {
         std::cout << fmt::format(
             "{} {} of {}{}\n", verb, format_tally(moved.frames, "picture", "pictures"), film.output,
             moved.missing > 0 ? fmt::format("; {} missing or damaged", moved.missing) : "");
@@ -266,8 +274,9 @@ private:
 
 bool run_clerk(const CommandLine& line, Notices& notices) {
     static const std::map<std::string, bool (ClerkActions::*)() const> actions{
-        {"status", &ClerkActions::status},         {"list", &ClerkActions::list},       {"verify", &ClerkActions::verify},
-        {"prune", &ClerkActions::prune},           {"archive", &ClerkActions::archive}, {"restore", &ClerkActions::restore},
+        {"status", &ClerkActions::status},         {"list", &ClerkActions::list},
+        {"verify", &ClerkActions::verify},         {"prune", &ClerkActions::prune},
+        {"archive", &ClerkActions::archive},       {"restore", &ClerkActions::restore},
         {"export", &ClerkActions::export_pictures}};
     const bool needs_cache = line.clerk.action == "prune" || line.clerk.action == "archive" ||
                              (line.clerk.action == "verify" && line.clerk.folder.empty());
@@ -281,4 +290,4 @@ bool run_clerk(const CommandLine& line, Notices& notices) {
     return has_succeeded;
 }
 
-}  // namespace oscar
+}  // namespace oscar::app

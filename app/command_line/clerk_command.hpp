@@ -10,4 +10,4 @@ namespace oscar::app {
 /// False if damaged entries were found, or frames are missing.
 bool run_clerk(const CommandLine& line, Notices& notices);
 
-}  // namespace oscar
+}  // namespace oscar::app

@@ -74,8 +74,8 @@ void show_help(const CommandLine& line, engine::Run& run) {
     }
 }
 
-Diagnostic no_scene(const Source& script) {
-    return Diagnostic("no scene was started, so there is no film")
+Error no_scene(const Source& script) {
+    return Error("no scene was started, so there is no film")
         .in_file(script.name)
         .hint("end the script with `SCENE new: film start!;`");
 }
@@ -119,7 +119,8 @@ engine::ShootingOptions shooting_options(const CommandLine& line, const Source& 
     return options;
 }
 
-engine::FrameCounts write_output(const CommandLine& line, const engine::Shooter& shooter, engine::Run& run, const recorder::Cut& cut) {
+engine::FrameCounts write_output(const CommandLine& line, const engine::Shooter& shooter, engine::Run& run,
+                                 const recorder::Cut& cut) {
     const engine::Destination destination{line.output, line.has_chosen_output};
     if (line.command != Command::still)
         return shooter.write_films(run.results(), run.recorder_files(), destination);
@@ -164,10 +165,12 @@ void make_film(const CommandLine& line, engine::Run& run, Console& console, engi
     const std::shared_ptr<const Source> script = script_of(line, run);
     ShootingReport report(console, line.quiet);
     engine::DrawAhead ahead(line.cache_folder, run.geometry(), notices, report);
-    const bool draws_ahead = !is_still && !line.has_window && !line.shard && !renderers::is_scene_file(line.output);
+    const bool draws_ahead =
+        !is_still && !line.has_window && !line.shard && !renderers::is_scene_file(line.output);
     play_script(script, line, run, console, draws_ahead ? &ahead : nullptr);
     const std::optional<engine::HeadStart> head_start = ahead.stop();
-    if (const std::optional<Diagnostic> warning = ineffective_quality_warning(line, idle_watch(run.director()).name_usage))
+    if (const std::optional<Diagnostic> warning =
+            ineffective_quality_warning(line, idle_watch(run.director()).name_usage))
         notices.warn(*warning);
     std::cout.flush();
     std::int64_t frames = 0;
@@ -185,7 +188,7 @@ void make_film(const CommandLine& line, engine::Run& run, Console& console, engi
         }
     } else if (!line.no_film) {
         if (is_still || line.has_window) throw no_scene(*script);
-        if (!line.quiet || line.has_chosen_output) notices.note(no_scene(*script));
+        if (!line.quiet || line.has_chosen_output) notices.note(Diagnostic(no_scene(*script)));
     }
 
     finish_cache_pruning(line.cache_folder);
@@ -272,7 +275,8 @@ bool run_command_line(const CommandLine& line, Console& console) {
     const bool uses_mpi =
         line.command == Command::film && !line.no_film && !line.has_window && launch.ranks > 1;
     if (line.command == Command::none || (launch.rank > 0 && !uses_mpi)) return true;
-    for (const Diagnostic& warning : launch.rank == 0 ? ineffective_option_warnings(line) : std::vector<Diagnostic>())
+    for (const Diagnostic& warning :
+         launch.rank == 0 ? ineffective_option_warnings(line) : std::vector<Diagnostic>())
         console.print(warning.report(Severity::warning));
     if (line.command == Command::format) return format_files(line, console);
     if (line.command == Command::console) return run_console_client(*line.listen_address, console);
@@ -296,4 +300,4 @@ bool run_command_line(const CommandLine& line, Console& console) {
     return ranks ? run_on_ranks(*ranks, line, console) : run_once(line, console, nullptr);
 }
 
-}  // namespace oscar
+}  // namespace oscar::app

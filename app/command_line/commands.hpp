@@ -10,4 +10,4 @@ namespace oscar::app {
 /// A failure is thrown as an Error. Commands that can find several errors print them and return false.
 bool run_command_line(const CommandLine& line, Console& console);
 
-}  // namespace oscar
+}  // namespace oscar::app

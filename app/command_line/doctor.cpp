@@ -88,7 +88,8 @@ public:
     void try_font(const std::string& name, const std::string& slots, Need need) {
         report(name, need, [&] {
             const std::string output = shoot("LABEL new: words " + slots + ";", {"-o", "words%d.png"});
-            if (output.find("warning: no installed font") != std::string::npos) throw first_diagnostic_in(output, 0);
+            if (output.find("warning: no installed font") != std::string::npos)
+                throw first_diagnostic_in(output, 0);
             return "";
         });
     }
@@ -170,8 +171,8 @@ bool run_doctor(const CommandLine& line) {
     doctor.report("the cache", optional, [&] { return try_cache(line.cache_folder); });
 
     std::cout << (doctor.is_healthy ? "\nOSCAR can make films here.\n"
-                                 : "\nWhat FAILS is needed for an ordinary film.\n");
+                                    : "\nWhat FAILS is needed for an ordinary film.\n");
     return doctor.is_healthy;
 }
 
-}  // namespace oscar
+}  // namespace oscar::app

@@ -9,4 +9,4 @@ namespace oscar::app {
 /// False if something that an ordinary film needs has failed.
 bool run_doctor(const CommandLine& line);
 
-}  // namespace oscar
+}  // namespace oscar::app

@@ -45,4 +45,4 @@ bool format_files(const CommandLine& line, Console& console) {
     return all_succeeded;
 }
 
-}  // namespace oscar
+}  // namespace oscar::app

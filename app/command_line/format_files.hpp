@@ -10,4 +10,4 @@ namespace oscar::app {
 /// False if a file has an error or, with --check, would change.
 bool format_files(const CommandLine& line, Console& console);
 
-}  // namespace oscar
+}  // namespace oscar::app

@@ -72,9 +72,10 @@ std::string inspection_as_text(const formats::Inspection& found) {
     for (int axis = 0; axis < 3 && !found.bounds.empty(); ++axis)
         add(std::string(1, "xyz"[axis]), format_range(found.bounds.low[axis], found.bounds.high[axis]));
     if (const auto& box = found.box) {
-        add("box", fmt::format("{} x {} x {}, with angles {:.5g}, {:.5g}, {:.5g}", format_short(box->lengths().x),
-                               format_short(box->lengths().y), format_short(box->lengths().z), box->angles().x,
-                               box->angles().y, box->angles().z));
+        add("box",
+            fmt::format("{} x {} x {}, with angles {:.5g}, {:.5g}, {:.5g}", format_short(box->lengths().x),
+                        format_short(box->lengths().y), format_short(box->lengths().z), box->angles().x,
+                        box->angles().y, box->angles().z));
     }
     if (!found.parts.empty())
         add(found.kind == "model" ? "parts" : (found.kind == "take" ? "actors" : "link names"),
@@ -115,4 +116,4 @@ std::string inspection_as_json(const formats::Inspection& found) {
     return all.dump(-1, ' ', false, Json::error_handler_t::replace) + "\n";
 }
 
-}  // namespace oscar
+}  // namespace oscar::app

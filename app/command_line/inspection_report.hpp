@@ -11,4 +11,4 @@ namespace oscar::app {
 std::string inspection_as_text(const formats::Inspection& found);
 std::string inspection_as_json(const formats::Inspection& found);
 
-}  // namespace oscar
+}  // namespace oscar::app

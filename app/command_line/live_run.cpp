@@ -52,7 +52,8 @@ void wait_for_next_tick(Clock::time_point due, ConsoleServer* console_server, en
     while (true) {
         if (console_server != nullptr) console_server->serve();
         check_interrupt();
-        const Clock::duration left = awaited != nullptr && awaited->is_behind() ? max_sleep : due - Clock::now();
+        const Clock::duration left =
+            awaited != nullptr && awaited->is_behind() ? max_sleep : due - Clock::now();
         if (left <= 0s) return;
         std::this_thread::sleep_for(std::min(left, max_sleep));
     }
@@ -78,12 +79,14 @@ void play_script(const std::shared_ptr<const Source>& script, const CommandLine&
             const Director::Active active(run.playing_director());
             const bool is_paced = line.is_realtime && run.playing_scene() != nullptr;
             wait_for_next_tick(is_paced ? pacer.next_tick(run.playing_director()) : Clock::time_point(),
-                               console_server ? &*console_server : nullptr, line.is_realtime ? nullptr : ahead);
+                               console_server ? &*console_server : nullptr,
+                               line.is_realtime ? nullptr : ahead);
         }
-    } catch (const Error& error) {
+    } catch (Error& error) {
+        run.locate(error);
         if (console_server) console_server->broadcast_error(error.report());
         throw;
     }
 }
 
-}  // namespace oscar
+}  // namespace oscar::app

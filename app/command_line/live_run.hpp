@@ -10,7 +10,7 @@
 namespace oscar::engine {
 class Run;
 class DrawAhead;
-}
+}  // namespace oscar::engine
 
 namespace oscar::app {
 
@@ -21,4 +21,4 @@ struct CommandLine;
 void play_script(const std::shared_ptr<const Source>& script, const CommandLine& line, engine::Run& run,
                  Console& console, engine::DrawAhead* ahead);
 
-}  // namespace oscar
+}  // namespace oscar::app

@@ -60,11 +60,12 @@ void watch(const CommandLine& line, Console& console, const std::function<void()
             if (interrupting_signal > 0) throw;
             if (interrupting_signal == 0) console.print(error.report());
         }
-        if (int expected = outdated_signal; !interrupting_signal.compare_exchange_strong(expected, 0) && !line.quiet)
+        if (int expected = outdated_signal;
+            !interrupting_signal.compare_exchange_strong(expected, 0) && !line.quiet)
             console.print("watching for changes; Ctrl-C ends it\n");
         const std::string changed = wait_for_change(files.watched());
         if (!line.quiet) console.print(changed + " has changed\n");
     }
 }
 
-}  // namespace oscar
+}  // namespace oscar::app

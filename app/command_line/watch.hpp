@@ -13,4 +13,4 @@ namespace oscar::app {
 /// and watching goes on.
 [[noreturn]] void watch(const CommandLine& line, Console& console, const std::function<void()>& shoot);
 
-}  // namespace oscar
+}  // namespace oscar::app

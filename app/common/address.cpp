@@ -38,7 +38,8 @@ std::string Address::spelling() const {
 }
 
 bool Address::is_loopback() const {
-    return (host.starts_with("127.") && host.find_first_not_of("0123456789.") == std::string::npos) || host == "::1";
+    return (host.starts_with("127.") && host.find_first_not_of("0123456789.") == std::string::npos) ||
+           host == "::1";
 }
 
 std::string random_token() {
@@ -55,4 +56,4 @@ bool token_matches(std::string_view given, std::string_view token) {
     return differences == 0;
 }
 
-}  // namespace oscar
+}  // namespace oscar::app

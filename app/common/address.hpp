@@ -25,4 +25,4 @@ std::string random_token();
 /// Compares in constant time.
 bool token_matches(std::string_view given, std::string_view token);
 
-}  // namespace oscar
+}  // namespace oscar::app

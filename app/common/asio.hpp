@@ -23,4 +23,4 @@ inline asio::ip::tcp::endpoint endpoint_of(asio::io_context& context, const Addr
                 .begin();
 }
 
-}  // namespace oscar
+}  // namespace oscar::app

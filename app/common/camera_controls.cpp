@@ -41,4 +41,4 @@ std::string point_literal(const Vec3& point, double size) {
                        length_literal(point.z, size));
 }
 
-}  // namespace oscar
+}  // namespace oscar::app

@@ -21,4 +21,4 @@ bool is_level(const Camera& view, const Vec3& up);
 std::string length_literal(double length, double size);
 std::string point_literal(const Vec3& point, double size);
 
-}  // namespace oscar
+}  // namespace oscar::app

@@ -30,7 +30,7 @@ struct BracketLevel {
     std::string_view last_word;
     std::string_view last_selector;
     std::vector<std::string_view> path;  ///< The `a.b.` just typed.
-    const Class* self_type = nullptr;     ///< The class of `self`.
+    const Class* self_type = nullptr;    ///< The class of `self`.
     bool ends_with_body = false;
     bool has_message = false;
     bool is_between_bars = false;
@@ -47,7 +47,8 @@ public:
 
     Completion complete(std::string_view text) {
         std::string_view previous;
-        for (std::size_t at = parser::gap_length(text); at < text.size(); at += parser::gap_length(text.substr(at))) {
+        for (std::size_t at = parser::gap_length(text); at < text.size();
+             at += parser::gap_length(text.substr(at))) {
             const std::string_view rest = text.substr(at);
             const std::string_view token = parser::first_token(rest);
             const bool is_string = token[0] == '"' || token[0] == '\'';
@@ -78,7 +79,9 @@ public:
     }
 
 private:
-    Completion complete_file(std::string_view typed) const { return oscar::app::complete_file(typed, folder_); }
+    Completion complete_file(std::string_view typed) const {
+        return oscar::app::complete_file(typed, folder_);
+    }
 
     Completion complete_word(std::string_view typed, std::string_view previous) {
         Completion found = complete_among(typed, choices(previous));
@@ -204,8 +207,8 @@ private:
         const std::vector<std::string_view>& path = level().path;
         Value value = path.empty() ? nullptr : object_named(path[0]);
         const bool is_own = !path.empty() && path[0] == "self";
-        const Class* type =
-            value.is(Type::object) ? &value.as<Object>()->type() : (is_own ? level().self_type : level().type);
+        const Class* type = value.is(Type::object) ? &value.as<Object>()->type()
+                                                   : (is_own ? level().self_type : level().type);
         for (std::size_t i = 1; i < path.size() && type != nullptr; ++i) {
             const Member* member = type->find(director_.symbols.intern(std::string(path[i])));
             if (member == nullptr || member->slot == nullptr) return nullptr;
@@ -311,4 +314,4 @@ Completion complete_statement(Director& director, std::string_view text, const s
     }
 }
 
-}  // namespace oscar
+}  // namespace oscar::app

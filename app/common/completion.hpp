@@ -10,10 +10,9 @@ namespace oscar::inline director {
 class Director;
 class Class;
 struct SlotInfo;
-}
+}  // namespace oscar::inline director
 
 namespace oscar::app {
-
 
 struct Completion {
     std::size_t typed = 0;             ///< How many bytes of each choice are there already.
@@ -31,4 +30,4 @@ Completion complete_file(std::string_view typed, const std::string& folder = "")
 std::vector<std::string> words_for(const SlotInfo& slot);
 Completion complete_among(std::string_view typed, std::vector<std::string> choices);
 
-}  // namespace oscar
+}  // namespace oscar::app

@@ -15,7 +15,7 @@ namespace oscar::app {
 namespace {
 
 bool needs_semicolon(const parser::Node& statement, std::string_view script) {
-    using enum Syntax;
+    using enum parser::Syntax;
     const bool takes_one = statement.kind == send || statement.kind == call || statement.kind == make ||
                            statement.kind == let || statement.kind == throw_statement ||
                            statement.kind == return_statement;
@@ -75,7 +75,8 @@ std::vector<Entry> entries_of(const std::shared_ptr<const Source>& source, const
 
 Entry expression_entry(const std::shared_ptr<const Source>& source, parser::Node expression) {
     const Span span = expression.span;
-    const bool stands_alone = expression.kind == parser::Syntax::call || expression.kind == parser::Syntax::send;
+    const bool stands_alone =
+        expression.kind == parser::Syntax::call || expression.kind == parser::Syntax::send;
     return {.source = source,
             .node = std::move(expression),
             .is_expression = true,
@@ -97,7 +98,8 @@ std::string format_result(const Entry& entry, const Value& result) {
     const bool is_only_side_effect =
         (kind == parser::Syntax::call && result.is_nil()) ||
         (kind == parser::Syntax::send && !is_query(entry.node) && (result.is_nil() || is_receiver(result)));
-    return is_only_side_effect ? "" : to_text(kind == parser::Syntax::name ? plain_value(result) : result) + "\n";
+    return is_only_side_effect ? ""
+                               : to_text(kind == parser::Syntax::name ? plain_value(result) : result) + "\n";
 }
 
 bool is_query(const parser::Node& node) {
@@ -117,7 +119,7 @@ bool is_question(const Entry& entry) {
 }
 
 bool is_mutation(const Entry& entry) {
-    using enum Syntax;
+    using enum parser::Syntax;
     const parser::Node& node = entry.node;
     if (node.kind != send)
         return node.kind == let || node.kind == make || node.kind == function ||
@@ -130,7 +132,9 @@ bool is_mutation(const Entry& entry) {
 std::string name_made_by(const Entry& entry) {
     const parser::Node& node = entry.node;
     if (node.kind == parser::Syntax::make) return node[0].text;
-    return node.kind == parser::Syntax::send && parser::makes_object(node[1]) && node[1].text == ":" ? node[1][1].text : "";
+    return node.kind == parser::Syntax::send && parser::makes_object(node[1]) && node[1].text == ":"
+               ? node[1][1].text
+               : "";
 }
 
 bool ends_in_start(const parser::Node& statement) {
@@ -146,15 +150,16 @@ std::vector<Entry> split_off_start(Entry entry) {
     }
     const parser::Node& scene = parser::makes_object(parts[1]) ? parts[1].children.back() : parts[0];
     if (scene.kind != parser::Syntax::name || scene.text != entry.scenes[0]) return {std::move(entry)};
-    Entry start{.source = entry.source,
-                .node = {.kind = parser::Syntax::send, .span = entry.node.span, .children = {scene, parts.back()}},
-                .after = scene.text + " start!;",
-                .number = entry.number,
-                .scenes = std::exchange(entry.scenes, {})};
+    Entry start{
+        .source = entry.source,
+        .node = {.kind = parser::Syntax::send, .span = entry.node.span, .children = {scene, parts.back()}},
+        .after = scene.text + " start!;",
+        .number = entry.number,
+        .scenes = std::exchange(entry.scenes, {})};
     parts.pop_back();
     entry.span.end = parts.back().span.end;
     entry.after = ";";
     return {std::move(entry), std::move(start)};
 }
 
-}  // namespace oscar
+}  // namespace oscar::app

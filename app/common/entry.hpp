@@ -14,7 +14,6 @@ class Value;
 
 namespace oscar::app {
 
-
 /// One statement or expression that the prompt was given.
 struct Entry {
     std::shared_ptr<const Source> source;
@@ -65,4 +64,4 @@ bool ends_in_start(const parser::Node& statement);
 /// entry is returned alone.
 std::vector<Entry> split_off_start(Entry entry);
 
-}  // namespace oscar
+}  // namespace oscar::app

@@ -30,4 +30,4 @@ struct FrontEndOptions {
     }
 };
 
-}  // namespace oscar
+}  // namespace oscar::app

@@ -19,4 +19,4 @@ inline std::string dumped(const Json& json) {
     return json.dump(-1, ' ', false, Json::error_handler_t::replace);
 }
 
-}  // namespace oscar
+}  // namespace oscar::app

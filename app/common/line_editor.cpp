@@ -129,7 +129,8 @@ private:
             std::mismatch(first.begin(), first.end(), choices.back().begin(), choices.back().end()).first -
             first.begin();
         while (prefix_length < first.size() && is_continuation_byte(first[prefix_length])) --prefix_length;
-        if (prefix_length > length) el_insertstr(editor_, first.substr(length, prefix_length - length).c_str());
+        if (prefix_length > length)
+            el_insertstr(editor_, first.substr(length, prefix_length - length).c_str());
         if (prefix_length > length || choices.size() == 1) return CC_REFRESH;
         FILE* screen = nullptr;
         el_get(editor_, EL_GETFP, 1, &screen);
@@ -154,4 +155,4 @@ std::unique_ptr<LineInput> open_line_editor(std::function<Completion(const std::
     return std::make_unique<LineEditor>(std::move(complete), history_file, std::move(on_signal));
 }
 
-}  // namespace oscar
+}  // namespace oscar::app

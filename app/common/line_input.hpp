@@ -31,4 +31,4 @@ std::unique_ptr<LineInput> open_line_editor(std::function<Completion(const std::
                                             const std::string& history_file,
                                             std::function<bool()> on_signal = {});
 
-}  // namespace oscar
+}  // namespace oscar::app

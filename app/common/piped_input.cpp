@@ -44,7 +44,8 @@ class PipedInput final : public LineInput {
         check_interrupt();
         has_ended_ = count == 0 || (count < 0 && errno != EINTR);
         if (count > 0) buffer_.append(bytes.data(), count);
-        if (buffer_.size() > parser::max_script_bytes) throw Error("a line may be 64 MB at most").in_file("<stdin>");
+        if (buffer_.size() > parser::max_script_bytes)
+            throw Error("a line may be 64 MB at most").in_file("<stdin>");
     }
 
     std::string buffer_;
@@ -59,4 +60,4 @@ std::unique_ptr<LineInput> open_piped_input() {
     return std::make_unique<PipedInput>();
 }
 
-}  // namespace oscar
+}  // namespace oscar::app

@@ -57,7 +57,8 @@ std::shared_ptr<const Source> read_script(const std::string& path) {
                 .hint("film it with `oscar /dev/stdin`");
     }
     check_interrupt();
-    if (bytes.size() > parser::max_script_bytes) throw Error("a script may be 64 MB at most").in_file("<stdin>");
+    if (bytes.size() > parser::max_script_bytes)
+        throw Error("a script may be 64 MB at most").in_file("<stdin>");
     return std::make_shared<Source>(Source{"<stdin>", decode_text(std::move(bytes))});
 }
 
@@ -74,4 +75,4 @@ std::string formatted(const std::shared_ptr<const Source>& source) {
         .in_file(source->name);
 }
 
-}  // namespace oscar
+}  // namespace oscar::app

@@ -27,4 +27,4 @@ bool is_script(const std::string& path);
 /// The script as the formatter lays it out, with the line ends of the original.
 std::string formatted(const std::shared_ptr<const Source>& source);
 
-}  // namespace oscar
+}  // namespace oscar::app

@@ -23,12 +23,12 @@ void ShootingReport::on_film_finished(const engine::FinishedFilm& film) {
     const std::string what =
         film.shard ? fmt::format("shard {}/{} of", film.shard->index, film.shard->count) : "wrote";
     console_.print(fmt::format("{} {}: {} ({} drawn, {} reused) in {:.1f} s\n", what, joined(film.paths),
-                              counted(film.counts.frames, "frame"), film.counts.rendered, film.counts.reused,
-                              film.seconds));
+                               counted(film.counts.frames, "frame"), film.counts.rendered, film.counts.reused,
+                               film.seconds));
 }
 
 void ShootingReport::on_scene_exported(const std::string& path, std::int64_t frames) {
     if (!is_quiet_) console_.print(fmt::format("wrote {}: {}\n", path, counted(frames, "frame")));
 }
 
-}  // namespace oscar
+}  // namespace oscar::app

@@ -23,4 +23,4 @@ private:
     bool is_quiet_;
 };
 
-}  // namespace oscar
+}  // namespace oscar::app

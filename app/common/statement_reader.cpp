@@ -5,8 +5,8 @@
 
 #include "base/text.hpp"
 #include "director/bytecode/message.hpp"
-#include "parser/parser.hpp"
 #include "parser/lexical.hpp"
+#include "parser/parser.hpp"
 
 namespace oscar::app {
 namespace {
@@ -21,7 +21,8 @@ enum class Ending : std::uint8_t {
 void for_each_token(std::string_view text, std::string_view openers, std::string_view closers,
                     const auto& visit) {
     int depth = 0;
-    for (std::size_t at = parser::gap_length(text); at < text.size(); at += parser::gap_length(text.substr(at))) {
+    for (std::size_t at = parser::gap_length(text); at < text.size();
+         at += parser::gap_length(text.substr(at))) {
         depth += static_cast<int>(openers.find(text[at]) != std::string_view::npos) -
                  static_cast<int>(closers.find(text[at]) != std::string_view::npos);
         if (!visit(at, depth)) return;
@@ -59,9 +60,11 @@ bool cannot_be_expression(const Entry& entry) {
 /// Whether `a + b;` changes `a`, as it would in a script, and is not just a sum.
 bool changes_receiver(const parser::Node& statement) {
     if (statement.kind != parser::Syntax::send) return false;
-    const parser::Node& receiver =
-        statement[0].kind == parser::Syntax::list && !statement[0].children.empty() ? statement[0][0] : statement[0];
-    return (receiver.kind == parser::Syntax::name && receiver.text != "pi") || receiver.kind == parser::Syntax::member;
+    const parser::Node& receiver = statement[0].kind == parser::Syntax::list && !statement[0].children.empty()
+                                       ? statement[0][0]
+                                       : statement[0];
+    return (receiver.kind == parser::Syntax::name && receiver.text != "pi") ||
+           receiver.kind == parser::Syntax::member;
 }
 
 }  // namespace
@@ -164,4 +167,4 @@ void StatementReader::add_line(const std::string& line, bool more_is_waiting) {
     }
 }
 
-}  // namespace oscar
+}  // namespace oscar::app

@@ -52,4 +52,4 @@ private:
     std::uint64_t first_line_ = 1;  ///< The line on which the pending text starts.
 };
 
-}  // namespace oscar
+}  // namespace oscar::app

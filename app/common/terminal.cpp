@@ -58,9 +58,9 @@ void Console::show_progress(std::int64_t done, Clock::time_point now) {
     last_shown_ = now;
     const double rate = static_cast<double>(done) / std::chrono::duration<double>(now - started_).count();
     const std::string status = total_ == 0
-                                  ? fmt::format("frame {}, {:.1f} a second, as the data arrives", done, rate)
-                                  : fmt::format("frame {} of {}, {:.1f} a second, {} left", done, total_,
-                                                rate, as_clock(static_cast<double>(total_ - done) / rate));
+                                   ? fmt::format("frame {}, {:.1f} a second, as the data arrives", done, rate)
+                                   : fmt::format("frame {} of {}, {:.1f} a second, {} left", done, total_,
+                                                 rate, as_clock(static_cast<double>(total_ - done) / rate));
     if (columns_ == 0) return print(status + "\n");
 
     constexpr int status_width = 52;
@@ -73,4 +73,4 @@ void Console::show_progress(std::int64_t done, Clock::time_point now) {
     bar_is_shown_ = true;
 }
 
-}  // namespace oscar
+}  // namespace oscar::app

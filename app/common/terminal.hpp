@@ -51,4 +51,4 @@ private:
     Clock::time_point last_shown_;
 };
 
-}  // namespace oscar
+}  // namespace oscar::app

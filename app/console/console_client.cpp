@@ -145,7 +145,8 @@ void run_interactively(FilmConnection& connection, Console& console) {
                          [&] { return connection.show_waiting(); });
     while (connection.show_waiting()) {
         try {
-            const std::optional<std::string> line = input->read(connection.is_unfinished ? " ...> " : "film> ");
+            const std::optional<std::string> line =
+                input->read(connection.is_unfinished ? " ...> " : "film> ");
             if (!line || trimmed(*line) == ".quit") return;
             connection.send(*line);
             connection.wait_for_replies();
@@ -186,4 +187,4 @@ bool run_console_client(const Address& address, Console& console) {
     return !connection.has_failed;
 }
 
-}  // namespace oscar
+}  // namespace oscar::app

@@ -11,4 +11,4 @@ class Console;
 /// False if a statement from a pipe has failed, or was never answered.
 bool run_console_client(const Address& address, Console& console);
 
-}  // namespace oscar
+}  // namespace oscar::app

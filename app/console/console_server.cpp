@@ -8,8 +8,8 @@
 #include "app/common/terminal.hpp"
 #include "base/scoped_value.hpp"
 #include "director/class.hpp"
-#include "director/director.hpp"
 #include "director/client_code.hpp"
+#include "director/director.hpp"
 #include "director/interpreter.hpp"
 #include "director/output.hpp"
 #include "director/schedule.hpp"
@@ -46,10 +46,10 @@ ConsoleServer::ConsoleServer(const Address& address, engine::Run& run, Console& 
       server_(open_line_server(address)),
       token_(address.path.empty() ? random_token() : "") {
     console.print(fmt::format("listening on {}{}\n", server_->address.spelling(),
-                             token_.empty() ? "" : "; the token is " + token_));
+                              token_.empty() ? "" : "; the token is " + token_));
     if (!address.is_loopback())
         console.print(Diagnostic("other machines can reach this port, and nothing on it is encrypted")
-                         .report(Severity::warning));
+                          .report(Severity::warning));
     output_.intercept = [this](const std::string& text) {
         if (send_to_running_client(Tag::answer, text)) return true;
         if (!output_.is_muted && !output_.is_redirected()) log(text);
@@ -69,8 +69,8 @@ ConsoleServer::ConsoleServer(const Address& address, engine::Run& run, Console& 
         const std::optional<SourceSpan> statement = undo_log_.undo(error.location);
         if (statement)
             send_to(statement->client(), Tag::error,
-                 error.report() +
-                     Diagnostic("this has been taken back").at(*statement).report(Severity::note));
+                    error.report() +
+                        Diagnostic("this has been taken back").at(*statement).report(Severity::note));
         return statement.has_value();
     };
 }
@@ -206,7 +206,8 @@ void ConsoleServer::remove_finished_clients() {
     }
     Director& director = Director::current();
     const Heap::Pause pause(director.heap);
-    for (Object* agent : is_due ? director.live_objects(*director.find_class("AGENT")) : std::vector<Object*>()) {
+    for (Object* agent :
+         is_due ? director.live_objects(*director.find_class("AGENT")) : std::vector<Object*>()) {
         const std::uint64_t maker = agent->made_at().client();
         try {
             if (maker != 0 && (!clients_.contains(maker) || clients_.at(maker).is_finished()))
@@ -226,7 +227,8 @@ void ConsoleServer::serve() {
         std::erase_if(overruns_, [&](auto& overrun) {
             return overrun.second <= 1 / (shared_time_divisor * schedule.ticks_per_second());
         });
-        for (auto& [client, overrun] : overruns_) overrun -= 1 / (shared_time_divisor * schedule.ticks_per_second());
+        for (auto& [client, overrun] : overruns_)
+            overrun -= 1 / (shared_time_divisor * schedule.ticks_per_second());
     }
     undo_log_.prune();
     flush_log();
@@ -249,4 +251,4 @@ void ConsoleServer::serve() {
     if (has_served) accept_clients();  // which also sends the answers
 }
 
-}  // namespace oscar
+}  // namespace oscar::app

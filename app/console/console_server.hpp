@@ -61,7 +61,8 @@ private:
     bool has_client_code_ = false;
     bool has_failed_ = false;  ///< The current statement has failed.
     std::uint64_t last_served_ = 0;
-    Clock::time_point throttled_until_;  ///< Until then no client is served, to keep within their time budget.
+    Clock::time_point
+        throttled_until_;  ///< Until then no client is served, to keep within their time budget.
     UndoLog undo_log_;
     /// CPU seconds used beyond the budget, for each client whose code has run.
     std::map<std::uint64_t, double> overruns_;
@@ -76,4 +77,4 @@ private:
     bool has_followers_ = false;
 };
 
-}  // namespace oscar
+}  // namespace oscar::app

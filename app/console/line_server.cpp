@@ -66,7 +66,9 @@ public:
         connections_.remove_if([](const auto& connection) { return connection->is_closed; });
         context_.restart();
         // Bounded, since a flood would keep it going.
-        for (std::size_t handlers_left = 2 * connections_.size() + 64; handlers_left > 0 && context_.poll_one() > 0;) --handlers_left;
+        for (std::size_t handlers_left = 2 * connections_.size() + 64;
+             handlers_left > 0 && context_.poll_one() > 0;)
+            --handlers_left;
         return std::exchange(new_peers_, {});
     }
 
@@ -86,7 +88,8 @@ private:
             if (error) return;
             fcntl(socket.native_handle(), F_SETFD, FD_CLOEXEC);
             SocketError option_error;
-            if (address.path.empty() && socket.set_option(asio::ip::tcp::no_delay(true), option_error)) return;
+            if (address.path.empty() && socket.set_option(asio::ip::tcp::no_delay(true), option_error))
+                return;
             if (socket.non_blocking(true, option_error)) return;
             const auto& connection =
                 connections_.emplace_back(std::make_shared<Connection>(std::move(socket)));
@@ -99,7 +102,8 @@ private:
 
     static void read(const std::shared_ptr<Connection>& connection) {
         Connection& one = *connection;
-        if (one.is_reading || one.is_input_ended || one.is_closed || one.received.size() >= Peer::max_received)
+        if (one.is_reading || one.is_input_ended || one.is_closed ||
+            one.received.size() >= Peer::max_received)
             return;
         one.is_reading = true;
         one.socket.async_read_some(asio::buffer(one.buffer),
@@ -158,4 +162,4 @@ int connect_to(const Address& address) {
     }
 }
 
-}  // namespace oscar
+}  // namespace oscar::app

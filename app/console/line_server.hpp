@@ -20,7 +20,7 @@ struct Peer {
     std::string received;
     std::string to_send;
     bool is_input_ended = false;  ///< The peer will send no more.
-    bool should_close = false;   ///< Close once `to_send` is empty.
+    bool should_close = false;    ///< Close once `to_send` is empty.
     bool is_closed = false;       ///< The connection is dead. Set this to disconnect.
 };
 
@@ -40,4 +40,4 @@ std::unique_ptr<LineServer> open_line_server(const Address& address);
 /// Connects to such a server, and returns the socket's descriptor.
 int connect_to(const Address& address);
 
-}  // namespace oscar
+}  // namespace oscar::app

@@ -99,7 +99,8 @@ void RemoteClient::run_dot_command(std::string_view command) {
 std::optional<std::deque<StatementReader::Item>> RemoteClient::read() {
     // What a program sent just before it hung up still counts.
     if (peer_->is_closed) peer_->is_input_ended = true;
-    if (!is_authenticated() && !is_finished_ && Clock::now() - connected_at_ > token_timeout) reject("no token came");
+    if (!is_authenticated() && !is_finished_ && Clock::now() - connected_at_ > token_timeout)
+        reject("no token came");
     const std::optional<std::string> line = is_finished_ ? std::nullopt : next_line();
     if (!line) {
         if (is_finished_ || !peer_->is_input_ended) return std::nullopt;
@@ -124,4 +125,4 @@ std::optional<std::deque<StatementReader::Item>> RemoteClient::read() {
     return std::exchange(reader_.ready, {});
 }
 
-}  // namespace oscar
+}  // namespace oscar::app

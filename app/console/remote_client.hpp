@@ -59,4 +59,4 @@ private:
     bool is_finished_ = false;
 };
 
-}  // namespace oscar
+}  // namespace oscar::app

@@ -25,8 +25,10 @@ std::vector<SlotAddress> slots_set_by(const parser::Node& statement) {
     Director& director = Director::current();
     std::vector<SlotAddress> slots;
     std::string start;
-    const parser::Node* name = statement.kind == parser::Syntax::send ? statement.children.data() : &statement;
-    for (; name->kind == parser::Syntax::member; name = name->children.data()) start.insert(0, (*name)[1].text + ".");
+    const parser::Node* name =
+        statement.kind == parser::Syntax::send ? statement.children.data() : &statement;
+    for (; name->kind == parser::Syntax::member; name = name->children.data())
+        start.insert(0, (*name)[1].text + ".");
     const bool is_known = statement.kind == parser::Syntax::send && name->kind == parser::Syntax::name &&
                           director.globals[name->text].is_known();
     auto* object = is_known ? director.globals[name->text].value().as<Object>() : nullptr;
@@ -76,7 +78,8 @@ void UndoLog::prune() {
     if (director_ != &director || run_ != schedule.run_number()) records_.clear();
     director_ = &director;
     run_ = schedule.run_number();
-    const int ticks_per_frame = classes::Scene::running() != nullptr ? classes::Scene::running()->ticks_per_frame() : 1;
+    const int ticks_per_frame =
+        classes::Scene::running() != nullptr ? classes::Scene::running()->ticks_per_frame() : 1;
     while (!records_.empty() && records_.front().tick + ticks_per_frame < schedule.tick())
         records_.pop_front();
 }
@@ -95,7 +98,8 @@ std::optional<SourceSpan> UndoLog::undo(const Location& suspect) {
     for (std::size_t i = record.changed_slots.size(); i-- > 0;) {
         const auto& [object, slot] = record.changed_slots[i];
         try {
-            if (!object->is_deleted()) slot->write(*object, undo_root(record.root_index)().as<List>()->items[i]);
+            if (!object->is_deleted())
+                slot->write(*object, undo_root(record.root_index)().as<List>()->items[i]);
         } catch (const Error& error) {
             if (error.kind == Error::Kind::interrupted)
                 throw;  // else the slot cannot be set now, and so was not
@@ -103,11 +107,11 @@ std::optional<SourceSpan> UndoLog::undo(const Location& suspect) {
     }
     if (std::min(record.end_serial, director.next_serial()) == record.first_serial) return record.span;
     for (Object* made : director.live_objects(*director.find_class(Object::class_name))) {
-        const bool was_made_by_it = made->serial() >= record.first_serial && made->serial() < record.end_serial &&
-                                made->is_script_made;
+        const bool was_made_by_it = made->serial() >= record.first_serial &&
+                                    made->serial() < record.end_serial && made->is_script_made;
         if (was_made_by_it && !made->is_deleted()) director.remove(*made);
     }
     return record.span;
 }
 
-}  // namespace oscar
+}  // namespace oscar::app

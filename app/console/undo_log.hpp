@@ -14,10 +14,9 @@
 namespace oscar::inline director {
 class Object;
 struct SlotInfo;
-}
+}  // namespace oscar::inline director
 
 namespace oscar::app {
-
 
 class UndoLog {
 public:
@@ -51,4 +50,4 @@ private:
     std::size_t opened_ = 0;
 };
 
-}  // namespace oscar
+}  // namespace oscar::app

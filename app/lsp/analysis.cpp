@@ -8,8 +8,8 @@
 #include "base/text.hpp"
 #include "director/check/script_checker.hpp"
 #include "director/class.hpp"
-#include "parser/parser.hpp"
 #include "parser/lexical.hpp"
+#include "parser/parser.hpp"
 
 namespace oscar::app {
 
@@ -32,7 +32,10 @@ void add_with_others(std::vector<Diagnostic>& all, Error error) {
 
 Analysis::Analysis(const std::string& cache_folder, const std::shared_ptr<const Source>& script,
                    const std::shared_ptr<const Source>& last_parsed, const std::function<bool()>& is_outdated)
-    : run_(output_, notices_, {.script = {.max_steps = max_steps}, .film = {.shots = ShotPolicy::check}, .cache_folder = cache_folder}) {
+    : run_(output_, notices_,
+           {.script = {.max_steps = max_steps},
+            .film = {.shots = ShotPolicy::check},
+            .cache_folder = cache_folder}) {
     const engine::Run::Active active(run_);
     try {
         parser::parse_script(script);
@@ -55,7 +58,8 @@ void Analysis::define_remaining_classes(const std::shared_ptr<const Source>& scr
     Director& director = run_.director();
     for (const Entry& entry : entries_of(script, parser::parse_script(script))) {
         const parser::Node& node = entry.node;
-        if (node.kind != parser::Syntax::class_definition || director.globals[node[0].text].is_known()) continue;
+        if (node.kind != parser::Syntax::class_definition || director.globals[node[0].text].is_known())
+            continue;
         try {
             run_.evaluate(entry.statement());
         } catch (const Error& error) {
@@ -65,7 +69,7 @@ void Analysis::define_remaining_classes(const std::shared_ptr<const Source>& scr
 }
 
 std::optional<Error> Analysis::dry_run(const std::shared_ptr<const Source>& script,
-                                        const std::function<bool()>& is_outdated) {
+                                       const std::function<bool()>& is_outdated) {
     std::optional<Error> failure;
     try {
         const std::jthread watchdog(
@@ -103,7 +107,8 @@ Director& Analysis::director_for(std::string_view text) {
             director.make(const_cast<Class&>(type != nullptr ? *type : object->type()), std::string(name));
     };
     std::array<std::string_view, 5> last;  // the newest is last
-    for (text.remove_prefix(parser::gap_length(text)); !text.empty(); text.remove_prefix(parser::gap_length(text))) {
+    for (text.remove_prefix(parser::gap_length(text)); !text.empty();
+         text.remove_prefix(parser::gap_length(text))) {
         std::ranges::rotate(last, last.begin() + 1);
         text.remove_prefix((last[4] = parser::first_token(text)).size());
         if (last[2] == "new" && last[3] == ":") stand_in(last[4], last[1]);
@@ -114,4 +119,4 @@ Director& Analysis::director_for(std::string_view text) {
     return director;
 }
 
-}  // namespace oscar
+}  // namespace oscar::app

@@ -29,7 +29,7 @@ public:
 
 private:
     std::optional<Error> dry_run(const std::shared_ptr<const Source>& script,
-                                  const std::function<bool()>& is_outdated);
+                                 const std::function<bool()>& is_outdated);
 
     /// Defines the classes that come after the point where the run stopped.
     void define_remaining_classes(const std::shared_ptr<const Source>& script);
@@ -40,4 +40,4 @@ private:
     engine::Run run_;
 };
 
-}  // namespace oscar
+}  // namespace oscar::app

@@ -70,4 +70,4 @@ void Channel::send(Json message) const {
     }
 }
 
-}  // namespace oscar
+}  // namespace oscar::app

@@ -26,4 +26,4 @@ private:
     std::string received_;
 };
 
-}  // namespace oscar
+}  // namespace oscar::app

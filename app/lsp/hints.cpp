@@ -41,8 +41,9 @@ void describe_selector(Json& item, Director& director, const Class& type, const 
     const MethodInfo* method =
         member != nullptr && has_sign ? member->method(suffix_of(choice.back())) : nullptr;
     if (method != nullptr) {
-        item.update(
-            {{"kind", CompletionKind::method}, {"detail", method->parameters}, {"documentation", method->help}});
+        item.update({{"kind", CompletionKind::method},
+                     {"detail", method->parameters},
+                     {"documentation", method->help}});
     } else if (member != nullptr && member->slot != nullptr) {
         item.update({{"kind", CompletionKind::property},
                      {"detail", member->slot->type},
@@ -79,8 +80,9 @@ std::string help_on_name(Director& director, const std::string& word, bool is_ca
         std::string_view text = function->code->source->text;
         const auto line = static_cast<std::uint32_t>(text.rfind('\n', function->code->text.begin) + 1);
         text = text.substr(line, text.find_first_of("{\n", line) - line);
-        return code_block(std::string(trimmed(text)) + "\n" +
-                    parser::comment_on(*function->code->source, {.span = {line, function->code->text.end}}));
+        return code_block(
+            std::string(trimmed(text)) + "\n" +
+            parser::comment_on(*function->code->source, {.span = {line, function->code->text.end}}));
     }
     if (!global.is_known()) return "";
     const auto* object = global.value().as<Object>();
@@ -148,4 +150,4 @@ std::string help_at(Director& director, const Source& source, std::uint32_t offs
     }
 }
 
-}  // namespace oscar
+}  // namespace oscar::app

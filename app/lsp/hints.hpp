@@ -11,7 +11,6 @@ class Director;
 
 namespace oscar::app {
 
-
 /// Whether an offset is in a comment or, with `counts_strings`, in a string.
 bool is_in_comment_or_string(std::string_view text, std::size_t offset, bool counts_strings);
 
@@ -20,4 +19,4 @@ Json completions_at(Director& director, const Source& source, std::uint32_t offs
 /// The documentation of the name or selector at an offset, in Markdown. Empty if there is none.
 std::string help_at(Director& director, const Source& source, std::uint32_t offset);
 
-}  // namespace oscar
+}  // namespace oscar::app

@@ -10,8 +10,8 @@
 #include "app/lsp/positions.hpp"
 #include "app/lsp/symbols.hpp"
 #include "base/text.hpp"
-#include "parser/parser.hpp"
 #include "parser/lexical.hpp"
+#include "parser/parser.hpp"
 
 namespace oscar::app {
 
@@ -96,7 +96,8 @@ private:
                 channel_.send({{"id", id}, {"error", {{"code", code}, {"message", why}}}});
         };
         if (!message.is_object())
-            return send_error(message.is_discarded() ? RpcError::parse_error : RpcError::invalid_request, "that is no message");
+            return send_error(message.is_discarded() ? RpcError::parse_error : RpcError::invalid_request,
+                              "that is no message");
         if (!message.contains("method")) return;
         if (is_shut_down_) return send_error(RpcError::invalid_request, "the server has been shut down");
         try {
@@ -159,9 +160,9 @@ private:
         const std::string uri = parameters.at("textDocument").at("uri");
         if (!documents_.contains(uri)) throw Error("this document is not open");
         return (this->*handler->second)(uri,
-                                         parameters.contains("position")
-                                             ? offset_of(documents_[uri].source->text, parameters["position"])
-                                             : 0);
+                                        parameters.contains("position")
+                                            ? offset_of(documents_[uri].source->text, parameters["position"])
+                                            : 0);
     }
 
     static Json capabilities() {
@@ -246,9 +247,9 @@ private:
         for (const SourceSpan& definition : definitions_of(source, tree, moved(offset, -growth))) {
             const bool is_here = definition.source == source;
             locations.push_back({{"uri", is_here ? uri : uri_of_path(definition.source->name)},
-                              {"range", is_here ? range_of(now, {moved(definition.bytes.begin, growth),
-                                                                 moved(definition.bytes.end, growth)})
-                                                : range_of(definition.source->text, definition.bytes)}});
+                                 {"range", is_here ? range_of(now, {moved(definition.bytes.begin, growth),
+                                                                    moved(definition.bytes.end, growth)})
+                                                   : range_of(definition.source->text, definition.bytes)}});
         }
         return locations;
     }
@@ -283,4 +284,4 @@ bool run_language_server(const std::string& cache_folder) {
     return Server(cache_folder).run();
 }
 
-}  // namespace oscar
+}  // namespace oscar::app

@@ -10,4 +10,4 @@ namespace oscar::app {
 /// False if the editor exits without a `shutdown` request.
 bool run_language_server(const std::string& cache_folder);
 
-}  // namespace oscar
+}  // namespace oscar::app

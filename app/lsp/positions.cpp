@@ -67,4 +67,4 @@ std::string uri_of_path(const std::string& path) {
     return uri;
 }
 
-}  // namespace oscar
+}  // namespace oscar::app

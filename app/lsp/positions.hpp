@@ -16,4 +16,4 @@ Span span_of(std::string_view text, const Location& location);
 std::string path_of_uri(const std::string& uri);
 std::string uri_of_path(const std::string& path);
 
-}  // namespace oscar
+}  // namespace oscar::app

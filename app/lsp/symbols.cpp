@@ -7,8 +7,8 @@
 #include "base/error.hpp"
 #include "base/text.hpp"
 #include "liaisons/intake/script_detection.hpp"
-#include "parser/parser.hpp"
 #include "parser/lexical.hpp"
+#include "parser/parser.hpp"
 
 namespace oscar::app {
 
@@ -47,19 +47,20 @@ std::vector<Definition> defined_by(const Source& source, const parser::Node& nod
     if (node.kind == parser::Syntax::method) return one(SymbolKind::method, node.text);
     std::vector<Definition> made;
     for (std::size_t i = 1; node.kind == parser::Syntax::send && i < node.children.size(); ++i) {
-        const bool is_named = parser::makes_object(node[i]) && node[i].text == ":" &&
-                              (node[i][1].kind == parser::Syntax::name || node[i][1].kind == parser::Syntax::text);
+        const bool is_named =
+            parser::makes_object(node[i]) && node[i].text == ":" &&
+            (node[i][1].kind == parser::Syntax::name || node[i][1].kind == parser::Syntax::text);
         if (is_named && !node[i][1].text.empty())
-            made.push_back(
-                {&node[i][1], &node, SymbolKind::object, node[0].kind == parser::Syntax::name ? node[0].text : ""});
+            made.push_back({&node[i][1], &node, SymbolKind::object,
+                            node[0].kind == parser::Syntax::name ? node[0].text : ""});
     }
     return made;
 }
 
 void add_outline(const Source& source, const parser::Node& node, int depth, Json& symbols) {
     Json inner = Json::array();
-    const bool is_container =
-        node.kind == parser::Syntax::class_definition || node.kind == parser::Syntax::function || node.kind == parser::Syntax::method;
+    const bool is_container = node.kind == parser::Syntax::class_definition ||
+                              node.kind == parser::Syntax::function || node.kind == parser::Syntax::method;
     const std::size_t first = symbols.size();
     for (const Definition& one : defined_by(source, node)) {
         if (one.kind == SymbolKind::variable && depth > 1) continue;
@@ -100,7 +101,8 @@ const parser::Node* local_definition(const std::vector<const parser::Node*>& pat
                                scope.kind == parser::Syntax::try_statement;
             if (binds && part.kind == parser::Syntax::name && part.text == word) found = &part;
             if (part.kind != parser::Syntax::names || scope.kind == parser::Syntax::message) continue;
-            for (const parser::Node& parameter : part.children) found = parameter.text == word ? &parameter : found;
+            for (const parser::Node& parameter : part.children)
+                found = parameter.text == word ? &parameter : found;
         }
         if (found != nullptr) return found;
     }
@@ -108,12 +110,13 @@ const parser::Node* local_definition(const std::vector<const parser::Node*>& pat
 }
 
 /// The file that an include directive names. Null for other nodes, or if the file cannot be read.
-std::shared_ptr<const Source> included_by(const std::shared_ptr<const Source>& source, const parser::Node& node) {
+std::shared_ptr<const Source> included_by(const std::shared_ptr<const Source>& source,
+                                          const parser::Node& node) {
     if (node.kind != parser::Syntax::directive || node.text != "<") return nullptr;
     try {
         const SourceSpan span{source, node.span};
         return parser::load_included(span.resolve(std::string(parser::file_in_directive(node[0].text))), span,
-                             liaisons::refuse_non_script);
+                                     liaisons::refuse_non_script);
     } catch (const Error&) {
         return nullptr;
     }
@@ -161,7 +164,7 @@ Span word_at(std::string_view text, std::uint32_t offset) {
 }
 
 std::vector<SourceSpan> definitions_of(const std::shared_ptr<const Source>& source, const parser::Node& tree,
-                                  std::uint32_t offset) {
+                                       std::uint32_t offset) {
     const Span span = word_at(source->text, offset);
     const std::vector<const parser::Node*> path = path_to(tree, span.begin);
     for (const parser::Node* node : path) {
@@ -169,7 +172,7 @@ std::vector<SourceSpan> definitions_of(const std::shared_ptr<const Source>& sour
     }
     if (path.size() < 2 || span.begin == span.end) return {};
     DefinitionSearch search{SourceSpan{source, span}.spelling(),
-                  {SymbolKind::type, SymbolKind::variable, SymbolKind::object}};
+                            {SymbolKind::type, SymbolKind::variable, SymbolKind::object}};
     const parser::Node& parent = *path[path.size() - 2];
     const bool is_first = path.back() == parent.children.data();
     const bool is_selector =
@@ -187,4 +190,4 @@ std::vector<SourceSpan> definitions_of(const std::shared_ptr<const Source>& sour
     return search.found;
 }
 
-}  // namespace oscar
+}  // namespace oscar::app

@@ -16,6 +16,6 @@ Span word_at(std::string_view text, std::uint32_t offset);
 /// Where the name at an offset is made: in its own scope, in the script, or in a file that this includes. For
 /// a selector, the members of that name in the scripts' classes; for an include, its file.
 std::vector<SourceSpan> definitions_of(const std::shared_ptr<const Source>& source, const parser::Node& tree,
-                                  std::uint32_t offset);
+                                       std::uint32_t offset);
 
-}  // namespace oscar
+}  // namespace oscar::app

@@ -3,8 +3,8 @@
 #include "base/notices.hpp"
 #include "base/scoped_value.hpp"
 #include "classes/classes.hpp"
-#include "classes/scene/scene.hpp"
 #include "classes/scene/playback.hpp"
+#include "classes/scene/scene.hpp"
 
 namespace oscar::app {
 
@@ -167,7 +167,7 @@ void InteractiveRun::execute_and_record(Entry entry, std::size_t position) {
         throw;
     }
     const bool is_read_only = is_query(entry.node) || is_question(entry) ||
-                         (entry.node.kind == parser::Syntax::call && entry.node[0].text != "print");
+                              (entry.node.kind == parser::Syntax::call && entry.node[0].text != "print");
     if (is_read_only && entry.shows_result && Director::current().execution.changes == changes) return;
 
     entry.number = ++entries_typed_;
@@ -175,8 +175,8 @@ void InteractiveRun::execute_and_record(Entry entry, std::size_t position) {
     entry.scenes.assign(scenes.begin() + scenes_before, scenes.end());
     if (!entry.scenes.empty()) cursor_.reset();
     const std::vector<Entry> parts = split_off_start(std::move(entry));
-    transcript_.entries.insert(transcript_.entries.begin() + static_cast<std::ptrdiff_t>(position), parts.begin(),
-                            parts.end());
+    transcript_.entries.insert(transcript_.entries.begin() + static_cast<std::ptrdiff_t>(position),
+                               parts.begin(), parts.end());
     applied_ += parts.size();
     if (cursor_) cursor_->entry += parts.size();
 }
@@ -226,4 +226,4 @@ std::string InteractiveRun::script(const std::string& path) {
            (scene != nullptr && !scene->name().empty() ? scene->name() + " start!;\n" : "");
 }
 
-}  // namespace oscar
+}  // namespace oscar::app

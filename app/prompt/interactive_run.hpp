@@ -83,12 +83,12 @@ private:
     Transcript transcript_;
     engine::Run run_;
     engine::Run::Active active_{run_};
-    std::size_t applied_ = 0;   ///< How many entries the run has carried out.
-    bool needs_replay_ = false;  ///< The run has diverged from the transcript.
-    bool is_at_cursor_ = false;      ///< The run has diverged only by playing to the cursor.
+    std::size_t applied_ = 0;           ///< How many entries the run has carried out.
+    bool needs_replay_ = false;         ///< The run has diverged from the transcript.
+    bool is_at_cursor_ = false;         ///< The run has diverged only by playing to the cursor.
     bool has_partial_changes_ = false;  ///< An interrupted statement has left changes behind.
     std::optional<SceneCursor> cursor_;
     std::uint64_t entries_typed_ = 0;
 };
 
-}  // namespace oscar
+}  // namespace oscar::app

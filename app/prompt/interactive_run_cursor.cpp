@@ -5,8 +5,8 @@
 #include "base/numbers.hpp"
 #include "base/scoped_value.hpp"
 #include "base/text.hpp"
-#include "classes/scene/scene.hpp"
 #include "classes/scene/playback.hpp"
+#include "classes/scene/scene.hpp"
 
 // Moving the cursor to a moment of a scene. Running statements is in interactive_run.cpp.
 
@@ -33,7 +33,8 @@ InteractiveRun::SceneCursor InteractiveRun::cursor_for(const std::string& scene)
     if (cursor_ && (scene.empty() || scene == cursor_->scene)) return *cursor_;
     const std::vector<Entry>& entries = transcript_.entries;
     sync_to(entries.size());
-    if (const classes::Scene* waiting = run_.unstarted_scene(scene)) return {waiting->name(), entries.size(), 0};
+    if (const classes::Scene* waiting = run_.unstarted_scene(scene))
+        return {waiting->name(), entries.size(), 0};
     std::vector<std::string> names;
     for (std::size_t entry = entries.size(); entry-- > 0;) {
         for (std::size_t i = entries[entry].is_active() ? entries[entry].scenes.size() : 0; i-- > 0;) {
@@ -55,7 +56,7 @@ void InteractiveRun::enter(const SceneCursor& cursor) {
     const std::vector<std::string>& started = run_.playback().scenes_started;
     const std::size_t wanted = started.size() + cursor.scenes_skipped + 1;
     run_.load(cursor.entry < transcript_.entries.size() ? transcript_.entries[cursor.entry].statement()
-                                                    : engine::Statement::start_of(cursor.scene));
+                                                        : engine::Statement::start_of(cursor.scene));
     while (run_.advance() && started.size() < wanted) {
     }
     if (started.size() != wanted || run_.playing_scene() == nullptr)
@@ -73,7 +74,14 @@ double InteractiveRun::go_to(SceneCursor& cursor, bool is_silent) {
     const bool goes_back = frame < scene.frame();  // and then `scene` is made anew
     if (goes_back) drop_partial_changes();
     run_.director().renew_steps();
-    if (!run_.seek(frame / fps)) {
+    bool has_arrived = false;
+    try {
+        has_arrived = run_.seek(frame / fps);
+    } catch (const Error& error) {
+        // An earlier statement may work no longer. Entering the scene anew leaves it out, with a warning.
+        if (!goes_back || error.kind == Error::Kind::interrupted) throw;
+    }
+    if (!has_arrived) {
         if (!goes_back) cursor.seconds = (scene.frame() - 1) / fps;  // only now is its length known
         return go_to(cursor, true);
     }
@@ -102,21 +110,25 @@ void InteractiveRun::step(int frames) {
 }
 
 std::string InteractiveRun::cursor_label() const {
-    return cursor_
-               ? fmt::format("{} {:.4g} s", cursor_->scene.empty() ? "scene" : cursor_->scene, cursor_->seconds)
-               : "";
+    return cursor_ ? fmt::format("{} {:.4g} s", cursor_->scene.empty() ? "scene" : cursor_->scene,
+                                 cursor_->seconds)
+                   : "";
 }
 
 Shot InteractiveRun::snapshot() {
     Director& director = updated_run().director();
-    if (cursor_) return run_.snapshot();
+    if (cursor_) {
+        const ScopedValue whole_picture(run_.playing_scene()->pane_size, {});
+        return run_.snapshot();
+    }
     needs_replay_ = true;
     if (run_.unstarted_scene("") == nullptr) {
         // Copy the last scene's settings, without its cues and actions.
         const std::vector<std::string>& started = run_.playback().scenes_started;
         auto* last = dynamic_cast<classes::Scene*>(
             director.globals[started.empty() ? "" : started.back()].value().as<Object>());
-        classes::Scene* scene = last != nullptr ? &static_cast<classes::Scene&>(director.make(*last)) : &director.make<classes::Scene>();
+        classes::Scene* scene = last != nullptr ? &static_cast<classes::Scene&>(director.make(*last))
+                                                : &director.make<classes::Scene>();
         scene->cues.set({});
         for (Slot<Action>* action : {&scene->script, &scene->start_actions, &scene->tick_actions})
             action->set({});
@@ -127,4 +139,4 @@ Shot InteractiveRun::snapshot() {
     return run_.snapshot();
 }
 
-}  // namespace oscar
+}  // namespace oscar::app

@@ -12,8 +12,8 @@
 #include "base/file.hpp"
 #include "base/interrupt.hpp"
 #include "base/text.hpp"
-#include "parser/parser.hpp"
 #include "parser/lexical.hpp"
+#include "parser/parser.hpp"
 
 namespace oscar::app {
 namespace {
@@ -120,8 +120,9 @@ private:
     void handle_line(std::string typed, bool more_is_waiting) {
         const std::string word(trimmed(typed).substr(0, trimmed(typed).find_first_of(" ;(")));
         // Accept a bare `help`, `exit` or `quit`, unless the script defines that name.
-        const Global& global =
-            interactive_.current_run().director().globals[word == "help" || word == "exit" || word == "quit" ? word : ""];
+        const Global& global = interactive_.current_run()
+                                   .director()
+                                   .globals[word == "help" || word == "exit" || word == "quit" ? word : ""];
         if (!reader_.is_pending() && !global.name.empty() && !global.is_known() && global.function == nullptr)
             typed = word == "help" ? "." + std::string(trimmed(typed)) : ".quit";
 
@@ -163,4 +164,4 @@ bool run_prompt(const PromptOptions& settings, Console& console, Notices& notice
     return Prompt(settings, console, notices).run();
 }
 
-}  // namespace oscar
+}  // namespace oscar::app

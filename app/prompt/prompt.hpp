@@ -16,4 +16,4 @@ struct PromptOptions : FrontEndOptions {
 /// False if the statements came from a pipe, and one of them failed.
 bool run_prompt(const PromptOptions& settings, Console& console, Notices& notices);
 
-}  // namespace oscar
+}  // namespace oscar::app

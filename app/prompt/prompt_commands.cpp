@@ -96,7 +96,8 @@ Completion PromptCommands::complete(std::string_view line) {
             return complete_among(typed, std::move(scenes));
         }
         const Completion protocols = complete_among(typed, graphics_names);
-        if (name != "help") return name == "show" && !protocols.choices.empty() ? protocols : complete_file(typed);
+        if (name != "help")
+            return name == "show" && !protocols.choices.empty() ? protocols : complete_file(typed);
         const std::vector<std::string_view> before = split_words(line.substr(0, line.size() - typed.size()));
         Completion names =
             complete_statement(director, before.size() > 1 ? fmt::format("{} new! {}", before[1], typed)
@@ -133,7 +134,8 @@ void PromptCommands::end(const std::string& /*argument*/) {
 
 void PromptCommands::show(const std::string& argument) {
     const auto protocol = std::find(graphics_names.begin(), graphics_names.end(), argument);
-    if (protocol != graphics_names.end()) graphics_ = static_cast<Graphics>(protocol - graphics_names.begin());
+    if (protocol != graphics_names.end())
+        graphics_ = static_cast<Graphics>(protocol - graphics_names.begin());
     const bool to_file = !argument.empty() && protocol == graphics_names.end();
     if (to_file && !lower_case(argument).ends_with(".png"))
         throw Error("`.show` wants a name that ends in .png, or one of " + joined(graphics_names));
@@ -209,4 +211,4 @@ void PromptCommands::quit(const std::string& /*argument*/) {
     wants_to_quit = true;
 }
 
-}  // namespace oscar
+}  // namespace oscar::app

@@ -6,9 +6,9 @@
 
 #include "app/common/completion.hpp"
 #include "app/common/terminal.hpp"
+#include "app/prompt/interactive_run.hpp"
 #include "app/prompt/prompt.hpp"
 #include "app/prompt/terminal_picture.hpp"
-#include "app/prompt/interactive_run.hpp"
 
 namespace oscar::app {
 
@@ -49,4 +49,4 @@ private:
     std::vector<std::string> saved_paths_;
 };
 
-}  // namespace oscar
+}  // namespace oscar::app

@@ -53,7 +53,8 @@ SixelPalette palette_for(const Image& picture) {
         const auto [spread, channel] = spread_of(group);
         return std::pair(spread * std::sqrt(pixels), channel);
     };
-    std::multimap<std::pair<double, int>, std::span<Percents>, std::greater<>> groups{{split_priority(all), all}};
+    std::multimap<std::pair<double, int>, std::span<Percents>, std::greater<>> groups{
+        {split_priority(all), all}};
     while (groups.size() < max_colors && groups.begin()->first.first > 0) {
         const int channel = groups.begin()->first.second;
         const std::span<Percents> group = groups.extract(groups.begin()).mapped();
@@ -113,4 +114,4 @@ std::string as_sixel(const Image& picture) {
     return text + "\x1b\\";
 }
 
-}  // namespace oscar
+}  // namespace oscar::app

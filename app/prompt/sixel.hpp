@@ -11,4 +11,4 @@ namespace oscar::app {
 /// Chooses a palette of up to 256 colours for the picture.
 std::string as_sixel(const Image& picture);
 
-}  // namespace oscar
+}  // namespace oscar::app

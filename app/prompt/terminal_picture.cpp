@@ -66,8 +66,8 @@ int palette_index(const std::uint8_t* rgb) {
     int grey_error = 0;
     for (int channel = 0; channel < 3; ++channel) {
         const auto squared_error = [&](int level) { return (level - rgb[channel]) * (level - rgb[channel]); };
-        const auto* nearest =
-            std::min_element(levels.begin(), levels.end(), [&](int a, int b) { return squared_error(a) < squared_error(b); });
+        const auto* nearest = std::min_element(
+            levels.begin(), levels.end(), [&](int a, int b) { return squared_error(a) < squared_error(b); });
         in_cube = 6 * in_cube + static_cast<int>(nearest - levels.begin());
         cube_error += squared_error(*nearest);
         grey_error += squared_error(8 + 10 * grey);
@@ -131,4 +131,4 @@ std::string as_graphics(Graphics graphics, const Image& picture) {
     return graphics == Graphics::sixel ? as_sixel(picture) + "\n" : as_blocks(picture);
 }
 
-}  // namespace oscar
+}  // namespace oscar::app

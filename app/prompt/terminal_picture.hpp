@@ -20,4 +20,4 @@ Size size_to_show(Graphics graphics, Size film, const TerminalSize& terminal);
 /// The escape sequences that draw the picture.
 std::string as_graphics(Graphics graphics, const Image& picture);
 
-}  // namespace oscar
+}  // namespace oscar::app

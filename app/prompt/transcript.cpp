@@ -18,14 +18,14 @@ std::string Transcript::text_of(const Entry& entry, const std::string& folder) c
     std::string text = entry.before;
     std::uint32_t at = entry.span.begin;
     const bool has_moved =
-        base::fs::weakly_canonical(base::fs::absolute(source->name).parent_path()) != base::fs::weakly_canonical(folder);
+        fs::weakly_canonical(fs::absolute(source->name).parent_path()) != fs::weakly_canonical(folder);
     for (auto file = files_.lower_bound({source, at});
          has_moved && file != files_.lower_bound({source, entry.span.end}); ++file) {
         const auto& [literal, path] = file->second;
-        if (base::fs::path(path).is_absolute() && literal.spelling().find(path) != std::string::npos) continue;
+        if (fs::path(path).is_absolute() && literal.spelling().find(path) != std::string::npos) continue;
         text += source->text.substr(at, literal.bytes.begin - at);
         text += (is_blank(text.back()) || text.back() == '(' ? "" : " ") +
-                quote(base::fs::proximate(path, folder).string());
+                quote(fs::proximate(path, folder).string());
         at = literal.bytes.end;
     }
     text += source->text.substr(at, entry.span.end - at) + entry.after;
@@ -38,11 +38,11 @@ std::string Transcript::as_script(const std::string& path) const {
         if (entry.superseded_by != 0) continue;
         std::string text;
         for (const std::string& name : entry.replaced) text += name + " retire!;\n";
-        text += text_of(entry, base::fs::absolute(path).parent_path());
+        text += text_of(entry, fs::absolute(path).parent_path());
         for (std::string_view rest = text; !rest.empty();)
             script += (entry.has_failed ? "-- " : "") + std::string(take_line(rest)) + "\n";
     }
     return script;
 }
 
-}  // namespace oscar
+}  // namespace oscar::app

@@ -30,4 +30,4 @@ private:
     bool has_computed_file_name_ = false;
 };
 
-}  // namespace oscar
+}  // namespace oscar::app

@@ -53,7 +53,8 @@ FoundChanges find_changes(const std::function<void()>& action) {
                 found.assignments.push_back({.id = id_of(*object), .view = camera->view()});
         } else if (const std::optional<std::string> literal = to_literal(slot->read(*object), 7)) {
             found.assignments.push_back(
-                {id_of(actor != nullptr && actor->represented_object != nullptr ? *actor->represented_object : *object),
+                {id_of(actor != nullptr && actor->represented_object != nullptr ? *actor->represented_object
+                                                                                : *object),
                  slot->name, *literal});
         } else {
             found.has_others = true;
@@ -67,4 +68,4 @@ FoundChanges find_changes(const std::function<void()>& action) {
     return found;
 }
 
-}  // namespace oscar
+}  // namespace oscar::app

@@ -27,4 +27,4 @@ struct FoundChanges {
 /// Calls `action`, and reports what it has changed among the current director's objects.
 FoundChanges find_changes(const std::function<void()>& action);
 
-}  // namespace oscar
+}  // namespace oscar::app

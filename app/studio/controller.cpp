@@ -41,12 +41,12 @@ Controller::Controller(const StudioOptions& line, Console& console)
       file_(line.script),
       bus_(line.listen_address),
       renderer_([this](std::string picture) { bus_.publish_raw("picture", std::move(picture), true); },
-               [this](const Error& error) { bus_.announce(error); }),
+                [this](const Error& error) { bus_.announce(error); }),
       job_(RunJob{.text = file_.text()}) {
     console.print("the studio is at " + bus_.url() + "\n");
     if (line.listen_address && !line.listen_address->is_loopback())
         console.print(Diagnostic("other machines can reach this port, and nothing on it is encrypted")
-                         .report(Severity::warning));
+                          .report(Severity::warning));
 }
 
 void Controller::run() {
@@ -84,10 +84,13 @@ std::shared_ptr<const RunResult> Controller::run_whole_script(const std::string&
     const auto stop_if_outdated = [this](double) {
         if (poll()) throw Error("the script is to be run again", Error::Kind::halted);
     };
-    auto run_result = std::make_shared<RunResult>(is_fresh ? std::make_shared<RunResources>(line_, report_notice, stop_if_outdated) : result_->resources,
-                                           std::make_shared<Source>(Source{file_.path(), text}));
+    auto run_result = std::make_shared<RunResult>(
+        is_fresh ? std::make_shared<RunResources>(line_, report_notice, stop_if_outdated)
+                 : result_->resources,
+        std::make_shared<Source>(Source{file_.path(), text}));
     {
-        engine::Run whole(output, run_result->resources->notices, run_result->resources->run_options(ShotPolicy::keep));
+        engine::Run whole(output, run_result->resources->notices,
+                          run_result->resources->run_options(ShotPolicy::keep));
         whole.load(engine::Statement::script(run_result->script));
         while (whole.advance()) {
             const Director::Active active(whole.playing_director());
@@ -105,7 +108,8 @@ std::shared_ptr<const RunResult> Controller::run_whole_script(const std::string&
 
 std::string Controller::check_camera_edit(const CameraEdit& camera_edit, const RunResult& run_result) const {
     if (!run_result.cut || frame_ != camera_edit.frame) return "";
-    Composition shown = run_result.cut->frame(static_cast<double>(std::min(frame_, run_result.cut->frames() - 1)));
+    Composition shown =
+        run_result.cut->frame(static_cast<double>(std::min(frame_, run_result.cut->frames() - 1)));
     const Pane* result = scene_pane(shown, pane_);
     const auto relative_error = [&](const Camera& view) {
         return (glm::distance(view.position, camera_edit.wanted.position) +
@@ -115,16 +119,19 @@ std::string Controller::check_camera_edit(const CameraEdit& camera_edit, const R
     constexpr double rounding = 0.004;
     const double remaining_error = result != nullptr ? relative_error(result->shot->camera) : 0;
     if (remaining_error > rounding && remaining_error > relative_error(camera_edit.before) / 2)
-        throw Error(camera_edit.other_driver + " decides where the camera is at this time, so this was not written")
+        throw Error(camera_edit.other_driver +
+                    " decides where the camera is at this time, so this was not written")
             .hint("change that, or look around with Free look");
     return remaining_error > 5 * rounding
-               ? camera_edit.other_driver + " moves this camera too, so the picture is not quite the one that you chose"
+               ? camera_edit.other_driver +
+                     " moves this camera too, so the picture is not quite the one that you chose"
                : "";
 }
 
 void Controller::adopt(const std::shared_ptr<const RunResult>& run_result, const RunJob& job) {
     std::vector<std::string> remarks = job.remarks;
-    if (const std::string remark = job.camera_edit ? check_camera_edit(*job.camera_edit, *run_result) : ""; !remark.empty())
+    if (const std::string remark = job.camera_edit ? check_camera_edit(*job.camera_edit, *run_result) : "";
+        !remark.empty())
         remarks.push_back(remark);
     if (job.kind == RunJob::Kind::edit) file_.write(job.text);
     result_ = run_result;
@@ -150,7 +157,8 @@ void Controller::shoot(const RunJob& job) {
     bool is_adopted = false;
     try {
         auto run_result =
-            run_whole_script(job.text, job.kind == RunJob::Kind::from_disk || !result_ || RunFiles::current()->watched().has_read_own_output());
+            run_whole_script(job.text, job.kind == RunJob::Kind::from_disk || !result_ ||
+                                           RunFiles::current()->watched().has_read_own_output());
         if (run_result) adopt(run_result, job);
         is_adopted = run_result != nullptr;
     } catch (const Error& error) {
@@ -158,7 +166,8 @@ void Controller::shoot(const RunJob& job) {
         if (!job_) report_failure(error, job);
     }
     if (!is_adopted && job_ && job.kind == RunJob::Kind::edit) {
-        bus_.announce(Error("the script has been changed elsewhere meanwhile, so this change was not written"));
+        bus_.announce(
+            Error("the script has been changed elsewhere meanwhile, so this change was not written"));
         previous_value_.reset();
     }
     std::cout.flush();
@@ -204,7 +213,8 @@ void Controller::follow_goal() {
 void Controller::wait_in_preview(PreviewRun::Progress progress) {
     using enum PreviewRun::Progress;
     const Clock::time_point now = Clock::now();
-    if (progress == past) must_restart_preview_ = preview_time_ < quick_preview || now - moved_at_ > settle_time;
+    if (progress == past)
+        must_restart_preview_ = preview_time_ < quick_preview || now - moved_at_ > settle_time;
     if (progress == reached && !std::exchange(has_arrived_, true)) {
         preview_time_ = now - preview_started_at_;
         Director::current().collect_garbage();
@@ -216,7 +226,8 @@ void Controller::wait_in_preview(PreviewRun::Progress progress) {
     const PreviewRun::Goal before = goal_;
     serve_requests(progress == reached ? Readiness::objects : Readiness::previewing);
     if (must_abandon_run() || goal_ != before) return;
-    if (progress == reached && must_publish_objects_ && (!is_playing_ || now - objects_published_at_ > settle_time))
+    if (progress == reached && must_publish_objects_ &&
+        (!is_playing_ || now - objects_published_at_ > settle_time))
         publish_objects();
     bus_.wait(must_publish_objects_ ? 20ms : file_poll_interval);
 }
@@ -226,7 +237,8 @@ bool Controller::poll() {
     if (bus_.wants_stop.exchange(false) || (handling_since_ && now - *handling_since_ > max_request_time))
         throw Error(
             handling_since_ ? "this has taken too long, and was stopped" : "the script was stopped here",
-            Error::Kind::halted).at(Director::current().current_span());
+            Error::Kind::halted)
+            .at(Director::current().current_span());
     // In the middle of a slot's read, the objects are in no state to be left.
     if (handling_since_ || now - served_at_ < 4ms) return false;
     serve_requests(readiness_);
@@ -274,11 +286,10 @@ void Controller::poll_files() {
     changed_inputs_ = std::move(changed);
     if (!file_.refresh() && !has_settled) return;
     if (job_ && job_->kind == RunJob::Kind::edit)
-        bus_.announce(
-            Error("a file has been changed elsewhere meanwhile, so this change was not written"));
+        bus_.announce(Error("a file has been changed elsewhere meanwhile, so this change was not written"));
     job_ = {.text = file_.text()};
     found_changes_.reset();
     previous_value_.reset();
 }
 
-}  // namespace oscar
+}  // namespace oscar::app

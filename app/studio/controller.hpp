@@ -9,13 +9,13 @@
 // a step monitor serves them too, and cancels such a script as Ctrl-C would.
 
 #include "app/common/terminal.hpp"
-#include "app/studio/message_bus.hpp"
 #include "app/studio/change_finder.hpp"
-#include "app/studio/editing/script_rewriter.hpp"
 #include "app/studio/editing/script_file.hpp"
+#include "app/studio/editing/script_rewriter.hpp"
+#include "app/studio/message_bus.hpp"
 #include "app/studio/preview_renderer.hpp"
-#include "app/studio/recording_job.hpp"
 #include "app/studio/preview_run.hpp"
+#include "app/studio/recording_job.hpp"
 #include "app/studio/studio.hpp"
 #include "base/hash.hpp"
 
@@ -111,7 +111,8 @@ private:
     void set_key(const Json& request);
     void shift_key(const Json& request);
     void run_console_line(const Json& request);
-    void run_console_entry(const Entry& entry, bool is_alone, std::vector<std::function<void(ScriptRewriter&)>>& changes);
+    void run_console_entry(const Entry& entry, bool is_alone,
+                           std::vector<std::function<void(ScriptRewriter&)>>& changes);
     void run_script_action(const Json& request);
     void write_found_changes();
     void check_effect();
@@ -125,7 +126,7 @@ private:
 
     std::optional<RunJob> job_;
     std::shared_ptr<const RunResult> result_;  ///< Of the last run that succeeded.
-    std::optional<Error> failure_;          ///< The error in the text on disk, if any.
+    std::optional<Error> failure_;             ///< The error in the text on disk, if any.
     Readiness readiness_ = Readiness::shooting;
     bool must_restart_preview_ = false;
     /// The text that is being previewed, which in the middle of a gesture is ahead of the file.
@@ -158,4 +159,4 @@ private:
     Clock::duration preview_time_{};
 };
 
-}  // namespace oscar
+}  // namespace oscar::app

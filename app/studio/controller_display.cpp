@@ -25,7 +25,8 @@ void Controller::choose_goal() {
     goal_ = {.editor = result_->edits.size(), .time = static_cast<double>(frame_) / result_->cut->fps()};
     if (pane() == nullptr) return;
     const Reel& reel = result_->reels[pane()->scene->reel];
-    if (std::ranges::count(result_->late_objects_for(reel.identity), selection_, &RunResult::LateObject::id) > 0)
+    if (std::ranges::count(result_->late_objects_for(reel.identity), selection_, &RunResult::LateObject::id) >
+        0)
         return;
     goal_ = {.scene = reel.identity,
              .time = std::clamp(pane()->scene->time, 0.0, static_cast<double>(reel.frames - 1) / reel.fps)};
@@ -120,9 +121,9 @@ void Controller::publish_objects() {
 
 void Controller::publish_handles(const Vec3& shift) {
     const bool has_scene = pane() != nullptr;
-    bus_.publish(
-        "handles", {{"handles", has_scene ? handles(object_with_id(selection_), view(), shift) : Json::array()},
-                    {"frame", frame_}});
+    bus_.publish("handles",
+                 {{"handles", has_scene ? handles(object_with_id(selection_), view(), shift) : Json::array()},
+                  {"frame", frame_}});
 }
 
-}  // namespace oscar
+}  // namespace oscar::app

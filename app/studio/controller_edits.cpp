@@ -10,8 +10,8 @@
 #include "base/numbers.hpp"
 #include "base/text.hpp"
 #include "classes/cues/core/cue.hpp"
-#include "classes/scene/scene_camera.hpp"
 #include "classes/scene/scene.hpp"
+#include "classes/scene/scene_camera.hpp"
 #include "director/class.hpp"
 #include "parser/parser.hpp"
 #include "stage/framing.hpp"
@@ -54,8 +54,8 @@ std::string literal_in(const Json& request, const Value& present) {
     if (word.is_string() &&
         Director::current().globals[word.get<std::string>()].kind == Global::Kind::variable)
         return word;
-    std::string text =
-        request.contains("expression") ? expression_in(request["expression"]) : json_to_literal(request.at("value"));
+    std::string text = request.contains("expression") ? expression_in(request["expression"])
+                                                      : json_to_literal(request.at("value"));
     if (!request.contains("component")) return text;
     std::vector<std::string> parts;
     for (const double number : from_value<std::vector<double>>(present, "a component"))
@@ -99,7 +99,8 @@ void Controller::aim(ScriptRewriter& rewriter, const Camera& present, const Came
         },
         present, wanted);
     if (present.identity != pane()->shot->camera.identity) return;
-    const std::string other_driver = camera != nullptr ? driver_of(*camera, *slot_named(*camera, "position")) : "";
+    const std::string other_driver =
+        camera != nullptr ? driver_of(*camera, *slot_named(*camera, "position")) : "";
     camera_edit_ = {pane()->shot->camera, wanted, frame_, other_driver.empty() ? "the script" : other_driver};
 }
 
@@ -163,7 +164,7 @@ void Controller::move(const Json& request) {
         edit(true, change);
         if (job_ && wanted.literal != to_literal(value_of(selection_, "position")))
             previous_value_ = {selection_, "position",
-                             to_literal(value_of(selection_, "position")).value_or("")};
+                               to_literal(value_of(selection_, "position")).value_or("")};
         return;
     }
     // A trial edit refuses an impossible move at the start of the drag. Nothing is run, so this is always
@@ -181,8 +182,9 @@ void Controller::move(const Json& request) {
 
 void Controller::set_key(const Json& request) {
     const std::string id = request.value("id", selection_);
-    Object* object =
-        id.empty() && classes::Scene::running() != nullptr ? classes::Scene::running()->scripted_camera() : object_with_id(id);
+    Object* object = id.empty() && classes::Scene::running() != nullptr
+                         ? classes::Scene::running()->scripted_camera()
+                         : object_with_id(id);
     if (object == nullptr)
         throw Error("select what is to get a key")
             .hint("for the camera, first drag in the picture, which gives the script one");
@@ -196,8 +198,9 @@ void Controller::set_key(const Json& request) {
             // If the user has moved the camera, key that view.
             if (camera_override_ && camera_override_->identity == object->serial() &&
                 (name == "position" || name == "focal_point"))
-                literal = point_literal(name == "position" ? camera_override_->position : camera_override_->focal_point,
-                                      camera_override_->distance());
+                literal = point_literal(
+                    name == "position" ? camera_override_->position : camera_override_->focal_point,
+                    camera_override_->distance());
             if (!literal) throw Error(fmt::format("the value of `{}` cannot be written as a key", name));
             rewriter.set_key(*object, slot, *literal);
         }
@@ -213,4 +216,4 @@ void Controller::shift_key(const Json& request) {
     edit(true, [&](ScriptRewriter& rewriter) { rewriter.shift_key(*keys, seconds); });
 }
 
-}  // namespace oscar
+}  // namespace oscar::app

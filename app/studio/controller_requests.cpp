@@ -115,8 +115,8 @@ void Controller::run_again(const Json& /*request*/) {
 
 void Controller::record(const Json& /*request*/) {
     if (recording_ && !recording_->is_over()) return recording_->stop();
-    recording_.emplace(
-        line_, [this](std::string message) { bus_.publish_raw("recording", std::move(message)); });
+    recording_.emplace(line_,
+                       [this](std::string message) { bus_.publish_raw("recording", std::move(message)); });
 }
 
-}  // namespace oscar
+}  // namespace oscar::app

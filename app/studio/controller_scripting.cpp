@@ -22,8 +22,9 @@ namespace {
 /// statements.
 std::vector<Assignment> settings_in(const Entry& entry) {
     const parser::Node& node = entry.node;
-    const Object* object =
-        node.kind == parser::Syntax::send && node[0].kind == parser::Syntax::name ? object_with_id(node[0].text) : nullptr;
+    const Object* object = node.kind == parser::Syntax::send && node[0].kind == parser::Syntax::name
+                               ? object_with_id(node[0].text)
+                               : nullptr;
     std::vector<Assignment> settings;
     for (std::size_t i = 1; object != nullptr && i < node.children.size(); ++i) {
         const parser::Node& message = node[i];
@@ -49,8 +50,7 @@ bool only_sets(const parser::Node& statement) {
 class ScriptSandbox {
 public:
     explicit ScriptSandbox(MessageBus& bus)
-        : printing_(Director::current().output().intercept,
-                    {[&bus](const std::string& text) {
+        : printing_(Director::current().output().intercept, {[&bus](const std::string& text) {
                         bus.log("printed", text);
                         return true;
                     }}),
@@ -66,7 +66,8 @@ private:
 
 }  // namespace
 
-void Controller::run_console_entry(const Entry& entry, bool is_alone, std::vector<std::function<void(ScriptRewriter&)>>& changes) {
+void Controller::run_console_entry(const Entry& entry, bool is_alone,
+                                   std::vector<std::function<void(ScriptRewriter&)>>& changes) {
     for (const Assignment& setting : settings_in(entry))
         changes.emplace_back([this, setting](ScriptRewriter& rewriter) { assign(rewriter, setting); });
     if (!settings_in(entry).empty()) return;
@@ -133,7 +134,8 @@ void Controller::run_script_action(const Json& request) {
             if (hit) call(keymap->click(), to_value(director.heap, hit->point));
             if (request.contains("by"))
                 call(keymap->drag(), to_value(director.heap, pair_in(request, "by") * Vec2(1, -1)));
-            const auto key = std::ranges::find(keymap->keys, request.value("key", ""), &classes::Keymap::Key::name);
+            const auto key =
+                std::ranges::find(keymap->keys, request.value("key", ""), &classes::Keymap::Key::name);
             if (key != keymap->keys.end()) Action(key->action).run(*receiver, "a key");
         }
         if (!has_receiver) throw Error("select an object for this first");
@@ -159,8 +161,8 @@ void Controller::write_found_changes() {
     try {
         if (found->first.has_others)
             bus_.announce("note",
-                               "only plain values of slots and variables are written to the script, so the "
-                               "rest of this is lost");
+                          "only plain values of slots and variables are written to the script, so the "
+                          "rest of this is lost");
         edit(found->second, [&](ScriptRewriter& rewriter) {
             for (const Assignment& assignment : found->first.assignments) assign(rewriter, assignment);
         });
@@ -170,4 +172,4 @@ void Controller::write_found_changes() {
     }
 }
 
-}  // namespace oscar
+}  // namespace oscar::app

@@ -30,7 +30,8 @@ std::vector<double> key_times(const classes::Cue& cue, double began) {
 
 void CueSheet::record(classes::Cue& cue, Director& director, int depth) {
     const Schedule& schedule = director.schedule();
-    const std::pair key(classes::Scene::running() != nullptr ? classes::Scene::running()->serial() : 0, cue.serial());
+    const std::pair key(classes::Scene::running() != nullptr ? classes::Scene::running()->serial() : 0,
+                        cue.serial());
     const bool is_new = !entries_.contains(key);
     // A cue of zero duration is over before it can be seen active.
     if (cue.is_deleted() || !(cue.is_active() || (is_new && depth == 0 && cue.is_over())) ||
@@ -44,7 +45,8 @@ void CueSheet::record(classes::Cue& cue, Director& director, int depth) {
     auto* sequence = depth < max_sequence_depth ? dynamic_cast<classes::Sequence*>(&cue) : nullptr;
     if (sequence == nullptr) return;
     for_each_inside(sequence->cues(), [&](const Value& part) {
-        if (auto* inner = dynamic_cast<classes::Cue*>(resolved(part).as<Object>())) record(*inner, director, depth + 1);
+        if (auto* inner = dynamic_cast<classes::Cue*>(resolved(part).as<Object>()))
+            record(*inner, director, depth + 1);
     });
 }
 
@@ -92,4 +94,4 @@ std::vector<Lane> CueSheet::lanes(const recorder::Cut& cut, const std::vector<Re
     return all;
 }
 
-}  // namespace oscar
+}  // namespace oscar::app

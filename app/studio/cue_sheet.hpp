@@ -16,7 +16,6 @@ class Director;
 
 namespace oscar::app {
 
-
 /// A row of the timeline. Its numbers are frames of the film.
 struct Lane {
     std::string id;
@@ -46,4 +45,4 @@ private:
     std::map<std::pair<Identity, Identity>, Entry> entries_;
 };
 
-}  // namespace oscar
+}  // namespace oscar::app

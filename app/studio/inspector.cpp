@@ -52,7 +52,8 @@ Json control_for(const Value& value, bool is_color) {
         is("color", as_hex(from_value<Color>(value, "a colour")));
     } else if (is_color && (value.is_nil() || list != nullptr)) {
         const classes::Gradient gradient =
-            value.is_nil() ? classes::Gradient() : Convert<classes::Gradient>::from(value).value_or(classes::Gradient());
+            value.is_nil() ? classes::Gradient()
+                           : Convert<classes::Gradient>::from(value).value_or(classes::Gradient());
         is("color", as_hex(gradient.stops.empty() ? Color{Vec3(0.5)} : gradient.stops[0]));
     } else if (value.is_number()) {
         is("number", value.number());
@@ -74,7 +75,8 @@ void offer_choices(Json& control, Object& object, const SlotInfo& slot, const Va
     std::vector<std::string> choices = words_for(slot);
     std::string selected = value.is(Type::text) ? to_text(value) : "";
 
-    if (slot.type.starts_with(Convert<classes::Palette>::type()) && !value.is(Type::list)) choices = color_map_names();
+    if (slot.type.starts_with(Convert<classes::Palette>::type()) && !value.is(Type::list))
+        choices = color_map_names();
     auto* material = dynamic_cast<classes::SurfaceMaterial*>(value.as<Object>());
     if (material != nullptr && material->is_script_made) return;
     if (material != nullptr) selected = to_text(to_value(object.director().heap, material->preset()));
@@ -199,7 +201,8 @@ Json inspect(const std::string& id, const ScriptEditor& script) {
     Object* object = object_with_id(id);
     if (object == nullptr) return nullptr;
     for (const SlotInfo* slot : object->type().slots()) {
-        const bool is_hidden = (!slot->is_listed || slot->name == "delegate") && !slot->storage(*object).is_set();
+        const bool is_hidden =
+            (!slot->is_listed || slot->name == "delegate") && !slot->storage(*object).is_set();
         if (slot == slot_named(*object, slot->name) && !is_hidden)
             controls.push_back(control_for({object, slot}));
     }
@@ -239,4 +242,4 @@ Json script_controls(const ScriptEditor& script) {
     return {{"panels", panels}, {"keymaps", keymaps}};
 }
 
-}  // namespace oscar
+}  // namespace oscar::app

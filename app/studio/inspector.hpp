@@ -22,4 +22,4 @@ Json script_controls(const ScriptEditor& script);
 /// The handles of the lights, and of `chosen`, which may be null and is being moved by `shift`.
 Json handles(Object* selected, const Camera& view, const Vec3& shift);
 
-}  // namespace oscar
+}  // namespace oscar::app

@@ -92,4 +92,4 @@ void MessageBus::announce(const Error& error) {
     publish("news", {{"kind", "error"}, {"text", error.message + hint}, {"number", ++announcements_}});
 }
 
-}  // namespace oscar
+}  // namespace oscar::app

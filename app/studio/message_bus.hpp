@@ -55,4 +55,4 @@ private:
 /// A file of the page, or nothing. Defined in the source that CMake generates from app/studio/page/.
 std::optional<std::string_view> page_file(std::string_view name);
 
-}  // namespace oscar
+}  // namespace oscar::app

@@ -34,7 +34,8 @@ constexpr std::array<std::pair<const char*, const char*>, 13> groups{{{"ACTOR", 
                                                                       {"OBJECT", "Other objects"}}};
 
 classes::Actor* actor_of(Object& object) {
-    return dynamic_cast<classes::Actor*>(object.backing_object() != nullptr ? object.backing_object() : &object);
+    return dynamic_cast<classes::Actor*>(object.backing_object() != nullptr ? object.backing_object()
+                                                                            : &object);
 }
 
 Json entry_for(Object& object, int depth) {
@@ -57,8 +58,10 @@ Json object_tree() {
     std::map<const classes::Actor*, std::vector<Object*>> children;
     for (Object* object : director.live_objects(*classes.back())) {
         const classes::Actor* actor = actor_of(*object);
-        const bool is_world = object->type().name() == "WORLD" && director.service<liaisons::PhysicsUse>().has_bodies;
-        if (actor == object ? actor->represented_object != nullptr : !object->is_script_made && !is_world) continue;
+        const bool is_world =
+            object->type().name() == "WORLD" && director.service<liaisons::PhysicsUse>().has_bodies;
+        if (actor == object ? actor->represented_object != nullptr : !object->is_script_made && !is_world)
+            continue;
         const auto fits = [&](const Class* type) {
             return type != nullptr && (actor != nullptr ? actor : object)->type().derives_from(*type);
         };
@@ -100,13 +103,15 @@ Json handles(Object* selected, const Camera& view, const Vec3& shift) {
         if (!handle || slot_named(object, "position") == nullptr) return;
         const Vec3 moved = &object == selected ? shift : Vec3(0);
         const SlotInfo& position_slot = *slot_named(object, "position");
-        const bool is_movable = (object.is_script_made || !name_in_script(object).empty()) &&
-                             (keys_of(object, position_slot) != nullptr || driver_of(object, position_slot).empty());
-        Json one{{"id", id_of(object)},
-                 {"label", label_of(object)},
-                 {"point", as_json(*handle + moved)},
-                 {"is_light", actor_of(object) == nullptr},
-                 {"has_axes", is_movable && !object.type().derives_from(*object.director().find_class("LIGHT"))}};
+        const bool is_movable =
+            (object.is_script_made || !name_in_script(object).empty()) &&
+            (keys_of(object, position_slot) != nullptr || driver_of(object, position_slot).empty());
+        Json one{
+            {"id", id_of(object)},
+            {"label", label_of(object)},
+            {"point", as_json(*handle + moved)},
+            {"is_light", actor_of(object) == nullptr},
+            {"has_axes", is_movable && !object.type().derives_from(*object.director().find_class("LIGHT"))}};
         const Bounds bounds = actor_of(object) != nullptr
                                   ? classes::Actor::bounds_of(object.director(), {actor_of(object)}, false)
                                   : Bounds();
@@ -120,4 +125,4 @@ Json handles(Object* selected, const Camera& view, const Vec3& shift) {
     return all;
 }
 
-}  // namespace oscar
+}  // namespace oscar::app

@@ -70,8 +70,8 @@ double intersect_instance(const Ray& in_world, const Instance& instance, geometr
             const Vec3 normal = glm::cross(ray.direction, glm::cross(stick, ray.direction));
             keep_nearest(intersect_sphere(
                 ray,
-                end +
-                    stick * std::clamp(glm::dot(ray.origin - end, normal) / glm::dot(stick, normal), 0.0, 1.0),
+                end + stick *
+                          std::clamp(glm::dot(ray.origin - end, normal) / glm::dot(stick, normal), 0.0, 1.0),
                 particles->stick_radius));
         }
     }
@@ -106,7 +106,8 @@ std::optional<Hit> pick(const Camera& view, const Vec2& position) {
     double nearest = infinity;
     for (classes::Actor* actor : classes::Scene::running()->cast_of<classes::Actor>()) {
         for (const Instance& instance : instances_of(*actor)) {
-            const double distance = intersect_instance(ray, instance, actor->director().service<geometry::GeometryStore>());
+            const double distance =
+                intersect_instance(ray, instance, actor->director().service<geometry::GeometryStore>());
             if (distance < nearest) hit = {actor, ray.origin + (nearest = distance) * ray.direction};
         }
     }
@@ -114,16 +115,17 @@ std::optional<Hit> pick(const Camera& view, const Vec2& position) {
 }
 
 std::optional<Vec3> handle_of(const Object& object, const Camera& view) {
-    if (const auto* actor =
-            dynamic_cast<const classes::Actor*>(object.backing_object() != nullptr ? object.backing_object() : &object)) {
-        const Bounds bounds = classes::Actor::bounds_of(object.director(), {const_cast<classes::Actor*>(actor)}, false);
+    if (const auto* actor = dynamic_cast<const classes::Actor*>(
+            object.backing_object() != nullptr ? object.backing_object() : &object)) {
+        const Bounds bounds =
+            classes::Actor::bounds_of(object.director(), {const_cast<classes::Actor*>(actor)}, false);
         return bounds.empty() ? actor->world_position() : bounds.centre();
     }
     const std::optional<Light> light = light_of(object);
     if (!light) return std::nullopt;
     if (light->kind != LightKind::distant) return light->position;
-    return view.focal_point +
-           view.axes() * Vec3(Vec2(light->to_light * view.axes()), 0) * (distant_light_radius * view.half_height());
+    return view.focal_point + view.axes() * Vec3(Vec2(light->to_light * view.axes()), 0) *
+                                  (distant_light_radius * view.half_height());
 }
 
 Drag::Drag(Object& object, const Camera& view, const Vec2& motion, int axis) : object_(object), view_(view) {
@@ -194,4 +196,4 @@ void Drag::apply_to(Shot& shot) const {
     }
 }
 
-}  // namespace oscar
+}  // namespace oscar::app

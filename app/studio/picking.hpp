@@ -18,7 +18,6 @@ class Object;
 
 namespace oscar::app {
 
-
 struct Hit {
     classes::Actor* actor;
     Vec3 point;
@@ -48,4 +47,4 @@ private:
     std::optional<Vec3> towards_;  ///< The new direction to a distant light.
 };
 
-}  // namespace oscar
+}  // namespace oscar::app

@@ -102,7 +102,8 @@ Pane* scene_pane(Composition& picture, std::size_t index) {
     return panes.empty() ? nullptr : panes[index < panes.size() ? index : 0];
 }
 
-PreviewRenderer::PreviewRenderer(std::function<void(std::string)> on_image, std::function<void(const Error&)> on_error)
+PreviewRenderer::PreviewRenderer(std::function<void(std::string)> on_image,
+                                 std::function<void(const Error&)> on_error)
     : on_image_(std::move(on_image)), on_error_(std::move(on_error)), thread_([this] { render_loop(); }) {}
 
 PreviewRenderer::~PreviewRenderer() {
@@ -138,23 +139,26 @@ void PreviewRenderer::render_loop() {
         if (is_draft) job = std::exchange(waiting_, {});
         lock.unlock();
         try {
-            if (!cached || cached->resources != job->run_result->resources) cached.emplace(job->run_result->resources);
+            if (!cached || cached->resources != job->run_result->resources)
+                cached.emplace(job->run_result->resources);
             double& width = job->is_playing ? playing_width : steering_width;
             const Clock::time_point began = Clock::now();
             // The draft's width changes in steps of 64 pixels, so that the picture does not shimmer.
             const Image image =
-                is_draft
-                    ? cached->pipeline.draw(
-                          reduced(job->picture, 64 * std::round(width / 64), Quality::draft),
-                          engine::CacheUse::none)
-                    : cached->pipeline.draw(reduced(job->picture, max_picture_width, Quality::standard),
-                                            job->is_of_film ? engine::CacheUse::read_and_write : engine::CacheUse::none);
+                is_draft ? cached->pipeline.draw(
+                               reduced(job->picture, 64 * std::round(width / 64), Quality::draft),
+                               engine::CacheUse::none)
+                         : cached->pipeline.draw(
+                               reduced(job->picture, max_picture_width, Quality::standard),
+                               job->is_of_film ? engine::CacheUse::read_and_write : engine::CacheUse::none);
             const double seconds = std::chrono::duration<double>(Clock::now() - began).count();
             const bool is_transparent = job->run_result->cut->is_transparent();
-            on_image_(header_of(*job, is_draft, seconds) +
-                  (is_draft && !is_transparent ? as_jpeg(image)
-                                         : recorder::encode_png(is_transparent ? recorder::with_straight_alpha(image) : image,
-                                                      {.is_transparent = is_transparent})));
+            on_image_(
+                header_of(*job, is_draft, seconds) +
+                (is_draft && !is_transparent
+                     ? as_jpeg(image)
+                     : recorder::encode_png(is_transparent ? recorder::with_straight_alpha(image) : image,
+                                            {.is_transparent = is_transparent})));
             const Range& widths = job->is_playing ? playing_widths : steering_widths;
             const double wanted = job->is_playing ? 0.7 / job->run_result->cut->fps() : steering_time;
             if (is_draft)
@@ -170,4 +174,4 @@ void PreviewRenderer::render_loop() {
     }
 }
 
-}  // namespace oscar
+}  // namespace oscar::app

@@ -49,4 +49,4 @@ std::vector<Pane*> scene_panes(Composition& picture);
 /// The scene pane at an index, or the first if that is out of range. Null if there is none.
 Pane* scene_pane(Composition& picture, std::size_t index);
 
-}  // namespace oscar
+}  // namespace oscar::app

@@ -7,8 +7,11 @@
 
 namespace oscar::app {
 
-PreviewRun::PreviewRun(const RunResources& resources, const std::shared_ptr<const Source>& script, const Goal& first_goal)
-    : output_(std::cout), run_(output_, silent_notices_, resources.run_options(ShotPolicy::skip)), first_goal_(first_goal) {
+PreviewRun::PreviewRun(const RunResources& resources, const std::shared_ptr<const Source>& script,
+                       const Goal& first_goal)
+    : output_(std::cout),
+      run_(output_, silent_notices_, resources.run_options(ShotPolicy::skip)),
+      first_goal_(first_goal) {
     output_.is_muted = true;
     run_.load(engine::Statement::script(script));
 }
@@ -31,4 +34,4 @@ PreviewRun::Progress PreviewRun::progress(const Goal& goal) const {
     return schedule.tick() < tick ? Progress::approaching : Progress::past;
 }
 
-}  // namespace oscar
+}  // namespace oscar::app

@@ -1,7 +1,7 @@
 #pragma once
 
-// A silent run of the script that is taken as far as the frame that the studio shows, and left paused there so
-// that its objects can be inspected. It only goes forward; an earlier frame takes a new one.
+// A silent run of the script that is taken as far as the frame that the studio shows, and left paused there
+// so that its objects can be inspected. It only goes forward; an earlier frame takes a new one.
 
 #include <set>
 
@@ -22,7 +22,8 @@ public:
     };
     enum class Progress : std::uint8_t { approaching, reached, past };
 
-    PreviewRun(const RunResources& resources, const std::shared_ptr<const Source>& script, const Goal& first_goal);
+    PreviewRun(const RunResources& resources, const std::shared_ptr<const Source>& script,
+               const Goal& first_goal);
 
     /// Plays one more tick, or the rest of the script if there is none.
     void advance();
@@ -37,4 +38,4 @@ private:
     std::set<Identity> scenes_seen_;
 };
 
-}  // namespace oscar
+}  // namespace oscar::app

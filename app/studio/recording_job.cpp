@@ -75,4 +75,4 @@ void RecordingJob::read_progress(int messages) {
                     {"share", 1}}));
 }
 
-}  // namespace oscar
+}  // namespace oscar::app

@@ -34,4 +34,4 @@ private:
     std::thread reader_;
 };
 
-}  // namespace oscar
+}  // namespace oscar::app

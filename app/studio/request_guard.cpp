@@ -30,7 +30,7 @@ bool is_own_host(std::string_view header, const std::string& listening_host) {
 }  // namespace
 
 RequestGuard::Verdict RequestGuard::check(std::string_view target, std::string_view host,
-                                    std::string_view origin) const {
+                                          std::string_view origin) const {
     constexpr int forbidden = 403;
     if (!is_own_host(host, listening_host))
         return {forbidden, "The studio does not answer to this host name."};
@@ -46,4 +46,4 @@ RequestGuard::Verdict RequestGuard::check(std::string_view target, std::string_v
     return {.text = target.substr(end + 1)};
 }
 
-}  // namespace oscar
+}  // namespace oscar::app

@@ -20,4 +20,4 @@ struct RequestGuard {
     Verdict check(std::string_view target, std::string_view host, std::string_view origin) const;
 };
 
-}  // namespace oscar
+}  // namespace oscar::app

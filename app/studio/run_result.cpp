@@ -6,7 +6,8 @@
 
 namespace oscar::app {
 
-RunResources::RunResources(const FrontEndOptions& command_line, Notices::Sink sink, StepBudget::Monitor monitor)
+RunResources::RunResources(const FrontEndOptions& command_line, Notices::Sink sink,
+                           StepBudget::Monitor monitor)
     : front_end(command_line),
       notices(std::move(sink)),
       step_monitor(std::move(monitor)),
@@ -44,7 +45,8 @@ void RunResult::record_late_objects(Director& director) {
             late_objects_.push_back(
                 {id_of(*object), label_of(*object), object->type().name(), object->serial()});
     }
-    if (late_objects_.size() > max_late_objects) late_objects_.erase(late_objects_.begin(), late_objects_.end() - max_late_objects);
+    if (late_objects_.size() > max_late_objects)
+        late_objects_.erase(late_objects_.begin(), late_objects_.end() - max_late_objects);
 }
 
 std::vector<RunResult::LateObject> RunResult::late_objects_for(Identity scene) const {
@@ -66,4 +68,4 @@ Camera RunResult::first_view(const Camera& present, std::size_t reel) const {
     return present;
 }
 
-}  // namespace oscar
+}  // namespace oscar::app

@@ -4,9 +4,9 @@
 // in on the script's thread, and is constant once the PreviewRenderer has been given it.
 
 #include "app/common/front_end_options.hpp"
-#include "engine/run.hpp"
 #include "app/studio/cue_sheet.hpp"
 #include "base/notices.hpp"
+#include "engine/run.hpp"
 #include "recorder/cut.hpp"
 
 namespace oscar::app {
@@ -60,4 +60,4 @@ private:
     std::vector<LateObject> late_objects_;
 };
 
-}  // namespace oscar
+}  // namespace oscar::app

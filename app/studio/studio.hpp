@@ -22,4 +22,4 @@ struct StudioOptions : FrontEndOptions {
 /// Runs until a signal ends the process.
 [[noreturn]] bool run_studio(const StudioOptions& options, Console& console);
 
-}  // namespace oscar
+}  // namespace oscar::app

@@ -63,7 +63,8 @@ public:
     }
 
     void send(const OutgoingMessagePtr& outgoing) {
-        std::erase_if(waiting_, [&](const OutgoingMessagePtr& older) { return older->topic == outgoing->topic; });
+        std::erase_if(waiting_,
+                      [&](const OutgoingMessagePtr& older) { return older->topic == outgoing->topic; });
         waiting_.push_back(outgoing);
         if (is_idle_) write();
     }
@@ -188,7 +189,7 @@ private:
         const http::request<http::empty_body>& request = exchange->parser.get();
         const auto view = [](beast::string_view text) { return std::string_view(text.data(), text.size()); };
         const auto [status, text] = guard_.check(view(request.target()), view(request[http::field::host]),
-                                                     view(request[http::field::origin]));
+                                                 view(request[http::field::origin]));
         if (status != 200) return respond(exchange, status, text);
         if (request.method() != http::verb::get) return respond(exchange, 405, "The studio takes only GET.");
         if (text == "socket" && beast::websocket::is_upgrade(request)) return upgrade(exchange);
@@ -210,7 +211,7 @@ private:
     }
 
     static void respond(const HttpExchangePtr& exchange, int status, std::string_view body,
-                       const char* type = "text/plain; charset=utf-8") {
+                        const char* type = "text/plain; charset=utf-8") {
         http::response<http::string_body>& response = exchange->response;
         response.result(status);
         response.set(http::field::content_type, type);
@@ -231,9 +232,9 @@ private:
     static void drain(const HttpExchangePtr& exchange) {
         exchange->buffer.clear();
         exchange->socket.async_read_some(exchange->buffer.prepare(max_header_bytes),
-                                      [exchange](const SocketError& error, std::size_t) {
-                                          if (!error) drain(exchange);
-                                      });
+                                         [exchange](const SocketError& error, std::size_t) {
+                                             if (!error) drain(exchange);
+                                         });
     }
 
     Site site_;
@@ -256,4 +257,4 @@ std::unique_ptr<WebServer> open_web_server(const Address& address, WebServer::Si
     }
 }
 
-}  // namespace oscar
+}  // namespace oscar::app

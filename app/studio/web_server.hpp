@@ -31,4 +31,4 @@ public:
 
 std::unique_ptr<WebServer> open_web_server(const Address& address, WebServer::Site site);
 
-}  // namespace oscar
+}  // namespace oscar::app

@@ -15,8 +15,8 @@ struct WindowEvent {
     enum class Kind : std::uint8_t { closed, resized, key, dragged, wheel, released };
 
     Kind kind;
-    std::string key;         ///< As X names it: "c", "space", "Left".
-    Vec2 motion{0};          ///< In pixels; of the wheel, y is 1 or -1 for each notch.
+    std::string key;            ///< As X names it: "c", "space", "Left".
+    Vec2 motion{0};             ///< In pixels; of the wheel, y is 1 or -1 for each notch.
     bool is_secondary = false;  ///< Dragged with another button than the left, or with Shift.
 };
 
@@ -35,4 +35,4 @@ public:
 /// Defined in the late-loaded library `window`. Throws if there is no display.
 std::unique_ptr<DisplayWindow> open_display_window(Size size);
 
-}  // namespace oscar
+}  // namespace oscar::app

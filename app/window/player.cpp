@@ -61,8 +61,8 @@ private:
 
     void draw() {
         const Size window_size = window_->size();
-        const double fit =
-            std::min(1.0 * window_size.width / cut_.size().width, 1.0 * window_size.height / cut_.size().height);
+        const double fit = std::min(1.0 * window_size.width / cut_.size().width,
+                                    1.0 * window_size.height / cut_.size().height);
         const auto side = [&](int pixels) {
             return std::clamp(static_cast<int>(std::lround(pixels * fit)), 1, Size::max_side);
         };
@@ -140,8 +140,8 @@ private:
 
 }  // namespace
 
-void play_in_window(const recorder::Cut& cut, geometry::GeometryStore& geometry, Notices& notices, const FrontEndOptions& options,
-                    Console& console) {
+void play_in_window(const recorder::Cut& cut, geometry::GeometryStore& geometry, Notices& notices,
+                    const FrontEndOptions& options, Console& console) {
     Player player(cut, geometry, notices, options.script);
     if (!options.quiet)
         console.print(
@@ -150,4 +150,4 @@ void play_in_window(const recorder::Cut& cut, geometry::GeometryStore& geometry,
     player.play();
 }
 
-}  // namespace oscar
+}  // namespace oscar::app

@@ -12,9 +12,8 @@ class GeometryStore;
 
 namespace oscar::app {
 
-
 /// Returns when the window is closed.
-void play_in_window(const recorder::Cut& cut, geometry::GeometryStore& geometry, Notices& notices, const FrontEndOptions& options,
-                    Console& console);
+void play_in_window(const recorder::Cut& cut, geometry::GeometryStore& geometry, Notices& notices,
+                    const FrontEndOptions& options, Console& console);
 
-}  // namespace oscar
+}  // namespace oscar::app

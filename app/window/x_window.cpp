@@ -51,8 +51,8 @@ public:
         for (std::size_t i = 0; i < pixels_.size(); ++i) {
             const std::uint8_t* pixel = &image.pixels[i * Image::channels];
             const unsigned background = 255U - pixel[3];
-            pixels_[i] = std::min(pixel[0] + background, 255U) << 16U | std::min(pixel[1] + background, 255U) << 8U |
-                         std::min(pixel[2] + background, 255U);
+            pixels_[i] = std::min(pixel[0] + background, 255U) << 16U |
+                         std::min(pixel[1] + background, 255U) << 8U | std::min(pixel[2] + background, 255U);
         }
         paint();
     }
@@ -97,7 +97,8 @@ private:
                     return WindowEvent{Kind::resized};
                 break;
             case ClientMessage:
-                if (static_cast<Atom>(event.xclient.data.l[0]) == delete_window_atom_) return WindowEvent{Kind::closed};
+                if (static_cast<Atom>(event.xclient.data.l[0]) == delete_window_atom_)
+                    return WindowEvent{Kind::closed};
                 break;
             case KeyPress:
                 if (const char* name = XKeysymToString(XLookupKeysym(&event.xkey, 0)))
@@ -135,4 +136,4 @@ std::unique_ptr<DisplayWindow> open_display_window(Size size) {
 }
 OSCAR_LATE_EXPORT(open_display_window);
 
-}  // namespace oscar
+}  // namespace oscar::app

@@ -38,4 +38,4 @@ void PollWaker::wake() const {
     eventfd_write(descriptor_, 1);
 }
 
-}  // namespace oscar
+}  // namespace oscar::inline base

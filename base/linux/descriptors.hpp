@@ -33,4 +33,4 @@ private:
     int descriptor_;
 };
 
-}  // namespace oscar
+}  // namespace oscar::inline base

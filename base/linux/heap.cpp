@@ -16,4 +16,4 @@ void release_free_pages() {
     malloc_trim(0);
 }
 
-}  // namespace oscar
+}  // namespace oscar::inline base

@@ -10,4 +10,4 @@ void tune_heap_for_frames();
 /// Gives back to the system the free pages that lie between blocks that are still in use.
 void release_free_pages();
 
-}  // namespace oscar
+}  // namespace oscar::inline base

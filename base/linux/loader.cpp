@@ -71,4 +71,4 @@ std::uint64_t processor_capabilities() {
     return getauxval(AT_HWCAP);
 }
 
-}  // namespace oscar
+}  // namespace oscar::inline base

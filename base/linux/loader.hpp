@@ -25,4 +25,4 @@ std::string build_notes(const std::vector<std::string_view>& prefixes);
 /// The kernel's bits for what the processor can do.
 std::uint64_t processor_capabilities();
 
-}  // namespace oscar
+}  // namespace oscar::inline base

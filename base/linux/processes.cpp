@@ -104,4 +104,4 @@ std::vector<int> processes_writing(const std::string& path) {
     return writers;
 }
 
-}  // namespace oscar
+}  // namespace oscar::inline base

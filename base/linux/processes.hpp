@@ -43,4 +43,4 @@ bool has_process_ended(int process);
 /// The other processes that have a file open for writing, as far as they can be seen. The path has no links.
 std::vector<int> processes_writing(const std::string& path);
 
-}  // namespace oscar
+}  // namespace oscar::inline base

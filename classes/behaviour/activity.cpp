@@ -158,4 +158,4 @@ void declare_activity(Director& director) {
     IdleRules<Activity>(director).only_with({"priority", "suspend_actions", "resume_actions"}, {"actor"});
 }
 
-}  // namespace oscar
+}  // namespace oscar::classes

@@ -13,4 +13,4 @@ public:
     virtual void handle_event(const std::string& event) = 0;
 };
 
-}  // namespace oscar
+}  // namespace oscar::classes

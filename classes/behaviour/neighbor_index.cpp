@@ -70,7 +70,8 @@ NeighborIndex& NeighborCache::index_for(const Value& wanted) {
         std::erase_if(neighbor_index.actors, [&](Actor* actor) {
             if (type != nullptr && type != director_.find_class(Actor::class_name))
                 return !actor->script_object()->type().derives_from(*type);
-            return actor->is_fixture || actor->is_ground() || dynamic_cast<const TickObserver*>(actor) != nullptr;
+            return actor->is_fixture || actor->is_ground() ||
+                   dynamic_cast<const TickObserver*>(actor) != nullptr;
         });
     } else {
         const std::vector<Value>* members =
@@ -117,4 +118,4 @@ const std::vector<Neighbor>& NeighborIndex::find_neighbors(const SensorPose& pos
     return neighbors_;
 }
 
-}  // namespace oscar
+}  // namespace oscar::classes

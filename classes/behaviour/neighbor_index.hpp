@@ -71,4 +71,4 @@ private:
     std::map<const Cell*, NeighborIndex*> indexes_;
 };
 
-}  // namespace oscar
+}  // namespace oscar::classes

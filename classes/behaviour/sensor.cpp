@@ -40,7 +40,8 @@ public:
         positive.check(zone_radius, "the radius of `range:`");
         ranges_.modify([&](std::vector<Zone>& all) {
             std::erase_if(all, [&](const Zone& old) { return old.name == name.text; });
-            all.insert(std::ranges::upper_bound(all, zone_radius, {}, &Zone::radius), {name.text, zone_radius});
+            all.insert(std::ranges::upper_bound(all, zone_radius, {}, &Zone::radius),
+                       {name.text, zone_radius});
         });
         sampled_in_run_ = 0;
     }
@@ -273,7 +274,8 @@ private:
         if (neighbor_index_ == nullptr) return;
         const Actor::Deletions& deletions = director().class_state<Actor::Deletions>();
         for (const Neighbor& one : neighbor_index_->find_neighbors(pose_)) {
-            if (filter.matches(one) && (neighbor_index_->deletions == deletions.count || !one.actor->is_deleted()))
+            if (filter.matches(one) &&
+                (neighbor_index_->deletions == deletions.count || !one.actor->is_deleted()))
                 visit(one);
         }
     }
@@ -398,7 +400,8 @@ void declare_sensor(Director& director) {
         .method("nearest: filter", &S::nearest, "The nearest of some.")
         .method("distance?", &unfiltered<&S::distance>, "That of the nearest, or nil.")
         .method("distance: filter", &S::distance, "That of the nearest of some, or of one actor.")
-        .method("zone?", &unfiltered<&S::zone>, "The name of the innermost range with anything in it, or nil.")
+        .method("zone?", &unfiltered<&S::zone>,
+                "The name of the innermost range with anything in it, or nil.")
         .method("zone: filter", &S::zone, "The same for some, or for one actor.")
         .method("toward?", &unfiltered<&S::toward>,
                 "The way to the mean of their positions; (0, 0, 0) if there are none.")
@@ -411,4 +414,4 @@ void declare_sensor(Director& director) {
                 "out. Each is asked once a tick.");
 }
 
-}  // namespace oscar
+}  // namespace oscar::classes

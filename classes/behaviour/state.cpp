@@ -83,4 +83,4 @@ void declare_state(Director& director) {
                                               "list it in the `states=` of a STATE_MACHINE");
 }
 
-}  // namespace oscar
+}  // namespace oscar::classes

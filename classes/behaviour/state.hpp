@@ -31,4 +31,4 @@ public:
     std::vector<Transition> transitions;
 };
 
-}  // namespace oscar
+}  // namespace oscar::classes

@@ -185,8 +185,8 @@ private:
             const auto before =
                 awaited != nullptr ? announced_before_.find(awaited->serial()) : announced_before_.end();
             levels_.back().handled.push_back(before != announced_before_.end()
-                                                    ? before->second
-                                                    : (awaited != nullptr ? awaited->announcements() : 0));
+                                                 ? before->second
+                                                 : (awaited != nullptr ? awaited->announcements() : 0));
         }
         run(entered.entry_actions(), "the entry actions", entered);
     }
@@ -255,7 +255,7 @@ private:
 
     /// Calls `visit` for the transitions of a kind, the innermost state's first, until it returns true.
     void visit_transitions(Transition::Kind kind,
-               const std::function<bool(std::size_t level, std::size_t index)>& visit) {
+                           const std::function<bool(std::size_t level, std::size_t index)>& visit) {
         for (std::size_t level = levels_.size(); level-- > 0;) {
             for (std::size_t i = 0; level < levels_.size() && i < levels_[level].handled.size(); ++i) {
                 if (transition_at(level, i).kind == kind && visit(level, i)) return;
@@ -435,4 +435,4 @@ void declare_state_machine(Director& director) {
         .method("time_in_state?", &StateMachine::time_in_state, "Seconds since it entered the innermost.");
 }
 
-}  // namespace oscar
+}  // namespace oscar::classes

@@ -49,10 +49,12 @@ MaterialOverride Actor::material_override() const {
     const auto combine = [](const Actor& actor, const MaterialOverride& above) {
         const Color own_color = actor.color();  // first, since a binding sets it
         MaterialOverride own{actor.color.is_set() ? std::optional(own_color) : std::nullopt, actor.opacity(),
-                 actor.material().get()};
+                             actor.material().get()};
         if (!actor.inherits()) return own;
         own.opacity *= above.opacity;
-        return own.color || own.material != nullptr ? own : MaterialOverride{above.color, own.opacity, above.material};
+        return own.color || own.material != nullptr
+                   ? own
+                   : MaterialOverride{above.color, own.opacity, above.material};
     };
     const auto for_children = [&](const Actor& actor, const MaterialOverride& above) {
         MaterialOverride own = combine(actor, above);
@@ -60,9 +62,9 @@ MaterialOverride Actor::material_override() const {
         return own;
     };
     const Actor* above = inherits() ? parent().get() : nullptr;
-    return combine(*this, above != nullptr
-                               ? CastSnapshot::inherited(&CastSnapshot::material_overrides, *above, MaterialOverride(), for_children)
-                               : MaterialOverride());
+    return combine(*this, above != nullptr ? CastSnapshot::inherited(&CastSnapshot::material_overrides,
+                                                                     *above, MaterialOverride(), for_children)
+                                           : MaterialOverride());
 }
 
 Material Actor::plain_material() const {
@@ -134,8 +136,9 @@ void Actor::add_instances(const DrawContext& draw_context, std::vector<Instance>
     for (const Part& part : draft_shape != nullptr ? std::vector<Part>{{draft_shape}} : parts()) {
         MaterialOverride appearance = material_override();
         if (part.color) appearance.color = part.color;
-        appearance.draw(*part.modeler, {.transform = transform_to_draw() * part.placement, .material = {color()}},
-                  false, instances);
+        appearance.draw(*part.modeler,
+                        {.transform = transform_to_draw() * part.placement, .material = {color()}}, false,
+                        instances);
     }
     // A take's instances come and go, so they bring their own identities.
     for (std::size_t i = first; i < instances.size(); ++i) {
@@ -153,8 +156,8 @@ Vec3 Actor::world_point(const std::optional<Vec3>& point) const {
 Bounds Actor::shape_bounds(bool whole_scene) const {
     Bounds bounds;
     for (const Part& part : parts())
-        bounds.add(
-            (whole_scene ? part.modeler->scene_bounds() : part.modeler->extent()).transformed(part.placement));
+        bounds.add((whole_scene ? part.modeler->scene_bounds() : part.modeler->extent())
+                       .transformed(part.placement));
     return bounds;
 }
 
@@ -164,8 +167,9 @@ Bounds Actor::own_bounds(bool whole_scene) const {
     if (!whole_scene || bounds.empty()) return bounds.transformed(world_transform());
     using MovingAncestor = CastSnapshot::MovingAncestor;
     const auto derive = [](const Actor& actor, const MovingAncestor& above) {
-        return actor.travel_bounds.empty() ? MovingAncestor{above.actor, above.transform * actor.local_transform()}
-                                    : MovingAncestor{&actor, actor.local_transform()};
+        return actor.travel_bounds.empty()
+                   ? MovingAncestor{above.actor, above.transform * actor.local_transform()}
+                   : MovingAncestor{&actor, actor.local_transform()};
     };
     Mat4 transform(1);
     for (const Actor* from = this; from != nullptr;) {
@@ -186,7 +190,8 @@ Bounds Actor::own_bounds(bool whole_scene) const {
     return bounds.transformed(transform);
 }
 
-std::vector<const Actor*> Actor::with_descendants(Director& director, const std::vector<const Actor*>& actors) {
+std::vector<const Actor*> Actor::with_descendants(Director& director,
+                                                  const std::vector<const Actor*>& actors) {
     const std::unordered_set<const Actor*> chosen(actors.begin(), actors.end());
     Inheritance<bool> belongs;
     const auto derive = [&](const Actor& actor, bool above) {
@@ -245,7 +250,8 @@ namespace {
 template <int Axis>
 void rotate(Actor& actor, double degrees) {
     const Quat turn = glm::normalize(actor.quaternion() * rotation_about(Mat3(1)[Axis], degrees));
-    actor.rotation.set({turn, angles_of(turn), false, actor.rotation().accumulated_angles + Mat3(1)[Axis] * degrees});
+    actor.rotation.set(
+        {turn, angles_of(turn), false, actor.rotation().accumulated_angles + Mat3(1)[Axis] * degrees});
 }
 
 void aim(Actor& actor, const Vec3& direction) {
@@ -342,4 +348,4 @@ void declare_actor(Director& director) {
         .method("mounts?", &mount_names, "Their names.");
 }
 
-}  // namespace oscar
+}  // namespace oscar::classes

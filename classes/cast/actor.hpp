@@ -151,7 +151,8 @@ private:
 
     Mat4 local_transform() const { return local_transform(position(), quaternion()); }
     /// `actors` and their shown descendants.
-    static std::vector<const Actor*> with_descendants(Director& director, const std::vector<const Actor*>& actors);
+    static std::vector<const Actor*> with_descendants(Director& director,
+                                                      const std::vector<const Actor*>& actors);
     bool is_split() const;
     void adopt(const NamedPart& part, const std::vector<NamedPart>& all);
     /// Whether this is a part of a model that its owner no longer has.
@@ -167,4 +168,4 @@ private:
     const Actor* part_owner_ = nullptr;
 };
 
-}  // namespace oscar
+}  // namespace oscar::classes

@@ -30,4 +30,4 @@ public:
     Slot<Ref<Actor>> actor;
 };
 
-}  // namespace oscar
+}  // namespace oscar::classes

@@ -122,13 +122,12 @@ void check_part_name(const std::string& name, const std::vector<std::string>& na
     constexpr std::ptrdiff_t max_listed = 12;
     if (std::ranges::count(names, name) > 0) return;
     const std::string guess = did_you_mean(name, names);
-    const std::string some =
-        joined({names.begin(), names.begin() + std::min(std::ssize(names), max_listed)});
+    const std::string some = joined({names.begin(), names.begin() + std::min(std::ssize(names), max_listed)});
     throw Error(fmt::format("{} has no {} \"{}\"", owner, noun, name))
-        .hint(!guess.empty() ? guess
-                             : (names.empty() ? "it has none with a name"
-                                              : "it has " + some +
-                                                    (std::ssize(names) > max_listed ? " and more" : "")));
+        .hint(!guess.empty()
+                  ? guess
+                  : (names.empty() ? "it has none with a name"
+                                   : "it has " + some + (std::ssize(names) > max_listed ? " and more" : "")));
 }
 
-}  // namespace oscar
+}  // namespace oscar::classes

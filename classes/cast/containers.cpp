@@ -125,4 +125,4 @@ void drop_all(Actor& carrier) {
     }
 }
 
-}  // namespace oscar
+}  // namespace oscar::classes

@@ -31,4 +31,4 @@ void copy_mounts(Actor& actor);
 void remove_mounts(Actor& actor);
 void restate_mounts(const Actor& actor, SaveInstructions& restatement);
 
-}  // namespace oscar
+}  // namespace oscar::classes

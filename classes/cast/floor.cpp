@@ -41,4 +41,4 @@ void declare_floor(Director& director) {
             "it has `shadows_only= true`");
 }
 
-}  // namespace oscar
+}  // namespace oscar::classes

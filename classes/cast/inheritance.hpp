@@ -21,7 +21,8 @@ public:
         const auto is_known = [&](const Actor* one) { return cache_.contains(one); };
         const std::vector<const Actor*> chain = actor.ancestry(is_known);
         for (auto one = chain.rbegin(); one != chain.rend(); ++one)
-            root_value = is_known(*one) ? cache_.at(*one) : cache_.emplace(*one, derive(**one, root_value)).first->second;
+            root_value = is_known(*one) ? cache_.at(*one)
+                                        : cache_.emplace(*one, derive(**one, root_value)).first->second;
         return root_value;
     }
 
@@ -36,7 +37,8 @@ public:
 
     /// As Inheritance::of, using the snapshot if there is one. Bindings bypass it, to record their inputs.
     template <class T>
-    static T inherited(Inheritance<T> CastSnapshot::* kind, const Actor& actor, T root_value, const auto& derive) {
+    static T inherited(Inheritance<T> CastSnapshot::* kind, const Actor& actor, T root_value,
+                       const auto& derive) {
         if (actor.parent().get() == nullptr) return derive(actor, root_value);
         CastSnapshot* snapshot = actor.director().class_state<Innermost>().snapshot;
         if (snapshot != nullptr && !SlotBase::binding_is_running())
@@ -67,4 +69,4 @@ private:
     ScopedValue<CastSnapshot*> scope_;
 };
 
-}  // namespace oscar
+}  // namespace oscar::classes

@@ -163,8 +163,8 @@ void remove_mounts(Actor& actor) {
 void restate_mounts(const Actor& actor, SaveInstructions& restatement) {
     Heap& heap = actor.director().heap;
     for (Mount* mount : mounts_on(actor)) {
-        restatement.send(actor,
-                         "add_mount:", heap.list({heap.text(mount->mount_name), to_value(heap, mount->position())}));
+        restatement.send(actor, "add_mount:",
+                         heap.list({heap.text(mount->mount_name), to_value(heap, mount->position())}));
         restatement.parts.emplace_back(mount);
     }
 }
@@ -175,9 +175,11 @@ void declare_mount(Director& director) {
                               "not know goes to what it holds, if anything.");
     mount.built().traits.forwards_messages = true;
     mount.built().traits.make = nullptr;
-    mount.slot("place", &Mount::position, &Mount::position, &Mount::set_position, "In its actor's coordinates.")
-        .slot("turn", &Mount::orientation, &Mount::orientation, &Mount::set_orientation, "Its orientation on its actor.",
-              {.unit = "degrees", .blend = Blend::angles})
+    mount
+        .slot("place", &Mount::position, &Mount::position, &Mount::set_position,
+              "In its actor's coordinates.")
+        .slot("turn", &Mount::orientation, &Mount::orientation, &Mount::set_orientation,
+              "Its orientation on its actor.", {.unit = "degrees", .blend = Blend::angles})
         .method("hold: actor", &Mount::hold, "Puts an actor at its place, turned as it is.")
         .method("pick_up: actor", &Mount::pick_up, "Takes an actor, which stays where it is in the world.")
         .method("drop!", &Mount::drop_held, "Lets go of what it holds, where that is.")
@@ -185,4 +187,4 @@ void declare_mount(Director& director) {
         .method("world_place?", &Mount::world_position, "Its `place`, in the world's coordinates.");
 }
 
-}  // namespace oscar
+}  // namespace oscar::classes

@@ -12,4 +12,4 @@ void declare_cast_member(Director& director) {
         .method("off!", &CastMember::turn_off, "Turns it off. An actor's children go with it.");
 }
 
-}  // namespace oscar
+}  // namespace oscar::classes

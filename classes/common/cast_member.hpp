@@ -19,4 +19,4 @@ protected:
     CastMember() = default;
 };
 
-}  // namespace oscar
+}  // namespace oscar::classes

@@ -4,7 +4,7 @@
 
 #include "base/text.hpp"
 
-namespace oscar::classes {
+namespace oscar::inline director {
 
 std::optional<Color> Convert<Color>::from(const Value& value) {
     if (const auto name = Convert<std::string>::from(value)) return Color::parse(*name);
@@ -13,7 +13,8 @@ std::optional<Color> Convert<Color>::from(const Value& value) {
     // Sums of fractions may fall just outside the range by rounding.
     const Vec3 inside = glm::clamp(*rgb, 0.0, 1.0);
     if (glm::distance(inside, *rgb) < 1e-9) return Color{inside};
-    throw Error(fmt::format("a colour's numbers go from 0 to 1, and these are {}", to_text(plain_value(value))))
+    throw Error(
+        fmt::format("a colour's numbers go from 0 to 1, and these are {}", to_text(plain_value(value))))
         .hint(std::max({rgb->r, rgb->g, rgb->b}) > 2 ? "for numbers up to 255, write `(r, g, b) / 255`" : "");
 }
 Value Convert<Color>::to(Heap& heap, const Color& item) {
@@ -25,8 +26,8 @@ std::optional<Size> Convert<Size>::from(const Value& value) {
     if (!sides || sides->size() != 2) return std::nullopt;
     for (const int side : *sides) {
         if (side >= 1 && side <= Size::max_side) continue;
-        throw Error(fmt::format("a side of the picture must be from 1 to {} pixels, not {}",
-                                Size::max_side, side));
+        throw Error(
+            fmt::format("a side of the picture must be from 1 to {} pixels, not {}", Size::max_side, side));
     }
     return Size{(*sides)[0], (*sides)[1]};
 }
@@ -34,60 +35,61 @@ Value Convert<Size>::to(Heap& heap, const Size& item) {
     return to_value(heap, Vec2(item.width, item.height));
 }
 
-std::optional<PartName> Convert<PartName>::from(const Value& value) {
-    if (const auto* bare_word = value.as<Forward>()) return PartName{bare_word->spelling()};
-    return value.is(Type::text) || value.is_number() ? std::optional(PartName{to_text(value)}) : std::nullopt;
+std::optional<classes::PartName> Convert<classes::PartName>::from(const Value& value) {
+    if (const auto* bare_word = value.as<Forward>()) return classes::PartName{bare_word->spelling()};
+    return value.is(Type::text) || value.is_number() ? std::optional(classes::PartName{to_text(value)})
+                                                     : std::nullopt;
 }
-Value Convert<PartName>::to(Heap& heap, const PartName& item) {
+Value Convert<classes::PartName>::to(Heap& heap, const classes::PartName& item) {
     return heap.text(item.text);
 }
 
-std::optional<Direction> Convert<Direction>::from(const Value& value) {
+std::optional<classes::Direction> Convert<classes::Direction>::from(const Value& value) {
     if (const auto axis = find_choice(value, {"x", "y", "z", "-x", "-y", "-z"})) {
         Vec3 unit(0);
         unit[static_cast<int>(*axis % 3)] = *axis < 3 ? 1 : -1;
-        return Direction{unit};
+        return classes::Direction{unit};
     }
     const auto vector = Convert<Vec3>::from(value);
     if (!vector) return std::nullopt;
     if (!std::isnormal(glm::length(*vector))) throw Error("a vector of length 0 has no direction");
-    return Direction{glm::normalize(*vector)};
+    return classes::Direction{glm::normalize(*vector)};
 }
-Value Convert<Direction>::to(Heap& heap, const Direction& item) {
+Value Convert<classes::Direction>::to(Heap& heap, const classes::Direction& item) {
     return to_value(heap, item.unit);
 }
 
-std::optional<Extents> Convert<Extents>::from(const Value& value) {
-    if (const auto all = Convert<double>::from(value)) return Extents{Vec3(*all)};
+std::optional<classes::Extents> Convert<classes::Extents>::from(const Value& value) {
+    if (const auto all = Convert<double>::from(value)) return classes::Extents{Vec3(*all)};
     const auto each = Convert<Vec3>::from(value);
-    return each ? std::optional(Extents{*each}) : std::nullopt;
+    return each ? std::optional(classes::Extents{*each}) : std::nullopt;
 }
-Value Convert<Extents>::to(Heap& heap, const Extents& item) {
+Value Convert<classes::Extents>::to(Heap& heap, const classes::Extents& item) {
     return to_value(heap, item.xyz);
 }
 
-std::optional<Gradient> Convert<Gradient>::from(const Value& value) {
-    if (value.is_nil() || Convert<std::string>::from(value) == "transparent") return Gradient();
+std::optional<classes::Gradient> Convert<classes::Gradient>::from(const Value& value) {
+    if (value.is_nil() || Convert<std::string>::from(value) == "transparent") return classes::Gradient();
     const auto stops = Convert<std::vector<Color>>::from(value);
-    return stops && !stops->empty() ? std::optional(Gradient{*stops}) : std::nullopt;
+    return stops && !stops->empty() ? std::optional(classes::Gradient{*stops}) : std::nullopt;
 }
-Value Convert<Gradient>::to(Heap& heap, const Gradient& item) {
+Value Convert<classes::Gradient>::to(Heap& heap, const classes::Gradient& item) {
     if (item.stops.empty()) return {};
     return item.stops.size() == 1 ? to_value(heap, item.stops[0]) : to_value(heap, item.stops);
 }
 
-std::optional<Palette> Convert<Palette>::from(const Value& value) {
+std::optional<classes::Palette> Convert<classes::Palette>::from(const Value& value) {
     if (const auto name = Convert<std::string>::from(value)) {
-        if (auto stops = color_map_named(*name)) return Palette{*name, std::move(*stops)};
+        if (auto stops = color_map_named(*name)) return classes::Palette{*name, std::move(*stops)};
         throw Error(fmt::format("\"{:.40}\" is no colour map", *name))
             .hint(did_you_mean(*name, color_map_names()))
             .hint(fmt::format("there are {}; a list of colours makes your own", joined(color_map_names())));
     }
-    const auto own = Convert<Gradient>::from(value);
-    return own && !own->stops.empty() ? std::optional(Palette{"", own->stops}) : std::nullopt;
+    const auto own = Convert<classes::Gradient>::from(value);
+    return own && !own->stops.empty() ? std::optional(classes::Palette{"", own->stops}) : std::nullopt;
 }
-Value Convert<Palette>::to(Heap& heap, const Palette& item) {
+Value Convert<classes::Palette>::to(Heap& heap, const classes::Palette& item) {
     return item.name.empty() ? to_value(heap, item.stops) : heap.text(item.name);
 }
 
-}  // namespace oscar
+}  // namespace oscar::inline director

@@ -40,13 +40,17 @@ struct PartName {
     bool operator==(const PartName&) const = default;
 };
 
+}  // namespace oscar::classes
+
+namespace oscar::inline director {
+
 OSCAR_CONVERTIBLE(Mat4, "four rows of four numbers, three of three, or a MATRIX");
-OSCAR_CONVERTIBLE(PartName, "a name");
+OSCAR_CONVERTIBLE(classes::PartName, "a name");
 OSCAR_CONVERTIBLE(Color, "a colour");
 OSCAR_CONVERTIBLE(Size, "a width and a height in pixels");
-OSCAR_CONVERTIBLE(Direction, "three numbers or an axis such as \"z\"");
-OSCAR_CONVERTIBLE(Extents, "one number or three");
-OSCAR_CONVERTIBLE(Gradient, "a colour, a list of colours, or \"transparent\"");
-OSCAR_CONVERTIBLE(Palette, "a colour map's name or a list of colours");
+OSCAR_CONVERTIBLE(classes::Direction, "three numbers or an axis such as \"z\"");
+OSCAR_CONVERTIBLE(classes::Extents, "one number or three");
+OSCAR_CONVERTIBLE(classes::Gradient, "a colour, a list of colours, or \"transparent\"");
+OSCAR_CONVERTIBLE(classes::Palette, "a colour map's name or a list of colours");
 
-}  // namespace oscar
+}  // namespace oscar::inline director

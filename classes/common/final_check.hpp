@@ -14,4 +14,4 @@ public:
     virtual std::optional<Diagnostic> final_warning() const = 0;
 };
 
-}  // namespace oscar
+}  // namespace oscar::classes

@@ -3,9 +3,9 @@
 // Helpers that probe picture, video and sound files through MediaServices.
 
 #include "base/file_check.hpp"
+#include "classes/common/media_services.hpp"
 #include "director/convert.hpp"
 #include "director/director.hpp"
-#include "classes/common/media_services.hpp"
 
 namespace oscar::classes {
 
@@ -21,4 +21,4 @@ inline Size size_of_picture(Director& director, const FileName& name) {
     return *size;
 }
 
-}  // namespace oscar
+}  // namespace oscar::classes

@@ -24,4 +24,4 @@ public:
     virtual std::vector<std::vector<Vec2>> letter_outlines(const TextOutlineRequest& order) const = 0;
 };
 
-}  // namespace oscar
+}  // namespace oscar::classes

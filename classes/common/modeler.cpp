@@ -3,8 +3,8 @@
 #include "director/native/class_builder.hpp"
 #include "director/native/idle_rules.hpp"
 #include "geometry/modelling/solids.hpp"
-#include "geometry/store/geometry_store.hpp"
 #include "geometry/shapes/procedural_shapes.hpp"
+#include "geometry/store/geometry_store.hpp"
 
 namespace oscar::classes {
 
@@ -87,4 +87,4 @@ void declare_shape(Director& director) {
         "a shape is drawn by an actor, as in `ACTOR new! modeler= NAME;`");
 }
 
-}  // namespace oscar
+}  // namespace oscar::classes

@@ -33,7 +33,6 @@ struct ModelerPart {
 void check_part_name(const std::string& name, const std::vector<std::string>& names, const std::string& owner,
                      const char* noun = "part");
 
-
 /// What gives an actor its shape. An interface, since some liaisons are modelers too.
 class Modeler {
 public:
@@ -85,4 +84,4 @@ private:
     mutable std::optional<std::pair<Digest, Bounds>> extent_;
 };
 
-}  // namespace oscar
+}  // namespace oscar::classes

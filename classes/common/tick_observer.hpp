@@ -18,7 +18,8 @@ public:
     static void notify_all(Director& director) {
         const Schedule& schedule = director.schedule();
         for (TickObserver* observer : director.kept<TickObserver>()) {
-            if (std::exchange(observer->run_number_, schedule.run_number()) != schedule.run_number()) observer->on_new_scene();
+            if (std::exchange(observer->run_number_, schedule.run_number()) != schedule.run_number())
+                observer->on_new_scene();
             observer->observe_tick(schedule.time());
         }
     }
@@ -32,4 +33,4 @@ private:
     std::uint64_t run_number_ = 0;
 };
 
-}  // namespace oscar
+}  // namespace oscar::classes

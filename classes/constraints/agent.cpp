@@ -35,7 +35,8 @@ struct Contribution final : Cell {
         const bool can_interpolate = before.value.is_number() || before.value.is(Type::list);
         if (!can_interpolate || variable.type().derives_from(*variable.director().find_class("CHOICE")))
             return before.value;
-        return variable.mix(std::array{Weighted{before.value, 1 - fraction}, Weighted{after->value, fraction}});
+        return variable.mix(
+            std::array{Weighted{before.value, 1 - fraction}, Weighted{after->value, fraction}});
     }
 
     Agent& agent;
@@ -235,11 +236,12 @@ private:
         const auto has_samples = [](const Contribution* one) { return !one->samples().empty(); };
         if (std::ranges::none_of(contributions_to(variable), has_samples))
             return variable.value_slot().release(&variable);
-        variable.value_slot().bind({.compute = [&variable] { return blend(variable); },
-                              .store = [&variable](const Value& blended) { store_blend(variable, blended); },
-                              .keep_alive = variable.director().heap.list(std::move(agents)),
-                              .eager = true,
-                              .owner = &variable});
+        variable.value_slot().bind(
+            {.compute = [&variable] { return blend(variable); },
+             .store = [&variable](const Value& blended) { store_blend(variable, blended); },
+             .keep_alive = variable.director().heap.list(std::move(agents)),
+             .eager = true,
+             .owner = &variable});
     }
 
     std::map<std::uint64_t, Contribution*> contributions_;  ///< By the variable's serial.
@@ -273,4 +275,4 @@ void declare_agent(Director& director) {
         .method("variables?", &Agent::variables, "Those that it is attached to.");
 }
 
-}  // namespace oscar
+}  // namespace oscar::classes

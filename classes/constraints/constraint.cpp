@@ -99,4 +99,4 @@ void declare_constraint(Director& director) {
         .method("off!", &Constraint::turn_off, "Turns it off. The slots keep their values.");
 }
 
-}  // namespace oscar
+}  // namespace oscar::classes

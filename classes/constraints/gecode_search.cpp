@@ -32,8 +32,8 @@ struct DeferredException {
 /// Once all but one of a relation's variables are assigned, removes the last one's values that break it.
 class ForwardCheck final : public Gecode::NaryPropagator<IntView, Gecode::Int::PC_INT_VAL> {
 public:
-    ForwardCheck(Gecode::Space& home, Gecode::ViewArray<IntView>& views, const IntegerProblem::Relation& relation,
-                 DeferredException& deferred)
+    ForwardCheck(Gecode::Space& home, Gecode::ViewArray<IntView>& views,
+                 const IntegerProblem::Relation& relation, DeferredException& deferred)
         : NaryPropagator(home, views), relation_(&relation), deferred_(&deferred) {
         IntView::schedule(home, *this, Gecode::Int::ME_INT_VAL);  // it may have one variable only
     }
@@ -98,7 +98,8 @@ public:
         Gecode::branch(
             *this, variables_, Gecode::INT_VAR_SIZE_MIN(),
             Gecode::INT_VAL([&problem](const Gecode::Space&, const Gecode::IntVar& variable, int i) {
-                return variable.in(problem.preferred_values[i]) ? problem.preferred_values[i] : variable.min();
+                return variable.in(problem.preferred_values[i]) ? problem.preferred_values[i]
+                                                                : variable.min();
             }));
     }
     SearchSpace(SearchSpace& original) : Space(original) { variables_.update(*this, original.variables_); }
@@ -135,7 +136,8 @@ private:
         std::vector<std::size_t> indices(width);
         std::vector<int> row(width);
         for (std::size_t carry = 0; carry < width;) {
-            for (std::size_t i = 0; i < width; ++i) row[i] = problem.domains[relation.variables[i]][indices[i]];
+            for (std::size_t i = 0; i < width; ++i)
+                row[i] = problem.domains[relation.variables[i]][indices[i]];
             if (relation.holds(row)) table.add(Gecode::IntArgs(row));
             for (carry = 0;
                  carry < width && ++indices[carry] == problem.domains[relation.variables[carry]].size();
@@ -154,7 +156,8 @@ private:
 
 class StopCheck final : public Gecode::Search::Stop {
 public:
-    StopCheck(const IntegerProblem& problem, DeferredException& deferred) : problem_(problem), deferred_(deferred) {}
+    StopCheck(const IntegerProblem& problem, DeferredException& deferred)
+        : problem_(problem), deferred_(deferred) {}
 
 private:
     bool stop(const Gecode::Search::Statistics& /*statistics*/,
@@ -198,4 +201,4 @@ std::unique_ptr<SolutionIterator> search_solutions(IntegerProblem problem) {
 }
 OSCAR_LATE_EXPORT(search_solutions);
 
-}  // namespace oscar
+}  // namespace oscar::classes

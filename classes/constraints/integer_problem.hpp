@@ -47,4 +47,4 @@ public:
 /// Starts a search. It is defined in the "solver" library, which is loaded on demand.
 std::unique_ptr<SolutionIterator> search_solutions(IntegerProblem problem);
 
-}  // namespace oscar
+}  // namespace oscar::classes

@@ -147,8 +147,9 @@ IntegerProblem::Relation Problem::to_integer_relation(Director& director, const 
         positions.push_back(std::ranges::find(variables, variable) - variables.begin());
         if (positions.back() == variables.size()) variables.push_back(variable);
     }
-    return {variables, [this, &director, positions, block = relation.block,
-                        arguments = std::vector<Value>(positions.size())](std::span<const int> codes) mutable {
+    return {variables,
+            [this, &director, positions, block = relation.block,
+             arguments = std::vector<Value>(positions.size())](std::span<const int> codes) mutable {
                 for (std::size_t i = 0; i < positions.size(); ++i) {
                     const auto name = color_names_.find(codes[positions[i]]);
                     arguments[i] = name != color_names_.end() ? name->second : values_[codes[positions[i]]];
@@ -162,8 +163,8 @@ IntegerProblem::Relation Problem::to_integer_relation(Director& director, const 
 
 IntegerProblem Problem::to_integer_problem(Director& director) const {
     IntegerProblem made{.domains = domains_,
-                .preferred_values = std::vector<int>(domains_.size(), -1),
-                .all_different = all_different_};
+                        .preferred_values = std::vector<int>(domains_.size(), -1),
+                        .all_different = all_different_};
     for (std::size_t i = 0; i < variables_.size(); ++i) {
         std::erase_if(made.domains[i], [&](int code) { return !variables_[i]->is_in_range(values_[code]); });
         if (made.domains[i].empty())
@@ -171,7 +172,8 @@ IntegerProblem Problem::to_integer_problem(Director& director) const {
                         " is within its `range`");
     }
     for (const Sum& sum : sums_) made.sums.push_back(to_integer_sum(sum));
-    for (const Relation& relation : relations_) made.relations.push_back(to_integer_relation(director, relation));
+    for (const Relation& relation : relations_)
+        made.relations.push_back(to_integer_relation(director, relation));
     return made;
 }
 
@@ -182,4 +184,4 @@ void Problem::trace(Tracer& tracer) const {
     for (const Relation& relation : relations_) tracer.mark(relation.block);
 }
 
-}  // namespace oscar
+}  // namespace oscar::classes

@@ -57,4 +57,4 @@ private:
     std::vector<Relation> relations_;
 };
 
-}  // namespace oscar
+}  // namespace oscar::classes

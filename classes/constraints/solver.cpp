@@ -51,7 +51,8 @@ public:
             givens_ = std::move(kept);
         }
         failure_ = solution ? std::nullopt
-                            : std::optional(director().current_span().source ? director().current_span() : made_at());
+                            : std::optional(director().current_span().source ? director().current_span()
+                                                                             : made_at());
         apply_solution(solution);
     }
 
@@ -264,7 +265,7 @@ private:
 
     /// A new search, or null if a given is outside its domain.
     std::shared_ptr<SolutionIterator> search(const std::vector<Given>& givens,
-                                         const std::vector<int>& start = {}) {
+                                             const std::vector<int>& start = {}) {
         if (last_seen_.empty())
             throw Error(description() + " has no variables").hint("first send `domain: (variable, values)`");
         IntegerProblem integer_problem = problem_.to_integer_problem(director());
@@ -365,4 +366,4 @@ void declare_solver(Director& director) {
                 "Lets it choose their values again, though they were set from outside.");
 }
 
-}  // namespace oscar
+}  // namespace oscar::classes

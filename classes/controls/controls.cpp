@@ -48,4 +48,4 @@ void declare_controls(Director& director) {
         .recorded();
 }
 
-}  // namespace oscar
+}  // namespace oscar::classes

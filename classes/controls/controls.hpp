@@ -25,4 +25,4 @@ public:
     std::vector<Row> rows;
 };
 
-}  // namespace oscar
+}  // namespace oscar::classes

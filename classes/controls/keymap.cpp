@@ -45,7 +45,8 @@ void Keymap::trace(Tracer& tracer) const {
 }
 
 Object* Keymap::receiver(Object* selected) const {
-    const bool fits = selected != nullptr && (of().get() == nullptr || selected->type().derives_from(*of().get()));
+    const bool fits =
+        selected != nullptr && (of().get() == nullptr || selected->type().derives_from(*of().get()));
     return fits ? selected : focus().get();
 }
 
@@ -69,4 +70,4 @@ void declare_keymap(Director& director) {
         .recorded();
 }
 
-}  // namespace oscar
+}  // namespace oscar::classes

@@ -35,4 +35,4 @@ public:
     std::vector<Key> keys;
 };
 
-}  // namespace oscar
+}  // namespace oscar::classes

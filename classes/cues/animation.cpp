@@ -79,7 +79,8 @@ void Animation::Channel::expect_value(const Value& value) const {
     if (actor == nullptr || object->director().symbols.name(path_.name) != "position") return;
     std::optional<Vec3> position = is_component_ ? actor->position() : Convert<Vec3>::from(value);
     if (is_component_)
-        (*position)[path_.component()] = Convert<double>::from(value).value_or((*position)[path_.component()]);
+        (*position)[path_.component()] =
+            Convert<double>::from(value).value_or((*position)[path_.component()]);
     if (position) actor->destinations.push_back(*position);
 }
 
@@ -144,4 +145,4 @@ void declare_animation(Director& director) {
               "A slot's name, or a path such as \"position.y\". Unless set, the main slot.");
 }
 
-}  // namespace oscar
+}  // namespace oscar::classes

@@ -61,4 +61,4 @@ protected:
     virtual std::vector<Value> destinations() const = 0;
 };
 
-}  // namespace oscar
+}  // namespace oscar::classes

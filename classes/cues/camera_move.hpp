@@ -41,4 +41,4 @@ struct Spring {
     T velocity{0};
 };
 
-}  // namespace oscar
+}  // namespace oscar::classes

@@ -1,8 +1,8 @@
 #include "base/curves.hpp"
 #include "classes/cast/actor.hpp"
 #include "classes/cues/camera_move.hpp"
-#include "classes/scene/scene_camera.hpp"
 #include "classes/scene/scene.hpp"
+#include "classes/scene/scene_camera.hpp"
 #include "classes/shapes/procedural_shape.hpp"
 #include "director/native/class_builder.hpp"
 
@@ -10,8 +10,8 @@ namespace oscar::classes {
 
 SceneCamera& camera_to_move(const Cue& cue, const Slot<Ref<SceneCamera>>& camera) {
     SceneCamera* chosen = !camera.is_set() && Scene::running(cue.director()) != nullptr
-                         ? &Scene::running(cue.director())->movable_camera()
-                         : camera().get();
+                              ? &Scene::running(cue.director())->movable_camera()
+                              : camera().get();
     if (chosen == nullptr) throw Error(cue.description() + " has no camera").at(cue.made_at());
     return *chosen;
 }
@@ -80,11 +80,13 @@ private:
         is_script_spline_ = given.is(Type::object);
         const auto positions =
             from_value<ShapePoints>(is_script_spline_ ? director().send(given, "points?") : given, "`path=`");
-        if (positions.size() < 2) throw Error("the `path` of " + description() + " needs two points at least");
+        if (positions.size() < 2)
+            throw Error("the `path` of " + description() + " needs two points at least");
         is_loop_ =
             is_script_spline_ && !closed.is_set() ? director().send(given, "closed?").truth() : closed();
         points_.clear();
-        for (const ShapePoint& waypoint : positions) points_.push_back({waypoint.xyz.x, waypoint.xyz.y, waypoint.xyz.z});
+        for (const ShapePoint& waypoint : positions)
+            points_.push_back({waypoint.xyz.x, waypoint.xyz.y, waypoint.xyz.z});
         const std::size_t pieces = std::min<std::size_t>(segments_per_point * positions.size(), 200'000);
         distances_.assign(pieces + 1, 0);
         for (std::size_t i = 1; i <= pieces; ++i)
@@ -124,7 +126,8 @@ private:
     /// The point at a fraction of the path's arc length.
     Vec3 on_path(double path_fraction) const {
         const double distance =
-            (is_loop_ ? path_fraction - std::floor(path_fraction) : std::clamp(path_fraction, 0.0, 1.0)) * distances_.back();
+            (is_loop_ ? path_fraction - std::floor(path_fraction) : std::clamp(path_fraction, 0.0, 1.0)) *
+            distances_.back();
         const auto after = std::upper_bound(distances_.begin() + 1, distances_.end() - 1, distance);
         const double within = *after > after[-1] ? (distance - after[-1]) / (*after - after[-1]) : 0;
         return on_spline(static_cast<double>(after - distances_.begin() - 1) + within);
@@ -166,4 +169,4 @@ void declare_camera_moves(Director& director) {
         .slot("closed", &Fly::closed, "Whether it returns to the first.");
 }
 
-}  // namespace oscar
+}  // namespace oscar::classes

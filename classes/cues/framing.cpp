@@ -153,4 +153,4 @@ void declare_framing(Director& director) {
         .method("weight: (actor, weight)", &Framing::set_weight, "Sets one of the weights.");
 }
 
-}  // namespace oscar
+}  // namespace oscar::classes

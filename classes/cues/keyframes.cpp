@@ -57,8 +57,8 @@ private:
             return key == keys_.end() || std::next(key) == keys_.end() ? std::prev(keys_.end())
                                                                        : std::next(key);
         };
-        const Window window{previous_key(previous_key(later)), previous_key(later), later == keys_.end() ? previous_key(later) : later,
-                            next_key(later)};
+        const Window window{previous_key(previous_key(later)), previous_key(later),
+                            later == keys_.end() ? previous_key(later) : later, next_key(later)};
         for (const Channel& channel : channels()) channel.write_blended(value_at(channel, window, now));
     }
 
@@ -113,4 +113,4 @@ void declare_keyframes(Director& director) {
         .recorded();
 }
 
-}  // namespace oscar
+}  // namespace oscar::classes

@@ -52,4 +52,4 @@ void declare_move(Director& director) {
         .slot("to", &Move::to, "The last value. It is read at each tick, so it can be bound.");
 }
 
-}  // namespace oscar
+}  // namespace oscar::classes

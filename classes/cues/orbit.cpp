@@ -1,7 +1,7 @@
 #include "classes/cues/camera_move.hpp"
 #include "classes/cues/core/cue.hpp"
-#include "classes/scene/scene_camera.hpp"
 #include "classes/scene/scene.hpp"
+#include "classes/scene/scene_camera.hpp"
 #include "director/native/class_builder.hpp"
 
 namespace oscar::classes {
@@ -66,4 +66,4 @@ void declare_orbit(Director& director) {
         .slot("axis", &Orbit::axis, "What it goes round. With nil, the camera's `view_up`.");
 }
 
-}  // namespace oscar
+}  // namespace oscar::classes

@@ -46,7 +46,7 @@ private:
     struct PlaybackPlan {
         double from = 0;
         double to = 0;
-        bool skips_first = false;   ///< The previous PLAY has just shown the first step.
+        bool skips_first = false;        ///< The previous PLAY has just shown the first step.
         std::vector<double> step_times;  ///< At one step a frame: data times, both ends included.
         /// Whether the steps, or the end, are found as a stream arrives. Until then `to` may be infinite.
         bool is_live = false;
@@ -151,9 +151,9 @@ private:
         std::sort(times.begin(), times.end());
         const double end = is_live ? infinity : times.back();
         PlaybackPlan playback{.from = backwards ? end : times.front(),
-                      .to = to().value_or(backwards ? times.front() : end),
-                      .is_live = is_live,
-                      .is_complete = !is_live || (to() && !shows_each_step())};
+                              .to = to().value_or(backwards ? times.front() : end),
+                              .is_live = is_live,
+                              .is_complete = !is_live || (to() && !shows_each_step())};
         const bool is_planned = in_advance && driven[0]->planned_play_stop;
         const auto& pause = is_planned ? driven[0]->planned_play_stop : driven[0]->last_play_stop;
         const double tolerance = 1e-9 * (times.back() - times.front());
@@ -162,7 +162,8 @@ private:
         // Once the data has been played to its end, another PLAY plays it again.
         if (was_left && std::abs(pause->time - playback.to) > tolerance) playback.from = pause->time;
         playback.from = from().value_or(playback.from);
-        playback.skips_first = was_left && pause->was_shown && std::abs(pause->time - playback.from) <= tolerance;
+        playback.skips_first =
+            was_left && pause->was_shown && std::abs(pause->time - playback.from) <= tolerance;
         if (!shows_each_step()) return playback;
         if (is_live && playback.to > playback.from) {
             playback.step_times = {playback.from};
@@ -184,8 +185,8 @@ private:
     /// The time between frames, on the cue's own clock.
     double frame_period() const {
         return effective_rate() / (Scene::running(director()) != nullptr
-                             ? Scene::running(director())->frames_per_second()
-                             : default_fps);
+                                       ? Scene::running(director())->frames_per_second()
+                                       : default_fps);
     }
 
     double length_of(const PlaybackPlan& playback) const {
@@ -195,14 +196,15 @@ private:
                 throw Error(description() + " has a `speed` of 0, so it needs a `duration=`").at(made_at());
             return std::abs((playback.to - playback.from) / *data_speed);
         }
-        return std::max(static_cast<double>(playback.step_times.size()) - (playback.skips_first ? 1 : 0), 1.0) *
+        return std::max(static_cast<double>(playback.step_times.size()) - (playback.skips_first ? 1 : 0),
+                        1.0) *
                frame_period();
     }
 
     double natural_length() const override {
         if (playback_ && is_active()) look_ahead(*playback_, elapsed_by_clock());
         return playback_ && (is_over() || Scene::running(director()) != nullptr) ? length_of(*playback_)
-                                                                               : length_of(plan());
+                                                                                 : length_of(plan());
     }
 
     void on_begin() override {
@@ -248,12 +250,13 @@ private:
     void on_progress() override {
         if (!playback_) return;
         // A tick between two frames lies between two steps.
-        look_ahead(*playback_, shows_each_step()
-                                 ? ticks_until(elapsed() - std::max(first_frame_, 0.0), 1 / frame_period()) *
-                                       frame_period()
-                                 : elapsed());
+        look_ahead(*playback_, shows_each_step() ? ticks_until(elapsed() - std::max(first_frame_, 0.0),
+                                                               1 / frame_period()) *
+                                                       frame_period()
+                                                 : elapsed());
         const double now = data_time(*playback_);
-        const bool is_shown = has_reached(elapsed(), last_frame_) || (playback_->is_live && shows_each_step());
+        const bool is_shown =
+            has_reached(elapsed(), last_frame_) || (playback_->is_live && shows_each_step());
         for (Liaison* driven : liaisons()) {
             driven->drive_to(now);
             driven->last_play_stop = {now, (!speed() || playback_->skips_first) && is_shown};
@@ -280,4 +283,4 @@ void declare_play(Director& director) {
         .slot("speed", &Play::speed, "Data time for each second of film. A negative one plays backwards.");
 }
 
-}  // namespace oscar
+}  // namespace oscar::classes

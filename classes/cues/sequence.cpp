@@ -45,8 +45,9 @@ double Sequence::natural_length() const {
     const std::vector<Part>& all = is_active() ? playing_ : listed;
     double total = is_active() ? next_start_ : 0;
     constexpr std::size_t direct_sum_count = 16;
-    const std::size_t near_end =
-        is_active() && !SlotBase::binding_is_running() ? std::min(next_ + direct_sum_count, all.size()) : all.size();
+    const std::size_t near_end = is_active() && !SlotBase::binding_is_running()
+                                     ? std::min(next_ + direct_sum_count, all.size())
+                                     : all.size();
     for (std::size_t i = is_active() ? next_ : 0; i < near_end; ++i) total += all[i].span();
     return near_end < all.size() ? total + span_from(near_end) : total;
 }
@@ -112,4 +113,4 @@ void declare_sequence(Director& director) {
         .slot("cues", &Sequence::cues, "The cues, in order. A number among them is a pause in seconds.");
 }
 
-}  // namespace oscar
+}  // namespace oscar::classes

@@ -50,4 +50,4 @@ private:
     mutable bool measuring_ = false;
 };
 
-}  // namespace oscar
+}  // namespace oscar::classes

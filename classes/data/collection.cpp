@@ -140,4 +140,4 @@ void declare_collection(Director& director) {
         .method("count?", &Collection::count, "How many members it has.");
 }
 
-}  // namespace oscar
+}  // namespace oscar::classes

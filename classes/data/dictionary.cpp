@@ -91,4 +91,4 @@ void declare_dictionary(Director& director) {
         .method("count?", &Dictionary::count, "How many keys it has.");
 }
 
-}  // namespace oscar
+}  // namespace oscar::classes

@@ -31,8 +31,9 @@ double Liaison::shown_time() const {
     const double period = all.back() - all.front();
     if (period <= 0 || !std::isfinite(shown)) return shown;
     const double periods = (shown - all.front()) / period;
-    return periods >= -1e-9 && periods <= 1 + 1e-9 ? shown
-                                             : all.front() + (periods - std::floor(periods + 1e-9)) * period;
+    return periods >= -1e-9 && periods <= 1 + 1e-9
+               ? shown
+               : all.front() + (periods - std::floor(periods + 1e-9)) * period;
 }
 
 bool Liaison::is_hidden() const {
@@ -199,4 +200,4 @@ void declare_liaison(Director& director) {
                                          "it has no `follows=`, and no PLAY drives it");
 }
 
-}  // namespace oscar
+}  // namespace oscar::classes

@@ -111,4 +111,4 @@ private:
     bool was_moved_ = false;
 };
 
-}  // namespace oscar
+}  // namespace oscar::classes

@@ -34,8 +34,12 @@ public:
 
 }  // namespace
 
+}  // namespace oscar::classes
+
+namespace oscar::inline director {
+
 std::optional<Mat4> Convert<Mat4>::from(const Value& value) {
-    if (const auto other = Convert<Matrix*>::from(value)) return (*other)->value();
+    if (const auto other = Convert<classes::Matrix*>::from(value)) return (*other)->value();
     const auto rows = Convert<std::vector<Coordinates>>::from(value);
     if (!rows || rows->size() < 3 || rows->size() > 4) return std::nullopt;
     Mat4 matrix(1);
@@ -52,6 +56,10 @@ Value Convert<Mat4>::to(Heap& heap, const Mat4& item) {
         rows[row] = heap.list({item[0][row], item[1][row], item[2][row], item[3][row]});
     return heap.list(std::move(rows));
 }
+
+}  // namespace oscar::inline director
+
+namespace oscar::classes {
 
 void declare_matrix(Director& director) {
     ClassBuilder<Matrix>(
@@ -71,4 +79,4 @@ void declare_matrix(Director& director) {
         .method("transform: point", &Matrix::transform, "Where it takes a point.");
 }
 
-}  // namespace oscar
+}  // namespace oscar::classes

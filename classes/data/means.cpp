@@ -20,8 +20,9 @@ Vec4 mean_on_sphere(const std::vector<Vec4>& points, std::span<const Weighted> p
             const double along = glm::dot(point, mean);
             const Vec4 tangent = point - mean * along;
             const double tangent_length = glm::length(tangent);
-            const Vec4 direction =
-                tangent_length > epsilon ? tangent / tangent_length : Vec4(along < 0 ? perpendicular(Vec3(mean)) : Vec3(0), 0);
+            const Vec4 direction = tangent_length > epsilon
+                                       ? tangent / tangent_length
+                                       : Vec4(along < 0 ? perpendicular(Vec3(mean)) : Vec3(0), 0);
             gradient += direction * (std::atan2(tangent_length, along) * parts[i].weight);
         }
         const double angle = glm::length(gradient);
@@ -86,4 +87,4 @@ Value most_voted(std::span<const Weighted> parts) {
     return best.value;
 }
 
-}  // namespace oscar
+}  // namespace oscar::classes

@@ -16,4 +16,4 @@ Quat mean_rotation(std::span<const Weighted> parts);
 /// The value with the most weight; in a tie, the later one.
 Value most_voted(std::span<const Weighted> parts);
 
-}  // namespace oscar
+}  // namespace oscar::classes

@@ -62,4 +62,4 @@ void declare_spline(Director& director) {
         .method("tick!", &Spline::tick, "Gives the point at `time`, then advances `time` by one tick.");
 }
 
-}  // namespace oscar
+}  // namespace oscar::classes

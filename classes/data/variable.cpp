@@ -35,7 +35,8 @@ struct oscar::Convert<oscar::classes::RotationValue> {
 
     static std::string type() { return Convert<Quat>::type() + ", or three angles"; }
     static std::optional<RotationValue> from(const Value& value) {
-        if (const auto angles = Convert<Vec3>::from(value)) return RotationValue{rotation_from_angles(*angles)};
+        if (const auto angles = Convert<Vec3>::from(value))
+            return RotationValue{rotation_from_angles(*angles)};
         const auto quaternion = Convert<Quat>::from(value);
         return quaternion ? std::optional(RotationValue{*quaternion}) : std::nullopt;
     }
@@ -121,7 +122,7 @@ private:
                         format_number(allowed.low), format_number(allowed.high));
         if (out_of_range() == OutOfRange::error) throw Error(problem);
         if (!std::exchange(has_warned_, true))
-            this->director().warn(Diagnostic(problem), this->director().place());
+            this->director().warn(Diagnostic(problem), this->director().current_span());
         return number;
     }
 
@@ -144,7 +145,9 @@ public:
         return choices()[0];
     }
     Value underlying_value() override { return resolved(current()); }
-    Value normalised(const Value& given, std::string_view /*what*/) const override { return checked_choice(given); }
+    Value normalised(const Value& given, std::string_view /*what*/) const override {
+        return checked_choice(given);
+    }
 
     Slot<std::vector<Value>> choices;
 
@@ -255,4 +258,4 @@ void declare_variables(Director& director) {
         .method("orientation?", &RotationVariable::orientation, "The same as three angles.");
 }
 
-}  // namespace oscar
+}  // namespace oscar::classes

@@ -41,4 +41,4 @@ public:
     std::vector<Cell*> contributions;
 };
 
-}  // namespace oscar
+}  // namespace oscar::classes

@@ -3,10 +3,10 @@
 #include "classes/common/media.hpp"
 #include "classes/data/liaison.hpp"
 #include "classes/edit/segment.hpp"
-#include "classes/scene/scene_camera.hpp"
 #include "classes/scene/scene.hpp"
-#include "director/native/idle_rules.hpp"
+#include "classes/scene/scene_camera.hpp"
 #include "director/native/class_builder.hpp"
+#include "director/native/idle_rules.hpp"
 #include "stage/film_results.hpp"
 
 namespace oscar::classes {
@@ -45,7 +45,8 @@ public:
         for (std::size_t i = 0; i < reels.size() && !file.is_set(); ++i)
             reel_ = reels[i].identity == shown_scene().serial() ? i : reel_;
         if (const SceneCamera* chosen_camera = camera().get();
-            chosen_camera != nullptr && reel_ && std::ranges::count(reel().cameras, chosen_camera->serial()) == 0)
+            chosen_camera != nullptr && reel_ &&
+            std::ranges::count(reel().cameras, chosen_camera->serial()) == 0)
             throw Error(fmt::format("{} was not ready while {} ran", chosen_camera->description(),
                                     shown_scene().description()))
                 .at(made_at())
@@ -77,11 +78,11 @@ public:
         if (has_ease() || follows.is_set()) return;
         const Soundtrack own{.sounds = {{.path = file().path}}};
         for (int repetition = 0; repetition < repeat() && (reel_ || media_.has_sound); ++repetition) {
-            const double left =
-                static_cast<double>(frames() - repetition * frames_per_repeat()) / fps() * std::abs(playback_speed());
+            const double left = static_cast<double>(frames() - repetition * frames_per_repeat()) / fps() *
+                                std::abs(playback_speed());
             const Range all = source_range();
             const Range shown = playback_speed() > 0 ? Range{all.low, std::min(all.high, all.low + left)}
-                                           : Range{std::max(all.low, all.high - left), all.high};
+                                                     : Range{std::max(all.low, all.high - left), all.high};
             if (left > 0)
                 soundtrack.add_part(
                     reel_ ? reel().soundtrack : own, shown,
@@ -140,15 +141,19 @@ private:
     /// Seconds of the source for each second of the clip. Negative when it plays backwards.
     double playback_speed() const {
         const bool is_stretched = !speed() && to() && duration() && length() > hold();
-        const double size = is_stretched ? (source_range().high - source_range().low) * repeat() / (length() - hold())
-                                         : std::abs(speed().value_or(1));
+        const double size = is_stretched
+                                ? (source_range().high - source_range().low) * repeat() / (length() - hold())
+                                : std::abs(speed().value_or(1));
         return reverse() || (speed() && speed() < 0.0) || (from() && to() && to() < from()) ? -size : size;
     }
 
     std::int64_t frames_per_repeat() const {
-        return playback_speed() == 0 ? 0
-                           : std::max<std::int64_t>(
-                                 frames_in(std::min((source_range().high - source_range().low) / std::abs(playback_speed()), 1e9)), 1);
+        return playback_speed() == 0
+                   ? 0
+                   : std::max<std::int64_t>(
+                         frames_in(std::min(
+                             (source_range().high - source_range().low) / std::abs(playback_speed()), 1e9)),
+                         1);
     }
 
     double natural_length() const override {
@@ -167,7 +172,8 @@ private:
         const double done = has_ease() && last > 0 ? ease(static_cast<double>(shown) / last) * last
                                                    : static_cast<double>(shown);
         // Reversed playback samples the same moments as forward playback.
-        return source_range().low + (playback_speed() > 0 ? done : last - done) * std::abs(playback_speed()) / fps();
+        return source_range().low +
+               (playback_speed() > 0 ? done : last - done) * std::abs(playback_speed()) / fps();
     }
 
     std::vector<Pane> own_panes(std::int64_t frame, const Area& outer_area) const override {
@@ -178,8 +184,9 @@ private:
         const SceneCamera* chosen_camera = camera().get();
         return {{.area = outer_area,
                  .backdrop_colors = shown_scene().background().stops,
-                 .scene = Pane::SceneMoment{*reel_, time_at(frame), chosen_camera != nullptr ? chosen_camera->serial() : 0,
-                                            overlays().value_or(!inset()), std::abs(playback_speed()) * total_rate()}}};
+                 .scene = Pane::SceneMoment{
+                     *reel_, time_at(frame), chosen_camera != nullptr ? chosen_camera->serial() : 0,
+                     overlays().value_or(!inset()), std::abs(playback_speed()) * total_rate()}}};
     }
 
     std::optional<std::size_t> reel_;
@@ -228,4 +235,4 @@ void declare_clip(Director& director) {
                  "a track plays only at a speed of 1, with no `ease=` or `follows=`");
 }
 
-}  // namespace oscar
+}  // namespace oscar::classes

@@ -4,16 +4,16 @@
 #include "classes/common/tick_observer.hpp"
 #include "classes/edit/recorder_class.hpp"
 #include "classes/edit/scene_runs.hpp"
+#include "classes/scene/playback.hpp"
 #include "classes/scene/scene.hpp"
 #include "classes/scene/scene_renderer.hpp"
-#include "director/native/idle_rules.hpp"
 #include "director/native/class_builder.hpp"
+#include "director/native/idle_rules.hpp"
+#include "director/operators.hpp"
 #include "director/tasks.hpp"
 #include "director/tick_cycle.hpp"
-#include "stage/film_settings.hpp"
-#include "classes/scene/playback.hpp"
 #include "stage/film_results.hpp"
-#include "director/operators.hpp"
+#include "stage/film_settings.hpp"
 
 namespace oscar::classes {
 namespace {
@@ -33,7 +33,8 @@ public:
 
     std::vector<Placement> all() {
         std::vector<Placement> placed(segments_.size());
-        std::ranges::transform(segments_, placed.begin(), [&](Segment* segment) { return placement_of(segment); });
+        std::ranges::transform(segments_, placed.begin(),
+                               [&](Segment* segment) { return placement_of(segment); });
         std::ranges::stable_sort(placed, {}, [](const Placement& one) {
             return std::pair(one.first, one.segment->inset().has_value());
         });
@@ -91,7 +92,8 @@ struct EditInProgress {
     const std::vector<Placement>& showing_at(std::int64_t frame) {
         while (placements_begun < placed.size() && placed[placements_begun].first <= frame)
             showing.push_back(placed[placements_begun++]);
-        std::erase_if(showing, [&](const Placement& one) { return frame >= one.end || one.segment->is_deleted(); });
+        std::erase_if(showing,
+                      [&](const Placement& one) { return frame >= one.end || one.segment->is_deleted(); });
         return showing;
     }
 };
@@ -185,10 +187,9 @@ private:
         for (Segment* segment : progress_->segments) segment->list_scenes(Vec2(1), uses);
         const std::vector<SceneRenderer*> renderers =
             uses.empty() ? std::vector<SceneRenderer*>() : uses[0].scene->renderers().get();
-        edit.size = overrides.size.value_or(
-            size().value_or(renderers.empty() ? Size() : renderers[0]->size()));
-        edit.fps = overrides.fps.value_or(
-            fps().value_or(uses.empty() ? default_fps : uses[0].scene->fps()));
+        edit.size =
+            overrides.size.value_or(size().value_or(renderers.empty() ? Size() : renderers[0]->size()));
+        edit.fps = overrides.fps.value_or(fps().value_or(uses.empty() ? default_fps : uses[0].scene->fps()));
         return run_scenes(director(), uses, edit.size);
     }
 
@@ -224,7 +225,8 @@ private:
 
     void prepare_cues() {
         for (const Placement& one : progress_->placed)
-            one.segment->plan_start(static_cast<double>(one.first) / progress_->edit.fps * one.segment->rate());
+            one.segment->plan_start(static_cast<double>(one.first) / progress_->edit.fps *
+                                    one.segment->rate());
         for (Cue* cue : Refs<Cue>(to_value(director().heap, cues())).get()) {
             if (dynamic_cast<Segment*>(cue) == nullptr) cue->prepare();
         }
@@ -245,8 +247,10 @@ private:
         tick_actions().run(*this, "the tick actions");
         TickObserver::notify_all(director());
         idle_watch(director()).evaluate_rules();
-        const Composition frame = compose(progress_->edit, progress_->showing_at(director().schedule().tick()));
-        if (director().service<const FilmSettings>().keeps_shots()) progress_->edit.frames.add(to_bytes(frame));
+        const Composition frame =
+            compose(progress_->edit, progress_->showing_at(director().schedule().tick()));
+        if (director().service<const FilmSettings>().keeps_shots())
+            progress_->edit.frames.add(to_bytes(frame));
         for (FilmRecorder* recorder : progress_->recorders) director().send(recorder, "record!");
     }
 
@@ -270,10 +274,11 @@ private:
     void warn_of_still_overlays() const {
         for (const OverlayMember* overlay : own_overlays()) {
             if (!overlay->has_never_changed()) continue;
-            director().warn(Diagnostic(overlay->description() + " never changes: an editor follows the times of "
-                                                                "scenes and liaisons, but not what moves in them")
-                                .hint("put it in the scene"),
-                            overlay->made_at());
+            director().warn(
+                Diagnostic(overlay->description() + " never changes: an editor follows the times of "
+                                                    "scenes and liaisons, but not what moves in them")
+                    .hint("put it in the scene"),
+                overlay->made_at());
         }
     }
 
@@ -323,4 +328,4 @@ void declare_editor(Director& director) {
     IdleRules<FilmRecorder>(director).used_if(is_fed, "no editor has it among its `recorders=`");
 }
 
-}  // namespace oscar
+}  // namespace oscar::classes

@@ -15,12 +15,14 @@ public:
         const ScopedValue listing(is_listing_, true);
         if (clips().get().empty()) throw Error(description() + " has no `clips=`").at(made_at());
         std::vector<Segment*> all{this};
-        for (Segment* clip : clips().get()) std::ranges::copy(clip->with_descendants(), std::back_inserter(all));
+        for (Segment* clip : clips().get())
+            std::ranges::copy(clip->with_descendants(), std::back_inserter(all));
         return all;
     }
 
     void list_scenes(const Vec2& size_fraction, std::vector<SceneUse>& uses) const override {
-        for (const auto& [clip, cell] : cells()) clip->list_scenes(size_fraction * own_area().size * cell.size, uses);
+        for (const auto& [clip, cell] : cells())
+            clip->list_scenes(size_fraction * own_area().size * cell.size, uses);
     }
     void plan(double film_fps, double film_aspect, double outer_rate) override {
         Segment::plan(film_fps, film_aspect, outer_rate);
@@ -59,8 +61,9 @@ private:
         const Vec2 size = (1.0 + space) / grid - space;
         std::vector<std::pair<const Segment*, Area>> placed(all.size());
         for (int i = 0; i < std::ssize(all); ++i)
-            placed[i] = {all[i],
-                         i < count ? Area{Vec2(i % column_count, i / column_count) * (size + space), size} : Area()};
+            placed[i] = {all[i], i < count
+                                     ? Area{Vec2(i % column_count, i / column_count) * (size + space), size}
+                                     : Area()};
         return placed;
     }
 
@@ -99,4 +102,4 @@ void declare_panels(Director& director) {
         .slot("gap_color", &Panels::gap_color, "With nil, to suit the first one's background.");
 }
 
-}  // namespace oscar
+}  // namespace oscar::classes

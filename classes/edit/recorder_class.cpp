@@ -58,4 +58,4 @@ void declare_recorder(Director& director) {
         .method("frames?", +[](R& recorder) { return recorder.frames(); }, "How many it has been sent.");
 }
 
-}  // namespace oscar
+}  // namespace oscar::classes

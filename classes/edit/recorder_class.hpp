@@ -28,4 +28,4 @@ public:
     Slot<int> frames;
 };
 
-}  // namespace oscar
+}  // namespace oscar::classes

@@ -1,8 +1,8 @@
 #pragma once
 
-// What an editor needs of the engine. Each of its scenes must start from the state at its `start!`, and objects
-// cannot be copied back in time. So the last scene is played in the run itself, and each of the others in a
-// branch: a second run that replays the script as far as this editor.
+// What an editor needs of the engine. Each of its scenes must start from the state at its `start!`, and
+// objects cannot be copied back in time. So the last scene is played in the run itself, and each of the
+// others in a branch: a second run that replays the script as far as this editor.
 
 #include <optional>
 #include <vector>
@@ -19,7 +19,8 @@ struct SceneChain {
 
 struct BranchResult {
     std::vector<Reel> reels;
-    std::vector<Identity> used;  ///< The cues and the like that the scenes have used, and that need no warning.
+    std::vector<Identity>
+        used;  ///< The cues and the like that the scenes have used, and that need no warning.
 };
 
 /// The engine implements this, and provides it as a service of the director.
@@ -31,10 +32,10 @@ public:
     /// result once it has ended.
     virtual std::optional<BranchResult> advance_branch(const SceneChain& chain) = 0;
 
-    /// Tells that an editor is starting. If this run is a branch that was opened for it, gives what the branch
-    /// is to play before it calls `end_branch`. Otherwise null.
+    /// Tells that an editor is starting. If this run is a branch that was opened for it, gives what the
+    /// branch is to play before it calls `end_branch`. Otherwise null.
     virtual const SceneChain* reach_editor(std::size_t editor) = 0;
     virtual void end_branch(BranchResult result) = 0;
 };
 
-}  // namespace oscar
+}  // namespace oscar::classes

@@ -1,11 +1,11 @@
 #include "classes/edit/scene_runs.hpp"
 
-#include "classes/scene/scene_camera.hpp"
+#include "classes/edit/run_brancher.hpp"
+#include "classes/scene/playback.hpp"
 #include "classes/scene/scene.hpp"
+#include "classes/scene/scene_camera.hpp"
 #include "director/dispatch.hpp"
 #include "director/tasks.hpp"
-#include "classes/scene/playback.hpp"
-#include "classes/edit/run_brancher.hpp"
 
 namespace oscar::classes {
 namespace {
@@ -136,9 +136,10 @@ Value run_scenes(Director& director, const std::vector<SceneUse>& uses, Size siz
     std::vector<SceneChain> chains;
     for (const std::vector<Scene*>& scenes : chains_for(uses)) {
         SceneChain& chain = chains.emplace_back(SceneChain{.editor = editor});
-        for (const Scene* scene : scenes) chain.scenes.emplace_back(scene->serial(), size_for(scene, uses, size));
+        for (const Scene* scene : scenes)
+            chain.scenes.emplace_back(scene->serial(), size_for(scene, uses, size));
     }
     return director.heap.make<ChainsTask>(std::move(chains));
 }
 
-}  // namespace oscar
+}  // namespace oscar::classes

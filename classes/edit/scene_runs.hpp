@@ -12,4 +12,4 @@ namespace oscar::classes {
 /// that has thereby done its work, and true if the editor is to go on.
 Value run_scenes(Director& director, const std::vector<SceneUse>& uses, Size size);
 
-}  // namespace oscar
+}  // namespace oscar::classes

@@ -4,8 +4,8 @@
 #include <array>
 
 #include "classes/scene/scene.hpp"
-#include "director/native/idle_rules.hpp"
 #include "director/native/class_builder.hpp"
+#include "director/native/idle_rules.hpp"
 #include "director/operators.hpp"
 #include "stage/film_results.hpp"
 
@@ -35,7 +35,8 @@ Area Segment::own_area() const {
     }
     const std::optional<Corner> corner = inset();
     const double relative_aspect = own_aspect().value_or(film_aspect_) / film_aspect_;
-    const Vec2 size = glm::min(inset_size() * Vec2(std::sqrt(relative_aspect), 1 / std::sqrt(relative_aspect)), 1.0);
+    const Vec2 size =
+        glm::min(inset_size() * Vec2(std::sqrt(relative_aspect), 1 / std::sqrt(relative_aspect)), 1.0);
     const Vec2 margin =
         glm::min(0.04 * Vec2(1 / film_aspect_, 1) * std::min(film_aspect_, 1.0), (1.0 - size) / 2.0);
     return corner ? Area{margin + anchor_of(*corner) * (1.0 - size - 2.0 * margin), size} : Area();
@@ -48,13 +49,16 @@ void Segment::add_panes(std::int64_t frame, const Area& outer_area, std::vector<
     const std::vector<Overlay> of_cast = OverlayMember::overlays_of(cast().get());
     std::vector<Overlay> overlays = has_margin ? std::vector<Overlay>() : of_cast;
     if (!label().is_nil())
-        overlays.insert(
-            overlays.begin(),
-            {.content = overlay::Label{{to_text(plain_value(label()))}}, .corner = Corner::top, .height = 0.042});
+        overlays.insert(overlays.begin(), {.content = overlay::Label{{to_text(plain_value(label()))}},
+                                           .corner = Corner::top,
+                                           .height = 0.042});
     if (own.size() > 1) own.push_back({.area = inner_area, .backdrop_colors = own[0].backdrop_colors});
     own.back().overlays.insert(own.back().overlays.end(), overlays.begin(), overlays.end());
     own[0].is_framed = inset().has_value();
-    if (has_margin) panes.push_back({.area = outer_area, .background = own[0].backdrop_colors, .backdrop_colors = own[0].backdrop_colors});
+    if (has_margin)
+        panes.push_back({.area = outer_area,
+                         .background = own[0].backdrop_colors,
+                         .backdrop_colors = own[0].backdrop_colors});
     panes.insert(panes.end(), own.begin(), own.end());
     if (has_margin && !of_cast.empty())
         panes.push_back({.area = outer_area, .backdrop_colors = own[0].backdrop_colors, .overlays = of_cast});
@@ -65,7 +69,8 @@ Layer Segment::layer(std::int64_t frame, std::int64_t count) const {
         return done < all ? static_cast<double>(done) / static_cast<double>(all) : 1;
     };
     Layer made{.is_inset = inset().has_value(),
-               .opacity = progress(frame + 1, frames_in(dissolve()) + 1) * progress(frame, frames_in(fade_in())) *
+               .opacity = progress(frame + 1, frames_in(dissolve()) + 1) *
+                          progress(frame, frames_in(fade_in())) *
                           progress(count - 1 - frame, frames_in(fade_out())),
                .wipe_fraction = progress(frame + 1, frames_in(wipe()) + 1),
                .wipe_from = wipe_from()};
@@ -114,4 +119,4 @@ void declare_segment(Director& director) {
             {"inset_size"}, [](Segment& one) { return !one.area(); }, "its `area=` takes the place of that");
 }
 
-}  // namespace oscar
+}  // namespace oscar::classes

@@ -18,7 +18,7 @@ class Scene;
 struct SceneUse {
     Scene* scene;
     SceneCamera* camera;  ///< Null for the scene's own.
-    Vec2 size_fraction;      ///< Fractions of the picture's width and height.
+    Vec2 size_fraction;   ///< Fractions of the picture's width and height.
 };
 
 class Segment : public Cue {
@@ -84,4 +84,4 @@ private:
     double film_aspect_ = Size().aspect();
 };
 
-}  // namespace oscar
+}  // namespace oscar::classes

@@ -1,9 +1,9 @@
-#include "classes/cues/core/cue.hpp"
 #include "classes/common/media.hpp"
-#include "director/native/idle_rules.hpp"
-#include "director/native/class_builder.hpp"
 #include "classes/common/media_services.hpp"
+#include "classes/cues/core/cue.hpp"
 #include "classes/scene/playback.hpp"
+#include "director/native/class_builder.hpp"
+#include "director/native/idle_rules.hpp"
 
 namespace oscar::classes {
 namespace {
@@ -50,7 +50,8 @@ public:
 
 private:
     SoundEvent event(double time) const {
-        return {file().path, pitch(), time, length() / effective_rate(), from(), gain(), fade_in(), fade_out(), loop()};
+        return {file().path, pitch(),    time,  length() / effective_rate(), from(), gain(),
+                fade_in(),   fade_out(), loop()};
     }
 
     void on_begin() override {
@@ -87,10 +88,11 @@ private:
         const std::vector<Subtitle> typed{{{0, length()}, text()}};
         for (const Subtitle& own : file.is_set() ? listed_ : typed) {
             if (own.times.low < length())
-                soundtrack().subtitles.push_back({{began_at() + own.times.low / effective_rate(),
-                                                   began_at() + std::min(own.times.high, length()) / effective_rate()},
-                                                  own.text,
-                                                  burn()});
+                soundtrack().subtitles.push_back(
+                    {{began_at() + own.times.low / effective_rate(),
+                      began_at() + std::min(own.times.high, length()) / effective_rate()},
+                     own.text,
+                     burn()});
         }
         count_ = soundtrack().subtitles.size() - first_;
     }
@@ -141,4 +143,4 @@ void declare_sounds(Director& director) {
         {"text"}, [](SubtitleCue& one) { return !one.file.is_set(); }, "its `file=` takes the place of that");
 }
 
-}  // namespace oscar
+}  // namespace oscar::classes

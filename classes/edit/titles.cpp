@@ -105,4 +105,4 @@ void declare_titles(Director& director) {
                                        "write them with signs such as ₂ and ²");
 }
 
-}  // namespace oscar
+}  // namespace oscar::classes

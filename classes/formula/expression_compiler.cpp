@@ -46,16 +46,17 @@ FormulaTerm ExpressionCompiler::compile_node(const parser::Node& node) {
         case parser::Syntax::unary:
             return node.text == "not" ? out.negated(expression(node[0]))
                                       : binary(node.text, {{.known = 0.0}, expression(node[0])});
-        case parser::Syntax::binary: return binary(node.text, expressions(node.children));
+        case parser::Syntax::binary: return intermediate(binary(node.text, expressions(node.children)));
         case parser::Syntax::conditional: {
             const std::vector<Term> parts = expressions(node.children);
             return out.select(parts[0], parts[1], parts[2]);
         }
-        case parser::Syntax::member: return member(node[0], node[1].text);
+        case parser::Syntax::member: return intermediate(member(node[0], node[1].text));
         case parser::Syntax::index: return element(node[0], node[1]);
-        case parser::Syntax::call: return call(node[0], expressions(std::span(node.children).subspan(1)));
+        case parser::Syntax::call:
+            return intermediate(call(node[0], expressions(std::span(node.children).subspan(1))));
         default: throw unsupported();
     }
 }
 
-}  // namespace oscar
+}  // namespace oscar::classes

@@ -30,6 +30,8 @@ protected:
     virtual Term member(const parser::Node& whole, const std::string& part) = 0;
     virtual Term element(const parser::Node& whole, const parser::Node& index) = 0;
     virtual Term call(const parser::Node& callee, const std::vector<Term>& arguments) = 0;
+    /// Sees the value of each operator, call and member that the text spells out.
+    virtual Term intermediate(Term term) { return term; }
     /// The error for syntax that has no steps, such as a message.
     virtual Error unsupported() const = 0;
     /// The node's span, which has no source if the node is not in a script.
@@ -42,4 +44,4 @@ private:
     Term binary(const std::string& sign, const std::vector<Term>& sides);
 };
 
-}  // namespace oscar
+}  // namespace oscar::classes

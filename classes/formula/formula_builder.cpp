@@ -165,7 +165,8 @@ FormulaTerm FormulaBuilder::binary(std::string_view sign, const Term& left, cons
     static const std::map<std::string_view, Op> signs{{"+", Op::add},      {"-", Op::subtract},
                                                       {"*", Op::multiply}, {"/", Op::divide},
                                                       {"%", Op::modulo},   {"^", Op::power}};
-    if (const auto found = signs.find(sign); found != signs.end()) return elementwise(found->second, {left, right});
+    if (const auto found = signs.find(sign); found != signs.end())
+        return elementwise(found->second, {left, right});
     if (sign == "!=") return negated(binary("==", left, right));
     const bool is_surface = dialect_ == FormulaDialect::surface;
     if (sign == "and" || sign == "or" || sign == "==")
@@ -174,10 +175,11 @@ FormulaTerm FormulaBuilder::binary(std::string_view sign, const Term& left, cons
     if (sides[0].width > 1 && sides[1].width > 1 && sides[0].width != sides[1].width)
         throw width_mismatch(sides[0].width, sides[1].width);
     const std::size_t lesser = sign[0] == '<' ? 0 : 1;
-    Term truth = elementwise(sign.size() == 2 ? Op::less_equal : Op::less, {sides[lesser], sides[1 - lesser]});
+    Term truth =
+        elementwise(sign.size() == 2 ? Op::less_equal : Op::less, {sides[lesser], sides[1 - lesser]});
     if (is_surface && truth.width > 1)
         throw Error("only numbers can be compared by size").hint("`step` compares vectors");
     return truth;
 }
 
-}  // namespace oscar
+}  // namespace oscar::classes

@@ -77,4 +77,4 @@ private:
     FormulaDialect dialect_;
 };
 
-}  // namespace oscar
+}  // namespace oscar::classes

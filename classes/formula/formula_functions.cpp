@@ -31,19 +31,22 @@ FormulaTerm FormulaBuilder::length(const Term& vector) {
 
 /// The curve of `spline_at`, with each piece as a Bezier curve.
 FormulaTerm FormulaBuilder::spline(const Term& first, const Term& second) {
-    const bool points_first = first.width > 1 || !first.items.empty() || plain_value(first.known).is(Type::list);
+    const bool points_first =
+        first.width > 1 || !first.items.empty() || plain_value(first.known).is(Type::list);
     std::vector<Term> points = items_of(points_first ? first : second);
     for (Term& point : points) point = emitted(point);
     const std::size_t last = points.size() - 1;
     if (last == 0) return points[0];
     std::vector<Term> handles;
     for (std::size_t i = 0; i <= last; ++i) {
-        const Term rise = elementwise(Op::subtract, {points[std::min(i + 1, last)], points[i > 0 ? i - 1 : 0]});
+        const Term rise =
+            elementwise(Op::subtract, {points[std::min(i + 1, last)], points[i > 0 ? i - 1 : 0]});
         handles.push_back(elementwise(Op::divide, {rise, number(i == 0 || i == last ? 3 : 6)}));
     }
     const Term fraction = elementwise(Op::clamp, {points_first ? second : first, number(0), number(1)});
     const Term along = elementwise(Op::multiply, {fraction, number(static_cast<double>(last))});
-    const Term piece = elementwise(Op::min, {elementwise(Op::floor, {along}), number(static_cast<double>(last - 1))});
+    const Term piece =
+        elementwise(Op::min, {elementwise(Op::floor, {along}), number(static_cast<double>(last - 1))});
     const auto of_piece = [&](std::span<const Term> items, std::size_t end) {
         return look_up(items.subspan(end, last), piece);
     };
@@ -101,4 +104,4 @@ std::optional<FormulaTerm> FormulaBuilder::call(const std::string& name, const s
     return call_noise(name, arguments);
 }
 
-}  // namespace oscar
+}  // namespace oscar::classes

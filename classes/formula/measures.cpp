@@ -44,12 +44,13 @@ public:
         const auto row = [&](std::size_t i) { return out_.elementwise(Op::divide, {deviator_[i], mises}); };
         const Term first = row(0);
         const Term determinant = out_.dot(first, out_.elementwise(Op::cross, {row(1), row(2)}));
-        const Term cosine =
-            out_.elementwise(Op::clamp, {with(Op::multiply, determinant, 13.5), out_.number(-1), out_.number(1)});
-        const Term lode = with(Op::divide, out_.elementwise(Op::degrees, {out_.elementwise(Op::acos, {cosine})}), 3);
+        const Term cosine = out_.elementwise(
+            Op::clamp, {with(Op::multiply, determinant, 13.5), out_.number(-1), out_.number(1)});
+        const Term lode =
+            with(Op::divide, out_.elementwise(Op::degrees, {out_.elementwise(Op::acos, {cosine})}), 3);
         const Term angle = out_.elementwise(Op::radians, {with(Op::subtract, lode, 120 * rank)});
-        const Term offset =
-            out_.elementwise(Op::multiply, {with(Op::divide, mises, 1.5), out_.elementwise(Op::cos, {angle})});
+        const Term offset = out_.elementwise(
+            Op::multiply, {with(Op::divide, mises, 1.5), out_.elementwise(Op::cos, {angle})});
         return out_.elementwise(Op::add, {mean_, out_.select(mises, offset, mises)});
     }
 
@@ -57,7 +58,9 @@ public:
     Term mises;
 
 private:
-    Term with(Op op, const Term& term, double number) { return out_.elementwise(op, {term, out_.number(number)}); }
+    Term with(Op op, const Term& term, double number) {
+        return out_.elementwise(op, {term, out_.number(number)});
+    }
     Term sum(const std::array<Term, 3>& terms) {
         return out_.elementwise(Op::add, {out_.elementwise(Op::add, {terms[0], terms[1]}), terms[2]});
     }
@@ -77,7 +80,8 @@ FormulaTerm invariant_of(FormulaBuilder& out, const FormulaTerm& tensor, const s
     StressTerms stress(out, tensor);
     if (name == "mises") return stress.mises;
     if (name == "trace") return stress.trace;
-    if (name == "tresca") return out.elementwise(Formula::Op::subtract, {stress.principal(0), stress.principal(2)});
+    if (name == "tresca")
+        return out.elementwise(Formula::Op::subtract, {stress.principal(0), stress.principal(2)});
     if (name == "max_principal") return stress.principal(0);
     return stress.principal(name == "mid_principal" ? 1 : 2);
 }
@@ -114,4 +118,4 @@ FormulaTerm measure_of(FormulaBuilder& out, const FormulaTerm& field, const std:
         .hint("its parts are " + joined(parts) + ", and [0] and so on");
 }
 
-}  // namespace oscar
+}  // namespace oscar::classes

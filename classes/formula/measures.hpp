@@ -11,4 +11,4 @@ namespace oscar::classes {
 /// such part, it throws an error that lists the valid ones.
 FormulaTerm measure_of(FormulaBuilder& out, const FormulaTerm& field, const std::string& name);
 
-}  // namespace oscar
+}  // namespace oscar::classes

@@ -40,8 +40,9 @@ public:
         }
         // A field's name may hold any characters, so it is looked up before the text is parsed.
         if (const FieldInfo* field = find(text)) return plain_field(*field);
-        if (const std::size_t dot = text.rfind('.');
-            dot != std::string::npos && find(text.substr(0, dot)) != nullptr && parser::is_name(text.substr(dot + 1)))
+        if (const std::size_t dot = text.rfind('.'); dot != std::string::npos &&
+                                                     find(text.substr(0, dot)) != nullptr &&
+                                                     parser::is_name(text.substr(dot + 1)))
             return finish(measure_of(out, name(text.substr(0, dot)), text.substr(dot + 1)));
         const parser::Node tree = parse(text);
         const parser::Node* bare = &tree;
@@ -110,10 +111,12 @@ private:
 
     Term read(const FieldInfo& field) {
         const auto is_number = [](const std::string& kind) { return parse_number(kind).has_value(); };
-        if (!field.categories.empty() && !(scope_.is_of_particles && std::ranges::all_of(field.categories, is_number)))
+        if (!field.categories.empty() &&
+            !(scope_.is_of_particles && std::ranges::all_of(field.categories, is_number)))
             throw Error(fmt::format("`{}` holds names, so nothing can be worked out from it", field.name));
         (field.on_cells ? reads_cells_ : reads_points_) = true;
-        return read(input_of(field));
+        const Quantity::Input input = input_of(field);
+        return input.factor != 1 ? intermediate(read(input)) : read(input);
     }
 
     Term name(const std::string& spelling) override {
@@ -155,15 +158,16 @@ private:
 
     Term member(const parser::Node& whole, const std::string& part) override {
         // OpenFOAM has names such as alpha.water.
-        if (const FieldInfo* field = whole.kind == parser::Syntax::name ? find(whole.text + '.' + part) : nullptr)
+        if (const FieldInfo* field =
+                whole.kind == parser::Syntax::name ? find(whole.text + '.' + part) : nullptr)
             return read(*field);
         return measure_of(out, expression(whole), part);
     }
 
     Term element(const parser::Node& whole, const parser::Node& subscript) override {
         // LAMMPS has columns such as c_stress[1].
-        const bool may_be_column =
-            scope_.is_of_particles && whole.kind == parser::Syntax::name && subscript.kind == parser::Syntax::number;
+        const bool may_be_column = scope_.is_of_particles && whole.kind == parser::Syntax::name &&
+                                   subscript.kind == parser::Syntax::number;
         if (const FieldInfo* column = may_be_column ? find(whole.text + '[' + subscript.text + ']') : nullptr)
             return read(*column);
         const Term field = out.emitted(expression(whole));
@@ -200,6 +204,12 @@ private:
             .hint("it can use the script's functions of numbers and vectors, noise, and `averaged`");
     }
 
+    /// Floats stay floats at each step, as in NumPy. So `alpha * 10 - 1` is 0 where the file says 0.1.
+    Term intermediate(Term term) override {
+        for (Term& item : term.items) item = intermediate(std::move(item));
+        return term.items.empty() && term.width > 0 ? out.elementwise(Op::narrowed, {term}) : term;
+    }
+
     Error unsupported() const override {
         return Error("a formula holds only fields, numbers, arithmetic, comparisons and functions");
     }
@@ -229,4 +239,4 @@ CompiledQuantity compile_quantity(const std::string& text, const QuantityScope& 
     return QuantityCompiler(scope).compile(text);
 }
 
-}  // namespace oscar
+}  // namespace oscar::classes

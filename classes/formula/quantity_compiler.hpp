@@ -43,4 +43,4 @@ struct UnknownField {
 /// means that one.
 CompiledQuantity compile_quantity(const std::string& text, const QuantityScope& scope);
 
-}  // namespace oscar
+}  // namespace oscar::classes

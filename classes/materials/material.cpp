@@ -1,9 +1,9 @@
 #include "classes/materials/material.hpp"
 
 #include "classes/materials/surface_compiler.hpp"
-#include "director/native/idle_rules.hpp"
 #include "director/bytecode/code.hpp"
 #include "director/native/class_builder.hpp"
+#include "director/native/idle_rules.hpp"
 #include "geometry/store/geometry_store.hpp"
 
 namespace oscar::classes {
@@ -48,22 +48,32 @@ std::optional<Finish> SurfaceMaterial::compute_finish(bool for_ground) const {
         compile_surface(*this, for_ground)};
     const bool has_finish_slots = std::ranges::any_of(
         std::array{&metal, &roughness, &gloss, &glass, &ior, &emission}, &SlotBase::is_set);
-    return has_finish_slots || finish.program || preset() != Preset::plain ? std::optional(finish) : std::nullopt;
+    return has_finish_slots || finish.program || preset() != Preset::plain ? std::optional(finish)
+                                                                           : std::nullopt;
 }
 
-std::optional<MaterialChoice> Convert<MaterialChoice>::from(const Value& value) {
+}  // namespace oscar::classes
+
+namespace oscar::inline director {
+
+std::optional<classes::MaterialChoice> Convert<classes::MaterialChoice>::from(const Value& value) {
     if (!value.is(Type::text))
-        return Convert<Ref<SurfaceMaterial>>::from(value) ? std::optional(MaterialChoice(value))
-                                                          : std::nullopt;
-    const auto preset = from_value<Preset>(value, "`material=`");
-    auto& made = Director::current().make<SurfaceMaterial>();
+        return Convert<Ref<classes::SurfaceMaterial>>::from(value)
+                   ? std::optional(classes::MaterialChoice(value))
+                   : std::nullopt;
+    const auto preset = from_value<classes::Preset>(value, "`material=`");
+    auto& made = Director::current().make<classes::SurfaceMaterial>();
     made.set_preset(preset);
-    return MaterialChoice(&made);
+    return classes::MaterialChoice(&made);
 }
 
-Value Convert<MaterialChoice>::to(Heap& heap, const MaterialChoice& item) {
+Value Convert<classes::MaterialChoice>::to(Heap& heap, const classes::MaterialChoice& item) {
     return to_value(heap, item.get());
 }
+
+}  // namespace oscar::inline director
+
+namespace oscar::classes {
 
 void declare_material(Director& director) {
     using M = SurfaceMaterial;
@@ -120,4 +130,4 @@ void declare_material(Director& director) {
         .only_with({"wire_radius"}, {"wireframe"});
 }
 
-}  // namespace oscar
+}  // namespace oscar::classes

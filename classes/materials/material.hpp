@@ -68,7 +68,15 @@ private:
 struct MaterialChoice : Ref<SurfaceMaterial> {
     using Ref::Ref;
 };
-OSCAR_CONVERTIBLE(MaterialChoice, "a MATERIAL or a preset's name");
+}  // namespace oscar::classes
+
+namespace oscar::inline director {
+
+OSCAR_CONVERTIBLE(classes::MaterialChoice, "a MATERIAL or a preset's name");
+
+}  // namespace oscar::inline director
+
+namespace oscar::classes {
 
 /// The colour, opacity and material that an actor or a piece applies to a modeler.
 struct MaterialOverride {
@@ -82,4 +90,4 @@ struct MaterialOverride {
     void draw(const Modeler& modeler, Instance base, bool has_color, std::vector<Instance>& instances) const;
 };
 
-}  // namespace oscar
+}  // namespace oscar::classes

@@ -22,7 +22,7 @@ std::vector<Operation> operations_of(const SurfaceMaterial& material, const Inst
     if (!material.wireframe()) return operations;
     const ShapeSource* shape = drawn.geometry.shape();
     operations.emplace_back(geometry::WireframeOp{.radius = material.wire_radius().value_or(0),
-                                        .is_net = shape != nullptr && shape->type().is_curved});
+                                                  .is_net = shape != nullptr && shape->type().is_curved});
     return operations;
 }
 
@@ -44,16 +44,17 @@ bool MaterialOverride::apply_to(Material& drawn, bool is_ground) const {
 }
 
 void MaterialOverride::draw(const Modeler& modeler, Instance base, bool has_color,
-                std::vector<Instance>& instances) const {
+                            std::vector<Instance>& instances) const {
     const std::size_t first = instances.size();
     has_color = apply_to(base.material) || has_color;
     modeler.draw(std::move(base), has_color, instances);
     if (material == nullptr) return;
     for (Instance& drawn : std::span(instances).subspan(first)) {
         std::vector<Operation>& operations = drawn.geometry.operations;
-        if (drawn.is_ground || drawn.material.transfer_function || has_material_operations(operations)) continue;
+        if (drawn.is_ground || drawn.material.transfer_function || has_material_operations(operations))
+            continue;
         std::ranges::move(operations_of(*material, drawn), std::back_inserter(operations));
     }
 }
 
-}  // namespace oscar
+}  // namespace oscar::classes

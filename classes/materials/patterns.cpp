@@ -61,4 +61,4 @@ const char* text_of(Pattern pattern) {
         static_cast<std::size_t>(pattern));
 }
 
-}  // namespace oscar
+}  // namespace oscar::classes

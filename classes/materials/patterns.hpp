@@ -11,4 +11,4 @@ namespace oscar::classes {
 /// colour).
 const char* text_of(Pattern pattern);
 
-}  // namespace oscar
+}  // namespace oscar::classes

@@ -97,4 +97,4 @@ void SurfaceMaterial::set_preset(Preset chosen) {
     preset.set(chosen);
 }
 
-}  // namespace oscar
+}  // namespace oscar::classes

@@ -8,8 +8,8 @@
 #include "classes/materials/patterns.hpp"
 #include "director/director.hpp"
 #include "director/dispatch.hpp"
-#include "parser/parser.hpp"
 #include "geometry/store/geometry_store.hpp"
+#include "parser/parser.hpp"
 
 // A surface becomes steps with no jumps: functions are inlined, loops are unrolled, and both sides of an `if`
 // are evaluated, with each assignment choosing between its new value and its old one.
@@ -63,7 +63,8 @@ public:
     std::optional<SurfaceProgram> compile(bool with_texture) {
         const Term at{.is_point = true};
         if (with_texture && material_.texture())
-            point_[Input::color] = out.elementwise(Op::multiply, {point_[Input::color], sample_texture(*material_.texture())});
+            point_[Input::color] =
+                out.elementwise(Op::multiply, {point_[Input::color], sample_texture(*material_.texture())});
         if (material_.pattern() != Pattern::none)
             take_result(inline_tree(tree_of(material_.pattern()), {}, pattern_arguments()));
         if (material_.bump_map()) point_[Input::height] = out.part(sample_texture(*material_.bump_map()), 1);
@@ -107,9 +108,10 @@ private:
 
     Term sample_texture(const FileName& file) {
         const Vec2 repeats = material_.repeats();
-        return picture(file.path, out.elementwise(Op::multiply, {point_[Input::uv], out.vector({repeats, 0}, 2)}),
-                       out.elementwise(Op::multiply, {point_[Input::pixel],
-                                               out.number(std::sqrt(std::abs(repeats.x * repeats.y)) / 2)}));
+        return picture(
+            file.path, out.elementwise(Op::multiply, {point_[Input::uv], out.vector({repeats, 0}, 2)}),
+            out.elementwise(Op::multiply, {point_[Input::pixel],
+                                           out.number(std::sqrt(std::abs(repeats.x * repeats.y)) / 2)}));
     }
 
     std::vector<Term> pattern_arguments() {
@@ -171,9 +173,10 @@ private:
 
     /// The condition under which the present statement runs. Nothing if it always does.
     std::optional<Term> execution_mask(bool with_callers) {
-        return logical_and(logical_and(condition_, frame_->has_returned ? std::optional(out.negated(*frame_->has_returned))
-                                                          : std::nullopt),
-                    with_callers ? frame_->caller_mask : std::nullopt);
+        return logical_and(
+            logical_and(condition_, frame_->has_returned ? std::optional(out.negated(*frame_->has_returned))
+                                                         : std::nullopt),
+            with_callers ? frame_->caller_mask : std::nullopt);
     }
 
     void set_input(Input input, const Term& value) {
@@ -244,7 +247,8 @@ private:
     void compile_if(const parser::Node& node) {
         const Term truth = out.emitted(expression(node[0]));
         for (std::size_t side = 1; side < node.children.size(); ++side) {
-            const ScopedValue narrower(condition_, logical_and(condition_, side == 1 ? truth : out.negated(truth)));
+            const ScopedValue narrower(condition_,
+                                       logical_and(condition_, side == 1 ? truth : out.negated(truth)));
             statement(node[side]);
         }
     }
@@ -267,13 +271,16 @@ private:
                     for (const parser::Node& child : node.children) statement(child);
                     frame_->locals.resize(locals);
                     break;
-                case parser::Syntax::let: frame_->locals.emplace_back(node[0].text, expression(node[1])); break;
+                case parser::Syntax::let:
+                    frame_->locals.emplace_back(node[0].text, expression(node[1]));
+                    break;
                 case parser::Syntax::if_statement: compile_if(node); break;
                 case parser::Syntax::for_loop: compile_for(node); break;
                 case parser::Syntax::return_statement: compile_return(node); break;
                 case parser::Syntax::call: expression(node); break;
                 case parser::Syntax::send:
-                    for (const parser::Node& message : std::span(node.children).subspan(1)) assign(node[0], message);
+                    for (const parser::Node& message : std::span(node.children).subspan(1))
+                        assign(node[0], message);
                     break;
                 default:
                     throw Error("a surface cannot do this")
@@ -386,9 +393,9 @@ private:
         const Text* name =
             arguments.size() >= 2 && arguments.size() <= 3 ? arguments[0].known.as<Text>() : nullptr;
         if (name == nullptr) throw Error("this is called as `picture(file, place, blur)`");
-        const std::string path =
-            director_.resolve_file(std::string(name->text),
-                                   name->literal.source ? name->literal : SourceSpan{frame_->block->code->source});
+        const std::string path = director_.resolve_file(
+            std::string(name->text),
+            name->literal.source ? name->literal : SourceSpan{frame_->block->code->source});
         director_.service<geometry::GeometryStore>().file_shapes->open_texture(path);
         return picture(path, arguments[1], arguments.size() > 2 ? arguments[2] : out.number(0));
     }
@@ -413,4 +420,4 @@ std::optional<SurfaceProgram> compile_surface(const SurfaceMaterial& material, b
     return SurfaceCompiler(material).compile(with_texture);
 }
 
-}  // namespace oscar
+}  // namespace oscar::classes

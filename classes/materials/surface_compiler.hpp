@@ -11,4 +11,4 @@ namespace oscar::classes {
 /// variables that they read. Nothing if it has none of them.
 std::optional<SurfaceProgram> compile_surface(const SurfaceMaterial& material, bool with_texture);
 
-}  // namespace oscar
+}  // namespace oscar::classes

@@ -63,4 +63,4 @@ overlay::Label clock_label(const Value& source, const std::optional<LocatedText>
     return {.words = {is_counted ? own + " " : "t = "}, .clock = clock};
 }
 
-}  // namespace oscar
+}  // namespace oscar::classes

@@ -10,4 +10,4 @@ namespace oscar::classes {
 /// A label that tells the time of a liaison or a scene, in another unit if one is given.
 overlay::Label clock_label(const Value& source, const std::optional<LocatedText>& unit);
 
-}  // namespace oscar
+}  // namespace oscar::classes

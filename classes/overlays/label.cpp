@@ -24,11 +24,13 @@ void Label::saw_formula(Block& formula) {
     // A SCALAR that was given as it is goes on standing for its value.
     if (director().schedule().is_running() || text().is(Type::object) || text().is(Type::forward)) return;
     try {
-        text_if_bound_.bind(
-            {.compute =
-                 [this, &formula] { return plain_value(director().interpreter().call(formula, formula.self, {})); },
-             .store = [this](const Value& value) { text_if_bound_.set(value); },
-             .keep_alive = &formula});
+        text_if_bound_.bind({.compute =
+                                 [this, &formula] {
+                                     return plain_value(
+                                         director().interpreter().call(formula, formula.self, {}));
+                                 },
+                             .store = [this](const Value& value) { text_if_bound_.set(value); },
+                             .keep_alive = &formula});
         text_when_set_ = to_text(text());
         formula_span_ = director().current_span();
     } catch (const Error& error) {
@@ -118,4 +120,4 @@ void declare_label(Director& director) {
             by_its_point, "`offset=` moves it");
 }
 
-}  // namespace oscar
+}  // namespace oscar::classes

@@ -24,7 +24,8 @@ public:
     Slot<std::optional<int>> decimals;
 
 protected:
-    Label(double default_height, bool has_plate) : OverlayMember(Corner::top_left, default_height, has_plate) {}
+    Label(double default_height, bool has_plate)
+        : OverlayMember(Corner::top_left, default_height, has_plate) {}
     overlay::Label label() const;
 
 private:
@@ -46,4 +47,4 @@ private:
     bool has_changed_ = false;
 };
 
-}  // namespace oscar
+}  // namespace oscar::classes

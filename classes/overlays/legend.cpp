@@ -2,8 +2,8 @@
 #include "classes/scene/overlay_member.hpp"
 #include "classes/scene/scene.hpp"
 #include "director/director.hpp"
-#include "director/native/idle_rules.hpp"
 #include "director/native/class_builder.hpp"
+#include "director/native/idle_rules.hpp"
 #include "stage/film_settings.hpp"
 
 namespace oscar::classes {
@@ -37,7 +37,8 @@ private:
         const auto is_other_legend = [&](const OverlayMember* one) {
             return one != this && dynamic_cast<const Legend*>(one) != nullptr;
         };
-        if (!explained.kinds.empty() || std::ranges::any_of(director().kept<OverlayMember>(), is_other_legend))
+        if (!explained.kinds.empty() ||
+            std::ranges::any_of(director().kept<OverlayMember>(), is_other_legend))
             return;
         for (const Actor* one : Scene::running(director())->cast_of<Actor>()) {
             const std::optional<ColorKey> own = one->is_shown() ? key_of(*one) : std::nullopt;
@@ -108,7 +109,8 @@ void declare_legend(Director& director) {
     // With no film, only a scene's first picture is composed.
     const auto explains = [](bool kinds) {
         return [kinds](Legend& one) {
-            const bool is_known = one.explains_kinds && one.director().service<const FilmSettings>().composes_shots();
+            const bool is_known =
+                one.explains_kinds && one.director().service<const FilmSettings>().composes_shots();
             return is_known ? std::optional(one.explains_kinds == kinds) : std::nullopt;
         };
     };
@@ -117,4 +119,4 @@ void declare_legend(Director& director) {
         .only_if({"length"}, explains(false), "it explains kinds, and so has no bar");
 }
 
-}  // namespace oscar
+}  // namespace oscar::classes

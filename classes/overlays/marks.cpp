@@ -84,4 +84,4 @@ void declare_marks(Director& director) {
                                     "write them with signs such as ₁");
 }
 
-}  // namespace oscar
+}  // namespace oscar::classes

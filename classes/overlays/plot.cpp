@@ -19,7 +19,7 @@ std::vector<Chart::Sample> decimated(const std::vector<Chart::Sample>& samples) 
             return samples.begin() + 1 + bucket * (std::ssize(samples) - 2) / bucket_count;
         };
         const auto [low, high] = std::minmax_element(
-            at(i), at(i + 1), [](const auto& a, const auto& b) { return a.place.y < b.place.y; });
+            at(i), at(i + 1), [](const auto& a, const auto& b) { return a.position.y < b.position.y; });
         kept.push_back(*std::min(low, high));
         if (low != high) kept.push_back(*std::max(low, high));
     }
@@ -75,7 +75,8 @@ private:
     }
 
     static double to_number(const Value& value) {
-        if (plain_value(value).is_number() || value.is_nil()) return value.is_nil() ? NAN : plain_value(value).number();
+        if (plain_value(value).is_number() || value.is_nil())
+            return value.is_nil() ? NAN : plain_value(value).number();
         throw wrong_type("a plot", "numbers", value)
             .hint("to plot a column, give it a `table=`; for a live value, bind `y~`");
     }
@@ -184,8 +185,8 @@ private:
                 const std::string own =
                     y().size() == 1 ? ""
                                     : (shared_unit(one).empty() ? heading(one, column) : to_text(column));
-                made.series.push_back(
-                    {all.size() > 1 ? one->name() + (own.empty() ? "" : " ") + own : own, decimated(samples)});
+                made.series.push_back({all.size() > 1 ? one->name() + (own.empty() ? "" : " ") + own : own,
+                                       decimated(samples)});
             }
         }
         for (std::size_t i = 0; i < std::min(names().size(), made.series.size()); ++i)
@@ -223,4 +224,4 @@ void declare_plot(Director& director) {
         "gauges show only the present");
 }
 
-}  // namespace oscar
+}  // namespace oscar::classes

@@ -26,12 +26,14 @@ public:
         if (!file() && !program())
             throw Error(description() + " has nothing to do")
                 .at(made_at())
-                .hint(std::string("give it a `file=` that ends in ") + file_extension() + ", or a `program=` to run");
+                .hint(std::string("give it a `file=` that ends in ") + file_extension() +
+                      ", or a `program=` to run");
         if (file() && director().options.safe)
             throw Error("with --safe, " + description() + " cannot write its file").at(made_at());
         if (!file()) return "";
-        return std::string_view(file_extension()) == ".glb" ? file()->path
-                                                    : NamePattern::typed_in(file()->path, file()->typed);
+        return std::string_view(file_extension()) == ".glb"
+                   ? file()->path
+                   : NamePattern::typed_in(file()->path, file()->typed);
     }
 
     void on_made() override { forbid_client_call(director(), "start a program, or write a scene for one"); }
@@ -99,4 +101,4 @@ void declare_external_renderers(Director& director) {
                                   "One animated .glb file. Its program is `blender`.", "GLTF");
 }
 
-}  // namespace oscar
+}  // namespace oscar::classes

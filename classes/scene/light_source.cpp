@@ -6,8 +6,8 @@
 #include "classes/cast/actor.hpp"
 #include "classes/scene/scene.hpp"
 #include "classes/scene/scene_renderer.hpp"
-#include "director/native/idle_rules.hpp"
 #include "director/native/class_builder.hpp"
+#include "director/native/idle_rules.hpp"
 #include "director/schedule.hpp"
 #include "geometry/store/geometry_store.hpp"
 
@@ -170,8 +170,8 @@ void declare_light(Director& director) {
         .slot("parent", &AimedLight::parent,
               "An actor that it moves with, in whose coordinates those two are.");
     ClassBuilder<DistantLight>(director, "AIMED_LIGHT", "A distant light, like the sun.")
-        .slot("angle", &DistantLight::angle, "How wide it looks, which softens its shadows. The sun's is 0.5.",
-              {"degrees", Limits{0, 120}});
+        .slot("angle", &DistantLight::angle,
+              "How wide it looks, which softens its shadows. The sun's is 0.5.", {"degrees", Limits{0, 120}});
     ClassBuilder<PointLight>(director, "AIMED_LIGHT",
                              "A bulb. Its light falls off by the square of the distance.")
         .slot("reach", &PointLight::reach,
@@ -209,4 +209,4 @@ void declare_light(Director& director) {
                                        "an ENVIRONMENT is seen in its place", "give that `backdrop= false`");
 }
 
-}  // namespace oscar
+}  // namespace oscar::classes

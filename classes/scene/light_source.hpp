@@ -17,4 +17,4 @@ public:
     Slot<double> intensity{1};
 };
 
-}  // namespace oscar
+}  // namespace oscar::classes

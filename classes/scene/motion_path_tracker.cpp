@@ -81,13 +81,14 @@ std::vector<Mat4> MotionPathTracker::path_of(const Actor& actor, int segments) {
             const auto found = before_.find(one.serial());
             const State& before = found != before_.end() ? found->second : now;
             // Any rotation that the spin does not explain is added along the shortest arc.
-            const Quat residual =
-                now.rotation.quaternion * glm::conjugate(rotation_from_spin(now.spin) * before.rotation.quaternion);
+            const Quat residual = now.rotation.quaternion *
+                                  glm::conjugate(rotation_from_spin(now.spin) * before.rotation.quaternion);
             for (int segment = 1; segment < segments; ++segment) {
                 const double fraction = static_cast<double>(segment) / segments;
-                const Quat turn = slerp(Quat(1, 0, 0, 0), residual, fraction) * rotation_from_spin(now.spin * fraction) *
-                                  before.rotation.quaternion;
-                path[segment - 1] *= one.local_transform(glm::mix(before.position, now.position, fraction), turn);
+                const Quat turn = slerp(Quat(1, 0, 0, 0), residual, fraction) *
+                                  rotation_from_spin(now.spin * fraction) * before.rotation.quaternion;
+                path[segment - 1] *=
+                    one.local_transform(glm::mix(before.position, now.position, fraction), turn);
             }
             return path;
         });
@@ -100,13 +101,16 @@ void MotionPathTracker::add_motion_paths(const Actor& actor, std::span<Instance>
     if (!(chain_rotation.degrees > max_segment_degrees) || chain_rotation.is_drawn_elsewhere) return;
     const Mat4 world_to_local = glm::inverse(actor.world_transform());
     if (!std::isfinite(glm::determinant(world_to_local))) return;
-    auto segments = static_cast<unsigned>(std::min(std::ceil(chain_rotation.degrees / max_segment_degrees), max_segments));
+    auto segments = static_cast<unsigned>(
+        std::min(std::ceil(chain_rotation.degrees / max_segment_degrees), max_segments));
     // Each distinct count of segments costs a walk down the chain, so a long chain uses powers of two.
-    if (chain_rotation.actors > long_chain) segments = std::min(std::bit_ceil(segments), static_cast<unsigned>(max_segments));
+    if (chain_rotation.actors > long_chain)
+        segments = std::min(std::bit_ceil(segments), static_cast<unsigned>(max_segments));
     for (Instance& instance : instances) instance.motion_path.clear();
     for (const Mat4& world_at_step : path_of(actor, static_cast<int>(segments))) {
-        for (Instance& instance : instances) instance.motion_path.push_back(world_at_step * world_to_local * instance.transform);
+        for (Instance& instance : instances)
+            instance.motion_path.push_back(world_at_step * world_to_local * instance.transform);
     }
 }
 
-}  // namespace oscar
+}  // namespace oscar::classes

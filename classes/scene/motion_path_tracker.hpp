@@ -44,4 +44,4 @@ private:
     double interval_ = 0;
 };
 
-}  // namespace oscar
+}  // namespace oscar::classes

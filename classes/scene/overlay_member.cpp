@@ -1,13 +1,13 @@
 #include "classes/scene/overlay_member.hpp"
 
+#include "classes/common/media_services.hpp"
 #include "classes/scene/scene.hpp"
 #include "director/clock.hpp"
 #include "director/director.hpp"
-#include "director/native/idle_rules.hpp"
 #include "director/native/class_builder.hpp"
-#include "director/schedule.hpp"
+#include "director/native/idle_rules.hpp"
 #include "director/operators.hpp"
-#include "classes/common/media_services.hpp"
+#include "director/schedule.hpp"
 
 namespace oscar::classes {
 
@@ -81,7 +81,7 @@ namespace {
 
 bool is_overlay_in_use(OverlayMember& overlay) {
     return !is_unreferenced(overlay) || (Scene::running(overlay.director()) != nullptr &&
-                                  !Scene::running(overlay.director())->cast.is_set());
+                                         !Scene::running(overlay.director())->cast.is_set());
 }
 
 std::optional<bool> has_come_to_start(OverlayMember& overlay) {
@@ -129,4 +129,4 @@ void declare_overlay(Director& director) {
             "its `fade_in=` and `fade_out=` take the place of that");
 }
 
-}  // namespace oscar
+}  // namespace oscar::classes

@@ -60,4 +60,4 @@ std::string checked_font(Director& director, const std::optional<LocatedText>& f
 /// Joins a name and a unit, as in "speed (m/s)".
 std::string with_unit(const std::string& name, const std::string& unit);
 
-}  // namespace oscar
+}  // namespace oscar::classes

@@ -15,7 +15,6 @@ struct Soundtrack;
 
 namespace oscar::classes {
 
-
 struct Playback {
     std::vector<std::string> scenes_started;  ///< The scenes' names, which may be empty.
     std::size_t editors_started = 0;
@@ -25,4 +24,4 @@ struct Playback {
     std::optional<Size> pane_size;
 };
 
-}  // namespace oscar
+}  // namespace oscar::classes

@@ -8,21 +8,21 @@
 #include "classes/cues/core/cue.hpp"
 #include "classes/data/liaison.hpp"
 #include "classes/scene/overlay_member.hpp"
+#include "classes/scene/playback.hpp"
 #include "classes/scene/scene_renderer.hpp"
 #include "classes/scene/sensor_phases.hpp"
 #include "classes/scene/shot_composer.hpp"
 #include "classes/scene/take.hpp"
-#include "director/native/idle_rules.hpp"
-#include "director/dispatch.hpp"
-#include "director/client_code.hpp"
-#include "director/tasks.hpp"
 #include "director/causes.hpp"
+#include "director/client_code.hpp"
+#include "director/dispatch.hpp"
 #include "director/native/class_builder.hpp"
+#include "director/native/idle_rules.hpp"
 #include "director/save_instructions.hpp"
+#include "director/tasks.hpp"
 #include "geometry/store/geometry_store.hpp"
-#include "stage/film_settings.hpp"
-#include "classes/scene/playback.hpp"
 #include "stage/film_results.hpp"
+#include "stage/film_settings.hpp"
 
 namespace oscar::classes {
 namespace {
@@ -269,7 +269,8 @@ void Scene::prepare() {
     const SceneCamera* first_camera = composer_->camera();
     for (SceneCamera* scene_camera : director().kept<SceneCamera>()) {
         // Other cameras are prepared when they are used, which may be in a later scene with other data.
-        if (scene_camera == first_camera || scene_camera->will_orbit || extra_cameras.contains(scene_camera->serial()))
+        if (scene_camera == first_camera || scene_camera->will_orbit ||
+            extra_cameras.contains(scene_camera->serial()))
             scene_camera->prepare();
     }
     start_actions().run(*this, "the start actions");
@@ -434,4 +435,4 @@ void declare_scene(Director& director) {
         "give it to a scene as its `take=`, or to an actor as its `modeler=`");
 }
 
-}  // namespace oscar
+}  // namespace oscar::classes

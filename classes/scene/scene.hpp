@@ -9,8 +9,9 @@
 #include "classes/scene/scene_physics.hpp"
 #include "director/director.hpp"
 #include "director/schedule.hpp"
-#include "stage/shot.hpp"
+#include "director/tick_cycle.hpp"
 #include "stage/film_results.hpp"
+#include "stage/shot.hpp"
 
 namespace oscar::classes {
 
@@ -29,6 +30,7 @@ public:
     Value start();
     /// The picture of the present moment.
     Shot snapshot();
+    void add_time_to(Error& error) const { cycle_->add_time_to(error, director().schedule()); }
     /// The shot that the last tick has added to the film, ready to draw. Nothing between frames.
     std::optional<Shot> take_frame_shot();
     void set_fps(double rate);
@@ -131,7 +133,7 @@ private:
     ScenePhysics* physics_ = nullptr;
     Take* take_ = nullptr;
     std::shared_ptr<class ShotComposer> composer_;
-    std::shared_ptr<const struct TickCycle> cycle_;
+    std::shared_ptr<const TickCycle> cycle_;
 };
 
-}  // namespace oscar
+}  // namespace oscar::classes

@@ -54,7 +54,8 @@ void SceneCamera::record_call(SentMessage sent) {
 
 void SceneCamera::on_save(SaveInstructions& restatement) const {
     // Moves count only while a framing is still to be worked out. After that, the slots say it all.
-    if (placement() != placement_after_moves_ || (explicit_placement_ && !subject_)) restatement.calls.clear();
+    if (placement() != placement_after_moves_ || (explicit_placement_ && !subject_))
+        restatement.calls.clear();
     if (!restatement.calls.empty() && explicit_placement_) {
         Heap& heap = director().heap;
         restatement.send(*this, "position=", to_value(heap, explicit_placement_->first));
@@ -144,8 +145,9 @@ void SceneCamera::apply_move(const Move& move) {
 void SceneCamera::fit(const Bounds& subject) {
     const Scene* scene = Scene::running(director());
     last_fitted_ = subject;
-    const Camera fitted = framed(view(), subject, scene != nullptr ? scene->aspect_to_frame() : Size().aspect(),
-                               will_orbit ? std::optional(view_up().unit) : std::nullopt);
+    const Camera fitted =
+        framed(view(), subject, scene != nullptr ? scene->aspect_to_frame() : Size().aspect(),
+               will_orbit ? std::optional(view_up().unit) : std::nullopt);
     position.set(fitted.position);
     focal_point.set(fitted.focal_point);
 }
@@ -289,7 +291,7 @@ std::optional<bool> can_blur(SceneCamera& camera) {
 
 void declare_camera(Director& director) {
     ClassBuilder<SceneCamera>(director, "CAST_MEMBER",
-                         "A point of view. One that is never placed frames the cast of its first scene.")
+                              "A point of view. One that is never placed frames the cast of its first scene.")
         .slot("position", &SceneCamera::position, "Where it stands.")
         .slot("focal_point", &SceneCamera::focal_point, "What it looks at.")
         .slot("view_up", &SceneCamera::chosen_up, &SceneCamera::view_up, &SceneCamera::set_view_up,
@@ -335,4 +337,4 @@ void declare_camera(Director& director) {
         .only_if({"shutter", "aperture"}, can_blur, "draft quality has no blur");
 }
 
-}  // namespace oscar
+}  // namespace oscar::classes

@@ -92,4 +92,4 @@ private:
     std::optional<Vec3> up_after_moves_;
 };
 
-}  // namespace oscar
+}  // namespace oscar::classes

@@ -20,4 +20,4 @@ public:
     virtual void end() = 0;
 };
 
-}  // namespace oscar
+}  // namespace oscar::classes

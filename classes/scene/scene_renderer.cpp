@@ -2,18 +2,22 @@
 
 #include <algorithm>
 
-#include "classes/scene/scene.hpp"
-#include "director/native/idle_rules.hpp"
-#include "director/native/class_builder.hpp"
-#include "stage/film_settings.hpp"
 #include "classes/scene/playback.hpp"
+#include "classes/scene/scene.hpp"
+#include "director/native/class_builder.hpp"
+#include "director/native/idle_rules.hpp"
+#include "stage/film_settings.hpp"
 
 namespace oscar::classes {
 
 RenderSettings SceneRenderer::settings() const {
     const FilmOverrides& overrides = director().service<const FilmSettings>().overrides;
+    // Between ticks, as for a console, only the scene knows its pane.
+    const Scene* scene = Scene::running(director());
+    const std::optional<Size> pane =
+        scene != nullptr ? scene->pane_size : director().service<Playback>().pane_size;
     return {.renderer = overrides.renderer.value_or(backend()),
-            .size = director().service<Playback>().pane_size.value_or(overrides.size.value_or(size())),
+            .size = pane.value_or(overrides.size.value_or(size())),
             .quality = overrides.quality.value_or(quality()),
             .shadows = shadows(),
             .exposure = exposure(),
@@ -136,4 +140,4 @@ void declare_renderers(Director& director) {
     declare_idle_renderers(director);
 }
 
-}  // namespace oscar
+}  // namespace oscar::classes

@@ -3,8 +3,8 @@
 // RENDERER, as scripts see it. It only chooses what goes into shots; the drawing happens later.
 
 #include "classes/cast/actor.hpp"
-#include "classes/scene/scene_camera.hpp"
 #include "classes/scene/light_source.hpp"
+#include "classes/scene/scene_camera.hpp"
 
 namespace oscar::classes {
 
@@ -34,4 +34,4 @@ public:
     Slot<bool> denoise{true};
 };
 
-}  // namespace oscar
+}  // namespace oscar::classes

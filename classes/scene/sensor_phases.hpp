@@ -9,7 +9,6 @@ class Director;
 
 namespace oscar::classes {
 
-
 struct SensorPhases {
     /// Every sensor notes what is near it.
     void (*sample)(Director& director);
@@ -19,4 +18,4 @@ struct SensorPhases {
     void (*invalidate)(Director& director);
 };
 
-}  // namespace oscar
+}  // namespace oscar::classes

@@ -3,18 +3,18 @@
 #include "classes/cast/inheritance.hpp"
 #include "classes/data/liaison.hpp"
 #include "classes/scene/overlay_member.hpp"
+#include "classes/scene/playback.hpp"
 #include "classes/scene/scene.hpp"
 #include "classes/scene/scene_renderer.hpp"
 #include "classes/scene/take.hpp"
-#include "director/director.hpp"
 #include "director/client_code.hpp"
+#include "director/director.hpp"
+#include "geometry/store/geometry_store.hpp"
 #include "geometry/surface/displacement.hpp"
 #include "stage/framing.hpp"
 #include "stage/pictures/panorama.hpp"
 #include "stage/pictures/texture.hpp"
 #include "stage/shutter.hpp"
-#include "geometry/store/geometry_store.hpp"
-#include "classes/scene/playback.hpp"
 
 namespace oscar::classes {
 
@@ -146,7 +146,8 @@ Shot ShotComposer::compose() {
     shot.overlays = OverlayMember::overlays_of(scene_.overlays());
     for (const Overlay& shown : shot.overlays) overlays_shown_.insert(shown.identity);
     if (replay != nullptr)
-        inherit_from_take(shot, dynamic_cast<const Take&>(*replay->modeler().get()), replay->world_transform());
+        inherit_from_take(shot, dynamic_cast<const Take&>(*replay->modeler().get()),
+                          replay->world_transform());
     reel_.is_transparent = reel_.is_transparent || shot.background.empty();
     add_other_cameras(shot);
     return shot;
@@ -156,7 +157,8 @@ void ShotComposer::add_other_cameras(Shot& shot) {
     for (SceneCamera* scene_camera : scene_.director().kept<SceneCamera>()) {
         if (!scene_camera->is_settled() || scene_camera->position() == scene_camera->focal_point()) continue;
         shot.other_cameras.push_back(scene_camera->view_in(shot.up));
-        if (std::ranges::count(reel_.cameras, scene_camera->serial()) == 0) reel_.cameras.push_back(scene_camera->serial());
+        if (std::ranges::count(reel_.cameras, scene_camera->serial()) == 0)
+            reel_.cameras.push_back(scene_camera->serial());
     }
 }
 
@@ -228,7 +230,8 @@ void ShotComposer::submit_reel() {
     // A liaison that stood still in this scene says nothing of the time in a clip of it.
     std::erase_if(reel_.clocks, [](const auto& clock) { return clock.second.size() < 2; });
     scene_.director().service<Playback>().soundtrack = nullptr;
-    if (!settings_.keeps_shots() || !reel_.timeline.is_empty()) scene_.director().service<FilmResults>().reels.push_back(std::move(reel_));
+    if (!settings_.keeps_shots() || !reel_.timeline.is_empty())
+        scene_.director().service<FilmResults>().reels.push_back(std::move(reel_));
 }
 
-}  // namespace oscar
+}  // namespace oscar::classes

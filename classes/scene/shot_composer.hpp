@@ -4,8 +4,8 @@
 
 #include <set>
 
-#include "classes/scene/visibility_check.hpp"
 #include "classes/scene/motion_path_tracker.hpp"
+#include "classes/scene/visibility_check.hpp"
 #include "stage/film_results.hpp"
 #include "stage/film_settings.hpp"
 
@@ -58,4 +58,4 @@ private:
     bool is_submitted_ = false;
 };
 
-}  // namespace oscar
+}  // namespace oscar::classes

@@ -25,4 +25,4 @@ public:
     virtual bool takes_a_side() const = 0;
 };
 
-}  // namespace oscar
+}  // namespace oscar::classes

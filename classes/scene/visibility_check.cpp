@@ -23,10 +23,11 @@ const char* why_unseen(const Shot& shot, const Bounds& bounds) {
     for (const Vec3& corner : bounds.corners()) {
         const Vec3 in_camera_space = (corner - view.position) * axes;
         depths.add(view.is_orthographic ? view.distance() : -in_camera_space.z);
-        max_inside =
-            glm::max(max_inside, glm::dvec4(in_camera_space.x, -in_camera_space.x, in_camera_space.y, -in_camera_space.y) +
-                                      (view.is_orthographic ? view.distance() : -in_camera_space.z) *
-                                          glm::dvec4(half_width, half_width, half_height, half_height));
+        max_inside = glm::max(
+            max_inside,
+            glm::dvec4(in_camera_space.x, -in_camera_space.x, in_camera_space.y, -in_camera_space.y) +
+                (view.is_orthographic ? view.distance() : -in_camera_space.z) *
+                    glm::dvec4(half_width, half_width, half_height, half_height));
     }
     if (depths.high <= 0) return "behind it";
     if (glm::any(glm::lessThan(max_inside, glm::dvec4(0)))) return "outside its picture";
@@ -50,7 +51,8 @@ std::string rounded(const Vec3& point) {
 
 }  // namespace
 
-void VisibilityCheck::check_shot(const Shot& shot, const SceneCamera* scene_camera, const std::vector<Actor*>& actors) {
+void VisibilityCheck::check_shot(const Shot& shot, const SceneCamera* scene_camera,
+                                 const std::vector<Actor*>& actors) {
     has_shown_anything_ = has_shown_anything_ || !shot.instances.empty() || !shot.overlays.empty();
     if (!has_shown_anything_ && !actors.empty() && actors[0]->modeler().get() == nullptr)
         actor_without_shape_ = actors[0]->description();
@@ -110,4 +112,4 @@ void VisibilityCheck::warn(const Scene& scene) const {
         scene.made_at());
 }
 
-}  // namespace oscar
+}  // namespace oscar::classes

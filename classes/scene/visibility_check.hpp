@@ -28,4 +28,4 @@ private:
     std::string actor_without_shape_;
 };
 
-}  // namespace oscar
+}  // namespace oscar::classes

@@ -16,4 +16,4 @@ void declare_event(Director& director) {
         .method("signal!", &Event::announce, "Wakes those that wait for it at this moment.");
 }
 
-}  // namespace oscar
+}  // namespace oscar::classes

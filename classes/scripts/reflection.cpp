@@ -6,8 +6,8 @@
 #include "base/file.hpp"
 #include "base/run_files.hpp"
 #include "base/text.hpp"
-#include "director/compiler.hpp"
 #include "director/client_code.hpp"
+#include "director/compiler.hpp"
 #include "director/interpreter.hpp"
 #include "director/native/class_builder.hpp"
 #include "director/output.hpp"
@@ -29,8 +29,9 @@ public:
     }
     Value evaluate(const Value& text) {
         const auto source = source_of(text, "`evaluate:`");
-        return call_later(director().heap, *compile_expression(director(), source, parser::parse_expression(source)),
-                          this, {});
+        return call_later(director().heap,
+                          *compile_expression(director(), source, parser::parse_expression(source)), this,
+                          {});
     }
 
 private:
@@ -77,9 +78,9 @@ public:
         constexpr std::size_t max_listed = 5;
         for (std::size_t i = 0; i < std::min(script.unsaved.size(), max_listed); ++i)
             warning = std::move(warning).hint(script.unsaved[i]);
-        director().warn(
-            std::move(warning).hint(script.unsaved.size() > max_listed ? "its first lines name the rest" : ""),
-            director().current_span());
+        director().warn(std::move(warning).hint(
+                            script.unsaved.size() > max_listed ? "its first lines name the rest" : ""),
+                        director().current_span());
     }
 
     Value find(const std::string& name) const {
@@ -134,4 +135,4 @@ void declare_reflection(Director& director) {
         .method("unsaved?", &DirectorObject::unsaved, "What it cannot hold, in words.");
 }
 
-}  // namespace oscar
+}  // namespace oscar::classes

@@ -65,4 +65,4 @@ void declare_script(Director& director) {
         .method("exit!", &Script::exit_now, "Ends it now.");
 }
 
-}  // namespace oscar
+}  // namespace oscar::classes

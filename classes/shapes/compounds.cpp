@@ -5,8 +5,8 @@
 #include "classes/shapes/procedural_shape.hpp"
 #include "director/values/budget.hpp"
 #include "geometry/modelling/solids.hpp"
-#include "geometry/store/geometry_store.hpp"
 #include "geometry/shapes/procedural_shapes.hpp"
+#include "geometry/store/geometry_store.hpp"
 
 namespace oscar::classes {
 namespace {
@@ -75,7 +75,8 @@ public:
         const auto guard = descend(*this);
         Bounds common{Vec3(-infinity), Vec3(infinity)};
         for (const Modeler* one : operands())
-            common = {glm::max(common.low, one->scene_bounds().low), glm::min(common.high, one->scene_bounds().high)};
+            common = {glm::max(common.low, one->scene_bounds().low),
+                      glm::min(common.high, one->scene_bounds().high)};
         return glm::all(glm::lessThanEqual(common.low, common.high)) ? common : Bounds();
     }
 
@@ -120,8 +121,8 @@ void Piece::fill_instance(Instance& instance, bool /*actor_has_color*/) const {
     Instance inner;
     own.modeler->fill_instance(inner, has_color);
     CompoundSource placed;
-    placed.operands.push_back(
-        {std::move(inner.geometry), own.placement, has_color ? std::optional(appearance.color.rgb) : std::nullopt});
+    placed.operands.push_back({std::move(inner.geometry), own.placement,
+                               has_color ? std::optional(appearance.color.rgb) : std::nullopt});
     instance.geometry = {.source = std::move(placed)};
 }
 
@@ -129,7 +130,9 @@ void Piece::draw(Instance base, bool actor_has_color, std::vector<Instance>& ins
     const auto guard = descend(*this);
     const Part own = part();
     base.transform *= own.placement;
-    const MaterialOverride material_override = is_from_file && actor_has_color ? MaterialOverride() : MaterialOverride{own.color, 1, material().get()};
+    const MaterialOverride material_override = is_from_file && actor_has_color
+                                                   ? MaterialOverride()
+                                                   : MaterialOverride{own.color, 1, material().get()};
     material_override.draw(*own.modeler, std::move(base), actor_has_color, instances);
 }
 
@@ -216,4 +219,4 @@ void declare_compounds(Director& director) {
     declare_compound<SolidDifference>(director, "The first of some solids, less the others.", solids);
 }
 
-}  // namespace oscar
+}  // namespace oscar::classes

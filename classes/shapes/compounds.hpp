@@ -53,4 +53,4 @@ private:
     CompoundSource::Kind kind() const override { return CompoundSource::Kind::assembly; }
 };
 
-}  // namespace oscar
+}  // namespace oscar::classes

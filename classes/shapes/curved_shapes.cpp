@@ -51,10 +51,12 @@ public:
             basis().value_or(is_small ? PatchBasis::bilinear : PatchBasis::bezier))];
         if (const auto cubic = geometry::cubic_named(name)) {
             check([&] {
-                geometry::Basis::cubic(cubic->first, cubic->second, static_cast<int>(rows[0].size()), closed_u());
+                geometry::Basis::cubic(cubic->first, cubic->second, static_cast<int>(rows[0].size()),
+                                       closed_u());
             });
             check([&] {
-                geometry::Basis::cubic(cubic->first, cubic->second, static_cast<int>(rows.size()), closed_v());
+                geometry::Basis::cubic(cubic->first, cubic->second, static_cast<int>(rows.size()),
+                                       closed_v());
             });
         }
         return geometry::PatchSource{std::move(rows), name, closed_u(), closed_v()};
@@ -79,7 +81,8 @@ public:
         std::vector<std::vector<geometry::HomogeneousPoint>> controls(rows.size());
         for (std::size_t j = 0; j < rows.size(); ++j) {
             for (std::size_t i = 0; i < rows[j].size(); ++i)
-                controls[j].push_back(geometry::weighted(rows[j][i].xyz, weights().empty() ? 1 : weights()[j][i]));
+                controls[j].push_back(
+                    geometry::weighted(rows[j][i].xyz, weights().empty() ? 1 : weights()[j][i]));
         }
         geometry::NurbsSource surface{.rows = std::move(controls)};
         surface.along_u = checked_spline(u_degree(), u_knots(), static_cast<int>(rows[0].size()));
@@ -106,7 +109,8 @@ public:
     }
 
 private:
-    geometry::SplineKnots checked_spline(std::optional<int> chosen, const std::vector<double>& knots, int count) const {
+    geometry::SplineKnots checked_spline(std::optional<int> chosen, const std::vector<double>& knots,
+                                         int count) const {
         const int degree = degree_for(chosen, knots, count);
         check([&] { geometry::Basis::spline(degree + 1, count, knots); });
         return {degree, knots};
@@ -145,7 +149,8 @@ public:
         if (points().size() < 2) throw Error(description() + " needs two `points=` or more").at(made_at());
         std::vector<geometry::HomogeneousPoint> controls;
         for (const ShapePoint& point : points())
-            controls.push_back(geometry::weighted(point.xyz, weights().empty() ? 1 : weights()[controls.size()]));
+            controls.push_back(
+                geometry::weighted(point.xyz, weights().empty() ? 1 : weights()[controls.size()]));
         const int order = 1 + Nurbs::degree_for(degree(), closed() ? std::vector<double>() : knots(),
                                                 static_cast<int>(controls.size()));
         std::vector<double> spacing = knots();
@@ -155,8 +160,8 @@ public:
             std::iota(spacing.begin(), spacing.end(), 0.0);
         }
         ShapePoints found;
-        for (const Vec3& position :
-             geometry::curve_points(geometry::Basis::spline(order, static_cast<int>(controls.size()), spacing), controls))
+        for (const Vec3& position : geometry::curve_points(
+                 geometry::Basis::spline(order, static_cast<int>(controls.size()), spacing), controls))
             found.push_back({position, points()[0].is_flat && position.z == 0});
         if (closed()) found.back() = found.front();
         return found;
@@ -209,4 +214,4 @@ void declare_curved_shapes(Director& director) {
         {"knots"}, [](Curve& curve) { return !curve.closed(); }, "it is `closed`, and so its knots are even");
 }
 
-}  // namespace oscar
+}  // namespace oscar::classes

@@ -2,10 +2,10 @@
 
 #include "base/curves.hpp"
 #include "classes/common/conversions.hpp"
+#include "classes/common/media_services.hpp"
 #include "classes/shapes/procedural_shape.hpp"
 #include "director/native/idle_rules.hpp"
 #include "geometry/modelling/polygons.hpp"
-#include "classes/common/media_services.hpp"
 #include "geometry/shapes/procedural_shapes.hpp"
 
 namespace oscar::classes {
@@ -46,7 +46,8 @@ public:
                 "needs one of its `colors=` for each point, or for each face");
         std::vector<Vec3> rgb_colors(colors().size());
         std::ranges::transform(colors(), rgb_colors.begin(), &Color::rgb);
-        return geometry::IndexedMeshSource{to_points_3d(points()), faces(), std::move(rgb_colors), crease_angle()};
+        return geometry::IndexedMeshSource{to_points_3d(points()), faces(), std::move(rgb_colors),
+                                           crease_angle()};
     }
 
     Slot<ShapePoints> points;
@@ -122,7 +123,8 @@ public:
     }
 
     ShapeSource source() const override {
-        const TextOutlineRequest order{to_text(plain_value(text())), font(), bold(), static_cast<double>(align()) / 2};
+        const TextOutlineRequest order{to_text(plain_value(text())), font(), bold(),
+                                       static_cast<double>(align()) / 2};
         if (order != order_) {
             letters_ = director().service<const MediaServices>().letter_outlines(order);
             order_ = order;
@@ -132,8 +134,8 @@ public:
             for (Vec2& point : loop) point *= size();
         }
         return geometry::ExtrusionSource{.loops = std::move(loops),
-                               .extrusion = {.depth = depth().value_or(size() / 5)},
-                               .text = order.text};
+                                         .extrusion = {.depth = depth().value_or(size() / 5)},
+                                         .text = order.text};
     }
     void fill_instance(Instance& instance, bool actor_has_color) const override {
         require(!text().is_nil(), "has no `text=`");
@@ -188,7 +190,8 @@ void declare_drawn_shapes(Director& director) {
     ClassBuilder<SolidText>(director, "SHAPE",
                             "Solid letters that face z. The first line stands on the x axis.")
         .slot("text", &SolidText::text, "What it says. It may have several lines.")
-        .slot("size", &SolidText::size, "The size of the type. Capitals are about 0.7 of it high.", length_options)
+        .slot("size", &SolidText::size, "The size of the type. Capitals are about 0.7 of it high.",
+              length_options)
         .slot("depth", &SolidText::depth, "Along z. With nil, a fifth of the size.", length_options)
         .slot("font", &SolidText::font, &SolidText::font, &SolidText::set_font,
               "An installed family. Unless set, Inter.")
@@ -198,4 +201,4 @@ void declare_drawn_shapes(Director& director) {
         {"capped"}, [](Tube& tube) { return !tube.closed(); }, "it is `closed`, and so has no ends");
 }
 
-}  // namespace oscar
+}  // namespace oscar::classes

@@ -69,9 +69,9 @@ public:
         if (samples_.empty()) return;
         const double now = samples_.back().w;
         geometry::TrailSource path{.times = {length() ? now - length().value() : samples_[0].w, now},
-                         .radius = radius().value_or(default_radius_),
-                         .tapers = length().has_value(),
-                         .samples = samples_};
+                                   .radius = radius().value_or(default_radius_),
+                                   .tapers = length().has_value(),
+                                   .samples = samples_};
         Actor* followed = of().get();
         Material appearance{followed != nullptr ? followed->color() : color()};
         material_override().apply_to(appearance);
@@ -102,9 +102,10 @@ private:
         if (samples_.empty() && followed != nullptr && !color.is_set())
             idle_watch(director())
                 .saw_use(*followed, followed->type().find(director().symbols.intern("color"))->slot);
-        const Vec3 world_location = followed != nullptr ? followed->world_point(point()) : point().value_or(Vec3(0));
-        samples_.emplace_back(transform_point(glm::inverse(recording_frame(*this, {of().get()})), world_location),
-                              time);
+        const Vec3 world_location =
+            followed != nullptr ? followed->world_point(point()) : point().value_or(Vec3(0));
+        samples_.emplace_back(
+            transform_point(glm::inverse(recording_frame(*this, {of().get()})), world_location), time);
         // Two more are kept than are shown, for the moments between ticks.
         while (length() && samples_.size() > 3 && samples_[2].w < time - length().value())
             samples_.erase(samples_.begin());
@@ -123,7 +124,8 @@ private:
                 Vec3(glm::mix(before, after, (samples_[i].w - before.w) / (after.w - before.w))));
         };
         std::size_t min_index = 1;
-        for (std::size_t i = 2; i + 2 < samples_.size(); ++i) min_index = loss(i) < loss(min_index) ? i : min_index;
+        for (std::size_t i = 2; i + 2 < samples_.size(); ++i)
+            min_index = loss(i) < loss(min_index) ? i : min_index;
         samples_.erase(samples_.begin() + static_cast<std::ptrdiff_t>(min_index));
     }
 
@@ -210,10 +212,11 @@ public:
                 .hint("make its `spacing=` wider");
         const Vec3 middle =
             position.is_set() ? Vec3(0) : glm::round(cast.centre() * Vec3(1, 0, 1) / step) * step;
-        instances.push_back({.identity = serial(),
-                             .transform = transform_to_draw() * upright * translation(middle),
-                             .geometry = {.source = geometry::GridSource{step, radius().value_or(side / 1100), lines}},
-                             .material = plain_material()});
+        instances.push_back(
+            {.identity = serial(),
+             .transform = transform_to_draw() * upright * translation(middle),
+             .geometry = {.source = geometry::GridSource{step, radius().value_or(side / 1100), lines}},
+             .material = plain_material()});
     }
 
     Slot<std::optional<double>> size;
@@ -267,4 +270,4 @@ void declare_guides(Director& director) {
         {"vector"}, [](Arrow& arrow) { return !arrow.to(); }, "its `to=` takes the place of that");
 }
 
-}  // namespace oscar
+}  // namespace oscar::classes

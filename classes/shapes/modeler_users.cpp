@@ -35,4 +35,4 @@ std::vector<const Actor*> actors_using(const Director& director, const Modeler& 
     return found;
 }
 
-}  // namespace oscar
+}  // namespace oscar::classes

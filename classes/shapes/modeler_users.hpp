@@ -16,4 +16,4 @@ class Modeler;
 /// The actors that use a modeler, directly or inside pieces and compounds.
 std::vector<const Actor*> actors_using(const Director& director, const Modeler& modeler);
 
-}  // namespace oscar
+}  // namespace oscar::classes

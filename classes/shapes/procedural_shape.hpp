@@ -22,8 +22,16 @@ struct ShapeLoops {
     bool operator==(const ShapeLoops&) const = default;
 };
 
-OSCAR_CONVERTIBLE(ShapePoint, "two or three numbers");
-OSCAR_CONVERTIBLE(ShapeLoops, "a loop of three points or more, or a list of such loops");
+}  // namespace oscar::classes
+
+namespace oscar::inline director {
+
+OSCAR_CONVERTIBLE(classes::ShapePoint, "two or three numbers");
+OSCAR_CONVERTIBLE(classes::ShapeLoops, "a loop of three points or more, or a list of such loops");
+
+}  // namespace oscar::inline director
+
+namespace oscar::classes {
 
 std::vector<Vec3> to_points_3d(const ShapePoints& points);
 
@@ -49,4 +57,4 @@ private:
     mutable std::vector<std::vector<Vec2>> nested_;  ///< The last loops that passed; each shot asks again.
 };
 
-}  // namespace oscar
+}  // namespace oscar::classes

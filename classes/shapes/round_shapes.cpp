@@ -88,9 +88,12 @@ public:
     static constexpr const char* class_name = "CONE";
 
     ShapeSource source() const override {
-        return revolved(geometry::Profile{.points = {{radius(), -height() / 2}, {top_radius(), height() / 2}}});
+        return revolved(
+            geometry::Profile{.points = {{radius(), -height() / 2}, {top_radius(), height() / 2}}});
     }
-    Bounds scene_bounds() const override { return cylinder_bounds(std::max(radius(), top_radius()), height()); }
+    Bounds scene_bounds() const override {
+        return cylinder_bounds(std::max(radius(), top_radius()), height());
+    }
 
     Slot<double> radius{0.5};
     Slot<double> top_radius;
@@ -118,10 +121,12 @@ public:
     ShapeSource source() const override {
         require(tube_radius() <= radius(),
                 "has a `tube_radius` above its `radius`, so it would pass through itself");
-        return revolved(
-            geometry::TorusProfile{radius(), tube_radius(), {arc().low, std::min(arc().high, arc().low + 360)}});
+        return revolved(geometry::TorusProfile{
+            radius(), tube_radius(), {arc().low, std::min(arc().high, arc().low + 360)}});
     }
-    Bounds scene_bounds() const override { return cylinder_bounds(radius() + tube_radius(), 2 * tube_radius()); }
+    Bounds scene_bounds() const override {
+        return cylinder_bounds(radius() + tube_radius(), 2 * tube_radius());
+    }
 
     Slot<double> radius{0.5};
     Slot<double> tube_radius{0.125};
@@ -227,4 +232,4 @@ void declare_round_shapes(Director& director) {
     IdleRules<Disk>(director).never({"capped"}, "it is flat");
 }
 
-}  // namespace oscar
+}  // namespace oscar::classes

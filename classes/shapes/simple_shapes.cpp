@@ -16,7 +16,9 @@ public:
     }
     Bounds extent() const override { return {size().xyz / -2.0, size().xyz / 2.0}; }
 
-    Bounds transformed_bounds(const Mat4& transform) const override { return extent().transformed(transform); }
+    Bounds transformed_bounds(const Mat4& transform) const override {
+        return extent().transformed(transform);
+    }
 
     Slot<Extents> size;
 };
@@ -70,4 +72,4 @@ void declare_simple_shapes(Director& director) {
               "At least four, not all in one plane.");
 }
 
-}  // namespace oscar
+}  // namespace oscar::classes

@@ -104,7 +104,7 @@ struct Code final : Cell {
 
     std::string name;  ///< For errors: "the function `nap`".
     std::shared_ptr<const Source> source;
-    Span text;                           ///< Of a block or a function, for a surface to read.
+    Span text;                                   ///< Of a block or a function, for a surface to read.
     std::shared_ptr<const parser::Node> syntax;  ///< That text's tree, once a surface has parsed it.
     std::uint32_t parameters = 0;
     std::uint32_t registers = 1;
@@ -115,7 +115,7 @@ struct Code final : Cell {
     std::vector<Code*> blocks;
     std::vector<Capture> captures;
     std::vector<Handler> handlers;  ///< Inner ones first.
-    bool is_disabled = false;      ///< Set once a client's code has failed; it then only gives nil.
+    bool is_disabled = false;       ///< Set once a client's code has failed; it then only gives nil.
 };
 
 /// A variable that a block has captured. It is a slot, since a binding may depend on it.
@@ -154,9 +154,9 @@ struct Block final : Cell {
 
     Code* code = nullptr;
     const NativeFunction* native = nullptr;
-    Value self;                   ///< The enclosing `self`; unused when run as an action or a method.
+    Value self;                         ///< The enclosing `self`; unused when run as an action or a method.
     const Class* home_class = nullptr;  ///< The class whose method it is, or is inside of.
     std::vector<Box*> captures;
 };
 
-}  // namespace oscar
+}  // namespace oscar::inline director

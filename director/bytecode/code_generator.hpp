@@ -71,8 +71,8 @@ private:
     void conditional(const parser::Node& node, Register target, bool as_argument);
     void callee_and_arguments(const parser::Node& call, Register target);
     /// A block of `body`, which is statements or one expression.
-    void block(const parser::Node& where, const std::string& title, Nodes parameters, const parser::Node& body,
-               Register target, bool gives_self = false);
+    void block(const parser::Node& where, const std::string& title, Nodes parameters,
+               const parser::Node& body, Register target, bool gives_self = false);
     void add_block(const parser::Node& where, Code* code, Register target);
 
     /// Sends `messages` to `receiver`, and leaves the last result in `target`.
@@ -83,7 +83,8 @@ private:
     void offer_formula(const parser::Node& message, Register receiver);
     void message_argument(const parser::Node& message, const Message& selector, Register target);
     void emit_send(const parser::Node& where, Register receiver, Message message, bool to_super = false);
-    void emit_arithmetic(const parser::Node& where, char sign, Register target, Register left, Register right);
+    void emit_arithmetic(const parser::Node& where, char sign, Register target, Register left,
+                         Register right);
 
     Value text(const parser::Node& node);
     std::uint32_t global(const parser::Node& name);
@@ -95,4 +96,4 @@ private:
     bool defines_globals_ = false;
 };
 
-}  // namespace oscar
+}  // namespace oscar::inline director

@@ -9,12 +9,14 @@ namespace oscar::inline director {
 
 using Storage = CodeWriter::Variable::Storage;
 
-CodeWriter::CodeWriter(Code& target, const parser::Node& body, CodeWriter* outer) : code(target), outer_(outer) {
+CodeWriter::CodeWriter(Code& target, const parser::Node& body, CodeWriter* outer)
+    : code(target), outer_(outer) {
     note_captured_names(body, false);
 }
 
 void CodeWriter::note_captured_names(const parser::Node& node, bool in_block) {
-    if (in_block && node.kind == parser::Syntax::name) mentions_in_blocks_[node.text].push_back(node.span.begin);
+    if (in_block && node.kind == parser::Syntax::name)
+        mentions_in_blocks_[node.text].push_back(node.span.begin);
     // See CodeGenerator::offer_formula for `text`.
     in_block = in_block || node.kind == parser::Syntax::block || node.kind == parser::Syntax::function ||
                node.kind == parser::Syntax::class_definition ||
@@ -22,7 +24,8 @@ void CodeWriter::note_captured_names(const parser::Node& node, bool in_block) {
     for (const parser::Node& child : node.children) note_captured_names(child, in_block);
 }
 
-std::uint32_t CodeWriter::emit(const parser::Node& where, Op op, std::uint32_t a, std::uint32_t b, std::uint32_t c) {
+std::uint32_t CodeWriter::emit(const parser::Node& where, Op op, std::uint32_t a, std::uint32_t b,
+                               std::uint32_t c) {
     code.instructions.push_back({.op = op, .a = a, .b = b, .c = c});
     code.spans.push_back(where.span);
     return next_address() - 1;
@@ -90,4 +93,4 @@ void CodeWriter::store(const parser::Node& where, const Variable& variable, Regi
     emit(where, Op::set_box, source, box);
 }
 
-}  // namespace oscar
+}  // namespace oscar::inline director

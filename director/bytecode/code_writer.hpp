@@ -32,7 +32,9 @@ public:
               locals_(writer.locals_.size()),
               end_(writer.scope_end_) {}
         /// Its variables are seen no further than the end of `extent`.
-        Scope(CodeWriter& writer, const parser::Node& extent) : Scope(writer) { writer.scope_end_ = extent.span.end; }
+        Scope(CodeWriter& writer, const parser::Node& extent) : Scope(writer) {
+            writer.scope_end_ = extent.span.end;
+        }
         Scope(const Scope&) = delete;
         Scope& operator=(const Scope&) = delete;
         ~Scope() {
@@ -86,4 +88,4 @@ private:
     Register free_register_ = 1;
 };
 
-}  // namespace oscar
+}  // namespace oscar::inline director

@@ -16,7 +16,8 @@ const parser::Node* root_name(const parser::Node& node) {
 /// Whether the expression could be a binding: it has no block and no setter. Sets `has_name` at any name.
 bool could_be_bound(const parser::Node& node, bool& has_name) {
     has_name = has_name || node.kind == parser::Syntax::name;
-    if (node.kind == parser::Syntax::block || (node.kind == parser::Syntax::message && changes_slot(suffix_of(node.text[0]))))
+    if (node.kind == parser::Syntax::block ||
+        (node.kind == parser::Syntax::message && changes_slot(suffix_of(node.text[0]))))
         return false;
     return std::all_of(node.children.begin(), node.children.end(),
                        [&](const parser::Node& child) { return could_be_bound(child, has_name); });
@@ -33,8 +34,9 @@ std::optional<Op> comparison_for(const std::string& sign) {
 }  // namespace
 
 Value CodeGenerator::text(const parser::Node& node) {
-    return target_.heap.make<Text>(node.text,
-                                   node.kind == parser::Syntax::text ? SourceSpan{out_.code.source, node.span} : SourceSpan{});
+    return target_.heap.make<Text>(node.text, node.kind == parser::Syntax::text
+                                                  ? SourceSpan{out_.code.source, node.span}
+                                                  : SourceSpan{});
 }
 
 std::uint32_t CodeGenerator::global(const parser::Node& name) {
@@ -45,7 +47,8 @@ std::uint32_t CodeGenerator::global(const parser::Node& name) {
 void CodeGenerator::expression(const parser::Node& node, Register target) {
     const Scope scope(out_);
     switch (node.kind) {
-        case parser::Syntax::number: return out_.emit_constant(node, target, parse_number(node.text).value_or(0));
+        case parser::Syntax::number:
+            return out_.emit_constant(node, target, parse_number(node.text).value_or(0));
         case parser::Syntax::text: return out_.emit_constant(node, target, text(node));
         case parser::Syntax::constant:
             return out_.emit_constant(node, target,
@@ -165,13 +168,14 @@ void CodeGenerator::callee_and_arguments(const parser::Node& call, Register targ
         out_.emit(callee, Op::get_function, target, global(callee));
     } else {
         expression(callee, target);
-        if (callee.kind == parser::Syntax::name) out_.emit(callee, Op::function_or_block, target, global(callee));
+        if (callee.kind == parser::Syntax::name)
+            out_.emit(callee, Op::function_or_block, target, global(callee));
     }
     for (const parser::Node& given : Nodes(call.children).subspan(1)) expression(given, out_.reserve());
 }
 
-void CodeGenerator::block(const parser::Node& where, const std::string& title, Nodes parameters, const parser::Node& body,
-                          Register target, bool gives_self) {
+void CodeGenerator::block(const parser::Node& where, const std::string& title, Nodes parameters,
+                          const parser::Node& body, Register target, bool gives_self) {
     CodeGenerator inner(target_, out_.code.source, title, body, this);
     inner.out_.code.text = where.span;
     inner.out_.code.parameters = parameters.size();
@@ -199,7 +203,8 @@ void CodeGenerator::send(const parser::Node& receiver, Nodes messages, Register 
     const Scope scope(out_);
     const bool to_super = owner->kind == parser::Syntax::name && owner->text == "super";
     // With one message, the receiver is not needed again, and the result can take its place.
-    const Register result = messages.size() == 1 && !parser::is_named(messages[0], "text") ? target : out_.reserve();
+    const Register result =
+        messages.size() == 1 && !parser::is_named(messages[0], "text") ? target : out_.reserve();
     cascade(target, messages, result, to_super, names_slot ? &receiver : nullptr);
     if (result != target) out_.emit(receiver, Op::move, target, result);
 }
@@ -213,9 +218,9 @@ void CodeGenerator::cascade(Register receiver, Nodes messages, Register target, 
         Message message = selector_of(node, std::exchange(first_name, nullptr));
 
         if (parser::is_named(node, "start") && message.suffix == Suffix::command) {
-            const auto setter =
-                std::find_if(messages.begin() + static_cast<std::ptrdiff_t>(i), messages.end(),
-                             [](const parser::Node& later) { return changes_slot(suffix_of(later.text[0])); });
+            const auto setter = std::find_if(
+                messages.begin() + static_cast<std::ptrdiff_t>(i), messages.end(),
+                [](const parser::Node& later) { return changes_slot(suffix_of(later.text[0])); });
             if (setter != messages.end()) out_.emit(*setter, Op::check_start, receiver);
         }
         if (takes_argument(message.suffix)) message_argument(node, message, given);
@@ -230,7 +235,8 @@ void CodeGenerator::cascade(Register receiver, Nodes messages, Register target, 
 Message CodeGenerator::selector_of(const parser::Node& message, const parser::Node* first_name) {
     std::vector<Symbol> path;
     for (const parser::Node& part : message[0].children) path.push_back(target_.symbols.intern(part.text));
-    for (; first_name != nullptr && first_name->kind == parser::Syntax::member; first_name = &(*first_name)[0])
+    for (; first_name != nullptr && first_name->kind == parser::Syntax::member;
+         first_name = &(*first_name)[0])
         path.insert(path.begin(), target_.symbols.intern((*first_name)[1].text));
     const Suffix suffix = suffix_of(message.text[0]);
     return path.empty() ? Message{.suffix = suffix}
@@ -265,4 +271,4 @@ void CodeGenerator::emit_send(const parser::Node& where, Register receiver, Mess
     out_.code.messages.push_back(std::move(message));
 }
 
-}  // namespace oscar
+}  // namespace oscar::inline director

@@ -1,8 +1,8 @@
 #include <fmt/core.h>
 
 #include "director/bytecode/code_generator.hpp"
-#include "parser/parser.hpp"
 #include "parser/lexical.hpp"
+#include "parser/parser.hpp"
 
 namespace oscar::inline director {
 
@@ -19,11 +19,13 @@ Code* CodeGenerator::script(const parser::Node& body, bool as_globals) {
     // changes at that place.
     std::map<std::string_view, const parser::Node*> hoisted;
     for (const parser::Node& node : body.children) {
-        if (as_globals && node.kind == parser::Syntax::function && hoisted.emplace(node[0].text, &node).second)
+        if (as_globals && node.kind == parser::Syntax::function &&
+            hoisted.emplace(node[0].text, &node).second)
             statement(node);
     }
     for (const parser::Node& node : body.children) {
-        if (!as_globals || node.kind != parser::Syntax::function || hoisted[node[0].text] != &node) statement(node);
+        if (!as_globals || node.kind != parser::Syntax::function || hoisted[node[0].text] != &node)
+            statement(node);
     }
     return finish(body, false);
 }
@@ -132,7 +134,8 @@ void CodeGenerator::for_loop(const parser::Node& node) {
     const Register items = out_.reserve();
     const parser::Node& given = node[1];
     std::optional<std::uint32_t> is_range;
-    if (given.kind == parser::Syntax::call && given[0].kind == parser::Syntax::name && given[0].text == "range") {
+    if (given.kind == parser::Syntax::call && given[0].kind == parser::Syntax::name &&
+        given[0].text == "range") {
         const Scope scope(out_);
         callee_and_arguments(given, items);
         is_range = out_.emit(given, Op::begin_range, items, given.children.size() - 1);
@@ -188,7 +191,8 @@ void CodeGenerator::class_definition(const parser::Node& node) {
                 member, fmt::format("{} has `{}` twice", node[0].text, selector.empty() ? "init" : selector));
         }
         pass(selector);
-        pass(member.kind == parser::Syntax::init ? "" : SourceSpan{out_.code.source, member[1].span}.spelling());
+        pass(member.kind == parser::Syntax::init ? ""
+                                                 : SourceSpan{out_.code.source, member[1].span}.spelling());
         pass(parser::comment_on(source, member));
         if (member.kind == parser::Syntax::slot) {
             slot_default(member, node[0].text, out_.reserve());
@@ -234,7 +238,8 @@ void CodeGenerator::send_statement(const parser::Node& node) {
 }
 
 /// `v = x` assigns to a variable, and `v + x` adds to one that holds no object. Otherwise they are messages.
-void CodeGenerator::assignment(const parser::Node& variable_name, const parser::Node& message, Register receiver) {
+void CodeGenerator::assignment(const parser::Node& variable_name, const parser::Node& message,
+                               Register receiver) {
     const Scope scope(out_);
     const auto local = out_.find(variable_name.text);
     const char sign = message.text[0];
@@ -266,4 +271,4 @@ Error CodeGenerator::error_at(const parser::Node& node, const std::string& messa
     return Error(message).at(SourceSpan{out_.code.source, node.span});
 }
 
-}  // namespace oscar
+}  // namespace oscar::inline director

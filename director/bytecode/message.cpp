@@ -35,4 +35,4 @@ std::string Message::spelling(const Symbols& symbols) const {
     return text + sign_of(suffix);
 }
 
-}  // namespace oscar
+}  // namespace oscar::inline director

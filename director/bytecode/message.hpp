@@ -91,4 +91,4 @@ struct Message {
     std::string spelling(const Symbols& symbols) const;
 };
 
-}  // namespace oscar
+}  // namespace oscar::inline director

@@ -13,14 +13,14 @@
 #include "director/check/script_index.hpp"
 #include "director/compiler.hpp"
 #include "director/references.hpp"
-#include "parser/parser.hpp"
 #include "parser/lexical.hpp"
+#include "parser/parser.hpp"
 
 namespace oscar::inline director {
 namespace {
 
 using Nodes = std::span<const parser::Node>;
-using enum Syntax;
+using enum parser::Syntax;
 
 /// The scope of the code being checked.
 struct Context {
@@ -188,7 +188,7 @@ private:
         const std::string name(parser::file_in_directive(line));
         try {
             const auto included = parser::load_included(name.empty() ? "" : span_of(node).resolve(name),
-                                                span_of(node), director_.check_include);
+                                                        span_of(node), director_.check_include);
             if (files_read_.insert(included->name).second) read_source(included, {}, true);
         } catch (const Error& error) {
             if (error.kind >= Error::Kind::interrupted) throw;
@@ -224,7 +224,8 @@ private:
             case send:
                 if (node[0].kind == name && node[1][0].children.empty() && node[1].text == "=")
                     script_index_.note_assignment(node[0].text);
-                if (node[0].kind == member && node[0][1].text == "delegate") script_index_.note_delegation({});
+                if (node[0].kind == member && node[0][1].text == "delegate")
+                    script_index_.note_delegation({});
                 if (node[0].kind == member && node[0][1].text == "file") {
                     expression(node[0][0]);
                     return StaticType();
@@ -299,11 +300,13 @@ private:
         return nullptr;
     }
 
-    void argument(const StaticType& receiver, const Message& selector, const parser::Node& message, const parser::Node& value) {
+    void argument(const StaticType& receiver, const Message& selector, const parser::Node& message,
+                  const parser::Node& value) {
         const std::string word = director_.symbols.name(selector.name) + sign_of(selector.suffix);
         const SlotInfo* slot = slot_for(receiver, selector, false);
         const SlotInfo* likely = slot_for(receiver, selector, true);
-        const StaticType action_self = slot != nullptr || selector.suffix == Suffix::argument ? receiver : StaticType();
+        const StaticType action_self =
+            slot != nullptr || selector.suffix == Suffix::argument ? receiver : StaticType();
         // A script's own slot or method of that name may want anything.
         const bool is_unknown = receiver.type == nullptr || receiver.type->definition;
         if (script_index_.is_own_method(word) ||
@@ -426,17 +429,19 @@ private:
     std::map<std::string, std::shared_ptr<const Source>> texts_;
     const std::shared_ptr<const Source> empty_ = std::make_shared<Source>();
     std::set<std::string> files_read_;
-    std::set<std::string> external_file_names_;  ///< What looks like a file's name in a command or a redirection.
+    std::set<std::string>
+        external_file_names_;  ///< What looks like a file's name in a command or a redirection.
     bool is_reporting_ = false;
-    bool stopped_early_ = false;  ///< The trial run reached a pipe or an external program.
+    bool stopped_early_ = false;      ///< The trial run reached a pipe or an external program.
     std::set<std::string> reported_;  ///< The locations already reported.
     CheckResults results_;
 };
 
 }  // namespace
 
-CheckResults check_statically(Director& director, const std::shared_ptr<const Source>& script, const Error* failure) {
+CheckResults check_statically(Director& director, const std::shared_ptr<const Source>& script,
+                              const Error* failure) {
     return ScriptChecker(director).read(script, failure);
 }
 
-}  // namespace oscar
+}  // namespace oscar::inline director

@@ -13,12 +13,14 @@ class Director;
 
 struct CheckResults {
     std::vector<Error> errors;
-    std::vector<Diagnostic> warnings;  ///< Errors, unless the script computes a name or a command makes a file.
+    std::vector<Diagnostic>
+        warnings;  ///< Errors, unless the script computes a name or a command makes a file.
 };
 
 /// Checks the names, selectors, calls, literal values and files of a whole script, with its includes and
 /// action strings. `director` has run as much of it as it could, and `failure` is what stopped it, if
 /// anything. Errors inside a `try` are left to its `catch`.
-CheckResults check_statically(Director& director, const std::shared_ptr<const Source>& script, const Error* failure);
+CheckResults check_statically(Director& director, const std::shared_ptr<const Source>& script,
+                              const Error* failure);
 
-}  // namespace oscar
+}  // namespace oscar::inline director

@@ -132,7 +132,8 @@ std::optional<Error> ScriptIndex::check_message(const StaticType& receiver, cons
     }
     if (receiver.type != nullptr && !forwards_messages(receiver)) {
         const auto has_it = [&](const Class* type) {
-            return (type == receiver.type || (receiver.may_be_subclass && type->derives_from(*receiver.type))) &&
+            return (type == receiver.type ||
+                    (receiver.may_be_subclass && type->derives_from(*receiver.type))) &&
                    could_work(*type, message);
         };
         // A script's class may be defined anew, or get a subclass, in a part that has not run.
@@ -158,4 +159,4 @@ std::optional<Error> ScriptIndex::check_message(const StaticType& receiver, cons
     return Error(fmt::format("no class has a selector `{}`", selector)).hint(did_you_mean(selector, known));
 }
 
-}  // namespace oscar
+}  // namespace oscar::inline director

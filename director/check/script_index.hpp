@@ -64,4 +64,4 @@ private:
     std::set<const Class*> delegating_classes_;  ///< With null, any object may have a delegate.
 };
 
-}  // namespace oscar
+}  // namespace oscar::inline director

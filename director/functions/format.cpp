@@ -84,4 +84,4 @@ std::string format_values(std::string_view pattern, Arguments values) {
     return text;
 }
 
-}  // namespace oscar
+}  // namespace oscar::inline director

@@ -28,4 +28,4 @@ Value elementwise(Heap& heap, Arguments arguments, double (*function)(const Numb
 /// fmt's syntax, with `{}` showing a value as `print` does.
 std::string format_values(std::string_view pattern, Arguments values);
 
-}  // namespace oscar
+}  // namespace oscar::inline director

@@ -39,8 +39,8 @@ Value wait(Director& director, Arguments arguments) {
 }
 
 constexpr std::array<NativeFunction, 5> general_table{{
-    {"print(values...)", 0, unlimited_arguments, "Prints its arguments on one line, with a space between them.",
-     print},
+    {"print(values...)", 0, unlimited_arguments,
+     "Prints its arguments on one line, with a space between them.", print},
     {"type_of(x)", 1, 1, "\"nil\", \"boolean\", \"number\", \"text\", \"list\", \"block\" or \"object\".",
      type_of},
     {"assert(condition, message)", 1, 2, "An error unless the condition holds.", check},
@@ -65,4 +65,4 @@ void declare_functions(Director& director) {
     director.globals.define(director.globals["pi"], Global::Kind::constant, std::numbers::pi, {});
 }
 
-}  // namespace oscar
+}  // namespace oscar::inline director

@@ -36,13 +36,13 @@ Value map(Director& director, Arguments arguments) {
 
 Value filter(Director& director, Arguments arguments) {
     return map_task(director.heap, items_of(arguments[0], "`filter`"), block_for("`filter`", arguments[1]),
-                       [](Heap& heap, const std::vector<Value>& items, const std::vector<Value>& results) {
-                           std::vector<Value> accepted;
-                           for (std::size_t i = 0; i < items.size(); ++i) {
-                               if (is_true(results[i])) accepted.push_back(items[i]);
-                           }
-                           return heap.list(std::move(accepted));
-                       });
+                    [](Heap& heap, const std::vector<Value>& items, const std::vector<Value>& results) {
+                        std::vector<Value> accepted;
+                        for (std::size_t i = 0; i < items.size(); ++i) {
+                            if (is_true(results[i])) accepted.push_back(items[i]);
+                        }
+                        return heap.list(std::move(accepted));
+                    });
 }
 
 Value sorted_by(Heap& heap, const std::vector<Value>& items, const std::vector<Value>& keys) {
@@ -148,4 +148,4 @@ std::span<const NativeFunction> list_functions() {
     return lists_table;
 }
 
-}  // namespace oscar
+}  // namespace oscar::inline director

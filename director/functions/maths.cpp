@@ -136,8 +136,10 @@ const std::array<NativeFunction, 34> maths_table{{
     {"tanh(x)", 1, 1, "The hyperbolic tangent.", each<Math::tanh>},
     {"radians(degrees)", 1, 1, "Degrees as radians.", each<Math::radians>},
     {"degrees(radians)", 1, 1, "Radians as degrees.", each<Math::degrees>},
-    {"min(values...)", 1, unlimited_arguments, "The smallest of the arguments, or of one list.", extreme<false>},
-    {"max(values...)", 1, unlimited_arguments, "The largest of the arguments, or of one list.", extreme<true>},
+    {"min(values...)", 1, unlimited_arguments, "The smallest of the arguments, or of one list.",
+     extreme<false>},
+    {"max(values...)", 1, unlimited_arguments, "The largest of the arguments, or of one list.",
+     extreme<true>},
     {"clamp(x, low, high)", 3, 3, "x, held between low and high.", each<Math::clamp>},
     {"step(edge, x)", 2, 2, "0 below the edge, else 1.", each<Math::step>},
     {"smoothstep(low, high, x)", 3, 3, "A smooth rise from 0 at low to 1 at high.", each<Math::smoothstep>},
@@ -157,4 +159,4 @@ std::span<const NativeFunction> maths_functions() {
     return maths_table;
 }
 
-}  // namespace oscar
+}  // namespace oscar::inline director

@@ -38,7 +38,8 @@ Value random_normal(Director& director, Arguments arguments) {
 Value shuffle(Director& director, Arguments arguments) {
     std::vector<Value> items = items_of(arguments[0], "`shuffle`");
     for (std::size_t left = items.size(); left > 1; --left)
-        std::swap(items[left - 1], items[static_cast<std::size_t>(draw_uniform() * static_cast<double>(left))]);
+        std::swap(items[left - 1],
+                  items[static_cast<std::size_t>(draw_uniform() * static_cast<double>(left))]);
     return director.heap.list(std::move(items));
 }
 
@@ -81,7 +82,8 @@ Value fractal(Director& director, Arguments arguments) {
 
 Value checker_function(Director& /*director*/, Arguments arguments) {
     const Vec3 blur = arguments.size() > 1 ? point_in(arguments.last(1)) : Vec3(0);
-    return checker(point_in(arguments.first(1)), plain_value(arguments.back()).is_number() ? Vec3(blur.x) : blur);
+    return checker(point_in(arguments.first(1)),
+                   plain_value(arguments.back()).is_number() ? Vec3(blur.x) : blur);
 }
 
 constexpr std::array<NativeFunction, 11> random_table{{
@@ -119,4 +121,4 @@ std::span<const NativeFunction> random_functions() {
     return random_table;
 }
 
-}  // namespace oscar
+}  // namespace oscar::inline director

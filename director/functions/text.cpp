@@ -132,4 +132,4 @@ std::span<const NativeFunction> text_functions() {
     return text_table;
 }
 
-}  // namespace oscar
+}  // namespace oscar::inline director

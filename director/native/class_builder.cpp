@@ -37,8 +37,12 @@ void ClassBuilderBase::forward_members(const char* class_name, std::initializer_
         if (const SlotInfo* own = source_member.slot) {
             SlotInfo slot = *own;
             slot.read = [own](Object& object) { return own->read(*object.backing_object()); };
-            slot.write = [own](Object& object, const Value& value) { own->write(*object.backing_object(), value); };
-            slot.storage = [own](Object& object) -> SlotBase& { return own->storage(*object.backing_object()); };
+            slot.write = [own](Object& object, const Value& value) {
+                own->write(*object.backing_object(), value);
+            };
+            slot.storage = [own](Object& object) -> SlotBase& {
+                return own->storage(*object.backing_object());
+            };
             slot.trace = nullptr;
             class_.add_slot(symbol, std::move(slot));
         }
@@ -58,4 +62,4 @@ void ClassBuilderBase::add_alias(const char* alias, const char* name) {
     class_.add_alias(director_.symbols.intern(alias), director_.symbols.intern(name));
 }
 
-}  // namespace oscar
+}  // namespace oscar::inline director

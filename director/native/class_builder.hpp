@@ -139,4 +139,4 @@ private:
     }
 };
 
-}  // namespace oscar
+}  // namespace oscar::inline director

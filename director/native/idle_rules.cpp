@@ -55,4 +55,4 @@ void IdleRulesBase::add_requirement(Slots slots, Slots others) const {
     add(std::move(slots), has_effect, std::move(reason));
 }
 
-}  // namespace oscar
+}  // namespace oscar::inline director

@@ -19,7 +19,8 @@ protected:
         : director_(director), class_name_(class_name) {}
 
     void add(IdleRule rule) const;
-    void add(Slots slots, decltype(IdleRule::has_effect) has_effect, std::string reason, std::string hint = "") const;
+    void add(Slots slots, decltype(IdleRule::has_effect) has_effect, std::string reason,
+             std::string hint = "") const;
     void add_requirement(Slots slots, Slots others) const;
 
 private:
@@ -76,4 +77,4 @@ private:
     }
 };
 
-}  // namespace oscar
+}  // namespace oscar::inline director

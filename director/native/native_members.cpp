@@ -23,4 +23,4 @@ const Value* unpack(const Value& argument, std::size_t count, const char* signat
 #define OSCAR_COMPILED_HERE(V) template SlotInfo plain_slot(const char*, Slot<V> Object::*);
 OSCAR_COMMON_SLOT_TYPES(OSCAR_COMPILED_HERE)
 
-}  // namespace oscar::native_members
+}  // namespace oscar::inline director::native_members

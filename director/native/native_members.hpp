@@ -21,7 +21,7 @@ const Value* unpack(const Value& argument, std::size_t count, const char* signat
 template <class Home>
 SlotInfo slot_info_at(const char* name, Home Object::* storage) {
     return {.name = name,
-            .home = [storage](Object& object) -> SlotBase& { return object.*storage; },
+            .storage = [storage](Object& object) -> SlotBase& { return object.*storage; },
             .trace = [storage](const Object& object, Tracer& tracer) { (object.*storage).trace(tracer); }};
 }
 
@@ -92,11 +92,12 @@ decltype(MethodInfo::native) method(const char* signature, Function function) {
 }
 
 // The commonest slot types are instantiated only in native_members.cpp.
-#define OSCAR_COMMON_SLOT_TYPES(each)                                                                    \
-    each(bool) each(double) each(int) each(std::optional<double>) each(std::optional<int>)               \
-        each(std::optional<Range>) each(std::optional<Vec3>) each(std::optional<Word>) each(std::string) \
-            each(std::vector<double>) each(std::vector<std::string>) each(Value) each(Vec3)
+#define OSCAR_COMMON_SLOT_TYPES(each)                                                              \
+    each(bool) each(double) each(int) each(std::optional<double>) each(std::optional<int>)         \
+        each(std::optional<Range>) each(std::optional<Vec3>) each(std::optional<LocatedText>)      \
+            each(std::string) each(std::vector<double>) each(std::vector<std::string>) each(Value) \
+                each(Vec3)
 #define OSCAR_COMPILED_ELSEWHERE(V) extern template SlotInfo plain_slot(const char*, Slot<V> Object::*);
 OSCAR_COMMON_SLOT_TYPES(OSCAR_COMPILED_ELSEWHERE)
 
-}  // namespace oscar::native_members
+}  // namespace oscar::inline director::native_members

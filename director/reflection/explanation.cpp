@@ -80,9 +80,9 @@ private:
         const std::string rules = joined(reasons, ", ");
         add_line(
             level,
-            fmt::format("`{}` of {} is {:.80}: {}", address.slot->name, address.object->description(),
-                        to_text(value),
-                        is_by_rule ? rules : last_write(storage) + (rules.empty() ? "" : ", though " + rules)));
+            fmt::format(
+                "`{}` of {} is {:.80}: {}", address.slot->name, address.object->description(), to_text(value),
+                is_by_rule ? rules : last_write(storage) + (rules.empty() ? "" : ", though " + rules)));
         if (!is_by_rule || level == max_level) return;
         for (const Binding* binding : bindings) {
             for (const DependencyNode* input : binding->inputs) add_input(input, level + 1);
@@ -136,4 +136,4 @@ std::string explain(const SlotAddress& address) {
     return Explainer(address.object->director()).explain(address);
 }
 
-}  // namespace oscar
+}  // namespace oscar::inline director

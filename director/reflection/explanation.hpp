@@ -9,4 +9,4 @@ namespace oscar::inline director {
 /// What `why:` gives: a line for the slot and, indented, one for each input of a rule that gave it its value.
 std::string explain(const SlotAddress& address);
 
-}  // namespace oscar
+}  // namespace oscar::inline director

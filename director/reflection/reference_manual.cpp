@@ -167,4 +167,4 @@ std::string show_slots(Object& object) {
     return text;
 }
 
-}  // namespace oscar
+}  // namespace oscar::inline director

@@ -20,4 +20,4 @@ std::string reference_manual(Director& director);
 /// An object's slots with their present values.
 std::string show_slots(Object& object);
 
-}  // namespace oscar
+}  // namespace oscar::inline director

@@ -144,4 +144,4 @@ void declare_root_classes(Director& director) {
         .method("selectors?", &Class::selectors, "The selectors of its objects, as text.");
 }
 
-}  // namespace oscar
+}  // namespace oscar::inline director

@@ -8,4 +8,4 @@ class Director;
 
 void declare_root_classes(Director& director);
 
-}  // namespace oscar
+}  // namespace oscar::inline director

@@ -37,8 +37,9 @@ public:
                 value_writer_.to_source(sent.receiver.is_nil() ? &object_ : sent.receiver, owner_) + " " +
                 text_of(sent) + ";");
         std::vector<ObjectRecord::Setting> calls(instructions.calls.size());
-        std::ranges::transform(instructions.calls, calls.begin(),
-                               [&](const SentMessage& sent) { return setting([&] { return text_of(sent); }); });
+        std::ranges::transform(instructions.calls, calls.begin(), [&](const SentMessage& sent) {
+            return setting([&] { return text_of(sent); });
+        });
 
         for (const SlotInfo* slot : slots) {
             if (std::ranges::count(instructions.omitted_slots, slot->name) == 0 &&
@@ -50,8 +51,9 @@ public:
         for (const std::string& selector : object_.own_selectors()) {
             const Message message = Message::from_selector(director_.symbols, selector);
             record_.settings.push_back(setting([&] {
-                return fmt::format("method: ({}, {})", quote(selector),
-                                   value_writer_.to_source(object_.own_method(message.name, message.suffix), owner_));
+                return fmt::format(
+                    "method: ({}, {})", quote(selector),
+                    value_writer_.to_source(object_.own_method(message.name, message.suffix), owner_));
             }));
         }
         return std::move(record_);
@@ -83,11 +85,12 @@ private:
                 slot->read(object_);
             } catch (const Error& error) {
                 if (error.kind >= Error::Kind::interrupted) throw;
-                value_writer_.note_unsaved(owner_, fmt::format("its `{}`, since {}", slot->name, error.message));
+                value_writer_.note_unsaved(owner_,
+                                           fmt::format("its `{}`, since {}", slot->name, error.message));
                 continue;
             }
-            const auto same_storage =
-                std::ranges::find(found, &storage, [&](const SlotInfo* other) { return &other->storage(object_); });
+            const auto same_storage = std::ranges::find(
+                found, &storage, [&](const SlotInfo* other) { return &other->storage(object_); });
             if (same_storage == found.end())
                 found.push_back(slot);
             else if (writer_of(*slot) == slot->name)
@@ -169,8 +172,9 @@ private:
 
     std::string text_of(const SentMessage& sent) {
         const std::string selector = sent.message.spelling(director_.symbols);
-        return takes_argument(sent.message.suffix) ? selector + " " + value_writer_.to_source(sent.argument, owner_)
-                                                   : selector;
+        return takes_argument(sent.message.suffix)
+                   ? selector + " " + value_writer_.to_source(sent.argument, owner_)
+                   : selector;
     }
 
     ObjectRecord::Setting setting(const std::function<std::string()>& spell) {
@@ -203,7 +207,7 @@ private:
         // A value that was set holds until an input changes.
         if (record_.bindings.size() > before && cause_of(slot) > by_correction)
             record_.final_statements.insert(record_.final_statements.begin(),
-                                      value_writer_.name_of(object_) + " " + text_of(slot) + ";");
+                                            value_writer_.name_of(object_) + " " + text_of(slot) + ";");
     }
 
     Object& object_;
@@ -220,4 +224,4 @@ ObjectRecord record_of(Object& object, ValueWriter& value_writer, const std::str
     return ObjectSerializer(object, value_writer, folder).record();
 }
 
-}  // namespace oscar
+}  // namespace oscar::inline director

@@ -20,4 +20,4 @@ struct ObjectRecord {
 /// The objects that the record refers to are appended to `value_writer.mentioned`.
 ObjectRecord record_of(Object& object, ValueWriter& value_writer, const std::string& folder);
 
-}  // namespace oscar
+}  // namespace oscar::inline director

@@ -41,18 +41,20 @@ public:
 private:
     struct Unfinished {
         Object* object;
-        const Object* parent_object;   ///< Null unless `object` is a part.
-        std::size_t next = 0;  ///< The index of the next setting to write.
+        const Object* parent_object;  ///< Null unless `object` is a part.
+        std::size_t next = 0;         ///< The index of the next setting to write.
     };
 
     void add_definitions() {
-        if (director_.seed != 0) definitions_ += "seed(" + value_writer_.to_source(director_.seed, "") + ");\n";
+        if (director_.seed != 0)
+            definitions_ += "seed(" + value_writer_.to_source(director_.seed, "") + ");\n";
         for (const auto& global : director_.globals.all()) {
             const Block* function = global->function;
             if (function == nullptr || function->code == nullptr) continue;
             definitions_ += SourceSpan{function->code->source, function->code->text}.spelling() + "\n";
             if (!function->captures.empty())
-                value_writer_.note_unsaved("the function `" + global->name + "`", "the local variables around it");
+                value_writer_.note_unsaved("the function `" + global->name + "`",
+                                           "the local variables around it");
         }
         std::set<const Class*> done;
         const std::function<void(const Class*)> add = [&](const Class* type) {
@@ -73,7 +75,8 @@ private:
         for (RandomNumbers again{director_.noise_seed()}; again.state != director_.random.state; again.bits())
             ++draws;
         if (draws > 0)
-            final_statements_ += fmt::format("seed({}, {});\n", value_writer_.to_source(director_.seed, ""), draws);
+            final_statements_ +=
+                fmt::format("seed({}, {});\n", value_writer_.to_source(director_.seed, ""), draws);
     }
 
     void add_variables() {
@@ -153,7 +156,8 @@ private:
     bool write_ready_settings(Unfinished& rest, bool is_forced = false) {
         Object& object = *rest.object;
         const bool is_new = !made_.contains(&object);
-        if (is_new && rest.parent_object != nullptr && !finished_.contains(rest.parent_object) && !is_forced) return false;
+        if (is_new && rest.parent_object != nullptr && !finished_.contains(rest.parent_object) && !is_forced)
+            return false;
         const std::vector<ObjectRecord::Setting>& settings = records_.at(&object).settings;
         std::vector<std::string> ready;
         const auto is_made = [&](const Object* one) { return is_forced || made_.contains(one); };
@@ -161,7 +165,8 @@ private:
              ++rest.next)
             ready.push_back(settings[rest.next].text);
         const std::string& name = value_writer_.name_of(object);
-        if (is_new || !ready.empty()) creations_ += statement(is_new ? creation_text(object) : name, name, ready);
+        if (is_new || !ready.empty())
+            creations_ += statement(is_new ? creation_text(object) : name, name, ready);
         made_.insert(&object);
         if (rest.next == settings.size()) finished_.insert(&object);
         return rest.next == settings.size();
@@ -239,4 +244,4 @@ SavedScript save_objects(Director& director, const std::string& folder) {
     return Saver(director, folder).save();
 }
 
-}  // namespace oscar
+}  // namespace oscar::inline director

@@ -21,4 +21,4 @@ struct SavedScript {
 /// File names in the script are relative to `folder`.
 SavedScript save_objects(Director& director, const std::string& folder);
 
-}  // namespace oscar
+}  // namespace oscar::inline director

@@ -85,7 +85,8 @@ std::string ValueWriter::object_to_source(Object& object, const std::string& own
     return name_of(object);
 }
 
-std::string ValueWriter::with_captures(const Block& block, const std::string& text, const std::string& owner) {
+std::string ValueWriter::with_captures(const Block& block, const std::string& text,
+                                       const std::string& owner) {
     if (block.captures.empty()) return text;
     open_blocks_.push_back(&block);
     std::vector<std::string> names;
@@ -96,7 +97,8 @@ std::string ValueWriter::with_captures(const Block& block, const std::string& te
         values.push_back(to_source(box.value(), owner));
         if (box.value.is_set() || sets_captures(*block.code)) changing_boxes_.insert(&box);
         if (!boxes_.insert(&box).second && changing_boxes_.contains(&box))
-            note_unsaved(owner, fmt::format("that it shares the variable `{}` with another block", names.back()));
+            note_unsaved(owner,
+                         fmt::format("that it shares the variable `{}` with another block", names.back()));
     }
     open_blocks_.pop_back();
     return fmt::format("(|{}| {})({})", joined(names), text, joined(values));
@@ -114,7 +116,8 @@ std::string ValueWriter::block_to_source(const Block& block, const std::string& 
     if (!block.captures.empty() && text.starts_with('{')) return with_captures(block, "|| " + text, owner);
     const bool keeps_self = is_verbatim_ && text.starts_with('|') && !block.self.is_nil();
     return with_captures(
-        block, keeps_self ? with_word_replaced(text, "self", [&] { return to_source(block.self, owner); }) : text,
+        block,
+        keeps_self ? with_word_replaced(text, "self", [&] { return to_source(block.self, owner); }) : text,
         owner);
 }
 
@@ -123,12 +126,12 @@ std::string ValueWriter::to_source_verbatim(const Value& value, const std::strin
     return to_source(value, owner);
 }
 
-std::string ValueWriter::binding_to_source(const std::string& start, const Block& expression, const std::string& end,
-                                   const std::string& owner) {
+std::string ValueWriter::binding_to_source(const std::string& start, const Block& expression,
+                                           const std::string& end, const std::string& owner) {
     const std::string statement =
         start +
-        with_word_replaced(text_of(expression), "self", [&] { return to_source(expression.self, owner); }) + end +
-        ";";
+        with_word_replaced(text_of(expression), "self", [&] { return to_source(expression.self, owner); }) +
+        end + ";";
     return expression.captures.empty() ? statement
                                        : with_captures(expression, "{ " + statement + " }", owner) + ";";
 }
@@ -152,9 +155,10 @@ std::string ValueWriter::to_source(const Value& value, const std::string& owner)
     std::vector<std::string> items;
     for (const Value& item : list->items) {
         const auto* object = item.as<Object>();
-        if (object == nullptr || !object->is_deleted() || is_verbatim_) items.push_back(to_source(item, owner));
+        if (object == nullptr || !object->is_deleted() || is_verbatim_)
+            items.push_back(to_source(item, owner));
     }
     return "(" + joined(items) + (items.size() == 1 ? ",)" : ")");
 }
 
-}  // namespace oscar
+}  // namespace oscar::inline director

@@ -23,7 +23,7 @@ public:
     /// A statement made of `start`, the block's expression and `end`, inside what gives it its captured
     /// variables.
     std::string binding_to_source(const std::string& start, const Block& expression, const std::string& end,
-                              const std::string& owner);
+                                  const std::string& owner);
     /// The object's own name, the name of a variable that holds it, or a new one.
     const std::string& name_of(Object& object);
     /// Whether the unnamed object in this variable is saved under the variable's name.
@@ -52,4 +52,4 @@ private:
     std::vector<const Block*> open_blocks_;
 };
 
-}  // namespace oscar
+}  // namespace oscar::inline director

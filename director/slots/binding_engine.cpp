@@ -240,8 +240,7 @@ std::vector<BindingEngine::Group> BindingEngine::stale_groups(Binding& root) {
         } else if (Binding* input = inputs.back(); input->visit == 0) {
             enter(input);
         } else {
-            if (input->visit > 0)
-                binding->low_link = std::min(binding->low_link, input->low_link);
+            if (input->visit > 0) binding->low_link = std::min(binding->low_link, input->low_link);
             inputs.pop_back();
         }
     }
@@ -343,4 +342,4 @@ void BindingEngine::evaluate(Binding& binding) {
     for (DependencyNode* input : binding.inputs) input->dependants.insert(&binding);
 }
 
-}  // namespace oscar
+}  // namespace oscar::inline director

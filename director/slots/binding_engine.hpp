@@ -14,8 +14,8 @@ struct Binding {
     Rule rule;
     DependencyNode* target = nullptr;
     std::uint64_t serial = 0;
-    std::vector<DependencyNode*> inputs;     ///< In the order in which they were first read.
-    std::uint64_t computed_at = 0;  ///< 0 until it has been evaluated.
+    std::vector<DependencyNode*> inputs;  ///< In the order in which they were first read.
+    std::uint64_t computed_at = 0;        ///< 0 until it has been evaluated.
     bool stale = true;
     bool running = false;
     bool failed = false;  ///< An error left it stale, so what depends on it must be marked again.
@@ -56,7 +56,9 @@ public:
     std::uint64_t next_stamp() { return ++clock_; }
     /// Whether the running binding has its value, and is writing that to its slot.
     bool is_storing() const { return storing_ != nullptr; }
-    bool is_storing_into(const DependencyNode& node) const { return is_storing() && storing_->target == &node; }
+    bool is_storing_into(const DependencyNode& node) const {
+        return is_storing() && storing_->target == &node;
+    }
     bool is_busy() const { return busy_scopes_ > 0; }
 
     void refresh(const DependencyNode& node);
@@ -99,4 +101,4 @@ private:
     std::vector<std::unique_ptr<Binding>> ended_;  ///< They are freed once the engine is no longer busy.
 };
 
-}  // namespace oscar
+}  // namespace oscar::inline director

@@ -184,4 +184,4 @@ SlotBase::ComponentWrite::~ComponentWrite() {
     active_execution->bindings->component_write = {};
 }
 
-}  // namespace oscar
+}  // namespace oscar::inline director

@@ -161,4 +161,4 @@ private:
     T value_{};
 };
 
-}  // namespace oscar
+}  // namespace oscar::inline director

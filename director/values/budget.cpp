@@ -20,4 +20,4 @@ void check_text_length(double bytes) {
     active_execution->steps.check(bytes / bytes_per_step);
 }
 
-}  // namespace oscar
+}  // namespace oscar::inline director

@@ -17,4 +17,4 @@ inline void spend_steps(std::int64_t steps = 1) {
 void check_list_length(double values);
 void check_text_length(double bytes);
 
-}  // namespace oscar
+}  // namespace oscar::inline director

@@ -30,4 +30,4 @@ void StepBudget::run_out(double wanted) {
         .hint("look for a loop that never ends, or raise --max-steps");
 }
 
-}  // namespace oscar
+}  // namespace oscar::inline director

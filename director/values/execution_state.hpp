@@ -71,4 +71,4 @@ extern ExecutionState no_execution;
 
 inline thread_local constinit ExecutionState* active_execution = &no_execution;
 
-}  // namespace oscar
+}  // namespace oscar::inline director

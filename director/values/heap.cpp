@@ -102,4 +102,4 @@ void Heap::collect(const std::function<void(Tracer&)>& trace_roots) {
     allowance_ = stressed_ ? 0 : std::max(live_bytes, min_allowance);
 }
 
-}  // namespace oscar
+}  // namespace oscar::inline director

@@ -80,4 +80,4 @@ private:
     std::vector<Value> roots_;
 };
 
-}  // namespace oscar
+}  // namespace oscar::inline director

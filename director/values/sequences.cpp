@@ -42,8 +42,8 @@ bool has_room(const BufferView<T>& view, std::ptrdiff_t before, std::ptrdiff_t a
     const T* first = view.buffer->filled.data();
     const T* last = first + view.buffer->filled.size();
     return (before == 0 || (view.items.data() == first && first - storage.data() >= before)) &&
-           (after == 0 ||
-            (view.items.data() + view.items.size() == last && storage.data() + storage.size() - last >= after));
+           (after == 0 || (view.items.data() + view.items.size() == last &&
+                           storage.data() + storage.size() - last >= after));
 }
 
 template <class T>
@@ -146,7 +146,8 @@ Value joined_texts(Heap& heap, std::span<const Value> parts) {
     for (const Value& part : parts) characters += part.as<Text>()->characters();
     const Text& middle = *concatenation.longest().as<Text>();
     return text_in_buffer(
-        heap, extended<char>(heap, concatenation.before(), {middle.buffer, middle.text}, concatenation.after()),
+        heap,
+        extended<char>(heap, concatenation.before(), {middle.buffer, middle.text}, concatenation.after()),
         characters);
 }
 
@@ -185,4 +186,4 @@ Value slice_of(Heap& heap, const Text& text, int from, int to) {
     return text_in_buffer(heap, shared_view<char>(heap, {text.buffer, part}), to - from);
 }
 
-}  // namespace oscar
+}  // namespace oscar::inline director

@@ -38,4 +38,4 @@ Value joined_texts(Heap& heap, std::span<const Value> parts);
 Value slice_of(Heap& heap, const List& list, std::size_t from, std::size_t to);
 Value slice_of(Heap& heap, const Text& text, int from, int to);
 
-}  // namespace oscar
+}  // namespace oscar::inline director

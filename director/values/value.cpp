@@ -12,7 +12,8 @@
 
 namespace oscar::inline director {
 
-Text::Text(std::string value, SourceSpan span) : own_(std::move(value)), text(own_), literal(std::move(span)) {
+Text::Text(std::string value, SourceSpan span)
+    : own_(std::move(value)), text(own_), literal(std::move(span)) {
     check_text_length(static_cast<double>(text.size()));
     spend_steps(std::ssize(text) / std::int64_t{sizeof(Value)});
 }
@@ -65,4 +66,4 @@ bool Value::operator==(const Value& other) const {
     return cell() != nullptr ? cell_ == other.cell_ : number_ == other.number_;
 }
 
-}  // namespace oscar
+}  // namespace oscar::inline director

@@ -137,8 +137,9 @@ private:
 public:
     const std::string_view text;
     SharedBuffer<char>* const buffer = nullptr;  ///< Null if it holds its bytes itself.
-    const SourceSpan literal;  ///< Where it was written, so that an error in an action string can point there.
-    Value action;         ///< Its statements as a block, once it has been used as an action.
+    const SourceSpan
+        literal;   ///< Where it was written, so that an error in an action string can point there.
+    Value action;  ///< Its statements as a block, once it has been used as an action.
 };
 
 /// What is known of a list's values at any depth, without going through them.
@@ -172,4 +173,4 @@ public:
     SharedBuffer<Value>* const buffer = nullptr;  ///< Null if it holds its values itself.
 };
 
-}  // namespace oscar
+}  // namespace oscar::inline director

@@ -19,4 +19,4 @@ struct ValueHash {
     }
 };
 
-}  // namespace oscar
+}  // namespace oscar::inline director

@@ -16,8 +16,8 @@ Cluster::Cluster(Ranks& ranks, formats::DataLibrary& library) : ranks_(ranks), l
     library.geometry.indexes().enable_memory_cache();
 }
 
-FrameCounts Cluster::record(FramePipeline& pipeline, const frameclerk::FilmRecord& film, const FrameOf& frame_of,
-                            recorder::Recorder& recorder) {
+FrameCounts Cluster::record(FramePipeline& pipeline, const frameclerk::FilmRecord& film,
+                            const FrameOf& frame_of, recorder::Recorder& recorder) {
     Coordinator coordinator(ranks_, pipeline, library_.takes, film, frame_of);
     const ScopedValue hook(pipeline.fetch_remote_picture,
                            {[&](const Digest& key) { return coordinator.take(key); }});
@@ -33,4 +33,4 @@ void shut_down_workers(Ranks& ranks) {
         ranks.send(rank, to_bytes(WorkerRequest(WorkerShutdown())));
 }
 
-}  // namespace oscar
+}  // namespace oscar::engine

@@ -12,7 +12,6 @@ class DataLibrary;
 
 namespace oscar::engine {
 
-
 class Cluster final : public RenderFarm {
 public:
     /// Construct this before the script runs, so that the data indexes it builds can be sent to the workers.
@@ -29,4 +28,4 @@ private:
 /// Makes `RankWorker::serve` return on all the other ranks.
 void shut_down_workers(Ranks& ranks);
 
-}  // namespace oscar
+}  // namespace oscar::engine

@@ -134,7 +134,8 @@ void Coordinator::send_setup() {
     geometry::GeometryStore& store = pipeline_.geometry;
     WorkerSetup setup{
         build_identity(), std::filesystem::current_path(), {}, store.file_shapes->opened(), takes_.paths()};
-    for (auto& [key, bytes] : store.indexes().memory_entries()) setup.indexes.push_back({key, std::move(bytes)});
+    for (auto& [key, bytes] : store.indexes().memory_entries())
+        setup.indexes.push_back({key, std::move(bytes)});
     const std::string message = to_bytes(WorkerRequest(std::move(setup)));
     for (int rank = 1; rank < ranks_.count(); ++rank) {
         ranks_.send(rank, message);
@@ -177,4 +178,4 @@ void Coordinator::exchange_messages() {
     }
 }
 
-}  // namespace oscar
+}  // namespace oscar::engine

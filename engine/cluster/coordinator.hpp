@@ -18,8 +18,8 @@ namespace oscar::engine {
 
 class Coordinator {
 public:
-    Coordinator(Ranks& ranks, FramePipeline& pipeline, const formats::OpenTakes& takes, const frameclerk::FilmRecord& film,
-                FrameOf frame_of);
+    Coordinator(Ranks& ranks, FramePipeline& pipeline, const formats::OpenTakes& takes,
+                const frameclerk::FilmRecord& film, FrameOf frame_of);
     Coordinator(const Coordinator&) = delete;
     Coordinator& operator=(const Coordinator&) = delete;
     ~Coordinator();
@@ -68,4 +68,4 @@ private:
     std::thread message_thread_;
 };
 
-}  // namespace oscar
+}  // namespace oscar::engine

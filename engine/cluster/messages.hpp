@@ -51,4 +51,4 @@ struct WorkerReply {
     void fields(auto& visit) { visit(kind, bytes); }
 };
 
-}  // namespace oscar
+}  // namespace oscar::engine

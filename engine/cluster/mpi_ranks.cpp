@@ -54,4 +54,4 @@ std::unique_ptr<Ranks> join_mpi_job() {
 }
 OSCAR_LATE_EXPORT(join_mpi_job);
 
-}  // namespace oscar
+}  // namespace oscar::engine

@@ -26,7 +26,7 @@ void hide_job_from_children() {
     for (char** entry = environ; *entry != nullptr; ++entry) {
         const std::string_view text = *entry;
         const bool is_job_variable = text.starts_with("OMPI_") || text.starts_with("PMI") ||
-                                 text.starts_with("ORTE_") || text.starts_with("SLURM_STEP");
+                                     text.starts_with("ORTE_") || text.starts_with("SLURM_STEP");
         if (is_job_variable && !text.starts_with("OMPI_ALLOW_"))
             names.emplace_back(text.substr(0, text.find('=')));
     }
@@ -62,4 +62,4 @@ std::unique_ptr<Ranks> MpiLaunch::join() const {
     return job;
 }
 
-}  // namespace oscar
+}  // namespace oscar::engine

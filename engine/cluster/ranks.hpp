@@ -44,4 +44,4 @@ struct MpiLaunch {
     std::unique_ptr<Ranks> join() const;
 };
 
-}  // namespace oscar
+}  // namespace oscar::engine

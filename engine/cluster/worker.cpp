@@ -69,8 +69,9 @@ void RankWorker::set_up(WorkerSetup setup, formats::DataLibrary& library) {
 void RankWorker::draw(const DrawJob& job, FramePipeline& pipeline) {
     for (std::size_t i = 0; i < job.shots.size(); ++i) {
         const Shot& shot = job.shots[i];
-        if (std::ranges::any_of(shot.instances,
-                                [](const Instance& one) { return one.geometry.run() != nullptr && one.geometry.run()->data.stream != 0; }))
+        if (std::ranges::any_of(shot.instances, [](const Instance& one) {
+                return one.geometry.run() != nullptr && one.geometry.run()->data.stream != 0;
+            }))
             throw Error("only rank 0 has what has come through a pipe");
         if (frame_key(shot, pipeline.geometry, pipeline.renderer_for(shot).version(shot)) != job.keys[i])
             throw Error("it sees other data, or another renderer, than rank 0");
@@ -91,4 +92,4 @@ void RankWorker::try_job(const DrawJob& job, formats::DataLibrary& library, Fram
     }
 }
 
-}  // namespace oscar
+}  // namespace oscar::engine

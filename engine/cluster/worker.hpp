@@ -41,4 +41,4 @@ private:
     std::optional<WorkerSetup> pending_setup_;
 };
 
-}  // namespace oscar
+}  // namespace oscar::engine

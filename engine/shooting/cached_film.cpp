@@ -36,14 +36,15 @@ std::vector<std::size_t> pictures_of_shard(const frameclerk::FilmRecord& film, c
 }
 
 /// A shard's work is lost unless its pictures stay in the cache until the film is recorded.
-void check_shard_is_kept(const FilmJob& job, const frameclerk::FilmRecord& film, const std::vector<std::size_t>& shard_pictures,
-                         const Shard& shard) {
+void check_shard_is_kept(const FilmJob& job, const frameclerk::FilmRecord& film,
+                         const std::vector<std::size_t>& shard_pictures, const Shard& shard) {
     const std::string& cache = job.options.cache_folder;
     const FramePipeline& pipeline = job.pipeline;
     const auto kept = std::ranges::count_if(
         shard_pictures, [&](std::size_t index) { return pipeline.clerk.has(film.pictures[index].key); });
     if (kept < std::ssize(shard_pictures))
-        throw Error(fmt::format("the cache has kept only {} of this shard's {} pictures", kept, shard_pictures.size()))
+        throw Error(fmt::format("the cache has kept only {} of this shard's {} pictures", kept,
+                                shard_pictures.size()))
             .in_file(cache)
             .hint("it must be writable, and it needs room for the whole film: see --cache-limit");
     const KeyedStore frames(cache, cache_section::frames, pipeline.notices);
@@ -61,7 +62,8 @@ FrameCounts draw_shard(const FilmJob& job, const frameclerk::FilmRecord& film, c
     const std::vector<std::size_t> shard_pictures = pictures_of_shard(film, shard);
     job.observer.on_start(std::ssize(shard_pictures));
     const FrameCounts counts = job.pipeline.draw_frames(
-        std::ssize(shard_pictures), [&](std::int64_t i) { return Composition::of(shot_of(film, shard_pictures[i], job.frame_of)); },
+        std::ssize(shard_pictures),
+        [&](std::int64_t i) { return Composition::of(shot_of(film, shard_pictures[i], job.frame_of)); },
         [](const Image&) {});
     for (std::size_t& index : job.pipeline.drawn_pictures) index = shard_pictures[index];
     check_shard_is_kept(job, film, shard_pictures, shard);
@@ -75,16 +77,19 @@ FrameCounts draw_film(const FilmJob& job, const frameclerk::FilmRecord& film) {
                                : job.pipeline.record(film.frames, job.frame_of, *job.recorder, &film);
 }
 
-std::optional<frameclerk::FilmRecord> last_film_of_script(const std::string& cache, const frameclerk::FilmRecord& film) {
+std::optional<frameclerk::FilmRecord> last_film_of_script(const std::string& cache,
+                                                          const frameclerk::FilmRecord& film) {
     for (const Digest& id : frameclerk::films_in(cache)) {
-        if (std::optional<frameclerk::FilmRecord> other = frameclerk::film_in(cache, id); other && other->script == film.script)
+        if (std::optional<frameclerk::FilmRecord> other = frameclerk::film_in(cache, id);
+            other && other->script == film.script)
             return other;
     }
     return std::nullopt;
 }
 
 /// A failure is only a note, since the film is made by now and a later run or `oscar clerk` will try again.
-void update_cache_and_catalogue(const std::string& cache, const frameclerk::FilmRecord& film, bool has_changed, Notices& notices) {
+void update_cache_and_catalogue(const std::string& cache, const frameclerk::FilmRecord& film,
+                                bool has_changed, Notices& notices) {
     try {
         if (finish_cache_pruning(cache))
             frameclerk::rebuild_catalogue(cache);
@@ -113,8 +118,10 @@ FrameCounts shoot_film(const FilmJob& job, frameclerk::FilmRecord film) {
     film.is_recorded = true;
     const bool is_unchanged =
         previous && (recorder != nullptr ? previous->hash() == film.hash() : previous->has_pictures_of(film));
-    if (!previous && (job.options.explains || film.auto_fit.steps > 0)) previous = last_film_of_script(cache, film);
-    if (const std::optional<Diagnostic> advice = previous ? frameclerk::advice_on_growth(film, *previous) : std::nullopt)
+    if (!previous && (job.options.explains || film.auto_fit.steps > 0))
+        previous = last_film_of_script(cache, film);
+    if (const std::optional<Diagnostic> advice =
+            previous ? frameclerk::advice_on_growth(film, *previous) : std::nullopt)
         pipeline.notices.note(*advice);
     if (const std::string archive = frameclerk::archive_of(cache, film.id());
         !archive.empty() && !std::filesystem::is_directory(archive))
@@ -135,13 +142,15 @@ FrameCounts shoot_film(const FilmJob& job, frameclerk::FilmRecord film) {
     if (!is_unchanged) film.store_in(records);
 
     const FrameCounts counts = draw_film(job, film);
-    if (job.options.explains) job.observer.on_explanation(frameclerk::reasons_for_drawing(film, previous, pipeline.drawn_pictures));
+    if (job.options.explains)
+        job.observer.on_explanation(frameclerk::reasons_for_drawing(film, previous, pipeline.drawn_pictures));
     if (recorder == nullptr) return counts;
     touch_segments();
     film.is_recorded = true;
     if (!is_unchanged || !records.has(film.id())) film.store_in(records);
-    if (records.is_writable()) update_cache_and_catalogue(cache, film, !is_unchanged || counts.rendered > 0, pipeline.notices);
+    if (records.is_writable())
+        update_cache_and_catalogue(cache, film, !is_unchanged || counts.rendered > 0, pipeline.notices);
     return counts;
 }
 
-}  // namespace oscar
+}  // namespace oscar::engine

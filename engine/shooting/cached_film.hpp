@@ -21,4 +21,4 @@ struct FilmJob {
 /// `film` must have its paths and segments filled in. Its keys are computed here.
 FrameCounts shoot_film(const FilmJob& job, frameclerk::FilmRecord film);
 
-}  // namespace oscar
+}  // namespace oscar::engine

@@ -70,4 +70,4 @@ void DrawAhead::work() {
     }
 }
 
-}  // namespace oscar
+}  // namespace oscar::engine

@@ -11,9 +11,9 @@
 #include <optional>
 #include <thread>
 
-#include "engine/run.hpp"
 #include "base/notices.hpp"
 #include "base/scratch_folder.hpp"
+#include "engine/run.hpp"
 #include "engine/shooting/options.hpp"
 #include "stage/shot.hpp"
 
@@ -22,7 +22,6 @@ class GeometryStore;
 }
 
 namespace oscar::engine {
-
 
 /// What has been drawn ahead of a film.
 struct HeadStart {
@@ -35,7 +34,8 @@ struct HeadStart {
 
 class DrawAhead {
 public:
-    DrawAhead(std::string cache_folder, geometry::GeometryStore& geometry, Notices& notices, ShootingObserver& observer)
+    DrawAhead(std::string cache_folder, geometry::GeometryStore& geometry, Notices& notices,
+              ShootingObserver& observer)
         : geometry_(geometry), notices_(notices), observer_(observer), head_start_{std::move(cache_folder)} {}
     DrawAhead(const DrawAhead&) = delete;
     DrawAhead& operator=(const DrawAhead&) = delete;
@@ -68,4 +68,4 @@ private:
     std::thread worker_;
 };
 
-}  // namespace oscar
+}  // namespace oscar::engine

@@ -33,7 +33,8 @@ public:
             add(layer.overlays);
         }
         add(frame.subtitles);
-        return is_hashable_ ? std::optional(hash_of(frame, frame.subtitles, extra_hash_input_.bytes)) : std::nullopt;
+        return is_hashable_ ? std::optional(hash_of(frame, frame.subtitles, extra_hash_input_.bytes))
+                            : std::nullopt;
     }
 
 private:
@@ -103,7 +104,7 @@ private:
             const Recipe& recipe = instance.geometry;
             if (recipe.run() == nullptr) continue;
             auto_fit.steps = std::max<std::uint64_t>(auto_fit.steps,
-                                                    pipeline_.geometry.steps_of(*recipe.run()).step_count());
+                                                     pipeline_.geometry.steps_of(*recipe.run()).step_count());
             std::optional<ColorMap> map = instance.material.color_map;
             if (const auto* color = recipe.find_operation<geometry::ColorOp>(); map && color != nullptr)
                 map = color->true_map(*map);
@@ -126,7 +127,7 @@ private:
 }  // namespace
 
 std::vector<frameclerk::FilmRecord::EncodedSegment> segments_of(std::int64_t frames, double fps,
-                                              const std::vector<std::int64_t>& cuts) {
+                                                                const std::vector<std::int64_t>& cuts) {
     constexpr std::int64_t min_frames = 12;
     const std::int64_t target_frames = std::max<std::int64_t>(std::llround(2 * fps), 2 * min_frames);
     std::vector<frameclerk::FilmRecord::EncodedSegment> segments;
@@ -138,7 +139,8 @@ std::vector<frameclerk::FilmRecord::EncodedSegment> segments_of(std::int64_t fra
     return segments;
 }
 
-void plan_film(frameclerk::FilmRecord& film, FramePipeline& pipeline, const FrameOf& frame_of, const recorder::Recorder* recorder) {
+void plan_film(frameclerk::FilmRecord& film, FramePipeline& pipeline, const FrameOf& frame_of,
+               const recorder::Recorder* recorder) {
     FilmPlanner planner(film, pipeline);
     for (frameclerk::FilmRecord::EncodedSegment& segment : film.segments) {
         const std::optional<std::string> encoding =
@@ -152,4 +154,4 @@ void plan_film(frameclerk::FilmRecord& film, FramePipeline& pipeline, const Fram
     }
 }
 
-}  // namespace oscar
+}  // namespace oscar::engine

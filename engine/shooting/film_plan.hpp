@@ -11,10 +11,11 @@ namespace oscar::engine {
 /// Divides a film into segments of about two seconds. Each cut starts one, so that a longer title leaves
 /// those after it as they were.
 std::vector<frameclerk::FilmRecord::EncodedSegment> segments_of(std::int64_t frames, double fps,
-                                              const std::vector<std::int64_t>& cuts);
+                                                                const std::vector<std::int64_t>& cuts);
 
 /// Fills in the pictures and `auto_fit` of a film whose segments are set. Given a recorder, it also computes
 /// the segments' keys.
-void plan_film(frameclerk::FilmRecord& film, FramePipeline& pipeline, const FrameOf& frame_of, const recorder::Recorder* recorder);
+void plan_film(frameclerk::FilmRecord& film, FramePipeline& pipeline, const FrameOf& frame_of,
+               const recorder::Recorder* recorder);
 
-}  // namespace oscar
+}  // namespace oscar::engine

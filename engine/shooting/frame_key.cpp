@@ -27,24 +27,29 @@ void add_steps_between(const Recipe& earlier, const Recipe& later, geometry::Geo
 }
 
 /// The shot's identities must have been cleared. `shapes` and `actors` are parallel to its instances.
-frameclerk::ShotFingerprint fingerprint_of(const Shot& shot, std::span<const Digest> shapes, const std::vector<std::string>& actors,
-                 std::vector<std::string>& names) {
+frameclerk::ShotFingerprint fingerprint_of(const Shot& shot, std::span<const Digest> shapes,
+                                           const std::vector<std::string>& actors,
+                                           std::vector<std::string>& names) {
     frameclerk::ShotFingerprint fingerprint;
     const auto add = [&](frameclerk::ShotFingerprint::Aspect aspect, const auto&... values) {
         const std::uint64_t hash = hash_of(values...).low;
-        fingerprint.aspects.at(aspect) = fingerprint.aspects.at(aspect) * 31 + static_cast<std::uint32_t>(hash);
+        fingerprint.aspects.at(aspect) =
+            fingerprint.aspects.at(aspect) * 31 + static_cast<std::uint32_t>(hash);
         return hash;
     };
     add(frameclerk::ShotFingerprint::settings, shot.settings);
     add(frameclerk::ShotFingerprint::camera, shot.camera);
-    add(frameclerk::ShotFingerprint::lights, shot.studio_lights, shot.ambient, shot.lights, shot.environment, shot.up);
+    add(frameclerk::ShotFingerprint::lights, shot.studio_lights, shot.ambient, shot.lights, shot.environment,
+        shot.up);
     add(frameclerk::ShotFingerprint::background, shot.background, shot.background_picture, shot.fog);
     add(frameclerk::ShotFingerprint::cast, shot.instances.size());
     add(frameclerk::ShotFingerprint::blur, shot.shutter_samples.size());
     for (std::size_t i = 0; i < shot.instances.size(); ++i) {
         const Instance& instance = shot.instances[i];
-        const std::uint64_t instance_hash = add(frameclerk::ShotFingerprint::poses, instance.transform) + add(frameclerk::ShotFingerprint::shapes, shapes[i]) +
-                                  add(frameclerk::ShotFingerprint::materials, instance.material, instance.shows_only_shadows);
+        const std::uint64_t instance_hash =
+            add(frameclerk::ShotFingerprint::poses, instance.transform) +
+            add(frameclerk::ShotFingerprint::shapes, shapes[i]) +
+            add(frameclerk::ShotFingerprint::materials, instance.material, instance.shows_only_shadows);
         const auto index = static_cast<std::size_t>(std::ranges::find(names, actors[i]) - names.begin());
         if (actors[i].empty() || index == frameclerk::ShotFingerprint::max_named_actors) continue;
         if (index == names.size()) names.push_back(actors[i]);
@@ -55,8 +60,8 @@ frameclerk::ShotFingerprint fingerprint_of(const Shot& shot, std::span<const Dig
 
 }  // namespace
 
-Digest frame_key(Shot shot, geometry::GeometryStore& geometry, const std::string& renderer_version, frameclerk::ShotFingerprint* fingerprint,
-                 std::vector<std::string>* names) {
+Digest frame_key(Shot shot, geometry::GeometryStore& geometry, const std::string& renderer_version,
+                 frameclerk::ShotFingerprint* fingerprint, std::vector<std::string>* names) {
     // Whatever is not cleared here is in the key, so a new field cannot be forgotten.
     std::vector<Digest> geometry_keys;
     const auto clear_instance = [&](Instance& instance) {
@@ -94,4 +99,4 @@ Digest frame_key(Shot shot, geometry::GeometryStore& geometry, const std::string
     return hash_of(build_identity(), renderer_version, Shot::version, shot, geometry_keys);
 }
 
-}  // namespace oscar
+}  // namespace oscar::engine

@@ -77,4 +77,4 @@ public:
     virtual void on_scene_exported(const std::string& /*path*/, std::int64_t /*frames*/) {}
 };
 
-}  // namespace oscar
+}  // namespace oscar::engine

@@ -42,7 +42,8 @@ struct FrameInFlight {
     Composition composition;
     std::vector<PictureTask> tasks;
     std::int64_t number = 0;
-    const frameclerk::FilmRecord::EncodedSegment* ended_segment = nullptr;  ///< The segment whose last frame this is, if any.
+    const frameclerk::FilmRecord::EncodedSegment* ended_segment =
+        nullptr;  ///< The segment whose last frame this is, if any.
     /// A cached segment. If set, this item stands for all its frames, and `pictures` counts their pictures.
     std::optional<std::string> encoded;
     std::size_t pictures = 0;
@@ -83,7 +84,8 @@ bool segments_cover(const frameclerk::FilmRecord& film, std::int64_t frames) {
 /// One pass over some frames. Its private functions are the stages.
 class FramePipeline::Pass {
 public:
-    Pass(FramePipeline& pipeline, const frameclerk::FilmRecord* film, CacheUse cache_use = CacheUse::read_and_write)
+    Pass(FramePipeline& pipeline, const frameclerk::FilmRecord* film,
+         CacheUse cache_use = CacheUse::read_and_write)
         : pipeline_(pipeline),
           film_(film),
           uses_cache_(cache_use == CacheUse::read_and_write),
@@ -118,10 +120,10 @@ private:
             if (!frame) flow.stop();
             return &frame;
         });
-        const auto sink = tbb::make_filter<FramePtr*, void>(
-            serial_in_order, [&](FramePtr* frame) {
-const RunFiles::Active for_run(files);
-record(*std::exchange(*frame, nullptr), recorder); });
+        const auto sink = tbb::make_filter<FramePtr*, void>(serial_in_order, [&](FramePtr* frame) {
+            const RunFiles::Active for_run(files);
+            record(*std::exchange(*frame, nullptr), recorder);
+        });
         tbb::parallel_pipeline(ring.size(),
                                source & picture_stage(parallel, [&](PictureTask& one) { fetch(one); }) &
                                    picture_stage(serial_in_order, [&](PictureTask& one) { draw(one); }) &
@@ -135,7 +137,8 @@ record(*std::exchange(*frame, nullptr), recorder); });
         const frameclerk::FilmRecord::EncodedSegment& segment = film_->segments[next_segment_];
         FramePtr frame = next_frame_ == segment.first ? cached_segment(segment) : nullptr;
         if (!frame) frame = plan_next(frame_of);
-        if (next_frame_ == segment.first + segment.count) frame->ended_segment = &film_->segments[next_segment_++];
+        if (next_frame_ == segment.first + segment.count)
+            frame->ended_segment = &film_->segments[next_segment_++];
         return frame;
     }
 
@@ -173,12 +176,12 @@ record(*std::exchange(*frame, nullptr), recorder); });
         OSCAR_ASSERT(!is_planned || film_->pictures[next_picture_].frame == next_frame_,
                      "planned keys are used for the frames that they were made for");
         PictureTask task{.shot = shot,
-                        .renderer = &renderer,
-                        .key = is_planned ? film_->pictures[next_picture_++].key
-                                          : frame_key(shot, pipeline_.geometry, renderer.version(shot))};
+                         .renderer = &renderer,
+                         .key = is_planned ? film_->pictures[next_picture_++].key
+                                           : frame_key(shot, pipeline_.geometry, renderer.version(shot))};
         // The clerk cannot know of a frame that is still in flight.
         const auto duplicate = std::find_if(recent_.begin(), recent_.end(),
-                                       [&](const auto& other) { return other.first == task.key; });
+                                            [&](const auto& other) { return other.first == task.key; });
         task.is_duplicate = duplicate != recent_.end();
         task.picture = task.is_duplicate ? duplicate->second : std::make_shared<std::optional<Image>>();
         recent_.emplace_front(task.key, task.picture);
@@ -214,7 +217,8 @@ record(*std::exchange(*frame, nullptr), recorder); });
         OSCAR_ASSERT(frame.number == counts_.frames, "frames reach the recorder in order");
         if (frame.encoded) {
             recorder.copy_segment(*frame.encoded, frame.ended_segment->count);
-            counts_ += {.reused = static_cast<std::int64_t>(frame.pictures), .frames = frame.ended_segment->count};
+            counts_ +=
+                {.reused = static_cast<std::int64_t>(frame.pictures), .frames = frame.ended_segment->count};
         } else {
             const Image& image = compositor_.compose(frame.composition);
             OSCAR_ASSERT(image.size == frame.composition.size, "a finished frame has the size of its film");
@@ -280,20 +284,21 @@ Image FramePipeline::draw(const Composition& frame, CacheUse cache_use) {
     return result;
 }
 
-FrameCounts FramePipeline::draw_frames(std::int64_t count, const FrameOf& frame_of, const ImageSink& on_image) {
+FrameCounts FramePipeline::draw_frames(std::int64_t count, const FrameOf& frame_of,
+                                       const ImageSink& on_image) {
     CallbackRecorder recorder(on_image);
     return record(count, frame_of, recorder);
 }
 
 FrameCounts FramePipeline::draw_shots(const std::vector<Shot>& shots, const ImageSink& on_image) {
-    return draw_frames(std::ssize(shots), [&](std::int64_t i) { return Composition::of(shots[i]); }, on_image);
+    return draw_frames(
+        std::ssize(shots), [&](std::int64_t i) { return Composition::of(shots[i]); }, on_image);
 }
 
 FrameCounts FramePipeline::record(std::int64_t frames, const FrameOf& frame_of, recorder::Recorder& recorder,
                                   const frameclerk::FilmRecord* film) {
-    OSCAR_ASSERT(film == nullptr || segments_cover(*film, frames),
-                 "a film's stretches hold each frame once");
+    OSCAR_ASSERT(film == nullptr || segments_cover(*film, frames), "a film's stretches hold each frame once");
     return Pass(*this, film).run(frames, frame_of, recorder);
 }
 
-}  // namespace oscar
+}  // namespace oscar::engine

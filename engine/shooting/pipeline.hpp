@@ -20,7 +20,6 @@ class GeometryStore;
 
 namespace oscar::engine {
 
-
 /// Gives the frame that has this number.
 using FrameOf = std::function<Composition(std::int64_t)>;
 /// Gets finished images in order, though not always on the same thread.
@@ -67,4 +66,4 @@ private:
     std::map<std::string, std::unique_ptr<Renderer>> renderers_;
 };
 
-}  // namespace oscar
+}  // namespace oscar::engine

@@ -12,8 +12,8 @@ public:
 
     /// Like `FramePipeline::record`, but distributes the uncached pictures. Their keys must have been
     /// planned.
-    virtual FrameCounts record(FramePipeline& pipeline, const frameclerk::FilmRecord& film, const FrameOf& frame_of,
-                               recorder::Recorder& recorder) = 0;
+    virtual FrameCounts record(FramePipeline& pipeline, const frameclerk::FilmRecord& film,
+                               const FrameOf& frame_of, recorder::Recorder& recorder) = 0;
 };
 
-}  // namespace oscar
+}  // namespace oscar::engine

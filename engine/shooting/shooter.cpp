@@ -30,15 +30,15 @@ std::string path_in_record(const std::string& path) {
 recorder::Recording recording_of(const recorder::Cut& cut) {
     const Soundtrack& soundtrack = cut.soundtrack();
     recorder::Recording format{.size = cut.size(),
-                     .fps = cut.fps(),
-                     .frames = cut.frames(),
-                     .is_transparent = cut.is_transparent(),
-                     .subtitles = soundtrack.subtitles};
+                               .fps = cut.fps(),
+                               .frames = cut.frames(),
+                               .is_transparent = cut.is_transparent(),
+                               .subtitles = soundtrack.subtitles};
     std::erase_if(format.subtitles,
                   [&](const Subtitle& one) { return one.is_burnt.value_or(!cut.has_subtitle_track); });
     if (!soundtrack.sounds.empty())
-        format.sound =
-            std::make_shared<recorder::Mixer>(soundtrack.sounds, static_cast<double>(cut.frames()) / cut.fps());
+        format.sound = std::make_shared<recorder::Mixer>(soundtrack.sounds,
+                                                         static_cast<double>(cut.frames()) / cut.fps());
     return format;
 }
 
@@ -65,7 +65,8 @@ FrameCounts Shooter::write_films(const FilmResults& results, const std::vector<F
     OSCAR_ASSERT(results.has_film(), "a film has a reel or an edit");
     const auto& [reels, edits] = results;
     if (!options_.shard) export_named_scenes(reels);
-    if (renderers::is_scene_file(destination.path)) return export_scene(recorder::Cut(results, notices_), destination.path);
+    if (renderers::is_scene_file(destination.path))
+        return export_scene(recorder::Cut(results, notices_), destination.path);
     if (edits.empty()) {
         const std::vector<FilmFile> files = files_to_write(recorders, destination);
         return write_film(recorder::Cut(reels, nullptr, notices_), files);
@@ -88,11 +89,13 @@ FrameCounts Shooter::write_films(const FilmResults& results, const std::vector<F
     return counts;
 }
 
-FrameCounts Shooter::write_still(const recorder::Cut& cut, double seconds, const Destination& destination) const {
+FrameCounts Shooter::write_still(const recorder::Cut& cut, double seconds,
+                                 const Destination& destination) const {
     OSCAR_ASSERT(cut.contains(seconds), "a still's time lies in the film");
     const std::string path = path_of_still(destination);
     const double frame = seconds * cut.fps();
-    return renderers::is_scene_file(path) ? export_scene(cut, path, frame) : write_picture(cut.frame(frame), path);
+    return renderers::is_scene_file(path) ? export_scene(cut, path, frame)
+                                          : write_picture(cut.frame(frame), path);
 }
 
 FrameCounts Shooter::write_sheet(const recorder::Cut& cut, const Destination& destination) const {
@@ -115,7 +118,8 @@ FrameCounts Shooter::write_sheet(const recorder::Cut& cut, const Destination& de
 
 FrameCounts Shooter::write_picture(const Composition& frame, const std::string& path) const {
     const bool is_transparent =
-        std::ranges::any_of(frame.layers, [](const Layer& layer) { return layer.panes[0].backdrop_colors.empty(); }) ||
+        std::ranges::any_of(frame.layers,
+                            [](const Layer& layer) { return layer.panes[0].backdrop_colors.empty(); }) ||
         (frame.layers.empty() && frame.background.empty());
     return write({.size = frame.size, .is_transparent = is_transparent, .is_still = true}, {{path}},
                  [&](recorder::Recorder* recorder) { return record_picture(frame, *recorder); });
@@ -136,7 +140,8 @@ std::vector<FilmFile> Shooter::files_to_write(std::vector<FilmFile> files,
     }
     if (!files.empty() && !destination.is_chosen && !options_.is_safe) return files;
     // Take the settings of a recorder that has the same format, if there is one.
-    const auto same_format = std::ranges::find(files, FilmFile{destination.path}.extension(), &FilmFile::extension);
+    const auto same_format =
+        std::ranges::find(files, FilmFile{destination.path}.extension(), &FilmFile::extension);
     FilmFile only = same_format != files.end() ? *same_format : FilmFile();
     only.path = default_path();
     return {only};
@@ -150,12 +155,12 @@ std::string Shooter::path_of_still(const Destination& destination) const {
 FrameCounts Shooter::write_film(recorder::Cut cut, const std::vector<FilmFile>& files) const {
     cut.has_subtitle_track = std::ranges::all_of(files, &FilmFile::has_tracks);
     const frameclerk::FilmRecord film{.script = path_in_record(options_.source_path),
-                          .output = path_in_record(files.at(0).path),
-                          .script_hash = options_.script_hash,
-                          .size = cut.size(),
-                          .fps = cut.fps(),
-                          .frames = cut.frames(),
-                          .segments = segments_of(cut.frames(), cut.fps(), cut.cuts())};
+                                      .output = path_in_record(files.at(0).path),
+                                      .script_hash = options_.script_hash,
+                                      .size = cut.size(),
+                                      .fps = cut.fps(),
+                                      .frames = cut.frames(),
+                                      .segments = segments_of(cut.frames(), cut.fps(), cut.cuts())};
     const FrameOf frame_of = frames_of(cut);
     return write(recording_of(cut), files, [&](recorder::Recorder* recorder) {
         return with_pipeline(cut.frames(), [&](FramePipeline& pipeline) {
@@ -171,7 +176,8 @@ FrameCounts Shooter::export_scene(const recorder::Cut& cut, const std::string& p
         Shot* shot = picture.main_shot();
         return shot != nullptr ? std::move(*shot) : Shot{.settings = {.size = cut.size()}};
     };
-    const renderers::Footage footage{only_frame ? 1 : cut.frames(), cut.fps(), shot_at, only_frame.has_value()};
+    const renderers::Footage footage{only_frame ? 1 : cut.frames(), cut.fps(), shot_at,
+                                     only_frame.has_value()};
     renderers::write_scene_file(path, footage, geometry_);
     observer_.on_scene_exported(path, footage.frames);
     return {.frames = footage.frames};
@@ -224,4 +230,4 @@ FrameCounts Shooter::record_picture(const Composition& frame, recorder::Recorder
     });
 }
 
-}  // namespace oscar
+}  // namespace oscar::engine

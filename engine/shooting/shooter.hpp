@@ -20,7 +20,8 @@ Digest script_hash_of(const std::string& text, const std::map<std::string, std::
 
 class Shooter {
 public:
-    Shooter(ShootingOptions options, geometry::GeometryStore& geometry, Notices& notices, ShootingObserver& observer);
+    Shooter(ShootingOptions options, geometry::GeometryStore& geometry, Notices& notices,
+            ShootingObserver& observer);
 
     /// Writes each editor's film or, with no editor, the reels one after another to the files of the script's
     /// `recorders`. It also exports the scenes whose renderers name a file. There must be a reel or an edit.
@@ -58,4 +59,4 @@ private:
     ShootingObserver& observer_;
 };
 
-}  // namespace oscar
+}  // namespace oscar::engine

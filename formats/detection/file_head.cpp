@@ -91,4 +91,4 @@ bool FileHead::has_extension(std::string_view extensions) const {
     return extension.size() > 1 && extensions.find(extension + " ") != std::string_view::npos;
 }
 
-}  // namespace oscar
+}  // namespace oscar::formats

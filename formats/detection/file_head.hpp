@@ -33,4 +33,4 @@ struct FileHead {
     std::vector<double> array_shape;
 };
 
-}  // namespace oscar
+}  // namespace oscar::formats

@@ -12,8 +12,8 @@
 #include "base/text.hpp"
 #include "formats/detection/foreign_formats.hpp"
 #include "formats/fields/field_files.hpp"
-#include "formats/input/file_series.hpp"
 #include "formats/input/decompression.hpp"
+#include "formats/input/file_series.hpp"
 #include "formats/mechanisms/bvh.hpp"
 #include "formats/mechanisms/mechanism.hpp"
 #include "formats/mechanisms/pose_log.hpp"
@@ -34,7 +34,9 @@ struct FormatFamily {
     /// Each followed by a space. A damaged file with such an extension gets this family's error.
     std::string_view extensions;
 
-    FileKind kind(bool is_certain) const { return {.what = what, .reader = reader, .is_certain = is_certain}; }
+    FileKind kind(bool is_certain) const {
+        return {.what = what, .reader = reader, .is_certain = is_certain};
+    }
 };
 
 bool holds_take(const DataFile& file) {
@@ -50,8 +52,9 @@ constexpr std::array self_describing_families{
     FormatFamily{"a model", "MODEL", is_model_file, model_extensions},
 };
 constexpr FormatFamily array_family{"a table", "TABLE", is_numpy_file, ".npy .npz .xvg "};
-constexpr FormatFamily particle_family{"a file of particles", "PARTICLES", is_particle_file,
-                                 ".lammpstrj .dump .xyz .extxyz .gro .pdb .ent .cif .mmcif .psf .dcd .xtc "};
+constexpr FormatFamily particle_family{
+    "a file of particles", "PARTICLES", is_particle_file,
+    ".lammpstrj .dump .xyz .extxyz .gro .pdb .ent .cif .mmcif .psf .dcd .xtc "};
 constexpr FormatFamily pose_family{"a pose log", "POSES", is_pose_log, ".tum "};
 constexpr std::string_view table_extensions = ".csv .tsv .lammps ";
 
@@ -121,7 +124,8 @@ bool holds_table(const DataFile& file) {
 /// HDF5 and netCDF hold much besides meshes.
 bool is_other_container(const FileHead& head) {
     constexpr std::size_t end_of_exodus_dimensions = 256;
-    const bool may_be_truncated = head.bytes.size() < end_of_exodus_dimensions && head.has_extension(field_extensions);
+    const bool may_be_truncated =
+        head.bytes.size() < end_of_exodus_dimensions && head.has_extension(field_extensions);
     return head.is_binary && head.has("^\nhdf5\n|^\nnetcdf\n") && !head.has("\nnum_dim\n|\nvtkhdf\n") &&
            !may_be_truncated;
 }
@@ -197,15 +201,16 @@ FileKind FileKind::of(const DataFile& file) {
     if (named != nullptr) return named->kind(false);
     if (try_detect(pose_family.detect, file) || head.has_extension(pose_family.extensions))
         return pose_family.kind(false);
-    if (try_detect(is_lammps_log, file) || try_detect(holds_table, file) || head.has_extension(table_extensions))
+    if (try_detect(is_lammps_log, file) || try_detect(holds_table, file) ||
+        head.has_extension(table_extensions))
         return array_family.kind(false);
     if (const ForeignFormat* foreign = find_foreign_format(head, Evidence::extension_only))
         return kind_of(*foreign, file.path, false);
     const std::string why =
         head.is_binary ? "" : "too few of its lines are rows of numbers for it to be a table; ";
     return {.advice = why +
-                       "it reads LAMMPS dumps, XYZ, PDB, mmCIF, GRO, DCD, XTC, VTK, Exodus, EnSight, "
-                       "OpenFOAM, XDMF, .frd, models, URDF, BVH, pose logs, tables, NumPy arrays and takes",
+                      "it reads LAMMPS dumps, XYZ, PDB, mmCIF, GRO, DCD, XTC, VTK, Exodus, EnSight, "
+                      "OpenFOAM, XDMF, .frd, models, URDF, BVH, pose logs, tables, NumPy arrays and takes",
             .is_certain = false};
 }
 
@@ -266,14 +271,15 @@ Error FileKind::refusal(const std::string& path, std::string_view wrong_reader) 
     return Error(fmt::format("this is {}, which {}", what, wrong))
         .in_file(path)
         .hint(advice.empty() ? fmt::format("`{} new: NAME file= {};` reads it", reader, quote(path))
-                              : advice);
+                             : advice);
 }
 
 void refuse_other_kinds(const std::string& path, std::string_view reader) {
     const std::optional<FileKind> kind = FileKind::if_readable(path);
     if (!kind || kind->reader == reader) return;
     // Any table may be a pose log.
-    bool is_wrong = kind->is_certain && !(reader == pose_family.reader && kind->reader == array_family.reader);
+    bool is_wrong =
+        kind->is_certain && !(reader == pose_family.reader && kind->reader == array_family.reader);
     if (reader == media_reader) is_wrong = !kind->what.empty() && !is_media_class(kind->reader);
     if (is_wrong) throw kind->refusal(path, reader);
 }
@@ -297,4 +303,4 @@ void explain_by_kind(Error& error, const std::string& path, std::string_view rea
     }
 }
 
-}  // namespace oscar
+}  // namespace oscar::formats

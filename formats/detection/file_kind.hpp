@@ -33,7 +33,7 @@ struct FileKind {
 
     std::string what;         ///< As in "a Gmsh mesh". Empty if it is unknown.
     std::string_view reader;  ///< The class that reads it, or `script_reader`; empty if none does.
-    std::string advice;      ///< What the user should do. Empty for data that OSCAR reads.
+    std::string advice;       ///< What the user should do. Empty for data that OSCAR reads.
     /// If false, a script may give the file to another class, as it may give a table of poses to a TABLE.
     bool is_certain = true;
     /// A class that takes some files of this kind, though only from a script.
@@ -60,4 +60,4 @@ auto read_as(std::string_view reader, const std::string& path, const auto& read)
     }
 }
 
-}  // namespace oscar
+}  // namespace oscar::formats

@@ -286,9 +286,11 @@ bool matches_signature(const FileHead& head, const FormatSignature& signature) {
     const std::string_view from_offset =
         std::string_view(head.bytes).substr(std::min(signature.offset, head.bytes.size()));
     constexpr int line_by_line = FNM_EXTMATCH | FNM_PATHNAME | FNM_LEADING_DIR;
-    return from_offset.starts_with(signature.magic) && (signature.extensions.empty() || head.has_extension(signature.extensions)) &&
+    return from_offset.starts_with(signature.magic) &&
+           (signature.extensions.empty() || head.has_extension(signature.extensions)) &&
            head.has(signature.has) && head.has(signature.also_has) &&
-           (signature.line_pattern == nullptr || fnmatch(signature.line_pattern, head.line_pattern.c_str(), line_by_line) == 0) &&
+           (signature.line_pattern == nullptr ||
+            fnmatch(signature.line_pattern, head.line_pattern.c_str(), line_by_line) == 0) &&
            (signature.test == nullptr || signature.test(head));
 }
 
@@ -296,12 +298,13 @@ bool matches_signature(const FileHead& head, const FormatSignature& signature) {
 
 const ForeignFormat* find_foreign_format(const FileHead& head, Evidence evidence) {
     using Formats = std::span<const ForeignFormat>;
-    const Formats formats = evidence == Evidence::certain
-                                ? Formats(certain_formats)
-                                : (evidence == Evidence::weak ? Formats(weak_formats) : Formats(named_formats));
-    const auto found =
-        std::ranges::find_if(formats, [&](const ForeignFormat& format) { return matches_signature(head, format.signature); });
+    const Formats formats =
+        evidence == Evidence::certain
+            ? Formats(certain_formats)
+            : (evidence == Evidence::weak ? Formats(weak_formats) : Formats(named_formats));
+    const auto found = std::ranges::find_if(
+        formats, [&](const ForeignFormat& format) { return matches_signature(head, format.signature); });
     return found != formats.end() ? &*found : nullptr;
 }
 
-}  // namespace oscar
+}  // namespace oscar::formats

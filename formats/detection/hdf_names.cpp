@@ -26,4 +26,4 @@ std::optional<std::vector<std::string>> names_in_hdf5(const std::string& path) {
 
 OSCAR_LATE_EXPORT(names_in_hdf5);
 
-}  // namespace oscar
+}  // namespace oscar::formats

@@ -11,4 +11,4 @@ namespace oscar::formats {
 /// Returns nullopt if the file cannot be opened. Defined in the lazily loaded library `hdf`.
 std::optional<std::vector<std::string>> names_in_hdf5(const std::string& path);
 
-}  // namespace oscar
+}  // namespace oscar::formats

@@ -36,11 +36,11 @@ void Inspection::describe(const Summary& summary) {
         fields.push_back({.name = field.name,
                           .on = field.on_cells ? "cell" : "point",
                           .components = field.components.size(),
-                          .range = field.categories.empty()
-                                       ? Range{without_float_noise(field.range.low), without_float_noise(field.range.high)}
-                                       : range_of_kinds(field.categories),
+                          .range = field.categories.empty() ? Range{without_float_noise(field.range.low),
+                                                                    without_float_noise(field.range.high)}
+                                                            : range_of_kinds(field.categories),
                           .kinds = field.categories});
     }
 }
 
-}  // namespace oscar
+}  // namespace oscar::formats

@@ -15,7 +15,6 @@ struct Summary;
 
 namespace oscar::formats {
 
-
 struct Inspection {
     struct Column {
         std::string name;
@@ -45,4 +44,4 @@ struct Inspection {
     void describe(const Summary& summary);
 };
 
-}  // namespace oscar
+}  // namespace oscar::formats

@@ -115,4 +115,4 @@ std::string field_file_for(const std::string& path) {
     return pieces_of_exodus(path).front();
 }
 
-}  // namespace oscar
+}  // namespace oscar::formats

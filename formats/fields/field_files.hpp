@@ -18,4 +18,4 @@ inline constexpr std::string_view field_extensions =
 /// the first piece of a decomposed Exodus file. Any other path is returned unchanged.
 std::string field_file_for(const std::string& path);
 
-}  // namespace oscar
+}  // namespace oscar::formats

@@ -42,4 +42,4 @@ ByteSourcePtr bytes_in_memory(std::string content) {
     return std::make_shared<MemoryBytes>(std::move(content));
 }
 
-}  // namespace oscar
+}  // namespace oscar::formats

@@ -27,4 +27,4 @@ using ByteSourcePtr = std::shared_ptr<ByteSource>;
 ByteSourcePtr bytes_of_file(const std::string& path);
 ByteSourcePtr bytes_in_memory(std::string content);
 
-}  // namespace oscar
+}  // namespace oscar::formats

@@ -32,4 +32,4 @@ std::string DataFile::extension() const {
     return std::filesystem::path(lower_case(without_compression_suffix(path))).extension();
 }
 
-}  // namespace oscar
+}  // namespace oscar::formats

@@ -42,4 +42,4 @@ private:
 /// lazily.
 using FileSequence = std::function<std::optional<DataFile>(std::size_t index)>;
 
-}  // namespace oscar
+}  // namespace oscar::formats

@@ -93,4 +93,4 @@ ByteSourcePtr decoded_bytes(ByteSourcePtr bytes) {
     return bytes;
 }
 
-}  // namespace oscar
+}  // namespace oscar::formats

@@ -10,4 +10,4 @@ namespace oscar::formats {
 /// and in which encoding. Plain UTF-8 and binary data pass through unchanged.
 ByteSourcePtr decoded_bytes(ByteSourcePtr bytes);
 
-}  // namespace oscar
+}  // namespace oscar::formats

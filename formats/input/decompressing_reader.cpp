@@ -90,4 +90,4 @@ std::unique_ptr<DecompressingReader> open_packed(DecompressingReader::Fetch fetc
 
 OSCAR_LATE_EXPORT(open_packed);
 
-}  // namespace oscar
+}  // namespace oscar::formats

@@ -25,11 +25,11 @@ public:
     /// How many bytes of compressed input have been consumed.
     virtual std::uint64_t bytes_consumed() const = 0;
 
-    std::string failure;       ///< libarchive's error message; empty if all is well.
+    std::string failure;           ///< libarchive's error message; empty if all is well.
     bool has_input_ended = false;  ///< Whether the compressed input has run out.
 };
 
 /// Defined in the lazily loaded library `archive`: call it through OSCAR_LATE.
 std::unique_ptr<DecompressingReader> open_packed(DecompressingReader::Fetch fetch, bool is_zip);
 
-}  // namespace oscar
+}  // namespace oscar::formats

@@ -10,8 +10,8 @@
 #include "base/interrupt.hpp"
 #include "base/late_library.hpp"
 #include "base/text.hpp"
-#include "formats/input/gzip_trailer.hpp"
 #include "formats/input/decompressing_reader.hpp"
+#include "formats/input/gzip_trailer.hpp"
 #include "formats/input/spooled_bytes.hpp"
 
 namespace oscar::formats {
@@ -60,7 +60,8 @@ private:
 
     void finish() {
         if (reader_->failure.empty()) {
-            if (is_gzip_ && spool_size() > 0 && !gzip_checksums_match(*compressed_, reader_->bytes_consumed(), spool()))
+            if (is_gzip_ && spool_size() > 0 &&
+                !gzip_checksums_match(*compressed_, reader_->bytes_consumed(), spool()))
                 throw parse_error("its checksum is wrong");
         } else if (reader_->has_input_ended) {
             if (is_gzip_) append(gzip_remainder(*compressed_, spool_size()));
@@ -133,4 +134,4 @@ ZipMember peek_zip(std::string start) {
     return name ? ZipMember{*name, std::string(reader->read())} : ZipMember();
 }
 
-}  // namespace oscar
+}  // namespace oscar::formats

@@ -26,4 +26,4 @@ std::vector<ZipMember> unzip(std::string bytes, const std::string& path);
 /// Given the first bytes of a zip archive, returns its first member's name and first chunk of content.
 ZipMember peek_zip(std::string start);
 
-}  // namespace oscar
+}  // namespace oscar::formats

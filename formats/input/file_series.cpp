@@ -84,13 +84,15 @@ std::vector<NameTemplate> templates_of(const std::vector<std::string>& paths) {
     std::vector<NameTemplate> decimal = templates_of(paths, false);
     std::vector<NameTemplate> whole = templates_of(paths, true);
     const auto has_trailing_zero = [](const NameTemplate& name_template) {
-        return std::any_of(name_template.spellings.begin(), name_template.spellings.end(), [](std::string_view number) {
-            return number.find('.') != std::string_view::npos && number.find('e') == std::string_view::npos &&
-                   number.ends_with('0') && number[number.find('.') + 1] != '0' && !number.starts_with("0.");
-        });
+        return std::any_of(name_template.spellings.begin(), name_template.spellings.end(),
+                           [](std::string_view number) {
+                               return number.find('.') != std::string_view::npos &&
+                                      number.find('e') == std::string_view::npos && number.ends_with('0') &&
+                                      number[number.find('.') + 1] != '0' && !number.starts_with("0.");
+                           });
     };
     const bool reads_as_integers = share_template(whole) && !have_fixed_decimals(decimal) &&
-                          std::any_of(decimal.begin(), decimal.end(), has_trailing_zero);
+                                   std::any_of(decimal.begin(), decimal.end(), has_trailing_zero);
     return reads_as_integers ? whole : decimal;
 }
 
@@ -131,8 +133,9 @@ std::vector<fs::path> entries_matching(const fs::path& folder, const std::string
         const std::string name = entry.path().filename();
         if (fnmatch(escaped.c_str(), name.c_str(), FNM_PERIOD) != 0) continue;
         const std::string_view plain = without_compression_suffix(name);
-        const bool is_numbered = matches_with_numbers(pattern, name) ||
-                                 (matches_with_numbers(pattern, plain) && !fs::exists(folder / plain, ignored));
+        const bool is_numbered =
+            matches_with_numbers(pattern, name) ||
+            (matches_with_numbers(pattern, plain) && !fs::exists(folder / plain, ignored));
         (is_numbered ? numbered : others).push_back(folder / name);
     }
     // `dump.*` should leave `dump.log` alone, but `*.xyz` means them all.
@@ -172,7 +175,8 @@ std::vector<std::string> expand_patterns(const std::vector<std::string>& paths) 
     std::vector<std::string> all;
     for (const std::string& path : paths) {
         const std::vector<std::string> matches = is_pattern(path) ? files_matching(path) : std::vector{path};
-        if (matches.empty()) throw missing_file_error(fmt::format("no file has a name like `{}`", path), path);
+        if (matches.empty())
+            throw missing_file_error(fmt::format("no file has a name like `{}`", path), path);
         all.insert(all.end(), matches.begin(), matches.end());
     }
     return all;
@@ -198,7 +202,8 @@ void sort_by_numbers(std::vector<std::string>& paths) {
     std::vector<std::size_t> order(paths.size());
     std::iota(order.begin(), order.end(), 0);
     std::stable_sort(order.begin(), order.end(), [&](std::size_t a, std::size_t b) {
-        return std::tie(templates[a].text, templates[a].numbers) < std::tie(templates[b].text, templates[b].numbers);
+        return std::tie(templates[a].text, templates[a].numbers) <
+               std::tie(templates[b].text, templates[b].numbers);
     });
     for (std::size_t i = 0; i < order.size(); ++i) paths[i] = given[order[i]];
 }
@@ -216,4 +221,4 @@ std::optional<std::string> pattern_for(const std::vector<std::string>& paths) {
     return is_exact ? std::optional(pattern) : std::nullopt;
 }
 
-}  // namespace oscar
+}  // namespace oscar::formats

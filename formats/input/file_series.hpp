@@ -30,4 +30,4 @@ void sort_by_numbers(std::vector<std::string>& paths);
 /// A pattern such as `run_*.dump` that matches exactly these files, if there is one.
 std::optional<std::string> pattern_for(const std::vector<std::string>& paths);
 
-}  // namespace oscar
+}  // namespace oscar::formats

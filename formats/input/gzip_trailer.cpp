@@ -65,12 +65,15 @@ std::string decompress_shifted(const std::string& compressed, std::uint16_t shif
 bool gzip_checksums_match(ByteSource& compressed, std::uint64_t used, const File& decompressed) {
     std::uint64_t checked = 0;
     const auto check_up_to = [&](std::uint64_t end) {
-        checked = end_of_member(decompressed, checked, compressed.read(end - gzip_trailer_size, gzip_trailer_size));
+        checked =
+            end_of_member(decompressed, checked, compressed.read(end - gzip_trailer_size, gzip_trailer_size));
     };
     // A trailer stands before each later header, and at the end.
     for (std::uint64_t offset = gzip_header_size; offset < used; offset += gzip_chunk_size) {
-        const std::string chunk = compressed.read(offset, std::min(used - offset, gzip_chunk_size + gzip_header_size));
-        for (std::size_t at = chunk.find(gzip_magic); at < gzip_chunk_size; at = chunk.find(gzip_magic, at + 1)) {
+        const std::string chunk =
+            compressed.read(offset, std::min(used - offset, gzip_chunk_size + gzip_header_size));
+        for (std::size_t at = chunk.find(gzip_magic); at < gzip_chunk_size;
+             at = chunk.find(gzip_magic, at + 1)) {
             if (is_gzip_header(std::string_view(chunk).substr(at))) check_up_to(offset + at);
         }
     }
@@ -81,7 +84,8 @@ bool gzip_checksums_match(ByteSource& compressed, std::uint64_t used, const File
 std::string gzip_remainder(ByteSource& compressed, std::uint64_t delivered) {
     constexpr std::uint64_t max_delivered = 1 << 23;
     if (delivered > max_delivered) return "";
-    const std::string input = compressed.read(0, std::min(compressed.await(ByteSource::all), 2 * max_delivered));
+    const std::string input =
+        compressed.read(0, std::min(compressed.await(ByteSource::all), 2 * max_delivered));
     // Bisect for the smallest shift that fills one more block: that block then holds the whole tail.
     std::string rest;
     std::uint16_t shift = UINT16_MAX;
@@ -94,4 +98,4 @@ std::string gzip_remainder(ByteSource& compressed, std::uint64_t delivered) {
     return rest;
 }
 
-}  // namespace oscar
+}  // namespace oscar::formats

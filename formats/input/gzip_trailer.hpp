@@ -16,4 +16,4 @@ bool gzip_checksums_match(ByteSource& compressed, std::uint64_t used, const File
 /// whole blocks of 64 kB. Empty beyond 8 MB, where the tail is not worth the time.
 std::string gzip_remainder(ByteSource& compressed, std::uint64_t delivered);
 
-}  // namespace oscar
+}  // namespace oscar::formats

@@ -53,4 +53,4 @@ inline std::string read_chunk(ByteSource& bytes, std::uint64_t offset) {
     return available > offset ? bytes.read(offset, std::min(available - offset, max_chunk)) : "";
 }
 
-}  // namespace oscar
+}  // namespace oscar::formats

@@ -71,4 +71,4 @@ Geometry DataLibrary::stored_mesh(const std::string& name) {
     return takes.find_containing(name)->geometry(name);
 }
 
-}  // namespace oscar
+}  // namespace oscar::formats

@@ -42,4 +42,4 @@ private:
     std::map<std::pair<std::string, DataName>, std::unique_ptr<DataSource>> sources_;
 };
 
-}  // namespace oscar
+}  // namespace oscar::formats

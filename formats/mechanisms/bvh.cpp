@@ -53,7 +53,8 @@ void read_hierarchy(TextCursor& words, MotionCapture& capture) {
             words.expect("}");
         } else {
             words.expect(open_joint < 0 ? "ROOT" : "JOINT");
-            capture.joints.push_back({take_name(words), open_joint, take_offset(words), take_channels(words)});
+            capture.joints.push_back(
+                {take_name(words), open_joint, take_offset(words), take_channels(words)});
             capture.channels += capture.joints.back().channels.size();
             open_joint = static_cast<int>(capture.joints.size()) - 1;
         }
@@ -87,12 +88,13 @@ MotionCapture MotionCapture::read(const DataFile& file, Notices& notices) {
     words.expect("Time");
     const std::string_view period_token = words.peek();
     const double period = words.take_number();
-    if (!(period > 1e-9 && period < 1e9)) throw words.error("the time of a frame must be above 0", period_token);
+    if (!(period > 1e-9 && period < 1e9))
+        throw words.error("the time of a frame must be above 0", period_token);
     while (!words.is_at_end()) {
         const std::string_view row = words.take_rest_of_line();
         const std::vector<std::string_view> cells = split_words(row.substr(0, row.find('#')));
         const bool is_truncated = cells.size() < capture.channels ||
-                                   (capture.times.size() + 1 < declared_frames && !is_blank(text.back()));
+                                  (capture.times.size() + 1 < declared_frames && !is_blank(text.back()));
         if (words.is_at_end() && is_truncated) break;
         if (cells.size() != capture.channels)
             throw words.error(
@@ -136,4 +138,4 @@ bool is_bvh_file(const DataFile& file) {
     return lower_case(trimmed(file.read_some(0, 100))).starts_with("hierarchy");
 }
 
-}  // namespace oscar
+}  // namespace oscar::formats

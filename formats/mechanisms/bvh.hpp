@@ -11,7 +11,6 @@ class Notices;
 
 namespace oscar::formats {
 
-
 struct MotionCapture {
     struct Joint {
         std::string name;
@@ -34,4 +33,4 @@ struct MotionCapture {
 
 bool is_bvh_file(const DataFile& file);
 
-}  // namespace oscar
+}  // namespace oscar::formats

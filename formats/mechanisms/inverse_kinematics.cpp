@@ -53,7 +53,8 @@ public:
         constexpr double tolerance = 1e-18;
         double damping = 0.01;
         Twist residual = residual_of(state);
-        for (int iteration = 0; iteration < 300 && dot(residual, residual) > tolerance && damping < 1e6; ++iteration) {
+        for (int iteration = 0; iteration < 300 && dot(residual, residual) > tolerance && damping < 1e6;
+             ++iteration) {
             Mechanism::State candidate = damped_step(state, residual, damping);
             const Twist new_residual = residual_of(candidate);
             const bool is_better = dot(new_residual, new_residual) < dot(residual, residual);
@@ -70,8 +71,8 @@ public:
         for (const int link : chain_) {
             const Mechanism::Joint& joint = mechanism_.links[link].joint;
             const double jitter = 2 * glm::fract(attempt * std::sqrt(2.5 + link) * std::numbers::phi) - 1;
-            state[link][0] =
-                clamp_to_limits(link, state[link][0] + jitter * 0.1 * attempt * (joint.is_rotational() ? 1 : length_ / 4));
+            state[link][0] = clamp_to_limits(
+                link, state[link][0] + jitter * 0.1 * attempt * (joint.is_rotational() ? 1 : length_ / 4));
         }
         return state;
     }
@@ -85,9 +86,12 @@ private:
     Twist residual_of(const Mechanism::State& state) const {
         const Pose pose = mechanism_.pose_in_base(goal_.link, state);
         const Vec3 linear_error = (goal_.position - pose.position) / length_;
-        const Quat remaining_rotation = goal_.rotation.value_or(pose.rotation) * glm::conjugate(pose.rotation);
-        const Vec3 angular_error = Vec3(remaining_rotation.x, remaining_rotation.y, remaining_rotation.z) * (remaining_rotation.w < 0 ? -1.0 : 1.0);
-        return {linear_error.x, linear_error.y, linear_error.z, angular_error.x, angular_error.y, angular_error.z};
+        const Quat remaining_rotation =
+            goal_.rotation.value_or(pose.rotation) * glm::conjugate(pose.rotation);
+        const Vec3 angular_error = Vec3(remaining_rotation.x, remaining_rotation.y, remaining_rotation.z) *
+                                   (remaining_rotation.w < 0 ? -1.0 : 1.0);
+        return {linear_error.x,  linear_error.y,  linear_error.z,
+                angular_error.x, angular_error.y, angular_error.z};
     }
 
     Mechanism::State damped_step(Mechanism::State state, const Twist& residual, double damping) const {
@@ -100,14 +104,15 @@ private:
             state[link][0] = value;
             for (std::size_t i = 0; i < column.size(); ++i) column[i] = (residual[i] - column[i]) / epsilon;
             // A joint at its limit cannot move further this way, so its column of the Jacobian is zeroed.
-            if (clamp_to_limits(link, value + std::copysign(epsilon, dot(column, residual))) == value) column = {};
+            if (clamp_to_limits(link, value + std::copysign(epsilon, dot(column, residual))) == value)
+                column = {};
         }
         const Twist solution = solve_damped(columns, damping, residual);
         double largest = max_step;
         for (const Twist& column : columns) largest = std::max(largest, std::abs(dot(column, solution)));
         for (std::size_t i = 0; i < chain_.size(); ++i)
-            state[chain_[i]][0] =
-                clamp_to_limits(chain_[i], state[chain_[i]][0] + dot(columns[i], solution) * max_step / largest);
+            state[chain_[i]][0] = clamp_to_limits(
+                chain_[i], state[chain_[i]][0] + dot(columns[i], solution) * max_step / largest);
         return state;
     }
 
@@ -133,10 +138,11 @@ bool solve_ik(const Mechanism& mechanism, const IkGoal& goal, Mechanism::State& 
         const bool has_converged = solver.minimize(other);
         // An inexact result is accepted only from the first, slight perturbation, which frees a straight arm
         // without making it jump.
-        if (has_converged || (attempt == 1 && distance(other) < 0.999 * distance(state))) state = std::move(other);
+        if (has_converged || (attempt == 1 && distance(other) < 0.999 * distance(state)))
+            state = std::move(other);
         if (has_converged) return true;
     }
     return false;
 }
 
-}  // namespace oscar
+}  // namespace oscar::formats

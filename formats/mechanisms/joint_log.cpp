@@ -65,7 +65,7 @@ JointLog::JointLog(const Mechanism& mechanism, std::shared_ptr<TimedTable> table
         const bool is_index =
             names_.empty() && !has_no_header && (column.name == "0" || column.name.starts_with("Unnamed"));
         names_.push_back(is_index || table_->is_time_column(names_.size()) || column.is_text ? ""
-                                                                                            : column.name);
+                                                                                             : column.name);
     }
     name_position_columns_ = name_position_columns(data);
     if (!name_position_columns_.empty() && table_->is_open()) table_->expect_repeated_times();
@@ -276,7 +276,8 @@ void JointLog::report_unmatched(const Mechanism& mechanism, Notices& notices) co
     for (const int link : mechanism.driven_links()) {
         if (!moved.contains(link)) undriven.push_back(mechanism.links[link].joint.name);
     }
-    const std::string undriven_message = undriven.empty() ? "" : "no column moves " + abbreviated_list(undriven);
+    const std::string undriven_message =
+        undriven.empty() ? "" : "no column moves " + abbreviated_list(undriven);
     if (tracks_.empty()) {
         throw Error("no column of this table is named after a joint: it has " + abbreviated_list(unmatched))
             .in_file(path_)
@@ -285,13 +286,13 @@ void JointLog::report_unmatched(const Mechanism& mechanism, Notices& notices) co
     }
     if (unmatched.empty() && !undriven.empty()) notices.note(Diagnostic(undriven_message).in_file(path_));
     if (unmatched.empty()) return;
-    notices.warn(
-        Diagnostic(fmt::format("the {} {} no joint",
-                               unmatched.size() == 1 ? "column " + unmatched[0] : "columns " + abbreviated_list(unmatched),
-                               unmatched.size() == 1 ? "matches" : "match"))
-            .in_file(path_)
-            .hint(did_you_mean(unmatched[0], undriven))
-            .hint(undriven_message));
+    notices.warn(Diagnostic(fmt::format("the {} {} no joint",
+                                        unmatched.size() == 1 ? "column " + unmatched[0]
+                                                              : "columns " + abbreviated_list(unmatched),
+                                        unmatched.size() == 1 ? "matches" : "match"))
+                     .in_file(path_)
+                     .hint(did_you_mean(unmatched[0], undriven))
+                     .hint(undriven_message));
 }
 
 void JointLog::check_limits(const Mechanism& mechanism, Notices& notices) const {
@@ -310,8 +311,9 @@ void JointLog::check_limits(const Mechanism& mechanism, Notices& notices) const 
                             joint.name, seen.low, seen.high, joint.limits.low, joint.limits.high))
                 .in_file(path_)
                 .hint(fmt::format("if the log is in {}, put `[{}]` after the names in its header",
-                                  joint.is_rotational() ? "degrees" : "millimetres", joint.is_rotational() ? "deg" : "mm")));
+                                  joint.is_rotational() ? "degrees" : "millimetres",
+                                  joint.is_rotational() ? "deg" : "mm")));
     }
 }
 
-}  // namespace oscar
+}  // namespace oscar::formats

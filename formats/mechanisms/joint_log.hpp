@@ -58,4 +58,4 @@ private:
     std::vector<Track> tracks_;
 };
 
-}  // namespace oscar
+}  // namespace oscar::formats

@@ -72,4 +72,4 @@ std::shared_ptr<TimedTable> open_joint_table(const FileSequence& files, bool is_
     return std::make_shared<TimedTable>(pivot_by_joint(*table), notices);
 }
 
-}  // namespace oscar
+}  // namespace oscar::formats

@@ -13,4 +13,4 @@ std::shared_ptr<TimedTable> open_joint_table(const FileSequence& files, bool is_
 /// echo -p` has them, `field.name3` and `field.position3`.
 std::vector<std::pair<std::size_t, std::size_t>> name_position_columns(const TableData& table);
 
-}  // namespace oscar
+}  // namespace oscar::formats

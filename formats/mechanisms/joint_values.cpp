@@ -47,8 +47,8 @@ std::vector<double> JointLog::values_at(const Track& track, std::size_t step) co
     // Loggers write zeros while they know no rotation.
     if (parts == glm::dvec4(0)) return {};
     const Quat rotation = components != decltype(components){}
-                          ? glm::normalize(Quat(parts[0], parts[1], parts[2], parts[3]))
-                          : Quat(Vec3(v[7], v[8], v[9]));
+                              ? glm::normalize(Quat(parts[0], parts[1], parts[2], parts[3]))
+                              : Quat(Vec3(v[7], v[8], v[9]));
     return track.joint_type == Mechanism::JointType::planar
                ? std::vector{v[0], v[1], 2 * std::atan2(rotation.z, rotation.w)}
                : pose_to_values({{v[0], v[1], v[2]}, rotation});
@@ -57,7 +57,7 @@ std::vector<double> JointLog::values_at(const Track& track, std::size_t step) co
 /// A cell may be empty, as where topics of different rates share a table. A track holds its first value
 /// before its first complete step, and its last value after its last.
 std::pair<std::size_t, std::size_t> JointLog::complete_steps_around(const Track& track,
-                                                                  const Moment& moment) const {
+                                                                    const Moment& moment) const {
     const std::size_t next = moment.step + (moment.fraction > 0 ? 1 : 0);
     if (!values_at(track, moment.step).empty() && !values_at(track, next).empty()) return {moment.step, next};
     const std::vector<std::size_t>& rows = table_->rows();
@@ -69,7 +69,8 @@ std::pair<std::size_t, std::size_t> JointLog::complete_steps_around(const Track&
     const std::size_t complete_rows =
         rows.size() - (table_->is_open() && !name_position_columns_.empty() && rows.size() > 1 ? 1 : 0);
     for (; track.steps_scanned < complete_rows; ++track.steps_scanned) {
-        if (!values_at(track, track.steps_scanned).empty()) track.complete_steps.push_back(track.steps_scanned);
+        if (!values_at(track, track.steps_scanned).empty())
+            track.complete_steps.push_back(track.steps_scanned);
     }
     track.last_row_scanned = rows[track.steps_scanned - 1];
     if (track.complete_steps.empty()) return {moment.step, next};
@@ -93,7 +94,8 @@ std::vector<int> JointLog::apply(const Moment& moment, Mechanism::State& state) 
         std::vector<double> to = values_at(track, after);
         if (from.empty() || to.empty()) continue;
         const double fraction = after > before ? (now - times[before]) / (times[after] - times[before]) : 0;
-        if (track.joint_type == Mechanism::JointType::continuous || track.joint_type == Mechanism::JointType::planar)
+        if (track.joint_type == Mechanism::JointType::continuous ||
+            track.joint_type == Mechanism::JointType::planar)
             to.back() = from.back() + std::remainder(to.back() - from.back(), 2 * std::numbers::pi);
         std::vector<double>& values = state[track.link] = from;
         for (std::size_t i = 0; i < values.size(); ++i) values[i] = std::lerp(from[i], to[i], fraction);
@@ -106,4 +108,4 @@ std::vector<int> JointLog::apply(const Moment& moment, Mechanism::State& state) 
     return moved;
 }
 
-}  // namespace oscar
+}  // namespace oscar::formats

@@ -13,9 +13,8 @@ Mechanism::State Mechanism::rest_state() const {
     State state;
     for (const Link& link : links) {
         const JointType type = link.joint.type;
-        state.push_back(type == JointType::floating
-                            ? pose_to_values({})
-                            : std::vector<double>(type == JointType::planar ? 3 : 1));
+        state.push_back(type == JointType::floating ? pose_to_values({})
+                                                    : std::vector<double>(type == JointType::planar ? 3 : 1));
     }
     return state;
 }
@@ -38,10 +37,10 @@ Pose Mechanism::local_pose(int link, std::span<const double> values) const {
     if (joint.type == JointType::prismatic) motion.position = joint.axis * value;
     if (joint.type == JointType::planar)
         motion = {base::rotation_between({0, 0, 1}, joint.axis) * Vec3(values[0], values[1], 0),
-                 glm::angleAxis(values[2], joint.axis)};
+                  glm::angleAxis(values[2], joint.axis)};
     if (joint.type == JointType::floating)
         motion = {{values[0], values[1], values[2]},
-                 glm::normalize(Quat(values[3], values[4], values[5], values[6]))};
+                  glm::normalize(Quat(values[3], values[4], values[5], values[6]))};
     return joint.origin * motion;
 }
 
@@ -64,9 +63,10 @@ int Mechanism::link_of_joint(const std::string& name) const {
 
 std::vector<int> Mechanism::driven_links() const {
     std::vector<int> result = joints;
-    std::erase_if(
-        result, [&](int link) { return !links[link].joint.has_one_value() || links[link].joint.leader >= 0; });
+    std::erase_if(result, [&](int link) {
+        return !links[link].joint.has_one_value() || links[link].joint.leader >= 0;
+    });
     return result;
 }
 
-}  // namespace oscar
+}  // namespace oscar::formats

@@ -96,4 +96,4 @@ struct IkGoal {
 /// and leaves the closest pose found.
 bool solve_ik(const Mechanism& mechanism, const IkGoal& goal, Mechanism::State& state);
 
-}  // namespace oscar
+}  // namespace oscar::formats

@@ -51,7 +51,7 @@ std::vector<PoseHeading> pose_headings(const TableData& table) {
         PoseHeading heading = pose_heading(table.columns[column], column);
         const bool is_other =
             contains_any(heading.letters, {"veloc", "velx", "vely", "velz", "rate", "accel", "twist", "covar",
-                                       "angular", "stddev", "sigma", "error"}) ||
+                                           "angular", "stddev", "sigma", "error"}) ||
             heading.unit.find("/s") != std::string::npos;
         if (!table.columns[column].is_text && !heading.letters.empty() && !is_other)
             headings.push_back(std::move(heading));
@@ -74,8 +74,8 @@ bool is_position_name(std::string_view stem) {
 
 void find_position(std::vector<PoseHeading> headings, PoseColumns& found) {
     // Clear position names come first. `pelvis_x` or `point.x` is a fallback, as `pressure_x` also fits.
-    std::ranges::stable_partition(headings,
-                                  [](const PoseHeading& heading) { return is_position_name(heading.stem()); });
+    std::ranges::stable_partition(
+        headings, [](const PoseHeading& heading) { return is_position_name(heading.stem()); });
     std::array<double, 3> factors{};
     for (const PoseHeading& heading : headings) {
         const std::string stem = heading.stem();
@@ -88,8 +88,8 @@ void find_position(std::vector<PoseHeading> headings, PoseColumns& found) {
         factors.at(axis) = heading.unit.empty() ? 0 : si_factor_of(heading.unit).value_or(0);
     }
     // Lengths stay in the file's unit, unless it has several.
-    const bool differ =
-        std::ranges::any_of(factors, [&](double entry) { return entry > 0 && entry != std::ranges::max(factors); });
+    const bool differ = std::ranges::any_of(
+        factors, [&](double entry) { return entry > 0 && entry != std::ranges::max(factors); });
     for (std::size_t axis = 0; axis < 3 && differ; ++axis) {
         if (auto& source = found.position.at(axis); source && factors.at(axis) > 0)
             source->factor = factors.at(axis);
@@ -128,13 +128,15 @@ std::vector<RotationGroup> rotation_groups(const std::vector<PoseHeading>& headi
 
 bool find_quaternion(const std::vector<RotationGroup>& groups, PoseColumns& found) {
     for (const RotationGroup& group : groups) {
-        const bool has_quaternion_name = group.stem.starts_with('q') || contains_any(group.stem, {"quat", "orient"});
+        const bool has_quaternion_name =
+            group.stem.starts_with('q') || contains_any(group.stem, {"quat", "orient"});
         if (!group.has_letters("wxyz") && !(has_quaternion_name && group.letters.size() == 4)) continue;
         found.quaternion = group.columns;
         found.quaternion_indices.reset();
         for (const std::string_view order : {"wxyz", "0123", "rijk", "wijk", "sxyz"}) {
             const auto index_of = [&](int part) { return group.letters.find(order[part]); };
-            if (group.has_letters(order)) found.quaternion_indices = glm::ivec4(index_of(0), index_of(1), index_of(2), index_of(3));
+            if (group.has_letters(order))
+                found.quaternion_indices = glm::ivec4(index_of(0), index_of(1), index_of(2), index_of(3));
         }
         return true;
     }
@@ -178,8 +180,8 @@ bool find_angles(const std::vector<PoseHeading>& headings, PoseColumns& found) {
     const auto named = [&](std::string_view name, bool by_ending) {
         auto heading = std::ranges::find(headings, name, &PoseHeading::letters);
         if (heading == headings.end() && by_ending)
-            heading = std::ranges::find_if(headings,
-                                       [&](const PoseHeading& entry) { return entry.letters.ends_with(name); });
+            heading = std::ranges::find_if(
+                headings, [&](const PoseHeading& entry) { return entry.letters.ends_with(name); });
         return heading != headings.end() ? &*heading : nullptr;
     };
     std::array chosen{named("roll", true), named("pitch", true), named("yaw", true)};
@@ -192,8 +194,8 @@ bool find_angles(const std::vector<PoseHeading>& headings, PoseColumns& found) {
         const auto factor =
             si_factor_of(contains_any(lower_case(heading->unit), {"deg"}) ? "deg" : heading->unit);
         if (!factor)
-            throw Error(fmt::format("the column {} is in \"{}\", which is no unit of an angle", heading->letters,
-                                    heading->unit))
+            throw Error(fmt::format("the column {} is in \"{}\", which is no unit of an angle",
+                                    heading->letters, heading->unit))
                 .hint("these are: rad, mrad, deg, rev");
         return *factor;
     };
@@ -202,8 +204,9 @@ bool find_angles(const std::vector<PoseHeading>& headings, PoseColumns& found) {
     for (std::size_t axis = 0; axis < 3; ++axis) {
         const PoseHeading* heading = chosen.at(axis);
         if (heading != nullptr)
-            found.angles.at(axis) = {heading->column,
-                                     heading->unit.empty() ? (shared_factor > 0 ? shared_factor : 1) : factor_of(heading)};
+            found.angles.at(axis) = {heading->column, heading->unit.empty()
+                                                          ? (shared_factor > 0 ? shared_factor : 1)
+                                                          : factor_of(heading)};
     }
     return found.has_angles();
 }
@@ -216,8 +219,8 @@ bool is_unit_quaternion_at(const TableData& table, std::size_t first) {
 
 void find_rotation(const TableData& table, const std::vector<PoseHeading>& headings, PoseColumns& found) {
     const std::vector<RotationGroup> groups = rotation_groups(headings);
-    if (find_quaternion(groups, found) || find_matrix(headings, found) || find_partial_quaternion(groups, found) ||
-        find_angles(headings, found))
+    if (find_quaternion(groups, found) || find_matrix(headings, found) ||
+        find_partial_quaternion(groups, found) || find_angles(headings, found))
         return;
     if (table.columns.size() == 8 && found.position[2] && found.position[2]->column == 3 &&
         is_unit_quaternion_at(table, 4)) {
@@ -308,4 +311,4 @@ glm::dvec4 completed_quaternion(const std::array<std::optional<double>, 4>& part
     return {parts[0].value_or(std::sqrt(std::max(0.0, 1 - glm::dot(axis, axis)))), axis};
 }
 
-}  // namespace oscar
+}  // namespace oscar::formats

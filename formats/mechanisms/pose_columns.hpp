@@ -28,18 +28,23 @@ struct PoseColumns {
     static std::optional<PoseColumns> by_count(const TableData& table);
 
     bool has_angles() const { return angles[0] || angles[1] || angles[2]; }
-    bool has_partial_quaternion() const { return partial_quaternion[0] || partial_quaternion[1] || partial_quaternion[2] || partial_quaternion[3]; }
+    bool has_partial_quaternion() const {
+        return partial_quaternion[0] || partial_quaternion[1] || partial_quaternion[2] ||
+               partial_quaternion[3];
+    }
     bool has_rotation() const {
         return !quaternion.empty() || !matrix.empty() || has_angles() || has_partial_quaternion();
     }
 
     std::optional<std::size_t> time;
     Sources position;
-    std::vector<std::size_t> quaternion;              ///< All four, in the order of the file.
-    std::optional<glm::ivec4> quaternion_indices = wxyz_indices;       ///< Unset if the names do not show the order.
-    std::array<std::optional<std::size_t>, 4> partial_quaternion;  ///< The columns of w, x, y and z, if some are missing.
-    std::vector<std::size_t> matrix;                  ///< Row by row.
-    Sources angles;                                   ///< Roll, pitch and yaw.
+    std::vector<std::size_t> quaternion;  ///< All four, in the order of the file.
+    std::optional<glm::ivec4> quaternion_indices =
+        wxyz_indices;  ///< Unset if the names do not show the order.
+    std::array<std::optional<std::size_t>, 4>
+        partial_quaternion;           ///< The columns of w, x, y and z, if some are missing.
+    std::vector<std::size_t> matrix;  ///< Row by row.
+    Sources angles;                   ///< Roll, pitch and yaw.
     bool is_kitti = false;
     bool is_position_certain = false;  ///< The names clearly denote a position.
     /// The names of columns that seem to be of a rotation, but do not say of which kind.
@@ -52,4 +57,4 @@ std::optional<double> si_factor_of(const std::string& unit);
 /// Fills in the missing components of (w, x, y, z): x, y and z become 0, and w gives unit length.
 glm::dvec4 completed_quaternion(const std::array<std::optional<double>, 4>& parts);
 
-}  // namespace oscar
+}  // namespace oscar::formats

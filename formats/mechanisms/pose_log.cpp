@@ -47,7 +47,8 @@ public:
         choose_columns();
         const bool has_pose = add_pose(0);
         if (!has_names_) return has_pose && columns_.has_rotation();
-        const bool has_time = columns_.time && time_name_rank(table_.data().columns[*columns_.time].name) != 1;
+        const bool has_time =
+            columns_.time && time_name_rank(table_.data().columns[*columns_.time].name) != 1;
         return (has_time && columns_.position[2] && columns_.is_position_certain) ||
                !columns_.quaternion.empty() || !columns_.matrix.empty() || columns_.angles[2];
     }
@@ -146,7 +147,7 @@ private:
                 fmt::format("this row's quaternion is no rotation: its length is {:.3g}, not 1", length))
                 .at(table_.locate(row))
                 .hint(is_complete ? "the columns may not be `t x y z qx qy qz qw`"
-                               : "the header lacks one of qx, qy, qz and qw");
+                                  : "the header lacks one of qx, qy, qz and qw");
         return parts;
     }
 
@@ -218,13 +219,15 @@ bool is_pose_log(const DataFile& file) {
 
 Quat PoseLog::rotation(std::size_t row, std::optional<QuaternionOrder> order) const {
     std::optional<glm::ivec4> indices = quaternion_indices;
-    if (order && has_explicit_quaternions) indices = *order == QuaternionOrder::wxyz ? wxyz_indices : xyzw_indices;
+    if (order && has_explicit_quaternions)
+        indices = *order == QuaternionOrder::wxyz ? wxyz_indices : xyzw_indices;
     if (!indices) {
         throw Error("the header does not say which of the quaternion's columns is w")
             .hint("put `quaternion_order= \"xyzw\"` or \"wxyz\" before `file=`");
     }
     const glm::dvec4& parts = quaternions[row];
-    return glm::normalize(Quat(parts[(*indices)[0]], parts[(*indices)[1]], parts[(*indices)[2]], parts[(*indices)[3]]));
+    return glm::normalize(
+        Quat(parts[(*indices)[0]], parts[(*indices)[1]], parts[(*indices)[2]], parts[(*indices)[3]]));
 }
 
-}  // namespace oscar
+}  // namespace oscar::formats

@@ -38,7 +38,6 @@ struct PoseLog {
     Quat rotation(std::size_t row, std::optional<QuaternionOrder> order) const;
 };
 
-
 /// Reads a pose log: files to their end, and a stream as far as it is pulled.
 class PoseSource {
 public:
@@ -54,4 +53,4 @@ std::shared_ptr<PoseSource> read_poses(FileSequence files, bool is_stream, Notic
 /// Whether the first rows are clearly poses: the header names a position, or the rows hold unit quaternions.
 bool is_pose_log(const DataFile& file);
 
-}  // namespace oscar
+}  // namespace oscar::formats

@@ -59,7 +59,8 @@ std::vector<fs::path> package_directories(const std::string& package, const fs::
     }
     for (const char* variable : {"AMENT_PREFIX_PATH", "COLCON_PREFIX_PATH", "CMAKE_PREFIX_PATH"}) {
         for (const fs::path& prefix : folders_in(variable))
-            directories.insert(directories.end(), {prefix / "share" / package, prefix / package / "share" / package});
+            directories.insert(directories.end(),
+                               {prefix / "share" / package, prefix / package / "share" / package});
     }
     // A package that was downloaded by itself, under another name.
     directories.insert(directories.end(), {folder, folder / ".."});
@@ -99,4 +100,4 @@ bool is_urdf_file(const DataFile& file) {
            });
 }
 
-}  // namespace oscar
+}  // namespace oscar::formats

@@ -78,4 +78,4 @@ std::pair<Vec3, Vec3> Transfile::Track::at(double time) const {
                                       rotation_from_angles(angles[row + 1]), fraction))};
 }
 
-}  // namespace oscar
+}  // namespace oscar::formats

@@ -14,7 +14,6 @@ class Notices;
 
 namespace oscar::formats {
 
-
 struct Transfile {
     struct Track {
         std::vector<double> times;
@@ -31,4 +30,4 @@ struct Transfile {
     std::map<int, Track> joints;
 };
 
-}  // namespace oscar
+}  // namespace oscar::formats

@@ -93,12 +93,11 @@ public:
                     fmt::format("the link \"{}\" has two parents, but a URDF robot is a tree", link->name),
                     element("link", link->name));
             mechanism_.links.push_back({link->name, parent,
-                                   parent < 0 ? Mechanism::Joint{.type = Mechanism::JointType::floating}
-                                              : joint_of(*link->parent_joint),
-                                   visuals_of(*link)});
+                                        parent < 0 ? Mechanism::Joint{.type = Mechanism::JointType::floating}
+                                                   : joint_of(*link->parent_joint),
+                                        visuals_of(*link)});
             if (parent >= 0) link_by_joint[mechanism_.links.back().joint.name] = static_cast<int>(next);
-            for (const urdf::LinkSharedPtr& child : link->child_links)
-                queue.emplace_back(child.get(), next);
+            for (const urdf::LinkSharedPtr& child : link->child_links) queue.emplace_back(child.get(), next);
         }
         for (const pugi::xml_node& element_node : robot_.children("joint")) {
             const std::string name = element_node.attribute("name").value();
@@ -108,7 +107,8 @@ public:
             Mechanism::Joint& joint = mechanism_.links[link_by_joint[name]].joint;
             if (joint.type != Mechanism::JointType::fixed) mechanism_.joints.push_back(link_by_joint[name]);
             if (joint.has_one_value()) resolve_mimic(joint, *model, element_node);
-            if (joint.leader >= 0) mechanism_.links[joint.leader].joint.followers.push_back(link_by_joint[name]);
+            if (joint.leader >= 0)
+                mechanism_.links[joint.leader].joint.followers.push_back(link_by_joint[name]);
         }
         return std::move(mechanism_);
     }
@@ -158,8 +158,8 @@ private:
             if (rgba.size() != 4 || !(std::ranges::min(rgba) >= 0 && std::ranges::max(rgba) <= 255))
                 throw error("a colour is four numbers from 0 to 1", found.parent());
             const double full_scale = std::max({rgba[0], rgba[1], rgba[2]}) > 1 ? 255 : 1;
-            found.attribute() = fmt::format("{} {} {} {}", rgba[0] / full_scale, rgba[1] / full_scale, rgba[2] / full_scale,
-                                            rgba[3] > 1 ? rgba[3] / 255 : rgba[3])
+            found.attribute() = fmt::format("{} {} {} {}", rgba[0] / full_scale, rgba[1] / full_scale,
+                                            rgba[2] / full_scale, rgba[3] > 1 ? rgba[3] / 255 : rgba[3])
                                     .c_str();
         }
     }
@@ -229,7 +229,7 @@ private:
     }
 
     Mechanism::Joint joint_of(const urdf::Joint& source) const {
-        using enum Mechanism::Freedom;
+        using enum Mechanism::JointType;
         constexpr std::array joint_types{fixed, revolute, continuous, prismatic, floating, planar, fixed};
         Mechanism::Joint joint{source.name, joint_types.at(source.type),
                                pose_of(source.parent_to_joint_origin_transform),
@@ -268,7 +268,8 @@ private:
             Mechanism::Visual& visual = visuals.emplace_back(
                 Mechanism::Visual{.origin = pose_of(source->origin),
                                   .span = xml_.span_of(element_node.child("geometry").first_child())});
-            const bool is_rounded = !element_node.child("geometry").first_child().attribute("rounded").empty();
+            const bool is_rounded =
+                !element_node.child("geometry").first_child().attribute("rounded").empty();
             element_node = element_node.next_sibling("visual");
             const urdf::Geometry* shape = source->geometry.get();
             if (const auto* box = dynamic_cast<const urdf::Box*>(shape))
@@ -303,4 +304,4 @@ Mechanism read_urdf(const std::string& path, const std::string& bytes) {
 }
 OSCAR_LATE_EXPORT(read_urdf);
 
-}  // namespace oscar
+}  // namespace oscar::formats

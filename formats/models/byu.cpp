@@ -65,7 +65,8 @@ std::size_t integer_field_width(std::string_view text) {
 using PolygonRanges = std::vector<std::pair<std::size_t, std::size_t>>;
 
 /// Adds ranges for the polygons that are in no part.
-PolygonRanges with_unassigned_ranges(PolygonRanges ranges, const std::vector<std::vector<geometry::FaceCorner>>& polygons) {
+PolygonRanges with_unassigned_ranges(PolygonRanges ranges,
+                                     const std::vector<std::vector<geometry::FaceCorner>>& polygons) {
     constexpr int max_parts_per_polygon = 16;
     std::vector<int> uses(polygons.size());
     for (const auto& [first, last] : ranges) {
@@ -126,7 +127,8 @@ ModelData read_byu(const ModelFile& file) {
                 geometry::add_face(all, polygon);
             }
         }
-        for (geometry::Facets part_facets : {geometry::Facets{.triangles = std::exchange(all.triangles, {})}, lines}) {
+        for (geometry::Facets part_facets :
+             {geometry::Facets{.triangles = std::exchange(all.triangles, {})}, lines}) {
             copy_used_points(part_facets, all.points);
             model.add_mesh(node, {std::move(part_facets)});
         }
@@ -134,4 +136,4 @@ ModelData read_byu(const ModelFile& file) {
     return model;
 }
 
-}  // namespace oscar
+}  // namespace oscar::formats

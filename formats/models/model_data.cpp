@@ -63,4 +63,4 @@ void copy_used_points(geometry::Facets& facets, const std::vector<Vec3>& shared)
     std::ranges::for_each(facets.lines, renumber);
 }
 
-}  // namespace oscar
+}  // namespace oscar::formats

@@ -17,7 +17,7 @@ struct ModelMaterial {
     std::optional<Color> color;
     double opacity = 1;
     int texture = -1;                    ///< An index into the model's pictures, or -1.
-    bool uses_alpha = false;            ///< Whether the texture's alpha channel applies.
+    bool uses_alpha = false;             ///< Whether the texture's alpha channel applies.
     std::optional<double> alpha_cutoff;  ///< Alpha below this is clear, and the rest opaque.
 
     bool operator==(const ModelMaterial&) const = default;
@@ -114,4 +114,4 @@ std::uint32_t checked_point_index(Number index, std::size_t count, const auto& e
 /// Gives a mesh whose indices refer to `shared` its own copy of the points that it uses, and renumbers them.
 void copy_used_points(geometry::Facets& facets, const std::vector<Vec3>& shared);
 
-}  // namespace oscar
+}  // namespace oscar::formats

@@ -79,11 +79,12 @@ ModelData read_model(const ModelFile& file, const std::string& format) {
         if (reader == readers.end())
             throw Error("this is no model that OSCAR reads")
                 .hint("it reads STL, OBJ, PLY, glTF, COLLADA, VRML97, Movie.BYU, universal files and RIB");
-        return is_binary_model(file.bytes, detected) ? reader->second(file) : reader->second(as_text_model(file));
+        return is_binary_model(file.bytes, detected) ? reader->second(file)
+                                                     : reader->second(as_text_model(file));
     } catch (Error& error) {
         if (!error.location.known()) error.location.file = file.path;
         throw;
     }
 }
 
-}  // namespace oscar
+}  // namespace oscar::formats

@@ -29,4 +29,4 @@ bool is_model_file(const DataFile& file);
 inline constexpr std::string_view model_extensions =
     ".stl .obj .ply .gltf .glb .dae .wrl .wrz .vrml .g .byu .unv .uff .rib ";
 
-}  // namespace oscar
+}  // namespace oscar::formats

@@ -32,8 +32,9 @@ public:
         const std::optional<FileStamp> stamp = stamp_of(path);  // before anything is read
         stamps.push_back(stamp && !is_too_fresh_to_trust(*stamp) ? *stamp : FileStamp{.path = path});
         const DataFile file(path, decompressed_bytes(bytes_of_file(path), path), false);
-        ModelFile model_file{path, file.read_all(),
-                       [this](const std::string& name, const std::string& from) { return find(name, from); }};
+        ModelFile model_file{path, file.read_all(), [this](const std::string& name, const std::string& from) {
+                                 return find(name, from);
+                             }};
         if (file.is_truncated())
             throw Error("the compressed data ends too early")
                 .in_file(path)
@@ -70,7 +71,8 @@ public:
 
     /// Warns and returns null if the picture cannot be decoded.
     std::shared_ptr<const Texture> of(const ModelMaterial& material) {
-        const auto [known, is_new] = cache_.try_emplace({material.texture, material.uses_alpha, material.alpha_cutoff});
+        const auto [known, is_new] =
+            cache_.try_emplace({material.texture, material.uses_alpha, material.alpha_cutoff});
         if (!is_new) return known->second;
         const ModelPicture& picture = model_.pictures.at(material.texture);
         try {
@@ -108,8 +110,9 @@ std::vector<ModelOutline::Node> resolve_nodes(const ModelData& model) {
     std::vector<ModelOutline::Node> nodes;
     std::map<std::pair<std::string, bool>, int> uses;
     for (const ModelNode& source : model.nodes) {
-        ModelOutline::Node node{
-            source, source.parent < 0 ? source.transform : nodes[source.parent].world_transform * source.transform};
+        ModelOutline::Node node{source, source.parent < 0
+                                            ? source.transform
+                                            : nodes[source.parent].world_transform * source.transform};
         bool is_finite = true;
         for (const std::uint32_t mesh : node.meshes) {
             for (const Vec3& point : model.meshes.at(mesh).facets.points) {
@@ -264,7 +267,7 @@ void ModelLibrary::add_picture(const std::string& name, std::string bytes, bool 
 }
 
 void ModelLibrary::store_picture(const ModelPicture& picture, const std::optional<FileStamp>& stamp,
-                                bool is_panorama) {
+                                 bool is_panorama) {
     const std::string& path = picture.name;
     try {
         const Digest hash = hash_bytes(picture.bytes);
@@ -293,9 +296,12 @@ std::vector<geometry::OpenedFile> ModelLibrary::opened() {
     const std::scoped_lock lock(mutex_);
     std::vector<geometry::OpenedFile> files;
     files.reserve(models_.size() + pictures_.size());
-    for (const auto& [path, entry] : models_) files.push_back({geometry::OpenedFile::Kind::model, path, entry.format});
+    for (const auto& [path, entry] : models_)
+        files.push_back({geometry::OpenedFile::Kind::model, path, entry.format});
     for (const auto& [name, picture] : pictures_)
-        files.push_back({name.second ? geometry::OpenedFile::Kind::panorama : geometry::OpenedFile::Kind::texture, name.first});
+        files.push_back(
+            {name.second ? geometry::OpenedFile::Kind::panorama : geometry::OpenedFile::Kind::texture,
+             name.first});
     return files;
 }
 
@@ -311,4 +317,4 @@ Image ModelLibrary::read_picture(const std::string& path) {
     return OSCAR_LATE("video", decode_picture)(read_file(path));
 }
 
-}  // namespace oscar
+}  // namespace oscar::formats

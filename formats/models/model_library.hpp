@@ -13,17 +13,16 @@
 namespace oscar::inline base {
 class Notices;
 class KeyedStore;
-}
+}  // namespace oscar::inline base
 
 namespace oscar::formats {
-
 
 /// What a script needs to know of a model. It is kept between runs, so a film that is in the cache reads no
 /// model.
 struct ModelOutline {
     struct Node : ModelNode {
         Mat4 world_transform{1};  ///< From the node's coordinates to the model's.
-        Bounds bounds;      ///< Encloses the node's own meshes, in the model's coordinates.
+        Bounds bounds;            ///< Encloses the node's own meshes, in the model's coordinates.
 
         void fields(auto& visit) {
             ModelNode::fields(visit);
@@ -102,4 +101,4 @@ private:
 /// by a path on its author's machine. Returns "" if it cannot be found.
 std::string find_named_file(std::string name, const std::string& folder);
 
-}  // namespace oscar
+}  // namespace oscar::formats

@@ -16,4 +16,4 @@ Digest ModelMeshSource::key(geometry::GeometryStore& store) const {
 
 OSCAR_SHAPE(ModelMeshSource);
 
-}  // namespace oscar
+}  // namespace oscar::formats

@@ -16,4 +16,4 @@ struct ModelMeshSource {
     void fields(auto& visit) { visit(path, mesh); }
 };
 
-}  // namespace oscar
+}  // namespace oscar::formats

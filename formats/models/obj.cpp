@@ -21,7 +21,7 @@ std::string with_lines_joined(std::string text) {
         const std::string_view line = take_line(rest);
         const std::size_t at = line.size() - 1;
         const bool is_continued = line.size() > 1 && line[at] == '\\' && line[0] != '#' &&
-                             (is_blank(line[at - 1]) || is_digit(line[at - 1]));
+                                  (is_blank(line[at - 1]) || is_digit(line[at - 1]));
         result += is_continued ? line.substr(0, at) : line;
         if (rest.empty() && !text.ends_with('\n')) break;
         ++pending_newlines;
@@ -105,10 +105,10 @@ private:
             std::vector<double> more;
             while (has_more()) more.push_back(number());
             const Vec3 rgb = more.size() >= 3 ? Vec3(more[0], more[1], more[2]) : Vec3(0);
-            colors_.push_back(
-                more.size() >= 3
-                    ? std::optional(geometry::rgba_of(std::max({rgb.r, rgb.g, rgb.b}) > 1.001 ? rgb / 255.0 : rgb))
-                    : std::nullopt);
+            colors_.push_back(more.size() >= 3
+                                  ? std::optional(geometry::rgba_of(
+                                        std::max({rgb.r, rgb.g, rgb.b}) > 1.001 ? rgb / 255.0 : rgb))
+                                  : std::nullopt);
         } else if (keyword == "vn") {
             // Some writers give NaN for a face with no area.
             Vec3f& normal = normals_.emplace_back();
@@ -167,7 +167,8 @@ private:
             if (part.empty()) return std::nullopt;
             const double index = line.number_in(part);
             const double resolved = index < 0 ? static_cast<double>(count) + index : index - 1;
-            if (resolved >= 0 && resolved < static_cast<double>(count)) return static_cast<std::uint32_t>(resolved);
+            if (resolved >= 0 && resolved < static_cast<double>(count))
+                return static_cast<std::uint32_t>(resolved);
             if (count == 0 && part.data() != word.data()) return std::nullopt;
             throw line.error(fmt::format("there is no {} {}: there are {} so far", what, part, count), part);
         };
@@ -191,7 +192,7 @@ private:
             throw line.error(fmt::format("this face has {}", counted(corners_.size(), "corner")))
                 .hint("the file may have been cut short");
         is_last_face_inconsistent_ = corners_.back().normal.has_value() != corners_[0].normal.has_value() ||
-                               corners_.back().uv.has_value() != corners_[0].uv.has_value();
+                                     corners_.back().uv.has_value() != corners_[0].uv.has_value();
         geometry::Facets& facets = current(false);
         facets.points.swap(all_.points);
         geometry::add_face(facets, corners_);
@@ -217,7 +218,8 @@ private:
         const bool is_cloud = meshes_.empty() && uvs_.empty() && material_.empty() && materials_.empty();
         const bool ends_in_face = last.text.starts_with("f ") || last.text.starts_with("l ");
         if (!ends_in_newline &&
-            (is_last_face_inconsistent_ || (unused > 0 && (!ends_in_face || 20 * unused > all_.points.size()))) &&
+            (is_last_face_inconsistent_ ||
+             (unused > 0 && (!ends_in_face || 20 * unused > all_.points.size()))) &&
             !last.text.starts_with('#'))
             throw last
                 .error(fmt::format("the file stops within a line, with {} that no face uses",
@@ -313,4 +315,4 @@ ModelData read_obj(const ModelFile& file) {
     return ObjReader(file).read();
 }
 
-}  // namespace oscar
+}  // namespace oscar::formats

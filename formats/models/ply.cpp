@@ -118,7 +118,8 @@ public:
         if (words_ && !words_->is_at_end()) throw words_->error("the file holds more than its header says");
         // Some writers close a binary file with a line end.
         if (bytes_ && file_.bytes.size() > bytes_->offset() + 2)
-            model_.warn(bytes_->corruption_error("the file holds more than its header says, and the rest is left out"));
+            model_.warn(bytes_->corruption_error(
+                "the file holds more than its header says, and the rest is left out"));
         note_unused();
         model_.info.points = corners_.size();
         add_meshes();
@@ -230,7 +231,7 @@ private:
 
     std::uint32_t point(double index) const {
         return checked_point_index(std::isnan(index) ? -1 : index, corners_.size(),
-                             [&](const std::string& message) { return error(message); });
+                                   [&](const std::string& message) { return error(message); });
     }
 
     void read_points(PlyElement& element) {
@@ -242,8 +243,8 @@ private:
         if (!position) throw Error("its vertices lack x, y or z");
         for_each_item(element, [&] {
             if (!std::isfinite(glm::length(position.value()))) throw error("this point is not finite");
-            geometry::FaceCorner& corner = corners_.emplace_back(
-                geometry::FaceCorner{.point = static_cast<std::uint32_t>(points_.size()), .color = color.color()});
+            geometry::FaceCorner& corner = corners_.emplace_back(geometry::FaceCorner{
+                .point = static_cast<std::uint32_t>(points_.size()), .color = color.color()});
             points_.push_back(position.value());
             if (normal) corner.normal = normal.value();
             if (uv) corner.uv = Vec2(uv.value());
@@ -308,4 +309,4 @@ ModelData read_ply(const ModelFile& file) {
     return PlyReader(file).read();
 }
 
-}  // namespace oscar
+}  // namespace oscar::formats

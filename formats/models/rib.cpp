@@ -89,8 +89,7 @@ private:
                     handle_shape(request, *range.file);
             } catch (const Error& error) {
                 if (error.location.known() || error.kind != Error::Kind::plain) throw;
-                throw range.file->error(fmt::format("in this {}, {}", request.name, error.message),
-                                          request);
+                throw range.file->error(fmt::format("in this {}, {}", request.name, error.message), request);
             }
         }
     }
@@ -177,7 +176,8 @@ private:
         const std::string kind = block.opener->word(0);
         const geometry::SetOperation operation =
             kind == "union" ? geometry::SetOperation::unite
-                            : (kind == "difference" ? geometry::SetOperation::subtract : geometry::SetOperation::intersect);
+                            : (kind == "difference" ? geometry::SetOperation::subtract
+                                                    : geometry::SetOperation::intersect);
         geometry::Facets result;
         if (kind == "primitive" || block.solids.size() == 1) {
             for (geometry::Facets& next : block.solids) result.append(std::move(next));
@@ -284,7 +284,8 @@ private:
             "Quantize RelativeDetail Resource ReverseOrientation ScreenWindow Shader ShadingInterpolation "
             "ShadingRate Shutter Sides Surface System "
             "TextureCoordinates version ";
-        if (!name.starts_with("Make") && ignored_requests.find(fmt::format(" {} ", name)) == std::string_view::npos)
+        if (!name.starts_with("Make") &&
+            ignored_requests.find(fmt::format(" {} ", name)) == std::string_view::npos)
             model_.warn(file.warning(fmt::format("`{:.40}` requests are left out", name), request));
     }
 
@@ -330,4 +331,4 @@ ModelData read_rib(const ModelFile& file) {
     return RibInterpreter().read(file);
 }
 
-}  // namespace oscar
+}  // namespace oscar::formats

@@ -72,4 +72,4 @@ RibRequest::Argument RibFile::argument() {
     return found;
 }
 
-}  // namespace oscar
+}  // namespace oscar::formats

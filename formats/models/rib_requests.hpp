@@ -54,4 +54,4 @@ private:
     TextCursor words_;
 };
 
-}  // namespace oscar
+}  // namespace oscar::formats

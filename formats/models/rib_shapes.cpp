@@ -43,7 +43,8 @@ std::vector<geometry::HomogeneousPoint> control_points(const RibRequest& request
     if (given->numbers.size() % width != 0)
         throw Error(fmt::format("its points have {} numbers, which {} does not divide", given->numbers.size(),
                                 width));
-    std::vector<geometry::HomogeneousPoint> controls(given->numbers.size() / width, geometry::HomogeneousPoint(1));
+    std::vector<geometry::HomogeneousPoint> controls(given->numbers.size() / width,
+                                                     geometry::HomogeneousPoint(1));
     for (std::size_t i = 0; i < given->numbers.size(); ++i)
         controls[i / width][static_cast<int>(i % width)] = given->numbers[i];
     return controls;
@@ -84,7 +85,7 @@ std::optional<geometry::Facets> tessellate_quadric(const RibRequest& request) {
     if (name == "Torus") {
         const std::vector<double> n = request.numbers(5);
         return quadric(geometry::arc_points({n[0], 0}, n[1], std::clamp(n[2], -720.0, 720.0),
-                                  std::clamp(n[3], -720.0, 720.0), geometry::circle_segments / 2),
+                                            std::clamp(n[3], -720.0, 720.0), geometry::circle_segments / 2),
                        n[4]);
     }
     if (name != "Sphere" && name != "Cylinder" && name != "Paraboloid") return std::nullopt;
@@ -92,7 +93,8 @@ std::optional<geometry::Facets> tessellate_quadric(const RibRequest& request) {
     if (name == "Cylinder") return quadric({{n[0], n[1]}, {n[0], n[2]}}, n[3]);
     if (n[0] == 0 || (name == "Paraboloid" && n[2] == 0)) return geometry::Facets();
     const auto latitude = [&](double z) { return glm::degrees(std::asin(std::clamp(z / n[0], -1.0, 1.0))); };
-    if (name == "Sphere") return quadric(geometry::arc_points(Vec2(0), n[0], latitude(n[1]), latitude(n[2])), n[3]);
+    if (name == "Sphere")
+        return quadric(geometry::arc_points(Vec2(0), n[0], latitude(n[1]), latitude(n[2])), n[3]);
     std::vector<Vec2> profile;
     for (const double step : even_steps(1, 48)) {
         const double fraction = std::lerp(std::sqrt(std::max(n[1] / n[2], 0.0)), 1.0, step);
@@ -102,10 +104,11 @@ std::optional<geometry::Facets> tessellate_quadric(const RibRequest& request) {
 }
 
 /// `loops` has the number of loops in each polygon, and `sizes` that of corners in each loop.
-geometry::Facets polygons(const RibRequest& request, const std::vector<double>& loops, const std::vector<double>& sizes,
-                const std::vector<double>& indices) {
+geometry::Facets polygons(const RibRequest& request, const std::vector<double>& loops,
+                          const std::vector<double>& sizes, const std::vector<double>& indices) {
     geometry::Facets facets;
-    for (const geometry::HomogeneousPoint& point : control_points(request)) facets.points.push_back(Vec3(point) / point.w);
+    for (const geometry::HomogeneousPoint& point : control_points(request))
+        facets.points.push_back(Vec3(point) / point.w);
     // The number of a parameter's values shows whether it is per point, per corner or per polygon.
     const auto value = [&](const RibRequest::Argument* given, std::size_t width,
                            std::array<std::size_t, 3> value_indices) -> std::optional<Vec3> {
@@ -132,7 +135,8 @@ geometry::Facets polygons(const RibRequest& request, const std::vector<double>& 
                 const std::array<std::size_t, 3> value_indices{corner.point, corners_taken++, polygon};
                 corner.normal = value(given[0], 3, value_indices);
                 if (const auto st = value(given[1], 2, value_indices)) corner.uv = Vec2(st->x, 1 - st->y);
-                if (const auto color = value(given[2], 3, value_indices)) corner.color = geometry::rgba_of(*color);
+                if (const auto color = value(given[2], 3, value_indices))
+                    corner.color = geometry::rgba_of(*color);
             }
         }
         geometry::add_face(facets, corners, polygon_sizes);
@@ -162,12 +166,12 @@ geometry::Facets patches(const RibRequest& request, const RibPatchState& state) 
         throw Error("its type must be \"bilinear\" or \"bicubic\"");
     const auto basis = [&](std::size_t direction) {
         const bool is_mesh = request.name == "PatchMesh";
-        const int points =
-            is_mesh ? checked_count(NumberCursor(request.array(1 + 2 * direction)).next(), 1e5) : (is_cubic ? 4 : 2);
+        const int points = is_mesh ? checked_count(NumberCursor(request.array(1 + 2 * direction)).next(), 1e5)
+                                   : (is_cubic ? 4 : 2);
         const bool is_periodic = is_mesh && request.word(2 + 2 * direction) == "periodic";
-        return is_cubic
-                   ? geometry::Basis::cubic(state.bases.at(direction).first, state.bases.at(direction).second, points, is_periodic)
-                   : geometry::Basis::linear(points, is_periodic);
+        return is_cubic ? geometry::Basis::cubic(state.bases.at(direction).first,
+                                                 state.bases.at(direction).second, points, is_periodic)
+                        : geometry::Basis::linear(points, is_periodic);
     };
     const geometry::Basis u = basis(0);
     const geometry::Basis v = basis(1);
@@ -218,7 +222,7 @@ void RibPatchState::set_bases(const RibRequest& request) {
         const auto known = geometry::cubic_named(name);
         if (!known && !name.empty()) throw Error("there is no basis \"" + name + "\"");
         bases.at(direction) = {known ? known->first : rib_matrix(request.array(2 * direction)),
-                         checked_count(NumberCursor(request.array(2 * direction + 1)).next())};
+                               checked_count(NumberCursor(request.array(2 * direction + 1)).next())};
     }
 }
 
@@ -227,16 +231,19 @@ void RibPatchState::set_trims(const RibRequest& request) {
     NumberCursor knots(request.array(2));
     std::array ends{NumberCursor(request.array(3)), NumberCursor(request.array(4))};
     NumberCursor counts(request.array(5));
-    std::array uvw{NumberCursor(request.array(6)), NumberCursor(request.array(7)), NumberCursor(request.array(8))};
+    std::array uvw{NumberCursor(request.array(6)), NumberCursor(request.array(7)),
+                   NumberCursor(request.array(8))};
     trims.clear();
     for (const double curves : request.array(0)) {
         geometry::Loop& loop = trims.emplace_back();
         for (const double order : orders.take(checked_count(curves))) {
             const int points = checked_count(counts.next());
-            const geometry::Basis basis = geometry::Basis::spline(checked_count(order), points, knots.list(points + checked_count(order)),
-                                              Range{ends[0].next(), ends[1].next()});
+            const geometry::Basis basis = geometry::Basis::spline(checked_count(order), points,
+                                                                  knots.list(points + checked_count(order)),
+                                                                  Range{ends[0].next(), ends[1].next()});
             std::vector<geometry::HomogeneousPoint> controls(points);
-            for (geometry::HomogeneousPoint& control : controls) control = {uvw[0].next(), uvw[1].next(), 0, uvw[2].next()};
+            for (geometry::HomogeneousPoint& control : controls)
+                control = {uvw[0].next(), uvw[1].next(), 0, uvw[2].next()};
             for (const Vec3& point : geometry::curve_points(basis, controls)) loop.emplace_back(point);
         }
     }
@@ -249,4 +256,4 @@ std::optional<geometry::Facets> rib_shape(const RibRequest& request, const RibPa
     return polygon_mesh ? polygon_mesh : tessellate_quadric(request);
 }
 
-}  // namespace oscar
+}  // namespace oscar::formats

@@ -9,7 +9,8 @@ namespace oscar::formats {
 
 /// The attributes that decide the form of patches.
 struct RibPatchState {
-    std::array<std::pair<Mat4, int>, 2> bases{geometry::cubic_named("bezier").value(), geometry::cubic_named("bezier").value()};
+    std::array<std::pair<Mat4, int>, 2> bases{geometry::cubic_named("bezier").value(),
+                                              geometry::cubic_named("bezier").value()};
     std::vector<geometry::Loop> trims;
     bool keeps_outside = false;
 
@@ -23,4 +24,4 @@ std::optional<geometry::Facets> rib_shape(const RibRequest& request, const RibPa
 /// RIB's matrices are row-major and act on row vectors, which gives the same order as GLM's columns.
 Mat4 rib_matrix(std::span<const double> numbers);
 
-}  // namespace oscar
+}  // namespace oscar::formats

@@ -42,7 +42,8 @@ std::vector<Rgba> facet_colors(const std::string& bytes, std::size_t count) {
     for (std::size_t i = 0; has_variation && i < count; ++i) {
         const unsigned code = code_of(i);
         const Vec3 low_to_high = Vec3(code & 31U, code >> 5U & 31U, code >> 10U & 31U) / 31.0;
-        Rgba color = geometry::rgba_of(is_magics ? low_to_high : Vec3(low_to_high.z, low_to_high.y, low_to_high.x));
+        Rgba color =
+            geometry::rgba_of(is_magics ? low_to_high : Vec3(low_to_high.z, low_to_high.y, low_to_high.x));
         if (is_magics && code >= 0x8000) color = {bytes[mark + 6], bytes[mark + 7], bytes[mark + 8], 255};
         colors.insert(colors.end(), 3, color);
     }
@@ -140,4 +141,4 @@ ModelData read_stl(const ModelFile& file) {
     return model;
 }
 
-}  // namespace oscar
+}  // namespace oscar::formats

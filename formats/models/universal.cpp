@@ -81,9 +81,11 @@ public:
                 members.push_back(by_id[id]);
             }
             std::vector<const Element*> exclusive = members;
-            std::erase_if(exclusive, [&](const Element* element) { return !assigned.insert(element).second; });
+            std::erase_if(exclusive,
+                          [&](const Element* element) { return !assigned.insert(element).second; });
             if (!exclusive.empty()) add_elements({group.name}, exclusive);
-            if (exclusive != members) add_elements({.name = group.name, .is_hidden_by_default = true}, members);
+            if (exclusive != members)
+                add_elements({.name = group.name, .is_hidden_by_default = true}, members);
             if (members.empty()) add_points({.name = group.name, .is_hidden_by_default = true}, group.nodes);
         }
         std::vector<const Element*> rest;
@@ -150,7 +152,8 @@ private:
         }
         for (const auto& [key, face] : boundary) add_element_face(face, face.size() > 4);
         const int added = model_.add_node(node);
-        for (geometry::Facets part_facets : {geometry::Facets{.triangles = std::exchange(all_.triangles, {})}, beams}) {
+        for (geometry::Facets part_facets :
+             {geometry::Facets{.triangles = std::exchange(all_.triangles, {})}, beams}) {
             copy_used_points(part_facets, all_.points);
             model_.add_mesh(added, {std::move(part_facets)});
         }
@@ -169,4 +172,4 @@ ModelData read_universal(const ModelFile& file) {
     return UniversalBuilder(file).build();
 }
 
-}  // namespace oscar
+}  // namespace oscar::formats

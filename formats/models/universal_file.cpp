@@ -206,4 +206,4 @@ UniversalFile UniversalFile::read(const ModelFile& file) {
     return mesh;
 }
 
-}  // namespace oscar
+}  // namespace oscar::formats

@@ -31,4 +31,4 @@ struct UniversalFile {
     bool has_spherical_nodes = false;  ///< Some nodes use spherical axes, which are not converted.
 };
 
-}  // namespace oscar
+}  // namespace oscar::formats

@@ -131,8 +131,8 @@ private:
         if (const VrmlNode* material = appearance.node("material")) {
             const Vec3 emissive = material->vector<3>("emissiveColor", Vec3(0));
             mesh.material.color = Color{glm::clamp(
-                glm::max(material->vector<3>("diffuseColor", Vec3(emissive == Vec3(0) ? 0.8 : 0)), emissive), 0.0,
-                1.0)};
+                glm::max(material->vector<3>("diffuseColor", Vec3(emissive == Vec3(0) ? 0.8 : 0)), emissive),
+                0.0, 1.0)};
             mesh.material.opacity = std::clamp(1 - material->number("transparency", 0), 0.0, 1.0);
         }
         const VrmlNode* texture = appearance.node("texture");
@@ -147,7 +147,8 @@ private:
         mesh.material.uses_alpha = true;
         mesh.material.color.reset();
         if (mesh.facets.uvs.empty()) generate_planar_uvs(mesh.facets);
-        if (const VrmlNode* texture_transform = appearance.node("textureTransform")) transform_uvs(mesh.facets, *texture_transform);
+        if (const VrmlNode* texture_transform = appearance.node("textureTransform"))
+            transform_uvs(mesh.facets, *texture_transform);
     }
 
     const ModelFile& file_;
@@ -167,4 +168,4 @@ ModelData read_vrml(const ModelFile& file) {
     return model;
 }
 
-}  // namespace oscar
+}  // namespace oscar::formats

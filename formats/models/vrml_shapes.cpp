@@ -4,9 +4,9 @@
 
 #include <algorithm>
 
-#include "geometry/shapes/texturing.hpp"
 #include "geometry/modelling/sweeps.hpp"
 #include "geometry/shapes/shapes.hpp"
+#include "geometry/shapes/texturing.hpp"
 
 namespace oscar::formats {
 namespace {
@@ -33,8 +33,9 @@ public:
                                                std::size_t point) const {
         if (values_.empty()) return std::nullopt;
         const auto binding_index = static_cast<double>(is_per_point_ ? corner : face);
-        const double index = !indices_.empty() ? indices_[checked_index(binding_index, indices_.size(), "index")]
-                                               : static_cast<double>(is_per_point_ ? point : face);
+        const double index = !indices_.empty()
+                                 ? indices_[checked_index(binding_index, indices_.size(), "index")]
+                                 : static_cast<double>(is_per_point_ ? point : face);
         return values_[checked_index(index, values_.size(), name_.c_str())];
     }
 
@@ -46,7 +47,7 @@ private:
 };
 
 geometry::Facets faces(const VrmlNode& set, std::vector<Vec3> points, const std::vector<double>& indices,
-             std::vector<Vec2> default_uvs = {}) {
+                       std::vector<Vec2> default_uvs = {}) {
     const Binding<3> colors(set, "color", "color");
     const Binding<3> normals(set, "normal", "vector");
     const Binding<2> uvs(set, "texCoord", "point");
@@ -71,7 +72,7 @@ geometry::Facets faces(const VrmlNode& set, std::vector<Vec3> points, const std:
     // Flat faces need no normals, but without any a model would be smoothed.
     return facets.normals.empty()
                ? geometry::smoothed(std::move(facets),
-                          std::min(glm::degrees(set.number("creaseAngle", 0)), 180.0) + 0.1)
+                                    std::min(glm::degrees(set.number("creaseAngle", 0)), 180.0) + 0.1)
                : facets;
 }
 
@@ -194,8 +195,10 @@ geometry::Facets with_seam_at_back(geometry::Facets facets) {
 geometry::Facets truncated_cone(const VrmlNode& node, double bottom, double top) {
     const double half = node.number("height", 2) / 2;
     geometry::Facets facets;
-    if (node.number("side", 1) != 0) facets = geometry::revolved({{{bottom, -half}, {top, half}}}, 360, false);
-    if (node.number("bottom", 1) != 0) facets.append(geometry::revolved({{{0, -half}, {bottom, -half}}}, 360, false));
+    if (node.number("side", 1) != 0)
+        facets = geometry::revolved({{{bottom, -half}, {top, half}}}, 360, false);
+    if (node.number("bottom", 1) != 0)
+        facets.append(geometry::revolved({{{0, -half}, {bottom, -half}}}, 360, false));
     if (node.number("top", 1) != 0) facets.append(geometry::revolved({{{top, half}, {0, half}}}, 360, false));
     return with_seam_at_back(std::move(facets));
 }
@@ -203,8 +206,9 @@ geometry::Facets truncated_cone(const VrmlNode& node, double bottom, double top)
 }  // namespace
 
 Mat4 vrml_rotation(const glm::dvec4& rotation) {
-    return std::isnormal(glm::length(Vec3(rotation))) ? glm::mat4_cast(rotation_about(rotation, glm::degrees(rotation.w)))
-                                                  : Mat4(1);
+    return std::isnormal(glm::length(Vec3(rotation)))
+               ? glm::mat4_cast(rotation_about(rotation, glm::degrees(rotation.w)))
+               : Mat4(1);
 }
 
 std::optional<geometry::Facets> vrml_shape(const VrmlNode& node) {
@@ -217,11 +221,13 @@ std::optional<geometry::Facets> vrml_shape(const VrmlNode& node) {
     if (type == "Cone") return truncated_cone(node, node.number("bottomRadius", 1), 0);
     if (type == "Sphere")
         return with_seam_at_back(geometry::revolved(
-            {geometry::arc_points(Vec2(0), node.number("radius", 1), -90, 90, geometry::circle_segments / 2)}, 360, false));
+            {geometry::arc_points(Vec2(0), node.number("radius", 1), -90, 90, geometry::circle_segments / 2)},
+            360, false));
     if (type != "Box") return std::nullopt;
-    geometry::Facets box = geometry::facets_of(geometry::with_texture(geometry::BoxSource().build(), nullptr, Vec2(1)).as<TriangleMesh>());
+    geometry::Facets box = geometry::facets_of(
+        geometry::with_texture(geometry::BoxSource().build(), nullptr, Vec2(1)).as<TriangleMesh>());
     box.transform(scaling(node.vector<3>("size", Vec3(2))));
     return box;
 }
 
-}  // namespace oscar
+}  // namespace oscar::formats

@@ -13,4 +13,4 @@ std::optional<geometry::Facets> vrml_shape(const VrmlNode& node);
 /// The matrix for an axis (x, y, z) and an angle in radians (w).
 Mat4 vrml_rotation(const glm::dvec4& rotation);
 
-}  // namespace oscar
+}  // namespace oscar::formats

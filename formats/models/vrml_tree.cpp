@@ -176,4 +176,4 @@ const VrmlNode* VrmlTree::expanded(const VrmlNode& pattern, const VrmlNode& inst
     return done[&pattern] = &copy;
 }
 
-}  // namespace oscar
+}  // namespace oscar::formats

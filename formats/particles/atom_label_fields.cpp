@@ -43,4 +43,4 @@ void AtomLabelFields::add_to(ParticleSet& atoms) {
         atoms.set_field(std::move(charges));
 }
 
-}  // namespace oscar
+}  // namespace oscar::formats

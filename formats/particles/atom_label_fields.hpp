@@ -38,4 +38,4 @@ private:
     std::vector<float> masses_, occupancies_, b_factors_, charges_, radii_;
 };
 
-}  // namespace oscar
+}  // namespace oscar::formats

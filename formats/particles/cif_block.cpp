@@ -34,4 +34,4 @@ std::vector<std::vector<std::string>> CifBlock::rows(const std::string& prefix,
     return found;
 }
 
-}  // namespace oscar
+}  // namespace oscar::formats

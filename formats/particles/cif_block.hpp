@@ -27,4 +27,4 @@ private:
     std::shared_ptr<Document> document_;
 };
 
-}  // namespace oscar
+}  // namespace oscar::formats

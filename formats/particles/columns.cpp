@@ -40,7 +40,8 @@ void CategoryFieldBuilder::add(std::string_view word) {
     const std::size_t key = word.size() <= 2 ? 1 + word.size() + (letter(0) << 8U) + (letter(1) << 16U) : 0;
     if (key != 0 && cached.key == key) return values_.push_back(cached.index);
 
-    const auto [kind, is_new] = index_by_name_.try_emplace(std::string(word), static_cast<float>(categories_.size()));
+    const auto [kind, is_new] =
+        index_by_name_.try_emplace(std::string(word), static_cast<float>(categories_.size()));
     if (is_new) categories_.emplace_back(word);
     cached = {key, kind->second};
     values_.push_back(kind->second);
@@ -49,7 +50,10 @@ void CategoryFieldBuilder::add(std::string_view word) {
 Field CategoryFieldBuilder::finish(std::string name) {
     Range numbers;
     for (const std::string& kind : categories_) numbers.add(parse_number(kind).value_or(NAN));
-    return {{.name = std::move(name), .range = numbers, .components = {numbers}, .categories = std::move(categories_)},
+    return {{.name = std::move(name),
+             .range = numbers,
+             .components = {numbers},
+             .categories = std::move(categories_)},
             std::move(values_)};
 }
 
@@ -58,15 +62,17 @@ int ColumnLayout::find(std::string_view name) const {
     return found != names.end() ? static_cast<int>(found - names.begin()) : -1;
 }
 
-ColumnReader::ColumnReader(ColumnLayout layout, const geometry::WantedFields& wanted, std::size_t rows, std::size_t bytes)
+ColumnReader::ColumnReader(ColumnLayout layout, const geometry::WantedFields& wanted, std::size_t rows,
+                           std::size_t bytes)
     : layout_(std::move(layout)), wanted_(wanted), columns_(layout_.names.size()) {
     rows = std::min(rows, bytes / columns_.size() + 1);
     find_vectors();
     for (std::size_t i = 0; i < columns_.size(); ++i) {
         const std::string& name = layout_.names[i];
         columns_[i].is_kept = is_wanted(wanted, name);
-        columns_[i].is_numeric = name != "type" && std::find(layout_.categorical.begin(), layout_.categorical.end(),
-                                                             name) == layout_.categorical.end();
+        columns_[i].is_numeric =
+            name != "type" && std::find(layout_.categorical.begin(), layout_.categorical.end(), name) ==
+                                  layout_.categorical.end();
     }
     for (int axis = 0; axis < 3; ++axis) {
         if (layout_.position[axis] >= 0) columns_[layout_.position[axis]].axis = axis;
@@ -100,7 +106,8 @@ void ColumnReader::find_vectors() {
     for (const std::string& name : names) {
         if (name.size() > 1 && name.ends_with('x')) {
             std::string stem = name.substr(0, name.size() - 1);
-            const std::vector<int> columns{layout_.find(name), layout_.find(stem + "y"), layout_.find(stem + "z")};
+            const std::vector<int> columns{layout_.find(name), layout_.find(stem + "y"),
+                                           layout_.find(stem + "z")};
             while (stem.size() > 1 && std::string_view("_. ").find(stem.back()) != std::string_view::npos)
                 stem.pop_back();
             if (columns[0] != layout_.position[0]) add(known.contains(stem) ? known.at(stem) : stem, columns);
@@ -116,7 +123,7 @@ void ColumnReader::find_vectors() {
 std::vector<int> ColumnReader::numbered_columns(const std::string& stem, bool has_brackets) const {
     const auto find = [&](std::size_t number) {
         return layout_.find(has_brackets ? fmt::format("{}[{}]", stem, number)
-                                       : fmt::format("{}:{}", stem, number));
+                                         : fmt::format("{}:{}", stem, number));
     };
     const std::size_t first = find(0) >= 0 ? 0 : 1;
     std::vector<int> columns;
@@ -141,7 +148,7 @@ Error ColumnReader::wrong_width(const Line& line) const {
 }
 
 void ColumnReader::add_cell(std::size_t index, std::string_view word, std::optional<double> number,
-                        const Line& line) {
+                            const Line& line) {
     Column& column = columns_[index];
     if (column.axis >= 0) {
         if (!number || !std::isfinite(*number)) throw not_a_number(word).at(line.locate(word));
@@ -263,4 +270,4 @@ ParticleSet ColumnReader::finish(const Extent& extent) {
     }
 }
 
-}  // namespace oscar
+}  // namespace oscar::formats

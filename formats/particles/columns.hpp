@@ -50,7 +50,8 @@ struct ColumnLayout {
 class ColumnReader {
 public:
     /// Reserves room for `rows` rows, or for as many as `bytes` bytes can hold if that is fewer.
-    ColumnReader(ColumnLayout layout, const geometry::WantedFields& wanted, std::size_t rows, std::size_t bytes);
+    ColumnReader(ColumnLayout layout, const geometry::WantedFields& wanted, std::size_t rows,
+                 std::size_t bytes);
 
     /// Parses rows of blank-separated words, skipping comments.
     void add_lines(std::string_view text, const std::string& path, std::uint64_t first_line);
@@ -98,4 +99,4 @@ private:
     std::string left_out_;
 };
 
-}  // namespace oscar
+}  // namespace oscar::formats

@@ -47,19 +47,20 @@ ColumnLayout layout_of(const TableLayout& head) {
     }
     for (int axis = 0; axis < 3; ++axis) {
         const std::string letter(1, "xyz"[axis]);
-        layout.position[axis] = find_column(head, {letter, "pos" + letter, "position" + letter, letter + "pos",
-                                                  letter + "position", "coord" + letter, letter + "coord",
-                                                  letter + "coordinate", "points" + std::to_string(axis)});
+        layout.position[axis] =
+            find_column(head, {letter, "pos" + letter, "position" + letter, letter + "pos",
+                               letter + "position", "coord" + letter, letter + "coord", letter + "coordinate",
+                               "points" + std::to_string(axis)});
     }
     // Beside other positions, `rz` is a rotation and `pz` a momentum.
     for (const std::string stem : {"r", "p"}) {
         if (layout.position[0] < 0 || layout.position[1] < 0)
             layout.position = {find_column(head, {stem + "x"}), find_column(head, {stem + "y"}),
-                             find_column(head, {stem + "z"})};
+                               find_column(head, {stem + "z"})};
     }
     if (layout.position[0] < 0) layout.position[1] = -1;
     layout.id = find_column(head, {"id", "particle", "particleid", "particleidentifier", "atomid", "trackid",
-                                  "track", "pid", "body", "agent", "atom"});
+                                   "track", "pid", "body", "agent", "atom"});
     return layout;
 }
 
@@ -87,7 +88,10 @@ struct TimedRow {
 class TimedRows {
 public:
     explicit TimedRows(const DataFile& file)
-        : head(TableLayout::read(file)), layout(layout_of(head)), rows(file, head), column_(time_column_of(head)) {
+        : head(TableLayout::read(file)),
+          layout(layout_of(head)),
+          rows(file, head),
+          column_(time_column_of(head)) {
         if (column_) clock_.emplace(head.columns, *column_);
         if (layout.position[1] >= 0) return;
         throw Error("this table has no columns of positions")
@@ -162,7 +166,7 @@ public:
           table_(file_) {
         format = "table of particles";
         CsvContext context{table_.head.separator, table_.head.decimal_sign, table_.head.has_thousands_dots,
-                        table_.head.preamble};
+                           table_.head.preamble};
         for (const TableLayout::Column& column : table_.head.columns) {
             context.names.push_back(column.name);
             context.contents.push_back(column.content);
@@ -185,18 +189,21 @@ public:
         if (table_.rows.footer)
             remarks = {{"this line and those after it are no rows of the table, so they are left out",
                         file_.path, table_.rows.footer->line}};
-        if (table_.rows.suspect_row) remarks = {{suspect_row_warning, file_.path, table_.rows.suspect_row->line}};
+        if (table_.rows.suspect_row)
+            remarks = {{suspect_row_warning, file_.path, table_.rows.suspect_row->line}};
         if (table_.rows.ends_a_set) remarks = {{"any rows after this `&` are left out", file_.path, line_}};
         // The truncated row belongs to this step, unless the step already has as many rows as the last.
         if (table_.rows.truncated_at && !row_) {
             const bool is_complete = last_count_ ? count >= *last_count_ : false;
-            truncated_at = Location{.file = file_.path, .line = is_complete ? table_.rows.truncated_at->line : extent.first_line};
+            truncated_at = Location{.file = file_.path,
+                                    .line = is_complete ? table_.rows.truncated_at->line : extent.first_line};
             if (!is_complete) return std::nullopt;
         } else if (!row_ && equal_size_steps_ > 1 && count < last_count_) {
             truncated_at = extent.location();
             return std::nullopt;
         }
-        equal_size_steps_ = last_count_.value_or(count) == count && equal_size_steps_ >= 0 ? equal_size_steps_ + 1 : -1;
+        equal_size_steps_ =
+            last_count_.value_or(count) == count && equal_size_steps_ >= 0 ? equal_size_steps_ + 1 : -1;
         last_count_ = count;
         Step step{.parts = {extent}};
         if (table_.has_times()) (table_.counts_steps() ? step.number : step.time) = time;
@@ -231,14 +238,15 @@ std::string id_for_name(std::string_view name) {
 ParticleSet read_csv(const Extent& extent, const std::string& bytes, const geometry::WantedFields& wanted) {
     const auto context = from_bytes<CsvContext>(extent.context);
     TableLayout head{.separator = context.separator,
-                   .decimal_sign = context.decimal_sign,
-                   .has_thousands_dots = context.points_part_thousands,
-                   .preamble = context.preamble,
-                   .first_line = extent.first_line};
+                     .decimal_sign = context.decimal_sign,
+                     .has_thousands_dots = context.points_part_thousands,
+                     .preamble = context.preamble,
+                     .first_line = extent.first_line};
     for (std::size_t c = 0; c < context.names.size(); ++c)
         head.columns.push_back({context.names[c], "", context.contents[c]});
     ColumnLayout layout = layout_of(head);
-    const int name_column = layout.id >= 0 && context.contents[layout.id] == TableLayout::Content::text ? layout.id : -1;
+    const int name_column =
+        layout.id >= 0 && context.contents[layout.id] == TableLayout::Content::text ? layout.id : -1;
     if (name_column >= 0) {
         layout.id = static_cast<int>(layout.names.size());
         layout.names.emplace_back();
@@ -297,4 +305,4 @@ bool is_particle_table(const DataFile& file) {
 
 const Dialect csv{'c', scan_csv, read_csv};
 
-}  // namespace oscar
+}  // namespace oscar::formats

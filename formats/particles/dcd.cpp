@@ -25,8 +25,8 @@ struct DcdLayout {
     bool has_real_cell = true;
 
     void fields(auto& visit) {
-        visit(is_big_endian, marker_bytes, has_cell, has_fourth_axis, cell_is_matrix, atoms, free_atoms, corner,
-              has_real_cell);
+        visit(is_big_endian, marker_bytes, has_cell, has_fourth_axis, cell_is_matrix, atoms, free_atoms,
+              corner, has_real_cell);
     }
 
     std::uint64_t record_bytes(std::uint64_t content) const { return content + 2 * marker_bytes; }
@@ -39,14 +39,16 @@ struct DcdLayout {
     }
     void expect_marker(BinaryReader& reader, std::uint64_t length) const {
         if (take_marker(reader) != length)
-            throw reader.corruption_error(fmt::format("a record of {} bytes should begin or end here", length));
+            throw reader.corruption_error(
+                fmt::format("a record of {} bytes should begin or end here", length));
     }
 };
 
 std::optional<DcdLayout> layout_from_start(const std::string& start) {
     for (const std::uint8_t marker_bytes : {4, 8}) {
         if (start.size() < marker_bytes + 4U || start.substr(marker_bytes, 4) != "CORD") continue;
-        if (start[0] == 'T' || start[marker_bytes - 1] == 'T') return DcdLayout{start[0] != 'T', marker_bytes};
+        if (start[0] == 'T' || start[marker_bytes - 1] == 'T')
+            return DcdLayout{start[0] != 'T', marker_bytes};
     }
     return std::nullopt;
 }
@@ -95,7 +97,8 @@ Vec3 corner_in_fractions(const std::vector<Vec3>& positions, const PeriodicCell&
     const bool is_inside = std::min({occupied.low.x, occupied.low.y, occupied.low.z}) >= 0;
     const std::array preferred = is_nearer_to_0 && !is_inside ? std::array{0.0, 0.5} : std::array{0.5, 0.0};
     Vec3 middle = occupied.centre();
-    for (const double choice : {preferred[1], preferred[0]}) middle = glm::mix(middle, Vec3(choice), fits(choice));
+    for (const double choice : {preferred[1], preferred[0]})
+        middle = glm::mix(middle, Vec3(choice), fits(choice));
     if (!glm::all(fits(preferred[0])) && glm::all(fits(preferred[1]))) middle = Vec3(preferred[1]);
     return middle - 0.5;
 }
@@ -209,7 +212,8 @@ private:
     double picoseconds_ = 0;
 };
 
-ParticleSet read_dcd(const Extent& extent, const std::string& bytes, const geometry::WantedFields& /*wanted*/) {
+ParticleSet read_dcd(const Extent& extent, const std::string& bytes,
+                     const geometry::WantedFields& /*wanted*/) {
     const auto layout = from_bytes<DcdLayout>(extent.context);
     std::vector<Vec3> positions(layout.atoms);  // the scan has seen that the file holds as many
     std::vector<std::uint32_t> free_indices;
@@ -218,7 +222,8 @@ ParticleSet read_dcd(const Extent& extent, const std::string& bytes, const geome
         layout.take_marker(header);
         for (std::uint32_t i = 0; i < layout.free_atoms; ++i) {
             free_indices.push_back(header.take<std::uint32_t>() - 1);
-            if (free_indices.back() >= layout.atoms) throw header.corruption_error("the list of free atoms is damaged");
+            if (free_indices.back() >= layout.atoms)
+                throw header.corruption_error("the list of free atoms is damaged");
         }
         layout.take_marker(header);
         take_step(header, layout, nullptr, positions);
@@ -246,4 +251,4 @@ bool is_dcd(const DataFile& file) {
 
 const Dialect dcd{'d', scan_dcd, read_dcd};
 
-}  // namespace oscar
+}  // namespace oscar::formats

@@ -78,4 +78,4 @@ ParticleSet particles_in_rows(const std::vector<Vec3>& positions, const Extent& 
     return particles;
 }
 
-}  // namespace oscar
+}  // namespace oscar::formats

@@ -61,4 +61,4 @@ std::optional<PeriodicCell> cell_fitted_to_atoms(std::optional<PeriodicCell> cel
 inline constexpr const char* assembly_notice =
     "the file also tells how copies of its atoms make up an assembly; those copies are left out";
 
-}  // namespace oscar
+}  // namespace oscar::formats

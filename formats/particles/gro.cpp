@@ -4,9 +4,9 @@
 
 #include "base/numbers.hpp"
 #include "base/text.hpp"
+#include "formats/particles/atom_label_fields.hpp"
 #include "formats/particles/dialects.hpp"
 #include "formats/particles/pdb_numbers.hpp"
-#include "formats/particles/atom_label_fields.hpp"
 #include "formats/particles/row_scanner.hpp"
 
 namespace oscar::formats {
@@ -167,4 +167,4 @@ bool is_gro_row(std::string_view line) {
 
 const Dialect gro{'g', scan_gro, read_gro};
 
-}  // namespace oscar
+}  // namespace oscar::formats

@@ -59,7 +59,8 @@ std::vector<TiltShift> tilt_shifts(const Coordinates& coordinates, const std::op
     for (int axis = 0; cell && axis < 3; ++axis) {
         for (int edge = 0; edge < 3; ++edge) {
             const double tilt = cell->edges[edge][axis];
-            if (!coordinates[axis].is_scaled && coordinates[axis].is_unwrapped != coordinates[edge].is_unwrapped &&
+            if (!coordinates[axis].is_scaled &&
+                coordinates[axis].is_unwrapped != coordinates[edge].is_unwrapped &&
                 coordinates[edge].column >= 0 && cell->wraps[edge] && tilt != 0)
                 shifts.push_back({axis, edge, coordinates[axis].is_unwrapped ? -tilt : tilt});
         }
@@ -127,7 +128,8 @@ void derive_images(ParticleSet& atoms, const PeriodicCell& cell) {
 
 /// Walls wrap only along the axes whose positions are wrapped.
 PeriodicCell cell_around(const ParticleSet& atoms, const Coordinates& coordinates, PeriodicCell cell) {
-    for (int axis = 0; axis < 3; ++axis) cell.wraps[axis] = cell.wraps[axis] && !coordinates[axis].is_unwrapped;
+    for (int axis = 0; axis < 3; ++axis)
+        cell.wraps[axis] = cell.wraps[axis] && !coordinates[axis].is_unwrapped;
     if (coordinates[0].is_unwrapped && coordinates[1].is_unwrapped && cell.wraps[2]) {
         const Bounds bounds = atoms.bounds();
         cell.wraps[2] = bounds.low.z != 0 || bounds.high.z != 0;  // or the run is 2-D
@@ -135,7 +137,8 @@ PeriodicCell cell_around(const ParticleSet& atoms, const Coordinates& coordinate
     return cell;
 }
 
-ParticleSet read_lammps_dump(const Extent& extent, const std::string& bytes, const geometry::WantedFields& wanted) {
+ParticleSet read_lammps_dump(const Extent& extent, const std::string& bytes,
+                             const geometry::WantedFields& wanted) {
     Lines lines(bytes, extent.path, extent.first_line);
     const DumpHeader header = DumpHeader::read(lines);
     ColumnLayout layout{.names = header.columns, .categorical = {"element"}};
@@ -185,4 +188,4 @@ std::optional<std::string> tilt_warning(const DumpHeader& header, const Line& li
 
 const Dialect lammps_dump{'l', scan_lammps_dump, read_lammps_dump};
 
-}  // namespace oscar
+}  // namespace oscar::formats

@@ -105,4 +105,4 @@ std::optional<std::size_t> DumpHeader::column(std::string_view name) const {
     return found != columns.end() ? std::optional<std::size_t>(found - columns.begin()) : std::nullopt;
 }
 
-}  // namespace oscar
+}  // namespace oscar::formats

@@ -25,4 +25,4 @@ std::optional<std::string> tilt_warning(const DumpHeader& header, const Line& li
 /// What follows `ITEM:`, in lower case with single spaces. Nothing for any other line.
 std::optional<std::string> dump_item(std::string_view line);
 
-}  // namespace oscar
+}  // namespace oscar::formats

@@ -66,10 +66,12 @@ private:
             const std::string_view text = line().text;
             if (is_item(text)) return 0;
             // What LAMMPS prints can stop in the middle of a line.
-            if (is_console_output() && text.find("ITEM: ") != std::string_view::npos) return text.find("ITEM: ");
+            if (is_console_output() && text.find("ITEM: ") != std::string_view::npos)
+                return text.find("ITEM: ");
             if (has_console_output_ || (!has_complete_step_ && line().number < max_header_lines)) continue;
             if (!has_complete_step_) break;
-            if (!stream_.is_terminated()) return text == "\x1A" ? std::nullopt : mark_truncated(begin_extent());
+            if (!stream_.is_terminated())
+                return text == "\x1A" ? std::nullopt : mark_truncated(begin_extent());
             throw line().error(
                 fmt::format("this step announces {}, but has more rows", counted(last_count_, "atom")));
         }
@@ -87,4 +89,4 @@ ScannerPtr scan_lammps_dump(const DataFile& file) {
     return std::make_unique<DumpScanner>(file);
 }
 
-}  // namespace oscar
+}  // namespace oscar::formats

@@ -3,9 +3,9 @@
 
 #include "base/numbers.hpp"
 #include "base/text.hpp"
+#include "formats/particles/atom_label_fields.hpp"
 #include "formats/particles/cif_block.hpp"
 #include "formats/particles/dialects.hpp"
-#include "formats/particles/atom_label_fields.hpp"
 
 namespace oscar::formats {
 namespace {
@@ -19,7 +19,8 @@ CifBlock parse(const Extent& extent, const std::string& bytes) {
     const auto block_line = static_cast<std::uint64_t>(parse_number(extent.context).value_or(1));
     throw Error("this mmCIF is damaged: " + block.failure)
         .at(Location{.file = extent.path,
-                     .line = line <= header_lines ? block_line + line - 1 : extent.first_line + line - header_lines - 1});
+                     .line = line <= header_lines ? block_line + line - 1
+                                                  : extent.first_line + line - header_lines - 1});
 }
 
 /// Parses a number, ignoring an uncertainty such as the `(5)` of `12.34(5)`.
@@ -57,7 +58,8 @@ enum Tag : std::uint8_t {
     formal_charge
 };
 
-ParticleSet read_mmcif(const Extent& extent, const std::string& bytes, const geometry::WantedFields& /*wanted*/) {
+ParticleSet read_mmcif(const Extent& extent, const std::string& bytes,
+                       const geometry::WantedFields& /*wanted*/) {
     const CifBlock block = parse(extent, bytes);
     const auto table =
         block.rows("_atom_site.", {"Cartn_x", "Cartn_y", "Cartn_z", "?id", "?type_symbol", "?auth_atom_id",
@@ -108,4 +110,4 @@ ParticleSet read_mmcif(const Extent& extent, const std::string& bytes, const geo
 
 const Dialect mmcif{'m', scan_mmcif, read_mmcif};
 
-}  // namespace oscar
+}  // namespace oscar::formats

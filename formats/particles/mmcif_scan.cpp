@@ -131,4 +131,4 @@ ScannerPtr scan_mmcif(const DataFile& file) {
     return std::make_unique<MmcifScanner>(file);
 }
 
-}  // namespace oscar
+}  // namespace oscar::formats

@@ -100,7 +100,8 @@ ScannerPtr scan_particles(const DataFile& file) {
     return std::make_unique<TaggingScanner>(dialect_of(file), file);
 }
 
-Geometry read_particles(const Extent& extent, const std::string& bytes, const geometry::WantedFields& wanted) {
+Geometry read_particles(const Extent& extent, const std::string& bytes,
+                        const geometry::WantedFields& wanted) {
     Extent untagged = extent;
     untagged.context.erase(0, 1);
     for (const Dialect* dialect : {&lammps_dump, &xyz, &gro, &pdb, &mmcif, &psf, &dcd, &xtc}) {
@@ -138,4 +139,4 @@ ParticleFiles classify_particle_files(const std::vector<std::string>& paths) {
     return {binary, topology.empty() && !text.empty() ? text[0] : topology};
 }
 
-}  // namespace oscar
+}  // namespace oscar::formats

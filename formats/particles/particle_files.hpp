@@ -20,4 +20,4 @@ struct ParticleFiles {
 /// Separates the topology from the trajectory: it is a PSF, or the one text file among binary trajectories.
 ParticleFiles classify_particle_files(const std::vector<std::string>& paths);
 
-}  // namespace oscar
+}  // namespace oscar::formats

@@ -3,9 +3,9 @@
 
 #include "base/numbers.hpp"
 #include "base/text.hpp"
+#include "formats/particles/atom_label_fields.hpp"
 #include "formats/particles/dialects.hpp"
 #include "formats/particles/pdb_numbers.hpp"
-#include "formats/particles/atom_label_fields.hpp"
 
 namespace oscar::formats {
 namespace {
@@ -24,7 +24,8 @@ std::optional<PeriodicCell> parse_cryst1(const std::string& record, const Extent
     std::array<double, 6> n{};
     const std::vector<std::string_view> words = split_words(std::string_view(record).substr(6));
     for (std::size_t i = 0; i < n.size(); ++i) {
-        const std::string_view cell = i < 3 ? fixed_field(record, 6 + 9 * i, 9) : fixed_field(record, 12 + 7 * i, 7);
+        const std::string_view cell =
+            i < 3 ? fixed_field(record, 6 + 9 * i, 9) : fixed_field(record, 12 + 7 * i, 7);
         const auto number = words.size() >= 6 && parse_number(words[i]) && parse_number(words[5])
                                 ? parse_number(words[i])
                                 : parse_number(cell);
@@ -61,7 +62,7 @@ public:
     void add(const Line& line) {
         // A serial of six digits takes a blank before it, or pushes the rest of the row on.
         const bool is_shifted = line.text.size() > 35 && is_digit(line.text[6]) && is_digit(line.text[11]) &&
-                               line.text[35] == '.';
+                                line.text[35] == '.';
         const std::string_view row = line.text.substr(is_shifted ? 1 : 0);
         add_position(row, line);
         const std::size_t begin = is_digit(line.text[4]) ? 4 : (is_digit(line.text[5]) ? 5 : 6);
@@ -134,7 +135,8 @@ private:
     AtomLabel first_;  ///< The first atom of the current residue.
 };
 
-ParticleSet read_pdb(const Extent& extent, const std::string& bytes, const geometry::WantedFields& /*wanted*/) {
+ParticleSet read_pdb(const Extent& extent, const std::string& bytes,
+                     const geometry::WantedFields& /*wanted*/) {
     PdbAtoms atoms;
     for (Lines lines(std::string_view(bytes).substr(extent.header_length), extent.path, extent.first_line);
          lines.next();) {
@@ -155,4 +157,4 @@ ParticleSet read_pdb(const Extent& extent, const std::string& bytes, const geome
 
 const Dialect pdb{'p', scan_pdb, read_pdb};
 
-}  // namespace oscar
+}  // namespace oscar::formats

@@ -46,7 +46,8 @@ public:
             const std::span<const std::string_view> others = std::span(cells).subspan(1);
             const std::optional<std::uint32_t> from = first_atom(cells[0], others);
             for (const std::string_view other : others) {
-                const std::optional<std::uint32_t> to = from ? nearest_with_serial(other, *from) : std::nullopt;
+                const std::optional<std::uint32_t> to =
+                    from ? nearest_with_serial(other, *from) : std::nullopt;
                 if (to && to != from) bonds.push_back({std::min(*from, *to), std::max(*from, *to)});
                 if (!to && other != "0") ++unresolved;  // some writers fill unused columns with zeros
             }
@@ -103,8 +104,9 @@ private:
         }
         // Records that give later serials in full mean the first atoms by the short ones.
         const std::span<const std::uint32_t> candidates = written->second;
-        return candidates.first(
-            cell.starts_with('*') || candidates.size() > max_candidates ? 0 : (has_wide_ ? 1 : candidates.size()));
+        return candidates.first(cell.starts_with('*') || candidates.size() > max_candidates
+                                    ? 0
+                                    : (has_wide_ ? 1 : candidates.size()));
     }
 
     double distance_between(std::uint32_t a, std::uint32_t b) const {
@@ -114,7 +116,8 @@ private:
     std::optional<std::uint32_t> nearest_with_serial(std::string_view cell, std::uint32_t from) const {
         const std::span<const std::uint32_t> candidates = atoms_with_serial(cell);
         if (candidates.empty()) return std::nullopt;
-        return std::ranges::min(candidates, {}, [&](std::uint32_t atom) { return distance_between(atom, from); });
+        return std::ranges::min(candidates, {},
+                                [&](std::uint32_t atom) { return distance_between(atom, from); });
     }
 
     /// Records come in the order of their first atoms, and bonded atoms are near each other.
@@ -124,7 +127,8 @@ private:
         const auto rank = [&](std::uint32_t atom) {
             double longest = 2.5;  // in angstroms; shorter bonds are all equally likely
             for (const std::string_view other : others)
-                longest = std::max(longest, distance_between(atom, nearest_with_serial(other, atom).value_or(atom)));
+                longest = std::max(longest,
+                                   distance_between(atom, nearest_with_serial(other, atom).value_or(atom)));
             return std::pair(longest, atom < last_from_);
         };
         last_from_ = std::ranges::min(candidates, {}, rank);
@@ -197,4 +201,4 @@ void add_conect_bonds(ParticleSet& atoms, std::span<const PdbSerial> serials,
                         counted(reader.unresolved, "bond"));
 }
 
-}  // namespace oscar
+}  // namespace oscar::formats

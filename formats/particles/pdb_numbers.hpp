@@ -45,4 +45,4 @@ struct PdbSerial {
 void add_conect_bonds(ParticleSet& atoms, std::span<const PdbSerial> serials,
                       std::span<const std::string_view> records);
 
-}  // namespace oscar
+}  // namespace oscar::formats

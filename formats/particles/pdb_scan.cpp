@@ -44,9 +44,9 @@ public:
         }
         constexpr std::size_t end_of_position = 54;
         const bool is_truncated = has_complete_step_
-                                ? has_begun && (was_last_step_closed_ || !has_atoms)
-                                : has_atoms && !stream_.is_terminated() && is_pdb_atom(line().text) &&
-                                      (is_in_model || line().text.size() < end_of_position);
+                                      ? has_begun && (was_last_step_closed_ || !has_atoms)
+                                      : has_atoms && !stream_.is_terminated() && is_pdb_atom(line().text) &&
+                                            (is_in_model || line().text.size() < end_of_position);
         if (is_truncated) return mark_truncated(*extent);
         if (has_atoms) return finish(std::move(step), *extent, false);
         if (!has_complete_step_) throw Error("this file has no ATOM or HETATM records").in_file(file_.path);
@@ -106,4 +106,4 @@ ScannerPtr scan_pdb(const DataFile& file) {
     return std::make_unique<PdbScanner>(file);
 }
 
-}  // namespace oscar
+}  // namespace oscar::formats

@@ -4,8 +4,8 @@
 
 #include "base/numbers.hpp"
 #include "base/text.hpp"
-#include "formats/particles/dialects.hpp"
 #include "formats/particles/atom_label_fields.hpp"
+#include "formats/particles/dialects.hpp"
 #include "geometry/chemistry/elements.hpp"
 
 namespace oscar::formats {
@@ -47,7 +47,8 @@ std::vector<Bond> read_bonds(Lines& lines, std::uint64_t count, const ParticleSe
     return bonds;
 }
 
-ParticleSet read_psf(const Extent& extent, const std::string& bytes, const geometry::WantedFields& /*wanted*/) {
+ParticleSet read_psf(const Extent& extent, const std::string& bytes,
+                     const geometry::WantedFields& /*wanted*/) {
     Lines lines(bytes, extent.path);
     const auto count = find_section(lines, "natom");
     if (!count) throw Error("this PSF has no `!NATOM` section").in_file(extent.path);
@@ -96,4 +97,4 @@ ScannerPtr scan_psf(const DataFile& file) {
 
 const Dialect psf{'s', scan_psf, read_psf};
 
-}  // namespace oscar
+}  // namespace oscar::formats

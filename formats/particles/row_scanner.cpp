@@ -64,4 +64,4 @@ std::nullopt_t RowScanner::mark_truncated(const Extent& extent) {
     return std::nullopt;
 }
 
-}  // namespace oscar
+}  // namespace oscar::formats

@@ -45,4 +45,4 @@ private:
     std::size_t last_width_ = 0;
 };
 
-}  // namespace oscar
+}  // namespace oscar::formats

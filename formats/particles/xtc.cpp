@@ -85,7 +85,8 @@ private:
     std::uint64_t offset_ = 0;
 };
 
-ParticleSet read_xtc(const Extent& extent, const std::string& bytes, const geometry::WantedFields& /*wanted*/) {
+ParticleSet read_xtc(const Extent& extent, const std::string& bytes,
+                     const geometry::WantedFields& /*wanted*/) {
     BinaryReader reader(bytes, true, extent.path, extent.offset);
     const XtcHeader header(reader);
     std::vector<Vec3> positions;
@@ -114,4 +115,4 @@ bool is_xtc(const DataFile& file) {
 
 const Dialect xtc{'t', scan_xtc, read_xtc};
 
-}  // namespace oscar
+}  // namespace oscar::formats

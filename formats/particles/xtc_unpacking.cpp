@@ -36,7 +36,8 @@ public:
     /// Reads up to 40 bits, most significant first.
     std::uint64_t take(int count) {
         while (buffered_bits_ < count) {
-            if (next_ == bytes_.size()) throw source_.corruption_error("the packed positions before here end too early");
+            if (next_ == bytes_.size())
+                throw source_.corruption_error("the packed positions before here end too early");
             buffer_ = buffer_ << 8U | static_cast<unsigned char>(bytes_[next_++]);
             buffered_bits_ += 8;
         }
@@ -123,4 +124,4 @@ std::vector<Vec3> unpack_xtc_positions(BinaryReader& reader, std::uint32_t atoms
     return positions;
 }
 
-}  // namespace oscar
+}  // namespace oscar::formats

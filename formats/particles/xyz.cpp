@@ -159,15 +159,15 @@ ColumnLayout layout_from_properties(std::string_view properties, const Line& tit
 /// The layout of plain XYZ: a name, a position and any further numbers in the first row. Three make a vector.
 ColumnLayout plain_layout(std::string_view row) {
     ColumnLayout layout{.names = {"name", "pos[1]", "pos[2]", "pos[3]"},
-                    .position = {1, 2, 3},
-                    .categorical = {"name"},
-                    .hides_components = true};
+                        .position = {1, 2, 3},
+                        .categorical = {"name"},
+                        .hides_components = true};
     std::vector<std::string_view> words = split_words(row);
     std::size_t numbers = 4;
     while (numbers < words.size() && number_in_cell(words[numbers])) ++numbers;
     for (std::size_t i = 4; i < numbers; ++i)
         layout.names.push_back(numbers == 7 ? fmt::format("vector[{}]", i - 3)
-                                          : fmt::format("column{}", i + 1));
+                                            : fmt::format("column{}", i + 1));
     layout.allows_extra_columns = true;
     return layout;
 }
@@ -188,9 +188,9 @@ ParticleSet read_xyz(const Extent& extent, const std::string& bytes, const geome
     const auto properties = value_of(title.text, "properties");
     geometry::WantedFields needed = wanted;
     if (needed) needed->insert(needed->end(), {"name", "Z"});
-    ColumnReader reader(
-        properties ? layout_from_properties(*properties, title) : plain_layout(has_row ? lines.line().text : ""), needed,
-        std::count(rest.begin(), rest.end(), '\n') + 1, rest.size());
+    ColumnReader reader(properties ? layout_from_properties(*properties, title)
+                                   : plain_layout(has_row ? lines.line().text : ""),
+                        needed, std::count(rest.begin(), rest.end(), '\n') + 1, rest.size());
     reader.add_lines(rest, extent.path, title.number + 1);
     ParticleSet atoms = reader.finish(extent);
     atoms.cell = parse_lattice(title);
@@ -216,4 +216,4 @@ bool is_xyz_row(std::string_view line) {
 
 const Dialect xyz{'x', scan_xyz, read_xyz};
 
-}  // namespace oscar
+}  // namespace oscar::formats

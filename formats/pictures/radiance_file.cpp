@@ -108,4 +108,4 @@ HdrImage read_radiance_file(std::string_view bytes) {
     return image;
 }
 
-}  // namespace oscar
+}  // namespace oscar::formats

@@ -12,4 +12,4 @@ bool is_radiance_file(std::string_view bytes);
 /// Throws if the picture is damaged or in an unsupported variant.
 HdrImage read_radiance_file(std::string_view bytes);
 
-}  // namespace oscar
+}  // namespace oscar::formats

@@ -50,8 +50,8 @@ void trust_companions(const ScannedFile& file) {
     }
 }
 
-CompanionGuard::CompanionGuard(const Extent& extent, const Format& format,
-                                         const std::string& stream, Notices& notices)
+CompanionGuard::CompanionGuard(const Extent& extent, const Format& format, const std::string& stream,
+                               Notices& notices)
     : notices_(notices) {
     for (const Companion& companion : extent.companions) {
         if (companion.path == stream || has_changed_file()) continue;
@@ -66,4 +66,4 @@ void CompanionGuard::check() const {
     }
 }
 
-}  // namespace oscar
+}  // namespace oscar::formats

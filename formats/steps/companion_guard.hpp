@@ -11,15 +11,13 @@ class Notices;
 
 namespace oscar::formats {
 
-
 /// Records the companions that an index has hashed, so that CompanionGuard need not hash them again.
 void trust_companions(const ScannedFile& file);
 
 class CompanionGuard {
 public:
     /// Construct before reading the step. A companion whose path is `stream` cannot change, and is skipped.
-    CompanionGuard(const Extent& extent, const Format& format, const std::string& stream,
-                        Notices& notices);
+    CompanionGuard(const Extent& extent, const Format& format, const std::string& stream, Notices& notices);
     /// Call after reading the step. Reports any companion that has changed meanwhile.
     void check() const;
 
@@ -28,4 +26,4 @@ private:
     std::vector<FileStamp> stamps_;
 };
 
-}  // namespace oscar
+}  // namespace oscar::formats

@@ -11,8 +11,8 @@
 #include "base/notices.hpp"
 #include "base/text.hpp"
 #include "formats/input/file_series.hpp"
-#include "formats/steps/indexer.hpp"
 #include "formats/steps/companion_guard.hpp"
+#include "formats/steps/indexer.hpp"
 #include "geometry/store/blend.hpp"
 #include "geometry/store/join.hpp"
 #include "stage/data/invariants.hpp"
@@ -50,7 +50,8 @@ DataSource::DataSource(const Format& format, const std::vector<std::string>& pat
                                std::filesystem::absolute(paths.at(0)).string());
     std::vector<ScannedFile> scanned = index_files(format, expand_patterns(paths), files_, indexes, key);
     for (const ScannedFile& file : scanned) trust_companions(file);
-    series_ = join_files(std::move(scanned), [&](const Step& a, const Step& b) { return are_parts_of_one_step(a, b); });
+    series_ = join_files(std::move(scanned),
+                         [&](const Step& a, const Step& b) { return are_parts_of_one_step(a, b); });
     for (const Remark& remark : series_.remarks) remark.report(notices_);
     summaries_key_ = hash_of(key, std::string("summaries"));
     if (const auto stored = indexes.find(*summaries_key_)) {
@@ -64,7 +65,8 @@ void DataSource::drop_unfinished_ends() {
     for (const bool is_last : {true, false}) {
         const std::size_t index = is_last ? series_.steps.size() - 1 : 0;
         if (series_.steps.size() < 2 ||
-            series_.steps[index].trial_read != (is_last ? Step::TrialRead::unfinished : Step::TrialRead::initial))
+            series_.steps[index].trial_read !=
+                (is_last ? Step::TrialRead::unfinished : Step::TrialRead::initial))
             continue;
         std::optional<Diagnostic> problem;
         try {
@@ -72,7 +74,7 @@ void DataSource::drop_unfinished_ends() {
             const Summary* before = is_last && index > 1 ? &summary(index - 1, index - 1) : nullptr;
             if (before != nullptr && step_summary.field_infos.size() < before->field_infos.size())
                 problem = Diagnostic("it has fewer fields than the one before")
-                            .at(series_.steps[index].parts[0].location());
+                              .at(series_.steps[index].parts[0].location());
         } catch (const Error& error) {
             if (error.kind >= Error::Kind::interrupted || (is_last && summaries_.contains({index, index})))
                 throw;
@@ -90,7 +92,8 @@ void DataSource::drop_unfinished_ends() {
 
 DataSource::DataSource(const Format& format, const DataFile& stream, KeyedStore& indexes, Notices& notices)
     : format_(format), indexes_(indexes), notices_(notices), files_(format), stream_(stream) {
-    if (!stream.has_at_least(1)) throw Error("this stream ended before anything had come").in_file(stream.path);
+    if (!stream.has_at_least(1))
+        throw Error("this stream ended before anything had come").in_file(stream.path);
     scanner_ = format.scan(*stream_);
     pull();
 }
@@ -109,11 +112,12 @@ bool DataSource::pull() {
             part.hash = hash_of_extent(part, part.path == stream_->path ? *stream_ : files_.get(part.path));
             for (Companion& companion : part.companions) {
                 const std::optional<Digest> known =
-                    series_.steps.empty() ? std::nullopt : find_companion_hash(series_.steps.back(), companion);
-                companion.hash =
-                    known ? *known
-                          : hash_of_companion(
-                                companion, companion.path == stream_->path ? *stream_ : files_.get(companion.path));
+                    series_.steps.empty() ? std::nullopt
+                                          : find_companion_hash(series_.steps.back(), companion);
+                companion.hash = known ? *known
+                                       : hash_of_companion(companion, companion.path == stream_->path
+                                                                          ? *stream_
+                                                                          : files_.get(companion.path));
             }
         }
         if (series_.steps.empty()) {
@@ -293,4 +297,4 @@ void DataSource::save_summaries() {
     indexes_.store(*summaries_key_, to_bytes(entries));
 }
 
-}  // namespace oscar
+}  // namespace oscar::formats

@@ -15,10 +15,9 @@
 namespace oscar::inline base {
 class Notices;
 class KeyedStore;
-}
+}  // namespace oscar::inline base
 
 namespace oscar::formats {
-
 
 class DataSource final : public geometry::StepSource {
 public:
@@ -89,4 +88,4 @@ private:
     bool has_unsaved_summaries_ = false;
 };
 
-}  // namespace oscar
+}  // namespace oscar::formats

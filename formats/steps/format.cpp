@@ -44,7 +44,8 @@ Digest Step::key() const {
     hashes.reserve(parts.size());
     for (const Extent& part : parts) {
         hashes.push_back(part.hash);
-        for (const Companion& companion : part.companions) hashes.push_back(hash_of(companion.hash, companion.role));
+        for (const Companion& companion : part.companions)
+            hashes.push_back(hash_of(companion.hash, companion.role));
     }
     return hash_of(hashes);
 }
@@ -57,7 +58,7 @@ ScannerPtr make_list_scanner(std::string format, std::vector<Step> steps) {
 
 void Remark::report(Notices& notices) const {
     notices.report(Diagnostic(text).at(Location{.file = file, .line = line}),
-                 is_warning ? Severity::warning : Severity::note);
+                   is_warning ? Severity::warning : Severity::note);
 }
 
 bool is_wanted(const geometry::WantedFields& wanted, std::string_view name) {
@@ -83,4 +84,4 @@ Digest hash_of_extent(const Extent& extent, const DataFile& file) {
                    extent.header_length, extent.context);
 }
 
-}  // namespace oscar
+}  // namespace oscar::formats

@@ -21,7 +21,6 @@ class Notices;
 
 namespace oscar::formats {
 
-
 /// A byte range of another file that a step depends on. The reader opens that file itself.
 struct Companion {
     std::string path;
@@ -132,4 +131,4 @@ Digest hash_of_extent(const Extent& extent, std::string_view bytes);
 /// Gives the same hash as the overload above, but reads the file in chunks.
 Digest hash_of_extent(const Extent& extent, const DataFile& file);
 
-}  // namespace oscar
+}  // namespace oscar::formats

@@ -7,9 +7,9 @@
 #include <utility>
 
 #include "base/archive.hpp"
+#include "base/for_each_index.hpp"
 #include "base/interrupt.hpp"
 #include "base/keyed_store.hpp"
-#include "base/for_each_index.hpp"
 
 namespace oscar::formats {
 namespace {
@@ -78,8 +78,10 @@ void hash_companions(ScannedFile& scanned, const ScannedFile& old, OpenFiles& fi
         for (Extent& part : step.parts) {
             for (Companion& companion : part.companions) {
                 check_interrupt();
-                if (stamped.insert(companion.path).second) scanned.stamps.push_back(trusted_stamp(companion.path));
-                const auto [hash, is_new] = hashes.try_emplace({companion.path, companion.offset, companion.length});
+                if (stamped.insert(companion.path).second)
+                    scanned.stamps.push_back(trusted_stamp(companion.path));
+                const auto [hash, is_new] =
+                    hashes.try_emplace({companion.path, companion.offset, companion.length});
                 if (is_new) hash->second = hash_of_companion(companion, files.get(companion.path));
                 companion.hash = hash->second;
             }
@@ -160,4 +162,4 @@ std::vector<ScannedFile> index_files(const Format& format, const std::vector<std
     return scanned;
 }
 
-}  // namespace oscar
+}  // namespace oscar::formats

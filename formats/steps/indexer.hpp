@@ -11,7 +11,6 @@ class KeyedStore;
 
 namespace oscar::formats {
 
-
 /// Finds and hashes the steps of each file. The index is stored under `key`, and later runs reuse the entry
 /// of each file whose stamps are unchanged; so in a series that has grown, only the new files are read.
 std::vector<ScannedFile> index_files(const Format& format, const std::vector<std::string>& paths,
@@ -20,4 +19,4 @@ std::vector<ScannedFile> index_files(const Format& format, const std::vector<std
 /// Copies the format, time unit, remarks and truncation from a scanner that has reached its end.
 void copy_scan_results(const Scanner& scanner, const DataFile& file, ScannedFile& scanned);
 
-}  // namespace oscar
+}  // namespace oscar::formats

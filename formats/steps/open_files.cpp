@@ -20,4 +20,4 @@ DataFile OpenFiles::get(const std::string& path, bool is_rearranged) {
     return recent_.front().file;
 }
 
-}  // namespace oscar
+}  // namespace oscar::formats

@@ -27,4 +27,4 @@ private:
     std::list<Entry> recent_;  ///< Newest first.
 };
 
-}  // namespace oscar
+}  // namespace oscar::formats

@@ -178,7 +178,8 @@ std::vector<double> choose_times(Files& files, StepSeries& series) {
 
 }  // namespace
 
-std::optional<Remark> truncation_remark(const ScannedFile& file, std::size_t whole_steps, bool may_be_truncated) {
+std::optional<Remark> truncation_remark(const ScannedFile& file, std::size_t whole_steps,
+                                        bool may_be_truncated) {
     const Location where{.file = file.path, .line = file.truncated_at_line.value_or(0)};
     if (whole_steps == 0 || !may_be_truncated) {
         if (!file.truncated_at_line) throw Error("this file holds no step").at(where);
@@ -188,8 +189,8 @@ std::optional<Remark> truncation_remark(const ScannedFile& file, std::size_t who
             .hint("it may have been cut short");
     }
     if (!file.truncated_at_line) return std::nullopt;
-    return Remark{fmt::format("the last step{} is cut short, so it is left out, after {}", file.truncation_excerpt,
-                              counted(whole_steps, "whole step")),
+    return Remark{fmt::format("the last step{} is cut short, so it is left out, after {}",
+                              file.truncation_excerpt, counted(whole_steps, "whole step")),
                   where.file, where.line};
 }
 
@@ -243,4 +244,4 @@ std::optional<double> StreamClock::time_of(double stated, std::optional<double> 
     return stated + shift_;
 }
 
-}  // namespace oscar
+}  // namespace oscar::formats

@@ -18,8 +18,9 @@ struct ScannedFile {
     std::string time_unit;
     std::vector<Step> steps;
     std::vector<Remark> remarks;
-    std::optional<std::uint64_t> truncated_at_line;  ///< Where a truncated last step starts; 0 in binary files.
-    std::string truncation_excerpt;                   ///< Locates it in words, as in " (from byte 80)".
+    std::optional<std::uint64_t>
+        truncated_at_line;           ///< Where a truncated last step starts; 0 in binary files.
+    std::string truncation_excerpt;  ///< Locates it in words, as in " (from byte 80)".
 
     void fields(auto& visit) {
         visit(path, stamps, format, time_unit, steps, remarks, truncated_at_line, truncation_excerpt);
@@ -38,7 +39,8 @@ struct StepSeries {
 
 /// The warning that the file's last step is truncated, if it is. Throws if the run has no whole step so far,
 /// or if `may_be_truncated` is false.
-std::optional<Remark> truncation_remark(const ScannedFile& file, std::size_t whole_steps, bool may_be_truncated);
+std::optional<Remark> truncation_remark(const ScannedFile& file, std::size_t whole_steps,
+                                        bool may_be_truncated);
 
 /// Whether two steps are disjoint parts of the same moment, as the files of two processors are.
 using AreParts = std::function<bool(const Step&, const Step&)>;
@@ -63,4 +65,4 @@ private:
     bool has_warned_ = false;
 };
 
-}  // namespace oscar
+}  // namespace oscar::formats

@@ -90,4 +90,4 @@ std::unique_ptr<TableReader> lammps_blocks_reader(const DataFile& file, const Ta
     return nullptr;
 }
 
-}  // namespace oscar
+}  // namespace oscar::formats

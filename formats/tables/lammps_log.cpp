@@ -253,7 +253,7 @@ private:
     DataFile file_;
     LineStream stream_{file_};
     Expected expected_ = Expected::nothing;
-    std::vector<std::string> names_;   ///< Empty between runs.
+    std::vector<std::string> names_;           ///< Empty between runs.
     std::vector<std::size_t> column_indices_;  ///< Empty until the run has a row.
     bool run_has_rows_ = false;
     bool pads_rows_ = false;
@@ -282,4 +282,4 @@ std::unique_ptr<TableReader> lammps_log_reader(const DataFile& file) {
     return std::make_unique<LogReader>(file);
 }
 
-}  // namespace oscar
+}  // namespace oscar::formats

@@ -14,9 +14,9 @@
 #include "base/text.hpp"
 #include "formats/input/decompression.hpp"
 #include "formats/tables/table_data.hpp"
-#include "formats/text/timestamps.hpp"
 #include "formats/text/row_clock.hpp"
 #include "formats/text/table_layout.hpp"
+#include "formats/text/timestamps.hpp"
 
 namespace oscar::formats {
 namespace {
@@ -87,10 +87,12 @@ public:
     std::vector<std::string> raw_fields;  ///< The names of untyped fields, which are left out.
 
 private:
-    Error header_error() const { return corruption_error_at(label_, magic.size(), "the header of this array is damaged"); }
+    Error header_error() const {
+        return corruption_error_at(label_, magic.size(), "the header of this array is damaged");
+    }
     Error truncation_error(const std::string& announced) const {
         return corruption_error_at(label_, offset_ + data_.size(),
-                         "the file ends here, but its header announces " + announced)
+                                   "the file ends here, but its header announces " + announced)
             .hint("it may have been cut short");
     }
     std::string_view next() {
@@ -177,7 +179,7 @@ private:
     /// `offset`.
     void repeat_field(const std::string& name, std::size_t first, std::uint64_t offset, std::uint64_t count) {
         const std::vector<NumpyMember> originals(members_.begin() + static_cast<std::ptrdiff_t>(first),
-                                            members_.end());
+                                                 members_.end());
         const std::uint64_t size = item_size_ - offset;
         product_of(std::array{first + count * originals.size()});
         if (static_cast<double>(count) * static_cast<double>(size) > static_cast<double>(data_.size()))
@@ -185,8 +187,8 @@ private:
         members_.resize(first);
         for (std::uint64_t i = 0; i < count && !originals.empty(); ++i) {
             for (const NumpyMember& member : originals)
-                members_.push_back({fmt::format("{}[{}]{}", name, i, member.name.substr(name.size())), member.type,
-                                    member.size, member.offset + i * size});
+                members_.push_back({fmt::format("{}[{}]{}", name, i, member.name.substr(name.size())),
+                                    member.type, member.size, member.offset + i * size});
         }
         item_size_ = offset + count * size;
     }
@@ -399,4 +401,4 @@ std::unique_ptr<TableReader> numpy_reader(const DataFile& file) {
     return std::make_unique<NumpyReader>(file);
 }
 
-}  // namespace oscar
+}  // namespace oscar::formats

@@ -8,8 +8,8 @@
 
 #include "base/numbers.hpp"
 #include "base/text.hpp"
-#include "formats/text/timestamps.hpp"
 #include "formats/text/row_clock.hpp"
+#include "formats/text/timestamps.hpp"
 
 namespace oscar::formats {
 namespace {
@@ -22,8 +22,8 @@ std::string format_cell(const TableColumn& column, std::size_t row) {
     if (column.is_date && number > -last_date / 5 && number < last_date)
         return date_as_text(column.stamp(row));
     if (!column.first_stamp || !is_epoch_timestamp(number)) return fmt::format("{}", number);
-    std::string digits =
-        fmt::format("{:.{}f}", column.stamp(row), 9 - std::llround(std::log10(timestamp_ticks_per_second(number))));
+    std::string digits = fmt::format("{:.{}f}", column.stamp(row),
+                                     9 - std::llround(std::log10(timestamp_ticks_per_second(number))));
     if (digits.find('.') != std::string::npos) digits.resize(digits.find_last_not_of('0') + 1);
     if (digits.ends_with('.')) digits.pop_back();
     return digits;
@@ -35,7 +35,8 @@ void add_padding(TableData& table, std::uint64_t cells) {
     table.padding += cells;
     if (table.padding > max_padding)
         throw Error(fmt::format(
-            "the rows of this table have so few columns in common that over {} cells would be empty", max_padding));
+            "the rows of this table have so few columns in common that over {} cells would be empty",
+            max_padding));
 }
 
 /// Nothing unless every word is a date.
@@ -161,4 +162,4 @@ std::string table_as_text(const TableData& table, char separator) {
     return text;
 }
 
-}  // namespace oscar
+}  // namespace oscar::formats

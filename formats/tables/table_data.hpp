@@ -85,4 +85,4 @@ std::unique_ptr<TableReader> table_reader(const DataFile& file);
 /// Formats the table as CSV or TSV, with a header line.
 std::string table_as_text(const TableData& table, char separator);
 
-}  // namespace oscar
+}  // namespace oscar::formats

@@ -6,10 +6,10 @@
 #include "base/numbers.hpp"
 #include "base/text.hpp"
 #include "formats/tables/table_data.hpp"
-#include "formats/text/timestamps.hpp"
 #include "formats/text/foam_headings.hpp"
 #include "formats/text/row_clock.hpp"
 #include "formats/text/table_layout.hpp"
+#include "formats/text/timestamps.hpp"
 
 namespace oscar::formats {
 namespace {
@@ -46,7 +46,8 @@ struct GraceLegends {
                 ? take_word(rest)
                 : std::string_view(subject).substr(
                       subject.starts_with('s') && property == "legend" ? 1 : subject.size());
-        if (const auto number = parse_number(set); number && std::isfinite(*number)) set_legends[*number] = text;
+        if (const auto number = parse_number(set); number && std::isfinite(*number))
+            set_legends[*number] = text;
     }
 
     /// The name and unit of column `index` of `count`, with all the sets side by side.
@@ -87,7 +88,8 @@ public:
             finish(table);
             return false;
         }
-        for (std::size_t c = 0; c < column_indices_.size(); ++c) add_cell(table.columns[column_indices_[c]], c);
+        for (std::size_t c = 0; c < column_indices_.size(); ++c)
+            add_cell(table.columns[column_indices_[c]], c);
         table.end_row(rows_.line().number);
         return true;
     }
@@ -99,7 +101,8 @@ private:
         if (rows_.truncated_at)
             table.warnings.push_back(
                 Diagnostic("the last row is cut short, so it is left out").at(*rows_.truncated_at));
-        if (rows_.suspect_row) table.warnings.push_back(Diagnostic(suspect_row_warning).at(*rows_.suspect_row));
+        if (rows_.suspect_row)
+            table.warnings.push_back(Diagnostic(suspect_row_warning).at(*rows_.suspect_row));
         if (rows_.footer)
             table.warnings.push_back(
                 Diagnostic("this line and any after it are no rows of the table, so they are left out")
@@ -143,7 +146,8 @@ private:
         column_indices_ = table.find_or_add_columns(names);
         for (std::size_t c = 0; c < column_indices_.size(); ++c) {
             table.columns[column_indices_[c]].unit = head_.columns[c].unit;
-            table.columns[column_indices_[c]].is_date = head_.columns[c].content == TableLayout::Content::dates;
+            table.columns[column_indices_[c]].is_date =
+                head_.columns[c].content == TableLayout::Content::dates;
         }
         if (const auto time = legends_.is_xvg ? 0 : named_time_column(head_.columns);
             time && !table.time_column)
@@ -190,4 +194,4 @@ std::unique_ptr<TableReader> text_table_reader(const DataFile& file) {
     return std::make_unique<TextTableReader>(file, std::move(head));
 }
 
-}  // namespace oscar
+}  // namespace oscar::formats

@@ -133,7 +133,8 @@ std::optional<std::size_t> TimedTable::default_time_column() {
 }
 
 void TimedTable::warn_of_guessed_time() {
-    if (!time_column() || is_time_column_chosen_ || is_script_owned_ || data_.time_column || !row_clock_) return;
+    if (!time_column() || is_time_column_chosen_ || is_script_owned_ || data_.time_column || !row_clock_)
+        return;
     const TableColumn& first = data_.columns[0];
     if (row_clock_->counts_from_first_row() || seconds_in_unit(first.unit) ||
         (rises_evenly(raw_times_) && normalized_name(first.name) != "x"))
@@ -166,7 +167,8 @@ bool TimedTable::append_new_rows() {
             times_.pop_back();
             rows_.pop_back();
         }
-        std::erase_if(summaries_, [&](const auto& entry) { return entry.second.steps_scanned > rows_.size(); });
+        std::erase_if(summaries_,
+                      [&](const auto& entry) { return entry.second.steps_scanned > rows_.size(); });
         times_.push_back(raw_times_[row]);
         rows_.push_back(row);
     }
@@ -183,8 +185,9 @@ void TimedTable::separate_runs(std::vector<double>& times) const {
         times[row] = raw_times_[row] + shift;
         if (row != *reset) continue;
         if (raw_times_[row] < raw_times_[row - 1]) {
-            const double gap =
-                row > 1 && raw_times_[row - 1] > raw_times_[row - 2] ? raw_times_[row - 1] - raw_times_[row - 2] : 1;
+            const double gap = row > 1 && raw_times_[row - 1] > raw_times_[row - 2]
+                                   ? raw_times_[row - 1] - raw_times_[row - 2]
+                                   : 1;
             shift += raw_times_[row] - raw_times_[row - 1] - gap;
             has_moved = true;
         }
@@ -304,4 +307,4 @@ TableData& TimedTable::mutable_data() {
     return data_;
 }
 
-}  // namespace oscar
+}  // namespace oscar::formats

@@ -16,7 +16,6 @@ class Notices;
 
 namespace oscar::formats {
 
-
 class TimedTable;
 
 /// The interface through which other liaisons read a TABLE's rows.
@@ -117,4 +116,4 @@ private:
     std::uint64_t revision_ = 0;
 };
 
-}  // namespace oscar
+}  // namespace oscar::formats

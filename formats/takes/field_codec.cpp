@@ -108,4 +108,4 @@ void schema(FieldCodec& codec, bool& flag) {
     if (codec.is_reading()) flag = byte != 0;
 }
 
-}  // namespace oscar
+}  // namespace oscar::formats

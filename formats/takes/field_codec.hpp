@@ -157,4 +157,4 @@ T decode_fields(std::string_view bytes) {
     return value;
 }
 
-}  // namespace oscar
+}  // namespace oscar::formats

@@ -13,7 +13,8 @@ constexpr double rotation_steps = 8191;  // two bytes each
 
 class MotionQuantizer {
 public:
-    MotionQuantizer(const Mat4& start, const Bounds& local_bounds) : start_(start), local_bounds_(local_bounds) {
+    MotionQuantizer(const Mat4& start, const Bounds& local_bounds)
+        : start_(start), local_bounds_(local_bounds) {
         const Bounds world = local_bounds.transformed(start);
         centre_ = world.centre();
         // A power of two, so that rounding on another machine gives the same.
@@ -37,12 +38,12 @@ public:
         const Vec3 shift = (transform_point(target, local_bounds_.centre()) - centre_) / step_;
         if (!std::isfinite(rotation.w) || !(glm::length(shift) < 1e15)) return std::nullopt;
         const QuantizedPose steps{std::llround(rotation_steps - rotation.w),
-                          std::llround(rotation.x),
-                          std::llround(rotation.y),
-                          std::llround(rotation.z),
-                          std::llround(shift.x),
-                          std::llround(shift.y),
-                          std::llround(shift.z)};
+                                  std::llround(rotation.x),
+                                  std::llround(rotation.y),
+                                  std::llround(rotation.z),
+                                  std::llround(shift.x),
+                                  std::llround(shift.y),
+                                  std::llround(shift.z)};
         const Mat4 error = dequantize(steps) - target;
         const Vec3 half = (local_bounds_.high - local_bounds_.low) / 2.0;
         double max_error = glm::length(Vec3(error * glm::dvec4(local_bounds_.centre(), 1)));
@@ -85,9 +86,11 @@ void KeyShot::extract_motion(StoredShot& later) const {
         poses.clear();
         if (known != transforms_.end()) {
             const MotionQuantizer quantizer(known->second, later.bounds[i]);
-            for (std::size_t segment = 0; segment <= instance.motion_path.size() && poses.size() == segment; ++segment) {
-                if (const auto steps =
-                        quantizer.quantize(segment < instance.motion_path.size() ? instance.motion_path[segment] : instance.transform))
+            for (std::size_t segment = 0; segment <= instance.motion_path.size() && poses.size() == segment;
+                 ++segment) {
+                if (const auto steps = quantizer.quantize(segment < instance.motion_path.size()
+                                                              ? instance.motion_path[segment]
+                                                              : instance.transform))
                     poses.push_back(*steps);
             }
         }
@@ -117,10 +120,11 @@ void apply_motion(StoredShot& stored) {
             for (std::int64_t& part : steps)
                 part = static_cast<std::int64_t>(static_cast<std::uint64_t>(part) +
                                                  static_cast<std::uint64_t>(take_zigzag(motion)));
-            (remaining > 1 ? instance.motion_path.emplace_back() : instance.transform) = quantizer.dequantize(steps);
+            (remaining > 1 ? instance.motion_path.emplace_back() : instance.transform) =
+                quantizer.dequantize(steps);
         }
     }
     stored.motion.clear();
 }
 
-}  // namespace oscar
+}  // namespace oscar::formats

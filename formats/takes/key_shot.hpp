@@ -28,4 +28,4 @@ private:
 /// Undoes `KeyShot::extract_motion`. It needs bounds for each instance.
 void apply_motion(StoredShot& stored);
 
-}  // namespace oscar
+}  // namespace oscar::formats

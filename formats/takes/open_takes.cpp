@@ -21,9 +21,9 @@ std::vector<std::string> OpenTakes::paths() const {
 std::shared_ptr<const TakeFile> OpenTakes::find_containing(const std::string& name) const {
     const std::scoped_lock lock(mutex_);
     const auto found =
-        std::find_if(takes_.rbegin(), takes_.rend(), [&](const auto& take) { return take->holds(name); });
+        std::find_if(takes_.rbegin(), takes_.rend(), [&](const auto& take) { return take->contains(name); });
     if (found == takes_.rend()) throw Error("a take lacks something that its shots need");
     return *found;
 }
 
-}  // namespace oscar
+}  // namespace oscar::formats

@@ -24,4 +24,4 @@ private:
     std::vector<std::shared_ptr<const TakeFile>> takes_;
 };
 
-}  // namespace oscar
+}  // namespace oscar::formats

@@ -38,14 +38,15 @@ std::optional<Record> record_at(const File& file, std::uint64_t offset, std::uin
     if (end - offset < header_size + hash_size) return std::nullopt;
     const auto header = from_bytes<RecordHeader>(file.read(offset, header_size));
     const std::uint64_t available = end - offset - header_size - hash_size;
-    if (header.packed_size > available || header.label_size > available - header.packed_size) return std::nullopt;
+    if (header.packed_size > available || header.label_size > available - header.packed_size)
+        return std::nullopt;
     const std::uint64_t length = header_size + header.label_size + header.packed_size;
     const std::string bytes = file.read(offset, length + hash_size);
     if (bytes.size() != length + hash_size ||
         to_bytes(hash_bytes(std::string_view(bytes).substr(0, length))) != bytes.substr(length))
         return std::nullopt;
-    return Record{header.kind, bytes.substr(header_size, header.label_size), offset + header_size + header.label_size,
-                  header.packed_size, header.size};
+    return Record{header.kind, bytes.substr(header_size, header.label_size),
+                  offset + header_size + header.label_size, header.packed_size, header.size};
 }
 
 }  // namespace
@@ -62,7 +63,7 @@ void append_record(File& file, RecordKind kind, std::string_view label, std::str
     // Without long-distance matching, zstd cannot use all of a dictionary that is larger than its tables.
     constexpr std::size_t large_dictionary = 1 << 20;
     check_zstd(ZSTD_CCtx_setParameter(context.get(), ZSTD_c_enableLongDistanceMatching,
-                                   dictionary.size() > large_dictionary ? 1 : 0));
+                                      dictionary.size() > large_dictionary ? 1 : 0));
     check_zstd(ZSTD_CCtx_refPrefix(context.get(), dictionary.data(), dictionary.size()));
     packed.resize(
         check_zstd(ZSTD_compress2(context.get(), packed.data(), packed.size(), bytes.data(), bytes.size())));
@@ -127,4 +128,4 @@ std::string unpack_record(const File& file, const Record& record, std::string_vi
     return bytes;
 }
 
-}  // namespace oscar
+}  // namespace oscar::formats

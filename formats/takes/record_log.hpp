@@ -38,4 +38,4 @@ std::uint32_t version_of_log(const File& file);
 std::vector<Record> read_log(const File& file);
 std::string unpack_record(const File& file, const Record& record, std::string_view dictionary = {});
 
-}  // namespace oscar
+}  // namespace oscar::formats

@@ -142,4 +142,4 @@ void schema(FieldCodec& field, SurfaceProgram& program) {
     if (field.is_reading()) restore_steps(std::move(stored), program);
 }
 
-}  // namespace oscar
+}  // namespace oscar::formats

@@ -150,4 +150,4 @@ Geometry TakeFile::geometry(const std::string& name) const {
     });
 }
 
-}  // namespace oscar
+}  // namespace oscar::formats

@@ -64,4 +64,4 @@ private:
     mutable std::deque<std::pair<std::size_t, StoredShot>> cache_;
 };
 
-}  // namespace oscar
+}  // namespace oscar::formats

@@ -25,8 +25,8 @@ StoredGeometry::Array store_unless_empty(const auto& array, const StoreArray& st
 
 void store_triangles(const TriangleMesh& mesh, const StoreArray& store_array, StoredGeometry& stored) {
     stored.is_cut_from_solids = mesh.is_cut_from_solids;
-    stored.triangles =
-        store_array(geometry::bytes_of_array(mesh.triangles));  // even if there are none, since they tell the kind
+    stored.triangles = store_array(
+        geometry::bytes_of_array(mesh.triangles));  // even if there are none, since they tell the kind
     stored.normals = store_unless_empty(mesh.normals, store_array);
     stored.normal_corners = store_unless_empty(mesh.normal_corners, store_array);
     stored.uvs = store_unless_empty(mesh.uvs, store_array);
@@ -116,7 +116,8 @@ bool covers(const Field& field, const Geometry& geometry) {
 
 StoredGeometry store_geometry(const Geometry& geometry, const StoreArray& store_array) {
     const PointSet& common = geometry.common();
-    StoredGeometry stored{.origin = common.origin, .points = store_array(geometry::bytes_of_array(common.points))};
+    StoredGeometry stored{.origin = common.origin,
+                          .points = store_array(geometry::bytes_of_array(common.points))};
     if (const auto* surface = geometry.get_if<TriangleMesh>()) store_triangles(*surface, store_array, stored);
     if (const auto* particles = geometry.get_if<ParticleSet>())
         store_particles(*particles, store_array, stored);
@@ -146,4 +147,4 @@ Geometry restore_geometry(const StoredGeometry& stored, const LoadArray& load_by
     return geometry;
 }
 
-}  // namespace oscar
+}  // namespace oscar::formats

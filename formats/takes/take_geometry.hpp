@@ -17,4 +17,4 @@ StoredGeometry store_geometry(const Geometry& geometry,
 Geometry restore_geometry(const StoredGeometry& stored,
                           const std::function<std::string(const Digest&)>& load_bytes);
 
-}  // namespace oscar
+}  // namespace oscar::formats

@@ -11,11 +11,11 @@ Geometry TakeMeshSource::build(geometry::GeometryStore& store) const {
 }
 
 Geometry BlendedTakeMeshSource::build(geometry::GeometryStore& store) const {
-    return geometry::blend_stored(*store.build({TakeMeshSource{earlier}}), *store.build({TakeMeshSource{later}}),
-                        fraction);
+    return geometry::blend_stored(*store.build({TakeMeshSource{earlier}}),
+                                  *store.build({TakeMeshSource{later}}), fraction);
 }
 
 OSCAR_SHAPE(TakeMeshSource);
 OSCAR_SHAPE(BlendedTakeMeshSource);
 
-}  // namespace oscar
+}  // namespace oscar::formats

@@ -26,4 +26,4 @@ struct BlendedTakeMeshSource {
     void fields(auto& visit) { visit(earlier, later, fraction); }
 };
 
-}  // namespace oscar
+}  // namespace oscar::formats

@@ -341,4 +341,4 @@ void schema(FieldCodec& field, StoredGeometry& geometry) {
     field(23, geometry.is_see_through);
 }
 
-}  // namespace oscar
+}  // namespace oscar::formats

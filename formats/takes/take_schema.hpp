@@ -71,4 +71,4 @@ void schema(FieldCodec& field, SurfaceProgram& program);
 void schema(FieldCodec& field, PictureName& picture);
 void schema(FieldCodec& codec, Vec3& vector);
 
-}  // namespace oscar
+}  // namespace oscar::formats

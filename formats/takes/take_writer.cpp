@@ -117,8 +117,9 @@ const TakeWriter::GeometryRecord& TakeWriter::write_geometry(const Recipe& recip
 
 std::string TakeWriter::write_picture(const std::string& path) {
     if (const auto known = pictures_.find(path); known != pictures_.end()) return known->second;
-    const std::string bytes =
-        path.starts_with(stored_picture_prefix) ? takes_.find_containing(path)->bytes_of(path) : read_file(path);
+    const std::string bytes = path.starts_with(stored_picture_prefix)
+                                  ? takes_.find_containing(path)->bytes_of(path)
+                                  : read_file(path);
     const Digest hash = hash_of(RecordKind::picture, bytes);
     const std::string name = std::string(stored_picture_prefix) + hash.hex();
     if (written_.insert(hash).second) append_record(file_, RecordKind::picture, name, bytes);
@@ -156,4 +157,4 @@ void TakeWriter::finish(const TakeEnding& ending) {
     if (is_take(backup_path_) && !is_input(backup_path_)) fs::remove(backup_path_, ignored);
 }
 
-}  // namespace oscar
+}  // namespace oscar::formats

@@ -17,7 +17,6 @@ class GeometryStore;
 
 namespace oscar::formats {
 
-
 /// The path of the backup that an interrupted recording to `path` has left, or "".
 std::string find_backup_take(const std::string& path);
 /// Throws if a file that is not a take is at `to`.
@@ -54,4 +53,4 @@ private:
     std::size_t shots_ = 0;
 };
 
-}  // namespace oscar
+}  // namespace oscar::formats

@@ -218,4 +218,4 @@ std::string migrate_version1(TakeContent content, std::string_view bytes) {
     return Migration(bytes).record(*records.at(static_cast<std::size_t>(content)));
 }
 
-}  // namespace oscar
+}  // namespace oscar::formats

@@ -15,4 +15,4 @@ enum class TakeContent : std::uint8_t { shot, shot_label, geometry, ending };
 /// An `Error` if the bytes are cut short or make no sense.
 std::string migrate_version1(TakeContent content, std::string_view bytes);
 
-}  // namespace oscar
+}  // namespace oscar::formats

@@ -34,8 +34,8 @@ bool commas_are_decimal(std::string_view row) {
 
 /// Whether the cell would not be read as text.
 bool reads_as_value(std::string_view cell) {
-    return is_missing(cell) || number_in_cell(cell, ',') || number_in_cell(cell, '.') || parse_boolean(cell) ||
-           parse_date_time(cell) || is_overflow(cell);
+    return is_missing(cell) || number_in_cell(cell, ',') || number_in_cell(cell, '.') ||
+           parse_boolean(cell) || parse_date_time(cell) || is_overflow(cell);
 }
 
 /// An apostrophe in front keeps a spreadsheet, and OSCAR, from taking text for a formula or a value.
@@ -240,8 +240,9 @@ bool is_comment(std::string_view line, char separator) {
 std::pair<std::string, std::string> name_and_unit(std::string_view heading) {
     const std::string spaced = with_plain_spaces(heading);
     heading = trimmed(spaced);
-    const std::size_t open =
-        heading.ends_with(']') ? heading.rfind('[') : (heading.ends_with(')') ? heading.find('(') : not_found);
+    const std::size_t open = heading.ends_with(']')
+                                 ? heading.rfind('[')
+                                 : (heading.ends_with(')') ? heading.find('(') : not_found);
     if (open == not_found) return {text_of_cell(heading), ""};
     const std::string_view unit = trimmed(heading.substr(open + 1, heading.size() - open - 2));
     // `c_stress[2]` and `g(r)` are names.
@@ -276,4 +277,4 @@ std::string letters_and_digits(std::string_view name) {
     return rest;
 }
 
-}  // namespace oscar
+}  // namespace oscar::formats

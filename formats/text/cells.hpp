@@ -55,4 +55,4 @@ std::string letters_and_digits(std::string_view name);
 /// Whether the row ends inside a quoted cell, which then continues on the next line.
 bool ends_in_open_quote(std::string_view row, char separator);
 
-}  // namespace oscar
+}  // namespace oscar::formats

@@ -90,4 +90,4 @@ std::vector<std::string> foam_headings(std::span<const std::string> preamble, st
     return names;
 }
 
-}  // namespace oscar
+}  // namespace oscar::formats

@@ -17,4 +17,4 @@ bool lists_probes(std::span<const std::string> preamble);
 /// if no comment fits the row.
 std::vector<std::string> foam_headings(std::span<const std::string> preamble, std::string_view row);
 
-}  // namespace oscar
+}  // namespace oscar::formats

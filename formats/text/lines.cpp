@@ -53,7 +53,8 @@ bool LineStream::next() {
     std::size_t length = rest_.find('\n');
     while (length == std::string_view::npos) {
         check_interrupt();
-        if (rest_.size() > max_line_length) throw Error("this is not a text file of lines").in_file(file_.path);
+        if (rest_.size() > max_line_length)
+            throw Error("this is not a text file of lines").in_file(file_.path);
         const std::string more = file_.read_some(read_up_to_, chunk_size_);
         if (more.empty()) break;
         chunk_size_ = std::min(2 * chunk_size_, max_chunk_size);
@@ -81,4 +82,4 @@ bool LineStream::next_with_content() {
     return false;
 }
 
-}  // namespace oscar
+}  // namespace oscar::formats

@@ -75,4 +75,4 @@ inline std::string_view fixed_field(std::string_view line, std::size_t begin, st
     return trimmed(line.substr(std::min(begin, line.size()), length));
 }
 
-}  // namespace oscar
+}  // namespace oscar::formats

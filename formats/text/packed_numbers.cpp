@@ -15,4 +15,4 @@ std::string_view take_packed_number(std::string_view& text) {
     return word.substr(0, end);
 }
 
-}  // namespace oscar
+}  // namespace oscar::formats

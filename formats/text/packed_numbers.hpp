@@ -9,4 +9,4 @@ namespace oscar::formats {
 /// Removes the first number from `text` and returns it. Anything else is taken up to the next blank.
 std::string_view take_packed_number(std::string_view& text);
 
-}  // namespace oscar
+}  // namespace oscar::formats

@@ -80,8 +80,8 @@ bool PlainRows::split(std::string_view text, std::size_t width) {
             const __m128i bytes = load(&padded_[at + i]);
             in_word |= bits_of(_mm_cmpgt_epi8(bytes, _mm_set1_epi8(' '))) << i;
             ends_here = _mm_sub_epi8(ends_here, _mm_cmpeq_epi8(bytes, _mm_set1_epi8('\n')));
-            unusual_bytes =
-                _mm_or_si128(unusual_bytes, _mm_cmplt_epi8(bytes, _mm_set1_epi8('\t')));  // and all beyond ASCII
+            unusual_bytes = _mm_or_si128(unusual_bytes,
+                                         _mm_cmplt_epi8(bytes, _mm_set1_epi8('\t')));  // and all beyond ASCII
         }
         line_ends = _mm_add_epi64(line_ends, _mm_sad_epu8(ends_here, _mm_setzero_si128()));
         for (std::uint64_t edges = in_word ^ (in_word << 1U | ends_in_word); edges != 0; edges &= edges - 1)
@@ -133,4 +133,4 @@ bool PlainRows::read_numbers(std::size_t column, std::vector<double>& numbers) c
     return true;
 }
 
-}  // namespace oscar
+}  // namespace oscar::formats

@@ -30,4 +30,4 @@ private:
     std::size_t count_ = 0;
 };
 
-}  // namespace oscar
+}  // namespace oscar::formats

@@ -116,8 +116,8 @@ std::optional<std::size_t> named_time_column(std::span<const TableLayout::Column
     TimeLikelihood best_likelihood = TimeLikelihood::none;
     for (std::size_t c = 0; c < columns.size(); ++c) {
         const TimeLikelihood likelihood = columns[c].content == TableLayout::Content::text
-                                 ? TimeLikelihood::none
-                                 : time_likelihood(columns[c].name);
+                                              ? TimeLikelihood::none
+                                              : time_likelihood(columns[c].name);
         const bool is_whole_of_best =
             best && likelihood == best_likelihood && time_name(columns[c].name).unit == "s" &&
             fractions_per_second(time_name(columns[c].name), time_name(columns[*best].name)) > 0;
@@ -181,7 +181,8 @@ double RowClock::time_of(const Stamps& row) {
     if (!std::isfinite(stamp)) return NAN;
     if (!first_) start(row);
     if (ticks_per_second_ == 0) return static_cast<double>(stamp);
-    const long double since = ((is_date_ ? date_seconds(row) : stamp) - first_.value_or(0)) / ticks_per_second_;
+    const long double since =
+        ((is_date_ ? date_seconds(row) : stamp) - first_.value_or(0)) / ticks_per_second_;
     if (is_date_ || !partner_) return static_cast<double>(since);
     if (stamp != std::floor(stamp)) return static_cast<double>(since);
     const long double fraction = row(*partner_);
@@ -202,4 +203,4 @@ std::string RowClock::unit() const {
     return unit_.empty() && counts_steps_ ? "step" : unit_;
 }
 
-}  // namespace oscar
+}  // namespace oscar::formats

@@ -46,7 +46,7 @@ private:
     std::vector<std::size_t> other_dates_;
     std::optional<std::size_t> partner_;
     long double fractions_per_second_ = 0;  ///< The partner column's unit; unused for dates.
-    long double ticks_per_second_ = 0;            ///< 0 where times are left as they are.
+    long double ticks_per_second_ = 0;      ///< 0 where times are left as they are.
     std::optional<long double> first_;
     long double first_fraction_ = 0;
     long double last_time_of_day_ = 0;
@@ -56,4 +56,4 @@ private:
 /// How many seconds a unit of time is.
 std::optional<double> seconds_in_unit(std::string_view unit);
 
-}  // namespace oscar
+}  // namespace oscar::formats

@@ -79,4 +79,4 @@ std::vector<Subtitle> read_subrip(const std::string& path) {
     return read_as_media(path, [&] { return parse_subrip(read_file(path), path); });
 }
 
-}  // namespace oscar
+}  // namespace oscar::formats

@@ -11,4 +11,4 @@ std::vector<Subtitle> read_subrip(const std::string& path);
 /// `path` is used only in error messages.
 std::vector<Subtitle> parse_subrip(std::string bytes, const std::string& path);
 
-}  // namespace oscar
+}  // namespace oscar::formats

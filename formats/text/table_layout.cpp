@@ -8,8 +8,8 @@
 
 #include "base/numbers.hpp"
 #include "base/text.hpp"
-#include "formats/text/timestamps.hpp"
 #include "formats/text/foam_headings.hpp"
+#include "formats/text/timestamps.hpp"
 
 namespace oscar::formats {
 namespace {
@@ -90,7 +90,7 @@ std::string with_tabs_for_gaps(std::string_view text) {
 
 /// What stands in parentheses is no unit if it alone tells columns apart, as in `Cl(front)` and `Cl(rear)`.
 void keep_distinguishing_parentheses(std::vector<TableLayout::Column>& columns,
-                              const std::vector<std::string>& headings) {
+                                     const std::vector<std::string>& headings) {
     std::map<std::string, int> uses;
     for (const TableLayout::Column& column : columns) ++uses[column.name];
     for (std::size_t c = 0; c < columns.size(); ++c) {
@@ -113,7 +113,8 @@ public:
         if (first == rows_.size()) first = sample_.front();
         first = read_header(first);
         for (std::size_t i = 0; i < first; ++i) layout_.preamble.push_back(rows_[i].text);
-        if (layout_.separator == blanks_and_parentheses || (!layout_.has_names() && lists_probes(layout_.preamble)))
+        if (layout_.separator == blanks_and_parentheses ||
+            (!layout_.has_names() && lists_probes(layout_.preamble)))
             name_foam_columns(rows_[first]);
         if (!layout_.has_names() && first == 0 && rows_.size() > 1 && counts_columns(cells_of(rows_[0]))) {
             layout_.warnings.push_back(
@@ -153,10 +154,12 @@ private:
             // A truncated last row does not vote.
             const bool may_be_truncated =
                 i + 1 == rows_.size() && cells.size() < width && by_width[cells.size()].size() == 1;
-            if (!may_be_truncated && by_width[cells.size()].size() >= by_width[width].size()) width = cells.size();
+            if (!may_be_truncated && by_width[cells.size()].size() >= by_width[width].size())
+                width = cells.size();
         }
         // Most rows may lack a last cell of text, which the header names.
-        for (std::size_t i = 0; i < rows_.size() && !holds_values(rows_[i]) && layout_.separator != ' '; ++i) {
+        for (std::size_t i = 0; i < rows_.size() && !holds_values(rows_[i]) && layout_.separator != ' ';
+             ++i) {
             const std::size_t named = without_trailing_empty(cells_of(rows_[i])).size();
             if (!rows_[i].is_comment && named > width && !by_width[named].empty()) width = named;
         }
@@ -184,7 +187,8 @@ private:
             const Cells cells = cells_of(rows_[i]);
             for (std::size_t c = 0; c < cells.size(); ++c) {
                 if (is_missing(cells[c])) continue;
-                const bool is_numeric = is_number(cells[c]) || parse_boolean(cells[c]) || is_overflow(cells[c]);
+                const bool is_numeric =
+                    is_number(cells[c]) || parse_boolean(cells[c]) || is_overflow(cells[c]);
                 ++votes[c][is_numeric ? 0 : (parse_date_time(cells[c]) ? 1 : 2)];
             }
         }
@@ -268,7 +272,8 @@ private:
             const Cells cells = without_trailing_empty(split_cells(line, separator));
             for (const std::string_view cell : cells) {
                 const bool is_unit = cell.starts_with('[') || cell.starts_with('(');
-                if (separator == ' ' && is_unit && !headings.empty() && cells.size() > layout_.columns.size()) {
+                if (separator == ' ' && is_unit && !headings.empty() &&
+                    cells.size() > layout_.columns.size()) {
                     headings.back().append(" ").append(cell);
                 } else {
                     headings.emplace_back(cell);
@@ -276,7 +281,8 @@ private:
             }
             if (headings.size() + 1 == filled_width_ && is_above_named_rows(row))
                 headings.insert(headings.begin(), "");
-            if (headings.size() >= filled_width_ && headings.size() <= layout_.columns.size()) return headings;
+            if (headings.size() >= filled_width_ && headings.size() <= layout_.columns.size())
+                return headings;
         }
         return std::nullopt;
     }
@@ -437,4 +443,4 @@ bool TableLayout::has_names() const {
     return !columns[0].name.empty();
 }
 
-}  // namespace oscar
+}  // namespace oscar::formats

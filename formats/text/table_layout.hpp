@@ -90,4 +90,4 @@ inline constexpr const char* suspect_row_warning =
     "may "
     "be cut short";
 
-}  // namespace oscar
+}  // namespace oscar::formats

@@ -5,8 +5,8 @@
 
 #include "base/numbers.hpp"
 #include "base/text.hpp"
-#include "formats/text/timestamps.hpp"
 #include "formats/text/table_layout.hpp"
+#include "formats/text/timestamps.hpp"
 
 namespace oscar::formats {
 
@@ -99,17 +99,20 @@ bool TableRows::seems_truncated() {
     const std::string_view last = cells_.back();
     const std::size_t decimals = last.size() - std::min(last.find_first_of(".,"), last.size());
     if (stream_.is_terminated()) {
-        same_decimals_count_ = decimals == last_decimals_ || same_decimals_count_ == 0 ? same_decimals_count_ + 1 : 1;
+        same_decimals_count_ =
+            decimals == last_decimals_ || same_decimals_count_ == 0 ? same_decimals_count_ + 1 : 1;
         last_decimals_ = decimals;
         return false;
     }
     if (layout_.separator == blanks_and_parentheses &&
         std::ranges::count(line_.text, '(') > std::ranges::count(line_.text, ')'))
         return true;
-    if (layout_.columns.back().content != TableLayout::Content::numbers || is_missing(last) || parse_boolean(last))
+    if (layout_.columns.back().content != TableLayout::Content::numbers || is_missing(last) ||
+        parse_boolean(last))
         return false;
     if (std::string_view("+-eE").find(last.back()) != std::string_view::npos) return true;
-    if (same_decimals_count_ > 2 && decimals < last_decimals_ && last_decimals_ > 2) suspect_row = line_.locate();
+    if (same_decimals_count_ > 2 && decimals < last_decimals_ && last_decimals_ > 2)
+        suspect_row = line_.locate();
     return false;
 }
 
@@ -120,7 +123,8 @@ bool TableRows::next() {
         ends_a_set = cells_.size() == 1 && cells_[0] == "&";
         if (ends_a_set) break;
         const bool is_row = has_valid_first_cell();
-        if ((!is_row || layout_.columns[0].content == TableLayout::Content::text) && is_repeated_header()) continue;
+        if ((!is_row || layout_.columns[0].content == TableLayout::Content::text) && is_repeated_header())
+            continue;
         if (!is_row) {
             // Totals and remarks may follow the table, but not stand inside it.
             if (!stray_line_error) stray_line_error = not_a_number(cells_[0]).at(line_.locate(cells_[0]));
@@ -169,4 +173,4 @@ long double TableRows::stamp(std::size_t column) const {
     return std::abs(rough) >= 1e8 ? parse_timestamp(cells_[column], rough) : rough;
 }
 
-}  // namespace oscar
+}  // namespace oscar::formats

@@ -113,4 +113,4 @@ std::string unquoted(std::string_view word) {
     return text;
 }
 
-}  // namespace oscar
+}  // namespace oscar::formats

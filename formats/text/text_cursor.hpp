@@ -12,10 +12,10 @@ namespace oscar::formats {
 class TextCursor {
 public:
     struct Syntax {
-        std::string_view comments;  ///< Characters that start a comment to the end of the line.
-        std::string_view punctuation;     ///< Characters that are each a word by themselves.
-        std::string_view blanks;    ///< Characters to skip, besides white space.
-        bool has_strings = false;   ///< A quoted string is one word, and keeps its quotes.
+        std::string_view comments;     ///< Characters that start a comment to the end of the line.
+        std::string_view punctuation;  ///< Characters that are each a word by themselves.
+        std::string_view blanks;       ///< Characters to skip, besides white space.
+        bool has_strings = false;      ///< A quoted string is one word, and keeps its quotes.
     };
 
     /// The text and the path must outlive the cursor.
@@ -59,4 +59,4 @@ private:
 /// Removes a word's quotes and backslash escapes, if it is quoted.
 std::string unquoted(std::string_view word);
 
-}  // namespace oscar
+}  // namespace oscar::formats

@@ -119,4 +119,4 @@ std::string date_as_text(long double seconds) {
                        static_cast<unsigned>(date.month()), static_cast<unsigned>(date.day()), text);
 }
 
-}  // namespace oscar
+}  // namespace oscar::formats

@@ -25,4 +25,4 @@ std::optional<long double> parse_slashed_date(std::string_view cell, bool is_day
 /// The inverse of `parse_date_time`, to a nanosecond.
 std::string date_as_text(long double seconds);
 
-}  // namespace oscar
+}  // namespace oscar::formats

@@ -23,4 +23,4 @@ SourceSpan XmlFile::span_of(std::ptrdiff_t offset) const {
     return {source_, {at, at}};
 }
 
-}  // namespace oscar
+}  // namespace oscar::formats

@@ -29,4 +29,4 @@ private:
     std::shared_ptr<const Source> source_;
 };
 
-}  // namespace oscar
+}  // namespace oscar::formats

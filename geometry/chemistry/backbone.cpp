@@ -32,4 +32,4 @@ std::vector<BackboneSegment> backbone_segments_of(const ParticleSet& atoms) {
     return segments;
 }
 
-}  // namespace oscar
+}  // namespace oscar::geometry

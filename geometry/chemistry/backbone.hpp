@@ -17,4 +17,4 @@ using BackboneSegment = std::vector<BackboneResidue>;
 /// The unbroken stretches of polymer. A chain that crosses a periodic boundary is broken there.
 std::vector<BackboneSegment> backbone_segments_of(const ParticleSet& atoms);
 
-}  // namespace oscar
+}  // namespace oscar::geometry

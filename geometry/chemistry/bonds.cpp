@@ -39,8 +39,8 @@ public:
 
     bool are_bonded(std::uint32_t a, std::uint32_t b, double squared_distance) const {
         const double max_length = radius(a) + radius(b) + tolerance;
-        if (squared_distance > max_length * max_length || squared_distance < min_bond_length * min_bond_length ||
-            are_alternatives(a, b))
+        if (squared_distance > max_length * max_length ||
+            squared_distance < min_bond_length * min_bond_length || are_alternatives(a, b))
             return false;
         if (!has_residues_ || residues_[a].residue == residues_[b].residue)
             return !(has_residues_ && elements[a] == 1 && elements[b] == 1 && squared_distance > 0.8);
@@ -85,13 +85,14 @@ std::vector<Bond> find_bonds(const ParticleSet& atoms, double max_length) {
     const Neighbours neighbours(atoms, indices, cutoff);
     for (const std::uint32_t a : indices) {
         neighbours.for_each_near(atoms.position(a), [&](std::uint32_t b, double squared_distance) {
-            if (a < b && (max_length > 0 || rules.are_bonded(a, b, squared_distance))) bonds.push_back({a, b});
+            if (a < b && (max_length > 0 || rules.are_bonded(a, b, squared_distance)))
+                bonds.push_back({a, b});
             return true;
         });
         if (bonds.size() > max_per_atom * atoms.points.size()) {
             throw Error("these atoms are so close that each would have more than 30 bonds")
                 .hint(max_length > 0 ? "make `bond_length=` shorter"
-                                  : "if they are not in angstroms, give a `bond_length=`");
+                                     : "if they are not in angstroms, give a `bond_length=`");
         }
     }
     std::sort(bonds.begin(), bonds.end());
@@ -99,4 +100,4 @@ std::vector<Bond> find_bonds(const ParticleSet& atoms, double max_length) {
     return bonds;
 }
 
-}  // namespace oscar
+}  // namespace oscar::geometry

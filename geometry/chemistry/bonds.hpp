@@ -13,4 +13,4 @@ std::vector<Bond> find_bonds(const ParticleSet& atoms, double max_length);
 /// The fields that `find_bonds` reads, besides `residue_fields`.
 inline const std::vector<std::string> bond_fields{"element"};
 
-}  // namespace oscar
+}  // namespace oscar::geometry

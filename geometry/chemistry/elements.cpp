@@ -62,8 +62,8 @@ void set_elements(ParticleSet& atoms, const std::vector<std::uint8_t>& elements)
 }
 
 std::vector<std::uint8_t> elements_by_category(const Field& field, int (*element_of)(std::string_view)) {
-    const std::vector<float> found =
-        field.map_categories([&](const std::string& category) { return static_cast<float>(element_of(category)); });
+    const std::vector<float> found = field.map_categories(
+        [&](const std::string& category) { return static_cast<float>(element_of(category)); });
     return {found.begin(), found.end()};
 }
 
@@ -115,14 +115,16 @@ const std::vector<Color>& element_colors() {
 
 std::vector<std::uint8_t> atomic_numbers(const ParticleSet& atoms) {
     const Field* field = atoms.find_field("element");
-    if (field == nullptr || field->info.categories.empty()) return std::vector<std::uint8_t>(atoms.points.size());
+    if (field == nullptr || field->info.categories.empty())
+        return std::vector<std::uint8_t>(atoms.points.size());
     return elements_by_category(*field, element_named);
 }
 
 bool names_elements(const FieldInfo& field) {
     return field.name == "element" && !field.categories.empty() &&
-           std::all_of(field.categories.begin(), field.categories.end(),
-                       [](const std::string& category) { return category == "X" || element_named(category) != 0; });
+           std::all_of(field.categories.begin(), field.categories.end(), [](const std::string& category) {
+               return category == "X" || element_named(category) != 0;
+           });
 }
 
 Field element_field(const std::vector<std::uint8_t>& elements) {
@@ -192,7 +194,9 @@ void add_elements_from_names(ParticleSet& atoms, const Field& given) {
     const std::vector<std::uint8_t> in_molecule = elements_by_category(names, element_in_molecule);
     const std::vector<std::uint8_t> as_ion = elements_by_category(names, element_of_ion);
     // A coarse-grained model's beads are no atoms, whatever their names suggest.
-    if (std::find(names.info.categories.begin(), names.info.categories.end(), "BB") != names.info.categories.end()) return;
+    if (std::find(names.info.categories.begin(), names.info.categories.end(), "BB") !=
+        names.info.categories.end())
+        return;
     std::map<float, int> by_mass;
     for (const Residue& residue : residues_of(atoms)) {
         const bool is_ion =
@@ -214,4 +218,4 @@ void add_elements_from_names(ParticleSet& atoms, const Field& given) {
     set_elements(atoms, elements);
 }
 
-}  // namespace oscar
+}  // namespace oscar::geometry

@@ -34,4 +34,4 @@ void add_elements_from_symbols(ParticleSet& atoms, bool may_be_atomic_numbers);
 /// Takes elements from `given` where it has them, else from `mass`, else from `name` and `resname`.
 void add_elements_from_names(ParticleSet& atoms, const Field& given);
 
-}  // namespace oscar
+}  // namespace oscar::geometry

@@ -80,4 +80,4 @@ std::vector<std::uint32_t> all_indices(const ParticleSet& geometry) {
     return indices;
 }
 
-}  // namespace oscar
+}  // namespace oscar::geometry

@@ -36,4 +36,4 @@ private:
 
 std::vector<std::uint32_t> all_indices(const ParticleSet& geometry);
 
-}  // namespace oscar
+}  // namespace oscar::geometry

@@ -36,7 +36,8 @@ std::vector<Bond> implicit_bonds(const ParticleSet& atoms) {
         const bool is_polymer = residue.kind == ResidueKind::protein || residue.kind == ResidueKind::nucleic;
         const auto guide = is_polymer ? names.find(residue, {"CA", "BB", "P", "BB1"}) : std::nullopt;
         if (guide && last_guide &&
-            glm::length(boundaries.minimum_image(atoms.position(*guide) - atoms.position(*last_guide))) < max_guide_distance)
+            glm::length(boundaries.minimum_image(atoms.position(*guide) - atoms.position(*last_guide))) <
+                max_guide_distance)
             ties.push_back({*last_guide, *guide});
         last_guide = guide;
     }
@@ -135,7 +136,8 @@ Mat3 kabsch_rotation(const Mat3& covariance) {
     if (!(eigenvalues[order[0]] > 0)) return Mat3(1);
     const Vec3 first = glm::normalize(covariance * axis(0));
     // Atoms in a line leave the turn about that line open.
-    if (eigenvalues[order[1]] < 1e-12 * eigenvalues[order[0]]) return glm::mat3_cast(rotation_between(axis(0), first));
+    if (eigenvalues[order[1]] < 1e-12 * eigenvalues[order[0]])
+        return glm::mat3_cast(rotation_between(axis(0), first));
     const Vec3 second = glm::normalize(covariance * axis(1));
     return Mat3(first, second, glm::cross(first, second)) *
            glm::transpose(Mat3(axis(0), axis(1), glm::cross(axis(0), axis(1))));
@@ -171,14 +173,16 @@ ParticleSet with_whole_molecules(ParticleSet atoms) {
         return boundaries.crossings_of(positions[bond[1]] - positions[bond[0]]) == Vec3(0);
     });
     for (const std::vector<Bond>& ties : {bonds, implicit_bonds(atoms)}) {
-        for (const auto& [a, b] : ties) forest.join(a, b, boundaries.crossings_of(positions[b] - positions[a]));
+        for (const auto& [a, b] : ties)
+            forest.join(a, b, boundaries.crossings_of(positions[b] - positions[a]));
     }
     std::vector<std::uint32_t> molecules(positions.size());
     for (std::uint32_t i = 0; i < positions.size(); ++i) molecules[i] = forest.root(i);
     // A crystal or a gel is bonded to itself across the boundaries, and cannot be made whole.
     std::vector<bool> is_percolating(positions.size());
     for (const auto& [a, b] : bonds) {
-        if (forest.offset(a) - forest.offset(b) != Vec3f(boundaries.crossings_of(positions[b] - positions[a])))
+        if (forest.offset(a) - forest.offset(b) !=
+            Vec3f(boundaries.crossings_of(positions[b] - positions[a])))
             is_percolating[molecules[a]] = true;
     }
     for (const Residue& residue : residues_of(atoms)) {
@@ -199,8 +203,8 @@ ParticleSet with_whole_molecules(ParticleSet atoms) {
 
 Vec3 centre_of(const ParticleSet& atoms, const AtomIndices& indices, const std::vector<float>& weights) {
     std::optional<PeriodicCell> around = atoms.cell;
-    const Vec3 rough =
-        PeriodicBoundaries(around).is_periodic() ? circular_mean(atoms, indices, around->wraps) : atoms.position(indices.at(0));
+    const Vec3 rough = PeriodicBoundaries(around).is_periodic() ? circular_mean(atoms, indices, around->wraps)
+                                                                : atoms.position(indices.at(0));
     const PeriodicBoundaries boundaries(around);
     // Whole molecules move as one, by where their middles in the group are.
     std::map<std::uint32_t, glm::dvec4> molecules;
@@ -268,4 +272,4 @@ ParticleSet superposed(ParticleSet atoms, const AtomIndices& group, const std::v
     return moved(std::move(atoms), rotation, target - rotation * middle);
 }
 
-}  // namespace oscar
+}  // namespace oscar::geometry

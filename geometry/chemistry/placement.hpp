@@ -27,4 +27,4 @@ ParticleSet moved(ParticleSet atoms, const Mat3& rotation, const Vec3& shift);
 /// Superposes the atoms of `group` on `targets`, one for each, by least squares. All atoms move with them.
 ParticleSet superposed(ParticleSet atoms, const AtomIndices& group, const std::vector<Vec3>& targets);
 
-}  // namespace oscar
+}  // namespace oscar::geometry

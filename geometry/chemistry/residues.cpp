@@ -73,7 +73,8 @@ private:
         constexpr int max_compared = 64;
         const auto distance = [&](const Residue& residue) {
             return glm::length(
-                PeriodicBoundaries(atoms_.cell).minimum_image(atoms_.position(residue.begin) - atoms_.position(run.begin)));
+                PeriodicBoundaries(atoms_.cell)
+                    .minimum_image(atoms_.position(residue.begin) - atoms_.position(run.begin)));
         };
         Residue* nearest = nullptr;
         for (int tried = 0; candidate != none && tried < max_compared;
@@ -121,11 +122,13 @@ std::vector<Residue> residues_of(const ParticleSet& atoms) {
     const Field* names = atoms.find_field("resname");
     std::vector<ResidueKind> kinds;
     if (names != nullptr)
-        std::transform(names->info.categories.begin(), names->info.categories.end(), std::back_inserter(kinds),
-                       kind_named);
+        std::transform(names->info.categories.begin(), names->info.categories.end(),
+                       std::back_inserter(kinds), kind_named);
     std::vector<Residue> runs;
     for (std::uint32_t i = 0; i < atoms.points.size(); ++i) {
-        const auto changes = [&](const Field* field) { return field->scalar_at(i) != field->scalar_at(i - 1); };
+        const auto changes = [&](const Field* field) {
+            return field->scalar_at(i) != field->scalar_at(i - 1);
+        };
         if (i == 0 || std::any_of(labels.begin(), labels.end(), changes))
             runs.push_back(
                 {i, i,
@@ -153,4 +156,4 @@ std::optional<std::uint32_t> AtomNames::find(const Residue& residue,
     return found;
 }
 
-}  // namespace oscar
+}  // namespace oscar::geometry

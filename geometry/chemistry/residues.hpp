@@ -43,4 +43,4 @@ private:
 inline const std::vector<std::string> residue_fields{"name",    "resid",     "resname", "chain",
                                                      "segment", "insertion", "altloc"};
 
-}  // namespace oscar
+}  // namespace oscar::geometry

@@ -199,4 +199,4 @@ ParticleSet with_secondary_structure(ParticleSet atoms) {
     return atoms;
 }
 
-}  // namespace oscar
+}  // namespace oscar::geometry

@@ -13,4 +13,4 @@ ParticleSet with_secondary_structure(ParticleSet atoms);
 
 inline const std::vector<std::string> structure_kinds{"coil", "helix", "sheet", "nucleic", "other"};
 
-}  // namespace oscar
+}  // namespace oscar::geometry

@@ -117,4 +117,4 @@ OSCAR_OPERATION(ThresholdOp);
 OSCAR_OPERATION(PartsOp);
 OSCAR_OPERATION(SamplePointsOp);
 
-}  // namespace oscar
+}  // namespace oscar::geometry

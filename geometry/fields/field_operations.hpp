@@ -58,4 +58,4 @@ CellMesh highest_cells(const CellMesh& geometry);
 /// The first field's value at a position, or empty outside the mesh. Defined in the late library `fields`.
 std::vector<double> probe_first_field(const CellMesh& geometry, const Vec3& position);
 
-}  // namespace oscar
+}  // namespace oscar::geometry

@@ -218,4 +218,4 @@ Field evaluate_quantity(const Quantity& quantity, const Geometry& geometry, doub
     return BoundQuantity(quantity, fields, time).evaluate(geometry);
 }
 
-}  // namespace oscar
+}  // namespace oscar::geometry

@@ -12,4 +12,4 @@ namespace oscar::geometry {
 /// steps.
 Field evaluate_quantity(const Quantity& quantity, const Geometry& geometry, double time);
 
-}  // namespace oscar
+}  // namespace oscar::geometry

@@ -109,4 +109,4 @@ bool is_odd_in_mirror(const std::vector<FieldInfo>& fields, const Quantity& quan
     return plain != 0 && std::abs(FieldValues(after)[0] + plain) < 1e-5 * std::abs(plain);
 }
 
-}  // namespace oscar
+}  // namespace oscar::geometry

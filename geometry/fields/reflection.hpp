@@ -19,4 +19,4 @@ std::vector<Field> reflected(const std::vector<Field>& fields, int axis, const s
 bool is_odd_in_mirror(const std::vector<FieldInfo>& fields, const Quantity& quantity, int axis,
                       const std::vector<std::string>& odd);
 
-}  // namespace oscar
+}  // namespace oscar::geometry

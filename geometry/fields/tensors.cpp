@@ -78,7 +78,8 @@ std::optional<CompositeField> tensor_of(const NameFamily& family, std::string_vi
     for (const int index : is_full ? std::vector{0, 1, 2, 3, 4, 5, 6, 7, 8} : std::vector{0, 4, 8, 1, 5, 2}) {
         const int row = index / 3;
         const int column = index % 3;
-        const int otherwise = is_plane && (row == 2) != (column == 2) ? CompositeField::zero : CompositeField::unknown;
+        const int otherwise =
+            is_plane && (row == 2) != (column == 2) ? CompositeField::zero : CompositeField::unknown;
         tensor.sources.push_back(family.source(
             pair(row, column), is_full ? otherwise : family.source(pair(column, row), otherwise)));
         if (tensor.sources.back() == CompositeField::unknown) tensor.missing.push_back(pair(row, column));
@@ -141,4 +142,4 @@ Field with_named_components(Field field, const std::vector<std::string>& names) 
     return std::ranges::equal(order, numbers) ? field : rearranged(field, {order.begin(), order.end()});
 }
 
-}  // namespace oscar
+}  // namespace oscar::geometry

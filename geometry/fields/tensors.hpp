@@ -20,7 +20,7 @@ struct CompositeField {
     static constexpr int unknown = -2;
 
     std::string name;
-    std::vector<int> sources;  ///< Each component's index among the scalars, or `zero` or `unknown`.
+    std::vector<int> sources;          ///< Each component's index among the scalars, or `zero` or `unknown`.
     std::vector<std::string> missing;  ///< The names of the unknown components.
 };
 
@@ -29,4 +29,4 @@ struct CompositeField {
 /// has.
 std::vector<CompositeField> composites_of(const std::vector<std::string>& names, bool is_plane);
 
-}  // namespace oscar
+}  // namespace oscar::geometry

@@ -17,4 +17,4 @@ OSCAR_LATE_OPERATION("fields", WiresOp);
 OSCAR_LATE_OPERATION("fields", EdgesOp);
 OSCAR_LATE_OPERATION("fields", VoxelsOp);
 
-}  // namespace oscar
+}  // namespace oscar::geometry

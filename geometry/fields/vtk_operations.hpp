@@ -128,4 +128,4 @@ struct VoxelsOp {
     void fields(auto& visit) { visit(resolution); }
 };
 
-}  // namespace oscar
+}  // namespace oscar::geometry

@@ -55,7 +55,8 @@ public:
         take_line(rest);
         if (rest.starts_with("vtk") && rest.find("): ") != std::string_view::npos)
             rest.remove_prefix(rest.find("): ") + 3);
-        if (active_capture->first_message.empty()) active_capture->first_message = as_utf8(trimmed(take_line(rest)).substr(0, 300));
+        if (active_capture->first_message.empty())
+            active_capture->first_message = as_utf8(trimmed(take_line(rest)).substr(0, 300));
     }
 };
 
@@ -314,8 +315,9 @@ CellMesh from_filter(vtkDataSet* data, const CellMesh& source) {
     for_each_array(data, [&](vtkDataArray* array, const std::string& name, bool on_cells) {
         if (array->GetNumberOfTuples() != (on_cells ? data->GetNumberOfCells() : data->GetNumberOfPoints()))
             return;
-        const FieldInfo own =
-            name[0] == field_index_prefix ? source.fields.at(std::stoul(name.substr(1))).info : FieldInfo{name};
+        const FieldInfo own = name[0] == field_index_prefix
+                                  ? source.fields.at(std::stoul(name.substr(1))).info
+                                  : FieldInfo{name};
         made.fields.push_back(field_of(array, own.name, on_cells));
         made.fields.back().info.categories = own.categories;
     });
@@ -323,4 +325,4 @@ CellMesh from_filter(vtkDataSet* data, const CellMesh& source) {
     return made;
 }
 
-}  // namespace oscar
+}  // namespace oscar::geometry

@@ -38,4 +38,4 @@ vtkSmartPointer<vtkDataSet> to_vtk(const CellMesh& geometry);
 CellMesh from_filter(vtkDataSet* data, const CellMesh& source);
 Field field_of(vtkDataArray* array, const std::string& name, bool on_cells);
 
-}  // namespace oscar
+}  // namespace oscar::geometry

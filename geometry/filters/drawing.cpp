@@ -97,7 +97,8 @@ public:
     /// With values on cells, each cell has points of its own.
     std::uint32_t point(std::uint32_t own, std::uint32_t cell) {
         const bool on_cells = shown_ != nullptr && shown_->info.on_cells;
-        if (new_indices_[own] != none && (!on_cells || items_[new_indices_[own]] == cell)) return new_indices_[own];
+        if (new_indices_[own] != none && (!on_cells || items_[new_indices_[own]] == cell))
+            return new_indices_[own];
         new_indices_[own] = static_cast<std::uint32_t>(points_.size());
         points_.push_back(own);
         items_.push_back(on_cells ? cell : own);
@@ -175,7 +176,7 @@ ParticleSet EdgesOp::apply(const CellMesh& geometry) const {
         const bool is_of_one_cell =
             uncut != nullptr && uncut->scalar_at(skin->cells[a]) == uncut->scalar_at(skin->cells[b]);
         const bool is_shown = a == b || (min_degrees ? cosine < std::cos(glm::radians(*min_degrees))
-                                                       : !is_of_one_cell || cosine < flat);
+                                                     : !is_of_one_cell || cosine < flat);
         const auto own = [&](std::uint32_t point) {
             return skin->points.empty() ? point : skin->points[point];
         };
@@ -188,4 +189,4 @@ OSCAR_EXPORT_OPERATION(SkinOp);
 OSCAR_EXPORT_OPERATION(WiresOp);
 OSCAR_EXPORT_OPERATION(EdgesOp);
 
-}  // namespace oscar
+}  // namespace oscar::geometry

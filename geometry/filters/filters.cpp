@@ -120,7 +120,8 @@ CellMesh isosurface(CellMesh geometry, const std::vector<double>& levels) {
     const bool is_volume = geometry.cells->is_lattice && geometry.cells->dimensions == 8;
     // Flying Edges passes on nothing that is on cells.
     for (Field& field : geometry.fields) {
-        if (&field == &level || (is_volume && field.info.categories.empty())) field = on_points(geometry, field);
+        if (&field == &level || (is_volume && field.info.categories.empty()))
+            field = on_points(geometry, field);
     }
     const vtkSmartPointer<vtkDataSet> input = to_vtk(geometry);
     input->GetPointData()->SetActiveScalars(input->GetPointData()->GetArrayName(0));
@@ -237,4 +238,4 @@ OSCAR_EXPORT_OPERATION(IsosurfaceOp);
 OSCAR_EXPORT_OPERATION(MirrorOp);
 OSCAR_EXPORT_OPERATION(GradientOp);
 
-}  // namespace oscar
+}  // namespace oscar::geometry

@@ -30,7 +30,7 @@ std::optional<Vec3> velocity_at(Probe& probe, Vec3& position) {
 
 /// One fourth-order Runge-Kutta step. Returns nothing if the step leaves the mesh.
 std::optional<Vec3> runge_kutta_step(const Flow& flow, const Vec3& position, const Vec3& first, double time,
-                             double step) {
+                                     double step) {
     Vec3 sum = first;
     Vec3 last = first;
     for (const double fraction : {0.5, 0.5, 1.0}) {
@@ -56,7 +56,8 @@ std::vector<Vec3> even_seeds(Probe& probe, std::size_t count) {
     std::vector<Vec3> seeds;
     for (std::size_t i = 1; geometry.cells->cell_count() > 0 && seeds.size() < count && i < 1000 * count;
          ++i) {
-        Vec3 position = bounds.low + (bounds.high - bounds.low) * Vec3(halton(i, 2), halton(i, 3), halton(i, 5));
+        Vec3 position =
+            bounds.low + (bounds.high - bounds.low) * Vec3(halton(i, 2), halton(i, 3), halton(i, 5));
         if (probe.find(position)) seeds.push_back(position);
     }
     return seeds;
@@ -166,19 +167,21 @@ public:
 
     /// Advects tracers from `begin` to `until`. A seed releases a tracer at each multiple of `interval` after
     /// `start`.
-    TracerState advect_all(const TracerState& tracers, double until, const std::vector<Vec3>& seeds, double start,
-                double interval) {
+    TracerState advect_all(const TracerState& tracers, double until, const std::vector<Vec3>& seeds,
+                           double start, double interval) {
         TracerState later{.origins = tracers.origins};
         for (std::size_t i = 0; i < tracers.positions.size(); ++i) {
             const std::optional<Vec3> position = advect(tracers.positions[i], begin_, until);
-            if (position || !tracers.origins.empty()) later.positions.push_back(position ? *position : tracers.origins[i]);
+            if (position || !tracers.origins.empty())
+                later.positions.push_back(position ? *position : tracers.origins[i]);
         }
         for (auto count = static_cast<std::int64_t>(std::floor((begin_ - start) / interval + 1e-9)) + 1;
              !seeds.empty(); ++count) {
             const double release_time = start + static_cast<double>(count) * interval;
             if (release_time > until + 1e-9 * interval) break;
             for (const Vec3& seed : seeds) {
-                if (const auto position = advect(seed, release_time, until)) later.positions.push_back(*position);
+                if (const auto position = advect(seed, release_time, until))
+                    later.positions.push_back(*position);
             }
         }
         return later;
@@ -260,7 +263,7 @@ CellMesh TracersOp::apply(const CellMesh& geometry, const OperationContext& cont
     const auto interval_to = [&](std::size_t i) {
         return is_steady ? FlowInterval(geometry, nullptr, times[i - 1], times[i])
                          : FlowInterval(history.at(times[i - 1])->as<CellMesh>(),
-                               &history.at(times[i])->as<CellMesh>(), times[i - 1], times[i]);
+                                        &history.at(times[i])->as<CellMesh>(), times[i - 1], times[i]);
     };
 
     const std::size_t whole = std::upper_bound(times.begin(), times.end(), now) - times.begin() - 1;
@@ -280,11 +283,13 @@ CellMesh TracersOp::apply(const CellMesh& geometry, const OperationContext& cont
         checkpoints.keep(keys[0], tracers);
     }
     for (++done; done <= whole; ++done) {
-        tracers = std::make_shared<TracerState>(interval_to(done).advect_all(*tracers, times[done], sources, times[0], interval));
+        tracers = std::make_shared<TracerState>(
+            interval_to(done).advect_all(*tracers, times[done], sources, times[0], interval));
         checkpoints.keep(keys[done], tracers);
     }
     const TracerState last =
-        now > times[whole] ? interval_to(whole + 1).advect_all(*tracers, now, sources, times[0], interval) : *tracers;
+        now > times[whole] ? interval_to(whole + 1).advect_all(*tracers, now, sources, times[0], interval)
+                           : *tracers;
 
     Probe probe(geometry);
     Samples samples(probe);
@@ -295,4 +300,4 @@ CellMesh TracersOp::apply(const CellMesh& geometry, const OperationContext& cont
 OSCAR_EXPORT_OPERATION(StreamlinesOp);
 OSCAR_EXPORT_OPERATION(TracersOp);
 
-}  // namespace oscar
+}  // namespace oscar::geometry

@@ -16,7 +16,7 @@ inline constexpr const char* uncut_cell_field = "the uncut cell";
 Geometry apply_quietly(OperationFunction* apply, const void* operation, Geometry geometry,
                        const OperationContext& context);
 
-}  // namespace oscar
+}  // namespace oscar::geometry
 
 /// Beside the definition of `T::apply`: exports it under the name that `OSCAR_LATE_OPERATION` looks for.
 #define OSCAR_EXPORT_OPERATION(T)                                                                          \

@@ -104,4 +104,4 @@ std::vector<double> probe_first_field(const CellMesh& geometry, const Vec3& posi
 }
 OSCAR_LATE_EXPORT(probe_first_field);
 
-}  // namespace oscar
+}  // namespace oscar::geometry

@@ -40,4 +40,4 @@ private:
     bool is_solid_;
 };
 
-}  // namespace oscar
+}  // namespace oscar::geometry

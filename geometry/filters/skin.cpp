@@ -172,7 +172,9 @@ private:
                 Index lowest = INT32_MAX;
                 std::uint64_t hash = 0;
                 for (std::size_t i = 0; i < count; ++i) {
-                    const Index point = mesh_.coincident_points.empty() ? corner_at(i) : mesh_.coincident_points[corner_at(i)];
+                    const Index point = mesh_.coincident_points.empty()
+                                            ? corner_at(i)
+                                            : mesh_.coincident_points[corner_at(i)];
                     if (i > 0 && (corner_at(i) == corner_at(i - 1) || corner_at(i) == corner_at(0))) continue;
                     lowest = std::min(lowest, point);
                     const std::uint64_t mixed = (point + 1ULL) * 0x9E3779B97F4A7C15;
@@ -282,4 +284,4 @@ std::shared_ptr<const Skin> skin_of(const CellMesh& geometry) {
     return std::static_pointer_cast<const Skin>(memo.skin);
 }
 
-}  // namespace oscar
+}  // namespace oscar::geometry

@@ -33,4 +33,4 @@ private:
 /// The skin is computed once for each connectivity, and then cached.
 std::shared_ptr<const Skin> skin_of(const CellMesh& geometry);
 
-}  // namespace oscar
+}  // namespace oscar::geometry

@@ -40,4 +40,4 @@ CellMesh VoxelsOp::apply(CellMesh geometry) const {
 
 OSCAR_EXPORT_OPERATION(VoxelsOp);
 
-}  // namespace oscar
+}  // namespace oscar::geometry

@@ -94,6 +94,7 @@ auto FormulaEvaluator<T>::lower(const Formula& formula, const Formula::Step& ste
     };
     switch (step.op) {
         case averaged: return a;  // The caller has averaged it, and has made it an input.
+        case narrowed: return lower_narrowed(a);
         case vector: return {a[0], b[0], c[0]};
         case dot: return over_components(multiply, add);
         case equal: return over_components(equal_each, multiply);
@@ -102,6 +103,16 @@ auto FormulaEvaluator<T>::lower(const Formula& formula, const Formula::Step& ste
     }
     if (formula_kernel<T>(step.op) != nullptr) return lower_elementwise(step.op, a, b, c);
     return scalar(emit({nullptr, step.op, 0, {a[0], a[1], a[2], b[0], b[1], b[2]}}));
+}
+
+template <class T>
+auto FormulaEvaluator<T>::lower_narrowed(const Components& a) -> Components {
+    Components out = a;
+    for (std::size_t i = 0; i < out.size(); ++i) {
+        if (infos_[a[i]].precision != Precision::floats) continue;
+        out[i] = i > 0 && a[i] == a[0] ? out[0] : rounded_to_float(a[i]);
+    }
+    return out;
 }
 
 template <class T>
@@ -235,4 +246,4 @@ void FormulaEvaluator<T>::sample(const Instruction& instruction, FormulaLanes<T>
 template class FormulaEvaluator<float>;
 template class FormulaEvaluator<double>;
 
-}  // namespace oscar
+}  // namespace oscar::geometry

@@ -17,7 +17,6 @@ class Texture;
 
 namespace oscar::geometry {
 
-
 /// A value that the caller supplies. It may replace the result of any step, which is then not run.
 struct FormulaInput {
     Formula::Index value = 0;
@@ -73,6 +72,7 @@ private:
     Register add_register(Precision precision, T constant = 0);
     Components add_input(const FormulaInput& input);
     Components lower(const Formula& formula, const Formula::Step& step);
+    Components lower_narrowed(const Components& a);
     Components lower_elementwise(Formula::Op op, const Components& a, const Components& b,
                                  const Components& c);
     Register emit(Formula::Op op, Register a, Register b, Register c);
@@ -97,4 +97,4 @@ private:
 extern template class FormulaEvaluator<float>;
 extern template class FormulaEvaluator<double>;
 
-}  // namespace oscar
+}  // namespace oscar::geometry

@@ -111,4 +111,4 @@ std::optional<Formula::Op> elementwise_op_named(std::string_view function) {
     return std::nullopt;
 }
 
-}  // namespace oscar
+}  // namespace oscar::geometry

@@ -28,4 +28,4 @@ FormulaKernel<T> formula_kernel(Formula::Op op);
 /// The step that does what the script's function of this name does to each component.
 std::optional<Formula::Op> elementwise_op_named(std::string_view function);
 
-}  // namespace oscar
+}  // namespace oscar::geometry

@@ -75,7 +75,8 @@ TriangleMesh arrows_of(const PointSet& geometry, const Field& vectors, double sc
         Vec3f vector(0);
         for (int c = 0; c < std::min(static_cast<int>(vectors.width()), 3); ++c)
             vector[c] = static_cast<float>(values[i * vectors.width() + c] * scale);
-        if (const float length = glm::length(vector); !(length > 1e-3F * radius && length < max_geometry_size))
+        if (const float length = glm::length(vector);
+            !(length > 1e-3F * radius && length < max_geometry_size))
             continue;
         mesh.add(geometry.points[i], vector, radius);
         sources.resize(mesh.points.size(), i);
@@ -91,4 +92,4 @@ TriangleMesh arrows_of(const PointSet& geometry, const Field& vectors, double sc
     return arrows;
 }
 
-}  // namespace oscar
+}  // namespace oscar::geometry

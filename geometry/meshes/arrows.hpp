@@ -10,4 +10,4 @@ namespace oscar::geometry {
 /// that is shown. An arrow that is short for its `radius` shrinks as a whole.
 TriangleMesh arrows_of(const PointSet& geometry, const Field& vectors, double scale, float radius);
 
-}  // namespace oscar
+}  // namespace oscar::geometry

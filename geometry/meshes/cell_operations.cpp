@@ -50,9 +50,9 @@ CellMesh without_ghosts(CellMesh geometry) {
     std::vector<char> is_kept(geometry.cells->cell_count());
     std::array<MeshIndex, 8> scratch{};
     for (std::size_t cell = 0; cell < is_kept.size(); ++cell) {
-        const bool is_gone =
-            has_ghost_mark(of_cells, cell, duplicate_or_hidden) ||
-            (of_points != nullptr && std::ranges::any_of(geometry.cells->corners_of(cell, scratch), is_hidden));
+        const bool is_gone = has_ghost_mark(of_cells, cell, duplicate_or_hidden) ||
+                             (of_points != nullptr &&
+                              std::ranges::any_of(geometry.cells->corners_of(cell, scratch), is_hidden));
         is_kept[cell] = is_gone ? 0 : 1;
     }
     std::erase_if(geometry.fields, [](const Field& field) { return field.info.name == ghost_field; });
@@ -80,4 +80,4 @@ Field on_points(const CellMesh& geometry, const Field& field) {
     });
 }
 
-}  // namespace oscar
+}  // namespace oscar::geometry

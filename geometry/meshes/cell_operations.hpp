@@ -17,4 +17,4 @@ CellMesh without_ghosts(CellMesh geometry);
 /// is.
 Field on_points(const CellMesh& geometry, const Field& field);
 
-}  // namespace oscar
+}  // namespace oscar::geometry

@@ -176,7 +176,8 @@ void set_shared_cells(CellMesh& mesh, CellLists<SharedArray> cells) {
     } else {
         check_cells(checked, mesh);
     }
-    if ((checked.dimensions & 0b1100U) == 0b1100U) checked.coincident_points = find_coincident_points(checked, mesh.points);
+    if ((checked.dimensions & 0b1100U) == 0b1100U)
+        checked.coincident_points = find_coincident_points(checked, mesh.points);
     mesh.cells = interned(std::move(checked), mesh.points.size());
     for (const Field& field : mesh.fields) {
         const std::size_t wanted = field.info.on_cells ? mesh.cells->cell_count() : mesh.point_count();
@@ -192,4 +193,4 @@ void set_cells(CellMesh& mesh, ConnectivityBuilder cells) {
                             std::move(cells.corners), std::move(cells.face_offsets), std::move(cells.faces)});
 }
 
-}  // namespace oscar
+}  // namespace oscar::geometry

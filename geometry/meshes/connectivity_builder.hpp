@@ -30,4 +30,4 @@ void set_cells(CellMesh& mesh, ConnectivityBuilder cells);
 /// some cannot be drawn.
 void set_shared_cells(CellMesh& mesh, CellLists<SharedArray> cells);
 
-}  // namespace oscar
+}  // namespace oscar::geometry

@@ -17,4 +17,4 @@ inline bool has_ghost_mark(const Field* ghosts, std::size_t item, unsigned bits)
     return marks > 0 && marks < 256 && (static_cast<unsigned>(marks) & bits) != 0;
 }
 
-}  // namespace oscar
+}  // namespace oscar::geometry

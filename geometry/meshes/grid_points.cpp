@@ -15,7 +15,8 @@ std::vector<Vec3> lattice_corners(const std::array<MeshIndex, 3>& grid, const Ve
 
 std::vector<Vec3> grid_positions(const std::array<std::vector<double>, 3>& axes) {
     constexpr double max_points = 5e8;
-    if (static_cast<double>(axes[0].size() * axes[1].size()) * static_cast<double>(axes[2].size()) > max_points)
+    if (static_cast<double>(axes[0].size() * axes[1].size()) * static_cast<double>(axes[2].size()) >
+        max_points)
         throw Error("an uneven grid may have 500 million points at most");
     std::vector<Vec3> positions;
     positions.reserve(axes[0].size() * axes[1].size() * axes[2].size());
@@ -34,4 +35,4 @@ std::vector<Vec3> positions_from(const std::vector<double>& numbers, std::size_t
     return positions;
 }
 
-}  // namespace oscar
+}  // namespace oscar::geometry

@@ -17,4 +17,4 @@ std::vector<Vec3> grid_positions(const std::array<std::vector<double>, 3>& axes)
 /// Reads rows of two or three numbers.
 std::vector<Vec3> positions_from(const std::vector<double>& numbers, std::size_t width);
 
-}  // namespace oscar
+}  // namespace oscar::geometry

@@ -68,4 +68,4 @@ Polyhedron convex_hull(std::span<const Vec3> points, int max_corners) {
     return hull;
 }
 
-}  // namespace oscar
+}  // namespace oscar::geometry

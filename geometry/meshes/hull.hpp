@@ -18,4 +18,4 @@ struct Polyhedron {
 /// the points span no volume.
 Polyhedron convex_hull(std::span<const Vec3> points, int max_corners);
 
-}  // namespace oscar
+}  // namespace oscar::geometry

@@ -165,7 +165,8 @@ private:
             const Field* own = part.find_field(prototype.info.name, prototype.info.on_cells);
             return own != nullptr && wide_values(*own) != nullptr;
         };
-        return std::ranges::any_of(parts_, is_wide) ? joined_as<double>(prototype) : joined_as<float>(prototype);
+        return std::ranges::any_of(parts_, is_wide) ? joined_as<double>(prototype)
+                                                    : joined_as<float>(prototype);
     }
 
     template <class T>
@@ -225,4 +226,4 @@ CellMesh join_meshes(std::span<const CellMesh> parts) {
     return Joiner(parts).join();
 }
 
-}  // namespace oscar
+}  // namespace oscar::geometry

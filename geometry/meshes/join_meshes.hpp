@@ -14,4 +14,4 @@ CellMesh join_meshes(std::span<const CellMesh> parts);
 
 inline constexpr const char* part_field = "part";
 
-}  // namespace oscar
+}  // namespace oscar::geometry

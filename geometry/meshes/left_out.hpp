@@ -18,4 +18,4 @@ inline void add_left_out(PointSet& geometry, const std::string& what) {
     all += all.empty() ? what : "; " + (all.size() < max_length ? what : "and more");
 }
 
-}  // namespace oscar
+}  // namespace oscar::geometry

@@ -46,4 +46,4 @@ std::vector<MeshEdge> edges_of(const TriangleMesh& mesh) {
     return edges;
 }
 
-}  // namespace oscar
+}  // namespace oscar::geometry

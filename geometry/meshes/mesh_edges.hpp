@@ -16,4 +16,4 @@ struct MeshEdge {
 /// Coincident points count as one point.
 std::vector<MeshEdge> edges_of(const TriangleMesh& mesh);
 
-}  // namespace oscar
+}  // namespace oscar::geometry

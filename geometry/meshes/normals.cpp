@@ -52,7 +52,8 @@ public:
         bool any_sharp = false;
         for (std::size_t face = 0; face < face_normals_.size(); ++face) {
             for (const std::uint32_t point : triangles_[face]) {
-                if (glm::dot(normals[point], face_normals_[face]) >= min_half_cosine_ || face_normals_[face] == Vec3f(0))
+                if (glm::dot(normals[point], face_normals_[face]) >= min_half_cosine_ ||
+                    face_normals_[face] == Vec3f(0))
                     continue;
                 sharp[point] = any_sharp = true;
             }
@@ -135,4 +136,4 @@ TriangleMesh with_normals(TriangleMesh mesh, double crease_degrees) {
     return mesh;
 }
 
-}  // namespace oscar
+}  // namespace oscar::geometry

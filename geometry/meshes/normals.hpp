@@ -9,4 +9,4 @@ namespace oscar::geometry {
 /// Shades a mesh smoothly, but keeps an edge sharp where its faces meet at more than `crease_degrees`.
 TriangleMesh with_normals(TriangleMesh mesh, double crease_degrees);
 
-}  // namespace oscar
+}  // namespace oscar::geometry

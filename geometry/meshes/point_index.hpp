@@ -21,4 +21,4 @@ struct PointHash {
 
 using PointIndex = std::unordered_map<Vec3f, std::int32_t, PointHash>;
 
-}  // namespace oscar
+}  // namespace oscar::geometry

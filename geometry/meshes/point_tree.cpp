@@ -81,4 +81,4 @@ bool PointTree::has_within(const Vec3& position, double radius) const {
     return !found.empty();
 }
 
-}  // namespace oscar
+}  // namespace oscar::geometry

@@ -31,4 +31,4 @@ private:
     std::unique_ptr<Index> index_;
 };
 
-}  // namespace oscar
+}  // namespace oscar::geometry

@@ -110,4 +110,4 @@ TriangleMesh refined(const TriangleMesh& geometry, std::size_t wanted_triangles)
     return fine;
 }
 
-}  // namespace oscar
+}  // namespace oscar::geometry

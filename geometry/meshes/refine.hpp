@@ -10,4 +10,4 @@ namespace oscar::geometry {
 /// normals and welded points, and keeps only the first field.
 TriangleMesh refined(const TriangleMesh& geometry, std::size_t wanted_triangles);
 
-}  // namespace oscar
+}  // namespace oscar::geometry

@@ -77,4 +77,4 @@ ParticleSet isoline_wireframe_of(const TriangleMesh& mesh, float radius) {
                                   radius > 0 ? radius : static_cast<float>(0.009 * mesh.bounds().radius()));
 }
 
-}  // namespace oscar
+}  // namespace oscar::geometry

@@ -11,4 +11,4 @@ ParticleSet wireframe_of(const TriangleMesh& mesh, float radius);
 /// For a curved shape, whose triangles are too many to see: its sharp edges, and isolines of u and v.
 ParticleSet isoline_wireframe_of(const TriangleMesh& mesh, float radius);
 
-}  // namespace oscar
+}  // namespace oscar::geometry

@@ -33,4 +33,4 @@ void BoxTree::add(std::span<Node> leaves) {
     nodes_[at].next = nodes_.size();
 }
 
-}  // namespace oscar
+}  // namespace oscar::geometry

@@ -44,4 +44,4 @@ private:
     std::vector<Node> nodes_;
 };
 
-}  // namespace oscar
+}  // namespace oscar::geometry

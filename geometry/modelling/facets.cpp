@@ -203,4 +203,4 @@ Facets smoothed(Facets facets, double crease_degrees) {
     return facets;
 }
 
-}  // namespace oscar
+}  // namespace oscar::geometry

@@ -69,4 +69,4 @@ private:
     std::vector<std::uint32_t> table_;  ///< An open-addressed table of point indices plus 1; 0 is empty.
 };
 
-}  // namespace oscar
+}  // namespace oscar::geometry

@@ -201,9 +201,10 @@ std::vector<std::vector<Loop>> nest_loops(std::vector<Loop> loops) {
         polygon_indices[own] = is_outline[own] ? polygons.size() : home->first;
         Loop& loop = loops[own];
         if ((signed_area(loop) > 0) != is_outline[own]) std::reverse(loop.begin(), loop.end());
-        (is_outline[own] ? polygons.emplace_back() : polygons[polygon_indices[own]]).push_back(std::move(loop));
+        (is_outline[own] ? polygons.emplace_back() : polygons[polygon_indices[own]])
+            .push_back(std::move(loop));
     }
     return polygons;
 }
 
-}  // namespace oscar
+}  // namespace oscar::geometry

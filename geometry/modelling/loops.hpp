@@ -28,4 +28,4 @@ std::vector<std::vector<std::size_t>> enclosing_loops(const std::vector<Loop>& l
 /// loop inside an odd number of others is a hole.
 std::vector<std::vector<Loop>> nest_loops(std::vector<Loop> loops);
 
-}  // namespace oscar
+}  // namespace oscar::geometry

@@ -197,4 +197,4 @@ std::optional<std::vector<Triangle>> fill_by_sweep(const std::vector<Loop>& loop
     return MonotoneSweep(loops).fill();
 }
 
-}  // namespace oscar
+}  // namespace oscar::geometry

@@ -2,8 +2,8 @@
 
 // Triangulates large polygons with holes by a plane sweep.
 
-#include "stage/data/geometry.hpp"
 #include "geometry/modelling/loops.hpp"
+#include "stage/data/geometry.hpp"
 
 namespace oscar::geometry {
 
@@ -11,4 +11,4 @@ namespace oscar::geometry {
 /// it fails on loops that cross, touch or lie outside the first.
 std::optional<std::vector<Triangle>> fill_by_sweep(const std::vector<Loop>& loops);
 
-}  // namespace oscar
+}  // namespace oscar::geometry

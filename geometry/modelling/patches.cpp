@@ -20,7 +20,8 @@ std::vector<double> even_breaks(int pieces) {
 
 Vec3 projected(const HomogeneousPoint& point) {
     const Vec3 position = Vec3(point) / point.w;
-    if (!std::isfinite(position.x + position.y + position.z)) throw Error("its weights add up to 0 somewhere");
+    if (!std::isfinite(position.x + position.y + position.z))
+        throw Error("its weights add up to 0 somewhere");
     return position;
 }
 
@@ -111,7 +112,8 @@ Basis Basis::linear(int points, bool is_periodic) {
     if (points < 2) throw Error("it needs two control points each way at least");
     Basis basis;
     basis.points = points;
-    basis.matrix_ = {HomogeneousPoint(0), HomogeneousPoint(0), HomogeneousPoint(-1, 1, 0, 0), HomogeneousPoint(1, 0, 0, 0)};
+    basis.matrix_ = {HomogeneousPoint(0), HomogeneousPoint(0), HomogeneousPoint(-1, 1, 0, 0),
+                     HomogeneousPoint(1, 0, 0, 0)};
     basis.breaks = even_breaks(is_periodic ? points : points - 1);
     return basis;
 }
@@ -288,4 +290,4 @@ Facets sampled_surface(const std::function<Vec3(const Vec2&)>& position_at, cons
     return facets;
 }
 
-}  // namespace oscar
+}  // namespace oscar::geometry

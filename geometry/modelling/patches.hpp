@@ -60,4 +60,4 @@ Facets patch_surface(const Basis& u, const Basis& v, std::span<const Homogeneous
 Facets sampled_surface(const std::function<Vec3(const Vec2&)>& position_at, const std::vector<double>& us,
                        const std::vector<double>& vs, const std::vector<Loop>& trims = {});
 
-}  // namespace oscar
+}  // namespace oscar::geometry

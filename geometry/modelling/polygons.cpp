@@ -81,7 +81,7 @@ private:
         const bool left_of_incoming = orient2d(before(at), point(at), target) > 0;
         const bool left_of_outgoing = orient2d(point(at), point(at + 1), target) > 0;
         return orient2d(before(at), point(at), point(at + 1)) > 0 ? left_of_incoming && left_of_outgoing
-                                                                 : left_of_incoming || left_of_outgoing;
+                                                                  : left_of_incoming || left_of_outgoing;
     }
 
     bool is_blocked(const Vec2& from, const Vec2& to) const {
@@ -151,7 +151,8 @@ std::vector<Triangle> fill_polygon(const std::vector<Loop>& loops) {
     constexpr std::size_t max_ear_clipped_points = 200;
     std::size_t points = 0;
     for (const Loop& loop : loops) points += loop.size();
-    std::optional<std::vector<Triangle>> swept = points > max_ear_clipped_points ? fill_by_sweep(loops) : std::nullopt;
+    std::optional<std::vector<Triangle>> swept =
+        points > max_ear_clipped_points ? fill_by_sweep(loops) : std::nullopt;
     return swept ? std::move(*swept) : EarClipper(loops).clip();
 }
 
@@ -188,4 +189,4 @@ void add_face(Facets& facets, std::span<const FaceCorner> corners, std::span<con
         add_triangle(facets, {corners[a], corners[b], corners[c]});
 }
 
-}  // namespace oscar
+}  // namespace oscar::geometry

@@ -29,4 +29,4 @@ struct FaceCorner {
 /// A corner with no normal, among others that have one, gets its face's.
 void add_face(Facets& facets, std::span<const FaceCorner> corners, std::span<const int> loop_sizes = {});
 
-}  // namespace oscar
+}  // namespace oscar::geometry

@@ -6,7 +6,7 @@ namespace oscar::geometry {
 namespace {
 
 constexpr std::array probe_directions{Vec3(0.5377, 0.6218, 0.5694), Vec3(-0.7213, 0.3117, -0.6185),
-                              Vec3(0.2791, -0.8423, 0.4611)};
+                                      Vec3(0.2791, -0.8423, 0.4611)};
 
 struct CuttingPlane {
     Vec3 normal;
@@ -23,7 +23,7 @@ struct CuttingPlane {
 /// A triangle that passes through a fragment's plane.
 struct Cutter {
     CuttingPlane plane;
-    Vec3 along;   ///< The line in which the planes meet.
+    Vec3 along;    ///< The line in which the planes meet.
     Range extent;  ///< The triangle's extent along that line.
     double margin;
 };
@@ -166,13 +166,16 @@ Containment SolidSurface::classify(const Fragment& fragment, const Vec3& normal)
             const Vec3 inwards = glm::cross(facing, unit_or_zero(corners.at((i + 1) % 3) - corners.at(i)));
             if (glm::dot(position - corners.at(i), inwards) < -tolerance_) return;
         }
-        on_surface = glm::dot(facing, normal) > 0 ? Containment::coplanar_same : Containment::coplanar_opposite;
+        on_surface =
+            glm::dot(facing, normal) > 0 ? Containment::coplanar_same : Containment::coplanar_opposite;
     });
     if (on_surface) return *on_surface;
     // A ray may slip through a seam, so a second one must agree or a third decides.
     const auto is_exited = [&](const Vec3& direction) { return crossings(position, direction).second > 0; };
     const bool first = is_exited(probe_directions[0]);
-    return (first == is_exited(probe_directions[1]) ? first : is_exited(probe_directions[2])) ? Containment::inside : Containment::outside;
+    return (first == is_exited(probe_directions[1]) ? first : is_exited(probe_directions[2]))
+               ? Containment::inside
+               : Containment::outside;
 }
 
 bool SolidSurface::faces_inwards(std::size_t triangle) const {
@@ -198,8 +201,9 @@ std::pair<int, int> SolidSurface::crossings(const Vec3& start, const Vec3& direc
         },
         [&](std::uint32_t other) {
             const auto [a, b, c] = facets_.corners(other);
-            const Vec3 sides = direction * Mat3(glm::cross(a - start, b - start), glm::cross(b - start, c - start),
-                                          glm::cross(c - start, a - start));
+            const Vec3 sides =
+                direction * Mat3(glm::cross(a - start, b - start), glm::cross(b - start, c - start),
+                                 glm::cross(c - start, a - start));
             const double ahead = glm::dot(a - start, facets_.normal_of(other));
             if (ahead > 0 && std::min({sides.x, sides.y, sides.z}) > 0) ++exits;
             if (ahead < 0 && std::max({sides.x, sides.y, sides.z}) < 0) ++entries;
@@ -207,4 +211,4 @@ std::pair<int, int> SolidSurface::crossings(const Vec3& start, const Vec3& direc
     return {exits + entries, exits - entries};
 }
 
-}  // namespace oscar
+}  // namespace oscar::geometry

@@ -45,4 +45,4 @@ private:
     double tolerance_;
 };
 
-}  // namespace oscar
+}  // namespace oscar::geometry

@@ -28,7 +28,8 @@ void add_fragment(Facets& kept, const Facets& whole, std::size_t triangle, const
                 normal * Mat3(glm::cross(b - p, c - p), glm::cross(c - p, a - p), glm::cross(a - p, b - p)) /
                 glm::dot(normal, normal);
             const auto mixed = [&]<class Real, class T>(const std::vector<T>& values, const Real& /*type*/) {
-                return Real(values[3 * triangle]) * barycentric.x + Real(values[3 * triangle + 1]) * barycentric.y +
+                return Real(values[3 * triangle]) * barycentric.x +
+                       Real(values[3 * triangle + 1]) * barycentric.y +
                        Real(values[3 * triangle + 2]) * barycentric.z;
             };
             if (!whole.normals.empty()) kept.normals.push_back(mixed(whole.normals, Vec3f()));
@@ -73,7 +74,8 @@ public:
             // Adjacent faces are usually removed by the same solid, so that one is tried first.
             if (last_remover_ && clip_against({face}, *last_remover_).empty()) continue;
             last_remover_.reset();
-            for (const Fragment& fragment : surviving_fragments(face)) add_fragment(kept, whole, triangle, fragment);
+            for (const Fragment& fragment : surviving_fragments(face))
+                add_fragment(kept, whole, triangle, fragment);
         }
         if (operation_ == SetOperation::subtract && solid > 0) kept.turn_inside_out();
         kept.weld();
@@ -87,7 +89,8 @@ private:
             return containment == Containment::outside || containment == Containment::coplanar_opposite;
         if (operation_ == SetOperation::subtract && other == 0) return containment == Containment::inside;
         if (containment == Containment::coplanar_same) return own_ < other;
-        return containment == (operation_ == SetOperation::intersect ? Containment::inside : Containment::outside);
+        return containment ==
+               (operation_ == SetOperation::intersect ? Containment::inside : Containment::outside);
     }
 
     /// What one other solid leaves of some fragments.
@@ -131,8 +134,7 @@ private:
         const std::vector<std::size_t> other_solids = solids_to_test(face);
         std::vector<Bounds> boxes(other_solids.size());
         std::ranges::transform(other_solids, boxes.begin(), [&](std::size_t other) { return boxes_[other]; });
-        if (const auto halves =
-                halves_if_crowded(face, boxes, max_at_once, tolerance_within(boxes_[own_]))) {
+        if (const auto halves = halves_if_crowded(face, boxes, max_at_once, tolerance_within(boxes_[own_]))) {
             std::vector<Fragment> left = surviving_fragments(halves->front());
             std::ranges::move(surviving_fragments(halves->back()), std::back_inserter(left));
             return left;
@@ -190,4 +192,4 @@ Facets combined(SetOperation operation, std::span<const Facets> solids) {
     return result;
 }
 
-}  // namespace oscar
+}  // namespace oscar::geometry

@@ -15,4 +15,4 @@ bool face_outwards(Facets& facets);
 /// colours. Coplanar faces, such as the ends of a drill as long as its plate is thick, are resolved exactly.
 Facets combined(SetOperation operation, std::span<const Facets> solids);
 
-}  // namespace oscar
+}  // namespace oscar::geometry

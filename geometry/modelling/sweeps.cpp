@@ -13,7 +13,8 @@ Vec2 direction_at(double degrees) {
     const double quarters = std::round(degrees / 90);
     const double rest = glm::radians(degrees - 90 * quarters);
     Vec2 direction(std::cos(rest), std::sin(rest));
-    for (int i = static_cast<int>(std::fmod(quarters, 4) + 4); i > 0; --i) direction = {-direction.y, direction.x};
+    for (int i = static_cast<int>(std::fmod(quarters, 4) + 4); i > 0; --i)
+        direction = {-direction.y, direction.x};
     return direction;
 }
 
@@ -96,7 +97,8 @@ Facets revolved(Profile profile, double sweep_degrees, bool is_capped, int segme
         std::vector<std::vector<Vec3>> rows;
         for (const Vec2& point : points) {
             std::vector<Vec3>& row = rows.emplace_back();
-            for (const Vec2& direction : directions) row.emplace_back(point.x * direction.y, point.y, point.x * direction.x);
+            for (const Vec2& direction : directions)
+                row.emplace_back(point.x * direction.y, point.y, point.x * direction.x);
         }
         return smoothed(lofted(rows), crease_degrees);
     };
@@ -118,7 +120,10 @@ Facets revolved(Profile profile, double sweep_degrees, bool is_capped, int segme
          std::abs(sweep_degrees) < 360 ? nest_loops({section()}) : std::vector<std::vector<Loop>>()) {
         for (const Vec2* direction : {&directions.front(), &directions.back()}) {
             facets.append(cap_of(
-                wall, [&](const Vec2& point) { return Vec3(point.x * direction->y, point.y, point.x * direction->x); },
+                wall,
+                [&](const Vec2& point) {
+                    return Vec3(point.x * direction->y, point.y, point.x * direction->x);
+                },
                 direction != directions.data()));
         }
     }
@@ -131,9 +136,10 @@ Facets extruded(const std::vector<Loop>& loops, const Extrusion& how, bool is_ca
                            ? 1
                            : static_cast<int>(std::clamp(std::abs(how.twist_degrees) / 1.5, 16.0, 1000.0));
     const auto to_space = [&](const Vec2& point, double fraction) {
-        const Vec2 direction = direction_at(how.twist_degrees * fraction) * std::lerp(1.0, how.taper, fraction);
-        return Vec3(point.x * direction.x - point.y * direction.y, point.x * direction.y + point.y * direction.x,
-                    how.depth * (fraction - 0.5));
+        const Vec2 direction =
+            direction_at(how.twist_degrees * fraction) * std::lerp(1.0, how.taper, fraction);
+        return Vec3(point.x * direction.x - point.y * direction.y,
+                    point.x * direction.y + point.y * direction.x, how.depth * (fraction - 0.5));
     };
     Facets all;
     for (std::vector<Loop>& polygon : nest_loops(loops)) {
@@ -182,23 +188,27 @@ Facets tube_along(const std::vector<Vec3>& path, const std::vector<double>& radi
     std::vector<Vec3> sides{perpendicular(segment_direction(0))};
     for (std::size_t i = 1; i <= count; ++i)
         sides.push_back(rotation_between(segment_direction(i - 1), segment_direction(i)) * sides.back());
-    const double total_twist = is_loop ? std::atan2(glm::dot(glm::cross(sides[0], sides[count]), segment_direction(0)),
-                                               glm::dot(sides[0], sides[count]))
-                                  : 0;
+    const double total_twist =
+        is_loop ? std::atan2(glm::dot(glm::cross(sides[0], sides[count]), segment_direction(0)),
+                             glm::dot(sides[0], sides[count]))
+                : 0;
 
     std::vector<std::vector<Vec3>> rows;
     for (std::size_t i = 0; i < count; ++i) {
         const Vec3 direction = segment_direction(i);
-        const Vec3 side =
-            rotation_about(direction, -glm::degrees(total_twist) * static_cast<double>(i) / static_cast<double>(count)) *
-            sides[i];
-        const Vec3 mitre =
-            unit_or_zero(direction + (i > 0 || is_loop ? segment_direction(i + count - (is_loop ? 1 : count + 1)) : direction));
+        const Vec3 side = rotation_about(direction, -glm::degrees(total_twist) * static_cast<double>(i) /
+                                                        static_cast<double>(count)) *
+                          sides[i];
+        const Vec3 mitre = unit_or_zero(
+            direction +
+            (i > 0 || is_loop ? segment_direction(i + count - (is_loop ? 1 : count + 1)) : direction));
         const auto on_mitre = [&](const Vec3& offset) {
-            return (offset - direction * (glm::dot(offset, mitre) / std::max(glm::dot(direction, mitre), 0.25))) *
+            return (offset -
+                    direction * (glm::dot(offset, mitre) / std::max(glm::dot(direction, mitre), 0.25))) *
                    radii[stops[i]];
         };
-        rows.push_back(ring_of(path[stops[i]], on_mitre(side), on_mitre(glm::cross(direction, side)), ring_points));
+        rows.push_back(
+            ring_of(path[stops[i]], on_mitre(side), on_mitre(glm::cross(direction, side)), ring_points));
     }
     if (is_loop) rows.push_back(std::vector(rows[0]));
     Facets facets = smoothed(lofted(rows), crease_degrees);
@@ -210,4 +220,4 @@ Facets tube_along(const std::vector<Vec3>& path, const std::vector<double>& radi
     return facets;
 }
 
-}  // namespace oscar
+}  // namespace oscar::geometry

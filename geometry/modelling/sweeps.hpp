@@ -42,4 +42,4 @@ Facets extruded(const std::vector<Loop>& loops, const Extrusion& how, bool is_ca
 Facets tube_along(const std::vector<Vec3>& path, const std::vector<double>& radii, bool is_loop,
                   bool is_capped, int segments = circle_segments);
 
-}  // namespace oscar
+}  // namespace oscar::geometry

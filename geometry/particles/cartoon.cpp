@@ -100,7 +100,7 @@ public:
         const Field* sheets = atoms.find_field("sheet share");
         for (const BackboneResidue& link : segment)
             spline_.push_back({atoms.position(link.guide), Vec3(0), helices->scalar_at(link.guide),
-                                 sheets->scalar_at(link.guide)});
+                               sheets->scalar_at(link.guide)});
         find_sides();
         flatten_sheets();
     }
@@ -114,7 +114,8 @@ public:
             if (head > 0.01) add_ring(sweeper, i, 0, 0);
             for (int ring = 0; ring < rings_per_residue + (i + 1 == last ? 1 : 0); ++ring)
                 add_ring(sweeper, i,
-                         std::max(static_cast<double>(ring) / rings_per_residue, head > 0.01 ? 0.02 : 0), head);
+                         std::max(static_cast<double>(ring) / rings_per_residue, head > 0.01 ? 0.02 : 0),
+                         head);
         }
         if (last > 0) sweeper.end_path();
         for (int i = 0; is_nucleic() && i <= last; ++i) add_rung(sweeper, segment_[i]);
@@ -224,8 +225,9 @@ TriangleMesh cartoon_of(const ParticleSet& atoms, double scale) {
     for (const BackboneSegment& segment : segments) residues += segment.size();
     const bool is_large = residues > 3000;
     Sweeper sweeper(is_large ? 8 : 16);
-    for (const BackboneSegment& segment : segments) SegmentDrawer(atoms, segment, scale).draw(sweeper, is_large ? 4 : 12);
+    for (const BackboneSegment& segment : segments)
+        SegmentDrawer(atoms, segment, scale).draw(sweeper, is_large ? 4 : 12);
     return sweeper.finish(atoms);
 }
 
-}  // namespace oscar
+}  // namespace oscar::geometry

@@ -14,4 +14,4 @@ TriangleMesh cartoon_of(const ParticleSet& atoms, double scale);
 /// Gives a mesh the field that colours `atoms`, if one does. `sources` has an atom for each of its points.
 void take_colors(TriangleMesh& mesh, const ParticleSet& atoms, const std::vector<std::uint32_t>& sources);
 
-}  // namespace oscar
+}  // namespace oscar::geometry

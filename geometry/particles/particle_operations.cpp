@@ -16,8 +16,8 @@
 #include "geometry/particles/particles.hpp"
 #include "geometry/particles/surface.hpp"
 #include "geometry/recipes/registration.hpp"
-#include "geometry/selection/selection.hpp"
 #include "geometry/recipes/shown_field.hpp"
+#include "geometry/selection/selection.hpp"
 
 namespace oscar::geometry {
 namespace {
@@ -73,7 +73,8 @@ ParticleSet CentreOp::apply(ParticleSet atoms) const {
     atoms = gathered_around(std::move(atoms), group);
     if (!moves_atoms) return atoms;
     // Gathering has moved a periodic box to the group.
-    const Vec3 shift = target - (PeriodicBoundaries(atoms.cell).is_periodic() ? atoms.cell->centre() : centre_of(atoms, group));
+    const Vec3 shift = target - (PeriodicBoundaries(atoms.cell).is_periodic() ? atoms.cell->centre()
+                                                                              : centre_of(atoms, group));
     return moved(std::move(atoms), Mat3(1), shift);
 }
 
@@ -83,7 +84,8 @@ ParticleSet FitOp::apply(ParticleSet atoms, const OperationContext& context) con
     const AtomIndices reference_group = group_of(selection, "fit", *reference);
     AtomIndices group = group_of(selection, "fit", atoms);
     // A selection by position or value may find others here; then the reference's atoms are looked up.
-    if (group.size() != reference_group.size() && same_items(atoms.ids, reference->ids)) group = reference_group;
+    if (group.size() != reference_group.size() && same_items(atoms.ids, reference->ids))
+        group = reference_group;
     if (group.size() != reference_group.size()) {
         throw Error(fmt::format("\"{}\" selects {} of this step, but {} of the reference", selection,
                                 counted(group.size(), "atom"), reference_group.size()));
@@ -194,4 +196,4 @@ OSCAR_OPERATION(SticksOp);
 OSCAR_OPERATION(CartoonOp);
 OSCAR_OPERATION(MolecularSurfaceOp);
 
-}  // namespace oscar
+}  // namespace oscar::geometry

@@ -142,4 +142,4 @@ struct MolecularSurfaceOp {
     void fields(auto& visit) { visit(probe_radius, spacing); }
 };
 
-}  // namespace oscar
+}  // namespace oscar::geometry

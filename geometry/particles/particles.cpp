@@ -110,4 +110,4 @@ ParticleSet with_topology(ParticleSet particles, const ParticleSet& topology) {
     return particles;
 }
 
-}  // namespace oscar
+}  // namespace oscar::geometry

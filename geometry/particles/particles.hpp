@@ -18,4 +18,4 @@ bool is_static_field(const FieldInfo& field);
 /// Gives the particles the ids, bonds and lasting fields of those in `topology`, which must be as many.
 ParticleSet with_topology(ParticleSet particles, const ParticleSet& topology);
 
-}  // namespace oscar
+}  // namespace oscar::geometry

@@ -187,4 +187,4 @@ TriangleMesh molecular_surface(const ParticleSet& atoms, float probe, float spac
     return SurfaceGrid(atoms, probe, spacing).extract();
 }
 
-}  // namespace oscar
+}  // namespace oscar::geometry

@@ -10,4 +10,4 @@ namespace oscar::geometry {
 /// It is found on a grid of `spacing`, or a coarser one if that would be too large.
 TriangleMesh molecular_surface(const ParticleSet& atoms, float probe, float spacing);
 
-}  // namespace oscar
+}  // namespace oscar::geometry

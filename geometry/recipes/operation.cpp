@@ -41,4 +41,4 @@ bool any_operation(const std::vector<Operation>& operations, bool OperationTrait
     return std::ranges::any_of(operations, [&](const Operation& one) { return one.type().traits.*trait; });
 }
 
-}  // namespace oscar
+}  // namespace oscar::geometry

@@ -84,4 +84,4 @@ bool any_reads_time(const std::vector<Operation>& operations);
 /// Whether any of the operations has the trait.
 bool any_operation(const std::vector<Operation>& operations, bool OperationTraits::* trait);
 
-}  // namespace oscar
+}  // namespace oscar::geometry

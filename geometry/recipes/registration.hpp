@@ -73,11 +73,12 @@ ShapeType shape_type(const char* name) {
     return {{name, boxed_methods<T>()}, is_curved, build_boxed<T>, key, roundness, with_segments};
 }
 
-}  // namespace oscar
+}  // namespace oscar::geometry
 
 // NOLINTBEGIN(bugprone-macro-parentheses): the argument is a type
-#define OSCAR_SHAPE(T) const ShapeType T::type = shape_type<T>(#T)
-#define OSCAR_OPERATION(T) const OperationType T::type = operation_type<T>(#T, apply_boxed<T>)
+#define OSCAR_SHAPE(T) const geometry::ShapeType T::type = geometry::shape_type<T>(#T)
+#define OSCAR_OPERATION(T) \
+    const geometry::OperationType T::type = geometry::operation_type<T>(#T, geometry::apply_boxed<T>)
 
 /// For an operation whose `apply` is in a late library. Shots can then hold it without loading that library,
 /// which must export an `OperationFunction` named `apply_T`.

@@ -52,4 +52,4 @@ struct ShapeType : BoxedType {
     ShapeSource (*with_segments)(const void* shape, int segments);
 };
 
-}  // namespace oscar
+}  // namespace oscar::geometry

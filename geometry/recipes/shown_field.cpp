@@ -13,8 +13,9 @@ Field field_in(const PointSet& geometry, const std::string& name) {
 }
 
 void show_values(PointSet& geometry, std::vector<float> values, bool on_cells, bool is_categorical) {
-    geometry.fields.insert(geometry.fields.begin(),
-                           Field::of(is_categorical ? shown_categories : shown_values, std::move(values), 1, on_cells));
+    geometry.fields.insert(
+        geometry.fields.begin(),
+        Field::of(is_categorical ? shown_categories : shown_values, std::move(values), 1, on_cells));
 }
 
-}  // namespace oscar
+}  // namespace oscar::geometry

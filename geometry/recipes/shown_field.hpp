@@ -13,4 +13,4 @@ void show_values(PointSet& geometry, std::vector<float> values, bool on_cells, b
 inline constexpr const char* shown_values = "shown values";
 inline constexpr const char* shown_categories = "shown kinds";
 
-}  // namespace oscar
+}  // namespace oscar::geometry

@@ -10,8 +10,8 @@
 #include "base/text.hpp"
 #include "geometry/chemistry/residues.hpp"
 #include "geometry/formula/evaluator.hpp"
-#include "geometry/selection/vicinity.hpp"
 #include "geometry/recipes/shown_field.hpp"
+#include "geometry/selection/vicinity.hpp"
 #include "stage/data/wide_values.hpp"
 
 namespace oscar::geometry {
@@ -62,8 +62,8 @@ private:
         for (std::size_t part = 1; part < wanted.parts.size(); ++part) {
             const Mask other = choose(wanted.parts[part]);
             for (std::size_t i = 0; i < count_; ++i)
-                mask[i] =
-                    wanted.kind == Kind::conjunction ? std::min(mask[i], other[i]) : std::max(mask[i], other[i]);
+                mask[i] = wanted.kind == Kind::conjunction ? std::min(mask[i], other[i])
+                                                           : std::max(mask[i], other[i]);
         }
         return mask;
     }
@@ -91,7 +91,8 @@ private:
     Mask compare(const Selection& wanted) const {
         Formula formula;
         const Formula::Index value = formula.add({Formula::Op::input, 0, 1});
-        const Formula::Index limit = formula.add_number(Vec3(rounded_like_field(wanted.field, wanted.number)));
+        const Formula::Index limit =
+            formula.add_number(Vec3(rounded_like_field(wanted.field, wanted.number)));
         const auto [low, high] = wanted.sign[0] == '<' ? std::pair(value, limit) : std::pair(limit, value);
         const Formula::Index result = formula.add(
             {wanted.sign.size() > 1 ? Formula::Op::less_equal : Formula::Op::less, low, high, high});
@@ -118,7 +119,8 @@ private:
         std::vector<Range> given;
         for (const Range& range : wanted.ranges) {
             if (range.low <= range.high)
-                given.push_back({rounded_like_field(wanted.field, range.low), rounded_like_field(wanted.field, range.high)});
+                given.push_back({rounded_like_field(wanted.field, range.low),
+                                 rounded_like_field(wanted.field, range.high)});
         }
         std::ranges::sort(given, {}, &Range::low);
         std::vector<Range> merged;
@@ -174,7 +176,8 @@ private:
         if (name == "residue") {
             return residues_where([&](const Residue& one) {
                 return std::count(group.begin() + one.begin, group.begin() + one.end, 1) > 0 ||
-                       std::ranges::any_of(one.extra_atoms, [&](std::uint32_t atom) { return group[atom] != 0; });
+                       std::ranges::any_of(one.extra_atoms,
+                                           [&](std::uint32_t atom) { return group[atom] != 0; });
             });
         }
         const Field* field = atoms_.find_field(name);
@@ -211,7 +214,8 @@ private:
 }  // namespace
 
 std::vector<std::uint32_t> Selection::indices_in(const ParticleSet& atoms) const {
-    return atoms.points.empty() ? std::vector<std::uint32_t>() : indices_of(SelectionEvaluator(atoms).choose(*this));
+    return atoms.points.empty() ? std::vector<std::uint32_t>()
+                                : indices_of(SelectionEvaluator(atoms).choose(*this));
 }
 
-}  // namespace oscar
+}  // namespace oscar::geometry

@@ -52,4 +52,4 @@ const std::vector<std::string>& selection_keywords();
 /// True for ids, indices and coordinates, which all particles have, and which are more precise than fields.
 bool is_intrinsic_field(const std::string& name);
 
-}  // namespace oscar
+}  // namespace oscar::geometry

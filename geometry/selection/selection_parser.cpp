@@ -41,6 +41,8 @@ struct Comparison {
     std::string_view left;
     std::string_view sign;
     std::string_view right;
+    bool right_has_bracket = false;    ///< One in quotes does not count.
+    bool has_adjacent_values = false;  ///< Two words follow each other with no operator between them.
 
     /// The comparison in the script's syntax.
     std::string text() const { return fmt::format("{} {} {}", left, sign == "=" ? "==" : sign, right); }
@@ -51,10 +53,10 @@ struct Comparison {
             return side.find_first_of(signs) != std::string_view::npos;
         };
         constexpr const char* arithmetic = "(+-*/^%";
-        if (left.empty() || right.empty()) return false;
+        if (left.empty() || right.empty() || has_adjacent_values) return false;
         if (has_any(left, arithmetic) && has_any(left, "( \t\r\n")) return true;
         // After `==` come names, patterns and ranges, such as `H*` and `5-7`.
-        if (!has_any(sign, "<>")) return has_any(right, "(");
+        if (!has_any(sign, "<>")) return right_has_bracket;
         return !parse_number(right) && (has_any(right, arithmetic) || right == "time");
     }
 };
@@ -66,7 +68,8 @@ public:
     Selection parse() {
         Selection all = list(Kind::disjunction);
         if (!token_.empty())
-            throw syntax_error(token_ == ")" ? "this `)` closes nothing" : "`and` or `or` is missing before this");
+            throw syntax_error(token_ == ")" ? "this `)` closes nothing"
+                                             : "`and` or `or` is missing before this");
         return all;
     }
 
@@ -103,8 +106,8 @@ private:
     }
     bool is_at_value() const {
         const std::string lowered = lower_case(token_);
-        return !token_.empty() && token_.find_first_of("()<>=!") != 0 && lowered != "and" && lowered != "or" &&
-               lowered != "not";
+        return !token_.empty() && token_.find_first_of("()<>=!") != 0 && lowered != "and" &&
+               lowered != "or" && lowered != "not";
     }
 
     Selection list(Kind kind) {
@@ -177,6 +180,12 @@ private:
                 continue;
             }
             std::string_view& side = found.sign.empty() ? found.left : found.right;
+            const auto joins = [](char c) {
+                return std::string_view("+-*/^%()[].").find(c) != std::string_view::npos;
+            };
+            if (brackets == 0 && !side.empty() && !joins(side.back()) && !joins(word[0]))
+                found.has_adjacent_values = true;
+            if (word == "(" && !found.sign.empty()) found.right_has_bracket = true;
             side = {side.empty() ? word.begin() : side.begin(), word.end()};
         }
         return found;
@@ -185,7 +194,8 @@ private:
     Selection test_of(const std::string& field) {
         if (accept("!=")) return {.kind = Kind::negation, .parts = {values_of(field)}};
         for (const char* sign : {"<", "<=", ">", ">="}) {
-            if (accept(sign)) return {.kind = Kind::compare, .field = field, .sign = sign, .number = number()};
+            if (accept(sign))
+                return {.kind = Kind::compare, .field = field, .sign = sign, .number = number()};
         }
         if (!accept("==")) accept("=");
         return values_of(field);
@@ -253,4 +263,4 @@ void Selection::list_fields(std::vector<std::string>& named, std::vector<std::st
     }
 }
 
-}  // namespace oscar
+}  // namespace oscar::geometry

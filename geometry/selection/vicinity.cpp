@@ -19,7 +19,9 @@ Vicinity::Vicinity(const ParticleSet& geometry, const std::vector<std::uint32_t>
 }
 
 Vec3 Vicinity::wrapped(const Vec3& position) const {
-    return boundaries_.is_periodic() ? position - cell_.edges * boundaries_.crossings_of(position - cell_.centre()) : position;
+    return boundaries_.is_periodic()
+               ? position - cell_.edges * boundaries_.crossings_of(position - cell_.centre())
+               : position;
 }
 
 std::vector<Vec3> Vicinity::wrapped_points(const ParticleSet& geometry,
@@ -41,4 +43,4 @@ bool Vicinity::contains(const Vec3& position) const {
     });
 }
 
-}  // namespace oscar
+}  // namespace oscar::geometry

@@ -28,4 +28,4 @@ private:
     std::vector<Vec3> images_{Vec3(0)};  ///< The shifts to the cell itself and to those around it.
 };
 
-}  // namespace oscar
+}  // namespace oscar::geometry

@@ -56,7 +56,8 @@ Geometry TrailSource::build() const {
         const Vec3 tangent(path[std::min<std::size_t>(i + 1, path.size() - 1)] - path[i > 0 ? i - 1 : 0]);
         if (glm::length(tangent) > 0)
             across =
-                rotation_between(std::exchange(along, glm::normalize(tangent)), glm::normalize(tangent)) * across;
+                rotation_between(std::exchange(along, glm::normalize(tangent)), glm::normalize(tangent)) *
+                across;
         const double fraction = tapers ? (path[i].w - times.low) / (times.high - times.low) : 1;
         for (std::uint32_t side = 0; side < sides; ++side) {
             const double angle = 2 * std::numbers::pi * side / sides;
@@ -96,4 +97,4 @@ OSCAR_SHAPE(ArrowSource);
 OSCAR_SHAPE(TrailSource);
 OSCAR_SHAPE(GridSource);
 
-}  // namespace oscar
+}  // namespace oscar::geometry

@@ -40,4 +40,4 @@ struct GridSource {
     void fields(auto& visit) { visit(spacing, radius, lines_each_side); }
 };
 
-}  // namespace oscar
+}  // namespace oscar::geometry

@@ -87,4 +87,4 @@ std::optional<Shot> with_less_detail(const Shot& shot) {
     return coarse;
 }
 
-}  // namespace oscar
+}  // namespace oscar::geometry

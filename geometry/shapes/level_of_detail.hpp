@@ -10,4 +10,4 @@ namespace oscar::geometry {
 /// needs. The copy is only for drawing, and depends on nothing that is not in the frame's key.
 std::optional<Shot> with_less_detail(const Shot& shot);
 
-}  // namespace oscar
+}  // namespace oscar::geometry

@@ -40,15 +40,17 @@ Profile tessellated_profile(const CapsuleProfile& capsule, int segments) {
 }
 
 Profile tessellated_profile(const ParaboloidProfile& paraboloid, int segments) {
-    return curved(segments / 2,
-                  [&](double t) { return Vec2(paraboloid.radius * t, paraboloid.height / 2 * (2 * t * t - 1)); });
+    return curved(segments / 2, [&](double t) {
+        return Vec2(paraboloid.radius * t, paraboloid.height / 2 * (2 * t * t - 1));
+    });
 }
 
 Profile tessellated_profile(const HyperboloidProfile& hyperboloid, int segments) {
     return curved(segments / 2, [&](double t) {
         const double signed_height = 2 * t - 1;
         const double squared =
-            std::lerp(hyperboloid.waist_radius * hyperboloid.waist_radius, hyperboloid.radius * hyperboloid.radius, signed_height * signed_height);
+            std::lerp(hyperboloid.waist_radius * hyperboloid.waist_radius,
+                      hyperboloid.radius * hyperboloid.radius, signed_height * signed_height);
         return Vec2(std::sqrt(squared), hyperboloid.height / 2 * signed_height);
     });
 }
@@ -136,7 +138,8 @@ Geometry PatchSource::build() const {
 
 Geometry NurbsSource::build() const {
     std::vector<HomogeneousPoint> controls;
-    for (const std::vector<HomogeneousPoint>& row : rows) controls.insert(controls.end(), row.begin(), row.end());
+    for (const std::vector<HomogeneousPoint>& row : rows)
+        controls.insert(controls.end(), row.begin(), row.end());
     const Basis u = spline_basis(along_u, rows.at(0).size());
     const Basis v = spline_basis(along_v, rows.size());
     std::vector<Loop> loops = trims;
@@ -206,4 +209,4 @@ Geometry compound_shape(const CompoundSource& compound, std::span<const Geometry
     return geometry;
 }
 
-}  // namespace oscar
+}  // namespace oscar::geometry

@@ -153,4 +153,4 @@ bool is_cut_from_solids(const Geometry& geometry);
 /// `operands` holds the geometry of each of the compound's operands.
 Geometry compound_shape(const CompoundSource& compound, std::span<const GeometryPtr> operands);
 
-}  // namespace oscar
+}  // namespace oscar::geometry

@@ -86,4 +86,4 @@ OSCAR_SHAPE(CapsuleSource);
 OSCAR_SHAPE(DiscSource);
 OSCAR_SHAPE(HullSource);
 
-}  // namespace oscar
+}  // namespace oscar::geometry

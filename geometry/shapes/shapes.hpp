@@ -69,4 +69,4 @@ struct HullSource {
     void fields(auto& visit) { visit(points); }
 };
 
-}  // namespace oscar
+}  // namespace oscar::geometry

@@ -49,4 +49,4 @@ Geometry with_texture(Geometry geometry, std::shared_ptr<const Texture> texture,
     return geometry;
 }
 
-}  // namespace oscar
+}  // namespace oscar::geometry

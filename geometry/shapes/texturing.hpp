@@ -13,4 +13,4 @@ Geometry with_uvs(Geometry geometry);
 /// Applies `with_uvs` and a texture, which is tiled `repeats` times along u and v. Particles are unchanged.
 Geometry with_texture(Geometry geometry, std::shared_ptr<const Texture> texture, const Vec2& repeats);
 
-}  // namespace oscar
+}  // namespace oscar::geometry

@@ -115,7 +115,7 @@ private:
                                     other.molecules[matches[i]] == matches[base.molecules[i]];
                 const std::size_t lead = is_led ? base.molecules[i] : i;
                 const Vec3 crossings = wraps * glm::round(to_inverse * (end_of(lead) - to.corner) -
-                                                      from_inverse * (start_of(lead) - from.corner));
+                                                          from_inverse * (start_of(lead) - from.corner));
                 step -= to.edges * crossings;
                 if (crossings != Vec3(0) && !base.bonds && base.molecules.empty())
                     crossed_.emplace_back(i, crossings);
@@ -138,13 +138,14 @@ private:
         }
     }
 
-    /// A mesh keeps its order. It has values on cells, or at the inner points of a lattice, that have no partner.
+    /// A mesh keeps its order. It has values on cells, or at the inner points of a lattice, that have no
+    /// partner.
     std::size_t partner_of(std::size_t item, const Correspondence& matches) const {
         return source_.is<ParticleSet>() ? matches[item] : item;
     }
 
-    void blend_wide_values(Field& field, const Field& base_field, const Field& other_field, const Correspondence& matches,
-                            double weight) const {
+    void blend_wide_values(Field& field, const Field& base_field, const Field& other_field,
+                           const Correspondence& matches, double weight) const {
         const FieldValues so_far(field);
         const FieldValues from(base_field);
         const FieldValues to(other_field);
@@ -161,11 +162,13 @@ private:
     void blend_values(std::size_t index, const PointSet& other, const Correspondence& matches, float weight) {
         const Field& base_field = base_.fields[index];
         const Field* other_field = other.find_field(base_field.info.name, base_field.info.on_cells);
-        if (other_field == nullptr || other_field->values.is_same_array(base_field.values) || !base_field.info.categories.empty() ||
-            !other_field->info.categories.empty() || other_field->width() != base_field.width())
+        if (other_field == nullptr || other_field->values.is_same_array(base_field.values) ||
+            !base_field.info.categories.empty() || !other_field->info.categories.empty() ||
+            other_field->width() != base_field.width())
             return;
         if (wide_values(base_field) != nullptr || wide_values(*other_field) != nullptr)
-            return blend_wide_values(result_.common().fields[index], base_field, *other_field, matches, weight);
+            return blend_wide_values(result_.common().fields[index], base_field, *other_field, matches,
+                                     weight);
         std::vector<float>& values = values_[index];
         if (values.empty()) values = base_field.values.to_vector();
         const std::size_t width = base_field.width();
@@ -209,4 +212,4 @@ Tracking shared_tracking(const Geometry& a, const Geometry& b) {
     return tracking == b.as<ParticleSet>().tracking ? tracking : Tracking::none;
 }
 
-}  // namespace oscar
+}  // namespace oscar::geometry

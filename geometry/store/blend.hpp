@@ -24,4 +24,4 @@ Geometry blend_in_order(const Geometry& base, const Geometry& other, double weig
 /// How particles are matched between `a` and `b`: `none` unless both are particles with the same tracking.
 Tracking shared_tracking(const Geometry& a, const Geometry& b);
 
-}  // namespace oscar
+}  // namespace oscar::geometry

@@ -49,4 +49,4 @@ public:
     virtual Geometry stored_mesh(const std::string& name) = 0;
 };
 
-}  // namespace oscar
+}  // namespace oscar::geometry

@@ -13,7 +13,6 @@ class Panorama;
 
 namespace oscar::geometry {
 
-
 /// Tells another process to open a file that this one has.
 struct OpenedFile {
     enum class Kind : std::uint8_t { model, texture, panorama };
@@ -46,4 +45,4 @@ public:
     virtual Image read_picture(const std::string& path) = 0;
 };
 
-}  // namespace oscar
+}  // namespace oscar::geometry

@@ -58,4 +58,4 @@ void GeometryCache::hold(const Digest& key, const GeometryPtr& geometry) {
     }
 }
 
-}  // namespace oscar
+}  // namespace oscar::geometry

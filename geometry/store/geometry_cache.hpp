@@ -45,4 +45,4 @@ private:
     std::size_t next_sweep_ = 0;  ///< The number of entries at which expired ones are erased.
 };
 
-}  // namespace oscar
+}  // namespace oscar::geometry

@@ -120,7 +120,8 @@ Geometry GeometryStore::load_or_build(const Recipe& recipe, const Digest& key) {
     };
     if (recipe.operations.empty() && recipe.compound() == nullptr) return make();
     const Digest stored_key = hash_of(build_identity(), key);
-    if (const std::optional<std::string> stored = disk_cache_.find(stored_key)) return unpack_geometry(*stored);
+    if (const std::optional<std::string> stored = disk_cache_.find(stored_key))
+        return unpack_geometry(*stored);
     const auto began = std::chrono::steady_clock::now();
     Geometry made = make();
     // Only what takes ten times as long to make as to write is worth the disk space.
@@ -269,4 +270,4 @@ std::shared_ptr<const GeometryStore::Survey> GeometryStore::survey(Recipe recipe
     return surveys_[asked] = std::make_shared<Survey>(std::move(found));
 }
 
-}  // namespace oscar
+}  // namespace oscar::geometry

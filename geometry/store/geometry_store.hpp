@@ -87,4 +87,4 @@ private:
     std::map<Digest, std::shared_ptr<const Survey>> surveys_;
 };
 
-}  // namespace oscar
+}  // namespace oscar::geometry

@@ -17,7 +17,8 @@ void append_values(const Field& own, FieldInfo& whole, std::vector<float>& value
         if (found == whole.categories.end()) whole.categories.push_back(category);
     }
     for (const float value : own.values)
-        values.push_back(category_indices.empty() ? value : category_indices[static_cast<std::size_t>(value)]);
+        values.push_back(category_indices.empty() ? value
+                                                  : category_indices[static_cast<std::size_t>(value)]);
     whole.range.add(own.info.range);
     for (std::size_t c = 0; c < own.width(); ++c) whole.components[c].add(own.info.components[c]);
 }
@@ -75,4 +76,4 @@ Geometry join_parts(std::span<const Geometry> parts) {
     return join_particles(all_as<ParticleSet>(parts));
 }
 
-}  // namespace oscar
+}  // namespace oscar::geometry

@@ -11,4 +11,4 @@ namespace oscar::geometry {
 
 Geometry join_parts(std::span<const Geometry> parts);
 
-}  // namespace oscar
+}  // namespace oscar::geometry

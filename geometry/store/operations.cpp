@@ -9,10 +9,10 @@
 #include "base/numbers.hpp"
 #include "geometry/meshes/arrows.hpp"
 #include "geometry/meshes/normals.hpp"
-#include "geometry/shapes/procedural_shapes.hpp"
-#include "geometry/shapes/texturing.hpp"
 #include "geometry/meshes/wireframe.hpp"
 #include "geometry/recipes/registration.hpp"
+#include "geometry/shapes/procedural_shapes.hpp"
+#include "geometry/shapes/texturing.hpp"
 #include "geometry/store/file_shapes.hpp"
 #include "stage/data/wide_values.hpp"
 
@@ -112,7 +112,8 @@ Digest TextureOp::key(FileShapes& files) const {
 Geometry WireframeOp::apply(const Geometry& geometry) const {
     const Geometry surface = as_triangles(geometry);
     if (!surface.is<TriangleMesh>()) return geometry;
-    return (is_net ? isoline_wireframe_of : wireframe_of)(surface.as<TriangleMesh>(), static_cast<float>(radius));
+    return (is_net ? isoline_wireframe_of : wireframe_of)(surface.as<TriangleMesh>(),
+                                                          static_cast<float>(radius));
 }
 
 Geometry ArrowsOp::apply(const Geometry& geometry) const {
@@ -148,4 +149,4 @@ OSCAR_OPERATION(WireframeOp);
 OSCAR_OPERATION(ArrowsOp);
 OSCAR_OPERATION(CellOutlineOp);
 
-}  // namespace oscar
+}  // namespace oscar::geometry

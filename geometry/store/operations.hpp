@@ -126,4 +126,4 @@ struct CellOutlineOp {
     void fields(auto& visit) { visit(radius); }
 };
 
-}  // namespace oscar
+}  // namespace oscar::geometry

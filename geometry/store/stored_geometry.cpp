@@ -25,6 +25,7 @@ void visit_common(PointSet& common, auto& archive, const auto& array) {
 void visit_members(Geometry& geometry, auto& archive, const auto& array) {
     const auto each = [&](auto&... arrays) { (array(arrays), ...); };
     visit_common(geometry.common(), archive, array);
+    if (geometry.is<CellMesh>()) return;
     if (auto* mesh = geometry.get_if<TriangleMesh>()) {
         archive(mesh->is_cut_from_solids);
         return each(mesh->triangles, mesh->normals, mesh->normal_corners, mesh->uvs, mesh->colors);
@@ -49,11 +50,13 @@ void blend_normals(const TriangleMesh& from, const TriangleMesh& to, double frac
 }  // namespace
 
 std::optional<std::string> pack_geometry(const Geometry& geometry) {
-    if (geometry.is<CellMesh>() || geometry.has_texture()) return std::nullopt;
+    // Cells are not kept, but it is worth knowing that a costly filter left none.
+    if ((geometry.is<CellMesh>() && !geometry.common().points.empty()) || geometry.has_texture())
+        return std::nullopt;
     Geometry copy = geometry;
     ArchiveWriter archive;
     archive.bytes.reserve(geometry.bytes() + 1000);
-    archive(copy.is<TriangleMesh>());
+    archive(copy.is<TriangleMesh>(), copy.is<CellMesh>());
     visit_members(copy, archive, [&](const auto& array) {
         archive(std::uint64_t{array.bytes()});
         archive.bytes += bytes_of_array(array);
@@ -63,9 +66,12 @@ std::optional<std::string> pack_geometry(const Geometry& geometry) {
 
 Geometry unpack_geometry(std::string_view packed) {
     ArchiveReader archive(packed);
-    bool is_mesh = false;
-    archive(is_mesh);
-    Geometry geometry = is_mesh ? Geometry(TriangleMesh()) : Geometry(ParticleSet());
+    bool has_triangles = false;
+    bool has_cells = false;
+    archive(has_triangles, has_cells);
+    Geometry geometry;
+    if (has_triangles) geometry = TriangleMesh();
+    if (has_cells) geometry = CellMesh();
     visit_members(geometry, archive, [&]<class T>(SharedArray<T>& array) {
         std::string bytes;
         archive(bytes);
@@ -95,4 +101,4 @@ Geometry blend_stored(const Geometry& from, const Geometry& to, double fraction)
     return blended;
 }
 
-}  // namespace oscar
+}  // namespace oscar::geometry

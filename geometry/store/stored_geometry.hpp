@@ -30,4 +30,4 @@ Geometry unpack_geometry(std::string_view packed);
 /// Blends two geometries of a take, if their points can be matched. Otherwise returns `from`.
 Geometry blend_stored(const Geometry& from, const Geometry& to, double fraction);
 
-}  // namespace oscar
+}  // namespace oscar::geometry

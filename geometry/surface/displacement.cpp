@@ -5,8 +5,8 @@
 #include "base/for_each_index.hpp"
 #include "geometry/meshes/normals.hpp"
 #include "geometry/meshes/refine.hpp"
-#include "geometry/shapes/procedural_shapes.hpp"
 #include "geometry/recipes/registration.hpp"
+#include "geometry/shapes/procedural_shapes.hpp"
 #include "geometry/surface/surface_runner.hpp"
 #include "stage/material.hpp"
 #include "stage/shot.hpp"
@@ -18,8 +18,9 @@ constexpr std::array material_inputs{SurfaceProgram::color, SurfaceProgram::opac
                                      SurfaceProgram::roughness, SurfaceProgram::emission};
 
 DisplaceOp displacement_by(const SurfaceProgram& program, double amount, const Material& material) {
-    DisplaceOp displacement{
-        .program = program.only(SurfaceProgram::height), .amount = amount, .max_triangles = max_displaced_triangles};
+    DisplaceOp displacement{.program = program.only(SurfaceProgram::height),
+                            .amount = amount,
+                            .max_triangles = max_displaced_triangles};
     const Finish finish = material.finish.value_or(Finish());
     const std::array values{Vec3(material.color.rgb), Vec3(material.opacity), Vec3(finish.metal),
                             Vec3(finish.roughness), Vec3(finish.emission)};
@@ -37,8 +38,10 @@ void budget_displacements(Shot& shot) {
             if (operation.is<DisplaceOp>()) found.push_back(&operation);
         }
     }
-    const std::size_t total_budget = shot.settings.quality == Quality::draft ? max_displaced_triangles / 4 : 4 * max_displaced_triangles;
-    const std::size_t budget_each = std::clamp<std::size_t>(total_budget / std::bit_ceil(found.size()), 1000, max_displaced_triangles);
+    const std::size_t total_budget =
+        shot.settings.quality == Quality::draft ? max_displaced_triangles / 4 : 4 * max_displaced_triangles;
+    const std::size_t budget_each =
+        std::clamp<std::size_t>(total_budget / std::bit_ceil(found.size()), 1000, max_displaced_triangles);
     for (Operation* operation : found) {
         DisplaceOp limited = *operation->as<DisplaceOp>();
         limited.max_triangles = budget_each;
@@ -96,4 +99,4 @@ Geometry DisplaceOp::apply(const Geometry& geometry, const OperationContext& con
 
 OSCAR_OPERATION(DisplaceOp);
 
-}  // namespace oscar
+}  // namespace oscar::geometry

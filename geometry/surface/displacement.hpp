@@ -8,16 +8,15 @@
 namespace oscar::inline stage {
 struct Material;
 struct Shot;
-}
+}  // namespace oscar::inline stage
 
 namespace oscar::geometry {
-
 
 struct DisplaceOp {
     SurfaceProgram program;             ///< Reduced to the steps that the height needs.
     double amount = 0;                  ///< How far a height of 1 moves the surface.
     std::vector<Vec3> material_values;  ///< The material's inputs that the program reads, in order.
-    std::size_t max_triangles = 0;     ///< The surface is first refined, up to this many.
+    std::size_t max_triangles = 0;      ///< The surface is first refined, up to this many.
 
     static const OperationType type;
     static constexpr OperationTraits traits{.is_from_material = true};
@@ -30,4 +29,4 @@ DisplaceOp displacement_by(const SurfaceProgram& program, double amount, const M
 /// Makes the displacements in a shot coarser the more there are, so that together they fit in memory.
 void budget_displacements(Shot& shot);
 
-}  // namespace oscar
+}  // namespace oscar::geometry

@@ -71,4 +71,4 @@ std::array<float, SurfaceRunner::batch_size> SurfaceRunner::heights(std::span<co
     return found;
 }
 
-}  // namespace oscar
+}  // namespace oscar::geometry

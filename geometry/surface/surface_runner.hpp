@@ -36,4 +36,4 @@ private:
     std::optional<FormulaEvaluator<float>> for_height_;
 };
 
-}  // namespace oscar
+}  // namespace oscar::geometry

@@ -84,7 +84,7 @@ const Summary& DataModeler::first_summary() const {
 
 std::pair<std::size_t, std::size_t> DataModeler::framed_steps() const {
     return uses_first_step_only() ? std::pair(data().first_nonempty_step(), data().first_nonempty_step())
-                                : played_steps();
+                                  : played_steps();
 }
 
 const Summary& DataModeler::played_summary() const {
@@ -113,7 +113,8 @@ void DataModeler::note_if_framed_by_first_step() const {
             .hint("if it grows or wanders, give a CAMERA a `position=` and a `focal_point=`"));
 }
 
-formats::Inspection DataModeler::inspect_step(std::string kind, const std::vector<FieldInfo>& more_fields) const {
+formats::Inspection DataModeler::inspect_step(std::string kind,
+                                              const std::vector<FieldInfo>& more_fields) const {
     formats::Inspection found = inspect_times(std::move(kind), data().format_name(), time_unit());
     std::vector<double> stated;
     std::optional<double> last_stated;  // it holds until the file states another
@@ -199,7 +200,8 @@ std::optional<Range> DataModeler::shown_range() const {
 }
 
 const DataModeler& DataModeler::color_by_provider() const {
-    return slot_provider([](const DataModeler& one) { return one.color_by.is_set() || one.color_by.is_bound(); });
+    return slot_provider(
+        [](const DataModeler& one) { return one.color_by.is_set() || one.color_by.is_bound(); });
 }
 
 std::vector<const DataModeler*> DataModeler::color_group() const {
@@ -267,7 +269,8 @@ std::optional<classes::ColorKey> DataModeler::color_key(bool actor_has_color) co
         key.title = sorted->field;
         key.kinds = sorted->categories;
     }
-    const DataModeler& range_provider = slot_provider([](const DataModeler& one) { return one.color_range.is_set(); });
+    const DataModeler& range_provider =
+        slot_provider([](const DataModeler& one) { return one.color_range.is_set(); });
     const std::optional<LocatedText>& field = inherited(&DataModeler::color_by);
     if (!field || !key.kinds.empty() || !explicit_range() || range_provider.color_range.is_bound() ||
         uses_first_step_only())
@@ -309,7 +312,8 @@ void DataModeler::add_colors(Instance& instance, const LocatedText& field) const
             .above = inherited(&DataModeler::color_above),
             .missing = inherited(&DataModeler::color_nan)};
         const std::string name = provide_field(instance.geometry, field);
-        instance.geometry.operations.emplace_back(geometry::ColorOp::through(name, *instance.material.color_map));
+        instance.geometry.operations.emplace_back(
+            geometry::ColorOp::through(name, *instance.material.color_map));
         return;
     }
     std::vector<std::string> kinds = field_named(field, true).categories;
@@ -402,4 +406,4 @@ void declare_data_modeler(Director& director) {
             [](D& one) { return is_colored(one, true); }, "no field of numbers colours it", hint);
 }
 
-}  // namespace oscar
+}  // namespace oscar::liaisons

@@ -12,7 +12,6 @@ class GeometryStore;
 
 namespace oscar::liaisons {
 
-
 enum class ColorScale : std::uint8_t { linear, log, symmetric };
 inline std::vector<std::string> names_of(ColorScale /*tag*/) {
     return {"linear", "log", "symmetric"};
@@ -60,7 +59,8 @@ protected:
     std::vector<const DataModeler*> chain() const;
     const DataModeler& root() const { return source().get() != nullptr ? *chain().front() : *this; }
     /// The modeler that provides a slot's value: this one, unless it inherits the slot from its source.
-    virtual const DataModeler& slot_provider(const std::function<bool(const DataModeler&)>& /*has_set*/) const {
+    virtual const DataModeler& slot_provider(
+        const std::function<bool(const DataModeler&)>& /*has_set*/) const {
         return *this;
     }
     template <class T>
@@ -121,4 +121,4 @@ private:
     std::optional<std::uint64_t> first_step_only_run_;
 };
 
-}  // namespace oscar
+}  // namespace oscar::liaisons

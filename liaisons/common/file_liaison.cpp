@@ -25,17 +25,26 @@ std::string_view reader_of(const Class& type) {
 
 }  // namespace
 
-std::optional<DataFiles> Convert<DataFiles>::from(const Value& value) {
-    if (value.is(Type::object) && Convert<Analyst*>::from(value)) return DataFiles{.analyst = value};
+}  // namespace oscar::liaisons
+
+namespace oscar::inline director {
+
+std::optional<liaisons::DataFiles> Convert<liaisons::DataFiles>::from(const Value& value) {
+    if (value.is(Type::object) && Convert<liaisons::Analyst*>::from(value))
+        return liaisons::DataFiles{.analyst = value};
     auto names = Convert<std::vector<FileName>>::from(
         value.is(Type::forward) ? Value(Director::current().heap.list({value})) : value);
-    return names && !names->empty() ? std::optional(DataFiles{std::move(*names)}) : std::nullopt;
+    return names && !names->empty() ? std::optional(liaisons::DataFiles{std::move(*names)}) : std::nullopt;
 }
 
-Value Convert<DataFiles>::to(Heap& heap, const DataFiles& item) {
+Value Convert<liaisons::DataFiles>::to(Heap& heap, const liaisons::DataFiles& item) {
     if (item.names.empty()) return item.analyst;
     return item.names.size() == 1 ? to_value(heap, item.names[0]) : to_value(heap, item.names);
 }
+
+}  // namespace oscar::inline director
+
+namespace oscar::liaisons {
 
 const DataName& FileLiaison::data_name() const {
     if (data_name_().is_empty()) throw no_file_error();
@@ -48,7 +57,8 @@ DataName FileLiaison::add_stream(const std::string& stream_name, const formats::
 
 formats::FileSequence FileLiaison::files_of(const DataName& data) const {
     auto& library = director().service<formats::DataLibrary>();
-    const std::vector<std::string> paths = data.stream != 0 ? data.files : formats::expand_patterns(data.files);
+    const std::vector<std::string> paths =
+        data.stream != 0 ? data.files : formats::expand_patterns(data.files);
     return [&library, paths, stream = data.stream](std::size_t index) -> std::optional<formats::DataFile> {
         if (index >= paths.size()) return std::nullopt;
         if (stream == 0) return formats::DataFile(paths[index], true);
@@ -64,7 +74,8 @@ void FileLiaison::forget_file() {
     growing_file.set({});
 }
 
-formats::Inspection FileLiaison::inspect_times(std::string kind, std::string format_name, std::string unit) const {
+formats::Inspection FileLiaison::inspect_times(std::string kind, std::string format_name,
+                                               std::string unit) const {
     const std::span<const double> all = times();
     return {.kind = std::move(kind),
             .format = std::move(format_name),
@@ -77,7 +88,8 @@ void FileLiaison::attach_data(const DataName& data) {
     const std::string_view reader = reader_of(type());
     const auto read = [&] { return open(data); };
     if (data.stream == 0 && !formats::are_one_series(data.files)) {
-        for (const std::string& path : std::span(data.files).subspan(1)) formats::refuse_other_kinds(path, reader);
+        for (const std::string& path : std::span(data.files).subspan(1))
+            formats::refuse_other_kinds(path, reader);
     }
     data_name_.set(data.stream != 0 ? read() : formats::read_as(reader, data.files[0], read));
     on_file_opened(data.stream != 0);
@@ -145,4 +157,4 @@ void declare_file_liaison(Director& director) {
     IdleRules<F>(director).only_with({"patience"}, {"growing_file"});
 }
 
-}  // namespace oscar
+}  // namespace oscar::liaisons

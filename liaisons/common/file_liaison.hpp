@@ -19,7 +19,15 @@ struct DataFiles {
     void trace(Tracer& tracer) const { tracer.mark(analyst); }
 };
 
-OSCAR_CONVERTIBLE(DataFiles, "a file name, a list of them, or an ANALYST");
+}  // namespace oscar::liaisons
+
+namespace oscar::inline director {
+
+OSCAR_CONVERTIBLE(liaisons::DataFiles, "a file name, a list of them, or an ANALYST");
+
+}  // namespace oscar::inline director
+
+namespace oscar::liaisons {
 
 class FileLiaison : public classes::Liaison, public Reader {
 public:
@@ -60,4 +68,4 @@ private:
     std::shared_ptr<GrowingFile> followed_;
 };
 
-}  // namespace oscar
+}  // namespace oscar::liaisons

@@ -18,4 +18,4 @@ public:
     virtual Starter starter() const = 0;
 };
 
-}  // namespace oscar
+}  // namespace oscar::liaisons

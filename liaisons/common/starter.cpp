@@ -51,9 +51,10 @@ bool Starter::play(const classes::Liaison& data, const std::string& time_unit) {
     } else {
         lines.emplace_back(
             "-- From the first step to the last. With no duration, it shows one step a frame.");
-        duration_setting = fmt::format(
-            " duration= {:.0f}",
-            std::clamp(std::max(steps / default_fps, std::min(steps / 4, 2 * min_seconds)), min_seconds, max_seconds));
+        duration_setting =
+            fmt::format(" duration= {:.0f}",
+                        std::clamp(std::max(steps / default_fps, std::min(steps / 4, 2 * min_seconds)),
+                                   min_seconds, max_seconds));
     }
     lines.push_back(fmt::format("PLAY new: run liaison= {}{}{};", name, start, duration_setting));
     cues.emplace_back("run");
@@ -76,4 +77,4 @@ std::string Starter::script(const std::string& source) const {
                        up.empty() ? "" : " up= " + quote(up), cues.empty() ? "" : " cues= " + listed);
 }
 
-}  // namespace oscar
+}  // namespace oscar::liaisons

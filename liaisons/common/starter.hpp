@@ -11,13 +11,12 @@ class Liaison;
 
 namespace oscar::liaisons {
 
-
 struct Starter {
-    std::string name;                  ///< The name of the object that reads the data.
-    std::string settings;              ///< Slot settings for the reader, after its `file=`.
-    std::string up;                    ///< The scene's up axis. Empty for y.
+    std::string name;                   ///< The name of the object that reads the data.
+    std::string settings;               ///< Slot settings for the reader, after its `file=`.
+    std::string up;                     ///< The scene's up axis. Empty for y.
     std::vector<std::string> comments;  ///< Comment lines above the reader.
-    std::vector<std::string> lines;    ///< Statements and comments after the reader.
+    std::vector<std::string> lines;     ///< Statements and comments after the reader.
     std::vector<std::string> cues;
     std::string scene_settings;
 
@@ -32,4 +31,4 @@ struct Starter {
     std::string script(const std::string& source) const;
 };
 
-}  // namespace oscar
+}  // namespace oscar::liaisons

@@ -73,7 +73,8 @@ private:
     Bounds output_bounds(const Bounds& /*before*/) const override {
         constexpr std::size_t max_steps = 8;
         const auto [first, last] = framed_steps();
-        return widened_by_earlier_warps(store().survey(recipe_without_warps(), first, last, max_steps)->total.bounds);
+        return widened_by_earlier_warps(
+            store().survey(recipe_without_warps(), first, last, max_steps)->total.bounds);
     }
 };
 
@@ -105,7 +106,9 @@ public:
     static constexpr const char* class_name = "SLICE";
 
 private:
-    Operation cut_at(const Vec3& point, const Vec3& plane_normal) const override { return geometry::SliceOp{point, plane_normal}; }
+    Operation cut_at(const Vec3& point, const Vec3& plane_normal) const override {
+        return geometry::SliceOp{point, plane_normal};
+    }
     void update_summary(MeshSummary& mesh_summary) const override {
         mesh_summary.dimensions = one_dimension_less(mesh_summary.dimensions);
     }
@@ -193,7 +196,9 @@ private:
         std::vector<std::string> odd = odd_fields(axis());
         recipe.operations.emplace_back(geometry::MirrorOp{axis(), plane(), std::move(odd)});
     }
-    void update_summary(MeshSummary& mesh_summary) const override { mesh_summary.bounds = output_bounds(mesh_summary.bounds); }
+    void update_summary(MeshSummary& mesh_summary) const override {
+        mesh_summary.bounds = output_bounds(mesh_summary.bounds);
+    }
     Bounds output_bounds(const Bounds& before) const override {
         Bounds both = before;
         for (Vec3 corner : {before.low, before.high}) {
@@ -243,4 +248,4 @@ void declare_cuts(Director& director) {
               "Where the mirror is on that axis. With nil, at the side of the mesh that is nearer to 0.");
 }
 
-}  // namespace oscar
+}  // namespace oscar::liaisons

@@ -47,7 +47,8 @@ classes::QuantityScope FieldModeler::scope(bool with_last_step, bool with_own_fi
     Summary known = first_summary();
     if (const std::size_t last = known_times().size() - 1; with_last_step)
         known.add(data().summary(last, last));
-    classes::QuantityScope names{.field_infos = std::move(known.field_infos), .noise_seed = director().noise_seed()};
+    classes::QuantityScope names{.field_infos = std::move(known.field_infos),
+                                 .noise_seed = director().noise_seed()};
     for (const FieldModeler* link : field_chain()) {
         if (with_own_fields || link != this) link->add_own_fields(names);
     }
@@ -67,7 +68,8 @@ std::vector<std::string> FieldModeler::part_names() const {
     return parts != nullptr ? parts->categories : std::vector<std::string>();
 }
 
-classes::CompiledQuantity FieldModeler::compile(const LocatedText& quantity, bool with_factors, bool with_own_fields) const {
+classes::CompiledQuantity FieldModeler::compile(const LocatedText& quantity, bool with_factors,
+                                                bool with_own_fields) const {
     std::string unknown;
     for (const bool with_last_step : {false, true}) {
         classes::QuantityScope names = scope(with_last_step, with_own_fields);
@@ -117,7 +119,7 @@ std::string FieldModeler::unit_of(const LocatedText& quantity) const {
 }
 
 FieldInfo FieldModeler::add_quantity(Recipe& recipe, const LocatedText& quantity, bool with_factors,
-                              bool with_own_fields) const {
+                                     bool with_own_fields) const {
     classes::CompiledQuantity compiled = compile(quantity, with_factors, with_own_fields);
     for (const std::string& name : compiled.field_names()) add_wanted_field(recipe, name);
     recipe.operations.emplace_back(geometry::QuantityOp{std::move(compiled.quantity)});
@@ -125,7 +127,8 @@ FieldInfo FieldModeler::add_quantity(Recipe& recipe, const LocatedText& quantity
 }
 
 void FieldModeler::add_vector_quantity(Recipe& recipe, const LocatedText& quantity) const {
-    if (const std::size_t width = add_quantity(recipe, quantity, false).components.size(); width != 2 && width != 3)
+    if (const std::size_t width = add_quantity(recipe, quantity, false).components.size();
+        width != 2 && width != 3)
         throw Error(fmt::format("{} wants a vector, and \"{}\" is none", description(), quantity.text))
             .at(quantity.span);
 }
@@ -221,7 +224,8 @@ Recipe FieldModeler::recipe_of(const LocatedText& quantity, bool is_warped) cons
     return recipe;
 }
 
-std::shared_ptr<const geometry::GeometryStore::Survey> FieldModeler::survey_of(const LocatedText& quantity) const {
+std::shared_ptr<const geometry::GeometryStore::Survey> FieldModeler::survey_of(
+    const LocatedText& quantity) const {
     const std::size_t last = times().size() - 1;
     return store().survey(recipe_of(quantity, false), 0, last);
 }
@@ -232,8 +236,8 @@ Recipe FieldModeler::recipe_at(const LocatedText& quantity, std::size_t step) co
     return recipe;
 }
 
-std::shared_ptr<const geometry::GeometryStore::Survey> FieldModeler::survey_of_source(const LocatedText& quantity,
-                                                                            bool with_factors) const {
+std::shared_ptr<const geometry::GeometryStore::Survey> FieldModeler::survey_of_source(
+    const LocatedText& quantity, bool with_factors) const {
     const std::vector<std::string> used = compile(quantity).field_names();
     // Apply the chain only as far as the last modeler that makes one of the fields.
     std::size_t count = 0;
@@ -302,4 +306,4 @@ FieldModeler::MeshSummary FieldModeler::mesh_summary() const {
     return own;
 }
 
-}  // namespace oscar
+}  // namespace oscar::liaisons

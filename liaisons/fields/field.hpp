@@ -98,7 +98,7 @@ protected:
     /// but not for lengths and speeds. An operation that adds fields reads its input without
     /// `with_own_fields`.
     FieldInfo add_quantity(Recipe& recipe, const LocatedText& quantity, bool with_factors,
-                    bool with_own_fields = true) const;
+                           bool with_own_fields = true) const;
     /// Like `add_quantity`, but throws unless the quantity is a vector.
     void add_vector_quantity(Recipe& recipe, const LocatedText& quantity) const;
     /// The quantity's ranges over the whole run, measured on the source mesh.
@@ -128,9 +128,9 @@ private:
     classes::QuantityScope scope(bool with_last_step, bool with_own_fields = true) const;
     /// Throws an error at the word if the quantity cannot be compiled.
     classes::CompiledQuantity compile(const LocatedText& quantity, bool with_factors = false,
-                             bool with_own_fields = true) const;
+                                      bool with_own_fields = true) const;
     std::shared_ptr<const geometry::GeometryStore::Survey> survey_of_source(const LocatedText& quantity,
-                                                                  bool with_factors) const;
+                                                                            bool with_factors) const;
     classes::Factors factors() const;
     Bounds widened_by_warp(const Bounds& bounds) const;
     /// Gives the instance this recipe, coloured as the script has chosen.
@@ -143,4 +143,4 @@ private:
     Slot<std::map<std::string, std::string>> units_;
 };
 
-}  // namespace oscar
+}  // namespace oscar::liaisons

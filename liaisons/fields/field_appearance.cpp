@@ -14,7 +14,8 @@ constexpr unsigned face_dimensions = 0b1100;
 
 void FieldModeler::set_colored_geometry(Instance& instance, Recipe recipe, bool actor_has_color) const {
     instance.geometry = std::move(recipe);
-    if (const std::optional<LocatedText>& field = actor_has_color ? color_by() : inherited(&DataModeler::color_by))
+    if (const std::optional<LocatedText>& field =
+            actor_has_color ? color_by() : inherited(&DataModeler::color_by))
         add_colors(instance, *field);
 }
 
@@ -60,19 +61,21 @@ std::optional<classes::ColorKey> FieldModeler::color_key(bool actor_has_color) c
 }
 
 Operation FieldModeler::edge_operation(EdgeStyle style) const {
-    const double default_radius = mesh_summary().bounds.radius() * (style == EdgeStyle::all ? 0.0016 : 0.0028);
-    return geometry::EdgesOp{.radius = edge_radius().value_or(default_radius),
-                   .min_degrees = style == EdgeStyle::all ? std::nullopt : std::optional(crease_angle())};
+    const double default_radius =
+        mesh_summary().bounds.radius() * (style == EdgeStyle::all ? 0.0016 : 0.0028);
+    return geometry::EdgesOp{
+        .radius = edge_radius().value_or(default_radius),
+        .min_degrees = style == EdgeStyle::all ? std::nullopt : std::optional(crease_angle())};
 }
 
 void FieldModeler::add_lines_and_points(Recipe& recipe) const {
     const MeshSummary own = mesh_summary();
     // Beside faces, lone points are mostly sets of nodes, which should not stand out.
-    const bool is_thin =
-        (own.dimensions & face_dimensions) != 0 || (own.dimensions == 2 && (first_summary().dimensions & face_dimensions) != 0);
+    const bool is_thin = (own.dimensions & face_dimensions) != 0 ||
+                         (own.dimensions == 2 && (first_summary().dimensions & face_dimensions) != 0);
     const double fraction = is_thin ? 0.003 : 0.009;
-    recipe.operations.emplace_back(
-        geometry::WiresOp{radius().value_or(fraction * (own.bounds.radius() > 0 ? own.bounds.radius() : 50))});
+    recipe.operations.emplace_back(geometry::WiresOp{
+        radius().value_or(fraction * (own.bounds.radius() > 0 ? own.bounds.radius() : 50))});
 }
 
 void FieldModeler::fill_instance(Instance& instance, bool actor_has_color) const {
@@ -115,8 +118,9 @@ std::vector<Instance> FieldModeler::extra_instances(const Instance& main, bool a
         // Drawn a little inside, or it would speckle the mesh wherever that has not moved.
         if (dimensions >= 8)
             add(at_rest, {Color{Vec3(0.6)}, ghost_opacity},
-                {geometry::QuantityOp{classes::compile_quantity("1", {}).quantity}, geometry::WarpOp{-0.003 * mesh_summary().bounds.radius()},
-                 geometry::SkinOp(), geometry::SmoothOp{crease_angle()}});
+                {geometry::QuantityOp{classes::compile_quantity("1", {}).quantity},
+                 geometry::WarpOp{-0.003 * mesh_summary().bounds.radius()}, geometry::SkinOp(),
+                 geometry::SmoothOp{crease_angle()}});
         add(at_rest, {Color{Vec3(0.55)}}, {edge_operation(EdgeStyle::feature)});
     } else {
         add(at_rest, {Color{Vec3(0.6)}, 2 * ghost_opacity}, {});
@@ -155,7 +159,8 @@ Bounds FieldModeler::widened_by_warp(const Bounds& bounds) const {
 }
 
 Bounds FieldModeler::widened_by_earlier_warps(Bounds bounds) const {
-    for (const FieldModeler* link : field_chain()) bounds = link != this ? link->widened_by_warp(bounds) : bounds;
+    for (const FieldModeler* link : field_chain())
+        bounds = link != this ? link->widened_by_warp(bounds) : bounds;
     return bounds;
 }
 
@@ -171,16 +176,17 @@ Bounds FieldModeler::scene_bounds() const {
     const std::optional<LocatedText>& colored_by = inherited(&DataModeler::color_by);
     const std::optional<LocatedText>& surveyed =
         root_field().warp_by() ? root_field().warp_by()
-                           : (inherited(&DataModeler::color_range) ? warp_by() : colored_by);
+                               : (inherited(&DataModeler::color_range) ? warp_by() : colored_by);
     const bool is_whole_run = first == 0 && last + 1 == known_times().size();
     const bool can_reuse_survey =
         is_whole_run && surveyed &&
         first_summary().find_field(surveyed->text.substr(0, surveyed->text.find('.'))) != nullptr;
     Bounds bounds = (can_reuse_survey ? survey_of_source(*surveyed, &surveyed == &colored_by)
-                               : store().survey(recipe_without_deleted(), first, last, max_steps))
+                                      : store().survey(recipe_without_deleted(), first, last, max_steps))
                         ->total.bounds;
-    for (const FieldModeler* link : field_chain()) bounds = link->widened_by_warp(link->output_bounds(bounds));
+    for (const FieldModeler* link : field_chain())
+        bounds = link->widened_by_warp(link->output_bounds(bounds));
     return bounds;
 }
 
-}  // namespace oscar
+}  // namespace oscar::liaisons

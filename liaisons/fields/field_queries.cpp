@@ -12,10 +12,10 @@
 #include "formats/fields/field_files.hpp"
 #include "geometry/fields/field_operations.hpp"
 #include "geometry/meshes/cell_operations.hpp"
+#include "geometry/store/geometry_store.hpp"
 #include "liaisons/fields/field.hpp"
 #include "stage/data/connectivity.hpp"
 #include "stage/data/wide_values.hpp"
-#include "geometry/store/geometry_store.hpp"
 
 namespace oscar::liaisons {
 namespace {
@@ -43,12 +43,13 @@ std::optional<Extremum> extreme_in(const CellMesh& geometry, int sign) {
     }
     if (!best) return std::nullopt;
     std::array<MeshIndex, 8> corner_buffer{static_cast<MeshIndex>(*best)};
-    const std::span<const MeshIndex> points =
-        field.info.on_cells ? geometry.cells->corners_of(*best, corner_buffer) : std::span(corner_buffer).first(1);
+    const std::span<const MeshIndex> points = field.info.on_cells
+                                                  ? geometry.cells->corners_of(*best, corner_buffer)
+                                                  : std::span(corner_buffer).first(1);
     Vec3 sum(0);
     for (const MeshIndex point : points) sum += Vec3(geometry.point_at(point));
     return Extremum{in_file_precision(numbers[*best], numbers.is_wide()),
-                   geometry.origin + sum / static_cast<double>(points.size())};
+                    geometry.origin + sum / static_cast<double>(points.size())};
 }
 
 struct ExtremumCache {
@@ -81,7 +82,8 @@ std::optional<Vec3> position_now(const FieldModeler& field, const LocatedText& q
 }
 
 /// The first step that reaches the run's extremum, and the value.
-std::pair<std::size_t, double> extreme_of_run(const FieldModeler& field, const LocatedText& quantity, int sign) {
+std::pair<std::size_t, double> extreme_of_run(const FieldModeler& field, const LocatedText& quantity,
+                                              int sign) {
     const auto survey = field.survey_of(quantity);
     const std::vector<Range>& ranges = survey->ranges;
     const auto best = std::max_element(ranges.begin(), ranges.end(), [&](const Range& a, const Range& b) {
@@ -137,7 +139,8 @@ std::size_t node_index(const FieldModeler& field, const CellMesh& geometry, doub
 Vec3 point(const FieldModeler& field, double id) {
     const auto mesh = field.mesh();
     const Vec3f found = mesh->point_at(node_index(field, *mesh, id));
-    return mesh->origin + Vec3(shortest_decimal(found.x), shortest_decimal(found.y), shortest_decimal(found.z));
+    return mesh->origin +
+           Vec3(shortest_decimal(found.x), shortest_decimal(found.y), shortest_decimal(found.z));
 }
 
 Value value_of(const FieldModeler& field, const LocatedText& quantity, double id) {
@@ -257,4 +260,4 @@ void declare_field(Director& director) {
             "it has no `edges=`");
 }
 
-}  // namespace oscar
+}  // namespace oscar::liaisons

@@ -157,8 +157,8 @@ Starter FieldModeler::starter() const {
                               !roles.color.empty() && (roles.velocity != nullptr || mesh()->cells->is_grid());
     if (looks_inside) {
         // The plane that holds most of the flow is the one that it crosses least.
-        const bool is_along_z =
-            is_flat || size.z < size.y / 2 || component_span(roles.velocity, 2) < component_span(roles.velocity, 1) / 2;
+        const bool is_along_z = is_flat || size.z < size.y / 2 ||
+                                component_span(roles.velocity, 2) < component_span(roles.velocity, 1) / 2;
         if (is_along_z && size.z >= size.y / 2) script.up.clear();
         script.lines.emplace_back(
             "-- The outside would hide the rest, so it is a frame round a slice. CUTAWAY and ISOSURFACE work "
@@ -184,4 +184,4 @@ Starter FieldModeler::starter() const {
     return script;
 }
 
-}  // namespace oscar
+}  // namespace oscar::liaisons

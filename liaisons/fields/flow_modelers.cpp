@@ -86,7 +86,9 @@ public:
     Slot<std::optional<double>> scale;
 
 private:
-    void add_operation(Recipe& recipe) const override { recipe.operations.emplace_back(geometry::SamplePointsOp{count()}); }
+    void add_operation(Recipe& recipe) const override {
+        recipe.operations.emplace_back(geometry::SamplePointsOp{count()});
+    }
     void update_summary(MeshSummary& mesh_summary) const override { mesh_summary.dimensions = 1; }
     bool averages_cell_values() const override { return true; }
 
@@ -102,8 +104,8 @@ private:
         add_vector_quantity(recipe, vector());
         recipe.operations.emplace_back(
             geometry::ArrowsOp{.field = geometry::quantity_field,
-                     .scale = scale().value_or(longest > 0 ? 2 * spacing / longest : 1),
-                     .radius = radius().value_or(0.07 * spacing)});
+                               .scale = scale().value_or(longest > 0 ? 2 * spacing / longest : 1),
+                               .radius = radius().value_or(0.07 * spacing)});
     }
 };
 
@@ -215,4 +217,4 @@ void declare_flow_modelers(Director& director) {
         "its `seeds=` say how many there are");
 }
 
-}  // namespace oscar
+}  // namespace oscar::liaisons

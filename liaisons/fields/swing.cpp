@@ -37,7 +37,9 @@ private:
     void on_progress() override {
         // Rounded, so that a later cycle has the very frames of the first.
         constexpr double steps_per_degree = 1e6;
-        const double degrees = std::fmod(std::round(360 * cycles() * fraction() * steps_per_degree), 360 * steps_per_degree) / steps_per_degree;
+        const double degrees =
+            std::fmod(std::round(360 * cycles() * fraction() * steps_per_degree), 360 * steps_per_degree) /
+            steps_per_degree;
         for (FieldModeler* mesh : meshes()) mesh->phase.set(degrees);
     }
 };
@@ -53,4 +55,4 @@ void declare_swing(Director& director) {
         .slot("step", &Swing::step, "The mode, from 0. With nil, the step that is shown.");
 }
 
-}  // namespace oscar
+}  // namespace oscar::liaisons

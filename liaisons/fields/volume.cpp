@@ -32,8 +32,8 @@ public:
         for (Vec2& stop : stops) stop.x = map.range == drawn.range ? stop.x : map.fraction_of(stop.x);
         instance.geometry.operations.emplace_back(geometry::VoxelsOp{resolution()});
         const Vec3 sides = mesh_summary().bounds.high - mesh_summary().bounds.low;
-        instance.material.transfer_function = {std::move(stops),
-                                  thickness().value_or(std::min({sides.x, sides.y, sides.z}) / 5)};
+        instance.material.transfer_function = {
+            std::move(stops), thickness().value_or(std::min({sides.x, sides.y, sides.z}) / 5)};
     }
 
     std::vector<Instance> extra_instances(const Instance& main, bool actor_has_color) const override {
@@ -103,4 +103,4 @@ void declare_volume(Director& director) {
         .only_if({"crease_angle"}, has_creases, "it has no surface");
 }
 
-}  // namespace oscar
+}  // namespace oscar::liaisons

@@ -52,4 +52,4 @@ void declare_generator(Director& director) {
         .method("start!", &Generator::start, "Runs all of it.");
 }
 
-}  // namespace oscar
+}  // namespace oscar::liaisons

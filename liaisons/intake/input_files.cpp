@@ -8,9 +8,9 @@
 #include "director/class.hpp"
 #include "director/director.hpp"
 #include "formats/detection/file_kind.hpp"
+#include "formats/fields/field_files.hpp"
 #include "formats/input/file_series.hpp"
 #include "liaisons/common/file_liaison.hpp"
-#include "formats/fields/field_files.hpp"
 #include "liaisons/intake/pose_paths.hpp"
 #include "liaisons/intake/script_detection.hpp"
 #include "liaisons/pipes/external_inputs.hpp"
@@ -24,15 +24,17 @@ formats::FileKind kind_of_input(Director& director, const std::string& path, boo
     if (is_pipe(path))
         return formats::FileKind::of_nonempty(
             {is_standard_input(path) ? "<stdin>" : path, outside.pipe(director, path), true, true});
-    return is_growing ? formats::FileKind::of_nonempty({path, outside.growing_file(director, path), true, true})
-                      : formats::FileKind::at(path);
+    return is_growing
+               ? formats::FileKind::of_nonempty({path, outside.growing_file(director, path), true, true})
+               : formats::FileKind::at(path);
 }
 
 /// The index of a URDF among the files, or -1. The other files are then the robot's motion.
 std::ptrdiff_t index_of_urdf(const std::vector<std::string>& files) {
     if (files.size() > 1 && formats::are_one_series(files)) return -1;
     const auto found = std::ranges::find_if(files, [](const std::string& path) {
-        if (is_pipe(path) || formats::is_pattern(path) || !std::filesystem::is_regular_file(path)) return false;
+        if (is_pipe(path) || formats::is_pattern(path) || !std::filesystem::is_regular_file(path))
+            return false;
         return formats::FileKind::of(formats::DataFile(path, true)).reader == "ROBOT";
     });
     return found != files.end() ? found - files.begin() : -1;
@@ -56,7 +58,8 @@ public:
             throw Error(fmt::format("a {} is one whole file", class_name), Error::Kind::usage)
                 .hint("a script can show several");
         std::vector<std::string> files = inputs.files;
-        if (urdf_index >= 0) director.send(&object, "file=", director.heap.text(take_item(files, urdf_index)));
+        if (urdf_index >= 0)
+            director.send(&object, "file=", director.heap.text(take_item(files, urdf_index)));
         if (files.empty()) return;
         std::vector<Value> names(files.size());
         std::ranges::transform(files, names.begin(),
@@ -122,11 +125,12 @@ std::string InputFiles::script(Director& director) const {
     const OpenedReader opened(director, *this);
     Starter starter = opened.reader().starter();
     starter.comments.insert(starter.comments.begin(),
-                           fmt::format("`oscar help {}` lists all that can be set.", opened.class_name));
+                            fmt::format("`oscar help {}` lists all that can be set.", opened.class_name));
     std::string source = fmt::format("{} new: {}", opened.class_name, starter.name);
     std::vector<std::string> names = script_names.empty() ? files : script_names;
     if (opened.urdf_index >= 0) source += " file= " + quote(take_item(names, opened.urdf_index));
-    if (const auto pattern = names.size() > 2 && script_names.empty() ? formats::pattern_for(names) : std::nullopt)
+    if (const auto pattern =
+            names.size() > 2 && script_names.empty() ? formats::pattern_for(names) : std::nullopt)
         names = {*pattern};
     std::transform(names.begin(), names.end(), names.begin(), quote);
     if (!names.empty())
@@ -139,4 +143,4 @@ bool seems_to_be_data(const std::string& path) {
     return is_pipe(path) || formats::is_pattern(path) || !is_script_file(path);
 }
 
-}  // namespace oscar
+}  // namespace oscar::liaisons

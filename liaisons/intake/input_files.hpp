@@ -14,7 +14,6 @@ class Director;
 
 namespace oscar::liaisons {
 
-
 struct InputFiles {
     std::vector<std::string> files;
     bool is_growing = false;
@@ -29,4 +28,4 @@ struct InputFiles {
 /// Whether the path's name or content marks it as data rather than a script.
 bool seems_to_be_data(const std::string& path);
 
-}  // namespace oscar
+}  // namespace oscar::liaisons

@@ -20,7 +20,8 @@ namespace {
 /// Returns no logs unless every file is a pose log.
 std::vector<formats::PoseLog> pose_logs_in(const std::vector<std::string>& paths) {
     const auto is_log = [](const std::string& path) {
-        return std::filesystem::is_regular_file(path) && formats::FileKind::of(formats::DataFile(path, true)).reader == "POSES";
+        return std::filesystem::is_regular_file(path) &&
+               formats::FileKind::of(formats::DataFile(path, true)).reader == "POSES";
     };
     if (!std::ranges::all_of(paths, is_log)) return {};
     Notices silent_notices([](const std::string&) {});  // the script reads them again
@@ -53,7 +54,8 @@ bool cover_the_same_time(const std::vector<formats::PoseLog>& logs) {
 std::optional<std::string> script_of_paths(const InputFiles& inputs) {
     if (inputs.is_growing) return std::nullopt;
     const std::vector<std::string> paths = formats::expand_patterns(inputs.files);
-    const std::vector<formats::PoseLog> logs = paths.size() > 1 ? pose_logs_in(paths) : std::vector<formats::PoseLog>();
+    const std::vector<formats::PoseLog> logs =
+        paths.size() > 1 ? pose_logs_in(paths) : std::vector<formats::PoseLog>();
     if (!cover_the_same_time(logs)) return std::nullopt;
     const std::vector<std::string>& names =
         inputs.script_names.size() == paths.size() ? inputs.script_names : paths;
@@ -98,4 +100,4 @@ std::optional<std::string> script_of_paths(const InputFiles& inputs) {
     return script.script(first.substr(0, first.size() - 1));
 }
 
-}  // namespace oscar
+}  // namespace oscar::liaisons

@@ -13,4 +13,4 @@ namespace oscar::liaisons {
 /// in time, as a true path and its estimate do.
 std::optional<std::string> script_of_paths(const InputFiles& inputs);
 
-}  // namespace oscar
+}  // namespace oscar::liaisons

@@ -53,4 +53,4 @@ void refuse_non_script(const std::string& path) {
         throw kind->refusal(path, formats::script_reader);
 }
 
-}  // namespace oscar
+}  // namespace oscar::liaisons

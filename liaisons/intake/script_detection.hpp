@@ -13,4 +13,4 @@ bool is_script_file(const std::string& path);
 /// Throws an error that says what the file is, unless it is a script or cannot be opened.
 void refuse_non_script(const std::string& path);
 
-}  // namespace oscar
+}  // namespace oscar::liaisons

@@ -44,7 +44,8 @@ bool has_own_material(const formats::ModelOutline& model) {
     });
 }
 
-void apply_material(Director& director, classes::Piece& piece, const Visual& visual, const std::string& urdf) {
+void apply_material(Director& director, classes::Piece& piece, const Visual& visual,
+                    const std::string& urdf) {
     if (!visual.color && visual.texture.empty()) return;
     auto& material = director.make<classes::SurfaceMaterial>();
     material.color.set(visual.color);
@@ -59,7 +60,8 @@ void apply_material(Director& director, classes::Piece& piece, const Visual& vis
             .at(visual.span));
 }
 
-classes::Piece& piece_of(Director& director, const Visual& visual, const std::string& link, const std::string& urdf) {
+classes::Piece& piece_of(Director& director, const Visual& visual, const std::string& link,
+                         const std::string& urdf) {
     auto& piece = director.make<classes::Piece>();
     piece.is_from_file = true;
     piece.position.set(visual.origin.position);
@@ -83,7 +85,7 @@ classes::Piece& piece_of(Director& director, const Visual& visual, const std::st
         piece.modeler.set(Ref<classes::Modeler>(&director.make<Object>(
             is_cylinder ? "CYLINDER" : (visual.kind == Visual::Kind::box ? "BOX" : "SPHERE"))));
         piece.scale.set({is_cylinder ? Vec3(2 * visual.size.x, visual.size.y, 2 * visual.size.x)
-                                 : visual.size * (visual.kind == Visual::Kind::box ? 1.0 : 2.0)});
+                                     : visual.size * (visual.kind == Visual::Kind::box ? 1.0 : 2.0)});
     }
     apply_material(director, piece, visual, urdf);
     return piece;
@@ -106,4 +108,4 @@ std::vector<Object*> shapes_of_links(Director& director, const formats::Mechanis
     return shapes;
 }
 
-}  // namespace oscar
+}  // namespace oscar::liaisons

@@ -7,12 +7,12 @@
 namespace oscar::inline director {
 class Object;
 class Director;
-}
+}  // namespace oscar::inline director
 
 namespace oscar::liaisons {
 
-
 /// A modeler for each link's visuals, or null where it has none. Throws if a mesh is missing.
-std::vector<Object*> shapes_of_links(Director& director, const formats::Mechanism& mechanism, const std::string& urdf);
+std::vector<Object*> shapes_of_links(Director& director, const formats::Mechanism& mechanism,
+                                     const std::string& urdf);
 
-}  // namespace oscar
+}  // namespace oscar::liaisons

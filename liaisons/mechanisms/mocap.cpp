@@ -100,8 +100,8 @@ private:
 
     DataName open(const DataName& data) override {
         if (files_of(data)(1)) throw Error("a MOCAP reads one file");
-        capture_ =
-            std::make_shared<const formats::MotionCapture>(formats::MotionCapture::read(files_of(data)(0).value(), director().notices));
+        capture_ = std::make_shared<const formats::MotionCapture>(
+            formats::MotionCapture::read(files_of(data)(0).value(), director().notices));
         build_skeleton(true);
         return data;
     }
@@ -202,4 +202,4 @@ void declare_mocap(Director& director) {
               "Of its bones. With nil, one that suits each.", {.limits = Limits{0, 1e13}});
 }
 
-}  // namespace oscar
+}  // namespace oscar::liaisons

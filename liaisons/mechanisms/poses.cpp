@@ -44,7 +44,8 @@ public:
     }
 
     formats::Inspection inspect() const override {
-        formats::Inspection found = inspect_times("poses", log().is_kitti ? "KITTI" : "pose log", time_unit());
+        formats::Inspection found =
+            inspect_times("poses", log().is_kitti ? "KITTI" : "pose log", time_unit());
         found.points = 1;
         found.bounds.add(log().positions[found.step]);
         return found;
@@ -65,7 +66,8 @@ public:
     }
 
     void set_actor(const Ref<classes::CastMember>& driven) {
-        if (!driven.is_unresolved() && driven.get() != nullptr && dynamic_cast<classes::Actor*>(driven.get()) == nullptr &&
+        if (!driven.is_unresolved() && driven.get() != nullptr &&
+            dynamic_cast<classes::Actor*>(driven.get()) == nullptr &&
             dynamic_cast<classes::SceneCamera*>(driven.get()) == nullptr)
             throw wrong_type("`actor=`", "an ACTOR or a CAMERA", driven.value());
         actor.set(driven);
@@ -160,8 +162,9 @@ void declare_poses(Director& director) {
         .method("position?", &Poses::position, "The logged position at `time`.")
         .method("quaternion?", &Poses::quaternion, "The logged rotation at `time`, as (w, x, y, z).");
     IdleRules<Poses>(director).only_if(
-        {"camera_axes"}, [](Poses& one) { return dynamic_cast<classes::SceneCamera*>(one.actor().get()) != nullptr; },
+        {"camera_axes"},
+        [](Poses& one) { return dynamic_cast<classes::SceneCamera*>(one.actor().get()) != nullptr; },
         "it moves no camera");
 }
 
-}  // namespace oscar
+}  // namespace oscar::liaisons

@@ -10,7 +10,8 @@
 namespace oscar::liaisons {
 
 void Rig::on_made() {
-    base_ = base_ != nullptr ? &static_cast<classes::Actor&>(director().make(*base_)) : &director().make<classes::Actor>();
+    base_ = base_ != nullptr ? &static_cast<classes::Actor&>(director().make(*base_))
+                             : &director().make<classes::Actor>();
     base_->role = description();
     base_->represented_object = this;
     const std::vector<RigLink> originals = std::exchange(links_, {});
@@ -44,12 +45,14 @@ void Rig::set_links(std::vector<RigLink> links) {
     }
     for (RigLink& rig_link : links) {
         const bool is_copy = rig_link.actor != nullptr;
-        rig_link.actor = is_copy ? &static_cast<classes::Actor&>(director().make(*rig_link.actor)) : &director().make<classes::Actor>();
+        rig_link.actor = is_copy ? &static_cast<classes::Actor&>(director().make(*rig_link.actor))
+                                 : &director().make<classes::Actor>();
         rig_link.actor->role = fmt::format("the link \"{}\" of {}", rig_link.name, description());
         rig_link.actor->is_fixture = true;
         if (!is_copy) rig_link.actor->inherits.set(true);
         if (!is_copy) rig_link.actor->modeler.set(Ref<classes::Modeler>(rig_link.modeler));
-        rig_link.actor->parent.set(Ref<classes::Actor>(rig_link.parent < 0 ? base_ : links[rig_link.parent].actor));
+        rig_link.actor->parent.set(
+            Ref<classes::Actor>(rig_link.parent < 0 ? base_ : links[rig_link.parent].actor));
     }
     links_ = std::move(links);
     links_by_name_.clear();
@@ -91,10 +94,12 @@ Bounds Rig::bounds_in(const std::vector<Pose>& poses) const {
     std::vector<Pose> poses_in_base;
     Bounds all;
     for (const RigLink& rig_link : links_) {
-        const Pose pose = rig_link.parent < 0 ? poses[poses_in_base.size()] : poses_in_base[rig_link.parent] * poses[poses_in_base.size()];
+        const Pose pose = rig_link.parent < 0 ? poses[poses_in_base.size()]
+                                              : poses_in_base[rig_link.parent] * poses[poses_in_base.size()];
         poses_in_base.push_back(pose);
         if (const classes::Modeler* shape = rig_link.actor->modeler().get())
-            all.add(shape->scene_bounds().transformed(translation(pose.position) * glm::mat4_cast(pose.rotation)));
+            all.add(shape->scene_bounds().transformed(translation(pose.position) *
+                                                      glm::mat4_cast(pose.rotation)));
     }
     return all;
 }
@@ -110,7 +115,8 @@ std::vector<std::size_t> Rig::sampled_steps() const {
 
 void Rig::add_floor_and_camera(Starter& script, const Bounds& motion_bounds, int up_axis) const {
     // A foot's box reaches lower than the foot.
-    const bool is_sunk = !motion_bounds.empty() && motion_bounds.low[up_axis] < -0.06 * base_->tight_bounds().radius();
+    const bool is_sunk =
+        !motion_bounds.empty() && motion_bounds.low[up_axis] < -0.06 * base_->tight_bounds().radius();
     Vec3 ground(0);
     ground[up_axis] = motion_bounds.low[up_axis];
     script.up = std::string(up_axis == 2 ? 1 : 0, 'z');
@@ -125,16 +131,18 @@ void Rig::add_floor_and_camera(Starter& script, const Bounds& motion_bounds, int
         script.lines.push_back(fmt::format("CAMERA new: eye frame: {};", script.name));
     } else {
         const double rounding_step = std::pow(10, std::floor(std::log10(now.radius())) - 1);
-        const auto rounded = [&](double number) { return std::round(number / rounding_step) * rounding_step + 0.0; };
+        const auto rounded = [&](double number) {
+            return std::round(number / rounding_step) * rounding_step + 0.0;
+        };
         const Vec3 to = now.centre();
         const Vec3 from = to + now.radius() * (up_axis == 2 ? Vec3(3.8, -3.8, 1.6) : Vec3(3.8, 1.6, 3.8));
         script.lines.emplace_back("-- It goes far, so the camera goes with it.");
-        script.lines.push_back(fmt::format("GRID new: lines parent= ground spacing= {:g};",
-                                           floor_to_nice_number(std::max(now.radius(), motion_bounds.radius() / 100))));
+        script.lines.push_back(
+            fmt::format("GRID new: lines parent= ground spacing= {:g};",
+                        floor_to_nice_number(std::max(now.radius(), motion_bounds.radius() / 100))));
         script.lines.push_back(fmt::format(
             "CAMERA new: eye position= ({:.9g}, {:.9g}, {:.9g}) focal_point= ({:.9g}, {:.9g}, {:.9g});",
-            rounded(from.x), rounded(from.y), rounded(from.z), rounded(to.x),
-            rounded(to.y), rounded(to.z)));
+            rounded(from.x), rounded(from.y), rounded(from.z), rounded(to.x), rounded(to.y), rounded(to.z)));
         script.lines.push_back(
             fmt::format("FOLLOW new: chase camera= eye target= {} smoothing= 0.15;", script.name));
     }
@@ -145,13 +153,13 @@ void Rig::add_floor_and_camera(Starter& script, const Bounds& motion_bounds, int
 void declare_rig(Director& director) {
     ClassBuilder<Rig>(director, "FILE_LIAISON",
                       "What ROBOT and MOCAP share. One can stand wherever an actor is wanted.")
-        .from_backing_object("ACTOR", {"position", "orientation", "quaternion", "scale", "parent", "color", "opacity",
-                               "material", "visible", "on", "off", "rotate_x", "rotate_y", "rotate_z",
-                               "world_position", "bounds"})
+        .from_backing_object("ACTOR", {"position", "orientation", "quaternion", "scale", "parent", "color",
+                                       "opacity", "material", "visible", "on", "off", "rotate_x", "rotate_y",
+                                       "rotate_z", "world_position", "bounds"})
         .method("link: name", &Rig::link,
                 "The actor of a link. It has the colour of the whole unless it is given its own.")
         .gives_part()
         .method("links?", &Rig::link_names, "Their names.");
 }
 
-}  // namespace oscar
+}  // namespace oscar::liaisons

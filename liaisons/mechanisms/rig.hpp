@@ -54,4 +54,4 @@ private:
     std::map<std::string, int> links_by_name_;
 };
 
-}  // namespace oscar
+}  // namespace oscar::liaisons

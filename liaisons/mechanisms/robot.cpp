@@ -74,9 +74,9 @@ void Robot::set_urdf(const FileName& name) {
     auto read = std::make_shared<const formats::Mechanism>(
         OSCAR_LATE("urdf", formats::read_urdf)(name.path, formats::DataFile(name.path, true).read_all()));
     const std::vector<Object*> shapes = shapes_of_links(director(), *read, name.path);
-    auto log =
-        table_ ? std::make_shared<const formats::JointLog>(*read, table_, columns(), table_path_, director().notices)
-               : nullptr;
+    auto log = table_ ? std::make_shared<const formats::JointLog>(*read, table_, columns(), table_path_,
+                                                                  director().notices)
+                      : nullptr;
     std::vector<RigLink> links;
     for (const formats::Mechanism::Link& one : read->links)
         links.push_back({one.name, one.parent, shapes[links.size()]});
@@ -91,15 +91,16 @@ void Robot::set_urdf(const FileName& name) {
 }
 
 void Robot::attach_table(std::shared_ptr<formats::TimedTable> table, std::string path) {
-    log_ = mechanism_ && table
-               ? std::make_shared<const formats::JointLog>(*mechanism_, table, columns(), path, director().notices)
-               : nullptr;
+    log_ = mechanism_ && table ? std::make_shared<const formats::JointLog>(*mechanism_, table, columns(),
+                                                                           path, director().notices)
+                               : nullptr;
     table_ = std::move(table);
     table_path_ = std::move(path);
 }
 
 DataName Robot::open(const DataName& data) {
-    attach_table(formats::open_joint_table(files_of(data), data.stream != 0, director().notices), data.files[0]);
+    attach_table(formats::open_joint_table(files_of(data), data.stream != 0, director().notices),
+                 data.files[0]);
     return data;
 }
 
@@ -216,7 +217,8 @@ Bounds Robot::bounds_over_cues() {
     formats::Mechanism::State values = start;
     Bounds all;
     for (const Vec3& position : std::exchange(foreseen_goals_, {})) {
-        formats::solve_ik(*mechanism_, goal_for(link_index(tool().text), position, goal_quaternion()), values);
+        formats::solve_ik(*mechanism_, goal_for(link_index(tool().text), position, goal_quaternion()),
+                          values);
         all.add(bounds_in(mechanism_->local_poses(values)));
     }
     for (int trial = 0;
@@ -285,4 +287,4 @@ Starter Robot::starter() const {
     return script;
 }
 
-}  // namespace oscar
+}  // namespace oscar::liaisons

@@ -110,4 +110,4 @@ private:
     std::vector<Vec3> foreseen_goals_;
 };
 
-}  // namespace oscar
+}  // namespace oscar::liaisons

@@ -100,4 +100,4 @@ void declare_robot(Director& director) {
             "with a `transfile=` it only moves other actors", "set it on those");
 }
 
-}  // namespace oscar
+}  // namespace oscar::liaisons

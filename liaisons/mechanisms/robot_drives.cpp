@@ -48,7 +48,7 @@ Value RobotJoint::get() const {
 }
 
 void RobotJoint::set(const Value& given) {
-    using enum formats::Mechanism::Freedom;
+    using enum formats::Mechanism::JointType;
     const formats::Mechanism::Joint& own = definition();
     if (own.type == fixed) throw Error(description() + " is fixed");
     if (own.leader >= 0)
@@ -58,8 +58,8 @@ void RobotJoint::set(const Value& given) {
     auto numbers = Convert<std::vector<double>>::from(given).value_or(std::vector<double>());
     if (own.type == floating && (numbers.size() == 3 || numbers.size() == 6)) {
         numbers.resize(6);
-        numbers =
-            formats::pose_to_values({{numbers[0], numbers[1], numbers[2]}, Quat(Vec3(numbers[3], numbers[4], numbers[5]))});
+        numbers = formats::pose_to_values(
+            {{numbers[0], numbers[1], numbers[2]}, Quat(Vec3(numbers[3], numbers[4], numbers[5]))});
     }
     if (numbers.size() != (own.type == floating ? 7U : (own.type == planar ? 3U : 1U)))
         throw wrong_type(
@@ -67,7 +67,7 @@ void RobotJoint::set(const Value& given) {
             own.has_one_value()
                 ? "a number"
                 : (own.type == planar ? "(x, y, angle)"
-                                         : "(x, y, z, roll, pitch, yaw) or (x, y, z, qw, qx, qy, qz)"),
+                                      : "(x, y, z, roll, pitch, yaw) or (x, y, z, qw, qx, qy, qz)"),
             given);
     const double tolerance = 0.02 * (own.limits.high - own.limits.low);
     if (!own.limits.empty() &&
@@ -88,7 +88,8 @@ void RobotJoint::expect_value(const std::string& /*slot*/, const Value& given) {
 classes::PartName Robot::tool() const {
     if (const auto& chosen = chosen_tool()) return *chosen;
     for (const char* tool_name : {"tool", "tool0", "tcp", "ee_link"}) {
-        if (std::ranges::count(mechanism().links, tool_name, &formats::Mechanism::Link::name) > 0) return {tool_name};
+        if (std::ranges::count(mechanism().links, tool_name, &formats::Mechanism::Link::name) > 0)
+            return {tool_name};
     }
     // Links are listed from the root outwards, so take the last of those that have the most joints above
     // them.
@@ -126,7 +127,7 @@ void Robot::solve(int link, const Vec3& position, const std::optional<Quat>& rot
     miss.set(has_reached
                  ? 0
                  : glm::distance(position, transform_point(base().world_transform(),
-                                                        mechanism_->pose_in_base(link, values).position)));
+                                                           mechanism_->pose_in_base(link, values).position)));
     if (has_reached) return;
     director().warn(
         Diagnostic(fmt::format("the link \"{}\" of {} cannot reach its goal, and comes as near as it can",
@@ -141,8 +142,8 @@ void Robot::reach(const Value& argument) {
         !given->items[0].is(Type::text))
         throw wrong_type("`reach:`", "(link, target) or (link, target, quaternion)", argument);
     const std::optional<Quat> rotation = given->items.size() == 3
-                                         ? std::optional(from_value<Quat>(given->items[2], "`reach:`"))
-                                         : std::nullopt;
+                                             ? std::optional(from_value<Quat>(given->items[2], "`reach:`"))
+                                             : std::nullopt;
     solve(link_index(to_text(given->items[0])), target_position(given->items[1], "`reach:`"), rotation);
 }
 
@@ -159,7 +160,8 @@ void Robot::set_goal(const Value& target) {
 
 void Robot::set_goal_quaternion(const std::optional<Quat>& rotation) {
     goal_quaternion.set(rotation);
-    if (const std::optional<Vec3> position = chosen_goal()) solve(link_index(tool().text), *position, rotation);
+    if (const std::optional<Vec3> position = chosen_goal())
+        solve(link_index(tool().text), *position, rotation);
 }
 
 void Robot::set_transfile(const FileName& name) {
@@ -167,8 +169,8 @@ void Robot::set_transfile(const FileName& name) {
         throw Error(description() + " has a URDF file, so its motion is a table")
             .hint("give it as `motion=`");
     formats::refuse_other_kinds(name.path, "TABLE");
-    transfile_ =
-        std::make_shared<const formats::Transfile>(formats::Transfile::read(formats::DataFile(name.path, true), director().notices));
+    transfile_ = std::make_shared<const formats::Transfile>(
+        formats::Transfile::read(formats::DataFile(name.path, true), director().notices));
     transfile.set(name);
     on_file_opened(false);
 }
@@ -211,10 +213,11 @@ void Robot::prepare_numbered() const {
                             made_at());
             continue;
         }
-        for (classes::Actor* actor : will_move() ? numbered.at(joint)().get() : std::vector<classes::Actor*>()) {
+        for (classes::Actor* actor :
+             will_move() ? numbered.at(joint)().get() : std::vector<classes::Actor*>()) {
             for (const Vec3& position : track.positions) actor->travel_bounds.add(position);
         }
     }
 }
 
-}  // namespace oscar
+}  // namespace oscar::liaisons

@@ -22,7 +22,8 @@ const formats::ModelOutline& Model::outline() const {
 }
 
 void Model::open(const FileName& name) {
-    show(formats::read_as("MODEL", name.path, [&] { return library().open(name.path, default_format()); }), object());
+    show(formats::read_as("MODEL", name.path, [&] { return library().open(name.path, default_format()); }),
+         object());
     file.set(name);
 }
 
@@ -31,7 +32,8 @@ void Model::set_object(const std::optional<classes::PartName>& name) {
     object.set(name);
 }
 
-void Model::show(std::shared_ptr<const formats::ModelOutline> model, const std::optional<classes::PartName>& name) {
+void Model::show(std::shared_ptr<const formats::ModelOutline> model,
+                 const std::optional<classes::PartName>& name) {
     const std::vector<Node>& nodes = model->nodes;
     int top = -1;
     std::vector<std::string> names;
@@ -43,7 +45,8 @@ void Model::show(std::shared_ptr<const formats::ModelOutline> model, const std::
     if (name) classes::check_part_name(name->text, names, "`" + model->path + "`");
     std::vector<int> shown;
     for (int i = 0; i < std::ssize(nodes); ++i) {
-        if (top < 0 ? !nodes[i].is_hidden_by_default : i == top || std::ranges::binary_search(shown, nodes[i].parent))
+        if (top < 0 ? !nodes[i].is_hidden_by_default
+                    : i == top || std::ranges::binary_search(shown, nodes[i].parent))
             shown.push_back(i);
     }
     if (model != outline_() || shown != shown_()) edition_.set(edition_() + 1);
@@ -181,8 +184,9 @@ formats::Inspection Model::inspect() const {
 
 Starter Model::starter() const {
     const formats::ModelOutline& model = outline();
-    const bool has_colors = std::ranges::any_of(
-        model.meshes, [](const formats::ModelOutline::Mesh& mesh) { return mesh.has_colors || mesh.material.color; });
+    const bool has_colors = std::ranges::any_of(model.meshes, [](const formats::ModelOutline::Mesh& mesh) {
+        return mesh.has_colors || mesh.material.color;
+    });
     Starter script{.name = "shape", .up = model.info.up == "y" ? "" : model.info.up};
     script.add_field_list_comment(part_names(), "`object=`, or `[part part: NAME]`, which gives an actor");
     if (model.info.is_left_handed)
@@ -254,4 +258,4 @@ void declare_model(Director& director) {
         .method("point: id", &Geomod::point, "Where the node of that number is.");
 }
 
-}  // namespace oscar
+}  // namespace oscar::liaisons

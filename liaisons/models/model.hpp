@@ -41,7 +41,8 @@ private:
     using Node = formats::ModelOutline::Node;
 
     /// Chooses the nodes that it shows.
-    void show(std::shared_ptr<const formats::ModelOutline> model, const std::optional<classes::PartName>& name);
+    void show(std::shared_ptr<const formats::ModelOutline> model,
+              const std::optional<classes::PartName>& name);
     void for_each_mesh(const std::function<void(std::uint32_t mesh, const Mat4& placement)>& visit) const;
     Recipe recipe_of(std::uint32_t mesh, bool drops_colors) const;
 
@@ -51,4 +52,4 @@ private:
     Vec3 pivot_{0};  ///< For a part: its origin, in the model's coordinates.
 };
 
-}  // namespace oscar
+}  // namespace oscar::liaisons

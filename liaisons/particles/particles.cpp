@@ -14,28 +14,32 @@
 #include "geometry/selection/selection.hpp"
 #include "geometry/store/geometry_store.hpp"
 
-namespace oscar::liaisons {
+namespace oscar::inline director {
 
-std::optional<SelectionText> Convert<SelectionText>::from(const Value& value) {
+std::optional<liaisons::SelectionText> Convert<liaisons::SelectionText>::from(const Value& value) {
     const std::optional<LocatedText> word = Convert<LocatedText>::from(value);
     if (word) geometry::Selection::parse(word->text);
-    return word ? std::optional(SelectionText{*word}) : std::nullopt;
+    return word ? std::optional(liaisons::SelectionText{*word}) : std::nullopt;
 }
 
-Value Convert<SelectionText>::to(Heap& heap, const SelectionText& item) {
+Value Convert<liaisons::SelectionText>::to(Heap& heap, const liaisons::SelectionText& item) {
     return to_value(heap, item.word);
 }
 
-std::optional<FitReference> Convert<FitReference>::from(const Value& value) {
+std::optional<liaisons::FitReference> Convert<liaisons::FitReference>::from(const Value& value) {
     if (const auto file = value.is(Type::text) ? Convert<FileName>::from(value) : std::nullopt)
-        return FitReference{0, *file};
+        return liaisons::FitReference{0, *file};
     const auto step = Convert<int>::from(value);
-    return step ? std::optional(FitReference{*step}) : std::nullopt;
+    return step ? std::optional(liaisons::FitReference{*step}) : std::nullopt;
 }
 
-Value Convert<FitReference>::to(Heap& heap, const FitReference& item) {
+Value Convert<liaisons::FitReference>::to(Heap& heap, const liaisons::FitReference& item) {
     return item.file.path.empty() ? to_value(heap, item.step) : to_value(heap, item.file);
 }
+
+}  // namespace oscar::inline director
+
+namespace oscar::liaisons {
 
 const formats::Format& Particles::format() const {
     return formats::particle_format;
@@ -61,7 +65,8 @@ void Particles::check_topology(const DataName& run, const DataName& names) const
     const std::uint64_t named = steps_of(names).summary(0, 0).points;
     if (run.is_empty() || run.stream != 0) return;
     formats::DataSource& steps = steps_of(run);
-    const std::uint64_t count = steps.summary(steps.first_nonempty_step(), steps.first_nonempty_step()).points;
+    const std::uint64_t count =
+        steps.summary(steps.first_nonempty_step(), steps.first_nonempty_step()).points;
     if (count == named) return;
     throw Error(fmt::format("the topology `{}` has {}, but `{}` has {}", names.files[0],
                             counted(named, "atom"), run.files[0], count))
@@ -136,22 +141,26 @@ bool Particles::is_molecular() const {
            size.x * size.y * size.z > std::pow(min_atom_spacing, 3) * static_cast<double>(first.points);
 }
 
-void Particles::add_position_operations(Recipe& recipe, bool needs_bonds, std::vector<std::string>& named) const {
+void Particles::add_position_operations(Recipe& recipe, bool needs_bonds,
+                                        std::vector<std::string>& named) const {
     const Particles& run = root_particles();
     std::vector<Operation>& operations = recipe.run()->preparation.operations;
     const auto add = [&](Operation operation, const std::vector<std::string>& fields) {
         operations.push_back(std::move(operation));
         for (const std::string& field : fields) add_wanted_field(recipe, field);
     };
-    if (!run.elements().empty()) add(geometry::NameElementsOp{run.elements()}, {field_named({"type", made_at()}).name});
+    if (!run.elements().empty())
+        add(geometry::NameElementsOp{run.elements()}, {field_named({"type", made_at()}).name});
     if (run.unwrap()) add(geometry::UnwrapOp(), {"image"});
     const std::optional<SelectionText>& centred_selection = run.center_on() ? run.center_on() : run.fit();
     const bool is_whole = run.whole() || centred_selection;
     const std::optional<double> max_bond_length = bond_length() ? bond_length() : run.bond_length();
     if (needs_bonds || (is_whole && (max_bond_length || is_molecular()))) {
-        const Bonding default_bonding = find_field("resname", false) ? Bonding::first_step : Bonding::each_step;
+        const Bonding default_bonding =
+            find_field("resname", false) ? Bonding::first_step : Bonding::each_step;
         const Bonding bonding = bonds_from().value_or(run.bonds_from().value_or(default_bonding));
-        add(geometry::FindBondsOp{.max_length = max_bond_length.value_or(0), .from_first_step = bonding == Bonding::first_step},
+        add(geometry::FindBondsOp{.max_length = max_bond_length.value_or(0),
+                                  .from_first_step = bonding == Bonding::first_step},
             geometry::bond_fields);
     }
     if (is_whole) add(geometry::WholeMoleculesOp(), {"mol"});
@@ -163,15 +172,16 @@ void Particles::add_position_operations(Recipe& recipe, bool needs_bonds, std::v
         operations.push_back(std::move(operation));
     };
     if (centred_selection)
-        add_selecting(geometry::CentreOp{.selection = centred_selection->word.text, .moves_atoms = run.center_on().has_value()},
+        add_selecting(geometry::CentreOp{.selection = centred_selection->word.text,
+                                         .moves_atoms = run.center_on().has_value()},
                       *centred_selection);
     if (run.fit()) add_selecting(geometry::FitOp{run.fit()->word.text}, *run.fit());
     if (!is_whole && !needs_bonds) return;
     for (const std::string& field : geometry::residue_fields) add_wanted_field(recipe, field);
 }
 
-Recipe Particles::recipe_of_all(const std::vector<SelectionText>& selections, const std::vector<LocatedText>& fields,
-                           bool needs_bonds) const {
+Recipe Particles::recipe_of_all(const std::vector<SelectionText>& selections,
+                                const std::vector<LocatedText>& fields, bool needs_bonds) const {
     const Particles& run = root_particles();
     Recipe recipe = DataModeler::base_recipe();
 
@@ -200,9 +210,12 @@ Recipe Particles::recipe_of_all(const std::vector<SelectionText>& selections, co
 
     if (std::ranges::count(named, "structure") > 0) {
         // After molecules are whole, but before anything selects by it.
-        const auto is_selecting = [](const Operation& one) { return one.is<geometry::CentreOp>() || one.is<geometry::FitOp>(); };
-        preparation.operations.insert(std::find_if(preparation.operations.begin(), preparation.operations.end(), is_selecting),
-                              geometry::SecondaryStructureOp());
+        const auto is_selecting = [](const Operation& one) {
+            return one.is<geometry::CentreOp>() || one.is<geometry::FitOp>();
+        };
+        preparation.operations.insert(
+            std::find_if(preparation.operations.begin(), preparation.operations.end(), is_selecting),
+            geometry::SecondaryStructureOp());
         for (const std::string& field : geometry::residue_fields) add_wanted_field(recipe, field);
     }
     return recipe;
@@ -225,4 +238,4 @@ std::shared_ptr<const ParticleSet> Particles::atoms(const std::vector<SelectionT
     return shared_as<ParticleSet>(store().build(recipe_of_all(selections, fields, false)));
 }
 
-}  // namespace oscar
+}  // namespace oscar::liaisons

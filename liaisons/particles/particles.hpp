@@ -32,8 +32,16 @@ struct FitReference {
     bool operator==(const FitReference&) const = default;
 };
 
-OSCAR_CONVERTIBLE(SelectionText, "a selection");
-OSCAR_CONVERTIBLE(FitReference, "a step's number or a file's name");
+}  // namespace oscar::liaisons
+
+namespace oscar::inline director {
+
+OSCAR_CONVERTIBLE(liaisons::SelectionText, "a selection");
+OSCAR_CONVERTIBLE(liaisons::FitReference, "a step's number or a file's name");
+
+}  // namespace oscar::inline director
+
+namespace oscar::liaisons {
 
 class Particles final : public DataModeler {
 public:
@@ -124,7 +132,7 @@ private:
     void check_topology(const DataName& run, const DataName& names) const;
     /// The recipe of all the atoms now, with the fields that `selections` and `fields` need.
     Recipe recipe_of_all(const std::vector<SelectionText>& selections, const std::vector<LocatedText>& fields,
-                    bool needs_bonds) const;
+                         bool needs_bonds) const;
     /// Adds the operations that unwrap, bond, centre and fit. The fields that they select by are added to
     /// `named`.
     void add_position_operations(Recipe& recipe, bool needs_bonds, std::vector<std::string>& named) const;
@@ -147,4 +155,4 @@ private:
     Slot<DataName> listed_topology_;  ///< A topology that was listed in `file=`.
 };
 
-}  // namespace oscar
+}  // namespace oscar::liaisons

@@ -54,8 +54,8 @@ Particles::Sizing Particles::sizing() const {
     if (style() == ParticleStyle::sticks) return uniform_sizing(drawn_stick_radius());
     // Balls leave room for their sticks and arrows to be seen.
     const double fraction = style() == ParticleStyle::ball_and_stick
-                             ? 0.45
-                             : (arrows() && style() == ParticleStyle::spheres ? 0.4 : 1);
+                                ? 0.45
+                                : (arrows() && style() == ParticleStyle::spheres ? 0.4 : 1);
     // A little under half the spacing, so that neighbours nearly touch.
     const auto default_radius = [&] { return radius().value_or(0.45 * spacing() * fraction) * scale; };
 
@@ -128,7 +128,8 @@ Bounds Particles::scene_bounds() const {
     const bool fills_box = uses_first_step_only() && !seen.cell_bounds.empty() &&
                            seen.cell_bounds.radius() < 4 * bounds.radius() && is_as_read;
     if (box() || fills_box) bounds.add(seen.cell_bounds);
-    if (!fills_box && !(box() && !seen.cell_bounds.empty()) && !root_particles().center_on() && !root_particles().fit())
+    if (!fills_box && !(box() && !seen.cell_bounds.empty()) && !root_particles().center_on() &&
+        !root_particles().fit())
         note_if_framed_by_first_step();
     return bounds;
 }
@@ -151,7 +152,8 @@ void Particles::add_particle_colors(Instance& instance, const LocatedText& field
         return add_colors_of_kinds(instance, field.text, geometry::structure_kinds, structure_colors());
     if (color_map() || color_range() || !geometry::names_elements(field_named(field)))
         return add_colors(instance, field);
-    instance.material.color_map = {geometry::element_colors(), {0, static_cast<double>(geometry::element_colors().size() - 1)}};
+    instance.material.color_map = {geometry::element_colors(),
+                                   {0, static_cast<double>(geometry::element_colors().size() - 1)}};
     instance.geometry.operations.emplace_back(geometry::ColorByElementOp());
 }
 
@@ -186,7 +188,8 @@ void Particles::fill_instance(Instance& instance, bool actor_has_color) const {
             .at(made_at())
             .hint("give it a `bond_length=`, `elements=` or a `topology=`");
     }
-    const Sizing sizes = is_cartoon ? Sizing{geometry::CartoonOp{radius_scale()}, 0, LocatedText{"structure"}} : sizing();
+    const Sizing sizes =
+        is_cartoon ? Sizing{geometry::CartoonOp{radius_scale()}, 0, LocatedText{"structure"}} : sizing();
     std::vector<LocatedText> fields;
     if (colored_by) fields.push_back(*colored_by);
     if (sizes.field) fields.push_back(*sizes.field);
@@ -194,7 +197,8 @@ void Particles::fill_instance(Instance& instance, bool actor_has_color) const {
     if (colored_by) add_particle_colors(instance, *colored_by);
 
     std::vector<Operation>& operations = instance.geometry.operations;
-    operations.push_back(style() == ParticleStyle::none ? Operation(geometry::SpheresOp{0}) : sizes.operation);
+    operations.push_back(style() == ParticleStyle::none ? Operation(geometry::SpheresOp{0})
+                                                        : sizes.operation);
     if (has_sticks()) operations.emplace_back(geometry::SticksOp{drawn_stick_radius()});
     if (style() != ParticleStyle::surface) return;
     const double unit = is_molecular() ? 1.4 : std::max(sizes.largest, 1e-3 * spacing());
@@ -208,11 +212,12 @@ std::vector<Instance> Particles::extra_instances(const Instance& main, bool acto
         if (const std::size_t width = field_named(*vectors).components.size(); width < 2 || width > 3)
             throw Error(fmt::format("arrows want a vector, and \"{}\" is none", vectors->text))
                 .at(vectors->span);
-        const std::optional<LocatedText> colored_by = arrow_color() ? std::nullopt : color_field(actor_has_color);
+        const std::optional<LocatedText> colored_by =
+            arrow_color() ? std::nullopt : color_field(actor_has_color);
         Instance drawn{.transform = main.transform,
                        .material = {arrow_color().value_or(main.material.color), main.material.opacity}};
-        drawn.geometry =
-            recipe_of_selected(colored_by ? std::vector{*vectors, *colored_by} : std::vector{*vectors}, false);
+        drawn.geometry = recipe_of_selected(
+            colored_by ? std::vector{*vectors, *colored_by} : std::vector{*vectors}, false);
         if (colored_by) add_particle_colors(drawn, *colored_by);
         const double factor = arrow_factor(*vectors);
         drawn.geometry.operations.emplace_back(geometry::ArrowsOp{
@@ -276,4 +281,4 @@ void declare_idle_particles(Director& director) {
         .only_with({"box_color"}, {"box"});
 }
 
-}  // namespace oscar
+}  // namespace oscar::liaisons

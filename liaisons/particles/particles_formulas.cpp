@@ -42,7 +42,8 @@ FieldInfo Particles::field_named(const LocatedText& name, bool in_whole_run) con
     return measured != nullptr ? *measured : formula->info;
 }
 
-void Particles::require_field(Recipe& recipe, std::vector<Operation>& operations, const LocatedText& name) const {
+void Particles::require_field(Recipe& recipe, std::vector<Operation>& operations,
+                              const LocatedText& name) const {
     std::optional<classes::CompiledQuantity> formula = formula_named(name);
     if (!formula) return add_wanted_field(recipe, DataModeler::field_named(name).name);
     for (const std::string& field : formula->field_names()) add_wanted_field(recipe, field);
@@ -69,4 +70,4 @@ void Particles::require_fields_of(Recipe& recipe, std::vector<Operation>& operat
     for (const std::string& name : implied) add_wanted_field(recipe, name);
 }
 
-}  // namespace oscar
+}  // namespace oscar::liaisons

@@ -9,9 +9,9 @@
 #include "geometry/chemistry/neighbours.hpp"
 #include "geometry/chemistry/placement.hpp"
 #include "geometry/selection/selection.hpp"
+#include "geometry/store/geometry_store.hpp"
 #include "liaisons/particles/particles.hpp"
 #include "stage/data/wide_values.hpp"
-#include "geometry/store/geometry_store.hpp"
 
 namespace oscar::liaisons {
 namespace {
@@ -23,10 +23,12 @@ struct AtomGroup {
 };
 
 AtomGroup select_group(const Particles& particles, const std::optional<SelectionText>& selection,
-             const std::vector<LocatedText>& fields = {}) {
+                       const std::vector<LocatedText>& fields = {}) {
     std::shared_ptr<const ParticleSet> atoms =
         particles.atoms(selection ? std::vector{*selection} : std::vector<SelectionText>(), fields);
-    geometry::AtomIndices indexes = selection ? geometry::Selection::parse(selection->word.text).indices_in(*atoms) : geometry::all_indices(*atoms);
+    geometry::AtomIndices indexes = selection
+                                        ? geometry::Selection::parse(selection->word.text).indices_in(*atoms)
+                                        : geometry::all_indices(*atoms);
     return {std::move(atoms), std::move(indexes)};
 }
 
@@ -75,7 +77,8 @@ Value value_at(const Particles& particles, const Field& field, std::size_t index
 
 Vec3 position_at(const ParticleSet& atoms, std::size_t index) {
     const Vec3f& point = atoms.points[index];
-    return atoms.origin + Vec3(shortest_decimal(point.x), shortest_decimal(point.y), shortest_decimal(point.z));
+    return atoms.origin +
+           Vec3(shortest_decimal(point.x), shortest_decimal(point.y), shortest_decimal(point.z));
 }
 
 int count(const Particles& particles) {
@@ -142,8 +145,8 @@ Vec3 centre_of_mass(const Particles& particles) {
         return static_cast<float>(geometry::mass_of(geometry::element_named(symbol)));
     };
     return centroid_of(particles, group,
-                     has_masses ? geometry::field_in(*group.atoms, "mass").numbers()
-                                : geometry::field_in(*group.atoms, "element").map_categories(weigh));
+                       has_masses ? geometry::field_in(*group.atoms, "mass").numbers()
+                                  : geometry::field_in(*group.atoms, "element").map_categories(weigh));
 }
 
 double distance(const Particles& particles, const Value& from, const Value& to) {
@@ -237,4 +240,4 @@ void declare_particles(Director& director) {
         .method("cell_origin?", &cell_origin, "The box's corner, or nil.");
 }
 
-}  // namespace oscar
+}  // namespace oscar::liaisons

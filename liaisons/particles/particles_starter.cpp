@@ -47,7 +47,8 @@ void add_close_camera(Starter& script, const ParticleSet& molecule, const char* 
     double bounding_radius = 0;
     for (std::size_t i = 0; i < molecule.points.size(); ++i)
         bounding_radius = std::max(bounding_radius, glm::distance(molecule.position(i), bounds.centre()));
-    const double closer = bounding_radius > 0 ? std::clamp(0.9 * bounds.radius() / bounding_radius, 1.0, 1.35) : 1;
+    const double closer =
+        bounding_radius > 0 ? std::clamp(0.9 * bounds.radius() / bounding_radius, 1.0, 1.35) : 1;
     const Vec3 size = bounds.high - bounds.low;
     script.lines.push_back(fmt::format("CAMERA new: eye frame: {}{} dolly: {:.3g};", actor,
                                        size.z > 1.3 * std::max(size.x, size.y) ? " azimuth: 60" : "",
@@ -85,8 +86,9 @@ void show_polymer(Starter& script, const ParticleSet& atoms, bool moves, bool ha
     }
     const std::size_t hidden =
         atoms.points.size() - count_in(atoms, polymer.c_str()) - (shows_others ? other_atoms : 0);
-    add_close_camera(script, geometry::only_particles(atoms, geometry::Selection::parse(polymer).indices_in(atoms)),
-                 shows_others ? "(molecule, ligands)" : "molecule");
+    add_close_camera(script,
+                     geometry::only_particles(atoms, geometry::Selection::parse(polymer).indices_in(atoms)),
+                     shows_others ? "(molecule, ligands)" : "molecule");
     if (hidden > 0)
         script.lines.push_back(
             fmt::format("-- Not shown: {}, such as water. More PARTICLES with `of= atoms` can select them.",
@@ -167,4 +169,4 @@ Starter Particles::starter() const {
     return script;
 }
 
-}  // namespace oscar
+}  // namespace oscar::liaisons

@@ -70,7 +70,8 @@ bool Body::is_dynamic() const {
 }
 
 BodyDefinition Body::ground(const Vec3& up) {
-    return {{CollisionShape{.kind = CollisionShape::Kind::plane, .pose = {.rotation = rotation_between({0, 1, 0}, up)}}}};
+    return {{CollisionShape{.kind = CollisionShape::Kind::plane,
+                            .pose = {.rotation = rotation_between({0, 1, 0}, up)}}}};
 }
 
 BodyDefinition Body::definition(const Vec3& scale) const {
@@ -86,10 +87,10 @@ BodyDefinition Body::definition(const Vec3& scale) const {
     for (const classes::Part& part : solid) {
         const Recipe recipe = part.modeler->recipe();
         try {
-            result.shapes.push_back(
-                collision_shape_of(recipe, scaling(scale) * part.placement,
-                        stand_in_().value_or(result.is_dynamic ? StandIn::hull : StandIn::mesh),
-                        director().service<geometry::GeometryStore>(), director().class_state<CollisionMeshCache>()));
+            result.shapes.push_back(collision_shape_of(
+                recipe, scaling(scale) * part.placement,
+                stand_in_().value_or(result.is_dynamic ? StandIn::hull : StandIn::mesh),
+                director().service<geometry::GeometryStore>(), director().class_state<CollisionMeshCache>()));
         } catch (const Error& error) {
             if (error.location.known()) throw;
             throw problem(error.message);
@@ -137,7 +138,8 @@ std::optional<MassProperties> Body::mass_in_world() const {
     if (own.mass == 0) return std::nullopt;
     const Pose pose = pose_and_scale(actor().get()->world_transform()).first;
     const Mat3 rotation_matrix = glm::mat3_cast(pose.rotation);
-    return MassProperties{own.mass, pose * own.centre, rotation_matrix * own.inertia * glm::transpose(rotation_matrix)};
+    return MassProperties{own.mass, pose * own.centre,
+                          rotation_matrix * own.inertia * glm::transpose(rotation_matrix)};
 }
 
 std::optional<double> Body::shown_mass() const {
@@ -155,8 +157,9 @@ std::optional<Vec3> Body::shown_centre() const {
 std::optional<classes::Extents> Body::shown_inertia() const {
     if (inertia_()) return inertia_();
     const MassProperties own = own_mass();
-    return own.mass > 0 ? std::optional(classes::Extents{{own.inertia[0][0], own.inertia[1][1], own.inertia[2][2]}})
-                        : std::nullopt;
+    return own.mass > 0
+               ? std::optional(classes::Extents{{own.inertia[0][0], own.inertia[1][1], own.inertia[2][2]}})
+               : std::nullopt;
 }
 
 void Body::set_density(double given) {
@@ -170,7 +173,9 @@ Vec3 Body::momentum() const {
 
 Vec3 Body::angular_momentum() const {
     const auto mass = mass_in_world();
-    return mass ? mass->inertia * motion().angular_velocity + glm::cross(mass->centre, mass->mass * velocity()) : Vec3(0);
+    return mass
+               ? mass->inertia * motion().angular_velocity + glm::cross(mass->centre, mass->mass * velocity())
+               : Vec3(0);
 }
 
 double Body::kinetic_energy() const {
@@ -285,4 +290,4 @@ void declare_body(Director& director) {
         .method("actor?", &actor_of, "Whose body it is.");
 }
 
-}  // namespace oscar
+}  // namespace oscar::liaisons

@@ -97,4 +97,4 @@ private:
     Slot<std::optional<StandIn>> stand_in_;
 };
 
-}  // namespace oscar
+}  // namespace oscar::liaisons

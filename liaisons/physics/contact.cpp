@@ -147,4 +147,4 @@ void declare_contact(Director& director) {
         .method("fresh?", &T::is_new, "Whether they were apart before.");
 }
 
-}  // namespace oscar
+}  // namespace oscar::liaisons

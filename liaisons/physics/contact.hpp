@@ -44,4 +44,4 @@ private:
     bool has_processed_ = false;
 };
 
-}  // namespace oscar
+}  // namespace oscar::liaisons

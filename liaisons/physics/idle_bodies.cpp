@@ -91,4 +91,4 @@ void declare_idle_bodies(Director& director) {
             [=](Body& body) { return census->diagnostic_for(body); });
 }
 
-}  // namespace oscar
+}  // namespace oscar::liaisons

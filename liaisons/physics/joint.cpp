@@ -38,10 +38,11 @@ void Joint::on_save(SaveInstructions& restatement) const {
 }
 
 void Joint::restore_bind_pose(const std::vector<Vec3>& positions, const std::vector<Quat>& rotations,
-                         const std::vector<Vec3>& centres) {
+                              const std::vector<Vec3>& centres) {
     if (positions.size() != 2 || rotations.size() != 2 || centres.size() != 2)
         throw Error("`took_hold:` wants two positions, two quaternions and two centres");
-    bind_pose_ = {{Pose{positions[0], rotations[0]}, Pose{positions[1], rotations[1]}}, {centres[0], centres[1]}};
+    bind_pose_ = {{Pose{positions[0], rotations[0]}, Pose{positions[1], rotations[1]}},
+                  {centres[0], centres[1]}};
     is_bind_pose_restored_ = true;
     built_from_.reset();
 }
@@ -96,14 +97,14 @@ const JointDefinition& Joint::definition(const RigidBody& first, const RigidBody
 
     if (!std::exchange(is_bind_pose_restored_, false))
         bind_pose_ = {{first.pose(), second != nullptr ? second->pose() : Pose()},
-                 {first.centre(), second != nullptr ? second->centre() : Vec3(0)}};
+                      {first.centre(), second != nullptr ? second->centre() : Vec3(0)}};
     definition_ = {kind(),
-              {bind_pose_.poses[0], bind_pose_.poses[1]},
-              anchor_().value_or(bind_pose_.centres[0]),
-              second_anchor_().value_or(bind_pose_.centres[1]),
-              axis,
-              glm::normalize(other),
-              collide_()};
+                   {bind_pose_.poses[0], bind_pose_.poses[1]},
+                   anchor_().value_or(bind_pose_.centres[0]),
+                   second_anchor_().value_or(bind_pose_.centres[1]),
+                   axis,
+                   glm::normalize(other),
+                   collide_()};
     // With one actor and one anchor, that is where it hangs from.
     if (is_spring && second == nullptr && !second_anchor_())
         definition_.second_anchor = std::exchange(definition_.anchor, bind_pose_.centres[0]);
@@ -192,7 +193,8 @@ void declare_joints(Director& director) {
                   "The most that the motor can exert. With nil, any amount.", {effort_unit, not_negative})
             .slot("stiffness", &J::stiffness_, "Of a spring that pulls it towards `rest`.",
                   {is_rotational ? "N m a radian" : "N/m", not_negative})
-            .slot("damping", &J::damping_, "Of a damper.", {is_rotational ? "N m s a radian" : "N s/m", not_negative})
+            .slot("damping", &J::damping_, "Of a damper.",
+                  {is_rotational ? "N m s a radian" : "N s/m", not_negative})
             .slot("rest", &J::rest_, "Where its spring is slack. With nil, where it took hold.",
                   {is_rotational ? "degrees" : "m"});
     };
@@ -248,4 +250,4 @@ void declare_joints(Director& director) {
             {"collide"}, [](J& joint) { return joint.actors()[1] != nullptr; }, "it holds only one actor");
 }
 
-}  // namespace oscar
+}  // namespace oscar::liaisons

@@ -37,7 +37,7 @@ private:
     Value rate() const { return to_script_value(state().rates); }
     void set_between(const Value& given);
     void restore_bind_pose(const std::vector<Vec3>& positions, const std::vector<Quat>& rotations,
-                      const std::vector<Vec3>& centres);
+                           const std::vector<Vec3>& centres);
 
     Slot<Value> between_;
     Slot<std::optional<Vec3>> anchor_;
@@ -52,8 +52,9 @@ private:
     Slot<double> damping_;
     Slot<std::optional<double>> rest_;
 
-    using DefinitionInputs = std::tuple<std::uint64_t, std::uint64_t, std::optional<Vec3>, std::optional<Vec3>,
-                               classes::Direction, std::optional<classes::Direction>>;
+    using DefinitionInputs =
+        std::tuple<std::uint64_t, std::uint64_t, std::optional<Vec3>, std::optional<Vec3>, classes::Direction,
+                   std::optional<classes::Direction>>;
     std::optional<DefinitionInputs> built_from_;
     JointDefinition definition_;
 
@@ -66,4 +67,4 @@ private:
     bool is_bind_pose_restored_ = false;
 };
 
-}  // namespace oscar
+}  // namespace oscar::liaisons

@@ -1,9 +1,9 @@
 #include "liaisons/physics/physics_sync.hpp"
 
-#include "director/values/budget.hpp"
 #include <fmt/core.h>
 
 #include "classes/scene/scene.hpp"
+#include "director/values/budget.hpp"
 
 namespace oscar::liaisons {
 namespace {
@@ -34,7 +34,8 @@ void advance_kinematic(classes::Actor& actor, const Motion& motion, double secon
     const Vec3 rotation_degrees = glm::degrees(motion.angular_velocity) * seconds;
     const Quat rotation =
         rotation_degrees != Vec3(0)
-            ? glm::normalize(rotation_about(glm::normalize(rotation_degrees), glm::length(rotation_degrees)) * pose.rotation)
+            ? glm::normalize(rotation_about(glm::normalize(rotation_degrees), glm::length(rotation_degrees)) *
+                             pose.rotation)
             : pose.rotation;
     set_world_pose(actor, {pose.position + motion.velocity * seconds, rotation}, scale);
 }
@@ -63,13 +64,14 @@ void PhysicsSync::push_actor(classes::Actor& actor, double from, double to) {
     if (body != nullptr && (!is_kinematic || body->last_written_motion != body->motion()))
         body->kinematic_motion = is_kinematic ? body->given_motion() : Motion();
     // Anything else that has just moved the actor takes precedence over its velocity.
-    if (is_kinematic && (is_new || local_pose(actor) == link.last_synced_pose)) advance_kinematic(actor, body->kinematic_motion, to - from);
+    if (is_kinematic && (is_new || local_pose(actor) == link.last_synced_pose))
+        advance_kinematic(actor, body->kinematic_motion, to - from);
     const Mat4 goal = is_kinematic ? actor.world_transform() : transform;
     actor.drawn_transform = is_kinematic ? std::optional(goal) : std::nullopt;
     if (is_steered) {
         rigid.move_towards(pose_and_scale(goal).first, from, to);
     } else if (!is_new && (rigid.definition.is_dynamic ? local_pose(actor) != link.last_synced_pose
-                                                  : pose != rigid.goal() || rigid.is_moving())) {
+                                                       : pose != rigid.goal() || rigid.is_moving())) {
         rigid.teleport(pose);
         if (rigid.joints > 0) simulation_.note_teleported(rigid);
         simulation_.wake_all();
@@ -114,10 +116,11 @@ void PhysicsSync::push_joints() {
         }
         const JointDefinition& definition = joint->definition(*first, second);
         RigidJoint* rigid = simulation_.joint(joint->serial());
-        if (rigid == nullptr || rigid->definition != definition || &rigid->first != first || rigid->second != second) {
+        if (rigid == nullptr || rigid->definition != definition || &rigid->first != first ||
+            rigid->second != second) {
             try {
-                rigid =
-                    &simulation_.add_joint(joint->serial(), *first, second, definition, joint->state().positions);
+                rigid = &simulation_.add_joint(joint->serial(), *first, second, definition,
+                                               joint->state().positions);
             } catch (Error& error) {
                 error.message = fmt::format("{} cannot hold {}: {}", joint->description(),
                                             first_actor->description(), error.message);
@@ -142,9 +145,10 @@ void PhysicsSync::pull_body(BodyLink& link, double fraction, double missing_seco
     body.is_asleep.set(rigid.is_asleep());
     if (rigid.definition.is_dynamic && !has_slept)
         set_world_pose(*link.actor, rigid.pose_at(rigid.is_asleep() ? 1 : fraction), link.scale);
-    body.write_motion(body.kinematic_motion != Motion()
-                         ? body.kinematic_motion
-                         : rigid.motion_at(rigid.definition.is_dynamic && !rigid.is_asleep() ? fraction : 1));
+    body.write_motion(
+        body.kinematic_motion != Motion()
+            ? body.kinematic_motion
+            : rigid.motion_at(rigid.definition.is_dynamic && !rigid.is_asleep() ? fraction : 1));
     link.last_synced_pose = local_pose(*link.actor);
 }
 
@@ -176,8 +180,8 @@ void PhysicsSync::advance(const Simulation::Settings& settings, double from, dou
         simulation_.advance_to(to);
     } catch (const SimulationFailure& failure) {
         const classes::Actor& culprit = *links_.at(failure.body).actor;
-        throw Error(fmt::format("{} {}, at {:.4g} s of the world's time", culprit.description(),
-                                failure.what, simulation_.time()))
+        throw Error(fmt::format("{} {}, at {:.4g} s of the world's time", culprit.description(), failure.what,
+                                simulation_.time()))
             .at(culprit.made_at())
             .hint("look for a huge force, speed or stiffness, or masses that differ a millionfold");
     }
@@ -218,4 +222,4 @@ void PhysicsSync::trace(Tracer& tracer) const {
     for (const auto& [id, joint] : joints_) tracer.mark(joint);
 }
 
-}  // namespace oscar
+}  // namespace oscar::liaisons

@@ -5,15 +5,14 @@
 
 #include "liaisons/physics/body.hpp"
 #include "liaisons/physics/contact.hpp"
-#include "liaisons/physics/ode/simulation.hpp"
 #include "liaisons/physics/joint.hpp"
+#include "liaisons/physics/ode/simulation.hpp"
 
 namespace oscar::classes {
 class Scene;
 }
 
 namespace oscar::liaisons {
-
 
 class PhysicsSync {
 public:
@@ -34,8 +33,9 @@ private:
         RigidBody* rigid = nullptr;
         Vec3 scale{1};
         Pose last_synced_pose;  ///< The actor's local pose when it last agreed with the body.
-        Load added;    ///< The load that scripts added for this tick.
-        Load impulse_remainder;     ///< The impulse still to apply, since whole steps do not match ticks exactly.
+        Load added;             ///< The load that scripts added for this tick.
+        Load
+            impulse_remainder;  ///< The impulse still to apply, since whole steps do not match ticks exactly.
         bool is_present = false;
     };
 
@@ -51,4 +51,4 @@ private:
     std::map<std::uint64_t, Joint*> joints_;
 };
 
-}  // namespace oscar
+}  // namespace oscar::liaisons

@@ -8,4 +8,4 @@ struct PhysicsUse {
     bool has_bodies = false;
 };
 
-}  // namespace oscar
+}  // namespace oscar::liaisons

@@ -99,7 +99,8 @@ public:
 private:
     std::vector<Body*> bodies() const {
         std::vector<Body*> found;
-        for (const classes::Actor* actor : scene_ != nullptr ? scene_->cast_of<classes::Actor>() : director().kept<classes::Actor>()) {
+        for (const classes::Actor* actor :
+             scene_ != nullptr ? scene_->cast_of<classes::Actor>() : director().kept<classes::Actor>()) {
             classes::ActorBody* body = actor->body().is_unresolved() ? nullptr : actor->body().get();
             if (body != nullptr && body->actor().get() == actor && !actor->parent().is_unresolved() &&
                 actor->is_shown())
@@ -146,4 +147,4 @@ void declare_world(Director& director) {
         "no actor has a `body=`");
 }
 
-}  // namespace oscar
+}  // namespace oscar::liaisons

@@ -173,8 +173,7 @@ std::string Analyst::output() {
 }
 
 std::optional<int> Analyst::status() {
-    return session_ && session_->has_read_to_end() ? session_->program().status()
-                                                                : std::nullopt;
+    return session_ && session_->has_read_to_end() ? session_->program().status() : std::nullopt;
 }
 
 void declare_analyst(Director& director) {
@@ -205,4 +204,4 @@ void declare_analyst(Director& director) {
         .method("status?", &A::status, "Its exit status, once it has been waited for; otherwise nil.");
 }
 
-}  // namespace oscar
+}  // namespace oscar::liaisons

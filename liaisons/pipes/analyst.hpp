@@ -48,4 +48,4 @@ private:
     std::uint64_t read_offset_ = 0;
 };
 
-}  // namespace oscar
+}  // namespace oscar::liaisons

@@ -2,10 +2,10 @@
 
 #include <filesystem>
 
-#include "director/director.hpp"
 #include "director/client_code.hpp"
-#include "liaisons/pipes/pipe.hpp"
+#include "director/director.hpp"
 #include "geometry/store/geometry_store.hpp"
+#include "liaisons/pipes/pipe.hpp"
 
 namespace oscar::liaisons {
 
@@ -59,4 +59,4 @@ void ExternalInputs::check_programs() {
     }
 }
 
-}  // namespace oscar
+}  // namespace oscar::liaisons

@@ -5,15 +5,14 @@
 
 #include <map>
 
-#include "liaisons/pipes/program_session.hpp"
 #include "liaisons/pipes/growing_file.hpp"
+#include "liaisons/pipes/program_session.hpp"
 
 namespace oscar::inline director {
 class Director;
 }
 
 namespace oscar::liaisons {
-
 
 class ExternalInputs {
 public:
@@ -53,4 +52,4 @@ private:
     std::map<ProgramCall, Runs> programs_;
 };
 
-}  // namespace oscar
+}  // namespace oscar::liaisons

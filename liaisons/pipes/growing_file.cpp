@@ -31,7 +31,8 @@ GrowingFile::GrowingFile(std::string path, Notices& notices, std::function<void(
 }
 
 std::optional<std::string> GrowingFile::next_path() const {
-    if (!formats::is_pattern(path_)) return parts_.empty() && stamp_of(path_) ? std::optional(path_) : std::nullopt;
+    if (!formats::is_pattern(path_))
+        return parts_.empty() && stamp_of(path_) ? std::optional(path_) : std::nullopt;
     const std::vector<std::string> paths = formats::files_matching(path_);
     auto next = paths.begin();
     if (!parts_.empty()) next = std::find(paths.begin(), paths.end(), parts_.back().path);
@@ -130,9 +131,10 @@ std::uint64_t GrowingFile::await(std::uint64_t wanted) {
     }
     if (parts_.empty()) {
         if (are_streams_ended()) throw missing_file_error(fmt::format("`{}` has not appeared", path_), path_);
-        throw missing_file_error(fmt::format("`{}` has not appeared in {} s", path_,
-                                             format_number(patience >= 0 ? patience.load() : default_patience)),
-                                 path_)
+        throw missing_file_error(
+            fmt::format("`{}` has not appeared in {} s", path_,
+                        format_number(patience >= 0 ? patience.load() : default_patience)),
+            path_)
             .hint("`patience=` says how long to wait");
     }
     return size_;
@@ -142,11 +144,10 @@ std::string GrowingFile::read(std::uint64_t offset, std::uint64_t length) {
     const std::scoped_lock lock(parts_mutex_);
     std::string bytes;
     auto part = std::upper_bound(parts_.begin(), parts_.end(), offset,
-                                  [](std::uint64_t at, const FilePart& one) { return at < one.start; });
+                                 [](std::uint64_t at, const FilePart& one) { return at < one.start; });
     for (--part; part != parts_.end() && bytes.size() < length; ++part) {
         const std::uint64_t from = offset + bytes.size();
-        const std::uint64_t end =
-            std::min(offset + length, part + 1 != parts_.end() ? part[1].start : all);
+        const std::uint64_t end = std::min(offset + length, part + 1 != parts_.end() ? part[1].start : all);
         bytes += File::open(part->path).read(from - part->start, end - from);
         if (offset + bytes.size() < end)
             throw Error("this file shrank while it was being followed").in_file(part->path);
@@ -154,4 +155,4 @@ std::string GrowingFile::read(std::uint64_t offset, std::uint64_t length) {
     return bytes;
 }
 
-}  // namespace oscar
+}  // namespace oscar::liaisons

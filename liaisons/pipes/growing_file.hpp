@@ -20,7 +20,6 @@ class Notices;
 
 namespace oscar::liaisons {
 
-
 class GrowingFile final : public formats::ByteSource {
 public:
     /// `while_waiting` is called now and then, and may throw.
@@ -61,4 +60,4 @@ private:
     std::vector<int> writers_;  ///< The writers' process ids.
 };
 
-}  // namespace oscar
+}  // namespace oscar::liaisons

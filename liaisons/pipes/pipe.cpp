@@ -78,4 +78,4 @@ formats::ByteSourcePtr open_pipe(const std::string& path) {
     return std::make_shared<Pipe>(descriptor, path);
 }
 
-}  // namespace oscar
+}  // namespace oscar::liaisons

@@ -14,4 +14,4 @@ bool is_pipe(const std::string& path);
 /// Starts to empty the pipe into a spool, so that its writer never waits for the drawing.
 formats::ByteSourcePtr open_pipe(const std::string& path);
 
-}  // namespace oscar
+}  // namespace oscar::liaisons

@@ -51,9 +51,9 @@ class Program::State {
 public:
     explicit State(const ProgramCall& call) : name_(call.arguments.at(0)) {
         group_ = spawn(watchdog_command, {.input = watchdog_pipe_.read_end(),
-                                  .output = ChildStreams::dev_null,
-                                  .errors = ChildStreams::dev_null,
-                                  .group = 0});
+                                          .output = ChildStreams::dev_null,
+                                          .errors = ChildStreams::dev_null,
+                                          .group = 0});
         try {
             ChildPipe in;
             ChildPipe out;
@@ -121,9 +121,10 @@ public:
     std::optional<Error> failure() const {
         const int code = status;
         if (code <= 0 || was_stopped_) return std::nullopt;
-        return error_with_output(code > 128 && code < 128 + NSIG
-                         ? fmt::format("ended with status {} ({})", code, lower_case(strsignal(code - 128)))
-                         : fmt::format("ended with status {}", code));
+        return error_with_output(
+            code > 128 && code < 128 + NSIG
+                ? fmt::format("ended with status {} ({})", code, lower_case(strsignal(code - 128)))
+                : fmt::format("ended with status {}", code));
     }
 
     Spool output;
@@ -236,4 +237,4 @@ void Program::stop() {
     state_->stop();
 }
 
-}  // namespace oscar
+}  // namespace oscar::liaisons

@@ -45,4 +45,4 @@ private:
     std::unique_ptr<State> state_;
 };
 
-}  // namespace oscar
+}  // namespace oscar::liaisons

@@ -40,7 +40,8 @@ void ProgramSession::tell(const std::string& line) {
 std::uint64_t ProgramSession::await(std::uint64_t wanted) {
     constexpr double max_timeout_seconds = 3e9;
     const std::chrono::duration<double> wait_limit(std::min(timeout.load(), max_timeout_seconds));
-    const auto deadline = Spool::Clock::now() + std::chrono::duration_cast<Spool::Clock::duration>(wait_limit);
+    const auto deadline =
+        Spool::Clock::now() + std::chrono::duration_cast<Spool::Clock::duration>(wait_limit);
     try {
         if (const auto size = program_->output().await_until(wanted, deadline)) {
             if (*size < wanted) has_read_to_end_ = true;
@@ -53,7 +54,8 @@ std::uint64_t ProgramSession::await(std::uint64_t wanted) {
     has_read_to_end_ = true;
     Error timeout_error =
         program_
-            ->error_with_output(fmt::format("has kept OSCAR waiting for {} s, so it was stopped", format_number(timeout)))
+            ->error_with_output(
+                fmt::format("has kept OSCAR waiting for {} s, so it was stopped", format_number(timeout)))
             .hint("`timeout=` says how long it may take")
             .hint(sent_lines_.empty() || sent_lines_.back().empty()
                       ? ""
@@ -63,4 +65,4 @@ std::uint64_t ProgramSession::await(std::uint64_t wanted) {
     throw Error(timeout_error);
 }
 
-}  // namespace oscar
+}  // namespace oscar::liaisons

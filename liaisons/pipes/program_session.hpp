@@ -45,4 +45,4 @@ private:
     std::atomic<bool> has_read_to_end_ = false;
 };
 
-}  // namespace oscar
+}  // namespace oscar::liaisons

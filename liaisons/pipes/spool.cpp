@@ -47,4 +47,4 @@ std::optional<std::uint64_t> Spool::await_until(std::uint64_t wanted, Clock::tim
     return size_;
 }
 
-}  // namespace oscar
+}  // namespace oscar::liaisons

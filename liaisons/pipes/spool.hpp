@@ -44,4 +44,4 @@ private:
     std::optional<Error> failure_;
 };
 
-}  // namespace oscar
+}  // namespace oscar::liaisons

@@ -93,8 +93,8 @@ public:
         constexpr std::size_t max_plots = 6;
         Starter script{.name = "table"};
         const std::vector<std::string> names = column_names();
-        script.add_field_list_comment(names,
-                                "a plot's `y=`, or a binding such as `position.y~ [table column: NAME]`");
+        script.add_field_list_comment(
+            names, "a plot's `y=`, or a binding such as `position.y~ [table column: NAME]`");
         std::vector<std::string> plotted;
         for (std::size_t c = 0; c < names.size() && plotted.size() < max_plots; ++c) {
             if (!table().is_time_column(c) && !table().data().columns[c].is_text) plotted.push_back(names[c]);
@@ -170,7 +170,8 @@ public:
     int row_count() const { return static_cast<int>(read_to_end()); }
     std::vector<std::string> column_names() const {
         std::vector<std::string> names;
-        for (const formats::TableColumn& one : table_() ? table().data().columns : std::span<const formats::TableColumn>())
+        for (const formats::TableColumn& one :
+             table_() ? table().data().columns : std::span<const formats::TableColumn>())
             names.push_back(one.name);
         return names;
     }
@@ -314,7 +315,8 @@ private:
     }
 
     DataName open(const DataName& data) override {
-        auto opened = std::make_shared<formats::TimedTable>(files_of(data), data.stream != 0, director().notices);
+        auto opened =
+            std::make_shared<formats::TimedTable>(files_of(data), data.stream != 0, director().notices);
         if (time_column.is_set()) choose_time_column(*opened, time_column());
         if (data.stream == 0) {
             opened->times();
@@ -329,7 +331,7 @@ private:
         if (table_().use_count() == 1) return;
         auto own = FileLiaison::has_data()
                        ? std::make_shared<formats::TimedTable>(files_of(data_name()), data_name().stream != 0,
-                                                      director().notices)
+                                                               director().notices)
                        : std::make_shared<formats::TimedTable>(table_()->data(), director().notices);
         if (time_column.is_set()) choose_time_column(*own, time_column());
         table_.set(std::move(own));
@@ -356,9 +358,10 @@ private:
         if (name.number && *name.number >= 0 && *name.number < std::ssize(data.columns)) return *name.number;
         if (const auto exact = name.number ? std::nullopt : data.index_of(name.text)) return *exact;
         std::set<std::size_t> matches;
-        for (const auto& [bare, unit] : {formats::name_and_unit(name.text), std::pair(name.text, std::string())}) {
-            for (auto [at, end] = data.indices_by_name.equal_range(lower_case(bare)); at != end && !name.number;
-                 ++at) {
+        for (const auto& [bare, unit] :
+             {formats::name_and_unit(name.text), std::pair(name.text, std::string())}) {
+            for (auto [at, end] = data.indices_by_name.equal_range(lower_case(bare));
+                 at != end && !name.number; ++at) {
                 if (unit.empty() || unit == data.columns[at->second].unit) matches.insert(at->second);
             }
         }
@@ -453,4 +456,4 @@ void declare_table(Director& director) {
         .method("save: file", &Table::save, "Writes it as CSV or, under any other name, with tabs.");
 }
 
-}  // namespace oscar
+}  // namespace oscar::liaisons

@@ -18,8 +18,8 @@
 #include "formats/library/data_library.hpp"
 #include "formats/takes/take_file.hpp"
 #include "formats/takes/take_writer.hpp"
-#include "liaisons/common/reader.hpp"
 #include "geometry/store/geometry_store.hpp"
+#include "liaisons/common/reader.hpp"
 #include "stage/film_settings.hpp"
 
 namespace oscar::liaisons {
@@ -55,9 +55,8 @@ public:
         forget_file();
         std::error_code missing;
         const FilmSettings& settings = director().service<const FilmSettings>();
-        const bool is_preview =
-            (settings.overrides.fps || settings.overrides.quality == Quality::draft) &&
-            std::filesystem::exists(file().path, missing);
+        const bool is_preview = (settings.overrides.fps || settings.overrides.quality == Quality::draft) &&
+                                std::filesystem::exists(file().path, missing);
         const bool is_safe = director().options.safe;
         if ((is_safe || is_preview) && !file().path.empty())
             director().notices.note(
@@ -75,7 +74,8 @@ public:
         is_copied_at_end_ = may_write && director().is_interactive();
         path_ = may_write && !is_copied_at_end_ && !director().output().is_muted ? file().path
                                                                                  : scratch_path("take");
-        with_error_location([&] { writer_ = std::make_shared<formats::TakeWriter>(path_, store(), takes()); });
+        with_error_location(
+            [&] { writer_ = std::make_shared<formats::TakeWriter>(path_, store(), takes()); });
         fps_ = fps;
         run_ = 0;
     }
@@ -237,9 +237,9 @@ public:
                       "-- It has its own camera, unless there is another: `CAMERA new: eye from: \"left\";`.",
                       "-- A speed below 1 is slow motion.", "PLAY new: run liaison= take speed= 1;"},
             .cues = {"run"},
-            .scene_settings =
-                fmt::format(" fps= {} renderers= [RAYTRACER new! size= ({}, {})]", opened().ending().fps,
-                            current_shot().shot.settings.size.width, current_shot().shot.settings.size.height)};
+            .scene_settings = fmt::format(" fps= {} renderers= [RAYTRACER new! size= ({}, {})]",
+                                          opened().ending().fps, current_shot().shot.settings.size.width,
+                                          current_shot().shot.settings.size.height)};
     }
 
     void on_made() override {
@@ -308,7 +308,10 @@ private:
             throw Error(description() + " has nothing to play")
                 .at(made_at())
                 .hint("give it a `file=`, or record it first with a scene's `take=`");
-        with_error_location([&] { opened_ = formats::read_as("TAKE", path_, [&] { return std::make_shared<formats::TakeFile>(path_); }); });
+        with_error_location([&] {
+            opened_ =
+                formats::read_as("TAKE", path_, [&] { return std::make_shared<formats::TakeFile>(path_); });
+        });
         takes().add(opened_);
         if (!opened_->is_complete()) {
             const std::string before = formats::find_backup_take(path_);
@@ -346,17 +349,19 @@ private:
         const std::int64_t tick = director().schedule().tick();
         if (tick != drawn_times_.tick)
             drawn_times_ = {tick, shown_time(),
-                      tick == drawn_times_.tick + 1 ? std::optional(drawn_times_.time) : std::nullopt};
+                            tick == drawn_times_.tick + 1 ? std::optional(drawn_times_.time) : std::nullopt};
         const auto blurs = [](const classes::SceneCamera* camera) { return camera->shutter() > 0; };
-        if (!drawn_times_.before ||
-            (current_shot().shot.camera.shutter == 0 && std::ranges::none_of(director().kept<classes::SceneCamera>(), blurs)))
+        if (!drawn_times_.before || (current_shot().shot.camera.shutter == 0 &&
+                                     std::ranges::none_of(director().kept<classes::SceneCamera>(), blurs)))
             return;
         const int segments = opened().segments_between(*drawn_times_.before, drawn_times_.time);
         std::unordered_map<Identity, Instance*> by_identity;
         for (Instance& instance : instances) by_identity[instance.identity] = &instance;
         for (int segment = 1; segment < segments; ++segment) {
             for (const Instance& then :
-                 opened().at(std::lerp(*drawn_times_.before, drawn_times_.time, 1.0 * segment / segments)).shot.instances) {
+                 opened()
+                     .at(std::lerp(*drawn_times_.before, drawn_times_.time, 1.0 * segment / segments))
+                     .shot.instances) {
                 if (const auto found = by_identity.find(then.identity); found != by_identity.end())
                     found->second->motion_path.push_back(placement * then.transform);
             }
@@ -405,4 +410,4 @@ void declare_take(Director& director) {
         .method("bounds?", &T::extent, "(xmin, xmax, ymin, ymax, zmin, zmax) of what it shows now.");
 }
 
-}  // namespace oscar
+}  // namespace oscar::liaisons

@@ -32,4 +32,4 @@ Digest fonts_identity() {
 }
 OSCAR_LATE_EXPORT(fonts_identity);
 
-}  // namespace oscar
+}  // namespace oscar::recorder

@@ -14,8 +14,9 @@ Widget swatches_of(const overlay::Legend& legend, const Pen& pen, bool is_horizo
     Vec2 position(0);
     Vec2 size(0);
     for (std::size_t i = 0; i < shown + (shown < legend.categories.size() ? 1 : 0); ++i) {
-        const TextOutline name = pen.typeset(
-            i < shown ? legend.categories[i] : "and " + std::to_string(legend.categories.size() - shown) + " more");
+        const TextOutline name =
+            pen.typeset(i < shown ? legend.categories[i]
+                                  : "and " + std::to_string(legend.categories.size() - shown) + " more");
         entries.emplace_back(name, position);
         size = glm::max(size, position + Vec2(1.3 * pen.size + name.size.x, 1.3 * pen.size));
         position += is_horizontal ? Vec2(name.size.x + 2.3 * pen.size, 0) : Vec2(0, 1.4 * pen.size);
@@ -41,10 +42,10 @@ public:
         if (!map_.range.empty()) choose_labels(pen);
         Vec2 largest(0);
         for (const TickLabel& label : labels_) largest = glm::max(largest, label.text.size);
-        end_margin_ =
-            std::max((is_horizontal ? largest.x : largest.y) / 2, map_.above || map_.below ? 1.2 * thickness_ : 0);
+        end_margin_ = std::max((is_horizontal ? largest.x : largest.y) / 2,
+                               map_.above || map_.below ? 1.2 * thickness_ : 0);
         size = is_horizontal ? Vec2(length_ + 2 * end_margin_, 1.4 * thickness_ + largest.y)
-                       : Vec2(1.6 * thickness_ + largest.x, length_ + 2 * end_margin_);
+                             : Vec2(1.6 * thickness_ + largest.x, length_ + 2 * end_margin_);
     }
 
     void draw(const Pen& pen) const {
@@ -67,9 +68,10 @@ public:
             if (color) pen.polygon(point, *color);
         }
         for (const TickLabel& label : labels_) {
-            pen.line(at(label.along, thickness_ + 0.8), at(label.along, 1.25 * thickness_), 1.2, pen.tint(0.6));
+            pen.line(at(label.along, thickness_ + 0.8), at(label.along, 1.25 * thickness_), 1.2,
+                     pen.tint(0.6));
             pen.draw_text(label.text, at(label.along, (is_horizontal_ ? 1.4 : 1.6) * thickness_),
-                      is_horizontal_ ? Vec2(0.5, 0) : Vec2(0, 0.5));
+                          is_horizontal_ ? Vec2(0.5, 0) : Vec2(0, 0.5));
         }
     }
 
@@ -82,14 +84,16 @@ private:
     };
 
     Vec2 at(double along, double across) const {
-        return is_horizontal_ ? Vec2(end_margin_ + along * length_, across) : Vec2(across, end_margin_ + (1 - along) * length_);
+        return is_horizontal_ ? Vec2(end_margin_ + along * length_, across)
+                              : Vec2(across, end_margin_ + (1 - along) * length_);
     }
 
     /// Labels both ends with their exact values, then adds the round values that fit between them.
     void choose_labels(const Pen& pen) {
         const Range& range = map_.range;
         const double largest = std::max(-range.low, range.high);
-        const int max_ticks = std::max(static_cast<int>(length_ / pen.size / (is_horizontal_ ? 2.8 : 1.8)), 2);
+        const int max_ticks =
+            std::max(static_cast<int>(length_ / pen.size / (is_horizontal_ ? 2.8 : 1.8)), 2);
         const Ticks ticks =
             map_.is_logarithmic ? Ticks::logarithmic(range, max_ticks) : Ticks::within(range, max_ticks);
         const auto add = [&](double value, const std::string& text) {
@@ -140,7 +144,7 @@ Widget widget_of(const overlay::Legend& legend, const Pen& pen, const Vec2& anch
     const double max_width = std::max(body.size.x, is_horizontal ? pen.page.x / 2 : 8.2 * pen.size);
     const TextOutline title = pen.typeset(legend.title, {pen.size, PANGO_WEIGHT_SEMIBOLD, middle, max_width});
     const TextOutline notes = pen.typeset({joined(legend.notes, is_horizontal ? "; " : "\n")},
-                                    {0.76 * pen.size, PANGO_WEIGHT_NORMAL, middle, max_width});
+                                          {0.76 * pen.size, PANGO_WEIGHT_NORMAL, middle, max_width});
     const double top = title.size.y + 0.35 * pen.size;
     const Vec2 size(std::max({body.size.x, title.size.x, notes.size.x}),
                     top + body.size.y + (notes.size.y > 0 ? notes.size.y + 0.35 * pen.size : 0));
@@ -150,7 +154,9 @@ Widget widget_of(const overlay::Legend& legend, const Pen& pen, const Vec2& anch
         cairo_translate(painter.canvas, (size.x - body.size.x) * middle, top);
         body.draw(painter);
     };
-    return {size, [=, key = hash_of(legend, is_horizontal)](const Pen& painter) { painter.draw_cached(key, size, draw); }};
+    return {size, [=, key = hash_of(legend, is_horizontal)](const Pen& painter) {
+                painter.draw_cached(key, size, draw);
+            }};
 }
 
-}  // namespace oscar
+}  // namespace oscar::recorder

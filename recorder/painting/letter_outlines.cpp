@@ -9,11 +9,11 @@ std::vector<std::vector<Vec2>> outline_letters(const TextOutlineRequest& order, 
     Typesetter typesetter(notices);
     const auto typeset = [&](const std::string& text) {
         return typesetter.typeset({text},
-                              {.size = size,
-                               .weight = order.is_bold ? PANGO_WEIGHT_BOLD : PANGO_WEIGHT_MEDIUM,
-                               .alignment = order.alignment,
-                               .max_width = 1e5},
-                              order.font);
+                                  {.size = size,
+                                   .weight = order.is_bold ? PANGO_WEIGHT_BOLD : PANGO_WEIGHT_MEDIUM,
+                                   .alignment = order.alignment,
+                                   .max_width = 1e5},
+                                  order.font);
     };
     const auto contours_of = [](const TextOutline& text_outline) {
         const Owned<cairo_surface_t, cairo_surface_destroy> surface(
@@ -47,4 +47,4 @@ std::vector<std::vector<Vec2>> outline_letters(const TextOutlineRequest& order, 
 }
 OSCAR_LATE_EXPORT(outline_letters);
 
-}  // namespace oscar
+}  // namespace oscar::recorder

@@ -10,7 +10,8 @@ namespace {
 Image multiplied(Image image, const Color& color_multiplier) {
     for (std::size_t i = 0; i < image.pixels.size(); ++i) {
         if (const auto channel = static_cast<int>(i % Image::channels); channel < 3)
-            image.pixels[i] = static_cast<std::uint8_t>(std::lround(image.pixels[i] * color_multiplier.rgb[channel]));
+            image.pixels[i] =
+                static_cast<std::uint8_t>(std::lround(image.pixels[i] * color_multiplier.rgb[channel]));
     }
     return image;
 }
@@ -23,7 +24,8 @@ Widget widget_of(const overlay::ScaleBar& bar, const Pen& pen, const Vec2& /*anc
     const double length = bar.length > 0 && bar.length * page_units_per_unit < pen.page.x - 2 * page_margin
                               ? bar.length
                               : floor_to_nice_number(0.3 * page_height / page_units_per_unit);
-    const TextOutline text = pen.typeset(typeset_number(length, 6) + (bar.unit.empty() ? "" : " " + bar.unit));
+    const TextOutline text =
+        pen.typeset(typeset_number(length, 6) + (bar.unit.empty() ? "" : " " + bar.unit));
     const double width = length * page_units_per_unit;
     const Vec2 size(std::max(width, text.size.x), text.size.y + 0.45 * pen.size);
     return {size, [=](const Pen& painter) {
@@ -57,7 +59,8 @@ Widget widget_of(const overlay::Axes& axes, const Pen& pen, const Vec2& /*anchor
                         painter.polygon(std::array{middle + direction, neck + across, neck - across}, color);
                     }
                     painter.line(middle, is_dot ? middle + direction : neck, 0.13 * painter.size, color);
-                    painter.draw_text(painter.typeset(axes.names.at(axis)), middle + direction + along * 0.6, Vec2(0.5, 0.55));
+                    painter.draw_text(painter.typeset(axes.names.at(axis)), middle + direction + along * 0.6,
+                                      Vec2(0.5, 0.55));
                 }
             }};
 }
@@ -76,4 +79,4 @@ Widget widget_of(const overlay::Picture& picture, const Pen& pen, const Vec2& /*
             }};
 }
 
-}  // namespace oscar
+}  // namespace oscar::recorder

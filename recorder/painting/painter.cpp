@@ -110,7 +110,8 @@ public:
         cairo_set_line_cap(canvas.get(), CAIRO_LINE_CAP_ROUND);
         cairo_set_line_join(canvas.get(), CAIRO_LINE_JOIN_ROUND);
         const Pen blank{
-            canvas.get(), typesetter_, pixel_cache_, job, Vec2(image.size.width, image.size.height) / zoom, zoom};
+            canvas.get(), typesetter_, pixel_cache_, job, Vec2(image.size.width, image.size.height) / zoom,
+            zoom};
 
         std::vector<PlacedOverlay> all;
         for (const Overlay& one : overlays) {
@@ -164,4 +165,4 @@ std::unique_ptr<OverlayPainter> make_overlay_painter(Notices& notices) {
 }
 OSCAR_LATE_EXPORT(make_overlay_painter);
 
-}  // namespace oscar
+}  // namespace oscar::recorder

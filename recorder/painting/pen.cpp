@@ -11,7 +11,8 @@ void Pen::set_source_color(const Color& color, double opacity) const {
     cairo_set_source_rgba(canvas, color.rgb.b, color.rgb.g, color.rgb.r, opacity);
 }
 
-void Pen::draw_text(const TextOutline& text_outline, const Vec2& position, const Vec2& anchor, const Color& color) const {
+void Pen::draw_text(const TextOutline& text_outline, const Vec2& position, const Vec2& anchor,
+                    const Color& color) const {
     const Vec2 corner = position - text_outline.size * anchor;
     cairo_save(canvas);
     cairo_translate(canvas, corner.x, corner.y);
@@ -76,7 +77,7 @@ void Pen::picture(const Image& image, const Vec2& extent) const {
 }
 
 void Pen::draw_cached(const Digest& key, const Vec2& extent,
-                     const std::function<void(const Pen&)>& draw) const {
+                      const std::function<void(const Pen&)>& draw) const {
     constexpr std::size_t max_cached = 24;
     Vec2 origin(0);
     cairo_user_to_device(canvas, &origin.x, &origin.y);
@@ -103,4 +104,4 @@ void Pen::draw_cached(const Digest& key, const Vec2& extent,
     cairo_restore(canvas);
 }
 
-}  // namespace oscar
+}  // namespace oscar::recorder

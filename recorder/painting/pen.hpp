@@ -41,7 +41,8 @@ public:
     TextOutline typeset(const overlay::Words& words, const TextStyle& style, const std::string& family);
 
 private:
-    TextOutline typeset_uncached(const overlay::Words& words, const TextStyle& style, const std::string& family);
+    TextOutline typeset_uncached(const overlay::Words& words, const TextStyle& style,
+                                 const std::string& family);
 
     Notices& notices_;
     std::shared_ptr<PangoContext> context_;
@@ -59,8 +60,10 @@ public:
     }
     /// `anchor` is the point of the text that lands on `position`: (0, 0) is top left, and (1, 1) bottom
     /// right.
-    void draw_text(const TextOutline& text_outline, const Vec2& position, const Vec2& anchor, const Color& color) const;
-    void draw_text(const TextOutline& text_outline, const Vec2& position, const Vec2& anchor = Vec2(0)) const {
+    void draw_text(const TextOutline& text_outline, const Vec2& position, const Vec2& anchor,
+                   const Color& color) const;
+    void draw_text(const TextOutline& text_outline, const Vec2& position,
+                   const Vec2& anchor = Vec2(0)) const {
         draw_text(text_outline, position, anchor, ink);
     }
     /// Strokes a polyline, leaving a gap at each point that is not finite.
@@ -76,7 +79,8 @@ public:
     }
     void picture(const Image& image, const Vec2& extent) const;
     /// Calls `draw` for a box at the origin, and caches the pixels under `key`.
-    void draw_cached(const Digest& key, const Vec2& extent, const std::function<void(const Pen&)>& draw) const;
+    void draw_cached(const Digest& key, const Vec2& extent,
+                     const std::function<void(const Pen&)>& draw) const;
     /// Blends from the paper colour, at 0, to the ink colour, at 1.
     Color tint(double fraction) const { return {glm::mix(paper.rgb, ink.rgb, fraction)}; }
 
@@ -90,11 +94,11 @@ public:
     std::string font;
     Color ink;
     Color paper;
-    bool has_halo = false;     ///< Outlines text in the paper colour, for legibility.
+    bool has_halo = false;                  ///< Outlines text in the paper colour, for legibility.
     std::optional<Color> color_multiplier;  ///< Applied to picture overlays.
 
 private:
     void set_source_color(const Color& color, double opacity = 1) const;
 };
 
-}  // namespace oscar
+}  // namespace oscar::recorder

@@ -38,7 +38,7 @@ public:
         choose_ranges(pen);
         title_ = pen.typeset(plot.title, {pen.size, PANGO_WEIGHT_SEMIBOLD, 0, size.x});
         x_title_ = pen.typeset(plot.style == Style::gauges ? overlay::Words() : plot.x_title,
-                           {0.9 * pen.size, PANGO_WEIGHT_MEDIUM, 0.5, size.x});
+                               {0.9 * pen.size, PANGO_WEIGHT_MEDIUM, 0.5, size.x});
         low_ = {0, lay_out_legend(pen) + 0.6 * pen.size};
         for (const double value : y_ticks_.values)
             low_.x = std::max(low_.x, pen.typeset(y_ticks_.label(value), 0.85).size.x + 0.45 * pen.size);
@@ -59,14 +59,14 @@ public:
             pen.line({low_.x, y}, {high_.x, y}, 1,
                      pen.tint(std::abs(value) < y_ticks_.step / 1000 ? 0.4 : 0.13));
             pen.draw_text(pen.typeset(y_ticks_.label(value), 0.85), {low_.x - 0.45 * pen.size, y}, {1, 0.5},
-                      pen.tint(0.75));
+                          pen.tint(0.75));
         }
         pen.line({low_.x, high_.y}, high_, 1, pen.tint(0.4));
         for (const double value : x_ticks_.values) {
             const Vec2 foot(at({value, y_.low}).x, high_.y);
             pen.line(foot, foot + Vec2(0, 0.22 * pen.size), 1, pen.tint(0.4));
             pen.draw_text(pen.typeset(x_ticks_.label(value), 0.85), foot + Vec2(0, 0.3 * pen.size), {0.5, 0},
-                      pen.tint(0.75));
+                          pen.tint(0.75));
         }
         const std::vector<std::string>& categories = plot_.chart->categories;
         const double pitch = (high_.x - low_.x) / (x_.high - x_.low);
@@ -74,13 +74,13 @@ public:
             const double squeeze =
                 std::min(0.85, 0.92 * pitch / std::max(pen.typeset(categories[i]).size.x, 1.0));
             if (squeeze > 0.3)
-                pen.draw_text(pen.typeset(categories[i], squeeze), {at({i, y_.low}).x, high_.y + 0.3 * pen.size},
-                          {0.5, 0}, pen.tint(0.75));
+                pen.draw_text(pen.typeset(categories[i], squeeze),
+                              {at({i, y_.low}).x, high_.y + 0.3 * pen.size}, {0.5, 0}, pen.tint(0.75));
         }
         for (std::size_t i = 0; i < series_.size() && (series_.size() > 1 || categories.empty()); ++i) {
             pen.disc(legend_entries_[i].position + Vec2(0.3, 0.6) * pen.size, 0.28 * pen.size, color_of(i));
-            pen.draw_text(pen.typeset(series_[i].name, 0.9), legend_entries_[i].position + Vec2(0.85, 0.6) * pen.size, {0, 0.5},
-                      pen.tint(0.75));
+            pen.draw_text(pen.typeset(series_[i].name, 0.9),
+                          legend_entries_[i].position + Vec2(0.85, 0.6) * pen.size, {0, 0.5}, pen.tint(0.75));
         }
         for (std::size_t i = 0; i < series_.size() && plot_.shows_future && plot_.style != Style::gauges; ++i)
             draw_series(pen, i, infinity, {glm::mix(pen.paper.rgb, color_of(i).rgb, 0.28)});
@@ -97,8 +97,10 @@ public:
         for (std::size_t i = 0; i < series_.size(); ++i) {
             const Vec2 now = point_at(series_[i], time_of(i));
             if (plot_.chart->categories.empty())
-                pen.draw_text(value_text(pen, now.y), legend_entries_[i].position + Vec2(legend_entries_[i].value_offset, 0.6 * pen.size),
-                          {0, 0.5});
+                pen.draw_text(
+                    value_text(pen, now.y),
+                    legend_entries_[i].position + Vec2(legend_entries_[i].value_offset, 0.6 * pen.size),
+                    {0, 0.5});
             const bool is_inside = glm::all(glm::greaterThan(at(now), low_ - 1.0)) &&
                                    glm::all(glm::lessThan(at(now), high_ + 1.0));
             if (plot_.style != Style::lines || !is_inside) continue;
@@ -134,9 +136,9 @@ private:
         if (is_small && !plot_.is_logarithmic)
             return pen.typeset(std::abs(value) < 1e-6 * largest ? "0" : typeset_number(value, 1), 0.9);
         return pen.typeset(plot_.is_logarithmic || largest < 1e-3 || largest >= 1e6
-                           ? typeset_number(value, 3)
-                           : typeset_decimal(value, decimals_for((y_.high - y_.low) / 100)),
-                       0.9);
+                               ? typeset_number(value, 3)
+                               : typeset_decimal(value, decimals_for((y_.high - y_.low) / 100)),
+                           0.9);
     }
 
     void choose_ranges(const Pen& pen) {
@@ -188,9 +190,10 @@ private:
             total += legend_entries_.back().width + gap;
         }
         Vec2 position = title_.size.x + gap + total <= size.x ? Vec2(size.x - total, 0)
-                                                           : Vec2(0, title_.size.y + 0.1 * pen.size);
+                                                              : Vec2(0, title_.size.y + 0.1 * pen.size);
         for (LegendEntry& key : legend_entries_) {
-            if (position.x > 0 && position.x + key.width > size.x + 1e-6) position = {0, position.y + 1.25 * pen.size};
+            if (position.x > 0 && position.x + key.width > size.x + 1e-6)
+                position = {0, position.y + 1.25 * pen.size};
             key.position = position;
             position.x += key.width + gap;
         }
@@ -250,4 +253,4 @@ Widget widget_of(const overlay::Plot& plot, const Pen& pen, const Vec2& /*anchor
             }};
 }
 
-}  // namespace oscar
+}  // namespace oscar::recorder

@@ -65,7 +65,8 @@ Typesetter::Typesetter(Notices& notices) : notices_(notices) {
     pango_context_set_round_glyph_positions(context_.get(), FALSE);
 }
 
-TextOutline Typesetter::typeset(const overlay::Words& words, const TextStyle& style, const std::string& family) {
+TextOutline Typesetter::typeset(const overlay::Words& words, const TextStyle& style,
+                                const std::string& family) {
     constexpr std::size_t max_cached = 500;
     if (cache_.size() > max_cached) cache_.clear();
     TextOutline& cached =
@@ -75,7 +76,7 @@ TextOutline Typesetter::typeset(const overlay::Words& words, const TextStyle& st
 }
 
 TextOutline Typesetter::typeset_uncached(const overlay::Words& words, const TextStyle& style,
-                               const std::string& family) {
+                                         const std::string& family) {
     constexpr std::size_t max_length = 10'000;
     const Owned<PangoLayout, g_object_unref> layout(pango_layout_new(context_.get()));
     const Owned<PangoFontDescription, pango_font_description_free> font(pango_font_description_new());
@@ -141,4 +142,4 @@ void check_font_family(const std::string& family) {
 }
 OSCAR_LATE_EXPORT(check_font_family);
 
-}  // namespace oscar
+}  // namespace oscar::recorder

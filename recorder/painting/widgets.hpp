@@ -30,4 +30,4 @@ inline Vec2 plate_padding(const Pen& pen) {
     return Vec2(0.6, 0.4) * std::min(pen.size, 30.0);
 }
 
-}  // namespace oscar
+}  // namespace oscar::recorder

@@ -19,7 +19,7 @@ Widget widget_of(const overlay::Label& label, const Pen& pen, const Vec2& anchor
         const std::string number = typeset_decimal(
             value / power, is_tiny ? std::max(clock.decimals - decimals_for(power), 0) : clock.decimals);
         return pen.typeset(number + (is_tiny ? "×" + typeset_number(power, 1) : "") +
-                       (clock.unit.empty() ? "" : " " + clock.unit));
+                           (clock.unit.empty() ? "" : " " + clock.unit));
     };
     const TextOutline now = reading(clock.value);
     const Vec2 size(words.size.x + std::max(now.size.x, reading(clock.widest).size.x),
@@ -33,7 +33,8 @@ Widget widget_of(const overlay::Label& label, const Pen& pen, const Vec2& anchor
 Widget widget_of(const overlay::Card& card, const Pen& pen, const Vec2& /*anchor*/) {
     const double max_width = 0.8 * pen.page.x;
     const TextOutline title = pen.typeset(card.title, {pen.size, PANGO_WEIGHT_SEMIBOLD, 0.5, max_width});
-    const TextOutline subtitle = pen.typeset(card.subtitle, {0.44 * pen.size, PANGO_WEIGHT_NORMAL, 0.5, max_width});
+    const TextOutline subtitle =
+        pen.typeset(card.subtitle, {0.44 * pen.size, PANGO_WEIGHT_NORMAL, 0.5, max_width});
     const Vec2 size(max_width, title.size.y + (subtitle.size.y > 0 ? subtitle.size.y + 0.3 * pen.size : 0));
     return {size, [=](const Pen& painter) {
                 painter.draw_text(title, {size.x / 2, 0}, {0.5, 0});
@@ -42,34 +43,36 @@ Widget widget_of(const overlay::Card& card, const Pen& pen, const Vec2& /*anchor
 }
 
 Widget widget_of(const overlay::Roll& roll, const Pen& pen, const Vec2& /*anchor*/) {
-    return {
-        pen.page, [&roll](const Pen& painter) {
-            const double gutter = 0.6 * painter.size;
-            const double half = painter.page.x / 2 - page_margin - gutter;
-            std::vector<std::array<TextOutline, 2>> rows;
-            double total = 0;
-            const auto height_of = [&](const std::array<TextOutline, 2>& row) {
-                return std::max({row[0].size.y, row[1].size.y, painter.size}) + 0.4 * painter.size;
-            };
-            for (const std::vector<std::string>& row : roll.rows) {
-                rows.push_back(
-                    row.size() == 1
-                        ? std::array{painter.typeset({row[0]}, {painter.size, PANGO_WEIGHT_SEMIBOLD, 0.5, 2 * half}),
-                                     TextOutline()}
-                        : std::array{painter.typeset({row[0]}, {painter.size, PANGO_WEIGHT_NORMAL, 1, half}),
-                                     painter.typeset({row[1]}, {painter.size, PANGO_WEIGHT_MEDIUM, 0, half})});
-                total += height_of(rows.back());
-            }
-            Vec2 position(painter.page.x / 2, std::lerp(painter.page.y, -total, roll.progress));
-            for (const auto& row : rows) {
-                if (position.y < painter.page.y && position.y + height_of(row) > 0) {
-                    if (!row[1].outline) painter.draw_text(row[0], position, {0.5, 0});
-                    if (row[1].outline) painter.draw_text(row[0], position - Vec2(gutter, 0), {1, 0}, painter.tint(0.62));
-                    if (row[1].outline) painter.draw_text(row[1], position + Vec2(gutter, 0));
+    return {pen.page, [&roll](const Pen& painter) {
+                const double gutter = 0.6 * painter.size;
+                const double half = painter.page.x / 2 - page_margin - gutter;
+                std::vector<std::array<TextOutline, 2>> rows;
+                double total = 0;
+                const auto height_of = [&](const std::array<TextOutline, 2>& row) {
+                    return std::max({row[0].size.y, row[1].size.y, painter.size}) + 0.4 * painter.size;
+                };
+                for (const std::vector<std::string>& row : roll.rows) {
+                    rows.push_back(
+                        row.size() == 1
+                            ? std::array{painter.typeset(
+                                             {row[0]}, {painter.size, PANGO_WEIGHT_SEMIBOLD, 0.5, 2 * half}),
+                                         TextOutline()}
+                            : std::array{
+                                  painter.typeset({row[0]}, {painter.size, PANGO_WEIGHT_NORMAL, 1, half}),
+                                  painter.typeset({row[1]}, {painter.size, PANGO_WEIGHT_MEDIUM, 0, half})});
+                    total += height_of(rows.back());
                 }
-                position.y += height_of(row);
-            }
-        }};
+                Vec2 position(painter.page.x / 2, std::lerp(painter.page.y, -total, roll.progress));
+                for (const auto& row : rows) {
+                    if (position.y < painter.page.y && position.y + height_of(row) > 0) {
+                        if (!row[1].outline) painter.draw_text(row[0], position, {0.5, 0});
+                        if (row[1].outline)
+                            painter.draw_text(row[0], position - Vec2(gutter, 0), {1, 0}, painter.tint(0.62));
+                        if (row[1].outline) painter.draw_text(row[1], position + Vec2(gutter, 0));
+                    }
+                    position.y += height_of(row);
+                }
+            }};
 }
 
-}  // namespace oscar
+}  // namespace oscar::recorder

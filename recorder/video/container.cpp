@@ -288,7 +288,7 @@ void Container::enable_segments() {
     const AVCodecContext& context = *video_.context;
     const std::string header(reinterpret_cast<const char*>(context.extradata), context.extradata_size);
     segment_key_ = to_bytes(std::string(av_version_info()), codec, recording_.size, recording_.fps, crf_,
-                         std::min(recording_.threads, max_threads), context.flags, header);
+                            std::min(recording_.threads, max_threads), context.flags, header);
 }
 
 void Container::write_encoded(const EncodedPacket& encoded) {
@@ -335,7 +335,8 @@ void Container::send_picture() {
 
 void Container::write_sound_and_subtitles(bool is_last) {
     const std::int64_t due = av_rescale_q(pictures_, frame_time_, {1, sample_rate});
-    const std::int64_t block = sound_.context && sound_.context->frame_size > 0 ? sound_.context->frame_size : 1024;
+    const std::int64_t block =
+        sound_.context && sound_.context->frame_size > 0 ? sound_.context->frame_size : 1024;
     while (sound_.context && samples_ + (is_last ? 1 : block) <= due) {
         const ffmpeg::Frame frame(av_frame_alloc());
         frame->format = sound_.context->sample_fmt;
@@ -358,7 +359,8 @@ void Container::write_sound_and_subtitles(bool is_last) {
     for (; subtitles_ != nullptr && subtitles_written_ < recording_.subtitles.size(); ++subtitles_written_) {
         const Subtitle& next = recording_.subtitles[subtitles_written_];
         if (next.times.low * sample_rate > static_cast<double>(due)) break;
-        const std::string bytes = subtitle_packet(next.text, container_format_of(recording_.file).is_quicktime);
+        const std::string bytes =
+            subtitle_packet(next.text, container_format_of(recording_.file).is_quicktime);
         const ffmpeg::Packet packet(av_packet_alloc());
         check(av_new_packet(packet.get(), static_cast<int>(bytes.size())));
         std::ranges::copy(bytes, packet->data);
@@ -413,4 +415,4 @@ std::uint64_t Container::close() {
     return written.size();
 }
 
-}  // namespace oscar
+}  // namespace oscar::recorder

@@ -78,4 +78,4 @@ private:
     std::size_t subtitles_written_ = 0;
 };
 
-}  // namespace oscar
+}  // namespace oscar::recorder

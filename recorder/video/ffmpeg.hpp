@@ -56,4 +56,4 @@ void check_picture_size();
 /// Converts a frame to RGBA with straight alpha; empty on failure. `matrix` is an SWS_CS_ value.
 Image as_rgba(const AVFrame& frame, Size size, int matrix, Converter& converter);
 
-}  // namespace oscar::ffmpeg
+}  // namespace oscar::recorder::ffmpeg

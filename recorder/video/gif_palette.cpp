@@ -79,4 +79,4 @@ std::vector<std::uint8_t> GifPalette::indexed(const Image& image) {
     return indexes;
 }
 
-}  // namespace oscar
+}  // namespace oscar::recorder

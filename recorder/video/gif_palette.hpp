@@ -30,4 +30,4 @@ private:
     std::vector<std::uint8_t> nearest_;
 };
 
-}  // namespace oscar
+}  // namespace oscar::recorder

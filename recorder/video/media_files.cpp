@@ -157,8 +157,7 @@ void premultiply_alpha(Image& image) {
 /// Scales an image with premultiplied alpha.
 Image rescaled(Image image, Size size, ffmpeg::Converter& converter) {
     if (image.pixels.empty() || image.size == size) return image;
-    image.pixels.resize(image.pixels.size() +
-                        AV_INPUT_BUFFER_PADDING_SIZE);  // sws_scale may overread
+    image.pixels.resize(image.pixels.size() + AV_INPUT_BUFFER_PADDING_SIZE);  // sws_scale may overread
     const ffmpeg::Frame frame(av_frame_alloc());
     frame->format = AV_PIX_FMT_RGBA;
     frame->width = image.size.width;
@@ -233,15 +232,17 @@ private:
 
     void convert(Size size) {
         const Size own = orientation_.oriented_size(size);
-        const bool is_untagged_hd =
-            current_->colorspace == AVCOL_SPC_UNSPECIFIED && current_->height >= 720 && !source_->is_picture();
+        const bool is_untagged_hd = current_->colorspace == AVCOL_SPC_UNSPECIFIED &&
+                                    current_->height >= 720 && !source_->is_picture();
         const int matrix = is_untagged_hd ? SWS_CS_ITU709 : static_cast<int>(current_->colorspace);
         // An SVG is decoded with premultiplied alpha.
-        const bool has_straight_alpha = (av_pix_fmt_desc_get(static_cast<AVPixelFormat>(current_->format))->flags &
-                                      AV_PIX_FMT_FLAG_ALPHA) != 0 &&
-                                     source_->stream->codecpar->codec_id != AV_CODEC_ID_SVG;
-        Image image = ffmpeg::as_rgba(*current_, has_straight_alpha ? Size{current_->width, current_->height} : own,
-                                      matrix, converter_);
+        const bool has_straight_alpha =
+            (av_pix_fmt_desc_get(static_cast<AVPixelFormat>(current_->format))->flags &
+             AV_PIX_FMT_FLAG_ALPHA) != 0 &&
+            source_->stream->codecpar->codec_id != AV_CODEC_ID_SVG;
+        Image image =
+            ffmpeg::as_rgba(*current_, has_straight_alpha ? Size{current_->width, current_->height} : own,
+                            matrix, converter_);
         // Premultiply before scaling, or the colours of transparent pixels would bleed in at the edges.
         if (has_straight_alpha) premultiply_alpha(image);
         image = rescaled(std::move(image), own, scaler_);
@@ -290,8 +291,10 @@ void decode_sound(const std::string& path, File& samples) {
         if (frame && frame->ch_layout.order == AV_CHANNEL_ORDER_UNSPEC)
             av_channel_layout_default(&frame->ch_layout, frame->ch_layout.nb_channels);
         if (!leading_samples) {
-            leading_samples = std::llround(std::clamp(-source.time_of(*frame), -3600.0, 3600.0) * sample_rate);
-            if (*leading_samples < 0) samples.append(std::string(-*leading_samples * 2 * sizeof(float), '\0'));
+            leading_samples =
+                std::llround(std::clamp(-source.time_of(*frame), -3600.0, 3600.0) * sample_rate);
+            if (*leading_samples < 0)
+                samples.append(std::string(-*leading_samples * 2 * sizeof(float), '\0'));
             // Without this gain, mono spread over two channels would be 3 dB quieter.
             if (frame->ch_layout.nb_channels == 1)
                 av_opt_set_double(resampler.get(), "rematrix_volume", std::sqrt(2.0), 0);
@@ -310,4 +313,4 @@ void decode_sound(const std::string& path, File& samples) {
 }
 OSCAR_LATE_EXPORT(decode_sound);
 
-}  // namespace oscar
+}  // namespace oscar::recorder

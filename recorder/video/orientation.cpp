@@ -105,4 +105,4 @@ Image PictureOrientation::upright(Image stored) const {
     return shown;
 }
 
-}  // namespace oscar
+}  // namespace oscar::recorder

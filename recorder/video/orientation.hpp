@@ -24,4 +24,4 @@ struct PictureOrientation {
     Image upright(Image stored) const;
 };
 
-}  // namespace oscar
+}  // namespace oscar::recorder

@@ -60,10 +60,7 @@ ffmpeg::Frame first_frame_of(std::string_view bytes) {
 
 }  // namespace
 
-}  // namespace oscar::recorder
-
-// formats/ calls these, so they are declared in stage/, which lies below both folders.
-namespace oscar::inline stage {
+// stage/pictures/picture_decoder.hpp declares these two for formats/, which finds them by name.
 
 Image decode_stored_picture(std::string_view bytes) {
     const ffmpeg::Frame frame = first_frame_of(bytes);
@@ -81,4 +78,7 @@ Image decode_picture(std::string_view bytes) {
 }
 OSCAR_LATE_EXPORT(decode_picture);
 
-}  // namespace oscar
+static_assert(std::is_same_v<decltype(decode_picture), decltype(stage::decode_picture)>);
+static_assert(std::is_same_v<decltype(decode_stored_picture), decltype(stage::decode_stored_picture)>);
+
+}  // namespace oscar::recorder

@@ -106,13 +106,16 @@ private:
                     .hint("give the recorder a smaller `width=`");
             (fraction > 1 ? bracket.low : bracket.high) = crf;
             if (fraction <= 1) best = std::move(container);
-            if (best && ((fraction <= 1 && fraction > 0.9) || bracket.high - bracket.low <= 1 || tries >= max_tries))
+            if (best &&
+                ((fraction <= 1 && fraction > 0.9) || bracket.high - bracket.low <= 1 || tries >= max_tries))
                 return best->publish();
-            const double guess = crf + scale.halving * std::log2(fraction / 0.96) * (tries > 2 && !best ? 3 : 1);
-            crf = std::clamp(guess > bracket.low + 0.3 && guess < bracket.high - 0.3
-                                 ? guess
-                                 : (best && bracket.low >= scale.best ? (bracket.low + bracket.high) / 2 : guess),
-                             scale.best, scale.limit);
+            const double guess =
+                crf + scale.halving * std::log2(fraction / 0.96) * (tries > 2 && !best ? 3 : 1);
+            crf = std::clamp(
+                guess > bracket.low + 0.3 && guess < bracket.high - 0.3
+                    ? guess
+                    : (best && bracket.low >= scale.best ? (bracket.low + bracket.high) / 2 : guess),
+                scale.best, scale.limit);
             if (!best && tries >= max_tries) crf = scale.limit;
         }
     }
@@ -144,4 +147,4 @@ std::unique_ptr<Recorder> open_video_recorder(const Recording& recording, Notice
 }
 OSCAR_LATE_EXPORT(open_video_recorder);
 
-}  // namespace oscar
+}  // namespace oscar::recorder

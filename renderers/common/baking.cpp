@@ -4,8 +4,8 @@
 #include "geometry/meshes/refine.hpp"
 #include "geometry/shapes/procedural_shapes.hpp"
 #include "geometry/store/geometry_store.hpp"
-#include "renderers/common/srgb_pixels.hpp"
 #include "renderers/common/bound_material.hpp"
+#include "renderers/common/srgb_pixels.hpp"
 #include "stage/pictures/texture.hpp"
 
 namespace oscar::renderers {
@@ -32,7 +32,7 @@ TriangleMesh with_map_as_texture(TriangleMesh geometry, const ColorMap& map) {
         const double fraction = std::clamp(fractions.low + (i % size.width + 0.5 - margin) / per_fraction,
                                            fractions.low, fractions.high);
         encode_pixel(strip.pixel(i % size.width, i / size.width),
-                  {table.at_fraction(i / size.width < 2 ? NAN : fraction), 1});
+                     {table.at_fraction(i / size.width < 2 ? NAN : fraction), 1});
     }
     std::vector<Vec2f> uvs;
     for (const Triangle& corners : geometry.triangles) {
@@ -106,7 +106,8 @@ const SurfaceProgram* coloring_program(const Instance& instance) {
                : nullptr;
 }
 
-BakedInstance baked(const Instance& instance, const Geometry& geometry, geometry::FileShapes* files, bool may_texture) {
+BakedInstance baked(const Instance& instance, const Geometry& geometry, geometry::FileShapes* files,
+                    bool may_texture) {
     constexpr std::size_t triangles_for_detail = 60'000;
     const std::optional<ColorMap>& map = instance.material.color_map;
     const bool is_mapped = map && !geometry.common().fields.empty();
@@ -122,7 +123,8 @@ BakedInstance baked(const Instance& instance, const Geometry& geometry, geometry
         if (is_programmed || loses_texture || blends_values) {
             output = geometry::as_triangles(geometry);
             if (auto* mesh = output.get_if<TriangleMesh>())
-                *mesh = geometry::refined(*mesh, triangles_for_detail / (blends_values && !is_programmed ? 12 : 1));
+                *mesh = geometry::refined(*mesh,
+                                          triangles_for_detail / (blends_values && !is_programmed ? 12 : 1));
         }
         bake_colors(instance, output, files);
     } else {
@@ -154,4 +156,4 @@ Digest key_of_baked(const Instance& instance, geometry::GeometryStore& store) {
         program != nullptr ? *program : SurfaceProgram(), reads_world ? instance.transform : Mat4(1));
 }
 
-}  // namespace oscar
+}  // namespace oscar::renderers

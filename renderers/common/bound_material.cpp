@@ -58,8 +58,8 @@ Vec2f BoundMaterial::uv_at(const SurfacePoint& point, const Vec3f& offset) const
     constexpr float pi = std::numbers::pi_v<float>;
     if (instance_->is_ground) return {point.position.x + offset.x, -point.position.z - offset.z};
     if (const auto* particles = geometry_->get_if<ParticleSet>()) {
-        const Vec3f out =
-            glm::normalize(glm::normalize(point.geometric_normal) * particles->radius_at(item_at(point)) + offset);
+        const Vec3f out = glm::normalize(
+            glm::normalize(point.geometric_normal) * particles->radius_at(item_at(point)) + offset);
         return {0.5F + std::atan2(out.x, out.z) / (2 * pi),
                 0.5F + std::asin(std::clamp(out.y, -1.0F, 1.0F)) / pi};
     }
@@ -92,24 +92,27 @@ void BoundMaterial::apply_own_colors(const SurfacePoint& point, ShadingPoint& sh
     if (!geometry_->is<TriangleMesh>() || !mesh().texture || mesh().uvs.empty()) return;
     const glm::mat2x3 edges = edges_at(point);
     const float uv_footprint = point.footprint * std::sqrt(std::abs(glm::determinant(uv_edges_at(point))) /
-                                                   glm::length(glm::cross(edges[0], edges[1])));
+                                                           glm::length(glm::cross(edges[0], edges[1])));
     const glm::vec4 texel = mesh().texture->at(uv_at(point, Vec3f(0)), uv_footprint);
     shading.color *= Vec3f(texel);
     if (has_texture_alpha_) shading.opacity *= texel.a;
 }
 
-void BoundMaterial::set_position(geometry::SurfaceRunner::Values& at, const SurfacePoint& point, const Vec3f& offset) const {
+void BoundMaterial::set_position(geometry::SurfaceRunner::Values& at, const SurfacePoint& point,
+                                 const Vec3f& offset) const {
     using enum SurfaceProgram::Input;
     at[position] = point.position + offset;
     at[world_position] = transform_point(instance_->transform, at[position]);
     at[uv] = {uv_at(point, offset), 0};
 }
 
-geometry::SurfaceRunner::Values BoundMaterial::program_inputs(const SurfacePoint& point, const ShadingPoint& shading) const {
+geometry::SurfaceRunner::Values BoundMaterial::program_inputs(const SurfacePoint& point,
+                                                              const ShadingPoint& shading) const {
     using enum SurfaceProgram::Input;
     const Vec3 facing = unit_or_zero(shading.normal);
     const Mat3 linear_part(instance_->transform);
-    const Mat3 cofactors(glm::cross(linear_part[1], linear_part[2]), glm::cross(linear_part[2], linear_part[0]),
+    const Mat3 cofactors(glm::cross(linear_part[1], linear_part[2]),
+                         glm::cross(linear_part[2], linear_part[0]),
                          glm::cross(linear_part[0], linear_part[1]));
     geometry::SurfaceRunner::Values at;
     set_position(at, point, Vec3f(0));
@@ -117,7 +120,8 @@ geometry::SurfaceRunner::Values BoundMaterial::program_inputs(const SurfacePoint
     at[world_normal] = unit_or_zero(cofactors * facing);
     at[value] = Vec3f(table_ ? value_at(point) : 0);
     at[pixel] = Vec3f(point.footprint);
-    at[color] = table_ || has_own_colors_ ? Color::from_linear(shading.color).rgb : instance_->material.color.rgb;
+    at[color] =
+        table_ || has_own_colors_ ? Color::from_linear(shading.color).rgb : instance_->material.color.rgb;
     at[opacity] = Vec3f(shading.opacity);
     at[metal] = Vec3f(shading.metal);
     at[roughness] = Vec3f(shading.roughness);
@@ -139,19 +143,21 @@ void BoundMaterial::run_program(std::span<const SurfacePoint> points, std::span<
             return std::clamp(outputs[result].x, 0.0F, 1.0F);
         };
         shading[i] = {outputs[normal],
-                    finish.program->sets(color) ? Color{glm::clamp(outputs[color], 0.0F, 1.0F)}.linear()
-                                                : shading[i].color,
-                    fraction(opacity),
-                    fraction(metal),
-                    fraction(roughness),
-                    std::clamp(outputs[emission].x, 0.0F, 1e6F)};
+                      finish.program->sets(color) ? Color{glm::clamp(outputs[color], 0.0F, 1.0F)}.linear()
+                                                  : shading[i].color,
+                      fraction(opacity),
+                      fraction(metal),
+                      fraction(roughness),
+                      std::clamp(outputs[emission].x, 0.0F, 1e6F)};
     }
     if (finish.bump != 0 && finish.program->sets(height))
         add_bumps(points, std::span(inputs).first(points.size()), results, shading);
 }
 
-void BoundMaterial::add_bumps(std::span<const SurfacePoint> points, std::span<geometry::SurfaceRunner::Values> inputs,
-                     std::span<const geometry::SurfaceRunner::Values> results, std::span<ShadingPoint> shading) const {
+void BoundMaterial::add_bumps(std::span<const SurfacePoint> points,
+                              std::span<geometry::SurfaceRunner::Values> inputs,
+                              std::span<const geometry::SurfaceRunner::Values> results,
+                              std::span<ShadingPoint> shading) const {
     const auto bump = static_cast<float>(instance_->material.finish->bump);
     std::array<float, batch_size> steps{};
     std::array<std::array<Vec3f, 2>, batch_size> tangents{};
@@ -174,4 +180,4 @@ void BoundMaterial::add_bumps(std::span<const SurfacePoint> points, std::span<ge
     }
 }
 
-}  // namespace oscar
+}  // namespace oscar::renderers

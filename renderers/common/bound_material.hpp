@@ -19,8 +19,8 @@ struct SurfacePoint {
     float u = 0;
     float v = 0;
     Vec3f geometric_normal{0, 0, 1};  ///< Need not be normalised.
-    Vec3f position{0};    ///< Only surface programs read the position.
-    float footprint = 0;      ///< The width of a pixel at this point.
+    Vec3f position{0};                ///< Only surface programs read the position.
+    float footprint = 0;              ///< The width of a pixel at this point.
 };
 
 /// The material's properties at one point.
@@ -56,7 +56,8 @@ public:
     bool is_programmed() const { return runner_ != nullptr; }
     bool needs_footprint() const { return has_own_colors_ || runner_; }
     bool varies_in_opacity() const {
-        return has_texture_alpha_ || (runner_ && instance_->material.finish->program->sets(SurfaceProgram::opacity));
+        return has_texture_alpha_ ||
+               (runner_ && instance_->material.finish->program->sets(SurfaceProgram::opacity));
     }
     const Geometry& geometry() const { return *geometry_; }
     /// Null unless the material colours by a field.
@@ -86,13 +87,16 @@ private:
     glm::mat2x3 edges_at(const SurfacePoint& point) const;
     glm::mat2 uv_edges_at(const SurfacePoint& point) const;
     Vec2f uv_at(const SurfacePoint& point, const Vec3f& offset) const;
-    geometry::SurfaceRunner::Values program_inputs(const SurfacePoint& point, const ShadingPoint& shading) const;
+    geometry::SurfaceRunner::Values program_inputs(const SurfacePoint& point,
+                                                   const ShadingPoint& shading) const;
     /// Sets the program's position and uv inputs for a position at `offset` from the point.
-    void set_position(geometry::SurfaceRunner::Values& at, const SurfacePoint& point, const Vec3f& offset) const;
+    void set_position(geometry::SurfaceRunner::Values& at, const SurfacePoint& point,
+                      const Vec3f& offset) const;
     void run_program(std::span<const SurfacePoint> points, std::span<ShadingPoint> shading) const;
     /// Tilts the normals by the slope of the program's height. Overwrites the positions in `inputs`.
     void add_bumps(std::span<const SurfacePoint> points, std::span<geometry::SurfaceRunner::Values> inputs,
-                   std::span<const geometry::SurfaceRunner::Values> results, std::span<ShadingPoint> shading) const;
+                   std::span<const geometry::SurfaceRunner::Values> results,
+                   std::span<ShadingPoint> shading) const;
 
     const Instance* instance_;
     const Geometry* geometry_;
@@ -100,9 +104,9 @@ private:
     const Triangle* normal_corners_ = nullptr;
     ShadingPoint base_;
     std::optional<ColorTable> table_;
-    bool has_own_colors_ = false;  ///< The geometry has vertex colours or a texture.
-    bool has_texture_alpha_ = false;   ///< The texture has transparent texels.
+    bool has_own_colors_ = false;     ///< The geometry has vertex colours or a texture.
+    bool has_texture_alpha_ = false;  ///< The texture has transparent texels.
     std::unique_ptr<geometry::SurfaceRunner> runner_;
 };
 
-}  // namespace oscar
+}  // namespace oscar::renderers

@@ -49,4 +49,4 @@ private:
     std::vector<Vec3f> colors_;
 };
 
-}  // namespace oscar
+}  // namespace oscar::renderers

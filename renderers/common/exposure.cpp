@@ -76,7 +76,8 @@ double Exposure::measure_motion() const {
     const bool camera_moves = !std::ranges::all_of(shot_.shutter_samples, is_like);
     std::vector<Shot> moments;
     moments.reserve(shot_.shutter_samples.size() + 1);
-    for (const ShutterSample& shutter_sample : shot_.shutter_samples) moments.push_back(shot_within_shutter(shot_, shutter_sample.fraction));
+    for (const ShutterSample& shutter_sample : shot_.shutter_samples)
+        moments.push_back(shot_within_shutter(shot_, shutter_sample.fraction));
     moments.push_back(shot_within_shutter(shot_, 1));
     const auto length_of = [&](const auto& point_in) {
         double length = 0;
@@ -126,7 +127,8 @@ double Exposure::measure_defocus() const {
            shot_.settings.size.height / 2;
 }
 
-void Exposure::with_scenery_at(double fraction, const LensSample& lens_sample, const std::function<void(const Scenery&)>& use) const {
+void Exposure::with_scenery_at(double fraction, const LensSample& lens_sample,
+                               const std::function<void(const Scenery&)>& use) const {
     const auto show = [&](const Shot& shot, std::span<const GeometryPtr> geometry) {
         Scenery scenery(shot, geometry, store_.file_shapes.get(), lens_sample);
         scenery.rescale_for_floats();
@@ -149,8 +151,8 @@ Image Exposure::integrate(const std::function<Image(const Scenery&, bool)>& draw
         return image;
     }
     constexpr std::array counts{11, 17, 23, 31};
-    const int passes =
-        *std::lower_bound(counts.begin(), counts.end() - 1, std::max(motion_in_pixels_ / 1.5, defocus * defocus / 4));
+    const int passes = *std::lower_bound(counts.begin(), counts.end() - 1,
+                                         std::max(motion_in_pixels_ / 1.5, defocus * defocus / 4));
     const Size size = shot_.settings.size;
     std::vector<glm::vec4> sums(static_cast<std::size_t>(size.width) * size.height, glm::vec4(0));
     const auto for_each_pixel = [&](const auto& work) {
@@ -161,7 +163,7 @@ Image Exposure::integrate(const std::function<Image(const Scenery&, bool)>& draw
     };
     for (int pass = 0; pass < passes; ++pass) {
         with_scenery_at((pass + 0.5) / passes, lens_sample_of(pass, passes),
-           [&](const Scenery& scenery) { image = draw(scenery, true); });
+                        [&](const Scenery& scenery) { image = draw(scenery, true); });
         for_each_pixel([](glm::vec4& sum, const std::uint8_t* pixel) { sum += decode_pixel(pixel); });
     }
     for_each_pixel([&](const glm::vec4& sum, std::uint8_t* pixel) {
@@ -170,4 +172,4 @@ Image Exposure::integrate(const std::function<Image(const Scenery&, bool)>& draw
     return image;
 }
 
-}  // namespace oscar
+}  // namespace oscar::renderers

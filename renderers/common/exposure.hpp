@@ -12,7 +12,6 @@ class GeometryStore;
 
 namespace oscar::renderers {
 
-
 class Exposure {
 public:
     Exposure(const Shot& shot, std::span<const GeometryPtr> geometry, geometry::GeometryStore& store);
@@ -20,7 +19,8 @@ public:
     /// Roughly how far the fastest point moves while the shutter is open.
     double motion_in_pixels() const { return motion_in_pixels_; }
     /// Calls `use` with the scenery at a fraction of the shutter interval. Fraction 1 is the shot's own time.
-    void with_scenery_at(double fraction, const LensSample& lens_sample, const std::function<void(const Scenery&)>& use) const;
+    void with_scenery_at(double fraction, const LensSample& lens_sample,
+                         const std::function<void(const Scenery&)>& use) const;
     /// Averages as many sharp pictures as the blur needs. When `is_multipass` is true, `draw` need not
     /// antialias.
     Image integrate(const std::function<Image(const Scenery&, bool is_multipass)>& draw) const;
@@ -38,4 +38,4 @@ private:
     double motion_in_pixels_ = 0;
 };
 
-}  // namespace oscar
+}  // namespace oscar::renderers

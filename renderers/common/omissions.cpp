@@ -77,4 +77,4 @@ void Omissions::check(const Shot& shot) {
     if (!names.empty()) notices_.note(Diagnostic(renderer_name_ + " leaves out " + joined(names)));
 }
 
-}  // namespace oscar
+}  // namespace oscar::renderers

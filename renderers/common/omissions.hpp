@@ -43,4 +43,4 @@ private:
     std::set<Feature> unreported_;
 };
 
-}  // namespace oscar
+}  // namespace oscar::renderers

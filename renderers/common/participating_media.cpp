@@ -32,11 +32,11 @@ ParticipatingMedia::DensityGrid ParticipatingMedia::grid_of(const Scenery::Scene
     };
     const Mat3 steps(edge(0, 1), edge(1, counts.x), edge(2, static_cast<std::size_t>(counts.x) * counts.y));
     DensityGrid grid{glm::inverse(object.transform * translation(first) * Mat4(steps)),
-                counts,
-                geometry.fields[0].values.data(),
-                &*material.color_map,
-                ColorTable(*material.color_map),
-                {0, 1}};
+                     counts,
+                     geometry.fields[0].values.data(),
+                     &*material.color_map,
+                     ColorTable(*material.color_map),
+                     {0, 1}};
 
     std::vector<Vec2> stops = material.transfer_function->opacities;
     for (Vec2& stop : stops) {
@@ -46,8 +46,8 @@ ParticipatingMedia::DensityGrid ParticipatingMedia::grid_of(const Scenery::Scene
     const double layer =
         material.transfer_function->thickness * std::cbrt(std::abs(glm::determinant(Mat3(object.transform))));
     for (std::size_t i = 0; i < density_steps; ++i) {
-        const double fraction = std::lerp(grid.fractions.low, grid.fractions.high,
-                                          static_cast<double>(i) / (density_steps - 1));
+        const double fraction =
+            std::lerp(grid.fractions.low, grid.fractions.high, static_cast<double>(i) / (density_steps - 1));
         grid.densities.push_back(static_cast<float>(
             -std::log(1 - std::min(opacity_at(stops, fraction), 0.9999)) * material.opacity / layer));
     }
@@ -74,13 +74,15 @@ glm::vec4 ParticipatingMedia::DensityGrid::at(const Vec3f& position) const {
         map->fraction_of(glm::mix(glm::mix(along(0), along(row), inside.y),
                                   glm::mix(along(slice), along(slice + row), inside.y), inside.z));
     if (std::isnan(fraction)) return glm::vec4(0);
-    const double table_fraction = std::clamp((fraction - fractions.low) / (fractions.high - fractions.low), 0.0, 1.0);
+    const double table_fraction =
+        std::clamp((fraction - fractions.low) / (fractions.high - fractions.low), 0.0, 1.0);
     const double step = table_fraction * (density_steps - 1) + 0.5;
     const float density = densities[static_cast<std::size_t>(step)];
     return density > 0 ? glm::vec4(colors.at_fraction(fraction), 1) * density : glm::vec4(0);
 }
 
-glm::vec4 ParticipatingMedia::march(const Vec3f& origin, const Vec3f& direction, float near, float far) const {
+glm::vec4 ParticipatingMedia::march(const Vec3f& origin, const Vec3f& direction, float near,
+                                    float far) const {
     struct RaySegment {
         const DensityGrid* grid;
         Vec3f start;
@@ -101,9 +103,10 @@ glm::vec4 ParticipatingMedia::march(const Vec3f& origin, const Vec3f& direction,
         const float t_enter = std::max({low.x, low.y, low.z, near});
         const float t_exit = std::min({high.x, high.y, high.z, far});
         // A coarse grid still needs fine steps, since the opacity may change quickly with the value.
-        const float step =
-            std::min(0.8F / glm::length(grid_direction), 1 / (96 * glm::length(grid_direction / Vec3f(grid.counts - 1))));
-        if (t_enter < t_exit && step > 0) segments.push_back({&grid, start, grid_direction, t_enter, t_exit, step});
+        const float step = std::min(0.8F / glm::length(grid_direction),
+                                    1 / (96 * glm::length(grid_direction / Vec3f(grid.counts - 1))));
+        if (t_enter < t_exit && step > 0)
+            segments.push_back({&grid, start, grid_direction, t_enter, t_exit, step});
     }
 
     glm::vec4 sum(0);
@@ -117,7 +120,7 @@ glm::vec4 ParticipatingMedia::march(const Vec3f& origin, const Vec3f& direction,
             has_more = true;
             next =
                 std::min(next, one.t_enter > at ? one.t_enter
-                                               : std::min(at + std::max(one.step, 1e-6F * at), one.t_exit));
+                                                : std::min(at + std::max(one.step, 1e-6F * at), one.t_exit));
         }
         if (!has_more) break;
         glm::vec4 here(0);
@@ -125,10 +128,11 @@ glm::vec4 ParticipatingMedia::march(const Vec3f& origin, const Vec3f& direction,
             if (one.t_enter <= at && at < one.t_exit)
                 here += one.grid->at(one.start + one.grid_direction * ((at + next) / 2));
         }
-        if (here.a > 0) sum += here * ((1 - sum.a) * (1 - std::exp(-here.a * (next - at) * direction_length)) / here.a);
+        if (here.a > 0)
+            sum += here * ((1 - sum.a) * (1 - std::exp(-here.a * (next - at) * direction_length)) / here.a);
         at = next;
     }
     return sum;
 }
 
-}  // namespace oscar
+}  // namespace oscar::renderers

@@ -3,8 +3,8 @@
 // Fog and volumes: the media between the camera and the surfaces.
 
 #include "renderers/common/color_table.hpp"
-#include "renderers/common/smoothstep.hpp"
 #include "renderers/common/scenery.hpp"
+#include "renderers/common/smoothstep.hpp"
 
 namespace oscar::renderers {
 
@@ -49,4 +49,4 @@ T ground_fade(const T& distance, const Scenery& scenery) {
     return smoothstep01((distance / static_cast<float>(scenery.ground_radius) - 0.03F) / 0.12F);
 }
 
-}  // namespace oscar
+}  // namespace oscar::renderers

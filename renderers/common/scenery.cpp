@@ -26,8 +26,9 @@ bool is_traceable(const Mat4& transform) {
     if (!std::isnormal(glm::determinant(transform))) return false;
     // What is this small or this far away covers no pixel, and would overflow a ray.
     const Mat4 inverse = glm::inverse(transform);
-    return std::ranges::all_of(std::array{0, 1, 2, 3},
-                               [&](int column) { return glm::length(inverse[column]) < 1e3 * max_geometry_size; });
+    return std::ranges::all_of(std::array{0, 1, 2, 3}, [&](int column) {
+        return glm::length(inverse[column]) < 1e3 * max_geometry_size;
+    });
 }
 
 /// Rays cannot be transformed by a singular matrix, so a flattened instance gets a trace of thickness.
@@ -121,7 +122,7 @@ void Scenery::add_instances(std::span<const GeometryPtr> geometry, const Mat4& s
         const Mat4 to_local = translation(geometry[i]->common().origin) * glm::inverse(transform);
         if (!make_invertible(transform)) continue;
         SceneInstance object{instance.identity, geometry[i], transform, &instance,
-                    std::isfinite(to_local[3].x) ? to_local : glm::inverse(transform)};
+                             std::isfinite(to_local[3].x) ? to_local : glm::inverse(transform)};
         if (instance.is_ground) object.transform = extend_ground(transform, ground_radius);
         (is_volumetric ? volumes : instances).push_back(std::move(object));
     }
@@ -154,27 +155,31 @@ void Scenery::add_lamps(const Mat4& shear) {
     const Mat3 to_camera = glm::transpose(shot.camera.axes());
     const double distance = shot.camera.distance();
     if (shot.studio_lights) lamps = studio_lamps();
-    if (const std::optional<Environment>& environment_light = shot.environment; environment_light && environment_light->panorama) {
-        to_panorama =
-            glm::mat3_cast(rotation_between(shot.up, {0, 1, 0}) * rotation_about(shot.up, -environment_light->rotation)) *
-            shot.camera.axes();
+    if (const std::optional<Environment>& environment_light = shot.environment;
+        environment_light && environment_light->panorama) {
+        to_panorama = glm::mat3_cast(rotation_between(shot.up, {0, 1, 0}) *
+                                     rotation_about(shot.up, -environment_light->rotation)) *
+                      shot.camera.axes();
         if (const std::optional<Panorama::Sun> sun = files->panorama(environment_light->panorama->path)->sun)
             lamps.push_back({sun->to_light * to_panorama,
-                             sun->color * environment_light->color.linear() * static_cast<float>(environment_light->intensity),
+                             sun->color * environment_light->color.linear() *
+                                 static_cast<float>(environment_light->intensity),
                              false, sun->spread});
     }
     // Lamps are dimmed by the default ambient light, so that together they give a surface its own colour.
     const double fraction = shot.ambient ? 1 : 1 - (sky_light + ground_light) / 2 / gain;
     for (const Light& light : shot.lights) {
-        Lamp& lamp = lamps.emplace_back(Lamp{
-            to_camera * light.to_light, light.color.linear() * static_cast<float>(light.intensity * fraction)});
+        Lamp& lamp =
+            lamps.emplace_back(Lamp{to_camera * light.to_light,
+                                    light.color.linear() * static_cast<float>(light.intensity * fraction)});
         lamp.kind = light.kind;
         lamp.radius = static_cast<float>(std::sin(glm::radians(light.size.x / 2)));
         if (light.kind == LightKind::distant) continue;
         const Vec2 half = light.size / (2 * distance);
         lamp.position =
             transform_point(shear, to_camera * (light.position - shot.camera.position) / distance);
-        lamp.color *= static_cast<float>(std::min(light.reference_distance * light.reference_distance / (distance * distance), 1e20));
+        lamp.color *= static_cast<float>(
+            std::min(light.reference_distance * light.reference_distance / (distance * distance), 1e20));
         lamp.radius = static_cast<float>(
             light.kind == LightKind::area ? std::sqrt(4 * half.x * half.y / std::numbers::pi) : half.x);
         if (light.kind == LightKind::spot) lamp.cone = glm::cos(glm::radians(light.cone / 2.0));
@@ -187,7 +192,8 @@ void Scenery::add_lamps(const Mat4& shear) {
 Vec3f Scenery::ambient() const {
     const Vec3f even((sky_light + ground_light) / 2);
     if (!shot.environment) return even;
-    Vec3f environment_light = shot.environment->color.linear() * static_cast<float>(shot.environment->intensity) * gain;
+    Vec3f environment_light =
+        shot.environment->color.linear() * static_cast<float>(shot.environment->intensity) * gain;
     if (const std::optional<PictureName>& name = shot.environment->panorama) {
         const std::shared_ptr<const Panorama> panorama = files->panorama(name->path);
         environment_light *= (panorama->irradiance({0, 1, 0}) + panorama->irradiance({0, -1, 0})) / 2.0F;
@@ -195,4 +201,4 @@ Vec3f Scenery::ambient() const {
     return even + environment_light;
 }
 
-}  // namespace oscar
+}  // namespace oscar::renderers

@@ -18,12 +18,12 @@ struct LensSample {
 };
 
 struct Lamp {
-    Vec3f towards;         ///< The opposite of the direction in which the lamp shines.
+    Vec3f towards;  ///< The opposite of the direction in which the lamp shines.
     /// The linear colour of a white surface that faces the lamp, 1 away unless the lamp is distant.
     Vec3f color;
     /// A fill casts shadows only at final quality, and gives plain surfaces no highlight.
     bool is_fill = false;
-    float radius = 0;      ///< For a distant lamp, the sine of its angular radius.
+    float radius = 0;  ///< For a distant lamp, the sine of its angular radius.
     LightKind kind = LightKind::distant;
     Vec3f position{0};
     std::array<Vec3f, 2> half_edges{};  ///< Half of each edge of an area light.
@@ -93,4 +93,4 @@ private:
 /// Whether the geometry has any triangles or spheres to draw.
 bool has_surface(const Geometry& geometry);
 
-}  // namespace oscar
+}  // namespace oscar::renderers

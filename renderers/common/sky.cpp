@@ -29,8 +29,8 @@ Vec3f Sky::background_at(const Vec2f& pixel, const Vec2f& lens_shear) const {
     if (has_uniform_rows())
         return rows_[std::clamp(static_cast<int>(pixel.y), 0, static_cast<int>(rows_.size()) - 1)];
     if (!picture_)
-        return tint_ * panorama_->background(scenery_.to_panorama *
-                                       glm::normalize(scenery_.unproject(pixel) - Vec3f(lens_shear, 0)));
+        return tint_ * panorama_->background(scenery_.to_panorama * glm::normalize(scenery_.unproject(pixel) -
+                                                                                   Vec3f(lens_shear, 0)));
     const Vec2f own(picture_->picture().size.width, picture_->picture().size.height);
     const Vec2f fits = 2.0F * scenery_.centre / own;
     const Vec2f drawn = own * std::max(fits.x, fits.y);
@@ -94,4 +94,4 @@ float Sky::pdf(const Vec3f& direction) const {
     return panorama_->pdf(scenery_.to_panorama * direction);
 }
 
-}  // namespace oscar
+}  // namespace oscar::renderers

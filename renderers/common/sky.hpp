@@ -43,4 +43,4 @@ private:
     std::optional<Vec3f> floor_;
 };
 
-}  // namespace oscar
+}  // namespace oscar::renderers

@@ -13,4 +13,4 @@ T smoothstep01(const T& fraction) {
     return inside * inside * (3 - 2 * inside);
 }
 
-}  // namespace oscar
+}  // namespace oscar::renderers

@@ -36,4 +36,4 @@ void encode_pixel(std::uint8_t* pixel, const glm::vec4& linear) {
     pixel[3] = rounded(255 * coverage);
 }
 
-}  // namespace oscar
+}  // namespace oscar::renderers

@@ -9,4 +9,4 @@ namespace oscar::renderers {
 glm::vec4 decode_pixel(const std::uint8_t* pixel);
 void encode_pixel(std::uint8_t* pixel, const glm::vec4& linear);
 
-}  // namespace oscar
+}  // namespace oscar::renderers

@@ -41,4 +41,4 @@ struct AccumulationBuffer {
 /// Smooths noise, but not across silhouettes, colour edges or shadows. `pixel_size` is at a depth of 1.
 void denoise(AccumulationBuffer& buffer, float pixel_size);
 
-}  // namespace oscar
+}  // namespace oscar::renderers

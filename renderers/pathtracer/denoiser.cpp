@@ -110,7 +110,8 @@ private:
                     std::abs(guides_[i].depth - guide.depth - glm::dot(guide.slope, Vec2f(step))) *
                         per_depth +
                     std::max((change.r + change.g + change.b) / 3, change.a) * per_light;
-                const float weight = taps[std::abs(x)] * taps[std::abs(y)] * edge_stopping_weight(dissimilarity);
+                const float weight =
+                    taps[std::abs(x)] * taps[std::abs(y)] * edge_stopping_weight(dissimilarity);
                 sum.light += pixels_[i].light * weight;
                 sum.variance += pixels_[i].variance * weight * weight;
                 total += weight;
@@ -133,4 +134,4 @@ void denoise(AccumulationBuffer& buffer, float pixel_size) {
     denoiser.write_to(buffer);
 }
 
-}  // namespace oscar
+}  // namespace oscar::renderers

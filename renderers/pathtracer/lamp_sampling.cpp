@@ -46,11 +46,11 @@ LampSample sample_towards_area(const Lamp& lamp, const Vec3f& offset) {
 LampSample sample_lamp(const Lamp& lamp, const Vec3f& from, const Vec2f& random) {
     if (lamp.kind == LightKind::area)
         return sample_towards_area(lamp, lamp.position - from + lamp.half_edges[0] * (2 * random.x - 1) +
-                                 lamp.half_edges[1] * (2 * random.y - 1));
+                                             lamp.half_edges[1] * (2 * random.y - 1));
     LampCone cone(lamp, from);
     if (const float drop = random.x * cone.cap_height; drop > 0)
-        cone.ray.direction =
-            orthonormal_basis(cone.ray.direction) * from_cylindrical(1 - drop, std::sqrt(drop * (2 - drop)), random.y);
+        cone.ray.direction = orthonormal_basis(cone.ray.direction) *
+                             from_cylindrical(1 - drop, std::sqrt(drop * (2 - drop)), random.y);
     return cone.ray;
 }
 
@@ -70,4 +70,4 @@ LampSample evaluate_lamp(const Lamp& lamp, const Vec3f& from, const Vec3f& direc
                : LampSample();
 }
 
-}  // namespace oscar
+}  // namespace oscar::renderers

@@ -20,4 +20,4 @@ LampSample sample_lamp(const Lamp& lamp, const Vec3f& from, const Vec2f& random)
 /// The sample for a given direction. Its strength is 0 if the ray misses the lamp.
 LampSample evaluate_lamp(const Lamp& lamp, const Vec3f& from, const Vec3f& direction);
 
-}  // namespace oscar
+}  // namespace oscar::renderers

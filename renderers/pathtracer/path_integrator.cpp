@@ -20,7 +20,14 @@ constexpr float max_radiance = 12;
 /// The studio's ambient light already includes a floor's bounce, so a real floor reflects only this fraction.
 constexpr float studio_floor_bounce = 0.4F;
 
-enum PathDimension : std::uint8_t { for_opacity, for_lamp, for_sky, for_direction, for_survival, dimension_count };
+enum PathDimension : std::uint8_t {
+    for_opacity,
+    for_lamp,
+    for_sky,
+    for_direction,
+    for_survival,
+    dimension_count
+};
 
 float largest(const Vec3f& color) {
     return std::max({color.r, color.g, color.b});
@@ -51,9 +58,13 @@ struct PathIntegrator::LightSample {
 struct PathIntegrator::Path {
     enum class RayEvent : std::uint8_t { camera, refracted, mirrored, scattered };
 
-    Vec2f sample_2d(PathDimension dimension) const { return sampler.sample_2d(2 + interactions * dimension_count + dimension); }
+    Vec2f sample_2d(PathDimension dimension) const {
+        return sampler.sample_2d(2 + interactions * dimension_count + dimension);
+    }
     /// Whether the path has only been refracted so far, so that a transparent background would show.
-    bool shows_background() const { return last_event <= RayEvent::refracted && !has_scattered && !has_mirrored; }
+    bool shows_background() const {
+        return last_event <= RayEvent::refracted && !has_scattered && !has_mirrored;
+    }
 
     Sampler sampler;
     Vec2f screen_position;
@@ -67,7 +78,7 @@ struct PathIntegrator::Path {
     bool has_scattered = false;
     bool has_mirrored = false;
     bool catches_shadow = false;  ///< `lamp` then attenuates the throughput, and adds no light.
-    float pdf = 0;            ///< The pdf of `direction`; 0 if light sampling could not produce it.
+    float pdf = 0;                ///< The pdf of `direction`; 0 if light sampling could not produce it.
     float opacity_random = -1;
     Vec3f direct_emission{0};  ///< Emission that the camera sees directly.
     std::uint32_t inside = Hits::no_hit;
@@ -109,9 +120,12 @@ void PathIntegrator::start(Path& path, glm::ivec2 pixel, std::uint32_t number) c
                            : Vec3f(0);
     path.lens_shear = lens / scenery_.focus;
     const float behind = scenery_.origin_offset();
-    const Vec3f unnormalized_direction = (scenery_.is_orthographic ? Vec3f(0, 0, -1) : through) - Vec3f(path.lens_shear, 0);
+    const Vec3f unnormalized_direction =
+        (scenery_.is_orthographic ? Vec3f(0, 0, -1) : through) - Vec3f(path.lens_shear, 0);
     const float stretch = glm::length(unnormalized_direction);
-    path.origin = lens + (scenery_.is_orthographic ? Vec3f(Vec2f(through), 0) - unnormalized_direction * behind : Vec3f(0));
+    path.origin =
+        lens +
+        (scenery_.is_orthographic ? Vec3f(Vec2f(through), 0) - unnormalized_direction * behind : Vec3f(0));
     path.direction = unnormalized_direction / stretch;
     path.near = static_cast<float>(scenery_.depths.low + behind) * stretch;
     path.far = static_cast<float>(std::min<double>((scenery_.depths.high + behind) * stretch, far_away));
@@ -142,7 +156,8 @@ void PathIntegrator::add_background(Path& path, float fraction) const {
     } else if (path.shows_background()) {
         light = sky_.refracted_radiance(path.screen_position, path.direction);
     } else {
-        light = path.has_scattered ? sky_.radiance(path.direction) : sky_.reflected_radiance(path.direction, 0);
+        light =
+            path.has_scattered ? sky_.radiance(path.direction) : sky_.reflected_radiance(path.direction, 0);
         if (sky_.needs_sampling()) light *= power_heuristic(path.pdf, sky_.pdf(path.direction));
     }
     path.result.color += path.throughput * light * fraction;
@@ -151,7 +166,8 @@ void PathIntegrator::add_background(Path& path, float fraction) const {
     path.throughput *= 1 - fraction;
 }
 
-PathIntegrator::LightSample PathIntegrator::sample_lamps(const Path& path, const Interaction& interaction) const {
+PathIntegrator::LightSample PathIntegrator::sample_lamps(const Path& path,
+                                                         const Interaction& interaction) const {
     // Reservoir sampling: one lamp is kept, with a probability proportional to its contribution.
     const Vec2f random = path.sample_2d(for_lamp);
     float choice = scenery_.lamps.size() > 1 ? path.sample_2d(for_opacity).y : 0;
@@ -165,15 +181,17 @@ PathIntegrator::LightSample PathIntegrator::sample_lamps(const Path& path, const
         Vec3f reflected = interaction.diffuse * cosine;
         if (interaction.is_plain && !interaction.is_ground && !lamp.is_fill && !path.has_scattered)
             reflected +=
-                cosine * plain_highlight(glm::dot(interaction.normal, glm::normalize(ray.direction + interaction.view_direction)));
+                cosine * plain_highlight(glm::dot(
+                             interaction.normal, glm::normalize(ray.direction + interaction.view_direction)));
         if (is_specular && lamp.is_fill) {
             // In a mirror, the studio's fills would be large discs. They only give a sheen.
-            const Microfacets rough(interaction.normal, interaction.view_direction, std::max(interaction.alpha, 0.35F));
+            const Microfacets rough(interaction.normal, interaction.view_direction,
+                                    std::max(interaction.alpha, 0.35F));
             reflected += interaction.specular * (pi_float * rough.pdf(ray.direction));
         } else if (is_specular) {
             const float pdf = interaction.facets().pdf(ray.direction);
             reflected += interaction.specular *
-                    (pi_float * pdf * (path.has_scattered ? 1 : power_heuristic(ray.pdf, pdf)));
+                         (pi_float * pdf * (path.has_scattered ? 1 : power_heuristic(ray.pdf, pdf)));
         }
         const Vec3f light = reflected * lamp.color * ray.strength;
         const float candidate_weight = largest(light);
@@ -187,7 +205,8 @@ PathIntegrator::LightSample PathIntegrator::sample_lamps(const Path& path, const
     return kept;
 }
 
-PathIntegrator::LightSample PathIntegrator::sample_sky(const Path& path, const Interaction& interaction) const {
+PathIntegrator::LightSample PathIntegrator::sample_sky(const Path& path,
+                                                       const Interaction& interaction) const {
     const Vec3f direction = sky_.sample(path.sample_2d(for_sky));
     const float cosine = glm::dot(direction, interaction.normal);
     const float pdf = sky_.pdf(direction);
@@ -197,7 +216,8 @@ PathIntegrator::LightSample PathIntegrator::sample_sky(const Path& path, const I
         const float own = interaction.facets().pdf(direction);
         reflected += interaction.specular * (own * power_heuristic(pdf, own));
     }
-    return {path.throughput * reflected * sky_.radiance(direction) / pdf, interaction.position, direction, far_away};
+    return {path.throughput * reflected * sky_.radiance(direction) / pdf, interaction.position, direction,
+            far_away};
 }
 
 void PathIntegrator::catch_shadow(Path& path, const Interaction& interaction) const {
@@ -210,7 +230,8 @@ void PathIntegrator::catch_shadow(Path& path, const Interaction& interaction) co
     const float from_lamps = luminance(path.lamp.light);
     const float from_sky = luminance(sky_.irradiance(interaction.normal) * path.throughput);
     if (path.sample_2d(for_survival).x * (from_lamps + from_sky) >= from_lamps)
-        path.lamp = {Vec3f(0), interaction.position, sample_cosine_hemisphere(interaction.normal, path.sample_2d(for_direction)),
+        path.lamp = {Vec3f(0), interaction.position,
+                     sample_cosine_hemisphere(interaction.normal, path.sample_2d(for_direction)),
                      catcher_reach()};
 }
 
@@ -237,10 +258,12 @@ void PathIntegrator::scatter(Path& path, const Interaction& interaction) const {
         const Vec3f facet = interaction.facets().sample_visible_normal(random);
         const Vec3f refracted_direction =
             is_mirrored ? Vec3f(0)
-                        : glm::refract(-interaction.view_direction, facet, is_inside ? interaction.ior : 1 / interaction.ior);
+                        : glm::refract(-interaction.view_direction, facet,
+                                       is_inside ? interaction.ior : 1 / interaction.ior);
         const bool gets_through = refracted_direction != Vec3f(0);
         path.throughput *= fraction * (total / largest(fraction));
-        path.direction = gets_through ? glm::normalize(refracted_direction) : interaction.facets().reflect_about(facet);
+        path.direction =
+            gets_through ? glm::normalize(refracted_direction) : interaction.facets().reflect_about(facet);
         path.last_event = is_mirrored && !is_inside ? Path::RayEvent::mirrored : Path::RayEvent::refracted;
         path.pdf = path.last_event == Path::RayEvent::mirrored ? interaction.facets().pdf(path.direction) : 0;
         path.has_mirrored = path.has_mirrored || path.last_event == Path::RayEvent::mirrored;
@@ -299,7 +322,8 @@ bool PathIntegrator::interact(Path& path, Interaction& interaction) const {
     // Roughen surfaces after a diffuse bounce, where sharp reflections would only make fireflies.
     interaction.alpha = std::max(interaction.alpha, path.has_scattered ? 0.2F : 0.002F);
     if (const float cosine = glm::dot(interaction.normal, interaction.view_direction); cosine < 0.01F)
-        interaction.normal = glm::normalize(interaction.normal + interaction.view_direction * (0.01F - cosine));
+        interaction.normal =
+            glm::normalize(interaction.normal + interaction.view_direction * (0.01F - cosine));
     if (!scenery_.lamps.empty()) path.lamp = sample_lamps(path, interaction);
     if (sky_.needs_sampling()) path.sky = sample_sky(path, interaction);
     scatter(path, interaction);
@@ -326,8 +350,8 @@ void PathIntegrator::trace_shadow_rays(Packet<Path>& paths, LightSample Path::* 
         if (std::exchange(path.catches_shadow, false)) {
             // The denoiser must see the shadow as missing light, and not as a darker albedo.
             if (path.last_event == Path::RayEvent::camera)
-                path.result.albedo +=
-                    path.throughput * (1.0F - passed.get(lane)) * sky_.background_at(path.screen_position, path.lens_shear);
+                path.result.albedo += path.throughput * (1.0F - passed.get(lane)) *
+                                      sky_.background_at(path.screen_position, path.lens_shear);
             path.throughput *= passed.get(lane);
         } else {
             path.result.color += light * passed.get(lane);
@@ -367,16 +391,16 @@ Packet<PathResult> PathIntegrator::trace(glm::ivec2 corner, std::uint32_t number
                 continue;
             }
             Interaction interaction{hits.instance_id[lane],
-                            points.position.lane(lane),
-                            points.geometric_normal.lane(lane),
-                            points.normal.lane(lane),
-                            -path.direction,
-                            points.color.lane(lane),
-                            points.surface_offset[lane],
-                            points.opacity[lane],
-                            points.is_ground[lane] > 0,
-                            true,
-                            points.color.lane(lane)};
+                                    points.position.lane(lane),
+                                    points.geometric_normal.lane(lane),
+                                    points.normal.lane(lane),
+                                    -path.direction,
+                                    points.color.lane(lane),
+                                    points.surface_offset[lane],
+                                    points.opacity[lane],
+                                    points.is_ground[lane] > 0,
+                                    true,
+                                    points.color.lane(lane)};
             if (lobes && points.is_plain[lane] == 0) {
                 interaction.is_plain = false;
                 interaction.diffuse = lobes->diffuse.lane(lane);
@@ -411,4 +435,4 @@ Packet<PathResult> PathIntegrator::trace(glm::ivec2 corner, std::uint32_t number
     return results;
 }
 
-}  // namespace oscar
+}  // namespace oscar::renderers

@@ -46,4 +46,4 @@ private:
     ParticipatingMedia media_;
 };
 
-}  // namespace oscar
+}  // namespace oscar::renderers

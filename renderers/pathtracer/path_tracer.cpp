@@ -22,7 +22,8 @@ constexpr int max_shutter_samples = 64;
 class AdaptiveSampler {
 public:
     explicit AdaptiveSampler(Size size)
-        : buffer{size, std::vector<AccumulationBuffer::Pixel>(static_cast<std::size_t>(size.width) * size.height)},
+        : buffer{size,
+                 std::vector<AccumulationBuffer::Pixel>(static_cast<std::size_t>(size.width) * size.height)},
           extent_(size.width, size.height),
           blocks_((extent_ + PathIntegrator::block - 1) / PathIntegrator::block),
           counts_(static_cast<std::size_t>(blocks_.x) * blocks_.y),
@@ -83,7 +84,9 @@ public:
 
 private:
     /// Includes the background that would show through, so that a shadow on transparency has variance.
-    static float luminance_of(const PathResult& result) { return luminance(result.color) - result.coverage / 2; }
+    static float luminance_of(const PathResult& result) {
+        return luminance(result.color) - result.coverage / 2;
+    }
 
     void for_each_block(const auto& work) const {
         tbb::parallel_for(0, blocks_.y, [&](int y) {
@@ -96,8 +99,8 @@ private:
 
     void for_each_pixel(glm::ivec2 block, const auto& work) {
         for (int lane = 0; lane < packet_size; ++lane) {
-            const glm::ivec2 at =
-                block * PathIntegrator::block + glm::ivec2(lane % PathIntegrator::block.x, lane / PathIntegrator::block.x);
+            const glm::ivec2 at = block * PathIntegrator::block +
+                                  glm::ivec2(lane % PathIntegrator::block.x, lane / PathIntegrator::block.x);
             if (at.x < extent_.x && at.y < extent_.y)
                 work(buffer.pixels[static_cast<std::size_t>(at.y) * extent_.x + at.x], lane);
         }
@@ -113,8 +116,8 @@ private:
 
 Image trace_paths(const Shot& shot, const Exposure& exposure, EmbreeWorld& world) {
     const RenderSettings& settings = shot.settings;
-    const auto wanted_moments = static_cast<int>(
-        std::bit_ceil(static_cast<unsigned>(std::min<double>(exposure.motion_in_pixels() + 1, max_shutter_samples))));
+    const auto wanted_moments = static_cast<int>(std::bit_ceil(
+        static_cast<unsigned>(std::min<double>(exposure.motion_in_pixels() + 1, max_shutter_samples))));
     AdaptiveSampler sampler(settings.size);
     float pixel_size = 0;
     double offset = 0.5;
@@ -138,9 +141,10 @@ Image trace_paths(const Shot& shot, const Exposure& exposure, EmbreeWorld& world
     Image image(settings.size);
     for (std::size_t i = 0; i < sampler.buffer.pixels.size(); ++i) {
         const PathResult& mean = sampler.buffer.pixels[i].mean;
-        encode_pixel(&image.pixels[i * Image::channels], {mean.color, shot.background.empty() ? mean.coverage : 1});
+        encode_pixel(&image.pixels[i * Image::channels],
+                     {mean.color, shot.background.empty() ? mean.coverage : 1});
     }
     return image;
 }
 
-}  // namespace oscar
+}  // namespace oscar::renderers

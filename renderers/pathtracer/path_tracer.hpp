@@ -10,4 +10,4 @@ class EmbreeWorld;
 
 Image trace_paths(const Shot& shot, const Exposure& exposure, EmbreeWorld& world);
 
-}  // namespace oscar
+}  // namespace oscar::renderers

@@ -56,4 +56,4 @@ private:
     std::uint32_t reversed_path_ = 0;
 };
 
-}  // namespace oscar
+}  // namespace oscar::renderers

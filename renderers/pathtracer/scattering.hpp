@@ -25,7 +25,8 @@ inline Vec3f from_cylindrical(float z, float radius, float turn) {
 }
 
 inline Vec3f sample_cosine_hemisphere(const Vec3f& normal, const Vec2f& random) {
-    return orthonormal_basis(normal) * from_cylindrical(std::sqrt(1 - random.x), std::sqrt(random.x), random.y);
+    return orthonormal_basis(normal) *
+           from_cylindrical(std::sqrt(1 - random.x), std::sqrt(random.x), random.y);
 }
 
 /// The GGX microfacet distribution, for one view direction. Rays that would reflect into the surface are
@@ -42,7 +43,8 @@ public:
         const Vec3f eye = glm::normalize(view_direction_ * axes * stretch);
         const float z = (1 - random.x) * (1 + eye.z) - eye.z;
         return axes *
-               glm::normalize((from_cylindrical(z, std::sqrt(std::max(1 - z * z, 0.0F)), random.y) + eye) * stretch);
+               glm::normalize((from_cylindrical(z, std::sqrt(std::max(1 - z * z, 0.0F)), random.y) + eye) *
+                              stretch);
     }
     Vec3f reflect_about(const Vec3f& facet) const {
         const Vec3f outgoing = glm::reflect(-view_direction_, facet);
@@ -66,4 +68,4 @@ private:
     float alpha_;
 };
 
-}  // namespace oscar
+}  // namespace oscar::renderers

@@ -30,14 +30,14 @@ OccluderBoxes::OccluderBoxes(const Scenery& scenery, const EmbreeWorld& world) {
 }
 
 LaneMask OccluderBoxes::may_hit(LaneMask lanes, const Vectors& position, const Vectors& normal,
-                               const auto& is_clear) const {
+                                const auto& is_clear) const {
     LaneMask met(false);
     for (auto box = boxes_.begin(); box != boxes_.end() && any_of(lanes); ++box) {
         const Vectors offset = Vectors(box->middle) - position;
         // The distance along a direction at which the box starts.
         const auto gap = [&](const Vectors& direction) {
-            return direction.dot(offset) - abs(direction.dot(box->half_edges[0])) - abs(direction.dot(box->half_edges[1])) -
-                   abs(direction.dot(box->half_edges[2]));
+            return direction.dot(offset) - abs(direction.dot(box->half_edges[0])) -
+                   abs(direction.dot(box->half_edges[1])) - abs(direction.dot(box->half_edges[2]));
         };
         const LaneMask is_in_the_way = lanes && !(gap(normal * Floats(-1)) > 0 || is_clear(offset, gap));
         met = met || is_in_the_way;
@@ -47,17 +47,17 @@ LaneMask OccluderBoxes::may_hit(LaneMask lanes, const Vectors& position, const V
 }
 
 LaneMask OccluderBoxes::may_hit_within(const LaneMask& lanes, const Vectors& position, const Vectors& normal,
-                                float reach) const {
+                                       float reach) const {
     return may_hit(lanes, position, normal,
-                      [&](const Vectors& offset, const auto& gap) { return gap(offset.unit()) > reach; });
+                   [&](const Vectors& offset, const auto& gap) { return gap(offset.unit()) > reach; });
 }
 
 LaneMask OccluderBoxes::may_hit_in_cone(const LaneMask& lanes, const Vectors& position, const Vectors& normal,
-                                   const Vectors& axis, const Floats& spread) const {
+                                        const Vectors& axis, const Floats& spread) const {
     return may_hit(lanes, position, normal, [&](const Vectors& offset, const auto& gap) {
         // The box is clear if it lies beyond the cone's tangent plane on the box's side.
         return gap(axis.cross(offset).cross(axis).unit() - axis * spread) > 0;
     });
 }
 
-}  // namespace oscar
+}  // namespace oscar::renderers

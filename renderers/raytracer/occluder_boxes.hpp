@@ -15,10 +15,10 @@ public:
 
     /// The subset of `lanes` that may have an occluder within `reach`.
     LaneMask may_hit_within(const LaneMask& lanes, const Vectors& position, const Vectors& normal,
-                         float reach) const;
+                            float reach) const;
     /// The subset of `lanes` that may have an occluder in a cone. `spread` is the tangent of its half-angle.
     LaneMask may_hit_in_cone(const LaneMask& lanes, const Vectors& position, const Vectors& normal,
-                            const Vectors& axis, const Floats& spread) const;
+                             const Vectors& axis, const Floats& spread) const;
 
 private:
     struct Box {
@@ -27,9 +27,9 @@ private:
     };
 
     LaneMask may_hit(LaneMask lanes, const Vectors& position, const Vectors& normal,
-                        const auto& is_clear) const;
+                     const auto& is_clear) const;
 
     std::vector<Box> boxes_;
 };
 
-}  // namespace oscar
+}  // namespace oscar::renderers

@@ -58,13 +58,15 @@ struct Probes {
 
 Floats sky_occlusion(const Probes& probes, float length) {
     const auto& [surfaces, occluders, points, outwards, directions] = probes;
-    const LaneMask are_traced = occluders.may_hit_within(points.opacity > 0, points.position, outwards, length);
+    const LaneMask are_traced =
+        occluders.may_hit_within(points.opacity > 0, points.position, outwards, length);
     if (none_of(are_traced)) return 0;
     const auto [along, across] = tangents_of(outwards);
     const Floats far = choose(are_traced, length, -1);
     Floats passed = 0;
     for (const Vec3f& local : directions) {
-        const Vectors direction = along * Floats(local.x) + across * Floats(local.y) + outwards * Floats(local.z);
+        const Vectors direction =
+            along * Floats(local.x) + across * Floats(local.y) + outwards * Floats(local.z);
         passed += surfaces.transmittance({points.position, direction, 0, far}, false).mean();
     }
     return 1 - passed / rays_per_probe;
@@ -75,8 +77,9 @@ Floats lamp_occlusion(const Probes& probes, const Lamp& lamp, const Floats& othe
     const auto& [surfaces, occluders, points, outwards, directions] = probes;
     const IncidentLight incident = incident_light(lamp, points.position);
     const LaneMask may_be_shaded = occluders.may_hit_in_cone(points.opacity > 0, points.position, outwards,
-                                                            incident.direction, incident.spread);
-    const auto [along, across] = tangents_of(incident.direction * choose(incident.direction.z < -0.9F, -1, 1));
+                                                             incident.direction, incident.spread);
+    const auto [along, across] =
+        tangents_of(incident.direction * choose(incident.direction.z < -0.9F, -1, 1));
     const Floats min_cosine = choose(points.is_ground > 0, 0, 0.1F);
     Floats stopped = 0;
     Floats count = 0;
@@ -86,7 +89,8 @@ Floats lamp_occlusion(const Probes& probes, const Lamp& lamp, const Floats& othe
         // Directions below the surface are not counted as shadow, since shading already handles them.
         const LaneMask in_front = direction.dot(outwards) > min_cosine && points.opacity > 0;
         count += choose(in_front, 1, 0);
-        const Rays rays{points.position, direction, 0, choose(in_front && may_be_shaded, incident.distance, -1)};
+        const Rays rays{points.position, direction, 0,
+                        choose(in_front && may_be_shaded, incident.distance, -1)};
         if (any_of(rays.live())) stopped += 1 - surfaces.transmittance(rays, false).mean();
     }
     return choose(count > 0, stopped / max(count, Floats(1)), otherwise);
@@ -149,7 +153,8 @@ void Occlusion::measure_block(const Surfaces& surfaces, int left, int top) {
             store(points.normal[axis], normals_[axis]);
         }
         // Bumps tilt the normal, but must not send rays into the surface.
-        const Vectors outwards = choose(points.geometric_normal.dot(points.normal) > 0.97F, points.normal, points.geometric_normal);
+        const Vectors outwards = choose(points.geometric_normal.dot(points.normal) > 0.97F, points.normal,
+                                        points.geometric_normal);
         const Probes probes{surfaces, occluders_, points, outwards, direction_sets[pattern]};
         const Floats from_sky = sky_occlusion(probes, occlusion_radius * step_ * static_cast<float>(rows_));
         store(from_sky, measured_[0]);
@@ -206,7 +211,8 @@ void Occlusion::smooth_row(int row) {
     }
 }
 
-Occlusion::Visibility Occlusion::visibility(const Floats& xs, const Floats& ys, const SurfaceHits& points) const {
+Occlusion::Visibility Occlusion::visibility(const Floats& xs, const Floats& ys,
+                                            const SurfaceHits& points) const {
     struct ProbeInterval {
         Ints before;
         Ints after;
@@ -217,14 +223,15 @@ Occlusion::Visibility Occlusion::visibility(const Floats& xs, const Floats& ys, 
         const Floats before = floor((floor(coordinate) + 0.5F) / spacing - 0.5F);
         const auto last = static_cast<float>(count - 1);
         return ProbeInterval{truncated(clamped(before, 0, last)) + border,
-                       truncated(clamped(before + 1, 0, last)) + border,
-                       clamped(coordinate / spacing - 0.5F - before, 0, 1)};
+                             truncated(clamped(before + 1, 0, last)) + border,
+                             clamped(coordinate / spacing - 0.5F - before, 0, 1)};
     };
     const ProbeInterval across = interval_of(xs, columns_);
     const ProbeInterval down = interval_of(ys, rows_);
-    const std::array near{
-        LaneIndices(down.before * row_length_ + across.before), LaneIndices(down.before * row_length_ + across.after),
-        LaneIndices(down.after * row_length_ + across.before), LaneIndices(down.after * row_length_ + across.after)};
+    const std::array near{LaneIndices(down.before * row_length_ + across.before),
+                          LaneIndices(down.before * row_length_ + across.after),
+                          LaneIndices(down.after * row_length_ + across.before),
+                          LaneIndices(down.after * row_length_ + across.after)};
     Visibility open{1, 1, 1, 1};
     Floats any = 0;
     for (const LaneIndices& probes : near) any += probes.gather(smoothed_sum_.data());
@@ -234,10 +241,11 @@ Occlusion::Visibility Occlusion::visibility(const Floats& xs, const Floats& ys, 
     Floats total = 0;
     for (std::size_t i = 0; i < near.size(); ++i) {
         const auto load = [&](const Plane& plane) { return near[i].gather(plane.data()); };
-        const Floats fraction =
-            (i % 2 == 1 ? across.fraction : 1 - across.fraction) * (i >= 2 ? down.fraction : 1 - down.fraction);
+        const Floats fraction = (i % 2 == 1 ? across.fraction : 1 - across.fraction) *
+                                (i >= 2 ? down.fraction : 1 - down.fraction);
         // Where no probe is on the same surface, as in a crack, the small constant makes all four count.
-        const Floats weight = (fraction + 0.01F) * (similarity(load, points.position, points.normal) + 0.001F);
+        const Floats weight =
+            (fraction + 0.01F) * (similarity(load, points.position, points.normal) + 0.001F);
         for (std::size_t channel = 0; channel < smoothed_.size(); ++channel)
             sums[channel] += weight * load(smoothed_[channel]);
         total += weight;
@@ -247,4 +255,4 @@ Occlusion::Visibility Occlusion::visibility(const Floats& xs, const Floats& ys, 
     return open;
 }
 
-}  // namespace oscar
+}  // namespace oscar::renderers

@@ -56,4 +56,4 @@ private:
     Plane smoothed_sum_;  ///< The sum of `smoothed_` over the channels.
 };
 
-}  // namespace oscar
+}  // namespace oscar::renderers

@@ -35,7 +35,7 @@ std::vector<OutlineSample> sample_row(const Surfaces& surfaces, int row, int col
             for (int lane = 0; lane < packet_size; ++lane) {
                 if (points.opacity[lane] >= 0.5F && points.is_ground[lane] == 0)
                     samples[first + lane] = {hits.instance_id[lane], points.position.lane(lane),
-                                          points.geometric_normal.lane(lane)};
+                                             points.geometric_normal.lane(lane)};
             }
             pass_through(rays, hits, hits.are_found() && points.opacity < 0.5F);
         }
@@ -45,10 +45,12 @@ std::vector<OutlineSample> sample_row(const Surfaces& surfaces, int row, int col
 
 bool is_edge(const OutlineSample& a, const OutlineSample& b, const Scenery& scenery) {
     constexpr float crease = 0.77F;  // the cosine of 40 degrees
-    if (a.instance_id != b.instance_id || a.instance_id == Hits::no_hit) return a.instance_id != b.instance_id;
+    if (a.instance_id != b.instance_id || a.instance_id == Hits::no_hit)
+        return a.instance_id != b.instance_id;
     const Vec3f step = b.position - a.position;
     return glm::dot(a.geometric_normal, b.geometric_normal) < crease ||
-           std::min(std::abs(glm::dot(step, a.geometric_normal)), std::abs(glm::dot(step, b.geometric_normal))) >
+           std::min(std::abs(glm::dot(step, a.geometric_normal)),
+                    std::abs(glm::dot(step, b.geometric_normal))) >
                scenery.pixel_size * scenery.perspective_scale(a.position.z);
 }
 
@@ -88,9 +90,9 @@ void add_outlines(Image& image, const Scenery& scenery, EmbreeWorld* world) {
             for (int y = first.y; y <= last.y; ++y) {
                 for (int x = first.x; x <= last.x; ++x) {
                     float& amount = ink[static_cast<std::size_t>(y) * extent.x + x];
-                    amount = std::max(amount,
-                                     std::min(half_width - glm::distance(Vec2f(x, y) + 0.5F, position), 1.0F) *
-                                         std::min(width, 1.0F));
+                    amount = std::max(
+                        amount, std::min(half_width - glm::distance(Vec2f(x, y) + 0.5F, position), 1.0F) *
+                                    std::min(width, 1.0F));
                 }
             }
         }
@@ -102,4 +104,4 @@ void add_outlines(Image& image, const Scenery& scenery, EmbreeWorld* world) {
     }
 }
 
-}  // namespace oscar
+}  // namespace oscar::renderers

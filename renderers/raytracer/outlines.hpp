@@ -11,4 +11,4 @@ class EmbreeWorld;
 /// Does nothing unless the shot's settings ask for outlines. If `world` is null, it builds a temporary one.
 void add_outlines(Image& image, const Scenery& scenery, EmbreeWorld* world = nullptr);
 
-}  // namespace oscar
+}  // namespace oscar::renderers

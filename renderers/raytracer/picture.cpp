@@ -109,7 +109,8 @@ private:
 
     ShadedSamples shade_cell(int column, int row) {
         return shade((grid_.xs + static_cast<float>(corner_.x + column)) * grid_.cell.x,
-                     (grid_.ys + static_cast<float>(corner_.y + row)) * grid_.cell.y, visibility_at(column, row));
+                     (grid_.ys + static_cast<float>(corner_.y + row)) * grid_.cell.y,
+                     visibility_at(column, row));
     }
 
     Packet<std::uint32_t> background_of_two_rows(int y) const {
@@ -281,4 +282,4 @@ Image shade_picture(const Shader& shader, const SampleGrid& grid, const Bins* bi
     return image;
 }
 
-}  // namespace oscar
+}  // namespace oscar::renderers

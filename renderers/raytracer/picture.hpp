@@ -10,4 +10,4 @@ namespace oscar::renderers {
 /// If `bins` is null, camera rays are traced instead of rasterised.
 Image shade_picture(const Shader& shader, const SampleGrid& grid, const Bins* bins);
 
-}  // namespace oscar
+}  // namespace oscar::renderers

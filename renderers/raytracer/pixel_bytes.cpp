@@ -34,4 +34,4 @@ Packet<std::uint32_t> pixel_bytes(const Vectors& linear, const Floats& coverage)
     return pixels;
 }
 
-}  // namespace oscar
+}  // namespace oscar::renderers

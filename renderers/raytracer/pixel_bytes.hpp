@@ -10,4 +10,4 @@ Packet<std::uint32_t> pixel_bytes(const Vectors& linear);
 /// Both the colours and the resulting pixels are premultiplied by `coverage`.
 Packet<std::uint32_t> pixel_bytes(const Vectors& linear, const Floats& coverage);
 
-}  // namespace oscar
+}  // namespace oscar::renderers

@@ -28,7 +28,8 @@ public:
                       return draw_sharp(scenery, is_multipass ? Quality::draft : shot.settings.quality);
                   });
         if (shot.settings.outline > 0)
-            exposure.with_scenery_at(1, {}, [&](const Scenery& scenery) { add_outlines(image, scenery, &world_); });
+            exposure.with_scenery_at(1, {},
+                                     [&](const Scenery& scenery) { add_outlines(image, scenery, &world_); });
         return image;
     }
 
@@ -46,9 +47,11 @@ private:
                 const Floats height = (2 * number + 1) / count - 1;
                 const Floats radius = sqrt(1 - height * height);
                 const Floats azimuth = number * 2.39996F;  // the golden angle
-                const Vectors direction(radius * Floats([&](int lane) { return std::cos(azimuth[lane]); }), height,
-                                  radius * Floats([&](int lane) { return std::sin(azimuth[lane]); }));
-                visible_fraction += reduce(surfaces.transmittance({Vec3f(0), direction, 0, far_away}, false).mean()) / count;
+                const Vectors direction(radius * Floats([&](int lane) { return std::cos(azimuth[lane]); }),
+                                        height,
+                                        radius * Floats([&](int lane) { return std::sin(azimuth[lane]); }));
+                visible_fraction +=
+                    reduce(surfaces.transmittance({Vec3f(0), direction, 0, far_away}, false).mean()) / count;
             }
         });
         if (visible_fraction > 0.02F) return false;
@@ -89,4 +92,4 @@ std::unique_ptr<Renderer> make_ray_tracer(geometry::GeometryStore& store) {
 OSCAR_LATE_EXPORT(make_ray_tracer);
 #endif
 
-}  // namespace oscar
+}  // namespace oscar::renderers

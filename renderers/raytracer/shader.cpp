@@ -69,8 +69,8 @@ bool Shader::is_any_see_through(const Hits& hits) const {
            });
 }
 
-Vectors Shader::direct_light(const SurfaceHits& points, const Reflectance* lobes, const Visibility* visibility,
-                      bool has_shadows) const {
+Vectors Shader::direct_light(const SurfaceHits& points, const Reflectance* lobes,
+                             const Visibility* visibility, bool has_shadows) const {
     const Vectors& diffuse = lobes != nullptr ? lobes->diffuse : points.color;
     const Floats open = visibility != nullptr ? (*visibility)[0] : Floats(1);
     // Light that has bounced about keeps even a closed corner from going black.
@@ -78,14 +78,16 @@ Vectors Shader::direct_light(const SurfaceHits& points, const Reflectance* lobes
     Vectors color;
     if (scenery_.shot.environment) {
         // Under an environment, approximate that bounce as coming from surfaces of the same colour.
-        const auto bounced = [&](const Floats& own) { return ambient_visibility / (1 - own * (1 - ambient_visibility)); };
+        const auto bounced = [&](const Floats& own) {
+            return ambient_visibility / (1 - own * (1 - ambient_visibility));
+        };
         color = diffuse * Vectors(bounced(points.color.x), bounced(points.color.y), bounced(points.color.z)) *
                 for_each_lane(points.opacity > 0,
                               [&](int lane) { return sky.irradiance(points.normal.lane(lane)); });
     } else {
         const Floats upness = (1 + points.normal.dot(scenery_.up)) * 0.5F;
-        color = diffuse *
-                ((scenery_.ground_light + (scenery_.sky_light - scenery_.ground_light) * upness) * ambient_visibility);
+        color = diffuse * ((scenery_.ground_light + (scenery_.sky_light - scenery_.ground_light) * upness) *
+                           ambient_visibility);
     }
     for (std::size_t i = 0; i < scenery_.lamps.size(); ++i) {
         const Lamp& lamp = scenery_.lamps[i];
@@ -107,18 +109,19 @@ Vectors Shader::direct_light(const SurfaceHits& points, const Reflectance* lobes
             const Floats halfway = points.normal.dot((points.view_direction + incident.direction).unit());
             if (!lamp.is_fill)
                 reflected = reflected + Vectors::all(plain_highlight(halfway) * (1 - points.is_ground) *
-                                           (lobes != nullptr ? points.is_plain : 1));
+                                                     (lobes != nullptr ? points.is_plain : 1));
             if (lobes != nullptr) {
                 // A wide lamp in a smooth surface looks much like a small one in a rough surface.
                 const Floats alpha =
                     sqrt(points.roughness * points.roughness * points.roughness * points.roughness +
                          0.2F * incident.spread * incident.spread + 1e-4F);
                 const Floats slopes = 2 * (facing * points.normal.dot(points.view_direction));
-                reflected = reflected +
-                       lobes->specular * (ggx_distribution(halfway, alpha) /
-                                           (2 * (abs(slopes) * (1 - alpha) +
-                                                 alpha * (facing + abs(points.normal.dot(points.view_direction)))) +
-                                            0.05F));
+                reflected =
+                    reflected + lobes->specular *
+                                    (ggx_distribution(halfway, alpha) /
+                                     (2 * (abs(slopes) * (1 - alpha) +
+                                           alpha * (facing + abs(points.normal.dot(points.view_direction)))) +
+                                      0.05F));
             }
         }
         color = color + reflected * arriving;
@@ -126,8 +129,9 @@ Vectors Shader::direct_light(const SurfaceHits& points, const Reflectance* lobes
     return lobes != nullptr ? color + points.color * points.emission : color;
 }
 
-ShadedSamples Shader::trace_secondary(const SurfaceHits& points, const Reflectance& lobes, const RayState& state,
-                        const Floats& weight, const Floats& ambient_visibility) const {
+ShadedSamples Shader::trace_secondary(const SurfaceHits& points, const Reflectance& lobes,
+                                      const RayState& state, const Floats& weight,
+                                      const Floats& ambient_visibility) const {
     const Floats cosine = points.normal.dot(points.view_direction);
     const Floats ratio = choose(state.is_inside > 0, points.ior, 1 / points.ior);
     const Floats squared = 1 - ratio * ratio * (1 - cosine * cosine);
@@ -140,10 +144,11 @@ ShadedSamples Shader::trace_secondary(const SurfaceHits& points, const Reflectan
         ++next.bounces;
         next.importance *= fraction * weight;
         // A totally internally reflected ray still counts as looking through the glass.
-        next.was_mirrored =
-            state.was_mirrored || (is_mirror && none_of(is_totally_reflected * lobes.transmitted.largest() > 0));
+        next.was_mirrored = state.was_mirrored ||
+                            (is_mirror && none_of(is_totally_reflected * lobes.transmitted.largest() > 0));
         if (!is_mirror) next.is_inside = 1 - state.is_inside;
-        const LaneMask is_wanted = next.importance > (state.bounces < max_bounces_ ? min_importance : far_away);
+        const LaneMask is_wanted =
+            next.importance > (state.bounces < max_bounces_ ? min_importance : far_away);
         return std::pair(choose(is_wanted, 1, 0),
                          any_of(is_wanted)
                              ? trace_layers({origin, direction, 0, choose(is_wanted, far_away, -1)}, next)
@@ -152,24 +157,32 @@ ShadedSamples Shader::trace_secondary(const SurfaceHits& points, const Reflectan
 
     // A rough surface shows only the sky, blurred.
     Vectors reflected_direction = points.normal * (2 * cosine) - points.view_direction;
-    reflected_direction = (reflected_direction - points.geometric_normal * (2 * min(reflected_direction.dot(points.geometric_normal), Floats(0)))).unit();
+    reflected_direction =
+        (reflected_direction -
+         points.geometric_normal * (2 * min(reflected_direction.dot(points.geometric_normal), Floats(0))))
+            .unit();
     const Vectors blurred = for_each_lane(mirrored.largest() * weight > 0,
                                           [&](int lane) {
                                               const float roughness = points.roughness[lane];
-                                              return sky.reflected_radiance(reflected_direction.lane(lane), 3 * roughness * roughness);
+                                              return sky.reflected_radiance(reflected_direction.lane(lane),
+                                                                            3 * roughness * roughness);
                                           }) *
                             (scenery_.shot.environment ? Floats(1) : ambient_visibility);
     const Floats sharpness = 1 - smoothstep01((points.roughness - 0.04F) / (max_mirror_roughness - 0.04F));
-    const auto [is_traced, in_mirror] = trace(points.position, reflected_direction, mirrored.largest() * sharpness, true);
+    const auto [is_traced, in_mirror] =
+        trace(points.position, reflected_direction, mirrored.largest() * sharpness, true);
     ShadedSamples found{mirrored * blurred.mixed(in_mirror.color, sharpness * is_traced), 0};
     if (none_of(refracted.largest() * weight > 0)) return found;
 
     const Vectors refracted_direction =
-        (points.normal * (ratio * cosine - sqrt(max(squared, Floats(0)))) - points.view_direction * ratio).unit();
+        (points.normal * (ratio * cosine - sqrt(max(squared, Floats(0)))) - points.view_direction * ratio)
+            .unit();
     const Floats frost = 0.85F * smoothstep01((points.roughness - 0.02F) / 0.48F);
-    const auto [is_seen, behind] = trace(points.beneath(), refracted_direction, refracted.largest() * (1 - frost), false);
+    const auto [is_seen, behind] =
+        trace(points.beneath(), refracted_direction, refracted.largest() * (1 - frost), false);
     const Vectors milky = for_each_lane(refracted.largest() * weight > 0, [&](int lane) {
-        return sky.refracted_radiance({state.xs[lane], state.ys[lane]}, -points.view_direction.lane(lane)) * 0.55F +
+        return sky.refracted_radiance({state.xs[lane], state.ys[lane]}, -points.view_direction.lane(lane)) *
+                   0.55F +
                sky.reflected_radiance(points.normal.lane(lane), 1) * 0.45F;
     });
     found.color = found.color + refracted * milky.mixed(behind.color, (1 - frost) * is_seen);
@@ -184,7 +197,7 @@ Vectors Shader::background(const Rays& rays, const RayState& state) const {
         const Vec2f pixel(state.xs[lane], state.ys[lane]);
         if (state.bounces == 0) return sky.background_at(pixel, scenery_.lens_shear);
         return state.was_mirrored ? sky.reflected_radiance(rays.direction.lane(lane), 0)
-                                 : sky.refracted_radiance(pixel, rays.direction.lane(lane));
+                                  : sky.refracted_radiance(pixel, rays.direction.lane(lane));
     });
 }
 
@@ -193,7 +206,7 @@ void Shader::add_volumes(const Rays& rays, const Hits& hits, ShadedSamples& samp
     const Vectors glow = for_each_lane(rays.live(), [&](int lane) {
         const glm::vec4 found =
             media_.march(rays.origin.lane(lane), rays.direction.lane(lane), rays.near[lane],
-                       hits.instance_id[lane] != Hits::no_hit ? hits.distance[lane] : rays.far[lane]);
+                         hits.instance_id[lane] != Hits::no_hit ? hits.distance[lane] : rays.far[lane]);
         hidden[lane] = found.a;
         return Vec3f(found);
     });
@@ -219,7 +232,8 @@ ShadedSamples Shader::trace_layers(Rays rays, const RayState& state, const Hits*
         SurfaceHits points = surfaces_.evaluate_hits(rays, hits);
         if (first == nullptr) samples.surface = hash_surfaces(samples.surface, hits, scenery_);
         const bool is_probed = occlusion_ != nullptr && layer == 0 && state.bounces == 0;
-        const Visibility visibility = is_probed ? occlusion_->visibility(state.xs, state.ys, points) : Visibility();
+        const Visibility visibility =
+            is_probed ? occlusion_->visibility(state.xs, state.ys, points) : Visibility();
         const std::optional<Reflectance> lobes =
             surfaces_.has_finishes() ? std::optional(Reflectance(points)) : std::nullopt;
         Vectors seen =
@@ -230,20 +244,22 @@ ShadedSamples Shader::trace_layers(Rays rays, const RayState& state, const Hits*
             const LaneMask is_catcher =
                 Floats([&](int lane) { return hits.instance_id[lane] == shadow_catcher_ ? 1.0F : 0.0F; }) > 0;
             const Floats kept =
-                seen.mean() / (direct_light(points, lobes ? &*lobes : nullptr, nullptr, false).mean() + 1e-9F);
+                seen.mean() /
+                (direct_light(points, lobes ? &*lobes : nullptr, nullptr, false).mean() + 1e-9F);
             points.opacity *= choose(is_catcher, max(1 - kept, Floats(0)), 1);
             seen = seen * choose(is_catcher, 0, 1);
         }
         if (lobes && any_of((lobes->specular + lobes->transmitted).largest() * points.opacity > 0)) {
             const ShadedSamples more = trace_secondary(points, *lobes, state, weight * points.opacity,
-                                         is_probed ? 0.3F + 0.7F * visibility[0] : Floats(1));
+                                                       is_probed ? 0.3F + 0.7F * visibility[0] : Floats(1));
             seen = seen + more.color;
             layer_coverage -= background_transparency * more.coverage;
         }
         seen = {min(seen.x, Floats(1)), min(seen.y, Floats(1)), min(seen.z, Floats(1))};
         if (media_.has_fog() && state.bounces == 0) {
             const Floats fog([&](int lane) { return media_.fog_at(points.position.lane(lane)); });
-            seen = seen.mixed(media_.fog_color() ? Vectors(*media_.fog_color()) : background(whole, state), fog);
+            seen =
+                seen.mixed(media_.fog_color() ? Vectors(*media_.fog_color()) : background(whole, state), fog);
             layer_coverage += ((media_.fog_color() ? 1 : 1 - background_transparency) - layer_coverage) * fog;
         }
         if (any_of(points.is_ground > 0)) {
@@ -266,4 +282,4 @@ ShadedSamples Shader::shade(const Floats& xs, const Floats& ys, const Hits* firs
     return trace_layers(surfaces_.camera_rays(xs, ys), {xs, ys}, first);
 }
 
-}  // namespace oscar
+}  // namespace oscar::renderers

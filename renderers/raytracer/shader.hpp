@@ -14,7 +14,7 @@ struct Reflectance;
 /// What a packet of rays sees.
 struct ShadedSamples {
     Vectors color;     ///< Linear, and premultiplied by `coverage`.
-    Floats coverage;      ///< Less than 1 only with a transparent background.
+    Floats coverage;   ///< Less than 1 only with a transparent background.
     Ints surface = 0;  ///< A hash of the surfaces that rays hit, for finding silhouettes.
 };
 
@@ -50,11 +50,11 @@ private:
     Vectors background(const Rays& rays, const RayState& state) const;
     /// `lobes` is null if all surfaces are plain. `visibility` is null for points that the probes do not see.
     Vectors direct_light(const SurfaceHits& points, const Reflectance* lobes, const Visibility* visibility,
-                  bool has_shadows) const;
+                         bool has_shadows) const;
     /// Returns the reflected and refracted light. Its `coverage` is the fraction of background that shows
     /// through.
-    ShadedSamples trace_secondary(const SurfaceHits& points, const Reflectance& lobes, const RayState& state, const Floats& weight,
-                    const Floats& ambient_visibility) const;
+    ShadedSamples trace_secondary(const SurfaceHits& points, const Reflectance& lobes, const RayState& state,
+                                  const Floats& weight, const Floats& ambient_visibility) const;
     void add_volumes(const Rays& rays, const Hits& hits, ShadedSamples& samples, Floats& weight) const;
 
     const Surfaces& surfaces_;
@@ -66,4 +66,4 @@ private:
     int max_bounces_;
 };
 
-}  // namespace oscar
+}  // namespace oscar::renderers

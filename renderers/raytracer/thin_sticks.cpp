@@ -56,4 +56,4 @@ std::vector<bool> pixels_of_thin_sticks(const Scenery& scenery, Size size) {
     return marks;
 }
 
-}  // namespace oscar
+}  // namespace oscar::renderers

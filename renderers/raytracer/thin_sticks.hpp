@@ -12,4 +12,4 @@ namespace oscar::renderers {
 /// there is no such stick.
 std::vector<bool> pixels_of_thin_sticks(const Scenery& scenery, Size size);
 
-}  // namespace oscar
+}  // namespace oscar::renderers

@@ -13,8 +13,8 @@ struct LaneIntersections {
 };
 
 /// Returns false if all rays miss. One routine serves every packet size, so that rounding is the same.
-[[gnu::always_inline]] inline bool intersect_particle(RTCRayN* rays, unsigned count, const void* user_data, unsigned index,
-                                         LaneIntersections& found) {
+[[gnu::always_inline]] inline bool intersect_particle(RTCRayN* rays, unsigned count, const void* user_data,
+                                                      unsigned index, LaneIntersections& found) {
     const auto row = [&](const float& first) {
         if (count == packet_size) return to_lanes(&first);
         Packet<float> some{};
@@ -39,13 +39,14 @@ struct LaneIntersections {
 bool HitQuery::accept_hit(unsigned ray, float distance, std::uint32_t instance_id, std::uint32_t primitive) {
     if (const std::uint32_t passed = previous->instance_id[ray]; passed != Hits::no_hit) {
         // Within one instance, the margin keeps the two triangles at an edge from both counting.
-        const bool is_behind = instance_id == passed
-                                   ? distance > previous->distance[ray] * 1.00001F
-                                   : std::tie(distance, instance_id) > std::tie(previous->distance[ray], passed);
+        const bool is_behind = instance_id == passed ? distance > previous->distance[ray] * 1.00001F
+                                                     : std::tie(distance, instance_id) >
+                                                           std::tie(previous->distance[ray], passed);
         if (!is_behind) return false;
     }
     auto held = std::tie(best.distance[ray], best.instance_id[ray], best.primitive[ray]);
-    if (best.instance_id[ray] != Hits::no_hit && !(std::tie(distance, instance_id, primitive) < held)) return false;
+    if (best.instance_id[ray] != Hits::no_hit && !(std::tie(distance, instance_id, primitive) < held))
+        return false;
     held = std::tie(distance, instance_id, primitive);
     return true;
 }
@@ -54,10 +55,10 @@ void filter_triangle_hits(const RTCFilterFunctionNArguments* arguments) {
     auto& query = *reinterpret_cast<HitQuery*>(arguments->context);
     const unsigned count = arguments->N;
     for (unsigned lane = 0; lane < count; ++lane) {
-        if (arguments->valid[lane] != 0 &&
-            !query.accept_hit(RTCRayN_id(arguments->ray, count, lane), RTCRayN_tfar(arguments->ray, count, lane),
-                          RTCHitN_instID(arguments->hit, count, lane, 0),
-                          RTCHitN_primID(arguments->hit, count, lane))) {
+        if (arguments->valid[lane] != 0 && !query.accept_hit(RTCRayN_id(arguments->ray, count, lane),
+                                                             RTCRayN_tfar(arguments->ray, count, lane),
+                                                             RTCHitN_instID(arguments->hit, count, lane, 0),
+                                                             RTCHitN_primID(arguments->hit, count, lane))) {
             arguments->valid[lane] = 0;
         }
     }
@@ -79,7 +80,8 @@ void intersect_sphere(const RTCIntersectFunctionNArguments* arguments) {
     const unsigned count = arguments->N;
     RTCRayN* rays = RTCRayHitN_RayN(arguments->rayhit, count);
     LaneIntersections intersections;
-    if (!intersect_particle(rays, count, arguments->geometryUserPtr, arguments->primID, intersections)) return;
+    if (!intersect_particle(rays, count, arguments->geometryUserPtr, arguments->primID, intersections))
+        return;
     auto& query = *reinterpret_cast<HitQuery*>(arguments->context);
     RTCHitN* hits = RTCRayHitN_HitN(arguments->rayhit, count);
     const auto& spheres = *static_cast<const ParticleSet*>(arguments->geometryUserPtr);
@@ -93,7 +95,7 @@ void intersect_sphere(const RTCIntersectFunctionNArguments* arguments) {
         for (const float distance : {intersections.entry[lane], intersections.exit[lane]}) {
             if (!(distance >= RTCRayN_tnear(rays, count, lane) && distance <= far) ||
                 !query.accept_hit(RTCRayN_id(rays, count, lane), distance, query.context.instID[0],
-                              arguments->primID)) {
+                                  arguments->primID)) {
                 continue;
             }
             far = distance;
@@ -116,7 +118,9 @@ void intersect_sphere(const RTCIntersectFunctionNArguments* arguments) {
 void occlude_sphere(const RTCOccludedFunctionNArguments* arguments) {
     const unsigned count = arguments->N;
     LaneIntersections intersections;
-    if (!intersect_particle(arguments->ray, count, arguments->geometryUserPtr, arguments->primID, intersections)) return;
+    if (!intersect_particle(arguments->ray, count, arguments->geometryUserPtr, arguments->primID,
+                            intersections))
+        return;
     for (unsigned lane = 0; lane < count; ++lane) {
         float& far = RTCRayN_tfar(arguments->ray, count, lane);
         const auto is_on_ray = [&](float distance) {
@@ -129,4 +133,4 @@ void occlude_sphere(const RTCOccludedFunctionNArguments* arguments) {
     }
 }
 
-}  // namespace oscar
+}  // namespace oscar::renderers

@@ -26,4 +26,4 @@ void bound_sphere(const RTCBoundsFunctionArguments* arguments);
 void intersect_sphere(const RTCIntersectFunctionNArguments* arguments);
 void occlude_sphere(const RTCOccludedFunctionNArguments* arguments);
 
-}  // namespace oscar
+}  // namespace oscar::renderers

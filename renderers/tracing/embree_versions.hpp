@@ -53,4 +53,4 @@ inline void occlude(const int* live, RTCScene scene, RTCRay8& packet, bool coher
 
 #endif
 
-}  // namespace oscar
+}  // namespace oscar::renderers

@@ -205,8 +205,8 @@ struct EmbreeWorld::State {
     std::map<const Geometry*, std::unique_ptr<GeometryBvh>> trees;
     SceneHandle world;
     std::vector<DirectOccluder> occluders;  ///< One for every instance, or empty.
-    float ray_limit = 0;            ///< Rays within this limit are valid in every instance's space.
-    bool is_coarse = true;          ///< No geometry is dense, so packets stay coherent down to the leaves.
+    float ray_limit = 0;                    ///< Rays within this limit are valid in every instance's space.
+    bool is_coarse = true;  ///< No geometry is dense, so packets stay coherent down to the leaves.
 };
 
 EmbreeWorld::EmbreeWorld() : state_(std::make_unique<State>()) {}
@@ -224,11 +224,11 @@ void EmbreeWorld::update(const Scenery& scenery) {
     std::map<Identity, std::unique_ptr<GeometryBvh>> spare;
     for (auto& [geometry, tree] : old) spare[tree->last_user] = std::move(tree);
 
-    state_->is_coarse =
-        std::all_of(scenery.instances.begin(), scenery.instances.end(), [](const Scenery::SceneInstance& object) {
-            constexpr std::size_t many_points = 20'000;
-            return object.geometry->common().points.size() < many_points;
-        });
+    state_->is_coarse = std::all_of(scenery.instances.begin(), scenery.instances.end(),
+                                    [](const Scenery::SceneInstance& object) {
+                                        constexpr std::size_t many_points = 20'000;
+                                        return object.geometry->common().points.size() < many_points;
+                                    });
     state_->world = new_scene(device, RTC_BUILD_QUALITY_MEDIUM);
     double max_scale = 1;
     for (std::size_t i = 0; i < scenery.instances.size(); ++i) {
@@ -236,14 +236,15 @@ void EmbreeWorld::update(const Scenery& scenery) {
         std::unique_ptr<GeometryBvh>& tree = state_->trees[object.geometry.get()];
         if (!tree) {
             tree = std::move(spare[object.identity]);
-            const bool is_transient = tree && tree->geometry().common().points.size() != object.geometry->common().points.size();
+            const bool is_transient =
+                tree && tree->geometry().common().points.size() != object.geometry->common().points.size();
             if (tree && !tree->refit(object.geometry)) tree.reset();
             if (!tree) tree = std::make_unique<GeometryBvh>(device, object.geometry, is_transient);
         }
         tree->last_user = object.identity;
         const Mat4 to_local = glm::inverse(object.transform);
         max_scale = std::max(max_scale,
-                                  glm::length(to_local[0]) + glm::length(to_local[1]) + glm::length(to_local[2]));
+                             glm::length(to_local[0]) + glm::length(to_local[1]) + glm::length(to_local[2]));
         if (scenery.instances.size() <= DirectOccluder::max_count) {
             state_->occluders.push_back(
                 {tree->scene(), Mat3(to_local), to_local[3], tree->bounds().low, tree->bounds().high});
@@ -294,8 +295,9 @@ LaneMask EmbreeWorld::are_blocked(const Rays& rays, bool coherent) const {
     coherent = coherent && state_->is_coarse;
     if (state_->occluders.empty()) return are_blocked_in(state_->ready(), rays, state_->ray_limit, coherent);
     Rays rest = rays;
-    for (const DirectOccluder& occluder : state_->occluders) where(occluder.blocks(rest, coherent), rest.far) = -1;
+    for (const DirectOccluder& occluder : state_->occluders)
+        where(occluder.blocks(rest, coherent), rest.far) = -1;
     return rays.live() && !rest.live();
 }
 
-}  // namespace oscar
+}  // namespace oscar::renderers

@@ -33,10 +33,10 @@ inline IncidentLight incident_light(const Lamp& lamp, const Vectors& position) {
     // An area light is treated as a disc, whose light stays finite however near it is.
     if (lamp.kind == LightKind::area)
         return {direction, distance, max(cosine, Floats(0)) / (squared + radius_squared), spread};
-    return {
-        direction, distance,
-        (lamp.kind == LightKind::spot ? spot_falloff(lamp, cosine) : 1) / max(squared, Floats(radius_squared)),
-        spread};
+    return {direction, distance,
+            (lamp.kind == LightKind::spot ? spot_falloff(lamp, cosine) : 1) /
+                max(squared, Floats(radius_squared)),
+            spread};
 }
 
 /// The highlight of a plain surface, from the cosine between its normal and the half-way vector.
@@ -48,4 +48,4 @@ T plain_highlight(T cosine) {
     return 0.35F * cosine;
 }
 
-}  // namespace oscar
+}  // namespace oscar::renderers

@@ -101,7 +101,9 @@ struct Vectors {
     Floats l1_norm() const { return abs(x) + abs(y) + abs(z); }
     /// A vector of length 0 stays so.
     Vectors unit() const { return *this * (1 / sqrt(dot(*this) + 1e-30F)); }
-    Vectors mixed(const Vectors& other, const Floats& fraction) const { return *this + (other - *this) * fraction; }
+    Vectors mixed(const Vectors& other, const Floats& fraction) const {
+        return *this + (other - *this) * fraction;
+    }
     Floats largest() const { return max(x, max(y, z)); }
     Floats mean() const { return (x + y + z) / 3; }
     const Floats& operator[](int axis) const { return axis == 0 ? x : (axis == 1 ? y : z); }
@@ -128,7 +130,8 @@ public:
 
     std::uint32_t operator[](int lane) const { return indices_[lane]; }
     Floats gather(const float* items) const {
-        return are_same_ ? Floats(items[indices_[0]]) : Floats([&](int lane) { return items[indices_[lane]]; });
+        return are_same_ ? Floats(items[indices_[0]])
+                         : Floats([&](int lane) { return items[indices_[lane]]; });
     }
     Vectors gather(const Vec3f* items) const {
         if (are_same_) return items[indices_[0]];
@@ -168,4 +171,4 @@ inline GatheredVectors gathered(const Vectors& vectors) {
     return {from_lanes(vectors.x), from_lanes(vectors.y), from_lanes(vectors.z)};
 }
 
-}  // namespace oscar
+}  // namespace oscar::renderers

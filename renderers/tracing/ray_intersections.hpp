@@ -29,8 +29,9 @@ struct Stick {
     float half_length;
 };
 
-[[gnu::always_inline]] inline Intersections sphere_intersections(const Vectors& origin, const Vectors& direction,
-                                                     const Vec3f& centre, float radius) {
+[[gnu::always_inline]] inline Intersections sphere_intersections(const Vectors& origin,
+                                                                 const Vectors& direction,
+                                                                 const Vec3f& centre, float radius) {
     const Vectors to_centre = Vectors(centre) - origin;
     const Floats inverse_length_squared = 1 / direction.dot(direction);
     const Floats nearest = to_centre.dot(direction) * inverse_length_squared;
@@ -41,8 +42,9 @@ struct Stick {
 }
 
 /// A stick's ends are open, since spheres cover them.
-[[gnu::always_inline]] inline Intersections stick_intersections(const Vectors& origin, const Vectors& direction,
-                                                    const Stick& stick, float radius) {
+[[gnu::always_inline]] inline Intersections stick_intersections(const Vectors& origin,
+                                                                const Vectors& direction, const Stick& stick,
+                                                                float radius) {
     const Vectors axis(stick.axis);
     const Vectors to_middle = Vectors(stick.middle) - origin;
     const Floats start = to_middle.dot(direction) / direction.dot(direction);
@@ -62,4 +64,4 @@ struct Stick {
     return {if_between_ends(nearest - half), if_between_ends(nearest + half), inside >= 0};
 }
 
-}  // namespace oscar
+}  // namespace oscar::renderers

@@ -42,4 +42,4 @@ T ggx_distribution(const T& cosine, const T& alpha) {
     return squared / (below * below);
 }
 
-}  // namespace oscar
+}  // namespace oscar::renderers

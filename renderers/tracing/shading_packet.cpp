@@ -4,7 +4,8 @@ namespace oscar::renderers {
 namespace {
 
 template <class Item>
-auto interpolate_corners(const Item* items, const Triangle* corners, const LaneIndices& triangles, const Hits& hits) {
+auto interpolate_corners(const Item* items, const Triangle* corners, const LaneIndices& triangles,
+                         const Hits& hits) {
     const auto first = triangles.corner(corners, 0).gather(items);
     return first + (triangles.corner(corners, 1).gather(items) - first) * to_lanes(hits.u.data()) +
            (triangles.corner(corners, 2).gather(items) - first) * to_lanes(hits.v.data());
@@ -53,22 +54,24 @@ ShadingPacket ShadingPacket::of(const Packet<ShadingPoint>& each) {
         for (int lane = 0; lane < packet_size; ++lane) all.set(lane, each[lane].*member);
         return all.lanes();
     };
-    return {vectors(&ShadingPoint::normal), vectors(&ShadingPoint::color),     numbers(&ShadingPoint::opacity),
-            numbers(&ShadingPoint::metal),  numbers(&ShadingPoint::roughness), numbers(&ShadingPoint::emission)};
+    return {vectors(&ShadingPoint::normal),    vectors(&ShadingPoint::color),
+            numbers(&ShadingPoint::opacity),   numbers(&ShadingPoint::metal),
+            numbers(&ShadingPoint::roughness), numbers(&ShadingPoint::emission)};
 }
 
-ShadingPacket shade_packet(const BoundMaterial& material, const LaneIndices& primitives, const Hits& hits, const Vectors& geometric_normals) {
+ShadingPacket shade_packet(const BoundMaterial& material, const LaneIndices& primitives, const Hits& hits,
+                           const Vectors& geometric_normals) {
     const auto* mesh = material.geometry().get_if<TriangleMesh>();
     const ShadingPoint& base = material.base();
-    return {
-        mesh != nullptr && !mesh->normals.empty()
-            ? interpolate_corners(mesh->normals.data(), mesh->normal_corners.data(), primitives, hits)
-            : geometric_normals,
-        material.table() != nullptr ? colors_of(*material.table(), values_at(material, primitives, hits)) : base.color,
-        base.opacity,
-        base.metal,
-        base.roughness,
-        base.emission};
+    return {mesh != nullptr && !mesh->normals.empty()
+                ? interpolate_corners(mesh->normals.data(), mesh->normal_corners.data(), primitives, hits)
+                : geometric_normals,
+            material.table() != nullptr ? colors_of(*material.table(), values_at(material, primitives, hits))
+                                        : base.color,
+            base.opacity,
+            base.metal,
+            base.roughness,
+            base.emission};
 }
 
-}  // namespace oscar
+}  // namespace oscar::renderers

@@ -20,6 +20,7 @@ struct ShadingPacket {
 };
 
 /// The SIMD form of `BoundMaterial::shade`, for a material that needs no footprint.
-ShadingPacket shade_packet(const BoundMaterial& material, const LaneIndices& primitives, const Hits& hits, const Vectors& geometric_normals);
+ShadingPacket shade_packet(const BoundMaterial& material, const LaneIndices& primitives, const Hits& hits,
+                           const Vectors& geometric_normals);
 
-}  // namespace oscar
+}  // namespace oscar::renderers

@@ -16,9 +16,9 @@ Surfaces::Surfaces(const Scenery& shown, const EmbreeWorld& trees) : scenery(sho
     for (const Scenery::SceneInstance& object : scenery.instances) {
         const Mat3 normals = glm::transpose(glm::inverse(Mat3(object.transform)));
         bound_.push_back({BoundMaterial(*object.instance, *object.geometry, scenery.files),
-                           glm::mat3(normals / std::cbrt(std::abs(glm::determinant(normals)))),
-                           static_cast<float>(std::cbrt(std::abs(glm::determinant(Mat3(object.to_local))))),
-                           object.instance->is_ground ? 1.0F : 0.0F});
+                          glm::mat3(normals / std::cbrt(std::abs(glm::determinant(normals)))),
+                          static_cast<float>(std::cbrt(std::abs(glm::determinant(Mat3(object.to_local))))),
+                          object.instance->is_ground ? 1.0F : 0.0F});
         const Material& material = object.instance->material;
         has_finishes_ = has_finishes_ || material.finish;
         lets_light_through_ = lets_light_through_ || bound_.back().is_translucent() ||
@@ -37,7 +37,7 @@ Rays Surfaces::camera_rays(const Floats& xs, const Floats& ys) const {
 }
 
 inline SurfacePoint Surfaces::surface_point_of(const Rays& rays, const Hits& hits, int lane,
-                                       const Vec3f& local_normal) const {
+                                               const Vec3f& local_normal) const {
     const BoundInstance& bound = bound_[hits.instance_id[lane]];
     SurfacePoint point{hits.primitive[lane], hits.u[lane], hits.v[lane], local_normal};
     if (!bound.material.needs_footprint()) return point;
@@ -47,15 +47,16 @@ inline SurfacePoint Surfaces::surface_point_of(const Rays& rays, const Hits& hit
     const float slant =
         std::abs(glm::dot(glm::normalize(bound.normal_transform * local_normal), glm::normalize(direction)));
     point.footprint = bound.scale * scenery.pixel_size * scenery.perspective_scale(-glm::length(position)) /
-                  std::sqrt(std::max(slant, 0.01F));
+                      std::sqrt(std::max(slant, 0.01F));
     if (bound.material.is_programmed())
         point.position = transform_point(scenery.instances[hits.instance_id[lane]].to_local, position);
     point.position.y *= 1 - bound.is_ground;
     return point;
 }
 
-ShadingPacket Surfaces::shade_with_footprints(const BoundMaterial& material, const Rays& rays, const Hits& hits, const LaneMask& lanes,
-                               const Vectors& local_normals) const {
+ShadingPacket Surfaces::shade_with_footprints(const BoundMaterial& material, const Rays& rays,
+                                              const Hits& hits, const LaneMask& lanes,
+                                              const Vectors& local_normals) const {
     static_assert(packet_size <= BoundMaterial::batch_size);
     const GatheredVectors lane_normals = gathered(local_normals);
     Packet<SurfacePoint> points;
@@ -76,31 +77,35 @@ ShadingPacket Surfaces::shade_with_footprints(const BoundMaterial& material, con
 SurfaceHits Surfaces::evaluate_hits(const Rays& rays, const Hits& hits) const {
     const Vectors local_normals = geometric_normals_of(hits);
     SurfaceHits points;
-    hits.for_each_instance([&](std::uint32_t instance_id, const LaneMask& lanes, const LaneIndices& primitives) {
-        const BoundInstance& bound = bound_[instance_id];
-        const ShadingPacket shading = bound.material.needs_footprint()
-                                ? shade_with_footprints(bound.material, rays, hits, lanes, local_normals)
-                                : shade_packet(bound.material, primitives, hits, local_normals);
-        points.geometric_normal = choose(lanes, bound.normal_transform * local_normals, points.geometric_normal);
-        points.normal = choose(lanes, bound.normal_transform * shading.normal, points.normal);
-        points.color = choose(lanes, shading.color, points.color);
-        where(lanes, points.opacity) = shading.opacity;
-        where(lanes, points.is_ground) = bound.is_ground;
-        if (!has_finishes_ || !instance(instance_id).material.finish) return;
-        const Finish& finish = *instance(instance_id).material.finish;
-        where(lanes, points.is_plain) = 0;
-        where(lanes, points.metal) = shading.metal;
-        where(lanes, points.roughness) = shading.roughness;
-        where(lanes, points.emission) = shading.emission * scenery.gain;
-        where(lanes, points.gloss) = static_cast<float>(finish.gloss);
-        where(lanes, points.glass) = static_cast<float>(finish.glass);
-        where(lanes, points.ior) = static_cast<float>(finish.ior);
-    });
+    hits.for_each_instance(
+        [&](std::uint32_t instance_id, const LaneMask& lanes, const LaneIndices& primitives) {
+            const BoundInstance& bound = bound_[instance_id];
+            const ShadingPacket shading =
+                bound.material.needs_footprint()
+                    ? shade_with_footprints(bound.material, rays, hits, lanes, local_normals)
+                    : shade_packet(bound.material, primitives, hits, local_normals);
+            points.geometric_normal =
+                choose(lanes, bound.normal_transform * local_normals, points.geometric_normal);
+            points.normal = choose(lanes, bound.normal_transform * shading.normal, points.normal);
+            points.color = choose(lanes, shading.color, points.color);
+            where(lanes, points.opacity) = shading.opacity;
+            where(lanes, points.is_ground) = bound.is_ground;
+            if (!has_finishes_ || !instance(instance_id).material.finish) return;
+            const Finish& finish = *instance(instance_id).material.finish;
+            where(lanes, points.is_plain) = 0;
+            where(lanes, points.metal) = shading.metal;
+            where(lanes, points.roughness) = shading.roughness;
+            where(lanes, points.emission) = shading.emission * scenery.gain;
+            where(lanes, points.gloss) = static_cast<float>(finish.gloss);
+            where(lanes, points.glass) = static_cast<float>(finish.glass);
+            where(lanes, points.ior) = static_cast<float>(finish.ior);
+        });
 
     // Both sides of a surface look alike.
     points.view_direction = rays.direction.unit() * Floats(-1);
     points.geometric_normal = points.geometric_normal.unit();
-    points.geometric_normal = points.geometric_normal * choose(points.geometric_normal.dot(points.view_direction) < 0, -1, 1);
+    points.geometric_normal =
+        points.geometric_normal * choose(points.geometric_normal.dot(points.view_direction) < 0, -1, 1);
     points.normal = points.normal.unit();
     points.normal = points.normal * choose(points.normal.dot(points.geometric_normal) < 0, -1, 1);
     const Vectors position = rays.origin + rays.direction * to_lanes(hits.distance.data());
@@ -125,9 +130,10 @@ Vectors Surfaces::transmittance(Rays rays, bool coherent, bool glass_blocks) con
             const std::optional<Finish>& finish = instance(hits.instance_id[lane]).material.finish;
             const auto glass =
                 static_cast<float>(finish && !glass_blocks ? finish->glass * (1 - finish->metal) : 0);
-            const ShadingPoint shading = glass > 0 || bound.material.varies_in_opacity()
-                                  ? bound.material.shade(surface_point_of(rays, hits, lane, lane_normals.get(lane)))
-                                  : bound.material.base();
+            const ShadingPoint shading =
+                glass > 0 || bound.material.varies_in_opacity()
+                    ? bound.material.shade(surface_point_of(rays, hits, lane, lane_normals.get(lane)))
+                    : bound.material.base();
             Vec3f through(0);
             if (glass > 0) {
                 // Light that grazes glass is bent away, which leaves the rim of its shadow dark.
@@ -146,4 +152,4 @@ Vectors Surfaces::transmittance(Rays rays, bool coherent, bool glass_blocks) con
     return passed;
 }
 
-}  // namespace oscar
+}  // namespace oscar::renderers

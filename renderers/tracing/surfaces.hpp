@@ -9,7 +9,7 @@ namespace oscar::renderers {
 
 /// The surfaces that a packet of rays hit. In a lane that missed, the opacity is 0.
 struct SurfaceHits {
-    Vectors position;        ///< Lifted a little off the surface.
+    Vectors position;                    ///< Lifted a little off the surface.
     Vectors geometric_normal{Vec3f(0)};  ///< Both normals face the side that the ray came from.
     Vectors normal{Vec3f(0)};
     Vectors view_direction;
@@ -45,7 +45,9 @@ public:
     Vectors transmittance(Rays rays, bool coherent, bool glass_blocks = false) const;
     bool has_finishes() const { return has_finishes_; }
     bool is_translucent(std::uint32_t instance_id) const { return bound_[instance_id].is_translucent(); }
-    const Instance& instance(std::uint32_t instance_id) const { return *scenery.instances[instance_id].instance; }
+    const Instance& instance(std::uint32_t instance_id) const {
+        return *scenery.instances[instance_id].instance;
+    }
 
     const Scenery& scenery;
     const EmbreeWorld& world;
@@ -60,9 +62,10 @@ private:
         bool is_translucent() const { return material.base().opacity < 1 || material.varies_in_opacity(); }
     };
 
-    SurfacePoint surface_point_of(const Rays& rays, const Hits& hits, int lane, const Vec3f& local_normal) const;
-    ShadingPacket shade_with_footprints(const BoundMaterial& material, const Rays& rays, const Hits& hits, const LaneMask& lanes,
-                         const Vectors& local_normals) const;
+    SurfacePoint surface_point_of(const Rays& rays, const Hits& hits, int lane,
+                                  const Vec3f& local_normal) const;
+    ShadingPacket shade_with_footprints(const BoundMaterial& material, const Rays& rays, const Hits& hits,
+                                        const LaneMask& lanes, const Vectors& local_normals) const;
 
     std::vector<BoundInstance> bound_;
     bool has_finishes_ = false;
@@ -75,4 +78,4 @@ inline void pass_through(Rays& rays, const Hits& hits, const LaneMask& go_on) {
     rays.far = choose(go_on, rays.far, -1);
 }
 
-}  // namespace oscar
+}  // namespace oscar::renderers

@@ -55,12 +55,12 @@ class Context {
 public:
     Context() {
         constexpr std::array<EGLint, 7> attributes{EGL_CONTEXT_MAJOR_VERSION,
-                                               3,
-                                               EGL_CONTEXT_MINOR_VERSION,
-                                               2,
-                                               EGL_CONTEXT_OPENGL_PROFILE_MASK,
-                                               EGL_CONTEXT_OPENGL_CORE_PROFILE_BIT,
-                                               EGL_NONE};
+                                                   3,
+                                                   EGL_CONTEXT_MINOR_VERSION,
+                                                   2,
+                                                   EGL_CONTEXT_OPENGL_PROFILE_MASK,
+                                                   EGL_CONTEXT_OPENGL_CORE_PROFILE_BIT,
+                                                   EGL_NONE};
         for (EGLDisplay display : displays()) {
             if (context_ != EGL_NO_CONTEXT || eglInitialize(display, nullptr, nullptr) != EGL_TRUE ||
                 eglBindAPI(EGL_OPENGL_API) != EGL_TRUE)
@@ -219,4 +219,4 @@ Image HeadlessWindow::draw(Size size, const std::function<void(vtkRenderer&)>& s
     return image;
 }
 
-}  // namespace oscar
+}  // namespace oscar::renderers

@@ -226,4 +226,4 @@ void set_colors(vtkMapper& mapper, const std::optional<ColorMap>& map, bool has_
     mapper.SetScalarRange(range.low, range.high);
 }
 
-}  // namespace oscar
+}  // namespace oscar::renderers

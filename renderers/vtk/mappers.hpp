@@ -19,4 +19,4 @@ vtkSmartPointer<vtkTexture> texture_for(const Geometry& geometry);
 vtkSmartPointer<vtkMapper> mapper_for(const Geometry& geometry, const Color& color);
 void set_colors(vtkMapper& mapper, const std::optional<ColorMap>& map, bool has_own);
 
-}  // namespace oscar
+}  // namespace oscar::renderers

@@ -2,10 +2,10 @@
 
 #include <oneapi/tbb/parallel_for.h>
 
-#include "renderers/common/participating_media.hpp"
-#include "renderers/common/srgb_pixels.hpp"
 #include "renderers/common/bound_material.hpp"
+#include "renderers/common/participating_media.hpp"
 #include "renderers/common/sky.hpp"
+#include "renderers/common/srgb_pixels.hpp"
 
 namespace oscar::renderers {
 
@@ -14,7 +14,8 @@ namespace {
 const Scenery::SceneInstance* patterned_floor(const Scenery& scenery) {
     const auto found = std::ranges::find_if(scenery.instances, [](const Scenery::SceneInstance& object) {
         const std::optional<Finish>& finish = object.instance->material.finish;
-        return object.instance->is_ground && !object.instance->shows_only_shadows && finish && finish->program;
+        return object.instance->is_ground && !object.instance->shows_only_shadows && finish &&
+               finish->program;
     });
     return found != scenery.instances.end() ? &*found : nullptr;
 }
@@ -30,8 +31,8 @@ void postprocess(Image& image, const std::vector<float>& depths, const Scenery& 
     const ParticipatingMedia media(scenery);
     const Scenery::SceneInstance* floor = patterned_floor(scenery);
     const auto material = floor != nullptr ? std::optional<BoundMaterial>(std::in_place, *floor->instance,
-                                                             *floor->geometry, scenery.files)
-                                       : std::nullopt;
+                                                                          *floor->geometry, scenery.files)
+                                           : std::nullopt;
     const float shrink = 2 * scenery.centre.y / static_cast<float>(image.size.height);
     const float behind = scenery.origin_offset();
     tbb::parallel_for(0, image.size.height, [&](int y) {
@@ -42,7 +43,9 @@ void postprocess(Image& image, const std::vector<float>& depths, const Scenery& 
             const Vec3f direction = scenery.is_orthographic ? Vec3f(0, 0, -1) : scenery.unproject(pixel);
             const float distance = depths[static_cast<std::size_t>(y) * image.size.width + x] + behind;
             Vec3f light(decode_pixel(image.pixel(x, y)));
-            const auto backdrop = [&] { return on_white ? Vec3f(1) : sky.background_at(pixel, scenery.lens_shear); };
+            const auto backdrop = [&] {
+                return on_white ? Vec3f(1) : sky.background_at(pixel, scenery.lens_shear);
+            };
             const Vec3f point = origin + direction * distance;
             if (std::isfinite(distance) && material) {
                 const Vec3 normal = glm::normalize(Vec3(floor->transform[1]));
@@ -54,9 +57,10 @@ void postprocess(Image& image, const std::vector<float>& depths, const Scenery& 
                     const double width = glm::length(floor->to_local[0]) * scenery.pixel_size *
                                          scenery.perspective_scale(point.z) /
                                          std::sqrt(std::max(std::abs(slant), 0.01));
-                    light *= material->shade({.geometric_normal = {0, 1, 0},
-                                         .position = {own.x, 0, own.z},
-                                         .footprint = static_cast<float>(width)})
+                    light *= material
+                                 ->shade({.geometric_normal = {0, 1, 0},
+                                          .position = {own.x, 0, own.z},
+                                          .footprint = static_cast<float>(width)})
                                  .color /
                              (material->base().color + 1e-4F);
                     light = glm::mix(light, backdrop(), ground_fade(glm::length(point), scenery));
@@ -66,10 +70,10 @@ void postprocess(Image& image, const std::vector<float>& depths, const Scenery& 
                 light = glm::mix(light, media.fog_color().value_or(backdrop()), media.fog_at(point));
             const glm::vec4 glow =
                 media.march(origin, direction, static_cast<float>(scenery.depths.low) + behind,
-                          std::min(distance, static_cast<float>(scenery.depths.high) + behind));
+                            std::min(distance, static_cast<float>(scenery.depths.high) + behind));
             encode_pixel(image.pixel(x, y), {Vec3f(glow) + light * (1 - glow.a), 1});
         }
     });
 }
 
-}  // namespace oscar
+}  // namespace oscar::renderers

@@ -11,4 +11,4 @@ bool needs_postprocess(const Scenery& scenery);
 /// multiple of the scenery's.
 void postprocess(Image& image, const std::vector<float>& depths, const Scenery& scenery, bool on_white);
 
-}  // namespace oscar
+}  // namespace oscar::renderers

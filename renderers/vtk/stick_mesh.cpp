@@ -43,4 +43,4 @@ TriangleMesh mesh_of_sticks(const ParticleSet& particles) {
     return mesh;
 }
 
-}  // namespace oscar
+}  // namespace oscar::renderers

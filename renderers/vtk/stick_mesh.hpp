@@ -9,4 +9,4 @@ namespace oscar::renderers {
 /// The sticks as open tubes. Each half takes its colour and its first field's value from its end particle.
 TriangleMesh mesh_of_sticks(const ParticleSet& particles);
 
-}  // namespace oscar
+}  // namespace oscar::renderers

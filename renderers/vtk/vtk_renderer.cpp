@@ -19,13 +19,13 @@
 #include "geometry/store/geometry_store.hpp"
 #include "renderers/common/baking.hpp"
 #include "renderers/common/exposure.hpp"
-#include "renderers/common/srgb_pixels.hpp"
 #include "renderers/common/omissions.hpp"
 #include "renderers/common/sky.hpp"
+#include "renderers/common/srgb_pixels.hpp"
 #include "renderers/raytracer/outlines.hpp"
-#include "renderers/vtk/postprocess.hpp"
 #include "renderers/vtk/headless_window.hpp"
 #include "renderers/vtk/mappers.hpp"
+#include "renderers/vtk/postprocess.hpp"
 #include "renderers/vtk/stick_mesh.hpp"
 #include "stage/pictures/texture.hpp"
 #include "stage/renderer.hpp"
@@ -43,7 +43,8 @@ Vec3 ambient_fraction(const Scenery& scenery) {
     return Color::from_linear(glm::min(scenery.ambient(), 1.0F)).rgb * (scenery.lamps.empty() ? 1 : 0.85);
 }
 
-void set_actor_properties(vtkActor& actor, const Scenery::SceneInstance& object, const Material& material, const Scenery& scenery) {
+void set_actor_properties(vtkActor& actor, const Scenery::SceneInstance& object, const Material& material,
+                          const Scenery& scenery) {
     set_colors(*actor.GetMapper(), material.color_map, object.geometry->has_colors());
     const Finish finish = material.finish.value_or(Finish());
     const double ambient = glm::dot(ambient_fraction(scenery), Vec3(1.0 / 3));
@@ -61,7 +62,8 @@ void set_actor_properties(vtkActor& actor, const Scenery::SceneInstance& object,
         std::lerp(finish.gloss * 0.26 * (1 - finish.roughness), 0.7, std::max(finish.metal, finish.glass));
     surface.SetSpecular(!material.finish && (object.instance->is_ground || material.color_map) ? 0 : gloss);
     surface.SetSpecularPower(std::clamp(5.3 / (finish.roughness * finish.roughness + 1e-3), 4.0, 128.0));
-    const Mat4 by_rows = glm::transpose(object.transform * scaling({flips_handedness(object) ? -1 : 1, 1, 1}));
+    const Mat4 by_rows =
+        glm::transpose(object.transform * scaling({flips_handedness(object) ? -1 : 1, 1, 1}));
     const vtkNew<vtkMatrix4x4> matrix;
     matrix->DeepCopy(&by_rows[0][0]);
     actor.SetUserMatrix(matrix);
@@ -105,7 +107,8 @@ void set_lights_and_camera(vtkRenderer& renderer, const Scenery& scenery, double
     Range depths{1, 1};
     for (const Scenery::SceneInstance& object : scenery.instances) {
         const Bounds own = object.geometry->common().bounds().grown(object.geometry->sphere_radius());
-        const Bounds seen = own.transformed(object.transform * translation(-object.geometry->common().origin));
+        const Bounds seen =
+            own.transformed(object.transform * translation(-object.geometry->common().origin));
         depths.add(Range{-seen.high.z, -seen.low.z});
     }
     const double far = std::min((depths.high + behind) * 1.01, scenery.depths.high + behind);
@@ -128,7 +131,9 @@ void set_background(vtkRenderer& renderer, const Scenery& scenery, bool on_white
     for (int row = height - 1; row >= 0; --row) {
         for (int x = 0; x < width; ++x) {
             Rgba color;
-            encode_pixel(&color.r, {on_white ? Vec3f(1) : sky.background_at(Vec2f(x, row) + 0.5F, scenery.lens_shear), 1});
+            encode_pixel(
+                &color.r,
+                {on_white ? Vec3f(1) : sky.background_at(Vec2f(x, row) + 0.5F, scenery.lens_shear), 1});
             next = std::copy_n(&color.r, 3, next);
         }
     }
@@ -277,7 +282,8 @@ private:
             const auto color = object.geometry->has_colors() || are_spheres
                                    ? std::pair(material.color, material.opacity)
                                    : std::pair(Color(), 1.0);
-            if (actors_[i].geometry != object.geometry || actors_[i].form != form || actors_[i].color != color) {
+            if (actors_[i].geometry != object.geometry || actors_[i].form != form ||
+                actors_[i].color != color) {
                 // Actors that share a geometry share its buffers.
                 MapperAndTexture own;
                 auto& [mapper, texture] =
@@ -316,4 +322,4 @@ std::unique_ptr<Renderer> make_vtk_renderer(geometry::GeometryStore& store) {
 
 OSCAR_LATE_EXPORT(make_vtk_renderer);
 
-}  // namespace oscar
+}  // namespace oscar::renderers

@@ -98,4 +98,4 @@ std::vector<Color> distinct_colors(std::size_t count) {
     return colors;
 }
 
-}  // namespace oscar
+}  // namespace oscar::inline stage

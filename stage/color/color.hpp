@@ -58,4 +58,4 @@ inline float luminance(const Vec3f& light) {
     return glm::dot(light, Vec3f(0.2126F, 0.7152F, 0.0722F));
 }
 
-}  // namespace oscar
+}  // namespace oscar::inline stage

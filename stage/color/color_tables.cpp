@@ -84,4 +84,4 @@ const std::map<std::string, std::vector<std::uint32_t>>& named_color_maps() {
     return maps;
 }
 
-}  // namespace oscar
+}  // namespace oscar::inline stage

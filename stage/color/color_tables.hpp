@@ -12,4 +12,4 @@ namespace oscar::inline stage {
 const std::map<std::string, std::uint32_t>& css_colors();
 const std::map<std::string, std::vector<std::uint32_t>>& named_color_maps();
 
-}  // namespace oscar
+}  // namespace oscar::inline stage

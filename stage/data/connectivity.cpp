@@ -64,7 +64,7 @@ std::span<const MeshIndex> CellLists<List>::corners_of(std::size_t cell,
     }
     const auto [a, b, c] = steps;
     scratch = {first,     first + a,     first + a + b,     first + b,
-            first + c, first + a + c, first + a + b + c, first + b + c};
+               first + c, first + a + c, first + a + b + c, first + b + c};
     return std::span(scratch).first(std::size_t{1} << axes);
 }
 
@@ -81,4 +81,4 @@ std::size_t Connectivity::bytes() const {
                                                faces.size() + coincident_points.size());
 }
 
-}  // namespace oscar
+}  // namespace oscar::inline stage

@@ -101,4 +101,4 @@ struct Connectivity : CellLists<SharedArray> {
     std::size_t bytes() const;
 };
 
-}  // namespace oscar
+}  // namespace oscar::inline stage

@@ -72,8 +72,9 @@ float Field::scalar_at(std::size_t index) const {
 
 std::vector<float> Field::numbers() const {
     if (!info.categories.empty())
-        return map_categories(
-            [](const std::string& category) { return static_cast<float>(parse_number(category).value_or(NAN)); });
+        return map_categories([](const std::string& category) {
+            return static_cast<float>(parse_number(category).value_or(NAN));
+        });
     std::vector<float> sizes(item_count());
     for (std::size_t i = 0; i < sizes.size(); ++i) sizes[i] = scalar_at(i);
     return sizes;
@@ -113,4 +114,4 @@ std::pair<std::string, int> component_named(const std::string& name) {
     return {name.substr(0, std::max<std::size_t>(name.size(), 2) - 2), name.back() - 'x'};
 }
 
-}  // namespace oscar
+}  // namespace oscar::inline stage

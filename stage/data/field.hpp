@@ -17,8 +17,8 @@ namespace oscar::inline stage {
 struct FieldInfo {
     std::string name;
     bool on_cells = false;
-    Range range;                     ///< For a vector, the range of its magnitude.
-    std::vector<Range> components;   ///< The range of each component.
+    Range range;                          ///< For a vector, the range of its magnitude.
+    std::vector<Range> components;        ///< The range of each component.
     std::vector<std::string> categories;  ///< The names that a categorical field's values index; else empty.
 
     void fields(auto& visit) { visit(name, on_cells, range, components, categories); }
@@ -52,4 +52,4 @@ struct Field {
 /// `velocity.y` gives ("velocity", 1) and `y` gives ("", 1). Any other name gives -1.
 std::pair<std::string, int> component_named(const std::string& name);
 
-}  // namespace oscar
+}  // namespace oscar::inline stage

@@ -36,7 +36,7 @@ void PointSet::set_points(const std::vector<Vec3>& positions) {
     for (std::size_t i = 0; i < relative.size(); ++i) {
         const Vec3& absolute = positions[i];
         relative[i] = {static_cast<float>(absolute.x - origin.x), static_cast<float>(absolute.y - origin.y),
-                   static_cast<float>(absolute.z - origin.z)};
+                       static_cast<float>(absolute.z - origin.z)};
     }
     points = std::move(relative);
 }
@@ -153,4 +153,4 @@ bool have_same_topology(const Geometry& a, const Geometry& b) {
     return b.is<ParticleSet>();
 }
 
-}  // namespace oscar
+}  // namespace oscar::inline stage

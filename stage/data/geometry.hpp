@@ -187,4 +187,4 @@ std::shared_ptr<const Kind> shared_as(const GeometryPtr& geometry) {
 /// interpolated.
 bool have_same_topology(const Geometry& a, const Geometry& b);
 
-}  // namespace oscar
+}  // namespace oscar::inline stage

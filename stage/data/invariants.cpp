@@ -89,4 +89,4 @@ void assert_invariants(const Geometry& geometry) {
     OSCAR_ASSERT(broken_invariant(geometry) == nullptr, broken_invariant(geometry));
 }
 
-}  // namespace oscar
+}  // namespace oscar::inline stage

@@ -13,4 +13,4 @@ const char* broken_invariant(const Geometry& geometry);
 /// Asserts that the geometry breaks no rule. This costs nothing where assertions are off.
 void assert_invariants(const Geometry& geometry);
 
-}  // namespace oscar
+}  // namespace oscar::inline stage

@@ -61,4 +61,4 @@ PeriodicBoundaries::PeriodicBoundaries(const std::optional<PeriodicCell>& cell) 
     wraps_ = {cell->wraps[0], cell->wraps[1], cell->wraps[2]};
 }
 
-}  // namespace oscar
+}  // namespace oscar::inline stage

@@ -36,7 +36,9 @@ public:
     bool is_periodic() const { return wraps_ != Vec3(0); }
     /// The whole number of cells that a displacement spans along each periodic axis, rounded.
     Vec3 crossings_of(const Vec3& step) const { return glm::round(inverse_ * step) * wraps_; }
-    Vec3 minimum_image(const Vec3& step) const { return is_periodic() ? step - edges_ * crossings_of(step) : step; }
+    Vec3 minimum_image(const Vec3& step) const {
+        return is_periodic() ? step - edges_ * crossings_of(step) : step;
+    }
 
 private:
     Mat3 edges_{1};
@@ -44,4 +46,4 @@ private:
     Vec3 wraps_{0};
 };
 
-}  // namespace oscar
+}  // namespace oscar::inline stage

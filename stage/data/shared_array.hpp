@@ -70,4 +70,4 @@ bool same_items(const SharedArray<T>& a, const SharedArray<T>& b) {
     return a.is_same_array(b) || std::equal(a.begin(), a.end(), b.begin(), b.end());
 }
 
-}  // namespace oscar
+}  // namespace oscar::inline stage

@@ -81,8 +81,9 @@ void Summary::add(const Summary& other) {
         if (is_known && field.categories == added.categories) continue;
         field.categories.insert(field.categories.end(), added.categories.begin(), added.categories.end());
         std::sort(field.categories.begin(), field.categories.end(), category_less);
-        field.categories.erase(std::unique(field.categories.begin(), field.categories.end()), field.categories.end());
+        field.categories.erase(std::unique(field.categories.begin(), field.categories.end()),
+                               field.categories.end());
     }
 }
 
-}  // namespace oscar
+}  // namespace oscar::inline stage

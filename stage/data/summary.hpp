@@ -28,4 +28,4 @@ struct Summary {
     }
 };
 
-}  // namespace oscar
+}  // namespace oscar::inline stage

@@ -124,4 +124,4 @@ Field rearranged(const Field& field, const std::vector<std::size_t>& order,
     });
 }
 
-}  // namespace oscar
+}  // namespace oscar::inline stage

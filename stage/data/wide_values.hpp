@@ -62,4 +62,4 @@ Field scalars_of(const Field& field);
 Field rearranged(const Field& field, const std::vector<std::size_t>& order,
                  const std::vector<float>& factors = {});
 
-}  // namespace oscar
+}  // namespace oscar::inline stage

@@ -17,4 +17,4 @@ struct HdrImage {
     const Vec3f& at(int x, int y) const { return pixels[static_cast<std::size_t>(y) * size.width + x]; }
 };
 
-}  // namespace oscar
+}  // namespace oscar::inline stage

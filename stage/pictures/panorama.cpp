@@ -159,8 +159,9 @@ Vec3f Panorama::sample_direction(const Vec2f& uniform) const {
         static_cast<int>(std::upper_bound(cdf_.begin(), cdf_.end() - 1, uniform.x) - cdf_.begin());
     const float before = cell > 0 ? cdf_[cell - 1] : 0;
     const float along = std::min((uniform.x - before) / (cdf_[cell] - before + 1e-30F), 0.999F);
-    return direction_at((Vec2f(glm::ivec2(cell % grid_.width, cell / grid_.width)) + Vec2f(along, uniform.y)) /
-                        Vec2f(grid_.width, grid_.height));
+    return direction_at(
+        (Vec2f(glm::ivec2(cell % grid_.width, cell / grid_.width)) + Vec2f(along, uniform.y)) /
+        Vec2f(grid_.width, grid_.height));
 }
 
 float Panorama::pdf(const Vec3f& direction) const {
@@ -172,4 +173,4 @@ float Panorama::pdf(const Vec3f& direction) const {
            (2 * pi * pi * radius);
 }
 
-}  // namespace oscar
+}  // namespace oscar::inline stage

@@ -46,4 +46,4 @@ private:
     std::vector<float> cdf_;  ///< The cumulative probabilities of the grid's cells. The last is 1.
 };
 
-}  // namespace oscar
+}  // namespace oscar::inline stage

@@ -14,4 +14,4 @@ Image decode_picture(std::string_view bytes);
 /// Like `decode_picture`, but ignores the EXIF orientation.
 Image decode_stored_picture(std::string_view bytes);
 
-}  // namespace oscar
+}  // namespace oscar::inline stage

@@ -75,4 +75,4 @@ glm::vec4 Texture::at(const Vec2f& uv, float width) const {
     return fraction > 0 ? glm::mix(fine, bilinear_texel(levels_[finer + 1], uv), fraction) : fine;
 }
 
-}  // namespace oscar
+}  // namespace oscar::inline stage

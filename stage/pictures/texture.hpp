@@ -29,4 +29,4 @@ private:
 /// Converts an 8-bit sRGB channel to linear light.
 float linear_of(std::uint8_t channel);
 
-}  // namespace oscar
+}  // namespace oscar::inline stage

@@ -87,10 +87,12 @@ TEST_F(Clerk, ARecordTooLongToHoldIsStoredAsAShortOneIs) {
     Notices unheard([](const std::string&) {});
     KeyedStore records("cache", cache_section::films, unheard);
     for (const std::uint32_t count : {0U, 7U, 2048U, 5001U}) {
-        frameclerk::FilmRecord film{.script = "a.osc", .frames = count, .segments = {{0, count}}, .names = {"ball"}};
+        frameclerk::FilmRecord film{
+            .script = "a.osc", .frames = count, .segments = {{0, count}}, .names = {"ball"}};
         std::vector<frameclerk::FilmRecord::Picture> all;
         for (std::uint32_t i = 0; i < count; ++i)
-            film.pictures.push_back(all.emplace_back(frameclerk::FilmRecord::Picture{i / 2, hash_of(i), {{i}}}));
+            film.pictures.push_back(
+                all.emplace_back(frameclerk::FilmRecord::Picture{i / 2, hash_of(i), {{i}}}));
         film.store_in(records);
         EXPECT_TRUE(records.find(film.id()) == to_bytes(std::uint32_t{1}, film.script, film.output,
                                                         film.script_hash, film.size, film.fps, film.frames,

@@ -51,7 +51,8 @@ TEST_F(Edits, JoinInEveryFormatWithSoundAndSeveralRecorders) {
 TEST_F(Edits, OfATitlesLengthLeaveTheStretchesAfterIt) {
     const auto starts = [](std::int64_t cut) {
         std::vector<std::int64_t> all;
-        for (const frameclerk::FilmRecord::EncodedSegment& one : engine::segments_of(cut + 100, 24, {0, 3, cut}))
+        for (const frameclerk::FilmRecord::EncodedSegment& one :
+             engine::segments_of(cut + 100, 24, {0, 3, cut}))
             all.push_back(one.first - cut);
         return all;
     };

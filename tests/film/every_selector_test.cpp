@@ -150,7 +150,8 @@ protected:
         watchdog.watch(script);
         QuietRun quiet;
         try {
-            quiet.run.execute(engine::Statement::script(std::make_shared<Source>(Source{"test.osc", script})));
+            quiet.run.execute(
+                engine::Statement::script(std::make_shared<Source>(Source{"test.osc", script})));
         } catch (const Error& error) {
             // No script can catch the limit on steps. Each then gets a run of its own.
             EXPECT_EQ(error.kind, Error::Kind::halted) << error.report();

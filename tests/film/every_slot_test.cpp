@@ -8,8 +8,8 @@
 #include "classes/edit/recorder_class.hpp"
 #include "recorder/cut.hpp"
 #include "recorder/mixer.hpp"
-#include "tests/support/class_trial.hpp"
 #include "stage/film_settings.hpp"
+#include "tests/support/class_trial.hpp"
 
 // A change to any slot of any class changes what is made, or gets a message. After it, a cached film
 // equals a cold one. The slots come from the class declarations.
@@ -119,7 +119,8 @@ class Made {
 public:
     Made(const std::string& script, FilmOverrides overrides) : quiet("", std::move(overrides)) {
         try {
-            quiet.run.execute(engine::Statement::script(std::make_shared<Source>(Source{"test.osc", script})));
+            quiet.run.execute(
+                engine::Statement::script(std::make_shared<Source>(Source{"test.osc", script})));
             cut.emplace(quiet.run.results(), quiet.notices);
             list_results();
         } catch (const Error& failure) {
@@ -140,12 +141,14 @@ private:
         if (seconds > 4) throw Error("this film is too long for a trial");
         ArchiveWriter said;
         said(quiet.printed.str(), cut->frames(), cut->fps(), cut->size());
-        if (!cut->soundtrack().sounds.empty()) said(recorder::Mixer(cut->soundtrack().sounds, seconds).mix(0, 9000));
+        if (!cut->soundtrack().sounds.empty())
+            said(recorder::Mixer(cut->soundtrack().sounds, seconds).mix(0, 9000));
         for (const Subtitle& one : cut->soundtrack().subtitles) said(one.times, one.text, one.is_burnt);
         const FilmResults& results = quiet.run.results();
-        for (const FilmFile& file : results.edits.empty()
-                                        ? classes::FilmRecorder::files_of(quiet.director().kept<classes::FilmRecorder>())
-                                        : results.edits.back().files)
+        for (const FilmFile& file :
+             results.edits.empty()
+                 ? classes::FilmRecorder::files_of(quiet.director().kept<classes::FilmRecorder>())
+                 : results.edits.back().files)
             said(file.path, file.chosen_codec, file.quality, file.megabytes, file.width, file.frame_stride);
         answers = said.bytes;
 
@@ -209,7 +212,7 @@ protected:
     bool is_heeded(const SlotInfo& slot, const SlotTrial& trial) {
         const bool is_size = slot.name == "size" && (type.name() == "RAYTRACER" || type.name() == "EDITOR");
         const FilmOverrides small{.size = is_size ? std::nullopt : std::optional(Size{48, 36}),
-                                          .fps = slot.name == "fps" ? std::nullopt : std::optional(10.0)};
+                                  .fps = slot.name == "fps" ? std::nullopt : std::optional(10.0)};
         last_error.clear();
         for (const std::string& value :
              trial.value.empty() ? usual_values_.at(&slot) : std::vector{trial.value}) {

@@ -1,10 +1,9 @@
-#include "app/command_line/arguments/ineffective_options.hpp"
-
 #include <algorithm>
 #include <map>
 #include <regex>
 
 #include "app/command_line/arguments/grammar.hpp"
+#include "app/command_line/arguments/ineffective_options.hpp"
 #include "base/text.hpp"
 #include "tests/support/workspace.hpp"
 
@@ -84,8 +83,8 @@ protected:
         std::ranges::transform(words, pointers.begin(), &std::string::c_str);
         try {
             std::string all;
-            for (const Diagnostic& warning :
-                 app::ineffective_option_warnings(app::CommandLine::parse(static_cast<int>(pointers.size()), pointers.data())))
+            for (const Diagnostic& warning : app::ineffective_option_warnings(
+                     app::CommandLine::parse(static_cast<int>(pointers.size()), pointers.data())))
                 all += warning.message + '\n';
             return all;
         } catch (const Error& error) {

@@ -1,8 +1,8 @@
 #include <fmt/ranges.h>
 
-#include "engine/run.hpp"
 #include "base/round_numbers.hpp"
 #include "director/output.hpp"
+#include "engine/run.hpp"
 #include "tests/support/pictures.hpp"
 
 namespace oscar::test {
@@ -27,7 +27,8 @@ protected:
         Output output(printed);
         Notices notices([](const std::string& text) { ADD_FAILURE() << text; });
         engine::Run run(output, notices);
-        run.execute(engine::Statement::script(std::make_shared<Source>(Source{"a.osc", script + "SCENE new! start!;"})));
+        run.execute(engine::Statement::script(
+            std::make_shared<Source>(Source{"a.osc", script + "SCENE new! start!;"})));
         return std::get<Content>(run.results().reels.at(0).timeline.at(0).overlays.at(0).content);
     }
 };

@@ -59,8 +59,9 @@ TEST(Yuv, HoldsTheLevelsThatBt709Gives) {
     for (std::size_t i = 0; i < picture.pixels.size(); ++i)
         picture.pixels[i] = i < 1000 ? i / 8 % 2 * 255 : i * i * 2654435761U >> 13U;
     std::vector<std::uint8_t> planes(pixels * 3 / 2);
-    recorder::convert_to_yuv420(picture, std::array{planes.data(), &planes[pixels], &planes[pixels * 5 / 4]}.data(),
-                      std::array{70, 35, 35}.data());
+    recorder::convert_to_yuv420(picture,
+                                std::array{planes.data(), &planes[pixels], &planes[pixels * 5 / 4]}.data(),
+                                std::array{70, 35, 35}.data());
     const auto color_at = [&](int x, int y) {
         return Vec3(picture.pixel(x, y)[0], picture.pixel(x, y)[1], picture.pixel(x, y)[2]) / 255.0;
     };

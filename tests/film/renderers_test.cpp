@@ -4,8 +4,8 @@
 #include <numbers>
 #include <sstream>
 
-#include "engine/run.hpp"
 #include "base/numbers.hpp"
+#include "engine/run.hpp"
 #include "tests/support/rendering.hpp"
 #include "tests/support/sample_files.hpp"
 
@@ -174,7 +174,8 @@ std::vector<Shot> shots_of(const std::string& script, const std::string& allowed
     });
     Output output(printed);
     engine::Run run(output, notices);
-    run.execute(engine::Statement::script(std::make_shared<Source>(Source{"test.osc", "FLOOR new!;" + script})));
+    run.execute(
+        engine::Statement::script(std::make_shared<Source>(Source{"test.osc", "FLOOR new!;" + script})));
     const Reel& reel = run.results().reels.at(0);
     std::vector<Shot> shots;
     for (std::int64_t frame = 0; frame <= reel.frames; ++frame)

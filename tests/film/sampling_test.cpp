@@ -172,12 +172,14 @@ TEST_F(Sampling, NoSkippedRayWouldHaveHitAnything) {
             int met = 0;
             int disputed = 0;
             for (int i = 0; i < 25 * 131; ++i) {
-                const renderers::Rays rays = surfaces.camera_rays(renderers::lane_indices() + i % 25 * 8.0F, std::floor(i / 25.0F));
+                const renderers::Rays rays =
+                    surfaces.camera_rays(renderers::lane_indices() + i % 25 * 8.0F, std::floor(i / 25.0F));
                 const renderers::SurfaceHits points = surfaces.evaluate_hits(rays, hits_of(rays));
                 const Vec3f any =
                     glm::normalize(Vec3f(std::sin(i), std::sin(2.3 * i + 1), std::cos(5.1 * i)));
                 const auto check = [&](const renderers::LaneMask& may_meet, const Vec3f& way, float far) {
-                    const renderers::LaneMask leave = points.opacity > 0 && points.geometric_normal.dot(way) > 0;
+                    const renderers::LaneMask leave =
+                        points.opacity > 0 && points.geometric_normal.dot(way) > 0;
                     const renderers::Rays sent{points.position, way, 0, renderers::choose(leave, far, -1)};
                     const renderers::LaneMask meet = hits_of(sent).are_found();
                     EXPECT_EQ(renderers::bits_of(meet && !may_meet), 0U) << cast;
@@ -185,8 +187,11 @@ TEST_F(Sampling, NoSkippedRayWouldHaveHitAnything) {
                     met += popcount(meet);
                     disputed += popcount(meet != surfaces.world.are_blocked(sent, false));
                 };
-                check(obstacles.may_hit_within(renderers::LaneMask(true), points.position, points.geometric_normal, reach), any, reach);
-                check(obstacles.may_hit_in_cone(renderers::LaneMask(true), points.position, points.geometric_normal, axis, spread),
+                check(obstacles.may_hit_within(renderers::LaneMask(true), points.position,
+                                               points.geometric_normal, reach),
+                      any, reach);
+                check(obstacles.may_hit_in_cone(renderers::LaneMask(true), points.position,
+                                                points.geometric_normal, axis, spread),
                       axis + glm::normalize(glm::cross(axis, any)) * spread, renderers::far_away);
             }
             EXPECT_GT(spared, 5000) << cast;

@@ -31,9 +31,9 @@ class EngineShooting : public Workspace {
 protected:
     void SetUp() override {
         Workspace::SetUp();
-        run.execute(engine::Statement::script(std::make_shared<Source>(
-            Source{"box.osc",
-                   "ACTOR new: a modeler= [BOX new!]; SCENE new: s cues= [ORBIT new! duration= 1] start!;"})));
+        run.execute(engine::Statement::script(std::make_shared<Source>(Source{
+            "box.osc",
+            "ACTOR new: a modeler= [BOX new!]; SCENE new: s cues= [ORBIT new! duration= 1] start!;"})));
     }
 
     recorder::Cut cut() { return {run.results(), notices}; }

@@ -17,7 +17,8 @@ std::string stored_take_path(int version) {
 std::string first_shot_bytes(int version) {
     const File file = File::open(stored_take_path(version));
     const std::vector<formats::Record> records = formats::read_log(file);
-    return formats::unpack_record(file, *std::ranges::find(records, formats::RecordKind::key_shot, &formats::Record::kind));
+    return formats::unpack_record(
+        file, *std::ranges::find(records, formats::RecordKind::key_shot, &formats::Record::kind));
 }
 
 class StoredTakes : public testing::TestWithParam<int> {
@@ -183,7 +184,8 @@ TEST_P(StoredTakes, HaveShotsThatAreRefusedOrHarmlessWithAByteChanged) {
         std::string bytes = whole;
         bytes[at] = static_cast<char>(~bytes[at]);
         try {
-            formats::decode_fields<formats::StoredShot>(GetParam() == 1 ? formats::migrate_version1(formats::TakeContent::shot, bytes) : bytes);
+            formats::decode_fields<formats::StoredShot>(
+                GetParam() == 1 ? formats::migrate_version1(formats::TakeContent::shot, bytes) : bytes);
         } catch (const Error&) {
             ++refused;
         }
@@ -211,7 +213,8 @@ TEST(TakeMigration, RefusesRecordsThatAreCutShort) {
     const std::string bytes = first_shot_bytes(1);
     EXPECT_NO_THROW(formats::migrate_version1(formats::TakeContent::shot, bytes));
     for (std::size_t length = 0; length < bytes.size(); length += 97)
-        EXPECT_THROW(formats::migrate_version1(formats::TakeContent::shot, bytes.substr(0, length)), Error) << length;
+        EXPECT_THROW(formats::migrate_version1(formats::TakeContent::shot, bytes.substr(0, length)), Error)
+            << length;
 }
 
 }  // namespace

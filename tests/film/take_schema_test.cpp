@@ -71,7 +71,8 @@ private:
 TEST(TakeSchema, HasAFieldForEveryMemberOfAShot) {
     formats::StoredShot stored;
     MemberFiller()(stored.shot);
-    EXPECT_TRUE(to_bytes(formats::decode_fields<formats::StoredShot>(formats::encode_fields(stored)).shot) == to_bytes(stored.shot))
+    EXPECT_TRUE(to_bytes(formats::decode_fields<formats::StoredShot>(formats::encode_fields(stored)).shot) ==
+                to_bytes(stored.shot))
         << "Give the new member a number in formats/takes/take_schema.cpp.";
 }
 
@@ -80,7 +81,8 @@ TEST(TakeSchema, HasAFieldForEveryMemberOfChartsFieldsAndCells) {
     formats::StoredGeometry geometry;
     MemberFiller()(ending.charts, geometry.field, geometry.cell);
     const auto read = formats::decode_fields<formats::StoredGeometry>(formats::encode_fields(geometry));
-    EXPECT_EQ(to_bytes(formats::decode_fields<formats::TakeEnding>(formats::encode_fields(ending)).charts), to_bytes(ending.charts));
+    EXPECT_EQ(to_bytes(formats::decode_fields<formats::TakeEnding>(formats::encode_fields(ending)).charts),
+              to_bytes(ending.charts));
     EXPECT_EQ(to_bytes(read.field, read.cell), to_bytes(geometry.field, geometry.cell));
 }
 
@@ -90,7 +92,8 @@ TEST(TakeSchema, HasANumberForEveryCornerAndStyle) {
         stored.shot.overlays.push_back({.corner = static_cast<Corner>(i)});
     for (std::size_t i = 0; i < names_of(overlay::Plot::Style()).size(); ++i)
         stored.shot.overlays.push_back({.content = overlay::Plot{static_cast<overlay::Plot::Style>(i)}});
-    EXPECT_EQ(to_bytes(formats::decode_fields<formats::StoredShot>(formats::encode_fields(stored)).shot), to_bytes(stored.shot));
+    EXPECT_EQ(to_bytes(formats::decode_fields<formats::StoredShot>(formats::encode_fields(stored)).shot),
+              to_bytes(stored.shot));
 }
 
 /// A field as docs/takes.md spells it, with a number and a length below 128.
@@ -109,18 +112,24 @@ std::string shot_with_item(char list, const std::string& fields) {
 
 TEST(TakeSchema, SkipsUnknownFieldsAndGivesDefaultsToMissingOnes) {
     const std::string instance = spelt_field(3, "retired") + spelt_field(7, "crate") + spelt_field(99, "new");
-    const auto read = formats::decode_fields<formats::StoredShot>(shot_with_item(13, instance) + spelt_field(3, "moves") +
-                                                spelt_field(50, "new"));
+    const auto read = formats::decode_fields<formats::StoredShot>(
+        shot_with_item(13, instance) + spelt_field(3, "moves") + spelt_field(50, "new"));
     EXPECT_EQ(to_bytes(read.shot), to_bytes(Shot{.instances = {{.name = "crate"}}}));
     EXPECT_EQ(read.motion, "moves");
 }
 
 TEST(TakeSchema, RefusesKindsThatItDoesNotKnow) {
-    EXPECT_EQ(formats::decode_fields<formats::StoredShot>(shot_with_item(10, spelt_field(5, "\2"))).shot.lights.at(0).kind,
+    EXPECT_EQ(formats::decode_fields<formats::StoredShot>(shot_with_item(10, spelt_field(5, "\2")))
+                  .shot.lights.at(0)
+                  .kind,
               LightKind::spot);
-    EXPECT_THROW(formats::decode_fields<formats::StoredShot>(shot_with_item(10, spelt_field(5, "\77"))), Error);
-    EXPECT_NO_THROW(formats::decode_fields<formats::StoredShot>(shot_with_item(14, spelt_field(2, spelt_field(5, "")))));
-    EXPECT_THROW(formats::decode_fields<formats::StoredShot>(shot_with_item(14, spelt_field(2, spelt_field(77, "")))), Error);
+    EXPECT_THROW(formats::decode_fields<formats::StoredShot>(shot_with_item(10, spelt_field(5, "\77"))),
+                 Error);
+    EXPECT_NO_THROW(
+        formats::decode_fields<formats::StoredShot>(shot_with_item(14, spelt_field(2, spelt_field(5, "")))));
+    EXPECT_THROW(
+        formats::decode_fields<formats::StoredShot>(shot_with_item(14, spelt_field(2, spelt_field(77, "")))),
+        Error);
 }
 
 TEST(TakeSchema, RefusesValuesThatAreCutShort) {

@@ -157,7 +157,8 @@ TEST_F(Takes, RefuseDamageAndLaterVersions) {
     }
     EXPECT_THAT(run(player("bad.take")).messages,
                 HasSubstr("bad.take: error: this take is damaged, in the record at byte"));
-    write("new.take", bytes.substr(0, formats::take_magic.size()) + '\x09' + bytes.substr(formats::take_magic.size() + 1));
+    write("new.take", bytes.substr(0, formats::take_magic.size()) + '\x09' +
+                          bytes.substr(formats::take_magic.size() + 1));
     EXPECT_THAT(run(player("new.take")).messages, HasSubstr("this take has version 9"));
 }
 

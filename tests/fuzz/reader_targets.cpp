@@ -21,12 +21,12 @@
 #include "formats/takes/key_shot.hpp"
 #include "formats/takes/take_geometry.hpp"
 #include "formats/takes/version1.hpp"
+#include "formats/text/subrip.hpp"
 #include "geometry/fields/quantity.hpp"
 #include "geometry/meshes/connectivity_builder.hpp"
 #include "geometry/particles/particle_operations.hpp"
 #include "geometry/selection/selection.hpp"
 #include "geometry/store/blend.hpp"
-#include "formats/text/subrip.hpp"
 #include "stage/data/invariants.hpp"
 #include "stage/data/summary.hpp"
 
@@ -34,7 +34,8 @@ namespace oscar::test {
 namespace {
 
 using Target = std::function<void(const std::string&)>;
-using Read = std::function<Geometry(const formats::Extent&, const std::string&, const geometry::WantedFields&)>;
+using Read =
+    std::function<Geometry(const formats::Extent&, const std::string&, const geometry::WantedFields&)>;
 
 /// Half of all inputs arrive as a stream.
 formats::DataFile file_of(const std::string& bytes) {
@@ -45,15 +46,17 @@ formats::FileSequence only(const formats::DataFile& file) {
     return [file](std::size_t index) { return index == 0 ? std::optional(file) : std::nullopt; };
 }
 
-std::vector<geometry::WeightedStep> read_steps(formats::ScannerPtr (*scan)(const formats::DataFile&), const Read& read,
-                                     const std::string& bytes) {
+std::vector<geometry::WeightedStep> read_steps(formats::ScannerPtr (*scan)(const formats::DataFile&),
+                                               const Read& read, const std::string& bytes) {
     const formats::DataFile file = file_of(bytes);
     const formats::ScannerPtr scanner = scan(file);
     std::vector<geometry::WeightedStep> steps;
     while (const std::optional<formats::Step> step = scanner->next()) {
         const formats::Extent& extent = step->parts[0];
         Geometry geometry =
-            read(extent, formats::read_extent(extent, extent.is_rearranged ? formats::sort_rows_by_time(file) : file), std::nullopt);
+            read(extent,
+                 formats::read_extent(extent, extent.is_rearranged ? formats::sort_rows_by_time(file) : file),
+                 std::nullopt);
         assert_invariants(geometry);
         Summary::of(geometry);
         if (steps.size() < 2 && geometry.common().bounds().radius() < max_geometry_size)
@@ -67,7 +70,8 @@ void draw_molecules(const std::vector<geometry::WeightedStep>& steps) {
 
     Geometry atoms = geometry::blend_steps(steps);
     for (const Operation& operation : std::vector<Operation>{
-             geometry::FindBondsOp(), geometry::WholeMoleculesOp(), geometry::SecondaryStructureOp(), geometry::CentreOp{"all"}, geometry::CartoonOp()})
+             geometry::FindBondsOp(), geometry::WholeMoleculesOp(), geometry::SecondaryStructureOp(),
+             geometry::CentreOp{"all"}, geometry::CartoonOp()})
         atoms = geometry::apply_operation(operation, std::move(atoms), {});
 }
 
@@ -131,7 +135,8 @@ void read_mesh_files(formats::ScannerPtr (*scan)(const formats::DataFile&), std:
     const formats::ScannerPtr scanner = scan(formats::DataFile(folder / *names.begin(), true));
     const std::optional<formats::Step> step = scanner->next();
     for (const formats::Extent& extent : step ? step->parts : std::vector<formats::Extent>())
-        Summary::of(formats::field_format.read(extent, formats::read_extent(extent, formats::DataFile(extent.path, true)), std::nullopt));
+        Summary::of(formats::field_format.read(
+            extent, formats::read_extent(extent, formats::DataFile(extent.path, true)), std::nullopt));
 }
 
 /// The input is a geometry file and, after any form feed, a variable's. A case file may come first.
@@ -155,7 +160,8 @@ void evaluate_quantity_text(const std::string& text) {
         Field::of("S", std::vector<float>(12, 1), 6), Field::of("c", std::vector<float>{1, 2}, 1, true)};
     geometry::set_cells(mesh, geometry::vertex_cells(2));
     try {
-        geometry::evaluate_quantity(classes::compile_quantity(text, {Summary::of(mesh).field_infos}).quantity, mesh, 1);
+        geometry::evaluate_quantity(classes::compile_quantity(text, {Summary::of(mesh).field_infos}).quantity,
+                                    mesh, 1);
     } catch (const classes::UnknownField& field) {
         throw Error("there is no field " + field.name);
     }
@@ -191,7 +197,8 @@ void read_capture(const std::string& bytes) {
 
 void read_transfile(const std::string& bytes) {
     Notices silent_notices([](const std::string&) {});
-    for (const auto& [joint, track] : formats::Transfile::read(file_of(bytes), silent_notices).joints) track.at(0.5);
+    for (const auto& [joint, track] : formats::Transfile::read(file_of(bytes), silent_notices).joints)
+        track.at(0.5);
 }
 
 /// Calls the record decoders directly, since checksums would reject mutated files. The first byte chooses the
@@ -203,7 +210,7 @@ void read_take_records(const std::string& bytes) {
         (bytes[0] & 4) != 0 ? formats::migrate_version1(content, bytes.substr(1)) : bytes.substr(1);
     if (content == formats::TakeContent::geometry) {
         formats::restore_geometry(formats::decode_fields<formats::StoredGeometry>(record),
-                         [&](const Digest& hash) { return bytes.substr(hash.low % bytes.size()); });
+                                  [&](const Digest& hash) { return bytes.substr(hash.low % bytes.size()); });
     } else if (content == formats::TakeContent::ending) {
         formats::decode_fields<formats::TakeEnding>(record);
     } else if (content == formats::TakeContent::shot) {
@@ -227,7 +234,9 @@ std::map<std::string, Target> make_targets() {
         {"xtc", particles_in(formats::xtc)},
         {"csv", particles_in(formats::csv)},
         {"any",
-         [](const std::string& bytes) { read_steps(formats::particle_format.scan, formats::particle_format.read, bytes); }},
+         [](const std::string& bytes) {
+             read_steps(formats::particle_format.scan, formats::particle_format.read, bytes);
+         }},
         {"stl", model_by(formats::read_stl)},
         {"obj", model_by(formats::read_obj)},
         {"ply", model_by(formats::read_ply)},
@@ -244,7 +253,10 @@ std::map<std::string, Target> make_targets() {
         {"frd", read_frd_steps},
         {"ensight", read_ensight_files},
         {"foam", read_foam_files},
-        {"vtk", [](const std::string& bytes) { read_steps(formats::scan_vtk_file, formats::field_format.read, bytes); }},
+        {"vtk",
+         [](const std::string& bytes) {
+             read_steps(formats::scan_vtk_file, formats::field_format.read, bytes);
+         }},
         {"quantity", evaluate_quantity_text},
         {"take", read_take_records},
         {"hdr", formats::read_radiance_file},

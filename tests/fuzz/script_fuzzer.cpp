@@ -7,9 +7,9 @@
 #include "base/notices.hpp"
 #include "base/text.hpp"
 #include "director/check/script_checker.hpp"
+#include "engine/run.hpp"
 #include "parser/formatter.hpp"
 #include "parser/parser.hpp"
-#include "engine/run.hpp"
 
 namespace oscar {
 namespace {
@@ -21,7 +21,8 @@ std::shared_ptr<const Source> source_of(std::string text) {
 void check_formatting(const std::shared_ptr<const Source>& script, const parser::Node& tree) {
     const auto formatted = source_of(parser::format_script(script));
     try {
-        if (parser::parse_script(formatted) == tree && parser::format_script(formatted) == formatted->text) return;
+        if (parser::parse_script(formatted) == tree && parser::format_script(formatted) == formatted->text)
+            return;
     } catch (const Error& error) {
         std::cerr << error.report();
     }
@@ -34,7 +35,9 @@ void run(const std::shared_ptr<const Source>& script) {
     std::ostringstream printed;
     Output output(printed);
     Notices notices([](const std::string&) {});
-    engine::Run checked(output, notices, {.script = {.safe = true, .max_steps = max_steps}, .film = {.shots = ShotPolicy::check}});
+    engine::Run checked(
+        output, notices,
+        {.script = {.safe = true, .max_steps = max_steps}, .film = {.shots = ShotPolicy::check}});
     checked.external_inputs().is_disabled = true;
     Director& director = checked.director();
     const Director::Active active(director);

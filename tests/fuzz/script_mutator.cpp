@@ -4,8 +4,8 @@
 
 #include "base/notices.hpp"
 #include "director/class.hpp"
-#include "parser/parser.hpp"
 #include "engine/run.hpp"
+#include "parser/parser.hpp"
 
 // Changing bytes nearly always gives a syntax error. So most mutations here swap whole nodes of the tree, and
 // the script gets as far as the interpreter.
@@ -74,7 +74,8 @@ private:
                 spans_[message].push_back(child.span);
             else if (child.kind <= parser::Syntax::block && node.kind != parser::Syntax::names)
                 spans_[expression].push_back(child.span);
-            if (child.kind == parser::Syntax::name && node.kind != parser::Syntax::names) names_.push_back(child.text);
+            if (child.kind == parser::Syntax::name && node.kind != parser::Syntax::names)
+                names_.push_back(child.text);
             gather(child);
         }
     }

@@ -48,8 +48,9 @@ protected:
         EXPECT_EQ(triangles->size(), all.size() + 2 * loops.size() - 4);
         double area = 0;
         for (const auto& [a, b, c] : *triangles)
-            area +=
-                std::max(geometry::orient2d(all[a], all[b], all[c]) * std::copysign(0.5, geometry::signed_area(loops[0])), 0.0);
+            area += std::max(geometry::orient2d(all[a], all[b], all[c]) *
+                                 std::copysign(0.5, geometry::signed_area(loops[0])),
+                             0.0);
         EXPECT_NEAR(area, expected, 1e-9 * expected);
     }
 
@@ -93,7 +94,9 @@ TEST_F(GrowingGeometry, CrossingsAreThoseThatTryingAllPairsFinds) {
         for (std::size_t pair = 0; pair < loop.size() * loop.size(); ++pair) {
             const auto at = [&](std::size_t i) { return loop[i % loop.size()]; };
             const auto parts = [&](std::size_t i, std::size_t j) {
-                return geometry::orient2d(at(i), at(i + 1), at(j)) * geometry::orient2d(at(i), at(i + 1), at(j + 1)) < -1e-18;
+                return geometry::orient2d(at(i), at(i + 1), at(j)) *
+                           geometry::orient2d(at(i), at(i + 1), at(j + 1)) <
+                       -1e-18;
             };
             expected = expected || (parts(pair, pair / loop.size()) && parts(pair / loop.size(), pair));
         }
@@ -154,7 +157,8 @@ TEST_F(GrowingGeometry, APlateWithManyHolesHasTrianglesInProportion) {
     const auto drilled = [](int rows) {
         std::vector<geometry::Facets> solids{block({Vec3(0), Vec3(rows, rows, 1)})};
         for (int hole = 0; hole < rows * rows; ++hole) {
-            geometry::Facets& drill = solids.emplace_back(block({Vec3(-0.25, -0.25, -1), Vec3(0.25, 0.25, 2)}));
+            geometry::Facets& drill =
+                solids.emplace_back(block({Vec3(-0.25, -0.25, -1), Vec3(0.25, 0.25, 2)}));
             drill.transform(translation(Vec3(glm::ivec3(hole % rows, hole / rows, 0)) + 0.5) *
                             glm::mat4_cast(rotation_about({0, 0, 1}, 7.0 * hole)));
         }
@@ -200,7 +204,8 @@ TEST_F(GrowingGeometry, ManyRoundShapesAreCutAsFinelyAsTheyAreLarge) {
         [](double r) { return geometry::RevolutionSource{geometry::TorusProfile{r, 0.1}}; },
         [](double r) { return geometry::RevolutionSource{geometry::ParaboloidProfile{r, 1}}; },
         [](double r) { return geometry::TubeSource{{Vec3(0), Vec3(1)}, {r, r}}; },
-        [](double r) { return geometry::CapsuleSource{r, 1}; }, [](double r) { return geometry::CylinderSource{r, 1}; }};
+        [](double r) { return geometry::CapsuleSource{r, 1}; },
+        [](double r) { return geometry::CylinderSource{r, 1}; }};
     Notices notices([](const std::string&) {});
     formats::DataLibrary library("", notices);
     const auto triangles = [&](const Instance& one) {

@@ -9,6 +9,7 @@
 #include "classes/formula/quantity_compiler.hpp"
 #include "director/functions/functions.hpp"
 #include "geometry/fields/quantity.hpp"
+#include "geometry/selection/selection.hpp"
 #include "stage/data/summary.hpp"
 #include "stage/data/wide_values.hpp"
 #include "tests/support/workspace.hpp"
@@ -212,7 +213,8 @@ TEST_F(Formulas, OnlyAQuantityThatReadsTheTimeIsDrawnAgain) {
     overrides.size = Size{16, 16};
     const auto drawn = [&](const std::string& quantity) {
         return shoot("FIELD new: f file= 'still_*.vtk' interpolate= false color_by= '" + quantity +
-                     "'; ACTOR new! modeler= f; RENDERER new: plain shadows= false; SCENE new! renderers= plain cues= [MOVE new! target= f slot= "
+                     "'; ACTOR new! modeler= f; RENDERER new: plain shadows= false; SCENE new! renderers= "
+                     "plain cues= [MOVE new! target= f slot= "
                      "'time' "
                      "to= 0.9 duration= 0.2] start!;")
             .counts.rendered;
@@ -243,12 +245,18 @@ TEST_F(Formulas, SelectionsKeepTheirOwnWordsBesideFormulas) {
             << selection;
 }
 
+TEST_F(Formulas, ABracketInQuotesIsPartOfAName) {
+    const geometry::Selection selection = geometry::Selection::parse("name == \"C(1)\"");
+    EXPECT_THAT(selection.words, ElementsAre("C(1)"));
+}
+
 TEST_F(Formulas, MistakesInFormulasOfParticlesAreNamed) {
     for (const auto& [script, message] : std::map<std::string, std::string>{
              {"p color_by= 'sqrt(vw)'; print(p.color_range);", "has no field \"vw\""},
              {"p color_by= 'b-g'; print(p.color_range);", "has no field \"b-g\""},
              {"p color_by= 'random() * vx'; print(p.color_range);", "a formula has no `random`"},
              {"p select= 'z > vx';", "a number is wanted here"},
+             {"p select= 'x > -1 id 2';", "`and` or `or` is missing before this"},
              {"p select= '2 * velocity > 1'; print(p.count);", "can compare only numbers"},
              {"p fit= 'x < time'; print(p.count);", "cannot read the time"}})
         EXPECT_THAT(run("PARTICLES new: p file= 'gas.dump';" + script).messages, HasSubstr(message));
@@ -258,8 +266,9 @@ TEST_F(Formulas, MissingValuesPassThroughAndFloatsCompareAsWritten) {
     ParticleSet points{{.points = std::vector<Vec3f>{{0, 0, 0}, {1, 0, 0}}}};
     points.fields = {Field::of("alpha", std::vector{0.1F, NAN}),
                      field_from("p", std::vector{101325.001, 101325.003})};
-    for (const char* text : {"alpha <= 0.1", "alpha == 0.1 and p > 0", "not alpha < 0.1", "max(1, alpha)",
-                             "if alpha > 0 then 1 else 2", "sign(alpha)", "3 * alpha == 0.3"})
+    for (const char* text :
+         {"alpha <= 0.1", "alpha == 0.1 and p > 0", "not alpha < 0.1", "max(1, alpha)",
+          "if alpha > 0 then 1 else 2", "sign(alpha)", "3 * alpha == 0.3", "alpha * 10 - 1 <= 0"})
         EXPECT_THAT(values_of(text, points), ElementsAre(1, IsNan())) << text;
     EXPECT_THAT(values_of("p + 1", points), Pointwise(DoubleNear(1e-9), {101326.001, 101326.003}));
     EXPECT_THAT(values_of("p > 101325.002", points), ElementsAre(0, 1));

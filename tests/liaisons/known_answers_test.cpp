@@ -207,7 +207,9 @@ std::optional<std::vector<double>> model_fact(const formats::ModelFile& file, co
     if (what == "requests" || what == "world_blocks") {
         const formats::RibFile rib(
             file.path.ends_with("bike.rib") && what == "requests"
-                ? formats::ModelFile{"", formats::DataFile(shared_path("data/models/rib/bikeData.rib.gz"), true).read_all()}
+                ? formats::ModelFile{"",
+                                     formats::DataFile(shared_path("data/models/rib/bikeData.rib.gz"), true)
+                                         .read_all()}
                 : file);
         const auto count =
             std::ranges::count(rib.requests, of.empty() ? "WorldBegin" : of, &formats::RibRequest::name);

@@ -214,7 +214,8 @@ TEST_F(Models, ManyActorsHoldOneCopy) {
     formats::DataLibrary library("", notices);
     geometry::GeometryStore& store = library.geometry;
     library.models().open("a.ply", "");
-    const Recipe recipe{.source = formats::ModelMeshSource{"a.ply", 0}, .operations = {geometry::SmoothOp{35}}};
+    const Recipe recipe{.source = formats::ModelMeshSource{"a.ply", 0},
+                        .operations = {geometry::SmoothOp{35}}};
     const GeometryPtr first = store.build(recipe);
     library.models().open("a.ply", "");
     EXPECT_EQ(store.build(recipe), first);

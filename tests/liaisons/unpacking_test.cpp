@@ -17,7 +17,9 @@ protected:
         write("rows.csv", rows);
         return rows;
     }
-    static std::string read_unpacked(const std::string& path) { return formats::DataFile(path, true).read_all(); }
+    static std::string read_unpacked(const std::string& path) {
+        return formats::DataFile(path, true).read_all();
+    }
 
     const std::vector<std::string> packers{"gzip", "zstd", "xz", "bzip2"};
 };

@@ -24,7 +24,8 @@ std::pair<CellMesh, double> step_of_mesh_file(const std::string& path, int index
     if (!step) throw Error("there is no such step");
     std::vector<Geometry> parts;
     for (const formats::Extent& part : step->parts)
-        parts.push_back(formats::field_format.read(part, formats::read_extent(part, formats::DataFile(part.path, true)), std::nullopt));
+        parts.push_back(formats::field_format.read(
+            part, formats::read_extent(part, formats::DataFile(part.path, true)), std::nullopt));
     return {geometry::join_parts(parts).as<CellMesh>(), step->time.value_or(-1)};
 }
 

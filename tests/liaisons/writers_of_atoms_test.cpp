@@ -59,10 +59,15 @@ TEST_F(PdbHabits, ResidueNumbersGoOnPastTheirColumns) {
 
 TEST_F(PdbHabits, BondsFindTheirAtomsHoweverTheyAreNumbered) {
     const std::vector<Bond> wanted{{1, 2}, {2, 3}};
-    EXPECT_EQ(numbered({"1", "99999", "0", "1"}, "CONECT99999100000\nCONECT10000099999100001\n").bonds.value().to_vector(),
+    EXPECT_EQ(numbered({"1", "99999", "0", "1"}, "CONECT99999100000\nCONECT10000099999100001\n")
+                  .bonds.value()
+                  .to_vector(),
               wanted);
-    EXPECT_EQ(numbered({"1", "99999", "0", "1"}, "CONECT    099999    1\n").bonds.value().to_vector(), wanted);
-    EXPECT_EQ(numbered({"18700", "186fe", "186ff", "18700"}, "CONECT186FF186FE18700\n").bonds.value().to_vector(), wanted);
+    EXPECT_EQ(numbered({"1", "99999", "0", "1"}, "CONECT    099999    1\n").bonds.value().to_vector(),
+              wanted);
+    EXPECT_EQ(
+        numbered({"18700", "186fe", "186ff", "18700"}, "CONECT186FF186FE18700\n").bonds.value().to_vector(),
+        wanted);
     EXPECT_EQ(numbered({"9", "10", "11", "123"}, "CONECT 11 10 123\n").bonds.value().to_vector(), wanted);
     EXPECT_THAT(numbered({"1", "2"}, "CONECT    1    2    7    0\n").left_out,
                 HasSubstr("serials of 1 bond"));

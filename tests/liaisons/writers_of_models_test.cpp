@@ -14,7 +14,8 @@ using testing::ElementsAre;
 class ModelHabits : public Workspace {
 protected:
     /// With one other file beside it, under any name.
-    static formats::ModelData read(const std::string& name, const std::string& bytes, const std::string& other = "") {
+    static formats::ModelData read(const std::string& name, const std::string& bytes,
+                                   const std::string& other = "") {
         formats::ModelFile file{name, bytes};
         file.find = [&](const std::string& asked, const std::string& /*from*/) {
             return std::optional(formats::ModelFile{asked, other, file.find});
@@ -25,7 +26,8 @@ protected:
     /// Its buffer has four points of shorts, four of texture coordinates in bytes, an index and another
     /// point.
     static formats::ModelData gltf(const std::string& primitive, const std::string& more = "",
-                          const std::string& node = R"({"mesh":0})", const std::string& count = "4") {
+                                   const std::string& node = R"({"mesh":0})",
+                                   const std::string& count = "4") {
         using Shorts = glm::vec<4, std::int16_t>;
         std::string buffer;
         for (const Shorts& point :

@@ -2,8 +2,8 @@
 
 #include "app/common/completion.hpp"
 #include "app/prompt/terminal_picture.hpp"
-#include "engine/run.hpp"
 #include "base/text.hpp"
+#include "engine/run.hpp"
 #include "tests/support/workspace.hpp"
 
 namespace oscar::test {

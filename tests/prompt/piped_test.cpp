@@ -41,6 +41,14 @@ TEST_F(PipedPrompt, AStatementThatFailsLeavesNoTrace) {
     EXPECT_EQ(read_file("log") + read_file("printed"), "ran\nonce\n");
 }
 
+TEST_F(PipedPrompt, GoesBackEvenIfAnEarlierStatementWorksNoLonger) {
+    write("t.csv", "t,a\n0,1\n1,2\n");
+    const Outcome outcome =
+        type("TABLE new: t file= 't.csv';\n" + film_ + "! rm t.csv\n.at 1\n.at 0\nball.position.x\n");
+    EXPECT_EQ(outcome.printed, "0\n");
+    EXPECT_THAT(outcome.messages, HasSubstr("works no longer"));
+}
+
 TEST_F(PipedPrompt, ASecondObjectOrClassReplacesTheFirst) {
     const std::string run =
         "SPHERE new: shape radius= 1;\nACTOR new: a modeler= shape;\nSPHERE new: shape radius= "

@@ -151,8 +151,8 @@ TEST(Composites, FollowTheirNamesAndInventNothing) {
             if (field.sources.size() == 1) continue;
             text += field.name + ':';
             for (const int source : field.sources)
-                text +=
-                    source >= 0 ? static_cast<char>('a' + source) : (source == geometry::CompositeField::zero ? '0' : '?');
+                text += source >= 0 ? static_cast<char>('a' + source)
+                                    : (source == geometry::CompositeField::zero ? '0' : '?');
         }
         return text;
     };

@@ -144,7 +144,8 @@ std::string ClassTrial::pixels_of(QuietRun& quiet, const recorder::Cut& cut, con
     Notices& notices = quiet.notices;
     const engine::FrameOf frame_of = engine::frames_of(cut);
     engine::FramePipeline pipeline(script_run.geometry(), notices, cache);
-    frameclerk::FilmRecord record{.frames = cut.frames(), .segments = engine::segments_of(cut.frames(), cut.fps(), cut.cuts())};
+    frameclerk::FilmRecord record{.frames = cut.frames(),
+                                  .segments = engine::segments_of(cut.frames(), cut.fps(), cut.cuts())};
     StretchRecorder recorder;
     if (!cache.empty()) engine::plan_film(record, pipeline, frame_of, &recorder);
     pipeline.record(cut.frames(), frame_of, recorder, &record);

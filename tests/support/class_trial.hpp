@@ -4,19 +4,19 @@
 
 #include <sstream>
 
-#include "engine/run.hpp"
 #include "director/class.hpp"
+#include "engine/run.hpp"
 #include "tests/support/workspace.hpp"
-
-namespace oscar {
-}
 
 namespace oscar::test {
 
 /// A Run in safe mode with a small step budget, which captures its output and notices.
 struct QuietRun {
     explicit QuietRun(const std::string& cache = "", FilmOverrides overrides = {})
-        : run(output, notices, {.script = {.safe = true, .max_steps = 100'000}, .film = {std::move(overrides)}, .cache_folder = cache}) {}
+        : run(output, notices,
+              {.script = {.safe = true, .max_steps = 100'000},
+               .film = {std::move(overrides)},
+               .cache_folder = cache}) {}
     Director& director() { return run.director(); }
 
     std::ostringstream printed;

@@ -6,13 +6,13 @@
 #include <filesystem>
 #include <sstream>
 
-#include "engine/run.hpp"
 #include "base/assert.hpp"
 #include "base/atomic_file.hpp"
 #include "base/child_process.hpp"
 #include "base/numbers.hpp"
 #include "base/run_files.hpp"
 #include "base/text.hpp"
+#include "engine/run.hpp"
 #include "recorder/cut.hpp"
 
 namespace oscar::test {
@@ -76,14 +76,17 @@ Outcome Workspace::execute(const std::string& script, const std::string& name, b
         const RunFiles files;
         const RunFiles::Active for_run(&files);
         Output printing(output);
-        engine::Run script_run(printing, notices, {.film = {overrides, makes_film ? ShotPolicy::keep : ShotPolicy::skip}, .cache_folder = uses_cache ? "cache" : ""});
+        engine::Run script_run(printing, notices,
+                               {.film = {overrides, makes_film ? ShotPolicy::keep : ShotPolicy::skip},
+                                .cache_folder = uses_cache ? "cache" : ""});
         if (stresses_collector) script_run.director().heap.stress();
         script_run.execute(engine::Statement::script(std::make_shared<Source>(Source{name, script})));
         if (makes_film && script_run.results().has_film()) {
             const recorder::Cut cut(script_run.results(), notices);
             engine::FramePipeline pipeline(script_run.geometry(), notices, uses_cache ? "cache" : "");
-            outcome.counts = pipeline.draw_frames(
-                cut.frames(), engine::frames_of(cut), [&](const Image& frame) { outcome.frames.push_back(frame); });
+            outcome.counts =
+                pipeline.draw_frames(cut.frames(), engine::frames_of(cut),
+                                     [&](const Image& frame) { outcome.frames.push_back(frame); });
         }
     } catch (const Error& error) {
         outcome.status = 1;

@@ -10,8 +10,8 @@
 
 #include "app/command_line/arguments/grammar.hpp"
 #include "app/common/script_files.hpp"
-#include "formats/input/file_series.hpp"
 #include "formats/input/decompression.hpp"
+#include "formats/input/file_series.hpp"
 #include "recorder/recorder.hpp"
 #include "renderers/external/scene_files.hpp"
 
@@ -52,7 +52,9 @@ void check_combination(const CommandLine& line) {
 
 /// `melt` for `runs/melt_*.dump.gz`.
 std::string stem_of_data(const std::vector<std::string>& files) {
-    std::string stem = std::filesystem::path(formats::without_compression_suffix(formats::pattern_for(files).value_or(files[0]))).stem();
+    std::string stem = std::filesystem::path(formats::without_compression_suffix(
+                                                 formats::pattern_for(files).value_or(files[0])))
+                           .stem();
     if (const std::size_t star = stem.find('*'); star != std::string::npos)
         stem.resize(stem.find_last_not_of("*_-. ", star) + 1);
     return stem.empty() || stem == "-" || stem == "stdin" ? "film" : stem;
@@ -103,7 +105,8 @@ CommandLine CommandLine::parse(int count, const char* const* arguments) {
     if (line.command == Command::film || line.command == Command::still || line.command == Command::check ||
         line.command == Command::studio)
         fill_in_defaults(line);
-    if (!line.output.empty() && !renderers::is_scene_file(line.output)) recorder::check_output_name(line.output);
+    if (!line.output.empty() && !renderers::is_scene_file(line.output))
+        recorder::check_output_name(line.output);
     if (!line.help_topic.empty() && line.help_topic[0].find_first_of("./") != std::string::npos) {
         line.script = line.help_topic[0];
         line.help_topic.erase(line.help_topic.begin());
@@ -112,4 +115,4 @@ CommandLine CommandLine::parse(int count, const char* const* arguments) {
     return line;
 }
 
-}  // namespace oscar
+}  // namespace oscar::app

@@ -18,7 +18,6 @@ struct RunOptions;
 
 namespace oscar::app {
 
-
 /// OSCAR's folder under the one that an XDG variable names, or else under $HOME/`under_home`. Empty if
 /// neither variable is set.
 std::string user_folder(const char* variable, const char* under_home);
@@ -83,4 +82,4 @@ struct CommandLine : FrontEndOptions {
     static CommandLine parse(int count, const char* const* arguments);
 };
 
-}  // namespace oscar
+}  // namespace oscar::app

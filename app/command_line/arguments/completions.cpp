@@ -139,4 +139,4 @@ std::string completions(const Usage& program, Shell shell, const std::vector<std
     return (shell == Shell::bash ? for_bash : (shell == Shell::zsh ? for_zsh : for_fish))(program, topics);
 }
 
-}  // namespace oscar
+}  // namespace oscar::app

@@ -54,7 +54,9 @@ engine::Shard parse_shard(const std::string& text) {
 
 void add_clerk_commands(CLI::App& clerk, CommandLine::ClerkOptions& clerk_options) {
     const auto add_action = [&](const char* name, const char* help) {
-        return clerk.add_subcommand(name, help)->fallthrough()->callback([&clerk_options, name] { clerk_options.action = name; });
+        return clerk.add_subcommand(name, help)->fallthrough()->callback([&clerk_options, name] {
+            clerk_options.action = name;
+        });
     };
     const auto with_film = [&](CLI::App* to, const char* help, bool is_required = true) {
         to->add_option("film", clerk_options.film, help)->type_name("")->required(is_required);
@@ -105,7 +107,8 @@ void add_options(CLI::App& app, CommandLine& line) {
            "Frames a second, whatever the script says")
         ->type_name("N");
     option("--quality", "NAME", "draft, standard or final", [&](const auto& text) {
-        line.overrides.quality = static_cast<Quality>(parse_choice("--quality", text, stage::names_of(Quality())));
+        line.overrides.quality =
+            static_cast<Quality>(parse_choice("--quality", text, stage::names_of(Quality())));
     });
     option("--renderer", "NAME", "raytracer, vtk, povray, renderman, or gltf for Blender",
            [&](const auto& text) {
@@ -313,4 +316,4 @@ Usage program_usage() {
     return usage_of(app);
 }
 
-}  // namespace oscar
+}  // namespace oscar::app

@@ -15,4 +15,4 @@ bool read_arguments(int count, const char* const* arguments, CommandLine& line);
 /// Describes the commands and options that `read_arguments` accepts.
 Usage program_usage();
 
-}  // namespace oscar
+}  // namespace oscar::app

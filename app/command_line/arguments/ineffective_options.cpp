@@ -37,7 +37,8 @@ public:
         if (option == "--listen") return unless(!is({console}));
         if (option == "--progress") return why_no_progress();
         if (option == "--stats") return unless(is({film, still}));
-        if (option == "--at" || option == "--sheet") return first_of({with_no_film(), overridden_by("--window")});
+        if (option == "--at" || option == "--sheet")
+            return first_of({with_no_film(), overridden_by("--window")});
         if (option == "--completion") return overridden_by("--man");
         if (option == "--markdown") return first_of({overridden_by("--man"), overridden_by("--completion")});
         return "";
@@ -65,7 +66,8 @@ private:
         return runs_scenes() || is({CommandLine::Command::inspect, CommandLine::Command::new_script});
     }
     bool writes_scene_file() const {
-        return is({CommandLine::Command::film, CommandLine::Command::still}) && renderers::is_scene_file(line_.output);
+        return is({CommandLine::Command::film, CommandLine::Command::still}) &&
+               renderers::is_scene_file(line_.output);
     }
 
     static std::string unless(bool is_for_command) {
@@ -87,7 +89,8 @@ private:
 
     std::string why_no_progress() const {
         using enum CommandLine::Command;
-        return first_of({why_nothing_is_drawn(), unless(!is({studio})), overridden_by("--quiet"), overridden_by("--window"),
+        return first_of({why_nothing_is_drawn(), unless(!is({studio})), overridden_by("--quiet"),
+                         overridden_by("--window"),
                          is({still}) && !line_.wants_sheet ? "a still is only one frame" : ""});
     }
 
@@ -125,4 +128,4 @@ std::optional<Diagnostic> ineffective_quality_warning(const CommandLine& line, c
     return Diagnostic("--quality has no effect: " + why_undrawn(line));
 }
 
-}  // namespace oscar
+}  // namespace oscar::app

@@ -13,10 +13,9 @@ class NameUsage;
 
 namespace oscar::app {
 
-
 /// A warning for each option that can do nothing on this command line.
 std::vector<Diagnostic> ineffective_option_warnings(const CommandLine& line);
 /// The warning for --quality, whose effect also depends on the selectors that the script uses.
 std::optional<Diagnostic> ineffective_quality_warning(const CommandLine& line, const NameUsage& script);
 
-}  // namespace oscar
+}  // namespace oscar::app

@@ -80,4 +80,4 @@ both under the folder that OSCAR is installed in, such as /usr.
         man_entry("oscar film.osc --quality draft --watch", "", "Shoot it again at each change"));
 }
 
-}  // namespace oscar
+}  // namespace oscar::app

@@ -31,4 +31,4 @@ std::string man_page(const Usage& program);
 /// `topics` are the words that may follow `help`.
 std::string completions(const Usage& program, Shell shell, const std::vector<std::string>& topics);
 
-}  // namespace oscar
+}  // namespace oscar::app

@@ -13,4 +13,4 @@ std::string version_report() {
     return report + "\nFree software under the GNU GPL, version 3 or later. There is no warranty.";
 }
 
-}  // namespace oscar
+}  // namespace oscar::app

@@ -11,4 +11,4 @@ const char* program_version();
 /// The version, a line for each library that the program was built with, and the licence.
 std::string version_report();
 
-}  // namespace oscar
+}  // namespace oscar::app

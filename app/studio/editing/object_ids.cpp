@@ -39,11 +39,11 @@ std::string label_of(const Object& object) {
     if (actor != nullptr && !actor->role.empty())
         return actor->role.substr(actor->role.starts_with("the ") ? 4 : 0, actor->role.find(" of the ") - 4);
     // An actor is best known by its shape.
-    const bool is_plain =
-        actor != nullptr && object.type().name() == classes::Actor::class_name && !actor->modeler().is_unresolved();
+    const bool is_plain = actor != nullptr && object.type().name() == classes::Actor::class_name &&
+                          !actor->modeler().is_unresolved();
     const auto* shape = is_plain ? dynamic_cast<const Object*>(actor->modeler().get()) : nullptr;
     const Object& model = shape != nullptr ? *shape : object;
     return (model.name().empty() ? lower_case(model.type().name()) : model.name()) + " " + id_of(object);
 }
 
-}  // namespace oscar
+}  // namespace oscar::app

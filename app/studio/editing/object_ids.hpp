@@ -10,7 +10,6 @@ class Object;
 
 namespace oscar::app {
 
-
 /// Stands for the script's top-level `let`s, as if they were one object's slots.
 inline constexpr const char* variables_id = "#variables";
 
@@ -23,4 +22,4 @@ std::string name_in_script(const Object& object);
 /// A readable label for the page.
 std::string label_of(const Object& object);
 
-}  // namespace oscar
+}  // namespace oscar::app

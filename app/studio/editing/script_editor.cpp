@@ -5,8 +5,8 @@
 
 #include "base/error.hpp"
 #include "base/text.hpp"
-#include "parser/parser.hpp"
 #include "parser/lexical.hpp"
+#include "parser/parser.hpp"
 
 namespace oscar::app {
 
@@ -23,7 +23,7 @@ MessageRun run_from(const parser::Node& statement, std::size_t first) {
 }  // namespace
 
 bool is_literal(const parser::Node& node) {
-    using enum Syntax;
+    using enum parser::Syntax;
     if (node.kind == list || node.kind == group || (node.kind == unary && node.text == "-"))
         return std::ranges::all_of(node.children, is_literal);
     return node.kind == number || node.kind == text || node.kind == constant;
@@ -67,8 +67,7 @@ std::vector<const parser::Node*> ScriptEditor::path_to(const SourceSpan& span) c
 const parser::Node* ScriptEditor::statement_of(const SourceSpan& span) const {
     if (!span.source) return nullptr;
     if (span.source != source_)
-        return statement_of(span.source->literal.source ? span.source->literal
-                                                         : span.source->included_from);
+        return statement_of(span.source->literal.source ? span.source->literal : span.source->included_from);
     const std::vector<const parser::Node*> path = path_to(span);
     return path.empty() ? nullptr : path[0];
 }
@@ -88,9 +87,9 @@ std::vector<MessageRun> ScriptEditor::runs_to(const std::string& name, const par
     std::vector<MessageRun> runs;
     for (const parser::Node& statement : tree_.children) {
         // With no name in its first message, it may be an assignment.
-        const bool is_to_it = statement.kind == parser::Syntax::send && statement[0].kind == parser::Syntax::name &&
-                              statement[0].text == name && !statement[1][0].children.empty() &&
-                              !parser::makes_object(statement[1]);
+        const bool is_to_it = statement.kind == parser::Syntax::send &&
+                              statement[0].kind == parser::Syntax::name && statement[0].text == name &&
+                              !statement[1][0].children.empty() && !parser::makes_object(statement[1]);
         if (is_to_it) runs.push_back(run_from(statement, 1));
         if (&statement == last) break;
     }
@@ -119,8 +118,9 @@ std::size_t ScriptEditor::count_mentions(const std::string& name) const {
             if (node.children.size() > 1) count_in(node[1]);
             return;
         }
-        for (std::string_view rest =
-                 node.kind == parser::Syntax::name || node.kind == parser::Syntax::text ? std::string_view(node.text) : "";
+        for (std::string_view rest = node.kind == parser::Syntax::name || node.kind == parser::Syntax::text
+                                         ? std::string_view(node.text)
+                                         : "";
              !rest.empty();) {
             count += rest.substr(0, parser::word_length(rest)) == name ? 1 : 0;
             rest.remove_prefix(std::max<std::size_t>(parser::word_length(rest), 1));
@@ -158,7 +158,8 @@ void ScriptEditor::replace(const parser::Node& node, const std::string& text) {
         rest.remove_prefix(gap > 0 ? gap : parser::first_token(rest).size());
     }
     // A word might run into what follows without a space.
-    const bool needs_space = comments.empty() && parser::name_character_length(text_.substr(node.span.end)) > 0;
+    const bool needs_space =
+        comments.empty() && parser::name_character_length(text_.substr(node.span.end)) > 0;
     std::erase_if(changes_, [&](const Change& other) {
         return other.span.begin == node.span.begin && other.span.end == node.span.end;
     });
@@ -173,7 +174,7 @@ void ScriptEditor::add_message(const MessageRun& run, const std::string& text, c
     std::size_t index = next != nullptr ? next - statement.children.data() : run.end;
     while (next == nullptr && index > run.first &&
            (parser::is_named(statement[index - 1], "start") ? statement[index - 1].text == "!"
-                                                    : statement[index - 1].text == "?"))
+                                                            : statement[index - 1].text == "?"))
         --index;
     const parser::Node& before = statement[index - 1];
     std::uint32_t at = before.span.end;
@@ -261,8 +262,9 @@ void ScriptEditor::add_statement(const parser::Node* next, const std::string& te
     // The comment at the top of a file is about all of it.
     const std::uint32_t floor = next == tree_.children.data() ? 0 : next[-1].span.end;
     std::uint32_t above = at = line_start(at);
-    while (above > floor && line_start(above - 1) >= floor &&
-           parser::starts_comment(trimmed(text_.substr(line_start(above - 1), above - line_start(above - 1)))))
+    while (
+        above > floor && line_start(above - 1) >= floor &&
+        parser::starts_comment(trimmed(text_.substr(line_start(above - 1), above - line_start(above - 1)))))
         above = line_start(above - 1);
     at = above > 0 ? above : at;
     changes_.push_back({{at, at}, indent + text + new_line_});
@@ -283,4 +285,4 @@ std::string ScriptEditor::result() const {
     return text += text_.substr(at);
 }
 
-}  // namespace oscar
+}  // namespace oscar::app

@@ -78,4 +78,4 @@ private:
 /// Whether a node is a number, text, `true`, `false`, `nil` or a list of these.
 bool is_literal(const parser::Node& node);
 
-}  // namespace oscar
+}  // namespace oscar::app

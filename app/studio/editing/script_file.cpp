@@ -19,8 +19,8 @@ constexpr std::size_t max_undo_steps = 500;
 /// Nothing if the file is missing, as it is for a moment when some editors save.
 std::optional<std::string> bytes_of(const std::string& path) {
     try {
-        return File::open(path).read(
-            0, std::min<std::uint64_t>(stamp_of(path).value_or(FileStamp()).size, parser::max_script_bytes + 1));
+        return File::open(path).read(0, std::min<std::uint64_t>(stamp_of(path).value_or(FileStamp()).size,
+                                                                parser::max_script_bytes + 1));
     } catch (const Error&) {
         return std::nullopt;
     }
@@ -76,4 +76,4 @@ void ScriptFile::redo() {
     step(redo_stack_, undo_stack_);
 }
 
-}  // namespace oscar
+}  // namespace oscar::app

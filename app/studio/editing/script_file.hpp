@@ -34,4 +34,4 @@ private:
     std::vector<std::string> redo_stack_;
 };
 
-}  // namespace oscar
+}  // namespace oscar::app

@@ -12,8 +12,8 @@
 #include "director/class.hpp"
 #include "director/director.hpp"
 #include "director/interpreter.hpp"
-#include "parser/parser.hpp"
 #include "parser/lexical.hpp"
+#include "parser/parser.hpp"
 
 namespace oscar::app {
 
@@ -114,11 +114,13 @@ void ScriptRewriter::set_variable(const std::string& name, const std::string& va
     editor_.replace(*literal, value);
 }
 
-void ScriptRewriter::replace_value(const parser::Node& argument, const std::string& value, const std::string& present) {
+void ScriptRewriter::replace_value(const parser::Node& argument, const std::string& value,
+                                   const std::string& present) {
     const auto source = std::make_shared<Source>(Source{"<value>", value});
     const parser::Node wanted = parser::parse_expression(source);
-    const parser::Node before =
-        present.empty() ? parser::Node() : parser::parse_expression(std::make_shared<Source>(Source{"", present}));
+    const parser::Node before = present.empty()
+                                    ? parser::Node()
+                                    : parser::parse_expression(std::make_shared<Source>(Source{"", present}));
     const auto is_alike = [&](const parser::Node& other) {
         return other.kind == parser::Syntax::list && other.children.size() == argument.children.size();
     };
@@ -130,8 +132,8 @@ void ScriptRewriter::replace_value(const parser::Node& argument, const std::stri
         return;
     }
     // If the argument is a variable that is used nowhere else, edit its `let` instead.
-    const bool is_variable = argument.kind == parser::Syntax::name && editor_.literal_of(argument.text) != nullptr &&
-                             !editor_.may_be_local(argument);
+    const bool is_variable = argument.kind == parser::Syntax::name &&
+                             editor_.literal_of(argument.text) != nullptr && !editor_.may_be_local(argument);
     if (is_variable && is_literal(wanted) && editor_.count_mentions(argument.text) == 2)
         return set_variable(argument.text, value);
     if (!is_literal(argument))
@@ -141,7 +143,7 @@ void ScriptRewriter::replace_value(const parser::Node& argument, const std::stri
 }
 
 void ScriptRewriter::set_in_run(Object& object, const SlotInfo& slot, const MessageRun& run,
-                        const std::string& message) {
+                                const std::string& message) {
     std::vector<const parser::Node*> overridden;
     for (std::size_t i = run.first; i < run.end; ++i) {
         const parser::Node& old = (*run.statement)[i];
@@ -165,7 +167,8 @@ void ScriptRewriter::add_setting(Object& object, const std::string& message, boo
     const std::vector<MessageRun> runs = runs_to(object);
     if (!runs.empty() && (!needs_own_statement || runs.back().statement == start_))
         return editor_.add_message(runs.back(), message);
-    if (classes::Scene* scene = classes::Scene::running(); scene != nullptr && scene->world().get() == &object)
+    if (classes::Scene* scene = classes::Scene::running();
+        scene != nullptr && scene->world().get() == &object)
         return add_setting(*scene, "world." + message, false);
     if (name_in_script(object).empty())
         throw Error(object.description() + " cannot be changed here, since the script has no name for it")
@@ -183,16 +186,19 @@ void ScriptRewriter::set(Object& object, const SlotInfo& slot, const std::string
     if (const std::string driver = driver_of(object, slot); !driver.empty()) {
         throw Error(fmt::format("{} is set by {} as the film runs", what, driver))
             .at(storage.is_bound() ? object.made_at() : cause.span)
-            .hint(storage.is_bound() ? "change what it follows"
-                                  : (driver == "physics" ? "a body is placed at the start of its scene"
-                                                         : "change that, or go to a time before it begins"));
+            .hint(storage.is_bound()
+                      ? "change what it follows"
+                      : (driver == "physics" ? "a body is placed at the start of its scene"
+                                             : "change that, or go to a time before it begins"));
     }
 
     const std::vector<const parser::Node*> path = editor_.path_to(cause.span);
-    const auto last_message = std::find_if(path.rbegin(), path.rend(),
-                                           [](const parser::Node* node) { return node->kind == parser::Syntax::message; });
+    const auto last_message = std::find_if(path.rbegin(), path.rend(), [](const parser::Node* node) {
+        return node->kind == parser::Syntax::message;
+    });
     const parser::Node* message = last_message != path.rend() ? *last_message : nullptr;
-    const bool is_scene_start = message != nullptr && message->text == "!" && parser::is_named(*message, "start");
+    const bool is_scene_start =
+        message != nullptr && message->text == "!" && parser::is_named(*message, "start");
     const Symbol set_name = cause.message.rest.empty() ? cause.message.name : cause.message.rest.back();
     const bool is_setter = message != nullptr && message->text == "=" &&
                            slot_named(object, director_.symbols.name(set_name == symbol::main_slot
@@ -224,8 +230,8 @@ void ScriptRewriter::set(Object& object, const SlotInfo& slot, const std::string
     const bool is_from_prototype =
         !path.empty() && made_in != nullptr && path[0] < made_in && !std::ranges::any_of(path, is_action);
     // A class's own default, or a function's, is not this object's to change.
-    const bool is_general =
-        !path.empty() && (path[0]->kind == parser::Syntax::class_definition || path[0]->kind == parser::Syntax::function);
+    const bool is_general = !path.empty() && (path[0]->kind == parser::Syntax::class_definition ||
+                                              path[0]->kind == parser::Syntax::function);
     if (is_setter && (is_own || (!is_general && (sharing_objects == 1 || !has_name) && !is_from_prototype)))
         return replace_value((*message)[1], value, present);
 
@@ -239,10 +245,11 @@ void ScriptRewriter::set(Object& object, const SlotInfo& slot, const std::string
     const parser::Node* caused_in = is_scene_start || is_general ? nullptr : editor_.statement_of(cause.span);
     const bool comes_later = !is_own && !runs.empty() && caused_in != nullptr &&
                              caused_in->span.begin >= runs.back().statement->span.end;
-    const bool may_come_later = is_general && path[0]->kind == parser::Syntax::function && has_name && !is_own;
+    const bool may_come_later =
+        is_general && path[0]->kind == parser::Syntax::function && has_name && !is_own;
     if (is_own && runs.back().holds(message))
         return set_in_run(object, slot, runs.back(), slot.name + "= " + value);
     add_setting(object, slot.name + "= " + value, comes_later || may_come_later);
 }
 
-}  // namespace oscar
+}  // namespace oscar::app

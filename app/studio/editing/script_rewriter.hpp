@@ -11,17 +11,16 @@
 namespace oscar::classes {
 class Cue;
 class SceneCamera;
-}
+}  // namespace oscar::classes
 
 namespace oscar::inline director {
 class Object;
 class Director;
 class Value;
 struct SlotInfo;
-}
+}  // namespace oscar::inline director
 
 namespace oscar::app {
-
 
 class ScriptRewriter {
 public:
@@ -37,8 +36,8 @@ public:
     void shift_key(classes::Cue& keys, std::optional<double> seconds);
     /// Edits the script so that a camera now at `present` is at `wanted`; a null `camera` adds one.
     /// `view_at_start(n)` is the camera at the start of the nth scene before this one.
-    void aim(classes::SceneCamera* camera, const std::function<Camera(std::size_t)>& view_at_start, const Camera& present,
-             const Camera& wanted);
+    void aim(classes::SceneCamera* camera, const std::function<Camera(std::size_t)>& view_at_start,
+             const Camera& present, const Camera& wanted);
     /// Inserts a statement before the one that starts the scene.
     void add_statement(const std::string& text);
 
@@ -51,7 +50,8 @@ private:
     /// The message runs that are sent to an object, starting with the one that makes it.
     std::vector<MessageRun> runs_to(const Object& object) const;
     /// Replaces an argument. List items that are unchanged from `present` keep their text.
-    void replace_value(const parser::Node& argument, const std::string& value, const std::string& present = "");
+    void replace_value(const parser::Node& argument, const std::string& value,
+                       const std::string& present = "");
     /// Adds a message to a run, replacing any that set the same slot to a literal.
     void set_in_run(Object& object, const SlotInfo& slot, const MessageRun& run, const std::string& message);
     /// A `key:` message whose time is a literal number.
@@ -65,7 +65,8 @@ private:
     void add_setting(Object& object, const std::string& message, bool needs_own_statement);
     void add_to_keys(classes::Cue& keys, const std::string& value, const std::string& present_value = "");
     /// Replaces the positioning messages in `runs`, which gave `before`, with ones that give `view`.
-    void set_camera_pose(classes::SceneCamera& camera, const std::vector<MessageRun>& runs, const Camera& before, const Camera& view);
+    void set_camera_pose(classes::SceneCamera& camera, const std::vector<MessageRun>& runs,
+                         const Camera& before, const Camera& view);
     void list_in_scene(const std::string& cue);
     std::string free_name(const std::string& stem) const;
 
@@ -85,4 +86,4 @@ std::string driver_of(Object& object, const SlotInfo& slot);
 std::optional<std::string> to_literal(const Value& value, int digits = 10);
 const SlotInfo* slot_named(const Object& object, const std::string& name);
 
-}  // namespace oscar
+}  // namespace oscar::app

@@ -2,11 +2,11 @@
 
 #include <algorithm>
 
-#include "app/common/entry.hpp"
 #include "app/common/camera_controls.hpp"
+#include "app/common/entry.hpp"
 #include "app/studio/editing/script_rewriter.hpp"
-#include "classes/scene/scene_camera.hpp"
 #include "classes/scene/scene.hpp"
+#include "classes/scene/scene_camera.hpp"
 #include "director/causes.hpp"
 #include "director/class.hpp"
 #include "parser/lexical.hpp"
@@ -47,16 +47,17 @@ bool starts_scene(const parser::Node& statement) {
     Director& director = Director::current();
     const auto* object = director.globals[statement[0].text].value().as<Object>();
     const auto* type = dynamic_cast<const Class*>(object);
-    return object != nullptr &&
-           (type != nullptr ? *type : object->type()).derives_from(*director.find_class(classes::Scene::class_name));
+    return object != nullptr && (type != nullptr ? *type : object->type())
+                                    .derives_from(*director.find_class(classes::Scene::class_name));
 }
 
 }  // namespace
 
-void ScriptRewriter::set_camera_pose(classes::SceneCamera& camera, const std::vector<MessageRun>& runs, const Camera& before,
-                   const Camera& view) {
+void ScriptRewriter::set_camera_pose(classes::SceneCamera& camera, const std::vector<MessageRun>& runs,
+                                     const Camera& before, const Camera& view) {
     const auto literal_for = [&](const Camera& of, const parser::Node& message) {
-        return point_literal(parser::is_named(message, "position") ? of.position : of.focal_point, view.distance());
+        return point_literal(parser::is_named(message, "position") ? of.position : of.focal_point,
+                             view.distance());
     };
     const std::string pose =
         fmt::format("position= {} focal_point= {}", point_literal(view.position, view.distance()),
@@ -87,8 +88,9 @@ void ScriptRewriter::set_camera_pose(classes::SceneCamera& camera, const std::ve
     }
 }
 
-void ScriptRewriter::aim(classes::SceneCamera* camera, const std::function<Camera(std::size_t)>& view_at_start, const Camera& present,
-                 const Camera& wanted) {
+void ScriptRewriter::aim(classes::SceneCamera* camera,
+                         const std::function<Camera(std::size_t)>& view_at_start, const Camera& present,
+                         const Camera& wanted) {
     const Vec3 up = classes::Scene::running()->up().unit;
     const auto is_driven = [&](const char* name) {
         return keys_of(*camera, *slot_named(*camera, name)) != nullptr ||
@@ -113,8 +115,7 @@ void ScriptRewriter::aim(classes::SceneCamera* camera, const std::function<Camer
     };
     std::vector<MessageRun> pose = runs;
     std::erase_if(pose, [](const MessageRun& run) { return pose_messages_in(run).empty(); });
-    const std::size_t scenes_back =
-        runs.empty() ? 0 : scenes_since(pose.empty() ? runs.back() : pose.back());
+    const std::size_t scenes_back = runs.empty() ? 0 : scenes_since(pose.empty() ? runs.back() : pose.back());
     std::erase_if(pose, [&](const MessageRun& run) { return scenes_since(run) != scenes_back; });
     if (scenes_back > 0) remarks.emplace_back("the camera goes on from an earlier scene, which changes too");
 
@@ -140,4 +141,4 @@ void ScriptRewriter::aim(classes::SceneCamera* camera, const std::function<Camer
     if (!view_up.empty()) add_setting(*camera, "view_up= " + new_up, false);
 }
 
-}  // namespace oscar
+}  // namespace oscar::app

@@ -28,7 +28,8 @@ std::string with_rounded_numbers(std::string_view literal) {
         const std::size_t digits = std::min(literal.find_first_not_of("0123456789."), literal.size());
         const std::string_view token =
             digits > 0 ? literal.substr(0, digits)
-                       : literal.substr(0, std::max(parser::gap_length(literal), parser::first_token(literal).size()));
+                       : literal.substr(
+                             0, std::max(parser::gap_length(literal), parser::first_token(literal).size()));
         const std::optional<double> number = digits >= long_number ? parse_number(token) : std::nullopt;
         shorter += number && *number < 1000 ? fmt::format("{:.5g}", *number) : std::string(token);
         literal.remove_prefix(token.size());
@@ -43,9 +44,11 @@ classes::Cue* keys_of(Object& object, const SlotInfo& slot) {
     const Class& keyframes = *director.find_class("KEYFRAMES");
     classes::Animation* found = nullptr;
     for (Object* cue : director.schedule().enrolled()) {
-        auto* keys =
-            cue->type().derives_from(keyframes) && !cue->is_deleted() ? static_cast<classes::Animation*>(cue) : nullptr;
-        if (keys == nullptr || classes::Scene::running() == nullptr || keys->target().get() != std::vector{&object})
+        auto* keys = cue->type().derives_from(keyframes) && !cue->is_deleted()
+                         ? static_cast<classes::Animation*>(cue)
+                         : nullptr;
+        if (keys == nullptr || classes::Scene::running() == nullptr ||
+            keys->target().get() != std::vector{&object})
             continue;
         const std::string& name = keys->slot().text;
         if (slot_named(object, name.empty() ? director.symbols.name(object.type().traits.main_slot) : name) !=
@@ -67,7 +70,8 @@ std::vector<ScriptRewriter::WrittenKey> ScriptRewriter::written_keys(classes::Cu
     for (const MessageRun& run : runs_to(keys)) {
         for (const parser::Node* message : run.messages("key", ':')) {
             const parser::Node& pair = (*message)[1];
-            if (pair.kind != parser::Syntax::list || pair.children.size() != 2 || pair[0].kind != parser::Syntax::number)
+            if (pair.kind != parser::Syntax::list || pair.children.size() != 2 ||
+                pair[0].kind != parser::Syntax::number)
                 continue;
             const double time = parse_number(pair[0].text).value();
             written.push_back(
@@ -95,7 +99,8 @@ void ScriptRewriter::shift_key(classes::Cue& keys, std::optional<double> seconds
     editor_.replace((*key->message)[1][0], format_number(std::round(time * 1e4) / 1e4));
 }
 
-void ScriptRewriter::add_to_keys(classes::Cue& keys, const std::string& value, const std::string& present_value) {
+void ScriptRewriter::add_to_keys(classes::Cue& keys, const std::string& value,
+                                 const std::string& present_value) {
     const std::vector<MessageRun> runs = runs_to(keys);
     if (runs.empty())
         throw Error("the keys of " + keys.description() + " are not written in this script")
@@ -160,7 +165,8 @@ std::string ScriptRewriter::finish() {
     list_in_scene(joined(std::exchange(new_cues_, {})));
     classes::Scene& scene = *classes::Scene::running();
     const auto follows_scene = [](Object* one) {
-        return dynamic_cast<classes::Cue*>(one) != nullptr && static_cast<classes::Cue*>(one)->lasts_as_long_as_scene();
+        return dynamic_cast<classes::Cue*>(one) != nullptr &&
+               static_cast<classes::Cue*>(one)->lasts_as_long_as_scene();
     };
     // Fix the duration, or the scene would now end at the last key.
     if (!scene.duration() && std::ranges::any_of(scene.cues().get(), follows_scene))
@@ -168,4 +174,4 @@ std::string ScriptRewriter::finish() {
     return editor_.result();
 }
 
-}  // namespace oscar
+}  // namespace oscar::app

@@ -362,7 +362,8 @@ void declare_cue(Director& director) {
     const auto waits_for_start = [](Cue& cue) -> std::optional<bool> {
         const Director& own = cue.director();
         // An editor and a sequence choose the moment themselves, and count both.
-        if (cue.in_sequence_ || cue.stated_offset() == 0 || cue.type().derives_from(*own.find_class("SEGMENT")))
+        if (cue.in_sequence_ || cue.stated_offset() == 0 ||
+            cue.type().derives_from(*own.find_class("SEGMENT")))
             return true;
         return own.schedule().is_enrolled(cue) ? std::optional(!cue.forced_start_) : std::nullopt;
     };
@@ -384,4 +385,4 @@ void declare_cue(Director& director) {
         "nothing goes by its `fraction`");
 }
 
-}  // namespace oscar
+}  // namespace oscar::classes

@@ -196,9 +196,9 @@ private:
     TickCounter counter_;
     std::optional<double> forced_start_;  ///< Set by `start!`, a sequence or an editor.
     std::optional<double> began_at_;
-    double ended_at_ = 0;        ///< On its own clock.
-    double ended_in_scene_ = 0;  ///< On the scene's clock.
-    std::uint64_t run_number_ = 0;      ///< The run of a scene in which it last took part.
+    double ended_at_ = 0;           ///< On its own clock.
+    double ended_in_scene_ = 0;     ///< On the scene's clock.
+    std::uint64_t run_number_ = 0;  ///< The run of a scene in which it last took part.
     double outer_rate_ = 1;
     bool in_sequence_ = false;
     bool closing_ = false;
@@ -211,4 +211,4 @@ private:
     mutable bool is_span_cached_ = false;
 };
 
-}  // namespace oscar
+}  // namespace oscar::classes

@@ -1,7 +1,7 @@
 #include <ranges>
 
-#include "classes/cues/core/cue.hpp"
 #include "base/assert.hpp"
+#include "classes/cues/core/cue.hpp"
 #include "director/director.hpp"
 
 // When a cue starts, and how its clock goes on while it sleeps.
@@ -55,7 +55,8 @@ double Cue::start_after(const Cue* before, double start_before) const {
     if (before->is_over()) {
         ending = in_this_scene ? before->ended_in_scene_ : 0;
     } else if (in_this_scene || !schedule.is_running()) {
-        ending = schedule.time() + (start_before + before->length() - before->clock()) / before->effective_rate();
+        ending =
+            schedule.time() + (start_before + before->length() - before->clock()) / before->effective_rate();
     }
     return clock() + (ending - schedule.time()) * effective_rate() + delay_();
 }
@@ -120,7 +121,8 @@ void Cue::request_wake() {
 }
 
 void Cue::wake_followers() {
-    for (const Cue* follower : std::exchange(sleeping_followers_, {})) director().schedule().wake_object(*follower);
+    for (const Cue* follower : std::exchange(sleeping_followers_, {}))
+        director().schedule().wake_object(*follower);
 }
 
-}  // namespace oscar
+}  // namespace oscar::classes

@@ -54,4 +54,4 @@ double eased(Ease ease, double fraction) {
     return fraction >= 1 ? 1 : easings.at(static_cast<std::size_t>(ease)).curve(fraction);
 }
 
-}  // namespace oscar
+}  // namespace oscar::classes

@@ -14,4 +14,4 @@ std::vector<std::string> names_of(Ease tag);
 /// Applies an easing to a fraction. 0 and 1 stay exactly as they are.
 double eased(Ease ease, double fraction);
 
-}  // namespace oscar
+}  // namespace oscar::classes

@@ -173,11 +173,14 @@ private:
             read_rows(lines, width, is_a_list || is_wanted(wanted_, name) ? names.size() : 0);
         for (std::size_t c = 0; is_a_list && c < names.size(); ++c) {
             std::vector<double> component_values(positions_.size());
-            for (std::size_t i = 0; i < component_values.size(); ++i) component_values[i] = values[i * names.size() + c];
-            if (is_wanted(wanted_, names[c])) geometry_.set_field(field_from(names[c], std::move(component_values)));
+            for (std::size_t i = 0; i < component_values.size(); ++i)
+                component_values[i] = values[i * names.size() + c];
+            if (is_wanted(wanted_, names[c]))
+                geometry_.set_field(field_from(names[c], std::move(component_values)));
         }
         if (!values.empty() && !is_a_list)
-            geometry_.set_field(geometry::in_standard_order(field_from(name, std::move(values), names.size()), names));
+            geometry_.set_field(
+                geometry::in_standard_order(field_from(name, std::move(values), names.size()), names));
     }
 
     /// Reads a result's rows from the current line on. A node that has no row gets NaN.
@@ -229,4 +232,4 @@ CellMesh read_frd(const Extent& extent, const std::string& bytes, const geometry
     return reader.finish(extent.context == frd_fewer_nodes);
 }
 
-}  // namespace oscar
+}  // namespace oscar::formats

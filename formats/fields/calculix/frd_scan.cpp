@@ -18,7 +18,8 @@ namespace {
 /// Results cannot distinguish removed elements from output for a node set, but the input deck beside them
 /// can.
 bool deck_removes_nothing(const std::string& results) {
-    const std::string deck = std::filesystem::path(without_compression_suffix(results)).replace_extension(".inp");
+    const std::string deck =
+        std::filesystem::path(without_compression_suffix(results)).replace_extension(".inp");
     if (std::error_code unknown; !std::filesystem::is_regular_file(deck, unknown)) return false;
     bool has_steps = false;
     const DataFile file(deck, true);
@@ -68,8 +69,8 @@ public:
                 return !(a.time < b.time);
             }) == steps_.end();
         for (Step& step : steps_) step.time = ascends ? step.time : std::nullopt;
-        ScannerPtr scanner = make_list_scanner(analysis == Analysis::history ? "CalculiX results" : "CalculiX modes",
-                                        std::move(steps_));
+        ScannerPtr scanner = make_list_scanner(
+            analysis == Analysis::history ? "CalculiX results" : "CalculiX modes", std::move(steps_));
         if (analysis != Analysis::history)
             scanner->time_unit.append(!ascends ? "mode"
                                                : (analysis == Analysis::frequency ? "Hz" : "× load"));
@@ -227,4 +228,4 @@ std::size_t frd_id_width(const Line& line) {
     return format == "0" ? 5 : 10;
 }
 
-}  // namespace oscar
+}  // namespace oscar::formats

@@ -20,4 +20,4 @@ std::string resolve_relative_path(const std::string& referring_file, std::string
     return folder / name;
 }
 
-}  // namespace oscar
+}  // namespace oscar::formats

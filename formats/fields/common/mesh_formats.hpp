@@ -53,7 +53,8 @@ CellMesh read_foam(const Extent& extent, const std::string& bytes, const geometr
 
 // These are in the lazily loaded library `fields`. The context is the part's name, or the step's index.
 CellMesh read_vtk_xml(const Extent& extent, const std::string& bytes, const geometry::WantedFields& wanted);
-CellMesh read_vtk_legacy(const Extent& extent, const std::string& bytes, const geometry::WantedFields& wanted);
+CellMesh read_vtk_legacy(const Extent& extent, const std::string& bytes,
+                         const geometry::WantedFields& wanted);
 CellMesh read_exodus(const Extent& extent, const std::string& bytes, const geometry::WantedFields& wanted);
 CellMesh read_vtkhdf(const Extent& extent, const std::string& bytes, const geometry::WantedFields& wanted);
 /// The context lists the step's `<Grid>`s, which refer to no other element.
@@ -88,4 +89,4 @@ struct ElementShape {
     std::vector<std::uint8_t> order;  ///< The file's index of each VTK node. Empty if they agree.
 };
 
-}  // namespace oscar
+}  // namespace oscar::formats

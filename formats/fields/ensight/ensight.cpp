@@ -83,7 +83,8 @@ public:
         }
         std::map<int, Part> parts;
         do {
-            if (!input_.line().starts_with("part")) throw input_.parse_error("`part` should stand before this");
+            if (!input_.line().starts_with("part"))
+                throw input_.parse_error("`part` should stand before this");
             Part& part = parts[input_.part_number()] = {};
             part.geometry.part = input_.line(true);
             const std::string kind = input_.line();
@@ -180,13 +181,15 @@ private:
         for (std::size_t axis = 0; axis < range.size() / 2; ++axis)
             dimensions[axis] = static_cast<Index>(1LL + range[2 * axis + 1] - range[2 * axis]);
         if (dimensions == std::vector{0, 0, 0}) return finish(part, {});
-        if (*std::min_element(dimensions.begin(), dimensions.end()) < 1 || 1.0 * dimensions[0] * dimensions[1] * dimensions[2] > 2e9)
+        if (*std::min_element(dimensions.begin(), dimensions.end()) < 1 ||
+            1.0 * dimensions[0] * dimensions[1] * dimensions[2] > 2e9)
             throw input_.parse_error("the size of this block is damaged");
-        geometry::ConnectivityBuilder mesh{{.grid = {dimensions[0], dimensions[1], dimensions[2]}, .is_lattice = has("uniform")}};
+        geometry::ConnectivityBuilder mesh{
+            {.grid = {dimensions[0], dimensions[1], dimensions[2]}, .is_lattice = has("uniform")}};
         if (has("uniform")) {
             const std::vector<float> n = input_.floats(6);
-            part.geometry.set_points(
-                geometry::lattice_corners(mesh.grid, {n[0], n[1], n[2]}, Mat3(n[3], 0, 0, 0, n[4], 0, 0, 0, n[5])));
+            part.geometry.set_points(geometry::lattice_corners(mesh.grid, {n[0], n[1], n[2]},
+                                                               Mat3(n[3], 0, 0, 0, n[4], 0, 0, 0, n[5])));
         } else if (has("rectilinear")) {
             std::array<std::vector<double>, 3> axes;
             for (int axis = 0; axis < 3; ++axis)
@@ -240,7 +243,8 @@ void read_values(EnsightStream& input, const std::string& head, std::size_t widt
     const std::size_t count = head.ends_with("partial") ? indices.size() : all;
     const std::vector<float> numbers = input.floats(count * width);
     for (std::size_t i = 0; i < numbers.size(); ++i) {
-        const std::size_t item = indices.empty() ? i % count : static_cast<std::size_t>(indices[i % count]) - 1;
+        const std::size_t item =
+            indices.empty() ? i % count : static_cast<std::size_t>(indices[i % count]) - 1;
         if (item >= all) throw input.parse_error("a value before this is for no node or element");
         if (numbers[i] != undefined)
             values[item * width + (width == 6 ? symmetric[i / count] : i / count)] = numbers[i];
@@ -296,7 +300,8 @@ CellMesh joined_parts(std::vector<CellMesh> parts) {
 
 }  // namespace
 
-CellMesh read_ensight(const Extent& extent, const std::string& /*bytes*/, const geometry::WantedFields& wanted) {
+CellMesh read_ensight(const Extent& extent, const std::string& /*bytes*/,
+                      const geometry::WantedFields& wanted) {
     const bool is_binary = extent.context == "binary";
     std::map<int, Part> parts = GeometryReader({extent.companions.at(0), is_binary}).read();
     for (const Companion& source : std::span(extent.companions).subspan(1)) {
@@ -305,8 +310,9 @@ CellMesh read_ensight(const Extent& extent, const std::string& /*bytes*/, const 
     }
     std::vector<CellMesh> meshes;
     meshes.reserve(parts.size());
-    for (const auto& [number, part] : parts) meshes.push_back(geometry::only_cells(part.geometry, part.is_shown));
+    for (const auto& [number, part] : parts)
+        meshes.push_back(geometry::only_cells(part.geometry, part.is_shown));
     return meshes.size() == 1 ? meshes[0] : joined_parts(std::move(meshes));
 }
 
-}  // namespace oscar
+}  // namespace oscar::formats

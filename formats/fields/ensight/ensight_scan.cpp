@@ -97,13 +97,15 @@ public:
                 if (auto source = source_at(item, time)) extent.companions.push_back(std::move(*source));
             }
             if (extent.companions.size() < items_.size()) {
-                truncated_at = Location{.file = path_, .excerpt = fmt::format(" (at time {})", format_number(time))};
+                truncated_at =
+                    Location{.file = path_, .excerpt = fmt::format(" (at time {})", format_number(time))};
                 break;
             }
             const std::string start = lower_case(DataFile(extent.companions[0].path, true).read(0, 80));
             if (start.find("fortran binary") != std::string::npos)
                 throw Error("EnSight's Fortran binary is not read").in_file(extent.companions[0].path);
-            extent.context = tagged_context(MeshFormatTag::ensight, start.starts_with("c binary") ? "binary" : "text");
+            extent.context =
+                tagged_context(MeshFormatTag::ensight, start.starts_with("c binary") ? "binary" : "text");
             steps.push_back({.time = has_times ? std::optional(time) : std::nullopt,
                              .parts = {std::move(extent)},
                              .trial_read = Step::TrialRead::unfinished});
@@ -228,7 +230,8 @@ private:
         }
         try {
             const DataFile file(resolve_relative_path(path_, name), true);
-            if (item.file_set && !steps_by_file_.contains(file.path)) steps_by_file_[file.path] = steps_in(file);
+            if (item.file_set && !steps_by_file_.contains(file.path))
+                steps_by_file_[file.path] = steps_in(file);
             if (item.file_set && index >= steps_by_file_[file.path].size()) return std::nullopt;
             Companion source = item.file_set ? steps_by_file_[file.path][index] : Companion::whole(file);
             source.role = to_bytes(item.role);
@@ -257,4 +260,4 @@ ScannerPtr scan_ensight(const DataFile& file) {
     return CaseFile(file).scan();
 }
 
-}  // namespace oscar
+}  // namespace oscar::formats

@@ -34,7 +34,8 @@ bool EnsightStream::at_end() const {
 
 Error EnsightStream::parse_error(const std::string& what) const {
     const std::size_t done = bytes_->size() - rest_.size();
-    if (is_binary_ || source_.offset > 0) return corruption_error_at(source_.path, source_.offset + done, what);
+    if (is_binary_ || source_.offset > 0)
+        return corruption_error_at(source_.path, source_.offset + done, what);
     return Error(what).at(
         Location{.file = source_.path,
                  .line = 1 + static_cast<std::uint64_t>(std::count(bytes_->c_str(), rest_.begin(), '\n'))});
@@ -108,4 +109,4 @@ std::vector<float> EnsightStream::floats(std::size_t count) {
     return numbers<float>(count);
 }
 
-}  // namespace oscar
+}  // namespace oscar::formats

@@ -72,9 +72,8 @@ std::vector<std::uint8_t> exodus_side(CellType type, long long side, bool is_3d)
         case line3_cell: sides = {{0, 1}, {1, 0}}; break;
         default: break;
     }
-    if (dimension_of(type) == 2 && !is_3d && !sides.empty())
-        sides.erase(sides.begin(), sides.begin() + 2);
+    if (dimension_of(type) == 2 && !is_3d && !sides.empty()) sides.erase(sides.begin(), sides.begin() + 2);
     return side >= 1 && side <= std::ssize(sides) ? sides[side - 1] : std::vector<std::uint8_t>();
 }
 
-}  // namespace oscar
+}  // namespace oscar::formats

@@ -16,4 +16,4 @@ std::optional<ElementShape> exodus_shape(const std::string& type, std::size_t no
 /// there is no such side. In 3D, the first two sides of a shell element are its faces.
 std::vector<std::uint8_t> exodus_side(CellType type, long long side, bool is_3d);
 
-}  // namespace oscar
+}  // namespace oscar::formats

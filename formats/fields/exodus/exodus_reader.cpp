@@ -62,7 +62,8 @@ private:
             const std::vector<double> numbers = file_.has("coord")
                                                     ? file_.read<double>("coord", {axis})
                                                     : file_.read<double>(std::string("coord") + "xyz"[axis]);
-            if (numbers.size() != count) throw file_.parse_error("its coordinates do not fit its count of nodes");
+            if (numbers.size() != count)
+                throw file_.parse_error("its coordinates do not fit its count of nodes");
             positions_.resize(count, Vec3(0));
             for (std::size_t i = 0; i < count; ++i) positions_[i][static_cast<int>(axis)] = numbers[i];
         }
@@ -118,7 +119,8 @@ private:
         const auto midpoint_error = [&](int node, int a, int b) {
             return glm::length(2.0 * positions_[nodes[node]] - positions_[nodes[a]] - positions_[nodes[b]]);
         };
-        return midpoint_error(12, 4, 5) + midpoint_error(16, 0, 4) < midpoint_error(12, 0, 4) + midpoint_error(16, 4, 5);
+        return midpoint_error(12, 4, 5) + midpoint_error(16, 0, 4) <
+               midpoint_error(12, 0, 4) + midpoint_error(16, 4, 5);
     }
 
     /// Adds a block's cells and returns their shape, or nullopt if the element type is unknown.
@@ -126,7 +128,8 @@ private:
         const std::string type = file_.text("connect" + number, "elem_type");
         const std::vector<Index> nodes = read_indices("connect" + number, positions_.size());
         const std::size_t width = nodes.size() / count;
-        if (nodes.size() != width * count) throw file_.parse_error("a block's elements do not fit their count");
+        if (nodes.size() != width * count)
+            throw file_.parse_error("a block's elements do not fit their count");
         std::optional<ElementShape> shape = exodus_shape(type, width);
         if (!shape) {
             geometry_.left_out =
@@ -171,7 +174,8 @@ private:
         const std::vector<Index> elements =
             read_indices(fmt::format("elem_ss{}", index + 1), blocks_.back().end);
         const auto sides = file_.read<long long>(fmt::format("side_ss{}", index + 1));
-        if (sides.size() != elements.size()) throw file_.parse_error("a side set's sides do not fit its elements");
+        if (sides.size() != elements.size())
+            throw file_.parse_error("a side set's sides do not fit its elements");
         parts_.push_back({&exodus_side_sets, index, name, mesh_.types.size(), sides.size()});
         for (std::size_t i = 0; i < sides.size(); ++i) {
             const std::vector<Index> corners = corners_of_side(elements[i], sides[i]);
@@ -255,7 +259,8 @@ private:
     void read_results(const ExodusEntityKind& kind) {
         const bool on_cells = &kind == &exodus_blocks || &kind == &exodus_side_sets;
         const std::size_t count = on_cells ? mesh_.types.size() : positions_.size();
-        for (const geometry::CompositeField& composite : geometry::composites_of(variables_of(file_, kind), is_2d_)) {
+        for (const geometry::CompositeField& composite :
+             geometry::composites_of(variables_of(file_, kind), is_2d_)) {
             // A set's variable may have the name of one of the whole mesh.
             std::string name = composite.name;
             if (is_name_taken(kind, name)) name += fmt::format(" on {}s", kind.title);
@@ -265,8 +270,9 @@ private:
             for (std::size_t c = 0; c < composite.sources.size(); ++c) {
                 const int source = composite.sources[c];
                 std::vector<double> own =
-                    source >= 0 ? read_variable(kind, source)
-                                : std::vector<double>(count, source == geometry::CompositeField::zero ? 0 : NAN);
+                    source >= 0
+                        ? read_variable(kind, source)
+                        : std::vector<double>(count, source == geometry::CompositeField::zero ? 0 : NAN);
                 if (own.empty() || own.size() % count != 0 || (own.size() != count && width > 1))
                     throw file_.parse_error(fmt::format("the values of `{}` do not fit the mesh", name));
                 if (width == 1) {
@@ -324,10 +330,11 @@ private:
 
 }  // namespace
 
-CellMesh read_exodus(const Extent& extent, const std::string& /*bytes*/, const geometry::WantedFields& wanted) {
+CellMesh read_exodus(const Extent& extent, const std::string& /*bytes*/,
+                     const geometry::WantedFields& wanted) {
     return ExodusReader(extent.path, std::stoul(extent.context), wanted)
         .read(pieces_of_exodus(extent.path).size() > 1);
 }
 OSCAR_LATE_EXPORT(read_exodus);
 
-}  // namespace oscar
+}  // namespace oscar::formats

@@ -127,7 +127,7 @@ ScannerPtr scan_exodus(const DataFile& file) {
         if (!layout) OSCAR_LATE("fields", try_out_exodus)(path);
         if (layout && piece.size() < layout->fixed_end)
             throw corruption_error_at(path, piece.size(),
-                            "this file is cut short inside its mesh, or a count is damaged");
+                                      "this file is cut short inside its mesh, or a count is damaged");
         if (path == pieces[0]) {
             const ExodusContents contents = OSCAR_LATE("fields", contents_of_exodus)(path);
             for (const double time : contents.times) steps.push_back({time});
@@ -167,4 +167,4 @@ ScannerPtr scan_exodus(const DataFile& file) {
     return scanner;
 }
 
-}  // namespace oscar
+}  // namespace oscar::formats

@@ -94,7 +94,8 @@ ExodusContents contents_of_exodus(const std::string& path) {
                          contents.times.end());
     if (const std::vector<std::string> omissions = omissions_of_exodus(file); !omissions.empty())
         contents.notes.push_back("these are not read: " + joined(omissions, "; "));
-    for (const ExodusEntityKind* kind : {&exodus_nodes, &exodus_blocks, &exodus_side_sets, &exodus_node_sets}) {
+    for (const ExodusEntityKind* kind :
+         {&exodus_nodes, &exodus_blocks, &exodus_side_sets, &exodus_node_sets}) {
         for (const geometry::CompositeField& field :
              geometry::composites_of(variables_of(file, *kind), file.dimension("num_dim") < 3)) {
             if (!field.missing.empty())
@@ -107,4 +108,4 @@ ExodusContents contents_of_exodus(const std::string& path) {
 }
 OSCAR_LATE_EXPORT(contents_of_exodus);
 
-}  // namespace oscar
+}  // namespace oscar::formats

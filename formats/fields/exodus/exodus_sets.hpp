@@ -28,4 +28,4 @@ bool set_has_results(const NetcdfFile& file, const ExodusEntityKind& kind, std::
 /// The names of all blocks or sets of a kind. An unnamed one is called by its id.
 std::vector<std::string> names_of_sets(const NetcdfFile& file, const ExodusEntityKind& kind);
 
-}  // namespace oscar
+}  // namespace oscar::formats

@@ -141,4 +141,4 @@ std::string NetcdfFile::text(const std::string& variable, const char* attribute)
     return as_utf8(trimmed(std::string_view(characters).substr(0, characters.find('\0'))));
 }
 
-}  // namespace oscar
+}  // namespace oscar::formats

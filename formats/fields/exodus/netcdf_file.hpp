@@ -50,4 +50,4 @@ private:
     double max_values_ = 0;
 };
 
-}  // namespace oscar
+}  // namespace oscar::formats

@@ -8,50 +8,50 @@ namespace oscar::formats {
 
 namespace fs = std::filesystem;
 
-std::string file_of_foam_case(const base::fs::path& folder) {
+std::string file_of_foam_case(const fs::path& folder) {
     std::error_code unknown;
-    if (base::fs::exists(folder / "system/controlDict", unknown)) return folder / "system/controlDict";
-    if (!base::fs::is_directory(folder.empty() ? "." : folder, unknown)) return "";
-    std::vector<base::fs::path> bases{folder};
-    for (const base::fs::path& path : sorted_entries_of(folder)) {
+    if (fs::exists(folder / "system/controlDict", unknown)) return folder / "system/controlDict";
+    if (!fs::is_directory(folder.empty() ? "." : folder, unknown)) return "";
+    std::vector<fs::path> bases{folder};
+    for (const fs::path& path : sorted_entries_of(folder)) {
         if (path.filename().string().starts_with("processor")) bases.push_back(path);
     }
-    for (const base::fs::path& base : bases) {
-        std::vector<base::fs::path> regions = sorted_entries_of(base / "constant");
+    for (const fs::path& base : bases) {
+        std::vector<fs::path> regions = sorted_entries_of(base / "constant");
         regions.insert(regions.begin(), base / "constant");
-        for (const base::fs::path& region : regions) {
+        for (const fs::path& region : regions) {
             for (const char* name : {"polyMesh/boundary", "polyMesh/boundary.gz"}) {
-                if (base::fs::exists(region / name, unknown)) return region / name;
+                if (fs::exists(region / name, unknown)) return region / name;
             }
         }
     }
     return "";
 }
 
-bool stands_for_foam_case(const base::fs::path& file) {
+bool stands_for_foam_case(const fs::path& file) {
     return file.filename() == "controlDict" ||
            (file.stem() == "boundary" && file.parent_path().filename() == "polyMesh");
 }
 
-base::fs::path folder_of_foam_case(const std::string& path) {
-    const auto above = [](const base::fs::path& folder) { return (folder / "..").lexically_normal(); };
-    const auto name_of = [](const base::fs::path& folder) { return folder.parent_path().filename().string(); };
-    base::fs::path folder = above(base::fs::path(path).parent_path());
-    if (base::fs::path(path).filename() == "controlDict") return folder;
+fs::path folder_of_foam_case(const std::string& path) {
+    const auto above = [](const fs::path& folder) { return (folder / "..").lexically_normal(); };
+    const auto name_of = [](const fs::path& folder) { return folder.parent_path().filename().string(); };
+    fs::path folder = above(fs::path(path).parent_path());
+    if (fs::path(path).filename() == "controlDict") return folder;
     if (name_of(folder) != "constant") folder = above(folder);
     folder = above(folder);
     return name_of(folder).starts_with("processor") ? above(folder) : folder;
 }
 
-std::vector<base::fs::path> sorted_entries_of(const base::fs::path& folder) {
+std::vector<fs::path> sorted_entries_of(const fs::path& folder) {
     std::error_code missing;
-    std::vector<base::fs::path> paths(base::fs::directory_iterator(folder.empty() ? "." : folder, missing), {});
-    for (base::fs::path& path : paths) path = folder / path.filename();
+    std::vector<fs::path> paths(fs::directory_iterator(folder.empty() ? "." : folder, missing), {});
+    for (fs::path& path : paths) path = folder / path.filename();
     std::sort(paths.begin(), paths.end());
     return paths;
 }
 
-std::string included_by_foam(const base::fs::path& root, const std::string& including, std::string name) {
+std::string included_by_foam(const fs::path& root, const std::string& including, std::string name) {
     for (const auto& [mark, folder] : {std::pair<std::string, const char*>("$FOAM_CASE/", "."),
                                        {"${FOAM_CASE}/", "."},
                                        {"<case>/", "."},
@@ -59,7 +59,7 @@ std::string included_by_foam(const base::fs::path& root, const std::string& incl
                                        {"<system>/", "system"}}) {
         if (name.starts_with(mark)) return (root / folder / name.erase(0, mark.size())).lexically_normal();
     }
-    return (base::fs::path(including).parent_path() / name).lexically_normal();
+    return (fs::path(including).parent_path() / name).lexically_normal();
 }
 
 FoamClass foam_class_named(std::string_view name) {
@@ -69,4 +69,4 @@ FoamClass foam_class_named(std::string_view name) {
     return {width_of_foam_type(name.substr(0, end).substr(on_cells ? 3 : 5)), on_cells};
 }
 
-}  // namespace oscar
+}  // namespace oscar::formats

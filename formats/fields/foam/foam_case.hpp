@@ -40,4 +40,4 @@ struct FoamClass {
 /// Parses a class name such as `volSymmTensorField`.
 FoamClass foam_class_named(std::string_view name);
 
-}  // namespace oscar
+}  // namespace oscar::formats

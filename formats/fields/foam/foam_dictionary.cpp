@@ -11,7 +11,8 @@ namespace {
 
 class FoamParser {
 public:
-    FoamParser(const FoamIncludes& includes, std::size_t max_repeat) : includes_(includes), max_repeat_(max_repeat) {}
+    FoamParser(const FoamIncludes& includes, std::size_t max_repeat)
+        : includes_(includes), max_repeat_(max_repeat) {}
 
     FoamDictionary read(FoamTokenizer& text, std::string_view end) {
         FoamDictionary dictionary;
@@ -25,7 +26,8 @@ private:
     static constexpr std::size_t max_depth = 40;
 
     void read_entries(FoamTokenizer& text, std::string_view end) {
-        if (++depth_ > max_depth) throw text.parse_error("dictionaries and includes are nested too deeply here");
+        if (++depth_ > max_depth)
+            throw text.parse_error("dictionaries and includes are nested too deeply here");
         while (text.peek() != end) {
             const std::string key(text.take());
             if (key == "}" || key == ")") throw text.parse_error("this bracket closes nothing");
@@ -147,7 +149,8 @@ private:
     /// Macros that repeat each other would otherwise fill any memory.
     void count_expansion(const FoamTokenizer& text, std::size_t words) {
         expanded_words_ += words;
-        if (expanded_words_ > 1'000'000) throw text.parse_error("the macros and includes here make over a million words");
+        if (expanded_words_ > 1'000'000)
+            throw text.parse_error("the macros and includes here make over a million words");
     }
 
     const FoamIncludes& includes_;
@@ -195,7 +198,7 @@ std::vector<double> foam_values(const FoamEntry& entry, std::size_t width, std::
         std::vector<double> values = entry.list ? *entry.list : numbers_of_entry(entry, has_count ? 2 : 1);
         if (values.size() != width * count)
             throw FoamSizeMismatch{Error(fmt::format("`{}` has {} values, where the mesh needs {}", entry.key,
-                                               values.size() / width, count))};
+                                                     values.size() / width, count))};
         return values;
     }
     const std::vector<double> item = numbers_of_entry(entry, form == "uniform" || form == "constant" ? 1 : 0);
@@ -206,4 +209,4 @@ std::vector<double> foam_values(const FoamEntry& entry, std::size_t width, std::
     return values;
 }
 
-}  // namespace oscar
+}  // namespace oscar::formats

@@ -53,4 +53,4 @@ FoamDictionary read_foam_dictionary(FoamTokenizer& text, std::string_view end, c
 /// `count` items of `width` numbers, from a uniform or a nonuniform entry.
 std::vector<double> foam_values(const FoamEntry& entry, std::size_t width, std::size_t count);
 
-}  // namespace oscar
+}  // namespace oscar::formats

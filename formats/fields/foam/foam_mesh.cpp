@@ -134,8 +134,10 @@ void FoamMesh::read_cells(FoamTokenizer& owners, FoamTokenizer& neighbours) {
     neighbours.take_list(neighbour, 1, faces);
     // Old versions give the boundary's faces the neighbour -1.
     while (!neighbour.empty() && neighbour.back() == -1) neighbour.pop_back();
-    const std::string mismatch_message = fmt::format("these cells do not fit the mesh's {}", counted(faces, "face"));
-    if (owner.size() != faces || !are_all_below(owner, faces)) throw Error(mismatch_message).in_file(owners.path());
+    const std::string mismatch_message =
+        fmt::format("these cells do not fit the mesh's {}", counted(faces, "face"));
+    if (owner.size() != faces || !are_all_below(owner, faces))
+        throw Error(mismatch_message).in_file(owners.path());
     if (neighbour.size() > faces || !are_all_below(neighbour, faces))
         throw Error(mismatch_message).in_file(neighbours.path());
 
@@ -222,7 +224,8 @@ Vec3 FoamMesh::centre_of_cell(std::size_t cell) const {
     return weight != 0 ? mean + moment / weight : mean;
 }
 
-void FoamMesh::add_cells_to(geometry::ConnectivityBuilder& mesh, const std::vector<Label>& point_indices) const {
+void FoamMesh::add_cells_to(geometry::ConnectivityBuilder& mesh,
+                            const std::vector<Label>& point_indices) const {
     CellFaces faces;
     for (std::size_t cell = 0; cell < cell_count(); ++cell) {
         faces.start();
@@ -234,4 +237,4 @@ void FoamMesh::add_cells_to(geometry::ConnectivityBuilder& mesh, const std::vect
     }
 }
 
-}  // namespace oscar
+}  // namespace oscar::formats

@@ -60,4 +60,4 @@ private:
     std::vector<Index> cell_faces_;  ///< A face whose normal points into the cell is there as -1 - face.
 };
 
-}  // namespace oscar
+}  // namespace oscar::formats

@@ -86,8 +86,8 @@ public:
     std::vector<double> symmetry() const {
         return for_each_face([&](std::size_t i) {
             const FoamItem own = owner_value(patch_.start + i);
-            return interpolated(own, transformed(own, field_.width, reflection_along(normal_at(patch_.start + i))),
-                         0.5);
+            return interpolated(
+                own, transformed(own, field_.width, reflection_along(normal_at(patch_.start + i))), 0.5);
         });
     }
 
@@ -107,8 +107,9 @@ public:
             const std::size_t own = patch_.start + i;
             const std::size_t neighbour_face = other->start + i;
             const Mat3 rotation = rotation_between(-normal_at(neighbour_face), normal_at(own));
-            return interpolated(owner_value(own), transformed(owner_value(neighbour_face), field_.width, rotation),
-                         distance_at(own) / (distance_at(own) + distance_at(neighbour_face)));
+            return interpolated(owner_value(own),
+                                transformed(owner_value(neighbour_face), field_.width, rotation),
+                                distance_at(own) / (distance_at(own) + distance_at(neighbour_face)));
         });
     }
 
@@ -167,16 +168,18 @@ std::vector<double> FoamValues::on(const FoamPatch& patch) const {
     if (const FoamEntry* gradient = type == "fixedGradient" ? condition.find("gradient") : nullptr)
         return rules.fixed_gradient(foam_values(*gradient, width, patch.size));
     // The entry that gives each condition's value until the solver has first evaluated it.
-    static const std::map<std::string, std::string> initial_value_keys{{"uniformFixedValue", "uniformValue"},
-                                                           {"totalPressure", "p0"},
-                                                           {"prghTotalPressure", "p0"},
-                                                           {"totalTemperature", "T0"},
-                                                           {"inletOutlet", "inletValue"},
-                                                           {"outletInlet", "outletValue"},
-                                                           {"freestream", "freestreamValue"},
-                                                           {"freestreamVelocity", "freestreamValue"},
-                                                           {"freestreamPressure", "freestreamValue"}};
-    if (const FoamEntry* value = initial_value_keys.contains(type) ? condition.find(initial_value_keys.at(type)) : nullptr)
+    static const std::map<std::string, std::string> initial_value_keys{
+        {"uniformFixedValue", "uniformValue"},
+        {"totalPressure", "p0"},
+        {"prghTotalPressure", "p0"},
+        {"totalTemperature", "T0"},
+        {"inletOutlet", "inletValue"},
+        {"outletInlet", "outletValue"},
+        {"freestream", "freestreamValue"},
+        {"freestreamVelocity", "freestreamValue"},
+        {"freestreamPressure", "freestreamValue"}};
+    if (const FoamEntry* value =
+            initial_value_keys.contains(type) ? condition.find(initial_value_keys.at(type)) : nullptr)
         return foam_values(*value, width, patch.size);
     if (type == "fixedFluxPressure" || type == "advective" || type == "waveTransmissive")
         return rules.zero_gradient();
@@ -184,4 +187,4 @@ std::vector<double> FoamValues::on(const FoamPatch& patch) const {
     throw FoamUnevaluable{type};
 }
 
-}  // namespace oscar
+}  // namespace oscar::formats

@@ -20,4 +20,4 @@ struct FoamValues {
     std::vector<double> on(const FoamPatch& patch) const;
 };
 
-}  // namespace oscar
+}  // namespace oscar::formats

@@ -29,7 +29,7 @@ struct RegionFiles {
 
 Field foam_field(const std::string& name, std::vector<double> values, std::size_t width, bool on_cells) {
     return geometry::in_standard_order(field_from(as_utf8(name), std::move(values), width, on_cells),
-                          {"xx", "xy", "xz", "yy", "yz", "zz"});
+                                       {"xx", "xy", "xz", "yy", "yz", "zz"});
 }
 
 /// One region, with all processors' pieces joined into one mesh.
@@ -124,7 +124,7 @@ private:
                 const Vec3f key(positions.empty() ? Vec3(0) : own.points[i] - positions[0]);
                 const auto found = is_on_boundary[i] ? earlier.find(key) : earlier.end();
                 point_indices.push_back(found != earlier.end() ? found->second
-                                                        : static_cast<Index>(positions.size()));
+                                                               : static_cast<Index>(positions.size()));
                 if (found == earlier.end()) positions.push_back(own.points[i]);
                 if (is_on_boundary[i]) added.try_emplace(key, point_indices.back());
             }
@@ -165,8 +165,8 @@ private:
         for (const auto& [folder, count] : piece_counts_) {
             const auto paths = files_.fields.find(folder);
             if (paths == files_.fields.end() || !paths->second.contains(name))
-                throw Error(
-                    fmt::format("`{}` lacks the `{}` that other processors have", folder, qualified_name(name)));
+                throw Error(fmt::format("`{}` lacks the `{}` that other processors have", folder,
+                                        qualified_name(name)));
             const std::vector<FoamTokenizer> own = FoamTokenizer::pieces_in(paths->second.at(name));
             if (own.size() != count)
                 throw Error("this file is cut short, or is for another number of processors")
@@ -202,7 +202,7 @@ private:
     }
 
     void read_piece_field(const std::string& name, FoamTokenizer& text, const Piece& piece, FoamClass kind,
-                    std::vector<double>& inner, std::vector<double>& outer) {
+                          std::vector<double>& inner, std::vector<double>& outer) {
         const FoamMesh& mesh = piece.mesh;
         const std::size_t count = kind.on_cells ? mesh.cell_count() : mesh.points.size();
         const FoamDictionary file =
@@ -331,4 +331,4 @@ CellMesh read_foam(const Extent& extent, const std::string& /*bytes*/, const geo
     return whole;
 }
 
-}  // namespace oscar
+}  // namespace oscar::formats

@@ -63,18 +63,20 @@ public:
         choose_regions();
         std::vector<Step> steps;
         for (const auto& [time, is_decomposed] : is_decomposed_at_) {
-            Extent extent{.path = path_, .context = tagged_context(MeshFormatTag::foam, time == 0 ? "0" : "")};
+            Extent extent{.path = path_,
+                          .context = tagged_context(MeshFormatTag::foam, time == 0 ? "0" : "")};
             for (const std::string& region : regions_) {
                 for (const std::string& folder : is_decomposed ? processors_ : std::vector<std::string>{""})
                     add_files(extent, {.region = region, .folder = folder}, time);
             }
-            steps.push_back({.time = time,
-                             .parts = {std::move(extent)},
-                             .trial_read = steps.empty() ? Step::TrialRead::initial : Step::TrialRead::unfinished});
+            steps.push_back(
+                {.time = time,
+                 .parts = {std::move(extent)},
+                 .trial_read = steps.empty() ? Step::TrialRead::initial : Step::TrialRead::unfinished});
         }
         remark_on_omissions();
-        ScannerPtr scanner =
-            make_list_scanner(is_decomposed_at_.rbegin()->second ? "OpenFOAM, decomposed" : "OpenFOAM", std::move(steps));
+        ScannerPtr scanner = make_list_scanner(
+            is_decomposed_at_.rbegin()->second ? "OpenFOAM, decomposed" : "OpenFOAM", std::move(steps));
         scanner->time_unit.push_back('s');
         scanner->watched.assign(watched_.begin(), watched_.end());
         scanner->remarks = std::move(remarks_);
@@ -172,7 +174,8 @@ private:
         if (!holds_all) check_processors();
         // A lone time 0 may be for the mesh that the processors then refined.
         const bool is_a_run = holds_all || (has_mesh && !own.empty() && own.rbegin()->first != 0);
-        for (const auto& [time, name] : is_a_run ? own : FoamTimes()) is_decomposed_at_.try_emplace(time, false);
+        for (const auto& [time, name] : is_a_run ? own : FoamTimes())
+            is_decomposed_at_.try_emplace(time, false);
         if (is_decomposed_at_.empty()) is_decomposed_at_[0] = !holds_all;
     }
 
@@ -206,7 +209,8 @@ private:
         const auto folder_for = [&](bool is_decomposed) { return is_decomposed ? processors_[0] : ""; };
         const std::vector<std::string> all = regions_in(folder_for(is_decomposed_at_.rbegin()->second));
         std::set<std::string> used;
-        for (const auto& [time, is_decomposed] : all.size() > 1 ? is_decomposed_at_ : std::map<double, bool>()) {
+        for (const auto& [time, is_decomposed] :
+             all.size() > 1 ? is_decomposed_at_ : std::map<double, bool>()) {
             for (const fs::path name : results_at(folder_for(is_decomposed), time)) {
                 if (name.has_parent_path() || (time != 0 && name != "cellToRegion"))
                     used.insert(name.parent_path());
@@ -264,7 +268,8 @@ private:
         }
         for (const fs::path& cloud : listed(folder / "lagrangian"))
             clouds_.insert(as_utf8(cloud.filename().string()));
-        for (const auto& [name, path] : files_in(folder / "finite-area")) surface_fields_.insert(as_utf8(name));
+        for (const auto& [name, path] : files_in(folder / "finite-area"))
+            surface_fields_.insert(as_utf8(name));
     }
 
     void add_field(Extent& extent, const FoamRole& role, const DataFile& file, double time) {
@@ -273,8 +278,8 @@ private:
         // A truncated file is passed on for the reader to report. Time 0 is hand-written, and may hold
         // anything.
         const bool is_truncated = kind.empty() && time != 0 && start.size() < 2000 &&
-                            (std::string_view("/*").starts_with(start.substr(0, 2)) ||
-                             std::string_view("FoamFile").starts_with(start.substr(0, 8)));
+                                  (std::string_view("/*").starts_with(start.substr(0, 2)) ||
+                                   std::string_view("FoamFile").starts_with(start.substr(0, 8)));
         if (is_truncated || foam_class_named(kind).width > 0) {
             extent.companions.push_back(Companion::whole(file, to_bytes(role)));
             std::set<std::string> seen;
@@ -316,8 +321,8 @@ private:
     std::string path_;
     fs::path root_;
     std::vector<std::string> processors_;
-    std::map<std::string, FoamTimes> times_;  ///< By folder, with "" for the case's own.
-    std::map<double, bool> is_decomposed_at_;           ///< Whether each time comes from the processors.
+    std::map<std::string, FoamTimes> times_;   ///< By folder, with "" for the case's own.
+    std::map<double, bool> is_decomposed_at_;  ///< Whether each time comes from the processors.
     std::vector<std::string> regions_;
     std::map<std::string, std::vector<std::string>> regions_by_folder_;  ///< The regions of each folder.
     std::map<std::string, FoamFiles> listings_;
@@ -335,4 +340,4 @@ ScannerPtr scan_foam(const DataFile& file) {
     return FoamScanner(file.path).scan();
 }
 
-}  // namespace oscar
+}  // namespace oscar::formats

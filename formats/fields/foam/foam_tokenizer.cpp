@@ -218,4 +218,4 @@ std::size_t width_of_foam_type(std::string_view type) {
     return found != widths.end() ? found->second : 0;
 }
 
-}  // namespace oscar
+}  // namespace oscar::formats

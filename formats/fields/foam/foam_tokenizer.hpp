@@ -64,4 +64,4 @@ std::string without_foam_quotes(std::string_view word);
 /// How many numbers make a `scalar`, a `symmTensor` and so on, in any letter case. 0 for any other type.
 std::size_t width_of_foam_type(std::string_view type);
 
-}  // namespace oscar
+}  // namespace oscar::formats

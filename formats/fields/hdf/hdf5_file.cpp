@@ -103,9 +103,9 @@ std::vector<T> Hdf5File::read(const std::string& dataset, std::uint64_t first,
     std::vector<hsize_t> start(lengths.size());
     start[0] = first;
     lengths[0] = rows.value_or(all[0]);
-    const double count = std::accumulate(lengths.begin(), lengths.end(), 1.0, [](double product, hsize_t length) {
-        return product * static_cast<double>(length);
-    });
+    const double count =
+        std::accumulate(lengths.begin(), lengths.end(), 1.0,
+                        [](double product, hsize_t length) { return product * static_cast<double>(length); });
     if (first > all[0] || lengths[0] > all[0] - first || count > max_values)
         throw parse_error("the array `" + dataset + "` is not as large as the file says");
     const Handle data = H5Dopen2(file_, dataset.c_str(), H5P_DEFAULT);
@@ -154,4 +154,4 @@ std::string Hdf5File::text(const std::string& owner, const char* attribute) cons
     return value.substr(0, value.find('\0'));
 }
 
-}  // namespace oscar
+}  // namespace oscar::formats

@@ -45,4 +45,4 @@ private:
     std::int64_t file_;
 };
 
-}  // namespace oscar
+}  // namespace oscar::formats

@@ -44,7 +44,8 @@ std::vector<std::pair<std::string, std::string>> blocks_of(const Hdf5File& file)
 
 class StepReader {
 public:
-    StepReader(const Hdf5File& file, std::string group, std::uint64_t step, const geometry::WantedFields& wanted)
+    StepReader(const Hdf5File& file, std::string group, std::uint64_t step,
+               const geometry::WantedFields& wanted)
         : file_(file), root_(std::move(group)), step_(step), wanted_(wanted) {}
 
     CellMesh read() {
@@ -246,7 +247,8 @@ private:
         const std::vector<double> origin = file_.numbers(root_, "Origin");
         const std::vector<double> spacing = file_.numbers(root_, "Spacing");
         if (bounds.size() != 6 || origin.size() != 3 || spacing.size() != 3)
-            throw file_.parse_error("this is no VTKHDF file, or it lacks `WholeExtent`, `Origin` or `Spacing`");
+            throw file_.parse_error(
+                "this is no VTKHDF file, or it lacks `WholeExtent`, `Origin` or `Spacing`");
         const GridExtent extent = GridExtent::of(bounds);
         if (extent.point_count() == 0) return assemble_pieces({});
         geometry::ConnectivityBuilder mesh = extent.mesh(true);
@@ -287,7 +289,8 @@ std::vector<double> times_in_vtkhdf(const std::string& path) {
 }
 OSCAR_LATE_EXPORT(times_in_vtkhdf);
 
-CellMesh read_vtkhdf(const Extent& extent, const std::string& /*bytes*/, const geometry::WantedFields& wanted) {
+CellMesh read_vtkhdf(const Extent& extent, const std::string& /*bytes*/,
+                     const geometry::WantedFields& wanted) {
     const Hdf5File file(extent.path);
     std::vector<CellMesh> parts;
     const std::size_t space =
@@ -304,4 +307,4 @@ CellMesh read_vtkhdf(const Extent& extent, const std::string& /*bytes*/, const g
 }
 OSCAR_LATE_EXPORT(read_vtkhdf);
 
-}  // namespace oscar
+}  // namespace oscar::formats

@@ -101,12 +101,12 @@ public:
             type.ends_with("mesh") ? std::optional(grid_extent()) : std::nullopt;
         const std::string layout = xdmf_word(grid_.child("Geometry"), "GeometryType");
         geometry.set_points(positions(layout, extent));
-        geometry::set_cells(geometry,
-                  extent ? extent->mesh(layout.starts_with("origin")) : cells(type, geometry.points.size()));
+        geometry::set_cells(geometry, extent ? extent->mesh(layout.starts_with("origin"))
+                                             : cells(type, geometry.points.size()));
         for (const Node& attribute : grid_.children("Attribute")) add_field(geometry, attribute, wanted);
         for (const Node& set : grid_.children("Set"))
-            geometry::add_left_out(geometry,
-                         fmt::format("the set `{:.60}` is left out", as_utf8(set.attribute("Name").value())));
+            geometry::add_left_out(geometry, fmt::format("the set `{:.60}` is left out",
+                                                         as_utf8(set.attribute("Name").value())));
         return geometry;
     }
 
@@ -121,8 +121,8 @@ private:
         const Node item = attribute.child("DataItem");
         if (xdmf_word(attribute, "ItemType", "ItemType") == "finiteelementfunction" ||
             !XdmfItems::can_read(item))
-            return geometry::add_left_out(geometry,
-                                fmt::format("`{:.60}` is given as a function, so it is left out", name));
+            return geometry::add_left_out(
+                geometry, fmt::format("`{:.60}` is given as a function, so it is left out", name));
         const std::size_t count = on_cells ? geometry.cells->cell_count() : geometry.point_count();
         if (!is_array_wanted(wanted, name) || count == 0) return;
         const auto field_of_values = [&](auto values) {
@@ -186,9 +186,11 @@ private:
                 : 0;
         std::size_t nodes_per_cell = corner_count_of(shape.type);
         if (nodes_per_cell == 0)
-            nodes_per_cell = parse_count(topology_.attribute("NodesPerElement").as_string("0"), "NodesPerElement");
+            nodes_per_cell =
+                parse_count(topology_.attribute("NodesPerElement").as_string("0"), "NodesPerElement");
         if (nodes_per_cell == 0 && stated > 0) nodes_per_cell = corners.size() / stated;
-        nodes_per_cell = std::max<std::size_t>(nodes_per_cell, shape.type == polygon_cell ? 3 : dimension_of(shape.type) + 1);
+        nodes_per_cell = std::max<std::size_t>(nodes_per_cell,
+                                               shape.type == polygon_cell ? 3 : dimension_of(shape.type) + 1);
         if (corners.size() % nodes_per_cell != 0) throw Error("this topology ends inside a cell");
         if (stated > corners.size() / nodes_per_cell)
             throw Error(fmt::format("this topology should have {}, but lists {}", counted(stated, "cell"),
@@ -272,4 +274,4 @@ std::vector<double> numbers_in_xdmf(const std::string& path, const std::string& 
 }
 OSCAR_LATE_EXPORT(numbers_in_xdmf);
 
-}  // namespace oscar
+}  // namespace oscar::formats

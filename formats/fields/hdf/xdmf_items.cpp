@@ -193,4 +193,4 @@ template std::vector<float> XdmfItems::read(const pugi::xml_node&) const;
 template std::vector<double> XdmfItems::read(const pugi::xml_node&) const;
 template std::vector<std::int32_t> XdmfItems::read(const pugi::xml_node&) const;
 
-}  // namespace oscar
+}  // namespace oscar::formats

@@ -76,7 +76,8 @@ private:
     }
 
     const XmlFile& included_by(const pugi::xml_node& node) {
-        const std::string path = resolve_relative_path(locate(node.root()).file, node.attribute("href").value());
+        const std::string path =
+            resolve_relative_path(locate(node.root()).file, node.attribute("href").value());
         if (const auto known = included_.find(path); known != included_.end()) return known->second;
         try {
             const DataFile other(path, true);
@@ -269,7 +270,8 @@ private:
         for (const std::string& name : names) {
             try {
                 if (!known_files_.contains(name))
-                    known_files_[name] = Companion::whole(DataFile(resolve_relative_path(file_.path, name), false));
+                    known_files_[name] =
+                        Companion::whole(DataFile(resolve_relative_path(file_.path, name), false));
             } catch (Error& error) {
                 throw std::move(error).in_file(file_.path);
             }
@@ -299,4 +301,4 @@ ScannerPtr scan_xdmf(const DataFile& file) {
     return XdmfScanner(file).scan();
 }
 
-}  // namespace oscar
+}  // namespace oscar::formats

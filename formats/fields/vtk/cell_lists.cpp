@@ -93,4 +93,4 @@ void add_poly_data_cells(geometry::ConnectivityBuilder& mesh, CellType type, con
     }
 }
 
-}  // namespace oscar
+}  // namespace oscar::formats

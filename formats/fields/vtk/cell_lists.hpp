@@ -41,4 +41,4 @@ void renumber_old_hexahedra(geometry::ConnectivityBuilder& mesh);
 inline constexpr std::array poly_data_types{vertices_cell, lines_cell, polygon_cell, strip_cell};
 void add_poly_data_cells(geometry::ConnectivityBuilder& mesh, CellType type, const IndexLists& points);
 
-}  // namespace oscar
+}  // namespace oscar::formats

@@ -32,8 +32,9 @@ void add_array(CellMesh& geometry, Field field) {
     if (field.info.name.empty()) return geometry::add_left_out(geometry, "an array with no name is left out");
     if (geometry.find_field(field.info.name, field.info.on_cells) == nullptr)
         return geometry.fields.push_back(std::move(field));
-    geometry::add_left_out(geometry, fmt::format("of the arrays called `{:.60}`, all but the first are left out",
-                                       field.info.name));
+    geometry::add_left_out(
+        geometry,
+        fmt::format("of the arrays called `{:.60}`, all but the first are left out", field.info.name));
 }
 
 void leave_out_text_array(CellMesh& geometry, const std::string& name) {
@@ -44,8 +45,8 @@ void leave_out_field_data(CellMesh& geometry, const std::string& name) {
     const bool is_a_date = std::ranges::count(time_array_names, name) > 0 || name == "TIMESTEP" ||
                            name == "CYCLE" || lower_case(name).ends_with("version");
     if (!is_a_date)
-        geometry::add_left_out(geometry,
-                     fmt::format("`{:.60}` is neither on points nor on cells, so it is left out", name));
+        geometry::add_left_out(
+            geometry, fmt::format("`{:.60}` is neither on points nor on cells, so it is left out", name));
 }
 
 CellMesh prepare_for_display(CellMesh geometry) {
@@ -57,4 +58,4 @@ CellMesh prepare_for_display(CellMesh geometry) {
     return geometry::without_ghosts(std::move(geometry));
 }
 
-}  // namespace oscar
+}  // namespace oscar::formats

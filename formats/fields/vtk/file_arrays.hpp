@@ -20,4 +20,4 @@ inline constexpr std::array<const char*, 2> time_array_names{"TimeValue", "TIME"
 /// Removes ghosts. A mesh with no cells becomes a point cloud, as many programs write particles that way.
 CellMesh prepare_for_display(CellMesh geometry);
 
-}  // namespace oscar
+}  // namespace oscar::formats

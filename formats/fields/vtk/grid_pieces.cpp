@@ -108,7 +108,9 @@ private:
                 field != nullptr ? std::optional(FieldValues(*field)) : std::nullopt;
             is_wide = is_wide || (given && given->is_wide());
             for_each_item(piece, on_cells, [&](std::size_t local_index, std::size_t global_index) {
-                if (is_set[global_index] && geometry::has_ghost_mark(ghosts, local_index, geometry::duplicate_item)) return;
+                if (is_set[global_index] &&
+                    geometry::has_ghost_mark(ghosts, local_index, geometry::duplicate_item))
+                    return;
                 is_set[global_index] = true;
                 for (std::size_t c = 0; c < width; ++c)
                     values[global_index * width + c] = given ? (*given)[local_index * width + c] : 0;
@@ -121,12 +123,15 @@ private:
     void hide_gaps(CellMesh& grid) const {
         std::vector<bool> is_covered(whole_.point_count());
         for (const MeshPiece& piece : pieces_)
-            for_each_item(piece, false, [&](std::size_t, std::size_t global_index) { is_covered[global_index] = true; });
+            for_each_item(piece, false,
+                          [&](std::size_t, std::size_t global_index) { is_covered[global_index] = true; });
         if (std::find(is_covered.begin(), is_covered.end(), false) == is_covered.end()) return;
         const Field* ghosts = grid.find_field(geometry::ghost_field, false);
         std::vector<float> marks(is_covered.size());
         for (std::size_t i = 0; i < marks.size(); ++i)
-            marks[i] = !is_covered[i] || geometry::has_ghost_mark(ghosts, i, geometry::hidden_point) ? geometry::hidden_point : 0;
+            marks[i] = !is_covered[i] || geometry::has_ghost_mark(ghosts, i, geometry::hidden_point)
+                           ? geometry::hidden_point
+                           : 0;
         grid.fields.insert(grid.fields.begin(), Field::of(geometry::ghost_field, std::move(marks)));
     }
 
@@ -201,4 +206,4 @@ CellMesh assemble_pieces(std::vector<MeshPiece> pieces) {
     return geometry::join_meshes(shown);
 }
 
-}  // namespace oscar
+}  // namespace oscar::formats

@@ -16,7 +16,9 @@ struct GridExtent {
     /// From VTK's six numbers: the first and last index on each axis. Throws if they are invalid or too far
     /// apart.
     static GridExtent of(const std::vector<double>& numbers);
-    std::size_t point_count() const { return static_cast<std::size_t>(dimensions.x * dimensions.y * dimensions.z); }
+    std::size_t point_count() const {
+        return static_cast<std::size_t>(dimensions.x * dimensions.y * dimensions.z);
+    }
     geometry::ConnectivityBuilder mesh(bool is_lattice) const;
 };
 
@@ -47,4 +49,4 @@ struct MeshPiece {
 /// gaps hidden. Other pieces are joined where they touch.
 CellMesh assemble_pieces(std::vector<MeshPiece> pieces);
 
-}  // namespace oscar
+}  // namespace oscar::formats

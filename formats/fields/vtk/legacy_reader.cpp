@@ -25,7 +25,8 @@ constexpr std::array poly_data_keywords{"vertices", "lines", "polygons", "triang
 
 class LegacyReader {
 public:
-    LegacyReader(std::string_view bytes, geometry::WantedFields wanted) : tokens_(bytes), wanted_(std::move(wanted)) {}
+    LegacyReader(std::string_view bytes, geometry::WantedFields wanted)
+        : tokens_(bytes), wanted_(std::move(wanted)) {}
 
     CellMesh read(const std::string& path) {
         try {
@@ -189,7 +190,8 @@ private:
                 ? field_from(name, tokens_.numbers<float>(type, count * width, name), width, owner_->is_cells)
                 : field_from(name, tokens_.numbers<double>(type, count * width, name), width,
                              owner_->is_cells);
-        add_array(geometry_, geometry::with_named_components(std::move(field), tokens_.component_names(width)));
+        add_array(geometry_,
+                  geometry::with_named_components(std::move(field), tokens_.component_names(width)));
     }
 
     void take_field() {
@@ -201,12 +203,13 @@ private:
             const std::size_t count = tokens_.count(name);
             const std::string type = tokens_.keyword();
             // Some programs put the time after their arrays.
-            const bool is_time =
-                std::ranges::count(time_array_names, name) > 0 && count * width == 1 && number_type_named(type);
+            const bool is_time = std::ranges::count(time_array_names, name) > 0 && count * width == 1 &&
+                                 number_type_named(type);
             if (is_time && (!owner_ || owner_->count != 1)) {
                 const double time = tokens_.numbers<double>(type, 1, name)[0];
-                times_[name] =
-                    type == "float" && tokens_.is_binary() ? shortest_decimal(static_cast<float>(time)) : time;
+                times_[name] = type == "float" && tokens_.is_binary()
+                                   ? shortest_decimal(static_cast<float>(time))
+                                   : time;
             } else if (owner_) {
                 take_array(name, type, width, count);
                 continue;
@@ -262,7 +265,8 @@ private:
 
 }  // namespace
 
-CellMesh read_vtk_legacy(const Extent& extent, const std::string& bytes, const geometry::WantedFields& wanted) {
+CellMesh read_vtk_legacy(const Extent& extent, const std::string& bytes,
+                         const geometry::WantedFields& wanted) {
     if (!is_vtk_legacy(bytes)) throw Error("this is no legacy VTK file, or it is cut short");
     CellMesh geometry = LegacyReader(bytes, wanted).read(extent.path);
     geometry.part = extent.context;
@@ -275,4 +279,4 @@ std::optional<double> time_in_vtk_legacy(const std::string& bytes) {
 }
 OSCAR_LATE_EXPORT(time_in_vtk_legacy);
 
-}  // namespace oscar
+}  // namespace oscar::formats

@@ -85,7 +85,8 @@ std::string_view LegacyTokenizer::take_bytes(double count, const std::string& wh
 }
 
 template <class T>
-std::vector<T> LegacyTokenizer::numbers(const std::string& type, std::uint64_t count, const std::string& what) {
+std::vector<T> LegacyTokenizer::numbers(const std::string& type, std::uint64_t count,
+                                        const std::string& what) {
     const NumberType stored = legacy_type(type, what);
     if (!is_binary_) return ascii_numbers<T>(count, what);
     take_line(rest_);
@@ -141,6 +142,6 @@ void LegacyTokenizer::add_location(Error& error, const std::string& path) const 
 template std::vector<float> LegacyTokenizer::numbers(const std::string&, std::uint64_t, const std::string&);
 template std::vector<double> LegacyTokenizer::numbers(const std::string&, std::uint64_t, const std::string&);
 template std::vector<std::int32_t> LegacyTokenizer::numbers(const std::string&, std::uint64_t,
-                                                        const std::string&);
+                                                            const std::string&);
 
-}  // namespace oscar
+}  // namespace oscar::formats

@@ -47,4 +47,4 @@ private:
     bool is_binary_ = false;
 };
 
-}  // namespace oscar
+}  // namespace oscar::formats

@@ -163,4 +163,4 @@ template std::vector<float> text_numbers(std::string_view);
 template std::vector<double> text_numbers(std::string_view);
 template std::vector<std::int32_t> text_numbers(std::string_view);
 
-}  // namespace oscar
+}  // namespace oscar::formats

@@ -38,4 +38,4 @@ std::vector<T> text_numbers(std::string_view text);
 /// Parses an integer from 0 to two billion, or throws an error that names `what`.
 std::size_t parse_count(std::string_view word, std::string_view what);
 
-}  // namespace oscar
+}  // namespace oscar::formats

@@ -52,7 +52,8 @@ public:
                 throw Error("a legacy VTK file may have 2 GB at most")
                     .in_file(file.path)
                     .hint("save it as .vtu or VTKHDF");
-            step.parts.back().context = tagged_context(is_legacy ? MeshFormatTag::vtk_legacy : MeshFormatTag::vtk_xml, name);
+            step.parts.back().context =
+                tagged_context(is_legacy ? MeshFormatTag::vtk_legacy : MeshFormatTag::vtk_xml, name);
             if (is_legacy || !is_closed(file)) step.trial_read = Step::TrialRead::unfinished;
         }
     }
@@ -94,8 +95,8 @@ private:
             const bool is_piece =
                 std::string_view(parent.name()) == "Piece" || std::string_view(parent.name()) == "Partitions";
             try {
-                add(DataFile(resolve_relative_path(path, source), true), is_piece && tag == "DataSet" ? name : own,
-                    depth + 1);
+                add(DataFile(resolve_relative_path(path, source), true),
+                    is_piece && tag == "DataSet" ? name : own, depth + 1);
             } catch (Error& error) {
                 if (!error.location.known()) error.location = xml.locate(child);
                 throw;
@@ -115,7 +116,8 @@ std::optional<double> time_stated_in(const DataFile& file) {
         return text.find("TimeValue") != std::string::npos ||
                text.find(is_legacy ? "\nTIME " : "TIME") != std::string::npos;
     };
-    if (!names_time(start) && !names_time(file.read(file.size() - std::min(file.size(), search_length), search_length)))
+    if (!names_time(start) &&
+        !names_time(file.read(file.size() - std::min(file.size(), search_length), search_length)))
         return std::nullopt;
     const auto time_in = [&](const std::string& bytes) -> std::optional<double> {
         try {
@@ -197,8 +199,8 @@ ScannerPtr scan_vtk_file(const DataFile& file) {
     if (const std::string& piece = first.companions.empty() ? first.path : first.companions[0].path;
         !builder.step.time && piece != file.path)
         builder.step.time = time_stated_in(DataFile(piece, true));
-    ScannerPtr scanner = make_list_scanner(is_vtk_legacy(file.read(0, start_length)) ? "legacy VTK" : "VTK XML",
-                                    {std::move(builder.step)});
+    ScannerPtr scanner = make_list_scanner(
+        is_vtk_legacy(file.read(0, start_length)) ? "legacy VTK" : "VTK XML", {std::move(builder.step)});
     scanner->watched = std::move(builder.watched);
     return scanner;
 }
@@ -259,4 +261,4 @@ ScannerPtr scan_vtk_series(const DataFile& file) {
     return scanner;
 }
 
-}  // namespace oscar
+}  // namespace oscar::formats

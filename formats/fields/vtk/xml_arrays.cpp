@@ -99,7 +99,8 @@ Decompress decompressor_named(std::string_view name) {
         const geometry::VtkErrorCapture complaints;
         const vtkNew<vtkLZMADataCompressor> lzma;
         return lzma->Uncompress(reinterpret_cast<const unsigned char*>(block.data()), block.size(),
-                                reinterpret_cast<unsigned char*>(buffer.data()), buffer.size()) == buffer.size() &&
+                                reinterpret_cast<unsigned char*>(buffer.data()),
+                                buffer.size()) == buffer.size() &&
                complaints.first_message.empty();
     };
 }
@@ -174,7 +175,8 @@ std::string_view XmlArrays::encoded_text(const pugi::xml_node& array, std::strin
     for (const pugi::xml_node& child : array.children()) {
         std::string_view text = child.value();
         const auto outline_offset = static_cast<std::size_t>(child.offset_debug());
-        const auto elision = std::ranges::lower_bound(elisions_, outline_offset, {}, &Elision::outline_offset);
+        const auto elision =
+            std::ranges::lower_bound(elisions_, outline_offset, {}, &Elision::outline_offset);
         if (elision != elisions_.end() && elision->outline_offset == outline_offset) text = elision->text;
         if (text.empty()) continue;
         if (!all.empty() && buffer.empty()) buffer = all;
@@ -215,7 +217,8 @@ std::string_view XmlArrays::payload(std::string_view bytes, double size, std::st
     buffer.reserve(static_cast<std::size_t>(size));
     for (const double compressed_size : compressed_sizes) {
         const double length = std::min(head[1], size - static_cast<double>(buffer.size()));
-        require_valid(compressed_size <= static_cast<double>(bytes.size()) && length <= max_compression_ratio * compressed_size,
+        require_valid(compressed_size <= static_cast<double>(bytes.size()) &&
+                          length <= max_compression_ratio * compressed_size,
                       "it ends too early");
         const std::string_view block = bytes.substr(0, static_cast<std::size_t>(compressed_size));
         buffer.resize(buffer.size() + static_cast<std::size_t>(length));
@@ -292,4 +295,4 @@ template std::vector<float> XmlArrays::read(const pugi::xml_node&, std::uint64_t
 template std::vector<double> XmlArrays::read(const pugi::xml_node&, std::uint64_t) const;
 template std::vector<std::int32_t> XmlArrays::read(const pugi::xml_node&, std::uint64_t) const;
 
-}  // namespace oscar
+}  // namespace oscar::formats

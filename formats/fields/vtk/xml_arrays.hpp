@@ -56,4 +56,4 @@ private:
     bool is_big_endian_ = false;
 };
 
-}  // namespace oscar
+}  // namespace oscar::formats

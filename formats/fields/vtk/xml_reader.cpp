@@ -290,7 +290,7 @@ std::vector<MeshPiece> listed_pieces(const Extent& extent, const std::string& by
 
 CellMesh read_vtk_xml(const Extent& extent, const std::string& bytes, const geometry::WantedFields& wanted) {
     CellMesh geometry = assemble_pieces(extent.companions.empty() ? pieces_in(extent.path, bytes, wanted)
-                                                            : listed_pieces(extent, bytes, wanted));
+                                                                  : listed_pieces(extent, bytes, wanted));
     geometry.part = extent.context;
     return geometry;
 }
@@ -301,4 +301,4 @@ std::optional<double> time_in_vtk_xml(const std::string& bytes) {
 }
 OSCAR_LATE_EXPORT(time_in_vtk_xml);
 
-}  // namespace oscar
+}  // namespace oscar::formats

@@ -35,7 +35,9 @@ public:
     AssimpFileSystem(const ModelFile& file, const std::string& name, std::vector<std::string>& requested)
         : file_(file), requested_(requested), known_{{name, file.bytes}} {}
 
-    bool Exists(const char* name) const override { return known_.contains(name) || file_.find_relative(name); }
+    bool Exists(const char* name) const override {
+        return known_.contains(name) || file_.find_relative(name);
+    }
     char getOsSeparator() const override { return '/'; }
     Assimp::IOStream* Open(const char* name, const char* /*mode*/) override {
         if (!known_.contains(name)) {
@@ -94,7 +96,8 @@ private:
         const bool is_compressed = embedded != nullptr && embedded->mHeight == 0;
         model_.pictures.push_back(
             {name.C_Str(),
-             is_compressed ? std::string(reinterpret_cast<const char*>(embedded->pcData), embedded->mWidth) : ""});
+             is_compressed ? std::string(reinterpret_cast<const char*>(embedded->pcData), embedded->mWidth)
+                           : ""});
         return static_cast<int>(model_.pictures.size()) - 1;
     }
 
@@ -125,14 +128,16 @@ private:
         geometry::Facets& facets = converted.facets;
         std::ranges::transform(std::span(mesh.mVertices, mesh.mNumVertices),
                                std::back_inserter(facets.points), vector);
-        const auto color_at = [&](unsigned point) { return geometry::rgba_of(srgb_of(mesh.mColors[0][point])); };
+        const auto color_at = [&](unsigned point) {
+            return geometry::rgba_of(srgb_of(mesh.mColors[0][point]));
+        };
         std::vector<geometry::FaceCorner> corners;
         for (const aiFace& face : std::span(mesh.mFaces, mesh.mNumFaces)) {
             corners.clear();
             for (const unsigned point : std::span(face.mIndices, face.mNumIndices)) {
-                geometry::FaceCorner& corner = corners.emplace_back(
-                    geometry::FaceCorner{checked_point_index(std::int64_t{point}, facets.points.size(),
-                                             [](const std::string& message) { return Error(message); })});
+                geometry::FaceCorner& corner = corners.emplace_back(geometry::FaceCorner{
+                    checked_point_index(std::int64_t{point}, facets.points.size(),
+                                        [](const std::string& message) { return Error(message); })});
                 if (mesh.HasNormals()) corner.normal = vector(mesh.mNormals[point]);
                 if (mesh.HasTextureCoords(uv_set))
                     corner.uv = Vec2(vector(mesh.mTextureCoords[uv_set][point]));
@@ -210,23 +215,25 @@ ModelData read_with_assimp(const ModelFile& file, const std::string& extension) 
     const ModelInfo header{.format = extension == ".dae" ? "COLLADA" : "glTF",
                            .up = extension == ".dae" ? up_axis_of_collada(file) : "y"};
     // Assimp crashes on some damaged files.
-    const std::optional<std::string> bytes = run_isolated((std::uint64_t{4} << 30U) + 40 * file.bytes.size(),
-                                                       [&] { return to_bytes(import_with_assimp(file, extension)); });
+    const std::optional<std::string> bytes =
+        run_isolated((std::uint64_t{4} << 30U) + 40 * file.bytes.size(),
+                     [&] { return to_bytes(import_with_assimp(file, extension)); });
     if (!bytes) throw Error("this " + header.format + " file is damaged");
     auto [model, dependencies, failure] = from_bytes<AssimpResult>(*bytes);
     if (!failure.empty()) throw Error("this " + header.format + " file cannot be read: " + as_utf8(failure));
     std::tie(model.info.format, model.info.up) = std::tie(header.format, header.up);
-    for (const std::string& name : dependencies) file.find_relative(name);  // so that the model's hash covers them
+    for (const std::string& name : dependencies)
+        file.find_relative(name);  // so that the model's hash covers them
     const std::vector<ModelPicture> named = std::exchange(model.pictures, {});
     std::vector<int> picture_indices;
     for (const ModelPicture& picture : named) {
         if (!picture.bytes.empty()) model.pictures.push_back(picture);
         picture_indices.push_back(picture.bytes.empty() ? add_picture(model, file, picture.name)
-                                               : static_cast<int>(model.pictures.size()) - 1);
+                                                        : static_cast<int>(model.pictures.size()) - 1);
     }
     for (ModelMesh& mesh : model.meshes)
         mesh.material.texture = mesh.material.texture < 0 ? -1 : picture_indices.at(mesh.material.texture);
     return std::move(model);
 }
 
-}  // namespace oscar
+}  // namespace oscar::formats

@@ -46,9 +46,9 @@ DracoArrays decoded_by_draco(std::string_view bytes, const GltfJson& attributes)
 
 GltfPrimitive unpack_draco(std::string_view bytes, const GltfJson& attributes) {
     // Draco trusts the counts in damaged data, so it runs in a child process with limited memory.
-    const std::optional<std::string> result = run_isolated((std::uint64_t{1} << 30U) + 1000 * bytes.size(), [&] {
-        return to_bytes(decoded_by_draco(bytes, attributes));
-    });
+    const std::optional<std::string> result =
+        run_isolated((std::uint64_t{1} << 30U) + 1000 * bytes.size(),
+                     [&] { return to_bytes(decoded_by_draco(bytes, attributes)); });
     DracoArrays arrays = result ? from_bytes<DracoArrays>(*result) : DracoArrays();
     if (arrays.corners.empty()) throw Error("a mesh that Draco has compressed is damaged");
     GltfPrimitive primitive{.indices = GltfArray{1, std::move(arrays.corners)}};
@@ -57,4 +57,4 @@ GltfPrimitive unpack_draco(std::string_view bytes, const GltfJson& attributes) {
     return primitive;
 }
 
-}  // namespace oscar
+}  // namespace oscar::formats

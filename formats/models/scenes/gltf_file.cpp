@@ -141,7 +141,7 @@ void GltfFile::charge_budget(double count) {
 }
 
 std::vector<double> GltfFile::read_numbers(const GltfJson& source, const GltfJson& type, std::size_t count,
-                                         std::size_t width) {
+                                           std::size_t width) {
     const ComponentType& component = component_type(type);
     const GltfJson& index = gltf_member(source, "bufferView");
     const std::string_view bytes = view(index);
@@ -166,11 +166,12 @@ void GltfFile::apply_sparse(const GltfJson& accessor, GltfArray& array) {
     if (count == 0) return;
     const GltfJson& indices = gltf_member(sparse, "indices");
     const std::vector<double> items = read_numbers(indices, gltf_member(indices, "componentType"), count, 1);
-    const std::vector<double> values =
-        read_numbers(gltf_member(sparse, "values"), gltf_member(accessor, "componentType"), count, array.width);
+    const std::vector<double> values = read_numbers(
+        gltf_member(sparse, "values"), gltf_member(accessor, "componentType"), count, array.width);
     for (std::size_t i = 0; i < count; ++i) {
-        const std::uint32_t item = checked_point_index(std::isnan(items[i]) ? -1 : items[i], array.count(),
-                                                 [](const std::string& message) { return Error(message); });
+        const std::uint32_t item =
+            checked_point_index(std::isnan(items[i]) ? -1 : items[i], array.count(),
+                                [](const std::string& message) { return Error(message); });
         std::copy_n(&values[i * array.width], array.width, &array.values[item * array.width]);
     }
 }
@@ -214,4 +215,4 @@ GltfPrimitive GltfFile::primitive(const GltfJson& json) {
     return found;
 }
 
-}  // namespace oscar
+}  // namespace oscar::formats

@@ -50,7 +50,7 @@ private:
     std::string_view buffer(const GltfJson& index);
     /// `source` is an accessor, or the indices or values of a sparse accessor.
     std::vector<double> read_numbers(const GltfJson& source, const GltfJson& type, std::size_t count,
-                                   std::size_t width);
+                                     std::size_t width);
     void apply_sparse(const GltfJson& accessor, GltfArray& array);
     /// Limits the total of numbers decoded, since accessors may share their bytes or have none.
     void charge_budget(double count);
@@ -68,4 +68,4 @@ GltfPrimitive unpack_draco(std::string_view bytes, const GltfJson& attributes);
 /// The default scene of a glTF 2 file, at rest.
 ModelData read_gltf(GltfFile& gltf, const ModelFile& file);
 
-}  // namespace oscar
+}  // namespace oscar::formats

@@ -16,22 +16,24 @@ const GltfJson& extension_of(const GltfJson& object, const char* name) {
 }
 
 template <int Length>
-glm::vec<Length, double> vector_in(const GltfJson& object, const char* name, glm::vec<Length, double> fallback) {
+glm::vec<Length, double> vector_in(const GltfJson& object, const char* name,
+                                   glm::vec<Length, double> fallback) {
     const GltfJson& given = gltf_member(object, name);
     for (int c = 0; c < Length && !given.is_null(); ++c) fallback[c] = given.at(c).get<double>();
     return fallback;
 }
 
 Mat4 compose_trs(const Vec3& offset, const glm::dvec4& rotation, const Vec3& scale) {
-    return translation(offset) * glm::mat4_cast(glm::normalize(Quat(rotation.w, rotation.x, rotation.y, rotation.z))) *
+    return translation(offset) *
+           glm::mat4_cast(glm::normalize(Quat(rotation.w, rotation.x, rotation.y, rotation.z))) *
            scaling(scale);
 }
 
 Mat4 transform_of_node(const GltfJson& node) {
     if (!node.contains("matrix"))
         return compose_trs(vector_in(node, "translation", Vec3(0)),
-                        vector_in(node, "rotation", glm::dvec4(0, 0, 0, 1)),
-                        vector_in(node, "scale", Vec3(1)));
+                           vector_in(node, "rotation", glm::dvec4(0, 0, 0, 1)),
+                           vector_in(node, "scale", Vec3(1)));
     Mat4 matrix;
     for (int i = 0; i < 16; ++i) matrix[i / 4][i % 4] = node["matrix"].at(i).get<double>();
     return matrix;
@@ -64,15 +66,16 @@ const GltfArray* attribute_of(const GltfPrimitive& primitive, const std::string&
 }
 
 /// Joins the corners as the mode says.
-void add_gltf_shapes(geometry::Facets& facets, const std::vector<geometry::FaceCorner>& corners, GltfMode mode) {
+void add_gltf_shapes(geometry::Facets& facets, const std::vector<geometry::FaceCorner>& corners,
+                     GltfMode mode) {
     const std::size_t size = mode == GltfMode::lines ? 2 : (mode == GltfMode::triangles ? 3 : 1);
     if (corners.size() % size != 0)
         throw Error(
             fmt::format("a mesh has {}, which {} does not divide", counted(corners.size(), "corner"), size));
     for (std::size_t i = 2; mode >= GltfMode::triangles && i < corners.size(); i += size) {
         const std::size_t flip = mode == GltfMode::strip ? i % 2 : 0;
-        geometry::add_face(facets, std::array{corners[mode == GltfMode::fan ? 0 : i - 2 + flip], corners[i - 1 - flip],
-                                    corners[i]});
+        geometry::add_face(facets, std::array{corners[mode == GltfMode::fan ? 0 : i - 2 + flip],
+                                              corners[i - 1 - flip], corners[i]});
     }
     if (mode >= GltfMode::triangles) {
         if (facets.triangles.empty()) facets.points.clear();
@@ -137,20 +140,20 @@ private:
     void add_nodes() {
         std::vector<std::pair<std::size_t, int>> stack;  // pairs of a glTF node and its parent
         const auto push_nodes = [&](const std::vector<std::size_t>& nodes, int parent) {
-            for (auto node = nodes.rbegin(); node != nodes.rend(); ++node)
-                stack.emplace_back(*node, parent);
+            for (auto node = nodes.rbegin(); node != nodes.rend(); ++node) stack.emplace_back(*node, parent);
         };
         for (push_nodes(roots(), -1); !stack.empty();) {
             const auto [index, parent] = stack.back();
             stack.pop_back();
             const GltfJson& node = gltf_.entry("nodes", index);
             const Mat4 transform = transform_of_node(node);
-            if (!world_transforms_.try_emplace(&node, parent < 0 ? transform : world_transform_of(parent) * transform)
+            if (!world_transforms_
+                     .try_emplace(&node, parent < 0 ? transform : world_transform_of(parent) * transform)
                      .second)
                 throw Error(fmt::format("node {} is inside itself, or has two parents", index));
             json_nodes_.push_back(&node);
             push_nodes(node.value("children", std::vector<std::size_t>()),
-                      model_.add_node({name_of(node), parent, transform}));
+                       model_.add_node({name_of(node), parent, transform}));
         }
     }
 
@@ -163,7 +166,9 @@ private:
         return !name.empty() && gltf_member(mesh, "primitives").size() > 1 ? name + "-0" : name;
     }
 
-    const Mat4& world_transform_of(int node_index) const { return world_transforms_.at(json_nodes_[node_index]); }
+    const Mat4& world_transform_of(int node_index) const {
+        return world_transforms_.at(json_nodes_[node_index]);
+    }
 
     void add_meshes(int node_index) {
         const GltfJson& node = *json_nodes_[node_index];
@@ -197,7 +202,7 @@ private:
             };
             model_.add_node({"", parent,
                              compose_trs(value("TRANSLATION", glm::dvec4(0)), value("ROTATION", {0, 0, 0, 1}),
-                                      value("SCALE", glm::dvec4(1))),
+                                         value("SCALE", glm::dvec4(1))),
                              meshes});
         }
     }
@@ -220,27 +225,30 @@ private:
             geometry::FaceCorner& corner = corners.emplace_back(geometry::FaceCorner{point});
             if (normals != nullptr) corner.normal = unit_or_zero(Mat3(skinning) * Vec3(normals->at(point)));
             if (uvs != nullptr)
-                corner.uv = gltf_material.uv_transform * Vec3(Vec2(uvs->at(point)), 1) * Vec2(1, -1) + Vec2(0, 1);
+                corner.uv =
+                    gltf_material.uv_transform * Vec3(Vec2(uvs->at(point)), 1) * Vec2(1, -1) + Vec2(0, 1);
             if (colors != nullptr && std::isfinite(glm::length(colors->at(point))))
-                corner.color = geometry::rgba_of(srgb_of(Vec3(colors->at(point)) * gltf_material.linear_color));
+                corner.color =
+                    geometry::rgba_of(srgb_of(Vec3(colors->at(point)) * gltf_material.linear_color));
             if (colors != nullptr && !corner.color) corner.color = Rgba(0);
         }
         const int mode = json.value("mode", static_cast<int>(GltfMode::triangles));
         if (mode < 0 || mode > static_cast<int>(GltfMode::fan))
             throw Error("a mesh has no `mode` that glTF knows");
-        add_gltf_shapes(mesh.facets, primitive.indices ? indexed_corners(corners, *primitive.indices) : corners,
+        add_gltf_shapes(mesh.facets,
+                        primitive.indices ? indexed_corners(corners, *primitive.indices) : corners,
                         static_cast<GltfMode>(mode));
         return mesh;
     }
 
     static std::vector<geometry::FaceCorner> indexed_corners(const std::vector<geometry::FaceCorner>& corners,
-                                            const GltfArray& indices) {
+                                                             const GltfArray& indices) {
         std::vector<geometry::FaceCorner> ordered;
         ordered.reserve(indices.values.size());
         for (const double index : indices.values)
             ordered.push_back(
                 corners[checked_point_index(std::isnan(index) ? -1 : index, corners.size(),
-                                      [](const std::string& message) { return Error(message); })]);
+                                            [](const std::string& message) { return Error(message); })]);
         return ordered;
     }
 
@@ -274,7 +282,8 @@ private:
         return joints;
     }
 
-    static Mat4 skin_matrix_at(const GltfPrimitive& primitive, std::size_t point, const std::vector<Mat4>& joints) {
+    static Mat4 skin_matrix_at(const GltfPrimitive& primitive, std::size_t point,
+                               const std::vector<Mat4>& joints) {
         Mat4 sum(0);
         for (int set = 0;; ++set) {
             const GltfArray* numbers = attribute_of(primitive, "JOINTS_" + std::to_string(set));
@@ -300,20 +309,25 @@ private:
         const glm::dvec4 color =
             vector_in(base, glossy.is_null() ? "baseColorFactor" : "diffuseFactor", glm::dvec4(1));
         const std::string alpha = material.value("alphaMode", "OPAQUE");
-        GltfMaterial gltf_material{{Color{srgb_of(color)}, alpha == "BLEND" ? std::clamp(color.a, 0.0, 1.0) : 1}, color};
-        const GltfJson& texture_info = gltf_member(base, glossy.is_null() ? "baseColorTexture" : "diffuseTexture");
+        GltfMaterial gltf_material{
+            {Color{srgb_of(color)}, alpha == "BLEND" ? std::clamp(color.a, 0.0, 1.0) : 1}, color};
+        const GltfJson& texture_info =
+            gltf_member(base, glossy.is_null() ? "baseColorTexture" : "diffuseTexture");
         if (texture_info.is_null()) return gltf_material;
-        gltf_material.material.texture = picture_of(gltf_.entry("textures", gltf_member(texture_info, "index")));
+        gltf_material.material.texture =
+            picture_of(gltf_.entry("textures", gltf_member(texture_info, "index")));
         gltf_material.material.uses_alpha = alpha != "OPAQUE";
         if (alpha == "MASK") gltf_material.material.alpha_cutoff = material.value("alphaCutoff", 0.5);
         const GltfJson& texture_transform = extension_of(texture_info, "KHR_texture_transform");
         gltf_material.uv_name =
-            "TEXCOORD_" + std::to_string((texture_transform.contains("texCoord") ? texture_transform : texture_info).value("texCoord", 0));
+            "TEXCOORD_" +
+            std::to_string((texture_transform.contains("texCoord") ? texture_transform : texture_info)
+                               .value("texCoord", 0));
         const double angle = texture_transform.is_null() ? 0 : texture_transform.value("rotation", 0.0);
         const Vec2 scale = vector_in(texture_transform, "scale", Vec2(1));
         gltf_material.uv_transform = {scale.x * Vec2(std::cos(angle), -std::sin(angle)),
-                              scale.y * Vec2(std::sin(angle), std::cos(angle)),
-                              vector_in(texture_transform, "offset", Vec2(0))};
+                                      scale.y * Vec2(std::sin(angle), std::cos(angle)),
+                                      vector_in(texture_transform, "offset", Vec2(0))};
         return gltf_material;
     }
 
@@ -351,4 +365,4 @@ ModelData read_gltf(GltfFile& gltf, const ModelFile& file) {
     return GltfScene(gltf, file).read();
 }
 
-}  // namespace oscar
+}  // namespace oscar::formats

@@ -25,4 +25,4 @@ ModelData read_scene_file(const ModelFile& file, const std::string& extension) {
 }
 OSCAR_LATE_EXPORT(read_scene_file);
 
-}  // namespace oscar
+}  // namespace oscar::formats

@@ -39,8 +39,8 @@ MassProperties mass_inside(const geometry::Polyhedron& mesh) {
     if (sum.mass == 0) return {};
 
     sum.centre /= sum.mass;
-    sum.inertia =
-        Mat3(covariance[0][0] + covariance[1][1] + covariance[2][2]) - covariance - inertia_of_point(sum.mass, sum.centre);
+    sum.inertia = Mat3(covariance[0][0] + covariance[1][1] + covariance[2][2]) - covariance -
+                  inertia_of_point(sum.mass, sum.centre);
     return sum;
 }
 
@@ -77,7 +77,8 @@ std::shared_ptr<const CollisionMesh> make_mesh(const Geometry& shape, const Vec3
         const Vec3& first = mesh->points[triangle[0]];
         // ODE aborts on a triangle with no area.
         const Vec3 normal = glm::cross(mesh->points[triangle[1]] - first, mesh->points[triangle[2]] - first);
-        if (glm::length(normal) > 1e-14 * mesh->bounding_radius * mesh->bounding_radius) mesh->triangles.push_back(triangle);
+        if (glm::length(normal) > 1e-14 * mesh->bounding_radius * mesh->bounding_radius)
+            mesh->triangles.push_back(triangle);
     }
     if (mesh->triangles.empty()) throw Error("it has no area");
     if (geometry.is_cut_from_solids || is_closed(geometry)) {
@@ -97,7 +98,7 @@ std::shared_ptr<const CollisionMesh> make_mesh(const Geometry& shape, const Vec3
 }
 
 std::shared_ptr<const CollisionMesh> mesh_of(const Recipe& recipe, const Vec3& scale, StandIn stand_in,
-                                        geometry::GeometryStore& geometry, CollisionMeshCache& cache) {
+                                             geometry::GeometryStore& geometry, CollisionMeshCache& cache) {
     auto& made = cache.meshes;
     const Digest key = hash_of(geometry.key(recipe), scale, stand_in);
     if (auto mesh = made[key].lock()) return mesh;
@@ -111,12 +112,14 @@ std::optional<CollisionShape> primitive_shape(const Recipe& recipe, const Vec3& 
     using Kind = CollisionShape::Kind;
     const Vec3 by = glm::abs(scale);
     if (recipe.shape_as<geometry::DiscSource>() != nullptr) return CollisionShape{Kind::plane};
-    if (const auto* box = recipe.shape_as<geometry::BoxSource>()) return CollisionShape{Kind::box, box->size * by};
+    if (const auto* box = recipe.shape_as<geometry::BoxSource>())
+        return CollisionShape{Kind::box, box->size * by};
     // The rest are round, and must stay so when they are scaled.
     if (by.x != by.z) return std::nullopt;
     if (const auto* cylinder = recipe.shape_as<geometry::CylinderSource>();
         cylinder != nullptr && (cylinder->hole_radius == 0 || stand_in == StandIn::hull))
-        return CollisionShape{Kind::cylinder, Vec3(cylinder->radius, cylinder->height, cylinder->hole_radius) * by};
+        return CollisionShape{Kind::cylinder,
+                              Vec3(cylinder->radius, cylinder->height, cylinder->hole_radius) * by};
     if (by.x != by.y) return std::nullopt;
     if (const auto* sphere = recipe.shape_as<geometry::SphereSource>())
         return CollisionShape{Kind::sphere, {sphere->radius * by.x, 0, 0}};
@@ -140,7 +143,8 @@ MassProperties local_mass(const CollisionShape& shape) {
             const double tube = pi * r * r * h;
             const double transverse =
                 tube * (r * r / 4 + h * h / 12) + ball * (0.4 * r * r + 0.375 * r * h + h * h / 4);
-            return {tube + ball, Vec3(0), diagonal({transverse, (tube / 2 + 0.4 * ball) * r * r, transverse})};
+            return {tube + ball, Vec3(0),
+                    diagonal({transverse, (tube / 2 + 0.4 * ball) * r * r, transverse})};
         }
         case CollisionShape::Kind::cylinder: {
             const double hole = shape.size.z * shape.size.z;
@@ -192,8 +196,8 @@ double CollisionShape::bounding_radius() const {
     }
 }
 
-CollisionShape collision_shape_of(const Recipe& recipe, const Mat4& transform, StandIn stand_in, geometry::GeometryStore& geometry,
-             CollisionMeshCache& cache) {
+CollisionShape collision_shape_of(const Recipe& recipe, const Mat4& transform, StandIn stand_in,
+                                  geometry::GeometryStore& geometry, CollisionMeshCache& cache) {
     const auto [pose, scale] = pose_and_scale(transform);
     if (std::optional<CollisionShape> shape = primitive_shape(recipe, scale, stand_in)) {
         if (!(shape->thickness() > 1e-12)) throw Error("one of its sizes is 0");
@@ -203,8 +207,8 @@ CollisionShape collision_shape_of(const Recipe& recipe, const Mat4& transform, S
     // A sphere is drawn without triangles.
     const auto* sphere = recipe.shape_as<geometry::SphereSource>();
     const Recipe meshed = sphere != nullptr ? Recipe{geometry::CapsuleSource{sphere->radius, 0}} : recipe;
-    const bool is_convex =
-        meshed.shape_as<geometry::HullSource>() != nullptr || meshed.shape_as<geometry::CapsuleSource>() != nullptr;
+    const bool is_convex = meshed.shape_as<geometry::HullSource>() != nullptr ||
+                           meshed.shape_as<geometry::CapsuleSource>() != nullptr;
     const StandIn chosen = is_convex ? StandIn::hull : stand_in;
     const auto mesh = mesh_of(meshed, scale, chosen, geometry, cache);
     return {chosen == StandIn::hull ? CollisionShape::Kind::hull : CollisionShape::Kind::mesh,
@@ -221,7 +225,8 @@ MassProperties mass_of(const std::vector<CollisionShape>& shapes) {
         const Mat3 rotation_matrix = glm::mat3_cast(shape.pose.rotation);
         sum.mass += part.mass;
         sum.centre += part.mass * centre;
-        sum.inertia += rotation_matrix * part.inertia * glm::transpose(rotation_matrix) + inertia_of_point(part.mass, centre);
+        sum.inertia += rotation_matrix * part.inertia * glm::transpose(rotation_matrix) +
+                       inertia_of_point(part.mass, centre);
     }
     if (sum.mass == 0) return {};
     sum.centre /= sum.mass;
@@ -229,4 +234,4 @@ MassProperties mass_of(const std::vector<CollisionShape>& shapes) {
     return sum;
 }
 
-}  // namespace oscar
+}  // namespace oscar::liaisons

@@ -56,10 +56,10 @@ struct CollisionMeshCache {
 };
 
 /// The collision shape of what `recipe` draws under `transform`. Throws if that cannot be a solid.
-CollisionShape collision_shape_of(const Recipe& recipe, const Mat4& transform, StandIn stand_in, geometry::GeometryStore& geometry,
-             CollisionMeshCache& cache);
+CollisionShape collision_shape_of(const Recipe& recipe, const Mat4& transform, StandIn stand_in,
+                                  geometry::GeometryStore& geometry, CollisionMeshCache& cache);
 
 /// The mass properties at a density of 1. Where shapes overlap, the overlap counts twice.
 MassProperties mass_of(const std::vector<CollisionShape>& shapes);
 
-}  // namespace oscar
+}  // namespace oscar::liaisons

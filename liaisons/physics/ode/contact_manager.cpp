@@ -23,13 +23,14 @@ double combined(const std::optional<double>& a, const std::optional<double>& b, 
 
 /// The penetration that is left uncorrected, so that a resting contact is not lost and found at each step.
 double slop_between(const RigidBody& a, const RigidBody& b) {
-    return 1e-3 *
-           std::min({a.thickness > 0 ? a.thickness : a.bounding_radius, b.thickness > 0 ? b.thickness : b.bounding_radius, 1.0});
+    return 1e-3 * std::min({a.thickness > 0 ? a.thickness : a.bounding_radius,
+                            b.thickness > 0 ? b.thickness : b.bounding_radius, 1.0});
 }
 
 Vec3 acceleration_of(const RigidBody& body, const Vec3& gravity) {
-    return body.definition.is_dynamic ? gravity + from_ode(dBodyGetForce(body.ode())) / body.definition.mass.mass
-                                 : Vec3(0);
+    return body.definition.is_dynamic
+               ? gravity + from_ode(dBodyGetForce(body.ode())) / body.definition.mass.mass
+               : Vec3(0);
 }
 
 Vec3 tangential_part(const Vec3& vector, const Vec3& normal) {
@@ -38,9 +39,12 @@ Vec3 tangential_part(const Vec3& vector, const Vec3& normal) {
 
 /// ODE's restitution ignores gravity over the step, and over the penetration that was undone. This returns
 /// the coefficient that still leaves `bounce` squared of the energy.
-double corrected_restitution(double bounce, double speed, double normal_acceleration, double undone_depth, double step) {
+double corrected_restitution(double bounce, double speed, double normal_acceleration, double undone_depth,
+                             double step) {
     const double at_surface = std::max(speed * speed - 2 * normal_acceleration * undone_depth, 0.0);
-    const double leaving = std::sqrt(normal_acceleration * normal_acceleration * step * step + bounce * bounce * at_surface) - normal_acceleration * step;
+    const double leaving =
+        std::sqrt(normal_acceleration * normal_acceleration * step * step + bounce * bounce * at_surface) -
+        normal_acceleration * step;
     return std::clamp(leaving / speed, 0.0, 1.0);
 }
 
@@ -132,7 +136,8 @@ void ContactManager::add_joints(ContactManifold& manifold, double step, const Ve
     dContact contact{};
     dSurfaceParameters& surface = contact.surface;
     surface.mu = combined(a.settings.friction, b.settings.friction, default_friction);
-    const double radius = std::min(manifold.first->shape->bounding_radius(), manifold.second->shape->bounding_radius());
+    const double radius =
+        std::min(manifold.first->shape->bounding_radius(), manifold.second->shape->bounding_radius());
     const bool is_cylinder = manifold.first->shape->kind == CollisionShape::Kind::cylinder;
     surface.rho = combined(a.settings.rolling_friction, b.settings.rolling_friction, 0) *
                   (is_cylinder ? manifold.first->shape->size.x : radius);
@@ -152,8 +157,10 @@ void ContactManager::add_joints(ContactManifold& manifold, double step, const Ve
         // ODE limits friction along two axes, so it would be stronger between them. Align one axis with the
         // direction in which the bodies slip, roll or are pulled.
         Vec3 friction_direction = tangential_part(velocity + step * acceleration, point.normal);
-        const Vec3 rolling = radius * glm::cross(a.motion().angular_velocity - b.motion().angular_velocity, point.normal);
-        if (surface.rho > 0 && glm::length(friction_direction) < 0.05 * glm::length(rolling)) friction_direction = rolling;
+        const Vec3 rolling =
+            radius * glm::cross(a.motion().angular_velocity - b.motion().angular_velocity, point.normal);
+        if (surface.rho > 0 && glm::length(friction_direction) < 0.05 * glm::length(rolling))
+            friction_direction = rolling;
         if (glm::length(friction_direction) > 1e-12) {
             surface.mode |= dContactFDir1;
             to_ode(glm::normalize(friction_direction), contact.fdir1);
@@ -161,10 +168,11 @@ void ContactManager::add_joints(ContactManifold& manifold, double step, const Ve
 
         // What gravity alone gives in a few steps is no impact.
         const double normal_acceleration = -glm::dot(acceleration, point.normal);
-        if (bounce > 0 && speed > 4 * step * std::max(std::abs(normal_acceleration), 0.05 * glm::length(gravity)) + 1e-9) {
+        if (bounce > 0 &&
+            speed > 4 * step * std::max(std::abs(normal_acceleration), 0.05 * glm::length(gravity)) + 1e-9) {
             surface.mode |= dContactBounce;
-            surface.bounce =
-                corrected_restitution(bounce, speed, normal_acceleration, manifold.undone_depth, step + manifold.undone_seconds);
+            surface.bounce = corrected_restitution(bounce, speed, normal_acceleration, manifold.undone_depth,
+                                                   step + manifold.undone_seconds);
             manifold.bounces = true;
         }
         to_ode(point.position, contact.geom.pos);
@@ -186,7 +194,7 @@ void ContactManager::prepare_step(double time, double step, const Vec3& gravity)
     // Nothing in here may throw: ODE would keep its space locked.
     dSpaceCollide(space_, this, [](void* self, dGeomID first, dGeomID second) {
         static_cast<ContactManager*>(self)->add_candidate(static_cast<const Collider*>(dGeomGetData(first)),
-                                               static_cast<const Collider*>(dGeomGetData(second)));
+                                                          static_cast<const Collider*>(dGeomGetData(second)));
     });
     run_narrow_phase();
     for (ContactManifold& manifold : manifolds_) {
@@ -242,7 +250,8 @@ void ContactManager::finish_step(double time, double step) {
         touch.speed = manifold.speed;
         touch.impulse = force;
         touch.points.clear();
-        for (std::size_t i = manifold.begin; i < manifold.end; ++i) touch.points.push_back(points_[i].position);
+        for (std::size_t i = manifold.begin; i < manifold.end; ++i)
+            touch.points.push_back(points_[i].position);
         report(history, time, step);
     }
     for (const ContactManifold& manifold : candidates_) {
@@ -264,4 +273,4 @@ std::vector<Touch> ContactManager::take_touches(double time) {
     return std::exchange(touches_, {});
 }
 
-}  // namespace oscar
+}  // namespace oscar::liaisons

@@ -96,4 +96,4 @@ private:
     double max_mass_ratio_ = 0;
 };
 
-}  // namespace oscar
+}  // namespace oscar::liaisons

@@ -33,4 +33,4 @@ inline void with_xyz(auto function, auto subject, const Vec3& vector) {
     function(subject, vector.x, vector.y, vector.z);
 }
 
-}  // namespace oscar
+}  // namespace oscar::liaisons

@@ -46,7 +46,8 @@ std::vector<Edge> edges_of(const CollisionShape& shape, const Vec3& towards) {
         constexpr int sides = 12;
         const auto on_rim = [&, first = std::atan2(towards.z, towards.x)](int side, double end) {
             const double angle = first + 2 * std::numbers::pi * side / sides;
-            return Vec3(shape.size.x * std::cos(angle), end * shape.size.y / 2, shape.size.x * std::sin(angle));
+            return Vec3(shape.size.x * std::cos(angle), end * shape.size.y / 2,
+                        shape.size.x * std::sin(angle));
         };
         edges.emplace_back(on_rim(0, -1), on_rim(0, 1));
         for (int side = 0; side < 2 * sides; ++side) {
@@ -74,8 +75,8 @@ Range clip_line(const CollisionShape& shape, const Vec3& from, const Vec3& direc
             const std::vector<Vec3>& points = shape.mesh->points;
             const Vec3 normal = glm::cross(points[b] - points[a], points[c] - points[a]);
             if (!part.empty())
-                clip_to_plane(normal,
-                           glm::dot(normal, points[a]) + 1e-12 * shape.mesh->bounding_radius * glm::length(normal));
+                clip_to_plane(normal, glm::dot(normal, points[a]) +
+                                          1e-12 * shape.mesh->bounding_radius * glm::length(normal));
         }
     }
     if (shape.kind != CollisionShape::Kind::cylinder) return part;
@@ -94,7 +95,7 @@ Range clip_line(const CollisionShape& shape, const Vec3& from, const Vec3& direc
 /// Adds the ends of the parts of `one`'s edges that lie inside `other`, each as deep as it must go along
 /// `out` to leave.
 void add_penetrating_edges(const Collider& one, const Collider& other, const Vec3& out, const Vec3& normal,
-                      double max_depth, std::vector<ContactPoint>& patch) {
+                           double max_depth, std::vector<ContactPoint>& patch) {
     const Pose own_pose = pose_of(one);
     const Pose other_pose = pose_of(other);
     const Vec3 exit_direction = glm::conjugate(other_pose.rotation) * out;
@@ -153,30 +154,35 @@ int without_inner_edges(const Collider& mesh, bool mesh_is_first, dContactGeom* 
 
 /// ODE gives at most one point for each triangle that a hull meets, and misses some, so a flat landing would
 /// be askew. These are the corners that a ray from the hull's middle finds beyond the mesh.
-std::vector<ContactPoint> penetrating_corners(const Collider& hull, const Collider& mesh, bool mesh_is_first) {
+std::vector<ContactPoint> penetrating_corners(const Collider& hull, const Collider& mesh,
+                                              bool mesh_is_first) {
     const Pose own_pose = pose_of(hull);
     const std::unique_ptr<dxGeom, decltype(&dGeomDestroy)> ray(dCreateRay(nullptr, 1), dGeomDestroy);
     dGeomRaySetClosestHit(ray.get(), 1);
     std::vector<ContactPoint> patch;
     for (const Vec3& own_corner : hull.shape->mesh->points) {
         const Vec3 direction = own_pose.rotation * own_corner;
-        dGeomRaySet(ray.get(), own_pose.position.x, own_pose.position.y, own_pose.position.z, direction.x, direction.y, direction.z);
+        dGeomRaySet(ray.get(), own_pose.position.x, own_pose.position.y, own_pose.position.z, direction.x,
+                    direction.y, direction.z);
         dGeomRaySetLength(ray.get(), glm::length(direction));
         dContactGeom hit{};
         if (dCollide(mesh.geom, ray.get(), 1, &hit, sizeof hit) == 0) continue;
         const Vec3 normal = face_normal(mesh, hit.side1);
         const double depth = glm::dot(from_ode(hit.pos) - (own_pose.position + direction), normal);
-        if (depth > 0) patch.push_back({own_pose.position + direction, mesh_is_first ? -normal : normal, depth});
+        if (depth > 0)
+            patch.push_back({own_pose.position + direction, mesh_is_first ? -normal : normal, depth});
     }
     return patch;
 }
 
 bool needs_patch(CollisionShape::Kind a, CollisionShape::Kind b) {
     const auto has_faces = [](CollisionShape::Kind kind) {
-        return kind != CollisionShape::Kind::sphere && kind != CollisionShape::Kind::capsule && kind != CollisionShape::Kind::mesh;
+        return kind != CollisionShape::Kind::sphere && kind != CollisionShape::Kind::capsule &&
+               kind != CollisionShape::Kind::mesh;
     };
-    return has_faces(b) && (a == CollisionShape::Kind::hull || (b != CollisionShape::Kind::plane && (a == CollisionShape::Kind::cylinder ||
-                                                                                 a == CollisionShape::Kind::capsule)));
+    return has_faces(b) && (a == CollisionShape::Kind::hull ||
+                            (b != CollisionShape::Kind::plane &&
+                             (a == CollisionShape::Kind::cylinder || a == CollisionShape::Kind::capsule)));
 }
 
 }  // namespace
@@ -186,17 +192,21 @@ void find_overlap(const Collider& first, const Collider& second, std::vector<Con
     const CollisionShape::Kind a = first.shape->kind;
     const CollisionShape::Kind b = second.shape->kind;
     std::array<dContactGeom, max_points> found;
-    const int wanted = a == CollisionShape::Kind::mesh || b == CollisionShape::Kind::mesh ? max_points : max_points / 2;
+    const int wanted =
+        a == CollisionShape::Kind::mesh || b == CollisionShape::Kind::mesh ? max_points : max_points / 2;
     int count = dCollide(first.geom, second.geom, wanted, found.data(), sizeof(dContactGeom));
-    const bool is_hull_on_mesh = std::minmax(a, b) == std::minmax(CollisionShape::Kind::hull, CollisionShape::Kind::mesh);
+    const bool is_hull_on_mesh =
+        std::minmax(a, b) == std::minmax(CollisionShape::Kind::hull, CollisionShape::Kind::mesh);
     const std::vector<ContactPoint> corners =
         is_hull_on_mesh ? penetrating_corners(a == CollisionShape::Kind::hull ? first : second,
-                                          a == CollisionShape::Kind::mesh ? first : second, a == CollisionShape::Kind::mesh)
+                                              a == CollisionShape::Kind::mesh ? first : second,
+                                              a == CollisionShape::Kind::mesh)
                         : std::vector<ContactPoint>();
     if (corners.size() >= 3) count = 0;  // they carry it, and ODE's points would only tip it
-    if (is_hull_on_mesh || std::minmax(a, b) == std::minmax(CollisionShape::Kind::box, CollisionShape::Kind::mesh))
-        count = without_inner_edges(a == CollisionShape::Kind::mesh ? first : second, a == CollisionShape::Kind::mesh,
-                                    found.data(), count);
+    if (is_hull_on_mesh ||
+        std::minmax(a, b) == std::minmax(CollisionShape::Kind::box, CollisionShape::Kind::mesh))
+        count = without_inner_edges(a == CollisionShape::Kind::mesh ? first : second,
+                                    a == CollisionShape::Kind::mesh, found.data(), count);
     const std::size_t before = points.size();
     for (int i = 0; i < count; ++i) {
         const ContactPoint point{from_ode(found.at(i).pos), from_ode(found.at(i).normal), found.at(i).depth};
@@ -211,8 +221,9 @@ void find_overlap(const Collider& first, const Collider& second, std::vector<Con
     const ContactPoint deepest =
         *std::max_element(points.begin() + static_cast<std::ptrdiff_t>(before), points.end(),
                           [](const auto& x, const auto& y) { return x.depth < y.depth; });
-    const double max_depth =
-        a == CollisionShape::Kind::plane || b == CollisionShape::Kind::plane ? 1e3 * deepest.depth : 1.5 * deepest.depth;
+    const double max_depth = a == CollisionShape::Kind::plane || b == CollisionShape::Kind::plane
+                                 ? 1e3 * deepest.depth
+                                 : 1.5 * deepest.depth;
     std::vector<ContactPoint> patch;
     if (a != CollisionShape::Kind::plane && b != CollisionShape::Kind::capsule)
         add_penetrating_edges(first, second, deepest.normal, deepest.normal, max_depth, patch);
@@ -223,4 +234,4 @@ void find_overlap(const Collider& first, const Collider& second, std::vector<Con
     add_extreme_points(patch, points);
 }
 
-}  // namespace oscar
+}  // namespace oscar::liaisons

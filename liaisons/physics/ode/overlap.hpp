@@ -15,4 +15,4 @@ struct ContactPoint {
 /// Adds the points at which two colliders overlap.
 void find_overlap(const Collider& first, const Collider& second, std::vector<ContactPoint>& points);
 
-}  // namespace oscar
+}  // namespace oscar::liaisons

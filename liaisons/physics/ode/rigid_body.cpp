@@ -63,12 +63,14 @@ Vec3 rotation_vector_between(const Quat& from, const Quat& to) {
 
 Quat rotated(const Quat& rotation, const Vec3& rotation_vector) {
     const double radians = glm::length(rotation_vector);
-    return radians > 0 ? glm::normalize(glm::angleAxis(radians, rotation_vector / radians) * rotation) : rotation;
+    return radians > 0 ? glm::normalize(glm::angleAxis(radians, rotation_vector / radians) * rotation)
+                       : rotation;
 }
 
 }  // namespace
 
-RigidBody::RigidBody(dxWorld* world, dxSpace* space, std::uint64_t own_id, BodyDefinition own_definition, const Pose& pose)
+RigidBody::RigidBody(dxWorld* world, dxSpace* space, std::uint64_t own_id, BodyDefinition own_definition,
+                     const Pose& pose)
     : id(own_id), definition(std::move(own_definition)), ode_(dBodyCreate(world)) {
     if (definition.is_dynamic) {
         const Mat3& inertia = definition.mass.inertia;
@@ -97,7 +99,8 @@ RigidBody::RigidBody(dxWorld* world, dxSpace* space, std::uint64_t own_id, BodyD
         if (shape.kind == CollisionShape::Kind::plane) continue;
         dGeomSetBody(collider.geom, ode_);
         // ODE's round shapes lie along z.
-        const bool is_long = shape.kind == CollisionShape::Kind::capsule || shape.kind == CollisionShape::Kind::cylinder;
+        const bool is_long =
+            shape.kind == CollisionShape::Kind::capsule || shape.kind == CollisionShape::Kind::cylinder;
         const Quat rotation =
             is_long ? shape.pose.rotation * rotation_about({1, 0, 0}, -90) : shape.pose.rotation;
         if (offset == Vec3(0) && rotation == Quat(1, 0, 0, 0)) continue;
@@ -134,7 +137,8 @@ Pose RigidBody::pose_at(double fraction) const {
     if (fraction >= 1) return pose();
     const Quat rotation =
         rotated(rotation_before_, fraction * rotation_vector_between(rotation_before_, pose().rotation));
-    return {centre_before_ + (centre() - centre_before_) * fraction - rotation * definition.mass.centre, rotation};
+    return {centre_before_ + (centre() - centre_before_) * fraction - rotation * definition.mass.centre,
+            rotation};
 }
 
 Motion RigidBody::motion_at(double fraction) const {
@@ -204,7 +208,8 @@ void RigidBody::set_motion(const Motion& motion) {
 void RigidBody::add_impulse(const Load& impulse) {
     const Mat3 rotation_matrix = glm::mat3_cast(pose().rotation);
     set_motion({motion().velocity + impulse.force / definition.mass.mass,
-                motion().angular_velocity + rotation_matrix * (glm::inverse(definition.mass.inertia) * (impulse.torque * rotation_matrix))});
+                motion().angular_velocity + rotation_matrix * (glm::inverse(definition.mass.inertia) *
+                                                               (impulse.torque * rotation_matrix))});
 }
 
 void RigidBody::move_towards(const Pose& goal, double from_time, double to_time) {
@@ -212,7 +217,9 @@ void RigidBody::move_towards(const Pose& goal, double from_time, double to_time)
     if (goal == goal_ || to_time <= from_time) return teleport(goal);
     const Vec3 displacement = goal * definition.mass.centre - goal_ * definition.mass.centre;
     const double seconds = to_time - from_time;
-    path_ = {goal_, from_time, {displacement / seconds, rotation_vector_between(goal_.rotation, goal.rotation) / seconds}};
+    path_ = {goal_,
+             from_time,
+             {displacement / seconds, rotation_vector_between(goal_.rotation, goal.rotation) / seconds}};
     goal_ = goal;
     set_motion(path_->motion);
 }
@@ -223,7 +230,7 @@ void RigidBody::wake() {
 
 void RigidBody::allow_sleep(bool may_sleep) {
     constexpr double sleep_threshold = 0.02;  // of its size, or of a radian, in a second
-    constexpr int steps_averaged = 60;    // since a stack trembles on the spot
+    constexpr int steps_averaged = 60;        // since a stack trembles on the spot
     dBodySetAutoDisableFlag(ode_, may_sleep ? 1 : 0);
     dBodySetAutoDisableLinearThreshold(ode_, sleep_threshold * std::min(bounding_radius, 0.5));
     dBodySetAutoDisableAngularThreshold(ode_, sleep_threshold);
@@ -247,9 +254,9 @@ void RigidBody::follow_path(double time) {
     if (!path_) return;
     const double since = time - path_->from_time;
     const Quat rotation = rotated(path_->from.rotation, since * path_->motion.angular_velocity);
-    set_pose(
-        {path_->from * definition.mass.centre + since * path_->motion.velocity - rotation * definition.mass.centre,
-         rotation});
+    set_pose({path_->from * definition.mass.centre + since * path_->motion.velocity -
+                  rotation * definition.mass.centre,
+              rotation});
 }
 
 /// ODE's gyroscopic term loses energy: a wobble dies away, and a gyroscope sinks. So ODE is given the mean
@@ -259,7 +266,8 @@ void RigidBody::begin_gyroscopic_step(double step) {
     constexpr int refinements = 8;
     const Mat3 rotation_matrix = glm::mat3_cast(pose().rotation);
     const Mat3 inertia = rotation_matrix * definition.mass.inertia * glm::transpose(rotation_matrix);
-    const Mat3 inverse = rotation_matrix * glm::inverse(definition.mass.inertia) * glm::transpose(rotation_matrix);
+    const Mat3 inverse =
+        rotation_matrix * glm::inverse(definition.mass.inertia) * glm::transpose(rotation_matrix);
     const Vec3 spin = motion().angular_velocity;
     if (spin == Vec3(0) || step * glm::length(spin) > 1) return;
     Vec3 mean = spin;
@@ -286,15 +294,19 @@ void RigidBody::prepare_step(double time, double step) {
     if (settings.damping > 0)
         with_xyz(dBodySetLinearVel, ode_, motion().velocity * std::exp(-settings.damping * step));
     if (settings.angular_damping > 0)
-        with_xyz(dBodySetAngularVel, ode_, motion().angular_velocity * std::exp(-settings.angular_damping * step));
+        with_xyz(dBodySetAngularVel, ode_,
+                 motion().angular_velocity * std::exp(-settings.angular_damping * step));
     if (is_anisotropic_) begin_gyroscopic_step(step);
 }
 
 void RigidBody::finish_step(double step, const Vec3& gravity) {
     if (const auto gyroscopic = std::exchange(gyroscopic_step_, std::nullopt); gyroscopic && !is_asleep()) {
         const Mat3 rotation_matrix = glm::mat3_cast(pose().rotation);
-        const Vec3 momentum = gyroscopic->momentum + gyroscopic->inertia * (motion().angular_velocity - gyroscopic->mean_angular_velocity);
-        with_xyz(dBodySetAngularVel, ode_, rotation_matrix * (glm::inverse(definition.mass.inertia) * (momentum * rotation_matrix)));
+        const Vec3 momentum =
+            gyroscopic->momentum +
+            gyroscopic->inertia * (motion().angular_velocity - gyroscopic->mean_angular_velocity);
+        with_xyz(dBodySetAngularVel, ode_,
+                 rotation_matrix * (glm::inverse(definition.mass.inertia) * (momentum * rotation_matrix)));
     }
     // A body that gains speed step after step is starting to move, not jittering, however slow it still is.
     constexpr int min_steps_gaining_speed = 20;
@@ -308,4 +320,4 @@ void RigidBody::finish_step(double step, const Vec3& gravity) {
         shift(-step * step / 2 * (gravity + settings.load.force / definition.mass.mass));
 }
 
-}  // namespace oscar
+}  // namespace oscar::liaisons

@@ -17,8 +17,8 @@ namespace oscar::liaisons {
 class RigidBody;
 
 struct Motion {
-    Vec3 velocity{0};  ///< The velocity of the centre of mass.
-    Vec3 angular_velocity{0};      ///< In radians a second.
+    Vec3 velocity{0};          ///< The velocity of the centre of mass.
+    Vec3 angular_velocity{0};  ///< In radians a second.
 
     bool operator==(const Motion&) const = default;
 };
@@ -68,7 +68,8 @@ struct Collider {
 /// A body in ODE's world. Its pose is that of its actor, whose origin need not be its centre of mass.
 class RigidBody {
 public:
-    RigidBody(dxWorld* world, dxSpace* space, std::uint64_t own_id, BodyDefinition own_definition, const Pose& pose);
+    RigidBody(dxWorld* world, dxSpace* space, std::uint64_t own_id, BodyDefinition own_definition,
+              const Pose& pose);
     RigidBody(const RigidBody&) = delete;
     RigidBody& operator=(const RigidBody&) = delete;
     ~RigidBody();
@@ -110,7 +111,7 @@ public:
     const BodyDefinition definition;
     BodySettings settings;
     double thickness = infinity;  ///< The thickness of its thinnest shape.
-    double bounding_radius = 0;             ///< Measured from the centre of mass.
+    double bounding_radius = 0;   ///< Measured from the centre of mass.
     int joints = 0;
     bool has_contact = false;  ///< In the present step.
     bool was_shifted = false;
@@ -146,4 +147,4 @@ private:
     std::optional<KinematicPath> path_;
 };
 
-}  // namespace oscar
+}  // namespace oscar::liaisons

@@ -20,13 +20,15 @@ void add_load(const RigidBody* body, const Vec3& point, const Load& load) {
 }
 
 /// An upper bound on the body's acceleration per unit of torque, or of force at `point`.
-double inverse_effective_mass(const RigidBody* body, const Vec3& point, const Vec3& axis, bool is_rotational) {
+double inverse_effective_mass(const RigidBody* body, const Vec3& point, const Vec3& axis,
+                              bool is_rotational) {
     if (body == nullptr || !body->definition.is_dynamic) return 0;
     const Mat3 inverse = glm::inverse(body->definition.mass.inertia);
     const Vec3 own_axis = glm::conjugate(body->pose().rotation) * axis;
     if (is_rotational) return glm::dot(own_axis, inverse * own_axis);
     const Vec3 arm = point - body->centre();
-    return 1 / body->definition.mass.mass + glm::dot(arm, arm) * (inverse[0][0] + inverse[1][1] + inverse[2][2]);
+    return 1 / body->definition.mass.mass +
+           glm::dot(arm, arm) * (inverse[0][0] + inverse[1][1] + inverse[2][2]);
 }
 
 }  // namespace
@@ -38,7 +40,10 @@ struct RigidJoint::Feedback {
 
 RigidJoint::RigidJoint(dxWorld* world, RigidBody& first_body, RigidBody* second_body,
                        const JointDefinition& own_definition, const Vec3& positions)
-    : first(first_body), second(second_body), definition(own_definition), feedback_(std::make_unique<Feedback>()) {
+    : first(first_body),
+      second(second_body),
+      definition(own_definition),
+      feedback_(std::make_unique<Feedback>()) {
     // ODE takes the bodies' present poses for the joint's zero.
     const std::array<Pose, 2> poses{first.pose(), second != nullptr ? second->pose() : Pose()};
     const auto set_poses = [&](const std::array<Pose, 2>& both) {
@@ -74,7 +79,8 @@ void RigidJoint::attach(dxWorld* world) {
         dJointID joint = maker(world, nullptr);
         dJointAttach(joint, first.ode(), second != nullptr ? second->ode() : nullptr);
         dJointSetFeedback(joint, &feedback);
-        if (!first.definition.is_dynamic && (second == nullptr || !second->definition.is_dynamic)) dJointDisable(joint);
+        if (!first.definition.is_dynamic && (second == nullptr || !second->definition.is_dynamic))
+            dJointDisable(joint);
         return joint;
     };
     constexpr std::array makers{dJointCreateHinge, dJointCreateSlider, dJointCreateBall,
@@ -152,9 +158,10 @@ Vec3 RigidJoint::axis_now(int dof) const {
     }
     const Vec3 own = first.pose().rotation * (glm::conjugate(definition.poses[0].rotation) * definition.axis);
     if (dof == 0) return own;
-    const Vec3 last = second != nullptr ? second->pose().rotation *
-                                              (glm::conjugate(definition.poses[1].rotation) * definition.second_axis)
-                                        : definition.second_axis;
+    const Vec3 last = second != nullptr
+                          ? second->pose().rotation *
+                                (glm::conjugate(definition.poses[1].rotation) * definition.second_axis)
+                          : definition.second_axis;
     if (dof == definition.dof_count() - 1) return last;
     const Vec3 middle = glm::cross(last, own);
     return glm::length(middle) > 1e-9 ? glm::normalize(middle) : perpendicular(own);
@@ -170,25 +177,29 @@ void RigidJoint::measure() {
         positions.x = glm::distance(point_now(0, definition.anchor), point_now(1, definition.second_anchor));
     if (definition.kind == Kind::ball) {
         // The first body's rotation relative to the second, as Rz Ry Rx in the joint's own axes.
-        const Mat3 axes(definition.axis, glm::cross(definition.second_axis, definition.axis), definition.second_axis);
-        const Quat second_rotation = second != nullptr
-                                ? second->pose().rotation * glm::conjugate(definition.poses[1].rotation)
-                                : Quat(1, 0, 0, 0);
+        const Mat3 axes(definition.axis, glm::cross(definition.second_axis, definition.axis),
+                        definition.second_axis);
+        const Quat second_rotation =
+            second != nullptr ? second->pose().rotation * glm::conjugate(definition.poses[1].rotation)
+                              : Quat(1, 0, 0, 0);
         const Quat own = first.pose().rotation * glm::conjugate(definition.poses[0].rotation);
-        const Mat3 rotation_matrix = glm::transpose(axes) * glm::mat3_cast(glm::conjugate(second_rotation) * own) * axes;
-        positions = {std::atan2(rotation_matrix[1][2], rotation_matrix[2][2]), std::asin(std::clamp(-rotation_matrix[0][2], -1.0, 1.0)),
+        const Mat3 rotation_matrix =
+            glm::transpose(axes) * glm::mat3_cast(glm::conjugate(second_rotation) * own) * axes;
+        positions = {std::atan2(rotation_matrix[1][2], rotation_matrix[2][2]),
+                     std::asin(std::clamp(-rotation_matrix[0][2], -1.0, 1.0)),
                      std::atan2(rotation_matrix[0][1], rotation_matrix[0][0])};
     }
     for (int dof = 0; dof < definition.dof_count(); ++dof) {
         double& position = now_.positions[dof];
         position = definition.is_rotational() ? position + std::remainder(positions[dof] - position, 2 * pi)
-                                 : positions[dof];
+                                              : positions[dof];
         const Vec3 first_end = point_now(0, definition.anchor);
-        const Vec3 second_end = definition.kind == Kind::spring ? point_now(1, definition.second_anchor) : first_end;
-        const Vec3 relative =
-            definition.is_rotational()
-                ? first.motion().angular_velocity - other.angular_velocity
-                : first.velocity_at(first_end) - (second != nullptr ? second->velocity_at(second_end) : Vec3(0));
+        const Vec3 second_end =
+            definition.kind == Kind::spring ? point_now(1, definition.second_anchor) : first_end;
+        const Vec3 relative = definition.is_rotational()
+                                  ? first.motion().angular_velocity - other.angular_velocity
+                                  : first.velocity_at(first_end) -
+                                        (second != nullptr ? second->velocity_at(second_end) : Vec3(0));
         now_.rates[dof] = glm::dot(relative, axis_now(dof));
     }
 }
@@ -200,8 +211,10 @@ double RigidJoint::max_step() const {
         const JointDrive& drive = drives_.at(dof);
         if (drive.stiffness == 0 && drive.damping == 0) continue;
         const Vec3 axis = axis_now(dof);
-        const Vec3 second_end = point_now(1, definition.kind == Kind::spring ? definition.second_anchor : definition.anchor);
-        const double both = inverse_effective_mass(&first, point_now(0, definition.anchor), axis, definition.is_rotational()) +
+        const Vec3 second_end =
+            point_now(1, definition.kind == Kind::spring ? definition.second_anchor : definition.anchor);
+        const double both = inverse_effective_mass(&first, point_now(0, definition.anchor), axis,
+                                                   definition.is_rotational()) +
                             inverse_effective_mass(second, second_end, axis, definition.is_rotational());
         longest =
             std::min({longest, max_radians / std::sqrt(drive.stiffness * both), 1 / (drive.damping * both)});
@@ -254,4 +267,4 @@ JointState RigidJoint::take_state(double fraction) {
     return state;
 }
 
-}  // namespace oscar
+}  // namespace oscar::liaisons

@@ -51,8 +51,8 @@ struct JointState {
 class RigidJoint {
 public:
     /// `positions` says how many whole turns it has made so far.
-    RigidJoint(dxWorld* world, RigidBody& first_body, RigidBody* second_body, const JointDefinition& own_definition,
-               const Vec3& positions);
+    RigidJoint(dxWorld* world, RigidBody& first_body, RigidBody* second_body,
+               const JointDefinition& own_definition, const Vec3& positions);
     RigidJoint(const RigidJoint&) = delete;
     RigidJoint& operator=(const RigidJoint&) = delete;
     ~RigidJoint();
@@ -93,4 +93,4 @@ private:
     double seconds_summed_ = 0;
 };
 
-}  // namespace oscar
+}  // namespace oscar::liaisons

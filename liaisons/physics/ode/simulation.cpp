@@ -64,8 +64,7 @@ struct Simulation::Ode {
     dWorldID world = dWorldCreate();
     dSpaceID space = dSweepAndPruneSpaceCreate(nullptr, dSAP_AXES_XZY);
     dThreadingImplementationID threading = dThreadingAllocateSelfThreadedImplementation();
-    unsigned long seed =
-        0;  ///< ODE's seed is global, so each world saves its own between steps.
+    unsigned long seed = 0;  ///< ODE's seed is global, so each world saves its own between steps.
     bool is_broken = false;
 };
 
@@ -110,8 +109,8 @@ RigidBody& Simulation::add_body(std::uint64_t id, BodyDefinition definition, con
     if (!definition.is_dynamic) wake_all();
     // The flag stays set if ODE throws.
     ode_->is_broken = true;
-    RigidBody& added =
-        *(bodies_[id] = std::make_unique<RigidBody>(ode_->world, ode_->space, id, std::move(definition), pose));
+    RigidBody& added = *(
+        bodies_[id] = std::make_unique<RigidBody>(ode_->world, ode_->space, id, std::move(definition), pose));
     ode_->is_broken = false;
     return added;
 }
@@ -149,7 +148,8 @@ void Simulation::remove_joint(std::uint64_t id) {
     const RigidJoint* removed = joint(id);
     if (removed == nullptr) return;
     if (removed->second != nullptr && !removed->definition.lets_bodies_collide)
-        contacts_->jointed_pairs.erase(contacts_->jointed_pairs.find(std::minmax(removed->first.id, removed->second->id)));
+        contacts_->jointed_pairs.erase(
+            contacts_->jointed_pairs.find(std::minmax(removed->first.id, removed->second->id)));
     joints_.erase(id);
 }
 
@@ -166,11 +166,12 @@ double Simulation::substeps_against_tunnelling() const {
     double furthest = 0;
     double thinnest = infinity;
     for (const auto& [id, body] : bodies_) {
-        if (std::isinf(body->bounding_radius) || body->definition.shapes.empty()) continue;  // a plane is thick
+        if (std::isinf(body->bounding_radius) || body->definition.shapes.empty())
+            continue;  // a plane is thick
         const Motion motion = body->motion();
-        const Sweep& sweep = sweeps.emplace_back(
-            Sweep{body.get(), motion.velocity * settings_.step,
-                  glm::length(motion.angular_velocity) * settings_.step * (body->bounding_radius - body->thickness)});
+        const Sweep& sweep = sweeps.emplace_back(Sweep{body.get(), motion.velocity * settings_.step,
+                                                       glm::length(motion.angular_velocity) * settings_.step *
+                                                           (body->bounding_radius - body->thickness)});
         furthest = std::max(furthest, glm::length(sweep.displacement) + sweep.angular_sweep);
         thinnest = std::min(thinnest, body->thickness);
     }
@@ -178,7 +179,8 @@ double Simulation::substeps_against_tunnelling() const {
 
     for (Sweep& sweep : sweeps) {
         sweep.bounds = sweep.body->bounds().grown(std::min(sweep.angular_sweep, sweep.body->bounding_radius));
-        sweep.bounds.add(Bounds{sweep.bounds.low + sweep.displacement, sweep.bounds.high + sweep.displacement});
+        sweep.bounds.add(
+            Bounds{sweep.bounds.low + sweep.displacement, sweep.bounds.high + sweep.displacement});
     }
     std::sort(sweeps.begin(), sweeps.end(),
               [](const Sweep& a, const Sweep& b) { return a.bounds.low.x < b.bounds.low.x; });
@@ -188,16 +190,18 @@ double Simulation::substeps_against_tunnelling() const {
             if (glm::any(glm::lessThan(glm::min(a->bounds.high, b->bounds.high),
                                        glm::max(a->bounds.low, b->bounds.low))))
                 continue;
-            if ((!a->body->definition.is_dynamic && !b->body->definition.is_dynamic) || a->body->ignores(*b->body) ||
-                b->body->ignores(*a->body) ||
+            if ((!a->body->definition.is_dynamic && !b->body->definition.is_dynamic) ||
+                a->body->ignores(*b->body) || b->body->ignores(*a->body) ||
                 contacts_->jointed_pairs.contains(std::minmax(a->body->id, b->body->id))) {
                 continue;
             }
             // A mesh has no thickness of its own.
-            const double min_thickness = std::max(a->body->thickness + b->body->thickness,
-                                         0.01 * std::min(a->body->bounding_radius, b->body->bounding_radius));
-            substeps =
-                std::max(substeps, (glm::distance(a->displacement, b->displacement) + a->angular_sweep + b->angular_sweep) / (safe_fraction * min_thickness));
+            const double min_thickness =
+                std::max(a->body->thickness + b->body->thickness,
+                         0.01 * std::min(a->body->bounding_radius, b->body->bounding_radius));
+            substeps = std::max(substeps, (glm::distance(a->displacement, b->displacement) +
+                                           a->angular_sweep + b->angular_sweep) /
+                                              (safe_fraction * min_thickness));
         }
     }
     return substeps;
@@ -213,9 +217,11 @@ int Simulation::substeps_needed() const {
     for (const auto& [id, joint] : joints_) {
         substeps = std::max(substeps, settings_.step / joint->max_step());
         if (substeps > max_substeps)
-            throw SimulationFailure{joint->first.id, "is on a spring or damper that is too stiff for its mass"};
+            throw SimulationFailure{joint->first.id,
+                                    "is on a spring or damper that is too stiff for its mass"};
     }
-    return static_cast<int>(std::ceil(std::min(std::max(substeps, substeps_against_tunnelling()), max_substeps)));
+    return static_cast<int>(
+        std::ceil(std::min(std::max(substeps, substeps_against_tunnelling()), max_substeps)));
 }
 
 /// ODE's exact solver keeps a light link on a long arm from trembling. But it fails where constraints are
@@ -333,4 +339,4 @@ double Simulation::fraction_at(double when) const {
     return time() - when < time_epsilon ? 1 : std::max(1 - (time() - when) / last_step_, 0.0);
 }
 
-}  // namespace oscar
+}  // namespace oscar::liaisons

@@ -40,8 +40,8 @@ public:
     RigidBody& add_body(std::uint64_t id, BodyDefinition definition, const Pose& pose);
     void remove_body(std::uint64_t id);
     RigidJoint* joint(std::uint64_t id) const;
-    RigidJoint& add_joint(std::uint64_t id, RigidBody& first, RigidBody* second, const JointDefinition& definition,
-                          const Vec3& positions);
+    RigidJoint& add_joint(std::uint64_t id, RigidBody& first, RigidBody* second,
+                          const JointDefinition& definition, const Vec3& positions);
     void remove_joint(std::uint64_t id);
     /// Call this when something that bodies may rest on has changed.
     void wake_all() { must_wake_ = true; }
@@ -85,4 +85,4 @@ private:
     bool is_tree_ = false;
 };
 
-}  // namespace oscar
+}  // namespace oscar::liaisons

@@ -45,15 +45,16 @@ struct ProjectedSpheres {
     Floats right;
     Floats bottom;
     Floats inverse_depth;
-    LaneMask are_finite;                 ///< A NaN sphere would seem to surround the camera.
+    LaneMask are_finite;                  ///< A NaN sphere would seem to surround the camera.
     std::array<LaneMask, 5> are_outside;  ///< For each side of the picture, and for behind the camera.
 };
 
-ProjectedSpheres project_spheres(const RasterInstance& instance, const SampleGrid& grid, const Vectors& centres, const Floats& radii) {
+ProjectedSpheres project_spheres(const RasterInstance& instance, const SampleGrid& grid,
+                                 const Vectors& centres, const Floats& radii) {
     const Projected middle = instance.project(centres);
     const auto gradient = [&](int row) {
-        return Vectors(
-                   Vec3f(instance.projection[0][row], instance.projection[1][row], instance.projection[2][row])) *
+        return Vectors(Vec3f(instance.projection[0][row], instance.projection[1][row],
+                             instance.projection[2][row])) *
                radii;
     };
     const auto length = [](const Vectors& vectors) { return sqrt(vectors.dot(vectors)); };
@@ -160,13 +161,13 @@ private:
         lanes = lanes && boxes.are_visible && inverse_depth > bins_.farthest &&
                 abs(corners[0].w + corners[1].w + corners[2].w) < far_away &&
                 max(corners[0].w, max(corners[1].w, corners[2].w)) > 0;
-        const LaneMask are_large =
-            max(highest(0) - lowest(0), highest(1) - lowest(1)) > max_small_triangle;
+        const LaneMask are_large = max(highest(0) - lowest(0), highest(1) - lowest(1)) > max_small_triangle;
         for (unsigned rest = bits_of(lanes && are_large); rest != 0; rest &= rest - 1) {
             const int lane = std::countr_zero(rest);
-            add_large_triangle(
-                {inverse_depth[lane], entry.instance, entry.primitive + lane, TileEntry::Kind::large_triangle},
-                box_in_lane(boxes, lane), RasterInstance::set_up_triangle(corners, lane, grid_.overlap));
+            add_large_triangle({inverse_depth[lane], entry.instance, entry.primitive + lane,
+                                TileEntry::Kind::large_triangle},
+                               box_in_lane(boxes, lane),
+                               RasterInstance::set_up_triangle(corners, lane, grid_.overlap));
         }
         lanes = lanes && !are_large;
         if (none_of(lanes)) return;
@@ -195,7 +196,8 @@ private:
         });
     }
 
-    void add_large_triangle(const TileEntry& whole, const Box& box, const std::optional<TriangleSetup>& setup) {
+    void add_large_triangle(const TileEntry& whole, const Box& box,
+                            const std::optional<TriangleSetup>& setup) {
         if (!setup) return;
         for_each_tile(box, [&](const glm::ivec2& tile, const Box& part) {
             if (!overlaps(part, setup->edges)) return;
@@ -214,12 +216,13 @@ private:
         const LaneIndices items(first + truncated(choose(lanes, lane_indices(), 0)));
         const auto discs_at = [&](int end) {
             return project_spheres(instance, grid_, items.corner(geometry.bonds->data(), end).gather(points),
-                            geometry.stick_radius);
+                                   geometry.stick_radius);
         };
-        const ProjectedSpheres one = are_spheres ? project_spheres(instance, grid_, items.gather(points),
-                                                 !geometry.radii.empty() ? items.gather(geometry.radii.data())
-                                                                         : geometry.radius)
-                                      : discs_at(0);
+        const ProjectedSpheres one =
+            are_spheres ? project_spheres(
+                              instance, grid_, items.gather(points),
+                              !geometry.radii.empty() ? items.gather(geometry.radii.data()) : geometry.radius)
+                        : discs_at(0);
         const ProjectedSpheres other = are_spheres ? one : discs_at(1);
         const CellBoxes boxes = cells_between(one, other, grid_);
         const Floats inverse_depth = max(one.inverse_depth, other.inverse_depth);
@@ -234,7 +237,8 @@ private:
                 for_each_tile(box, [&](const glm::ivec2& tile, const Box& part) { add(entry, tile, part); });
                 continue;
             }
-            const EdgeFunctions strip = instance.edges_of_stick(Stick(geometry, entry.primitive), grid_.overlap);
+            const EdgeFunctions strip =
+                instance.edges_of_stick(Stick(geometry, entry.primitive), grid_.overlap);
             for_each_tile(box, [&](const glm::ivec2& tile, const Box& part) {
                 if (overlaps(part, strip)) add(entry, tile, part);
             });
@@ -309,10 +313,12 @@ std::optional<Bins> Bins::of(const Scenery& scenery, const SampleGrid& grid) {
         const auto start_of = [&](std::size_t i) { return first_id + total * i / bins.batches_.size(); };
         Binner binner(bins);
         std::size_t counted = 0;
-        for (std::uint32_t primitive_id = start_of(run), end = start_of(run + 1); primitive_id < end && !is_over_budget();) {
+        for (std::uint32_t primitive_id = start_of(run), end = start_of(run + 1);
+             primitive_id < end && !is_over_budget();) {
             const RasterInstance& instance = bins.instance_with(primitive_id);
-            primitive_id += binner.add_packet(&instance - bins.instances.data(), primitive_id - instance.first_id,
-                                        std::min(end - instance.first_id, instance.primitives));
+            primitive_id +=
+                binner.add_packet(&instance - bins.instances.data(), primitive_id - instance.first_id,
+                                  std::min(end - instance.first_id, instance.primitives));
             if (binner.entries.size() > counted + min_batch_size || primitive_id == end)
                 entry_count += binner.entries.size() - std::exchange(counted, binner.entries.size());
         }
@@ -351,4 +357,4 @@ std::vector<TileEntry> Bins::entries_of(int tile) const {
     return entries;
 }
 
-}  // namespace oscar
+}  // namespace oscar::renderers

@@ -18,7 +18,7 @@ struct TileEntry {
     Kind kind;
     /// For small triangles, a bit for each one in the packet that starts at `primitive`.
     std::uint8_t lanes;
-    glm::u8vec2 first;   ///< `first` to `last` bound the tile's cells that the entry may cover.
+    glm::u8vec2 first;  ///< `first` to `last` bound the tile's cells that the entry may cover.
     glm::u8vec2 last;
 };
 
@@ -56,4 +56,4 @@ private:
     std::vector<Batch> batches_;
 };
 
-}  // namespace oscar
+}  // namespace oscar::renderers

@@ -37,8 +37,9 @@ RasterInstance::RasterInstance(const Scenery& scenery, std::uint32_t index, cons
     const Mat4 inverse = glm::inverse(transform);
     to_local = Mat3(inverse);
     camera = inverse[3];
-    const Mat3 across = Mat3(inverse) * Mat3({step.x, 0, 0}, {0, step.y, 0},
-                                             {-middle * step, is_orthographic ? scenery.origin_offset() : -1});
+    const Mat3 across =
+        Mat3(inverse) * Mat3({step.x, 0, 0}, {0, step.y, 0},
+                             {-middle * step, is_orthographic ? scenery.origin_offset() : -1});
     const auto fixed = [](const Vec3& value) { return Mat3(Vec3(0), Vec3(0), value); };
     origins = is_orthographic ? across + fixed(inverse[3]) : fixed(inverse[3]);
     directions = is_orthographic ? fixed(-inverse[2]) : across;
@@ -55,7 +56,7 @@ Projected RasterInstance::project(const Vectors& points) const {
 // One copy of the code projects every corner, so that triangles agree on those that they share.
 [[gnu::noinline]] std::array<Projected, 3> RasterInstance::project_triangles(std::uint32_t first) const {
     const LaneIndices triangles(min(Ints([&](int lane) { return static_cast<int>(first) + lane; }),
-                              Ints(static_cast<int>(primitives) - 1)));
+                                    Ints(static_cast<int>(primitives) - 1)));
     const auto& mesh = geometry->as<TriangleMesh>();
     std::array<Projected, 3> corners;
 #pragma GCC unroll 1
@@ -64,13 +65,14 @@ Projected RasterInstance::project(const Vectors& points) const {
     return corners;
 }
 
-std::optional<TriangleSetup> RasterInstance::set_up_triangle(const std::array<Projected, 3>& corners, int lane, float overlap) {
+std::optional<TriangleSetup> RasterInstance::set_up_triangle(const std::array<Projected, 3>& corners,
+                                                             int lane, float overlap) {
     const auto corner = [&](int i) {
         return Vec3(corners[i].position.x[lane], corners[i].position.y[lane], corners[i].w[lane]);
     };
     TriangleSetup setup{{glm::cross(corner(1), corner(2)), glm::cross(corner(2), corner(0)),
-                 glm::cross(corner(0), corner(1))},
-                LinearFunction(0)};
+                         glm::cross(corner(0), corner(1))},
+                        LinearFunction(0)};
     const double volume = glm::dot(corner(0), setup.edges[0]);
     if (!std::isnormal(volume)) return std::nullopt;
     for (int i = 0; i < 3; ++i) {
@@ -87,7 +89,8 @@ EdgeFunctions RasterInstance::edges_of_stick(const Stick& stick, float overlap) 
     const float slack = 0.05F + overlap;
     if (is_orthographic) {
         const Vec3 aside = unit_or_zero(glm::cross(axis, Vec3(directions[2])));
-        const LinearFunction offset = aside * Mat3(origins) - everywhere * glm::dot(aside, Vec3(stick.middle));
+        const LinearFunction offset =
+            aside * Mat3(origins) - everywhere * glm::dot(aside, Vec3(stick.middle));
         return {widened(everywhere * radius + offset, slack), widened(everywhere * radius - offset, slack),
                 everywhere};
     }
@@ -102,4 +105,4 @@ EdgeFunctions RasterInstance::edges_of_stick(const Stick& stick, float overlap) 
             widened((towards * sine - aside) * Mat3(directions), slack), everywhere};
 }
 
-}  // namespace oscar
+}  // namespace oscar::renderers

@@ -36,7 +36,8 @@ struct RasterInstance {
     std::array<Projected, 3> project_triangles(std::uint32_t first) const;
     /// Homogeneous setup in doubles, which needs no clipping, so it suits a triangle of any size anywhere.
     /// Returns nothing if the triangle is seen edge-on.
-    static std::optional<TriangleSetup> set_up_triangle(const std::array<Projected, 3>& corners, int lane, float overlap);
+    static std::optional<TriangleSetup> set_up_triangle(const std::array<Projected, 3>& corners, int lane,
+                                                        float overlap);
     /// The strip that a stick would cover if it had no ends.
     EdgeFunctions edges_of_stick(const Stick& stick, float overlap) const;
 
@@ -44,7 +45,7 @@ struct RasterInstance {
     const Geometry* geometry;
     std::uint32_t primitives;
     std::uint32_t first_id = 0;  ///< Primitive ids run on through all instances.
-    glm::mat4 projection;            ///< From local space to x, y, inverse depth and w.
+    glm::mat4 projection;        ///< From local space to x, y, inverse depth and w.
     /// From the camera's space to the geometry's.
     glm::mat3 to_local;
     Vec3f camera;
@@ -54,4 +55,4 @@ struct RasterInstance {
     bool is_orthographic;
 };
 
-}  // namespace oscar
+}  // namespace oscar::renderers

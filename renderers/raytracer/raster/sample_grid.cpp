@@ -42,4 +42,4 @@ CellBoxes SampleGrid::cells_within(const Floats& left, const Floats& top, const 
     return {first_column, first_row, last_column, last_row, are_visible};
 }
 
-}  // namespace oscar
+}  // namespace oscar::renderers

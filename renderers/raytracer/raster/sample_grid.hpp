@@ -34,10 +34,10 @@ struct SampleGrid {
                            const Floats& bottom) const;
 
     Size size;
-    Vec2f cell;   ///< A cell's size in pixels.
-    Floats xs;    ///< The samples' positions within a cell, from 0 to 1. With eight to a pixel,
-    Floats ys;    ///< the first is almost at the centre.
-    Vec2f pitch;  ///< The spacing of the samples' columns and rows, in cells.
+    Vec2f cell;      ///< A cell's size in pixels.
+    Floats xs;       ///< The samples' positions within a cell, from 0 to 1. With eight to a pixel,
+    Floats ys;       ///< the first is almost at the centre.
+    Vec2f pitch;     ///< The spacing of the samples' columns and rows, in cells.
     int margin = 0;  ///< Extra cells drawn round a tile, so that its edge pixels have neighbours.
     glm::ivec2 cells;
     glm::ivec2 tiles;
@@ -45,4 +45,4 @@ struct SampleGrid {
     float overlap;
 };
 
-}  // namespace oscar
+}  // namespace oscar::renderers

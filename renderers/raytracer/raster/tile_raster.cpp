@@ -10,10 +10,11 @@ constexpr float depth_tolerance = 1e-6F;
 /// In a narrower box it is quicker to try every cell than to find those that a shape covers.
 constexpr int narrow_box = 6;
 
-[[gnu::always_inline]] inline void depth_test(VisibilitySamples& cell, const LaneMask& lanes, const Floats& inverse_depth,
-                                         const Floats& primitive_id) {
+[[gnu::always_inline]] inline void depth_test(VisibilitySamples& cell, const LaneMask& lanes,
+                                              const Floats& inverse_depth, const Floats& primitive_id) {
     const Floats slack = abs(inverse_depth) * depth_tolerance;
-    const LaneMask wins = lanes && inverse_depth + choose(primitive_id < cell.primitive_ids, slack, -slack) > cell.inverse_depth;
+    const LaneMask wins = lanes && inverse_depth + choose(primitive_id < cell.primitive_ids, slack, -slack) >
+                                       cell.inverse_depth;
     cell = {choose(wins, primitive_id, cell.primitive_ids), choose(wins, inverse_depth, cell.inverse_depth)};
 }
 
@@ -47,9 +48,9 @@ Vec3f TileRaster::from_corner(const LinearFunction& function) const {
     }
 }
 
-[[gnu::always_inline]] inline void TileRaster::draw_triangle(const TriangleFunctions& functions, float nearest,
-                                                             std::uint32_t primitive_id, const Span& columns,
-                                                             const Span& rows) {
+[[gnu::always_inline]] inline void TileRaster::draw_triangle(const TriangleFunctions& functions,
+                                                             float nearest, std::uint32_t primitive_id,
+                                                             const Span& columns, const Span& rows) {
     const Floats own = std::bit_cast<float>(primitive_id);
     const float clipped = bins_.nearest;
     for_each_row(columns, rows, functions.data(), [&](int row, const Span& span) {
@@ -61,8 +62,8 @@ Vec3f TileRaster::from_corner(const LinearFunction& function) const {
             const auto at = [&](int i) { return xs * functions[i].x + starts[i]; };
             // The depth gradient of a sliver is unreliable, so clamp to the nearest corner.
             const Floats inverse_depth = min(at(3), Floats(nearest));
-            depth_test(cells_[row * side + column], min(min(at(0), at(1)), min(at(2), clipped - inverse_depth)) >= 0,
-                  inverse_depth, own);
+            depth_test(cells_[row * side + column],
+                       min(min(at(0), at(1)), min(at(2), clipped - inverse_depth)) >= 0, inverse_depth, own);
         }
     });
 }
@@ -91,14 +92,15 @@ void TileRaster::draw_small_triangles(const TileEntry& entry, const RasterInstan
         return through(from, dx, dy, (abs(dx) + abs(dy)) * grid_.overlap);
     };
     const std::array functions{edge(a, b), edge(b, c), edge(c, a),
-                            through(a, -normal.x / normal.z, -normal.y / normal.z, a.z)};
+                               through(a, -normal.x / normal.z, -normal.y / normal.z, a.z)};
     const Packet<float> nearest = from_lanes(max(a.z, max(b.z, c.z)));
     for (unsigned rest = entry.lanes & bits_of(abs(normal.z) > 1e-12F); rest != 0; rest &= rest - 1) {
         const int lane = std::countr_zero(rest);
         const auto limit = [&](int i) { return static_cast<int>(limits[i][lane]); };
-        draw_triangle({functions[0].get(lane), functions[1].get(lane), functions[2].get(lane), functions[3].get(lane)},
-                      nearest[lane], instance.first_id + entry.primitive + lane, {limit(0), limit(1)},
-                      {limit(2), limit(3)});
+        draw_triangle(
+            {functions[0].get(lane), functions[1].get(lane), functions[2].get(lane), functions[3].get(lane)},
+            nearest[lane], instance.first_id + entry.primitive + lane, {limit(0), limit(1)},
+            {limit(2), limit(3)});
     }
 }
 
@@ -113,7 +115,7 @@ void TileRaster::draw_large_triangle(const TileEntry& entry, const RasterInstanc
 }
 
 void TileRaster::draw_particle(const TileEntry& entry, const RasterInstance& instance, const Vec3f* edges,
-                                  const auto& intersect_shape) {
+                               const auto& intersect_shape) {
     const Floats own = std::bit_cast<float>(instance.first_id + entry.primitive);
     const float behind = bins_.scenery.origin_offset();
     const float nearest = instance.is_orthographic ? behind - bins_.nearest : 1 / bins_.nearest;
@@ -128,10 +130,12 @@ void TileRaster::draw_particle(const TileEntry& entry, const RasterInstance& ins
                 Floats xs = grid_.xs + static_cast<float>(corner_.x + span.first);
                 for (int column = span.first; column <= span.last; ++column, xs += 1) {
                     const Vectors moving = Vectors(across[0]) * xs + start;
-                    const Intersections intersections = is_orthographic ? intersect_shape(moving, fixed) : intersect_shape(fixed, moving);
-                    const Floats depth = choose(intersections.entry >= nearest, intersections.entry, intersections.exit);
+                    const Intersections intersections =
+                        is_orthographic ? intersect_shape(moving, fixed) : intersect_shape(fixed, moving);
+                    const Floats depth =
+                        choose(intersections.entry >= nearest, intersections.entry, intersections.exit);
                     depth_test(cells_[row * side + column], depth >= nearest,
-                          is_orthographic ? behind - depth : 1 / depth, own);
+                               is_orthographic ? behind - depth : 1 / depth, own);
                 }
             });
     };
@@ -172,8 +176,8 @@ void TileRaster::update_hierarchical_z() {
             Floats farthest = far_away;
             for (int i = 0; i < block_side * block_side; ++i)
                 farthest =
-                    min(farthest,
-                        at(column * block_side + i % block_side, row * block_side + i / block_side).inverse_depth);
+                    min(farthest, at(column * block_side + i % block_side, row * block_side + i / block_side)
+                                      .inverse_depth);
             return hmin(farthest);
         });
     }
@@ -199,4 +203,4 @@ TileRaster::TileRaster(const Bins& bins, int tile, const std::vector<TileEntry>&
     }
 }
 
-}  // namespace oscar
+}  // namespace oscar::renderers

@@ -34,12 +34,12 @@ private:
     Vec3f from_corner(const LinearFunction& function) const;
     /// Calls `work` with each row of a box, and the span of that row's cells that may be inside the edges.
     void for_each_row(const Span& columns, const Span& rows, const Vec3f* edges, const auto& work);
-    void draw_triangle(const TriangleFunctions& functions, float nearest, std::uint32_t primitive_id, const Span& columns,
-                       const Span& rows);
+    void draw_triangle(const TriangleFunctions& functions, float nearest, std::uint32_t primitive_id,
+                       const Span& columns, const Span& rows);
     void draw_small_triangles(const TileEntry& entry, const RasterInstance& instance);
     void draw_large_triangle(const TileEntry& entry, const RasterInstance& instance);
     void draw_particle(const TileEntry& entry, const RasterInstance& instance, const Vec3f* edges,
-                          const auto& intersect_shape);
+                       const auto& intersect_shape);
     void draw(const TileEntry& entry);
     void update_hierarchical_z();
     bool is_hidden(const TileEntry& entry) const;
@@ -53,4 +53,4 @@ private:
     std::array<VisibilitySamples, side * side> cells_;
 };
 
-}  // namespace oscar
+}  // namespace oscar::renderers

@@ -10,7 +10,8 @@ struct HitAttributes {
     Floats v = 0;
 };
 
-HitAttributes on_triangles(const TriangleMesh& geometry, const LaneIndices& triangles, const Vectors& points) {
+HitAttributes on_triangles(const TriangleMesh& geometry, const LaneIndices& triangles,
+                           const Vectors& points) {
     const auto corner = [&](int i) {
         return triangles.corner(geometry.triangles.data(), i).gather(geometry.points.data());
     };
@@ -60,9 +61,11 @@ inline const RasterInstance& VisibilityResolver::instance_with(std::uint32_t pri
 
 Hits VisibilityResolver::hits_of(const VisibilitySamples& visibility, const Rays& rays) {
     const LaneMask are_found = visibility.primitive_ids > 0;
-    const Floats depths = choose(
-        are_found,
-        bins_.scenery.is_orthographic ? bins_.scenery.origin_offset() - visibility.inverse_depth : 1 / visibility.inverse_depth, 0);
+    const Floats depths =
+        choose(are_found,
+               bins_.scenery.is_orthographic ? bins_.scenery.origin_offset() - visibility.inverse_depth
+                                             : 1 / visibility.inverse_depth,
+               0);
     const Vectors seen = rays.origin + rays.direction * depths;
     const auto each = std::bit_cast<Packet<std::uint32_t>>(from_lanes(visibility.primitive_ids));
     const Ints primitive_ids = to_lanes(each.data());
@@ -81,8 +84,8 @@ Hits VisibilityResolver::hits_of(const VisibilitySamples& visibility, const Rays
         const Vectors points = instance.to_local * seen + instance.camera;
         const auto* mesh = instance.geometry->get_if<TriangleMesh>();
         const HitAttributes found = mesh != nullptr
-                                      ? on_triangles(*mesh, LaneIndices(own), points)
-                                      : on_particles(instance.geometry->as<ParticleSet>(), own, points);
+                                        ? on_triangles(*mesh, LaneIndices(own), points)
+                                        : on_particles(instance.geometry->as<ParticleSet>(), own, points);
         const LaneMask lanes = lanes_of(instance, visibility.primitive_ids);
         all = {choose(lanes, found.normal, all.normal), choose(lanes, found.u, all.u),
                choose(lanes, found.v, all.v)};
@@ -114,4 +117,4 @@ bool VisibilityResolver::is_one_smooth_surface(const VisibilitySamples& visibili
                    steepest * bins_.scenery.pixel_size * (instance.is_orthographic ? 1 : inverse_depth));
 }
 
-}  // namespace oscar
+}  // namespace oscar::renderers

@@ -15,7 +15,8 @@ public:
     Hits hits_of(const VisibilitySamples& visibility, const Rays& rays);
     /// Whether the samples of a pixel see more than one smooth surface.
     bool is_mixed(const VisibilitySamples& visibility) {
-        return any_of(visibility.primitive_ids != visibility.primitive_ids[0]) && !is_one_smooth_surface(visibility);
+        return any_of(visibility.primitive_ids != visibility.primitive_ids[0]) &&
+               !is_one_smooth_surface(visibility);
     }
 
 private:
@@ -26,4 +27,4 @@ private:
     const RasterInstance* last_ = nullptr;
 };
 
-}  // namespace oscar
+}  // namespace oscar::renderers
