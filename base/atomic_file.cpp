@@ -20,7 +20,7 @@ namespace {
 
 namespace fs = std::filesystem;
 
-/// The prefix is shared by processes that can see each other's ids.
+/// The prefix identifies the host, boot and PID namespace, so a draft that has it holds a PID we can check.
 const std::string& draft_prefix() {
     static const std::string prefix = fmt::format(".oscar-{:016x}-", hash_bytes(process_id_scope()).low);
     return prefix;
@@ -74,10 +74,10 @@ void AtomicFile::write(std::string_view bytes) {
 }
 
 void AtomicFile::publish() {
-    check_output(name_);  // it may have been read since
-    std::error_code is_new;
-    if (const fs::file_status replaced = fs::status(destination_, is_new); !is_new)
-        fs::permissions(draft_, replaced.permissions(), is_new);
+    check_output(name_);  // it may have become an input since the constructor checked
+    std::error_code missing;
+    if (const fs::file_status replaced = fs::status(destination_, missing); !missing)
+        fs::permissions(draft_, replaced.permissions(), missing);
     if (std::rename(draft_.c_str(), destination_.c_str()) != 0) {
         throw system_error("cannot write here").in_file(name_);
     }

@@ -1,13 +1,13 @@
 #pragma once
 
 // The ledger of the files that one run reads and writes. `File::open` and `stamp_of` report every input, and
-// `AtomicFile` and `File::create` ask before every output, so no output can replace an input. Files are told
-// apart as the file system does, not by their names. A reader that hands a path to a library takes its stamp
-// first. Safe for many threads.
+// `AtomicFile` and `File::create` ask before every output, so no output can replace an input. Files are
+// identified by device and inode, so links are seen through. A reader that hands a path to a library must
+// call `stamp_of` first, so that the file counts as an input. Thread-safe.
 //
-// The free functions act on the run that their thread works for, which `RunFiles::Active` names. A thread
-// that names none, such as a library's worker, counts as working for every run in the process. So a run may
-// see too much, but it misses nothing. With no run at all, nothing is noted and nothing refused.
+// The free functions act on the calling thread's current run, which `RunFiles::Active` sets. On a thread with
+// none, such as a library's worker, they act on every run in the process. So a run may record files that are
+// not its own, but it misses none. With no run at all, nothing is recorded and nothing refused.
 
 #include <cstdint>
 #include <functional>
@@ -27,8 +27,8 @@ class WatchedInputs;
 /// It must outlive the directors that are made, and the threads that are started, while it is active.
 class RunFiles {
 public:
-    /// For this object's lifetime, the thread works for the given run. Work that is handed to another thread
-    /// takes `current()` along.
+    /// Makes the given run current on this thread for the guard's lifetime. Work that is handed to another
+    /// thread must carry `current()` along and activate it there.
     class Active {
     public:
         explicit Active(const RunFiles* files);
@@ -43,7 +43,7 @@ public:
     RunFiles& operator=(const RunFiles&) = delete;
     ~RunFiles();
 
-    /// Null if this thread names no run.
+    /// Null if this thread has no current run.
     static const RunFiles* current();
 
     /// Forgets the inputs, outputs and changes so far, for a script that starts afresh.
@@ -75,16 +75,16 @@ private:
 void note_input(const std::string& path);
 /// Like `note_input`, for a file that cannot be watched, such as standard input.
 void note_read(const std::string& path);
-/// Watches something whose state is told by `probe`, such as the files that fit a pattern.
+/// Watches an input, such as the files that match a pattern. `probe` returns a hash of its current state.
 void watch_input(const std::string& name, const std::function<Digest()>& probe);
-/// A file or a folder that the run itself writes, and so does not watch.
+/// Records a file or a folder that the run itself writes, so that it is not watched for changes.
 void note_output(const std::string& path);
 /// Whether the run has read this file, and did not write it itself.
 bool is_input(const std::string& path);
-/// The run has written this file itself, or means to change what it has read there, as the formatter does.
+/// Lets an output replace this file even if it was read: the run wrote it, or edits it as the formatter does.
 void allow_rewrite(const std::string& path);
 
-/// An error if the file is an input.
+/// Throws if the file is an input.
 void check_output(const std::string& path);
 /// Like `check_output`, and also throws if another kind of output has claimed the path. `what` names the
 /// kind, as in "the film".
@@ -101,10 +101,11 @@ void note_keyed_file(const FileStamp& stamp);
 /// Calls `note_changed_file` for each file from `note_keyed_file` that has changed.
 void check_keyed_files(Notices& notices);
 
+/// Records that an input stream is open, so that Ctrl-C can end the stream instead of the run.
 void note_open_stream();
-/// False where Ctrl-C has another use, as at the prompt.
+/// Whether Ctrl-C may end the input streams. False where it has another use, as at the interactive prompt.
 bool can_end_streams();
-/// Whether Ctrl-C has asked for the film so far.
+/// Whether Ctrl-C has ended the input streams, so that the film is made from the data received so far.
 bool are_streams_ended();
 
 }  // namespace oscar::inline base

@@ -48,6 +48,7 @@ std::string random_token() {
     return fmt::format("{:02x}", fmt::join(bits, ""));
 }
 
+/// Compares in constant time, so that timing does not reveal how much of a guess was right.
 bool token_matches(std::string_view given, std::string_view token) {
     if (given.size() != token.size()) return false;
     unsigned differences = 0;

@@ -77,6 +77,7 @@ FormulaTerm FormulaBuilder::elementwise(Op op, std::vector<Term> operands) {
     }
     const auto index = [&](std::size_t i) { return operands[std::min(i, operands.size() - 1)].index; };
     Term result = add({op, index(0), index(1), index(2)}, width);
+    // These operations would turn NaN into an ordinary value, so a quantity adds a step that restores it.
     const bool hides_nan = op == Op::less || op == Op::less_equal || op == Op::equal_each || op == Op::min ||
                            op == Op::max || op == Op::sign || op == Op::select;
     if (dialect_ == FormulaDialect::surface || !hides_nan) return result;
@@ -158,6 +159,7 @@ FormulaTerm FormulaBuilder::logic_of_surface(std::string_view sign, const Term& 
 
 FormulaTerm FormulaBuilder::logic_of_quantity(std::string_view sign, const Term& left, const Term& right) {
     if (sign == "==") return elementwise(Op::equal_each, {left, right});
+    // De Morgan's laws: negation gives 0 or 1, on which max is `or` and min is `and`.
     return negated(elementwise(sign == "and" ? Op::max : Op::min, {negated(left), negated(right)}));
 }
 

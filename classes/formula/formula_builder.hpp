@@ -1,8 +1,8 @@
 #pragma once
 
-// Appends steps to a formula, and keeps track of how many components each value has. Operators are in
-// formula_builder.cpp, and the script's functions in formula_functions.cpp. Its errors have no source
-// location, which the compiler adds.
+// Emits the instructions ("steps") of a formula, and tracks how many components each value has. Operators are
+// in formula_builder.cpp, and the scripting language's built-in functions in formula_functions.cpp. Errors
+// are thrown without a source location, which the calling compiler adds.
 
 #include <optional>
 #include <span>
@@ -16,16 +16,17 @@ namespace oscar::classes {
 /// What an expression compiles to.
 struct FormulaTerm {
     Formula::Index index = 0;  ///< The value's index in the formula, if `width` is from 1 to 3.
-    /// The number of its components. With 0 it is not yet in the formula, and is one of the three below.
+    /// The number of its components. 0 if it is not emitted yet: `known`, `is_point` or `items` holds it.
     int width = 0;
-    Value known;            ///< A script's value, constant over all points.
-    bool is_point = false;  ///< The parameter of a surface's block.
+    Value known;            ///< A compile-time constant: a script value that is the same at all points.
+    bool is_point = false;  ///< It is the point being shaded, which a surface's block takes as its parameter.
     /// The items of a list in brackets, or the components of a value with more than three, such as a tensor.
     std::vector<FormulaTerm> items;
 };
 
-/// In a quantity NaN marks a missing value, and so passes through comparisons and choices. Its comparisons
-/// and logic work component by component, where those of a surface follow the script's.
+/// A surface is a procedural shader, and a quantity is an expression over data fields. In a quantity, NaN
+/// marks a missing value and propagates through comparisons and selects, and comparisons and logic work per
+/// component. In a surface they work as in the scripting language.
 enum class FormulaDialect : std::uint8_t { surface, quantity };
 
 class FormulaBuilder {
@@ -35,7 +36,7 @@ public:
 
     FormulaBuilder(FormulaDialect dialect, Formula start) : formula(std::move(start)), dialect_(dialect) {}
 
-    /// The term as a value in the formula. Throws unless it is a number, a vector or a colour.
+    /// Emits the term, unless it is in the formula already. Throws unless it is a number, vector or colour.
     Term emitted(const Term& term);
     Term number(double number) { return vector(Vec3(number), 1); }
     Term vector(const Vec3& vector, int width = 3);
@@ -44,20 +45,23 @@ public:
     /// Applies `op` to each component. A number is broadcast to a vector of any length.
     Term elementwise(Op op, std::vector<Term> operands);
     Term select(const Term& condition, const Term& if_true, const Term& otherwise);
-    /// A vector of two or three numbers.
+    /// Builds a vector from two or three scalars.
     Term join(std::span<const Term> numbers);
     Term part(const Term& vector, int index);
-    /// The item of a list that a varying index chooses. An index beyond either end gives the item there.
+    /// Indexes a list with an index that varies from point to point. The index is clamped to the list.
     Term look_up(std::span<const Term> items, const Term& index);
+    /// Samples a texture at `uv`.
     Term picture(const PictureName& name, const Term& uv, const Term& blur);
+    /// Applies a binary operator. `sign` is its spelling, such as "+", "<=" or "and".
     Term binary(std::string_view sign, const Term& left, const Term& right);
+    /// Logical not.
     Term negated(const Term& truth);
     Term dot(const Term& left, const Term& right);
     Term length(const Term& vector);
     /// The items of a list, or the components of a vector.
     std::vector<Term> items_of(const Term& term);
 
-    /// Calls one of the script's functions, with a valid number of arguments. Nothing if formulas lack it.
+    /// Emits a built-in function, whose argument count must be valid. Nothing if formulas do not support it.
     std::optional<Term> call(const std::string& name, const std::vector<Term>& arguments);
 
     Formula formula;

@@ -15,7 +15,7 @@
 namespace oscar::classes {
 namespace {
 
-/// Whether the script has a function of this name that takes so many arguments.
+/// Whether the scripting language has a built-in function of this name that takes this many arguments.
 bool is_built_in_call(const std::string& name, std::size_t arguments) {
     for (const auto table : {maths_functions(), random_functions(), list_functions()}) {
         for (const NativeFunction& function : table) {
@@ -26,6 +26,7 @@ bool is_built_in_call(const std::string& name, std::size_t arguments) {
     return false;
 }
 
+/// Compiles an expression over a data set's fields, such as `mag(U) * 2`. `out` is the `FormulaBuilder`.
 class QuantityCompiler final : ExpressionCompiler {
 public:
     explicit QuantityCompiler(const QuantityScope& scope)
@@ -33,10 +34,10 @@ public:
 
     CompiledQuantity compile(std::string text) {
         quantity_.text = text;
-        for (const std::string_view side : {"cell:", "point:"}) {
-            if (!text.starts_with(side) || find(text) != nullptr) continue;
-            quantity_.prefers_cells = side == "cell:";
-            text.erase(0, side.size());
+        for (const std::string_view prefix : {"cell:", "point:"}) {
+            if (!text.starts_with(prefix) || find(text) != nullptr) continue;
+            quantity_.prefers_cells = prefix == "cell:";
+            text.erase(0, prefix.size());
         }
         // A field's name may hold any characters, so it is looked up before the text is parsed.
         if (const FieldInfo* field = find(text)) return plain_field(*field);
@@ -72,7 +73,7 @@ private:
         return found;
     }
 
-    /// With no factor it needs no steps, and the field is passed on without a copy.
+    /// A quantity that is just one field. With no scale factor it needs no formula, and so no copy.
     CompiledQuantity plain_field(const FieldInfo& field) {
         if (scope_.factors.contains(field.name)) return {finish(read(field)).quantity, field};
         quantity_.inputs = {input_of(field)};
@@ -84,7 +85,7 @@ private:
         for (const Term& component : result.width > 1 ? out.items_of(result) : std::vector{result})
             quantity_.results.push_back(component.index);
         quantity_.formula = std::move(out.formula);
-        // Without noise the seed stays out of the key.
+        // The seed is set only if the formula uses noise, so that it does not change other cache keys.
         const auto is_noise = [](const Formula::Step& step) {
             return step.op >= Op::noise && step.op < Op::checker;
         };
@@ -133,7 +134,7 @@ private:
         return component_of_field(spelling);
     }
 
-    /// Exodus keeps a vector or a tensor as DISPLX or stress_xy.
+    /// Resolves an Exodus-style name such as DISPLX or stress_xy to a component of the field DISPL or stress.
     Term component_of_field(const std::string& spelling) {
         for (std::size_t letters = 1; letters <= 2 && letters < spelling.size(); ++letters) {
             const std::size_t end = spelling.size() - letters;
@@ -204,7 +205,8 @@ private:
             .hint("it can use the script's functions of numbers and vectors, noise, and `averaged`");
     }
 
-    /// Floats stay floats at each step, as in NumPy. So `alpha * 10 - 1` is 0 where the file says 0.1.
+    /// Rounds each intermediate result to single precision if it comes from float32 fields alone, as NumPy
+    /// does. So `alpha * 10 - 1` is exactly 0 where the file holds 0.1.
     Term intermediate(Term term) override {
         for (Term& item : term.items) item = intermediate(std::move(item));
         return term.items.empty() && term.width > 0 ? out.elementwise(Op::narrowed, {term}) : term;

@@ -10,13 +10,14 @@ namespace oscar::inline director {
 
 namespace {
 
-// A binding that reads a stale one evaluates it recursively. From `eager_refresh_depth` on, all its previous
-// inputs are refreshed first, needed or not. At `max_refresh_depth`, it unwinds and is restarted.
+// A binding that reads a stale one evaluates it recursively, so two limits protect the native stack. From
+// `eager_refresh_depth` on, all of a binding's previous inputs are refreshed first, needed or not. At
+// `max_refresh_depth`, the nested evaluations are abandoned by throwing `Postponed`, and are retried later.
 constexpr int eager_refresh_depth = 16;
 constexpr int max_refresh_depth = 48;
 constexpr int max_correction_rounds = 8;
 
-/// Unwinds to the outermost walk, which takes this binding first.
+/// Thrown to unwind to the outermost `Walk`, which refreshes this binding and then resumes its own work.
 struct Postponed {
     Binding* binding;
 };
@@ -42,6 +43,7 @@ std::vector<Binding*> stale_inputs(const Binding& binding) {
     return found;
 }
 
+/// Pops one strongly connected component, whose root is `first`, off the stack of Tarjan's algorithm.
 std::vector<Binding*> close_group(std::vector<Binding*>& open, const Binding* first) {
     std::vector<Binding*> group;
     while (group.empty() || group.back() != first) {
@@ -78,8 +80,8 @@ private:
     BindingEngine& engine_;
 };
 
-/// Goes through a binding's inputs in the order in which it read them, as far as the first that has changed:
-/// the others may be on a branch that it no longer takes.
+/// Brings one binding up to date, depth first. It refreshes the inputs in the order in which they were read,
+/// and re-evaluates at the first that has changed: the rest may be on a branch that is no longer taken.
 class BindingEngine::Walk {
 public:
     Walk(BindingEngine& engine, Binding& root) : engine_(engine) { enter(root); }
@@ -177,7 +179,8 @@ void BindingEngine::propagate(DependencyNode& origin, int component, bool with_c
         throw;
     }
     if (!marked.reached_origin) return;
-    // By position, since a setter may bind.
+    // A cycle leads back to the slot that was written. The written value must stand, so the slot's own
+    // bindings are stamped as up to date without being evaluated. Indexed, since a setter may add a binding.
     for (std::size_t i = 0; i < origin.bindings.size(); ++i) {  // NOLINT(modernize-loop-convert)
         Binding& held = *origin.bindings[i];
         if (!held.rule.covers(component) || held.stale) continue;
@@ -186,6 +189,7 @@ void BindingEngine::propagate(DependencyNode& origin, int component, bool with_c
     }
 }
 
+/// Marks all that depends on `origin` as stale, and collects the bindings that cannot wait for a read.
 BindingEngine::Marked BindingEngine::mark(DependencyNode& origin, int component) {
     Marked marked;
     std::vector<std::pair<DependencyNode*, std::unordered_set<Binding*>::iterator>> path;
@@ -262,7 +266,8 @@ void BindingEngine::mark_fresh(Binding& binding) {
     binding.computed_at = next_stamp();
 }
 
-/// Propagates a change round a cycle once, always evaluating the oldest binding reached so far.
+/// Propagates a change round a cycle. Each binding is evaluated once at most, and of those whose inputs have
+/// changed, the oldest goes first.
 void BindingEngine::settle(Group& group) {
     std::erase_if(group, [](const Binding* binding) { return !binding->is_due(); });
     for (Binding* binding : group) binding->running = true;
@@ -296,6 +301,7 @@ void BindingEngine::recompute(Binding& binding) {
     correct(*binding.target);
 }
 
+/// Runs the slot's corrections: rules that adjust its value after every write, as constraints do.
 void BindingEngine::correct(DependencyNode& node) {
     Group corrections;
     for (const auto& binding : node.bindings) {
@@ -303,7 +309,7 @@ void BindingEngine::correct(DependencyNode& node) {
     }
     if (corrections.empty() || node.is_being_corrected) return;
     const ScopedValue correcting(node.is_being_corrected, true);
-    // One may undo what another asked for, so several go round until they agree.
+    // One correction may undo another, so several are repeated until the value stops changing.
     for (int round = 0; round < (corrections.size() > 1 ? max_correction_rounds : 1); ++round) {
         const std::uint64_t at_start = node.changed_at;
         for (Binding* correction : corrections) {
@@ -328,13 +334,14 @@ void BindingEngine::evaluate(Binding& binding) {
         const ScopedValue<Binding*> computing(storing_, nullptr);
         const Value value = binding.rule.compute();
         storing_ = &binding;
-        // A setter cannot be begun twice, so nothing may be postponed past it.
+        // A setter has side effects and cannot be retried, so `Postponed` must not unwind through it.
         const ScopedValue depth_reset(depth_, 0);
         const ScopedValue cause(execution_.cause, binding.rule.corrects ? by_correction : by_binding);
         binding.rule.store(value);
     }
     const std::uint64_t stamp = next_stamp();
-    if (binding.rule.corrects) binding.target->read_at = stamp;  // it runs after every write anyway
+    // Drop duplicate reads, and a correction's read of its own slot: it runs after every write anyway.
+    if (binding.rule.corrects) binding.target->read_at = stamp;
     std::erase_if(reads, [&](DependencyNode* read) { return std::exchange(read->read_at, stamp) == stamp; });
     if (reads == binding.inputs || binding.ended) return;
     binding.forget_inputs();

@@ -13,18 +13,18 @@ namespace oscar::formats {
 
 struct VrmlNode;
 
-/// The value of a field, of whatever type. TRUE is 1.
+/// The value of a field, of whatever type. TRUE and FALSE are stored as the numbers 1 and 0.
 struct VrmlValue {
     std::vector<double> numbers;
-    std::vector<std::string> words;
+    std::vector<std::string> words;  ///< Its strings, without their quotes.
     std::vector<const VrmlNode*> nodes;
     std::string interface_field;  ///< In a prototype: the interface field that `IS` binds this field to.
 };
 
 struct VrmlNode {
     std::string type;
-    std::string name;
-    std::string_view token;
+    std::string name;        ///< From `DEF`, or empty.
+    std::string_view token;  ///< The type's name in the source text, which diagnostics point at.
     std::map<std::string, VrmlValue> fields;
 
     /// An empty value if the field is absent.
@@ -65,7 +65,7 @@ public:
     bool has_routes = false;
 
 private:
-    /// Null for a statement that is no node.
+    /// Parses one statement. Returns null if it yields no node, as with ROUTE, PROTO and NULL.
     const VrmlNode* statement();
     const VrmlNode* node(std::string name);
     VrmlValue value();
@@ -73,6 +73,7 @@ private:
     void prototype(bool is_external);
     /// Parses a field or event declaration of a prototype or a script. False if `word` does not start one.
     bool declaration(std::string_view word, VrmlNode& owner, bool has_values);
+    /// Copies a prototype's body, filling `IS` fields from `instance`. `done` maps nodes to their copies.
     const VrmlNode* expanded(const VrmlNode& pattern, const VrmlNode& instance,
                              std::map<const VrmlNode*, const VrmlNode*>& done);
     VrmlNode& new_node(const VrmlNode& original);
@@ -83,7 +84,7 @@ private:
     /// The default fields and the first node of each prototype.
     std::map<std::string, std::pair<VrmlNode, const VrmlNode*>> prototypes_;
     int depth_ = 0;
-    std::size_t size_ = 0;
+    std::size_t size_ = 0;  ///< A rough count of what prototypes have expanded to, which is limited.
 };
 
 }  // namespace oscar::formats

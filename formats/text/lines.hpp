@@ -10,7 +10,7 @@
 
 namespace oscar::formats {
 
-/// One line of a data file, which can point at its own words in an error.
+/// One line of a data file, with the path and line number that diagnostics need.
 struct Line {
     std::string_view text;  ///< Without its line end.
     std::uint64_t number = 0;
@@ -64,7 +64,7 @@ private:
     std::string buffer_;
     std::string_view rest_;
     std::uint64_t read_up_to_;
-    std::uint64_t chunk_size_ = 1 << 12;  ///< Doubles with each read, so that a short look is cheap.
+    std::uint64_t chunk_size_ = 1 << 12;  ///< Doubles with each read, so reading a few lines is cheap.
     std::uint64_t begin_ = 0;
     Line line_;
     bool terminated_ = true;

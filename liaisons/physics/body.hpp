@@ -1,13 +1,14 @@
 #pragma once
 
-// BODY: an actor's rigid body, as scripts see it. Its slots are the truth between ticks: the world reads them
-// before it advances, and writes the motion back after.
+// BODY: an actor's rigid body, as scripts see it. Between ticks its slots (the properties that scripts read
+// and write) are authoritative: the physics world reads them before it steps, and writes the motion back.
 
 #include "classes/cast/actor.hpp"
 #include "liaisons/physics/ode/rigid_body.hpp"
 
 namespace oscar::liaisons {
 
+/// The scripts' names for the collision proxy of a mesh: its convex hull, or the triangles themselves.
 inline std::vector<std::string> names_of(StandIn /*tag*/) {
     return {"hull", "mesh"};
 }
@@ -30,8 +31,9 @@ public:
     BodySettings settings() const;
 
     Motion motion() const { return {velocity(), glm::radians(angular_velocity())}; }
-    /// The motion that the script has set, which a kinematic body keeps to.
+    /// The linear and angular velocity that the script has set, which a kinematic body maintains.
     Motion given_motion() const;
+    /// Stores the velocities in the slots, and remembers them in `last_written_motion`.
     void write_motion(const Motion& shown);
     Vec3 momentum() const;
     /// About the world's origin.
@@ -57,7 +59,9 @@ private:
 
     /// Its mass properties in world coordinates. Nothing if it has no actor or is not dynamic.
     std::optional<MassProperties> mass_in_world() const;
+    /// Its mass properties along its actor's axes. The mass is 0 if it has no actor or is not dynamic.
     MassProperties own_mass() const;
+    /// These three are the slots' getters: the value that was set, or else the one computed from the shapes.
     std::optional<double> shown_mass() const;
     std::optional<Vec3> shown_centre() const;
     std::optional<classes::Extents> shown_inertia() const;

@@ -26,6 +26,8 @@ namespace oscar::liaisons {
 
 namespace {
 
+/// TAKE: records a scene's shots (the complete description of each frame) to a take file, and plays them back
+/// as an actor's modeler, without running the scene again.
 class StoredTake final : public classes::Take, public Reader {
 public:
     void set_file(const FutureFileName& given) {
@@ -50,7 +52,7 @@ public:
                 Diagnostic(description() + " holds one scene, so this one replaces the one before")
                     .hint("give each scene a TAKE of its own"),
                 director().current_span());
-        // Asking a take about itself does not keep it from being recorded anew.
+        // A query may have opened the old file, which makes it a protected input. It may still be replaced.
         if (opened_) allow_rewrite(path_);
         forget_file();
         std::error_code missing;
@@ -68,7 +70,8 @@ public:
         if (is_from_client && !file().path.empty())
             director().notices.note(
                 Diagnostic("a take that a console has chosen lasts only as long as the run").at(file_span_));
-        // A muted run is a dry run or a replay, so it writes no take. The prompt may drop a scene halfway.
+        // A muted run (a dry run, a replay or a secondary shard) records to a scratch file. So does the
+        // interactive prompt, which may abandon a scene halfway; it copies the take once the scene ends.
         const bool may_write =
             !file().path.empty() && !is_safe && !is_from_client && !is_preview && settings.writes_takes;
         is_copied_at_end_ = may_write && director().is_interactive();
@@ -114,6 +117,7 @@ public:
             scene->up.set({current_shot().shot.up});
     }
 
+    /// Whether a recorded legend sits at the left or right edge, so that framing should leave room for it.
     bool takes_a_side() const override {
         return has_overlays() && std::ranges::any_of(current_shot().shot.overlays, [](const Overlay& item) {
                    return std::holds_alternative<overlay::Legend>(item.content) && !item.position &&
@@ -159,13 +163,16 @@ public:
     Bounds scene_bounds() const override {
         if (is_being_recorded()) return {};
         const auto [first, last] = played_steps();
+        // If the whole take is played (bar its last step), reuse the bounds that the recorded scene framed.
         const bool is_all = first == 0 && last + 2 >= known_times().size();
         return is_all && !opened().ending().framed.empty() ? opened().ending().framed
                                                            : opened().bounds(first, last);
     }
 
+    /// The current shot without its instances: cameras, lights, overlays and settings.
     std::optional<Shot> setting() const override {
         if (is_absent()) return std::nullopt;
+        // The instances are moved out and back, to avoid copying them.
         std::vector<Instance> aside = std::exchange(current_shot().shot.instances, {});
         Shot shot = current_shot().shot;
         current_shot().shot.instances = std::move(aside);
@@ -173,7 +180,7 @@ public:
         std::erase_if(shot.overlays, [&](const Overlay& item) {
             return std::holds_alternative<overlay::Plot>(item.content) && !is_whole();
         });
-        // The scene has objects of its own with the same identities.
+        // The recorded identities could collide with those of the playing scene's own objects.
         for (Overlay& item : shot.overlays) item.identity = remapped_identity(item.identity);
         for (Light& light : shot.lights) light.identity = remapped_identity(light.identity);
         for (Camera& view : shot.other_cameras) view.identity = remapped_identity(view.identity);
@@ -249,10 +256,10 @@ public:
         classes::Take::on_made();
     }
 
-    void on_save(SaveInstructions& restatement) const override {
-        classes::Take::on_save(restatement);
+    void on_save(SaveInstructions& instructions) const override {
+        classes::Take::on_save(instructions);
         if (path_ != file().path)
-            restatement.unsaved.emplace_back("what it has recorded, since that is in no file");
+            instructions.unsaved.emplace_back("what it has recorded, since that is in no file");
     }
 
     Slot<FutureFileName> file;
@@ -260,7 +267,7 @@ public:
     Slot<bool> has_overlays{true};
 
 private:
-    /// The time of the take at two ticks in a row.
+    /// The take's playback time at `tick`, and at the tick before if it was drawn then. For motion blur.
     struct DrawnTimes {
         std::int64_t tick = -2;
         double time = 0;
@@ -271,14 +278,14 @@ private:
     formats::OpenTakes& takes() const { return director().service<formats::DataLibrary>().takes; }
     Identity remapped_identity(Identity stored) const { return hash_of(serial(), stored).low; }
 
-    /// A scene that failed has left its writer behind.
+    /// A scene that fails leaves `writer_` set, so this also checks that the recording scene still runs.
     bool is_being_recorded() const {
         return writer_ && classes::Scene::running(director()) != nullptr &&
                (run_ == 0 || run_ == director().schedule().run_number());
     }
 
     std::string scratch_path(const std::string& name) const {
-        // Pictures in it are read when the film is written, which may be after this object has gone.
+        // Static, since its pictures are read when the film is written, which may be after this object dies.
         static const ScratchFolder folder;
         static std::atomic<int> count = 0;
         return fmt::format("{}/{}-{}", folder.path(), ++count, name);
@@ -297,11 +304,11 @@ private:
         opened_ = nullptr;
         current_shot_.reset();
         charts_.clear();
-        edition_.modify([](bool) {});
+        file_changed_.modify([](bool) {});
     }
 
     const formats::TakeFile& opened() const {
-        edition_.observe();
+        file_changed_.observe();
         if (opened_) return *opened_;
         if (is_being_recorded()) throw Error(description() + " cannot be played while it is being recorded");
         if (path_.empty())
@@ -344,7 +351,8 @@ private:
         return current_shot_.emplace(std::move(now));
     }
 
-    /// What has spun or bounced since the tick before needs the poses in between, for motion blur.
+    /// Samples each instance's transform between the previous tick and this one, so that motion blur follows
+    /// spins and bounces.
     void add_motion_paths(const Mat4& placement, std::span<Instance> instances) const {
         const std::int64_t tick = director().schedule().tick();
         if (tick != drawn_times_.tick)
@@ -376,11 +384,11 @@ private:
     std::string path_;  ///< The path of `file`, or of a scratch file.
     SourceSpan file_span_;
     std::shared_ptr<formats::TakeWriter> writer_;
-    std::uint64_t run_ = 0;  ///< The run number of the scene that it records.
+    std::uint64_t run_ = 0;  ///< The run number of the scene being recorded; 0 until its first shot.
     double fps_ = 24;
     bool is_recorded_ = false;
     bool is_copied_at_end_ = false;
-    Slot<bool> edition_;
+    Slot<bool> file_changed_;  ///< Only a signal: a write invalidates the bindings that read the take.
 
     mutable std::shared_ptr<const formats::TakeFile> opened_;
     mutable std::optional<formats::StoredShot> current_shot_;
@@ -388,7 +396,7 @@ private:
     mutable DrawnTimes drawn_times_;
     mutable std::vector<std::shared_ptr<const Chart>> charts_;
     mutable std::set<std::pair<std::string, bool>> opened_pictures_;
-    mutable std::map<std::string, std::string> overlay_files_;
+    mutable std::map<std::string, std::string> overlay_files_;  ///< Embedded pictures' scratch copies.
 };
 
 }  // namespace

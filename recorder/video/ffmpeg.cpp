@@ -35,7 +35,7 @@ bool has_full_range(const AVFrame& frame) {
 
 std::int64_t max_pixels_in(AVCodecID codec, std::uint64_t bytes) {
     constexpr std::uint64_t pixels_per_byte = 8UL * 1032;  // one bit per pixel, at deflate's best ratio
-    constexpr std::uint64_t padding = 1 << 22;             // decoders widen their rows
+    constexpr std::uint64_t padding = 1 << 22;             // decoders pad their rows
     const bool is_bounded =
         codec == AV_CODEC_ID_PNG || codec == AV_CODEC_ID_MJPEG || codec == AV_CODEC_ID_TARGA;
     return static_cast<std::int64_t>(is_bounded ? std::min(bytes * pixels_per_byte + padding, max_pixels)

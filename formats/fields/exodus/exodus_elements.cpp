@@ -7,7 +7,8 @@
 namespace oscar::formats {
 namespace {
 
-/// The candidate shapes for a type, by its first three letters, in descending order of node count.
+/// The candidate shapes for an element type, by its first three letters, in descending order of node count.
+/// Each list of numbers gives the Exodus index of each VTK node, where the two orders differ.
 const std::vector<ElementShape>* exodus_family(const std::string& type, std::size_t nodes) {
     static const std::map<std::string, std::vector<ElementShape>> families{
         {"hex",
@@ -26,6 +27,7 @@ const std::vector<ElementShape>* exodus_family(const std::string& type, std::siz
         {"bar", {{line3_cell}, {line_cell}}},
         {"sph", {{vertex_cell}}}};
     std::string name = lower_case(type).substr(0, 3);
+    // A SHELL's shape depends on its node count. BEAM, TRUSS, EDGE, ROD and the like are all bars.
     if (name == "she") name = nodes == 2 ? "bar" : (nodes == 3 || nodes == 6 || nodes == 7 ? "tri" : "qua");
     for (const char* other : {"bea", "tru", "edg", "rod", "spr", "lin", "str"}) {
         if (name == other) name = "bar";
@@ -40,10 +42,10 @@ std::optional<ElementShape> exodus_shape(const std::string& type, std::size_t no
     const std::vector<ElementShape>* family = exodus_family(type, nodes);
     for (std::size_t i = 0; family != nullptr && i < family->size(); ++i) {
         const ElementShape& shape = (*family)[i];
-        const std::size_t corner_count = corner_count_of(shape.type);
-        // Wedges and bars with still more nodes number them differently.
-        const bool is_exact = shape.type == wedge18_cell || shape.type == line3_cell;
-        if (is_exact ? corner_count == nodes : corner_count <= nodes) return shape;
+        const std::size_t shape_nodes = corner_count_of(shape.type);
+        // Extra nodes are ignored, except past WEDGE18 and BAR3, whose higher orders are numbered otherwise.
+        const bool must_match = shape.type == wedge18_cell || shape.type == line3_cell;
+        if (must_match ? shape_nodes == nodes : shape_nodes <= nodes) return shape;
     }
     return std::nullopt;
 }
@@ -72,6 +74,7 @@ std::vector<std::uint8_t> exodus_side(CellType type, long long side, bool is_3d)
         case line3_cell: sides = {{0, 1}, {1, 0}}; break;
         default: break;
     }
+    // In a 2D mesh, the sides of a quad or a triangle are only its edges, so its two faces are dropped.
     if (dimension_of(type) == 2 && !is_3d && !sides.empty()) sides.erase(sides.begin(), sides.begin() + 2);
     return side >= 1 && side <= std::ssize(sides) ? sides[side - 1] : std::vector<std::uint8_t>();
 }

@@ -7,7 +7,7 @@
 
 namespace oscar::formats {
 
-/// Lists of numbers, one after another, as VTK's files keep the points of cells and the faces of polyhedra.
+/// Index lists in CSR form (offsets into one array), as VTK stores cells' points and polyhedra's faces.
 class IndexLists {
 public:
     using Index = MeshIndex;
@@ -26,11 +26,11 @@ private:
     std::vector<Index> items_;
 };
 
-/// Each cell's faces in the layout of `CellLists::faces`, from the faces of each cell and the points of each
-/// face.
+/// Builds each cell's face stream: its face count, and then each face's point count and point indices. That
+/// is the layout of `CellLists::faces`.
 IndexLists face_streams(const IndexLists& faces_of_cells, const IndexLists& points_of_faces);
 
-/// Adds cells of VTK's types. A polyhedron is made from its stream of faces alone.
+/// Adds cells of VTK's types. A polyhedron is made from its face stream, and its `points` are ignored.
 void add_listed_cells(geometry::ConnectivityBuilder& mesh, const std::vector<MeshIndex>& types,
                       const IndexLists& points, const IndexLists& streams);
 

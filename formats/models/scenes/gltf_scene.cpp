@@ -65,7 +65,7 @@ const GltfArray* attribute_of(const GltfPrimitive& primitive, const std::string&
     return &found->second;
 }
 
-/// Joins the corners as the mode says.
+/// Assembles the vertices into points, lines or triangles, according to the primitive's mode.
 void add_gltf_shapes(geometry::Facets& facets, const std::vector<geometry::FaceCorner>& corners,
                      GltfMode mode) {
     const std::size_t size = mode == GltfMode::lines ? 2 : (mode == GltfMode::triangles ? 3 : 1);
@@ -100,7 +100,7 @@ public:
     ModelData read() {
         check_extensions(gltf_.root());
         add_nodes();
-        // A skin's joints may come after its mesh.
+        // Meshes need a second pass, since a skin's joints may come after its mesh in the node order.
         for (std::size_t node_index = 0; node_index < json_nodes_.size(); ++node_index) {
             if (json_nodes_[node_index]->contains("mesh")) add_meshes(static_cast<int>(node_index));
         }
@@ -353,7 +353,7 @@ private:
     GltfFile& gltf_;
     const ModelFile& file_;
     ModelData model_{{.format = "glTF"}};
-    std::vector<const GltfJson*> json_nodes_;  ///< For each node of the model, except GPU instances.
+    std::vector<const GltfJson*> json_nodes_;  ///< The JSON of each model node, except GPU instances.
     std::map<const GltfJson*, Mat4> world_transforms_;
     std::map<const GltfJson*, std::vector<std::uint32_t>> meshes_;
     std::map<const GltfJson*, int> pictures_;
