@@ -29,6 +29,7 @@ Value define_class(Director& director, Arguments arguments) {
         if (part.selector.empty()) {
             definition.init = part.block;
         } else {
+            // A method's selector ends in a sign such as `!` or `:`, and a slot's does not.
             const bool is_method = suffix_signs.find(part.selector.back()) != std::string_view::npos;
             (is_method ? definition.methods : definition.slots).push_back(part);
         }
@@ -37,7 +38,7 @@ Value define_class(Director& director, Arguments arguments) {
                                std::move(definition));
 }
 
-/// Empty if the directive names no file.
+/// The resolved path of the file that a directive's line names, or "" if it names none.
 std::string path_in(Director& director, const Text& line) {
     const std::string_view name = parser::file_in_directive(line.text);
     return name.empty() ? "" : director.resolve_file(std::string(name), line.literal);
@@ -50,6 +51,8 @@ Value include(Director& director, const std::string& path) {
                       {}, {});
 }
 
+/// `<` includes a script, `:` prints the line, and `!` runs a command. `>` and `>>` redirect printing to a
+/// file, or end the redirection if they name none.
 Value run_directive(Director& director, Arguments arguments) {
     const std::string sign = to_text(arguments[0]);
     const Text& line = *arguments[1].as<Text>();
@@ -77,6 +80,7 @@ Value run_directive(Director& director, Arguments arguments) {
     return {};
 }
 
+/// Reads the arguments of `range`: (to), (from, to) or (from, to, step). `to` is excluded.
 NumberRange numbers_between(Arguments arguments) {
     const auto number = [&](std::size_t i) { return from_value<double>(arguments[i], "`range`"); };
     const double from = arguments.size() > 1 ? number(0) : 0;

@@ -14,12 +14,14 @@ void NameUsage::read(const std::shared_ptr<const Source>& source, const parser::
     read_node(tree, source == script_);
 }
 
+/// Records the names and selectors that a syntax tree uses.
 void NameUsage::read_node(const parser::Node& node, bool is_script) {
     switch (node.kind) {
         case parser::Syntax::name: names_.insert(node.text); return;
         case parser::Syntax::member: selectors_.insert(node[1].text); return read_node(node[0], is_script);
         case parser::Syntax::message:
             for (const parser::Node& part : node[0].children) selectors_.insert(part.text);
+            // Visit the argument, unless it is the name after `new:`, which is being defined and not used.
             if (node.children.size() > 1 &&
                 !(parser::makes_object(node) && node[1].kind == parser::Syntax::name))
                 read_node(node[1], is_script);
@@ -32,7 +34,10 @@ void NameUsage::read_node(const parser::Node& node, bool is_script) {
     }
 }
 
+/// Like `read_node`, for a statement, whose result is discarded. Making an object or setting its slots does
+/// not count as a use of its name.
 void NameUsage::read_statement(const parser::Node& node, bool is_script) {
+    // A `make` node holds a name, a class and messages. A `send` node holds a receiver and messages.
     const bool is_make = node.kind == parser::Syntax::make;
     if (!is_make && node.kind != parser::Syntax::send) return read_node(node, is_script);
     const std::span<const parser::Node> messages = std::span(node.children).subspan(is_make ? 2 : 1);
@@ -42,6 +47,7 @@ void NameUsage::read_statement(const parser::Node& node, bool is_script) {
     const auto is_command = [](const parser::Node& message) {
         return message.text == "!" && !parser::makes_object(message);
     };
+    // An object that is sent a `!` command as it is made has been used, even if nothing refers to it later.
     if (is_script && (is_make || parser::makes_object(node[1])) && std::ranges::none_of(messages, is_command))
         discarded_results_.insert(node[is_make ? 0 : 1].span.begin);
     const bool only_sets = node[0].kind == parser::Syntax::name && std::ranges::all_of(messages, is_setter);
@@ -50,7 +56,8 @@ void NameUsage::read_statement(const parser::Node& node, bool is_script) {
 }
 
 bool NameUsage::is_unreferenced(const Object& object) const {
-    // A script's own class may hand its objects out, and a DIRECTOR finds any.
+    // The methods of a class that a script defines may pass the object on, and through DIRECTOR a script can
+    // find any object without naming it. In either case the object counts as referenced.
     return object.made_at().source == script_ && discarded_results_.contains(object.made_at().bytes.begin) &&
            !names_.contains(object.name()) && !object.type().definition && !names_.contains("DIRECTOR");
 }

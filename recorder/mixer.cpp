@@ -15,7 +15,7 @@ std::int64_t samples_in(double seconds) {
     return std::llround(std::clamp(seconds, -1e9, 1e9) * sample_rate);
 }
 
-/// Two decaying partials, which sound like struck wood.
+/// The sound of an event with no file: two decaying partials, like struck wood. `pitch` is in hertz.
 float knock(double pitch, double time) {
     const double phase = 2 * std::numbers::pi * pitch * time;
     return static_cast<float>(0.45 * std::sin(phase) * std::exp(-35 * time) +

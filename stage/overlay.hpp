@@ -32,7 +32,7 @@ inline std::vector<std::string> names_of(Corner /*tag*/) {
     return {"top_left",     "top",    "top_right", "bottom_left", "bottom",
             "bottom_right", "center", "left",      "right"};
 }
-/// 0 is the left or the top, and 1 the right or the bottom.
+/// The corner as fractions of a rectangle: (0, 0) is the top left, and (1, 1) the bottom right.
 inline Vec2 anchor_of(Corner corner) {
     const auto index = static_cast<int>(corner);
     if (corner >= Corner::center)
@@ -40,7 +40,7 @@ inline Vec2 anchor_of(Corner corner) {
     return {index % 3 / 2.0, index >= 3 ? 1 : 0};
 }
 
-/// All that a plot shows in a whole scene. A timeline holds it once.
+/// A plot's data for a whole scene. The timeline stores it once, and all frames share it.
 struct Chart {
     struct Sample {
         double time;
@@ -75,7 +75,7 @@ struct TextOutlineRequest {
 
 namespace overlay {
 
-/// Words from a script or from data. Only with `has_markup` do `_` and `^` mean anything.
+/// Text from a script or from data. With `has_markup`, `_` and `^` make subscripts and superscripts.
 struct Words {
     std::string text;
     bool has_markup = false;
@@ -83,11 +83,11 @@ struct Words {
     void fields(auto& visit) { visit(text, has_markup); }
 };
 
-/// A number after a label's words. It stays a number so that it can be blended in slow motion.
+/// A number shown after a label's text. It is kept unformatted so that slow motion can interpolate it.
 struct Clock {
     double value = 0;
     int decimals = 0;
-    double widest = 0;  ///< The number that it leaves room for.
+    double widest = 0;  ///< The widest value that it will show, for which the layout leaves room.
     std::string unit;
 
     void fields(auto& visit) { visit(value, decimals, widest, unit); }
@@ -124,9 +124,9 @@ struct Plot {
     std::optional<Range> y_range;
     Vec2 size{0};               ///< In fractions of the picture's width and height.
     std::vector<double> times;  ///< The cursor's time for each series. Empty if there is no cursor.
-    bool shows_future = true;
+    bool shows_future = true;   ///< Whether the data after the cursor is drawn too, faintly.
     bool is_logarithmic = false;
-    std::shared_ptr<const Chart> chart;  ///< Not archived: `attach_charts` sets it.
+    std::shared_ptr<const Chart> chart;  ///< Not serialised: `attach_charts` sets it.
 
     void fields(auto& visit) {
         visit(style, title, x_title, colors, x_range, y_range, size, times, shows_future, is_logarithmic);
@@ -164,7 +164,7 @@ struct Card {
     void fields(auto& visit) { visit(title, subtitle); }
 };
 
-/// Credits. A row of two is a role and a name, and a row of one is centred.
+/// Scrolling credits. A row of two strings is a role and a name, and a row of one is centred.
 struct Roll {
     std::vector<std::vector<std::string>> rows;
     double progress = 0;  ///< From 0, just below the picture, to 1, just above it.
@@ -188,7 +188,7 @@ struct Overlay {
     std::string font;
     std::optional<Color> color;
     std::optional<Color> plate_color;
-    bool has_plate = false;
+    bool has_plate = false;  ///< Whether a filled panel is drawn behind it.
     double opacity = 1;
 
     void fields(auto& visit) {

@@ -18,7 +18,7 @@ namespace {
 constexpr std::size_t max_in_group = 500;
 constexpr int max_tree_depth = 50;
 
-/// Classes and their group titles. An object goes under the first class that it builds on.
+/// Classes and their group titles. An object goes under the first class that it derives from.
 constexpr std::array<std::pair<const char*, const char*>, 13> groups{{{"ACTOR", "Actors"},
                                                                       {"CAMERA", "Cameras and lights"},
                                                                       {"LIGHT_SOURCE", "Cameras and lights"},
@@ -33,6 +33,7 @@ constexpr std::array<std::pair<const char*, const char*>, 13> groups{{{"ACTOR", 
                                                                       {"LIAISON", "Shapes and data"},
                                                                       {"OBJECT", "Other objects"}}};
 
+/// The object as an actor, or the actor that stands in for it, such as a robot's base. May be null.
 classes::Actor* actor_of(Object& object) {
     return dynamic_cast<classes::Actor*>(object.backing_object() != nullptr ? object.backing_object()
                                                                             : &object);
@@ -60,6 +61,8 @@ Json object_tree() {
         const classes::Actor* actor = actor_of(*object);
         const bool is_world =
             object->type().name() == "WORLD" && director.service<liaisons::PhysicsUse>().has_bodies;
+        // Skip actors that stand in for another object, and non-actors that the script did not create. The
+        // physics WORLD is listed all the same once it has bodies.
         if (actor == object ? actor->represented_object != nullptr : !object->is_script_made && !is_world)
             continue;
         const auto fits = [&](const Class* type) {
@@ -103,6 +106,7 @@ Json handles(Object* selected, const Camera& view, const Vec3& shift) {
         if (!handle || slot_named(object, "position") == nullptr) return;
         const Vec3 moved = &object == selected ? shift : Vec3(0);
         const SlotInfo& position_slot = *slot_named(object, "position");
+        // A drag edits the script, so the object must appear there, and only keyframes may be animating it.
         const bool is_movable =
             (object.is_script_made || !name_in_script(object).empty()) &&
             (keys_of(object, position_slot) != nullptr || driver_of(object, position_slot).empty());

@@ -16,6 +16,7 @@ namespace {
 
 using Clock = Console::Clock;
 
+/// The script statement that recreates this camera.
 std::string script_of(const Camera& camera, const Vec3& up) {
     const auto text = [](const Vec3& point, double size) { return point_literal(point, size / 10); };
 
@@ -127,7 +128,7 @@ private:
     std::unique_ptr<DisplayWindow> window_;
     engine::FramePipeline pipeline_;
     std::string name_;
-    double position_ = 0;  ///< In frames.
+    double position_ = 0;  ///< The playhead, in frames.
     std::int64_t shown_frame_ = -1;
     Camera camera_;  ///< The script's camera in the frame that is shown.
     Vec3 up_{0, 1, 0};

@@ -8,7 +8,8 @@
 namespace oscar::inline director {
 namespace {
 
-/// Each margin of a buffer is its initial size divided by this, which also limits what is added in place.
+/// A new buffer has spare capacity of its size divided by this at each end. A result shares a buffer only if
+/// the items added or dropped are at most that same fraction of those shared.
 constexpr std::size_t margin_divisor = 4;
 
 template <class T>
@@ -23,6 +24,7 @@ struct BufferView {
     std::span<const T> items;
 };
 
+/// Charges the copying of `items` items to the script's step budget.
 template <class T>
 void spend_steps_on(std::size_t items) {
     spend_steps(static_cast<std::int64_t>(items * sizeof(T) / sizeof(Value)));
@@ -35,6 +37,7 @@ BufferView<T> in_new_buffer(Heap& heap, std::span<const T> items) {
     return {buffer, buffer->filled};
 }
 
+/// Whether the view can grow in place: each end that grows must border on enough spare capacity.
 template <class T>
 bool has_room(const BufferView<T>& view, std::ptrdiff_t before, std::ptrdiff_t after) {
     if (view.buffer == nullptr) return false;
@@ -58,7 +61,7 @@ BufferView<T> extended(Heap& heap, std::span<const T> before, BufferView<T> view
     return {view.buffer, {view.items.data() - before.size(), view.items.size() + added}};
 }
 
-/// A view moves out of a buffer that is much larger, so as not to keep that alive.
+/// Returns the view, or a copy in a new buffer if it has none or would keep a much larger one alive.
 template <class T>
 BufferView<T> shared_view(Heap& heap, const BufferView<T>& view) {
     const bool may_stay = view.buffer != nullptr && view.buffer->storage.size() <= 4 * view.items.size();
@@ -87,7 +90,7 @@ public:
         }
     }
 
-    /// Whether the others add little to the longest.
+    /// Whether the other parts add so little to the longest that it is worth extending rather than copying.
     bool is_extension() const {
         const std::size_t longest_size = parts_.empty() ? 0 : contents_(longest()).size();
         return is_worth_sharing<T>(longest_size, size - longest_size);
@@ -158,6 +161,7 @@ Value slice_of(Heap& heap, const List& list, std::size_t from, std::size_t to) {
     ListTraits dropped;
     dropped.add(list.items.first(from));
     dropped.add(list.items.subspan(to));
+    // If a dropped item set one of these flags, the slice's own flags are unknown. Copying recomputes them.
     if (dropped.has_forward || !dropped.is_finite) return copy();
     // The slice keeps the whole list's depth, which is an upper bound.
     ListTraits traits = list.traits;
@@ -167,7 +171,7 @@ Value slice_of(Heap& heap, const List& list, std::size_t from, std::size_t to) {
 }
 
 Value slice_of(Heap& heap, const Text& text, int from, int to) {
-    // Characters are counted off from the nearer end, unless each is a byte.
+    // Finds a character's byte offset by scanning the UTF-8 from the nearer end. ASCII needs no scan.
     const auto byte_of = [&](int character) -> std::size_t {
         if (text.characters() == std::ssize(text.text)) return character;
         std::string_view rest = text.text;

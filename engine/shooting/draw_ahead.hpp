@@ -1,8 +1,8 @@
 #pragma once
 
-// Draws shots on a thread of its own while the script is still waiting for its data, and leaves the pictures
-// with the frame clerk. The film is shot afterwards as usual, so a frame that turns out otherwise is merely
-// drawn again. All calls come from the script's thread.
+// Renders shots speculatively on a worker thread while the script is still waiting for its data, and stores
+// the pictures in the frame cache (frameclerk/). The film is rendered afterwards as usual, so a frame that
+// has changed by then just misses the cache. All calls come from the script's thread.
 
 #include <chrono>
 #include <condition_variable>
@@ -23,7 +23,7 @@ class GeometryStore;
 
 namespace oscar::engine {
 
-/// What has been drawn ahead of a film.
+/// Where the pictures that were rendered in advance are, how many there are, and when the work began.
 struct HeadStart {
     /// The folder with the pictures: the cache, or else a temporary one that lasts as long as the
     /// `DrawAhead`.
@@ -41,8 +41,8 @@ public:
     DrawAhead& operator=(const DrawAhead&) = delete;
     ~DrawAhead();
 
-    /// Queues a shot. Rethrows any earlier shot's failure, so that nobody waits for a long simulation in
-    /// vain.
+    /// Queues a shot. Blocks while the queue is full. Rethrows any error from rendering an earlier shot, so
+    /// that the user need not wait for the end of a long simulation to see it.
     void add(Shot shot);
     /// Whether the queue is at least half full. If it is not, `add` will not block.
     bool is_behind();

@@ -9,12 +9,13 @@
 namespace oscar::formats {
 namespace {
 
+/// How many earlier rows an unterminated last row is compared with.
 constexpr std::size_t rows_compared = 7;
 
+/// Counts the digits of the row's last number, including those of any exponent.
 std::size_t digits_at_end(std::string_view row) {
     const std::string_view word = split_words(row).back();
-    // An exponent shows that nothing is missing before it, and fixed decimals count whether they are zeros or
-    // not.
+    // Leading zeros are skipped, unless a trailing zero suggests a format with a fixed number of decimals.
     const bool is_padded = word.find('.') != std::string_view::npos && word.ends_with('0');
     const std::string_view significant =
         word.substr(is_padded ? 0 : std::min(word.find_first_of("123456789"), word.size()));
@@ -40,8 +41,8 @@ bool RowScanner::skip_rows(std::uint64_t count, bool has_first, bool (*starts_st
     return true;
 }
 
-/// A last row with no line end was either saved so by an editor, or truncated. It counts as complete if its
-/// last number has as many digits as is usual in the rows above.
+/// A last row with no newline may be truncated, or just saved that way by an editor. It counts as complete if
+/// it lacks no column and, after the first step, its last number has at least the recent rows' median digits.
 bool RowScanner::looks_complete(std::string_view row) const {
     if (last_digits_.empty()) return true;
     std::vector<std::size_t> sorted(last_digits_.begin(), last_digits_.end());

@@ -22,7 +22,7 @@ struct FormulaOperators {
     }
 };
 
-/// For cheap functions: a loop of fixed length becomes vector instructions.
+/// The kernel for cheap functions. It computes unused lanes too, since a loop of fixed length vectorises.
 template <class T, auto Function>
 void on_all_lanes(const T* __restrict a, const T* __restrict b, const T* __restrict c, T* __restrict out,
                   std::size_t /*count*/) {
@@ -30,7 +30,7 @@ void on_all_lanes(const T* __restrict a, const T* __restrict b, const T* __restr
         out[i] = call_with_leading<Function>(a[i], b[i], c[i]);
 }
 
-/// For functions that cost a call for each lane.
+/// The kernel for functions that cost a call per lane. It computes only the first `count` lanes.
 template <class T, auto Function>
 void on_used_lanes(const T* a, const T* b, const T* c, T* out, std::size_t count) {
     for (std::size_t i = 0; i < count; ++i) out[i] = call_with_leading<Function>(a[i], b[i], c[i]);
@@ -39,7 +39,7 @@ void on_used_lanes(const T* a, const T* b, const T* c, T* out, std::size_t count
 template <class T>
 struct KernelEntry {
     Formula::Op op;
-    std::string_view function;  ///< Empty unless it is a function of the script's.
+    std::string_view function;  ///< The name by which scripts call it. Empty if it is not found by name.
     FormulaKernel<T> kernel;
 };
 

@@ -18,7 +18,9 @@ public:
     void add_picture(const Image& picture);
     /// For a GIF: a palette index for each pixel, and 256 colours as 0xAARRGGBB.
     void add_indexed_picture(std::span<const std::uint8_t> pixels, std::span<const std::uint32_t> palette);
-    // Segments, as in Recorder. There is no segment key until `enable_segments` is called.
+
+    // A segment is a run of frames encoded independently, so that it can be cached; see Recorder. There is a
+    // segment key only after `enable_segments`, and only for opaque H.264, H.265 and VP9.
     void enable_segments();
     const std::optional<std::string>& segment_key() const { return segment_key_; }
     std::string end_segment();
@@ -26,6 +28,7 @@ public:
 
     /// Finishes the file, and returns its size in bytes.
     std::uint64_t close();
+    /// Moves the closed file from its temporary path to its final one.
     void publish() { file_.publish(); }
 
 private:
@@ -72,9 +75,9 @@ private:
     AVRational frame_time_{};
     std::optional<std::string> segment_key_;
     std::vector<EncodedPacket> segment_;
-    std::int64_t segment_start_ = 0;
-    std::int64_t packets_ = 0;
-    std::int64_t samples_ = 0;
+    std::int64_t segment_start_ = 0;  ///< The first frame of the current segment.
+    std::int64_t packets_ = 0;        ///< Video packets written in segments, for the decoding timestamps.
+    std::int64_t samples_ = 0;        ///< Stereo sound samples encoded so far.
     std::size_t subtitles_written_ = 0;
 };
 

@@ -93,7 +93,7 @@ private:
         constexpr int max_tries = 7;
         const CrfScale scale = crf_scale_of(recording_.file.codec());
         std::unique_ptr<Container> best;
-        Range bracket{scale.best - 1, scale.limit + 1};  // `low` is too large a file, and `high` fits
+        Range bracket{scale.best - 1, scale.limit + 1};  // the file is too large at `low`, fits at `high`
         double crf = crf_of(recording_.file) + scale.halving;
         for (int tries = 1;; ++tries) {
             auto container = std::make_unique<Container>(recording_, crf);
@@ -109,6 +109,8 @@ private:
             if (best &&
                 ((fraction <= 1 && fraction > 0.9) || bracket.high - bracket.low <= 1 || tries >= max_tries))
                 return best->publish();
+            // Aim at 96% of the limit, with bolder steps while nothing fits. Bisect if the guess is not well
+            // inside the bracket and both of its ends have been tried.
             const double guess =
                 crf + scale.halving * std::log2(fraction / 0.96) * (tries > 2 && !best ? 3 : 1);
             crf = std::clamp(

@@ -6,9 +6,9 @@
 #include "renderers/tracing/lamp_light.hpp"
 #include "stage/pictures/panorama.hpp"
 
-// At each surface, one lamp is sampled, and the panorama if there is one. Reflected rays can hit both too,
-// and the two estimates are weighted by the power heuristic. Lamps shine straight through glass and are not
-// reflected onto diffuse surfaces, so there are no caustics, and none of their noise.
+// Next-event estimation samples one lamp at each surface, and the environment map (panorama) if there is one.
+// BSDF-sampled rays can hit both too, so the estimates are combined by multiple importance sampling. Shadow
+// rays pass straight through glass, and rays after a diffuse bounce ignore lamps, so there are no caustics.
 
 namespace oscar::renderers {
 
@@ -17,7 +17,8 @@ namespace {
 constexpr int max_interactions = 96;
 /// A path's radiance is clamped to this multiple of white, to suppress fireflies.
 constexpr float max_radiance = 12;
-/// The studio's ambient light already includes a floor's bounce, so a real floor reflects only this fraction.
+/// With `studio_lights`, the ambient light already includes the bounce from a floor, so the ground's indirect
+/// light is scaled by this.
 constexpr float studio_floor_bounce = 0.4F;
 
 enum PathDimension : std::uint8_t {
@@ -38,7 +39,7 @@ float power_heuristic(float own_pdf, float other_pdf) {
     return own_pdf > 0 ? 1 / (1 + ratio * ratio) : 1;
 }
 
-/// Whether `random` is below `fraction`. Either way it is rescaled to between 0 and 1, to be used again.
+/// Returns whether `random` is below `fraction`, and rescales it to [0, 1) so that it can be used again.
 bool choose_and_rescale(float& random, float fraction) {
     const bool is_within = random < fraction;
     random = std::min(is_within ? random / fraction : (random - fraction) / (1 - fraction), 0.999999F);
@@ -52,7 +53,7 @@ struct PathIntegrator::LightSample {
     Vec3f light{0};
     Vec3f origin{0};
     Vec3f direction{0, 0, 1};
-    float distance = -1;
+    float distance = -1;  ///< Negative if there is no ray to trace.
 };
 
 struct PathIntegrator::Path {
@@ -68,7 +69,7 @@ struct PathIntegrator::Path {
 
     Sampler sampler;
     Vec2f screen_position;
-    Vec2f lens_shear;
+    Vec2f lens_shear;  ///< The sampled point on the lens, divided by the focus distance.
     Vec3f origin;
     Vec3f direction;
     float near;
@@ -77,13 +78,13 @@ struct PathIntegrator::Path {
     RayEvent last_event = RayEvent::camera;
     bool has_scattered = false;
     bool has_mirrored = false;
-    bool catches_shadow = false;  ///< `lamp` then attenuates the throughput, and adds no light.
+    bool catches_shadow = false;  ///< At a shadow catcher: `lamp` scales the throughput, and adds no light.
     float pdf = 0;                ///< The pdf of `direction`; 0 if light sampling could not produce it.
     float opacity_random = -1;
-    Vec3f direct_emission{0};  ///< Emission that the camera sees directly.
-    std::uint32_t inside = Hits::no_hit;
+    Vec3f direct_emission{0};             ///< Emission that the camera sees directly.
+    std::uint32_t inside = Hits::no_hit;  ///< The instance that the path has refracted into.
     int interactions = 0;
-    int bounces = 0;
+    int bounces = 0;  ///< Counts diffuse bounces only.
     LightSample lamp;
     LightSample sky;
     PathResult result{.coverage = 1};
@@ -99,7 +100,7 @@ struct PathIntegrator::Interaction {
     float surface_offset;
     float opacity;
     bool is_ground;
-    bool is_plain = true;
+    bool is_plain = true;  ///< Diffuse only, apart from the simple highlight of `plain_highlight`.
     Vec3f diffuse;
     Vec3f specular{0};
     Vec3f transmitted{0};
@@ -131,6 +132,7 @@ void PathIntegrator::start(Path& path, glm::ivec2 pixel, std::uint32_t number) c
     path.far = static_cast<float>(std::min<double>((scenery_.depths.high + behind) * stretch, far_away));
 }
 
+/// Adds the light from volumes along the ray, and after a specular reflection from any lamp that it hits.
 void PathIntegrator::cross_media(Path& path, float distance) const {
     if (path.has_scattered) return;
     if (media_.has_volumes()) {
@@ -184,7 +186,7 @@ PathIntegrator::LightSample PathIntegrator::sample_lamps(const Path& path,
                 cosine * plain_highlight(glm::dot(
                              interaction.normal, glm::normalize(ray.direction + interaction.view_direction)));
         if (is_specular && lamp.is_fill) {
-            // In a mirror, the studio's fills would be large discs. They only give a sheen.
+            // Fill lights would show as large discs in a mirror, so they get a rough lobe instead.
             const Microfacets rough(interaction.normal, interaction.view_direction,
                                     std::max(interaction.alpha, 0.35F));
             reflected += interaction.specular * (pi_float * rough.pdf(ray.direction));
@@ -221,7 +223,8 @@ PathIntegrator::LightSample PathIntegrator::sample_sky(const Path& path,
 }
 
 void PathIntegrator::catch_shadow(Path& path, const Interaction& interaction) const {
-    // Send one shadow ray towards the floor's light; its transmittance scales the path's throughput.
+    // Send one shadow ray to a lamp or the sky, chosen in proportion to the light that each gives the shadow
+    // catcher. Its transmittance scales the path's throughput.
     Interaction white = interaction;
     white.diffuse = Vec3f(1);
     white.specular = Vec3f(0);
@@ -276,6 +279,7 @@ void PathIntegrator::scatter(Path& path, const Interaction& interaction) const {
     if ((glm::dot(path.direction, interaction.geometric_normal) < 0) == (path.origin == interaction.position))
         path.direction = glm::reflect(path.direction, interaction.geometric_normal);
 
+    // Russian roulette.
     const float survival =
         path.bounces > 1 || path.interactions > 8 ? std::min(1.5F * largest(path.throughput), 1.0F) : 1;
     if (survival < 1 && path.sample_2d(for_survival).x >= survival) return;

@@ -29,8 +29,8 @@ hid_t native_type() {
     return std::is_same_v<T, double> ? H5T_NATIVE_DOUBLE : H5T_NATIVE_INT32;
 }
 
-/// Whether the stored data could hold `count` values. HDF5 lets an unwritten array be of any size, and
-/// compresses about a thousandfold at best.
+/// Whether the dataset's stored bytes could hold `count` values. This guards against huge allocations, since
+/// an unwritten dataset may declare any size. Compression gains about a thousandfold at best.
 bool could_hold(hid_t data, double count) {
     constexpr double always_allowed = 1 << 22;
     constexpr double max_compression_ratio = 1100;
@@ -48,12 +48,12 @@ bool could_hold(hid_t data, double count) {
 std::unique_lock<std::mutex> lock_hdf5() {
     static std::mutex mutex;
     std::unique_lock lock(mutex);
-    H5Eset_auto2(H5E_DEFAULT, nullptr, nullptr);  // or it prints its own stack of errors
+    H5Eset_auto2(H5E_DEFAULT, nullptr, nullptr);  // stops HDF5 from printing its error stack
     return lock;
 }
 
 Hdf5File::Hdf5File(std::string path) : path_(std::move(path)) {
-    // A solver that is still writing holds a lock.
+    // Turn off file locking, since a solver that is still writing the file holds a lock on it.
     const Handle access = H5Pcreate(H5P_FILE_ACCESS);
     H5Pset_file_locking(access, false, true);
     file_ = H5Fopen(path_.c_str(), H5F_ACC_RDONLY, access);

@@ -1,7 +1,7 @@
 #pragma once
 
-// One ODE world, stepped at a fixed rate with substeps. Its results depend on no outside state, and it knows
-// nothing of scripts.
+// A rigid-body simulation in one Open Dynamics Engine (ODE) world, with a fixed time step that is split into
+// substeps as needed. Its results depend on no outside state, and it knows nothing of scripts.
 
 #include <functional>
 #include <map>
@@ -11,19 +11,18 @@
 
 namespace oscar::liaisons {
 
-/// Why a simulation cannot go on, and the body that it concerns most.
+/// Why a simulation cannot go on, and the id of the body most likely to blame.
 struct SimulationFailure {
     std::uint64_t body;
-    std::string what;
+    std::string what;  ///< Said of the body, as in "has blown the simulation up".
 };
 
 class Simulation {
 public:
     struct Settings {
         Vec3 gravity{0};
-        double step = 1.0 / 240;
-
-        int iterations = 50;
+        double step = 1.0 / 240;  ///< In seconds.
+        int iterations = 50;      ///< The iterative solver does at least this many per substep.
 
         bool operator==(const Settings&) const = default;
     };
@@ -40,19 +39,20 @@ public:
     RigidBody& add_body(std::uint64_t id, BodyDefinition definition, const Pose& pose);
     void remove_body(std::uint64_t id);
     RigidJoint* joint(std::uint64_t id) const;
+    /// A null `second` is the world. `positions` are the joint's coordinates so far, including whole turns.
     RigidJoint& add_joint(std::uint64_t id, RigidBody& first, RigidBody* second,
                           const JointDefinition& definition, const Vec3& positions);
     void remove_joint(std::uint64_t id);
     /// Call this when something that bodies may rest on has changed.
     void wake_all() { must_wake_ = true; }
 
-    /// Call this when a jointed body has been teleported. Its joints are closed again before the next step.
+    /// Call this when a jointed body has been teleported. Its joints are re-satisfied before the next step.
     void note_teleported(const RigidBody& moved) { teleported_[moved.id] = moved.centre(); }
 
-    /// Takes whole steps until its time is at or just past `goal`. Throws a SimulationFailure.
+    /// Takes whole steps until its time is at or just past `goal`. May throw a SimulationFailure.
     void advance_to(double goal);
     double time() const { return start_time_ + static_cast<double>(steps_) * settings_.step; }
-    /// Where `when` lies in the last step, from 0 to 1.
+    /// Where `when` lies in the last step, from 0 to 1, for interpolating between the last two states.
     double fraction_at(double when) const;
     std::vector<Touch> take_touches() { return contacts_->take_touches(time()); }
 
@@ -68,6 +68,7 @@ private:
     void project_joints();
     /// Turns an error inside ODE into a SimulationFailure.
     void guarded(const std::function<void()>& work);
+    /// Advances ODE by `length` seconds, with its direct solver if `is_exact`, or else its iterative one.
     void solve(double length, bool is_exact);
     void take_substep(double time, double length);
 
@@ -76,13 +77,13 @@ private:
     std::map<std::uint64_t, std::unique_ptr<RigidBody>> bodies_;
     std::map<std::uint64_t, std::unique_ptr<RigidJoint>> joints_;
     Settings settings_;
-    double start_time_ = 0;  ///< The time when the step last changed.
+    double start_time_ = 0;  ///< The time when the step size last changed. `steps_` counts from then.
     std::int64_t steps_ = 0;
-    double last_step_ = 1;
+    double last_step_ = 1;  ///< The length of the last step, in seconds.
     bool must_wake_ = false;
     /// The centres of the jointed bodies that were teleported since the last step.
     std::map<std::uint64_t, Vec3> teleported_;
-    bool is_tree_ = false;
+    bool is_tree_ = false;  ///< Whether the joints are few and form no loop, as the direct solver needs.
 };
 
 }  // namespace oscar::liaisons
