@@ -138,7 +138,9 @@ T from_bytes(std::string_view bytes) {
 }
 
 Digest hash_of(const auto&... items) {
-    return hash_bytes(to_bytes(items...));
+    ArchiveWriter writer;
+    writer(items...);
+    return hash_bytes(writer.bytes);
 }
 
 }  // namespace oscar::inline base

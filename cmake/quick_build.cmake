@@ -2,7 +2,7 @@
 
 # A few files of one folder make a unit. They go by count and not by size, so that no edit regroups them.
 function(oscar_group_sources target)
-    set(files_in_a_unit 6)
+    set(files_in_a_unit 10)
     get_target_property(sources ${target} SOURCES)
     foreach(source IN LISTS sources)
         cmake_path(ABSOLUTE_PATH source OUTPUT_VARIABLE folder)
@@ -35,6 +35,8 @@ endfunction()
 
 oscar_build_quickly(oscar_base)
 oscar_build_quickly(oscar_director base/error.hpp base/math.hpp)
+# The interpreter's loop inlines all that it can see, so its unit holds just what it should.
+set_source_files_properties(director/execute.cpp director/interpreter.cpp PROPERTIES UNITY_GROUP interpreter)
 oscar_build_quickly(oscar_stage base/error.hpp base/math.hpp)
 oscar_build_quickly(oscar_geometry base/error.hpp stage/data/geometry.hpp)
 oscar_build_quickly(oscar_formats base/error.hpp stage/data/geometry.hpp)

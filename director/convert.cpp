@@ -50,6 +50,10 @@ std::string with_article(const std::string& noun) {
     return (std::string_view("AEIOU").find(noun[0]) != std::string_view::npos ? "an " : "a ") + noun;
 }
 
+std::string concatenated(std::string_view start, std::string_view end) {
+    return fmt::format("{}{}", start, end);
+}
+
 std::string list_choices(const std::vector<std::string>& names) {
     return "one of \"" + joined(names, "\", \"") + "\"";
 }

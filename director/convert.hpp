@@ -78,9 +78,12 @@ OSCAR_CONVERTIBLE(Quat, "a quaternion (w, x, y, z)");
 OSCAR_CONVERTIBLE(Range, "two numbers (low, high)");
 OSCAR_CONVERTIBLE(Bounds, "six numbers (xmin, xmax, ymin, ymax, zmin, zmax)");
 
+/// Out of line, so that it is not compiled again for every type.
+std::string concatenated(std::string_view start, std::string_view end);
+
 template <class T>
 struct Convert<std::optional<T>> {
-    static std::string type() { return Convert<T>::type() + ", or nil"; }
+    static std::string type() { return concatenated(Convert<T>::type(), ", or nil"); }
     static std::optional<std::optional<T>> from(const Value& value) {
         if (value.is_nil()) return std::make_optional(std::optional<T>());
         auto item = Convert<T>::from(value);
@@ -95,7 +98,7 @@ struct Convert<std::optional<T>> {
 template <class T>
 struct Convert<std::vector<T>> {
     static std::string type() {
-        return std::same_as<T, Value> ? "a list" : "a list, each " + Convert<T>::type();
+        return std::same_as<T, Value> ? "a list" : concatenated("a list, each ", Convert<T>::type());
     }
     static std::optional<std::vector<T>> from(const Value& value) {
         const auto* list = (std::same_as<T, Value> ? value : plain_value(value)).template as<List>();

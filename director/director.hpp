@@ -4,7 +4,7 @@
 // nothing, so any number can live in a process, and be made and destroyed in any order.
 //
 // One thread at a time runs a director, and another may take over whenever it has returned. Its objects may
-// be used only inside a `Director::Active`. The constructor, `run`, `send` and the destructor take one
+// be used only inside a `Director::Active`. The constructor, `send` and the destructor take one
 // themselves.
 
 #include <atomic>

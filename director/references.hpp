@@ -73,7 +73,7 @@ private:
 
 template <class T>
 struct Convert<Refs<T>> {
-    static std::string type() { return Convert<T*>::type() + " or a list of them"; }
+    static std::string type() { return concatenated(Convert<T*>::type(), " or a list of them"); }
     static std::optional<Refs<T>> from(const Value& value) {
         return value.is_nil() || fits(value) ? std::optional(Refs<T>(value)) : std::nullopt;
     }

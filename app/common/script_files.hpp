@@ -16,7 +16,7 @@ std::shared_ptr<const Source> read_script(const std::string& path);
 /// Allows OSCAR to rewrite this script, and forbids any other output to replace it.
 void claim_script(const std::string& path);
 
-/// Replaces a file atomically, keeping its permissions. `may_go_on` is called just before the rename; if it
+/// Replaces a file atomically, keeping its permissions. `confirm` is called just before the rename; if it
 /// returns false, so does this, and the file is unchanged.
 bool rewrite_file(const std::string& path, const std::string& bytes,
                   const std::function<bool()>& confirm = {});

@@ -28,14 +28,19 @@ void add_with_others(std::vector<Diagnostic>& all, Error error) {
     all.push_back(std::move(error));
 }
 
+engine::RunOptions dry_run_options(const std::string& cache_folder) {
+    engine::RunOptions options;
+    options.script.max_steps = max_steps;
+    options.film.shots = ShotPolicy::check;
+    options.cache_folder = cache_folder;
+    return options;
+}
+
 }  // namespace
 
 Analysis::Analysis(const std::string& cache_folder, const std::shared_ptr<const Source>& script,
                    const std::shared_ptr<const Source>& last_parsed, const std::function<bool()>& is_outdated)
-    : run_(output_, notices_,
-           {.script = {.max_steps = max_steps},
-            .film = {.shots = ShotPolicy::check},
-            .cache_folder = cache_folder}) {
+    : run_(output_, notices_, dry_run_options(cache_folder)) {
     const engine::Run::Active active(run_);
     try {
         parser::parse_script(script);

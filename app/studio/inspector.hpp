@@ -19,7 +19,7 @@ Json object_tree();
 Json inspect(const std::string& id, const ScriptEditor& script);
 /// The script's own CONTROLS and KEYMAPs.
 Json script_controls(const ScriptEditor& script);
-/// The handles of the lights, and of `chosen`, which may be null and is being moved by `shift`.
+/// The handles of the lights, and of `selected`, which may be null and is being moved by `shift`.
 Json handles(Object* selected, const Camera& view, const Vec3& shift);
 
 }  // namespace oscar::app

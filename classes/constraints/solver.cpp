@@ -63,7 +63,7 @@ public:
         apply_solution(search_->next());
     }
 
-    /// Restores the search from what `restate` has saved.
+    /// Restores the search from what `on_save` has saved.
     void resume(const std::vector<Value>& givens, int settled, const std::vector<int>& start, int steps,
                 bool is_solved) {
         if (givens.size() % 2 != 0 || (steps > 0 && start.size() != last_seen_.size()))

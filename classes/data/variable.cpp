@@ -33,7 +33,7 @@ template <>
 struct oscar::Convert<oscar::classes::RotationValue> {
     using RotationValue = classes::RotationValue;
 
-    static std::string type() { return Convert<Quat>::type() + ", or three angles"; }
+    static std::string type() { return concatenated(Convert<Quat>::type(), ", or three angles"); }
     static std::optional<RotationValue> from(const Value& value) {
         if (const auto angles = Convert<Vec3>::from(value))
             return RotationValue{rotation_from_angles(*angles)};

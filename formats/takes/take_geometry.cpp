@@ -96,7 +96,10 @@ ParticleSet restore_particles(const StoredGeometry& stored, const LoadArray& loa
 Geometry restore_kind(const StoredGeometry& stored, const LoadArray& load_bytes) {
     if (stored.triangles) return restore_triangles(stored, load_bytes);
     if (!stored.grid) return restore_particles(stored, load_bytes);
-    return CellMesh{{}, std::make_shared<Connectivity>(Connectivity{{*stored.grid, stored.is_lattice}})};
+    const auto cells = std::make_shared<Connectivity>();
+    cells->grid = *stored.grid;
+    cells->is_lattice = stored.is_lattice;
+    return CellMesh{{}, cells};
 }
 
 /// Whether the field has a value for each point, triangle or node of the grid.

@@ -19,7 +19,7 @@ class BoxTree {
 public:
     explicit BoxTree(std::span<const Bounds> boxes);
 
-    /// Calls `visit` with the index of each box that `may_hold` accepts, and whose ancestors it accepts too.
+    /// Calls `visit` with the index of each box that passes `accepts`, and whose ancestors pass it too.
     void search(const auto& accepts, const auto& visit) const {
         for (std::size_t at = 0; at < nodes_.size();) {
             const Node& node = nodes_[at];

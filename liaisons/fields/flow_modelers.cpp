@@ -66,7 +66,7 @@ private:
         std::size_t width = 3;
         try {
             width = classes::compile_quantity(vector().text, names).info.components.size();
-        } catch (const classes::UnknownField&) {  // NOLINT(bugprone-empty-catch): `operate` reports it
+        } catch (const classes::UnknownField&) {  // NOLINT(bugprone-empty-catch): `add_operation` reports it
         }
         std::vector<std::pair<const char*, std::size_t>> made{{"gradient", width > 1 ? 9 : 3}};
         if (width > 1) made.insert(made.end(), {{"vorticity", 3}, {"Q", 1}, {"divergence", 1}});

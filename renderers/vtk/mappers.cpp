@@ -140,8 +140,11 @@ Geometry mirrored(Geometry geometry) {
     auto* mesh = geometry.get_if<TriangleMesh>();
     if (mesh == nullptr) return geometry;
     change(mesh->normals, flip);
-    for (SharedArray<Triangle>* faces : {&mesh->triangles, &mesh->normal_corners})
-        change(*faces, [](auto& all, std::size_t i) { std::swap(all[i][1], all[i][2]); });
+    for (SharedArray<Triangle>* faces : {&mesh->triangles, &mesh->normal_corners}) {
+        std::vector<Triangle> turned(faces->size());
+        std::ranges::transform(*faces, turned.begin(), [](const Triangle& one) { return Triangle{one[0], one[2], one[1]}; });
+        *faces = std::move(turned);
+    }
     change(mesh->uvs, swap_corners);
     change(mesh->colors, swap_corners);
     return geometry;
