@@ -142,11 +142,11 @@ UntrackedReads::UntrackedReads(Watching watching)
                     thread_state.are_reads_unwatched || watching == Watching::off) {}
 
 void note_input(const std::string& path) {
-    note_read(path);
+    note_unwatched_input(path);
     watch_input(path, [path] { return hash_of(stamp_of(path)); });
 }
 
-void note_read(const std::string& path) {
+void note_unwatched_input(const std::string& path) {
     if (thread_state.are_reads_untracked || !is_tracked_path(path)) return;
     for_each_ledger([&](Ledger& ledger) {
         const std::optional<FileIdentity> identity = identity_of_file(path);

@@ -74,7 +74,7 @@ private:
 /// No output may replace this file, and it is watched for changes. It need not exist.
 void note_input(const std::string& path);
 /// Like `note_input`, for a file that cannot be watched, such as standard input.
-void note_read(const std::string& path);
+void note_unwatched_input(const std::string& path);
 /// Watches an input, such as the files that match a pattern. `probe` returns a hash of its current state.
 void watch_input(const std::string& name, const std::function<Digest()>& probe);
 /// Records a file or a folder that the run itself writes, so that it is not watched for changes.

@@ -36,7 +36,7 @@ endfunction()
 oscar_build_quickly(oscar_base)
 oscar_build_quickly(oscar_director base/error.hpp base/math.hpp)
 # The interpreter's loop inlines all that it can see, so its unit holds just what it should.
-set_source_files_properties(director/execute.cpp director/interpreter.cpp PROPERTIES UNITY_GROUP interpreter)
+set_source_files_properties(director/dispatch.cpp director/execute.cpp PROPERTIES UNITY_GROUP interpreter)
 oscar_build_quickly(oscar_stage base/error.hpp base/math.hpp)
 oscar_build_quickly(oscar_geometry base/error.hpp stage/data/geometry.hpp)
 oscar_build_quickly(oscar_formats base/error.hpp stage/data/geometry.hpp)

@@ -90,7 +90,7 @@ bool take_next_item(Value* loop, Value& item) {
 }
 
 bool begin_range(Value* loop, std::size_t arguments) {
-    const auto numbers = range_given_to(loop[0], Arguments(loop + 1, arguments));
+    const auto numbers = as_range_call(loop[0], Arguments(loop + 1, arguments));
     if (!numbers) return false;
     loop[0] = numbers->from;
     loop[1] = 0.0;

@@ -102,7 +102,7 @@ Value make_range(Director& director, Arguments arguments) {
     return director.heap.list(std::move(items));
 }
 
-std::optional<NumberRange> range_given_to(const Value& function, Arguments arguments) {
+std::optional<NumberRange> as_range_call(const Value& function, Arguments arguments) {
     const NativeFunction* native = function.as<Block>()->native;
     if (native == nullptr || native->run != make_range || arguments.empty() || arguments.size() > 3)
         return std::nullopt;

@@ -18,7 +18,7 @@ struct NumberRange {
     double count;
 };
 /// The numbers of the call, if `function` is the built-in `range`, so that a loop needs no list.
-std::optional<NumberRange> range_given_to(const Value& function, Arguments arguments);
+std::optional<NumberRange> as_range_call(const Value& function, Arguments arguments);
 
 // Two statements that the compiler turns into calls.
 

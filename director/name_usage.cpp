@@ -15,31 +15,33 @@ void NameUsage::read(const std::shared_ptr<const Source>& source, const parser::
 }
 
 /// Records the names and selectors that a syntax tree uses.
-void NameUsage::read_node(const parser::Node& node, bool is_script) {
+void NameUsage::read_node(const parser::Node& node, bool is_main_script) {
     switch (node.kind) {
         case parser::Syntax::name: names_.insert(node.text); return;
-        case parser::Syntax::member: selectors_.insert(node[1].text); return read_node(node[0], is_script);
+        case parser::Syntax::member:
+            selectors_.insert(node[1].text);
+            return read_node(node[0], is_main_script);
         case parser::Syntax::message:
             for (const parser::Node& part : node[0].children) selectors_.insert(part.text);
             // Visit the argument, unless it is the name after `new:`, which is being defined and not used.
             if (node.children.size() > 1 &&
                 !(parser::makes_object(node) && node[1].kind == parser::Syntax::name))
-                read_node(node[1], is_script);
+                read_node(node[1], is_main_script);
             return;
         case parser::Syntax::body:
-            for (const parser::Node& statement : node.children) read_statement(statement, is_script);
+            for (const parser::Node& statement : node.children) read_statement(statement, is_main_script);
             return;
         default:
-            for (const parser::Node& child : node.children) read_node(child, is_script);
+            for (const parser::Node& child : node.children) read_node(child, is_main_script);
     }
 }
 
 /// Like `read_node`, for a statement, whose result is discarded. Making an object or setting its slots does
 /// not count as a use of its name.
-void NameUsage::read_statement(const parser::Node& node, bool is_script) {
+void NameUsage::read_statement(const parser::Node& node, bool is_main_script) {
     // A `make` node holds a name, a class and messages. A `send` node holds a receiver and messages.
     const bool is_make = node.kind == parser::Syntax::make;
-    if (!is_make && node.kind != parser::Syntax::send) return read_node(node, is_script);
+    if (!is_make && node.kind != parser::Syntax::send) return read_node(node, is_main_script);
     const std::span<const parser::Node> messages = std::span(node.children).subspan(is_make ? 2 : 1);
     const auto is_setter = [](const parser::Node& message) {
         return changes_slot(suffix_of(message.text[0]));
@@ -48,11 +50,12 @@ void NameUsage::read_statement(const parser::Node& node, bool is_script) {
         return message.text == "!" && !parser::makes_object(message);
     };
     // An object that is sent a `!` command as it is made has been used, even if nothing refers to it later.
-    if (is_script && (is_make || parser::makes_object(node[1])) && std::ranges::none_of(messages, is_command))
+    if (is_main_script && (is_make || parser::makes_object(node[1])) &&
+        std::ranges::none_of(messages, is_command))
         discarded_results_.insert(node[is_make ? 0 : 1].span.begin);
     const bool only_sets = node[0].kind == parser::Syntax::name && std::ranges::all_of(messages, is_setter);
-    if (is_make || !only_sets) read_node(node[is_make ? 1 : 0], is_script);
-    for (const parser::Node& message : messages) read_node(message, is_script);
+    if (is_make || !only_sets) read_node(node[is_make ? 1 : 0], is_main_script);
+    for (const parser::Node& message : messages) read_node(message, is_main_script);
 }
 
 bool NameUsage::is_unreferenced(const Object& object) const {

@@ -26,8 +26,8 @@ public:
     bool is_unreferenced(const Object& object) const;
 
 private:
-    void read_node(const parser::Node& node, bool is_script);
-    void read_statement(const parser::Node& node, bool is_script);
+    void read_node(const parser::Node& node, bool is_main_script);
+    void read_statement(const parser::Node& node, bool is_main_script);
 
     std::shared_ptr<const Source> script_;
     std::set<std::string> names_;

@@ -113,11 +113,11 @@ void Cut::fill_pane(Pane& pane, Size film) const {
         pane.overlays.insert(pane.overlays.end(), shot.overlays.begin(), shot.overlays.end());
     // A clip's label joins the scene's own at the top, or it would be written over them.
     const auto is_at_top_left = [](const Overlay& one) {
-        return one.corner == Corner::top_left && !one.position;
+        return one.corner == Anchor::top_left && !one.position;
     };
     if (std::ranges::any_of(pane.overlays, is_at_top_left) && pane.overlays[0].identity == 0 &&
         pane.area.size.x < 1)
-        pane.overlays[0].corner = Corner::top_left;
+        pane.overlays[0].corner = Anchor::top_left;
     pane.backdrop_colors = shot.background;
     pane.shot = std::move(shot);
 }
@@ -134,7 +134,7 @@ Composition Cut::frame(double number, Size size) const {
         if (subtitle.is_burnt.value_or(!has_subtitle_track) && time >= subtitle.times.low &&
             time < subtitle.times.high)
             composition.subtitles.push_back({.content = overlay::Label{{subtitle.text}},
-                                             .corner = Corner::bottom,
+                                             .corner = Anchor::bottom,
                                              .height = 0.04,
                                              .plate_color = Color::from_hex(0x101216),
                                              .has_plate = true});

@@ -37,16 +37,16 @@ Mixer::Mixer(const std::vector<SoundEvent>& sounds, double film_length) {
                     samples_in(sound.file_offset),
                     file != nullptr ? static_cast<std::int64_t>(file->size()) / stereo_sample_bytes
                                     : sample_rate / 4};
-        if (!sound.loops) voice.count = std::min(voice.count, voice.available - voice.skipped);
-        if (voice.count > 0 && voice.available > 0) voices_.push_back(voice);
+        if (!sound.loops) voice.count = std::min(voice.count, voice.source_length - voice.skipped);
+        if (voice.count > 0 && voice.source_length > 0) voices_.push_back(voice);
     }
 }
 
 std::vector<float> Mixer::samples_of(const Voice& voice, std::int64_t from, std::int64_t count) {
     std::vector<float> samples(2 * count);
     for (std::int64_t done = 0; done < count;) {
-        const std::int64_t at = (voice.skipped + from + done) % voice.available;
-        const std::int64_t length = std::min(count - done, voice.available - at);
+        const std::int64_t at = (voice.skipped + from + done) % voice.source_length;
+        const std::int64_t length = std::min(count - done, voice.source_length - at);
         if (voice.samples != nullptr)
             voice.samples->read(at * stereo_sample_bytes, length * stereo_sample_bytes)
                 .copy(reinterpret_cast<char*>(&samples[2 * done]), length * stereo_sample_bytes);

@@ -24,7 +24,7 @@ private:
         std::int64_t first;   ///< The sample of the film at which the sound starts.
         std::int64_t count;
         std::int64_t skipped;  ///< Samples skipped at the start of the file.
-        std::int64_t available;
+        std::int64_t source_length;
     };
 
     static std::vector<float> samples_of(const Voice& voice, std::int64_t from, std::int64_t count);

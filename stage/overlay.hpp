@@ -17,7 +17,7 @@ namespace oscar::inline stage {
 /// Matches a camera, light, actor or overlay from one shot to the next. It does not affect the picture.
 using Identity = std::uint64_t;
 
-enum class Corner : std::uint8_t {
+enum class Anchor : std::uint8_t {
     top_left,
     top,
     top_right,
@@ -28,15 +28,15 @@ enum class Corner : std::uint8_t {
     left,
     right
 };
-inline std::vector<std::string> names_of(Corner /*tag*/) {
+inline std::vector<std::string> names_of(Anchor /*tag*/) {
     return {"top_left",     "top",    "top_right", "bottom_left", "bottom",
             "bottom_right", "center", "left",      "right"};
 }
 /// The corner as fractions of a rectangle: (0, 0) is the top left, and (1, 1) the bottom right.
-inline Vec2 anchor_of(Corner corner) {
+inline Vec2 anchor_of(Anchor corner) {
     const auto index = static_cast<int>(corner);
-    if (corner >= Corner::center)
-        return {corner == Corner::center ? 0.5 : index - static_cast<int>(Corner::left), 0.5};
+    if (corner >= Anchor::center)
+        return {corner == Anchor::center ? 0.5 : index - static_cast<int>(Anchor::left), 0.5};
     return {index % 3 / 2.0, index >= 3 ? 1 : 0};
 }
 
@@ -180,7 +180,7 @@ using Content = std::variant<Label, Legend, Plot, ScaleBar, Axes, Picture, Card,
 struct Overlay {
     Identity identity = 0;
     overlay::Content content;
-    Corner corner = Corner::top_left;
+    Anchor corner = Anchor::top_left;
     /// Where its `corner` lies, in fractions of the picture from the top left. If unset, it goes in that
     /// corner of the picture.
     std::optional<Vec2> position;

@@ -45,7 +45,7 @@ std::shared_ptr<const Source> read_script(const std::string& path) {
             throw;
         }
     }
-    note_read("/dev/stdin");
+    note_unwatched_input("/dev/stdin");
     std::string bytes;
     // What is too long is not read to its end, which may never come.
     for (std::array<char, 1 << 16> buffer{}; std::cin && bytes.size() <= parser::max_script_bytes;) {

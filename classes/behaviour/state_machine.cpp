@@ -82,10 +82,10 @@ public:
         for (const ActiveState& level : levels_) tracer.mark(level.state);
         for (const Value& request : requests_) tracer.mark(request);
     }
-    void on_save(SaveInstructions& restatement) const override {
-        Cue::on_save(restatement);
-        if (!published_states_().empty()) restatement.unsaved.emplace_back("the state that it is in");
-        if (!requests_.empty()) restatement.unsaved.emplace_back("the events that are waiting for it");
+    void on_save(SaveInstructions& instructions) const override {
+        Cue::on_save(instructions);
+        if (!published_states_().empty()) instructions.unsaved.emplace_back("the state that it is in");
+        if (!requests_.empty()) instructions.unsaved.emplace_back("the events that are waiting for it");
     }
 
     Slot<Refs<State>> states;

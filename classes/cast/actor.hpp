@@ -67,7 +67,7 @@ public:
     void on_deleted() override;
     void trace(Tracer& tracer) const override;
     std::string description() const override;
-    void on_save(SaveInstructions& restatement) const override;
+    void on_save(SaveInstructions& instructions) const override;
     bool is_part() const override { return !role.empty(); }
 
     /// The world position of a point in the modeler's coordinates, by default the centre of its bounds.

@@ -50,16 +50,16 @@ void Actor::trace(Tracer& tracer) const {
     carrier.trace(tracer);
 }
 
-void Actor::on_save(SaveInstructions& restatement) const {
-    restate_mounts(*this, restatement);
+void Actor::on_save(SaveInstructions& instructions) const {
+    restate_mounts(*this, instructions);
     // `pick_up:` leaves the actor where it is, so this only tells physics that it is carried.
     if (is_carried() && !carrier().get()->is_mount_frame)
-        restatement.last_calls.push_back({carrier().value(),
-                                          Message::from_selector(director().symbols, "pick_up:"),
-                                          const_cast<Actor*>(this)});
+        instructions.last_calls.push_back({carrier().value(),
+                                           Message::from_selector(director().symbols, "pick_up:"),
+                                           const_cast<Actor*>(this)});
     if (const Actor* above = parent().is_unresolved() ? nullptr : parent().get();
         above != nullptr && above->is_mount_frame)
-        restatement.omitted_slots.emplace_back("parent");
+        instructions.omitted_slots.emplace_back("parent");
 }
 
 std::string Actor::description() const {

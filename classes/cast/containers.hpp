@@ -29,6 +29,6 @@ std::vector<std::string> mount_names(const Actor& actor);
 /// Gives an actor that has just been copied mounts of its own.
 void copy_mounts(Actor& actor);
 void remove_mounts(Actor& actor);
-void restate_mounts(const Actor& actor, SaveInstructions& restatement);
+void restate_mounts(const Actor& actor, SaveInstructions& instructions);
 
 }  // namespace oscar::classes

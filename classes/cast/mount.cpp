@@ -94,17 +94,17 @@ public:
         tracer.mark(frame_);
     }
 
-    void on_save(SaveInstructions& restatement) const override {
-        restatement.omitted_slots.emplace_back("delegate");
+    void on_save(SaveInstructions& instructions) const override {
+        instructions.omitted_slots.emplace_back("delegate");
         Actor* actor = held();
         if (actor == nullptr) return;
         Heap& heap = director().heap;
-        restatement.send_last(*this, "hold:", actor);
+        instructions.send_last(*this, "hold:", actor);
         for (const auto& [selector, value] :
              {std::pair("position=", actor->position()), {"orientation=", actor->orientation()}}) {
             if (value == Vec3(0)) continue;
-            restatement.send_last(*this, selector, to_value(heap, value));
-            restatement.last_calls.back().receiver = actor;
+            instructions.send_last(*this, selector, to_value(heap, value));
+            instructions.last_calls.back().receiver = actor;
         }
     }
 
@@ -160,12 +160,12 @@ void remove_mounts(Actor& actor) {
     for (Mount* mount : mounts_on(actor)) actor.director().remove(*mount);
 }
 
-void restate_mounts(const Actor& actor, SaveInstructions& restatement) {
+void restate_mounts(const Actor& actor, SaveInstructions& instructions) {
     Heap& heap = actor.director().heap;
     for (Mount* mount : mounts_on(actor)) {
-        restatement.send(actor, "add_mount:",
-                         heap.list({heap.text(mount->mount_name), to_value(heap, mount->position())}));
-        restatement.parts.emplace_back(mount);
+        instructions.send(actor, "add_mount:",
+                          heap.list({heap.text(mount->mount_name), to_value(heap, mount->position())}));
+        instructions.parts.emplace_back(mount);
     }
 }
 

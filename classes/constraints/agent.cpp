@@ -114,18 +114,18 @@ public:
         for (const auto& [serial, own] : contributions_) tracer.mark(own);
     }
 
-    void on_save(SaveInstructions& restatement) const override {
+    void on_save(SaveInstructions& instructions) const override {
         Heap& heap = director().heap;
         for (Variable* variable : variables()) {
             const Contribution& own = *contributions_.at(variable->serial());
-            restatement.send_last(
+            instructions.send_last(
                 *this, "attach:",
                 std::isinf(own.until) ? Value(variable) : heap.list({variable, own.until - now()}));
             if (const auto value = own.at(now()))
-                restatement.send_last(*this, "write:", heap.list({variable, *value}));
+                instructions.send_last(*this, "write:", heap.list({variable, *value}));
             for (const Contribution::Sample& sample : own.samples()) {
                 if (!has_reached(now(), sample.time))
-                    restatement.send_last(
+                    instructions.send_last(
                         *this, "write_at:", heap.list({variable, sample.time - now(), sample.value}));
             }
         }

@@ -40,9 +40,9 @@ public:
         Object::trace(tracer);
         for (const auto& [object, slot] : bound_slots_) tracer.mark(object);
     }
-    void on_save(SaveInstructions& restatement) const override {
-        restatement.omitted_slots.emplace_back("rules");
-        if (rules.is_set()) restatement.send_last(*this, "rules=", to_value(director().heap, rules()));
+    void on_save(SaveInstructions& instructions) const override {
+        instructions.omitted_slots.emplace_back("rules");
+        if (rules.is_set()) instructions.send_last(*this, "rules=", to_value(director().heap, rules()));
     }
 
     Slot<Action> rules;

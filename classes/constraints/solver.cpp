@@ -140,8 +140,8 @@ public:
         for (const VariableState& state : last_seen_) tracer.mark(state.value);
         for (const Given& given : givens_) tracer.mark(given.value);
     }
-    void on_save(SaveInstructions& restatement) const override {
-        restatement.last_calls = std::exchange(restatement.calls, {});
+    void on_save(SaveInstructions& instructions) const override {
+        instructions.last_calls = std::exchange(instructions.calls, {});
         std::vector<Given> givens = givens_;
         for (int i = 0; i < std::ssize(last_seen_); ++i) {
             if (const VariableState state = state_of(*problem_.variables()[i]); state != last_seen_[i])
@@ -154,7 +154,7 @@ public:
             pairs.insert(pairs.end(), {problem_.variables()[given.variable], given.value});
         // A search is deterministic, so its preferred values and its count of steps are enough to resume it.
         const int steps = search_ ? steps_ : 0;
-        restatement.send_last(
+        instructions.send_last(
             *this, "resume:",
             heap.list({heap.list(std::move(pairs)),
                        static_cast<double>(std::ranges::count(givens, false, &Given::is_new)),

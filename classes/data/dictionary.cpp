@@ -53,8 +53,9 @@ public:
 
     std::size_t extra_bytes() const override { return Object::extra_bytes() + max_entries_ * 100; }
 
-    void on_save(SaveInstructions& restatement) const override {
-        for (const Value& key : keys()) restatement.send(*this, "put:", director().heap.list({key, at(key)}));
+    void on_save(SaveInstructions& instructions) const override {
+        for (const Value& key : keys())
+            instructions.send(*this, "put:", director().heap.list({key, at(key)}));
     }
 
 private:

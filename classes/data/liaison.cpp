@@ -72,9 +72,9 @@ void Liaison::on_made() {
     if (leader.is_set()) set_leader(leader());  // a copy follows too
 }
 
-void Liaison::on_save(SaveInstructions& restatement) const {
+void Liaison::on_save(SaveInstructions& instructions) const {
     if (last_play_stop && has_data() && time() < known_times().back())
-        restatement.unsaved.emplace_back("that a PLAY would go on from where the last one stopped");
+        instructions.unsaved.emplace_back("that a PLAY would go on from where the last one stopped");
 }
 
 int Liaison::step() const {

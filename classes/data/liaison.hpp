@@ -56,7 +56,7 @@ public:
     void set_leader(const Ref<Liaison>& other);
     void tick();
     void on_made() override;
-    void on_save(SaveInstructions& restatement) const override;
+    void on_save(SaveInstructions& instructions) const override;
 
     /// The time of each step that has arrived, in the driver's time.
     std::vector<double> driver_times() const;

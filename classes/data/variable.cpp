@@ -231,9 +231,9 @@ void Variable::trace(Tracer& tracer) const {
     tracer.mark(contributions);
 }
 
-void Variable::on_save(SaveInstructions& restatement) const {
-    restatement.omitted_slots.emplace_back("read_only");
-    if (read_only()) restatement.send_last(*this, "read_only=", Value::boolean(true));
+void Variable::on_save(SaveInstructions& instructions) const {
+    instructions.omitted_slots.emplace_back("read_only");
+    if (read_only()) instructions.send_last(*this, "read_only=", Value::boolean(true));
 }
 
 void declare_variables(Director& director) {

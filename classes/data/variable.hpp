@@ -34,7 +34,7 @@ public:
     void check_writable() const;
     void on_made() override { contributions.clear(); }
     void trace(Tracer& tracer) const override;
-    void on_save(SaveInstructions& restatement) const override;
+    void on_save(SaveInstructions& instructions) const override;
 
     Slot<bool> read_only;
     /// One Contribution (see agent.cpp) for each agent that is attached.

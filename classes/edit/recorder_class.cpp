@@ -27,8 +27,8 @@ void FilmRecorder::on_made() {
     }
 }
 
-void FilmRecorder::on_save(SaveInstructions& restatement) const {
-    if (frames() > 0) restatement.unsaved.emplace_back("its count of frames");
+void FilmRecorder::on_save(SaveInstructions& instructions) const {
+    if (frames() > 0) instructions.unsaved.emplace_back("its count of frames");
 }
 
 void FilmRecorder::set_file(const FutureFileName& name) {

@@ -16,7 +16,7 @@ public:
     static std::vector<FilmFile> files_of(const std::vector<FilmRecorder*>& recorders);
 
     void on_made() override;
-    void on_save(SaveInstructions& restatement) const override;
+    void on_save(SaveInstructions& instructions) const override;
     void set_file(const FutureFileName& name);
 
     Slot<FutureFileName> file;

@@ -33,7 +33,7 @@ Area Segment::own_area() const {
                 .at(made_at());
         return {{sides[0], sides[1]}, {sides[2], sides[3]}};
     }
-    const std::optional<Corner> corner = inset();
+    const std::optional<Anchor> corner = inset();
     const double relative_aspect = own_aspect().value_or(film_aspect_) / film_aspect_;
     const Vec2 size =
         glm::min(inset_size() * Vec2(std::sqrt(relative_aspect), 1 / std::sqrt(relative_aspect)), 1.0);
@@ -50,7 +50,7 @@ void Segment::add_panes(std::int64_t frame, const Area& outer_area, std::vector<
     std::vector<Overlay> overlays = has_margin ? std::vector<Overlay>() : of_cast;
     if (!label().is_nil())
         overlays.insert(overlays.begin(), {.content = overlay::Label{{to_text(plain_value(label()))}},
-                                           .corner = Corner::top,
+                                           .corner = Anchor::top,
                                            .height = 0.042});
     if (own.size() > 1) own.push_back({.area = inner_area, .backdrop_colors = own[0].backdrop_colors});
     own.back().overlays.insert(own.back().overlays.end(), overlays.begin(), overlays.end());

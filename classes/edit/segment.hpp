@@ -58,7 +58,7 @@ public:
     Slot<double> fade_in;
     Slot<double> fade_out;
     Slot<std::optional<std::vector<double>>> area;
-    Slot<std::optional<Corner>> inset;
+    Slot<std::optional<Anchor>> inset;
     Slot<double> inset_size{0.3};
     Slot<Refs<OverlayMember>> cast;
     Slot<Value> label;

@@ -39,7 +39,7 @@ private:
                  .background = background().stops,
                  .backdrop_colors = background().stops,
                  .overlays = {{.content = content(frame),
-                               .corner = Corner::center,
+                               .corner = Anchor::center,
                                .height = height(),
                                .font = checked_font(director(), font()),
                                .color = color()}}}};

@@ -25,27 +25,27 @@ std::vector<FormulaTerm> ExpressionCompiler::expressions(std::span<const parser:
     return terms;
 }
 
-FormulaTerm ExpressionCompiler::binary(const std::string& sign, const std::vector<Term>& sides) {
-    const Value& left = sides[0].known;
-    const Value& right = sides[1].known;
+FormulaTerm ExpressionCompiler::binary(const std::string& symbol, const std::vector<Term>& sides) {
+    const Value& left = sides[0].constant;
+    const Value& right = sides[1].constant;
     // Constants are folded, so that the result can be an index or a loop's count.
     if (left.is_number() && right.is_number() &&
-        (sign == "+" || sign == "-" || sign == "*" || (sign == "/" && right.number() != 0)))
-        return {.known = arithmetic(sign[0], left.number(), right.number())};
-    return out.binary(sign, sides[0], sides[1]);
+        (symbol == "+" || symbol == "-" || symbol == "*" || (symbol == "/" && right.number() != 0)))
+        return {.constant = arithmetic(symbol[0], left.number(), right.number())};
+    return out.binary(symbol, sides[0], sides[1]);
 }
 
 FormulaTerm ExpressionCompiler::compile_node(const parser::Node& node) {
     switch (node.kind) {
-        case parser::Syntax::number: return {.known = parse_number(node.text).value_or(NAN)};
+        case parser::Syntax::number: return {.constant = parse_number(node.text).value_or(NAN)};
         case parser::Syntax::text:
         case parser::Syntax::constant: return literal(node);
         case parser::Syntax::name: return name(node.text);
         case parser::Syntax::group: return expression(node[0]);
         case parser::Syntax::list: return list(expressions(node.children));
         case parser::Syntax::unary:
-            return node.text == "not" ? out.negated(expression(node[0]))
-                                      : binary(node.text, {{.known = 0.0}, expression(node[0])});
+            return node.text == "not" ? out.logical_not(expression(node[0]))
+                                      : binary(node.text, {{.constant = 0.0}, expression(node[0])});
         case parser::Syntax::binary: return intermediate(binary(node.text, expressions(node.children)));
         case parser::Syntax::conditional: {
             const std::vector<Term> parts = expressions(node.children);

@@ -41,7 +41,7 @@ protected:
 
 private:
     Term compile_node(const parser::Node& node);
-    Term binary(const std::string& sign, const std::vector<Term>& sides);
+    Term binary(const std::string& symbol, const std::vector<Term>& sides);
 };
 
 }  // namespace oscar::classes

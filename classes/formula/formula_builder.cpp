@@ -44,7 +44,7 @@ FormulaTerm FormulaBuilder::emitted(const Term& term) {
     if (term.width > 0) return term;
     if (!term.items.empty()) return join(term.items);
     if (term.is_point) throw Error("this is the point itself").hint("take a part of it, such as `.position`");
-    const Value value = plain_value(term.known);
+    const Value value = plain_value(term.constant);
     if (value.is_number() || value.is(Type::boolean)) return number(value.number());
     if (value.is(Type::text)) return vector(from_value<Color>(value, "a surface").rgb);
     if (const auto two = Convert<Vec2>::from(value)) return vector({*two, 0}, 2);
@@ -113,8 +113,8 @@ FormulaTerm FormulaBuilder::part(const Term& vector, int index) {
 std::vector<FormulaTerm> FormulaBuilder::items_of(const Term& term) {
     std::vector<Term> items = term.items;
     if (!items.empty()) return items;
-    if (const List* list = plain_value(term.known).as<List>(); list != nullptr && !list->items.empty()) {
-        for (const Value& item : list->items) items.push_back({.known = item});
+    if (const List* list = plain_value(term.constant).as<List>(); list != nullptr && !list->items.empty()) {
+        for (const Value& item : list->items) items.push_back({.constant = item});
         return items;
     }
     const Term whole = emitted(term);
@@ -138,7 +138,7 @@ FormulaTerm FormulaBuilder::picture(const PictureName& name, const Term& uv, con
                3);
 }
 
-FormulaTerm FormulaBuilder::as_point(const Term& term) {
+FormulaTerm FormulaBuilder::padded_to_vec3(const Term& term) {
     Term given = emitted(term);
     if (given.width > 3) throw width_mismatch(given.width, 3);
     if (given.width == 3) return given;
@@ -146,39 +146,40 @@ FormulaTerm FormulaBuilder::as_point(const Term& term) {
                             : join(std::array{part(given, 0), part(given, 1), number(0)});
 }
 
-FormulaTerm FormulaBuilder::negated(const Term& truth) {
+FormulaTerm FormulaBuilder::logical_not(const Term& truth) {
     if (dialect_ == FormulaDialect::quantity) return elementwise(Op::equal_each, {truth, number(0)});
     return select(truth, number(0), number(1));
 }
 
-FormulaTerm FormulaBuilder::logic_of_surface(std::string_view sign, const Term& left, const Term& right) {
-    if (sign == "and") return select(left, right, number(0));
-    if (sign == "or") return select(left, number(1), right);
-    return {elementwise(Op::equal, {as_point(left), as_point(right)}).index, 1};
+FormulaTerm FormulaBuilder::logic_of_surface(std::string_view symbol, const Term& left, const Term& right) {
+    if (symbol == "and") return select(left, right, number(0));
+    if (symbol == "or") return select(left, number(1), right);
+    return {elementwise(Op::equal, {padded_to_vec3(left), padded_to_vec3(right)}).index, 1};
 }
 
-FormulaTerm FormulaBuilder::logic_of_quantity(std::string_view sign, const Term& left, const Term& right) {
-    if (sign == "==") return elementwise(Op::equal_each, {left, right});
+FormulaTerm FormulaBuilder::logic_of_quantity(std::string_view symbol, const Term& left, const Term& right) {
+    if (symbol == "==") return elementwise(Op::equal_each, {left, right});
     // De Morgan's laws: negation gives 0 or 1, on which max is `or` and min is `and`.
-    return negated(elementwise(sign == "and" ? Op::max : Op::min, {negated(left), negated(right)}));
+    return logical_not(
+        elementwise(symbol == "and" ? Op::max : Op::min, {logical_not(left), logical_not(right)}));
 }
 
-FormulaTerm FormulaBuilder::binary(std::string_view sign, const Term& left, const Term& right) {
+FormulaTerm FormulaBuilder::binary(std::string_view symbol, const Term& left, const Term& right) {
     static const std::map<std::string_view, Op> signs{{"+", Op::add},      {"-", Op::subtract},
                                                       {"*", Op::multiply}, {"/", Op::divide},
                                                       {"%", Op::modulo},   {"^", Op::power}};
-    if (const auto found = signs.find(sign); found != signs.end())
+    if (const auto found = signs.find(symbol); found != signs.end())
         return elementwise(found->second, {left, right});
-    if (sign == "!=") return negated(binary("==", left, right));
+    if (symbol == "!=") return logical_not(binary("==", left, right));
     const bool is_surface = dialect_ == FormulaDialect::surface;
-    if (sign == "and" || sign == "or" || sign == "==")
-        return is_surface ? logic_of_surface(sign, left, right) : logic_of_quantity(sign, left, right);
+    if (symbol == "and" || symbol == "or" || symbol == "==")
+        return is_surface ? logic_of_surface(symbol, left, right) : logic_of_quantity(symbol, left, right);
     const std::array sides{emitted(left), emitted(right)};
     if (sides[0].width > 1 && sides[1].width > 1 && sides[0].width != sides[1].width)
         throw width_mismatch(sides[0].width, sides[1].width);
-    const std::size_t lesser = sign[0] == '<' ? 0 : 1;
+    const std::size_t lesser = symbol[0] == '<' ? 0 : 1;
     Term truth =
-        elementwise(sign.size() == 2 ? Op::less_equal : Op::less, {sides[lesser], sides[1 - lesser]});
+        elementwise(symbol.size() == 2 ? Op::less_equal : Op::less, {sides[lesser], sides[1 - lesser]});
     if (is_surface && truth.width > 1)
         throw Error("only numbers can be compared by size").hint("`step` compares vectors");
     return truth;

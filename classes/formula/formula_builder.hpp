@@ -18,7 +18,7 @@ struct FormulaTerm {
     Formula::Index index = 0;  ///< The value's index in the formula, if `width` is from 1 to 3.
     /// The number of its components. 0 if it is not emitted yet: `known`, `is_point` or `items` holds it.
     int width = 0;
-    Value known;            ///< A compile-time constant: a script value that is the same at all points.
+    Value constant;         ///< A compile-time constant: a script value that is the same at all points.
     bool is_point = false;  ///< It is the point being shaded, which a surface's block takes as its parameter.
     /// The items of a list in brackets, or the components of a value with more than three, such as a tensor.
     std::vector<FormulaTerm> items;
@@ -53,9 +53,9 @@ public:
     /// Samples a texture at `uv`.
     Term picture(const PictureName& name, const Term& uv, const Term& blur);
     /// Applies a binary operator. `sign` is its spelling, such as "+", "<=" or "and".
-    Term binary(std::string_view sign, const Term& left, const Term& right);
+    Term binary(std::string_view symbol, const Term& left, const Term& right);
     /// Logical not.
-    Term negated(const Term& truth);
+    Term logical_not(const Term& truth);
     Term dot(const Term& left, const Term& right);
     Term length(const Term& vector);
     /// The items of a list, or the components of a vector.
@@ -70,10 +70,10 @@ private:
     void check_length() const;
     Term add(const Formula::Step& step, int width);
     Error width_mismatch(int left, int right) const;
-    Term logic_of_surface(std::string_view sign, const Term& left, const Term& right);
-    Term logic_of_quantity(std::string_view sign, const Term& left, const Term& right);
+    Term logic_of_surface(std::string_view symbol, const Term& left, const Term& right);
+    Term logic_of_quantity(std::string_view symbol, const Term& left, const Term& right);
     /// The term padded with zeros to three components.
-    Term as_point(const Term& term);
+    Term padded_to_vec3(const Term& term);
     Term reduce(Op op, std::span<const Term> items);
     Term spline(const Term& first, const Term& second);
     std::optional<Term> call_noise(const std::string& name, const std::vector<Term>& arguments);

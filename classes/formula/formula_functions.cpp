@@ -32,7 +32,7 @@ FormulaTerm FormulaBuilder::length(const Term& vector) {
 /// The curve of `spline_at`, with each piece as a Bezier curve.
 FormulaTerm FormulaBuilder::spline(const Term& first, const Term& second) {
     const bool points_first =
-        first.width > 1 || !first.items.empty() || plain_value(first.known).is(Type::list);
+        first.width > 1 || !first.items.empty() || plain_value(first.constant).is(Type::list);
     std::vector<Term> points = items_of(points_first ? first : second);
     for (Term& point : points) point = emitted(point);
     const std::size_t last = points.size() - 1;
@@ -75,11 +75,11 @@ std::optional<FormulaTerm> FormulaBuilder::call_noise(const std::string& name,
     if (found == noises.end()) return std::nullopt;
     const Op op = found->second;
     const bool has_setting = op == Op::fractal_noise || op == Op::checker;
-    const Term point = as_point(arguments.size() > 1 && !has_setting ? join(arguments) : arguments[0]);
+    const Term point = padded_to_vec3(arguments.size() > 1 && !has_setting ? join(arguments) : arguments[0]);
     std::vector operands{point};
     if (has_setting) {
         const Term setting = arguments.size() > 1 ? emitted(arguments[1]) : number(op == Op::checker ? 0 : 4);
-        operands.push_back(setting.width > 1 && op == Op::checker ? as_point(setting) : setting);
+        operands.push_back(setting.width > 1 && op == Op::checker ? padded_to_vec3(setting) : setting);
     }
     Term noise{elementwise(op, operands).index, 1};
     if (dialect_ == FormulaDialect::surface) return noise;
@@ -97,7 +97,7 @@ std::optional<FormulaTerm> FormulaBuilder::call(const std::string& name, const s
     if (name == "sum") return reduce(Op::add, items_of(first));
     if (name == "spline") return spline(first, arguments[1]);
     if (name == "dot") return dot(first, arguments[1]);
-    if (name == "cross") return elementwise(Op::cross, {as_point(first), as_point(arguments[1])});
+    if (name == "cross") return elementwise(Op::cross, {padded_to_vec3(first), padded_to_vec3(arguments[1])});
     if (name == "length") return length(first);
     if (name == "distance") return length(elementwise(Op::subtract, arguments));
     if (name == "normalize") return elementwise(Op::divide, {first, length(first)});

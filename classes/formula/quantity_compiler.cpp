@@ -123,7 +123,7 @@ private:
     Term name(const std::string& spelling) override {
         using Source = Quantity::Source;
         if (const FieldInfo* field = find(spelling)) return read(*field);
-        if (spelling == "pi") return {.known = std::numbers::pi};
+        if (spelling == "pi") return {.constant = std::numbers::pi};
         if (spelling == "time") return read(Quantity::Input{Source::time, spelling});
         if (spelling == "id" && scope_.is_of_particles) return read(Quantity::Input{Source::id, spelling});
         if (spelling == "x" || spelling == "y" || spelling == "z") {
@@ -173,7 +173,7 @@ private:
             return read(*column);
         const Term field = out.emitted(expression(whole));
         const Term index = expression(subscript);
-        const double component = index.known.is_number() ? index.known.number() : -1;
+        const double component = index.constant.is_number() ? index.constant.number() : -1;
         if (!(component >= 0 && component < field.width))
             throw Error(fmt::format("this field's components go from [0] to [{}]", field.width - 1));
         return field.width > 1 ? out.part(field, static_cast<int>(component)) : field;

@@ -135,13 +135,13 @@ private:
 
     /// A value that the surface returns is its colour.
     void take_result(const Term& result) {
-        if (result.width > 0 || !result.known.is_nil()) set_input(Input::color, result);
+        if (result.width > 0 || !result.constant.is_nil()) set_input(Input::color, result);
     }
 
     /// A term for a script's value, which is rooted to survive any script code that a later query runs.
     Term rooted_constant(const Value& value) {
         roots_.emplace_back(director_.heap, value);
-        return {.known = resolved(value)};
+        return {.constant = resolved(value)};
     }
 
     Term inline_block(const Block& block, const Value& self, const std::vector<Term>& arguments) {
@@ -173,10 +173,10 @@ private:
 
     /// The condition under which the present statement runs. Nothing if it always does.
     std::optional<Term> execution_mask(bool with_callers) {
-        return logical_and(
-            logical_and(condition_, frame_->has_returned ? std::optional(out.negated(*frame_->has_returned))
-                                                         : std::nullopt),
-            with_callers ? frame_->caller_mask : std::nullopt);
+        return logical_and(logical_and(condition_, frame_->has_returned
+                                                       ? std::optional(out.logical_not(*frame_->has_returned))
+                                                       : std::nullopt),
+                           with_callers ? frame_->caller_mask : std::nullopt);
     }
 
     void set_input(Input input, const Term& value) {
@@ -248,7 +248,7 @@ private:
         const Term truth = out.emitted(expression(node[0]));
         for (std::size_t side = 1; side < node.children.size(); ++side) {
             const ScopedValue narrower(condition_,
-                                       logical_and(condition_, side == 1 ? truth : out.negated(truth)));
+                                       logical_and(condition_, side == 1 ? truth : out.logical_not(truth)));
             statement(node[side]);
         }
     }
@@ -256,8 +256,8 @@ private:
     void compile_for(const parser::Node& node) {
         const Term list = expression(node[1]);
         if (list.width > 0) throw Error("a loop in a surface must go through the same values at every point");
-        for (const Value& item : items_of(list.known, "`for`")) {
-            frame_->locals.emplace_back(node[0].text, Term{.known = item});
+        for (const Value& item : items_of(list.constant, "`for`")) {
+            frame_->locals.emplace_back(node[0].text, Term{.constant = item});
             statement(node[2]);
             frame_->locals.pop_back();
         }
@@ -294,7 +294,7 @@ private:
 
     std::optional<Term> find_in_scope(const std::string& name) {
         if (const Term* own = local(name)) return *own;
-        if (name == "self") return Term{.known = frame_->self};
+        if (name == "self") return Term{.constant = frame_->self};
         for (std::size_t i = 0; frame_->block != nullptr && i < frame_->block->captures.size(); ++i) {
             if (frame_->block->code->captures[i].name == name)
                 return rooted_constant(frame_->block->captures[i]->value());
@@ -311,7 +311,7 @@ private:
 
     Term literal(const parser::Node& node) override {
         if (node.kind == parser::Syntax::text) return rooted_constant(director_.heap.text(node.text));
-        return {.known = node.text == "nil" ? Value() : Value::boolean(node.text == "true")};
+        return {.constant = node.text == "nil" ? Value() : Value::boolean(node.text == "true")};
     }
 
     Term list(std::vector<Term> items) override {
@@ -322,7 +322,8 @@ private:
     Term member(const parser::Node& owner, const std::string& name) override {
         const Term whole = expression(owner);
         if (whole.is_point) return point_[input_named(name)];
-        if (whole.known.is(Type::object)) return rooted_constant(director_.send(whole.known, name + "?"));
+        if (whole.constant.is(Type::object))
+            return rooted_constant(director_.send(whole.constant, name + "?"));
         const std::size_t axis = std::string_view("xyzrgb").find(name);
         if (name.size() != 1 || axis == std::string_view::npos)
             throw Error("a vector has `x`, `y` and `z`, but no `" + name + "`");
@@ -330,7 +331,7 @@ private:
     }
 
     Term look_up(const Term& whole, const Term& index) {
-        const List* list = whole.known.as<List>();
+        const List* list = whole.constant.as<List>();
         if (list == nullptr || list->items.empty() || index.width > 1)
             throw Error(
                 "in a surface, an index that varies must be one number, and its list the same everywhere");
@@ -341,18 +342,18 @@ private:
         const Term whole = expression(owner);
         const Term index = expression(subscript);
         if (index.width > 0) return look_up(whole, index);
-        const int item_index = from_value<int>(index.known, "an index");
-        const List* list = whole.known.as<List>();
+        const int item_index = from_value<int>(index.constant, "an index");
+        const List* list = whole.constant.as<List>();
         if (list == nullptr) return out.part(whole, item_index);
         if (item_index < 0 || item_index >= std::ssize(list->items))
             throw Error("this list has only " + counted(list->items.size(), "item"));
-        return {.known = list->items[item_index]};
+        return {.constant = list->items[item_index]};
     }
 
     /// The terms' values, or nothing unless all are constant.
     static std::optional<std::vector<Value>> values_of(const std::vector<Term>& terms) {
         std::vector<Value> values(terms.size());
-        std::ranges::transform(terms, values.begin(), &Term::known);
+        std::ranges::transform(terms, values.begin(), &Term::constant);
         return std::ranges::any_of(terms, [](const Term& one) { return one.width > 0 || one.is_point; })
                    ? std::nullopt
                    : std::optional(values);
@@ -376,7 +377,7 @@ private:
         if (frame_->block == nullptr) return out.call(called, arguments).value();
         const bool is_name = callee.kind == parser::Syntax::name;
         const Block* block =
-            (is_name ? find_in_scope(called).value_or(Term()) : expression(callee)).known.as<Block>();
+            (is_name ? find_in_scope(called).value_or(Term()) : expression(callee)).constant.as<Block>();
         if (block == nullptr && is_name) {
             const Global& global = director_.globals[called];
             block = global.value().is(Type::block) ? global.value().as<Block>() : global.function;
@@ -391,7 +392,7 @@ private:
 
     Term picture_call(const std::vector<Term>& arguments) {
         const Text* name =
-            arguments.size() >= 2 && arguments.size() <= 3 ? arguments[0].known.as<Text>() : nullptr;
+            arguments.size() >= 2 && arguments.size() <= 3 ? arguments[0].constant.as<Text>() : nullptr;
         if (name == nullptr) throw Error("this is called as `picture(file, place, blur)`");
         const std::string path = director_.resolve_file(
             std::string(name->text),

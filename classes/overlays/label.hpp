@@ -11,7 +11,7 @@ class Label : public OverlayMember, public TickObserver {
 public:
     static constexpr const char* class_name = "LABEL";
 
-    Label() : OverlayMember(Corner::top_left, 0.045) {}
+    Label() : OverlayMember(Anchor::top_left, 0.045) {}
 
     void saw_formula(Block& formula) override;
     void warn_if_stale() const override;
@@ -25,7 +25,7 @@ public:
 
 protected:
     Label(double default_height, bool has_plate)
-        : OverlayMember(Corner::top_left, default_height, has_plate) {}
+        : OverlayMember(Anchor::top_left, default_height, has_plate) {}
     overlay::Label label() const;
 
 private:

@@ -13,9 +13,9 @@ class Legend final : public OverlayMember {
 public:
     static constexpr const char* class_name = "LEGEND";
 
-    Legend() : OverlayMember(Corner::right, 0.028) {}
+    Legend() : OverlayMember(Anchor::right, 0.028) {}
 
-    bool takes_a_side() const override { return !position() && anchor_of(corner()).x != 0.5; }
+    bool needs_side_margin() const override { return !position() && anchor_of(corner()).x != 0.5; }
 
     /// Whether it last showed categories rather than a colour bar. Nothing until it has shown either.
     mutable std::optional<bool> explains_kinds;

@@ -10,7 +10,7 @@ class ScaleBar final : public OverlayMember {
 public:
     static constexpr const char* class_name = "SCALE_BAR";
 
-    ScaleBar() : OverlayMember(Corner::bottom_left, 0.028) {}
+    ScaleBar() : OverlayMember(Anchor::bottom_left, 0.028) {}
 
     Slot<std::optional<double>> length;
     Slot<std::string> unit;
@@ -26,7 +26,7 @@ class Axes final : public OverlayMember {
 public:
     static constexpr const char* class_name = "AXES";
 
-    Axes() : OverlayMember(Corner::bottom_left, 0.028) {}
+    Axes() : OverlayMember(Anchor::bottom_left, 0.028) {}
 
     Slot<std::vector<std::string>> names{{"x", "y", "z"}};
 
@@ -41,7 +41,7 @@ class Picture final : public OverlayMember {
 public:
     static constexpr const char* class_name = "IMAGE";
 
-    Picture() : OverlayMember(Corner::top_right, 0.1) {}
+    Picture() : OverlayMember(Anchor::top_right, 0.1) {}
 
     void set_file(const FileName& name) {
         aspect_ = size_of_picture(director(), name).aspect();

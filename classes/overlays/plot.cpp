@@ -31,7 +31,7 @@ class Plot final : public OverlayMember, public TickObserver {
 public:
     static constexpr const char* class_name = "PLOT";
 
-    Plot() : OverlayMember(Corner::bottom_right, 0.024, true) {}
+    Plot() : OverlayMember(Anchor::bottom_right, 0.024, true) {}
 
     Slot<Refs<Liaison>> table;
     Slot<Value> x;

@@ -18,7 +18,7 @@ public:
     static std::vector<std::shared_ptr<const Chart>> charts_of(const std::vector<OverlayMember*>& members);
 
     /// Whether it takes up a side of the picture, so that framing should leave room.
-    virtual bool takes_a_side() const { return false; }
+    virtual bool needs_side_margin() const { return false; }
 
     /// Whether it is bound to something that has not changed in the run that is ending.
     virtual bool has_never_changed() const { return false; }
@@ -30,7 +30,7 @@ public:
     Slot<double> fade;
     Slot<std::optional<double>> fade_in;
     Slot<std::optional<double>> fade_out;
-    Slot<Corner> corner;
+    Slot<Anchor> corner;
     Slot<std::optional<Vec2>> position;
     Slot<double> height;
     Slot<std::optional<LocatedText>> font;
@@ -44,7 +44,7 @@ public:
     bool belongs_to_editor = false;
 
 protected:
-    OverlayMember(Corner default_corner, double default_height, bool has_plate = false)
+    OverlayMember(Anchor default_corner, double default_height, bool has_plate = false)
         : corner(default_corner), height(default_height), plate(has_plate) {}
 
     /// The opacity from 0 to 1 that its `start`, `duration` and fades give it now.

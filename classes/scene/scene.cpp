@@ -53,9 +53,9 @@ void Scene::on_made() {
     world.set(Ref<ScenePhysics>(&own));
 }
 
-void Scene::on_save(SaveInstructions& restatement) const {
+void Scene::on_save(SaveInstructions& instructions) const {
     if (running(director()) == this || (has_run_ && (time.is_watched() || frame.is_watched())))
-        restatement.unsaved.emplace_back("its time, so what follows that goes back to the start");
+        instructions.unsaved.emplace_back("its time, so what follows that goes back to the start");
 }
 
 void Scene::trace(Tracer& tracer) const {
@@ -101,9 +101,9 @@ double Scene::aspect_to_frame() const {
     const double aspect = picture_size().aspect();
     const std::vector<Take*> takes = director().kept<Take>();
     const auto has_legend = [&](const Take* one) {
-        return one->is_seen_among(cast_of<Actor>()) && one->takes_a_side();
+        return one->is_seen_among(cast_of<Actor>()) && one->needs_side_margin();
     };
-    return std::ranges::any_of(overlays(), &OverlayMember::takes_a_side) ||
+    return std::ranges::any_of(overlays(), &OverlayMember::needs_side_margin) ||
                    std::ranges::any_of(takes, has_legend)
                ? std::max(aspect - 2 * legend_width, 0.6 * aspect)
                : aspect;

@@ -40,7 +40,7 @@ public:
     void set_duration(std::optional<double> seconds);
     bool is_over() const override { return has_run_ && running(director()) != this; }
     void on_made() override;
-    void on_save(SaveInstructions& restatement) const override;
+    void on_save(SaveInstructions& instructions) const override;
     void trace(Tracer& tracer) const override;
 
     // For cues, cameras and renderers, while it runs.

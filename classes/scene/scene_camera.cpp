@@ -52,23 +52,23 @@ void SceneCamera::record_call(SentMessage sent) {
     if (Scene::running(director()) == nullptr) CastMember::record_call(std::move(sent));
 }
 
-void SceneCamera::on_save(SaveInstructions& restatement) const {
+void SceneCamera::on_save(SaveInstructions& instructions) const {
     // Moves count only while a framing is still to be worked out. After that, the slots say it all.
     if (placement() != placement_after_moves_ || (explicit_placement_ && !subject_))
-        restatement.calls.clear();
-    if (!restatement.calls.empty() && explicit_placement_) {
+        instructions.calls.clear();
+    if (!instructions.calls.empty() && explicit_placement_) {
         Heap& heap = director().heap;
-        restatement.send(*this, "position=", to_value(heap, explicit_placement_->first));
-        restatement.send(*this, "focal_point=", to_value(heap, explicit_placement_->second));
-        std::rotate(restatement.calls.begin(), restatement.calls.end() - 2, restatement.calls.end());
+        instructions.send(*this, "position=", to_value(heap, explicit_placement_->first));
+        instructions.send(*this, "focal_point=", to_value(heap, explicit_placement_->second));
+        std::rotate(instructions.calls.begin(), instructions.calls.end() - 2, instructions.calls.end());
     }
-    if (!restatement.calls.empty()) restatement.omitted_slots = {"position", "focal_point"};
+    if (!instructions.calls.empty()) instructions.omitted_slots = {"position", "focal_point"};
     const std::vector<SceneCamera*> all = director().kept<SceneCamera>();
     const auto is_later = [&](const SceneCamera* other) {
         return other->visible() && other->turned_on_at_ > turned_on_at_;
     };
     if (all.size() > 1 && visible() && std::ranges::none_of(all, is_later))
-        restatement.send_last(*this, "on!");
+        instructions.send_last(*this, "on!");
 }
 
 Direction SceneCamera::view_up() const {

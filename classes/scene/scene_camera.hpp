@@ -22,7 +22,7 @@ public:
     void turn_on() override;
     void trace(Tracer& tracer) const override;
     void record_call(SentMessage sent) override;
-    void on_save(SaveInstructions& restatement) const override;
+    void on_save(SaveInstructions& instructions) const override;
 
     Camera view() const { return view_in(scene_up_()); }
     /// The view in a scene with this up vector, which the camera need not have been prepared for.

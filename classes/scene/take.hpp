@@ -22,7 +22,7 @@ public:
     virtual std::optional<Shot> setting() const = 0;
     virtual std::vector<std::shared_ptr<const Chart>> charts() const = 0;
     /// See OverlayMember::takes_a_side.
-    virtual bool takes_a_side() const = 0;
+    virtual bool needs_side_margin() const = 0;
 };
 
 }  // namespace oscar::classes

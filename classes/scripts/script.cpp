@@ -41,12 +41,12 @@ public:
         tracer.mark(routine_);
     }
 
-    void on_save(SaveInstructions& restatement) const override {
+    void on_save(SaveInstructions& instructions) const override {
         if (routine_ == nullptr || is_over()) return;
         if (director().schedule().is_running())
-            restatement.unsaved.emplace_back("how far it has got");
+            instructions.unsaved.emplace_back("how far it has got");
         else
-            restatement.send_last(*this, "start!");
+            instructions.send_last(*this, "start!");
     }
 
     Slot<Action> run;

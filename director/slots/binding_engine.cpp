@@ -28,7 +28,7 @@ bool is_older(const Binding* a, const Binding* b) {
 
 Binding* first_due(const DependencyNode& node) {
     for (const auto& binding : node.bindings) {
-        if (binding->is_due()) return binding.get();
+        if (binding->needs_refresh()) return binding.get();
     }
     return nullptr;
 }
@@ -37,7 +37,7 @@ std::vector<Binding*> stale_inputs(const Binding& binding) {
     std::vector<Binding*> found;
     for (const DependencyNode* input : binding.inputs) {
         for (const auto& other : input->bindings) {
-            if (other->is_due()) found.push_back(other.get());
+            if (other->needs_refresh()) found.push_back(other.get());
         }
     }
     return found;
@@ -168,11 +168,11 @@ void BindingEngine::propagate(DependencyNode& origin, int component, bool with_c
     try {
         if (with_corrections) correct(origin);
         for (Binding* binding : marked.in_cycles) {
-            if (!binding->is_due()) continue;
+            if (!binding->needs_refresh()) continue;
             for (Group& group : stale_groups(*binding)) settle(group);
         }
         for (Binding* binding : marked.eager) {
-            if (binding->is_due()) refresh(*binding);
+            if (binding->needs_refresh()) refresh(*binding);
         }
     } catch (...) {
         for (Binding* binding : marked.eager) binding->failed = binding->stale;
@@ -269,7 +269,7 @@ void BindingEngine::mark_fresh(Binding& binding) {
 /// Propagates a change round a cycle. Each binding is evaluated once at most, and of those whose inputs have
 /// changed, the oldest goes first.
 void BindingEngine::settle(Group& group) {
-    std::erase_if(group, [](const Binding* binding) { return !binding->is_due(); });
+    std::erase_if(group, [](const Binding* binding) { return !binding->needs_refresh(); });
     for (Binding* binding : group) binding->running = true;
     try {
         std::unordered_set<Binding*> unreached(group.begin(), group.end());

@@ -25,7 +25,7 @@ struct Binding {
 
     ~Binding() { forget_inputs(); }
     void forget_inputs();
-    bool is_due() const { return stale && !running && !ended; }
+    bool needs_refresh() const { return stale && !running && !ended; }
 };
 
 /// A slot's node in the dependency graph of bindings.

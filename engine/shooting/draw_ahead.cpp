@@ -62,7 +62,7 @@ void DrawAhead::work() {
         observer_.on_start(0);
         pipeline.on_progress = [&](std::int64_t) { observer_.on_progress(++frames); };
         for (std::vector<Shot> batch = next_batch(); !batch.empty(); batch = next_batch())
-            head_start_.pictures += pipeline.draw_shots(batch, [](const Image&) {}).rendered;
+            head_start_.picture_count += pipeline.draw_shots(batch, [](const Image&) {}).rendered;
     } catch (...) {
         const std::scoped_lock lock(mutex_);
         failure_ = std::current_exception();

@@ -28,7 +28,7 @@ struct HeadStart {
     /// The folder with the pictures: the cache, or else a temporary one that lasts as long as the
     /// `DrawAhead`.
     std::string folder;
-    std::int64_t pictures = 0;
+    std::int64_t picture_count = 0;
     std::chrono::steady_clock::time_point began;
 };
 

@@ -220,7 +220,7 @@ FrameCounts Shooter::with_pipeline(std::int64_t frames,
     FramePipeline pipeline(geometry_, notices_, head_start ? head_start->folder : options_.cache_folder);
     if (frames > 1) pipeline.on_progress = [&](std::int64_t done) { observer_.on_progress(done); };
     const FrameCounts counts = work(pipeline);
-    const std::int64_t drawn_ahead = head_start ? std::min(head_start->pictures, counts.reused) : 0;
+    const std::int64_t drawn_ahead = head_start ? std::min(head_start->picture_count, counts.reused) : 0;
     return {counts.rendered + drawn_ahead, counts.reused - drawn_ahead, counts.frames};
 }
 

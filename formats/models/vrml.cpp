@@ -93,7 +93,7 @@ private:
     }
 
     void add_file(const VrmlNode& node, int index) {
-        const std::vector<std::string>& names = node["url"].words;
+        const std::vector<std::string>& names = node["url"].strings;
         for (const std::string& name : names) {
             if (const auto other = file_.find_relative(name))
                 return VrmlWalker(*other, model_, depth_ + 10).add_all(index);
@@ -138,8 +138,8 @@ private:
         const VrmlNode* texture = appearance.node("texture");
         if (texture != nullptr && texture->type == "PixelTexture")
             model_.warn(tree().warning("nodes of the type `PixelTexture` are left out", *texture));
-        if (texture == nullptr || (*texture)["url"].words.empty()) return;
-        const std::vector<std::string>& names = (*texture)["url"].words;
+        if (texture == nullptr || (*texture)["url"].strings.empty()) return;
+        const std::vector<std::string>& names = (*texture)["url"].strings;
         const auto present = std::ranges::find_if(
             names, [&](const std::string& name) { return names.size() > 1 && file_.find_relative(name); });
         mesh.material.texture = add_picture(model_, file_, present != names.end() ? *present : names[0]);

@@ -27,8 +27,8 @@ double VrmlNode::number(const std::string& field, double fallback) const {
 }
 
 VrmlTree::VrmlTree(std::string_view text, const std::string& path)
-    : words_(text, path, {.comments = "#", .punctuation = "{}[]", .blanks = ",", .has_strings = true}) {
-    while (!words_.is_at_end()) {
+    : tokens_(text, path, {.comments = "#", .punctuation = "{}[]", .blanks = ",", .has_strings = true}) {
+    while (!tokens_.is_at_end()) {
         if (const VrmlNode* root = statement()) roots.push_back(root);
     }
 }
@@ -44,46 +44,46 @@ VrmlNode& VrmlTree::new_node(const VrmlNode& original) {
 
 const VrmlNode* VrmlTree::statement() {
     const ScopedValue depth_guard(depth_, depth_ + 1);
-    if (depth_ > max_depth) throw words_.error("nodes are nested more than 200 deep");
-    const std::string_view word = words_.peek();
+    if (depth_ > max_depth) throw tokens_.error("nodes are nested more than 200 deep");
+    const std::string_view word = tokens_.peek();
     if (word == "ROUTE") {
         has_routes = true;
-        words_.take();
-        words_.take();
-        while (words_.take() != "TO") {
+        tokens_.take();
+        tokens_.take();
+        while (tokens_.take() != "TO") {
         }
-        words_.take();
+        tokens_.take();
     } else if (word == "PROTO" || word == "EXTERNPROTO") {
-        prototype(words_.take() == "EXTERNPROTO");
+        prototype(tokens_.take() == "EXTERNPROTO");
     } else if (word == "USE") {
-        words_.take();
-        const std::string_view name = words_.take();
+        tokens_.take();
+        const std::string_view name = tokens_.take();
         const auto found = named_.find(std::string(name));
         if (found == named_.end())
-            throw words_.error(fmt::format("nothing before this is called `{:.60}`", name), name);
+            throw tokens_.error(fmt::format("nothing before this is called `{:.60}`", name), name);
         return found->second;
     } else if (word == "NULL") {
-        words_.take();
+        tokens_.take();
     } else {
-        return node(word == "DEF" && words_.take_if("DEF") ? std::string(words_.take()) : "");
+        return node(word == "DEF" && tokens_.take_if("DEF") ? std::string(tokens_.take()) : "");
     }
     return nullptr;
 }
 
 const VrmlNode* VrmlTree::node(std::string name) {
-    const std::string_view type = words_.take();
+    const std::string_view type = tokens_.take();
     VrmlNode parsed{.type = std::string(type), .name = std::move(name), .token = type};
     // A script inside the node may USE its name. That gives null, which keeps the tree free of cycles.
     named_[parsed.name] = nullptr;
-    words_.expect("{");
-    while (!words_.take_if("}")) {
-        if (words_.peek() == "ROUTE" || words_.peek().ends_with("PROTO")) {
+    tokens_.expect("{");
+    while (!tokens_.take_if("}")) {
+        if (tokens_.peek() == "ROUTE" || tokens_.peek().ends_with("PROTO")) {
             statement();
             continue;
         }
-        if (words_.is_at_number() || words_.peek().find_first_of("{[]\"") == 0)
-            throw words_.error("the name of a field belongs here");
-        const std::string_view field = words_.take();
+        if (tokens_.is_at_number() || tokens_.peek().find_first_of("{[]\"") == 0)
+            throw tokens_.error("the name of a field belongs here");
+        const std::string_view field = tokens_.take();
         if (!declaration(field, parsed, true)) parsed.fields[std::string(field)] = value();
     }
     const std::string key = parsed.name;
@@ -100,36 +100,36 @@ const VrmlNode* VrmlTree::node(std::string name) {
 bool VrmlTree::declaration(std::string_view word, VrmlNode& owner, bool has_values) {
     const bool is_event = word == "eventIn" || word == "eventOut";
     if (!is_event && word != "field" && word != "exposedField") return false;
-    words_.take();  // its type
-    VrmlValue& field = owner.fields[std::string(words_.take())];
-    if (words_.peek() == "IS" || (has_values && !is_event)) field = value();
+    tokens_.take();  // its type
+    VrmlValue& field = owner.fields[std::string(tokens_.take())];
+    if (tokens_.peek() == "IS" || (has_values && !is_event)) field = value();
     return true;
 }
 
 VrmlValue VrmlTree::value() {
     VrmlValue found;
-    if (words_.peek() == "IS") {
-        words_.take();
-        found.interface_field = words_.take();
-    } else if (words_.take_if("[")) {
-        while (!words_.take_if("]")) add_item(found);
+    if (tokens_.peek() == "IS") {
+        tokens_.take();
+        found.interface_field = tokens_.take();
+    } else if (tokens_.take_if("[")) {
+        while (!tokens_.take_if("]")) add_item(found);
     } else {
         add_item(found);
-        while (words_.is_at_number()) add_item(found);
+        while (tokens_.is_at_number()) add_item(found);
     }
     return found;
 }
 
 void VrmlTree::add_item(VrmlValue& value) {
-    const std::string_view word = words_.peek();
+    const std::string_view word = tokens_.peek();
     if (word.starts_with("0x") || word.starts_with("0X")) {
         value.numbers.push_back(
-            static_cast<double>(std::strtoull(std::string(words_.take()).c_str(), nullptr, 16)));
-    } else if (words_.is_at_number()) {
-        value.numbers.push_back(words_.take_number());
+            static_cast<double>(std::strtoull(std::string(tokens_.take()).c_str(), nullptr, 16)));
+    } else if (tokens_.is_at_number()) {
+        value.numbers.push_back(tokens_.take_number());
     } else if (word.starts_with('"')) {
-        value.words.push_back(unquoted(words_.take()));
-    } else if (words_.take_if("TRUE") || words_.take_if("FALSE")) {
+        value.strings.push_back(unquoted(tokens_.take()));
+    } else if (tokens_.take_if("TRUE") || tokens_.take_if("FALSE")) {
         value.numbers.push_back(word.size() == 4 ? 1 : 0);
     } else if (const VrmlNode* child = statement()) {
         value.nodes.push_back(child);
@@ -137,21 +137,21 @@ void VrmlTree::add_item(VrmlValue& value) {
 }
 
 void VrmlTree::prototype(bool is_external) {
-    const std::string name(words_.take());
+    const std::string name(tokens_.take());
     VrmlNode defaults;
-    words_.expect("[");
-    while (!words_.take_if("]")) {
-        const std::string_view word = words_.take();
+    tokens_.expect("[");
+    while (!tokens_.take_if("]")) {
+        const std::string_view word = tokens_.take();
         if (!declaration(word, defaults, !is_external))
-            throw words_.error("`field`, `exposedField`, `eventIn` or `eventOut` belongs here", word);
+            throw tokens_.error("`field`, `exposedField`, `eventIn` or `eventOut` belongs here", word);
     }
     const VrmlNode* first = nullptr;
     if (is_external) {
         value();
     } else {
         const ScopedValue name_scope(named_, {});
-        words_.expect("{");
-        while (!words_.take_if("}")) {
+        tokens_.expect("{");
+        while (!tokens_.take_if("}")) {
             const VrmlNode* next = statement();
             first = first != nullptr ? first : next;
         }

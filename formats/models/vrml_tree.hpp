@@ -16,7 +16,7 @@ struct VrmlNode;
 /// The value of a field, of whatever type. TRUE and FALSE are stored as the numbers 1 and 0.
 struct VrmlValue {
     std::vector<double> numbers;
-    std::vector<std::string> words;  ///< Its strings, without their quotes.
+    std::vector<std::string> strings;  ///< Its strings, without their quotes.
     std::vector<const VrmlNode*> nodes;
     std::string interface_field;  ///< In a prototype: the interface field that `IS` binds this field to.
 };
@@ -55,10 +55,10 @@ public:
     VrmlTree(std::string_view text, const std::string& path);
 
     Error error(const std::string& message, const VrmlNode& at) const {
-        return words_.error(message, at.token);
+        return tokens_.error(message, at.token);
     }
     Diagnostic warning(const std::string& message, const VrmlNode& at) const {
-        return Diagnostic(message).at(words_.locate(at.token));
+        return Diagnostic(message).at(tokens_.locate(at.token));
     }
 
     std::vector<const VrmlNode*> roots;
@@ -78,7 +78,7 @@ private:
                              std::map<const VrmlNode*, const VrmlNode*>& done);
     VrmlNode& new_node(const VrmlNode& original);
 
-    TextCursor words_;
+    TextCursor tokens_;
     std::deque<VrmlNode> nodes_;
     std::map<std::string, const VrmlNode*> named_;
     /// The default fields and the first node of each prototype.

@@ -35,7 +35,7 @@ bool RowScanner::skip_rows(std::uint64_t count, bool has_first, bool (*starts_st
         }
         if (count - rows > rows_compared) continue;
         last_digits_.push_back(digits_at_end(row));
-        last_width_ = split_words(row).size();
+        last_column_count_ = split_words(row).size();
         if (last_digits_.size() > rows_compared) last_digits_.pop_front();
     }
     return true;
@@ -47,7 +47,7 @@ bool RowScanner::looks_complete(std::string_view row) const {
     if (last_digits_.empty()) return true;
     std::vector<std::size_t> sorted(last_digits_.begin(), last_digits_.end());
     std::sort(sorted.begin(), sorted.end());
-    return split_words(row).size() >= last_width_ &&
+    return split_words(row).size() >= last_column_count_ &&
            (!has_complete_step_ || digits_at_end(row) >= sorted[sorted.size() / 2]);
 }
 

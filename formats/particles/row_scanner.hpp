@@ -42,7 +42,7 @@ private:
 
     /// The digit count of the last number in each of the last few rows.
     std::deque<std::size_t> last_digits_;
-    std::size_t last_width_ = 0;
+    std::size_t last_column_count_ = 0;
 };
 
 }  // namespace oscar::formats

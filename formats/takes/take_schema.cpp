@@ -158,8 +158,8 @@ void schema(FieldCodec& codec, overlay::Content& content) {
                  overlay::Picture, overlay::Card, overlay::Roll>(content);
 }
 
-void schema(FieldCodec& codec, Corner& corner) {
-    using enum Corner;
+void schema(FieldCodec& codec, Anchor& corner) {
+    using enum Anchor;
     codec.choice(
         corner, std::array{top_left, top, top_right, bottom_left, bottom, bottom_right, center, left, right});
 }

@@ -64,7 +64,7 @@ CellPattern pattern_of(std::uint8_t type, vtkIdType count) {
     cell->PointIds->SetNumberOfIds(count);
     cell->Points->SetNumberOfPoints(count);
     std::iota(cell->PointIds->begin(), cell->PointIds->end(), 0);
-    if (corner_count_of(type) == 0) set_order(cell, count);
+    if (node_count_of(type) == 0) set_order(cell, count);
     cell->Initialize();
     const double* ideal = cell->GetParametricCoords();
     for (vtkIdType i = 0; i < count; ++i) cell->Points->SetPoint(i, ideal + 3 * i);

@@ -56,7 +56,7 @@ void check_cells(Connectivity& mesh, CellMesh& geometry) {
     for (std::size_t cell = 0; cell < mesh.types.size(); ++cell) {
         const std::uint8_t type = mesh.types[cell];
         const int dimension = dimension_of(type);
-        const std::size_t corners = corner_count_of(type);
+        const std::size_t corners = node_count_of(type);
         const MeshIndex count = mesh.offsets[cell + 1] - mesh.offsets[cell];
         if (corners != 0 && static_cast<std::size_t>(count) != corners)
             throw Error(fmt::format("this mesh is damaged: cell {} has {} points, and its type {}", cell,

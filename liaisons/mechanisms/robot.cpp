@@ -38,18 +38,19 @@ void Robot::on_made() {
     if (mechanism_) make_joints(state());
 }
 
-void Robot::on_save(SaveInstructions& restatement) const {
-    Rig::on_save(restatement);
-    if (miss() > 1e-6 && !chosen_goal()) restatement.unsaved.emplace_back("how far its last `reach:` missed");
+void Robot::on_save(SaveInstructions& instructions) const {
+    Rig::on_save(instructions);
+    if (miss() > 1e-6 && !chosen_goal())
+        instructions.unsaved.emplace_back("how far its last `reach:` missed");
     if (!mechanism_ || (state() == mechanism_->rest_state() && !log_ && !chosen_goal())) return;
     Heap& heap = director().heap;
     for (const int link : mechanism_->joints) {
         const formats::Mechanism::Joint& joint = mechanism_->links[link].joint;
         const std::vector<double>& values = joints_[link]->values();
         if (joint.leader < 0)
-            restatement.send(*this, "joint:",
-                             heap.list({heap.text(joint.name),
-                                        values.size() == 1 ? Value(values[0]) : to_value(heap, values)}));
+            instructions.send(*this, "joint:",
+                              heap.list({heap.text(joint.name),
+                                         values.size() == 1 ? Value(values[0]) : to_value(heap, values)}));
     }
 }
 

@@ -45,7 +45,7 @@ public:
         return transfile_ || Rig::is_seen_among(actors);
     }
     void on_made() override;
-    void on_save(SaveInstructions& restatement) const override;
+    void on_save(SaveInstructions& instructions) const override;
     void trace(Tracer& tracer) const override;
     void prepare() override;
     void expect_value(const std::string& slot, const Value& given) override;

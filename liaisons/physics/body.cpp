@@ -24,16 +24,16 @@ void Body::on_made() {
     is_asleep.set(false);
 }
 
-void Body::on_save(SaveInstructions& restatement) const {
+void Body::on_save(SaveInstructions& instructions) const {
     // These velocities only report how the actor was moved. Setting them would keep the body moving.
     if (is_kinematic() && last_written_motion == motion() && kinematic_motion == Motion())
-        restatement.omitted_slots.insert(restatement.omitted_slots.end(), {"velocity", "angular_velocity"});
+        instructions.omitted_slots.insert(instructions.omitted_slots.end(), {"velocity", "angular_velocity"});
     const Load impulse = has_impulse_in_slots ? Load() : added_impulse;
     for (const auto& [selector, amount] : {std::pair("add_force:", added_load.force),
                                            {"add_torque:", added_load.torque},
                                            {"add_impulse:", impulse.force},
                                            {"add_angular_impulse:", impulse.torque}}) {
-        if (amount != Vec3(0)) restatement.send(*this, selector, to_value(director().heap, amount));
+        if (amount != Vec3(0)) instructions.send(*this, selector, to_value(director().heap, amount));
     }
 }
 
@@ -127,14 +127,14 @@ void Body::write_motion(const Motion& shown) {
     last_written_motion = motion();
 }
 
-MassProperties Body::own_mass() const {
+MassProperties Body::local_mass_properties() const {
     const classes::Actor* owner = actor().get();
     return owner != nullptr && is_dynamic() ? definition(pose_and_scale(owner->world_transform()).second).mass
                                             : MassProperties();
 }
 
 std::optional<MassProperties> Body::mass_in_world() const {
-    const MassProperties own = own_mass();
+    const MassProperties own = local_mass_properties();
     if (own.mass == 0) return std::nullopt;
     const Pose pose = pose_and_scale(actor().get()->world_transform()).first;
     const Mat3 rotation_matrix = glm::mat3_cast(pose.rotation);
@@ -142,21 +142,21 @@ std::optional<MassProperties> Body::mass_in_world() const {
                           rotation_matrix * own.inertia * glm::transpose(rotation_matrix)};
 }
 
-std::optional<double> Body::shown_mass() const {
+std::optional<double> Body::effective_mass() const {
     if (mass_()) return mass_();
-    const double computed = own_mass().mass;
+    const double computed = local_mass_properties().mass;
     return computed > 0 ? std::optional(computed) : std::nullopt;
 }
 
-std::optional<Vec3> Body::shown_centre() const {
+std::optional<Vec3> Body::effective_centre() const {
     if (centre_()) return centre_();
-    const MassProperties own = own_mass();
+    const MassProperties own = local_mass_properties();
     return own.mass > 0 ? std::optional(own.centre) : std::nullopt;
 }
 
-std::optional<classes::Extents> Body::shown_inertia() const {
+std::optional<classes::Extents> Body::effective_inertia() const {
     if (inertia_()) return inertia_();
-    const MassProperties own = own_mass();
+    const MassProperties own = local_mass_properties();
     return own.mass > 0
                ? std::optional(classes::Extents{{own.inertia[0][0], own.inertia[1][1], own.inertia[2][2]}})
                : std::nullopt;
@@ -168,7 +168,7 @@ void Body::set_density(double given) {
 }
 
 Vec3 Body::momentum() const {
-    return own_mass().mass * velocity();
+    return local_mass_properties().mass * velocity();
 }
 
 Vec3 Body::angular_momentum() const {
@@ -236,13 +236,13 @@ void declare_body(Director& director) {
     using B = Body;
     ClassBuilder<B>(director, "OBJECT",
                     "Makes an actor solid, and lets physics move it. Vectors are along the world's axes.")
-        .slot("mass", &B::mass_, &B::shown_mass, &B::set_mass, "Unless set, its volume times its density.",
-              {"kg", not_negative})
+        .slot("mass", &B::mass_, &B::effective_mass, &B::set_mass,
+              "Unless set, its volume times its density.", {"kg", not_negative})
         .slot("density", &B::density_, &B::density_, &B::set_density, "Setting it forgets any `mass`.",
               {"kg/m³", not_negative})
-        .slot("center_of_mass", &B::centre_, &B::shown_centre, &B::set_centre,
+        .slot("center_of_mass", &B::centre_, &B::effective_centre, &B::set_centre,
               "Along its actor's axes. Unless set, that of its shapes.")
-        .slot("inertia", &B::inertia_, &B::shown_inertia, &B::set_inertia,
+        .slot("inertia", &B::inertia_, &B::effective_inertia, &B::set_inertia,
               "Its moments about its actor's axes, through its centre of mass. Unless set, those of its "
               "shapes.",
               {"kg m²", positive})

@@ -19,7 +19,7 @@ public:
     Vec3 spin() const override { return angular_velocity(); }
     std::string description() const override;
     void on_made() override;
-    void on_save(SaveInstructions& restatement) const override;
+    void on_save(SaveInstructions& instructions) const override;
     void trace(Tracer& tracer) const override;
 
     bool is_dynamic() const;
@@ -60,11 +60,11 @@ private:
     /// Its mass properties in world coordinates. Nothing if it has no actor or is not dynamic.
     std::optional<MassProperties> mass_in_world() const;
     /// Its mass properties along its actor's axes. The mass is 0 if it has no actor or is not dynamic.
-    MassProperties own_mass() const;
+    MassProperties local_mass_properties() const;
     /// These three are the slots' getters: the value that was set, or else the one computed from the shapes.
-    std::optional<double> shown_mass() const;
-    std::optional<Vec3> shown_centre() const;
-    std::optional<classes::Extents> shown_inertia() const;
+    std::optional<double> effective_mass() const;
+    std::optional<Vec3> effective_centre() const;
+    std::optional<classes::Extents> effective_inertia() const;
     void set_mass(std::optional<double> given) { mass_.set(given); }
     void set_density(double given);
     void set_centre(std::optional<Vec3> given) { centre_.set(given); }

@@ -27,14 +27,14 @@ void Joint::on_made() {
     state.set({});
 }
 
-void Joint::on_save(SaveInstructions& restatement) const {
+void Joint::on_save(SaveInstructions& instructions) const {
     if (!built_from_ && !is_bind_pose_restored_) return;
     Heap& heap = director().heap;
     const auto& [first, second] = bind_pose_.poses;
-    restatement.send(*this, "took_hold:",
-                     heap.list({to_value(heap, std::vector{first.position, second.position}),
-                                to_value(heap, std::vector{first.rotation, second.rotation}),
-                                to_value(heap, std::vector{bind_pose_.centres[0], bind_pose_.centres[1]})}));
+    instructions.send(*this, "took_hold:",
+                      heap.list({to_value(heap, std::vector{first.position, second.position}),
+                                 to_value(heap, std::vector{first.rotation, second.rotation}),
+                                 to_value(heap, std::vector{bind_pose_.centres[0], bind_pose_.centres[1]})}));
 }
 
 void Joint::restore_bind_pose(const std::vector<Vec3>& positions, const std::vector<Quat>& rotations,

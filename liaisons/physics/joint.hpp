@@ -14,7 +14,7 @@ public:
 
     virtual Kind kind() const = 0;
     void on_made() override;
-    void on_save(SaveInstructions& restatement) const override;
+    void on_save(SaveInstructions& instructions) const override;
 
     /// The two actors; the second is null for the world. Throws if one has been deleted, or has no body.
     std::array<classes::Actor*, 2> actors() const;

@@ -43,8 +43,8 @@ Value parse_reply(Heap& heap, std::string_view line) {
 
 }  // namespace
 
-void Analyst::on_save(SaveInstructions& restatement) const {
-    if (session_) restatement.unsaved.emplace_back("the state of its program, which starts anew");
+void Analyst::on_save(SaveInstructions& instructions) const {
+    if (session_) instructions.unsaved.emplace_back("the state of its program, which starts anew");
 }
 
 void Analyst::on_made() {

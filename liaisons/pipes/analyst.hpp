@@ -17,7 +17,7 @@ public:
     std::string output_name() const;
 
     void on_made() override;
-    void on_save(SaveInstructions& restatement) const override;
+    void on_save(SaveInstructions& instructions) const override;
     void on_deleted() override { stop(); }
 
 private:

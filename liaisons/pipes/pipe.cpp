@@ -74,7 +74,7 @@ formats::ByteSourcePtr open_pipe(const std::string& path) {
     const int descriptor = is_standard_input(path) ? fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 0)
                                                    : open(path.c_str(), O_RDONLY | O_NONBLOCK | O_CLOEXEC);
     if (descriptor < 0) throw system_error("cannot open `" + path + "`");
-    if (is_standard_input(path)) note_read("/dev/stdin");  // it may be a file
+    if (is_standard_input(path)) note_unwatched_input("/dev/stdin");  // it may be a file
     return std::make_shared<Pipe>(descriptor, path);
 }
 

@@ -283,26 +283,26 @@ public:
                        formats::table_as_text(scaled, lower_case(name.path).ends_with(".csv") ? ',' : '\t'));
     }
 
-    void on_save(SaveInstructions& restatement) const override {
-        classes::Liaison::on_save(restatement);
-        restatement.omitted_slots.emplace_back("columns");
+    void on_save(SaveInstructions& instructions) const override {
+        classes::Liaison::on_save(instructions);
+        instructions.omitted_slots.emplace_back("columns");
         if (!table_() || FileLiaison::has_data()) return;
         Heap& heap = director().heap;
         const formats::TableData& data = table().data();
-        const std::vector<SentMessage> others = std::exchange(restatement.calls, {});
+        const std::vector<SentMessage> others = std::exchange(instructions.calls, {});
         std::vector<Value> cells(data.columns.size());
         std::ranges::transform(data.columns, cells.begin(), [&](const formats::TableColumn& one) {
             return heap.text(one.unit.empty() ? one.name : one.name + " [" + one.unit + "]");
         });
-        restatement.send(*this, "columns=", heap.list(cells));
+        instructions.send(*this, "columns=", heap.list(cells));
         for (std::size_t row = 0; row < data.rows; ++row) {
             std::ranges::transform(data.columns, cells.begin(), [&](const formats::TableColumn& one) {
                 return !std::isnan(one.numbers[row]) ? Value(one.numbers[row])
                                                      : (one.is_text ? heap.text(one.words[row]) : Value());
             });
-            restatement.send(*this, "add_row:", heap.list(cells));
+            instructions.send(*this, "add_row:", heap.list(cells));
         }
-        restatement.calls.insert(restatement.calls.end(), others.begin(), others.end());
+        instructions.calls.insert(instructions.calls.end(), others.begin(), others.end());
     }
 
     Slot<std::optional<ColumnName>> time_column;

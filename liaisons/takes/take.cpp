@@ -118,7 +118,7 @@ public:
     }
 
     /// Whether a recorded legend sits at the left or right edge, so that framing should leave room for it.
-    bool takes_a_side() const override {
+    bool needs_side_margin() const override {
         return has_overlays() && std::ranges::any_of(current_shot().shot.overlays, [](const Overlay& item) {
                    return std::holds_alternative<overlay::Legend>(item.content) && !item.position &&
                           anchor_of(item.corner).x != 0.5;

@@ -20,7 +20,7 @@ struct PlacedOverlay {
 /// Stacks the overlays that share a corner, in the order in which they were made.
 void stack(std::vector<PlacedOverlay>& all, const Vec2& page) {
     constexpr double gap = 8;
-    std::map<Corner, double> heights;
+    std::map<Anchor, double> heights;
     const auto is_stacked = [](const PlacedOverlay& one) { return !one.source->position && !one.target; };
     for (PlacedOverlay& one : all) {
         if (!is_stacked(one)) continue;

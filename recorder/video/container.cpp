@@ -298,7 +298,7 @@ void Container::write_encoded(const EncodedPacket& encoded) {
     check(av_new_packet(packet.get(), static_cast<int>(encoded.bytes.size())));
     std::ranges::copy(encoded.bytes, packet->data);
     packet->pts = segment_start_ + encoded.frame;
-    packet->dts = packets_++ - delay;
+    packet->dts = packet_count_++ - delay;
     packet->duration = 1;
     packet->flags = encoded.flags;
     write(*packet, frame_time_, *video_.stream);
@@ -306,20 +306,20 @@ void Container::write_encoded(const EncodedPacket& encoded) {
 
 std::string Container::end_segment() {
     if (!segment_key_) return "";
-    if (pictures_ > segment_start_) {
+    if (picture_count_ > segment_start_) {
         encode(video_, nullptr);
         video_.context.reset();
         // Small allocations fragment the memory that an encoder frees, so the next encoder would grow the
         // heap.
         release_free_pages();
     }
-    segment_start_ = pictures_;
+    segment_start_ = picture_count_;
     return to_bytes(std::exchange(segment_, {}));
 }
 
 void Container::copy_segment(std::string_view bytes, std::int64_t frames) {
     for (const EncodedPacket& encoded : from_bytes<std::vector<EncodedPacket>>(bytes)) write_encoded(encoded);
-    segment_start_ = pictures_ += frames;
+    segment_start_ = picture_count_ += frames;
     write_sound_and_subtitles(false);
 }
 
@@ -328,23 +328,23 @@ void Container::send_picture() {
         video_.context = make_video_encoder();
         check(avcodec_open2(video_.context.get(), video_.context->codec, nullptr));
     }
-    picture_->pts = pictures_++ - segment_start_;
+    picture_->pts = picture_count_++ - segment_start_;
     encode(video_, picture_.get());
     write_sound_and_subtitles(false);
 }
 
 void Container::write_sound_and_subtitles(bool is_last) {
-    const std::int64_t due = av_rescale_q(pictures_, frame_time_, {1, sample_rate});
+    const std::int64_t due = av_rescale_q(picture_count_, frame_time_, {1, sample_rate});
     const std::int64_t block =
         sound_.context && sound_.context->frame_size > 0 ? sound_.context->frame_size : 1024;
-    while (sound_.context && samples_ + (is_last ? 1 : block) <= due) {
+    while (sound_.context && sample_count_ + (is_last ? 1 : block) <= due) {
         const ffmpeg::Frame frame(av_frame_alloc());
         frame->format = sound_.context->sample_fmt;
-        frame->nb_samples = static_cast<int>(std::min(block, due - samples_));
-        frame->pts = samples_;
+        frame->nb_samples = static_cast<int>(std::min(block, due - sample_count_));
+        frame->pts = sample_count_;
         av_channel_layout_default(&frame->ch_layout, 2);
         check(av_frame_get_buffer(frame.get(), 0));
-        const std::vector<float> mixed = recording_.sound->mix(samples_, frame->nb_samples);
+        const std::vector<float> mixed = recording_.sound->mix(sample_count_, frame->nb_samples);
         for (std::size_t i = 0; i < mixed.size(); ++i) {
             if (frame->format == AV_SAMPLE_FMT_S16)
                 reinterpret_cast<std::int16_t*>(frame->data[0])[i] =
@@ -354,7 +354,7 @@ void Container::write_sound_and_subtitles(bool is_last) {
                 reinterpret_cast<float*>(frame->data[i % 2])[i / 2] = mixed[i];
         }
         encode(sound_, frame.get());
-        samples_ += frame->nb_samples;
+        sample_count_ += frame->nb_samples;
     }
     for (; subtitles_ != nullptr && subtitles_written_ < recording_.subtitles.size(); ++subtitles_written_) {
         const Subtitle& next = recording_.subtitles[subtitles_written_];

@@ -71,13 +71,13 @@ private:
     AVStream* subtitles_ = nullptr;
     ffmpeg::Converter converter_;
     ffmpeg::Frame picture_{av_frame_alloc()};
-    std::int64_t pictures_ = 0;
+    std::int64_t picture_count_ = 0;
     AVRational frame_time_{};
     std::optional<std::string> segment_key_;
     std::vector<EncodedPacket> segment_;
     std::int64_t segment_start_ = 0;  ///< The first frame of the current segment.
-    std::int64_t packets_ = 0;        ///< Video packets written in segments, for the decoding timestamps.
-    std::int64_t samples_ = 0;        ///< Stereo sound samples encoded so far.
+    std::int64_t packet_count_ = 0;   ///< Video packets written in segments, for the decoding timestamps.
+    std::int64_t sample_count_ = 0;   ///< Stereo sound samples encoded so far.
     std::size_t subtitles_written_ = 0;
 };
 

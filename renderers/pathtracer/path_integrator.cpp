@@ -133,7 +133,7 @@ void PathIntegrator::start(Path& path, glm::ivec2 pixel, std::uint32_t number) c
 }
 
 /// Adds the light from volumes along the ray, and after a specular reflection from any lamp that it hits.
-void PathIntegrator::cross_media(Path& path, float distance) const {
+void PathIntegrator::add_volume_and_lamp_light(Path& path, float distance) const {
     if (path.has_scattered) return;
     if (media_.has_volumes()) {
         const glm::vec4 glow = media_.march(path.origin, path.direction, path.near, distance);
@@ -388,7 +388,7 @@ Packet<PathResult> PathIntegrator::trace(glm::ivec2 corner, std::uint32_t number
             Path& path = paths[lane];
             if (path.far < path.near) continue;
             const bool is_found = hits.instance_id[lane] != Hits::no_hit;
-            cross_media(path, is_found ? hits.distance[lane] : path.far);
+            add_volume_and_lamp_light(path, is_found ? hits.distance[lane] : path.far);
             if (!is_found) {
                 add_background(path, 1);
                 path.far = -far_away;

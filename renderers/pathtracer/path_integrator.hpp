@@ -26,7 +26,7 @@ private:
     struct LightSample;
 
     void start(Path& path, glm::ivec2 pixel, std::uint32_t number) const;
-    void cross_media(Path& path, float distance) const;
+    void add_volume_and_lamp_light(Path& path, float distance) const;
     /// Ends a fraction of the path's throughput on the background or environment.
     void add_background(Path& path, float fraction) const;
     /// Shades a surface hit and scatters the path. Returns false if the path passes straight through.

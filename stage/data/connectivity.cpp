@@ -30,7 +30,7 @@ int dimension_of(std::uint8_t type) {
     return cell_shapes[type].dimension;
 }
 
-std::size_t corner_count_of(std::uint8_t type) {
+std::size_t node_count_of(std::uint8_t type) {
     return cell_shapes[type].corners;
 }
 

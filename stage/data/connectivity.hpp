@@ -46,7 +46,7 @@ enum CellType : std::uint8_t {
 /// The dimension of a cell type, from 0 to 3, or -1 for a type that cannot be drawn.
 int dimension_of(std::uint8_t type);
 /// The number of corners of a cell type, or 0 if it varies.
-std::size_t corner_count_of(std::uint8_t type);
+std::size_t node_count_of(std::uint8_t type);
 
 /// An index of a point, or into one of the lists below.
 using MeshIndex = std::int32_t;

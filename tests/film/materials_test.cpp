@@ -72,10 +72,10 @@ TEST_F(Materials, TheSlotsThatASurfaceReadsCanBeAnimated) {
 
 TEST_F(Materials, TheMiddleOfATextureFacesTheFrontAndAGlowKeepsItsHue) {
     for (const std::string shape : {"SPHERE", "CYLINDER"}) {
-        const std::string cast =
+        const std::string actors =
             "CAMERA new! position= (0, 0, 4); ACTOR new: a modeler= [" + shape + " new!] material= 'glow';";
-        EXPECT_NEAR(middle_of(still(cast + "a.material surface= |at| at.uv.x;" + on_white))[0], 129, 3);
-        EXPECT_EQ(middle_of(still(cast + "a color= 'tomato';" + on_white)), (Rgb{255, 99, 71}));
+        EXPECT_NEAR(middle_of(still(actors + "a.material surface= |at| at.uv.x;" + on_white))[0], 129, 3);
+        EXPECT_EQ(middle_of(still(actors + "a color= 'tomato';" + on_white)), (Rgb{255, 99, 71}));
     }
 }
 

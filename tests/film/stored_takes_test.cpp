@@ -121,7 +121,7 @@ TEST_P(StoredTakes, KeepTheirSurfacePrograms) {
 TEST_P(StoredTakes, KeepTheirOverlaysAndCharts) {
     const Overlay& note = first.shot.overlays.at(0);
     EXPECT_EQ(std::tuple(note.corner, note.position, note.height, note.font),
-              std::tuple(Corner::bottom, Vec2(0.5, 0.75), 0.06, "DejaVu Sans"));
+              std::tuple(Anchor::bottom, Vec2(0.5, 0.75), 0.06, "DejaVu Sans"));
     EXPECT_EQ(std::tuple(note.color, note.plate_color, note.has_plate, note.opacity),
               std::tuple(red, blue, true, 0.5));
     const auto& label = mark<overlay::Label>(0);

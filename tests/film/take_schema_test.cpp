@@ -88,8 +88,8 @@ TEST(TakeSchema, HasAFieldForEveryMemberOfChartsFieldsAndCells) {
 
 TEST(TakeSchema, HasANumberForEveryCornerAndStyle) {
     formats::StoredShot stored;
-    for (std::size_t i = 0; i < names_of(Corner()).size(); ++i)
-        stored.shot.overlays.push_back({.corner = static_cast<Corner>(i)});
+    for (std::size_t i = 0; i < names_of(Anchor()).size(); ++i)
+        stored.shot.overlays.push_back({.corner = static_cast<Anchor>(i)});
     for (std::size_t i = 0; i < names_of(overlay::Plot::Style()).size(); ++i)
         stored.shot.overlays.push_back({.content = overlay::Plot{static_cast<overlay::Plot::Style>(i)}});
     EXPECT_EQ(to_bytes(formats::decode_fields<formats::StoredShot>(formats::encode_fields(stored)).shot),

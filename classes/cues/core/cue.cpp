@@ -292,13 +292,13 @@ void Cue::follow(const Ref<Cue>& other) {
     after_.set(other);
 }
 
-void Cue::on_save(SaveInstructions& restatement) const {
+void Cue::on_save(SaveInstructions& instructions) const {
     const Schedule& schedule = director().schedule();
-    if (run_number_ != 0) restatement.omitted_slots.emplace_back("time");
-    if (is_active()) restatement.unsaved.emplace_back("how far it has got");
-    if (schedule.is_enrolled(*this) && !schedule.is_running()) restatement.send(*this, "start!");
-    if (run_number_ == 0 && is_over()) restatement.send_last(*this, "exit!");
-    if (const Cue* before = predecessor()) restatement.send(*this, "after:", const_cast<Cue*>(before));
+    if (run_number_ != 0) instructions.omitted_slots.emplace_back("time");
+    if (is_active()) instructions.unsaved.emplace_back("how far it has got");
+    if (schedule.is_enrolled(*this) && !schedule.is_running()) instructions.send(*this, "start!");
+    if (run_number_ == 0 && is_over()) instructions.send_last(*this, "exit!");
+    if (const Cue* before = predecessor()) instructions.send(*this, "after:", const_cast<Cue*>(before));
 }
 
 void Cue::trace(Tracer& tracer) const {

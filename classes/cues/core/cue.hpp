@@ -62,7 +62,7 @@ public:
     void on_made() override;
     void on_deleted() override;
     void trace(Tracer& tracer) const override;
-    void on_save(SaveInstructions& restatement) const override;
+    void on_save(SaveInstructions& instructions) const override;
 
     // For a sequence, which runs a cue on a clock that starts when its turn comes.
 

@@ -140,7 +140,7 @@ private:
             if (parts_.back() == static_cast<float>(names_.size())) names_.push_back(name);
 
             std::vector<MeshIndex> nodes;
-            while (nodes.size() < corner_count_of(shape.type)) {
+            while (nodes.size() < node_count_of(shape.type)) {
                 if (!next_record(lines) || fixed_field(lines.line().text, 0, 3) != "-2")
                     throw lines.line().error("the element before this line has too few nodes");
                 for (std::size_t at = 3; !fixed_field(lines.line().text, at, width).empty(); at += width)

@@ -139,7 +139,7 @@ private:
 
     void read_section(geometry::ConnectivityBuilder& mesh, const ElementShape& shape, std::size_t count) {
         if (shape.type == polyhedron_cell) return read_polyhedra(mesh, count);
-        const auto fixed = static_cast<Index>(corner_count_of(shape.type));
+        const auto fixed = static_cast<Index>(node_count_of(shape.type));
         const auto [sizes, total] =
             fixed > 0 ? std::pair(std::vector(count, fixed), count * fixed) : read_sizes(count);
         const std::vector<Index> nodes = read_nodes(total);

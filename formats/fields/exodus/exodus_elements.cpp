@@ -42,7 +42,7 @@ std::optional<ElementShape> exodus_shape(const std::string& type, std::size_t no
     const std::vector<ElementShape>* family = exodus_family(type, nodes);
     for (std::size_t i = 0; family != nullptr && i < family->size(); ++i) {
         const ElementShape& shape = (*family)[i];
-        const std::size_t shape_nodes = corner_count_of(shape.type);
+        const std::size_t shape_nodes = node_count_of(shape.type);
         // Extra nodes are ignored, except past WEDGE18 and BAR3, whose higher orders are numbered otherwise.
         const bool must_match = shape.type == wedge18_cell || shape.type == line3_cell;
         if (must_match ? shape_nodes == nodes : shape_nodes <= nodes) return shape;

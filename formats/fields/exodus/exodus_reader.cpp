@@ -138,7 +138,7 @@ private:
             return shape;
         }
         if (is_in_vtk_order(*shape, nodes)) shape->order.clear();
-        std::vector<Index> corners(corner_count_of(shape->type));
+        std::vector<Index> corners(node_count_of(shape->type));
         for (std::size_t first = 0; first < nodes.size(); first += width) {
             for (std::size_t i = 0; i < corners.size(); ++i)
                 corners[i] = nodes[first + (shape->order.empty() ? i : shape->order[i])];

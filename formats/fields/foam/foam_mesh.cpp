@@ -55,7 +55,7 @@ private:
         corners_.assign(base.begin(), base.end());
         // Only a wedge's base faces outwards in VTK.
         if (type != wedge_cell) std::reverse(corners_.begin(), corners_.end());
-        for (std::size_t i = 0; corners_.size() < corner_count_of(type); ++i) {
+        for (std::size_t i = 0; corners_.size() < node_count_of(type); ++i) {
             const Label next = end_of_edge(corners_[i], base);
             if (next < 0 || std::ranges::count(corners_, next) > 0) return false;
             corners_.push_back(next);

@@ -77,7 +77,7 @@ void add_mixed_cells(geometry::ConnectivityBuilder& mesh, std::span<const Index>
             std::find_if(shapes.begin(), shapes.end(), [&](const Shape& one) { return one.code == code; });
         if (shape == shapes.end()) throw Error(fmt::format("cells of XDMF's type {} are not read", code));
         if (shape->type != polyhedron_cell) {
-            const std::size_t fixed = corner_count_of(shape->type);
+            const std::size_t fixed = node_count_of(shape->type);
             mesh.add_cell(shape->type, take(fixed > 0 ? fixed : take(1)[0]));
             continue;
         }
@@ -184,7 +184,7 @@ private:
             text_numbers<double>(topology_.attribute("NumberOfElements").value()).size() == 1
                 ? parse_count(topology_.attribute("NumberOfElements").value(), "NumberOfElements")
                 : 0;
-        std::size_t nodes_per_cell = corner_count_of(shape.type);
+        std::size_t nodes_per_cell = node_count_of(shape.type);
         if (nodes_per_cell == 0)
             nodes_per_cell =
                 parse_count(topology_.attribute("NodesPerElement").as_string("0"), "NodesPerElement");

@@ -263,9 +263,9 @@ void Simulation::guarded(const std::function<void()>& work) {
     }
 }
 
-void Simulation::solve(double length, bool is_exact) {
+void Simulation::solve(double length, bool uses_direct_solver) {
     dRandSetSeed(ode_->seed);
-    (is_exact ? dWorldStep : dWorldQuickStep)(ode_->world, length);
+    (uses_direct_solver ? dWorldStep : dWorldQuickStep)(ode_->world, length);
     ode_->seed = dRandGetSeed();
 }
 
@@ -324,7 +324,7 @@ void Simulation::advance_to(double goal) {
     if (!teleported_.empty()) project_joints();
     for (; time() < goal - time_epsilon; ++steps_) {
         for (const auto& [id, body] : bodies_) body->follow_path(time());
-        last_step_ = settings_.step;
+        last_step_size_ = settings_.step;
         if (time() + 2 * settings_.step > goal) {
             for (const auto& [id, body] : bodies_) body->save_previous_state();
             for (const auto& [id, joint] : joints_) joint->save_previous_state();
@@ -336,7 +336,7 @@ void Simulation::advance_to(double goal) {
 }
 
 double Simulation::fraction_at(double when) const {
-    return time() - when < time_epsilon ? 1 : std::max(1 - (time() - when) / last_step_, 0.0);
+    return time() - when < time_epsilon ? 1 : std::max(1 - (time() - when) / last_step_size_, 0.0);
 }
 
 }  // namespace oscar::liaisons

@@ -69,7 +69,7 @@ private:
     /// Turns an error inside ODE into a SimulationFailure.
     void guarded(const std::function<void()>& work);
     /// Advances ODE by `length` seconds, with its direct solver if `is_exact`, or else its iterative one.
-    void solve(double length, bool is_exact);
+    void solve(double length, bool uses_direct_solver);
     void take_substep(double time, double length);
 
     std::unique_ptr<Ode> ode_;
@@ -79,7 +79,7 @@ private:
     Settings settings_;
     double start_time_ = 0;  ///< The time when the step size last changed. `steps_` counts from then.
     std::int64_t steps_ = 0;
-    double last_step_ = 1;  ///< The length of the last step, in seconds.
+    double last_step_size_ = 1;  ///< The length of the last step, in seconds.
     bool must_wake_ = false;
     /// The centres of the jointed bodies that were teleported since the last step.
     std::map<std::uint64_t, Vec3> teleported_;
