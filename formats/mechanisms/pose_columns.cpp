@@ -35,7 +35,7 @@ PoseHeading pose_heading(const TableColumn& table_column, std::size_t column) {
     for (const std::string_view ending :
          {"_m", "_mm", "_cm", "/m", "/mm", "degrees", "radians", "deg", "rad"}) {
         if (!name.ends_with(ending)) continue;
-        name.resize(name.size() - ending.size());
+        name.erase(name.size() - ending.size());
         if (unit.empty()) unit = letters_and_digits(ending);
     }
     name = letters_and_digits(name);
