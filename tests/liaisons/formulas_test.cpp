@@ -175,7 +175,7 @@ TEST_F(Formulas, SurfacesAgreeWithScripts) {
             "let a = zero + 0.375; let b = zero - 1.625; let c = zero + 2.3125; at.color= (0, 1, 0);" +
             checks +
             "}; ACTOR new! modeler= [BOX new! size= 9] material= m; CAMERA new! position= (0, 0, 9);"
-            "RENDERER new: plain shadows= false; SCENE new! renderers= plain start!;");
+            "RAYTRACER new: plain shadows= false; SCENE new! renderers= plain start!;");
         EXPECT_EQ(outcome.messages, "");
         return rgb_at(outcome.frames.at(0), 8, 8);
     };
@@ -213,7 +213,7 @@ TEST_F(Formulas, OnlyAQuantityThatReadsTheTimeIsDrawnAgain) {
     overrides.size = Size{16, 16};
     const auto drawn = [&](const std::string& quantity) {
         return shoot("FIELD new: f file= 'still_*.vtk' interpolate= false color_by= '" + quantity +
-                     "'; ACTOR new! modeler= f; RENDERER new: plain shadows= false; SCENE new! renderers= "
+                     "'; ACTOR new! modeler= f; RAYTRACER new: plain shadows= false; SCENE new! renderers= "
                      "plain cues= [MOVE new! target= f slot= "
                      "'time' "
                      "to= 0.9 duration= 0.2] start!;")
