@@ -25,6 +25,10 @@ struct Diagnostic {
     /// An empty hint is left out.
     Diagnostic hint(std::string text) &&;
 
+    /// For a caller that catches an error, and knows less exactly than its thrower where the fault is.
+    void locate_if_unknown(Location where) {
+        if (!location.known()) location = std::move(where);
+    }
     /// Adds a line to the chain of calls that led here, innermost first.
     void add_context(const std::string& what, const Location& where = {});
 

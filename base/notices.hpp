@@ -15,6 +15,8 @@ class Notices {
 public:
     using Sink = std::function<void(const std::string&)>;
 
+    /// Tells nobody.
+    Notices() : Notices([](const std::string&) {}) {}
     explicit Notices(Sink sink) : sink_(std::move(sink)) {}
 
     void report(const Diagnostic& what, Severity severity) {

@@ -53,7 +53,7 @@ Rule rule_for(const SlotAddress& address, Block& expression, bool of_whole = fal
             return work();
         } catch (Error& error) {
             const Location where = SourceSpan{block->code->source, block->code->spans.back()}.locate();
-            if (!error.location.known()) error.location = where;
+            error.locate_if_unknown(where);
             error.add_context(fmt::format("in the binding of `{}` of {}", address.slot->name,
                                           address.object->description()));
             throw;

@@ -88,7 +88,7 @@ private:
 FilmSummary add_film(Database& catalogue, const std::string& cache, const FilmRecord& film) {
     FilmSummary summary{short_id(film), film.script, film.output, archive_of(cache, film.id()),
                         film.frames,    0,           0,           film.is_recorded};
-    Notices silent_notices([](const std::string&) {});
+    Notices silent_notices;
     const KeyedStore cached_frames(std::filesystem::absolute(cache), cache_section::frames, silent_notices);
     const KeyedStore archived_frames(summary.archive, cache_section::frames, silent_notices);
     const auto exists = [](const std::string& path) { return access(path.c_str(), F_OK) == 0; };

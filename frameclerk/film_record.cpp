@@ -73,7 +73,7 @@ std::vector<Digest> films_in(const std::string& cache) {
 }
 
 std::optional<FilmRecord> film_in(const std::string& cache, const Digest& id) {
-    Notices silent_notices([](const std::string&) {});
+    Notices silent_notices;
     std::shared_ptr<File> file;
     open_entry(KeyedStore(cache, cache_section::films, silent_notices).path_of(id), id, file);
     return FilmRecord::from(file);
@@ -99,7 +99,7 @@ void for_each_known_film(const std::string& cache, const FilmVisitor& visit) {
 }
 
 std::string archive_of(const std::string& cache, const Digest& film) {
-    Notices silent_notices([](const std::string&) {});
+    Notices silent_notices;
     return KeyedStore(cache, cache_section::archives, silent_notices).find(film).value_or("");
 }
 

@@ -18,7 +18,7 @@ namespace fs = std::filesystem;
 using CacheItem = std::pair<std::string_view, Digest>;  // a shelf and a key
 
 Notices& silent_notices() {
-    static Notices notices([](const std::string&) {});
+    static Notices notices;
     return notices;
 }
 

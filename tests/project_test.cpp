@@ -34,7 +34,7 @@ TEST_F(Building, APrecompiledHeaderIsNotTakenFromTheCacheAfterAChangeOfComment) 
 
 TEST(Docs, TheReferenceIsCurrentAndEverySelectorHasHelp) {
     std::ostringstream printed;
-    Notices notices([](const std::string&) {});
+    Notices notices;
     Output output(printed);
     engine::Run run(output, notices);
     const engine::Run::Active active(run);

@@ -39,7 +39,7 @@ Box quarter_way(Box from, const Box& to) {
 
 class Recipes : public testing::Test {
 protected:
-    Notices notices{[](const std::string&) {}};
+    Notices notices;
     formats::DataLibrary library{"", notices};
     geometry::GeometryStore& store = library.geometry;
 };

@@ -36,7 +36,7 @@ struct Driven {
 
     std::ostringstream printed;
     Output output{printed};
-    Notices notices{[](const std::string&) {}};
+    Notices notices;
     engine::Run run{output, notices};
 };
 

@@ -74,7 +74,7 @@ TEST(GeometryCaches, KeepToTheirBudgetButFindWhatIsStillHeld) {
 
 TEST(Collector, FreesCyclesOfBlocksAndTheirOwners) {
     std::ostringstream printed;
-    Notices notices([](const std::string&) {});
+    Notices notices;
     Output output(printed);
     engine::Run run(output, notices);
     run.director().collect_garbage();
@@ -87,7 +87,7 @@ TEST(Collector, FreesCyclesOfBlocksAndTheirOwners) {
 
 TEST(Collector, RunsInASceneThatHasOnlyBindings) {
     std::ostringstream printed;
-    Notices notices([](const std::string&) {});
+    Notices notices;
     Output output(printed);
     engine::Run run(output, notices);
     run.director().heap.stress();

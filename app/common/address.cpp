@@ -8,6 +8,7 @@
 #include <array>
 #include <charconv>
 
+#include "app/common/terminal.hpp"
 #include "base/error.hpp"
 #include "base/text.hpp"
 
@@ -40,6 +41,12 @@ std::string Address::spelling() const {
 bool Address::is_loopback() const {
     return (host.starts_with("127.") && host.find_first_not_of("0123456789.") == std::string::npos) ||
            host == "::1";
+}
+
+void Address::warn_if_exposed(Console& console) const {
+    if (is_loopback()) return;
+    console.print(Diagnostic("other machines can reach this port, and nothing on it is encrypted")
+                      .report(Severity::warning));
 }
 
 std::string random_token() {

@@ -8,6 +8,8 @@
 
 namespace oscar::app {
 
+class Console;
+
 /// Where a server listens: a Unix socket's path, or else a port.
 struct Address {
     std::string path;
@@ -18,6 +20,7 @@ struct Address {
     static Address parse(const std::string& text);
     std::string spelling() const;
     bool is_loopback() const;
+    void warn_if_exposed(Console& console) const;
 };
 
 /// 128 random bits, in hexadecimal.

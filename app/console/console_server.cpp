@@ -47,9 +47,7 @@ ConsoleServer::ConsoleServer(const Address& address, engine::Run& run, Console& 
       token_(address.path.empty() ? random_token() : "") {
     console.print(fmt::format("listening on {}{}\n", server_->address.spelling(),
                               token_.empty() ? "" : "; the token is " + token_));
-    if (!address.is_loopback())
-        console.print(Diagnostic("other machines can reach this port, and nothing on it is encrypted")
-                          .report(Severity::warning));
+    address.warn_if_exposed(console);
     output_.intercept = [this](const std::string& text) {
         if (send_to_running_client(Tag::answer, text)) return true;
         if (!output_.is_muted && !output_.is_redirected()) log(text);

@@ -36,7 +36,7 @@ private:
 
     std::ostringstream discarded_;
     Output output_{discarded_};
-    Notices notices_{[](const std::string&) {}};
+    Notices notices_;
     engine::Run run_;
 };
 

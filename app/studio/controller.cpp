@@ -44,9 +44,7 @@ Controller::Controller(const StudioOptions& line, Console& console)
                 [this](const Error& error) { bus_.announce(error); }),
       job_(RunJob{.text = file_.text()}) {
     console.print("the studio is at " + bus_.url() + "\n");
-    if (line.listen_address && !line.listen_address->is_loopback())
-        console.print(Diagnostic("other machines can reach this port, and nothing on it is encrypted")
-                          .report(Severity::warning));
+    if (line.listen_address) line.listen_address->warn_if_exposed(console);
 }
 
 void Controller::run() {

@@ -31,7 +31,7 @@ public:
     engine::Run& run() { return run_; }
 
 private:
-    Notices silent_notices_{[](const std::string&) {}};
+    Notices silent_notices_;
     Output output_;
     engine::Run run_;
     Goal first_goal_;

@@ -257,7 +257,7 @@ private:
         try {
             return filter_of(handler.filter);
         } catch (Error& error) {
-            if (!error.location.known()) error.location = handler.span.locate();
+            error.locate_if_unknown(handler.span.locate());
             throw;
         }
     }

@@ -151,7 +151,7 @@ private:
         try {
             return transition.target.get() != nullptr ? path_to(*transition.target.get()) : Path();
         } catch (Error& error) {
-            if (!error.location.known()) error.location = transition.span.locate();
+            error.locate_if_unknown(transition.span.locate());
             throw;
         }
     }

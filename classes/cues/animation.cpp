@@ -118,7 +118,7 @@ std::vector<Animation::Channel> Animation::channels() const {
         try {
             found.emplace_back(*object, Message::from_path(director().symbols, slot().text, Suffix::set));
         } catch (Error& error) {
-            if (!error.location.known()) error.location = (slot.is_set() ? slot().span : made_at()).locate();
+            error.locate_if_unknown((slot.is_set() ? slot().span : made_at()).locate());
             if (!slot.is_set()) error.hints = {"say which slot to change, as in `slot= \"position\"`"};
             throw;
         }

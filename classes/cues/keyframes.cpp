@@ -68,7 +68,7 @@ private:
             try {
                 values[i] = channel.normalised(window[i]->second.value);
             } catch (Error& error) {
-                if (!error.location.known()) error.location = window[i]->second.span.locate();
+                error.locate_if_unknown(window[i]->second.span.locate());
                 throw;
             }
         }

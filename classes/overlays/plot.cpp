@@ -90,7 +90,7 @@ private:
             for (std::size_t i = 0; i < y().size(); ++i)
                 live_[i].push_back({time, {x().is_nil() ? time : to_number(x()), to_number(y()[i])}});
         } catch (Error& error) {
-            if (!error.location.known()) error.location = made_at().locate();
+            error.locate_if_unknown(made_at().locate());
             throw;
         }
     }

@@ -50,7 +50,7 @@ std::vector<Overlay> OverlayMember::overlays_of(const std::vector<OverlayMember*
                                     one->plate_color(), one->plate() || one->plate_color(),
                                     one->opacity() * one->fade_factor()});
         } catch (Error& error) {
-            if (!error.location.known()) error.location = one->made_at().locate();
+            error.locate_if_unknown(one->made_at().locate());
             throw;
         }
     }

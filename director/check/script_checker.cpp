@@ -76,7 +76,7 @@ private:
             error = thrown;
         }
         if (!error) return;
-        if (!error->location.known()) error->location = span_of(where).locate();
+        error->locate_if_unknown(span_of(where).locate());
         if (error->kind != Error::Kind::unknown_name || !script_index_.has_computed_names)
             return add(std::move(*error));
         if (reported_.insert(error->location.label()).second)

@@ -89,7 +89,7 @@ Geometry read(const Extent& extent, const std::string& bytes, const geometry::Wa
                               [](const Field& field) { return !field.info.on_cells; });
         return mesh;
     } catch (Error& error) {
-        if (!error.location.known()) error.location = extent.location();
+        error.locate_if_unknown(extent.location());
         throw;
     }
 }

@@ -206,7 +206,7 @@ std::shared_ptr<PoseSource> read_poses(FileSequence files, bool is_stream, Notic
 }
 
 bool is_pose_log(const DataFile& file) {
-    Notices silent([](const std::string&) {});
+    Notices silent;
     try {
         return PoseReader([&](std::size_t index) { return index == 0 ? std::optional(file) : std::nullopt; },
                           true, silent)

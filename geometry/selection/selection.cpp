@@ -9,7 +9,6 @@
 #include "base/numbers.hpp"
 #include "base/text.hpp"
 #include "geometry/chemistry/residues.hpp"
-#include "geometry/formula/evaluator.hpp"
 #include "geometry/recipes/shown_field.hpp"
 #include "geometry/selection/vicinity.hpp"
 #include "stage/data/wide_values.hpp"
@@ -89,28 +88,14 @@ private:
     }
 
     Mask compare(const Selection& wanted) const {
-        Formula formula;
-        const Formula::Index value = formula.add({Formula::Op::input, 0, 1});
-        const Formula::Index limit =
-            formula.add_number(Vec3(rounded_like_field(wanted.field, wanted.number)));
-        const auto [low, high] = wanted.sign[0] == '<' ? std::pair(value, limit) : std::pair(limit, value);
-        const Formula::Index result = formula.add(
-            {wanted.sign.size() > 1 ? Formula::Op::less_equal : Formula::Op::less, low, high, high});
-
-        using Evaluator = FormulaEvaluator<double>;
-        const Evaluator evaluator(formula, std::array{FormulaInput{value}}, std::array{result});
-        Evaluator::Registers registers;
-        evaluator.prepare(registers);
-        double* const in = registers[evaluator.registers_of(value)[0]].values;
-        const double* const out = registers[evaluator.registers_of(result)[0]].values;
+        const double limit = rounded_like_field(wanted.field, wanted.number);
+        const bool wants_less = wanted.sign[0] == '<';
+        const bool allows_equal = wanted.sign.size() > 1;
         const std::vector<double> values = numbers(wanted.field);
         Mask mask(count_);
-        for (std::size_t first = 0; first < count_; first += Evaluator::batch_size) {
-            const std::size_t lanes = std::min(Evaluator::batch_size, count_ - first);
-            std::copy_n(&values[first], lanes, in);
-            evaluator.run(registers, lanes);
-            for (std::size_t i = 0; i < lanes; ++i) mask[first + i] = out[i] != 0 ? 1 : 0;
-        }
+        std::ranges::transform(values, mask.begin(), [&](double value) {
+            return (wants_less ? value < limit : value > limit) || (allows_equal && value == limit);
+        });
         return mask;
     }
 

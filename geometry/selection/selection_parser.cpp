@@ -57,7 +57,7 @@ struct Comparison {
         if (has_any(left, arithmetic) && has_any(left, "( \t\r\n")) return true;
         // After `==` come names, patterns and ranges, such as `H*` and `5-7`.
         if (!has_any(sign, "<>")) return right_has_bracket;
-        return !parse_number(right) && (has_any(right, arithmetic) || right == "time");
+        return !parse_number(right);
     }
 };
 

@@ -178,7 +178,7 @@ Geometry GeometryStore::prepare(const RunSource& run, const DataName& data, std:
                 {.files = file_shapes.get(), .first_step = first, .reference_step = reference});
         }
     } catch (Error& error) {
-        if (!error.location.known()) error.location = steps.step_location(step);
+        error.locate_if_unknown(steps.step_location(step));
         throw;
     }
     return geometry;

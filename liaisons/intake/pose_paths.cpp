@@ -24,7 +24,7 @@ std::vector<formats::PoseLog> pose_logs_in(const std::vector<std::string>& paths
                formats::FileKind::of(formats::DataFile(path, true)).reader == "POSES";
     };
     if (!std::ranges::all_of(paths, is_log)) return {};
-    Notices silent_notices([](const std::string&) {});  // the script reads them again
+    Notices silent_notices;  // the script reads them again
     std::vector<formats::PoseLog> logs;
     for (const std::string& path : paths) {
         const auto only = [&](std::size_t index) {

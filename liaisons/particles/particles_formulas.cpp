@@ -16,8 +16,11 @@ namespace oscar::liaisons {
 std::optional<classes::CompiledQuantity> Particles::formula_named(const LocatedText& word) const {
     if (find_field(word.text, false)) return std::nullopt;
     classes::QuantityScope scope{.noise_seed = director().noise_seed(), .is_of_particles = true};
-    for (const std::string& name : field_names())
-        scope.field_infos.push_back(find_field(name, false).value());
+    for (const std::string& name : field_names()) {
+        // A dump's own columns of these names know nothing of unwrapping, centring or the box's walls.
+        if (name != "x" && name != "y" && name != "z")
+            scope.field_infos.push_back(find_field(name, false).value());
+    }
     const bool is_surely_formula = word.text.find_first_of("+*/^%(<>=") != std::string::npos ||
                                    word.text.find(" - ") != std::string::npos;
     try {

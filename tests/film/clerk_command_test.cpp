@@ -114,7 +114,7 @@ TEST_F(ClerkCommand, LosesNothingByAVagueNameOrASecondArchive) {
 }
 
 TEST_F(ClerkCommand, KnowsMoreLongFilmsThanItMayOpenFiles) {
-    Notices unheard([](const std::string&) {});
+    Notices unheard;
     KeyedStore records("cache/oscar", cache_section::films, unheard);
     for (int number = 0; number < 40; ++number) {
         frameclerk::FilmRecord film{

@@ -84,7 +84,7 @@ TEST_F(Clerk, DamagedEntriesAreDrawnAgain) {
 }
 
 TEST_F(Clerk, ARecordTooLongToHoldIsStoredAsAShortOneIs) {
-    Notices unheard([](const std::string&) {});
+    Notices unheard;
     KeyedStore records("cache", cache_section::films, unheard);
     for (const std::uint32_t count : {0U, 7U, 2048U, 5001U}) {
         frameclerk::FilmRecord film{

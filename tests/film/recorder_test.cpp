@@ -170,7 +170,7 @@ TEST_F(Film, AFailedRunLetsGoOfTheFramesUnderWay) {
         void finish() override {}
     } recorder;
     std::ostringstream printed;
-    Notices notices([](const std::string&) {});
+    Notices notices;
     Output output(printed);
     engine::Run run(output, notices);
     engine::FramePipeline pipeline(run.geometry(), notices, "");

@@ -97,7 +97,7 @@ TEST_F(Sampling, StandardIsNoFartherFrom64SamplesThanFourSamplesAre) {
 void with_surfaces(const std::string& script, const std::function<void(const renderers::Surfaces&)>& work) {
     std::ostringstream unread;
     Output output(unread);
-    Notices notices([](const std::string&) {});
+    Notices notices;
     engine::Run run(output, notices, {.film = {{.size = Size{203, 131}}}});
     run.execute(engine::Statement::script(std::make_shared<Source>(Source{"test.osc", script + no_shadows})));
     const Shot shot = run.results().reels.at(0).timeline.at(0);

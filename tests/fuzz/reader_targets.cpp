@@ -85,7 +85,7 @@ Target table_by(std::unique_ptr<formats::TableReader> (*open)(const formats::Dat
     return [open](const std::string& bytes) {
         // An archive's parser is libarchive.
         if (bytes.starts_with("PK")) return;
-        Notices silent_notices([](const std::string&) {});
+        Notices silent_notices;
         formats::TableData data;
         for (const auto reader = open(file_of(bytes)); reader->read_more(data);) {
         }
@@ -95,7 +95,7 @@ Target table_by(std::unique_ptr<formats::TableReader> (*open)(const formats::Dat
 }
 
 void read_all_poses(const std::string& bytes) {
-    Notices silent_notices([](const std::string&) {});
+    Notices silent_notices;
     const formats::DataFile file = file_of(bytes);
     const auto source = formats::read_poses(only(file), file.is_stream, silent_notices);
     while (source->pull()) {
@@ -190,13 +190,13 @@ Target model_by(formats::ModelData (*read)(const formats::ModelFile&)) {
 }
 
 void read_capture(const std::string& bytes) {
-    Notices silent_notices([](const std::string&) {});
+    Notices silent_notices;
     const formats::MotionCapture capture = formats::MotionCapture::read(file_of(bytes), silent_notices);
     capture.poses_at(capture.times.size() - 1);
 }
 
 void read_transfile(const std::string& bytes) {
-    Notices silent_notices([](const std::string&) {});
+    Notices silent_notices;
     for (const auto& [joint, track] : formats::Transfile::read(file_of(bytes), silent_notices).joints)
         track.at(0.5);
 }

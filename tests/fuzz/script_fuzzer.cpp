@@ -34,7 +34,7 @@ void run(const std::shared_ptr<const Source>& script) {
     constexpr std::int64_t max_steps = 5000;
     std::ostringstream printed;
     Output output(printed);
-    Notices notices([](const std::string&) {});
+    Notices notices;
     engine::Run checked(
         output, notices,
         {.script = {.safe = true, .max_steps = max_steps}, .film = {.shots = ShotPolicy::check}});

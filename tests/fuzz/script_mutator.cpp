@@ -28,7 +28,7 @@ struct Words {
 Words known_words() {
     std::ostringstream printed;
     Output output(printed);
-    Notices notices([](const std::string&) {});
+    Notices notices;
     const engine::Run run(output, notices);
     Director& director = run.director();
     const Director::Active active(director);

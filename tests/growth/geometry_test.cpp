@@ -206,7 +206,7 @@ TEST_F(GrowingGeometry, ManyRoundShapesAreCutAsFinelyAsTheyAreLarge) {
         [](double r) { return geometry::TubeSource{{Vec3(0), Vec3(1)}, {r, r}}; },
         [](double r) { return geometry::CapsuleSource{r, 1}; },
         [](double r) { return geometry::CylinderSource{r, 1}; }};
-    Notices notices([](const std::string&) {});
+    Notices notices;
     formats::DataLibrary library("", notices);
     const auto triangles = [&](const Instance& one) {
         return library.geometry.build(one.geometry)->as<TriangleMesh>().triangles.size();

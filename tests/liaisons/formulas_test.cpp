@@ -245,6 +245,25 @@ TEST_F(Formulas, SelectionsKeepTheirOwnWordsBesideFormulas) {
             << selection;
 }
 
+TEST_F(Formulas, ASelectionComparesTwoFields) {
+    EXPECT_EQ(gas("p select= 'vx < vy'; print(p.ids);"), gas("p select= 'vx - vy < 0'; print(p.ids);"));
+    EXPECT_EQ(gas("print([p count_of: '2 < id'], [p count_of: 'id < pi']);"), "1 3");
+}
+
+TEST_F(Formulas, CoordinatesAreThoseOfTheParticlesAsDrawn) {
+    const auto step = [](int number, const char* row) {
+        return fmt::format(
+            "ITEM: TIMESTEP\n{}\nITEM: NUMBER OF ATOMS\n1\nITEM: BOX BOUNDS pp pp pp\n0 10\n0 10\n0 10\n"
+            "ITEM: ATOMS id type x y z ix iy iz\n{}\n",
+            number, row);
+    };
+    write("wall.dump", step(0, "1 1 9.6 2 3 0 0 0") + step(1, "1 1 0.4 2 3 1 0 0"));
+    EXPECT_THAT(
+        numbers_in(printed("PARTICLES new: p file= 'wall.dump' time= 0.25; print([p values: 'x + 0']);"
+                           "p time= 1 unwrap= true; print([p values: 'x + 0']);")),
+        Pointwise(DoubleNear(1e-5), {9.8, 10.4}));
+}
+
 TEST_F(Formulas, ABracketInQuotesIsPartOfAName) {
     const geometry::Selection selection = geometry::Selection::parse("name == \"C(1)\"");
     EXPECT_THAT(selection.words, ElementsAre("C(1)"));
@@ -255,7 +274,7 @@ TEST_F(Formulas, MistakesInFormulasOfParticlesAreNamed) {
              {"p color_by= 'sqrt(vw)'; print(p.color_range);", "has no field \"vw\""},
              {"p color_by= 'b-g'; print(p.color_range);", "has no field \"b-g\""},
              {"p color_by= 'random() * vx'; print(p.color_range);", "a formula has no `random`"},
-             {"p select= 'z > vx';", "a number is wanted here"},
+             {"p select= 'z > high'; print(p.count);", "has no field \"high\""},
              {"p select= 'x > -1 id 2';", "`and` or `or` is missing before this"},
              {"p select= '2 * velocity > 1'; print(p.count);", "can compare only numbers"},
              {"p fit= 'x < time'; print(p.count);", "cannot read the time"}})

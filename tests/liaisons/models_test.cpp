@@ -210,7 +210,7 @@ TEST_F(Models, DamageNamesItsPlace) {
 
 TEST_F(Models, ManyActorsHoldOneCopy) {
     write("a.ply", sample("square.ply"));
-    Notices notices([](const std::string&) {});
+    Notices notices;
     formats::DataLibrary library("", notices);
     geometry::GeometryStore& store = library.geometry;
     library.models().open("a.ply", "");

@@ -15,7 +15,7 @@ TEST_F(Completing, FollowsTheReceiverAndTheSlot) {
     write("runs/one.dump", "");
     std::ostringstream printed;
     Output output(printed);
-    Notices notices([](const std::string&) {});
+    Notices notices;
     engine::Run run(output, notices);
     run.execute(engine::Statement::script(std::make_shared<Source>(
         Source{"test.osc", "ACTOR new: ball modeler= [SPHERE new!]; let balance = 1;"})));

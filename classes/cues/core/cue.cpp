@@ -152,7 +152,7 @@ void Cue::step(bool closing) {
         if (ends) return finish(end());
         if (!closing) tick_actions_().run(*this, "the tick actions");
     } catch (Error& error) {
-        if (!error.location.known()) error.location = made_at().locate();
+        error.locate_if_unknown(made_at().locate());
         throw;
     }
 }

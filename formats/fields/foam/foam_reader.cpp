@@ -190,7 +190,7 @@ private:
                 return left_out.push_back(
                     fmt::format("`{}` is left out: {}", qualified_name(name), mismatch.error.message));
             } catch (Error& error) {
-                if (!error.location.known()) error.location = {.file = texts[i].path()};
+                error.locate_if_unknown({.file = texts[i].path()});
                 throw;
             }
         }

@@ -85,7 +85,7 @@ private:
             watched_.insert(path);
             return included_.try_emplace(path, other, "").first->second;
         } catch (Error& error) {
-            if (!error.location.known()) error.location = locate(node);
+            error.locate_if_unknown(locate(node));
             throw;
         }
     }
@@ -171,7 +171,7 @@ private:
                 throw Error("the time of a step is not a finite number");
             return times;
         } catch (Error& error) {
-            if (!error.location.known()) error.location = locate(stated);
+            error.locate_if_unknown(locate(stated));
             throw;
         }
     }

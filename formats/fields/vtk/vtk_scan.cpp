@@ -75,7 +75,7 @@ private:
                 whole.companions.push_back(Companion::whole(own, piece.attribute("Extent").value()));
                 if (!is_closed(own)) step.trial_read = Step::TrialRead::unfinished;
             } catch (Error& error) {
-                if (!error.location.known()) error.location = xml.locate(piece);
+                error.locate_if_unknown(xml.locate(piece));
                 throw;
             }
         }
@@ -98,7 +98,7 @@ private:
                 add(DataFile(resolve_relative_path(path, source), true),
                     is_piece && tag == "DataSet" ? name : own, depth + 1);
             } catch (Error& error) {
-                if (!error.location.known()) error.location = xml.locate(child);
+                error.locate_if_unknown(xml.locate(child));
                 throw;
             }
         }
