@@ -56,7 +56,7 @@ Director& Director::current() {
     return *active_execution->director;
 }
 
-std::size_t Director::next_class_state_index() {
+std::size_t Director::next_type_number() {
     static std::atomic<std::size_t> types = 0;
     return types++;
 }
@@ -181,7 +181,7 @@ void Director::release(const Object& object) {
     kept_.modify([&](Kept& all) { all.erase(object.serial()); });
 }
 
-const std::vector<void*>& Director::kept_matching(std::type_index type, void* (*match)(Object*)) const {
+const std::vector<void*>& Director::kept_matching(std::size_t type, void* (*match)(Object*)) const {
     const Kept& all = kept_();
     const auto [entry, is_new] = kept_by_type_.try_emplace(type, KeptOfType{match, {}});
     if (!is_new) return entry->second.objects;

@@ -13,7 +13,6 @@
 #include <memory>
 #include <optional>
 #include <span>
-#include <typeindex>
 
 #include "base/child_process.hpp"
 #include "base/noise.hpp"
@@ -107,7 +106,7 @@ public:
     template <class T>
     std::vector<T*> kept() const {
         const std::vector<void*>& matches =
-            kept_matching(typeid(T), [](Object* object) -> void* { return dynamic_cast<T*>(object); });
+            kept_matching(type_number<T>(), [](Object* object) -> void* { return dynamic_cast<T*>(object); });
         std::vector<T*> found(matches.size());
         for (std::size_t i = 0; i < found.size(); ++i) found[i] = static_cast<T*>(matches[i]);
         return found;
@@ -117,18 +116,18 @@ public:
     /// is provided as const must be asked for as const.
     template <class T>
     void provide(T& service) {
-        services_[typeid(T)] = const_cast<std::remove_const_t<T>*>(&service);
+        services_[type_number<std::remove_const_t<T>>()] = const_cast<std::remove_const_t<T>*>(&service);
     }
     template <class T>
     T& service() const {
-        return *static_cast<T*>(services_.at(typeid(T)));
+        return *static_cast<T*>(services_.at(type_number<std::remove_const_t<T>>()));
     }
 
     /// The one `T` of this director, made at first use. It is for what the objects of a class have in common,
     /// such as a counter or a cache. The collector does not look into it.
     template <class T>
     T& class_state() {
-        static const std::size_t index = next_class_state_index();
+        const std::size_t index = type_number<T>();
         if (index >= class_states_.size()) class_states_.resize(index + 1);
         if (!class_states_[index]) class_states_[index] = std::make_shared<T>();
         return *static_cast<T*>(class_states_[index].get());
@@ -190,9 +189,15 @@ public:
     std::function<void(const SourceSpan& literal, const std::string& path)> on_file_named;
 
 private:
-    static std::size_t next_class_state_index();
+    /// A small number for each type, which is quicker to look up than a `std::type_index` with its name.
+    template <class T>
+    static std::size_t type_number() {
+        static const std::size_t number = next_type_number();
+        return number;
+    }
+    static std::size_t next_type_number();
     Object& make_built_in(const char* class_name);
-    const std::vector<void*>& kept_matching(std::type_index type, void* (*match)(Object*)) const;
+    const std::vector<void*>& kept_matching(std::size_t type, void* (*match)(Object*)) const;
 
     using Kept = std::map<std::uint64_t, Object*>;
 
@@ -204,12 +209,12 @@ private:
 
     std::vector<Class*> classes_;
     Slot<Kept> kept_;  ///< A slot, since queries such as an actor's `bounds?` depend on who exists.
-    mutable std::map<std::type_index, KeptOfType> kept_by_type_;
+    mutable std::map<std::size_t, KeptOfType> kept_by_type_;
     Slot<bool> named_objects_changed_;  ///< Changes whenever a named object comes or goes.
     std::uint64_t next_serial_ = 1;
     std::uint64_t deletions_ = 0;
     std::uint64_t events_ = 0;
-    std::map<std::type_index, void*> services_;
+    std::map<std::size_t, void*> services_;
     Output& output_;
     std::unique_ptr<Causes> causes_;
     std::unique_ptr<Interpreter> interpreter_;
