@@ -142,7 +142,8 @@ Geometry mirrored(Geometry geometry) {
     change(mesh->normals, flip);
     for (SharedArray<Triangle>* faces : {&mesh->triangles, &mesh->normal_corners}) {
         std::vector<Triangle> turned(faces->size());
-        std::ranges::transform(*faces, turned.begin(), [](const Triangle& one) { return Triangle{one[0], one[2], one[1]}; });
+        std::ranges::transform(*faces, turned.begin(),
+                               [](const Triangle& one) { return Triangle{one[0], one[2], one[1]}; });
         *faces = std::move(turned);
     }
     change(mesh->uvs, swap_corners);
