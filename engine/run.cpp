@@ -204,7 +204,7 @@ void Run::dry_run(const std::shared_ptr<const Source>& script) {
     execute(Statement::script(script));
 }
 
-Value Run::evaluate(const Statement& statement) {
+Value Run::evaluate(const Statement& statement) const {
     Director& playing = playing_director();
     const Director::Active active(playing);
     return playing.interpreter().call(*compile_source_of(playing, statement), {}, {});
@@ -256,7 +256,7 @@ void Run::locate(Error& error) const {
     if (const classes::Scene* scene = playing_scene()) scene->add_time_to(error);
 }
 
-Shot Run::snapshot() {
+Shot Run::snapshot() const {
     OSCAR_ASSERT(playing_scene() != nullptr, "a snapshot is of a scene that is playing");
     const Director::Active active(playing_director());
     return playing_scene()->snapshot();

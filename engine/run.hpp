@@ -84,7 +84,7 @@ public:
     void dry_run(const std::shared_ptr<const Source>& script);
     /// Carries out a statement at once, even in a pause. It is not journalled, so a replay lacks what it
     /// does.
-    Value evaluate(const Statement& statement);
+    Value evaluate(const Statement& statement) const;
 
     // Going back.
 
@@ -105,7 +105,7 @@ public:
     /// Tells an error that came between two ticks, such as an interruption, where and when the run is paused.
     void locate(Error& error) const;
     /// The picture of the present moment. A scene must be playing.
-    Shot snapshot();
+    Shot snapshot() const;
     /// Returns the frame that the last tick completed, if any, and only once. It lets frames be drawn ahead
     /// while data is still arriving.
     std::optional<Shot> take_frame_shot();

@@ -32,7 +32,7 @@ struct Driven {
         const Director::Active active(director);
         return director.globals["ticks"].value().number();
     }
-    double ball_x() { return run.snapshot().instances.at(0).transform[3].x; }
+    double ball_x() const { return run.snapshot().instances.at(0).transform[3].x; }
 
     std::ostringstream printed;
     Output output{printed};

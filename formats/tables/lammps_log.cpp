@@ -117,7 +117,7 @@ private:
     void report_stop(TableData& table) const {
         Diagnostic stop = Diagnostic("LAMMPS has stopped with " + std::string(stream_.line().text))
                               .at(Location{.file = file_.path, .line = stream_.line().number});
-        if (table.rows == 0) throw std::move(stop);
+        if (table.rows == 0) throw Error(stop.message).at(stop.location);
         table.warnings.push_back(std::move(stop));
     }
 

@@ -32,6 +32,7 @@ const SurfaceEvaluator::Registers& evaluate_surface(const SurfaceEvaluator& eval
 SurfaceRunner::SurfaceRunner(const SurfaceProgram& program, FileShapes* files)
     : height_(program.results[SurfaceProgram::height]) {
     std::vector<std::shared_ptr<const Texture>> pictures;
+    pictures.reserve(program.formula.pictures.size());
     for (const PictureName& picture : program.formula.pictures)
         pictures.push_back(files->texture(picture.path));
     std::vector<FormulaInput> inputs;

@@ -68,6 +68,13 @@ TEST_F(Analysts, ThePromptDoesNotRunOneAgainToUndo) {
     EXPECT_EQ(outcome.printed, "4 5\nrun\n") << outcome.messages;
 }
 
+TEST_F(Analysts, ALammpsLogThatStopsBeforeItsFirstRowIsAnError) {
+    write("log.lammps",
+          "LAMMPS (29 Aug 2024)\nunits lj\nERROR: Unknown command: rnu 100 (src/input.cpp:314)\n");
+    EXPECT_THAT(run("TABLE new: t file= 'log.lammps'; print(t.rows);").messages,
+                HasSubstr("log.lammps:3: error: LAMMPS has stopped with ERROR: Unknown command"));
+}
+
 TEST_F(Analysts, RealLammpsFeedsParticlesAndItsLogATable) {
     write("in.gas",
           "lattice fcc 0.8\nregion box block 0 2 0 2 0 2\ncreate_box 1 box\ncreate_atoms 1 box\nmass 1 "

@@ -17,7 +17,7 @@ struct QuietRun {
               {.script = {.safe = true, .max_steps = 100'000},
                .film = {std::move(overrides)},
                .cache_folder = cache}) {}
-    Director& director() { return run.director(); }
+    Director& director() const { return run.director(); }
 
     std::ostringstream printed;
     Output output{printed};
