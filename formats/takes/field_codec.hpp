@@ -138,7 +138,10 @@ void schema(FieldCodec& codec, std::array<T, Size>& items) {
 /// A list of one item, or of none.
 template <class T>
 void schema(FieldCodec& codec, std::optional<T>& value) {
-    if (codec.is_reading()) value = codec.has_more_items() ? std::optional(T{}) : std::nullopt;
+    if (codec.is_reading()) {
+        value.reset();
+        if (codec.has_more_items()) value.emplace();
+    }
     if (value) codec.item(*value);
 }
 
