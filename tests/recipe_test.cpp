@@ -108,9 +108,10 @@ TEST_F(Recipes, DoNotBlendBetweenRunsOfOtherData) {
 
 TEST(SharedArrays, AMeshOfViewsCopiesNothingAndKeepsTheirOwnerAlive) {
     struct Memory {
-        std::array<Vec3f, 3> points{{{0, 0, 0}, {1, 0, 0}, {0, 1, 0}}};
-        std::array<MeshIndex, 3> corners{0, 1, 2};
-        std::array<float, 3> values{4, 5, 6};
+        std::array<Vec3f, 7> points{{{0, 0, 0}, {1, 0, 0}, {0, 1, 0}}};
+        // Equal cells are shared across the process, so these must be like no other test's.
+        std::array<MeshIndex, 3> corners{6, 1, 2};
+        std::array<float, 7> values{4, 5, 6};
     };
     auto memory = std::make_shared<const Memory>();
     const std::weak_ptr<const Memory> watcher = memory;
