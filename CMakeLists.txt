@@ -108,7 +108,7 @@ set_source_files_properties(recorder/yuv.cpp PROPERTIES COMPILE_OPTIONS -O3)
 oscar_folder(engine USES liaisons renderers recorder LIBRARIES TBB::tbb)
 set(app_libraries Boost::headers CLI11::CLI11 nlohmann_json::nlohmann_json PkgConfig::edit PkgConfig::jpeg TBB::tbb)
 oscar_folder(app USES engine LIBRARIES ${app_libraries})
-# The front ends mostly wait for people or for the engine, and build a quarter faster so.
+# The front ends mostly wait for people or for the engine, and -O1 builds them sooner.
 target_compile_options(oscar_app PRIVATE $<$<CONFIG:Release>:-O1>)
 file(GLOB page_files CONFIGURE_DEPENDS app/studio/page/*)
 add_custom_command(OUTPUT studio_page.cpp DEPENDS ${page_files} cmake/embed_page.cmake

@@ -254,7 +254,7 @@ bool Interpreter::step_task(Fiber& fiber) {
     if (step.kind == Task::Step::Kind::pause) {
         --fiber.frames_.back().next;  // so that going on costs none of the script's steps
         // Any other fiber has native code waiting beneath it, and so goes on at once.
-        return &fiber != &main_fiber_;
+        return !can_pause();
     }
     if (step.kind == Task::Step::Kind::collect) return accept(fiber, base + 1, step.value);
     enter(fiber, *step.value.as<Block>(), base + 1, step.arguments.size());
@@ -272,7 +272,7 @@ SourceSpan Interpreter::current_span() const {
     for (auto fiber = running_.rbegin(); fiber != running_.rend(); ++fiber) {
         if (SourceSpan found = (*fiber)->current_span(); found.source) return found;
     }
-    return is_paused() ? main_fiber_.current_span() : SourceSpan();
+    return {};
 }
 
 SourceSpan Interpreter::outermost_span() const {

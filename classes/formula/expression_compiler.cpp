@@ -5,15 +5,11 @@
 
 namespace oscar::classes {
 
-void ExpressionCompiler::locate(Error& error, const SourceSpan& span) {
-    if (!error.location.known() && span.source) error.location = span.locate();
-}
-
 FormulaTerm ExpressionCompiler::expression(const parser::Node& node) {
     try {
         return compile_node(node);
     } catch (Error& error) {
-        locate(error, span_of(node));
+        error.locate_if_unknown(span_of(node).locate());
         throw;
     }
 }

@@ -20,8 +20,6 @@ protected:
 
     Term expression(const parser::Node& node);
     std::vector<Term> expressions(std::span<const parser::Node> nodes);
-    /// Gives an error this source span, unless it has a location.
-    static void locate(Error& error, const SourceSpan& span);
 
     virtual Term name(const std::string& spelling) = 0;
     /// Text in quotes, `true`, `false` or `nil`.

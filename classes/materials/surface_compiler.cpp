@@ -72,7 +72,7 @@ public:
             try {
                 take_result(inline_block(*block, const_cast<SurfaceMaterial*>(&material_), {at}));
             } catch (Error& error) {
-                locate(error, {block->code->source, block->code->text});
+                error.locate_if_unknown(SourceSpan{block->code->source, block->code->text}.locate());
                 throw;
             }
         } else if (out.formula.steps.size() == Input::input_count) {
@@ -287,7 +287,7 @@ private:
                         .hint("it can have `let`, `if`, `for`, `return` and assignments");
             }
         } catch (Error& error) {
-            locate(error, span_of(node));
+            error.locate_if_unknown(span_of(node).locate());
             throw;
         }
     }

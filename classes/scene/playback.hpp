@@ -20,7 +20,7 @@ struct Playback {
     std::size_t editors_started = 0;
     /// The soundtrack of the scene or the editor that is playing. It must not be used while none is.
     Soundtrack* soundtrack = nullptr;
-    /// While a scene plays for an editor, its renderers draw at the size of its pane.
+    /// The pane of a scene that is starting for an editor. Once it runs, its renderers ask the scene itself.
     std::optional<Size> pane_size;
 };
 

@@ -147,7 +147,6 @@ Value Scene::start() {
 }
 
 bool Scene::step() {
-    const ScopedValue sized(director().service<Playback>().pane_size, pane_size);
     if (cycle_->step(director().schedule())) return true;
     if (own_camera_ != nullptr) director().remove(*std::exchange(own_camera_, nullptr));
     return false;

@@ -12,7 +12,6 @@ namespace oscar::classes {
 
 RenderSettings SceneRenderer::settings() const {
     const FilmOverrides& overrides = director().service<const FilmSettings>().overrides;
-    // Between ticks, as for a console, only the scene knows its pane.
     const Scene* scene = Scene::running(director());
     const std::optional<Size> pane =
         scene != nullptr ? scene->pane_size : director().service<Playback>().pane_size;
@@ -40,22 +39,23 @@ class Vtk final : public SceneRenderer {
 };
 
 void render(SceneRenderer& renderer) {
-    if (Scene::running(renderer.director()) == nullptr) {
+    Scene* scene = Scene::running(renderer.director());
+    if (scene == nullptr) {
         throw Error("`render!` works only while a scene runs")
             .hint("a scene sends it for each frame: `SCENE new: film start!;`");
     }
-    Scene::running(renderer.director())->render(renderer);
+    scene->render(renderer);
 }
 
 void complete(SceneRenderer& renderer) {
-    if (Scene::running(renderer.director()) != nullptr)
-        Scene::running(renderer.director())->complete(renderer);
+    if (Scene* scene = Scene::running(renderer.director())) scene->complete(renderer);
 }
 
 /// Whether this is the running scene's first renderer. Nothing if that scene does not list it.
 std::optional<bool> is_first_renderer(SceneRenderer& renderer) {
-    if (Scene::running(renderer.director()) == nullptr) return std::nullopt;
-    const std::vector<SceneRenderer*> all = Scene::running(renderer.director())->renderers().get();
+    const Scene* scene = Scene::running(renderer.director());
+    if (scene == nullptr) return std::nullopt;
+    const std::vector<SceneRenderer*> all = scene->renderers().get();
     return std::ranges::count(all, &renderer) > 0 ? std::optional(all[0] == &renderer) : std::nullopt;
 }
 

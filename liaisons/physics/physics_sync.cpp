@@ -152,6 +152,10 @@ void PhysicsSync::pull_body(BodyLink& link, double fraction, double missing_seco
     link.last_synced_pose = local_pose(*link.actor);
 }
 
+PhysicsSync::PhysicsSync(classes::Scene& scene) : scene_(scene) {
+    simulation_.on_substep = spend_steps;
+}
+
 void PhysicsSync::advance(const Simulation::Settings& settings, double from, double to) {
     gravity_ = settings.gravity;
     simulation_.configure(settings);
@@ -176,7 +180,6 @@ void PhysicsSync::advance(const Simulation::Settings& settings, double from, dou
 
     const double reached = simulation_.time();
     try {
-        simulation_.on_substep = spend_steps;
         simulation_.advance_to(to);
     } catch (const SimulationFailure& failure) {
         const classes::Actor& culprit = *links_.at(failure.body).actor;

@@ -16,7 +16,7 @@ namespace oscar::liaisons {
 
 class PhysicsSync {
 public:
-    explicit PhysicsSync(classes::Scene& scene) : scene_(scene) {}
+    explicit PhysicsSync(classes::Scene& scene);
 
     /// Advances from one world time to the next, in seconds.
     void advance(const Simulation::Settings& settings, double from, double to);
