@@ -199,7 +199,8 @@ void Scene::begin() {
         .on_leaving =
             [&] {
                 const ScopedValue cause(director().execution.cause, director().causes().of_turn(*physics_));
-                with_client_rollback(director(), [&] { physics_->advance(1 / schedule.ticks_per_second()); });
+                with_client_rollback(director(),
+                                     [&] { physics_->advance(1 / schedule.ticks_per_second(), {}); });
             },
         .on_arriving =
             [&] {

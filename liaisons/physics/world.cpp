@@ -36,7 +36,8 @@ public:
         for (Body* body : bodies()) body->gravity.set(shown_gravity());
     }
 
-    void advance(double seconds) override {
+    void advance(double seconds, const classes::Stops& stops) override {
+        for (const double fraction : stops.fractions) stops.look(fraction);
         const double from = time_();
         if (time_scale() > 0) counter_.advance(time_, 1 / (seconds * time_scale()));
         if (!director().service<PhysicsUse>().has_bodies) return;
