@@ -47,6 +47,14 @@ Coordinates spline_at(std::span<const Coordinates> points, double fraction, bool
     return point;
 }
 
+double linear_at(std::span<const Knot> knots, double time, double tolerance) {
+    const auto after = std::ranges::upper_bound(knots, time + tolerance, {}, &Knot::time);
+    if (after == knots.begin()) return after->value;
+    const Knot& before = after[-1];
+    if (after == knots.end() || time < before.time + tolerance) return before.value;
+    return std::lerp(before.value, after->value, (time - before.time) / (after->time - before.time));
+}
+
 double monotone_cubic(Knot before, Knot from, Knot to, Knot after, double time) {
     const double length = to.time - from.time;
     return hermite(from.value, monotone_slope(before, from, to) * length, to.value,

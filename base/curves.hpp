@@ -1,6 +1,6 @@
 #pragma once
 
-// Cubic interpolation: Catmull-Rom splines through points, and monotone curves through keyframes.
+// Interpolation: Catmull-Rom splines through points, and straight or monotone curves through keyframes.
 
 #include <span>
 #include <vector>
@@ -19,6 +19,10 @@ struct Knot {
     double time = 0;
     double value = 0;
 };
+
+/// Goes straight from knot to knot, and holds beyond them. Within `tolerance` of a knot's time, the result is
+/// exactly its value.
+double linear_at(std::span<const Knot> knots, double time, double tolerance);
 
 /// A cubic from `from` to `to` whose slopes join those of the neighbouring pieces. It never overshoots,
 /// and it is at rest at a knot that has no neighbour (pass the knot itself for `before` or `after`).

@@ -27,10 +27,10 @@ inline double ticks_until(double seconds, double ticks_per_second) {
 class TickCounter {
 public:
     void advance(Slot<double>& time, double ticks_per_unit, std::int64_t ticks = 1) {
-        time.set(count(time(), ticks_per_unit, ticks));
+        time.set(count(time(), ticks_per_unit, static_cast<double>(ticks)));
     }
     /// The time that `advance` would give, without changing any state.
-    double ahead(double time, double ticks_per_unit, std::int64_t ticks) const {
+    double ahead(double time, double ticks_per_unit, double ticks) const {
         return TickCounter(*this).count(time, ticks_per_unit, ticks);
     }
 
@@ -43,13 +43,13 @@ public:
     }
 
 private:
-    double count(double time, double ticks_per_unit, std::int64_t ticks) {
+    double count(double time, double ticks_per_unit, double ticks) {
         if (time != reached_ || ticks_per_unit != ticks_per_unit_) {
             base_ = time;
             ticks_ = 0;
             ticks_per_unit_ = ticks_per_unit;
         }
-        ticks_ += static_cast<double>(ticks);
+        ticks_ += ticks;
         return reached_ = base_ + ticks_ / ticks_per_unit;
     }
 

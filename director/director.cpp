@@ -111,7 +111,9 @@ Object& Director::make(Object& model, const std::string& name) {
     object->class_ = &type;
     object->name_ = name;
     object->made_at_ = current_span();
-    object->serial_ = next_serial_++;
+    // How often a binding is worked out depends on who looks, which must not renumber the script's objects.
+    const bool is_mere_value = !type.traits.kept && name.empty() && SlotBase::binding_is_running();
+    object->serial_ = is_mere_value || Trial::is_running() ? next_bound_serial_++ : next_serial_++;
     if (!name.empty()) {
         Global& global = globals[name];
         auto* holder = global.kind == Global::Kind::object ? global.value().as<Object>() : nullptr;

@@ -212,6 +212,7 @@ private:
     mutable std::map<std::size_t, KeptOfType> kept_by_type_;
     Slot<bool> named_objects_changed_;  ///< Changes whenever a named object comes or goes.
     std::uint64_t next_serial_ = 1;
+    std::uint64_t next_bound_serial_ = std::uint64_t{1} << 40U;
     std::uint64_t deletions_ = 0;
     std::uint64_t events_ = 0;
     std::map<std::size_t, void*> services_;

@@ -49,6 +49,14 @@ void Schedule::advance() {
         wake_object(*enrolled_[wake_ups_.top().second]);
 }
 
+void Schedule::advance_on_trial(double fraction) {
+    OSCAR_ASSERT(Trial::is_running(), "only a trial goes between ticks");
+    Trial::keep(tick_fraction_, unobserved_total_time_);
+    tick_fraction_ = fraction;
+    unobserved_total_time_ = earlier_time_ + time();
+    total_time_.set(unobserved_total_time_);
+}
+
 void Schedule::end() {
     while (!routines_.empty()) stop(*routines_.begin()->second);
     take_enrolled();

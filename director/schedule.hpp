@@ -77,7 +77,9 @@ public:
     std::uint64_t run_number() const { return is_running() ? runs_ : 0; }
     std::int64_t tick() const { return tick_; }
     double ticks_per_second() const { return ticks_per_second_; }
-    double time() const { return static_cast<double>(tick_) / ticks_per_second_; }
+    /// How far a trial has gone into the coming tick, from 0 to 1. Otherwise 0.
+    double tick_fraction() const { return tick_fraction_; }
+    double time() const { return (static_cast<double>(tick_) + tick_fraction_) / ticks_per_second_; }
 
     /// The time of all scenes so far, which never goes back. Bindings can follow it.
     double total_time() const { return total_time_(); }
@@ -86,6 +88,8 @@ public:
 
     void begin(Object& scene, double ticks_per_second);
     void advance();
+    /// Goes a fraction of the way to the next tick, until the running `Trial` ends.
+    void advance_on_trial(double fraction);
     /// Stops whatever is still running.
     void end();
 
@@ -117,6 +121,8 @@ public:
         return is_enrolled(object) ? run_number() : 0;
     }
     const std::vector<Object*>& enrolled() const { return enrolled_; }
+    /// The body of the object's `tick!` method, or null unless a script's class defines it.
+    static Block* scripted_tick(const Object& ticked);
     /// Sends it `tick!`, unless it has had this tick's turn.
     void give_turn(Object& ticked);
     /// The indices in `enrolled` of the objects that are awake. Only `put_idle_to_sleep` removes any.
@@ -151,8 +157,6 @@ private:
     /// A tick, and the position of the cue to wake then.
     using WakeUp = std::pair<double, std::size_t>;
 
-    /// The body of the object's `tick!` method, or null unless a script's class defines it.
-    static Block* scripted_tick(const Object& ticked);
     void await(Routine& routine, const Value& awaited);
     void set_alarm(Routine& routine, double seconds, bool is_time_out);
     void poll_conditions(Routine& routine);
@@ -162,6 +166,7 @@ private:
     Object* scene_ = nullptr;
     std::uint64_t runs_ = 0;
     std::int64_t tick_ = 0;
+    double tick_fraction_ = 0;
     double ticks_per_second_ = 24;
     double earlier_time_ = 0;
     Slot<double> total_time_;

@@ -108,6 +108,18 @@ bool play_after(const TickCycle& cycle, Schedule& schedule, const std::function<
 
 }  // namespace
 
+void show_moment_of_cues(Schedule& schedule, double fraction) {
+    std::vector<std::pair<std::optional<double>, MovesBetweenTicks*>> moving;
+    for_each_awake(schedule, [&](Object& object, const TimedCue*) {
+        if (auto* one = dynamic_cast<MovesBetweenTicks*>(&object)) moving.emplace_back(std::nullopt, one);
+    });
+    for (const auto& [start, one] : moving) one->advance_clock_on_trial(fraction);
+    // A cue that begins may start from where another has just ended.
+    for (auto& [start, one] : moving) start = one->seconds_to_start();
+    std::ranges::stable_sort(moving, {}, [](const auto& entry) { return entry.first; });
+    for (const auto& [start, one] : moving) one->show_moment();
+}
+
 void TickCycle::add_time_to(Error& error, const Schedule& schedule) const {
     error.add_context(fmt::format(
         "at {:.6g} s, frame {}{}", schedule.time(), schedule.tick() / ticks_per_frame,

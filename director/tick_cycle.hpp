@@ -9,8 +9,24 @@
 
 namespace oscar::inline director {
 
+/// An object that a scene ticks, and that can also be shown at a moment between two ticks, in a `Trial`.
+class MovesBetweenTicks {
+public:
+    virtual ~MovesBetweenTicks() = default;
+
+    virtual void advance_clock_on_trial(double ticks) = 0;
+    /// Once all clocks show the moment: moves what it moves, and runs no action.
+    virtual void show_moment() {}
+    /// For one that has yet to begin, the seconds from the moment to its start. They are below 0 if it is
+    /// due.
+    virtual std::optional<double> seconds_to_start() const { return std::nullopt; }
+};
+
+/// In a trial, takes all that the scene ticks to a fraction of the coming tick.
+void show_moment_of_cues(Schedule& schedule, double fraction);
+
 /// What the tick cycle needs of a cue, beyond `tick!`.
-class TimedCue : public Awaitable {
+class TimedCue : public Awaitable, public MovesBetweenTicks {
 public:
     /// Sets its clock to the scene's, on joining a scene.
     virtual void join_scene() = 0;

@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include <sstream>
+
 #include "base/assert.hpp"
 #include "base/late_library.hpp"
 #include "base/scoped_value.hpp"
@@ -124,6 +126,22 @@ void Run::restart() {
     fresh.on_file_named = std::move(on_file_named);
 }
 
+void Run::replay_aside(const FilmSettings& settings, const std::function<bool()>& goes_on) const {
+    RunOptions options = options_;
+    options.film = settings;
+    options.library = shared_library();
+    options.inputs = std::make_shared<RecordedInputs>(*options_.inputs);
+    options.step_monitor = director().execution.steps.monitor();
+    std::ostringstream unused;
+    Output output(unused);
+    output.is_muted = true;
+    Notices silent;
+    Run replay(output, silent, std::move(options));
+    replay.journal_ = journal_;
+    while (goes_on() && replay.advance()) {
+    }
+}
+
 void Run::reset(const FilmSettings& settings) {
     options_.film = settings;
     journal_.clear();
@@ -144,6 +162,7 @@ std::optional<Value> Run::begin(const Statement& statement) {
         if (old.kind == Global::Kind::object) run_director.retire(*old.value().as<Object>());
     }
     if (statement.kind == Statement::Kind::scene_start) {
+        if (statement.makes_scene && unstarted_scene("") == nullptr) run_director.make<classes::Scene>();
         classes::Scene* scene = unstarted_scene(statement.scene);
         return scene != nullptr ? run_director.interpreter().begin(scene->start()) : Value();
     }

@@ -93,6 +93,9 @@ public:
     bool seek(double seconds);
     /// Goes back to before the first statement, and keeps the journal.
     void restart();
+    /// Replays the journal in a silent run of its own, for as long as `goes_on` holds. This one is not
+    /// changed.
+    void replay_aside(const FilmSettings& settings, const std::function<bool()>& goes_on) const;
     /// Starts again with an empty journal.
     void reset(const FilmSettings& settings);
 

@@ -30,6 +30,7 @@ struct Statement {
     std::shared_ptr<const Source> source;
     parser::Node node;
     std::string scene;
+    bool makes_scene = false;  ///< Whether a `scene_start` makes a plain scene if there is none to start.
     /// The objects of these names are retired first.
     std::vector<std::string> retired;
     /// In an interactive run, lets a new object take a name that is in use, which retires the old object.

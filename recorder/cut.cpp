@@ -91,13 +91,33 @@ std::optional<Pane::SceneMoment> Cut::moment(std::int64_t number) const {
     return found;
 }
 
+std::vector<Pane::SceneMoment> Cut::moments(double number) const {
+    std::vector<Pane::SceneMoment> found;
+    for (const Layer& layer : layout_at(number).layers) {
+        for (const Pane& pane : layer.panes) {
+            if (pane.scene) found.push_back(*pane.scene);
+        }
+    }
+    return found;
+}
+
+std::vector<double> Cut::shutter_times(const Pane::SceneMoment& moment) const {
+    const Reel& reel = reels_[moment.reel];
+    return reel.has_shutter ? shutter_sample_times(sharp_shot(moment), reel.timeline) : std::vector<double>();
+}
+
+Shot Cut::sharp_shot(const Pane::SceneMoment& moment) const {
+    Shot shot = reels_[moment.reel].timeline.at(moment.time);
+    for (const Camera& other : shot.other_cameras)
+        shot.camera = other.identity == moment.camera ? other : shot.camera;
+    shot.camera.shutter *= moment.speed;
+    return shot;
+}
+
 void Cut::fill_pane(Pane& pane, Size film) const {
     if (edit_ != nullptr) attach_charts(pane.overlays, edit_->charts);
     if (!pane.scene) return;
-    Shot shot = reels_[pane.scene->reel].timeline.at(pane.scene->time);
-    for (const Camera& other : shot.other_cameras)
-        shot.camera = other.identity == pane.scene->camera ? other : shot.camera;
-    shot.camera.shutter *= pane.scene->speed;
+    Shot shot = sharp_shot(*pane.scene);
     add_shutter_samples(shot, reels_[pane.scene->reel].timeline);
     // Widen the view in a pane narrower than the scene was framed for, so that nothing is cut off.
     const double narrowing = shot.settings.size.aspect() / pane.area.pixels(size_).aspect();

@@ -34,6 +34,10 @@ public:
 
     /// The scene and time shown by the frame's topmost layer that has a scene; main layers win over insets.
     std::optional<Pane::SceneMoment> moment(std::int64_t number) const;
+    /// All the scenes and times that a frame shows.
+    std::vector<Pane::SceneMoment> moments(double number) const;
+    /// The other times of its scene that such a moment needs for motion blur.
+    std::vector<double> shutter_times(const Pane::SceneMoment& moment) const;
     /// `number` may be fractional if there is no edit.
     Composition frame(double number) const { return frame(number, size_); }
     Composition frame(double number, Size size) const;
@@ -43,6 +47,7 @@ public:
 
 private:
     Composition layout_at(double number) const;
+    Shot sharp_shot(const Pane::SceneMoment& moment) const;
     void fill_pane(Pane& pane, Size film) const;
 
     std::span<const Reel> reels_;

@@ -26,6 +26,7 @@ struct Reel {
     Identity identity = 0;  ///< The scene's identity.
     Size size;
     bool is_transparent = false;
+    bool has_shutter = false;  ///< Whether any of its cameras ever has one.
     Soundtrack soundtrack;
     std::vector<Identity> cameras;                 ///< The cameras that its shots hold.
     std::map<Identity, std::vector<Knot>> clocks;  ///< The time of each liaison, where it changes.

@@ -25,10 +25,14 @@ enum class ShotPolicy : std::uint8_t {
     keep,   ///< Every shot goes into the scene's timeline.
 };
 
+struct MomentRequests;
+
 struct FilmSettings {
     FilmOverrides overrides;
     ShotPolicy shots = ShotPolicy::keep;
     bool writes_takes = true;  ///< If not, a take lasts only as long as the run.
+    /// Set in a replay, whose scenes then evaluate these moments between their ticks.
+    MomentRequests* moments = nullptr;
 
     bool composes_shots() const { return shots != ShotPolicy::skip; }
     bool keeps_shots() const { return shots == ShotPolicy::keep; }

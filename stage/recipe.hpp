@@ -52,6 +52,24 @@ struct Preparation {
     }
 };
 
+/// How the points of a run hang together, so that shapes keep their shape between steps.
+struct Cohesion {
+    enum class Bonds : std::uint8_t {
+        none,
+        as_prepared,
+        of_first_step,  ///< They are found for the blend alone, once for the run.
+        of_each_step,
+    };
+
+    Bonds bonds = Bonds::none;
+    bool has_elements = false;      ///< With lengths in angstroms.
+    double bond_length = 0;         ///< With 0, the elements decide.
+    std::string displacement;       ///< A field that a warp will add to the points.
+    bool reads_third_step = false;  ///< Whether the step before the two may tell how a rigid part moves.
+
+    void fields(auto& visit) { visit(bonds, has_elements, bond_length, displacement, reads_third_step); }
+};
+
 /// The data of a simulation's run, at one time.
 struct RunSource {
     std::string format;  ///< The name of the `Format` that reads it.
@@ -60,8 +78,9 @@ struct RunSource {
     double time = 0;              ///< In the data's own unit.
     bool blends_steps = true;     ///< Whether to interpolate between steps, or hold the earlier one.
     std::uint32_t smoothing = 0;  ///< Each step is averaged with this many steps on either side.
+    Cohesion cohesion;
 
-    void fields(auto& visit) { visit(format, data, preparation, time, blends_steps, smoothing); }
+    void fields(auto& visit) { visit(format, data, preparation, time, blends_steps, smoothing, cohesion); }
 };
 
 struct Operand;

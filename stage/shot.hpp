@@ -108,7 +108,7 @@ struct ShutterSample {
 
 struct Shot {
     /// Goes up with any change to the fields of a shot or of what it holds.
-    static constexpr std::uint32_t version = 5;
+    static constexpr std::uint32_t version = 6;
 
     double time = 0;
     RenderSettings settings;

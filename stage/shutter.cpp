@@ -9,18 +9,6 @@ namespace oscar::inline stage {
 
 namespace {
 
-/// The times of the shutter samples. Between two of them, motion is uniform and rotations are small.
-std::vector<double> shutter_sample_times(const Timeline& timeline, const Range& open) {
-    constexpr std::size_t max_samples = 192;
-    std::vector<double> times{open.low};
-    for (const double time : timeline.knots_within(open)) times.push_back(time);
-    if (times.size() <= max_samples) return times;
-    times.resize(max_samples);
-    for (std::size_t i = 0; i < max_samples; ++i)
-        times[i] = std::lerp(open.low, open.high, static_cast<double>(i) / max_samples);
-    return times;
-}
-
 /// Finds `camera` in an earlier shot, so that a frame just after a cut is blurred by its own camera's motion.
 Camera same_camera(const Shot& then, const Camera& camera) {
     const auto found = std::ranges::find(then.other_cameras, camera.identity, &Camera::identity);
@@ -31,9 +19,28 @@ Camera same_camera(const Shot& then, const Camera& camera) {
 
 }  // namespace
 
-void add_shutter_samples(Shot& shot, const Timeline& timeline) {
+std::vector<double> shutter_sample_times(const Shot& shot, const Timeline& timeline) {
+    // Eight pieces follow an arc or a bounce closely, however few ticks the shutter spans.
+    constexpr std::size_t min_samples = 8;
+    constexpr std::size_t max_samples = 192;
     const Range open{shot.time - shot.camera.shutter, shot.time};
-    if (!(open.low < open.high) || shot.settings.quality == Quality::draft) return;
+    if (!(open.low < open.high) || shot.settings.quality == Quality::draft) return {};
+    std::vector<double> times = timeline.knots_within(open);
+    if (times.size() >= max_samples) times.assign(max_samples, 0);
+    const bool are_even = times.size() < min_samples || times.size() == max_samples;
+    if (!are_even) {
+        times.insert(times.begin(), open.low);
+        return times;
+    }
+    times.resize(std::max(times.size(), min_samples));
+    for (std::size_t i = 0; i < times.size(); ++i)
+        times[i] = std::lerp(open.low, open.high, static_cast<double>(i) / static_cast<double>(times.size()));
+    return times;
+}
+
+void add_shutter_samples(Shot& shot, const Timeline& timeline) {
+    const std::vector<double> times = shutter_sample_times(shot, timeline);
+    if (times.empty()) return;
     std::unordered_map<Identity, std::size_t> indices;
     std::vector<std::string> now;
     for (Instance& instance : shot.instances) {
@@ -42,11 +49,11 @@ void add_shutter_samples(Shot& shot, const Timeline& timeline) {
         now.push_back(to_bytes(instance));
     }
     bool any_moves = false;
-    for (const double time : shutter_sample_times(timeline, open)) {
+    for (const double time : times) {
         Shot then = timeline.at(time);
         ShutterSample& sample = shot.shutter_samples.emplace_back();
         // Rounded, so that the same motion has the same key at any time of the film.
-        sample = {std::round((time - open.low) / shot.camera.shutter * 1e6) / 1e6,
+        sample = {std::round((time - times[0]) / shot.camera.shutter * 1e6) / 1e6,
                   same_camera(then, shot.camera), shot.lights};
         for (Light& light : sample.lights) {
             const auto found = std::ranges::find(then.lights, light.identity, &Light::identity);

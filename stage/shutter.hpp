@@ -7,6 +7,10 @@
 
 namespace oscar::inline stage {
 
+/// The times at which a shot's shutter samples the scene, from its opening. Between two of them, motion
+/// counts as uniform. Empty if the shot is sharp.
+std::vector<double> shutter_sample_times(const Shot& shot, const Timeline& timeline);
+
 /// Fills the `shutter_samples` of a shot from this timeline, if its camera has a shutter and anything moves.
 void add_shutter_samples(Shot& shot, const Timeline& timeline);
 

@@ -38,6 +38,7 @@
 #include "director/reflection/reference_manual.hpp"
 #include "engine/cluster/cluster.hpp"
 #include "engine/cluster/worker.hpp"
+#include "engine/moments.hpp"
 #include "engine/run.hpp"
 #include "engine/shooting/draw_ahead.hpp"
 #include "engine/shooting/shooter.hpp"
@@ -176,6 +177,10 @@ void make_film(const CommandLine& line, engine::Run& run, Console& console, engi
     std::int64_t frames = 0;
     engine::FrameCounts counts;
     if (run.results().has_film()) {
+        // What consoles have done is not in the journal, so a replay would tell another story.
+        if (!line.no_film && !line.listen_address)
+            engine::evaluate_moments(
+                run, is_still && !line.wants_sheet ? std::optional(line.still_time) : std::nullopt);
         const recorder::Cut cut(run.results(), notices);
         frames = is_still ? 1 : cut.frames();
         if (!line.no_film && line.has_window) {

@@ -5,6 +5,7 @@
 #include "classes/classes.hpp"
 #include "classes/scene/playback.hpp"
 #include "classes/scene/scene.hpp"
+#include "engine/moments.hpp"
 
 namespace oscar::app {
 
@@ -203,11 +204,10 @@ engine::Run& InteractiveRun::shoot_everything() {
     replay_up_to(transcript_.entries.size());
     needs_replay_ = true;
     const ScopedValue silence(output_.is_muted, true);
-    if (!run_.results().has_film()) {
-        if (run_.unstarted_scene("") == nullptr) run_.director().make<classes::Scene>();
-        run_.execute(engine::Statement::start_of(""));
-    }
+    if (!run_.results().has_film())
+        run_.execute({.kind = engine::Statement::Kind::scene_start, .makes_scene = true});
     classes::warn_of_unused(run_.director());
+    engine::evaluate_moments(run_);
     return run_;
 }
 

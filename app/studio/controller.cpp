@@ -16,6 +16,7 @@
 #include "base/text.hpp"
 #include "base/watched_inputs.hpp"
 #include "director/output.hpp"
+#include "engine/moments.hpp"
 
 namespace oscar::app {
 
@@ -95,6 +96,7 @@ std::shared_ptr<const RunResult> Controller::run_whole_script(const std::string&
             run_result->record_tick(whole.playing_director());
             if (poll()) return nullptr;
         }
+        engine::evaluate_moments(whole);
         run_result->take_film(whole.results());
     }
     // The script would now write different output, which a command or the script itself may read.

@@ -96,6 +96,8 @@ private:
 
     double natural_length() const override { return cues().is_nil() ? infinity : Sequence::natural_length(); }
 
+    bool is_held() const override { return !is_active() || is_suspended(); }
+
     void on_begin() override {
         Sequence::on_begin();
         next_event_ = 0;

@@ -1,5 +1,8 @@
 #include "classes/common/modeler.hpp"
 
+#include <numeric>
+
+#include "base/numbers.hpp"
 #include "director/native/class_builder.hpp"
 #include "director/native/idle_rules.hpp"
 #include "geometry/modelling/solids.hpp"
@@ -7,6 +10,21 @@
 #include "geometry/store/geometry_store.hpp"
 
 namespace oscar::classes {
+
+std::vector<std::size_t> places_in_list(const std::vector<std::string>& kinds, std::size_t list_size) {
+    std::vector<std::size_t> in_order(kinds.size());
+    std::iota(in_order.begin(), in_order.end(), 0);
+    if (list_size <= kinds.size()) return in_order;
+    const double first = std::ranges::count(kinds, "0") > 0 ? 0 : 1;
+    std::vector<std::size_t> by_value;
+    for (const std::string& kind : kinds) {
+        const double place = parse_number(kind).value_or(NAN) - first;
+        if (!(place >= 0 && place < static_cast<double>(list_size)) || place != std::floor(place))
+            return in_order;
+        by_value.push_back(static_cast<std::size_t>(place));
+    }
+    return by_value;
+}
 
 void Modeler::draw(Instance base, bool actor_has_color, std::vector<Instance>& instances) const {
     if (is_absent()) return;

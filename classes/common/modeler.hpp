@@ -21,6 +21,10 @@ struct ColorKey {
     std::vector<std::string> notes;  ///< Caveats for the viewer, such as exaggeration or averaging.
 };
 
+/// For each of the kinds, its place in a list that a script has given for them. That is their order, but for
+/// numbers such as types, where a longer list also has places for those that the data lacks.
+std::vector<std::size_t> places_in_list(const std::vector<std::string>& kinds, std::size_t list_size);
+
 /// One part of a modeler that has been split.
 struct ModelerPart {
     std::string name;
@@ -57,6 +61,17 @@ public:
     virtual int parts_version() const { return 0; }
     /// The legend's data. Nothing unless data colours the modeler.
     virtual std::optional<ColorKey> color_key(bool /*actor_has_color*/) const { return std::nullopt; }
+    /// Those of its key's kinds that it draws in the scene. This may read the data.
+    virtual std::vector<std::string> drawn_kinds(bool /*actor_has_color*/) const { return {}; }
+    /// What the script calls one of a field's kinds, if it has said.
+    virtual std::optional<std::string> name_of_kind(const std::string& /*field*/,
+                                                    const std::string& /*kind*/) const {
+        return std::nullopt;
+    }
+    /// A field that has all these names among its kinds, if there is one.
+    virtual std::optional<std::string> field_with_kinds(const std::vector<std::string>& /*names*/) const {
+        return std::nullopt;
+    }
     /// Whether it draws nothing just now.
     virtual bool is_absent() const { return false; }
     /// The bounds of what it draws now, in its own coordinates.

@@ -212,6 +212,7 @@ private:
 
     static void store_blend(Variable& variable, const Value& blended) {
         for (const Value& value : blended.as<List>()->items) variable.assign(value);
+        if (Trial::is_running()) return;
         bool has_expired = false;
         for (Contribution* one : contributions_to(variable)) {
             if (!has_reached(variable.director().schedule().total_time_unobserved(), one->until)) continue;

@@ -45,7 +45,12 @@ private:
         spring_ = {};
         last_time_ = elapsed();
         // At the start of a scene the camera snaps to its target.
-        if (const auto goal = target_position(); goal && director().schedule().tick() == 0) look_at(*goal);
+        if (const auto goal = target_position(); goal && director().schedule().time() == 0) look_at(*goal);
+    }
+
+    bool enter_trial(bool /*begins*/) override {
+        Trial::keep(spring_, last_time_);
+        return true;
     }
 
     void on_progress() override {
@@ -132,6 +137,8 @@ private:
         const double within = *after > after[-1] ? (distance - after[-1]) / (*after - after[-1]) : 0;
         return on_spline(static_cast<double>(after - distances_.begin() - 1) + within);
     }
+
+    bool enter_trial(bool /*begins*/) override { return true; }
 
     void on_progress() override {
         constexpr double look_ahead = 0.02;

@@ -110,6 +110,11 @@ private:
         last_time_ = elapsed();
     }
 
+    bool enter_trial(bool /*begins*/) override {
+        Trial::keep(focus_, zoom_, last_time_);
+        return true;
+    }
+
     void on_progress() override {
         const double delta_time = elapsed() - std::exchange(last_time_, elapsed());
         const std::vector<Subject> all = subjects();
@@ -125,7 +130,7 @@ private:
         SceneCamera& moved = moved_camera();
         const Camera view = moved.view();
         // At the start of a scene the camera snaps to its goal.
-        const double lag = director().schedule().tick() == 0 ? 0 : smoothing();
+        const double lag = director().schedule().time() == 0 ? 0 : smoothing();
         const Vec3 focus = focus_.step(view.focal_point, goal, delta_time, lag);
         const double distance = std::exp(
             zoom_.step(std::log(view.distance()), std::log(distance_for(all, goal, view)), delta_time, lag));

@@ -47,6 +47,8 @@ private:
         return values;
     }
 
+    bool enter_trial(bool /*begins*/) override { return true; }
+
     void on_progress() override {
         if (keys_.empty())
             throw Error(description() + " has no keys").hint("add them with `key: (seconds, value)`");

@@ -32,6 +32,11 @@ private:
             origin = from().is_nil() ? channel.read() : channel.normalised(from());
     }
 
+    bool enter_trial(bool begins) override {
+        if (begins) Trial::keep(moving_);
+        return true;
+    }
+
     void on_progress() override {
         // By index, since a script's setter may start this cue again.
         for (std::size_t i = 0; i < moving_.size(); ++i) {  // NOLINT(modernize-loop-convert)

@@ -36,6 +36,11 @@ private:
 
     void on_begin() override { last_fraction_ = 0; }
 
+    bool enter_trial(bool /*begins*/) override {
+        Trial::keep(last_fraction_);
+        return true;
+    }
+
     // Only the change since the last tick is applied, so other cues can move the same camera.
     void on_progress() override {
         const double reached = std::isfinite(length()) ? fraction() : elapsed() / default_length;

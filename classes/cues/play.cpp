@@ -247,6 +247,12 @@ private:
         return std::lerp(playback.step_times[stop], playback.step_times[stop + 1], rest > 1e-9 ? rest : 0);
     }
 
+    bool enter_trial(bool begins) override {
+        if (begins) Trial::keep(playback_, first_frame_, last_frame_);
+        for (Liaison* driven : liaisons()) Trial::keep(driven->last_play_stop);
+        return true;
+    }
+
     void on_progress() override {
         if (!playback_) return;
         // A tick between two frames lies between two steps.

@@ -103,6 +103,22 @@ void Sequence::on_progress() {
     }
 }
 
+bool Sequence::enter_trial(bool begins) {
+    if (begins) Trial::keep(playing_, remainders_, next_, next_start_, launched_);
+    return true;
+}
+
+void Sequence::on_moment() {
+    const double now = eased_elapsed();
+    double part_start = next_start_;
+    for (std::size_t i = next_; i < playing_.size() && has_reached(now, part_start); ++i) {
+        const Part part = playing_[i];
+        if (part.cue != nullptr && !part.cue->is_deleted())
+            part.cue->show_moment_at(now - part_start, effective_rate(), i == next_ && launched_);
+        part_start += part.span();
+    }
+}
+
 void Sequence::on_end() {
     if (std::exchange(launched_, false) && !playing_[next_].cue->is_deleted())
         director().send(playing_[next_].cue, "exit!");

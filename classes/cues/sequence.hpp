@@ -24,6 +24,8 @@ protected:
     void on_begin() override;
     void on_progress() override;
     void on_end() override;
+    bool enter_trial(bool begins) override;
+    void on_moment() override;
 
 private:
     struct Part {

@@ -1,12 +1,12 @@
 #include "base/curves.hpp"
 #include "director/clock.hpp"
 #include "director/native/class_builder.hpp"
-#include "director/schedule.hpp"
+#include "director/tick_cycle.hpp"
 
 namespace oscar::classes {
 namespace {
 
-class Spline final : public Object {
+class Spline final : public Object, public MovesBetweenTicks {
 public:
     static constexpr const char* class_name = "SPLINE";
 
@@ -23,6 +23,9 @@ public:
         counter_.tick(time, schedule.ticks_per_second(), schedule.run_that_ticks(*this),
                       [&] { now = value(); });
         return now;
+    }
+    void advance_clock_on_trial(double ticks) override {
+        time.set(counter_.ahead(time(), director().schedule().ticks_per_second(), ticks));
     }
 
     Value listed_points() const {

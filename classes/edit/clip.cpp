@@ -12,16 +12,6 @@
 namespace oscar::classes {
 namespace {
 
-/// Interpolates linearly. Within the tolerance of a knot's time, the result is exactly its value.
-double value_at(const std::vector<Knot>& knots, double time) {
-    const auto after = std::upper_bound(knots.begin(), knots.end(), time + time_tolerance,
-                                        [](double when, const Knot& knot) { return when < knot.time; });
-    if (after == knots.begin()) return after->value;
-    const Knot& before = after[-1];
-    if (after == knots.end() || time < before.time + time_tolerance) return before.value;
-    return std::lerp(before.value, after->value, (time - before.time) / (after->time - before.time));
-}
-
 class Clip final : public Segment {
 public:
     static constexpr const char* class_name = "CLIP";
@@ -70,7 +60,7 @@ public:
         for (Liaison* liaison : director().kept<Liaison>()) {
             if (const auto clock = reel().clocks.find(liaison->serial());
                 clock != reel().clocks.end() && !liaison->time.is_bound())
-                liaison->set_time(value_at(clock->second, time));
+                liaison->set_time(linear_at(clock->second, time, time_tolerance));
         }
     }
 

@@ -1,3 +1,8 @@
+#include <fmt/core.h>
+
+#include <set>
+
+#include "base/numbers.hpp"
 #include "classes/cast/actor.hpp"
 #include "classes/scene/overlay_member.hpp"
 #include "classes/scene/scene.hpp"
@@ -19,6 +24,11 @@ public:
 
     /// Whether it last showed categories rather than a colour bar. Nothing until it has shown either.
     mutable std::optional<bool> explains_kinds;
+
+    void on_made() override {
+        OverlayMember::on_made();
+        names_in_use_.clear();
+    }
 
     Slot<Value> of;
     Slot<Value> title;
@@ -50,47 +60,110 @@ private:
         }
     }
 
-    std::optional<ColorKey> key() const {
+    /// A modeler whose colours it explains.
+    struct Subject {
+        const Modeler* modeler;
+        bool actor_has_color;
+        ColorKey key;
+    };
+
+    /// The first is what it explains. With no `of=`, the others colour the same kinds in the same way.
+    std::vector<Subject> subjects() const {
         const auto* object = resolved(of()).as<Object>();
         const auto* actor = dynamic_cast<const Actor*>(object);
         const auto* modeler = dynamic_cast<const Modeler*>(object);
         if (actor == nullptr && modeler == nullptr && !of().is_nil())
             throw wrong_type("`of=`", "an actor or a modeler", of());
         if (object != nullptr && (object->is_deleted() || (actor != nullptr && !actor->is_shown())))
-            return std::nullopt;
-        std::optional<ColorKey> found = actor != nullptr
-                                            ? key_of(*actor)
-                                            : (modeler != nullptr ? modeler->color_key(false) : std::nullopt);
-        if (object == nullptr) {
+            return {};
+        std::vector<Subject> found;
+        const auto add = [&](const Modeler* one, bool actor_has_color) {
+            std::optional<ColorKey> key = one != nullptr ? one->color_key(actor_has_color) : std::nullopt;
+            if (key && (found.empty() ||
+                        (key->kinds == found[0].key.kinds && key->map.stops == found[0].key.map.stops)))
+                found.push_back({one, actor_has_color, std::move(*key)});
+        };
+        if (object != nullptr) {
+            add(actor != nullptr ? actor->modeler().get() : modeler,
+                actor != nullptr && actor->color.is_set());
+        } else {
             if (Scene::running(director()) == nullptr)
                 throw Error("an editor's legend must be told what it explains")
                     .hint("put it in the scene, where it also gets room; or give it `of=`");
-            for (const Actor* one : Scene::running(director())->cast_of<Actor>())
-                found = found || !one->is_shown() ? found : key_of(*one);
+            for (const Actor* one : Scene::running(director())->cast_of<Actor>()) {
+                if (one->is_shown() && (found.empty() || !found[0].key.kinds.empty()))
+                    add(one->modeler().get(), one->color.is_set());
+            }
         }
-        if (found && Scene::running(director()) != nullptr && director().schedule().tick() == 0)
-            warn_of_other_ranges(*found);
-        if (!found && director().schedule().tick() == 0)
+        if (director().schedule().tick() > 0) return found;
+        if (found.empty())
             director().warn(Diagnostic(description() + " has no colours to explain")
                                 .hint("give a FIELD or PARTICLES a `color_by=`"),
                             made_at());
+        if (!found.empty() && Scene::running(director()) != nullptr) warn_of_other_ranges(found[0].key);
         return found;
     }
 
-    std::optional<overlay::Content> content() const override {
-        std::optional<ColorKey> found = key();
-        if (!found) return std::nullopt;
-        explains_kinds = !found->kinds.empty();
-        std::copy_n(names().begin(), std::min(names().size(), found->kinds.size()), found->kinds.begin());
-        for (std::size_t i = std::min(names().size(), found->kinds.size()); i-- > 0;) {
-            if (!names()[i].empty() || found->kinds.size() == 1) continue;
-            found->kinds.erase(found->kinds.begin() + static_cast<std::ptrdiff_t>(i));
-            found->map.stops.erase(found->map.stops.begin() + static_cast<std::ptrdiff_t>(i));
+    /// Its `names`, unless they are those of another field than the one that it now explains.
+    std::vector<std::string> names_for(const Subject& subject) const {
+        const ColorKey& key = subject.key;
+        if (names().empty()) return {};
+        if (names() != names_in_use_) {
+            names_in_use_ = names();
+            named_field_ = key.title;
+            // Numbers want names, and those may well be what another field calls the same things.
+            const auto is_own = [&](const std::string& name) {
+                return name.empty() || std::ranges::count(key.kinds, name) > 0;
+            };
+            if (!parse_number(key.kinds[0]) && !std::ranges::all_of(names(), is_own))
+                named_field_ = subject.modeler->field_with_kinds(names()).value_or(key.title);
         }
-        overlay::Words heading = words_of(title(), found->title);
-        heading.text = with_unit(heading.text, unit().value_or(found->unit));
-        return overlay::Legend{heading, found->map, found->kinds, found->notes, length()};
+        if (named_field_ == key.title) return names();
+        director().warn(
+            Diagnostic(fmt::format("the `names` of {} are for \"{}\", so they are not used for \"{}\"",
+                                   description(), named_field_, key.title))
+                .hint("`category_name:` gives each field names of its own"),
+            made_at());
+        return {};
     }
+
+    /// Leaves the kinds that are drawn, under the names that they have been given.
+    void choose_kinds(const std::vector<Subject>& all, overlay::Legend& legend) const {
+        const ColorKey& key = all[0].key;
+        std::set<std::string> drawn;
+        for (const Subject& one : all) {
+            for (std::string& kind : one.modeler->drawn_kinds(one.actor_has_color))
+                drawn.insert(std::move(kind));
+        }
+        const std::vector<std::string> listed = names_for(all[0]);
+        const std::vector<std::size_t> places = places_in_list(key.kinds, listed.size());
+        legend.map.stops.clear();
+        for (std::size_t i = 0; i < key.kinds.size(); ++i) {
+            const std::optional<std::string> given =
+                places[i] < listed.size() ? listed[places[i]]
+                                          : all[0].modeler->name_of_kind(key.title, key.kinds[i]);
+            if (!drawn.contains(key.kinds[i]) || given == "") continue;
+            legend.categories.push_back(given.value_or(key.kinds[i]));
+            legend.map.stops.push_back(key.map.stops.at(i));
+        }
+    }
+
+    std::optional<overlay::Content> content() const override {
+        const std::vector<Subject> all = subjects();
+        if (all.empty()) return std::nullopt;
+        const ColorKey& key = all[0].key;
+        explains_kinds = !key.kinds.empty();
+        overlay::Words heading = words_of(title(), key.title);
+        heading.text = with_unit(heading.text, unit().value_or(key.unit));
+        overlay::Legend legend{heading, key.map, {}, key.notes, length()};
+        if (key.kinds.empty()) return legend;
+        choose_kinds(all, legend);
+        return legend.categories.empty() ? std::nullopt : std::optional<overlay::Content>(std::move(legend));
+    }
+
+    // The names when they were last shown, and the field that they were first shown for.
+    mutable std::vector<std::string> names_in_use_;
+    mutable std::string named_field_;
 };
 
 }  // namespace

@@ -55,6 +55,14 @@ public:
         return is_live() && y.is_bound() && std::ranges::all_of(live_, is_flat);
     }
 
+    std::vector<Vec2> live_points() const override {
+        std::vector<Vec2> points;
+        if (!is_live()) return points;
+        const double across = x().is_nil() ? director().schedule().time() : to_number(x());
+        for (const Value& value : y()) points.emplace_back(across, to_number(value));
+        return points;
+    }
+
 private:
     bool is_live() const { return !table.is_set(); }
 
@@ -85,10 +93,9 @@ private:
 
     void observe_tick(double time) override {
         try {
-            if (!is_live()) return;
-            live_.resize(std::max(live_.size(), y().size()));
-            for (std::size_t i = 0; i < y().size(); ++i)
-                live_[i].push_back({time, {x().is_nil() ? time : to_number(x()), to_number(y()[i])}});
+            const std::vector<Vec2> points = live_points();
+            live_.resize(std::max(live_.size(), points.size()));
+            for (std::size_t i = 0; i < points.size(); ++i) live_[i].push_back({time, points[i]});
         } catch (Error& error) {
             error.locate_if_unknown(made_at().locate());
             throw;

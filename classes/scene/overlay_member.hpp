@@ -20,6 +20,8 @@ public:
     /// Whether it takes up a side of the picture, so that framing should leave room.
     virtual bool needs_side_margin() const { return false; }
 
+    /// For a plot of live values: the present point of each curve.
+    virtual std::vector<Vec2> live_points() const { return {}; }
     /// Whether it is bound to something that has not changed in the run that is ending.
     virtual bool has_never_changed() const { return false; }
     /// At the end of a scene, warns if it was set once from something that went on changing.

@@ -7,6 +7,7 @@
 #include "classes/common/tick_observer.hpp"
 #include "classes/cues/core/cue.hpp"
 #include "classes/data/liaison.hpp"
+#include "classes/scene/moment_sampler.hpp"
 #include "classes/scene/overlay_member.hpp"
 #include "classes/scene/playback.hpp"
 #include "classes/scene/scene_renderer.hpp"
@@ -44,6 +45,7 @@ void Scene::on_made() {
     renderers_.clear();
     own_camera_ = nullptr;
     composer_.reset();
+    sampler_.reset();
     pane_size.reset();
     // The world is made now, and not on demand, since a binding may be the first to ask for it.
     Object* shared = world().is_unresolved() ? nullptr : world().get();
@@ -126,8 +128,8 @@ std::optional<double> Scene::last_frame_time() const {
 
 double Scene::seconds_to_next_frame() const {
     const Schedule& schedule = director().schedule();
-    const std::int64_t ticks = (ticks_per_frame() - schedule.tick() % ticks_per_frame()) % ticks_per_frame();
-    return static_cast<double>(ticks) / schedule.ticks_per_second();
+    const double done = static_cast<double>(schedule.tick() % ticks_per_frame()) + schedule.tick_fraction();
+    return done > 0 ? (ticks_per_frame() - done) / schedule.ticks_per_second() : 0;
 }
 
 std::vector<Object*> Scene::checked_cues() const {
@@ -196,12 +198,7 @@ void Scene::begin() {
                 frame.set(static_cast<int>(schedule.tick() / cycle_->ticks_per_frame));
             },
         .on_tick = [&] { end_tick(); },
-        .on_leaving =
-            [&] {
-                const ScopedValue cause(director().execution.cause, director().causes().of_turn(*physics_));
-                with_client_rollback(director(),
-                                     [&] { physics_->advance(1 / schedule.ticks_per_second(), {}); });
-            },
+        .on_leaving = [&] { advance_physics(); },
         .on_arriving =
             [&] {
                 physics_->announce();
@@ -236,6 +233,9 @@ void Scene::begin() {
     has_run_ = true;
     first_new_serial_ = director().next_serial();
     composer_ = std::make_shared<ShotComposer>(*this, renderers_, rate, take_);
+    MomentRequests* moments = director().service<const FilmSettings>().moments;
+    if (moments != nullptr && moments->pending.contains(serial()))
+        sampler_ = std::make_shared<MomentSampler>(*this, *composer_, *moments);
     cycle_->begin(*this);
 }
 
@@ -286,6 +286,13 @@ void Scene::end_tick() {
     idle_watch(director()).evaluate_rules();
     if (seconds_to_next_frame() > 0) return take_shot();
     for (SceneRenderer* renderer : renderers_) director().send(renderer, "render!");
+}
+
+void Scene::advance_physics() {
+    const ScopedValue cause(director().execution.cause, director().causes().of_turn(*physics_));
+    const double seconds = 1 / director().schedule().ticks_per_second();
+    if (sampler_) return sampler_->advance(*physics_, seconds);
+    with_client_rollback(director(), [&] { physics_->advance(seconds, {}); });
 }
 
 SceneCamera* Scene::scripted_camera() const {

@@ -122,6 +122,7 @@ private:
     std::vector<Object*> checked_cues() const;
     void prepare();
     void end_tick();
+    void advance_physics();
     void take_shot();
     void warn_of_static_data() const;
 
@@ -133,6 +134,7 @@ private:
     ScenePhysics* physics_ = nullptr;
     Take* take_ = nullptr;
     std::shared_ptr<class ShotComposer> composer_;
+    std::shared_ptr<class MomentSampler> sampler_;  ///< Null unless this is a replay that has asked for one.
     std::shared_ptr<const TickCycle> cycle_;
 };
 

@@ -150,6 +150,9 @@ Shot ShotComposer::compose() {
                           replay->world_transform());
     reel_.is_transparent = reel_.is_transparent || shot.background.empty();
     add_other_cameras(shot);
+    const auto has_shutter = [](const Camera& one) { return one.shutter > 0; };
+    reel_.has_shutter =
+        reel_.has_shutter || has_shutter(shot.camera) || std::ranges::any_of(shot.other_cameras, has_shutter);
     return shot;
 }
 

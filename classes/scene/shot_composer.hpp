@@ -30,11 +30,12 @@ public:
     std::optional<Shot> take_frame_shot();
     /// A shot of the present moment. With no camera, it frames what has been seen so far.
     Shot snapshot();
+    /// The same, but a shot with no camera gets none, and its plots get no charts.
+    Shot compose();
     /// Gives the reel to the run's results, once the scene has come to its end.
     void submit_reel();
 
 private:
-    Shot compose();
     Camera automatic_camera() const;
     void add_lighting(Shot& shot) const;
     void inherit_from_take(Shot& shot, const Take& take, const Mat4& placement);

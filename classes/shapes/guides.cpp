@@ -67,11 +67,13 @@ public:
 
     void add_instances(const DrawContext& /*staging*/, std::vector<Instance>& instances) const override {
         if (samples_.empty()) return;
-        const double now = samples_.back().w;
+        std::vector<glm::dvec4> samples = samples_;
+        if (Trial::is_running() && is_following()) samples.push_back(sample_at(director().schedule().time()));
+        const double now = samples.back().w;
         geometry::TrailSource path{.times = {length() ? now - length().value() : samples_[0].w, now},
                                    .radius = radius().value_or(default_radius_),
                                    .tapers = length().has_value(),
-                                   .samples = samples_};
+                                   .samples = std::move(samples)};
         Actor* followed = of().get();
         Material appearance{followed != nullptr ? followed->color() : color()};
         material_override().apply_to(appearance);
@@ -87,13 +89,21 @@ public:
     Slot<std::optional<double>> radius;
 
 private:
+    bool is_following() const { return of().get() != nullptr || (!of.is_set() && point()); }
+
+    glm::dvec4 sample_at(double time) const {
+        Actor* followed = of().get();
+        const Vec3 place = followed != nullptr ? followed->world_point(point()) : point().value_or(Vec3(0));
+        return {transform_point(glm::inverse(recording_frame(*this, {followed})), place), time};
+    }
+
     void on_new_scene() override { samples_.clear(); }
 
     void observe_tick(double time) override {
         if (!of.is_set() && !point.is_set())
             throw Error(description() + " has neither `of=` nor `point~`").at(made_at());
         const Actor* followed = of().get();
-        if (followed == nullptr && (of.is_set() || !point())) return;
+        if (!is_following()) return;
         if (samples_.empty()) {
             const double own = followed != nullptr && !point() ? followed->own_bounds(false).radius() : 0;
             const double all = own > 0 || radius() ? 0 : cast_scene_bounds(director()).radius();
@@ -102,10 +112,7 @@ private:
         if (samples_.empty() && followed != nullptr && !color.is_set())
             idle_watch(director())
                 .saw_use(*followed, followed->type().find(director().symbols.intern("color"))->slot);
-        const Vec3 world_location =
-            followed != nullptr ? followed->world_point(point()) : point().value_or(Vec3(0));
-        samples_.emplace_back(
-            transform_point(glm::inverse(recording_frame(*this, {of().get()})), world_location), time);
+        samples_.push_back(sample_at(time));
         // Two more are kept than are shown, for the moments between ticks.
         while (length() && samples_.size() > 3 && samples_[2].w < time - length().value())
             samples_.erase(samples_.begin());

@@ -61,6 +61,13 @@ void Binding::forget_inputs() {
     inputs.clear();
 }
 
+void Binding::set_inputs(std::vector<DependencyNode*> nodes) {
+    if (Trial::is_running()) Trial::on_end([this, old = inputs] { set_inputs(old); });
+    forget_inputs();
+    inputs = std::move(nodes);
+    for (DependencyNode* input : inputs) input->dependants.insert(this);
+}
+
 DependencyNode::~DependencyNode() {
     bindings.clear();
     for (Binding* dependant : dependants) std::erase(dependant->inputs, this);
@@ -117,6 +124,7 @@ private:
     };
 
     void enter(Binding& binding) {
+        binding.keep_for_trial();
         binding.running = true;
         path_.push_back({&binding, 0, binding.computed_at == 0});
     }
@@ -150,6 +158,7 @@ void BindingEngine::refresh(Binding& binding) {
 }
 
 void BindingEngine::end(Binding& binding) {
+    Trial::forbid("unbind a slot");
     const Busy busy(*this);
     binding.ended = true;
     binding.forget_inputs();
@@ -185,6 +194,7 @@ void BindingEngine::propagate(DependencyNode& origin, int component, bool with_c
         Binding& held = *origin.bindings[i];
         if (!held.rule.covers(component) || held.stale) continue;
         for (const DependencyNode* input : std::vector(held.inputs)) refresh(*input);
+        held.keep_for_trial();
         held.computed_at = next_stamp();
     }
 }
@@ -212,6 +222,7 @@ BindingEngine::Marked BindingEngine::mark(DependencyNode& origin, int component)
             continue;
         }
         const bool is_newly_stale = !binding.stale || binding.failed;
+        binding.keep_for_trial();
         binding.stale = true;
         binding.failed = false;
         if (binding.target->on_path) {
@@ -270,7 +281,10 @@ void BindingEngine::mark_fresh(Binding& binding) {
 /// changed, the oldest goes first.
 void BindingEngine::settle(Group& group) {
     std::erase_if(group, [](const Binding* binding) { return !binding->needs_refresh(); });
-    for (Binding* binding : group) binding->running = true;
+    for (Binding* binding : group) {
+        binding->keep_for_trial();
+        binding->running = true;
+    }
     try {
         std::unordered_set<Binding*> unreached(group.begin(), group.end());
         std::set<Binding*, decltype(&is_older)> reached(is_older);
@@ -316,6 +330,7 @@ void BindingEngine::correct(DependencyNode& node) {
             const std::uint64_t before = node.changed_at;
             {
                 const ScopedValue running(correction->running, true);
+                correction->keep_for_trial();
                 evaluate(*correction);
                 correction->stale = correction->failed = false;
                 correction->computed_at = next_stamp();
@@ -343,10 +358,7 @@ void BindingEngine::evaluate(Binding& binding) {
     // Drop duplicate reads, and a correction's read of its own slot: it runs after every write anyway.
     if (binding.rule.corrects) binding.target->read_at = stamp;
     std::erase_if(reads, [&](DependencyNode* read) { return std::exchange(read->read_at, stamp) == stamp; });
-    if (reads == binding.inputs || binding.ended) return;
-    binding.forget_inputs();
-    binding.inputs = std::move(reads);
-    for (DependencyNode* input : binding.inputs) input->dependants.insert(&binding);
+    if (reads != binding.inputs && !binding.ended) binding.set_inputs(std::move(reads));
 }
 
 }  // namespace oscar::inline director

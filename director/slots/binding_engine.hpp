@@ -25,6 +25,9 @@ struct Binding {
 
     ~Binding() { forget_inputs(); }
     void forget_inputs();
+    void set_inputs(std::vector<DependencyNode*> nodes);
+    /// Call it before a change to whether the binding is up to date.
+    void keep_for_trial() { Trial::keep(computed_at, stale, failed); }
     bool needs_refresh() const { return stale && !running && !ended; }
 };
 

@@ -22,6 +22,12 @@ std::vector<Rule> end_bindings(DependencyNode& node, const std::function<bool(co
     return rules;
 }
 
+void forbid_in_expression(const char* action) {
+    if (!SlotBase::binding_is_running() || active_execution->bindings->is_storing()) return;
+    throw Error(std::string("a binding may not ") + action)
+        .hint("the expression after `~` is worked out whenever the slot is read; use an action for effects");
+}
+
 }  // namespace
 
 SlotBase::SlotBase() = default;
@@ -50,13 +56,12 @@ void SlotBase::observe_slow_path() const {
 }
 
 void SlotBase::forbid_in_binding(const char* action) {
-    if (!binding_is_running() || active_execution->bindings->is_storing()) return;
-    throw Error(std::string("a binding may not ") + action)
-        .hint("the expression after `~` is worked out whenever the slot is read; use an action for effects");
+    forbid_in_expression(action);
+    Trial::forbid(action);
 }
 
 void SlotBase::before_write() const {
-    forbid_in_binding("set a slot");
+    forbid_in_expression("set a slot");
     // Older changes land first, so that they do not overwrite this one later.
     if (node_ && !engine().is_storing_into(*node_)) node_->engine.refresh(*node_);
     note_change();
@@ -64,6 +69,7 @@ void SlotBase::before_write() const {
 
 void SlotBase::after_change() const {
     BindingEngine& bindings = node_->engine;
+    Trial::keep(node_->changed_at);
     node_->changed_at = bindings.next_stamp();
     if (bindings.is_storing_into(*node_) || (node_->dependants.empty() && node_->bindings.empty())) return;
     const auto [slot, component] = bindings.component_write;
@@ -125,7 +131,7 @@ void SlotBase::displace_rules(int component, const Value& owner) {
 }
 
 void SlotBase::unbind(int component) {
-    forbid_in_binding("unbind a slot");
+    forbid_in_expression("unbind a slot");
     if (!node_) return;
     engine().refresh(*node_);
     end_bindings(*node_, [&](const Rule& rule) { return rule.corrects && rule.covers(component); });
@@ -133,7 +139,7 @@ void SlotBase::unbind(int component) {
 }
 
 void SlotBase::release(const Value& owner) {
-    forbid_in_binding("unbind a slot");
+    forbid_in_expression("unbind a slot");
     if (!node_) return;
     note_change();
     try {

@@ -8,7 +8,7 @@
 #include <memory>
 
 #include "base/assert.hpp"
-#include "director/values/execution_state.hpp"
+#include "director/slots/trial.hpp"
 #include "director/values/value.hpp"
 
 namespace oscar::inline director {
@@ -77,7 +77,8 @@ public:
     static void note_change() { active_execution->changes += binding_is_running() ? 0 : 1; }
 
     static bool binding_is_running() { return active_execution->binding_reads != nullptr; }
-    /// Throws "a binding may not `action`" if a binding's expression is being evaluated.
+    /// Throws "a binding may not `action`" if a binding's expression is being evaluated. A `Trial` forbids
+    /// the same.
     static void forbid_in_binding(const char* action);
 
     /// For this guard's lifetime, a write to `slot` changes only `component`, so other components' rules act.
@@ -99,6 +100,7 @@ protected:
         } else {
             ++execution.changes;
         }
+        Trial::keep(is_set_, cause_);
         is_set_ = true;
         cause_ = execution.cause;
         if (assign() && node_) after_change();
@@ -136,6 +138,7 @@ public:
         write([&] {
             bool differs = true;
             if constexpr (std::equality_comparable<T>) differs = is_watched() && !(value == value_);
+            Trial::keep(value_);
             value_ = std::move(value);
             return differs;
         });
@@ -143,6 +146,7 @@ public:
     /// Changes a large value in place.
     void modify(const auto& change) {
         write([&] {
+            Trial::keep(value_);
             change(value_);
             return true;
         });

@@ -14,6 +14,7 @@ namespace oscar::inline director {
 class BindingEngine;
 class Director;
 struct DependencyNode;
+class Trial;
 
 /// What last wrote a slot: one of these, or a record in Causes.
 using Cause = std::uint32_t;
@@ -64,6 +65,7 @@ struct ExecutionState {
     /// The cause to record for a write made now.
     Cause cause = unknown_cause;
     StepBudget steps;
+    Trial* trial = nullptr;  ///< Null while none runs.
 };
 
 /// Stands in while no director is active, so that the hot paths need no test for null.

@@ -13,6 +13,7 @@
 #include "formats/text/cells.hpp"
 #include "formats/text/table_layout.hpp"
 #include "geometry/particles/particles.hpp"
+#include "stage/data/field_kinds.hpp"
 #include "stage/data/wide_values.hpp"
 
 namespace oscar::formats {
@@ -257,8 +258,10 @@ ParticleSet ColumnReader::finish(const Extent& extent) {
         const bool is_hidden =
             name.empty() || (layout_.hides_components && name.ends_with(']') && column.is_numeric);
         if (!column.is_kept || is_hidden || !is_wanted(wanted_, name)) continue;
-        atoms.fields.push_back(column.is_numeric ? field_from(name, std::move(column.numbers))
-                                                 : column.categories.finish(name));
+        const bool is_real = std::ranges::count(layout_.real, name) > 0;
+        atoms.fields.push_back(column.is_numeric
+                                   ? maybe_whole(field_from(name, std::move(column.numbers)), !is_real)
+                                   : column.categories.finish(name));
     }
     atoms.fields.insert(atoms.fields.end(), vectors.begin(), vectors.end());
     if (layout_.id >= 0 && extent.is_for_summary) return atoms;

@@ -39,6 +39,7 @@ struct ColumnLayout {
     int id = -1;
     /// Categorical columns, besides `type` and any column whose first value is not a number.
     std::vector<std::string> categorical;
+    std::vector<std::string> real;  ///< Columns that the file says are not integers.
     /// Whether `force[1]`, `force[2]` and so on are fields only as one vector.
     bool hides_components = false;
     bool allows_extra_columns = false;  ///< Whether rows may have words after the last column.

@@ -6,6 +6,8 @@
 #include "formats/particles/atom_label_fields.hpp"
 #include "formats/particles/dialects.hpp"
 #include "formats/particles/pdb_numbers.hpp"
+#include "geometry/blending/matching.hpp"
+#include "stage/data/wide_values.hpp"
 
 namespace oscar::formats {
 namespace {
@@ -78,7 +80,12 @@ public:
         atoms.cell = cell_fitted_to_atoms(parse_cryst1(extent.context, extent), atoms);
         std::vector<std::int64_t> ids(serials_.size());
         std::ranges::transform(serials_, ids.begin(), &PdbSerial::number);
-        if (std::ranges::adjacent_find(ids, std::greater_equal<>()) == ids.end()) atoms.ids = std::move(ids);
+        if (std::ranges::adjacent_find(ids, std::greater_equal<>()) == ids.end()) {
+            atoms.ids = std::move(ids);
+        } else {
+            // Sorting would tear the residues apart.
+            atoms.set_field(field_from(geometry::serial_field, std::vector<double>(ids.begin(), ids.end())));
+        }
         add_conect_bonds(atoms, serials_, bond_records);
         return atoms;
     }

@@ -10,6 +10,7 @@
 #include "formats/particles/row_scanner.hpp"
 #include "formats/text/cells.hpp"
 #include "geometry/chemistry/elements.hpp"
+#include "stage/data/field_kinds.hpp"
 
 namespace oscar::formats {
 namespace {
@@ -147,12 +148,19 @@ ColumnLayout layout_from_properties(std::string_view properties, const Line& tit
             layout.names.push_back(width == 1 ? name : fmt::format("{}[{}]", name, c));
             if (lower_case(parts[i + 1]) == "s" || lower_case(parts[i + 1]) == "l")
                 layout.categorical.push_back(layout.names.back());
+            if (lower_case(parts[i + 1]) == "r") layout.real.push_back(layout.names.back());
         }
     }
     layout.position = {layout.find("pos[1]"), layout.find("pos[2]"), layout.find("pos[3]")};
     if (layout.position[1] < 0) throw title.error("`Properties` has no `pos`", properties);
     layout.id = layout.find("id");
-    if (std::count(layout.categorical.begin(), layout.categorical.end(), "id") > 0) layout.id = -1;
+    const auto other_id = std::ranges::find_if(layout.names, [&](const std::string& name) {
+        // ASE's `tags` are no ids.
+        return is_particle_id_name(name) && !name.starts_with("tag") &&
+               std::ranges::count(layout.real, name) == 0;
+    });
+    if (layout.id < 0 && other_id != layout.names.end()) layout.id = layout.find(*other_id);
+    if (layout.id >= 0 && std::ranges::count(layout.categorical, layout.names[layout.id]) > 0) layout.id = -1;
     return layout;
 }
 

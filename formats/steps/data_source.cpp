@@ -13,8 +13,9 @@
 #include "formats/input/file_series.hpp"
 #include "formats/steps/companion_guard.hpp"
 #include "formats/steps/indexer.hpp"
-#include "geometry/store/blend.hpp"
+#include "geometry/blending/matching.hpp"
 #include "geometry/store/join.hpp"
+#include "stage/data/field_kinds.hpp"
 #include "stage/data/invariants.hpp"
 
 namespace oscar::formats {
@@ -218,6 +219,7 @@ Geometry DataSource::read(const Step& step, const geometry::WantedFields& wanted
     try {
         Geometry whole = geometry::join_parts(parts);
         if (parts.size() > 1) assert_invariants(whole);
+        tell_field_kinds(whole);
         return whole;
     } catch (Error& error) {
         error.location = step.parts.back().location();

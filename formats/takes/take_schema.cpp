@@ -307,12 +307,19 @@ void schema(FieldCodec& field, PeriodicCell& cell) {
     field(3, cell.wraps);
 }
 
+void schema(FieldCodec& codec, FieldKind& kind) {
+    using enum FieldKind;
+    codec.choice(kind, std::array{continuous, category, identifier, direction, color});
+}
+
 void schema(FieldCodec& field, FieldInfo& info) {
     field(1, info.name);
     field(2, info.on_cells);
     field(3, info.range);
     field(4, info.components);
     field(5, info.categories);
+    field(6, info.kind);
+    field(7, info.levels);
 }
 
 void schema(FieldCodec& field, StoredGeometry& geometry) {

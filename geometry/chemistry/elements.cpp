@@ -218,4 +218,9 @@ void add_elements_from_names(ParticleSet& atoms, const Field& given) {
     set_elements(atoms, elements);
 }
 
+bool is_nonmetal(const std::string& symbol) {
+    constexpr std::array nonmetals{1, 5, 6, 7, 8, 9, 15, 16, 17, 34, 35, 53};
+    return std::ranges::count(nonmetals, element_named(symbol)) > 0;
+}
+
 }  // namespace oscar::geometry

@@ -34,4 +34,7 @@ void add_elements_from_symbols(ParticleSet& atoms, bool may_be_atomic_numbers);
 /// Takes elements from `given` where it has them, else from `mass`, else from `name` and `resname`.
 void add_elements_from_names(ParticleSet& atoms, const Field& given);
 
+/// Whether the symbol is that of an element which makes molecules, as metals and noble gases do not.
+bool is_nonmetal(const std::string& symbol);
+
 }  // namespace oscar::geometry

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <complex>
-#include <gemmi/eig3.hpp>
 #include <map>
 #include <numbers>
 #include <numeric>
@@ -10,6 +9,7 @@
 
 #include "base/error.hpp"
 #include "geometry/chemistry/residues.hpp"
+#include "geometry/chemistry/superposition.hpp"
 
 namespace oscar::geometry {
 namespace {
@@ -120,29 +120,6 @@ Vec3 circular_mean(const ParticleSet& atoms, const AtomIndices& indices, std::ar
     return cell.corner + cell.edges * inside;
 }
 
-/// The Kabsch algorithm: the rotation that best maps one set of offsets onto another, from their covariance.
-Mat3 kabsch_rotation(const Mat3& covariance) {
-    const Mat3 square = glm::transpose(covariance) * covariance;
-    double eigenvalues[3];  // NOLINT(modernize-avoid-c-arrays): gemmi's signature
-    const gemmi::Mat33 eigenvectors =
-        gemmi::eigen_decomposition(gemmi::SMat33<double>{square[0][0], square[1][1], square[2][2],
-                                                         square[0][1], square[0][2], square[1][2]},
-                                   eigenvalues);
-    std::array order{0, 1, 2};
-    std::sort(order.begin(), order.end(), [&](int a, int b) { return eigenvalues[a] > eigenvalues[b]; });
-    const auto axis = [&](int rank) {
-        return Vec3(eigenvectors[0][order[rank]], eigenvectors[1][order[rank]], eigenvectors[2][order[rank]]);
-    };
-    if (!(eigenvalues[order[0]] > 0)) return Mat3(1);
-    const Vec3 first = glm::normalize(covariance * axis(0));
-    // Atoms in a line leave the turn about that line open.
-    if (eigenvalues[order[1]] < 1e-12 * eigenvalues[order[0]])
-        return glm::mat3_cast(rotation_between(axis(0), first));
-    const Vec3 second = glm::normalize(covariance * axis(1));
-    return Mat3(first, second, glm::cross(first, second)) *
-           glm::transpose(Mat3(axis(0), axis(1), glm::cross(axis(0), axis(1))));
-}
-
 }  // namespace
 
 ParticleSet unwrapped(ParticleSet atoms) {
@@ -249,13 +226,15 @@ ParticleSet moved(ParticleSet atoms, const Mat3& rotation, const Vec3& shift) {
     if (atoms.cell)
         atoms.cell = {rotation * atoms.cell->corner + shift, rotation * atoms.cell->edges, atoms.cell->wraps};
     for (Field& field : atoms.fields) {
-        if (field.width() != 3 || rotation == Mat3(1) || field.info.name == "image") continue;
+        if (field.width() != 3 || rotation == Mat3(1) || field.info.is_discrete()) continue;
         std::vector<float> values = field.values.to_vector();
         for (std::size_t i = 0; i < values.size(); i += 3) {
             const Vec3f turned = rotation * Vec3(values[i], values[i + 1], values[i + 2]);
             std::copy_n(&turned.x, 3, &values[i]);
         }
+        const FieldKind kind = field.info.kind;
         field = Field::of(field.info.name, std::move(values), 3);
+        field.info.kind = kind;
     }
     return atoms;
 }

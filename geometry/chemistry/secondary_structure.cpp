@@ -50,7 +50,11 @@ public:
         find_neighbours();
     }
 
-    void assign() {
+    /// `leniency` is 0 for the usual limits, or 1 for wider ones, which thermal motion seldom passes.
+    void assign(double leniency) {
+        leniency_ = leniency;
+        bonds_.clear();
+        for (AminoAcid& acid : acids) acid.structure = coil;
         const auto with_backbone = std::count_if(
             acids.begin(), acids.end(), [](const AminoAcid& acid) { return acid.hydrogen.has_value(); });
         if (2 * with_backbone < std::ssize(acids)) return assign_by_distances();
@@ -93,7 +97,7 @@ private:
 
     void find_hydrogen_bonds() {
         constexpr double coupling = 27.888;  // kcal/mol times angstroms
-        constexpr double max_energy = -0.5;
+        const double max_energy = -0.5 + 0.35 * leniency_;
         for (const auto& [i, j] : near_) {
             const AminoAcid& a = acids[i];
             const AminoAcid& d = acids[j];
@@ -153,14 +157,16 @@ private:
     /// another beside it.
     void assign_by_distances() {
         const auto count = static_cast<int>(acids.size());
+        const double slack = 0.8 * leniency_;
         std::vector<bool> has_partner(count);
         for (const auto& [i, j] : near_)
-            has_partner[i] = has_partner[i] || (std::abs(i - j) > 2 && distance(i, j) < 5.6);
+            has_partner[i] = has_partner[i] || (std::abs(i - j) > 2 && distance(i, j) < 5.6 + slack);
         const auto is_extended = [&](int i) {
-            return is_unbroken(i - 1, i + 1) && distance(i - 1, i + 1) > 6.1 && has_partner[i];
+            return is_unbroken(i - 1, i + 1) && distance(i - 1, i + 1) > 6.1 - slack && has_partner[i];
         };
         const auto is_helical = [&](int i) {
-            return is_unbroken(i, i + 4) && distance(i, i + 3) < 5.9 && distance(i, i + 4) < 6.9;
+            return is_unbroken(i, i + 4) && distance(i, i + 3) < 5.9 + slack &&
+                   distance(i, i + 4) < 6.9 + slack;
         };
         for (int i = 0; i < count; ++i) {
             if (is_extended(i) && is_extended(i + 1) && is_extended(i + 2)) mark_sheet(i, i + 2);
@@ -172,30 +178,77 @@ private:
 
     std::vector<Pair> near_;
     std::set<Pair> bonds_;
+    double leniency_ = 0;
 };
+
+std::string share_field(Structure structure) {
+    return structure_kinds[structure] + " share";
+}
+
+void set_structure(ParticleSet& atoms, std::vector<float> kinds) {
+    atoms.set_field(
+        {{.name = "structure", .components = {Range()}, .categories = structure_kinds}, std::move(kinds)});
+}
+
+/// The mean of the steps' evidence. A step that has other atoms has no say.
+std::vector<float> mean_share(const ParticleSet& atoms, std::span<const GeometryPtr> steps,
+                              Structure structure) {
+    std::vector<float> sums(atoms.points.size());
+    float count = 0;
+    for (const GeometryPtr& step : steps) {
+        const Field* shares = step->common().find_field(share_field(structure));
+        const auto& other = step->as<ParticleSet>();
+        if (shares == nullptr || shares->values.size() != sums.size() ||
+            (other.tracking == Tracking::by_id && !same_items(other.ids, atoms.ids)))
+            continue;
+        for (std::size_t i = 0; i < sums.size(); ++i) sums[i] += shares->values[i];
+        ++count;
+    }
+    for (float& sum : sums) sum /= count;
+    return sums;
+}
 
 }  // namespace
 
-ParticleSet with_secondary_structure(ParticleSet atoms) {
+ParticleSet with_structure_evidence(ParticleSet atoms) {
     std::vector<float> kinds(atoms.points.size(), other);
-    const auto mark = [&](const Residue& residue, Structure structure) {
-        residue.for_each_atom([&](std::uint32_t atom) { kinds[atom] = structure; });
-    };
     const std::vector<BackboneSegment> segments = backbone_segments_of(atoms);
     for (const BackboneSegment& segment : segments) {
-        for (const BackboneResidue& link : segment) mark(link.residue, nucleic);
+        for (const BackboneResidue& link : segment)
+            link.residue.for_each_atom([&](std::uint32_t atom) { kinds[atom] = nucleic; });
     }
+    std::vector<float> helices(kinds.size());
+    std::vector<float> sheets(kinds.size());
     Protein protein(atoms, segments);
-    protein.assign();
-    for (const AminoAcid& acid : protein.acids) mark(acid.link.residue, acid.structure);
-    for (const Structure structure : {helix, sheet}) {
-        std::vector<float> fractions(kinds.size());
-        std::transform(kinds.begin(), kinds.end(), fractions.begin(),
-                       [&](float kind) { return kind == static_cast<float>(structure) ? 1 : 0; });
-        atoms.set_field(Field::of(structure_kinds[structure] + " share", std::move(fractions)));
+    for (const double leniency : {1, 0}) {
+        protein.assign(leniency);
+        const float share = leniency > 0 ? 0.5F : 1;
+        for (const AminoAcid& acid : protein.acids) {
+            acid.link.residue.for_each_atom([&](std::uint32_t atom) {
+                kinds[atom] = acid.structure;
+                if (acid.structure != coil) (acid.structure == helix ? helices : sheets)[atom] = share;
+            });
+        }
     }
-    atoms.set_field(
-        {{.name = "structure", .components = {Range()}, .categories = structure_kinds}, std::move(kinds)});
+    atoms.set_field(Field::of(share_field(helix), std::move(helices)));
+    atoms.set_field(Field::of(share_field(sheet), std::move(sheets)));
+    set_structure(atoms, std::move(kinds));
+    return atoms;
+}
+
+ParticleSet with_secondary_structure(ParticleSet atoms, std::span<const GeometryPtr> nearby_steps) {
+    std::vector<float> kinds = atoms.find_field("structure")->values.to_vector();
+    std::vector<float> helices = mean_share(atoms, nearby_steps, helix);
+    std::vector<float> sheets = mean_share(atoms, nearby_steps, sheet);
+    for (std::size_t i = 0; i < kinds.size(); ++i) {
+        const Structure likelier = helices[i] >= sheets[i] ? helix : sheet;
+        if (kinds[i] < float{nucleic}) kinds[i] = std::max(helices[i], sheets[i]) > 0.501F ? likelier : coil;
+        helices[i] = kinds[i] == float{helix} ? 1 : 0;
+        sheets[i] = kinds[i] == float{sheet} ? 1 : 0;
+    }
+    atoms.set_field(Field::of(share_field(helix), std::move(helices)));
+    atoms.set_field(Field::of(share_field(sheet), std::move(sheets)));
+    set_structure(atoms, std::move(kinds));
     return atoms;
 }
 

@@ -319,7 +319,7 @@ CellMesh from_filter(vtkDataSet* data, const CellMesh& source) {
                                   ? source.fields.at(std::stoul(name.substr(1))).info
                                   : FieldInfo{name};
         made.fields.push_back(field_of(array, own.name, on_cells));
-        made.fields.back().info.categories = own.categories;
+        made.fields.back().info.take_meaning_of(own);
     });
     set_cells(made, mesh_of(data));
     return made;

@@ -112,7 +112,7 @@ public:
         ParticleSet drawn =
             ParticleSet::of_sticks({source_.origin, source_.points_at(points_)}, std::move(bonds_), radius);
         if (shown_ != nullptr) drawn.fields = {shown_->gathered_scalars(items_, false)};
-        return shown_ != nullptr && !shown_->info.on_cells && shown_->info.categories.empty()
+        return shown_ != nullptr && !shown_->info.on_cells && !shown_->info.is_discrete()
                    ? with_short_sticks(std::move(drawn))
                    : drawn;
     }

@@ -93,6 +93,7 @@ CellMesh at_unit_size(CellMesh geometry, const std::function<CellMesh(CellMesh, 
 CellMesh slice(CellMesh geometry, const Vec3& point, const Vec3& normal) {
     geometry = highest_cells(geometry);
     const bool is_beyond_middle = glm::dot(point - geometry.bounds().centre(), normal) > 0;
+    geometry = with_discrete_fields_on_cells(std::move(geometry));
     const vtkNew<vtkCutter> cutter;
     cutter->SetCutFunction(plane_of(point, normal, geometry, is_beyond_middle ? -1 : 1));
     cutter->GenerateTrianglesOff();
@@ -107,6 +108,7 @@ CellMesh cutaway(CellMesh geometry, const Vec3& point, const Vec3& normal) {
             cells[cell] = static_cast<float>(cell % exact_floats);
         geometry.fields.push_back(Field::of(uncut_cell_field, std::move(cells), 1, true));
     }
+    geometry = with_discrete_fields_on_cells(std::move(geometry));
     const vtkNew<vtkTableBasedClipDataSet> clipper;
     clipper->SetClipFunction(plane_of(point, normal, geometry, -1));
     clipper->InsideOutOn();
@@ -117,12 +119,17 @@ CellMesh isosurface(CellMesh geometry, const std::vector<double>& levels) {
     geometry = highest_cells(geometry);
     Field& level = geometry.fields.at(0);
     if (level.width() > 1) level = scalars_of(level);
+    // A surface between two labels is asked for by a level between their numbers.
+    level.info.kind = FieldKind::continuous;
     const bool is_volume = geometry.cells->is_lattice && geometry.cells->dimensions == 8;
     // Flying Edges passes on nothing that is on cells.
     for (Field& field : geometry.fields) {
-        if (&field == &level || (is_volume && field.info.categories.empty()))
-            field = on_points(geometry, field);
+        if (&field == &level || (is_volume && !field.info.is_discrete())) field = on_points(geometry, field);
     }
+    geometry = with_discrete_fields_on_cells(std::move(geometry), 1);
+    const bool has_discrete = std::ranges::any_of(geometry.fields, [](const Field& field) {
+        return field.info.on_cells && field.info.categories.empty();
+    });
     const vtkSmartPointer<vtkDataSet> input = to_vtk(geometry);
     input->GetPointData()->SetActiveScalars(input->GetPointData()->GetArrayName(0));
     const auto run = [&](auto& filter) {
@@ -132,7 +139,7 @@ CellMesh isosurface(CellMesh geometry, const std::vector<double>& levels) {
         std::erase_if(surface.fields, [](const Field& field) { return field.info.name == quantity_field; });
         return surface;
     };
-    if (!is_volume || vtkImageData::SafeDownCast(input) == nullptr) {
+    if (!is_volume || has_discrete || vtkImageData::SafeDownCast(input) == nullptr) {
         const vtkNew<vtkContourFilter> contour;
         return run(contour);
     }

@@ -88,7 +88,7 @@ public:
                 wide_values(own) != nullptr
                     ? field_from(own.info.name, std::move(values_[f]), own.width())
                     : field_from_rounded(own.info.name, std::move(values_[f]), own.width(), false));
-            made.fields.back().info.categories = own.info.categories;
+            made.fields.back().info.take_meaning_of(own.info);
         }
         set_cells(made, std::move(mesh));
         return made;

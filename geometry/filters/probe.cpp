@@ -64,6 +64,13 @@ bool Probe::find(Vec3& position) {
 
 void Probe::add_value(const Field& field, std::vector<double>& values) const {
     const FieldValues own(field);
+    if (field.info.is_discrete() && !field.info.on_cells) {
+        const auto* const nearest =
+            std::max_element(weights_.data(), weights_.data() + cell_->GetNumberOfPoints());
+        const auto point = static_cast<std::size_t>(cell_->GetPointId(nearest - weights_.data()));
+        for (std::size_t c = 0; c < field.width(); ++c) values.push_back(own[point * field.width() + c]);
+        return;
+    }
     for (std::size_t c = 0; c < field.width(); ++c) {
         double value = field.info.on_cells ? own[found_ * field.width() + c] : 0;
         for (vtkIdType i = 0; !field.info.on_cells && i < cell_->GetNumberOfPoints(); ++i)

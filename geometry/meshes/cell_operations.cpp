@@ -2,12 +2,53 @@
 
 #include <algorithm>
 #include <cmath>
+#include <numeric>
+#include <utility>
 
 #include "geometry/meshes/connectivity_builder.hpp"
 #include "geometry/meshes/ghost_marks.hpp"
 #include "stage/data/wide_values.hpp"
 
 namespace oscar::geometry {
+namespace {
+
+/// Of some items of a field, one that has the commonest value. Of equally common values, the least wins.
+std::uint32_t commonest(const Field& field, std::span<const MeshIndex> items) {
+    const auto value_of = [&](MeshIndex item) { return field.values[item * field.width()]; };
+    MeshIndex best = items[0];
+    std::ptrdiff_t most = 0;
+    for (const MeshIndex item : items) {
+        const std::ptrdiff_t count = std::ranges::count(items, value_of(item), value_of);
+        if (count == std::ssize(items)) return item;
+        if (count > most || (count == most && value_of(item) < value_of(best))) best = item;
+        most = std::max(most, count);
+    }
+    return best;
+}
+
+Field commonest_at_points(const CellMesh& geometry, const Field& field) {
+    std::array<MeshIndex, 8> scratch{};
+    std::vector<std::size_t> starts(geometry.point_count() + 2);
+    for (std::size_t cell = 0; cell < field.item_count(); ++cell) {
+        for (const MeshIndex point : geometry.cells->corners_of(cell, scratch)) ++starts[point + 2];
+    }
+    std::partial_sum(starts.begin(), starts.end(), starts.begin());
+    std::vector<MeshIndex> cells(starts.back());
+    for (MeshIndex cell = 0; std::cmp_less(cell, field.item_count()); ++cell) {
+        for (const MeshIndex point : geometry.cells->corners_of(cell, scratch))
+            cells[starts[point + 1]++] = cell;
+    }
+    std::vector<std::uint32_t> chosen(geometry.point_count());
+    for (std::size_t point = 0; point < chosen.size(); ++point) {
+        const std::span around = std::span(cells).subspan(starts[point], starts[point + 1] - starts[point]);
+        if (!around.empty()) chosen[point] = commonest(field, around);
+    }
+    Field found = field.gathered(chosen);
+    found.info.on_cells = false;
+    return found;
+}
+
+}  // namespace
 
 CellMesh only_cells(const CellMesh& geometry, const std::vector<char>& is_kept) {
     if (std::find(is_kept.begin(), is_kept.end(), 0) == is_kept.end()) return geometry;
@@ -61,6 +102,7 @@ CellMesh without_ghosts(CellMesh geometry) {
 
 Field on_points(const CellMesh& geometry, const Field& field) {
     if (!field.info.on_cells) return field;
+    if (field.info.is_discrete() && field.item_count() > 0) return commonest_at_points(geometry, field);
     const std::size_t width = field.width();
     return with_values(field, [&]<class T>(const SharedArray<T>& values) {
         std::vector<T> sums(geometry.point_count() * width);
@@ -76,8 +118,28 @@ Field on_points(const CellMesh& geometry, const Field& field) {
         }
         for (std::size_t i = 0; i < sums.size(); ++i)
             sums[i] = counts[i / width] > 0 ? sums[i] / counts[i / width] : NAN;
+        for (std::size_t i = 0; field.info.kind == FieldKind::direction && i < sums.size(); i += width) {
+            const std::span sum = std::span(sums).subspan(i, width);
+            const T length = std::sqrt(std::inner_product(sum.begin(), sum.end(), sum.begin(), T{0}));
+            for (T& component : sum) component /= length > 0 ? length : 1;
+        }
         return field_from(field.info.name, std::move(sums), width);
     });
+}
+
+CellMesh with_discrete_fields_on_cells(CellMesh geometry, std::size_t skipped) {
+    std::array<MeshIndex, 8> scratch{};
+    for (Field& field : std::span(geometry.fields).subspan(skipped)) {
+        if (field.info.on_cells || !field.info.is_discrete() || field.info.kind == FieldKind::color) continue;
+        std::vector<std::uint32_t> chosen(geometry.cells->cell_count());
+        for (std::size_t cell = 0; cell < chosen.size(); ++cell) {
+            const std::span<const MeshIndex> corners = geometry.cells->corners_of(cell, scratch);
+            if (!corners.empty()) chosen[cell] = commonest(field, corners);
+        }
+        field = field.gathered(chosen);
+        field.info.on_cells = true;
+    }
+    return geometry;
 }
 
 }  // namespace oscar::geometry

@@ -183,7 +183,10 @@ private:
                 for (std::size_t c = 0; c < width; ++c) item[c] = static_cast<T>(given[i * width + c]);
             }
         }
-        return field_from(prototype.info.name, std::move(values), width, on_cells);
+        Field whole = field_from(prototype.info.name, std::move(values), width, on_cells);
+        whole.info.kind = prototype.info.kind;
+        whole.info.levels = prototype.info.levels;
+        return whole;
     }
 
     /// A part that has been joined before keeps its own names.

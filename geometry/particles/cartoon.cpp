@@ -205,8 +205,11 @@ private:
 void take_colors(TriangleMesh& mesh, const ParticleSet& atoms, const std::vector<std::uint32_t>& sources) {
     if (atoms.fields.empty()) return;
     const Field& shown = atoms.fields[0];
-    if (shown.info.name == shown_values) mesh.fields = {shown.gathered_scalars(sources, false)};
-    if (shown.info.name != shown_categories) return;
+    if (shown.info.name != shown_values && shown.info.name != shown_categories) return;
+    if (!shown.info.is_discrete()) {
+        mesh.fields = {shown.gathered_scalars(sources, false)};
+        return;
+    }
     // Categories cannot be interpolated, so each triangle gets a single one.
     std::vector<std::uint32_t> by_triangle;
     by_triangle.reserve(mesh.triangles.size());

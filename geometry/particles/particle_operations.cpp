@@ -168,8 +168,12 @@ ParticleSet WholeMoleculesOp::apply(ParticleSet atoms) const {
     return with_whole_molecules(std::move(atoms));
 }
 
-ParticleSet SecondaryStructureOp::apply(ParticleSet atoms) const {
-    return with_secondary_structure(std::move(atoms));
+ParticleSet StructureEvidenceOp::apply(ParticleSet atoms) const {
+    return with_structure_evidence(std::move(atoms));
+}
+
+ParticleSet SecondaryStructureOp::apply(ParticleSet atoms, const OperationContext& context) const {
+    return with_secondary_structure(std::move(atoms), context.nearby_steps());
 }
 
 TriangleMesh CartoonOp::apply(const ParticleSet& atoms) const {
@@ -186,6 +190,7 @@ OSCAR_OPERATION(FindBondsOp);
 OSCAR_OPERATION(WholeMoleculesOp);
 OSCAR_OPERATION(CentreOp);
 OSCAR_OPERATION(FitOp);
+OSCAR_OPERATION(StructureEvidenceOp);
 OSCAR_OPERATION(SecondaryStructureOp);
 OSCAR_OPERATION(SelectOp);
 OSCAR_OPERATION(ColorByElementOp);

@@ -57,10 +57,17 @@ struct FitOp {
     void fields(auto& visit) { visit(selection); }
 };
 
-/// Adds the field `structure`.
-struct SecondaryStructureOp {
+/// See `with_structure_evidence`.
+struct StructureEvidenceOp {
     static const OperationType type;
     ParticleSet apply(ParticleSet atoms) const;
+};
+
+/// Follows that, and settles the field `structure`.
+struct SecondaryStructureOp {
+    static const OperationType type;
+    static constexpr OperationTraits traits{.reach = 2};
+    ParticleSet apply(ParticleSet atoms, const OperationContext& context) const;
 };
 
 // These follow the blend.

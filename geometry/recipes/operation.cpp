@@ -37,6 +37,12 @@ bool any_reads_time(const std::vector<Operation>& operations) {
     });
 }
 
+std::size_t reach_of(const std::vector<Operation>& operations) {
+    std::size_t reach = 0;
+    for (const Operation& operation : operations) reach += operation.type().traits.reach;
+    return reach;
+}
+
 bool any_operation(const std::vector<Operation>& operations, bool OperationTraits::* trait) {
     return std::ranges::any_of(operations, [&](const Operation& one) { return one.type().traits.*trait; });
 }

@@ -47,6 +47,9 @@ struct OperationContext {
     // empty, and the reference. Each gives null while that very step is being prepared.
     std::function<GeometryPtr()> first_step;
     std::function<GeometryPtr()> reference_step;
+    /// For an operation of a `Preparation` that has a `reach`: its input at the steps around this one, in
+    /// order of time. There are as many on either side, so fewer near the ends of the run.
+    std::function<std::vector<GeometryPtr>()> nearby_steps;
     std::function<History()> history;  ///< Only for an operation that `needs_history`.
 };
 
@@ -63,6 +66,8 @@ struct OperationTraits {
     bool is_from_material = false;
     /// It makes points into spheres or sticks.
     bool draws_particles = false;
+    /// In a `Preparation`, how many steps on either side it reads, which are then in its key.
+    std::size_t reach = 0;
 };
 
 using OperationFunction = Geometry(const void* operation, Geometry geometry, const OperationContext& context);
@@ -80,6 +85,9 @@ Geometry apply_operation(const Operation& operation, Geometry geometry, const Op
 Digest operations_key(const std::vector<Operation>& operations, FileShapes* files);
 
 bool any_reads_time(const std::vector<Operation>& operations);
+
+/// How many steps on either side the operations of a `Preparation` read.
+std::size_t reach_of(const std::vector<Operation>& operations);
 
 /// Whether any of the operations has the trait.
 bool any_operation(const std::vector<Operation>& operations, bool OperationTraits::* trait);

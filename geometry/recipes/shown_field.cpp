@@ -16,6 +16,7 @@ void show_values(PointSet& geometry, std::vector<float> values, bool on_cells, b
     geometry.fields.insert(
         geometry.fields.begin(),
         Field::of(is_categorical ? shown_categories : shown_values, std::move(values), 1, on_cells));
+    if (is_categorical) geometry.fields[0].info.kind = FieldKind::identifier;
 }
 
 }  // namespace oscar::geometry

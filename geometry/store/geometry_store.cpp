@@ -2,18 +2,20 @@
 
 #include <algorithm>
 #include <chrono>
+#include <set>
 
 #include "base/archive.hpp"
 #include "base/assert.hpp"
 #include "base/build_identity.hpp"
 #include "base/cache_pruning.hpp"
 #include "base/for_each_index.hpp"
-#include "geometry/particles/particles.hpp"
+#include "base/notices.hpp"
 #include "geometry/recipes/shape_source.hpp"
+#include "geometry/recipes/shown_field.hpp"
 #include "geometry/shapes/procedural_shapes.hpp"
-#include "geometry/store/blend.hpp"
 #include "geometry/store/geometry_cache.hpp"
 #include "geometry/store/stored_geometry.hpp"
+#include "stage/data/field_kinds.hpp"
 
 namespace oscar::geometry {
 
@@ -24,54 +26,23 @@ GeometryStore::GeometryStore(DataProvider& data, const std::string& cache, Notic
       disk_cache_(cache, cache_section::geometry, notices),
       cache_(std::make_unique<GeometryCache>(24 << 20, 2)),
       steps_(std::make_unique<GeometryCache>(24 << 20, 2)),
-      reference_steps_(std::make_unique<GeometryCache>(0, 16)) {}
+      reference_steps_(std::make_unique<GeometryCache>(0, 16)),
+      nearby_steps_(std::make_unique<GeometryCache>(24 << 20, 10)) {}
 
 GeometryStore::~GeometryStore() = default;
-
-std::vector<GeometryStore::StepWeight> GeometryStore::step_weights(const RunSource& run) {
-    const StepSource& data = steps_of(run);
-    const Moment moment = data.moment(run.time);
-    const double fraction = run.blends_steps ? moment.fraction : 0;
-    std::vector<StepWeight> weights{{moment.step + (fraction > 0.5 ? 1 : 0), 0}};
-    const auto add_window = [&](std::size_t middle, double weight) {
-        // The triangular window narrows towards the ends of the run, so that it never leans to one side.
-        const std::size_t half_width =
-            std::min<std::size_t>({run.smoothing, middle, data.step_count() - 1 - middle});
-        const auto height = static_cast<double>(half_width + 1);
-        for (std::size_t step = middle - half_width; step <= middle + half_width; ++step) {
-            auto known = std::find_if(weights.begin(), weights.end(),
-                                      [&](const StepWeight& one) { return one.step == step; });
-            if (known == weights.end()) known = weights.insert(known, {step, 0});
-            known->weight += weight *
-                             (height - std::abs(static_cast<double>(step) - static_cast<double>(middle))) /
-                             (height * height);
-        }
-    };
-    add_window(moment.step, 1 - fraction);
-    if (fraction > 0) add_window(moment.step + 1, fraction);
-    return weights;
-}
-
-Digest GeometryStore::preparation_key(const RunSource& run) {
-    const Preparation& how = run.preparation;
-    OSCAR_ASSERT(!any_reads_time(how.operations), "a step is prepared once, whatever the time");
-    const auto key_of = [&](const DataName& data, std::size_t step) {
-        return data.is_empty() ? Digest() : data_.steps(run.format, data).step_key(step);
-    };
-    const Digest references =
-        how.operations.empty()
-            ? Digest()
-            : hash_of(key_of(run.data, how.first_step),
-                      key_of(how.reference.is_empty() ? run.data : how.reference, how.reference_step));
-    return hash_of(run.format, how.wanted_fields, key_of(how.topology, 0),
-                   operations_key(how.operations, file_shapes.get()), references);
-}
 
 Digest GeometryStore::run_key(const Recipe& recipe) {
     const RunSource& run = *recipe.run();
     const StepSource& data = steps_of(run);
     ArchiveWriter steps;
-    for (const StepWeight& one : step_weights(run)) steps(data.step_key(one.step), one.weight);
+    const std::vector<StepWeight> weights = step_weights(run);
+    for (const StepWeight& one : weights) steps(step_key(run, run.data, one.step), one.weight);
+    if (weights.size() > 1) {
+        const bool has_first_bonds = run.cohesion.bonds == Cohesion::Bonds::of_first_step;
+        const std::optional<std::size_t> other =
+            has_first_bonds ? run.preparation.first_step : third_step(run, data.moment(run.time).step);
+        steps(run.cohesion, other ? data.step_key(*other) : Digest());
+    }
     if (any_operation(recipe.operations, &OperationTraits::needs_history)) {
         const std::vector<double> times = history_of(recipe, 0).times;
         for (std::size_t step = 0; step < times.size(); ++step) steps(data.step_key(step), times[step]);
@@ -140,50 +111,6 @@ GeometryPtr GeometryStore::build(const Recipe& recipe) {
     return cache_->get(own_key, [&] { return load_or_build(recipe, own_key); });
 }
 
-GeometryPtr GeometryStore::reference_step(const RunSource& run, const DataName& data, std::size_t step,
-                                          std::size_t count) {
-    const Digest key = hash_of(preparation_key(run), data, step, count);
-    return reference_steps_->get(key, [&] { return prepare(run, data, step, count); });
-}
-
-Geometry GeometryStore::prepare(const RunSource& run, const DataName& data, std::size_t step,
-                                std::size_t count) {
-    const Preparation& how = run.preparation;
-    const StepSource& steps = data_.steps(run.format, data);
-    const bool is_foreign = data != run.data;
-    Geometry geometry = steps.read_step(step, how.wanted_fields);
-    try {
-        if (!how.topology.is_empty()) {
-            const StepSource& names = data_.steps(run.format, how.topology);
-            const GeometryPtr topology =
-                reference_steps_->get(hash_of(names.step_key(0), how.wanted_fields),
-                                      [&] { return names.read_step(0, how.wanted_fields); });
-            if (!is_foreign || topology->common().points.size() == geometry.common().points.size())
-                geometry = with_topology(std::move(geometry).as<ParticleSet>(), topology->as<ParticleSet>());
-        }
-        const DataName& reference_data = how.reference.is_empty() ? run.data : how.reference;
-        for (std::size_t done = 0; done < count; ++done) {
-            const auto first = [&] {
-                return is_foreign || step == how.first_step
-                           ? nullptr
-                           : reference_step(run, data, how.first_step, done + 1);
-            };
-            const auto reference = [&] {
-                return data == reference_data && step == how.reference_step
-                           ? nullptr
-                           : reference_step(run, reference_data, how.reference_step, done + 1);
-            };
-            geometry = apply_operation(
-                how.operations[done], std::move(geometry),
-                {.files = file_shapes.get(), .first_step = first, .reference_step = reference});
-        }
-    } catch (Error& error) {
-        error.locate_if_unknown(steps.step_location(step));
-        throw;
-    }
-    return geometry;
-}
-
 History GeometryStore::history_of(Recipe recipe, std::size_t count) {
     const StepSource& data = steps_of(*recipe.run());
     const Moment moment = data.moment(recipe.run()->time);
@@ -200,21 +127,6 @@ History GeometryStore::history_of(Recipe recipe, std::size_t count) {
     return history;
 }
 
-Geometry GeometryStore::blended_steps(const RunSource& run) {
-    const StepSource& data = steps_of(run);
-    const std::vector<StepWeight> weights = step_weights(run);
-    const Digest preparation = preparation_key(run);
-    // The steps of two actors stay however large they are, or every frame would read them again.
-    if (weights.size() > 1) steps_->always_hold(4);
-    std::vector<WeightedStep> steps;
-    steps.reserve(weights.size());
-    for (const StepWeight& one : weights) {
-        const auto make = [&] { return prepare(run, run.data, one.step, run.preparation.operations.size()); };
-        steps.push_back({steps_->get(hash_of(preparation, data.step_key(one.step)), make), one.weight});
-    }
-    return blend_steps(steps);
-}
-
 Geometry GeometryStore::build_from_run(const Recipe& recipe) {
     const std::vector<Operation>& operations = recipe.operations;
     std::size_t done = operations.empty() ? 0 : operations.size() - 1;
@@ -222,18 +134,35 @@ Geometry GeometryStore::build_from_run(const Recipe& recipe) {
     Recipe start = recipe;
     start.operations.resize(done);
     Geometry geometry = done > 0 ? *build(start) : blended_steps(*recipe.run());
+    // Particles keep the mark until they are drawn, so that a solvent which is not selected gets no notice.
+    bool shows_held = false;
+    const auto look_for_held = [&](bool is_last) {
+        std::vector<Field>& fields = geometry.common().fields;
+        if (fields.empty() || fields.back().info.name != held_field) return;
+        shows_held = std::ranges::count(fields.back().values, 1) > 0;
+        if (is_last || !geometry.is<ParticleSet>()) fields.pop_back();
+    };
     try {
-        for (; done < operations.size(); ++done)
+        for (; done < operations.size(); ++done) {
+            look_for_held(false);
             geometry =
                 apply_operation(operations[done], std::move(geometry),
                                 {.files = file_shapes.get(), .time = recipe.run()->time, .history = [&] {
                                      return history_of(recipe, done);
                                  }});
+        }
     } catch (Error& error) {
         if (!error.location.known())
             error.location = steps_of(*recipe.run()).step_location(step_weights(*recipe.run())[0].step);
         throw;
     }
+    look_for_held(true);
+    if (shows_held)
+        notices_.note(
+            Diagnostic("some steps are too far apart to tell how things moved in between, so there the "
+                       "nearer step is shown")
+                .in_file(recipe.run()->data.files.at(0))
+                .hint("for smooth motion, have the simulation write more often"));
     return geometry;
 }
 
@@ -243,6 +172,7 @@ std::shared_ptr<const GeometryStore::Survey> GeometryStore::survey(Recipe recipe
     OSCAR_ASSERT(recipe.run() != nullptr, "only a run has steps to survey");
     const StepSource& data = steps_of(*recipe.run());
     recipe.run()->smoothing = 0;
+    recipe.run()->cohesion = {};
     recipe.run()->time = 0;
     const Digest asked = hash_of(recipe, first, last, max_steps);
     if (const auto known = surveys_.find(asked); known != surveys_.end()) return known->second;
@@ -259,8 +189,16 @@ std::shared_ptr<const GeometryStore::Survey> GeometryStore::survey(Recipe recipe
     if (const auto stored = indexes_.find(stored_key))
         return surveys_[asked] = std::make_shared<Survey>(from_bytes<Survey>(*stored));
     std::vector<Summary> steps(recipes.size());
-    for_each_index(steps.size(), [&](std::size_t i) { steps[i] = Summary::of(*build(recipes[i])); });
-    Survey found;
+    std::vector<std::vector<float>> categories(recipes.size());
+    for_each_index(steps.size(), [&](std::size_t i) {
+        const GeometryPtr built = build(recipes[i]);
+        steps[i] = Summary::of(*built);
+        if (const Field* shown = built->common().find_field(shown_categories))
+            categories[i] = distinct_values(*shown, SIZE_MAX).value_or(std::vector<float>());
+    });
+    std::set<float> occurring;
+    for (const std::vector<float>& own : categories) occurring.insert(own.begin(), own.end());
+    Survey found{.categories = {occurring.begin(), occurring.end()}};
     for (Summary& step : steps) {
         step.field_infos.resize(std::min<std::size_t>(step.field_infos.size(), 1));
         found.ranges.push_back(step.field_infos.empty() ? Range() : step.field_infos[0].range);

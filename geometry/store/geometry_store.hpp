@@ -43,10 +43,11 @@ public:
     GeometryPtr build(const Recipe& recipe);
     /// Statistics of a recipe's results over a range of steps.
     struct Survey {
-        Summary total;              ///< With its first field only.
-        std::vector<Range> ranges;  ///< The range of that field at each step that was sampled.
+        Summary total;                  ///< With its first field only.
+        std::vector<Range> ranges;      ///< The range of that field at each step that was sampled.
+        std::vector<float> categories;  ///< Those that occur, if that field is `shown_categories`.
 
-        void fields(auto& visit) { visit(total, ranges); }
+        void fields(auto& visit) { visit(total, ranges, categories); }
     };
     /// Surveys the steps from `first` to `last`, or `max_steps` of them, evenly spread. The result is cached
     /// on disk. Only the script's thread may call this.
@@ -59,16 +60,32 @@ private:
         double weight;
     };
 
-    /// The steps that are blended for the run's time. The nearest comes first.
-    std::vector<StepWeight> step_weights(const RunSource& run);
-    Digest preparation_key(const RunSource& run);
+    static constexpr const char* held_field = "is held";
+
     Digest run_key(const Recipe& recipe);
     Geometry load_or_build(const Recipe& recipe, const Digest& key);
     Geometry build_from_shapes(const Recipe& recipe);
     Geometry build_from_run(const Recipe& recipe);
-    Geometry blended_steps(const RunSource& run);
     /// Gives what the first `count` operations make at other times.
     History history_of(Recipe recipe, std::size_t count);
+
+    // In run_steps.cpp.
+    /// The steps that are blended for the run's time. The nearest comes first.
+    std::vector<StepWeight> step_weights(const RunSource& run);
+    Digest preparation_key(const RunSource& run);
+    /// The hash of the bytes that the preparation of a step reads.
+    Digest step_key(const RunSource& run, const DataName& data, std::size_t step);
+    /// The step that tells how rigid parts move from `step` to the next, if there is one.
+    std::optional<std::size_t> third_step(const RunSource& run, std::size_t step);
+    /// Points that are held get a 1 in `held_field`.
+    Geometry blended_steps(const RunSource& run);
+    GeometryPtr prepared_step(const RunSource& run, std::size_t step);
+    /// A prepared step with the bonds that a blend from `step` is to keep.
+    GeometryPtr bonded_step(const RunSource& run, std::size_t step);
+    /// `prepare` with a cache, for a step and those around it.
+    std::vector<GeometryPtr> nearby_steps(const RunSource& run, const DataName& data, std::size_t step,
+                                          std::size_t count, std::size_t reach);
+    Geometry read_with_topology(const RunSource& run, const DataName& data, std::size_t step);
     /// Reads a step of `data`, and applies the first `count` operations of the run's preparation.
     Geometry prepare(const RunSource& run, const DataName& data, std::size_t step, std::size_t count);
     /// `prepare` with a cache, for a step that the preparation of all others refers to.
@@ -84,6 +101,7 @@ private:
     std::unique_ptr<GeometryCache> steps_;
     /// Reference steps are cached apart, so that the run's other steps cannot push them out.
     std::unique_ptr<GeometryCache> reference_steps_;
+    std::unique_ptr<GeometryCache> nearby_steps_;
     std::map<Digest, std::shared_ptr<const Survey>> surveys_;
 };
 

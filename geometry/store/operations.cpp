@@ -59,22 +59,13 @@ Geometry ColorOp::apply(Geometry geometry) const {
     Field shown = field_in(common, field);
     if (true_scale) {
         show_values(common, fractions_on(true_map({}), shown), shown.info.on_cells, false);
+        if (shown.width() == 1) common.fields[0].info.kind = shown.info.kind;
     } else if (shown.width() > 1 || !shown.info.categories.empty()) {
         show_values(common, shown.numbers(), shown.info.on_cells, false);
     } else {
         shown.info.name = shown_values;
         common.fields.insert(common.fields.begin(), std::move(shown));
     }
-    return geometry;
-}
-
-Geometry ColorKindsOp::apply(Geometry geometry) const {
-    const Field shown = field_in(geometry.common(), field);
-    std::vector<float> indexes = shown.map_categories([&](const std::string& category) {
-        const auto found = std::find(categories.begin(), categories.end(), category);
-        return found != categories.end() ? static_cast<float>(found - categories.begin()) : NAN;
-    });
-    show_values(geometry.common(), std::move(indexes), shown.info.on_cells, true);
     return geometry;
 }
 
@@ -139,7 +130,6 @@ ParticleSet CellOutlineOp::apply(const ParticleSet& geometry) const {
 
 OSCAR_OPERATION(CachePointOp);
 OSCAR_OPERATION(ColorOp);
-OSCAR_OPERATION(ColorKindsOp);
 OSCAR_OPERATION(SpheresOp);
 OSCAR_OPERATION(SmoothOp);
 OSCAR_OPERATION(UncolorOp);

@@ -41,16 +41,6 @@ struct ColorOp {
     void fields(auto& visit) { visit(field, true_scale); }
 };
 
-/// Like `ColorOp`, for a categorical field. Each value becomes the index of its category in this list.
-struct ColorKindsOp {
-    std::string field;
-    std::vector<std::string> categories;
-
-    static const OperationType type;
-    Geometry apply(Geometry geometry) const;
-    void fields(auto& visit) { visit(field, categories); }
-};
-
 /// Draws all points as spheres of one size.
 struct SpheresOp {
     double radius = 0;

@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "base/archive.hpp"
-#include "geometry/store/blend.hpp"
+#include "geometry/blending/blend.hpp"
 
 namespace oscar::geometry {
 
@@ -93,6 +93,7 @@ Geometry blend_stored(const Geometry& from, const Geometry& to, double fraction)
     Geometry blended =
         are_tracked
             ? blend_steps(std::array{WeightedStep{near, 1 - far_weight}, WeightedStep{far, far_weight}})
+                  .geometry
             : blend_in_order(*near, *far, far_weight);
     if (auto* particles = blended.get_if<ParticleSet>(); particles != nullptr && particles->radii.empty())
         particles->radius = std::lerp(from.sphere_radius(), to.sphere_radius(), static_cast<float>(fraction));

@@ -13,6 +13,7 @@
 #include "director/schedule.hpp"
 #include "formats/library/data_library.hpp"
 #include "geometry/store/geometry_store.hpp"
+#include "geometry/store/kind_operations.hpp"
 #include "geometry/store/operations.hpp"
 
 namespace oscar::liaisons {
@@ -180,6 +181,7 @@ Recipe DataModeler::base_recipe() const {
     run.data = data_name();
     run.time = shown_time();
     run.blends_steps = interpolate() && root().interpolate();
+    add_stated_kinds(run);
     return {.source = std::move(run)};
 }
 
@@ -297,51 +299,21 @@ void DataModeler::add_wanted_field(Recipe& recipe, const std::string& name) {
     }
 }
 
-void DataModeler::add_colors(Instance& instance, const LocatedText& field) const {
-    if (field_named(field).categories.empty() || color_range()) {
-        const std::optional<classes::Palette>& palette = inherited(&DataModeler::color_map);
-        const ColorScale scale = inherited(&DataModeler::color_scale);
-        instance.material.color_map = {
-            .stops = palette ? palette->stops
-                             : color_map_named(scale == ColorScale::symmetric ? "coolwarm" : "viridis")
-                                   .value_or(std::vector<Color>()),
-            .range = range_for_colors(field),
-            .is_logarithmic = scale == ColorScale::log,
-            .bands = static_cast<std::uint32_t>(inherited(&DataModeler::color_bands)),
-            .below = inherited(&DataModeler::color_below),
-            .above = inherited(&DataModeler::color_above),
-            .missing = inherited(&DataModeler::color_nan)};
-        const std::string name = provide_field(instance.geometry, field);
-        instance.geometry.operations.emplace_back(
-            geometry::ColorOp::through(name, *instance.material.color_map));
-        return;
-    }
-    std::vector<std::string> kinds = field_named(field, true).categories;
-    // A stream may yet bring further types, which should not all be grey.
-    constexpr int reserved_types = 10;
-    for (int type = 1;
-         type <= reserved_types && uses_first_step_only() && !color_map() && parse_number(kinds[0]); ++type) {
-        if (std::find(kinds.begin(), kinds.end(), std::to_string(type)) == kinds.end())
-            kinds.push_back(std::to_string(type));
-    }
-    add_colors_of_kinds(instance, field.text, kinds, distinct_colors(kinds.size()));
-}
-
-void DataModeler::add_colors_of_kinds(Instance& instance, const std::string& field,
-                                      const std::vector<std::string>& kinds,
-                                      std::vector<Color> colors) const {
+void DataModeler::add_colors_of_numbers(Instance& instance, const LocatedText& field) const {
     const std::optional<classes::Palette>& palette = inherited(&DataModeler::color_map);
-    const auto last = static_cast<double>(kinds.size() - 1);
-    for (std::size_t i = 0; palette && i < kinds.size(); ++i) {
-        // A list that is long enough is dealt out in order; anything else is spread over the kinds.
-        const bool one_each = palette->name.empty() && (palette->stops.size() >= kinds.size() ||
-                                                        (field == "structure" && palette->stops.size() >= 3));
-        colors[i] = one_each ? palette->stops[i % palette->stops.size()]
-                             : gradient_at(palette->stops, last > 0 ? static_cast<double>(i) / last : 0.5);
-    }
-    instance.material.color_map = {std::move(colors), {0, last}};
-    const std::string name = provide_field(instance.geometry, {field, made_at()});
-    instance.geometry.operations.emplace_back(geometry::ColorKindsOp{name, kinds});
+    const ColorScale scale = inherited(&DataModeler::color_scale);
+    instance.material.color_map = {
+        .stops = palette ? palette->stops
+                         : color_map_named(scale == ColorScale::symmetric ? "coolwarm" : "viridis")
+                               .value_or(std::vector<Color>()),
+        .range = range_for_colors(field),
+        .is_logarithmic = scale == ColorScale::log,
+        .bands = static_cast<std::uint32_t>(inherited(&DataModeler::color_bands)),
+        .below = inherited(&DataModeler::color_below),
+        .above = inherited(&DataModeler::color_above),
+        .missing = inherited(&DataModeler::color_nan)};
+    const std::string name = provide_field(instance.geometry, field);
+    instance.geometry.operations.emplace_back(geometry::ColorOp::through(name, *instance.material.color_map));
 }
 
 namespace {
@@ -393,6 +365,15 @@ void declare_data_modeler(Director& director) {
               {.blend = Blend::color})
         .slot("color_nan", &D::color_nan, "For where there is no value.", {.blend = Blend::color})
         .method("bounds?", &D::point_bounds, "(xmin, xmax, ymin, ymax, zmin, zmax) of its points at `time`.")
+        .method("kind: (field, kind)", &D::set_kind,
+                "Says what a field holds, where its type, its name and its values mislead.")
+        .recorded()
+        .method("kind_of: field", &D::kind_of, "That kind, over the whole run.")
+        .method("category_name: (field, value, name)", &D::set_category_name,
+                "What a legend calls one of a field's categories. An empty name leaves it out.")
+        .recorded()
+        .method("category_color: (field, value, color)", &D::set_category_color, "Its colour.")
+        .recorded()
         .method("fields?", &D::field_names, "The names of its fields.");
     constexpr const char* hint = "give it a `color_by=`";
     IdleRules<D>(director)

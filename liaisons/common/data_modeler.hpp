@@ -1,7 +1,10 @@
 #pragma once
 
 // The base of PARTICLES and FIELD: a liaison that is also a modeler. It draws the steps of its data, coloured
-// by a field, and can take that data from another through `of=`.
+// by a field, and can take that data from another through `of=`. Fields that are not continuous are dealt
+// with in data_modeler_kinds.cpp.
+
+#include <map>
 
 #include "formats/steps/data_source.hpp"
 #include "liaisons/common/file_liaison.hpp"
@@ -29,6 +32,18 @@ public:
     bool is_absent() const override { return is_hidden() || root().is_hidden(); }
     void prepare() override;
     std::optional<classes::ColorKey> color_key(bool actor_has_color) const override;
+    void draw(Instance base, bool actor_has_color, std::vector<Instance>& instances) const override;
+    std::vector<std::string> drawn_kinds(bool actor_has_color) const override;
+    std::optional<std::string> field_with_kinds(const std::vector<std::string>& names) const override;
+    std::optional<std::string> name_of_kind(const std::string& field,
+                                            const std::string& kind) const override {
+        return style_of(field, kind).name;
+    }
+
+    void set_kind(const LocatedText& field, FieldKind kind);
+    FieldKind kind_of(const LocatedText& field) const;
+    void set_category_name(const LocatedText& field, const Value& value, const std::string& name);
+    void set_category_color(const LocatedText& field, const Value& value, const Color& color);
 
     void set_source(const Ref<DataModeler>& other);
     /// The bounds of its points as they are drawn now.
@@ -94,10 +109,18 @@ protected:
 
     /// Gives the instance its colour map, and its recipe the operation that feeds it.
     void add_colors(Instance& instance, const LocatedText& field) const;
+    /// Like `add_colors`, with a colour bar whatever the field's kind.
+    void add_colors_of_numbers(Instance& instance, const LocatedText& field) const;
     /// Like `add_colors`, for categories in a given order. They get `colors` unless the script chose others.
     void add_colors_of_kinds(Instance& instance, const std::string& field,
                              const std::vector<std::string>& kinds, std::vector<Color> colors) const;
     static void add_wanted_field(Recipe& recipe, const std::string& name);
+    std::optional<FieldKind> stated_kind(const std::string& field) const;
+    bool has_category_colors(const std::string& field) const;
+    /// Cuts a recipe that is drawn down to what tells its categories, with a `ColorKindsOp` among it.
+    virtual Recipe recipe_of_kinds(Recipe drawn) const;
+    /// Whether a few of the steps tell which categories of a field are drawn in all.
+    virtual bool sample_tells_kinds(const std::string& /*field*/) const { return false; }
 
     /// Whether its first step must stand for a whole stream. That does not change during a scene.
     bool uses_first_step_only() const;
@@ -106,6 +129,26 @@ protected:
     formats::Inspection inspect_step(std::string kind, const std::vector<FieldInfo>& more_fields = {}) const;
 
 private:
+    struct CategoryStyle {
+        std::optional<std::string> name;
+        std::optional<Color> color;
+
+        bool operator==(const CategoryStyle&) const = default;
+    };
+
+    /// Like `field_named`, but it takes no formula or component.
+    FieldInfo own_field(const LocatedText& field) const;
+    void add_stated_kinds(RunSource& run) const;
+    void style_category(const LocatedText& field, const Value& value,
+                        const std::function<void(CategoryStyle&)>& change);
+    CategoryStyle style_of(const std::string& field, const std::string& category) const;
+    /// Whether the script has set something that only a range of numbers has.
+    bool asks_for_color_bar() const;
+    /// The field's categories over the whole run. Empty if it is to be coloured as numbers.
+    std::vector<std::string> categories_of(const LocatedText& field) const;
+    /// The steps whose categories a legend lists: all that are played, or else the one that is shown.
+    std::pair<std::size_t, std::size_t> steps_for_legend(Recipe recipe) const;
+
     /// The modeler whose `color_by` applies to this one.
     const DataModeler& color_by_provider() const;
     /// The modelers joined to this one by `color_with`, however indirectly. The first is
@@ -119,6 +162,12 @@ private:
     Range range_for_colors(const LocatedText& field) const;
 
     std::optional<std::uint64_t> first_step_only_run_;
+    Slot<std::map<std::string, FieldKind>> kinds_;
+    /// By the field and the category.
+    Slot<std::map<std::pair<std::string, std::string>, CategoryStyle>> category_styles_;
+    /// The run of a scene and the recipe that a legend last asked about, and a run in which that has changed.
+    mutable std::optional<std::pair<std::uint64_t, Digest>> legend_recipe_;
+    mutable std::optional<std::uint64_t> varies_in_run_;
 };
 
 }  // namespace oscar::liaisons

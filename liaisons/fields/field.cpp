@@ -8,6 +8,7 @@
 #include "base/text.hpp"
 #include "director/director.hpp"
 #include "formats/fields/field_files.hpp"
+#include "geometry/blending/matching.hpp"
 #include "geometry/fields/field_operations.hpp"
 #include "geometry/fields/reflection.hpp"
 #include "geometry/fields/vtk_operations.hpp"
@@ -173,6 +174,12 @@ LocatedText FieldModeler::default_vector() const {
 
 Recipe FieldModeler::recipe_without_deleted() const {
     Recipe recipe = DataModeler::base_recipe();
+    recipe.run()->cohesion.reads_third_step = data_name().stream == 0;
+    // Lone points are found again in the next step by their ids.
+    for (const FieldInfo& field : first_summary().field_infos) {
+        if (first_summary().dimensions == 1 && geometry::may_hold_point_ids(field))
+            add_wanted_field(recipe, field.name);
+    }
     const FieldModeler& first = root_field();
     std::optional<LocatedText> alive = first.alive_by();
     for (const FieldInfo& field :
@@ -287,7 +294,9 @@ void FieldModeler::set_warp_scale(double scale) {
 void FieldModeler::add_warp(Recipe& recipe) const {
     const std::optional<LocatedText>& by = warp_by();
     if (!by) return;
-    if (add_quantity(recipe, *by, false).components.size() > 3)
+    const FieldInfo shifts = add_quantity(recipe, *by, false);
+    recipe.run()->cohesion.displacement = shifts.name;
+    if (shifts.components.size() > 3)
         throw Error(fmt::format("cannot warp by \"{}\": it must be a number or a vector", by->text))
             .at(by->span);
     recipe.operations.emplace_back(geometry::WarpOp{drawn_warp_scale() * std::sin(glm::radians(phase()))});

@@ -1,6 +1,7 @@
 #include "base/round_numbers.hpp"
 #include "geometry/fields/field_operations.hpp"
 #include "geometry/fields/vtk_operations.hpp"
+#include "geometry/store/kind_operations.hpp"
 #include "geometry/store/operations.hpp"
 #include "liaisons/fields/field.hpp"
 
@@ -27,6 +28,7 @@ std::string FieldModeler::averaging_note(const LocatedText& quantity) const {
     const classes::CompiledQuantity compiled = compile(quantity);
     const std::vector<std::string> used = compiled.field_names();
     const bool on_cells = compiled.info.on_cells;
+    if (compiled.info.is_discrete()) return "";
     if (on_cells && !std::ranges::any_of(field_chain(), &FieldModeler::averages_cell_values)) return "";
     const std::string format = data().format_name();
     const auto is_on_cells = [&](const FieldInfo& field) {
@@ -91,6 +93,7 @@ void FieldModeler::fill_instance(Instance& instance, bool actor_has_color) const
     if (!has_faces) return add_lines_and_points(instance.geometry);
     instance.geometry.operations.insert(instance.geometry.operations.end(),
                                         {geometry::SkinOp(), geometry::SmoothOp{crease_angle()}});
+    if (instance.material.color_map) instance.geometry.operations.emplace_back(geometry::FlatValuesOp());
 }
 
 std::vector<Instance> FieldModeler::extra_instances(const Instance& main, bool actor_has_color) const {

@@ -34,6 +34,8 @@ private:
         }
     }
 
+    bool enter_trial(bool /*begins*/) override { return true; }
+
     void on_progress() override {
         // Rounded, so that a later cycle has the very frames of the first.
         constexpr double steps_per_degree = 1e6;

@@ -24,7 +24,11 @@ public:
                 .at(made_at())
                 .hint("show a surface as a FIELD");
         instance.geometry = base_recipe();
-        add_colors(instance, *quantity);
+        if (field_named(*quantity, false).categories.empty()) {
+            add_colors_of_numbers(instance, *quantity);
+        } else {
+            add_colors(instance, *quantity);
+        }
         const ColorMap& drawn = *instance.material.color_map;
         const auto* color = instance.geometry.operations.back().as<geometry::ColorOp>();
         const ColorMap map = color != nullptr ? color->true_map(drawn) : drawn;

@@ -183,6 +183,7 @@ private:
                         slerp(poses[i].rotation, next[i].rotation, fraction)};
         for (int i = 0; i < std::ssize(poses); ++i) set_link_pose(i, poses[i]);
         for (Bone& bone : bones_) {
+            Trial::keep(bone.end);
             if (std::exchange(bone.end, poses[bone.joint].position) != poses[bone.joint].position)
                 stretch(*bone.piece, bone.end);
         }

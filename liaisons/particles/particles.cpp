@@ -141,6 +141,37 @@ bool Particles::is_molecular() const {
            size.x * size.y * size.z > std::pow(min_atom_spacing, 3) * static_cast<double>(first.points);
 }
 
+bool Particles::has_bonds_of_first_step() const {
+    const Bonding usual = find_field("resname", false) ? Bonding::first_step : Bonding::each_step;
+    return bonds_from().value_or(root_particles().bonds_from().value_or(usual)) == Bonding::first_step;
+}
+
+void Particles::add_cohesion(Recipe& recipe) const {
+    RunSource& run = *recipe.run();
+    if ((!run.blends_steps && run.smoothing == 0) || (data_name().stream == 0 && known_times().size() < 2))
+        return;
+    Cohesion& cohesion = run.cohesion;
+    cohesion.has_elements = is_molecular();
+    cohesion.bond_length = chosen_bond_length().value_or(0);
+    const auto finds_bonds = [](const Operation& one) { return one.is<geometry::FindBondsOp>(); };
+    if (std::ranges::any_of(run.preparation.operations, finds_bonds)) {
+        cohesion.bonds = Cohesion::Bonds::as_prepared;
+        return;
+    }
+    const bool has_molecules =
+        cohesion.has_elements
+            ? std::ranges::any_of(field_named({"element"}).categories, geometry::is_nonmetal)
+            : find_field("mol", false) || find_field("resid", false);
+    if (!has_molecules && cohesion.bond_length == 0) return;
+    const bool are_lasting =
+        has_bonds_of_first_step() || (!cohesion.has_elements && cohesion.bond_length == 0);
+    cohesion.bonds = are_lasting ? Cohesion::Bonds::of_first_step : Cohesion::Bonds::of_each_step;
+    for (const auto& fields : {geometry::bond_fields, geometry::residue_fields}) {
+        for (const std::string& field : fields) add_wanted_field(recipe, field);
+    }
+    if (!cohesion.has_elements) add_wanted_field(recipe, "mol");
+}
+
 void Particles::add_position_operations(Recipe& recipe, bool needs_bonds,
                                         std::vector<std::string>& named) const {
     const Particles& run = root_particles();
@@ -154,13 +185,10 @@ void Particles::add_position_operations(Recipe& recipe, bool needs_bonds,
     if (run.unwrap()) add(geometry::UnwrapOp(), {"image"});
     const std::optional<SelectionText>& centred_selection = run.center_on() ? run.center_on() : run.fit();
     const bool is_whole = run.whole() || centred_selection;
-    const std::optional<double> max_bond_length = bond_length() ? bond_length() : run.bond_length();
+    const std::optional<double> max_bond_length = chosen_bond_length();
     if (needs_bonds || (is_whole && (max_bond_length || is_molecular()))) {
-        const Bonding default_bonding =
-            find_field("resname", false) ? Bonding::first_step : Bonding::each_step;
-        const Bonding bonding = bonds_from().value_or(run.bonds_from().value_or(default_bonding));
         add(geometry::FindBondsOp{.max_length = max_bond_length.value_or(0),
-                                  .from_first_step = bonding == Bonding::first_step},
+                                  .from_first_step = has_bonds_of_first_step()},
             geometry::bond_fields);
     }
     if (is_whole) add(geometry::WholeMoleculesOp(), {"mol"});
@@ -186,9 +214,6 @@ Recipe Particles::recipe_of_all(const std::vector<SelectionText>& selections,
     Recipe recipe = DataModeler::base_recipe();
 
     recipe.run()->smoothing = run.smooth();
-    for (const std::size_t last = data().moment(recipe.run()->time).step + 1 + recipe.run()->smoothing;
-         recipe.run()->smoothing > 0 && data().times().size() <= last && pull();) {
-    }
     Preparation& preparation = recipe.run()->preparation;
     preparation.topology = topology_name();
     preparation.first_step = data().first_nonempty_step();
@@ -215,8 +240,14 @@ Recipe Particles::recipe_of_all(const std::vector<SelectionText>& selections,
         };
         preparation.operations.insert(
             std::find_if(preparation.operations.begin(), preparation.operations.end(), is_selecting),
-            geometry::SecondaryStructureOp());
+            {geometry::StructureEvidenceOp(), geometry::SecondaryStructureOp()});
         for (const std::string& field : geometry::residue_fields) add_wanted_field(recipe, field);
+    }
+    add_cohesion(recipe);
+    // A stream must have brought the later steps that this moment reads.
+    const std::size_t reach = recipe.run()->smoothing + geometry::reach_of(preparation.operations);
+    for (const std::size_t last = data().moment(recipe.run()->time).step + 1 + reach;
+         reach > 0 && data().times().size() <= last && pull();) {
     }
     return recipe;
 }

@@ -136,6 +136,12 @@ private:
     /// Adds the operations that unwrap, bond, centre and fit. The fields that they select by are added to
     /// `named`.
     void add_position_operations(Recipe& recipe, bool needs_bonds, std::vector<std::string>& named) const;
+    /// Says how the atoms hang together between steps, and has the recipe read the fields that tell.
+    void add_cohesion(Recipe& recipe) const;
+    std::optional<double> chosen_bond_length() const {
+        return bond_length() ? bond_length() : root_particles().bond_length();
+    }
+    bool has_bonds_of_first_step() const;
     /// The recipe of the atoms that `select` matches.
     Recipe recipe_of_selected(const std::vector<LocatedText>& fields, bool needs_bonds) const;
 
@@ -150,6 +156,9 @@ private:
     /// How far the drawn geometry extends beyond the particles' centres.
     double margin() const;
     std::optional<LocatedText> color_field(bool actor_has_color) const;
+    std::vector<std::string> elements_in_run(const LocatedText& field) const;
+    Recipe recipe_of_kinds(Recipe drawn) const override;
+    bool sample_tells_kinds(const std::string& field) const override;
     void add_particle_colors(Instance& instance, const LocatedText& field) const;
 
     Slot<DataName> listed_topology_;  ///< A topology that was listed in `file=`.

@@ -8,7 +8,10 @@
 #include "geometry/chemistry/elements.hpp"
 #include "geometry/chemistry/secondary_structure.hpp"
 #include "geometry/particles/particle_operations.hpp"
+#include "geometry/particles/particles.hpp"
+#include "geometry/selection/selection.hpp"
 #include "geometry/store/geometry_store.hpp"
+#include "geometry/store/kind_operations.hpp"
 #include "geometry/store/operations.hpp"
 #include "liaisons/particles/particles.hpp"
 
@@ -20,6 +23,24 @@ constexpr double cartoon_margin = 2;
 std::vector<Color> structure_colors() {
     return {Color::from_hex(0xC9CED6), Color::from_hex(0xE0574B), Color::from_hex(0xF2B632),
             Color::from_hex(0x9673C9), Color::from_hex(0x4DB380)};
+}
+
+std::vector<Color> colors_of_elements(const std::vector<std::string>& symbols) {
+    std::vector<Color> colors;
+    colors.reserve(symbols.size());
+    for (const std::string& symbol : symbols)
+        colors.push_back(geometry::element_colors().at(geometry::element_named(symbol)));
+    return colors;
+}
+
+/// Whether a selection goes by nothing but keywords and such fields.
+bool reads_only(const geometry::Selection& selection,
+                const std::function<bool(const std::string&)>& is_allowed) {
+    using enum geometry::Selection::Kind;
+    if (selection.kind == within || selection.kind == formula) return false;
+    if ((selection.kind == compare || selection.kind == match) && !is_allowed(selection.field)) return false;
+    return std::ranges::all_of(selection.parts,
+                               [&](const auto& part) { return reads_only(part, is_allowed); });
 }
 
 }  // namespace
@@ -42,8 +63,7 @@ double Particles::spacing() const {
 }
 
 double Particles::drawn_stick_radius() const {
-    const std::optional<double> longest = bond_length() ? bond_length() : root_particles().bond_length();
-    const double typical_bond_length = is_molecular() ? 1.5 : longest.value_or(spacing());
+    const double typical_bond_length = is_molecular() ? 1.5 : chosen_bond_length().value_or(spacing());
     return stick_radius().value_or(typical_bond_length * (style() == ParticleStyle::sticks ? 0.15 : 0.085) *
                                    radius_scale());
 }
@@ -152,6 +172,10 @@ void Particles::add_particle_colors(Instance& instance, const LocatedText& field
         return add_colors_of_kinds(instance, field.text, geometry::structure_kinds, structure_colors());
     if (color_map() || color_range() || !geometry::names_elements(field_named(field)))
         return add_colors(instance, field);
+    if (has_category_colors(field.text)) {
+        const std::vector<std::string> symbols = elements_in_run(field);
+        return add_colors_of_kinds(instance, field.text, symbols, colors_of_elements(symbols));
+    }
     instance.material.color_map = {geometry::element_colors(),
                                    {0, static_cast<double>(geometry::element_colors().size() - 1)}};
     instance.geometry.operations.emplace_back(geometry::ColorByElementOp());
@@ -163,11 +187,35 @@ std::optional<classes::ColorKey> Particles::color_key(bool actor_has_color) cons
     if (!key || !field || !key->title.empty()) return key;
     // The map has the whole periodic table.
     key->title = field->text;
-    key->kinds = field_named(*field).categories;
-    key->map.stops.clear();
-    for (const std::string& symbol : key->kinds)
-        key->map.stops.push_back(geometry::element_colors().at(geometry::element_named(symbol)));
+    key->kinds = elements_in_run(*field);
+    key->map.stops = colors_of_elements(key->kinds);
     return key;
+}
+
+std::vector<std::string> Particles::elements_in_run(const LocatedText& field) const {
+    // Where residues name the atoms, the first step has them all.
+    return field_named(field, !find_field("resname", false)).categories;
+}
+
+Recipe Particles::recipe_of_kinds(Recipe drawn) const {
+    for (Operation& operation : drawn.operations) {
+        if (operation.is<geometry::ColorByElementOp>())
+            operation = geometry::ColorKindsOp{"element", elements_in_run({"element", made_at()})};
+    }
+    Recipe recipe = DataModeler::recipe_of_kinds(std::move(drawn));
+    if (style() == ParticleStyle::cartoon)
+        recipe.operations.emplace_back(geometry::SelectOp{"protein or nucleic"});
+    return recipe;
+}
+
+bool Particles::sample_tells_kinds(const std::string& field) const {
+    const auto is_label = [&](const std::string& name) {
+        const std::optional<FieldInfo> info = find_field(name, false);
+        return name == "id" || name == "index" || (info && geometry::is_static_field(*info));
+    };
+    const std::optional<SelectionText> chosen = select();
+    return is_label(field) &&
+           (!chosen || reads_only(geometry::Selection::parse(chosen->word.text), is_label));
 }
 
 void Particles::fill_instance(Instance& instance, bool actor_has_color) const {
@@ -179,7 +227,7 @@ void Particles::fill_instance(Instance& instance, bool actor_has_color) const {
             .hint("give it a `topology=`: a PDB, GRO or PSF file");
     }
     const Summary* names = topology_summary();
-    if (has_sticks() && !is_molecular() && !bond_length() && !root_particles().bond_length() &&
+    if (has_sticks() && !is_molecular() && !chosen_bond_length() &&
         (names != nullptr ? *names : first_summary()).bonds == 0) {
         throw Error(
             fmt::format(

@@ -9,6 +9,7 @@
 #include "geometry/fields/field_operations.hpp"
 #include "geometry/selection/selection.hpp"
 #include "geometry/store/geometry_store.hpp"
+#include "geometry/store/operations.hpp"
 #include "liaisons/particles/particles.hpp"
 
 namespace oscar::liaisons {
@@ -35,14 +36,20 @@ std::optional<classes::CompiledQuantity> Particles::formula_named(const LocatedT
 
 FieldInfo Particles::field_named(const LocatedText& name, bool in_whole_run) const {
     std::optional<classes::CompiledQuantity> formula = formula_named(name);
-    if (!formula) return DataModeler::field_named(name, in_whole_run);
-    formula->info.name = name.text;
-    if (!in_whole_run) return std::move(formula->info);
+    FieldInfo info = formula ? formula->info : DataModeler::field_named(name, in_whole_run);
+    info.name = name.text;
+    // The data's own summary knows nothing of formulas, nor of the categories that a script finds in numbers.
+    const bool needs_levels = stated_kind(name.text) == FieldKind::category && info.categories.empty();
+    if (!in_whole_run || !(formula || needs_levels)) return info;
     const std::size_t first = data().first_nonempty_step();
     const std::size_t last = uses_first_step_only() ? first : known_times().size() - 1;
-    const auto survey = store().survey(recipe_of_all({}, {name}, false), first, last);
-    const FieldInfo* measured = survey->total.find_field(name.text);
-    return measured != nullptr ? *measured : formula->info;
+    Recipe recipe = recipe_of_all({}, {name}, false);
+    if (needs_levels) recipe.operations.emplace_back(geometry::ColorOp{name.text});
+    const auto survey = store().survey(recipe, first, last);
+    if (survey->total.field_infos.empty()) return info;
+    info = survey->total.field_infos[0];
+    info.name = name.text;
+    return info;
 }
 
 void Particles::require_field(Recipe& recipe, std::vector<Operation>& operations,

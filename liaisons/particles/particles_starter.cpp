@@ -68,12 +68,7 @@ void show_polymer(Starter& script, const ParticleSet& atoms, bool moves, bool ha
         script.settings += fmt::format(" center_on= \"{}\"", polymer);
     }
     script.lines.emplace_back("ACTOR new: molecule modeler= atoms;");
-    if (has_chains) {
-        script.lines.emplace_back("LEGEND new: key;");
-    } else if (has_protein) {
-        script.lines.push_back(fmt::format(R"(LEGEND new: key names= ("coil", "helix", "sheet", "{}", "");)",
-                                           has_nucleic ? "nucleic" : ""));
-    }
+    if (has_chains || has_protein) script.lines.emplace_back("LEGEND new: key;");
     // In a simulation, what is not polymer is mostly solvent, lipid and salt.
     const char* others = moves ? "ligand" : "ligand or ion";
     const std::size_t other_atoms = count_in(atoms, others);

@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <numeric>
 
 #include "base/archive.hpp"
 #include "base/round_numbers.hpp"
@@ -39,7 +40,11 @@ public:
           is_horizontal_(is_horizontal),
           length_(legend.length * page_height * (is_horizontal ? 1.5 : 1)),
           thickness_(0.8 * pen.size) {
-        if (!map_.range.empty()) choose_labels(pen);
+        if (map_.bands > 0 && map_.range.high > map_.range.low) {
+            label_band_edges(pen);
+        } else if (!map_.range.empty()) {
+            choose_labels(pen);
+        }
         Vec2 largest(0);
         for (const TickLabel& label : labels_) largest = glm::max(largest, label.text.size);
         end_margin_ = std::max((is_horizontal ? largest.x : largest.y) / 2,
@@ -88,6 +93,52 @@ private:
                               : Vec2(across, end_margin_ + (1 - along) * length_);
     }
 
+    /// Returns false, and adds nothing, if the label would touch another.
+    bool add_label(const Pen& pen, double along, const std::string& text) {
+        const TickLabel label{along, pen.typeset(text, 0.92)};
+        const auto overlaps = [&](const TickLabel& other) {
+            const Vec2 both = (label.text.size + other.text.size) / 2.0;
+            return std::abs(label.along - other.along) * length_ <
+                   (is_horizontal_ ? both.x + 0.5 * pen.size : both.y);
+        };
+        if (std::ranges::any_of(labels_, overlaps)) return false;
+        labels_.push_back(label);
+        return true;
+    }
+
+    /// Labels both ends, and each edge between two bands or, where those would touch, every second or third.
+    void label_band_edges(const Pen& pen) {
+        const auto [low, high] = map_.range;
+        const double largest = std::max(-low, high);
+        const double width = (high - low) / map_.bands;
+        // The fewest decimals that tell every edge to a fiftieth of a band.
+        int decimals = 0;
+        const auto is_told = [&](std::uint32_t edge) {
+            const double scaled = (low + edge * width) * std::pow(10, decimals);
+            return std::abs(scaled - std::round(scaled)) <= 0.02 * width * std::pow(10, decimals);
+        };
+        std::vector<std::uint32_t> edges(map_.bands + 1);
+        std::iota(edges.begin(), edges.end(), 0);
+        while (decimals < 15 && !std::ranges::all_of(edges, is_told)) ++decimals;
+        const auto add = [&](std::uint32_t edge) {
+            const double along = static_cast<double>(edge) / map_.bands;
+            if (map_.is_logarithmic)
+                return add_label(pen, along, typeset_number(low * std::pow(high / low, along), 3));
+            const double value = std::abs(low + edge * width) < 1e-6 * width ? 0 : low + edge * width;
+            const int digits = std::clamp(3 + decimals_for(3 * width / largest) - 1, 3, 15);
+            return add_label(pen, along,
+                             largest >= 1e-3 && largest < 1e6 ? typeset_decimal(value, decimals)
+                                                              : typeset_number(value, digits));
+        };
+        for (std::uint32_t stride = 1; stride <= map_.bands; ++stride) {
+            labels_.clear();
+            bool do_fit = add(map_.bands);
+            for (std::uint32_t edge = 0; edge + stride <= map_.bands; edge += stride)
+                do_fit = add(edge) && do_fit;
+            if (do_fit) return;
+        }
+    }
+
     /// Labels both ends with their exact values, then adds the round values that fit between them.
     void choose_labels(const Pen& pen) {
         const Range& range = map_.range;
@@ -97,13 +148,7 @@ private:
         const Ticks ticks =
             map_.is_logarithmic ? Ticks::logarithmic(range, max_ticks) : Ticks::within(range, max_ticks);
         const auto add = [&](double value, const std::string& text) {
-            const TickLabel label{map_.fraction_of(value), pen.typeset(text, 0.92)};
-            const auto overlaps = [&](const TickLabel& other) {
-                const Vec2 both = (label.text.size + other.text.size) / 2.0;
-                return std::abs(label.along - other.along) * length_ <
-                       (is_horizontal_ ? both.x + 0.5 * pen.size : both.y);
-            };
-            if (std::ranges::none_of(labels_, overlaps)) labels_.push_back(label);
+            add_label(pen, map_.fraction_of(value), text);
         };
         for (const double end : {range.high, range.low}) {
             const auto tick = std::ranges::find_if(ticks.values, [&](double value) {

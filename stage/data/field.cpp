@@ -92,7 +92,9 @@ std::vector<float> Field::map_categories(const std::function<float(const std::st
 Field Field::gathered_scalars(const std::vector<std::uint32_t>& indices, bool on_cells) const {
     std::vector<float> found(indices.size());
     for (std::size_t i = 0; i < found.size(); ++i) found[i] = scalar_at(indices[i]);
-    return of(info.name, std::move(found), 1, on_cells);
+    Field field = of(info.name, std::move(found), 1, on_cells);
+    if (width() == 1) field.info.kind = info.kind;
+    return field;
 }
 
 Field Field::gathered(const std::vector<std::uint32_t>& indices) const {
@@ -103,7 +105,7 @@ Field Field::gathered(const std::vector<std::uint32_t>& indices) const {
             std::copy_n(&all[indices[i] * components], components, &found[i * components]);
         return field_from(info.name, std::move(found), components, info.on_cells);
     });
-    field.info.categories = info.categories;
+    field.info.take_meaning_of(info);
     return field;
 }
 

@@ -13,6 +13,12 @@
 
 namespace oscar::inline stage {
 
+/// What a field's values mean, which decides how they are blended, averaged and drawn.
+enum class FieldKind : std::uint8_t { continuous, category, identifier, direction, color };
+inline std::vector<std::string> names_of(FieldKind /*tag*/) {
+    return {"continuous", "category", "identifier", "direction", "color"};
+}
+
 /// A field's metadata: everything but its values.
 struct FieldInfo {
     std::string name;
@@ -20,8 +26,20 @@ struct FieldInfo {
     Range range;                          ///< For a vector, the range of its magnitude.
     std::vector<Range> components;        ///< The range of each component.
     std::vector<std::string> categories;  ///< The names that a categorical field's values index; else empty.
+    FieldKind kind = FieldKind::continuous;  ///< See field_kinds.hpp.
+    std::vector<float> levels;  ///< For categories that are numbers: those that occur, ascending.
 
-    void fields(auto& visit) { visit(name, on_cells, range, components, categories); }
+    /// Whether nothing lies between two of its values, so that they are never blended or averaged.
+    bool is_discrete() const {
+        return !categories.empty() || (kind != FieldKind::continuous && kind != FieldKind::direction);
+    }
+    /// For a field that holds values which were taken from `source`.
+    void take_meaning_of(const FieldInfo& source) {
+        categories = source.categories;
+        kind = source.kind;
+        levels = source.levels;
+    }
+    void fields(auto& visit) { visit(name, on_cells, range, components, categories, kind, levels); }
 };
 
 /// Values on points, or on cells or triangles.

@@ -16,6 +16,19 @@ bool category_less(const std::string& a, const std::string& b) {
     return rank(first) != rank(second) ? rank(first) < rank(second) : a < b;
 }
 
+/// Values that are whole in some steps are continuous if they are not so in all.
+void add_kind(FieldInfo& field, const FieldInfo& added) {
+    constexpr std::size_t max_levels = 1000;
+    std::vector<float> levels;
+    std::ranges::set_union(field.levels, added.levels, std::back_inserter(levels));
+    if (field.kind != added.kind || levels.size() > max_levels) {
+        field.kind =
+            field.is_discrete() && added.is_discrete() ? FieldKind::identifier : FieldKind::continuous;
+        levels.clear();
+    }
+    field.levels = std::move(levels);
+}
+
 }  // namespace
 
 Summary Summary::of(const Geometry& geometry) {
@@ -78,6 +91,7 @@ void Summary::add(const Summary& other) {
         field.components.resize(std::max(field.components.size(), added.components.size()));
         for (std::size_t c = 0; c < added.components.size(); ++c)
             field.components[c].add(added.components[c]);
+        if (is_known) add_kind(field, added);
         if (is_known && field.categories == added.categories) continue;
         field.categories.insert(field.categories.end(), added.categories.begin(), added.categories.end());
         std::sort(field.categories.begin(), field.categories.end(), category_less);

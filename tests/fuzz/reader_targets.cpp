@@ -22,11 +22,11 @@
 #include "formats/takes/take_geometry.hpp"
 #include "formats/takes/version1.hpp"
 #include "formats/text/subrip.hpp"
+#include "geometry/blending/blend.hpp"
 #include "geometry/fields/quantity.hpp"
 #include "geometry/meshes/connectivity_builder.hpp"
 #include "geometry/particles/particle_operations.hpp"
 #include "geometry/selection/selection.hpp"
-#include "geometry/store/blend.hpp"
 #include "stage/data/invariants.hpp"
 #include "stage/data/summary.hpp"
 
@@ -68,7 +68,7 @@ std::vector<geometry::WeightedStep> read_steps(formats::ScannerPtr (*scan)(const
 void draw_molecules(const std::vector<geometry::WeightedStep>& steps) {
     if (steps.empty() || steps[0].geometry->common().points.empty()) return;
 
-    Geometry atoms = geometry::blend_steps(steps);
+    Geometry atoms = geometry::blend_steps(steps).geometry;
     for (const Operation& operation : std::vector<Operation>{
              geometry::FindBondsOp(), geometry::WholeMoleculesOp(), geometry::SecondaryStructureOp(),
              geometry::CentreOp{"all"}, geometry::CartoonOp()})

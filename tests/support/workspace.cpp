@@ -12,6 +12,7 @@
 #include "base/numbers.hpp"
 #include "base/run_files.hpp"
 #include "base/text.hpp"
+#include "engine/moments.hpp"
 #include "engine/run.hpp"
 #include "recorder/cut.hpp"
 
@@ -82,6 +83,7 @@ Outcome Workspace::execute(const std::string& script, const std::string& name, b
         if (stresses_collector) script_run.director().heap.stress();
         script_run.execute(engine::Statement::script(std::make_shared<Source>(Source{name, script})));
         if (makes_film && script_run.results().has_film()) {
+            engine::evaluate_moments(script_run);
             const recorder::Cut cut(script_run.results(), notices);
             engine::FramePipeline pipeline(script_run.geometry(), notices, uses_cache ? "cache" : "");
             outcome.counts =

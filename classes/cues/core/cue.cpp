@@ -144,7 +144,10 @@ void Cue::step(bool closing) {
         }
         if (!is_active()) return;
         const bool was_due_to_end = is_due_to_end();
-        update_progress(was_due_to_end);
+        const double before = elapsed();
+        set_progress(was_due_to_end);
+        if (elapsed() < before) requeue_timed_actions();
+        on_progress();
         // A sequence may only now have found that it is longer.
         const bool ends = was_due_to_end && is_due_to_end();
         run_timed_actions(!ends && !closing);
@@ -157,13 +160,10 @@ void Cue::step(bool closing) {
     }
 }
 
-void Cue::update_progress(bool at_end) {
+void Cue::set_progress(bool at_end) {
     const double whole = length();
-    const double now = at_end ? whole : std::max(time_() - start(), 0.0);
-    if (now < elapsed()) requeue_timed_actions();
-    elapsed_.set(now);
+    elapsed_.set(at_end ? whole : std::max(time_() - start(), 0.0));
     fraction_.set(at_end ? 1 : ease(elapsed() / whole));
-    on_progress();
 }
 
 void Cue::requeue_timed_actions() {

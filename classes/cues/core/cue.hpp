@@ -59,6 +59,9 @@ public:
     std::optional<double> fall_asleep() override;
     void wake_up() override;
     bool is_over() const override { return state_ == Phase::done; }
+    void advance_clock_on_trial(double ticks) override;
+    void show_moment() override;
+    std::optional<double> seconds_to_start() const override;
     void on_made() override;
     void on_deleted() override;
     void trace(Tracer& tracer) const override;
@@ -68,6 +71,9 @@ public:
 
     void launch(double outer_rate);
     void run_at(double outer_elapsed, bool closing);
+    /// Like `run_at`, for a moment between ticks. Unless `is_launched`, its turn has come since the last
+    /// tick.
+    void show_moment_at(double outer_elapsed, double outer_rate, bool is_launched);
     /// The cue's delay and length together, in the sequence's time.
     double span() const;
     /// The span, if it will stay the same until `timing_version` increases.
@@ -96,6 +102,13 @@ protected:
     virtual void on_end() {}
     /// Called after the end actions or, if the cue had not begun, instead of them.
     virtual void on_over() {}
+    /// Between two ticks, in a `Trial`: gives `Trial::keep` all that its hooks change but slots, and returns
+    /// true if `on_begin` and `on_moment` may then run. `begins` if it has become active since the last tick.
+    virtual bool enter_trial(bool /*begins*/) { return false; }
+    /// Takes the place of `on_progress` there.
+    virtual void on_moment() { on_progress(); }
+    /// Whether `must_wait` would, or might, hold it.
+    virtual bool is_held() const { return false; }
     /// Asked at each turn once the cue is due to begin. While it returns true, the cue is paused.
     virtual bool must_wait() { return false; }
 
@@ -155,7 +168,7 @@ private:
     void tick();
     void step(bool closing);
     bool is_due_to_begin(bool closing);
-    void update_progress(bool at_end);
+    void set_progress(bool at_end);
     void requeue_timed_actions();
     void run_timed_actions(bool with_spans);
     void finish(double end_time);

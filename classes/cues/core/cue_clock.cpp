@@ -69,7 +69,7 @@ double Cue::clock() const {
     if (!asleep_since_) return time_();
     const Schedule& schedule = director().schedule();
     schedule.total_time();  // for a binding to follow
-    const std::int64_t ticks = schedule.tick() - *asleep_since_;
+    const double ticks = static_cast<double>(schedule.tick() - *asleep_since_) + schedule.tick_fraction();
     return ticks > 0 ? counter_.ahead(time_(), ticks_per_unit(), ticks) : time_();
 }
 

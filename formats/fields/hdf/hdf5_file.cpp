@@ -89,9 +89,8 @@ std::vector<std::uint64_t> Hdf5File::shape(const std::string& dataset) const {
 Hdf5File::Content Hdf5File::content(const std::string& dataset) const {
     const Handle type = H5Dget_type(Handle(H5Dopen2(file_, dataset.c_str(), H5P_DEFAULT)));
     const H5T_class_t kind = H5Tget_class(type);
-    if (kind == H5T_FLOAT && H5Tget_size(type) <= sizeof(float)) return Content::floats;
-    return kind == H5T_FLOAT || kind == H5T_INTEGER || kind == H5T_ENUM ? Content::other_numbers
-                                                                        : Content::no_numbers;
+    if (kind == H5T_FLOAT) return H5Tget_size(type) <= sizeof(float) ? Content::floats : Content::doubles;
+    return kind == H5T_INTEGER || kind == H5T_ENUM ? Content::integers : Content::no_numbers;
 }
 
 template <class T>

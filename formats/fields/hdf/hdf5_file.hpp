@@ -27,7 +27,7 @@ public:
     /// Empty if there is no such group.
     std::vector<std::string> members(const std::string& group) const;
     std::vector<std::uint64_t> shape(const std::string& dataset) const;
-    enum class Content : std::uint8_t { floats, other_numbers, no_numbers };
+    enum class Content : std::uint8_t { floats, doubles, integers, no_numbers };
     Content content(const std::string& dataset) const;
     /// Reads `rows` rows along the first axis, by default all. `T` is `float`, `double` or `std::int32_t`.
     template <class T>

@@ -14,6 +14,7 @@
 #include "geometry/meshes/grid_points.hpp"
 #include "geometry/meshes/join_meshes.hpp"
 #include "stage/data/connectivity.hpp"
+#include "stage/data/field_kinds.hpp"
 #include "stage/data/wide_values.hpp"
 
 namespace oscar::formats {
@@ -232,7 +233,8 @@ private:
                 done ? std::optional(count) : (has_steps ? std::optional<std::uint64_t>(1) : std::nullopt);
             const auto add = [&](auto values) {
                 const std::size_t width = std::max<std::size_t>(values.size() / count, 1);
-                add_array(piece, field_from(name, std::move(values), width, on_cells));
+                add_array(piece, maybe_whole(field_from(name, std::move(values), width, on_cells),
+                                             content == Hdf5File::Content::integers));
             };
             if (content == Hdf5File::Content::floats) {
                 add(file_.read<float>(dataset, first, rows));

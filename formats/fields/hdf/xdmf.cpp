@@ -18,6 +18,7 @@
 #include "geometry/meshes/join_meshes.hpp"
 #include "geometry/meshes/left_out.hpp"
 #include "stage/data/connectivity.hpp"
+#include "stage/data/field_kinds.hpp"
 #include "stage/data/wide_values.hpp"
 
 namespace oscar::formats {
@@ -137,7 +138,7 @@ private:
         // XDMF has xx xy xz yy yz zz.
         if (field.width() == 6 && xdmf_word(attribute, "AttributeType") == "tensor6")
             field = rearranged(field, {0, 3, 5, 1, 4, 2});
-        add_array(geometry, std::move(field));
+        add_array(geometry, maybe_whole(std::move(field), items_.holds_integers(item)));
     }
 
     std::vector<double> stated_size() const {

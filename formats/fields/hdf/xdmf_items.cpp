@@ -87,6 +87,16 @@ bool XdmfItems::holds_floats(const pugi::xml_node& item) const {
     return Hdf5File(file).content(array) == Hdf5File::Content::floats;
 }
 
+bool XdmfItems::holds_integers(const pugi::xml_node& item) const {
+    if (!is_plain(item)) return false;
+    if (format_of(item) != "hdf") {
+        const std::string type = xdmf_word(item, "NumberType", "DataType");
+        return type.ends_with("int") || type.ends_with("char");
+    }
+    const auto [file, array] = hdf_reference(item);
+    return Hdf5File(file).content(array) == Hdf5File::Content::integers;
+}
+
 template <class T>
 std::vector<T> XdmfItems::from_binary(const pugi::xml_node& item) const {
     if (const std::string compression = xdmf_word(item, "Compression", "Compression");

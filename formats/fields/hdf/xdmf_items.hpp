@@ -22,6 +22,7 @@ public:
     template <class T>
     std::vector<T> read(const pugi::xml_node& item) const;
     bool holds_floats(const pugi::xml_node& item) const;
+    bool holds_integers(const pugi::xml_node& item) const;
     /// False for a function other than JOIN, or a list of coordinates.
     static bool can_read(const pugi::xml_node& item);
     /// The item's `Dimensions`; empty if it states none.

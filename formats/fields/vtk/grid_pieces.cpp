@@ -116,8 +116,10 @@ private:
                     values[global_index * width + c] = given ? (*given)[local_index * width + c] : 0;
             });
         }
-        return is_wide ? field_from(prototype.info.name, std::move(values), width, on_cells)
-                       : field_from_rounded(prototype.info.name, std::move(values), width, on_cells);
+        Field whole = is_wide ? field_from(prototype.info.name, std::move(values), width, on_cells)
+                              : field_from_rounded(prototype.info.name, std::move(values), width, on_cells);
+        whole.info.kind = prototype.info.kind;
+        return whole;
     }
 
     void hide_gaps(CellMesh& grid) const {

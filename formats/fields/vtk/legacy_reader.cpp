@@ -16,6 +16,7 @@
 #include "geometry/meshes/ghost_marks.hpp"
 #include "geometry/meshes/grid_points.hpp"
 #include "geometry/meshes/left_out.hpp"
+#include "stage/data/field_kinds.hpp"
 #include "stage/data/wide_values.hpp"
 
 namespace oscar::formats {
@@ -166,8 +167,10 @@ private:
             std::vector<float> values = tokens_.numbers<float>("unsigned_char", width * owner_->count, name);
             for (float& value : values) value = tokens_.is_binary() ? value : std::round(255 * value);
             tokens_.component_names(width);
-            if (!values.empty())
-                add_array(geometry_, Field::of(name, std::move(values), width, owner_->is_cells));
+            Field colors =
+                Field::of(name, std::move(values), std::max<std::size_t>(width, 1), owner_->is_cells);
+            colors.info.kind = FieldKind::color;
+            if (!colors.values.empty()) add_array(geometry_, std::move(colors));
         } else {
             const std::string type = tokens_.keyword();
             if (word == "scalars") width = tokens_.count_or(1, what);
@@ -190,6 +193,7 @@ private:
                 ? field_from(name, tokens_.numbers<float>(type, count * width, name), width, owner_->is_cells)
                 : field_from(name, tokens_.numbers<double>(type, count * width, name), width,
                              owner_->is_cells);
+        field = maybe_whole(std::move(field), stored->kind != NumberType::Kind::real);
         add_array(geometry_,
                   geometry::with_named_components(std::move(field), tokens_.component_names(width)));
     }

@@ -17,6 +17,7 @@
 #include "geometry/meshes/grid_points.hpp"
 #include "geometry/meshes/left_out.hpp"
 #include "geometry/store/geometry_cache.hpp"
+#include "stage/data/field_kinds.hpp"
 #include "stage/data/wide_values.hpp"
 
 namespace oscar::formats {
@@ -117,6 +118,8 @@ private:
         Field field = XmlArrays::holds_floats(array)
                           ? field_from(name, file_.read<float>(array, count), width, on_cells)
                           : field_from(name, file_.read<double>(array, count), width, on_cells);
+        field = maybe_whole(std::move(field),
+                            !std::string_view(array.attribute("type").value()).starts_with("Float"));
         std::vector<std::string> names;
         while (const pugi::xml_attribute one =
                    array.attribute(fmt::format("ComponentName{}", names.size()).c_str()))
