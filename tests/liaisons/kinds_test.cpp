@@ -91,8 +91,8 @@ TEST_F(Kinds, CategoriesOnPointsAreNeverInterpolatedInSpace) {
         printed(
             R"(FIELD new: f file= "a.vtk"; print(map((0.4, 0.6), |x| [f probe: ("phase", (x, 0.1, 0.1))]));)"),
         "(1, 5)");
-    for (const char* shown : {"f", "[SLICE new! of= f normal= (1, 0.2, 0.1) point= (0.5, 0.5, 0.5)]",
-                              "[CUTAWAY new! of= f normal= (1, 0.2, 0) point= (0.6, 0.5, 0.5)]"}) {
+    for (const char* shown : {"f", "[SLICE new! of= f normal= (1, 0.2, 0.1) origin= (0.5, 0.5, 0.5)]",
+                              "[CUTAWAY new! of= f normal= (1, 0.2, 0) origin= (0.6, 0.5, 0.5)]"}) {
         const ShotRun film(mesh + "ACTOR new: body modeler= " + shown + "; SCENE new: film start!;");
         const GeometryPtr drawn = film.store().build(film.shot(0).instances.at(0).geometry);
         const Field& values = drawn->common().fields.at(0);
