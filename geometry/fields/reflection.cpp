@@ -1,10 +1,8 @@
 #include "geometry/fields/reflection.hpp"
 
 #include <algorithm>
-#include <numeric>
 #include <set>
 
-#include "base/error.hpp"
 #include "base/text.hpp"
 #include "geometry/fields/quantity.hpp"
 #include "geometry/meshes/connectivity_builder.hpp"
@@ -17,15 +15,44 @@ bool mentions(const std::string& name, std::initializer_list<const char*> words)
     return std::ranges::any_of(words, [&](const char* word) { return name.find(word) != std::string::npos; });
 }
 
-/// Guesses from a vector's name, in lower case, whether it is a pseudo-vector.
-bool is_pseudovector(const std::string& name) {
-    return mentions(name, {"vort", "curl", "omega", "rotation", "angular", "torque"}) ||
-           (mentions(name, {"moment"}) && !mentions(name, {"momentum"})) || name == "rot" || name == "rot_";
+/// Guesses from a vector's name, in lower case, whether it is a pseudovector.
+bool is_pseudovector(std::string name) {
+    if (mentions(name, {"angular", "rotational", "ang_"})) return true;
+    if (mentions(name, {"force", "potential", "velocity", "momentum", "current", "electric"})) return false;
+    if (mentions(name, {"magneti"})) return true;
+    if (mentions(name, {"vort", "curl", "omega", "rotation", "torque", "moment", "spin"}))
+        return !mentions(name, {"dipole"});
+    std::erase_if(name, [](char letter) { return letter < 'a' || letter > 'z'; });
+    // Abaqus has `UR`, `VR`, `AR`, `RM` and `CM` for rotations and moments.
+    static const std::set<std::string> whole_names{"b",        "h",   "bfield", "hfield", "bcc",
+                                                   "magfield", "rot", "ur",     "vr",     "ar",
+                                                   "rm",       "cm",  "angvel", "angmom"};
+    return whole_names.contains(name);
+}
+
+/// Finds the family of a component that is stored as a field of its own. `names` are in lower case.
+void find_family(FieldParity& field, const std::set<std::string>& names) {
+    const std::string name = lower_case(field.name);
+    for (const std::size_t rank : {2, 1}) {
+        const std::string stem = name.substr(0, name.size() - std::min(rank, name.size()));
+        const auto has = [&](char axis) { return names.contains(stem + std::string(rank, axis)); };
+        const bool is_whole = (has('x') && has('y')) || (has('z') && (has('x') || has('y')));
+        // A flow in a plane has only one component of vorticity.
+        const bool may_be_alone =
+            rank == 1 && (stem.ends_with('_') || stem == "vort") && is_pseudovector(stem);
+        if (name.find_first_not_of("xyz", stem.size()) == std::string::npos && (is_whole || may_be_alone)) {
+            field.family = stem;
+            field.axes = name.substr(stem.size());
+            return;
+        }
+    }
+    if (name == "vorticity") field = {.name = field.name, .family = name, .axes = "z"};
+    if (name.size() == 1 && name >= "u" && name <= "w" && names.contains("u") && names.contains("v"))
+        field = {.name = field.name, .family = "uvw", .axes = {"xyz"[name[0] - 'u']}};
 }
 
 /// The axes of each component: "xy" for that of a tensor, and "" for a number.
-std::vector<std::string> axes_of_components(const std::string& name, std::size_t width) {
-    if (mentions(name, {"color", "colour", "rgb"})) return std::vector<std::string>(width);
+std::vector<std::string> axes_of_components(std::size_t width) {
     switch (width) {
         case 2: return {"x", "y"};
         case 3: return {"x", "y", "z"};
@@ -36,77 +63,151 @@ std::vector<std::string> axes_of_components(const std::string& name, std::size_t
     }
 }
 
-/// The axes of a component that is stored as a field of its own. It must have siblings, as `u_x` has `u_y`.
-std::string axes_of_scalar(const std::string& name, const std::set<std::string>& names) {
-    for (const std::size_t rank : {2, 1}) {
-        const std::string stem = name.substr(0, name.size() - std::min(rank, name.size()));
-        const auto has = [&](char axis) { return names.contains(stem + std::string(rank, axis)); };
-        if (name.find_first_not_of("xyz", stem.size()) == std::string::npos && has('x') && has('y'))
-            return name.substr(stem.size());
-    }
-    // A flow in a plane has only this one.
-    return name == "vorticity" || name == "vorticity_z" ? "z" : "";
+/// One component of a vector or a tensor, and where its values are.
+struct TensorComponent {
+    std::string axes;
+    const Field* field;
+    std::size_t index;
+};
+
+/// How much of `source` goes into the image's component along `axes`. A symmetric tensor's xy is its yx too.
+double share_of(const TensorComponent& source, const std::vector<TensorComponent>& all,
+                const std::string& axes, const Mat3& matrix) {
+    const auto product = [&](const std::string& from) {
+        double factor = 1;
+        for (std::size_t i = 0; i < axes.size(); ++i) factor *= matrix[from[i] - 'x'][axes[i] - 'x'];
+        return factor;
+    };
+    const std::string transposed(source.axes.rbegin(), source.axes.rend());
+    return product(source.axes) +
+           (std::ranges::count(all, transposed, &TensorComponent::axes) == 0 ? product(transposed) : 0);
 }
 
-bool changes_sign(const std::string& name, const std::string& axes, int axis) {
-    const bool is_pseudo = axes.size() == 1 && is_pseudovector(name);
-    return (std::ranges::count(axes, "xyz"[axis]) % 2 == 1) != is_pseudo;
+/// The image of a field whose components lie along `axes`, and are among `sources`.
+Field image_of(const Field& field, const std::vector<std::string>& axes,
+               const std::vector<TensorComponent>& sources, const Mat3& matrix, double sign) {
+    std::vector<double> values(field.values.size());
+    bool is_wide = false;
+    for (std::size_t c = 0; c < axes.size(); ++c) {
+        for (const TensorComponent& source : sources) {
+            const double share =
+                axes[c].empty() ? (source.index == c ? 1 : 0) : share_of(source, sources, axes[c], matrix);
+            if (share == 0) continue;  // or a NaN would spread
+            const FieldValues given(*source.field);
+            is_wide = is_wide || given.is_wide();
+            for (std::size_t item = 0; item < field.item_count(); ++item)
+                values[item * axes.size() + c] +=
+                    sign * share * given[item * source.field->width() + source.index];
+        }
+    }
+    return is_wide ? field_from(field.info.name, std::move(values), axes.size(), field.info.on_cells)
+                   : field_from_rounded(field.info.name, std::move(values), axes.size(), field.info.on_cells);
 }
 
 }  // namespace
 
-std::vector<std::string> odd_scalars(const std::vector<FieldInfo>& fields, int axis) {
-    std::set<std::string> names;
-    for (const FieldInfo& field : fields) names.insert(lower_case(field.name));
-    std::vector<std::string> odd;
+std::vector<FieldParity> parities_of(const std::vector<FieldInfo>& fields) {
+    std::set<std::string> scalars;
     for (const FieldInfo& field : fields) {
-        const std::string name = lower_case(field.name);
-        if (field.components.size() == 1 &&
-            (name == "helicity" || changes_sign(name, axes_of_scalar(name, names), axis)))
-            odd.push_back(field.name);
+        if (field.components.size() == 1) scalars.insert(lower_case(field.name));
     }
-    return odd;
+    std::vector<FieldParity> parities;
+    for (const FieldInfo& field : fields) {
+        if (field.name.empty() || std::ranges::count(parities, field.name, &FieldParity::name) > 0) continue;
+        FieldParity& own = parities.emplace_back(FieldParity{field.name});
+        const std::size_t width = field.components.size();
+        if (width == 1) find_family(own, scalars);
+        const std::string name = own.axes.empty() ? lower_case(field.name) : own.family;
+        const bool is_vector = width == 2 || width == 3 || own.axes.size() == 1;
+        const bool is_its_gradient = width == 9 && mentions(name, {"grad"});
+        if ((is_vector || is_its_gradient) && is_pseudovector(name)) own.parity = Parity::pseudo;
+        if (mentions(name, {"helicity"})) own.parity = Parity::pseudo;
+        if (mentions(name, {"color", "colour", "rgb", "tcoord", "texture"})) own.parity = Parity::unchanged;
+    }
+    return parities;
 }
 
-std::vector<Field> reflected(const std::vector<Field>& fields, int axis,
-                             const std::vector<std::string>& odd) {
-    std::vector<Field> images;
-    for (const Field& field : fields) {
-        const std::string name = lower_case(field.info.name);
-        const std::vector<std::string> axes = axes_of_components(name, field.width());
-        const bool is_odd = std::ranges::count(odd, field.info.name) > 0;
-        std::vector<float> signs(axes.size());
-        std::ranges::transform(axes, signs.begin(), [&](const std::string& own) {
-            return changes_sign(name, own, axis) == is_odd ? 1.0F : -1.0F;
-        });
-        std::vector<std::size_t> order(signs.size());
-        std::iota(order.begin(), order.end(), 0);
-        const bool changes = field.info.categories.empty() && std::ranges::count(signs, -1.0F) > 0;
-        images.push_back(changes ? rearranged(field, order, signs) : field);
+void Reflection::set_parity(const std::string& name, Parity parity) {
+    const auto named = std::ranges::find(parities, name, &FieldParity::name);
+    if (named == parities.end()) return;
+    for (FieldParity& one : parities) {
+        if (one.name == name || (!one.axes.empty() && !named->axes.empty() && one.family == named->family))
+            one.parity = parity;
+    }
+}
+
+std::vector<Vec3f> Reflection::reflected_points(const PointSet& points) const {
+    const Vec3 unit = glm::normalize(normal);
+    const double plane = position - glm::dot(unit, points.origin);
+    std::vector<Vec3f> images = points.points.to_vector();
+    for (Vec3f& point : images) {
+        const double height = glm::dot(unit, Vec3(point)) - plane;
+        const double rounding = 4e-7 * (glm::dot(glm::abs(unit), glm::abs(Vec3(point))) + std::abs(plane));
+        if (std::abs(height) > rounding) point = Vec3(point) - 2 * height * unit;
     }
     return images;
 }
 
-bool is_odd_in_mirror(const std::vector<FieldInfo>& fields, const Quantity& quantity, int axis,
-                      const std::vector<std::string>& odd) {
+std::vector<Field> Reflection::reflected(const std::vector<Field>& originals) const {
+    const Vec3 unit = glm::normalize(normal);
+    const Mat3 matrix = Mat3(1) - 2.0 * glm::outerProduct(unit, unit);
+    const auto parity_for = [&](const Field& field) {
+        const auto found = std::ranges::find(parities, field.info.name, &FieldParity::name);
+        return found != parities.end() ? *found : FieldParity();
+    };
+    std::vector<Field> images = originals;
+    for (std::size_t i = 0; i < images.size(); ++i) {
+        const Field& field = originals[i];
+        const FieldParity own = parity_for(field);
+        const bool is_component = !own.axes.empty() && field.width() == 1;
+        const std::vector<std::string> axes =
+            is_component ? std::vector{own.axes} : axes_of_components(field.width());
+        if (own.parity == Parity::unchanged || !field.info.categories.empty() ||
+            (own.parity == Parity::proper && axes[0].empty()))
+            continue;
+        std::vector<TensorComponent> sources;
+        for (std::size_t c = 0; c < axes.size() && !is_component; ++c)
+            sources.push_back({axes[c], &field, c});
+        for (const Field& other : is_component ? originals : std::span<const Field>()) {
+            const FieldParity its = parity_for(other);
+            if (its.family == own.family && its.axes.size() == own.axes.size() && other.width() == 1 &&
+                other.info.on_cells == field.info.on_cells &&
+                std::ranges::count(sources, its.axes, &TensorComponent::axes) == 0)
+                sources.push_back({its.axes, &other, 0});
+        }
+        images[i] = image_of(field, axes, sources, matrix, own.parity == Parity::pseudo ? -1 : 1);
+    }
+    return images;
+}
+
+std::optional<Parity> Reflection::parity_of(const Quantity& quantity,
+                                            const std::vector<FieldInfo>& known) const {
     // The quantity is evaluated on one point with values that have no symmetry, and on that point's image.
-    CellMesh sample{{.points = std::vector{Vec3f(0.3F, 0.5F, 0.7F)}}};
+    const Vec3 unit = glm::normalize(normal);
+    CellMesh sample{{.origin = Vec3(0.3, 0.5, 0.7) + position * unit, .points = std::vector{Vec3f(0)}}};
     set_cells(sample, vertex_cells(1));
     float count = 1;
-    for (const FieldInfo& field : fields) {
+    for (const FieldInfo& field : known) {
         std::vector<float> values(field.components.size());
         for (float& value : values) value = std::log(++count);
         sample.fields.push_back(
             Field::of(field.name, std::move(values), field.components.size(), field.on_cells));
     }
     CellMesh image = sample;
-    image.origin[axis] = -2.0 * sample.point_at(0)[axis];
-    image.fields = reflected(sample.fields, axis, odd);
+    image.origin -= 2 * (glm::dot(unit, sample.origin) - position) * unit;
+    image.fields = reflected(sample.fields);
     constexpr double any_time = 0.9;
-    const Field before = evaluate_quantity(quantity, sample, any_time);
-    const Field after = evaluate_quantity(quantity, image, any_time);
-    const double plain = FieldValues(before)[0] * (before.width() > 1 && axis == 0 ? -1 : 1);
-    return plain != 0 && std::abs(FieldValues(after)[0] + plain) < 1e-5 * std::abs(plain);
+    Field before = evaluate_quantity(quantity, sample, any_time);
+    before.info.name.clear();
+    const std::vector<double> proper = doubles_of(reflected({before})[0]);
+    const std::vector<double> after = doubles_of(evaluate_quantity(quantity, image, any_time));
+    const double slack = 1e-4 * std::abs(FieldValues(before).scalar_at(0));
+    for (const double sign : {1.0, -1.0}) {
+        if (std::ranges::equal(proper, after,
+                               [&](double a, double b) { return !(std::abs(sign * a - b) > slack); }))
+            return sign > 0 ? Parity::proper : Parity::pseudo;
+    }
+    return std::nullopt;
 }
 
 }  // namespace oscar::geometry

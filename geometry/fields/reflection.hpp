@@ -1,22 +1,48 @@
 #pragma once
 
-// How scalar, vector and tensor fields change when a mesh is mirrored across a coordinate plane.
+// How points, and scalar, vector and tensor fields, change when a mesh is mirrored across a plane.
 
 #include "stage/data/geometry.hpp"
 #include "stage/quantity.hpp"
 
 namespace oscar::geometry {
 
-/// The scalars that change sign in a mirror across an axis, such as `u_x` beside `u_y`.
-std::vector<std::string> odd_scalars(const std::vector<FieldInfo>& fields, int axis);
+enum class Parity : std::uint8_t {
+    proper,     ///< As a temperature, a velocity or a stress.
+    pseudo,     ///< With a further change of sign, as a helicity or a vorticity.
+    unchanged,  ///< Its components are mere numbers, as a colour's are.
+};
 
-/// Reflects fields across an axis. Vectors and tensors are recognised by width, and colours and
-/// pseudo-vectors such as vorticity by name. Fields named in `odd` get a further change of sign.
-std::vector<Field> reflected(const std::vector<Field>& fields, int axis, const std::vector<std::string>& odd);
+struct FieldParity {
+    std::string name;
+    Parity parity = Parity::proper;
+    // For a component that is stored as a field of its own: `u_` and `x`, for `u_x` beside `u_y`.
+    std::string family;
+    std::string axes;
 
-/// Whether a quantity reflects with the opposite sign to a plain scalar or vector, as `U.x` and `vorticity`
-/// do in a mirror across x.
-bool is_odd_in_mirror(const std::vector<FieldInfo>& fields, const Quantity& quantity, int axis,
-                      const std::vector<std::string>& odd);
+    bool operator==(const FieldParity&) const = default;
+    void fields(auto& visit) { visit(name, parity, family, axes); }
+};
+
+/// Guesses from the fields' names.
+std::vector<FieldParity> parities_of(const std::vector<FieldInfo>& fields);
+
+struct Reflection {
+    Vec3 normal{1, 0, 0};
+    double position = 0;  ///< The plane's distance from (0, 0, 0), along the normal.
+    std::vector<FieldParity> parities;
+
+    /// Sets that of a field, and of the others of its family.
+    void set_parity(const std::string& name, Parity parity);
+    /// A point that is on the plane but for rounding stays exactly as it is.
+    std::vector<Vec3f> reflected_points(const PointSet& points) const;
+    /// Vectors and tensors are recognised by their width.
+    std::vector<Field> reflected(const std::vector<Field>& originals) const;
+    /// That of a quantity of these fields. Nothing if it has none, as `p + U.x` has none across x.
+    std::optional<Parity> parity_of(const Quantity& quantity, const std::vector<FieldInfo>& known) const;
+
+    bool operator==(const Reflection&) const = default;
+    void fields(auto& visit) { visit(normal, position, parities); }
+};
 
 }  // namespace oscar::geometry

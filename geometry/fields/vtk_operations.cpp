@@ -15,6 +15,7 @@ OSCAR_LATE_OPERATION("fields", TracersOp);
 OSCAR_LATE_OPERATION("fields", SkinOp);
 OSCAR_LATE_OPERATION("fields", WiresOp);
 OSCAR_LATE_OPERATION("fields", EdgesOp);
+OSCAR_LATE_OPERATION("fields", SectionsOp);
 OSCAR_LATE_OPERATION("fields", VoxelsOp);
 
 }  // namespace oscar::geometry

@@ -5,6 +5,7 @@
 //
 // "The quantity" is the field that `QuantityOp` has put first.
 
+#include "geometry/fields/reflection.hpp"
 #include "geometry/recipes/operation.hpp"
 
 namespace oscar::geometry {
@@ -49,19 +50,21 @@ struct IsosurfaceOp {
 
 /// Adds the mesh's reflection.
 struct MirrorOp {
-    int axis = 0;
-    double position = 0;                  ///< The mirror's coordinate on that axis.
-    std::vector<std::string> odd_fields;  ///< The fields that get a further change of sign.
+    Reflection mirror;
 
     static const OperationType type;
     CellMesh apply(const CellMesh& given) const;
-    void fields(auto& visit) { visit(axis, position, odd_fields); }
+    void fields(auto& visit) { visit(mirror); }
 };
 
-/// Adds the quantity's `gradient` and, for a vector, `vorticity`, `Q` and `divergence`.
+/// Adds the quantity's gradient as `gradient_field`, for a `DerivativesOp`.
 struct GradientOp {
+    bool has_point_values =
+        false;  ///< Whether the quantity is on cells, and the next field has it at the points.
+
     static const OperationType type;
     CellMesh apply(CellMesh geometry) const;
+    void fields(auto& visit) { visit(has_point_values); }
 };
 
 /// Where streamlines or tracers start.
@@ -117,6 +120,17 @@ struct EdgesOp {
     static const OperationType type;
     ParticleSet apply(const CellMesh& geometry) const;
     void fields(auto& visit) { visit(radius, min_degrees); }
+};
+
+/// Gives sections through the curved parts of the mesh's skin, as sticks. With its sharp edges they outline
+/// it.
+struct SectionsOp {
+    double radius = 0;
+    double crease_degrees = 0;
+
+    static const OperationType type;
+    ParticleSet apply(const CellMesh& geometry) const;
+    void fields(auto& visit) { visit(radius, crease_degrees); }
 };
 
 /// Gives a lattice with only the first field, which is NaN outside the mesh.

@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <numeric>
 
+#include "geometry/filters/cell_shapes.hpp"
 #include "geometry/filters/operations.hpp"
 #include "geometry/filters/skin.hpp"
 #include "geometry/modelling/polygons.hpp"
@@ -63,6 +64,26 @@ TriangleMesh bare_skin(const CellMesh& geometry, const Skin& skin) {
     if (!skin.points.empty() || !all.empty())
         drawn.points = geometry.points_at(all.empty() ? skin.points : all);
     return drawn;
+}
+
+/// The cosine of the angle by which a skin bends at an edge.
+double cosine_at(const Skin::Edge& edge, const TriangleMesh& surface, const std::vector<bool>& flipped) {
+    const auto [a, b] = edge.triangles;
+    const Vec3 first = area_of(surface.points, surface.triangles[a]);
+    const Vec3 second = area_of(surface.points, surface.triangles[b]);
+    return glm::dot(first, second) * (edge.is_reversed != (flipped[a] != flipped[b]) ? -1 : 1) /
+           (glm::length(first) * glm::length(second));
+}
+
+/// Adds the two ends of the line in which a plane across an axis cuts a triangle, if it does.
+void add_section(const TriangleMesh& surface, const Triangle& corners, int axis, float level,
+                 std::vector<Vec3f>& ends) {
+    for (std::size_t i = 0; i < 3; ++i) {
+        const Vec3f from = surface.points[corners[i]];
+        const Vec3f to = surface.points[corners[(i + 1) % 3]];
+        if ((from[axis] < level) != (to[axis] < level))
+            ends.push_back(glm::mix(from, to, (level - from[axis]) / (to[axis] - from[axis])));
+    }
 }
 
 /// Each half of a stick has one colour, so a long one is cut into pieces that show the values between.
@@ -148,10 +169,7 @@ ParticleSet WiresOp::apply(const CellMesh& geometry) const {
     for (std::uint32_t cell = 0; cell < mesh.cell_count() && (mesh.dimensions & 3U) != 0; ++cell) {
         const std::uint8_t cell_type = mesh.type_of(cell);
         if (dimension_of(cell_type) != 0 && dimension_of(cell_type) != 1) continue;
-        const auto points = mesh.corners_of(cell, scratch);
-        std::vector<MeshIndex> path(points.begin(), points.end());
-        // A curved line lists its ends first.
-        if (cell_type > lines_cell) std::rotate(path.begin() + 1, path.begin() + 2, path.end());
+        const std::vector<MeshIndex> path = path_of_line(cell_type, mesh.corners_of(cell, scratch));
         for (const MeshIndex point : path) sticks.point(point, cell);
         for (std::size_t i = 1; i < path.size() && dimension_of(cell_type) == 1; ++i)
             sticks.add(path[i - 1], path[i], cell);
@@ -168,11 +186,7 @@ ParticleSet EdgesOp::apply(const CellMesh& geometry) const {
     Sticks sticks(geometry);
     for (const Skin::Edge& edge : skin->edges()) {
         const auto [a, b] = edge.triangles;
-        const Vec3 first = area_of(surface.points, skin->triangles[a]);
-        const Vec3 second = area_of(surface.points, skin->triangles[b]);
-        const double cosine = glm::dot(first, second) *
-                              (edge.is_reversed != (flipped[a] != flipped[b]) ? -1 : 1) /
-                              (glm::length(first) * glm::length(second));
+        const double cosine = cosine_at(edge, surface, flipped);
         const bool is_of_one_cell =
             uncut != nullptr && uncut->scalar_at(skin->cells[a]) == uncut->scalar_at(skin->cells[b]);
         const bool is_shown = a == b || (min_degrees ? cosine < std::cos(glm::radians(*min_degrees))
@@ -185,8 +199,42 @@ ParticleSet EdgesOp::apply(const CellMesh& geometry) const {
     return sticks.finish(static_cast<float>(radius));
 }
 
+ParticleSet SectionsOp::apply(const CellMesh& geometry) const {
+    constexpr double flat = 0.99999;
+    const auto skin = skin_of(geometry);
+    const TriangleMesh surface = bare_skin(geometry, *skin);
+    const std::vector<bool> flipped = flipped_fan_triangles(*skin, surface.points);
+    std::vector<bool> is_curved(surface.triangles.size());
+    for (const Skin::Edge& edge : skin->edges()) {
+        const auto [a, b] = edge.triangles;
+        const double cosine = cosine_at(edge, surface, flipped);
+        if (a != b && cosine < flat && cosine >= std::cos(glm::radians(crease_degrees)))
+            is_curved[a] = is_curved[b] = true;
+    }
+    const Bounds box = surface.bounds();
+    const Vec3 sides = box.high - box.low;
+    std::vector<Vec3f> ends;
+    for (int axis = 0; axis < 3; ++axis) {
+        const int count = sides[axis] > box.radius() / 2 ? 3 : 1;
+        for (int i = 1; i <= count; ++i) {
+            const auto level =
+                static_cast<float>(box.low[axis] - surface.origin[axis] + sides[axis] * i / (count + 1));
+            for (std::size_t t = 0; t < is_curved.size(); ++t) {
+                if (is_curved[t]) add_section(surface, surface.triangles[t], axis, level, ends);
+            }
+        }
+    }
+    std::vector<Bond> bonds;
+    for (std::uint32_t i = 0; i < ends.size(); i += 2) {
+        if (ends[i] != ends[i + 1]) bonds.push_back({i, i + 1});
+    }
+    return ParticleSet::of_sticks({surface.origin, std::move(ends)}, std::move(bonds),
+                                  static_cast<float>(radius));
+}
+
 OSCAR_EXPORT_OPERATION(SkinOp);
 OSCAR_EXPORT_OPERATION(WiresOp);
 OSCAR_EXPORT_OPERATION(EdgesOp);
+OSCAR_EXPORT_OPERATION(SectionsOp);
 
 }  // namespace oscar::geometry

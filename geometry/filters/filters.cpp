@@ -2,7 +2,6 @@
 #include <vtkContourFilter.h>
 #include <vtkCutter.h>
 #include <vtkFlyingEdges3D.h>
-#include <vtkGradientFilter.h>
 #include <vtkImageData.h>
 #include <vtkPlane.h>
 #include <vtkPointData.h>
@@ -12,8 +11,9 @@
 
 #include <numeric>
 
-#include "geometry/fields/reflection.hpp"
+#include "geometry/fields/derivatives.hpp"
 #include "geometry/filters/bridge.hpp"
+#include "geometry/filters/gradients.hpp"
 #include "geometry/filters/operations.hpp"
 #include "geometry/filters/skin.hpp"
 #include "geometry/meshes/cell_operations.hpp"
@@ -194,14 +194,15 @@ CellMesh IsosurfaceOp::apply(CellMesh geometry) const {
 CellMesh MirrorOp::apply(const CellMesh& given) const {
     // VTK 9.1 reflects a grid's cells inside out.
     const CellMesh geometry = given.cells->is_grid() ? join_meshes(std::span(&given, 1)) : given;
-    const auto plane = static_cast<float>(position - geometry.origin[axis]);
+    // VTK knows only the planes of the axes, so it is asked only to turn the cells.
+    const CellMesh bare{{.origin = geometry.origin, .points = geometry.points}, geometry.cells};
     const vtkNew<vtkReflectionFilter> reflector;
-    reflector->SetPlane(vtkReflectionFilter::USE_X + axis);
-    reflector->SetCenter(plane);
     reflector->CopyInputOff();
+    std::array<CellMesh, 2> halves{geometry, from_filter(output_of(reflector, to_vtk(bare)), bare)};
+    if (halves[1].points.empty()) return geometry;
+    halves[1].points = mirror.reflected_points(geometry);
+    halves[1].fields = mirror.reflected(geometry.fields);
     // The halves are pieces of one name, so that they join where they touch.
-    std::array<CellMesh, 2> halves{geometry, from_filter(output_of(reflector, to_vtk(geometry)), geometry)};
-    halves[1].fields = reflected(halves[1].fields, axis, odd_fields);
     for (CellMesh& half : halves) {
         half.ids = {};
         half.part = geometry.part;
@@ -210,24 +211,24 @@ CellMesh MirrorOp::apply(const CellMesh& given) const {
 }
 
 CellMesh GradientOp::apply(CellMesh geometry) const {
-    geometry = highest_cells(geometry);
-    Field field = on_points(geometry, take_quantity(geometry));
-    if (field.width() == 2) field = rearranged(field, {0, 1, 0}, {1, 1, 0});
-    const CellMesh alone{{.points = geometry.points, .fields = {field}}, geometry.cells};
-    const vtkSmartPointer<vtkDataSet> input = to_vtk(alone);
-    const vtkNew<vtkGradientFilter> filter;
-    filter->SetInputScalars(vtkDataObject::FIELD_ASSOCIATION_POINTS, input->GetPointData()->GetArrayName(0));
-    filter->SetResultArrayName("gradient");
-    filter->SetVorticityArrayName("vorticity");
-    filter->SetQCriterionArrayName("Q");
-    filter->SetDivergenceArrayName("divergence");
-    filter->SetComputeVorticity(field.width() == 3 ? 1 : 0);
-    filter->SetComputeQCriterion(field.width() == 3 ? 1 : 0);
-    filter->SetComputeDivergence(field.width() == 3 ? 1 : 0);
-    vtkPointData* found = output_of(filter, input)->GetPointData();
-    for (const char* name : {"gradient", "vorticity", "Q", "divergence"}) {
-        if (vtkDataArray* array = found->GetArray(name)) geometry.set_field(field_of(array, name, false));
-    }
+    const auto take = [&] {
+        const Field field = take_quantity(geometry);
+        return field.width() == 2 ? rearranged(field, {0, 1, 0}, {1, 1, 0}) : field;
+    };
+    const Field field = take();
+    const std::optional<Field> at_points = has_point_values ? std::optional(take()) : std::nullopt;
+    const bool on_cells = field.info.on_cells;
+    // A step may lack either.
+    const bool has_both = at_points && !at_points->info.on_cells && at_points->width() == field.width();
+    std::vector<double> found;
+    if (on_cells ? geometry.cells->is_lattice && !has_both : geometry.cells->is_grid())
+        found = gradient_on_grid(geometry, field);
+    if (geometry.cells->dimensions <= 1) found.assign(3 * field.values.size(), NAN);
+    if (found.empty())
+        found = on_cells ? gradient_on_cells(geometry, field, has_both ? &*at_points : nullptr)
+                         : gradient_at_points(geometry, field);
+    geometry.fields.push_back(
+        field_from_rounded(gradient_field, std::move(found), 3 * field.width(), on_cells));
     return geometry;
 }
 

@@ -1,78 +1,14 @@
 #include "geometry/filters/skin.hpp"
 
-#include <vtkGenericCell.h>
-#include <vtkHigherOrderHexahedron.h>
-#include <vtkHigherOrderQuadrilateral.h>
-#include <vtkHigherOrderWedge.h>
-#include <vtkIdList.h>
-#include <vtkPoints.h>
-
 #include <algorithm>
-#include <map>
 #include <numeric>
 
-#include "base/error.hpp"
+#include "geometry/filters/cell_shapes.hpp"
 
 namespace oscar::geometry {
 namespace {
 
 using Index = MeshIndex;
-
-/// One face of a type of cell, in the numbers of the cell's own points.
-struct FacePattern {
-    std::vector<Index> corners;
-    std::vector<Index> triangles;
-};
-using CellPattern = std::vector<FacePattern>;
-
-FacePattern pattern_of_face(vtkCell& face) {
-    const vtkNew<vtkIdList> ids;
-    const vtkNew<vtkPoints> unused;
-    face.Triangulate(0, ids, unused);
-    return {{face.PointIds->begin(), face.PointIds->begin() + face.GetNumberOfEdges()},
-            {ids->begin(), ids->end()}};
-}
-
-/// Assumes that a higher-order cell has the same order along each axis.
-void set_order(vtkCell* cell, vtkIdType count) {
-    const auto has_root = [&](int power) {
-        return std::lround(std::pow(std::round(std::pow(count, 1.0 / power)), power)) == count;
-    };
-    bool fits = true;
-    if (auto* solid = vtkHigherOrderHexahedron::SafeDownCast(cell); solid != nullptr && has_root(3))
-        return solid->SetUniformOrderFromNumPoints(count);
-    if (auto* quad = vtkHigherOrderQuadrilateral::SafeDownCast(cell); quad != nullptr && has_root(2))
-        return quad->SetUniformOrderFromNumPoints(count);
-    std::vector<vtkIdType> known;
-    for (vtkIdType n = 2; n <= 11; ++n)
-        known.push_back(cell->GetCellType() == VTK_LAGRANGE_TRIANGLE
-                            ? n * (n + 1) / 2
-                            : (cell->GetCellType() == VTK_LAGRANGE_WEDGE ? n * n * (n + 1) / 2
-                                                                         : n * (n + 1) * (n + 2) / 6));
-    fits = cell->GetCellType() != VTK_LAGRANGE_HEXAHEDRON &&
-           cell->GetCellType() != VTK_LAGRANGE_QUADRILATERAL &&
-           std::count(known.begin(), known.end(), count) > 0;
-    if (!fits) throw Error("a Lagrange cell of " + std::to_string(count) + " points cannot be drawn");
-    if (auto* wedge = vtkHigherOrderWedge::SafeDownCast(cell)) wedge->SetUniformOrderFromNumPoints(count);
-}
-
-/// Gets the faces of a cell type by triangulating VTK's own cell in its parametric shape.
-CellPattern pattern_of(std::uint8_t type, vtkIdType count) {
-    const vtkNew<vtkGenericCell> holder;
-    holder->SetCellType(type);
-    vtkCell* cell = holder->GetRepresentativeCell();
-    cell->PointIds->SetNumberOfIds(count);
-    cell->Points->SetNumberOfPoints(count);
-    std::iota(cell->PointIds->begin(), cell->PointIds->end(), 0);
-    if (node_count_of(type) == 0) set_order(cell, count);
-    cell->Initialize();
-    const double* ideal = cell->GetParametricCoords();
-    for (vtkIdType i = 0; i < count; ++i) cell->Points->SetPoint(i, ideal + 3 * i);
-    if (dimension_of(type) == 2) return {pattern_of_face(*cell)};
-    CellPattern faces(cell->GetNumberOfFaces());
-    for (int face = 0; face < std::ssize(faces); ++face) faces[face] = pattern_of_face(*cell->GetFace(face));
-    return faces;
-}
 
 class SkinMaker {
 public:
@@ -93,15 +29,6 @@ public:
     }
 
 private:
-    const CellPattern& pattern(std::uint8_t type, std::size_t count) {
-        if (const std::pair key(type, count); key != last_key_) {
-            if (!patterns_.contains(key)) patterns_[key] = pattern_of(type, static_cast<vtkIdType>(count));
-            last_pattern_ = &patterns_[key];
-            last_key_ = key;
-        }
-        return *last_pattern_;
-    }
-
     void add_triangle(std::size_t cell, Index a, Index b, Index c, bool starts_face) {
         triangles_.push_back(
             {static_cast<std::uint32_t>(a), static_cast<std::uint32_t>(b), static_cast<std::uint32_t>(c)});
@@ -130,7 +57,7 @@ private:
                 if (face-- == 0) add_fan(cell, loop);
             });
         } else {
-            const std::vector<Index>& own = pattern(type, points.size())[face].triangles;
+            const std::vector<Index>& own = shapes_.of(type, points.size()).faces[face].triangles;
             if (own.size() == 6 && own[0] == own[3] && own[2] == own[4])
                 return add_fan(cell,
                                std::array{points[own[0]], points[own[1]], points[own[2]], points[own[5]]});
@@ -162,40 +89,19 @@ private:
         }
     }
 
-    /// Calls `visit` with each face's cell, its number there, its lowest corner, and a hash of all its
-    /// corners in any order. A corner that comes twice, as in a collapsed brick, counts once.
+    /// Calls `visit` with each face's cell, its number there, and its key.
     void for_each_face(const auto& visit) {
         std::array<Index, 8> scratch{};
         for (std::size_t cell = 0; cell < mesh_.cell_count(); ++cell) {
             std::uint32_t face = 0;
-            const auto take = [&](std::size_t count, const auto& corner_at) {
-                Index lowest = INT32_MAX;
-                std::uint64_t hash = 0;
-                for (std::size_t i = 0; i < count; ++i) {
-                    const Index point = mesh_.coincident_points.empty()
-                                            ? corner_at(i)
-                                            : mesh_.coincident_points[corner_at(i)];
-                    if (i > 0 && (corner_at(i) == corner_at(i - 1) || corner_at(i) == corner_at(0))) continue;
-                    lowest = std::min(lowest, point);
-                    const std::uint64_t mixed = (point + 1ULL) * 0x9E3779B97F4A7C15;
-                    hash += (mixed ^ mixed >> 29U) * 0xBF58476D1CE4E5B9;
-                }
-                if (count > 0) visit(cell, face, lowest, hash);
+            const auto take = [&](std::span<const Index> loop) {
+                if (const FaceKey key = FaceKey::of(loop, mesh_); !loop.empty())
+                    visit(cell, face, key.lowest, key.hash);
                 ++face;
             };
-            const auto take_loop = [&](std::span<const Index> loop) {
-                take(loop.size(), [&](std::size_t i) { return loop[i]; });
-            };
-            const std::uint8_t type = mesh_.types[cell];
-            const std::span<const Index> points = mesh_.corners_of(cell, scratch);
-            if (type == polyhedron_cell) {
-                mesh_.for_each_face_of_polyhedron(cell, take_loop);
-            } else if (type == polygon_cell || type == strip_cell) {
-                take_loop(points);
-            } else if (dimension_of(type) >= 2) {
-                for (const FacePattern& own : pattern(type, points.size()))
-                    take(own.corners.size(), [&](std::size_t i) { return points[own.corners[i]]; });
-            }
+            const int dimension = dimension_of(mesh_.types[cell]);
+            if (dimension == 2) take(shapes_.outline(mesh_.types[cell], mesh_.corners_of(cell, scratch)));
+            if (dimension == 3) shapes_.for_each_side(mesh_, cell, take);
         }
     }
 
@@ -233,9 +139,7 @@ private:
     std::size_t points_;
     Skin& skin_;
     std::vector<Triangle> triangles_;
-    std::map<std::pair<std::uint8_t, std::size_t>, CellPattern> patterns_;
-    std::pair<std::uint8_t, std::size_t> last_key_{};
-    const CellPattern* last_pattern_ = nullptr;
+    CellShapes shapes_;
 };
 
 }  // namespace

@@ -221,20 +221,28 @@ std::vector<const DataModeler*> DataModeler::color_group() const {
     return found;
 }
 
+std::optional<Range> DataModeler::inherited_range() const {
+    const DataModeler& provider = slot_provider(
+        [](const DataModeler& one) { return one.color_range.is_set() || one.color_range.is_bound(); });
+    const std::optional<LocatedText>& meant = provider.inherited(&DataModeler::color_by);
+    const std::optional<LocatedText>& shown = inherited(&DataModeler::color_by);
+    return meant && shown && meant->text != shown->text ? std::nullopt : provider.color_range();
+}
+
 std::optional<Range> DataModeler::explicit_range() const {
-    std::optional<Range> chosen = inherited(&DataModeler::color_range);
+    std::optional<Range> chosen = inherited_range();
     if (chosen) return chosen;
     for (const DataModeler* other : color_group()) {
-        if (!chosen && other != &color_by_provider()) chosen = other->inherited(&DataModeler::color_range);
+        if (!chosen && other != &color_by_provider()) chosen = other->inherited_range();
     }
     return chosen;
 }
 
 Range DataModeler::shared_range(const LocatedText& field) const {
-    Range range = range_of(field, "color_range");
+    Range range = range_of_colors(field);
     for (const DataModeler* other : color_group()) {
         if (other == &color_by_provider() || !other->color_by()) continue;
-        if (const Range more = other->range_of(*other->color_by(), "color_range"); !more.empty())
+        if (const Range more = other->range_of_colors(*other->color_by()); !more.empty())
             range = {std::min(range.low, more.low), std::max(range.high, more.high)};
     }
     return range;

@@ -88,6 +88,10 @@ protected:
     /// A field's range in the whole run. Of a stream that is the first step's, with a notice that `slot` can
     /// pin it.
     Range range_of(const LocatedText& field, const char* slot) const;
+    /// The modeler whose `color_by` applies to this one.
+    const DataModeler& color_by_provider() const;
+    /// The range of the values that its colours stand for.
+    virtual Range range_of_colors(const LocatedText& field) const { return range_of(field, "color_range"); }
     /// The first and last step to frame.
     std::pair<std::size_t, std::size_t> framed_steps() const;
     const Summary& played_summary() const;
@@ -106,11 +110,12 @@ protected:
     formats::Inspection inspect_step(std::string kind, const std::vector<FieldInfo>& more_fields = {}) const;
 
 private:
-    /// The modeler whose `color_by` applies to this one.
-    const DataModeler& color_by_provider() const;
     /// The modelers joined to this one by `color_with`, however indirectly. The first is
     /// `color_by_provider()`.
     std::vector<const DataModeler*> color_group() const;
+    /// The `color_range` that it sets or inherits. One that a source has set for another quantity is not
+    /// inherited.
+    std::optional<Range> inherited_range() const;
     /// Its own `color_range`, or else the first that is set in its `color_group`.
     std::optional<Range> explicit_range() const;
     /// The field's range over the whole run, widened to cover its `color_group`.

@@ -70,6 +70,10 @@ private:
         if (first.points > 0) mesh_summary = {first.bounds, first.dimensions};
     }
 
+    bool keeps_cells() const override {
+        return std::bit_floor(mesh_summary().dimensions) == std::bit_floor(input_summary().dimensions);
+    }
+
     Bounds output_bounds(const Bounds& /*before*/) const override {
         constexpr std::size_t max_steps = 8;
         const auto [first, last] = framed_steps();
@@ -109,6 +113,8 @@ private:
     Operation cut_at(const Vec3& point, const Vec3& plane_normal) const override {
         return geometry::SliceOp{point, plane_normal};
     }
+    bool keeps_cells() const override { return input_summary().dimensions >= 8; }
+    Vec3 slice_normal() const override { return normal().unit; }
     void update_summary(MeshSummary& mesh_summary) const override {
         mesh_summary.dimensions = one_dimension_less(mesh_summary.dimensions);
     }
@@ -134,6 +140,10 @@ public:
 
 private:
     bool averages_cell_values() const override { return root_is_lattice(); }
+    bool keeps_cells() const override { return false; }
+    bool levels_out(const LocatedText& quantity) const override {
+        return field() && field()->text == quantity.text && values().size() + (value() ? 1 : 0) <= 1;
+    }
     void add_operation(Recipe& recipe) const override {
         const LocatedText quantity = field_in(*this, field());
         std::vector<double> levels = values();
@@ -175,36 +185,55 @@ public:
 
     Slot<classes::Direction> normal{classes::Direction{{1, 0, 0}}};
     Slot<std::optional<double>> at;
+    Slot<std::vector<LocatedText>> pseudo;
+    Slot<std::vector<LocatedText>> proper;
+    Slot<std::vector<LocatedText>> unchanged;
 
 private:
-    int axis() const {
-        for (int i = 0; i < 3; ++i) {
-            if (std::abs(normal().unit[i]) == 1) return i;
-        }
-        throw Error("the `normal` of " + description() + " must lie along an axis").at(made_at());
+    bool is_across_axis() const { return glm::any(glm::equal(glm::abs(normal().unit), Vec3(1))); }
+
+    geometry::Reflection plane() const {
+        // Across an axis, `at` is a coordinate.
+        const Vec3 unit = is_across_axis() ? glm::abs(normal().unit) : normal().unit;
+        if (const std::optional<double> stated = at()) return {unit, *stated};
+        // A half model mostly ends at 0, whichever side it lies on.
+        const Bounds box = input_summary().bounds;
+        const Range span =
+            is_across_axis() ? Range{glm::dot(unit, box.low), glm::dot(unit, box.high)} : input_span(unit);
+        return {unit, std::abs(span.high) < std::abs(span.low) ? span.high : span.low};
     }
 
-    /// A half model mostly ends at 0, whichever side it lies on.
-    double plane() const {
-        const Bounds before = input_summary().bounds;
-        return at().value_or(std::abs(before.high[axis()]) < std::abs(before.low[axis()])
-                                 ? before.high[axis()]
-                                 : before.low[axis()]);
+    void state_parities(geometry::Reflection& mirror) const {
+        using geometry::Parity;
+        for (const auto& [slot, parity] : {std::pair(&pseudo, Parity::pseudo),
+                                           {&proper, Parity::proper},
+                                           {&unchanged, Parity::unchanged}}) {
+            for (const LocatedText& name : (*slot)()) {
+                if (std::ranges::count(field_names(), name.text) == 0) throw no_such_field(name);
+                mirror.set_parity(name.text, parity);
+            }
+        }
     }
 
     void add_operation(Recipe& recipe) const override {
-        std::vector<std::string> odd = odd_fields(axis());
-        recipe.operations.emplace_back(geometry::MirrorOp{axis(), plane(), std::move(odd)});
+        geometry::Reflection mirror = plane();
+        const FieldModeler* gradient = find_parities(mirror, [&](auto& guessed) { state_parities(guessed); });
+        // An oblique mirror mixes the components of a family.
+        for (const geometry::FieldParity& field : mirror.parities) {
+            if (!field.axes.empty() && !is_across_axis()) add_wanted_field(recipe, field.name);
+        }
+        recipe.operations.emplace_back(geometry::MirrorOp{std::move(mirror)});
+        if (gradient != nullptr) differentiate_again(*gradient, recipe);
     }
+    bool keeps_cells() const override { return false; }
     void update_summary(MeshSummary& mesh_summary) const override {
         mesh_summary.bounds = output_bounds(mesh_summary.bounds);
     }
     Bounds output_bounds(const Bounds& before) const override {
+        const geometry::Reflection mirror = plane();
         Bounds both = before;
-        for (Vec3 corner : {before.low, before.high}) {
-            corner[axis()] = 2 * plane() - corner[axis()];
-            if (!before.empty()) both.add(corner);
-        }
+        for (const Vec3& corner : before.corners())
+            both.add(corner - 2 * (glm::dot(corner, mirror.normal) - mirror.position) * mirror.normal);
         return both;
     }
 };
@@ -243,9 +272,15 @@ void declare_cuts(Director& director) {
         .slot("invert", &Threshold::invert, "Whether it keeps the other elements instead.");
     ClassBuilder<Mirror>(director, "FIELD",
                          "A mesh with its reflection. Vectors and tensors are reflected too.")
-        .slot("normal", &Mirror::normal, "The axis across the mirror.")
+        .slot("normal", &Mirror::normal, "The direction across the mirror.")
         .slot("at", &Mirror::at,
-              "Where the mirror is on that axis. With nil, at the side of the mesh that is nearer to 0.");
+              "Where the mirror is along that. With nil, at the side of the mesh that is nearer to 0.")
+        .slot(
+            "pseudo", &Mirror::pseudo,
+            "Fields that change sign once more, as vorticity and helicity do, whatever their names suggest.")
+        .slot("proper", &Mirror::proper,
+              "Fields that turn as a velocity or a stress does, whatever their names suggest.")
+        .slot("unchanged", &Mirror::unchanged, "Fields whose components are the same in both halves.");
 }
 
 }  // namespace oscar::liaisons

@@ -9,7 +9,6 @@
 #include "director/director.hpp"
 #include "formats/fields/field_files.hpp"
 #include "geometry/fields/field_operations.hpp"
-#include "geometry/fields/reflection.hpp"
 #include "geometry/fields/vtk_operations.hpp"
 #include "geometry/meshes/join_meshes.hpp"
 #include "geometry/store/operations.hpp"
@@ -138,26 +137,6 @@ std::string FieldModeler::provide_field(Recipe& recipe, const LocatedText& name)
     return geometry::quantity_field;
 }
 
-std::vector<std::string> FieldModeler::odd_fields(int axis) const {
-    std::vector<std::string> odd = geometry::odd_scalars(scope(true).field_infos, axis);
-    for (const FieldModeler* link : field_chain()) {
-        const std::optional<LocatedText> quantity = link->differentiated_quantity();
-        if (!quantity) continue;
-        const classes::CompiledQuantity compiled = link->compile(*quantity, false, false);
-        const bool is_odd =
-            geometry::is_odd_in_mirror(link->scope(true, false).field_infos, compiled.quantity, axis, odd);
-        const auto mark = [&](const char* name) {
-            std::erase(odd, name);
-            if (is_odd) odd.emplace_back(name);
-        };
-        mark("gradient");
-        if (compiled.info.components.size() == 1) continue;
-        mark("vorticity");
-        mark("divergence");
-    }
-    return odd;
-}
-
 LocatedText FieldModeler::default_vector() const {
     std::optional<LocatedText> found;
     for (const FieldInfo& field : first_summary().field_infos) {
@@ -193,7 +172,15 @@ Recipe FieldModeler::recipe_without_deleted() const {
 Recipe FieldModeler::recipe_through(std::size_t count, bool with_warps) const {
     Recipe recipe = recipe_without_deleted();
     const std::vector<const FieldModeler*> all = field_chain();
+    std::map<std::size_t, const FieldModeler*> gradients;
+    for (const FieldModeler* link : std::span(all).first(count)) {
+        if (link->differentiated_quantity()) gradients[link->gradient_position()] = link;
+    }
     for (std::size_t i = 0; i < count; ++i) {
+        if (gradients.contains(i)) {
+            gradients[i]->add_gradient(recipe);
+            if (gradients[i] != all[i]) recipe.operations.emplace_back(geometry::CachePointOp());
+        }
         const std::size_t before = recipe.operations.size();
         all[i]->add_operation(recipe);
         if (recipe.operations.size() > before) recipe.operations.emplace_back(geometry::CachePointOp());
@@ -236,10 +223,8 @@ Recipe FieldModeler::recipe_at(const LocatedText& quantity, std::size_t step) co
     return recipe;
 }
 
-std::shared_ptr<const geometry::GeometryStore::Survey> FieldModeler::survey_of_source(
-    const LocatedText& quantity, bool with_factors) const {
+std::size_t FieldModeler::links_needed_for(const LocatedText& quantity) const {
     const std::vector<std::string> used = compile(quantity).field_names();
-    // Apply the chain only as far as the last modeler that makes one of the fields.
     std::size_t count = 0;
     const std::vector<const FieldModeler*> all = field_chain();
     classes::QuantityScope so_far{.field_infos = first_summary().field_infos};
@@ -249,7 +234,12 @@ std::shared_ptr<const geometry::GeometryStore::Survey> FieldModeler::survey_of_s
         const auto is_used = [&](const FieldInfo& field) { return std::ranges::count(used, field.name) > 0; };
         if (std::ranges::any_of(std::span(so_far.field_infos).subspan(known), is_used)) count = i + 1;
     }
-    Recipe recipe = recipe_through(count, false);
+    return count;
+}
+
+std::shared_ptr<const geometry::GeometryStore::Survey> FieldModeler::survey_of_source(
+    const LocatedText& quantity, bool with_factors) const {
+    Recipe recipe = recipe_through(links_needed_for(quantity), false);
     add_quantity(recipe, quantity, with_factors);
     auto survey = store().survey(recipe, 0, uses_first_step_only() ? 0 : known_times().size() - 1);
     // What the first step leaves out has been reported already.
@@ -297,6 +287,15 @@ FieldModeler::MeshSummary FieldModeler::input_summary() const {
     const auto* before = static_cast<const FieldModeler*>(source().get());
     return before != nullptr ? before->mesh_summary()
                              : MeshSummary{first_summary().bounds, first_summary().dimensions};
+}
+
+Range FieldModeler::input_span(const Vec3& direction) const {
+    Recipe recipe = recipe_through(field_chain().size() - 1, false);
+    const std::string height =
+        fmt::format("({}) * x + ({}) * y + ({}) * z", direction.x, direction.y, direction.z);
+    recipe.operations.emplace_back(geometry::QuantityOp{classes::compile_quantity(height, {}).quantity});
+    const std::size_t step = data().first_nonempty_step();
+    return store().survey(recipe, step, step)->ranges.at(0);
 }
 
 FieldModeler::MeshSummary FieldModeler::mesh_summary() const {

@@ -1,14 +1,20 @@
 #pragma once
 
 // FIELD: a mesh with fields. One that is `of=` another applies its operation to that mesh, and then warps it.
-// Recipes are built in field.cpp, appearance in field_appearance.cpp, script queries in field_queries.cpp,
-// and the starter script in field_starter.cpp.
+// Recipes are built in field.cpp, gradients in field_derivatives.cpp, appearance in field_appearance.cpp,
+// colour ranges in field_range.cpp, script queries in field_queries.cpp, and the starter script in
+// field_starter.cpp.
 
 #include <map>
 
+#include "classes/cues/animation.hpp"
 #include "classes/formula/quantity_compiler.hpp"
 #include "geometry/store/geometry_store.hpp"
 #include "liaisons/common/data_modeler.hpp"
+
+namespace oscar::geometry {
+struct Reflection;
+}
 
 namespace oscar::liaisons {
 
@@ -17,7 +23,7 @@ inline std::vector<std::string> names_of(EdgeStyle /*tag*/) {
     return {"none", "feature", "all"};
 }
 
-class FieldModeler : public DataModeler {
+class FieldModeler : public DataModeler, public classes::DestinationObserver {
 public:
     static constexpr const char* class_name = "FIELD";
 
@@ -31,6 +37,7 @@ public:
     Starter starter() const override;
     std::vector<std::string> field_names() const override;
     std::vector<std::string> part_names() const override;
+    void expect_value(const std::string& slot, const Value& value) override;
 
     /// The recipe of its mesh now, with the quantity as the first field.
     Recipe recipe_of(const LocatedText& quantity, bool is_warped) const;
@@ -78,13 +85,30 @@ protected:
     virtual Bounds output_bounds(const Bounds& before) const { return before; }
     /// Whether the operation averages cell values onto points.
     virtual bool averages_cell_values() const { return false; }
-    virtual void add_own_fields(classes::QuantityScope& /*scope*/) const {}
     /// The quantity that the operation differentiates, if any.
     virtual std::optional<LocatedText> differentiated_quantity() const { return std::nullopt; }
-    /// The fields that get an extra change of sign in a mirror across this axis, such as `u_x` beside `u_y`.
-    std::vector<std::string> odd_fields(int axis) const;
-    /// Adds the operation that turns its lines and points into drawable geometry.
-    virtual void add_lines_and_points(Recipe& recipe) const;
+    /// Whether the result is made of the input's cells, whole or cut, with their fields and no others.
+    virtual bool keeps_cells() const { return true; }
+    /// The normal of the plane in which the operation slices, or 0.
+    virtual Vec3 slice_normal() const { return Vec3(0); }
+    /// Whether the quantity has one value all over the result.
+    virtual bool levels_out(const LocatedText& /*quantity*/) const { return false; }
+    /// The most steps at which the operation is worth applying just to find a colour range.
+    virtual std::size_t max_surveyed_steps() const { return ~std::size_t{0}; }
+
+    /// The operation of a modeler that has a `differentiated_quantity`.
+    void add_derivatives(Recipe& recipe) const;
+    /// Says how each of its fields changes in the mirror. The fields of gradients follow from `stated`, which
+    /// is called with the guesses. Returns the gradient's modeler for which that cannot be told, or null.
+    const FieldModeler* find_parities(geometry::Reflection& mirror,
+                                      const std::function<void(geometry::Reflection&)>& stated) const;
+    /// Takes the gradient of the modeler that this one is `of=` anew, on the result of the recipe.
+    void differentiate_again(const FieldModeler& gradient, Recipe& recipe) const;
+    /// The span of its input's first step along a direction.
+    Range input_span(const Vec3& direction) const;
+    /// Adds the operation that turns its lines and points into drawable geometry. `thickness` multiplies
+    /// their radius.
+    virtual void add_lines_and_points(Recipe& recipe, double thickness) const;
     bool root_is_lattice() const;
     Recipe base_recipe() const override;
     MeshSummary input_summary() const;
@@ -107,6 +131,7 @@ protected:
     LocatedText default_vector() const;
 
     FieldInfo field_named(const LocatedText& name, bool in_whole_run) const override;
+    Range range_of_colors(const LocatedText& field) const override;
 
 private:
     friend void declare_field(Director& director);
@@ -124,6 +149,26 @@ private:
     /// The recipe with the operations of the chain's first `count` modelers.
     Recipe recipe_through(std::size_t count, bool with_warps) const;
     void add_warp(Recipe& recipe) const;
+
+    void add_own_fields(classes::QuantityScope& names) const;
+    /// The index in the chain of the modeler before whose operation the gradient is taken. Cell values hold
+    /// at the centroids of the solver's cells, so theirs is taken before those are cut or lose their
+    /// neighbours.
+    std::size_t gradient_position() const;
+    void add_gradient(Recipe& recipe) const;
+
+    /// How many modelers of the chain it takes to make the quantity's fields.
+    std::size_t links_needed_for(const LocatedText& quantity) const;
+    /// The slots of its class that FIELD lacks.
+    std::span<const SlotInfo* const> operation_slots() const;
+    bool is_operation_animated() const;
+    bool is_warp_animated() const;
+    /// Whether the recipe, which ends with its operation, has changed while the scene runs.
+    bool has_changed_in_scene(const Recipe& recipe) const;
+    /// The recipe of the derived mesh whose values give its colour range: that which has the `color_by`.
+    /// Nothing if the source's do.
+    std::optional<Recipe> recipe_for_range(const LocatedText& quantity) const;
+
     /// The fields that its quantities can name. The last step may have more than the first.
     classes::QuantityScope scope(bool with_last_step, bool with_own_fields = true) const;
     /// Throws an error at the word if the quantity cannot be compiled.
@@ -141,6 +186,12 @@ private:
 
     Slot<classes::Factors> factors_;
     Slot<std::map<std::string, std::string>> units_;
+
+    // The runs of a scene, by number, in which its operation and its warp are animated.
+    mutable std::optional<std::uint64_t> operation_animated_in_;
+    std::optional<std::uint64_t> warp_animated_in_;
+    /// A run's number, and the hash of the operations that it began with.
+    mutable std::optional<std::pair<std::uint64_t, Digest>> first_operations_;
 };
 
 }  // namespace oscar::liaisons

@@ -34,7 +34,7 @@ std::string FieldModeler::averaging_note(const LocatedText& quantity) const {
     };
     const bool is_averaged_here =
         on_cells || format.starts_with("OpenFOAM") || quantity.text.find("averaged") != std::string::npos;
-    if (is_averaged_here && std::ranges::any_of(first_summary().field_infos, is_on_cells))
+    if (is_averaged_here && std::ranges::any_of(scope(false).field_infos, is_on_cells))
         return "cell values averaged";
     const auto is_element_result = [](const std::string& name) {
         return name.find("STR") != std::string::npos || name == "PE" || name == "FLUX";
@@ -68,14 +68,14 @@ Operation FieldModeler::edge_operation(EdgeStyle style) const {
         .min_degrees = style == EdgeStyle::all ? std::nullopt : std::optional(crease_angle())};
 }
 
-void FieldModeler::add_lines_and_points(Recipe& recipe) const {
+void FieldModeler::add_lines_and_points(Recipe& recipe, double thickness) const {
     const MeshSummary own = mesh_summary();
     // Beside faces, lone points are mostly sets of nodes, which should not stand out.
     const bool is_thin = (own.dimensions & face_dimensions) != 0 ||
                          (own.dimensions == 2 && (first_summary().dimensions & face_dimensions) != 0);
     const double fraction = is_thin ? 0.003 : 0.009;
     recipe.operations.emplace_back(geometry::WiresOp{
-        radius().value_or(fraction * (own.bounds.radius() > 0 ? own.bounds.radius() : 50))});
+        thickness * radius().value_or(fraction * (own.bounds.radius() > 0 ? own.bounds.radius() : 50))});
 }
 
 void FieldModeler::fill_instance(Instance& instance, bool actor_has_color) const {
@@ -88,13 +88,12 @@ void FieldModeler::fill_instance(Instance& instance, bool actor_has_color) const
             edge_operation(edges() == EdgeStyle::all ? EdgeStyle::all : EdgeStyle::feature));
     }
     set_colored_geometry(instance, base_recipe(), actor_has_color);
-    if (!has_faces) return add_lines_and_points(instance.geometry);
+    if (!has_faces) return add_lines_and_points(instance.geometry, 1);
     instance.geometry.operations.insert(instance.geometry.operations.end(),
                                         {geometry::SkinOp(), geometry::SmoothOp{crease_angle()}});
 }
 
 std::vector<Instance> FieldModeler::extra_instances(const Instance& main, bool actor_has_color) const {
-    constexpr double ghost_opacity = 0.14;
     const unsigned dimensions = mesh_summary().dimensions;
     std::vector<Instance> more;
     const auto add = [&](Recipe recipe, const Material& material, const std::vector<Operation>& drawing) {
@@ -108,23 +107,22 @@ std::vector<Instance> FieldModeler::extra_instances(const Instance& main, bool a
         Instance& lines = more.emplace_back(
             Instance{.transform = main.transform, .material = {main.material.color, main.material.opacity}});
         set_colored_geometry(lines, base_recipe(), actor_has_color);
-        add_lines_and_points(lines.geometry);
+        add_lines_and_points(lines.geometry, 1);
     }
     if (has_faces && edges() != EdgeStyle::none && surface())
         add(base_recipe(), {edge_color()}, {edge_operation(edges())});
     if (!ghost()) return more;
+    // It is only lines, since a faint surface would tint the colours behind it.
     const Recipe at_rest = recipe_without_warps();
+    const Material grey{Color{Vec3(0.55)}};
     if (has_faces) {
-        // Drawn a little inside, or it would speckle the mesh wherever that has not moved.
-        if (dimensions >= 8)
-            add(at_rest, {Color{Vec3(0.6)}, ghost_opacity},
-                {geometry::QuantityOp{classes::compile_quantity("1", {}).quantity},
-                 geometry::WarpOp{-0.003 * mesh_summary().bounds.radius()}, geometry::SkinOp(),
-                 geometry::SmoothOp{crease_angle()}});
-        add(at_rest, {Color{Vec3(0.55)}}, {edge_operation(EdgeStyle::feature)});
+        const Operation sharp_edges = edge_operation(EdgeStyle::feature);
+        add(at_rest, grey, {sharp_edges});
+        add(at_rest, grey,
+            {geometry::SectionsOp{sharp_edges.as<geometry::EdgesOp>()->radius / 2, crease_angle()}});
     } else {
-        add(at_rest, {Color{Vec3(0.6)}, 2 * ghost_opacity}, {});
-        add_lines_and_points(more.back().geometry);
+        add(at_rest, grey, {});
+        add_lines_and_points(more.back().geometry, 0.35);
     }
     return more;
 }
@@ -180,7 +178,8 @@ Bounds FieldModeler::scene_bounds() const {
     const bool is_whole_run = first == 0 && last + 1 == known_times().size();
     const bool can_reuse_survey =
         is_whole_run && surveyed &&
-        first_summary().find_field(surveyed->text.substr(0, surveyed->text.find('.'))) != nullptr;
+        first_summary().find_field(surveyed->text.substr(0, surveyed->text.find('.'))) != nullptr &&
+        (&surveyed != &colored_by || !recipe_for_range(*surveyed));
     Bounds bounds = (can_reuse_survey ? survey_of_source(*surveyed, &surveyed == &colored_by)
                                       : store().survey(recipe_without_deleted(), first, last, max_steps))
                         ->total.bounds;

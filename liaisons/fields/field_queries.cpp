@@ -192,7 +192,7 @@ void declare_field(Director& director) {
         .slot("warp_share", &F::warp_share,
               "In place of that, for modes: each step's largest shift, as a share of the mesh's diagonal.")
         .slot("phase", &F::phase, "The warp is multiplied by its sine. A SWING turns it.", {"degrees"})
-        .slot("ghost", &F::ghost, "Whether the shape with no warp is shown too, faintly.")
+        .slot("ghost", &F::ghost, "Whether the shape with no warp is shown too, in outline.")
         .slot("surface", &F::surface, "With false, only its edges are drawn.")
         .slot("edges", &F::edges, "Which are drawn: sharp ones and borders, or those of all its elements.")
         .slot("edge_color", &F::edge_color, "Their colour.", {.blend = Blend::color})

@@ -45,6 +45,7 @@ public:
 protected:
     LocatedText vector() const { return field() ? field().value() : default_vector(); }
     double diagonal() const { return 2 * input_summary().bounds.radius(); }
+    bool keeps_cells() const override { return false; }
     /// Pure, so that this class is abstract.
     void add_operation(Recipe& recipe) const override = 0;
 };
@@ -54,28 +55,8 @@ public:
     static constexpr const char* class_name = "GRADIENT";
 
 private:
-    void add_operation(Recipe& recipe) const override {
-        if (add_quantity(recipe, vector(), true, false).components.size() > 3)
-            throw Error("a gradient is taken of a number or a vector").at(vector().span);
-        recipe.operations.emplace_back(geometry::GradientOp());
-    }
-
+    void add_operation(Recipe& recipe) const override { add_derivatives(recipe); }
     std::optional<LocatedText> differentiated_quantity() const override { return vector(); }
-
-    void add_own_fields(classes::QuantityScope& names) const override {
-        std::size_t width = 3;
-        try {
-            width = classes::compile_quantity(vector().text, names).info.components.size();
-        } catch (const classes::UnknownField&) {  // NOLINT(bugprone-empty-catch): `add_operation` reports it
-        }
-        std::vector<std::pair<const char*, std::size_t>> made{{"gradient", width > 1 ? 9 : 3}};
-        if (width > 1) made.insert(made.end(), {{"vorticity", 3}, {"Q", 1}, {"divergence", 1}});
-        // An older field of the same name stays in the list, but loses its name.
-        for (const auto& [name, components] : made) {
-            for (FieldInfo& old : names.field_infos) old.name = old.name == name ? "" : old.name;
-            names.field_infos.push_back({.name = name, .components = std::vector<Range>(components)});
-        }
-    }
 };
 
 class Arrows final : public VectorOperation {
@@ -92,7 +73,7 @@ private:
     void update_summary(MeshSummary& mesh_summary) const override { mesh_summary.dimensions = 1; }
     bool averages_cell_values() const override { return true; }
 
-    void add_lines_and_points(Recipe& recipe) const override {
+    void add_lines_and_points(Recipe& recipe, double thickness) const override {
         const MeshSummary before = input_summary();
         const Vec3 size = before.bounds.high - before.bounds.low;
         const bool is_thick = before.dimensions >= 8 && std::min({size.x, size.y, size.z}) > 0.1 * diagonal();
@@ -105,7 +86,7 @@ private:
         recipe.operations.emplace_back(
             geometry::ArrowsOp{.field = geometry::quantity_field,
                                .scale = scale().value_or(longest > 0 ? 2 * spacing / longest : 1),
-                               .radius = radius().value_or(0.07 * spacing)});
+                               .radius = thickness * radius().value_or(0.07 * spacing)});
     }
 };
 
@@ -119,6 +100,7 @@ public:
     Slot<std::optional<int>> count;
 
 protected:
+    std::size_t max_surveyed_steps() const override { return 24; }
     geometry::FlowSeeds flow_seeds(int default_count) const {
         constexpr int default_line_seeds = 20;
         std::vector<Vec3> positions = seeds().points;

@@ -93,6 +93,7 @@ struct Connectivity : CellLists<SharedArray> {
     struct Memo {
         std::mutex mutex;
         std::shared_ptr<const void> skin;
+        std::shared_ptr<void> cell_graph;
     };
     std::shared_ptr<Memo> memo = std::make_shared<Memo>();
 

@@ -1,0 +1,14 @@
+#pragma once
+
+// Recovers a field's values on the boundary from a file that has no patches, but has the field both on cells
+// and at points. foamToVTK writes the inside of a mesh so, and gives the points of a wall the wall's value.
+
+#include "geometry/filters/cell_graph.hpp"
+
+namespace oscar::geometry {
+
+/// A value for each of the graph's open sides. It is NaN where the points may be mere means of the cells.
+std::vector<double> boundary_values(const CellMesh& mesh, const CellGraph& graph, const Field& on_cells,
+                                    const Field& at_points);
+
+}  // namespace oscar::geometry
