@@ -242,6 +242,18 @@ ParticleSet gathered_around(ParticleSet atoms, const AtomIndices& group) {
     return atoms;
 }
 
+/// Only full tensors are turned, since programs disagree on the order of a symmetric one's components.
+Field turned_tensors(const Field& field, const Mat3& rotation) {
+    std::vector<float> values = field.values.to_vector();
+    for (std::size_t at = 0; at < values.size(); at += 9) {
+        Mat3 tensor(0);
+        for (int i = 0; i < 9; ++i) tensor[i % 3][i / 3] = values[at + i];
+        tensor = rotation * tensor * glm::transpose(rotation);
+        for (int i = 0; i < 9; ++i) values[at + i] = static_cast<float>(tensor[i % 3][i / 3]);
+    }
+    return Field::of(field.info.name, std::move(values), 9);
+}
+
 ParticleSet moved(ParticleSet atoms, const Mat3& rotation, const Vec3& shift) {
     std::vector<Vec3> positions = positions_of(atoms);
     for (Vec3& position : positions) position = rotation * position + shift;
@@ -249,6 +261,7 @@ ParticleSet moved(ParticleSet atoms, const Mat3& rotation, const Vec3& shift) {
     if (atoms.cell)
         atoms.cell = {rotation * atoms.cell->corner + shift, rotation * atoms.cell->edges, atoms.cell->wraps};
     for (Field& field : atoms.fields) {
+        if (field.width() == 9 && rotation != Mat3(1)) field = turned_tensors(field, rotation);
         if (field.width() != 3 || rotation == Mat3(1) || field.info.name == "image") continue;
         std::vector<float> values = field.values.to_vector();
         for (std::size_t i = 0; i < values.size(); i += 3) {

@@ -16,25 +16,29 @@ Field along_plane(const Field& gradient, const Vec3& normal) {
     return field_from_rounded("", std::move(values), gradient.width(), gradient.info.on_cells);
 }
 
+/// `T` is the type that the results are held in.
+template <class T>
 void add_flow_measures(CellMesh& mesh, const Field& gradient) {
     const FieldValues values(gradient);
-    std::vector<double> vorticity(3 * gradient.item_count());
-    std::vector<double> q(gradient.item_count());
-    std::vector<double> divergence(gradient.item_count());
+    std::vector<T> vorticity(3 * gradient.item_count());
+    std::vector<T> q(gradient.item_count());
+    std::vector<T> divergence(gradient.item_count());
     for (std::size_t item = 0; item < q.size(); ++item) {
         const auto slope = [&](std::size_t of, std::size_t by) { return values[9 * item + 3 * of + by]; };
+        double minors = 0;
         for (std::size_t i = 0; i < 3; ++i) {
             const std::size_t j = (i + 1) % 3;
             const std::size_t k = (i + 2) % 3;
-            vorticity[3 * item + i] = slope(k, j) - slope(j, k);
-            q[item] += slope(j, j) * slope(k, k) - slope(j, k) * slope(k, j);
-            divergence[item] += slope(i, i);
+            vorticity[3 * item + i] = static_cast<T>(slope(k, j) - slope(j, k));
+            minors += slope(j, j) * slope(k, k) - slope(j, k) * slope(k, j);
         }
+        q[item] = static_cast<T>(minors);
+        divergence[item] = static_cast<T>(slope(0, 0) + slope(1, 1) + slope(2, 2));
     }
     const bool on_cells = gradient.info.on_cells;
-    mesh.set_field(field_from_rounded("vorticity", std::move(vorticity), 3, on_cells));
-    mesh.set_field(field_from_rounded("Q", std::move(q), 1, on_cells));
-    mesh.set_field(field_from_rounded("divergence", std::move(divergence), 1, on_cells));
+    mesh.set_field(field_from("vorticity", std::move(vorticity), 3, on_cells));
+    mesh.set_field(field_from("Q", std::move(q), 1, on_cells));
+    mesh.set_field(field_from("divergence", std::move(divergence), 1, on_cells));
 }
 
 }  // namespace
@@ -47,7 +51,10 @@ CellMesh DerivativesOp::apply(const CellMesh& given) const {
     std::erase_if(mesh.fields, [](const Field& field) { return field.info.name == gradient_field; });
     gradient.info.name = "gradient";
     mesh.set_field(gradient);
-    if (gradient.width() == 9) add_flow_measures(mesh, gradient);
+    if (gradient.width() != 9) return mesh;
+    const double largest = gradient.info.range.high;
+    const bool fits_floats = suits_floats({0, largest * largest});
+    (fits_floats ? add_flow_measures<float> : add_flow_measures<double>)(mesh, gradient);
     return mesh;
 }
 

@@ -140,9 +140,12 @@ std::vector<Vec3f> Reflection::reflected_points(const PointSet& points) const {
     const Vec3 unit = glm::normalize(normal);
     const double plane = position - glm::dot(unit, points.origin);
     std::vector<Vec3f> images = points.points.to_vector();
+    // An oblique plane is itself known only as well as the furthest points.
+    const double slack = glm::any(glm::equal(unit, Vec3(1))) ? 0 : points.bounds().radius();
     for (Vec3f& point : images) {
         const double height = glm::dot(unit, Vec3(point)) - plane;
-        const double rounding = 4e-7 * (glm::dot(glm::abs(unit), glm::abs(Vec3(point))) + std::abs(plane));
+        const double rounding =
+            4e-7 * (glm::dot(glm::abs(unit), glm::abs(Vec3(point))) + std::abs(plane) + slack);
         if (std::abs(height) > rounding) point = Vec3(point) - 2 * height * unit;
     }
     return images;

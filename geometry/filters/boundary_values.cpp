@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <unordered_map>
 
-#include "stage/data/wide_values.hpp"
+#include "geometry/filters/gradients.hpp"
 
 namespace oscar::geometry {
 namespace {
@@ -68,11 +68,16 @@ std::vector<double> boundary_values(const CellMesh& mesh, const CellGraph& graph
         const std::span<const MeshIndex> sources =
             on_wall != side.corners.end() ? std::span(on_wall, 1) : std::span(side.corners);
         if (!std::ranges::all_of(sources, is_stated)) continue;
-        for (std::size_t c = 0; c < width; ++c) {
-            double sum = 0;
-            for (const MeshIndex point : sources) sum += given[point * width + c];
-            values[i * width + c] = sum / static_cast<double>(sources.size());
+        Bounds spread;
+        Vec3 mean(0);
+        for (const MeshIndex point : sources) {
+            spread.add(vector_in(given, point, static_cast<int>(width)));
+            mean += vector_in(given, point, static_cast<int>(width)) / static_cast<double>(sources.size());
         }
+        // The points are interpolated along the wall, so they serve only if far more changes across it.
+        const double jump =
+            glm::distance(mean, vector_in(FieldValues(on_cells), side.cell, static_cast<int>(width)));
+        if (jump > 10 * spread.radius()) std::copy_n(&mean.x, width, &values[i * width]);
     }
     return values;
 }

@@ -7,7 +7,8 @@
 
 namespace oscar::geometry {
 
-/// A value for each of the graph's open sides. It is NaN where the points may be mere means of the cells.
+/// A value for each of the graph's open sides. It is NaN where the points may be mere means of the cells, or
+/// vary much along the side.
 std::vector<double> boundary_values(const CellMesh& mesh, const CellGraph& graph, const Field& on_cells,
                                     const Field& at_points);
 

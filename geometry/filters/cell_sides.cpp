@@ -96,9 +96,23 @@ private:
             size += cone;
             moment += cone * dimension_ / (dimension_ + 1) * (face.centre - inside);
         }
-        const Vec3 centre = found_.centres[cell] = size > 0 ? inside + moment / size : inside;
+        const Vec3 centre = found_.centres[cell] = steadied(cell, size > 0 ? inside + moment / size : inside);
         for (const AreaElement& face : faces_)
             sides_.push_back(side_of(cell, face.area, face.centre - centre));
+    }
+
+    /// Rounding the corners of a thin cell tapers it, which moves its centroid along it by much of its
+    /// thickness. So a centroid that may be the mean of the corners but for rounding is that.
+    Vec3 steadied(MeshIndex cell, const Vec3& centroid) {
+        const std::span<const MeshIndex> corners = cells_.corners_of(cell, scratch_);
+        Vec3 mean(0);
+        for (const MeshIndex corner : corners) mean += Vec3(mesh_.point_at(corner));
+        mean /= static_cast<double>(corners.size());
+        double doubt = 0;  // in the cell's size
+        for (const AreaElement& face : faces_)
+            doubt += 0x1p-24 * glm::dot(glm::abs(face.area), glm::abs(face.centre));
+        const double length = glm::distance(Vec3(mesh_.point_at(corners[0])), mean);
+        return glm::distance(centroid, mean) * found_.sizes[cell] < doubt * length ? mean : centroid;
     }
 
     static Side side_of(MeshIndex cell, const Vec3& area, const Vec3& offset) {

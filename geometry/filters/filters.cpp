@@ -20,6 +20,7 @@
 #include "geometry/meshes/connectivity_builder.hpp"
 #include "geometry/meshes/join_meshes.hpp"
 #include "geometry/meshes/normals.hpp"
+#include "geometry/meshes/peaks.hpp"
 #include "stage/data/wide_values.hpp"
 
 namespace oscar::geometry {
@@ -118,9 +119,13 @@ CellMesh isosurface(CellMesh geometry, const std::vector<double>& levels) {
     Field& level = geometry.fields.at(0);
     if (level.width() > 1) level = scalars_of(level);
     const bool is_volume = geometry.cells->is_lattice && geometry.cells->dimensions == 8;
-    // Flying Edges passes on nothing that is on cells.
+    // Flying Edges passes on nothing that is on cells. And a surface through averaged values shows others
+    // averaged.
+    const bool averages_all = is_volume || level.info.on_cells;
+    level = on_points_with_peaks(geometry, level, levels);
     for (Field& field : geometry.fields) {
-        if (&field == &level || (is_volume && field.info.categories.empty()))
+        if (averages_all && field.info.categories.empty() &&
+            (is_volume || geometry.find_field(field.info.name, false) == nullptr))
             field = on_points(geometry, field);
     }
     const vtkSmartPointer<vtkDataSet> input = to_vtk(geometry);
@@ -221,8 +226,7 @@ CellMesh GradientOp::apply(CellMesh geometry) const {
     // A step may lack either.
     const bool has_both = at_points && !at_points->info.on_cells && at_points->width() == field.width();
     std::vector<double> found;
-    if (on_cells ? geometry.cells->is_lattice && !has_both : geometry.cells->is_grid())
-        found = gradient_on_grid(geometry, field);
+    if (geometry.cells->is_grid()) found = gradient_on_grid(geometry, field);
     if (geometry.cells->dimensions <= 1) found.assign(3 * field.values.size(), NAN);
     if (found.empty())
         found = on_cells ? gradient_on_cells(geometry, field, has_both ? &*at_points : nullptr)

@@ -14,8 +14,8 @@ namespace oscar::geometry {
 std::vector<double> gradient_on_cells(const CellMesh& mesh, const Field& field, const Field* at_points);
 /// The mean of the gradients that the cells round each point have there, by their sizes.
 std::vector<double> gradient_at_points(const CellMesh& mesh, const Field& field);
-/// Differences along the axes of a lattice, or of any grid if the field is on points. Empty for a grid whose
-/// points coincide.
+/// Differences along the axes of a grid. Empty if its points coincide, or if the field is on cells and the
+/// grid is curved.
 std::vector<double> gradient_on_grid(const CellMesh& mesh, const Field& field);
 
 /// Reads an item as a vector. A number is its first component.

@@ -56,7 +56,9 @@ private:
             positions_[i] = mesh_.point_at(nodes[i]);
             values_[i] = vector_in(field_, nodes[i], width_);
         }
-        const bool has_functions = type != polygon_cell && type != polyhedron_cell;
+        // VTK's functions for prisms of five and six sides are singular at the corners.
+        const bool is_prism = type > pyramid_cell && type < line3_cell;
+        const bool has_functions = type != polygon_cell && type != polyhedron_cell && !is_prism;
         const bool is_constant = !has_functions || std::ssize(nodes) == dimension_ + 1;
         std::optional<Estimate> estimate;
         for (std::size_t i = 0; i < nodes.size(); ++i) {

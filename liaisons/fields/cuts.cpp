@@ -139,7 +139,9 @@ public:
     Slot<std::vector<double>> values;
 
 private:
-    bool averages_cell_values() const override { return root_is_lattice(); }
+    bool averages_cell_values() const override {
+        return root_is_lattice() || (field() && field_named(*field(), false).on_cells);
+    }
     bool keeps_cells() const override { return false; }
     bool levels_out(const LocatedText& quantity) const override {
         return field() && field()->text == quantity.text && values().size() + (value() ? 1 : 0) <= 1;
@@ -200,6 +202,7 @@ private:
         const Bounds box = input_summary().bounds;
         const Range span =
             is_across_axis() ? Range{glm::dot(unit, box.low), glm::dot(unit, box.high)} : input_span(unit);
+        if (!(span.low <= span.high)) return {unit, 0};
         return {unit, std::abs(span.high) < std::abs(span.low) ? span.high : span.low};
     }
 

@@ -290,7 +290,14 @@ FieldModeler::MeshSummary FieldModeler::input_summary() const {
 }
 
 Range FieldModeler::input_span(const Vec3& direction) const {
-    Recipe recipe = recipe_through(field_chain().size() - 1, false);
+    // Like a summary's bounds, it is that of the mesh before any cut.
+    const std::vector<const FieldModeler*> all = field_chain();
+    const auto keeps_bounds = [](const FieldModeler& link) {
+        return link.mesh_summary().bounds.corners() == link.input_summary().bounds.corners();
+    };
+    std::size_t count = all.size() - 1;
+    while (count > 0 && keeps_bounds(*all[count - 1])) --count;
+    Recipe recipe = recipe_through(count, false);
     const std::string height =
         fmt::format("({}) * x + ({}) * y + ({}) * z", direction.x, direction.y, direction.z);
     recipe.operations.emplace_back(geometry::QuantityOp{classes::compile_quantity(height, {}).quantity});

@@ -65,7 +65,8 @@ Range FieldModeler::range_of_colors(const LocatedText& field) const {
     const auto range_in = [&](Recipe& mesh, std::size_t steps) {
         add_quantity(mesh, field, true);
         Range range;
-        for (const Range& one : store().survey(mesh, played.first, played.second, steps)->ranges) range.add(one);
+        for (const Range& one : store().survey(mesh, played.first, played.second, steps)->ranges)
+            range.add(one);
         return range;
     };
     const Range own = range_in(*recipe, max_steps);

@@ -34,7 +34,7 @@ TEST_F(Comparison, ColorWithGivesAllOneRangeThatCoversThem) {
                       "print([MIRROR new! of= a].color_range, [MIRROR new! of= a color_by= 'x'].color_range);"
                       "b color_range= (1, 2); print(a.color_range, c.color_range);"
                       "b delete!; print(a.color_range);"),
-              "(0, 9) (0, 9) (-1, 3)\n(-1, 9) (-1, 9) (-1, 9)\n(-1, 9) (0, 1)\n(1, 2) (1, 2)\n(-1, 5)");
+              "(0, 9) (0, 9) (-1, 3)\n(-1, 9) (-1, 9) (-1, 9)\n(-1, 9) (-1, 1)\n(1, 2) (1, 2)\n(-1, 5)");
 }
 
 TEST_F(Comparison, AnOnlyLegendWarnsOfAnotherRange) {
