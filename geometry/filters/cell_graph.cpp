@@ -57,22 +57,46 @@ void join_split_cells(CellSides& all, const std::vector<MeshIndex>& wholes) {
 
 /// Beyond a sharp crease, a surface's values rise along another plane. So a cell does without that neighbour
 /// if it has one on its far side.
-void part_at_creases(CellGraph& graph, const std::vector<Vec3f>& normals) {
+void part_at_creases(std::span<CellGraph::Link> links, std::size_t cell, const std::vector<Vec3f>& normals) {
     constexpr float min_cosine = 0.55F;
-    for (std::size_t cell = 0; cell < normals.size(); ++cell) {
-        const auto links = std::span(graph.links).subspan(graph.starts[cell], graph.links_of(cell).size());
-        const auto cosine = [&](const CellGraph::Link& link) {
-            const bool is_surface = link.item < std::ssize(normals) && normals[link.item] != Vec3f(0);
-            return is_surface ? std::abs(glm::dot(normals[cell], normals[link.item])) : NAN;
+    const auto cosine = [&](const CellGraph::Link& link) {
+        const bool is_surface = link.item < std::ssize(normals) && normals[link.item] != Vec3f(0);
+        return is_surface ? std::abs(glm::dot(normals[cell], normals[link.item])) : NAN;
+    };
+    for (CellGraph::Link& link : links) {
+        const auto stands_in = [&](const CellGraph::Link& other) {
+            return cosine(other) >= min_cosine && glm::dot(other.weight, link.weight) < 0;
         };
-        for (CellGraph::Link& link : links) {
-            const auto stands_in = [&](const CellGraph::Link& other) {
-                return cosine(other) >= min_cosine && glm::dot(other.weight, link.weight) < 0;
-            };
-            if (cosine(link) < min_cosine && std::ranges::any_of(links, stands_in))
-                link = {static_cast<MeshIndex>(cell), Vec3f(0)};
-        }
+        if (cosine(link) < min_cosine && std::ranges::any_of(links, stands_in))
+            link = {static_cast<MeshIndex>(cell), Vec3f(0)};
     }
+}
+
+/// On a curved surface, neighbours lie out of a cell's plane. This changes their weights so that the field's
+/// slope across that plane cancels, unless that leaves too little of the slopes along it.
+void allow_for_curvature(std::span<CellGraph::Link> links, std::size_t cell, const Vec3& normal,
+                         const CellGraph& graph) {
+    const auto offset_of = [&](const CellGraph::Link& link) {
+        return link.item < std::ssize(graph.starts) - 1 ? graph.centres[link.item] - graph.centres[cell]
+                                                        : Vec3(0);
+    };
+    Mat3 response = glm::outerProduct(normal, normal);
+    Vec3 leak(0);  // what a unit slope across the plane adds to the gradient
+    Vec3 lean(0);
+    double squared_heights = 0;
+    for (const CellGraph::Link& link : links) {
+        const double height = glm::dot(offset_of(link), normal);
+        const Vec3 along = offset_of(link) - height * normal;
+        response += glm::outerProduct(Vec3(link.weight), along);
+        leak += height * Vec3(link.weight);
+        lean += height * along;
+        squared_heights += height * height;
+    }
+    if (glm::length(leak) < 1e-4) return;
+    const double kept = glm::determinant(response - glm::outerProduct(leak, lean / squared_heights));
+    if (!(kept > std::max(0.3 * glm::determinant(response), 0.1))) return;
+    for (CellGraph::Link& link : links)
+        link.weight -= Vec3f(leak * glm::dot(offset_of(link), normal) / squared_heights);
 }
 
 CellGraph graph_of(const CellMesh& mesh, const std::vector<MeshIndex>& wholes) {
@@ -101,7 +125,11 @@ CellGraph graph_of(const CellMesh& mesh, const std::vector<MeshIndex>& wholes) {
         graph.links[next[cell]++] = {across,
                                      Vec3(area) * (all.sizes[cell] > 0 ? share / all.sizes[cell] : 0)};
     }
-    part_at_creases(graph, all.normals);
+    for (std::size_t cell = 0; cell < all.normals.size(); ++cell) {
+        const auto links = std::span(graph.links).subspan(graph.starts[cell], graph.links_of(cell).size());
+        part_at_creases(links, cell, all.normals);
+        allow_for_curvature(links, cell, all.normals[cell], graph);
+    }
     return graph;
 }
 

@@ -10,16 +10,9 @@ namespace {
 
 /// A solver that has a field on both cells and points has worked out the cells' values, and derived the
 /// others.
-LocatedText preferring_cells(const LocatedText& quantity, const classes::QuantityScope& names) {
-    if (quantity.text.starts_with("cell:") || quantity.text.starts_with("point:")) return quantity;
-    const LocatedText on_cells{"cell:" + quantity.text, quantity.span};
-    try {
-        return classes::compile_quantity(on_cells.text, names).info.on_cells ? on_cells : quantity;
-    } catch (const classes::UnknownField&) {
-        return quantity;  // a later step may have it
-    } catch (Error& error) {
-        throw std::move(error).at(quantity.span);
-    }
+LocatedText preferring_cells(const LocatedText& quantity) {
+    const bool has_chosen = quantity.text.starts_with("cell:") || quantity.text.starts_with("point:");
+    return {has_chosen ? quantity.text : "cell:" + quantity.text, quantity.span};
 }
 
 }  // namespace
@@ -27,19 +20,21 @@ LocatedText preferring_cells(const LocatedText& quantity, const classes::Quantit
 void FieldModeler::add_own_fields(classes::QuantityScope& names) const {
     const std::optional<LocatedText> quantity = differentiated_quantity();
     if (!quantity) return;
-    FieldInfo source{.components = std::vector<Range>(3)};
+    FieldInfo input{.components = std::vector<Range>(3)};
     try {
-        source = classes::compile_quantity(preferring_cells(*quantity, names).text, names).info;
+        input = classes::compile_quantity(preferring_cells(*quantity).text, names).info;
     } catch (const classes::UnknownField&) {  // NOLINT(bugprone-empty-catch): `add_gradient` reports it
+    } catch (Error& error) {
+        throw std::move(error).at(quantity->span);
     }
-    const bool is_vector = source.components.size() > 1;
+    const bool is_vector = input.components.size() > 1;
     std::vector<std::pair<const char*, std::size_t>> made{{"gradient", is_vector ? 9 : 3}};
     if (is_vector) made.insert(made.end(), {{"vorticity", 3}, {"Q", 1}, {"divergence", 1}});
     // An older field of the same name stays in the list, but loses its name.
     for (const auto& [name, components] : made) {
         for (FieldInfo& old : names.field_infos) old.name = old.name == name ? "" : old.name;
         names.field_infos.push_back(
-            {.name = name, .on_cells = source.on_cells, .components = std::vector<Range>(components)});
+            {.name = name, .on_cells = input.on_cells, .components = std::vector<Range>(components)});
     }
 }
 
@@ -47,12 +42,12 @@ std::size_t FieldModeler::gradient_position() const {
     const std::vector<const FieldModeler*> all = field_chain();
     std::size_t position = all.size() - 1;
     while (position > 0 && all[position - 1]->keeps_cells() && !all[position - 1]->warp_by()) --position;
-    const LocatedText quantity = preferring_cells(*differentiated_quantity(), scope(true, false));
+    const LocatedText quantity = preferring_cells(*differentiated_quantity());
     return compile(quantity, false, false).info.on_cells ? position : all.size() - 1;
 }
 
 void FieldModeler::add_gradient(Recipe& recipe) const {
-    const LocatedText quantity = preferring_cells(*differentiated_quantity(), scope(true, false));
+    const LocatedText quantity = preferring_cells(*differentiated_quantity());
     const FieldInfo info = compile(quantity, false, false).info;
     if (info.components.size() > 3)
         throw Error("a gradient is taken of a number or a vector").at(quantity.span);
@@ -66,7 +61,7 @@ void FieldModeler::add_gradient(Recipe& recipe) const {
         has_point_values = !compile(at_points, false, false).info.on_cells;
         if (has_point_values) add_quantity(recipe, at_points, true, false);
     }
-    add_quantity(recipe, quantity, true, false);
+    add_quantity(recipe, info.on_cells ? quantity : *differentiated_quantity(), true, false);
     recipe.operations.emplace_back(geometry::GradientOp{has_point_values});
 }
 

@@ -11,7 +11,7 @@ using testing::Pointwise;
 class DerivedSurfaces : public Workspace {
 protected:
     /// A block from 0 to 4, 2 and 2, in which T is `heat` times x + y, and `cells` are further fields.
-    static std::string block(double heat, const std::string& cells = "") {
+    static std::string block(int heat, const std::string& cells = "") {
         std::string warmth;
         for (int i = 0; i < 45; ++i) warmth += fmt::format("{} ", heat * (i % 5 + i / 5 % 3));
         return "# vtk DataFile Version 3.0\nt\nASCII\nDATASET STRUCTURED_POINTS\nDIMENSIONS 5 3 3\nORIGIN 0 "

@@ -246,6 +246,21 @@ TEST_F(Gradients, LieAlongASurfaceOrALayerOfCells) {
     }
 }
 
+TEST_F(Gradients, LieAlongEachCellOfACurvedSurface) {
+    // A trough of uneven strips, whose middle one is flat at z = 0.
+    const std::vector<Vec3> profile{{0, 0, 0.5}, {1, 0, 0}, {2, 0, 0}, {4, 0, 0.3}};
+    TestMesh trough;
+    for (int i = 0; i < 9; ++i) {
+        const Vec3 from = profile[i % 3];
+        const Vec3 to = profile[i % 3 + 1];
+        trough.add(9, {0, i / 3, 0}, {from, to, to + Vec3(0, 1, 0), from + Vec3(0, 1, 0)});
+    }
+    write("a.vtk", trough.text(linear_flow, nullptr));
+    EXPECT_THAT(
+        numbers_of("print([GRADIENT new! file= 'a.vtk' field= 'U.x' probe: ('gradient', (1.5, 0.9, 0))]);"),
+        Pointwise(DoubleNear(1e-4), {1.0, 3.0, 0.0}));
+}
+
 TEST_F(Gradients, OfCellValuesAreTakenBeforeTheCellsAreCut) {
     write("a.vtk", grid_of_cells("tets", {3, 3, 3}, skewing).text(linear_flow, nullptr));
     expect_gradient("[CUTAWAY new! of= f normal= (1, 2, 3)]", flow_slopes, "cutaway");
