@@ -19,7 +19,7 @@ namespace oscar::classes {
     X(agent) X(constraint) X(solver) X(mount) X(activity) X(state)       \
     X(state_machine) X(sensor) X(framing) X(controls) X(keymap)          \
     X(editor) X(recorder) X(segment) X(clip) X(titles) X(panels) X(sounds) \
-    X(idle_looks)
+    X(equations) X(idle_looks)
 // clang-format on
 
 #define OSCAR_DECLARATION(name) void declare_##name(Director& director);

@@ -31,6 +31,9 @@ public:
     MediaInfo probe(const std::string& path) const override {
         return OSCAR_LATE("video", recorder::probe_media_file)(path);
     }
+    double sound_duration(const std::string& path) const override {
+        return OSCAR_LATE("video", recorder::measure_sound)(path);
+    }
     std::vector<Subtitle> read_subtitles(const std::string& path) const override {
         return formats::read_subrip(path);
     }

@@ -23,6 +23,8 @@ public:
 inline constexpr int sample_rate = 48'000;
 
 MediaInfo probe_media_file(const std::string& path);
+/// How long the file's sound lasts, in seconds.
+double measure_sound(const std::string& path);
 std::unique_ptr<MediaReader> open_media_file(const std::string& path);
 /// Appends the file's sound to `samples`, as interleaved stereo floats at `sample_rate`.
 void decode_sound(const std::string& path, File& samples);

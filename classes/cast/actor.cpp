@@ -79,7 +79,13 @@ Mat4 Actor::world_transform() const {
         [](const Actor& actor, const Mat4& above) { return above * actor.local_transform(); });
 }
 
+const Actor& Actor::located_by() const {
+    const Actor* child = represented_object != nullptr ? center_child().get() : nullptr;
+    return child != nullptr ? *child : *this;
+}
+
 Vec3 Actor::world_position() const {
+    if (const Actor& located = located_by(); &located != this) return located.world_position();
     const Actor* above = parent().get();
     const Vec3 local_position = matrix() ? transform_point(matrix().value(), position()) : position();
     return above != nullptr ? transform_point(above->world_transform(), local_position) : local_position;
@@ -148,7 +154,7 @@ void Actor::add_instances(const DrawContext& draw_context, std::vector<Instance>
 }
 
 Vec3 Actor::world_point(const std::optional<Vec3>& point) const {
-    if (const Actor* child = center_child.get(); child != nullptr && !point) return child->world_point(point);
+    if (const Actor& located = located_by(); &located != this) return located.world_point(point);
     const Bounds own = point ? Bounds() : shape_bounds(false);
     return transform_point(transform_to_draw(), point.value_or(own.empty() ? origin() : own.centre()));
 }
@@ -283,8 +289,12 @@ void close_actor(Actor& actor) {
 
 Quat world_quaternion(Actor& actor) {
     Quat turn(1, 0, 0, 0);
-    for (const Actor* one : actor.ancestry()) turn = one->quaternion() * turn;
+    for (const Actor* one : actor.located_by().ancestry()) turn = one->quaternion() * turn;
     return turn;
+}
+
+Mat4 world_matrix(const Actor& actor) {
+    return actor.located_by().world_transform();
 }
 
 }  // namespace
@@ -323,8 +333,7 @@ void declare_actor(Director& director) {
         .method("world_position?", &Actor::world_position, "Its `position`, in the world's coordinates.")
         .method("world_quaternion?", &world_quaternion,
                 "Its `quaternion`, with those of the actors above it.")
-        .method("world_matrix?", &Actor::world_transform,
-                "What takes its modeler's coordinates to the world's.")
+        .method("world_matrix?", &world_matrix, "What takes its modeler's coordinates to the world's.")
         .method("parts?", &Actor::part_names, "The names of its model's parts.")
         .method("part: name", &Actor::part,
                 "The child that stands for a part of its model, to move, colour or turn off.")

@@ -41,6 +41,8 @@ public:
     /// This actor and its ancestors, up to the root or the first that `is_last` accepts. Throws on a cycle.
     std::vector<const Actor*> ancestry(const std::function<bool(const Actor*)>& is_last = {}) const;
     Mat4 world_transform() const;
+    /// The actor that tells where this one is: its `center_child`, or else itself.
+    const Actor& located_by() const;
     Vec3 world_position() const;
     /// The local transform that the actor would have with this position and rotation.
     Mat4 local_transform(const Vec3& offset, const Quat& quat) const;
@@ -117,8 +119,8 @@ public:
     };
     /// The ACTIVITY cues that compete for this actor.
     std::vector<Object*> activities;
-    /// For an actor that only groups others: the child whose centre counts as its own.
-    Ref<Actor> center_child;
+    /// For an actor that only groups others: the descendant whose place counts as its own.
+    Slot<Ref<Actor>> center_child;
     /// In its own coordinates, where a liaison or cues will take its children in this scene.
     Bounds children_bounds;
 

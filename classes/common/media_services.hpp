@@ -18,6 +18,8 @@ public:
 
     /// Throws if the file cannot be read.
     virtual MediaInfo probe(const std::string& path) const = 0;
+    /// In seconds. The file must hold a sound.
+    virtual double sound_duration(const std::string& path) const = 0;
     virtual std::vector<Subtitle> read_subtitles(const std::string& path) const = 0;
     /// Throws if no font of that family is installed.
     virtual void check_font(const std::string& family) const = 0;

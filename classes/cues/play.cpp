@@ -2,7 +2,8 @@
 
 #include "base/numbers.hpp"
 #include "classes/cues/core/cue.hpp"
-#include "classes/data/liaison.hpp"
+#include "classes/data/driven_liaison.hpp"
+#include "classes/data/shared_clock.hpp"
 #include "classes/scene/scene.hpp"
 #include "director/native/class_builder.hpp"
 #include "stage/step_gap.hpp"
@@ -17,15 +18,14 @@ public:
     void prepare() override {
         Cue::prepare();
         try {
-            const std::vector<Liaison*> played = liaisons();
-            if (shows_each_step() && !speed.is_set() && !played.empty() && played[0]->keeps_film_time())
-                speed.set(1);
+            choose_speed();
             playback_ = plan(true);
             warn_of_mixed_units();
-            for (Liaison* driven : liaisons()) {
-                warn_of_gap(*driven, *playback_);
-                driven->expect(playback_->from, playback_->to);
-                driven->planned_play_stop = {playback_->to, !speed() || playback_->skips_first};
+            for (const DrivenLiaison& one : driven_in(*playback_)) {
+                warn_of_gap(one, *playback_);
+                one.data->expect(one.own_time(playback_->from), one.own_time(playback_->to));
+                one.data->planned_play_stop = {one.own_time(playback_->to),
+                                               !speed() || playback_->skips_first};
             }
         } catch (const Error& error) {
             if (error.kind != Error::Kind::unknown_name) throw;
@@ -51,11 +51,66 @@ private:
         /// Whether the steps, or the end, are found as a stream arrives. Until then `to` may be infinite.
         bool is_live = false;
         bool is_complete = true;
+        std::map<std::uint64_t, double> clock_shifts;  ///< By the liaisons' serials.
     };
 
     std::vector<Liaison*> liaisons() const {
         if (!liaison.is_set()) throw Error(description() + " has no `liaison=`").at(made_at());
         return liaison().get();
+    }
+
+    std::vector<DrivenLiaison> driven_in(const PlaybackPlan& playback) const {
+        std::vector<DrivenLiaison> driven;
+        for (Liaison* one : liaisons()) {
+            const auto shift = playback.clock_shifts.find(one->serial());
+            driven.push_back({one, shift != playback.clock_shifts.end() ? shift->second : 0});
+        }
+        return driven;
+    }
+
+    /// Whether another PLAY begins with this one, and goes through its data in the same way.
+    bool is_in_step_with(const Play& other) const {
+        const bool begins_with_it = other.predecessor() == predecessor() &&
+                                    other.stated_offset() == stated_offset() && !other.is_over() &&
+                                    (!other.is_active() || has_reached(elapsed(), other.elapsed()));
+        return begins_with_it && other.from() == from() && other.to() == to() && other.speed() == speed() &&
+               other.rate() == rate() && (speed() || other.duration() == duration());
+    }
+
+    /// Its liaisons, and then the logs of the PLAYs that are in step with it.
+    std::vector<Liaison*> with_logs_in_step() const {
+        std::vector<Liaison*> all = liaisons();
+        const auto is_log = [](const Liaison* one) { return one->has_data() && one->log_clock(); };
+        if (!director().schedule().is_enrolled(*this) || std::ranges::none_of(all, is_log)) return all;
+        for (const Object* object : director().schedule().enrolled()) {
+            const auto* other = dynamic_cast<const Play*>(object);
+            if (other != nullptr && other != this && !other->is_deleted() && is_in_step_with(*other))
+                std::ranges::copy_if(other->liaison().get(), std::back_inserter(all), is_log);
+        }
+        return all;
+    }
+
+    /// Notes the shifts of its liaisons. Gives the driver's times of the logs that other PLAYs play on the
+    /// same clock, which this one must go through too if it is to keep up with them.
+    std::vector<double> share_clocks(PlaybackPlan& playback) const {
+        const std::vector<Liaison*> all = with_logs_in_step();
+        const std::vector<ClockPlace> places = places_on_clocks(all);
+        const std::size_t own_count = liaisons().size();
+        std::set<std::size_t> own_clocks;
+        std::vector<double> times;
+        for (std::size_t i = 0; i < all.size(); ++i) {
+            if (!places[i].start) continue;
+            if (i < own_count) {
+                playback.clock_shifts[all[i]->serial()] = places[i].shift;
+                own_clocks.insert(places[i].earliest);
+            } else if (own_clocks.contains(places[i].earliest)) {
+                const DrivenLiaison other{all[i], places[i].shift};
+                if (shows_each_step()) std::ranges::copy(other.times(), std::back_inserter(times));
+                times.push_back(other.driver_time(all[i]->known_times().front()));
+                times.push_back(other.driver_time(all[i]->known_times().back()));
+            }
+        }
+        return times;
     }
 
     void warn_of_mixed_units() const {
@@ -79,10 +134,11 @@ private:
     }
 
     /// Warns if much of the film is interpolated across a gap in the data, where it would pass for results.
-    void warn_of_gap(Liaison& data, const PlaybackPlan& playback) const {
+    void warn_of_gap(const DrivenLiaison& driven, const PlaybackPlan& playback) const {
+        Liaison& data = *driven.data;
         const Message blends = Message::from_selector(director().symbols, "interpolate?");
         if (shows_each_step() || playback.is_live || !data.type().understands(blends)) return;
-        const std::vector<double> times = data.driver_times();
+        const std::vector<double> times = driven.times();
         const std::optional<std::size_t> step = step_before_gap(times);
         if (!step) return;
         const auto [first, last] = std::minmax(playback.from, playback.to);
@@ -98,6 +154,28 @@ private:
             made_at());
     }
 
+    /// Whether its data has no end, and it names none.
+    bool is_open_ended() const {
+        return !to() && speed().value_or(1) > 0 && std::ranges::any_of(liaisons(), &Liaison::is_endless);
+    }
+
+    /// Data that keeps a film's time is played at a speed of 1, unless something else sets the pace.
+    void choose_speed() {
+        const std::vector<Liaison*> played = liaisons();
+        if (!speed() && !speed.is_set() && !played.empty() && played[0]->keeps_film_time() &&
+            (!duration() || is_open_ended()))
+            speed.set(1);
+    }
+
+    /// How far an open-ended PLAY goes in its duration, or else in the scene's.
+    std::optional<double> open_ended_span() const {
+        const Scene* scene = Scene::running(director());
+        std::optional<double> seconds = duration();
+        if (const auto whole = scene != nullptr ? scene->duration() : std::nullopt; whole && !seconds)
+            seconds = *whole * effective_rate();
+        return seconds ? std::optional(*seconds * speed().value_or(1)) : std::nullopt;
+    }
+
     bool shows_each_step() const { return !duration() && !speed(); }
 
     /// Whether there is a stream, and it need not be waited for to its end.
@@ -109,10 +187,10 @@ private:
                std::any_of(driven.begin(), driven.end(), [](const Liaison* one) { return one->is_open(); });
     }
 
-    double step_after(double when) const {
+    double step_after(const PlaybackPlan& playback, double when) const {
         double next = infinity;
-        for (const Liaison* one : liaisons())
-            next = std::min(next, one->driver_time_after(when + 1e-12 * std::abs(when)));
+        for (const DrivenLiaison& one : driven_in(playback))
+            next = std::min(next, one.time_after(when + 1e-12 * std::abs(when)));
         return next;
     }
 
@@ -122,48 +200,53 @@ private:
         const double frames = (seconds + time_tolerance) / frame_period() + (playback.skips_first ? 1 : 0);
         if (const auto data_speed = speed()) {
             playback.is_complete =
-                !std::isfinite(step_after(playback.from + *data_speed * frames * frame_period()));
+                !std::isfinite(step_after(playback, playback.from + *data_speed * frames * frame_period()));
             if (!playback.is_complete) return;
             playback.to = playback.from;
-            for (const Liaison* one : liaisons())
-                playback.to = std::max(playback.to, one->as_driver_time(one->known_times().back()));
+            for (const DrivenLiaison& one : driven_in(playback))
+                playback.to = std::max(playback.to, one.driver_time(one.data->known_times().back()));
         }
         while (!playback.is_complete && static_cast<double>(playback.step_times.size()) <= frames) {
-            const double next = std::min(step_after(playback.step_times.back()), playback.to);
+            const double next = std::min(step_after(playback, playback.step_times.back()), playback.to);
             if (std::isfinite(next)) playback.step_times.push_back(next);
             playback.is_complete = next == playback.to;
             if (playback.is_complete) playback.to = playback.step_times.back();
         }
     }
 
+    void go_on_from_stop(PlaybackPlan& playback, const DrivenLiaison& first, bool in_advance,
+                         double tolerance) const {
+        const bool is_planned = in_advance && first.data->planned_play_stop;
+        const auto& pause = is_planned ? first.data->planned_play_stop : first.data->last_play_stop;
+        if (!pause) return;
+        const double stop = first.driver_time(pause->time);
+        if (!is_planned && std::abs(stop - first.driver_time(first.data->now())) > tolerance) return;
+        // Once the data has been played to its end, another PLAY plays it again.
+        if (!from() && (std::abs(stop - playback.to) > tolerance || is_open_ended())) playback.from = stop;
+        playback.skips_first = pause->was_shown && std::abs(stop - playback.from) <= tolerance;
+    }
+
     /// With `in_advance`, playback continues from where the PLAYs prepared before this one will stop.
     PlaybackPlan plan(bool in_advance = false) const {
-        const std::vector<Liaison*> driven = liaisons();
-        if (driven.empty()) return {};
+        if (liaisons().empty()) return {};
         const bool backwards = speed() < 0.0 && speed();
-        const bool is_live = can_follow_stream(driven);
-        std::vector<double> times;
-        for (const Liaison* one : driven) {
-            if (!is_live) one->times();
-            const std::vector<double> own = one->driver_times();
+        const bool is_live = can_follow_stream(liaisons());
+        PlaybackPlan playback{.is_live = is_live, .is_complete = !is_live || (to() && !shows_each_step())};
+        std::vector<double> times = share_clocks(playback);
+        const std::vector<DrivenLiaison> driven = driven_in(playback);
+        for (const DrivenLiaison& one : driven) {
+            if (!is_live) one.data->times();
+            const std::vector<double> own = one.times();
             times.insert(times.end(), own.begin(), own.end());
         }
         std::sort(times.begin(), times.end());
         const double end = is_live ? infinity : times.back();
-        PlaybackPlan playback{.from = backwards ? end : times.front(),
-                              .to = to().value_or(backwards ? times.front() : end),
-                              .is_live = is_live,
-                              .is_complete = !is_live || (to() && !shows_each_step())};
-        const bool is_planned = in_advance && driven[0]->planned_play_stop;
-        const auto& pause = is_planned ? driven[0]->planned_play_stop : driven[0]->last_play_stop;
+        playback.from = from().value_or(backwards ? end : times.front());
+        playback.to = to().value_or(backwards ? times.front() : end);
         const double tolerance = 1e-9 * (times.back() - times.front());
-        const bool was_left =
-            pause && (is_planned || std::abs(pause->time - driven[0]->driver_time()) <= tolerance);
-        // Once the data has been played to its end, another PLAY plays it again.
-        if (was_left && std::abs(pause->time - playback.to) > tolerance) playback.from = pause->time;
-        playback.from = from().value_or(playback.from);
-        playback.skips_first =
-            was_left && pause->was_shown && std::abs(pause->time - playback.from) <= tolerance;
+        go_on_from_stop(playback, driven[0], in_advance, tolerance);
+        if (is_open_ended() && !is_live)
+            playback.to = playback.from + open_ended_span().value_or(times.back() - times.front());
         if (!shows_each_step()) return playback;
         if (is_live && playback.to > playback.from) {
             playback.step_times = {playback.from};
@@ -208,7 +291,9 @@ private:
     }
 
     void on_begin() override {
+        choose_speed();
         playback_ = plan();
+        for (Liaison* one : liaisons()) one->begin_play();
         const Scene* scene = Scene::running(director());
         const double period = frame_period();
         const double next_frame =
@@ -257,9 +342,9 @@ private:
         const double now = data_time(*playback_);
         const bool is_shown =
             has_reached(elapsed(), last_frame_) || (playback_->is_live && shows_each_step());
-        for (Liaison* driven : liaisons()) {
-            driven->drive_to(now);
-            driven->last_play_stop = {now, (!speed() || playback_->skips_first) && is_shown};
+        for (const DrivenLiaison& one : driven_in(*playback_)) {
+            one.data->set_time(one.own_time(now));
+            one.data->last_play_stop = {one.own_time(now), (!speed() || playback_->skips_first) && is_shown};
         }
     }
 

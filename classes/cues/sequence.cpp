@@ -21,6 +21,11 @@ bool Sequence::waits_for_stream() const {
     });
 }
 
+bool Sequence::is_waited_for(double /*start*/, double /*pictures_end*/) const {
+    return std::ranges::any_of(
+        parts(), [](const Part& part) { return part.cue != nullptr && part.cue->is_waited_for(0, 0); });
+}
+
 void Sequence::trace(Tracer& tracer) const {
     Cue::trace(tracer);
     for (const Part& part : playing_) tracer.mark(part.cue);

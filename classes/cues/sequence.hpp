@@ -12,6 +12,7 @@ public:
 
     void prepare() override;
     bool waits_for_stream() const override;
+    bool is_waited_for(double start, double pictures_end) const override;
     void trace(Tracer& tracer) const override;
 
     /// Whether `cue` is among this sequence's cues, at any depth.

@@ -2,7 +2,11 @@
 
 #include <fmt/core.h>
 
+#include <map>
+#include <set>
+
 #include "base/text.hpp"
+#include "classes/data/shared_clock.hpp"
 #include "director/native/class_builder.hpp"
 #include "director/native/idle_rules.hpp"
 #include "director/save_instructions.hpp"
@@ -26,7 +30,7 @@ std::span<const double> Liaison::times_up_to(double when) const {
 double Liaison::shown_time() const {
     time.observe();  // first, since a binding on it resets the others
     const double shown = ticked_from_() ? ticked_from_().value() : now();
-    if (at_end() != EndRule::loop || !has_data()) return shown;
+    if (at_end() != EndRule::loop || !has_data() || is_endless()) return shown;
     const std::span<const double> all = shown < known_times().front() ? times() : times_up_to(shown);
     const double period = all.back() - all.front();
     if (period <= 0 || !std::isfinite(shown)) return shown;
@@ -37,7 +41,7 @@ double Liaison::shown_time() const {
 }
 
 bool Liaison::is_hidden() const {
-    if (at_end() != EndRule::hide || !has_data()) return false;
+    if (at_end() != EndRule::hide || !has_data() || is_endless()) return false;
     const double shown = shown_time();
     const std::span<const double> all = times_up_to(shown);
     const double tolerance = 1e-9 * (all.back() - all.front());
@@ -59,6 +63,7 @@ void Liaison::set_time(double when) {
     time.set(when);
     ticked_from_.set(std::nullopt);
     waits_for_stream_.set(false);
+    moves_.modify([](std::uint64_t& count) { ++count; });
     if (has_data()) apply();
 }
 
@@ -101,19 +106,73 @@ void Liaison::set_step(int step) {
 void Liaison::set_leader(const Ref<Liaison>& other) {
     leader.set(other);
     if (other == Ref<Liaison>()) return time.unbind();
-    time.bind({.compute =
-                   [this] {
-                       const Liaison* followed = leader().get();
-                       return followed != nullptr ? followed->shown_time() * time_scale() + time_offset()
-                                                  : time();
-                   },
+    bind_time([this] { return leader().get(); }, other.value(), {});
+}
+
+void Liaison::bind_time(const std::function<const Liaison*()>& followed, const Value& kept,
+                        const Value& owner) {
+    const auto compute = [this, followed] {
+        const Liaison* other = followed();
+        if (other == nullptr) return time();
+        const double when = other->shown_time();
+        other->moves_.observe();
+        return when * time_scale() + time_offset() + clock_shift(*this, *other);
+    };
+    time.bind({.compute = compute,
                .store = [this](const Value& when) { set_time(when.number()); },
-               .keep_alive = other.value(),
-               .eager = true});
+               .keep_alive = kept,
+               .eager = true,
+               .owner = owner});
+}
+
+bool Liaison::is_driven() const {
+    std::set<const Liaison*> seen;
+    for (const Liaison* one = this; one != nullptr && seen.insert(one).second; one = one->leader().get()) {
+        if (one->is_played() || one->has_begun_play_ || director().schedule().is_enrolled(*one)) return true;
+    }
+    return false;
+}
+
+void Liaison::tie_partners(Director& director) {
+    std::vector<Liaison*> paired;
+    for (Liaison* one : director.kept<Liaison>()) {
+        if (one->time.is_bound()) one->time.release(one);
+        if (one->partner() != nullptr) paired.push_back(one);
+    }
+    // Of several robots, one that is played itself has the say over their table, and not its ghost.
+    std::ranges::stable_partition(paired, [](const Liaison* one) { return !one->time.is_bound(); });
+    const auto is_idle = [](const Liaison& one) { return !one.is_driven() && !one.time.is_bound(); };
+    std::map<Liaison*, Liaison*> leaders;
+    for (Liaison* one : paired) {
+        Liaison* other = one->partner();
+        const bool is_other_moved = other->is_driven() || (other->time.is_bound() && !other->leader.is_set());
+        if (one->is_driven() && is_idle(*other)) leaders.emplace(other, one);
+        if (is_other_moved && is_idle(*one)) leaders.emplace(one, other);
+    }
+    for (Liaison* one : director.kept<Liaison>()) {
+        if (!leaders.contains(one)) continue;
+        const Ref<Liaison> other(leaders.at(one));
+        one->bind_time([other] { return other.get(); }, other.value(), one);
+    }
+}
+
+/// Logs that a scene ticks start at the same stamp, if nothing has chosen their times.
+void Liaison::line_up_ticked_logs() const {
+    std::vector<Liaison*> ticked;
+    for (Object* object : director().schedule().enrolled()) {
+        auto* one = dynamic_cast<Liaison*>(object);
+        if (one != nullptr && !one->is_deleted() && one->was_never_moved() && one->log_clock())
+            ticked.push_back(one);
+    }
+    const std::vector<ClockPlace> places = places_on_clocks(ticked);
+    for (std::size_t i = 0; i < ticked.size(); ++i) {
+        if (const std::optional<double> start = places[i].start) ticked[i]->set_time(*start);
+    }
 }
 
 void Liaison::tick() {
     const Schedule& schedule = director().schedule();
+    if (was_never_moved() && log_clock()) line_up_ticked_logs();
     if (waits_for_stream()) set_time(now());
     counter_.tick(time, schedule.ticks_per_second() / time_scale(), schedule.run_that_ticks(*this), [&] {
         set_time(time());
@@ -121,26 +180,17 @@ void Liaison::tick() {
     });
 }
 
-std::vector<double> Liaison::driver_times() const {
-    std::vector<double> mapped;
-    for (const double own : known_times()) mapped.push_back(as_driver_time(own));
-    return mapped;
-}
-
-double Liaison::driver_time_after(double when) const {
-    const auto is_after = [&](double limit, double own) { return limit < as_driver_time(own); };
-    while (!is_after(when, known_times().back())) {
-        if (!is_open() || !pull()) return infinity;
-    }
-    return as_driver_time(*std::upper_bound(known_times().begin(), known_times().end(), when, is_after));
-}
-
 void Liaison::expect(double from, double to) {
-    for (const double when : {from, to}) expected_.add(when * time_scale() + time_offset());
+    for (const double when : {from, to}) expected_.add(when);
+}
+
+void Liaison::begin_play() {
+    if (!std::exchange(has_begun_play_, true) && !is_played()) tie_partners(director());
 }
 
 void Liaison::reset_scene_plan() {
     expected_ = {};
+    has_begun_play_ = false;
     planned_play_stop.reset();
 }
 
@@ -179,7 +229,8 @@ void declare_liaison(Director& director) {
               "The step that it shows, from 0; -1 sets the last.")
         .slot("time_scale", &Liaison::time_scale, "Its time is its driver's times this, plus `time_offset`.",
               {.limits = positive})
-        .slot("time_offset", &Liaison::time_offset, "Its time when its driver's is 0.",
+        .slot("time_offset", &Liaison::time_offset,
+              "Its time when its driver's is 0. Unless set, logs are lined up by their stamps.",
               {"the data's own unit"})
         .slot("follows", &Liaison::leader, &Liaison::leader, &Liaison::set_leader,
               "Another liaison, whose time drives this one's.")
@@ -192,7 +243,7 @@ void declare_liaison(Director& director) {
         .method("duration?", &duration_of, "From the first step to the last, in the data's own unit.")
         .method("tick!", &Liaison::tick, "Shows the state at `time`, then advances `time` by one tick.");
     const auto has_driver = [](Liaison& one) {
-        return one.leader.is_set() || one.is_played() || one.last_play_stop ||
+        return one.leader.is_set() || one.partner() != nullptr || one.is_played() || one.last_play_stop ||
                one.director().schedule().is_enrolled(one) ||
                idle_watch(one.director()).name_usage.has_selector("tick");
     };

@@ -2,7 +2,7 @@
 
 // LIAISON, the base of objects that bring in data that changes over time. Its `time` is in the data's own
 // unit. Whatever drives it (a PLAY, another liaison) uses a driver's time, which `time_scale` and
-// `time_offset` map to its own.
+// `time_offset` map to its own. shared_clock.hpp lines up logs that have stamps.
 
 #include <span>
 
@@ -17,6 +17,12 @@ enum class EndRule : std::uint8_t { hold, hide, loop };
 inline std::vector<std::string> names_of(EndRule /*tag*/) {
     return {"hold", "hide", "loop"};
 }
+
+/// The clock of a log whose times are in seconds.
+struct LogClock {
+    std::optional<long double> origin;  ///< The stamp that has become time 0. Unset if times are the file's.
+    bool is_stream = false;
+};
 
 class Liaison : public Object {
 public:
@@ -34,6 +40,12 @@ public:
     virtual bool is_seen_among(const std::vector<Actor*>& actors) const = 0;
     /// Whether its times are those of a film, so that a PLAY keeps their pace unless told otherwise.
     virtual bool keeps_film_time() const { return false; }
+    /// Whether it goes on past its last known time for as long as it is driven.
+    virtual bool is_endless() const { return false; }
+    /// Nothing unless its times may be stamps. It must have data.
+    virtual std::optional<LogClock> log_clock() const { return std::nullopt; }
+    /// The liaison whose rows it shows, as a robot does its TABLE's. Playing either plays both.
+    virtual Liaison* partner() const { return nullptr; }
     /// Called when a scene is starting, after its cues have said what they will play.
     virtual void prepare() {}
 
@@ -48,6 +60,7 @@ public:
     /// Whether the shown time is outside the data, and `at_end` says to hide there.
     bool is_hidden() const;
     bool is_played() const { return !expected_.empty(); }
+    bool has_time_offset() const { return time_offset() != 0 || time_offset.is_set(); }
 
     void set_time(double when);
     void set_at_end(EndRule rule);
@@ -58,17 +71,13 @@ public:
     void on_made() override;
     void on_save(SaveInstructions& instructions) const override;
 
-    /// The time of each step that has arrived, in the driver's time.
-    std::vector<double> driver_times() const;
-    /// The driver's time of the first step after `when`. Waits for that step; infinite if there is none.
-    double driver_time_after(double when) const;
-    double as_driver_time(double own) const { return (own - time_offset()) / time_scale(); }
-    double driver_time() const { return as_driver_time(now()); }
-    void drive_to(double when) { set_time(when * time_scale() + time_offset()); }
-
-    /// Notes that a cue of the scene will drive the liaison through this range of the driver's time.
+    /// Notes that a cue of the scene will drive the liaison through this range of its time.
     void expect(double from, double to);
+    /// Called as a PLAY of it begins, which may be one that the scene did not know of at its start.
+    void begin_play();
     void reset_scene_plan();
+    /// Of each liaison and its partner, makes the one that the running scene leaves idle follow the other.
+    static void tie_partners(Director& director);
     /// Whether it has several steps, and nothing has ever chosen among them.
     bool was_never_moved() const {
         return has_data() && !was_moved_ && (is_open() || known_times().size() > 1);
@@ -80,7 +89,7 @@ public:
     Slot<Ref<Liaison>> leader;
     Slot<EndRule> at_end;
 
-    /// The driver's time at which the last PLAY left it, and whether that PLAY's last frame showed it.
+    /// The time at which the last PLAY left it, and whether that PLAY's last frame showed it.
     struct PlayStop {
         double time;
         bool was_shown;
@@ -104,11 +113,20 @@ protected:
     Error no_file_error() const;
 
 private:
+    /// `owner` is the one that may end the binding, or nil.
+    void bind_time(const std::function<const Liaison*()>& followed, const Value& kept, const Value& owner);
+    /// Whether the running scene plays or ticks it, or a liaison that it follows.
+    bool is_driven() const;
+    void line_up_ticked_logs() const;
+
+    /// Counts each `set_time`, so that a follower that was set aside comes back even if this one stays put.
+    Slot<std::uint64_t> moves_;
     Slot<std::optional<double>> ticked_from_;
     Slot<bool> waits_for_stream_;
     TickCounter counter_;
     Range expected_;
     bool was_moved_ = false;
+    bool has_begun_play_ = false;
 };
 
 }  // namespace oscar::classes

@@ -41,6 +41,19 @@ public:
         return placed;
     }
 
+    /// When any cue of the editor starts, in seconds.
+    double start_of(const Cue& cue) {
+        if (const auto known = starts_.find(&cue); known != starts_.end()) return known->second;
+        const Cue* before = cue.predecessor();
+        if (before != nullptr && starts_.count(before) == 0) cue.start();  // throws on a cycle
+        return starts_[&cue] = (before != nullptr ? end_of(*before) : 0) + cue.stated_offset() / cue.rate();
+    }
+    double end_of(const Cue& cue) {
+        const auto listed = positions_.find(&cue);
+        if (listed == positions_.end()) return start_of(cue) + cue.length() / cue.rate();
+        return static_cast<double>(placement_of(segments_[listed->second]).end) / fps_;
+    }
+
 private:
     Placement placement_of(Segment* segment) {
         if (const auto known = placements_.find(segment); known != placements_.end()) {
@@ -55,10 +68,7 @@ private:
         Placement made{segment, std::llround(segment->stated_offset() / segment->rate() * fps_), 0};
         std::int64_t limit = INT64_MAX;
         if (const Cue* before = segment->predecessor()) {
-            const auto listed = positions_.find(before);
-            made.first += (listed != positions_.end() ? placement_of(segments_[listed->second]).end
-                                                      : std::llround(std::min(before->end(), 1e9) * fps_)) -
-                          segment->overlap_frames();
+            made.first += std::llround(std::min(end_of(*before), 1e9) * fps_) - segment->overlap_frames();
         } else if (!segment->has_stated_start() && listed_before != segments_.rend()) {
             const Placement other = placement_of(*listed_before);
             made.first += segment->inset() ? other.first : other.end - segment->overlap_frames();
@@ -75,6 +85,7 @@ private:
     double fps_;
     std::map<const Cue*, std::size_t> positions_;
     std::map<const Segment*, Placement> placements_;
+    std::map<const Cue*, double> starts_;
 };
 
 /// The state of an editor between its `start!` and its last frame.
@@ -201,13 +212,31 @@ private:
             segment->plan(edit.fps, edit.size.aspect(), 1);
             for (const Segment* member : segment->with_descendants()) director().release(*member);
         }
-        progress_->placed = SegmentScheduler(progress_->segments, edit.fps).all();
+        SegmentScheduler scheduler(progress_->segments, edit.fps);
+        progress_->placed = scheduler.all();
         for (const Placement& one : progress_->placed) {
             edit.frame_count = std::max(edit.frame_count, one.end);
             one.segment->add_sounds(static_cast<double>(one.first) / edit.fps, edit.soundtrack);
         }
         if (const auto seconds = duration())
             edit.frame_count = std::clamp<std::int64_t>(std::llround(*seconds * edit.fps), 1, max_frames);
+        else
+            wait_for_narration(scheduler);
+    }
+
+    /// Holds the last picture until the words have ended.
+    void wait_for_narration(SegmentScheduler& scheduler) {
+        Edit& edit = progress_->edit;
+        const std::int64_t pictures = edit.frame_count;
+        for (const Cue* cue : Refs<Cue>(progress_->cues).get()) {
+            const double frames = ticks_until(scheduler.end_of(*cue), edit.fps);
+            if (frames > static_cast<double>(edit.frame_count) && frames <= max_frames &&
+                cue->is_waited_for(scheduler.start_of(*cue), static_cast<double>(pictures) / edit.fps))
+                edit.frame_count = std::llround(frames);
+        }
+        for (Placement& one : progress_->placed) {
+            if (one.end == pictures) one.end = edit.frame_count;
+        }
     }
 
     void begin_frames() {
@@ -313,7 +342,7 @@ void declare_editor(Director& director) {
               "Overlays for the whole film. They see liaisons and scenes at the time that a clip shows.")
         .slot("size", &Editor::size, "With nil, that of the first scene.")
         .slot("fps", &Editor::fps, "With nil, that of the first scene.", {.limits = Limits{0.001, max_fps}})
-        .slot("duration", &Editor::duration, "With nil, until its last picture has ended.",
+        .slot("duration", &Editor::duration, "With nil, until its last picture and its narration have ended.",
               {"seconds", Limits{0, 1e7}})
         .slot("background", &Editor::background, "What fades and gaps show.", {.blend = Blend::color})
         .slot("tick_actions", &Editor::tick_actions, "Run at each frame, after the cues.")

@@ -4,12 +4,12 @@
 
 #include "base/scoped_value.hpp"
 #include "base/text.hpp"
+#include "classes/common/block_syntax.hpp"
 #include "classes/formula/expression_compiler.hpp"
 #include "classes/materials/patterns.hpp"
 #include "director/director.hpp"
 #include "director/dispatch.hpp"
 #include "geometry/store/geometry_store.hpp"
-#include "parser/parser.hpp"
 
 // A surface becomes steps with no jumps: functions are inlined, loops are unrolled, and both sides of an `if`
 // are evaluated, with each assignment choosing between its new value and its old one.
@@ -25,20 +25,6 @@ const std::vector<std::string>& input_names() {
         "position", "normal",  "uv",    "value",     "world_position", "world_normal", "pixel",
         "color",    "opacity", "metal", "roughness", "emission",       "height"};
     return names;
-}
-
-/// Parses the text of a block or a function. The spans count from the text's start.
-parser::Node parse_block(const std::string& text) {
-    const auto source = std::make_shared<Source>(Source{"<surface>", text});
-    return text.starts_with("function") ? parser::parse_script(source)[0] : parser::parse_expression(source);
-}
-
-/// A surface is compiled at every tick, so the code keeps its tree.
-const parser::Node& tree_of(Code& code) {
-    if (!code.syntax)
-        code.syntax = std::make_shared<const parser::Node>(
-            parse_block(code.source->text.substr(code.text.begin, code.text.end - code.text.begin)));
-    return *code.syntax;
 }
 
 const parser::Node& tree_of(Pattern pattern) {
@@ -149,7 +135,7 @@ private:
         if (code.text.end == 0) throw Error("a surface cannot call this");
         if (arguments.size() != code.parameters)
             throw Error(code.name + " takes " + counted(code.parameters, "argument"));
-        return inline_tree(tree_of(code), {&block, self}, arguments);
+        return inline_tree(syntax_of(code), {&block, self}, arguments);
     }
 
     Term inline_tree(const parser::Node& tree, Frame frame, const std::vector<Term>& arguments) {

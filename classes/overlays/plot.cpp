@@ -1,5 +1,6 @@
 #include "classes/common/tick_observer.hpp"
 #include "classes/data/liaison.hpp"
+#include "classes/data/shared_clock.hpp"
 #include "classes/scene/overlay_member.hpp"
 #include "director/native/class_builder.hpp"
 #include "director/native/idle_rules.hpp"
@@ -25,6 +26,12 @@ std::vector<Chart::Sample> decimated(const std::vector<Chart::Sample>& samples) 
     }
     kept.push_back(samples.back());
     return kept;
+}
+
+std::vector<double> shifted(std::span<const double> times, double shift) {
+    std::vector<double> moved(times.begin(), times.end());
+    for (double& time : moved) time += shift;
+    return moved;
 }
 
 class Plot final : public OverlayMember, public TickObserver {
@@ -58,10 +65,14 @@ public:
 private:
     bool is_live() const { return !table.is_set(); }
 
+    bool is_table(const Liaison& one) const {
+        return one.type().derives_from(*director().find_class("TABLE"));
+    }
+
     std::vector<Liaison*> tables() const {
         std::vector<Liaison*> all = table().get();
         for (const Liaison* one : all) {
-            if (!one->type().derives_from(*director().find_class("TABLE")))
+            if (!is_table(*one) && !one->type().derives_from(*director().find_class("EQUATIONS")))
                 throw Error("a plot's `table` cannot be " + one->description());
         }
         return all;
@@ -70,8 +81,16 @@ private:
     Value ask(Liaison* of, const char* selector, const Value& column = {}) const {
         return director().send(of, selector, column);
     }
+    std::string unit_of(Liaison* of, const Value& column) const {
+        return is_table(*of) ? to_text(ask(of, "unit_of:", column)) : "";
+    }
+    std::string time_heading(Liaison* of) const {
+        if (!is_table(*of)) return "time";
+        const Value column = ask(of, "time_column?");
+        return column.is_nil() ? "row" : heading(of, column);
+    }
     std::string heading(Liaison* of, const Value& column) const {
-        return with_unit(to_text(column), to_text(ask(of, "unit_of:", column)));
+        return with_unit(to_text(column), unit_of(of, column));
     }
 
     static double to_number(const Value& value) {
@@ -117,8 +136,7 @@ private:
         std::string y_label;
         if (is_live()) plot.times.assign(y().size(), director().schedule().time());
         for (Liaison* one : tables()) {
-            const Value column = x().is_nil() ? ask(one, "time_column?") : x();
-            x_label = column.is_nil() ? "row" : heading(one, column);
+            x_label = x().is_nil() ? time_heading(one) : heading(one, x());
             for (const Value& own : y()) y_label = heading(one, own);
             if (y().size() > 1) y_label = shared_unit(one);
             plot.times.insert(plot.times.end(), y().size(), time_of(*one));
@@ -135,9 +153,8 @@ private:
     }
 
     std::string shared_unit(Liaison* of) const {
-        const std::string first = to_text(ask(of, "unit_of:", y()[0]));
-        return std::ranges::all_of(
-                   y(), [&](const Value& column) { return to_text(ask(of, "unit_of:", column)) == first; })
+        const std::string first = unit_of(of, y()[0]);
+        return std::ranges::all_of(y(), [&](const Value& column) { return unit_of(of, column) == first; })
                    ? first
                    : "";
     }
@@ -146,7 +163,8 @@ private:
         const std::span<const Value> listed = ask(of, "values:", column).as<List>()->items;
         const std::vector<Value> cells(listed.begin(), listed.end());
         if (!std::ranges::all_of(cells, &Value::is_number))
-            throw Error("the column \"" + to_text(column) + "\" is text, so it cannot be plotted")
+            throw Error("the column \"" + to_text(column) + "\" is " + (is_table(*of) ? "text" : "a vector") +
+                        ", so it cannot be plotted")
                 .at(made_at());
         std::vector<double> numbers(cells.size());
         std::ranges::transform(cells, numbers.begin(), &Value::number);
@@ -172,10 +190,12 @@ private:
         for (std::size_t i = 0; i < live_.size(); ++i)
             made.series.push_back({live_.size() > 1 ? std::to_string(i + 1) : "", decimated(live_[i])});
         const std::vector<Liaison*> all = tables();
-        for (Liaison* one : all) {
+        const std::vector<ClockPlace> places = places_on_clocks(all);
+        for (std::size_t index = 0; index < all.size(); ++index) {
+            Liaison* one = all[index];
             const std::span<const double> times = one->has_data() ? one->times() : std::span<const double>();
             const std::vector<double> x_values =
-                x().is_nil() ? std::vector(times.begin(), times.end()) : x_values_of(one, made.categories);
+                x().is_nil() ? shifted(times, -places[index].shift) : x_values_of(one, made.categories);
             made.x_is_time = std::ranges::is_sorted(x_values);
             for (const Value& column : y()) {
                 const std::vector<double> y_values = numbers_of(one, column);
@@ -203,7 +223,8 @@ void declare_plot(Director& director) {
     ClassBuilder<Plot>(
         director, "OVERLAY",
         "Columns of tables, or live values, with a cursor at the present time. Its axes fit the whole run.")
-        .slot("table", &Plot::table, "One or several. Unless set, it plots live values. Also `of`.")
+        .slot("table", &Plot::table,
+              "One or several, or EQUATIONS. Unless set, it plots live values. Also `of`.")
         .alias("of", "table")
         .slot("x", &Plot::x, "A column, of text too, or a bound value. With nil, time.")
         .slot("y", &Plot::y, "Columns, or bound values as in `y~ (a.position.y, b.position.y)`.")

@@ -32,6 +32,26 @@ void settle_bindings(Object& object) {
     for (const SlotInfo* slot : object.type().slots()) slot->storage(object).observe();
 }
 
+/// The planned end of a scene with no duration, once it has waited for its narration.
+double end_with_narration(const std::vector<Object*>& cues, double planned_end, bool has_scripts) {
+    // Scripts show pictures for a time that is not known yet.
+    double pictures_end = std::max(planned_end, has_scripts ? 1 / default_fps : 0);
+    for (const Object* object : cues) {
+        const auto* cue = dynamic_cast<const Cue*>(object);
+        if (cue != nullptr && planned_end == 0 && cue->lasts_as_long_as_scene() && std::isfinite(cue->end()))
+            pictures_end = std::max(pictures_end, cue->end() / cue->rate());
+    }
+    for (const Object* object : cues) {
+        const auto* cue = dynamic_cast<const Cue*>(object);
+        if (cue == nullptr || !cue->is_sound()) continue;
+        const double end = cue->end() / cue->rate();
+        if (std::isfinite(end) && end > pictures_end &&
+            (cue->duration() || cue->is_waited_for(cue->start() / cue->rate(), pictures_end)))
+            planned_end = std::max(planned_end, end);
+    }
+    return planned_end;
+}
+
 }  // namespace
 
 Scene* Scene::running(const Director& director) {
@@ -259,12 +279,14 @@ void Scene::prepare() {
         auto* cue = dynamic_cast<Cue*>(object);
         if (cue == nullptr) continue;
         cue->prepare();
-        if (!duration() && !cue->lasts_as_long_as_scene() &&
+        if (!duration() && !cue->lasts_as_long_as_scene() && !cue->is_sound() &&
             (std::isfinite(cue->end()) || cue->waits_for_stream()))
             last_end = std::max(last_end, cue->end() / cue->rate());
     }
+    const bool has_scripts = !script().is_empty() || schedule.oldest_script();
+    planned_end_ = duration() ? last_end : end_with_narration(schedule.enrolled(), last_end, has_scripts);
     starts.reset();
-    planned_end_ = last_end;
+    Liaison::tie_partners(director());
     for (Liaison* liaison : director().kept<Liaison>()) liaison->prepare();
     const SceneCamera* first_camera = composer_->camera();
     for (SceneCamera* scene_camera : director().kept<SceneCamera>()) {

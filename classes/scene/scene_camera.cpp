@@ -53,9 +53,8 @@ void SceneCamera::record_call(SentMessage sent) {
 }
 
 void SceneCamera::on_save(SaveInstructions& instructions) const {
-    // Moves count only while a framing is still to be worked out. After that, the slots say it all.
-    if (placement() != placement_after_moves_ || (explicit_placement_ && !subject_))
-        instructions.calls.clear();
+    // Moves count only while they are still to be worked out for a scene. After that, the slots say it all.
+    if (placement() != placement_after_moves_) instructions.calls.clear();
     if (!instructions.calls.empty() && explicit_placement_) {
         Heap& heap = director().heap;
         instructions.send(*this, "position=", to_value(heap, explicit_placement_->first));
@@ -63,6 +62,14 @@ void SceneCamera::on_save(SaveInstructions& instructions) const {
         std::rotate(instructions.calls.begin(), instructions.calls.end() - 2, instructions.calls.end());
     }
     if (!instructions.calls.empty()) instructions.omitted_slots = {"position", "focal_point"};
+    if (!instructions.calls.empty() && !moves_.empty() && chosen_up() == up_after_moves_) {
+        // A `roll:` has changed it, and will do so again.
+        instructions.omitted_slots.emplace_back("view_up");
+        if (const std::optional<Vec3>& up = before_moves_.chosen_up) {
+            instructions.send(*this, "view_up=", to_value(director().heap, *up));
+            std::rotate(instructions.calls.begin(), instructions.calls.end() - 1, instructions.calls.end());
+        }
+    }
     const std::vector<SceneCamera*> all = director().kept<SceneCamera>();
     const auto is_later = [&](const SceneCamera* other) {
         return other->visible() && other->turned_on_at_ > turned_on_at_;
@@ -118,7 +125,27 @@ std::optional<double> SceneCamera::focus_depth() const {
 
 void SceneCamera::clear_moves_if_placed() {
     const bool never_moved = moves_.empty() && !subject_ && !explicit_placement_;
-    if (placement() != placement_after_moves_ || (never_moved && position.is_set())) clear_moves();
+    const bool is_moved = position() != placement_after_moves_.first;
+    const bool is_aimed = focal_point() != placement_after_moves_.second;
+    if (is_moved != is_aimed && explicit_placement_ && !subject_ && !moves_.empty()) {
+        // The script has set just one of the two, so the moves still decide the other.
+        Slot<Vec3> SceneCamera::* const slot = is_moved ? &SceneCamera::position : &SceneCamera::focal_point;
+        const Vec3 point = (this->*slot)();
+        moves_.emplace_back([slot, point](SceneCamera& camera) { (camera.*slot).set(point); });
+        record_call({{},
+                     Message::from_selector(director().symbols, is_moved ? "position=" : "focal_point="),
+                     to_value(director().heap, point)});
+        placement_after_moves_ = placement();
+    } else if (is_moved || is_aimed || (never_moved && position.is_set())) {
+        clear_moves();
+    }
+}
+
+void SceneCamera::restore_attitude() {
+    last_right_ = before_moves_.last_right;
+    if (chosen_up() != up_after_moves_) return;
+    chosen_up.set(before_moves_.chosen_up);
+    upside_down_.set(before_moves_.is_upside_down);
 }
 
 void SceneCamera::clear_moves() {
@@ -135,7 +162,8 @@ void SceneCamera::apply_move(const Move& move) {
         return move(*this);
     }
     clear_moves_if_placed();
-    if (moves_.empty() && moves_before_frame_.empty()) up_before_moves_ = {chosen_up(), upside_down_()};
+    if (moves_.empty() && moves_before_frame_.empty())
+        before_moves_ = {chosen_up(), upside_down_(), last_right_};
     move(*this);
     up_after_moves_ = chosen_up();
     moves_.push_back(move);
@@ -175,21 +203,21 @@ void SceneCamera::frame(const Refs<Actor>& subject) {
 void SceneCamera::prepare() {
     const std::uint64_t run = director().schedule().run_number();
     if (std::exchange(prepared_in_run_, run) == run) return;
+    const Vec3 assumed_up = scene_up_();
     scene_up_.set(Scene::running(director())->up().unit);
     clear_moves_if_placed();
-    if (subject_ || !explicit_placement_) {
-        const Bounds bounds =
-            subject_ ? Actor::bounds_of(director(), subject_->get(), true) : cast_bounds(director());
-        if ((!moves_.empty() || !moves_before_frame_.empty()) && chosen_up() == up_after_moves_) {
-            chosen_up.set(up_before_moves_.first);
-            upside_down_.set(up_before_moves_.second);
-        }
+    const bool frames = subject_ || !explicit_placement_;
+    if (frames || (!moves_.empty() && scene_up_() != assumed_up)) {
+        Bounds bounds;
+        if (frames)
+            bounds = subject_ ? Actor::bounds_of(director(), subject_->get(), true) : cast_bounds(director());
+        if (!moves_.empty() || !moves_before_frame_.empty()) restore_attitude();
         const auto [from, to] =
             explicit_placement_.value_or(Placement(default_view_direction(view_up().unit, bounds), Vec3(0)));
         position.set(from);
         focal_point.set(to);
         for (const Move& move : moves_before_frame_) move(*this);
-        fit(bounds);
+        if (frames) fit(bounds);
         for (const Move& move : moves_) move(*this);
     }
     clear_moves();

@@ -1,7 +1,7 @@
 #pragma once
 
-// CAMERA, as scripts see it. Moves made before a scene starts are recorded, and replayed once the bounds of
-// the scene's data are known.
+// CAMERA, as scripts see it. Moves made before a scene starts are recorded, and replayed once the scene's up
+// and the bounds of its data are known.
 
 #include <functional>
 
@@ -30,7 +30,7 @@ public:
     /// Of two cameras, the one turned on later has the larger number.
     std::uint64_t turned_on_at() const { return turned_on_at_; }
 
-    /// Recomputes a `frame:` and the moves after it, now that the scene and its data are known. A camera that
+    /// Recomputes a `frame:` and the moves so far, now that the scene and its data are known. A camera that
     /// was never placed frames the cast. It acts once in each scene.
     void prepare();
 
@@ -68,11 +68,20 @@ private:
     using Move = std::function<void(SceneCamera&)>;
     using Placement = std::pair<Vec3, Vec3>;
 
+    /// What moves change, besides the placement.
+    struct Attitude {
+        std::optional<Vec3> chosen_up;
+        bool is_upside_down = false;
+        Vec3 last_right{1, 0, 0};
+    };
+
     Placement placement() const { return {position(), focal_point()}; }
     /// Applies a move. Before a scene, also records it for `prepare` to replay.
     void apply_move(const Move& move);
     void clear_moves();
     void clear_moves_if_placed();
+    /// Goes back to the attitude before the recorded moves, but for an up that the script has set since.
+    void restore_attitude();
     void fit(const Bounds& subject);
     std::optional<double> focus_depth() const;
 
@@ -88,7 +97,7 @@ private:
     Bounds last_fitted_;
     std::vector<Move> moves_before_frame_;
     std::vector<Move> moves_;
-    std::pair<std::optional<Vec3>, bool> up_before_moves_;  ///< `chosen_up` and `upside_down_`.
+    Attitude before_moves_;
     std::optional<Vec3> up_after_moves_;
 };
 

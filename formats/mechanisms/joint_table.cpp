@@ -69,7 +69,8 @@ std::vector<std::pair<std::size_t, std::size_t>> name_position_columns(const Tab
 std::shared_ptr<TimedTable> open_joint_table(const FileSequence& files, bool is_stream, Notices& notices) {
     auto table = std::make_shared<TimedTable>(files, is_stream, notices);
     if (is_stream || name_position_columns(table->data()).empty()) return table;
-    return std::make_shared<TimedTable>(pivot_by_joint(*table), notices);
+    TableData wide = pivot_by_joint(*table);
+    return std::make_shared<TimedTable>(std::move(wide), notices, table->raw_clock_origin());
 }
 
 }  // namespace oscar::formats

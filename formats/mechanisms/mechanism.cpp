@@ -44,6 +44,21 @@ Pose Mechanism::local_pose(int link, std::span<const double> values) const {
     return joint.origin * motion;
 }
 
+int Mechanism::trunk() const {
+    std::vector<int> child_counts(links.size());
+    for (const Link& link : links) {
+        if (link.parent >= 0) ++child_counts[link.parent];
+    }
+    int last = 0;
+    bool travels = false;
+    // Links come after their parents, so those of an unbranched chain from the root are the first.
+    for (; child_counts[last] == 1 && links[last].visuals.empty(); ++last) {
+        const JointType type = links[last + 1].joint.type;
+        travels = travels || type >= JointType::prismatic;
+    }
+    return travels ? last : 0;
+}
+
 Pose Mechanism::pose_in_base(int link, const State& state) const {
     Pose pose;
     for (; link >= 0; link = links[link].parent) pose = local_pose(link, state) * pose;

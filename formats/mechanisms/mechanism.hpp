@@ -51,6 +51,9 @@ struct Mechanism {
     using State = std::vector<std::vector<double>>;
 
     State rest_state() const;
+    /// The link that tells where the mechanism is: the root, unless that is only a frame from which joints
+    /// carry all the rest about.
+    int trunk() const;
     /// The value of a link's joint. For a mimic joint it is computed from the leader's.
     double joint_value(int link, const State& state) const;
     /// The pose of a link relative to its parent.

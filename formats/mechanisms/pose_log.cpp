@@ -85,7 +85,7 @@ private:
     void read_new_rows() {
         const std::vector<double>& times = table_.times();
         const double in_seconds = seconds_in_unit(table_.time_unit()).value_or(1);
-        log_.clock_start = table_.clock_origin();
+        log_.clock_origin = table_.clock_origin();
         std::vector<std::size_t> empty_rows;
         for (; steps_read_ < times.size(); ++steps_read_) {
             const std::size_t row = table_.rows()[steps_read_];

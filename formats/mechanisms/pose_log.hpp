@@ -32,7 +32,7 @@ struct PoseLog {
     bool has_explicit_quaternions = false;  ///< False if derived from angles or a matrix.
     bool is_kitti = false;
     bool counts_frames = false;
-    double clock_start = 0;  ///< In seconds: the stamp that has become time 0, if there is one.
+    std::optional<long double> clock_origin;  ///< In seconds: the stamp that has become time 0.
 
     /// The rotation in a row. `order` overrides the order that the file implies.
     Quat rotation(std::size_t row, std::optional<QuaternionOrder> order) const;

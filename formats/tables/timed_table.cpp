@@ -253,9 +253,14 @@ std::string TimedTable::time_unit() {
     return time_column() && row_clock_ ? row_clock_->unit() : "row";
 }
 
-double TimedTable::clock_origin() {
-    if (times().empty() || !row_clock_ || !row_clock_->counts_from_first_row()) return 0;
-    return row_clock_->origin() + raw_times_[rows_[0]] - times_[0];
+std::optional<long double> TimedTable::raw_clock_origin() {
+    if (!time_column() || !row_clock_) return std::nullopt;
+    return row_clock_->counts_from_first_row() ? row_clock_->origin() : given_origin_;
+}
+
+std::optional<long double> TimedTable::clock_origin() {
+    const std::optional<long double> raw = times().empty() ? std::nullopt : raw_clock_origin();
+    return raw ? std::optional(*raw + (raw_times_[rows_[0]] - times_[0])) : std::nullopt;
 }
 
 bool TimedTable::is_time_column(std::size_t column) {

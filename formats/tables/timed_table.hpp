@@ -41,9 +41,13 @@ class TimedTable {
 public:
     TimedTable(FileSequence files, bool is_stream, Notices& notices)
         : files_(std::move(files)), is_stream_(is_stream), notices_(notices) {}
-    /// A table that a script fills.
-    TimedTable(TableData data, Notices& notices)
-        : notices_(notices), data_(std::move(data)), has_ended_(true), is_script_owned_(true) {}
+    /// A table that a script fills, or one made from another whose times counted from `origin`.
+    TimedTable(TableData data, Notices& notices, std::optional<long double> origin = std::nullopt)
+        : notices_(notices),
+          data_(std::move(data)),
+          has_ended_(true),
+          is_script_owned_(true),
+          given_origin_(origin) {}
 
     /// Reads a file to its end, and a stream to its first row.
     const TableData& data();
@@ -54,8 +58,11 @@ public:
     /// Unset if the row number serves as time.
     std::optional<std::size_t> time_column();
     std::string time_unit();
-    /// In seconds, the clock stamp that has become time 0; or 0.
-    double clock_origin();
+    /// In seconds, the clock stamp that has become time 0. Unset if times are as the file gives them.
+    std::optional<long double> clock_origin();
+    /// The same for `raw_times`.
+    std::optional<long double> raw_clock_origin();
+    bool is_stream() const { return is_stream_; }
     /// The time of every row in `data`, before the rows are put in order.
     const std::vector<double>& raw_times();
     /// Whether that column holds the time, or a part of it.
@@ -101,6 +108,7 @@ private:
     TableData data_;
     bool has_ended_ = false;
     bool is_script_owned_ = false;
+    std::optional<long double> given_origin_;
     bool has_checked_text_columns_ = false;
 
     bool is_time_column_chosen_ = false;

@@ -192,10 +192,10 @@ double RowClock::time_of(const Stamps& row) {
     return static_cast<double>(is_whole_time ? more : since + more);
 }
 
-double RowClock::origin() const {
+long double RowClock::origin() const {
     if (!first_ || ticks_per_second_ == 0) return 0;
     const long double fraction = fractions_per_second_ > 0 ? first_fraction_ / fractions_per_second_ : 0;
-    return static_cast<double>(*first_ / ticks_per_second_ + fraction);
+    return *first_ / ticks_per_second_ + fraction;
 }
 
 std::string RowClock::unit() const {

@@ -32,7 +32,7 @@ public:
     /// This, `origin` and `unit` are valid once a row has been timed.
     bool counts_from_first_row() const { return ticks_per_second_ > 0; }
     /// The timestamp, in seconds, that has become time 0. It is 0 if times are left as they are.
-    double origin() const;
+    long double origin() const;
     std::string unit() const;
 
 private:

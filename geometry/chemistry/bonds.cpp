@@ -5,6 +5,7 @@
 #include "base/error.hpp"
 #include "geometry/chemistry/elements.hpp"
 #include "geometry/chemistry/neighbours.hpp"
+#include "geometry/chemistry/periodic_images.hpp"
 #include "geometry/chemistry/residues.hpp"
 
 namespace oscar::geometry {
@@ -68,10 +69,25 @@ private:
     bool has_residues_ = false;
 };
 
+/// A 2-D run has a thin periodic cell about z = 0, whose images above and below are no neighbours.
+std::optional<PeriodicCell> bonding_cell(const ParticleSet& atoms) {
+    std::optional<PeriodicCell> cell = atoms.cell;
+    const auto is_level = [&](const Vec3f& point) { return atoms.origin.z + point.z == 0; };
+    if (cell && cell->corner.z < 0 && std::ranges::all_of(atoms.points, is_level)) cell->wraps[2] = false;
+    return cell;
+}
+
+Error too_many_bonds(double max_length) {
+    return Error("these atoms are so close that each would have more than 30 bonds")
+        .hint(max_length > 0 ? "make `bond_length=` shorter"
+                             : "if they are not in angstroms, give a `bond_length=`");
+}
+
 }  // namespace
 
 std::vector<Bond> find_bonds(const ParticleSet& atoms, double max_length) {
     constexpr std::size_t max_per_atom = 16;
+    constexpr double max_images = 1000;
     std::vector<Bond> bonds = atoms.bonds ? atoms.bonds->to_vector() : std::vector<Bond>();
     if (atoms.has_all_bonds && max_length == 0) return bonds;
     const BondRules rules(atoms);
@@ -82,22 +98,30 @@ std::vector<Bond> find_bonds(const ParticleSet& atoms, double max_length) {
         cutoff = std::max(cutoff, 2 * rules.radius(indices[i]) + tolerance);
     if (indices.empty()) return bonds;
 
+    const PeriodicImages images(bonding_cell(atoms));
+    if (images.count_within(cutoff) > max_images) throw too_many_bonds(max_length);
     const Neighbours neighbours(atoms, indices, cutoff);
+    std::vector<Bond> found;
     for (const std::uint32_t a : indices) {
-        neighbours.for_each_near(atoms.position(a), [&](std::uint32_t b, double squared_distance) {
-            if (a < b && (max_length > 0 || rules.are_bonded(a, b, squared_distance)))
-                bonds.push_back({a, b});
+        const auto try_bond = [&](std::uint32_t b, double squared_distance) {
+            if (max_length > 0 || rules.are_bonded(a, b, squared_distance)) found.push_back({a, b});
+        };
+        const Vec3 position = atoms.position(a);
+        neighbours.for_each_candidate(position, [&](std::uint32_t b) {
+            if (b < a) return true;
+            images.for_each_within(atoms.position(b) - position, cutoff, a == b,
+                                   [&](const Vec3& step) { try_bond(b, glm::dot(step, step)); });
             return true;
         });
-        if (bonds.size() > max_per_atom * atoms.points.size()) {
-            throw Error("these atoms are so close that each would have more than 30 bonds")
-                .hint(max_length > 0 ? "make `bond_length=` shorter"
-                                     : "if they are not in angstroms, give a `bond_length=`");
-        }
+        if (bonds.size() + found.size() > max_per_atom * atoms.points.size())
+            throw too_many_bonds(max_length);
     }
-    std::sort(bonds.begin(), bonds.end());
+    std::ranges::sort(bonds);
     bonds.erase(std::unique(bonds.begin(), bonds.end()), bonds.end());
-    return bonds;
+    std::ranges::sort(found);
+    std::vector<Bond> all;
+    std::ranges::set_union(bonds, found, std::back_inserter(all));
+    return all;
 }
 
 }  // namespace oscar::geometry

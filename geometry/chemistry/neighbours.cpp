@@ -50,8 +50,7 @@ std::size_t Neighbours::bucket_of(const glm::ivec3& bin) const {
     return (bits.x + bits.y * 2'654'435'761U + bits.z * 805'459'861U) & (starts_.size() - 2);
 }
 
-void Neighbours::for_each_near(const Vec3& position,
-                               const std::function<bool(std::uint32_t, double)>& visit) const {
+void Neighbours::scan_bins(const Vec3& position, const auto& visit) const {
     const glm::ivec3 middle = bin_of(position);
     glm::ivec3 counts(3);  // with fewer bins than that, none must come twice
     for (int axis = 0; axis < 3; ++axis) counts[axis] = periods_[axis] > 0 ? std::min(periods_[axis], 3) : 3;
@@ -66,12 +65,23 @@ void Neighbours::for_each_near(const Vec3& position,
         }
         const std::size_t bucket = bucket_of(bin);
         for (std::uint32_t i = starts_[bucket]; i < starts_[bucket + 1]; ++i) {
-            if (entries_[i].bin != bin) continue;
-            const Vec3 step = boundaries_.minimum_image(geometry_.position(entries_[i].index) - position);
-            const double squared = glm::dot(step, step);
-            if (squared <= cutoff_ * cutoff_ && !visit(entries_[i].index, squared)) return;
+            if (entries_[i].bin == bin && !visit(entries_[i].index)) return;
         }
     }
+}
+
+void Neighbours::for_each_near(const Vec3& position,
+                               const std::function<bool(std::uint32_t, double)>& visit) const {
+    scan_bins(position, [&](std::uint32_t index) {
+        const Vec3 step = boundaries_.minimum_image(geometry_.position(index) - position);
+        const double squared = glm::dot(step, step);
+        return !(squared <= cutoff_ * cutoff_) || visit(index, squared);
+    });
+}
+
+void Neighbours::for_each_candidate(const Vec3& position,
+                                    const std::function<bool(std::uint32_t)>& visit) const {
+    scan_bins(position, visit);
 }
 
 std::vector<std::uint32_t> all_indices(const ParticleSet& geometry) {

@@ -13,8 +13,13 @@ public:
 
     /// Calls `visit` with each neighbour's index and squared distance, until it returns false.
     void for_each_near(const Vec3& position, const std::function<bool(std::uint32_t, double)>& visit) const;
+    /// Calls `visit` once with each particle that may have an image near the position, until it returns
+    /// false.
+    void for_each_candidate(const Vec3& position, const std::function<bool(std::uint32_t)>& visit) const;
 
 private:
+    void scan_bins(const Vec3& position, const auto& visit) const;
+
     struct Entry {
         glm::ivec3 bin;
         std::uint32_t index;

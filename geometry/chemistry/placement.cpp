@@ -180,9 +180,11 @@ ParticleSet with_whole_molecules(ParticleSet atoms) {
     for (std::uint32_t i = 0; i < positions.size(); ++i) molecules[i] = forest.root(i);
     // A crystal or a gel is bonded to itself across the boundaries, and cannot be made whole.
     std::vector<bool> is_percolating(positions.size());
-    for (const auto& [a, b] : bonds) {
-        if (forest.offset(a) - forest.offset(b) !=
-            Vec3f(boundaries.crossings_of(positions[b] - positions[a])))
+    for (std::size_t i = 0; i < bonds.size(); ++i) {
+        const auto [a, b] = bonds[i];
+        const bool joins_images = a == b || (i > 0 && bonds[i - 1] == bonds[i]);
+        if (joins_images || forest.offset(a) - forest.offset(b) !=
+                                Vec3f(boundaries.crossings_of(positions[b] - positions[a])))
             is_percolating[molecules[a]] = true;
     }
     for (const Residue& residue : residues_of(atoms)) {

@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "base/text.hpp"
+#include "geometry/chemistry/residue_structure.hpp"
 
 namespace oscar::geometry {
 namespace {
@@ -26,8 +27,12 @@ ResidueKind kind_named(const std::string& given) {
         return ResidueKind::ion;
     if (is_among(name,
                  "HSD HSE HSP HID HIE HIP HISA HISB HISD HISE HISH CYX CYM CYS2 CYSH LYN LYSH LSN ASH ASPH "
-                 "GLH GLUH ARGN ACE NME NMA NH2"))
+                 "GLH GLUH ARGN ACE NME NMA NH2 NHE"))
         return ResidueKind::protein;
+    // Sterols, and phospholipids such as POPC and DOPE.
+    if (is_among(name, "CHOL CHL1 CLR ERG") || (name.size() == 4 && is_among(name.substr(0, 1), "D P S") &&
+                                                is_among(name.substr(2), "PC PE PG PS PI SM")))
+        return ResidueKind::lipid;
     if (is_among(name, "ADE GUA CYT THY URA RA RC RG RU T")) return ResidueKind::nucleic;
     const gemmi::ResidueInfo known = gemmi::find_tabulated_residue(name);
     if (known.is_amino_acid()) return ResidueKind::protein;
@@ -137,6 +142,7 @@ std::vector<Residue> residues_of(const ParticleSet& atoms) {
     }
     ResidueGatherer gatherer(atoms, labels, runs.size());
     for (const Residue& run : runs) gatherer.add(run);
+    classify_by_structure(atoms, gatherer.residues);
     return std::move(gatherer.residues);
 }
 

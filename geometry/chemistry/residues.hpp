@@ -1,12 +1,12 @@
 #pragma once
 
-// Groups atoms into residues, classifies those by name, and finds atoms within them.
+// Groups atoms into residues, classifies those by name or else by structure, and finds atoms within them.
 
 #include "stage/data/geometry.hpp"
 
 namespace oscar::geometry {
 
-enum class ResidueKind : std::uint8_t { other, protein, nucleic, water, ion };
+enum class ResidueKind : std::uint8_t { other, protein, nucleic, water, ion, lipid };
 
 /// Atoms with the same `resid`, `insertion`, `resname`, `chain` and `segment`.
 struct Residue {

@@ -10,6 +10,7 @@
 #include "geometry/chemistry/bonds.hpp"
 #include "geometry/chemistry/elements.hpp"
 #include "geometry/chemistry/neighbours.hpp"
+#include "geometry/chemistry/periodic_images.hpp"
 #include "geometry/chemistry/placement.hpp"
 #include "geometry/chemistry/secondary_structure.hpp"
 #include "geometry/particles/cartoon.hpp"
@@ -134,21 +135,30 @@ ParticleSet MappedRadiiOp::apply(ParticleSet atoms) const {
 
 ParticleSet SticksOp::apply(ParticleSet atoms) const {
     atoms.stick_radius = static_cast<float>(radius);
-    const PeriodicBoundaries boundaries(atoms.cell);
-    if (!boundaries.is_periodic() || !atoms.bonds) return atoms;
+    if (!PeriodicBoundaries(atoms.cell).is_periodic() || !atoms.bonds) return atoms;
+    const PeriodicImages images(atoms.cell);
     std::vector<Bond> inside;
     AtomIndices sources = all_indices(atoms);
     std::vector<Vec3f> points = atoms.points.to_vector();
-    for (const auto& [a, b] : *atoms.bonds) {
-        const Vec3 step = points[b] - points[a];
-        if (boundaries.crossings_of(step) == Vec3(0)) {
-            inside.push_back({a, b});
-            continue;
-        }
-        for (const std::uint32_t end : {a, b}) {
-            inside.push_back({end, static_cast<std::uint32_t>(points.size())});
-            points.emplace_back(Vec3(points[end]) + boundaries.minimum_image(step) * (end == a ? 0.5 : -0.5));
-            sources.push_back(end);
+    const auto add_stub = [&](std::uint32_t end, const Vec3& step) {
+        inside.push_back({end, static_cast<std::uint32_t>(points.size())});
+        points.emplace_back(Vec3(points[end]) + step / 2.0);
+        sources.push_back(end);
+    };
+    std::vector<Vec3> steps;
+    for (std::size_t i = 0; i < atoms.bonds->size();) {
+        const Bond bond = (*atoms.bonds)[i];
+        const std::size_t first = i;
+        while (i < atoms.bonds->size() && (*atoms.bonds)[i] == bond) ++i;
+        const Vec3 direct = points[bond[1]] - points[bond[0]];
+        images.find_nearest(direct, i - first, bond[0] == bond[1], steps);
+        for (const Vec3& step : steps) {
+            if (step == direct) {
+                inside.push_back(bond);
+                continue;
+            }
+            add_stub(bond[0], step);
+            add_stub(bond[1], -step);
         }
     }
     if (sources.size() == atoms.points.size()) return atoms;

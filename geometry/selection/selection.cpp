@@ -187,7 +187,7 @@ private:
                 "protein and name N CA C O OXT BB or nucleic and name P OP? O?P [OC][35]['*] C4['*]");
         if (word == "sidechain")
             return meaning("protein and not name N CA C O OXT BB H HN HA HA? H1 H2 H3 HT? OT? OC?");
-        const std::array<std::string_view, 5> kinds{"ligand", "protein", "nucleic", "water", "ion"};
+        const std::array<std::string_view, 6> kinds{"ligand", "protein", "nucleic", "water", "ion", "lipid"};
         return residues_where(
             [&](const Residue& residue) { return kinds[static_cast<std::size_t>(residue.kind)] == word; });
     }

@@ -224,9 +224,9 @@ private:
 }  // namespace
 
 const std::vector<std::string>& selection_keywords() {
-    static const std::vector<std::string> words{"all",   "none",   "protein",  "nucleic",   "water",
-                                                "ion",   "ligand", "backbone", "sidechain", "hydrogen",
-                                                "helix", "sheet",  "coil"};
+    static const std::vector<std::string> words{"all",      "none",  "protein", "nucleic",  "water",
+                                                "ion",      "lipid", "ligand",  "backbone", "sidechain",
+                                                "hydrogen", "helix", "sheet",   "coil"};
     return words;
 }
 

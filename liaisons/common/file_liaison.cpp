@@ -6,6 +6,7 @@
 #include "formats/detection/file_kind.hpp"
 #include "formats/input/file_series.hpp"
 #include "formats/library/data_library.hpp"
+#include "formats/tables/timed_table.hpp"
 #include "liaisons/pipes/analyst.hpp"
 #include "liaisons/pipes/external_inputs.hpp"
 #include "liaisons/pipes/pipe.hpp"
@@ -72,6 +73,12 @@ void FileLiaison::forget_file() {
     data_name_.set({});
     file.set({});
     growing_file.set({});
+}
+
+std::optional<classes::LogClock> FileLiaison::clock_of(formats::TimedTable& table) {
+    const std::string unit = table.time_unit();
+    if (!unit.empty() && formats::seconds_in_unit(unit) != 1.0) return std::nullopt;
+    return classes::LogClock{table.clock_origin(), table.is_stream()};
 }
 
 formats::Inspection FileLiaison::inspect_times(std::string kind, std::string format_name,

@@ -6,6 +6,10 @@
 #include "formats/input/data_file.hpp"
 #include "liaisons/common/reader.hpp"
 
+namespace oscar::formats {
+class TimedTable;
+}
+
 namespace oscar::liaisons {
 
 class GrowingFile;
@@ -57,6 +61,8 @@ protected:
     /// Each of the files, with its patterns expanded; or the stream.
     formats::FileSequence files_of(const DataName& data) const;
     void forget_file();
+    /// The `log_clock` of a liaison whose times are those of this table.
+    static std::optional<classes::LogClock> clock_of(formats::TimedTable& table);
     /// An `Inspection` with the times and the current step filled in.
     formats::Inspection inspect_times(std::string kind, std::string format_name, std::string unit) const;
 

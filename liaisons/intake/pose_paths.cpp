@@ -36,7 +36,8 @@ std::vector<formats::PoseLog> pose_logs_in(const std::vector<std::string>& paths
 }
 
 Range time_covered_by(const formats::PoseLog& log) {
-    return {log.clock_start + log.times.front(), log.clock_start + log.times.back()};
+    const auto origin = static_cast<double>(log.clock_origin.value_or(0));
+    return {origin + log.times.front(), origin + log.times.back()};
 }
 
 /// Whether two logs overlap by more than half of the shorter. A restarted run overlaps much less.
@@ -71,15 +72,11 @@ std::optional<std::string> script_of_paths(const InputFiles& inputs) {
     script.comments = {"These logs cover the same time, so each is a path of its own."};
     std::vector<std::string> readers;
     for (std::size_t i = 0; i < logs.size(); ++i) {
-        // Each log counts time from its own first timestamp, so offset them to a common clock.
-        const bool shares_clock = (logs[i].clock_start != 0) == (logs[0].clock_start != 0);
-        const double offset = shares_clock ? logs[0].clock_start - logs[i].clock_start : 0;
-        played.add(Range{logs[i].times.front() - offset, logs[i].times.back() - offset});
+        played.add(time_covered_by(logs[i]));
         const char* color = colors.at(i % colors.size());
         readers.push_back(fmt::format("log{}", i + 1));
-        script.lines.push_back(fmt::format("POSES new: {} file= {} actor= body{}{};", readers.back(),
-                                           quote(names[i]), i + 1,
-                                           offset != 0 ? fmt::format(" time_offset= {:.6f}", offset) : ""));
+        script.lines.push_back(
+            fmt::format("POSES new: {} file= {} actor= body{};", readers.back(), quote(names[i]), i + 1));
         script.lines.push_back(
             fmt::format("ACTOR new: body{} modeler= [BOX new! size= ({:.2g}, {:.2g}, {:.2g})] color= \"{}\";",
                         i + 1, size, size / 2, size / 5, color));
@@ -91,7 +88,9 @@ std::optional<std::string> script_of_paths(const InputFiles& inputs) {
     }
     const double span = played.high - played.low;
     const bool is_real_time = !logs[0].counts_frames && span >= 1 && span <= 60;
-    script.lines.emplace_back("LABEL new: clock clock= log1;");
+    const auto earliest =
+        std::ranges::min_element(logs, {}, [](const auto& log) { return time_covered_by(log).low; });
+    script.lines.push_back(fmt::format("LABEL new: clock clock= {};", readers[earliest - logs.begin()]));
     script.lines.push_back(fmt::format("PLAY new: run liaison= ({}) duration= {:.3g};", joined(readers),
                                        is_real_time ? span : 20));
     script.cues = {"run"};

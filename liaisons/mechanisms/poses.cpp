@@ -26,6 +26,10 @@ public:
         return has_data() && !waits_for_stream() && log().counts_frames ? "frame" : "s";
     }
     bool pull() const override { return reader_->pull(); }
+    std::optional<classes::LogClock> log_clock() const override {
+        if (log().counts_frames) return std::nullopt;
+        return classes::LogClock{log().clock_origin, data_name().stream != 0};
+    }
     bool is_seen_among(const std::vector<classes::Actor*>& actors) const override {
         if (camera() != nullptr) return true;
         const classes::Actor* driven = driven_actor();

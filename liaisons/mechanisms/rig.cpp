@@ -15,7 +15,7 @@ void Rig::on_made() {
     base_->role = description();
     base_->represented_object = this;
     const std::vector<RigLink> originals = std::exchange(links_, {});
-    set_links(originals);
+    set_links(originals, trunk_);
 
     FileLiaison::on_made();
 }
@@ -38,7 +38,7 @@ bool Rig::is_seen_among(const std::vector<classes::Actor*>& actors) const {
     return !links_.empty() && base_->is_shown() && std::ranges::count(actors, base_) > 0;
 }
 
-void Rig::set_links(std::vector<RigLink> links) {
+void Rig::set_links(std::vector<RigLink> links, int trunk) {
     // Remove the tips first, so that actors attached to a link stay where they are.
     for (const RigLink& old : std::views::reverse(links_)) {
         if (!old.actor->is_deleted()) director().remove(*old.actor);
@@ -57,7 +57,8 @@ void Rig::set_links(std::vector<RigLink> links) {
     links_ = std::move(links);
     links_by_name_.clear();
     for (int link = 0; link < std::ssize(links_); ++link) links_by_name_.emplace(links_[link].name, link);
-    base_->center_child = Ref<classes::Actor>(links_.empty() ? nullptr : links_[0].actor);
+    trunk_ = trunk;
+    base_->center_child.set(Ref<classes::Actor>(links_.empty() ? nullptr : links_[trunk].actor));
 }
 
 void Rig::reshape_links(const std::vector<RigLink>& links) {
@@ -153,9 +154,10 @@ void Rig::add_floor_and_camera(Starter& script, const Bounds& motion_bounds, int
 void declare_rig(Director& director) {
     ClassBuilder<Rig>(director, "FILE_LIAISON",
                       "What ROBOT and MOCAP share. One can stand wherever an actor is wanted.")
-        .from_backing_object("ACTOR", {"position", "orientation", "quaternion", "scale", "parent", "color",
-                                       "opacity", "material", "visible", "on", "off", "rotate_x", "rotate_y",
-                                       "rotate_z", "world_position", "bounds"})
+        .from_backing_object("ACTOR",
+                             {"position", "orientation", "quaternion", "scale", "parent", "color", "opacity",
+                              "material", "visible", "on", "off", "rotate_x", "rotate_y", "rotate_z",
+                              "world_position", "world_quaternion", "world_matrix", "bounds"})
         .method("link: name", &Rig::link,
                 "The actor of a link. It has the colour of the whole unless it is given its own.")
         .gives_part()

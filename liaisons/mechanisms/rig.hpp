@@ -30,8 +30,9 @@ protected:
         classes::Actor* actor = nullptr;
     };
 
-    /// Replaces the links. Each gets a new actor, or a copy of its `actor` if that is set.
-    void set_links(std::vector<RigLink> links);
+    /// Replaces the links. Each gets a new actor, or a copy of its `actor` if that is set. The link
+    /// `trunk` tells where the rig is.
+    void set_links(std::vector<RigLink> links, int trunk = 0);
     /// Gives the existing links' actors these modelers.
     void reshape_links(const std::vector<RigLink>& links);
     int link_index(const std::string& name) const;
@@ -52,6 +53,7 @@ private:
     classes::Actor* base_ = nullptr;
     std::vector<RigLink> links_;
     std::map<std::string, int> links_by_name_;
+    int trunk_ = 0;
 };
 
 }  // namespace oscar::liaisons

@@ -81,7 +81,7 @@ void Robot::set_urdf(const FileName& name) {
     std::vector<RigLink> links;
     for (const formats::Mechanism::Link& one : read->links)
         links.push_back({one.name, one.parent, shapes[links.size()]});
-    set_links(std::move(links));
+    set_links(std::move(links), read->trunk());
     for (RobotJoint* old : joints_) director().remove(*old);
     mechanism_ = std::move(read);
     log_ = std::move(log);
@@ -119,14 +119,15 @@ void Robot::set_motion(const Value& given) {
     motion.set(to_value(director().heap, files));
 }
 
-void Robot::sync_time_with_table() {
+std::optional<classes::LogClock> Robot::log_clock() const {
+    motion.observe();
+    urdf.observe();
+    return log_ ? clock_of(log_->table()) : std::nullopt;
+}
+
+classes::Liaison* Robot::partner() const {
     auto* table = dynamic_cast<classes::Liaison*>(motion().as<Object>());
-    if (table == nullptr || table->is_deleted() || !table->has_data() || !has_data()) return;
-    const auto is_idle = [](const classes::Liaison& one) {
-        return one.was_never_moved() && !one.is_played() && !one.time.is_bound();
-    };
-    if (is_idle(*table) && is_played()) table->set_leader(Ref<classes::Liaison>(Value(this)));
-    if (is_idle(*this) && table->is_played()) set_leader(Ref<classes::Liaison>(Value(table)));
+    return table != nullptr && !table->is_deleted() && table->has_data() && has_data() ? table : nullptr;
 }
 
 void Robot::set_columns(const std::vector<std::string>& names) {
@@ -240,7 +241,6 @@ Bounds Robot::bounds_over_cues() {
 }
 
 void Robot::prepare() {
-    sync_time_with_table();
     if (transfile_) return prepare_numbered();
     if (!mechanism_) return;
     base().children_bounds = bounds_over_cues();

@@ -41,6 +41,8 @@ public:
     bool is_open() const override { return log_ && log_->table().is_open(); }
     bool pull() const override { return log_ && log_->table().pull(); }
     std::string time_unit() const override;
+    std::optional<classes::LogClock> log_clock() const override;
+    classes::Liaison* partner() const override;
     bool is_seen_among(const std::vector<classes::Actor*>& actors) const override {
         return transfile_ || Rig::is_seen_among(actors);
     }
@@ -88,8 +90,6 @@ public:
     std::array<Slot<Refs<classes::Actor>>, max_numbered_joints + 1> numbered;
 
 private:
-    /// With a TABLE for its motion, playing either one plays both.
-    void sync_time_with_table();
     DataName open(const DataName& data) override;
     void apply() override;
     void make_joints(const formats::Mechanism::State& values);

@@ -11,8 +11,10 @@ namespace oscar::liaisons {
 namespace {
 
 Vec3 target_position(const Value& target, const char* selector) {
-    if (const auto actor = Convert<classes::Actor*>::from(target))
-        return transform_point((*actor)->world_transform(), (*actor)->origin());
+    if (const auto actor = Convert<classes::Actor*>::from(target)) {
+        const classes::Actor& located = (*actor)->located_by();
+        return transform_point(located.world_transform(), located.origin());
+    }
     if (const auto point = Convert<Vec3>::from(target)) return *point;
     throw wrong_type(selector, "a point or an actor", target);
 }

@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include <ranges>
+
 #include "base/text.hpp"
 #include "formats/detection/file_kind.hpp"
 #include "formats/particles/particle_files.hpp"
@@ -221,8 +223,17 @@ Recipe Particles::recipe_of_all(const std::vector<SelectionText>& selections,
     return recipe;
 }
 
+const std::optional<SelectionText>& Particles::selection() const {
+    const std::vector<const DataModeler*> links = chain();
+    for (const DataModeler* link : std::views::reverse(links)) {
+        const auto& own = static_cast<const Particles*>(link)->select;
+        if (own() || own.is_set()) return own();
+    }
+    return select();
+}
+
 Recipe Particles::recipe_of_selected(const std::vector<LocatedText>& fields, bool needs_bonds) const {
-    const std::optional<SelectionText>& chosen = select();
+    const std::optional<SelectionText>& chosen = selection();
     Recipe recipe =
         recipe_of_all(chosen ? std::vector{*chosen} : std::vector<SelectionText>(), fields, needs_bonds);
     if (chosen) recipe.operations.emplace_back(geometry::SelectOp{chosen->word.text});

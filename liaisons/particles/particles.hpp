@@ -61,6 +61,8 @@ public:
     /// All the atoms now, with the fields that `selections` and `fields` need.
     std::shared_ptr<const ParticleSet> atoms(const std::vector<SelectionText>& selections,
                                              const std::vector<LocatedText>& fields = {}) const;
+    /// `select` or, unless that is set, the selection of the PARTICLES that this is `of=`.
+    const std::optional<SelectionText>& selection() const;
     /// Whether the particles have elements, and a spacing that is plausible in angstroms.
     bool is_molecular() const;
 
@@ -136,7 +138,7 @@ private:
     /// Adds the operations that unwrap, bond, centre and fit. The fields that they select by are added to
     /// `named`.
     void add_position_operations(Recipe& recipe, bool needs_bonds, std::vector<std::string>& named) const;
-    /// The recipe of the atoms that `select` matches.
+    /// The recipe of the atoms that `selection` matches.
     Recipe recipe_of_selected(const std::vector<LocatedText>& fields, bool needs_bonds) const;
 
     bool has_sticks() const {

@@ -118,7 +118,7 @@ Bounds Particles::scene_bounds() const {
     const auto [first, last] = framed_steps();
     const bool is_as_read = recipe.operations.empty() && recipe.run()->preparation.operations.empty();
     const Summary seen = is_as_read ? played_summary() : store().survey(recipe, first, last, 64)->total;
-    if (const std::optional<SelectionText>& chosen = select();
+    if (const std::optional<SelectionText>& chosen = selection();
         chosen && seen.points == 0 && !is_open() && last - first < 64)
         director().warn(
             Diagnostic(fmt::format("\"{}\" selects nothing in `{}`", chosen->word.text, file_name())),

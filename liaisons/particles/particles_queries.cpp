@@ -33,7 +33,7 @@ AtomGroup select_group(const Particles& particles, const std::optional<Selection
 }
 
 AtomGroup own_group(const Particles& particles, const std::vector<LocatedText>& fields = {}) {
-    return select_group(particles, particles.select(), fields);
+    return select_group(particles, particles.selection(), fields);
 }
 
 AtomGroup with_id(const Particles& particles, double id, const std::vector<LocatedText>& fields = {}) {
@@ -186,7 +186,9 @@ void declare_particles(Director& director) {
         .slot("elements", &P::elements, &P::elements, &P::set_elements,
               "The symbols of the types 1, 2 and so on.")
 
-        .slot("select", &P::select, "Which it draws and tells of, as in \"protein and not hydrogen\".")
+        .slot("select", &P::select,
+              "Which it draws and tells of, as in \"protein and not hydrogen\". Unless set, those of its "
+              "`of=`.")
         .slot("unwrap", &P::unwrap, "Whether image flags are applied, so that atoms wander out of the box.")
         .slot("whole", &P::whole, "Whether molecules that periodic walls cut are put together.")
         .slot("center_on", &P::center_on,

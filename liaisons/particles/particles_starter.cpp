@@ -55,13 +55,49 @@ void add_close_camera(Starter& script, const ParticleSet& molecule, const char* 
                                        closer));
 }
 
-void show_polymer(Starter& script, const ParticleSet& atoms, bool moves, bool has_chains) {
+/// Whether there are more lipids than a crystal's few.
+bool has_membrane(const ParticleSet& atoms) {
+    constexpr std::size_t min_lipid_atoms = 500;
+    const std::size_t lipid_atoms = count_in(atoms, "lipid");
+    return lipid_atoms >= min_lipid_atoms && 4 * lipid_atoms > count_in(atoms, "protein or nucleic");
+}
+
+/// A membrane nearly always lies in the plane of x and y, and is best seen from a little above its edge.
+void add_membrane_camera(Starter& script, const std::string& actors) {
+    script.up = 'z';
+    script.lines.push_back(
+        fmt::format(R"(CAMERA new: eye frame: {} from: "front" azimuth: 20 elevation: 12;)", actors));
+}
+
+void show_membrane(Starter& script, const ParticleSet& atoms) {
+    script.comments.emplace_back("Water and ions are left out; `select= \"all\"` shows them.");
+    script.settings = R"(select= "not water and not ion")";
+    if (PeriodicBoundaries(atoms.cell).is_periodic()) script.settings += R"( center_on= "lipid")";
+    script.lines.emplace_back("ACTOR new: body modeler= atoms;");
+    add_membrane_camera(script, "body");
+}
+
+/// The tails would hide the protein, so they are faint.
+void add_lipids_round_polymer(Starter& script, const ParticleSet& atoms, bool has_elements) {
+    constexpr const char* phosphates = "lipid and name P P? P??";
+    script.lines.push_back(fmt::format(R"(PARTICLES new: lipids of= atoms select= "{}"{};)",
+                                       has_elements ? "lipid and not hydrogen" : "lipid",
+                                       has_elements ? R"( style= "sticks")" : " radius_scale= 0.5"));
+    script.lines.emplace_back(R"(ACTOR new: membrane modeler= lipids color= "#b9b2a0" opacity= 0.12;)");
+    if (count_in(atoms, phosphates) == 0) return;
+    script.lines.push_back(
+        fmt::format(R"(PARTICLES new: phosphates of= atoms select= "{}" radius_scale= 0.7;)", phosphates));
+    script.lines.emplace_back(R"(ACTOR new: heads modeler= phosphates color= "#c9a66b";)");
+}
+
+void show_polymer(Starter& script, const ParticleSet& atoms, bool moves, bool has_chains, bool has_elements) {
+    const bool in_membrane = has_membrane(atoms);
     const bool has_protein = count_in(atoms, "protein") > 0;
     const bool has_nucleic = count_in(atoms, "nucleic") > 0;
     const std::string polymer =
         has_protein && has_nucleic ? "protein or nucleic" : (has_protein ? "protein" : "nucleic");
     script.settings = fmt::format("select= \"{}\" style= \"cartoon\"", polymer);
-    if (moves) {
+    if (moves && !in_membrane) {
         script.comments.emplace_back("`fit=` makes molecules whole, and takes out their drift and tumbling.");
         script.settings += fmt::format(" fit= \"{}\"", polymer);
     } else if (PeriodicBoundaries(atoms.cell).is_periodic()) {
@@ -74,9 +110,11 @@ void show_polymer(Starter& script, const ParticleSet& atoms, bool moves, bool ha
         script.lines.push_back(fmt::format(R"(LEGEND new: key names= ("coil", "helix", "sheet", "{}", "");)",
                                            has_nucleic ? "nucleic" : ""));
     }
-    // In a simulation, what is not polymer is mostly solvent, lipid and salt.
-    const char* others = moves ? "ligand" : "ligand or ion";
-    const std::size_t other_atoms = count_in(atoms, others);
+    // In a simulation, what is not polymer is mostly solvent and salt.
+    const bool has_few_lipids = !in_membrane && count_in(atoms, "lipid") > 0;
+    const std::string others =
+        std::string("ligand") + (moves || in_membrane ? "" : " or ion") + (has_few_lipids ? " or lipid" : "");
+    const std::size_t other_atoms = count_in(atoms, others.c_str());
     const bool shows_others =
         other_atoms > 0 && other_atoms < std::max<std::size_t>(count_in(atoms, polymer.c_str()) / 2, 100);
     if (shows_others) {
@@ -84,11 +122,17 @@ void show_polymer(Starter& script, const ParticleSet& atoms, bool moves, bool ha
             fmt::format("PARTICLES new: others of= atoms select= \"{}\" style= \"ball_and_stick\";", others));
         script.lines.emplace_back("ACTOR new: ligands modeler= others;");
     }
-    const std::size_t hidden =
-        atoms.points.size() - count_in(atoms, polymer.c_str()) - (shows_others ? other_atoms : 0);
-    add_close_camera(script,
-                     geometry::only_particles(atoms, geometry::Selection::parse(polymer).indices_in(atoms)),
-                     shows_others ? "(molecule, ligands)" : "molecule");
+    const std::size_t hidden = atoms.points.size() - count_in(atoms, polymer.c_str()) -
+                               (shows_others ? other_atoms : 0) -
+                               (in_membrane ? count_in(atoms, "lipid") : 0);
+    if (in_membrane) {
+        add_lipids_round_polymer(script, atoms, has_elements);
+        add_membrane_camera(script, "(molecule, membrane)");
+    } else {
+        add_close_camera(
+            script, geometry::only_particles(atoms, geometry::Selection::parse(polymer).indices_in(atoms)),
+            shows_others ? "(molecule, ligands)" : "molecule");
+    }
     if (hidden > 0)
         script.lines.push_back(
             fmt::format("-- Not shown: {}, such as water. More PARTICLES with `of= atoms` can select them.",
@@ -132,7 +176,9 @@ Starter Particles::starter() const {
     const bool is_polymer = has_residues && count_in(*first, "protein or nucleic") >= min_polymer_atoms;
     if (is_polymer) {
         show_polymer(script, *first, moves,
-                     find_field("chain", false).value_or(FieldInfo()).categories.size() > 1);
+                     find_field("chain", false).value_or(FieldInfo()).categories.size() > 1, is_molecular());
+    } else if (has_residues && has_membrane(*first)) {
+        show_membrane(script, *first);
     } else if (has_residues && is_molecular() && is_small_solute(*first)) {
         script.comments.emplace_back("The water is left out; `select= \"all\"` shows it.");
         script.settings =

@@ -68,6 +68,7 @@ public:
     }
     bool is_open() const override { return table_() && table().is_open(); }
     bool pull() const override { return table().pull(); }
+    std::optional<classes::LogClock> log_clock() const override { return clock_of(table()); }
     std::shared_ptr<formats::TimedTable> shared_table() const override {
         known_times();  // for its errors
         return table_();

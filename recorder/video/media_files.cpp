@@ -103,6 +103,14 @@ public:
         return stream->duration > 0 ? static_cast<double>(stream->duration) * av_q2d(stream->time_base)
                                     : std::max(static_cast<double>(input_->duration) / AV_TIME_BASE, 0.0);
     }
+    /// When the stream ends, if the file says so exactly. A guess from the bit rate may be far out.
+    std::optional<double> stated_end() const {
+        if (stream->duration <= 0 || input_->duration_estimation_method == AVFMT_DURATION_FROM_BITRATE)
+            return std::nullopt;
+        if (stream->start_time == AV_NOPTS_VALUE) return duration();
+        return std::max(
+            duration() + static_cast<double>(stream->start_time) * av_q2d(stream->time_base) - start(), 0.0);
+    }
     /// Whether the file is a still-picture format.
     bool is_picture() const {
         const std::string_view format = input_->iformat->name;
@@ -273,6 +281,18 @@ MediaInfo probe_media_file(const std::string& path) {
     return info;
 }
 OSCAR_LATE_EXPORT(probe_media_file);
+
+double measure_sound(const std::string& path) {
+    Decoder source(path);
+    if (!source.open_stream(AVMEDIA_TYPE_AUDIO)) throw Error("this file holds no sound").in_file(path);
+    if (const std::optional<double> end = source.stated_end()) return *end;
+    double seconds = 0;
+    for (bool is_first = true; const ffmpeg::Frame frame = source.next(); is_first = false)
+        seconds += (is_first ? source.time_of(*frame) : 0) +
+                   static_cast<double>(frame->nb_samples) / std::max(frame->sample_rate, 1);
+    return std::max(seconds, 0.0);
+}
+OSCAR_LATE_EXPORT(measure_sound);
 
 std::unique_ptr<MediaReader> open_media_file(const std::string& path) {
     return std::make_unique<VideoFile>(path);

@@ -45,6 +45,10 @@ public:
     /// Called when a scene that lists the cue is starting.
     virtual void prepare();
     virtual bool lasts_as_long_as_scene() const { return false; }
+    /// A sound has no say in how long the pictures are.
+    virtual bool is_sound() const { return false; }
+    /// Whether it holds words that a film must wait for, if it starts and the pictures end at these times.
+    virtual bool is_waited_for(double /*start*/, double /*pictures_end*/) const { return false; }
     /// Whether it will end with a stream, which has not ended yet.
     virtual bool waits_for_stream() const { return false; }
     bool is_paced_by_data() const override { return waits_for_stream(); }
