@@ -68,8 +68,7 @@ struct StateNames {
     static StateNames of(Code& code) {
         const parser::Node& tree = syntax_of(code);
         StateNames found;
-        for (const parser::Node& name : tree[tree.kind == parser::Syntax::function ? 1 : 0].children)
-            found.names.push_back(name.text);
+        for (const parser::Node& name : tree[0].children) found.names.push_back(name.text);
         found.takes_time =
             !found.names.empty() && (found.names.back() == "t" || found.names.back() == "time");
         if (found.takes_time) found.names.pop_back();

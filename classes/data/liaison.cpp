@@ -106,7 +106,16 @@ void Liaison::set_step(int step) {
 void Liaison::set_leader(const Ref<Liaison>& other) {
     leader.set(other);
     if (other == Ref<Liaison>()) return time.unbind();
-    bind_time([this] { return leader().get(); }, other.value(), {});
+    const auto followed = [this, is_made_later = other.is_unresolved()]() -> const Liaison* {
+        if (leader().is_unresolved()) {
+            leader().value().as<Forward>()->global.value.observe();
+            return nullptr;
+        }
+        // Its stream is not waited for on behalf of a follower that was there before it.
+        const Liaison* made = leader().get();
+        return made != nullptr && is_made_later && made->waits_for_stream() ? nullptr : made;
+    };
+    bind_time(followed, other.value(), {});
 }
 
 void Liaison::bind_time(const std::function<const Liaison*()>& followed, const Value& kept,
@@ -189,6 +198,7 @@ void Liaison::begin_play() {
 }
 
 void Liaison::reset_scene_plan() {
+    leader().get();  // for the error, if it has never been made
     expected_ = {};
     has_begun_play_ = false;
     planned_play_stop.reset();

@@ -269,7 +269,7 @@ private:
         for (auto one = placed.rbegin(); one != placed.rend() && schedule.tick() == 0; ++one)
             one->segment->set_clocks(0);
         for (const Placement& one : progress_->showing_at(schedule.tick()))
-            one.segment->set_clocks(schedule.tick() - one.first);
+            one.segment->set_clocks(std::min(schedule.tick() - one.first, one.segment->frames() - 1));
     }
 
     void record_frame() {

@@ -10,6 +10,7 @@
 #include "base/text.hpp"
 #include "formats/particles/columns.hpp"
 #include "formats/particles/dialects.hpp"
+#include "formats/particles/particle_files.hpp"
 #include "formats/text/row_clock.hpp"
 #include "formats/text/table_layout.hpp"
 #include "geometry/chemistry/elements.hpp"
@@ -105,6 +106,11 @@ public:
     bool counts_steps() const { return clock_ && clock_->counts_steps(); }
     std::string unit() const { return clock_ && !counts_steps() ? clock_->unit() : ""; }
 
+    /// Valid once a row has been read.
+    std::optional<long double> origin() const {
+        return clock_ && clock_->counts_from_first_row() ? std::optional(clock_->origin()) : std::nullopt;
+    }
+
     std::optional<TimedRow> next() {
         if (!rows.next()) return std::nullopt;
         return TimedRow{time(), rows.begin(), rows.end(),
@@ -164,7 +170,7 @@ public:
         : is_reordered_(!file.is_stream && is_grouped_by_particle(file)),
           file_(is_reordered_ ? sort_rows_by_time(file) : file),
           table_(file_) {
-        format = "table of particles";
+        format = particle_table_format;
         CsvContext context{table_.head.separator, table_.head.decimal_sign, table_.head.has_thousands_dots,
                            table_.head.preamble};
         for (const TableLayout::Column& column : table_.head.columns) {
@@ -285,6 +291,15 @@ DataFile sort_rows_by_time(const DataFile& file) {
         if (!sorted.ends_with('\n')) sorted += '\n';
     }
     return {file.path, bytes_in_memory(std::move(sorted)), false};
+}
+
+std::optional<long double> particle_table_origin(const DataFile& file) {
+    const auto origin_of = [](const DataFile& rows) {
+        TimedRows table(rows);
+        return table.next() ? table.origin() : std::nullopt;
+    };
+    const std::optional<long double> first = origin_of(file);
+    return first && is_grouped_by_particle(file) ? origin_of(sort_rows_by_time(file)) : first;
 }
 
 bool is_particle_table(const DataFile& file) {

@@ -12,6 +12,10 @@ extern const Format particle_format;
 /// Whether the content is that of such a format. A table counts only if it is plainly one of particles.
 bool is_particle_file(const DataFile& file);
 
+inline constexpr std::string_view particle_table_format = "table of particles";
+/// In seconds, the stamp that has become time 0 in a table of particles. Unset if it has no stamps.
+std::optional<long double> particle_table_origin(const DataFile& file);
+
 struct ParticleFiles {
     std::vector<std::string> trajectory;
     std::string topology;  ///< Empty if no file is a topology.

@@ -191,7 +191,7 @@ private:
     void join(std::size_t residue, std::string_view end, char partner, const Neighbours& neighbours,
               std::vector<std::size_t>& pending) {
         const std::optional<std::uint32_t> atom = names_.find(residues_[residue], {end});
-        if (!atom || atoms_.position(*atom) == Vec3(0)) return;  // where a topology has all its atoms
+        if (!atom) return;
         neighbours.for_each_near(atoms_.position(*atom), [&](std::uint32_t other, double squared_distance) {
             const std::size_t owner = std::ranges::lower_bound(owners_, other, {}, &Owner::first)->second;
             if (owner == residue || initials_.of(other) != partner || squared_distance < min_bond * min_bond)
@@ -221,7 +221,9 @@ void classify_by_structure(const ParticleSet& atoms, std::vector<Residue>& resid
         return;
     const AtomInitials initials(*names);
     mark_lipids(atoms, residues, initials);
-    ChainExtender(atoms, residues, initials).extend();
+    // A topology has all its atoms at the origin.
+    if (atoms.points[0] != atoms.points[atoms.points.size() - 1])
+        ChainExtender(atoms, residues, initials).extend();
 }
 
 }  // namespace oscar::geometry

@@ -62,6 +62,17 @@ DataName Particles::open(const DataName& data) {
     return run;
 }
 
+std::optional<classes::LogClock> Particles::log_clock() const {
+    const DataName& name = data_name();
+    if (name.stream != 0 || data().format_name() != formats::particle_table_format) return std::nullopt;
+    auto& [known_for, origin] = root_particles().clock_origin_;
+    if (known_for != name) {
+        origin = formats::particle_table_origin(files_of(name)(0).value());
+        known_for = name;
+    }
+    return origin ? std::optional(classes::LogClock{origin}) : std::nullopt;
+}
+
 void Particles::check_topology(const DataName& run, const DataName& names) const {
     if (names.is_empty()) return;
     const std::uint64_t named = steps_of(names).summary(0, 0).points;

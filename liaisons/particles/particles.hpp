@@ -52,6 +52,7 @@ public:
     void fill_instance(Instance& instance, bool actor_has_color) const override;
     std::vector<Instance> extra_instances(const Instance& main, bool actor_has_color) const override;
 
+    std::optional<classes::LogClock> log_clock() const override;
     formats::Inspection inspect() const override;
     Starter starter() const override;
     Bounds extent() const override;
@@ -155,6 +156,7 @@ private:
     void add_particle_colors(Instance& instance, const LocatedText& field) const;
 
     Slot<DataName> listed_topology_;  ///< A topology that was listed in `file=`.
+    mutable std::pair<DataName, std::optional<long double>> clock_origin_;  ///< And the data that it is of.
 };
 
 }  // namespace oscar::liaisons

@@ -148,7 +148,7 @@ TEST_F(SeveralLogs, ThoseOfTheSameTimeArePathsThatKeepOneClock) {
     write("estimate.txt", poses_from(3, 12, 1));
     const std::string script = shell("oscar new truth.txt estimate.txt").printed;
     EXPECT_EQ(printed(script + "print(body1.position, body2.position);"), "(10, 0, 0) (12, 1, 0)");
-    EXPECT_EQ(printed(script + "print(log2.time_offset);"), "-3");
+    EXPECT_EQ(printed(script + "print(log1.time - log2.time);"), "3");
     EXPECT_THAT(run("POSES new! file= ('truth.txt', 'estimate.txt');").messages, HasSubstr("separate runs"));
 
     write("restart.txt", poses_from(9, 20, 0));

@@ -95,6 +95,9 @@ const std::map<std::string, std::string>& setup_scripts() {
         {"ROBOT", "% new: it file= '" + source_path("scripts/data/arm/arm.urdf") + "';"},
         {"MOCAP", "% new: it file= 'limb.bvh';"},
         {"POSES", box + "% new: it file= 'poses.txt' actor= box;"},
+        {"EQUATIONS", box + "% new: it initial= (1, 0) rates= |x, v| (v, -9 * x); box position.x~ if "
+                            "it.state then it['x'] else 5; "
+                            "CAMERA new! position= (0, 0, 9);"},
         {"BODY", bodies + "let it = box.body;"},
         {"WORLD", bodies + "% new: it; SCENE new: film duration= 0.2 world= it;"},
         {"JOINT", bodies + "% new: it between= box;"},
