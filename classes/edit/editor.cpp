@@ -229,6 +229,7 @@ private:
         Edit& edit = progress_->edit;
         const std::int64_t pictures = edit.frame_count;
         for (const Cue* cue : Refs<Cue>(progress_->cues).get()) {
+            if (!cue->is_waited_for(0, 0)) continue;  // whatever its times
             const double frames = ticks_until(scheduler.end_of(*cue), edit.fps);
             if (frames > static_cast<double>(edit.frame_count) && frames <= max_frames &&
                 cue->is_waited_for(scheduler.start_of(*cue), static_cast<double>(pictures) / edit.fps))
