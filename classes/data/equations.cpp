@@ -223,13 +223,13 @@ private:
         const ScopedValue solving(is_solving_, true);
         check_solution();
         Solved& solved = *solved_;
+        const auto watched_rates = [&](double moment, std::span<const double> state, std::span<double> out) {
+            clear_garbage();
+            solved.inputs.run([&] { call_rates(solved, moment, state, out); });
+        };
         try {
             std::vector<double> numbers =
-                solved.solution.at(std::min(when, to().value_or(infinity)),
-                                   [&](double moment, std::span<const double> state, std::span<double> out) {
-                                       director().collect_garbage_if_due();
-                                       solved.inputs.run([&] { call_rates(solved, moment, state, out); });
-                                   });
+                solved.solution.at(std::min(when, to().value_or(infinity)), watched_rates);
             solved.inputs.observe();
             return numbers;
         } catch (Error& error) {
@@ -238,6 +238,17 @@ private:
             error.add_context("in solving " + description());
             throw;
         }
+    }
+
+    /// Nothing can be collected while a binding runs, so one that asks for much at once must be stopped.
+    void clear_garbage() const {
+        constexpr std::size_t max_garbage = std::size_t{1} << 30U;
+        director().collect_garbage_if_due();
+        if (director().heap.wants_collection() && director().heap.allocated_bytes() > max_garbage)
+            throw Error("this is too much to solve at once for a binding")
+                .hint(
+                    fmt::format("ask for it in a statement first, as in `let last = [{} state_at: {:.6g}];`",
+                                label(), time()));
     }
 
     void call_rates(const Solved& solved, double moment, std::span<const double> state,

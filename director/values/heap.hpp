@@ -31,6 +31,8 @@ public:
     Value triple(double x, double y, double z);
 
     bool wants_collection() const { return allocated_ > allowance_ && pauses_ == 0; }
+    /// Roughly, since the last collection.
+    std::size_t allocated_bytes() const { return allocated_; }
     void collect(const std::function<void(Tracer&)>& trace_roots);
     /// Collects at the first chance after every allocation, to flush out cells that lack a root.
     void stress() {

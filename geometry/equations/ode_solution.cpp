@@ -111,9 +111,13 @@ public:
             slope_ = std::move(slope);
         }
         if (!is_stiff_ && steps_ >= next_trial_ && try_stiff(rates, samples)) return time_;
+        const double first_try = step_;
         for (std::optional<Error> refusal;;) {
             step_ = std::min(step_, max_step());
-            if (!(step_ > 1e-14 * std::abs(time_) && step_ > 1e-250)) throw refusal.value_or(collapse());
+            if (!(step_ > 1e-14 * std::abs(time_) && step_ > 1e-250)) {
+                step_ = first_try;
+                throw refusal.value_or(collapse());
+            }
             try {
                 if (is_stiff_ ? try_implicit(rates, step_, samples) : try_explicit(rates, samples)) break;
             } catch (const Error& error) {
