@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include <ranges>
+
 #include "base/text.hpp"
 #include "formats/detection/file_kind.hpp"
 #include "formats/particles/particle_files.hpp"
@@ -58,6 +60,17 @@ DataName Particles::open(const DataName& data) {
     listed_topology_.set(listed);
 
     return run;
+}
+
+std::optional<classes::LogClock> Particles::log_clock() const {
+    const DataName& name = data_name();
+    if (name.stream != 0 || data().format_name() != formats::particle_table_format) return std::nullopt;
+    auto& [known_for, origin] = root_particles().clock_origin_;
+    if (known_for != name) {
+        origin = formats::particle_table_origin(files_of(name)(0).value());
+        known_for = name;
+    }
+    return origin ? std::optional(classes::LogClock{origin}) : std::nullopt;
 }
 
 void Particles::check_topology(const DataName& run, const DataName& names) const {
@@ -252,8 +265,17 @@ Recipe Particles::recipe_of_all(const std::vector<SelectionText>& selections,
     return recipe;
 }
 
+const std::optional<SelectionText>& Particles::selection() const {
+    const std::vector<const DataModeler*> links = chain();
+    for (const DataModeler* link : std::views::reverse(links)) {
+        const auto& own = static_cast<const Particles*>(link)->select;
+        if (own() || own.is_set()) return own();
+    }
+    return select();
+}
+
 Recipe Particles::recipe_of_selected(const std::vector<LocatedText>& fields, bool needs_bonds) const {
-    const std::optional<SelectionText>& chosen = select();
+    const std::optional<SelectionText>& chosen = selection();
     Recipe recipe =
         recipe_of_all(chosen ? std::vector{*chosen} : std::vector<SelectionText>(), fields, needs_bonds);
     if (chosen) recipe.operations.emplace_back(geometry::SelectOp{chosen->word.text});

@@ -52,6 +52,7 @@ public:
     void fill_instance(Instance& instance, bool actor_has_color) const override;
     std::vector<Instance> extra_instances(const Instance& main, bool actor_has_color) const override;
 
+    std::optional<classes::LogClock> log_clock() const override;
     formats::Inspection inspect() const override;
     Starter starter() const override;
     Bounds extent() const override;
@@ -61,6 +62,8 @@ public:
     /// All the atoms now, with the fields that `selections` and `fields` need.
     std::shared_ptr<const ParticleSet> atoms(const std::vector<SelectionText>& selections,
                                              const std::vector<LocatedText>& fields = {}) const;
+    /// `select` or, unless that is set, the selection of the PARTICLES that this is `of=`.
+    const std::optional<SelectionText>& selection() const;
     /// Whether the particles have elements, and a spacing that is plausible in angstroms.
     bool is_molecular() const;
 
@@ -142,7 +145,7 @@ private:
         return bond_length() ? bond_length() : root_particles().bond_length();
     }
     bool has_bonds_of_first_step() const;
-    /// The recipe of the atoms that `select` matches.
+    /// The recipe of the atoms that `selection` matches.
     Recipe recipe_of_selected(const std::vector<LocatedText>& fields, bool needs_bonds) const;
 
     bool has_sticks() const {
@@ -162,6 +165,7 @@ private:
     void add_particle_colors(Instance& instance, const LocatedText& field) const;
 
     Slot<DataName> listed_topology_;  ///< A topology that was listed in `file=`.
+    mutable std::pair<DataName, std::optional<long double>> clock_origin_;  ///< And the data that it is of.
 };
 
 }  // namespace oscar::liaisons
