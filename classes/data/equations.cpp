@@ -213,6 +213,7 @@ private:
                                     description(), joined(all), all.size()))
                 .at(made_at())
                 .hint("a last parameter `t` is the time");
+        Trial::keep(solved_);
         solved_ = std::make_shared<Solved>(std::move(wanted), rates(), std::move(shape));
     }
 

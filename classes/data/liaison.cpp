@@ -194,6 +194,7 @@ void Liaison::expect(double from, double to) {
 }
 
 void Liaison::begin_play() {
+    if (Trial::is_running()) return;
     if (!std::exchange(has_begun_play_, true) && !is_played()) tie_partners(director());
 }
 

@@ -213,7 +213,7 @@ bool Particles::sample_tells_kinds(const std::string& field) const {
         const std::optional<FieldInfo> info = find_field(name, false);
         return name == "id" || name == "index" || (info && geometry::is_static_field(*info));
     };
-    const std::optional<SelectionText> chosen = select();
+    const std::optional<SelectionText>& chosen = selection();
     return is_label(field) &&
            (!chosen || reads_only(geometry::Selection::parse(chosen->word.text), is_label));
 }

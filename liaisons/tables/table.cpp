@@ -18,6 +18,7 @@
 #include "formats/text/row_clock.hpp"
 #include "liaisons/common/file_liaison.hpp"
 #include "liaisons/pipes/external_inputs.hpp"
+#include "stage/data/field_kinds.hpp"
 
 namespace oscar::liaisons {
 namespace {
@@ -121,7 +122,7 @@ public:
         if (is_hidden()) return {};
         const auto [step, fraction] = shown_moment();
         const Value before = cell(index, step);
-        if (fraction == 0 || !before.is_number()) return before;
+        if (fraction == 0 || !before.is_number() || is_discrete(index, step)) return before;
         return std::lerp(before.number(), cell(index, step + 1).number(), fraction);
     }
 
@@ -178,6 +179,12 @@ public:
     }
     std::string time_unit() const override { return table().time_unit(); }
 
+    void set_kind(const ColumnName& name, FieldKind kind) {
+        const std::size_t index = index_of(name);
+        if (kind == FieldKind::direction || kind == FieldKind::color)
+            throw Error("a column holds single numbers, so it is no direction and no colour");
+        kinds_.modify([&](auto& kinds) { kinds[index] = kind; });
+    }
     void set_unit(const ColumnName& name, const std::string& unit) {
         const std::size_t index = index_of(name);
         units_.modify([&](auto& units) { units[index] = unit; });
@@ -324,6 +331,7 @@ private:
             opened->warn_of_guessed_time();
         }
         take_table(std::move(opened));
+        are_discrete_.clear();
         return data;
     }
 
@@ -389,6 +397,21 @@ private:
                            : Value(one.numbers[row] * factor_of(index));
     }
 
+    /// Whether a column holds its value from this step until the next.
+    bool is_discrete(std::size_t index, std::size_t step) const {
+        if (kinds_().contains(index)) return kinds_().at(index) != FieldKind::continuous;
+        if (table().is_time_column(index)) return false;
+        const formats::TableColumn& one = table().data().columns[index];
+        // Of a table that still grows, only these two rows are sure to be known.
+        if (!FileLiaison::has_data() || data_name().stream != 0) {
+            const std::array both{one.numbers[table().rows()[step]], one.numbers[table().rows()[step + 1]]};
+            return both[0] != both[1] && is_discrete_column(one.name, both);
+        }
+        const auto [known, is_new] = are_discrete_.try_emplace(index);
+        if (is_new) known->second = is_discrete_column(one.name, one.numbers);
+        return known->second;
+    }
+
     /// Waits for a stream's end, and gives the number of steps.
     std::size_t read_to_end() const {
         while (pull()) {
@@ -421,7 +444,9 @@ private:
     mutable std::map<std::size_t, CachedList> lists_;
     Slot<std::map<std::size_t, std::string>> units_;
     Slot<std::map<std::size_t, double>> factors_;
-    mutable bool is_followed_ = false;  ///< Whether a binding reads a column.
+    Slot<std::map<std::size_t, FieldKind>> kinds_;
+    mutable std::map<std::size_t, bool> are_discrete_;  ///< What the values of a file's columns have told.
+    mutable bool is_followed_ = false;                  ///< Whether a binding reads a column.
 };
 
 }  // namespace
@@ -450,6 +475,9 @@ void declare_table(Director& director) {
         .method("factor: (name, factor)", &Table::set_factor, "Multiplies the file's numbers of a column.")
         .recorded()
         .method("unit: (name, unit)", &Table::set_unit, "Gives a column a unit.")
+        .recorded()
+        .method("kind: (name, kind)", &Table::set_kind,
+                "Says whether a column is \"continuous\", or a \"category\" that holds from row to row.")
         .recorded()
         .method("unit_of: name", &Table::unit_of, "That, or else the file's.")
 

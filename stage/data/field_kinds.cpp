@@ -13,9 +13,10 @@ namespace {
 
 // Each list of words has a space at both ends.
 constexpr std::string_view category_words =
-    " attribute block body category celldist celllevel class cluster cna domain entity flag geometrical "
+    " attribute block body category celldist celllevel class cluster cna domain entity flag gear geometrical "
     "grain "
-    "group kind label marker mask mat material object part partition phase physical proc ptm rank region "
+    "group kind label marker mask mat material mode object part partition phase physical proc ptm rank "
+    "region "
     "selection species state status structure subdomain type zone ";
 constexpr std::string_view identifier_words =
     " cellid gid id identifier idx image index ix iy iz mol molecule nodeid pid pointid procp resid serial "
@@ -135,6 +136,15 @@ void tell_field_kinds(Geometry& step) {
             tell_kind_of_numbers(field, mesh != nullptr && mesh->cells->is_grid());
         }
     }
+}
+
+bool is_discrete_column(const std::string& name, std::span<const double> numbers) {
+    constexpr std::size_t min_rows_per_level = 4;
+    Field column = maybe_whole(field_from(name, std::vector(numbers.begin(), numbers.end())));
+    tell_kind_of_numbers(column, true);
+    // A short table that somebody has typed has whole numbers anyway.
+    return column.info.is_discrete() &&
+           (is_category_name(name) || numbers.size() >= min_rows_per_level * column.info.levels.size());
 }
 
 void set_kind(Field& field, FieldKind kind) {

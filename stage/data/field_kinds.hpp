@@ -16,6 +16,9 @@ inline Field maybe_whole(Field field, bool is_so_stored = true) {
 /// Settles the kind of each field of a step that has just been read.
 void tell_field_kinds(Geometry& step);
 
+/// The same for a column of a log: whether its numbers are states or ids, and not measurements.
+bool is_discrete_column(const std::string& name, std::span<const double> numbers);
+
 /// Gives a field the kind that a script has stated. Throws if its values do not allow that.
 void set_kind(Field& field, FieldKind kind);
 

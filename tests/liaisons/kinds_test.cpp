@@ -72,6 +72,15 @@ TEST_F(Kinds, AScriptCanSayOtherwise) {
     EXPECT_THAT(run(stated + R"(kind: ("c_c", "category");)").messages, HasSubstr("has no field \"c_c\""));
 }
 
+TEST_F(Kinds, AStateInALogHoldsUntilTheNextRow) {
+    std::string log = "time,gear,leg,speed,n\n";
+    for (int row = 0; row < 20; ++row) log += fmt::format("{0},{1},{1},{1},{0}\n", row, row < 10 ? 1 : 5);
+    write("a.csv", log);
+    EXPECT_EQ(printed(R"(TABLE new: log file= "a.csv" time= 9.75;
+        print(map(log.columns, |name| [log column: name]), [log kind: ("gear", "continuous") column: "gear"]);)"),
+              "(9.75, 1, 1, 4, 9.75) 4");
+}
+
 TEST_F(Kinds, TheFilesTypeDecidesWhereTheNameDoesNot) {
     for (const int k : {0, 1})
         write_cubes(fmt::format("s{}.vtk", k),
