@@ -331,7 +331,6 @@ private:
             opened->warn_of_guessed_time();
         }
         take_table(std::move(opened));
-        are_discrete_.clear();
         return data;
     }
 
@@ -350,6 +349,8 @@ private:
         table_.set(std::move(other));
         units_.set({});
         factors_.set({});
+        kinds_.set({});
+        are_discrete_.clear();
     }
 
     void choose_time_column(formats::TimedTable& of, const std::optional<ColumnName>& name) const {
