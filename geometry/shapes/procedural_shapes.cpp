@@ -55,14 +55,6 @@ Profile tessellated_profile(const HyperboloidProfile& hyperboloid, int segments)
     });
 }
 
-Profile profile_of(const RevolutionSource& shape, int segments) {
-    Profile profile =
-        std::visit([&](const auto& curve) { return tessellated_profile(curve, segments); }, shape.profile);
-    // A torus does not reach the axis, so its cap closes the arc itself.
-    if (std::holds_alternative<TorusProfile>(shape.profile)) profile.is_loop = shape.is_capped;
-    return profile;
-}
-
 Basis spline_basis(const SplineKnots& spline, std::size_t points) {
     return Basis::spline(spline.degree + 1, static_cast<int>(points), spline.knots);
 }
@@ -74,14 +66,21 @@ SetOperation set_operation_of(CompoundSource::Kind kind) {
 
 }  // namespace
 
+Profile RevolutionSource::tessellated(int per_circle) const {
+    Profile line =
+        std::visit([&](const auto& curve) { return tessellated_profile(curve, per_circle); }, profile);
+    // A torus does not reach the axis, so its cap closes the arc itself.
+    if (std::holds_alternative<TorusProfile>(profile)) line.is_loop = is_capped;
+    return line;
+}
+
 Geometry RevolutionSource::build() const {
-    return geometry_of(revolved(profile_of(*this, segments), sweep_degrees, is_capped, segments));
+    return geometry_of(revolved(tessellated(segments), sweep_degrees, is_capped, segments));
 }
 
 Roundness RevolutionSource::roundness() const {
     Roundness found;
-    for (const Vec2& point : profile_of(*this, min_segments).points)
-        found.add_circle({0, point.y, 0}, point.x);
+    for (const Vec2& point : tessellated(min_segments).points) found.add_circle({0, point.y, 0}, point.x);
     return found;
 }
 

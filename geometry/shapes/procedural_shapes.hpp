@@ -62,6 +62,8 @@ struct RevolutionSource {
     static constexpr bool is_curved = true;
     Geometry build() const;
     Roundness roundness() const;
+    /// Its profile, with this many segments in a whole circle.
+    Profile tessellated(int per_circle) const;
     void fields(auto& visit) { visit(profile, sweep_degrees, is_capped, segments); }
 };
 

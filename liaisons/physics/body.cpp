@@ -22,6 +22,8 @@ void Body::on_made() {
     director().service<PhysicsUse>().has_bodies = true;
     actor.set({});
     is_asleep.set(false);
+    normal_force.set(Vec3(0));
+    friction_force.set(Vec3(0));
 }
 
 void Body::on_save(SaveInstructions& instructions) const {
@@ -89,7 +91,7 @@ BodyDefinition Body::definition(const Vec3& scale) const {
         try {
             result.shapes.push_back(collision_shape_of(
                 recipe, scaling(scale) * part.placement,
-                stand_in_().value_or(result.is_dynamic ? StandIn::hull : StandIn::mesh),
+                stand_in_().value_or(result.is_dynamic ? StandIn::pieces : StandIn::mesh),
                 director().service<geometry::GeometryStore>(), director().class_state<CollisionMeshCache>()));
         } catch (const Error& error) {
             if (error.location.known()) throw;
@@ -100,7 +102,7 @@ BodyDefinition Body::definition(const Vec3& scale) const {
     }
     if (!result.is_dynamic) return result;
 
-    MassProperties& mass = result.mass = mass_of(result.shapes);
+    MassProperties& mass = result.mass = mass_of(result.shapes, director().class_state<OverlapCache>());
     if (mass.mass == 0 && !(mass_() && inertia_())) {
         throw problem(solid.empty() ? "it has no shape" : "its mesh is not closed, so it has no volume")
             .hint("give the actor a `modeler=`, or the body `shapes=`, or both `mass=` and `inertia=`");
@@ -116,9 +118,8 @@ BodyDefinition Body::definition(const Vec3& scale) const {
 }
 
 BodySettings Body::settings() const {
-    return {friction_(), rolling_friction_(), bounce_(),
-            damping_(),  angular_damping_(),  may_sleep_(),
-            group_(),    ignores_(),          {force_(), torque_()}};
+    return {friction_(), rolling_friction_(), bounce_(), damping_(), angular_damping_(), may_sleep_(),
+            group_(),    ignores_(),          load()};
 }
 
 void Body::write_motion(const Motion& shown) {
@@ -140,6 +141,12 @@ std::optional<MassProperties> Body::mass_in_world() const {
     const Mat3 rotation_matrix = glm::mat3_cast(pose.rotation);
     return MassProperties{own.mass, pose * own.centre,
                           rotation_matrix * own.inertia * glm::transpose(rotation_matrix)};
+}
+
+std::pair<double, Vec3> Body::point_mass() const {
+    const auto mass = mass_in_world();
+    return mass ? std::pair(mass->mass, mass->centre)
+                : std::pair(mass_().value_or(0), Vec3(actor().get()->world_transform()[3]));
 }
 
 std::optional<double> Body::effective_mass() const {
@@ -218,8 +225,37 @@ void Body::apply_impulse(const Load& impulse) {
     if (!is_untouched) last_written_motion.reset();
 }
 
+std::vector<classes::Actor*> solid_actors(const classes::Scene& scene) {
+    std::vector<classes::Actor*> actors = scene.cast_of<classes::Actor>();
+    std::erase_if(actors, [](const classes::Actor* actor) {
+        return (!actor->is_ground() && actor->body().get() == nullptr) || !actor->is_shown();
+    });
+    return actors;
+}
+
+std::vector<Body*> bodies_in(const Director& director, const classes::Scene* scene) {
+    std::vector<Body*> found;
+    for (const classes::Actor* actor :
+         scene != nullptr ? scene->cast_of<classes::Actor>() : director.kept<classes::Actor>()) {
+        classes::ActorBody* body = actor->body().is_unresolved() ? nullptr : actor->body().get();
+        if (body != nullptr && body->actor().get() == actor && !actor->parent().is_unresolved() &&
+            actor->is_shown())
+            found.push_back(static_cast<Body*>(body));
+    }
+    return found;
+}
+
 namespace {
 
+Vec3 weight_of(const Body& body) {
+    return body.actor().get() != nullptr ? body.point_mass().first * body.gravity() : Vec3(0);
+}
+Vec3 normal_force_on(const Body& body) {
+    return body.normal_force();
+}
+Vec3 friction_force_on(const Body& body) {
+    return body.friction_force();
+}
 double energy_of(const Body& body) {
     return body.kinetic_energy() + body.potential_energy();
 }
@@ -248,7 +284,9 @@ void declare_body(Director& director) {
               {"kg m²", positive})
         .slot("velocity", &B::velocity, "That of its centre of mass.", {"m/s"})
         .slot("angular_velocity", &B::angular_velocity, "Its spin.", {"degrees a second"})
-        .slot("force", &B::force_, "Acts on its centre of mass until it is changed.", {"N"})
+        .slot("force", &B::force_,
+              "Acts on its centre of mass until it is changed. A binding is followed within each step.",
+              {"N"})
         .slot("torque", &B::torque_, "Acts until it is changed.", {"N m"})
         .slot("friction", &B::friction_, "With nil, the other body's, or else 0.6.",
               {.limits = Limits{0, 1e6}})
@@ -272,7 +310,7 @@ void declare_body(Director& director) {
         .slot("ignores", &B::ignores_, "The groups that it passes through.")
         .slot("shapes", &B::shapes_, "Modelers, or PIECEs that place them. Unless set, its actor's modeler.")
         .slot("stand_in", &B::stand_in_,
-              "What collides for a MODEL. With nil, the hull if it is dynamic, else the mesh.")
+              "What collides for a MODEL. With nil, convex pieces if it is dynamic, else the mesh.")
         .method("add_force: force", &B::add_force, "Pushes its centre of mass until the next tick.")
         .method("add_force_at: (force, point)", &B::add_force_at, "The same, at a point in the world.")
         .method("add_torque: torque", &B::add_torque, "Twists it until the next tick.")
@@ -280,6 +318,9 @@ void declare_body(Director& director) {
         .method("add_impulse_at: (impulse, point)", &B::add_impulse_at, "The same, at a point in the world.")
         .method("add_angular_impulse: impulse", &B::add_angular_impulse,
                 "Changes its angular momentum at once.")
+        .method("weight?", &weight_of, "The force of the world's gravity on it.")
+        .method("normal_force?", &normal_force_on, "With which all that it touches presses on it now.")
+        .method("friction_force?", &friction_force_on, "With which all that it touches drags on it now.")
         .method("momentum?", &B::momentum, "Its mass times its velocity.")
         .method("angular_momentum?", &B::angular_momentum, "About the world's origin.")
         .method("kinetic_energy?", &B::kinetic_energy, "Of its motion and its spin.")

@@ -6,11 +6,16 @@
 #include "classes/cast/actor.hpp"
 #include "liaisons/physics/ode/rigid_body.hpp"
 
+namespace oscar::classes {
+class Scene;
+}
+
 namespace oscar::liaisons {
 
-/// The scripts' names for the collision proxy of a mesh: its convex hull, or the triangles themselves.
+/// The scripts' names for the collision proxy of a mesh: its convex hull, the triangles themselves, or convex
+/// pieces.
 inline std::vector<std::string> names_of(StandIn /*tag*/) {
-    return {"hull", "mesh"};
+    return {"hull", "mesh", "pieces"};
 }
 
 class Body final : public classes::ActorBody {
@@ -29,6 +34,13 @@ public:
     /// The definition of a ground plane, which is solid without a BODY.
     static BodyDefinition ground(const Vec3& up);
     BodySettings settings() const;
+    Load load() const { return {force_(), torque_()}; }
+    bool has_bound_load() const { return force_.is_bound() || torque_.is_bound(); }
+    bool has_given_mass() const { return mass_().has_value(); }
+    /// Its mass and the centre of that. For one that is not dynamic, its `mass=` and its actor's position.
+    std::pair<double, Vec3> point_mass() const;
+    /// The slots that physics writes as it moves.
+    std::array<const SlotBase*, 2> motion_slots() const { return {&velocity, &angular_velocity}; }
 
     Motion motion() const { return {velocity(), glm::radians(angular_velocity())}; }
     /// The linear and angular velocity that the script has set, which a kinematic body maintains.
@@ -49,6 +61,9 @@ public:
     std::optional<Motion> last_written_motion;
     Motion kinematic_motion;  ///< The motion that a script set while the body was kinematic.
     Slot<bool> is_asleep;
+    /// The sums over all its contacts.
+    Slot<Vec3> normal_force{Vec3(0)};
+    Slot<Vec3> friction_force{Vec3(0)};
     Slot<Vec3> gravity{Vec3(0, -9.81, 0)};  ///< The gravity of the world that it was last in.
 
     Slot<bool> is_kinematic;
@@ -100,5 +115,10 @@ private:
     Slot<Refs<Object>> shapes_;
     Slot<std::optional<StandIn>> stand_in_;
 };
+
+/// The actors of a scene that are solid: floors, and those with a body.
+std::vector<classes::Actor*> solid_actors(const classes::Scene& scene);
+/// The bodies of a scene's actors or, with no scene, of all. It leaves out what is not complete yet.
+std::vector<Body*> bodies_in(const Director& director, const classes::Scene* scene);
 
 }  // namespace oscar::liaisons

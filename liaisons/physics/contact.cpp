@@ -21,6 +21,9 @@ public:
     }
     Vec3 normal() const { return touch.normal; }
     double impulse() const { return touch.impulse; }
+    Vec3 normal_force() const { return touch.normal_force; }
+    Vec3 friction_force() const { return touch.friction_force; }
+    Vec3 force() const { return touch.normal_force + touch.friction_force; }
     double speed() const { return touch.speed; }
     double time() const { return touch.time; }
     bool is_new() const { return touch.is_new; }
@@ -43,6 +46,8 @@ Object& ActorTouch::to_object(bool swapped) const {
     if (!swapped) return made;
     std::swap(made.pair[0], made.pair[1]);
     made.touch.normal = -touch.normal;
+    made.touch.normal_force = -touch.normal_force;
+    made.touch.friction_force = -touch.friction_force;
     return made;
 }
 
@@ -142,6 +147,10 @@ void declare_contact(Director& director) {
         .method("point?", &T::point, "The mean of those.")
         .method("normal?", &T::normal, "The direction in which the first actor was pushed.")
         .method("impulse?", &T::impulse, "Along the normal, in N s, over the tick.")
+        .method("normal_force?", &T::normal_force,
+                "On the first actor, at the moment of the report. An impact has only an `impulse`.")
+        .method("friction_force?", &T::friction_force, "On the first actor, along the surface.")
+        .method("force?", &T::force, "The sum of those two.")
         .method("speed?", &T::speed, "At which they were closing.")
         .method("time?", &T::time, "The world's time when they met, or when the tick began.")
         .method("fresh?", &T::is_new, "Whether they were apart before.");

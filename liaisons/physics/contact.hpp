@@ -5,7 +5,7 @@
 
 #include "classes/cast/actor.hpp"
 #include "director/schedule.hpp"
-#include "liaisons/physics/ode/contact_manager.hpp"
+#include "liaisons/physics/ode/touch_log.hpp"
 
 namespace oscar::liaisons {
 

@@ -7,7 +7,7 @@
 #include "classes/cast/actor.hpp"
 #include "director/director.hpp"
 #include "director/native/idle_rules.hpp"
-#include "liaisons/physics/body.hpp"
+#include "liaisons/physics/forces.hpp"
 
 namespace oscar::liaisons {
 namespace {
@@ -71,8 +71,17 @@ void declare_idle_bodies(Director& director) {
     const auto census = std::make_shared<GroupCensus>();
     IdleRules<Body>(director)
         .used_by_others("no actor has it as its `body=`", "")
-        .only_if({"mass", "density", "center_of_mass", "inertia", "force", "torque", "damping",
-                  "angular_damping", "may_sleep"},
+        .only_if(
+            {"mass"},
+            [=](Body& body) {
+                return can_fall(body) ||
+                       std::ranges::any_of(body.director().kept<Force>(), [&](const Force* force) {
+                           return body.actor().get() != nullptr && !force->chosen_from({&body}).empty();
+                       });
+            },
+            "it is static or kinematic, so no force moves it")
+        .only_if({"density", "center_of_mass", "inertia", "force", "torque", "damping", "angular_damping",
+                  "may_sleep"},
                  can_fall, "it is static or kinematic, so no force moves it")
         .only_if(
             {"velocity", "angular_velocity"},

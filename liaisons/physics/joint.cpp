@@ -81,11 +81,26 @@ std::array<classes::Actor*, 2> Joint::actors() const {
     return found;
 }
 
-const JointDefinition& Joint::definition(const RigidBody& first, const RigidBody* second) {
-    definition_.lets_bodies_collide = collide_();
-    const DefinitionInputs inputs{
-        first.id, second != nullptr ? second->id : 0, anchor_(), second_anchor_(), axis_(), second_axis_()};
-    if (built_from_ == inputs) return definition_;
+std::optional<std::pair<RigidBody*, RigidBody*>> Joint::ends_in(const Simulation& simulation) const {
+    const auto [first_actor, second_actor] = actors();
+    RigidBody* first = simulation.body(first_actor->serial());
+    RigidBody* second = second_actor != nullptr ? simulation.body(second_actor->serial()) : nullptr;
+    if (first == nullptr || (second_actor != nullptr && second == nullptr)) return std::nullopt;
+    return std::pair(first, second);
+}
+
+Joint::DefinitionInputs Joint::inputs_for(const RigidBody& first, const RigidBody* second) const {
+    return {first.id,      second != nullptr ? second->id : 0, anchor_(), second_anchor_(), axis_(),
+            second_axis_()};
+}
+
+Joint::BindPose Joint::bind_pose_for(const RigidBody& first, const RigidBody* second) const {
+    if (is_bind_pose_restored_ || built_from_ == inputs_for(first, second)) return bind_pose_;
+    return {{first.pose(), second != nullptr ? second->pose() : Pose()},
+            {first.centre(), second != nullptr ? second->centre() : Vec3(0)}};
+}
+
+JointDefinition Joint::definition_for(const RigidBody& first, const RigidBody* second) const {
     const bool is_spring = kind() == Kind::spring;
     if (is_spring && second == nullptr && !anchor_() && !second_anchor_())
         throw Error(description() + " has one actor, so it needs an `anchor=` to hang from").at(made_at());
@@ -95,26 +110,30 @@ const JointDefinition& Joint::definition(const RigidBody& first, const RigidBody
     if (glm::length(other) < 1e-6)
         throw Error("the two axes of " + description() + " are the same").at(made_at());
 
-    if (!std::exchange(is_bind_pose_restored_, false))
-        bind_pose_ = {{first.pose(), second != nullptr ? second->pose() : Pose()},
-                      {first.centre(), second != nullptr ? second->centre() : Vec3(0)}};
-    definition_ = {kind(),
-                   {bind_pose_.poses[0], bind_pose_.poses[1]},
-                   anchor_().value_or(bind_pose_.centres[0]),
-                   second_anchor_().value_or(bind_pose_.centres[1]),
-                   axis,
-                   glm::normalize(other),
-                   collide_()};
+    const BindPose bind = bind_pose_for(first, second);
+    JointDefinition made{kind(),
+                         bind.poses,
+                         anchor_().value_or(bind.centres[0]),
+                         second_anchor_().value_or(bind.centres[1]),
+                         axis,
+                         glm::normalize(other),
+                         collide_()};
     // With one actor and one anchor, that is where it hangs from.
     if (is_spring && second == nullptr && !second_anchor_())
-        definition_.second_anchor = std::exchange(definition_.anchor, bind_pose_.centres[0]);
-    built_from_ = inputs;
-    state.set({});
-    return definition_;
+        made.second_anchor = std::exchange(made.anchor, bind.centres[0]);
+    return made;
 }
 
-std::array<JointDrive, 3> Joint::drives() const {
-    const auto dof_count = static_cast<std::size_t>(definition_.dof_count());
+JointDefinition Joint::definition(const RigidBody& first, const RigidBody* second) {
+    const JointDefinition made = definition_for(first, second);
+    bind_pose_ = bind_pose_for(first, second);
+    is_bind_pose_restored_ = false;
+    if (std::exchange(built_from_, inputs_for(first, second)) != inputs_for(first, second)) state.set({});
+    return made;
+}
+
+std::array<JointDrive, 3> Joint::drives(const JointDefinition& geometry) const {
+    const auto dof_count = static_cast<std::size_t>(geometry.dof_count());
     if (std::max(limits_().size(), motor_speed_().size()) > std::max<std::size_t>(dof_count, 1)) {
         throw Error(fmt::format("{} moves in {} way(s), and has more `limits` or `motor_speed`s than that",
                                 description(), dof_count))
@@ -124,7 +143,7 @@ std::array<JointDrive, 3> Joint::drives() const {
     for (std::size_t i = 0; i < dof_count; ++i) {
         JointDrive& drive = all.at(i);
         if (const auto range = i < limits_().size() ? limits_()[i] : std::nullopt) {
-            if (definition_.is_rotational() && (range->low < -179 || range->high > 179))
+            if (geometry.is_rotational() && (range->low < -179 || range->high > 179))
                 throw Error("the `limits` of " + description() + " must lie within -179 to 179 degrees")
                     .at(made_at());
             drive.limits = Range{range->low * unit_factor(), range->high * unit_factor()};
@@ -135,7 +154,7 @@ std::array<JointDrive, 3> Joint::drives() const {
         drive.stiffness = stiffness_();
         drive.damping = damping_();
         drive.rest = rest_()                  ? *rest_() * unit_factor()
-                     : kind() == Kind::spring ? glm::distance(definition_.anchor, definition_.second_anchor)
+                     : kind() == Kind::spring ? glm::distance(geometry.anchor, geometry.second_anchor)
                                               : 0;
     }
     return all;

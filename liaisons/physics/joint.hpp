@@ -3,7 +3,7 @@
 // A joint or a spring, as scripts see it. It acts in every scene whose cast has its actors.
 
 #include "classes/cast/actor.hpp"
-#include "liaisons/physics/ode/rigid_joint.hpp"
+#include "liaisons/physics/ode/simulation.hpp"
 
 namespace oscar::liaisons {
 
@@ -18,10 +18,14 @@ public:
 
     /// The two actors; the second is null for the world. Throws if one has been deleted, or has no body.
     std::array<classes::Actor*, 2> actors() const;
+    /// Its bodies there; the second is null for the world. Nothing unless it holds in that simulation.
+    std::optional<std::pair<RigidBody*, RigidBody*>> ends_in(const Simulation& simulation) const;
     /// The bind pose is taken from the bodies at the first call, and again when the actors, anchors or axes
     /// change.
-    const JointDefinition& definition(const RigidBody& first, const RigidBody* second);
-    std::array<JointDrive, 3> drives() const;
+    JointDefinition definition(const RigidBody& first, const RigidBody* second);
+    /// What `definition` would give, without taking hold.
+    JointDefinition definition_for(const RigidBody& first, const RigidBody* second) const;
+    std::array<JointDrive, 3> drives(const JointDefinition& geometry) const;
 
     Slot<JointState> state;
 
@@ -56,7 +60,6 @@ private:
         std::tuple<std::uint64_t, std::uint64_t, std::optional<Vec3>, std::optional<Vec3>, classes::Direction,
                    std::optional<classes::Direction>>;
     std::optional<DefinitionInputs> built_from_;
-    JointDefinition definition_;
 
     /// Where the two bodies were when the joint was attached.
     struct BindPose {
@@ -65,6 +68,9 @@ private:
     };
     BindPose bind_pose_{};
     bool is_bind_pose_restored_ = false;
+
+    DefinitionInputs inputs_for(const RigidBody& first, const RigidBody* second) const;
+    BindPose bind_pose_for(const RigidBody& first, const RigidBody* second) const;
 };
 
 }  // namespace oscar::liaisons

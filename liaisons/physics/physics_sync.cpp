@@ -42,19 +42,35 @@ void advance_kinematic(classes::Actor& actor, const Motion& motion, double secon
 
 }  // namespace
 
-void PhysicsSync::push_actor(classes::Actor& actor, double from, double to) {
+void PhysicsSync::push_steering(BodyLink& link, bool is_new) {
+    classes::Actor& actor = *link.actor;
+    const bool is_kinematic = !actor.is_carried();
+    const Pose before = local_pose(actor);
+    // Anything else that has just moved the actor takes precedence over its velocity.
+    if (is_kinematic && (is_new || before == link.last_synced_pose))
+        advance_kinematic(actor, link.body->kinematic_motion, tick_.to - tick_.from);
+    if (local_pose(actor) != before) link.last_placement = {actor.position(), actor.rotation()};
+    const Mat4 transform = actor.world_transform();
+    if (is_kinematic) actor.drawn_transform = transform;
+    const Pose goal = pose_and_scale(transform).first;
+    // While time stands, it keeps the velocity that it had.
+    if (tick_.to > tick_.from || goal != link.rigid->goal())
+        link.rigid->move_towards(goal, tick_.from, tick_.to);
+}
+
+void PhysicsSync::push_actor(classes::Actor& actor) {
     BodyLink& link = links_[actor.serial()];
     auto* body = static_cast<Body*>(actor.own_body());
     link.actor = &actor;
     link.is_present = true;
-    const Mat4 transform = actor.world_transform();
-    const auto [pose, scale] = pose_and_scale(transform);
+    const auto [pose, scale] = pose_and_scale(actor.world_transform());
     BodyDefinition definition = actor.is_ground() ? Body::ground(scene_.up().unit) : body->definition(scale);
     const bool is_new = link.rigid == nullptr || link.body != body || link.rigid->definition != definition;
     link.body = body;
     link.scale = scale;
     if (is_new) {
         link.rigid = nullptr;
+        link.shown_pose.reset();
         link.rigid = &simulation_.add_body(actor.serial(), std::move(definition), pose);
     }
     RigidBody& rigid = *link.rigid;
@@ -63,16 +79,14 @@ void PhysicsSync::push_actor(classes::Actor& actor, double from, double to) {
     const bool is_kinematic = is_steered && !actor.is_carried();
     if (body != nullptr && (!is_kinematic || body->last_written_motion != body->motion()))
         body->kinematic_motion = is_kinematic ? body->given_motion() : Motion();
-    // Anything else that has just moved the actor takes precedence over its velocity.
-    if (is_kinematic && (is_new || local_pose(actor) == link.last_synced_pose))
-        advance_kinematic(actor, body->kinematic_motion, to - from);
-    const Mat4 goal = is_kinematic ? actor.world_transform() : transform;
-    actor.drawn_transform = is_kinematic ? std::optional(goal) : std::nullopt;
+    actor.drawn_transform.reset();
+    link.last_placement.reset();
     if (is_steered) {
-        rigid.move_towards(pose_and_scale(goal).first, from, to);
+        push_steering(link, is_new);
     } else if (!is_new && (rigid.definition.is_dynamic ? local_pose(actor) != link.last_synced_pose
                                                        : pose != rigid.goal() || rigid.is_moving())) {
         rigid.teleport(pose);
+        link.shown_pose.reset();
         if (rigid.joints > 0) simulation_.note_teleported(rigid);
         simulation_.wake_all();
     }
@@ -84,9 +98,12 @@ void PhysicsSync::push_motion(BodyLink& link, bool is_new) {
     RigidBody& rigid = *link.rigid;
     BodySettings settings = body.settings();
     link.added = std::exchange(body.added_load, {});
-    settings.load = settings.load + link.added;
+    if (std::exchange(link.given_load, settings.load) != settings.load) has_new_loads_ = true;
+    settings.load = forces_.has_load_of(body) ? link.added : settings.load + link.added;
+    if (forces_.disturbs(body)) settings.may_sleep = false;
     if (settings != rigid.settings) {
         rigid.settings = std::move(settings);
+        rigid.was_changed = true;
         if (rigid.definition.is_dynamic)
             rigid.wake();
         else
@@ -107,14 +124,13 @@ void PhysicsSync::push_motion(BodyLink& link, bool is_new) {
 void PhysicsSync::push_joints() {
     std::map<std::uint64_t, Joint*> present;
     for (Joint* joint : scene_.director().kept<Joint>()) {
-        const auto [first_actor, second_actor] = joint->actors();
-        RigidBody* first = simulation_.body(first_actor->serial());
-        RigidBody* second = second_actor != nullptr ? simulation_.body(second_actor->serial()) : nullptr;
-        if (first == nullptr || (second_actor != nullptr && second == nullptr)) {
+        const auto ends = joint->ends_in(simulation_);
+        if (!ends) {
             joint->state.set({.positions = joint->state().positions});
             continue;
         }
-        const JointDefinition& definition = joint->definition(*first, second);
+        const auto [first, second] = *ends;
+        const JointDefinition definition = joint->definition(*first, second);
         RigidJoint* rigid = simulation_.joint(joint->serial());
         if (rigid == nullptr || rigid->definition != definition || &rigid->first != first ||
             rigid->second != second) {
@@ -123,11 +139,11 @@ void PhysicsSync::push_joints() {
                                                joint->state().positions);
             } catch (Error& error) {
                 error.message = fmt::format("{} cannot hold {}: {}", joint->description(),
-                                            first_actor->description(), error.message);
+                                            joint->actors()[0]->description(), error.message);
                 throw std::move(error).at(joint->made_at());
             }
         }
-        rigid->set_drives(joint->drives());
+        rigid->set_drives(joint->drives(definition));
         present[joint->serial()] = joint;
     }
     for (const auto& [id, joint] : std::exchange(joints_, present)) {
@@ -135,35 +151,11 @@ void PhysicsSync::push_joints() {
     }
 }
 
-void PhysicsSync::pull_body(BodyLink& link, double fraction, double missing_seconds) {
-    const RigidBody& rigid = *link.rigid;
-    if (link.body == nullptr) return;
-    Body& body = *link.body;
-    link.impulse_remainder = link.impulse_remainder + link.added * missing_seconds;
-    body.gravity.set(gravity_);
-    const bool has_slept = body.is_asleep() && rigid.is_asleep() && link.actor->parent().get() == nullptr;
-    body.is_asleep.set(rigid.is_asleep());
-    if (rigid.definition.is_dynamic && !has_slept)
-        set_world_pose(*link.actor, rigid.pose_at(rigid.is_asleep() ? 1 : fraction), link.scale);
-    body.write_motion(
-        body.kinematic_motion != Motion()
-            ? body.kinematic_motion
-            : rigid.motion_at(rigid.definition.is_dynamic && !rigid.is_asleep() ? fraction : 1));
-    link.last_synced_pose = local_pose(*link.actor);
-}
-
-PhysicsSync::PhysicsSync(classes::Scene& scene) : scene_(scene) {
-    simulation_.on_substep = spend_steps;
-}
-
-void PhysicsSync::advance(const Simulation::Settings& settings, double from, double to) {
-    gravity_ = settings.gravity;
-    simulation_.configure(settings);
+void PhysicsSync::push_actors() {
     for (auto& [id, link] : links_) link.is_present = false;
-    for (classes::Actor* actor : scene_.cast_of<classes::Actor>()) {
-        if ((!actor->is_ground() && actor->body().get() == nullptr) || !actor->is_shown()) continue;
+    for (classes::Actor* actor : solid_actors(scene_)) {
         try {
-            push_actor(*actor, from, to);
+            push_actor(*actor);
         } catch (Error& error) {
             if (error.location.known()) throw;
             error.message = fmt::format("{} cannot be simulated: {}", actor->description(), error.message);
@@ -176,40 +168,152 @@ void PhysicsSync::advance(const Simulation::Settings& settings, double from, dou
         simulation_.remove_body(entry.first);
         return true;
     });
-    push_joints();
+    // A child's slots are relative to where its parent has gone.
+    parents_first_.clear();
+    for (auto& [id, link] : links_) {
+        if (link.body != nullptr) parents_first_.push_back(&link);
+    }
+    const auto children = std::ranges::stable_partition(
+        parents_first_, [](const BodyLink* link) { return link->actor->parent().get() == nullptr; });
+    std::ranges::stable_sort(children, {},
+                             [](const BodyLink* link) { return link->actor->ancestry().size(); });
+}
 
-    const double reached = simulation_.time();
+PhysicsSync::PhysicsSync(classes::Scene& scene, const SlotBase& time, std::function<void(double)> show_time)
+    : scene_(scene),
+      time_(time),
+      show_time_(std::move(show_time)),
+      forces_(scene.director(),
+              {[this] { return state_slots(); }, [this](double when) { show_state(when); }, &scene.time,
+               [this](double when) {
+                   const double fraction = (when - tick_.from) / (tick_.to - tick_.from);
+                   scene_.time.set(tick_.scene_time + fraction * tick_.scene_seconds);
+               }}) {
+    simulation_.on_substep = spend_steps;
+}
+
+std::vector<const SlotBase*> PhysicsSync::state_slots() const {
+    std::vector<const SlotBase*> slots{&time_, &scene_.director().class_state<WorldClock>().time};
+    for (const Body* body : bodies_) {
+        const classes::Actor& actor = *body->actor().get();
+        slots.insert(slots.end(),
+                     {&actor.position, &actor.rotation, body->motion_slots()[0], body->motion_slots()[1]});
+    }
+    for (const Joint* joint : scene_.director().kept<Joint>()) slots.push_back(&joint->state);
+    return slots;
+}
+
+void PhysicsSync::push(const Simulation::Settings& settings, const Tick& tick) {
+    tick_ = tick;
+    gravity_ = settings.gravity;
+    simulation_.configure(settings);
+    bodies_.clear();
+    for (classes::Actor* actor : solid_actors(scene_)) {
+        if (classes::ActorBody* body = actor->own_body()) bodies_.push_back(static_cast<Body*>(body));
+    }
+    forces_.survey(bodies_);
+    push_actors();
+    push_joints();
+    simulation_.set_varying_loads(forces_.loads_in(simulation_));
+    reached_ = simulation_.time();
+}
+
+void PhysicsSync::advance_to(double time) {
+    const auto restore_scene_time = [&] {
+        if (scene_.time() != tick_.scene_time) scene_.time.set(tick_.scene_time);
+    };
     try {
-        simulation_.advance_to(to);
+        simulation_.advance_to(time);
     } catch (const SimulationFailure& failure) {
+        restore_scene_time();
         const classes::Actor& culprit = *links_.at(failure.body).actor;
         throw Error(fmt::format("{} {}, at {:.4g} s of the world's time", culprit.description(), failure.what,
                                 simulation_.time()))
             .at(culprit.made_at())
             .hint("look for a huge force, speed or stiffness, or masses that differ a millionfold");
+    } catch (const Error&) {
+        restore_scene_time();
+        throw;
     }
-
-    const double fraction = simulation_.fraction_at(to);
-    // A child's slots are relative to where its parent has gone.
-    std::vector<std::pair<std::size_t, BodyLink*>> by_depth;
-    by_depth.reserve(links_.size());
-    for (auto& [id, link] : links_)
-        by_depth.emplace_back(link.actor->parent().get() != nullptr ? link.actor->ancestry().size() : 0,
-                              &link);
-    std::stable_sort(by_depth.begin(), by_depth.end(),
-                     [](const auto& a, const auto& b) { return a.first < b.first; });
-    for (const auto& [depth, link] : by_depth)
-        pull_body(*link, fraction, (to - from) - (simulation_.time() - reached));
-    for (const auto& [id, joint] : joints_) joint->state.set(simulation_.joint(id)->take_state(fraction));
+    restore_scene_time();
 }
 
-std::vector<ActorTouch> PhysicsSync::take_touches() {
-    std::vector<ActorTouch> touches;
-    for (Touch& touch : simulation_.take_touches()) {
-        const std::array actors{links_.at(touch.bodies.first).actor, links_.at(touch.bodies.second).actor};
-        touches.push_back({std::move(touch), actors});
+void PhysicsSync::show_body(BodyLink& link, double time) const {
+    const RigidBody& rigid = *link.rigid;
+    classes::Actor& actor = *link.actor;
+    const BodyState state = rigid.is_asleep() ? rigid.state() : simulation_.state_of(rigid, time);
+    const Pose pose = rigid.pose_in(state);
+    if (rigid.definition.is_dynamic) {
+        const bool has_slept =
+            rigid.is_asleep() && link.shown_pose == pose && actor.parent().get() == nullptr;
+        if (!has_slept) set_world_pose(actor, pose, link.scale);
+        link.shown_pose = pose;
+    } else if (link.last_placement && time == tick_.to) {
+        actor.position.set(link.last_placement->first);
+        actor.rotation.set(link.last_placement->second);
+    } else if (link.last_placement) {
+        set_world_pose(actor, pose, link.scale);
+    }
+    if (actor.drawn_transform) {
+        const Pose& drawn = time == tick_.to ? rigid.goal() : pose;
+        actor.drawn_transform =
+            translation(drawn.position) * glm::mat4_cast(drawn.rotation) * scaling(link.scale);
+    }
+    link.body->write_motion(link.body->kinematic_motion != Motion() ? link.body->kinematic_motion
+                                                                    : state.motion);
+}
+
+void PhysicsSync::show_state(double time) {
+    show_time_(time);
+    for (BodyLink* link : parents_first_) show_body(*link, time);
+    for (const auto& [id, joint] : joints_)
+        joint->state.set(simulation_.state_of(*simulation_.joint(id), time));
+}
+
+std::vector<ActorTouch> PhysicsSync::with_actors(std::span<const Touch> touches) const {
+    std::vector<ActorTouch> found;
+    found.reserve(touches.size());
+    for (const Touch& touch : touches) {
+        const auto first = links_.find(touch.bodies.first);
+        const auto second = links_.find(touch.bodies.second);
+        if (first != links_.end() && second != links_.end())
+            found.push_back({touch, {first->second.actor, second->second.actor}});
+    }
+    return found;
+}
+
+std::vector<ActorTouch> PhysicsSync::stop_at(double time) {
+    advance_to(time);
+    show_state(time);
+    std::vector<ActorTouch> touches = with_actors(simulation_.bearing_at(time));
+    for (ActorTouch& one : touches) {
+        one.touch.time = time;
+        one.touch.impulse = 0;
     }
     return touches;
+}
+
+std::vector<ActorTouch> PhysicsSync::pull() {
+    advance_to(tick_.to);
+    show_state(tick_.to);
+    const double missing_seconds = (tick_.to - tick_.from) - (simulation_.time() - reached_);
+    for (BodyLink* link : parents_first_) {
+        link->impulse_remainder = link->impulse_remainder + link->added * missing_seconds;
+        link->last_synced_pose = local_pose(*link->actor);
+        link->body->gravity.set(gravity_);
+        link->body->is_asleep.set(link->rigid->is_asleep());
+    }
+    // A joint's load at one moment trembles, so a tick shows the mean. While time stands there is none.
+    for (const auto& [id, joint] : joints_) {
+        const Load mean = simulation_.joint(id)->take_mean_load();
+        if (tick_.to > tick_.from) joint->state.modify([&](JointState& state) { state.load = mean; });
+    }
+    return with_actors(simulation_.take_touches(tick_.to));
+}
+
+bool PhysicsSync::take_changes() {
+    const bool has_new_loads = std::exchange(has_new_loads_, false);
+    return simulation_.take_changes() || has_new_loads;
 }
 
 void PhysicsSync::finish() {

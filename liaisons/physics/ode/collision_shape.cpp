@@ -3,46 +3,15 @@
 #include <algorithm>
 #include <cmath>
 #include <map>
-#include <numbers>
 
 #include "base/archive.hpp"
+#include "geometry/meshes/convex_pieces.hpp"
 #include "geometry/shapes/shapes.hpp"
 
 namespace oscar::liaisons {
 namespace {
 
-using std::numbers::pi;
-
 constexpr int max_hull_vertices = 256;
-
-Mat3 diagonal(const Vec3& entries) {
-    return {scaling(entries)};
-}
-
-/// What a point mass at `offset` adds to an inertia.
-Mat3 inertia_of_point(double mass, const Vec3& offset) {
-    return mass * (Mat3(glm::dot(offset, offset)) - glm::outerProduct(offset, offset));
-}
-
-/// Sums the tetrahedra between the origin and each triangle. The mass is negative if the mesh faces inwards.
-MassProperties mass_inside(const geometry::Polyhedron& mesh) {
-    MassProperties sum;
-    Mat3 covariance(0);
-    for (const Triangle& triangle : mesh.triangles) {
-        const Mat3 corners(mesh.points[triangle[0]], mesh.points[triangle[1]], mesh.points[triangle[2]]);
-        const double volume = glm::determinant(corners) / 6;
-        const Vec3 total = corners * Vec3(1);
-        sum.mass += volume;
-        sum.centre += volume * total / 4.0;
-        covariance += volume / 20 * (corners * glm::transpose(corners) + glm::outerProduct(total, total));
-    }
-    if (sum.mass == 0) return {};
-
-    sum.centre /= sum.mass;
-    sum.inertia = Mat3(covariance[0][0] + covariance[1][1] + covariance[2][2]) - covariance -
-                  inertia_of_point(sum.mass, sum.centre);
-    return sum;
-}
 
 /// Whether each edge is walked once in each direction, which makes the sums of their hashes cancel.
 bool is_closed(const TriangleMesh& geometry) {
@@ -59,19 +28,55 @@ bool is_closed(const TriangleMesh& geometry) {
     return sum == 0;
 }
 
-std::shared_ptr<const CollisionMesh> make_mesh(const Geometry& shape, const Vec3& scale, StandIn stand_in) {
+/// Moves the points to their centroid, and measures them.
+void centre_points(CollisionMesh& mesh) {
+    for (const Vec3& point : mesh.points) mesh.centroid += point / static_cast<double>(mesh.points.size());
+    for (Vec3& point : mesh.points) {
+        mesh.bounds.add(point -= mesh.centroid);
+        mesh.bounding_radius = std::max(mesh.bounding_radius, glm::length(point));
+    }
+}
+
+void weigh_closed(CollisionMesh& mesh) {
+    // A mesh is solid only from the side that it faces.
+    if (geometry::moments_inside(mesh).volume < 0) {
+        for (Triangle& triangle : mesh.triangles) std::swap(triangle[1], triangle[2]);
+    }
+    mesh.moments = geometry::moments_inside(mesh);
+    mesh.is_closed = mesh.moments.volume > 0;
+}
+
+void wrap_in_hull(CollisionMesh& mesh, bool keeps_hollows) {
+    geometry::Polyhedron& hull = mesh;
+    mesh.wrapped = std::exchange(hull, geometry::convex_hull(mesh.points, max_hull_vertices));
+    double area = 0;
+    Vec3 opening(0);
+    for (const auto& [a, b, c] : mesh.wrapped.triangles) {
+        const std::vector<Vec3>& points = mesh.wrapped.points;
+        const Vec3 face = glm::cross(points[b] - points[a], points[c] - points[a]) / 2.0;
+        area += glm::length(face);
+        opening += face;
+    }
+    mesh.is_sheet = !mesh.is_closed && glm::length(opening) > 0.05 * area;
+    mesh.is_concave = geometry::is_concave(mesh.wrapped, hull, mesh.is_sheet);
+    mesh.has_hollows = keeps_hollows && mesh.is_concave;
+    const Vec3 extent = mesh.bounds.high - mesh.bounds.low;
+    mesh.thickness = std::min({extent.x, extent.y, extent.z}) / 2;
+    if (mesh.has_hollows) {
+        const double wall = std::max(mesh.moments.volume / area, 0.02 * mesh.bounding_radius);
+        mesh.thickness = std::min(mesh.thickness, wall);
+    }
+    if (!mesh.is_closed) mesh.moments = geometry::moments_inside(hull);
+}
+
+std::shared_ptr<CollisionMesh> make_mesh(const Geometry& shape, const Vec3& scale) {
     if (!shape.is<TriangleMesh>() || shape.as<TriangleMesh>().triangles.empty())
         throw Error("it has no triangles");
     const auto& geometry = shape.as<TriangleMesh>();
     auto mesh = std::make_shared<CollisionMesh>();
     for (const Vec3f& point : geometry.points)
         mesh->points.push_back(scale * (geometry.origin + Vec3(point)));
-    for (const Vec3& point : mesh->points) mesh->centroid += point / static_cast<double>(mesh->points.size());
-    Bounds bounds;
-    for (Vec3& point : mesh->points) {
-        bounds.add(point -= mesh->centroid);
-        mesh->bounding_radius = std::max(mesh->bounding_radius, glm::length(point));
-    }
+    centre_points(*mesh);
     for (Triangle triangle : geometry.triangles) {
         if (scale.x * scale.y * scale.z < 0) std::swap(triangle[1], triangle[2]);
         const Vec3& first = mesh->points[triangle[0]];
@@ -81,19 +86,7 @@ std::shared_ptr<const CollisionMesh> make_mesh(const Geometry& shape, const Vec3
             mesh->triangles.push_back(triangle);
     }
     if (mesh->triangles.empty()) throw Error("it has no area");
-    if (geometry.is_cut_from_solids || is_closed(geometry)) {
-        // A mesh is solid only from the side that it faces.
-        if (mass_inside(*mesh).mass < 0) {
-            for (Triangle& triangle : mesh->triangles) std::swap(triangle[1], triangle[2]);
-        }
-        mesh->of_unit_density = mass_inside(*mesh);
-    }
-    if (stand_in == StandIn::mesh) return mesh;
-
-    static_cast<geometry::Polyhedron&>(*mesh) = geometry::convex_hull(mesh->points, max_hull_vertices);
-    if (mesh->of_unit_density.mass == 0) mesh->of_unit_density = mass_inside(*mesh);
-    const Vec3 extent = bounds.high - bounds.low;
-    mesh->thickness = std::min({extent.x, extent.y, extent.z}) / 2;
+    if (geometry.is_cut_from_solids || is_closed(geometry)) weigh_closed(*mesh);
     return mesh;
 }
 
@@ -103,7 +96,12 @@ std::shared_ptr<const CollisionMesh> mesh_of(const Recipe& recipe, const Vec3& s
     const Digest key = hash_of(geometry.key(recipe), scale, stand_in);
     if (auto mesh = made[key].lock()) return mesh;
     std::erase_if(made, [](const auto& entry) { return entry.second.expired(); });
-    std::shared_ptr<const CollisionMesh> mesh = make_mesh(*geometry.build(recipe), scale, stand_in);
+    const std::shared_ptr<CollisionMesh> mesh = make_mesh(*geometry.build(recipe), scale);
+    mesh->key = key;
+    mesh->round = RoundSolid::of(recipe, scale, mesh->centroid);
+    if (stand_in != StandIn::mesh) wrap_in_hull(*mesh, stand_in == StandIn::pieces);
+    if (mesh->is_closed && !mesh->round && recipe.shape_as<geometry::HullSource>() == nullptr)
+        mesh->moments.add(geometry::moments_of_overlap({&mesh->solid(), 1}, mesh->bounds), -1);
     made[key] = mesh;
     return mesh;
 }
@@ -128,35 +126,6 @@ std::optional<CollisionShape> primitive_shape(const Recipe& recipe, const Vec3& 
     return std::nullopt;
 }
 
-MassProperties local_mass(const CollisionShape& shape) {
-    const double r = shape.size.x;
-    const double h = shape.size.y;
-    const double ball = 4 * pi / 3 * r * r * r;
-    switch (shape.kind) {
-        case CollisionShape::Kind::box: {
-            const double mass = shape.size.x * shape.size.y * shape.size.z;
-            const Vec3 squares = shape.size * shape.size;
-            return {mass, Vec3(0), diagonal(mass / 12 * (squares.x + squares.y + squares.z - squares))};
-        }
-        case CollisionShape::Kind::sphere: return {ball, Vec3(0), Mat3(0.4 * ball * r * r)};
-        case CollisionShape::Kind::capsule: {
-            const double tube = pi * r * r * h;
-            const double transverse =
-                tube * (r * r / 4 + h * h / 12) + ball * (0.4 * r * r + 0.375 * r * h + h * h / 4);
-            return {tube + ball, Vec3(0),
-                    diagonal({transverse, (tube / 2 + 0.4 * ball) * r * r, transverse})};
-        }
-        case CollisionShape::Kind::cylinder: {
-            const double hole = shape.size.z * shape.size.z;
-            const double mass = pi * (r * r - hole) * h;
-            const double transverse = mass * ((r * r + hole) / 4 + h * h / 12);
-            return {mass, Vec3(0), diagonal({transverse, mass * (r * r + hole) / 2, transverse})};
-        }
-        case CollisionShape::Kind::plane: return {};
-        default: return shape.mesh->of_unit_density;
-    }
-}
-
 }  // namespace
 
 std::pair<Pose, Vec3> pose_and_scale(const Mat4& transform) {
@@ -164,7 +133,7 @@ std::pair<Pose, Vec3> pose_and_scale(const Mat4& transform) {
     Vec3 scale(glm::length(linear[0]), glm::length(linear[1]), glm::length(linear[2]));
     if (!std::isnormal(scale.x * scale.y * scale.z)) throw Error("its scale is 0");
     if (glm::determinant(linear) < 0) scale.x = -scale.x;
-    const Quat rotation = glm::normalize(glm::quat_cast(linear * diagonal(1.0 / scale)));
+    const Quat rotation = glm::normalize(glm::quat_cast(linear * Mat3(scaling(1.0 / scale))));
     // Rotation leaves rounding errors in the lengths, which must not look like a change of shape.
     for (int axis = 0; axis < 3; ++axis) {
         int exponent = 0;
@@ -196,6 +165,33 @@ double CollisionShape::bounding_radius() const {
     }
 }
 
+Bounds CollisionShape::bounds() const {
+    if (mesh) return mesh->bounds;
+    const double half_height = size.y / 2 + (kind == Kind::cylinder ? 0 : size.x);
+    const Vec3 half = kind == Kind::box ? size / 2.0 : Vec3(size.x, half_height, size.x);
+    return {-half, half};
+}
+
+const std::vector<std::shared_ptr<const CollisionMesh>>& CollisionMesh::pieces() const {
+    if (!pieces_.empty()) return pieces_;
+    for (geometry::Polyhedron& hull : geometry::convex_pieces(wrapped, is_sheet)) {
+        const auto piece = std::make_shared<CollisionMesh>();
+        static_cast<geometry::Polyhedron&>(*piece) = std::move(hull);
+        centre_points(*piece);
+        pieces_.push_back(piece);
+    }
+    return pieces_;
+}
+
+const geometry::BoxTree& CollisionMesh::triangle_tree() const {
+    if (triangle_tree_) return *triangle_tree_;
+    std::vector<Bounds> boxes(triangles.size());
+    for (std::size_t i = 0; i < boxes.size(); ++i) {
+        for (const std::uint32_t corner : triangles[i]) boxes[i].add(points[corner]);
+    }
+    return triangle_tree_.emplace(boxes);
+}
+
 CollisionShape collision_shape_of(const Recipe& recipe, const Mat4& transform, StandIn stand_in,
                                   geometry::GeometryStore& geometry, CollisionMeshCache& cache) {
     const auto [pose, scale] = pose_and_scale(transform);
@@ -211,27 +207,10 @@ CollisionShape collision_shape_of(const Recipe& recipe, const Mat4& transform, S
                            meshed.shape_as<geometry::CapsuleSource>() != nullptr;
     const StandIn chosen = is_convex ? StandIn::hull : stand_in;
     const auto mesh = mesh_of(meshed, scale, chosen, geometry, cache);
-    return {chosen == StandIn::hull ? CollisionShape::Kind::hull : CollisionShape::Kind::mesh,
+    return {chosen == StandIn::mesh ? CollisionShape::Kind::mesh : CollisionShape::Kind::hull,
             Vec3(0),
             {pose * mesh->centroid, pose.rotation},
             mesh};
-}
-
-MassProperties mass_of(const std::vector<CollisionShape>& shapes) {
-    MassProperties sum;
-    for (const CollisionShape& shape : shapes) {
-        const MassProperties part = local_mass(shape);
-        const Vec3 centre = shape.pose * part.centre;
-        const Mat3 rotation_matrix = glm::mat3_cast(shape.pose.rotation);
-        sum.mass += part.mass;
-        sum.centre += part.mass * centre;
-        sum.inertia += rotation_matrix * part.inertia * glm::transpose(rotation_matrix) +
-                       inertia_of_point(part.mass, centre);
-    }
-    if (sum.mass == 0) return {};
-    sum.centre /= sum.mass;
-    sum.inertia -= inertia_of_point(sum.mass, sum.centre);
-    return sum;
 }
 
 }  // namespace oscar::liaisons

@@ -1,32 +1,51 @@
 #pragma once
 
-// Collision shapes and their mass properties, derived from the recipes that modelers draw.
+// Collision shapes, derived from the recipes that modelers draw.
 
 #include <map>
 #include <memory>
 
-#include "geometry/meshes/hull.hpp"
+#include "geometry/meshes/volume_moments.hpp"
+#include "geometry/modelling/box_tree.hpp"
 #include "geometry/store/geometry_store.hpp"
+#include "liaisons/physics/ode/round_solid.hpp"
 
 namespace oscar::liaisons {
 
 /// Splits a transform into a pose and the scale along each axis that is applied before it.
 std::pair<Pose, Vec3> pose_and_scale(const Mat4& transform);
 
-struct MassProperties {
-    double mass = 0;
-    Vec3 centre{0};
-    Mat3 inertia{0};  ///< About the centre.
-
-    bool operator==(const MassProperties&) const = default;
-};
-
 /// The triangles of a hull or mesh shape, relative to the centroid of its points.
 struct CollisionMesh : geometry::Polyhedron {
+    Digest key;
     Vec3 centroid{0};  ///< In the modeler's coordinates.
-    MassProperties of_unit_density;
+    geometry::VolumeMoments moments;
+    Bounds bounds;
     double thickness = 0;
     double bounding_radius = 0;
+    std::optional<RoundSolid> round;
+
+    /// For a hull: the triangles that it wraps.
+    geometry::Polyhedron wrapped;
+    bool is_closed = false;
+    bool is_sheet = false;  ///< It is so open that it has no inside, like a bowl with no thickness.
+    bool is_concave = false;
+    bool has_hollows = false;  ///< It is concave, and other things may get inside its hull.
+
+    /// The closed surface that it weighs by.
+    const geometry::Polyhedron& solid() const {
+        return is_closed && !wrapped.triangles.empty() ? wrapped : *this;
+    }
+    /// The convex decomposition of `wrapped`. It is made when first needed, as is the tree.
+    const std::vector<std::shared_ptr<const CollisionMesh>>& pieces() const;
+    const geometry::BoxTree& triangle_tree() const;
+
+    /// What ODE has built from it, which all its colliders share.
+    mutable std::shared_ptr<void> ode_data;
+
+private:
+    mutable std::vector<std::shared_ptr<const CollisionMesh>> pieces_;
+    mutable std::optional<geometry::BoxTree> triangle_tree_;
 };
 
 /// One solid part of a body.
@@ -44,11 +63,13 @@ struct CollisionShape {
     double thickness() const;
     /// From the origin of its pose to its furthest point.
     double bounding_radius() const;
+    /// Along the axes of its pose.
+    Bounds bounds() const;
     bool operator==(const CollisionShape&) const = default;
 };
 
 /// What collides in place of geometry that is no primitive.
-enum class StandIn : std::uint8_t { hull, mesh };
+enum class StandIn : std::uint8_t { hull, mesh, pieces };
 
 /// The collision meshes in use, so that copies of an actor share theirs.
 struct CollisionMeshCache {
@@ -58,8 +79,5 @@ struct CollisionMeshCache {
 /// The collision shape of what `recipe` draws under `transform`. Throws if that cannot be a solid.
 CollisionShape collision_shape_of(const Recipe& recipe, const Mat4& transform, StandIn stand_in,
                                   geometry::GeometryStore& geometry, CollisionMeshCache& cache);
-
-/// The mass properties at a density of 1. Where shapes overlap, the overlap counts twice.
-MassProperties mass_of(const std::vector<CollisionShape>& shapes);
 
 }  // namespace oscar::liaisons

@@ -1,14 +1,13 @@
 #pragma once
 
-// Collision handling for one ODE world: finds contacts, gives ODE a contact joint for each point, and reports
-// the resulting touches.
+// Collision handling for one ODE world: finds contacts, gives ODE a contact joint for each point, and reads
+// back their forces.
 
-#include <deque>
-#include <map>
 #include <set>
+#include <span>
 #include <unordered_map>
 
-#include "liaisons/physics/ode/overlap.hpp"
+#include "liaisons/physics/ode/rigid_body.hpp"
 
 struct dxJointGroup;
 
@@ -17,15 +16,33 @@ namespace oscar::liaisons {
 /// The ids of two bodies, the smaller first.
 using BodyPair = std::pair<std::uint64_t, std::uint64_t>;
 
-/// Two bodies pressing on each other, over some steps.
-struct Touch {
-    BodyPair bodies;
-    bool is_new = false;  ///< The bodies were apart before.
-    double time = 0;      ///< At the first step, as are `points`, `normal` and `speed`.
-    std::vector<Vec3> points;
-    Vec3 normal{0};  ///< The direction in which the first body is pushed.
-    double speed = 0;
-    double impulse = 0;  ///< Along the normal.
+/// Two colliders whose bounding boxes overlap. The first one's body is dynamic.
+struct ContactManifold {
+    const Collider* first;
+    const Collider* second;
+    std::size_t begin = 0;  ///< The range of its points in the manager.
+    std::size_t end = 0;
+    ContactPoint deepest{};
+    bool is_new = false;  ///< The bodies did not overlap a substep ago.
+    bool has_bounced = false;
+
+    BodyPair pair() const { return std::minmax(first->body->id, second->body->id); }
+    double bounce() const;
+    /// The penetration that is left uncorrected, so that a resting contact is not lost and found at each
+    /// step.
+    double slop() const;
+    /// That of the first body against the second.
+    Vec3 velocity_at(const Vec3& point) const {
+        return first->body->velocity_at(point) - second->body->velocity_at(point);
+    }
+};
+
+/// What the solver did at one contact point.
+struct ContactForce {
+    const ContactManifold* manifold;
+    ContactPoint point;
+    Vec3 velocity;  ///< The manifold's, before the solver ran.
+    Vec3 force{0};  ///< On the first body.
 };
 
 class ContactManager {
@@ -35,65 +52,42 @@ public:
     ContactManager& operator=(const ContactManager&) = delete;
     ~ContactManager();
 
-    void prepare_step(double time, double step, const Vec3& gravity);
-    void finish_step(double time, double step);
-    /// Whether the prepared step has no contacts.
-    bool is_empty() const { return manifolds_.empty(); }
-    /// The solver iterations needed to pass a heavy body's weight through a light one, which converges
-    /// slowly.
-    int iterations_needed() const;
-    /// The touches since the last call, in the order in which they began.
-    std::vector<Touch> take_touches(double time);
+    bool may_collide(const RigidBody& a, const RigidBody& b) const;
+    /// Finds the contacts at the bodies' present poses, and wakes what is touched.
+    void detect();
+    /// Finds the points anew for the bodies that have been shifted.
+    void refresh_shifted();
+    std::span<const ContactPoint> points_of(const ContactManifold& manifold) const {
+        return std::span(points_).subspan(manifold.begin, manifold.end - manifold.begin);
+    }
+    std::size_t point_count() const { return points_.size(); }
+    /// Moves back the bodies whose impact has been found late, within the last `seconds`.
+    void undo_penetrations(double seconds);
 
+    /// Gives ODE a joint for the next solution. With `bounce`, the point leaves at that part of its speed.
+    void add_joint(const ContactManifold& manifold, const ContactPoint& point, double step,
+                   double bounce = 0);
+    /// After a solution: removes the joints, and gives their forces, which last until the next `add_joint`.
+    std::span<const ContactForce> take_forces();
+
+    std::vector<ContactManifold> manifolds;
+    /// The pairs that are near each other, and of which neither moves.
+    std::vector<ContactManifold> idle_pairs;
     /// Pairs that pass through each other, since a joint holds them.
     std::multiset<BodyPair> jointed_pairs;
 
 private:
-    /// Two colliders whose bounding boxes overlap. The first one's body is dynamic.
-    struct ContactManifold {
-        const Collider* first;
-        const Collider* second;
-        std::size_t begin = 0;  ///< The range of its contact points in `points_`.
-        std::size_t end = 0;
-        double speed = 0;
-        double undone_depth = 0;
-        double undone_seconds = 0;
-        bool bounces = false;
-        std::size_t first_joint = 0;
-    };
-    struct PairHistory {
-        double last_overlap = -infinity;
-        double last_pressure = -infinity;
-        /// The last step's touch, with `impulse` holding a force. It is repeated while the bodies sleep.
-        Touch resting;
-        std::size_t report = 0;  ///< 1 + its index in `touches_`, or 0.
-    };
-    struct PairHash {
-        std::size_t operator()(const BodyPair& pair) const {
-            return pair.first * 0x9E3779B97F4A7C15U + pair.second;
-        }
-    };
     struct Feedback;
 
-    void add_candidate(const Collider* first, const Collider* second);
     void find_points(ContactManifold& manifold);
     void run_narrow_phase();
-    void undo_penetration(ContactManifold& manifold, double step);
-    void add_joints(ContactManifold& manifold, double step, const Vec3& gravity);
-    void report(PairHistory& history, double time, double step);
 
     dxWorld* world_;
     dxSpace* space_;
     dxJointGroup* joints_;
-    std::vector<ContactManifold> manifolds_;
-    std::vector<ContactManifold> candidates_;
     std::vector<ContactPoint> points_;
     std::unique_ptr<Feedback> feedback_;
-    std::unordered_map<BodyPair, PairHistory, PairHash> histories_;
-    std::vector<Touch> touches_;
-    double last_time_ = -1;
-    /// In this step, the largest ratio of a body's mass to that of one that it rests on.
-    double max_mass_ratio_ = 0;
+    std::vector<ContactForce> forces_;
 };
 
 }  // namespace oscar::liaisons

@@ -1,237 +1,225 @@
 #include "liaisons/physics/ode/overlap.hpp"
 
 #include <algorithm>
-#include <cmath>
-#include <numbers>
 
-#include "liaisons/physics/ode/ode.hpp"
-
-// ODE finds whether two shapes overlap, and the normal. For a hull, and mostly for a cylinder or a capsule,
-// it gives one point, on which a resting body would rock for ever. So their contact patches are computed
-// here.
+#include "liaisons/physics/ode/ode_overlap.hpp"
 
 namespace oscar::liaisons {
 namespace {
 
-using Edge = std::pair<Vec3, Vec3>;
+using ShapeKind = CollisionShape::Kind;
+using Patch = std::vector<ContactPoint>;
 
-Pose pose_of(const Collider& collider) {
-    const Pose body = collider.body->pose();
-    return {body * collider.shape->pose.position, body.rotation * collider.shape->pose.rotation};
+/// Normals that are nearer than this belong to one patch.
+constexpr double same_patch_cosine = 0.98;
+
+struct Face {
+    Vec3 normal;
+    Vec3 point;
+};
+
+bool is_round(const Collider& collider) {
+    return collider.shape.mesh && collider.shape.mesh->round;
 }
 
-/// A shape's edges. For a round shape: the line along its side that lies furthest `towards`, and a cylinder's
-/// rims.
-std::vector<Edge> edges_of(const CollisionShape& shape, const Vec3& towards) {
-    std::vector<Edge> edges;
-    if (shape.kind == CollisionShape::Kind::hull) {
-        for (const Triangle& triangle : shape.mesh->triangles) {
-            for (int i = 0; i < 3; ++i) {
-                const std::uint32_t from = triangle.at(i);
-                const std::uint32_t to = triangle.at((i + 1) % 3);
-                if (from < to) edges.emplace_back(shape.mesh->points[from], shape.mesh->points[to]);
-            }
-        }
-    } else if (shape.kind == CollisionShape::Kind::box) {
-        const std::vector<Vec3> corners = Bounds{shape.size / -2.0, shape.size / 2.0}.corners();
-        for (unsigned corner = 0; corner < 8; ++corner) {
-            for (const unsigned axis : {1U, 2U, 4U}) {
-                if ((corner & axis) == 0) edges.emplace_back(corners[corner], corners[corner | axis]);
-            }
-        }
-    } else if (shape.kind == CollisionShape::Kind::capsule) {
-        const Vec3 half(0, shape.size.y / 2, 0);
-        edges.emplace_back(shape.size.x * towards - half, shape.size.x * towards + half);
-    } else {
-        constexpr int sides = 12;
-        const auto on_rim = [&, first = std::atan2(towards.z, towards.x)](int side, double end) {
-            const double angle = first + 2 * std::numbers::pi * side / sides;
-            return Vec3(shape.size.x * std::cos(angle), end * shape.size.y / 2,
-                        shape.size.x * std::sin(angle));
-        };
-        edges.emplace_back(on_rim(0, -1), on_rim(0, 1));
-        for (int side = 0; side < 2 * sides; ++side) {
-            const double end = side < sides ? -1 : 1;
-            edges.emplace_back(on_rim(side, end), on_rim(side + 1, end));
-        }
+bool is_hollow(const Collider& collider) {
+    return collider.shape.mesh && collider.shape.mesh->has_hollows;
+}
+
+/// Whether its hull is only a stand-in for something finer.
+bool is_refined(const Collider& collider) {
+    return collider.shape.kind == ShapeKind::hull && (is_round(collider) || is_hollow(collider));
+}
+
+Face face_of(const CollisionMesh& mesh, const Triangle& triangle) {
+    const Vec3& first = mesh.points[triangle[0]];
+    return {unit_or_zero(glm::cross(mesh.points[triangle[1]] - first, mesh.points[triangle[2]] - first)),
+            first};
+}
+
+/// The faces of a convex shape that something could lie on.
+std::vector<Face> flat_faces(const CollisionShape& shape) {
+    std::vector<Face> faces;
+    if (shape.kind == ShapeKind::plane) faces.push_back({{0, 1, 0}, Vec3(0)});
+    for (int side = 0; side < 6; ++side) {
+        const Vec3 normal = Mat3(side < 3 ? 1 : -1)[side % 3];
+        if (shape.kind == ShapeKind::box || (shape.kind == ShapeKind::cylinder && side % 3 == 1))
+            faces.push_back({normal, normal * shape.size / 2.0});
     }
-    return edges;
-}
-
-/// Clips `part`, a range of t on the line `from + t * direction`, to the inside of the shape.
-Range clip_line(const CollisionShape& shape, const Vec3& from, const Vec3& direction, Range part) {
-    const auto clip_to_plane = [&](const Vec3& normal, double height) {
-        const double clearance = height - glm::dot(normal, from);
-        const double rate = glm::dot(normal, direction);
-        if (rate > 0) part.high = std::min(part.high, clearance / rate);
-        if (rate < 0) part.low = std::max(part.low, clearance / rate);
-        if (rate == 0 && clearance < 0) part = {};
-    };
-    if (shape.kind == CollisionShape::Kind::plane) clip_to_plane({0, 1, 0}, 0);
-    for (int side = 0; shape.kind == CollisionShape::Kind::box && side < 6; ++side)
-        clip_to_plane(Mat3(side < 3 ? 1 : -1)[side % 3], shape.size[side % 3] / 2);
-    if (shape.kind == CollisionShape::Kind::hull) {
-        for (const auto& [a, b, c] : shape.mesh->triangles) {
-            const std::vector<Vec3>& points = shape.mesh->points;
-            const Vec3 normal = glm::cross(points[b] - points[a], points[c] - points[a]);
-            if (!part.empty())
-                clip_to_plane(normal, glm::dot(normal, points[a]) +
-                                          1e-12 * shape.mesh->bounding_radius * glm::length(normal));
-        }
+    constexpr std::size_t max_hull_faces = 64;
+    if (shape.kind == ShapeKind::hull && shape.mesh->triangles.size() <= max_hull_faces) {
+        for (const Triangle& triangle : shape.mesh->triangles)
+            faces.push_back(face_of(*shape.mesh, triangle));
     }
-    if (shape.kind != CollisionShape::Kind::cylinder) return part;
-    clip_to_plane({0, 1, 0}, shape.size.y / 2);
-    clip_to_plane({0, -1, 0}, shape.size.y / 2);
-    const double a = direction.x * direction.x + direction.z * direction.z;
-    const double b = from.x * direction.x + from.z * direction.z;
-    const double c = from.x * from.x + from.z * from.z - shape.size.x * shape.size.x;
-    if (a < 1e-20 * glm::dot(direction, direction)) return c <= 0 ? part : Range();
-    const double discriminant = b * b - a * c;
-    if (discriminant < 0) return {};
-    return {std::max(part.low, (-b - std::sqrt(discriminant)) / a),
-            std::min(part.high, (-b + std::sqrt(discriminant)) / a)};
+    return faces;
 }
 
-/// Adds the ends of the parts of `one`'s edges that lie inside `other`, each as deep as it must go along
-/// `out` to leave.
-void add_penetrating_edges(const Collider& one, const Collider& other, const Vec3& out, const Vec3& normal,
-                           double max_depth, std::vector<ContactPoint>& patch) {
-    const Pose own_pose = pose_of(one);
-    const Pose other_pose = pose_of(other);
-    const Vec3 exit_direction = glm::conjugate(other_pose.rotation) * out;
-    for (const auto& [start, end] : edges_of(*one.shape, glm::conjugate(own_pose.rotation) * -out)) {
-        const Vec3 from = other_pose.apply_inverse(own_pose * start);
-        const Vec3 direction = other_pose.apply_inverse(own_pose * end) - from;
-        const Range part = clip_line(*other.shape, from, direction, {0, 1});
-        if (part.empty()) continue;
-        for (const double t : {part.low, part.high}) {
-            // A point on the very side of `other` is nudged in, or it would count as having left.
-            const Vec3 point = from + direction * glm::mix(t, (part.low + part.high) / 2, 1e-6);
-            const double depth = clip_line(*other.shape, point, exit_direction, {0, max_depth}).high;
-            if (depth > 1e-3 * max_depth) patch.push_back({other_pose * point, normal, depth});
-        }
-    }
-}
-
-/// The deepest point, and those furthest out in six directions.
-void add_extreme_points(const std::vector<ContactPoint>& patch, std::vector<ContactPoint>& points) {
-    constexpr int directions = 6;
-    const Vec3 normal = patch[0].normal;
-    const auto first = static_cast<std::ptrdiff_t>(points.size());
-    for (int i = 0; i <= directions; ++i) {
-        const Vec3 direction = rotation_about(normal, 10 + 360.0 * i / directions) * perpendicular(normal);
-        const auto score = [&](const ContactPoint& point) {
-            return i == directions ? point.depth : glm::dot(point.position, direction);
-        };
-        const ContactPoint& best = *std::max_element(
-            patch.begin(), patch.end(), [&](const auto& a, const auto& b) { return score(a) < score(b); });
-        const auto is_same = [&](const ContactPoint& point) {
-            return glm::distance(point.position, best.position) <= best.depth;
-        };
-        if (std::none_of(points.begin() + first, points.end(), is_same)) points.push_back(best);
-    }
-}
-
-/// The outward world normal of a mesh's triangle, or zero if ODE has named no triangle.
-Vec3 face_normal(const Collider& mesh, int triangle) {
-    const CollisionMesh& faces = *mesh.shape->mesh;
-    if (triangle < 0 || triangle >= std::ssize(faces.triangles)) return Vec3(0);
-    const auto& [a, b, c] = faces.triangles[triangle];
-    return pose_of(mesh).rotation *
-           glm::normalize(glm::cross(faces.points[b] - faces.points[a], faces.points[c] - faces.points[a]));
-}
-
-/// A corner that slides over a mesh catches on the edges between its triangles. Where faces carry the body,
-/// those edges are left out.
-int without_inner_edges(const Collider& mesh, bool mesh_is_first, dContactGeom* found, int count) {
-    const auto is_on_edge = [&](const dContactGeom& point) {
-        const Vec3 face = face_normal(mesh, mesh_is_first ? point.side1 : point.side2);
-        return face != Vec3(0) && std::abs(glm::dot(face, from_ode(point.normal))) < 0.9999;
-    };
-    if (std::all_of(found, found + count, is_on_edge)) return count;
-    return static_cast<int>(std::remove_if(found, found + count, is_on_edge) - found);
-}
-
-/// ODE gives at most one point for each triangle that a hull meets, and misses some, so a flat landing would
-/// be askew. These are the corners that a ray from the hull's middle finds beyond the mesh.
-std::vector<ContactPoint> penetrating_corners(const Collider& hull, const Collider& mesh,
-                                              bool mesh_is_first) {
-    const Pose own_pose = pose_of(hull);
-    const std::unique_ptr<dxGeom, decltype(&dGeomDestroy)> ray(dCreateRay(nullptr, 1), dGeomDestroy);
-    dGeomRaySetClosestHit(ray.get(), 1);
-    std::vector<ContactPoint> patch;
-    for (const Vec3& own_corner : hull.shape->mesh->points) {
-        const Vec3 direction = own_pose.rotation * own_corner;
-        dGeomRaySet(ray.get(), own_pose.position.x, own_pose.position.y, own_pose.position.z, direction.x,
-                    direction.y, direction.z);
-        dGeomRaySetLength(ray.get(), glm::length(direction));
-        dContactGeom hit{};
-        if (dCollide(mesh.geom, ray.get(), 1, &hit, sizeof hit) == 0) continue;
-        const Vec3 normal = face_normal(mesh, hit.side1);
-        const double depth = glm::dot(from_ode(hit.pos) - (own_pose.position + direction), normal);
-        if (depth > 0)
-            patch.push_back({own_pose.position + direction, mesh_is_first ? -normal : normal, depth});
+/// The outermost points of `mesh` that lie behind a face. `placement` takes it to the face's coordinates.
+Patch points_behind(const CollisionMesh& mesh, const Pose& placement, const Face& face) {
+    const Vec3 down = glm::conjugate(placement.rotation) * -face.normal;
+    const double height = glm::dot(placement.position - face.point, face.normal);
+    Patch patch;
+    for (const Vec3& point : mesh.round ? mesh.round->points_towards(down) : mesh.points) {
+        const double depth = glm::dot(point, down) - height;
+        if (depth >= 0) patch.push_back({placement * point, face.normal, depth});
     }
     return patch;
 }
 
-bool needs_patch(CollisionShape::Kind a, CollisionShape::Kind b) {
-    const auto has_faces = [](CollisionShape::Kind kind) {
-        return kind != CollisionShape::Kind::sphere && kind != CollisionShape::Kind::capsule &&
-               kind != CollisionShape::Kind::mesh;
+double depth_of(const Patch& patch) {
+    return patch.empty() ? -infinity : std::ranges::max(patch, {}, &ContactPoint::depth).depth;
+}
+
+Pose placement_in(const Collider& one, const Collider& other) {
+    const Pose own = one.pose();
+    const Pose frame = other.pose();
+    return {frame.apply_inverse(own.position), glm::conjugate(frame.rotation) * own.rotation};
+}
+
+Patch in_world(Patch patch, const Pose& pose) {
+    for (ContactPoint& point : patch)
+        point = {pose * point.position, pose.rotation * point.normal, point.depth};
+    return patch;
+}
+
+/// The contact with one flat face of a convex shape. Nothing if it reaches over an edge of that face.
+std::optional<Patch> on_flat_face(const Collider& solid, const Collider& other) {
+    const Pose placement = placement_in(solid, other);
+    std::optional<Patch> shallowest;
+    for (const Face& face : flat_faces(other.shape)) {
+        if (other.shape.kind != ShapeKind::plane &&
+            glm::dot(placement.position - face.point, face.normal) < 0)
+            continue;
+        Patch patch = points_behind(*solid.shape.mesh, placement, face);
+        if (patch.empty()) return patch;
+        if (!shallowest || depth_of(patch) < depth_of(*shallowest)) shallowest = std::move(patch);
+    }
+    const auto is_under_face = [&](const ContactPoint& point) {
+        const double margin = 1e-9 * solid.shape.bounding_radius();
+        return !clip_line(other.shape, point.position, point.normal, {-margin, point.depth}).empty();
     };
-    return has_faces(b) && (a == CollisionShape::Kind::hull ||
-                            (b != CollisionShape::Kind::plane &&
-                             (a == CollisionShape::Kind::cylinder || a == CollisionShape::Kind::capsule)));
+    if (!shallowest || !std::ranges::all_of(*shallowest, is_under_face)) return std::nullopt;
+    return in_world(*shallowest, other.pose());
+}
+
+bool lies_over(const CollisionMesh& mesh, const Triangle& triangle, const ContactPoint& point) {
+    for (int i = 0; i < 3; ++i) {
+        const Vec3& from = mesh.points[triangle.at(i)];
+        const Vec3 edge = mesh.points[triangle.at((i + 1) % 3)] - from;
+        if (glm::dot(glm::cross(edge, point.position - from), point.normal) < -1e-9 * glm::dot(edge, edge))
+            return false;
+    }
+    return true;
+}
+
+/// The contacts with the faces of a mesh's triangles, but not with their edges.
+Patch on_triangles(const Collider& solid, const Collider& other) {
+    const CollisionMesh& mesh = *other.shape.mesh;
+    const Pose placement = placement_in(solid, other);
+    const Bounds reach = solid.shape.bounds().transformed(translation(placement.position) *
+                                                          glm::mat4_cast(placement.rotation));
+    Patch patch;
+    mesh.triangle_tree().for_each_overlapping(reach.grown(0.01 * reach.radius()), [&](std::uint32_t index) {
+        const Face face = face_of(mesh, mesh.triangles[index]);
+        if (glm::dot(placement.position - face.point, face.normal) < 0) return;
+        const Patch behind = points_behind(*solid.shape.mesh, placement, face);
+        // Something that reaches far behind the face is beside it, as a ring is round a peg.
+        if (depth_of(behind) > solid.shape.thickness()) return;
+        for (const ContactPoint& point : behind) {
+            if (lies_over(mesh, mesh.triangles[index], point)) patch.push_back(point);
+        }
+    });
+    return in_world(patch, other.pose());
+}
+
+/// A hollow hull's pieces that are near the other, or else the collider itself.
+std::vector<const Collider*> pieces_near(const Collider& collider, const Collider& other) {
+    if (!is_hollow(collider)) return {&collider};
+    const Bounds reach = other.bounds();
+    std::vector<const Collider*> near;
+    for (const std::unique_ptr<Collider>& piece : collider.pieces()) {
+        if (geometry::boxes_overlap(piece->bounds(), reach)) near.push_back(piece.get());
+    }
+    return near;
+}
+
+bool shares_normal(const Patch& patch, const ContactPoint& point) {
+    return std::ranges::any_of(patch, [&](const ContactPoint& other) {
+        return glm::dot(point.normal, other.normal) > same_patch_cosine;
+    });
+}
+
+/// Adds the contacts of their convex pieces, but for those that the patch already stands for.
+void add_piece_contacts(const Collider& solid, const Collider& other, Patch& patch) {
+    const auto is_known = [&](const ContactPoint& point) { return shares_normal(patch, point); };
+    Patch found;
+    find_ode_overlap(solid, other, found);
+    if (std::ranges::all_of(found, is_known)) return;
+    if (is_hollow(solid) || is_hollow(other)) {
+        found.clear();
+        const std::vector<const Collider*> others = pieces_near(other, solid);
+        for (const Collider* piece : pieces_near(solid, other)) {
+            const Bounds reach = piece->bounds();
+            for (const Collider* other_piece : others) {
+                if (geometry::boxes_overlap(reach, other_piece->bounds()))
+                    find_ode_overlap(*piece, *other_piece, found);
+            }
+        }
+    }
+    std::erase_if(found, is_known);
+    patch.insert(patch.end(), found.begin(), found.end());
+}
+
+/// The normals push the sphere.
+std::optional<Patch> with_sphere(const Collider& sphere, const Collider& solid) {
+    const CollisionMesh& mesh = *solid.shape.mesh;
+    const bool is_true_to_shape = solid.shape.kind == ShapeKind::mesh || !mesh.is_concave || mesh.has_hollows;
+    Patch patch;
+    if (mesh.round && mesh.round->can_meet_spheres() && is_true_to_shape) {
+        mesh.round->add_sphere_contacts(placement_in(sphere, solid).position, sphere.shape.size.x, patch);
+        return in_world(patch, solid.pose());
+    }
+    if (!mesh.has_hollows || !mesh.is_closed) return std::nullopt;
+    find_ode_overlap(sphere, solid.surface(), patch);
+    return patch;
+}
+
+Patch refined_overlap(const Collider& solid, const Collider& other) {
+    if (!is_refined(other)) {
+        if (std::optional<Patch> patch = on_flat_face(solid, other)) return *patch;
+    }
+    Patch patch = other.shape.kind == ShapeKind::mesh ? on_triangles(solid, other) : Patch();
+    add_piece_contacts(solid, other, patch);
+    return patch;
+}
+
+/// Keeps a few points for each direction, with their normals times `sign`.
+void add_thinned(Patch patch, double sign, Patch& points) {
+    constexpr std::ptrdiff_t few = 4;
+    for (ContactPoint& point : patch) point.normal *= sign;
+    for (auto from = patch.begin(), to = from; from != patch.end(); from = to) {
+        to = std::stable_partition(from, patch.end(), [normal = from->normal](const ContactPoint& point) {
+            return glm::dot(point.normal, normal) > same_patch_cosine;
+        });
+        if (to - from <= few)
+            points.insert(points.end(), from, to);
+        else
+            add_extreme_points({from, to}, points);
+    }
 }
 
 }  // namespace
 
 void find_overlap(const Collider& first, const Collider& second, std::vector<ContactPoint>& points) {
-    constexpr int max_points = 16;
-    const CollisionShape::Kind a = first.shape->kind;
-    const CollisionShape::Kind b = second.shape->kind;
-    std::array<dContactGeom, max_points> found;
-    const int wanted =
-        a == CollisionShape::Kind::mesh || b == CollisionShape::Kind::mesh ? max_points : max_points / 2;
-    int count = dCollide(first.geom, second.geom, wanted, found.data(), sizeof(dContactGeom));
-    const bool is_hull_on_mesh =
-        std::minmax(a, b) == std::minmax(CollisionShape::Kind::hull, CollisionShape::Kind::mesh);
-    const std::vector<ContactPoint> corners =
-        is_hull_on_mesh ? penetrating_corners(a == CollisionShape::Kind::hull ? first : second,
-                                              a == CollisionShape::Kind::mesh ? first : second,
-                                              a == CollisionShape::Kind::mesh)
-                        : std::vector<ContactPoint>();
-    if (corners.size() >= 3) count = 0;  // they carry it, and ODE's points would only tip it
-    if (is_hull_on_mesh ||
-        std::minmax(a, b) == std::minmax(CollisionShape::Kind::box, CollisionShape::Kind::mesh))
-        count = without_inner_edges(a == CollisionShape::Kind::mesh ? first : second,
-                                    a == CollisionShape::Kind::mesh, found.data(), count);
-    const std::size_t before = points.size();
-    for (int i = 0; i < count; ++i) {
-        const ContactPoint point{from_ode(found.at(i).pos), from_ode(found.at(i).normal), found.at(i).depth};
-        // Shapes that share their centre give a normal of no length, on which ODE's solver aborts.
-        const bool is_valid = std::abs(glm::length(point.normal) - 1) < 1e-3 &&
-                              std::isfinite(point.depth + glm::length(point.position));
-        if (is_valid) points.push_back(point);
+    if (first.shape.kind == ShapeKind::sphere && second.shape.mesh) {
+        if (std::optional<Patch> patch = with_sphere(first, second)) return add_thinned(*patch, 1, points);
     }
-    if (!corners.empty()) add_extreme_points(corners, points);
-    if (points.size() == before || !(needs_patch(a, b) || needs_patch(b, a))) return;
-
-    const ContactPoint deepest =
-        *std::max_element(points.begin() + static_cast<std::ptrdiff_t>(before), points.end(),
-                          [](const auto& x, const auto& y) { return x.depth < y.depth; });
-    const double max_depth = a == CollisionShape::Kind::plane || b == CollisionShape::Kind::plane
-                                 ? 1e3 * deepest.depth
-                                 : 1.5 * deepest.depth;
-    std::vector<ContactPoint> patch;
-    if (a != CollisionShape::Kind::plane && b != CollisionShape::Kind::capsule)
-        add_penetrating_edges(first, second, deepest.normal, deepest.normal, max_depth, patch);
-    if (b != CollisionShape::Kind::plane && a != CollisionShape::Kind::capsule)
-        add_penetrating_edges(second, first, -deepest.normal, deepest.normal, max_depth, patch);
-    if (patch.empty()) return;
-    points.resize(before);
-    add_extreme_points(patch, points);
+    if (second.shape.kind == ShapeKind::sphere && first.shape.mesh) {
+        if (std::optional<Patch> patch = with_sphere(second, first)) return add_thinned(*patch, -1, points);
+    }
+    if (is_refined(first)) return add_thinned(refined_overlap(first, second), 1, points);
+    if (is_refined(second)) return add_thinned(refined_overlap(second, first), -1, points);
+    find_ode_overlap(first, second, points);
 }
 
 }  // namespace oscar::liaisons

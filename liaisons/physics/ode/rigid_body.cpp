@@ -7,112 +7,51 @@
 #include "liaisons/physics/ode/ode.hpp"
 
 namespace oscar::liaisons {
-namespace {
-
-struct ConvexData {
-    std::vector<dReal> planes;
-    std::vector<unsigned> polygons;
-};
-
-dGeomID make_hull(dSpaceID space, const CollisionMesh& mesh, std::shared_ptr<void>& owned) {
-    const auto data = std::make_shared<ConvexData>();
-    owned = data;
-    for (const auto& [a, b, c] : mesh.triangles) {
-        const Vec3 area = glm::cross(mesh.points[b] - mesh.points[a], mesh.points[c] - mesh.points[a]);
-        if (glm::length(area) < 1e-12 * mesh.bounding_radius * mesh.bounding_radius) continue;
-        const Vec3 normal = glm::normalize(area);
-        data->planes.insert(data->planes.end(),
-                            {normal.x, normal.y, normal.z, glm::dot(normal, mesh.points[a])});
-        data->polygons.insert(data->polygons.end(), {3, a, b, c});
-    }
-    return dCreateConvex(space, data->planes.data(), data->planes.size() / 4, &mesh.points[0].x,
-                         mesh.points.size(), data->polygons.data());
-}
-
-dGeomID make_mesh(dSpaceID space, const CollisionMesh& mesh, std::shared_ptr<void>& owned) {
-    dTriMeshDataID data = dGeomTriMeshDataCreate();
-    owned = std::shared_ptr<dxTriMeshData>(data, dGeomTriMeshDataDestroy);
-    dGeomTriMeshDataBuildDouble(data, mesh.points.data(), sizeof(Vec3), static_cast<int>(mesh.points.size()),
-                                mesh.triangles.data(), static_cast<int>(3 * mesh.triangles.size()),
-                                sizeof(Triangle));
-    // Without this, meeting a convex hull aborts.
-    dGeomTriMeshDataPreprocess2(data, 1U << dTRIDATAPREPROCESS_BUILD_FACE_ANGLES, nullptr);
-    return dCreateTriMesh(space, data, nullptr, nullptr, nullptr);
-}
-
-dGeomID make_geom(dSpaceID space, const CollisionShape& shape, std::shared_ptr<void>& owned) {
-    switch (shape.kind) {
-        case CollisionShape::Kind::box: return dCreateBox(space, shape.size.x, shape.size.y, shape.size.z);
-        case CollisionShape::Kind::sphere: return dCreateSphere(space, shape.size.x);
-        case CollisionShape::Kind::capsule: return dCreateCapsule(space, shape.size.x, shape.size.y);
-        case CollisionShape::Kind::cylinder: return dCreateCylinder(space, shape.size.x, shape.size.y);
-        case CollisionShape::Kind::plane: return dCreatePlane(space, 0, 1, 0, 0);
-        case CollisionShape::Kind::hull: return make_hull(space, *shape.mesh, owned);
-        default: return make_mesh(space, *shape.mesh, owned);
-    }
-}
-
-/// The rotation from one orientation to another, as an axis whose length is the angle in radians.
-Vec3 rotation_vector_between(const Quat& from, const Quat& to) {
-    Quat relative = to * glm::conjugate(from);
-    if (relative.w < 0) relative = -relative;
-    const Vec3 half_sine(relative.x, relative.y, relative.z);
-    const double length = glm::length(half_sine);
-    return length > 0 ? half_sine * (2 * std::atan2(length, relative.w) / length) : Vec3(0);
-}
-
-Quat rotated(const Quat& rotation, const Vec3& rotation_vector) {
-    const double radians = glm::length(rotation_vector);
-    return radians > 0 ? glm::normalize(glm::angleAxis(radians, rotation_vector / radians) * rotation)
-                       : rotation;
-}
-
-}  // namespace
 
 RigidBody::RigidBody(dxWorld* world, dxSpace* space, std::uint64_t own_id, BodyDefinition own_definition,
                      const Pose& pose)
-    : id(own_id), definition(std::move(own_definition)), ode_(dBodyCreate(world)) {
+    : id(own_id),
+      definition(std::move(own_definition)),
+      inertia(definition.mass.inertia),
+      ode_(dBodyCreate(world)) {
     if (definition.is_dynamic) {
-        const Mat3& inertia = definition.mass.inertia;
-        dMass mass;
-        dMassSetParameters(&mass, definition.mass.mass, 0, 0, 0, inertia[0][0], inertia[1][1], inertia[2][2],
-                           inertia[0][1], inertia[0][2], inertia[1][2]);
-        dBodySetMass(ode_, &mass);
-        const Mat3 uneven = inertia - Mat3(inertia[0][0]);
-        is_anisotropic_ =
-            glm::length(uneven[0]) + glm::length(uneven[1]) + glm::length(uneven[2]) > 1e-9 * inertia[0][0];
+        set_solver_mass();
     } else {
         dBodySetKinematic(ode_);
         dBodySetGravityMode(ode_, 0);
-
         dBodyDisable(ode_);
     }
-    dBodySetGyroscopicMode(ode_, 0);  // see begin_gyroscopic_step
+    dBodySetGyroscopicMode(ode_, 0);  // see prepare_step
     dBodySetFiniteRotationMode(ode_, 1);
     for (const CollisionShape& shape : definition.shapes) {
-        Collider& collider = *colliders_.emplace_back(std::make_unique<Collider>(Collider{this, &shape}));
-        collider.geom = make_geom(space, shape, collider.data);
-        dGeomSetData(collider.geom, &collider);
-        const Vec3 offset = shape.pose.position - definition.mass.centre;
+        colliders_.push_back(std::make_unique<Collider>(*this, shape, space));
         thickness = std::min(thickness, shape.thickness());
-        bounding_radius = std::max(bounding_radius, glm::length(offset) + shape.bounding_radius());
-        if (shape.kind == CollisionShape::Kind::plane) continue;
-        dGeomSetBody(collider.geom, ode_);
-        // ODE's round shapes lie along z.
-        const bool is_long =
-            shape.kind == CollisionShape::Kind::capsule || shape.kind == CollisionShape::Kind::cylinder;
-        const Quat rotation =
-            is_long ? shape.pose.rotation * rotation_about({1, 0, 0}, -90) : shape.pose.rotation;
-        if (offset == Vec3(0) && rotation == Quat(1, 0, 0, 0)) continue;
-        with_xyz(dGeomSetOffsetPosition, collider.geom, offset);
-        dGeomSetOffsetQuaternion(collider.geom, to_ode(rotation).data());
+        bounding_radius =
+            std::max(bounding_radius,
+                     glm::distance(shape.pose.position, definition.mass.centre) + shape.bounding_radius());
     }
     teleport(pose);
 }
 
 RigidBody::~RigidBody() {
-    for (const auto& collider : colliders_) dGeomDestroy(collider->geom);
+    colliders_.clear();
     dBodyDestroy(ode_);
+}
+
+void RigidBody::set_solver_mass() {
+    const Mat3 tensor = definition.mass.inertia * mass_factor_ + Mat3(added_inertia_);
+    dMass mass;
+    dMassSetParameters(&mass, definition.mass.mass * mass_factor_, 0, 0, 0, tensor[0][0], tensor[1][1],
+                       tensor[2][2], tensor[0][1], tensor[0][2], tensor[1][2]);
+    dBodySetMass(ode_, &mass);
+    inverse_solver_inertia_ = glm::inverse(tensor);
+}
+
+void RigidBody::set_ballast(double mass_factor, double added_inertia) {
+    if (mass_factor == mass_factor_ && added_inertia == added_inertia_) return;
+    mass_factor_ = mass_factor;
+    added_inertia_ = added_inertia;
+    set_solver_mass();
 }
 
 Vec3 RigidBody::centre() const {
@@ -133,30 +72,47 @@ Vec3 RigidBody::velocity_at(const Vec3& point) const {
     return now.velocity + glm::cross(now.angular_velocity, point - centre());
 }
 
-Pose RigidBody::pose_at(double fraction) const {
-    if (fraction >= 1) return pose();
-    const Quat rotation =
-        rotated(rotation_before_, fraction * rotation_vector_between(rotation_before_, pose().rotation));
-    return {centre_before_ + (centre() - centre_before_) * fraction - rotation * definition.mass.centre,
-            rotation};
+BodyState RigidBody::state() const {
+    return {centre(), rotation_from_ode(dBodyGetQuaternion(ode_)), motion()};
 }
 
-Motion RigidBody::motion_at(double fraction) const {
-    const Motion now = motion();
-    if (fraction >= 1) return now;
-    return {glm::mix(motion_before_.velocity, now.velocity, fraction),
-            glm::mix(motion_before_.angular_velocity, now.angular_velocity, fraction)};
+Pose RigidBody::pose_in(const BodyState& state) const {
+    return {state.centre - state.rotation * definition.mass.centre, state.rotation};
+}
+
+BodyState RigidBody::state_at(double time) const {
+    if (path_) {
+        const double since = time - path_->from_time;
+        return {path_->from * definition.mass.centre + since * path_->motion.velocity,
+                rotated(path_->from.rotation, since * path_->motion.angular_velocity), path_->motion};
+    }
+    const auto next = std::ranges::upper_bound(samples_, time, {}, &Sample::time);
+    if (next == samples_.end()) return state();
+    if (next == samples_.begin()) return next->state;
+    const Sample& last = *std::prev(next);
+    const double seconds = next->time - last.time;
+    return Leg{last.state, next->state, seconds, next->course}.at((time - last.time) / seconds, inertia);
 }
 
 Bounds RigidBody::bounds() const {
     Bounds all;
     for (const auto& collider : colliders_) {
-        if (collider->shape->kind == CollisionShape::Kind::plane) continue;
-        std::array<dReal, 6> box{};
-        dGeomGetAABB(collider->geom, box.data());
-        all.add(Bounds{{box[0], box[2], box[4]}, {box[1], box[3], box[5]}});
+        if (collider->shape.kind != CollisionShape::Kind::plane) all.add(collider->bounds());
     }
     return all;
+}
+
+const Collider* RigidBody::as_sphere() const {
+    const bool is_sphere = colliders_.size() == 1 &&
+                           colliders_[0]->shape.kind == CollisionShape::Kind::sphere &&
+                           colliders_[0]->shape.pose.position == definition.mass.centre;
+    return is_sphere ? colliders_[0].get() : nullptr;
+}
+
+bool RigidBody::is_sane() const {
+    const Motion now = motion();
+    return glm::length(now.velocity) < 1e8 && glm::length(now.angular_velocity) < 1e7 &&
+           glm::length(centre()) < 1e12;
 }
 
 bool RigidBody::is_asleep() const {
@@ -178,38 +134,73 @@ void RigidBody::set_pose(const Pose& pose) {
     update_planes();
 }
 
+void RigidBody::set_state(const BodyState& state) {
+    with_xyz(dBodySetPosition, ode_, state.centre);
+    dBodySetQuaternion(ode_, to_ode(state.rotation).data());
+    set_velocities(state.motion);
+    update_planes();
+}
+
 void RigidBody::update_planes() {
     for (const auto& collider : colliders_) {
-        if (collider->shape->kind != CollisionShape::Kind::plane) continue;
-        const Vec3 normal = pose().rotation * collider->shape->pose.rotation * Vec3(0, 1, 0);
-        dGeomPlaneSetParams(collider->geom, normal.x, normal.y, normal.z,
-                            glm::dot(normal, pose() * collider->shape->pose.position));
+        if (collider->shape.kind != CollisionShape::Kind::plane) continue;
+        const Pose plane = collider->pose();
+        const Vec3 normal = plane.rotation * Vec3(0, 1, 0);
+        dGeomPlaneSetParams(collider->geom, normal.x, normal.y, normal.z, glm::dot(normal, plane.position));
     }
 }
 
 void RigidBody::teleport(const Pose& pose) {
     set_pose(goal_ = pose);
     if (std::exchange(path_, std::nullopt)) set_motion({});
-    centre_before_ = centre();
-    rotation_before_ = pose.rotation;
+    samples_.clear();
+    leg_ = {};
+    was_changed = true;
 }
 
 void RigidBody::shift(const Vec3& offset) {
     with_xyz(dBodySetPosition, ode_, centre() + offset);
 }
 
-void RigidBody::set_motion(const Motion& motion) {
+void RigidBody::set_velocities(const Motion& motion) {
     with_xyz(dBodySetLinearVel, ode_, motion.velocity);
     with_xyz(dBodySetAngularVel, ode_, motion.angular_velocity);
-    motion_before_ = motion;
+}
+
+void RigidBody::set_motion(const Motion& motion) {
+    set_velocities(motion);
+    for (Sample& sample : samples_) {
+        sample.state.motion = motion;
+        sample.course = Course::straight;
+    }
+    was_changed = true;
     wake();
 }
 
 void RigidBody::add_impulse(const Load& impulse) {
-    const Mat3 rotation_matrix = glm::mat3_cast(pose().rotation);
     set_motion({motion().velocity + impulse.force / definition.mass.mass,
-                motion().angular_velocity + rotation_matrix * (glm::inverse(definition.mass.inertia) *
-                                                               (impulse.torque * rotation_matrix))});
+                motion().angular_velocity + inertia.spin(pose().rotation, impulse.torque)});
+}
+
+void RigidBody::add_load(const Load& load) const {
+    if (!definition.is_dynamic) return;
+    with_xyz(dBodyAddForce, ode_, load.force);
+    with_xyz(dBodyAddTorque, ode_, load.torque);
+}
+
+Motion RigidBody::response_to(const Load& impulse) const {
+    if (!definition.is_dynamic) return {};
+    const Quat rotation = rotation_from_ode(dBodyGetQuaternion(ode_));
+    return {impulse.force / (definition.mass.mass * mass_factor_),
+            rotation * (inverse_solver_inertia_ * (impulse.torque * rotation))};
+}
+
+Motion RigidBody::unhindered_motion(double step, const Vec3& gravity) const {
+    if (!definition.is_dynamic) return motion();
+    const Motion gain =
+        response_to(Load{from_ode(dBodyGetForce(ode_)), from_ode(dBodyGetTorque(ode_))} * step);
+    return {motion().velocity + gain.velocity + step * gravity,
+            motion().angular_velocity + gain.angular_velocity};
 }
 
 void RigidBody::move_towards(const Pose& goal, double from_time, double to_time) {
@@ -239,74 +230,52 @@ void RigidBody::allow_sleep(bool may_sleep) {
     wake();
 }
 
-void RigidBody::save_previous_state() {
-    centre_before_ = centre();
-    rotation_before_ = rotation_from_ode(dBodyGetQuaternion(ode_));
-    motion_before_ = motion();
-}
-
 double RigidBody::max_step() const {
     constexpr double max_radians = 0.5;
-    return is_anisotropic_ ? max_radians / glm::length(motion().angular_velocity) : infinity;
+    return inertia.is_isotropic() ? infinity : max_radians / glm::length(motion().angular_velocity);
 }
 
 void RigidBody::follow_path(double time) {
-    if (!path_) return;
-    const double since = time - path_->from_time;
-    const Quat rotation = rotated(path_->from.rotation, since * path_->motion.angular_velocity);
-    set_pose({path_->from * definition.mass.centre + since * path_->motion.velocity -
-                  rotation * definition.mass.centre,
-              rotation});
+    if (path_) set_state(state_at(time));
 }
 
-/// ODE's gyroscopic term loses energy: a wobble dies away, and a gyroscope sinks. So ODE is given the mean
-/// spin of Euler's equations over the step, by the midpoint rule, and afterwards the spin follows from the
-/// momentum.
-void RigidBody::begin_gyroscopic_step(double step) {
-    constexpr int refinements = 8;
-    const Mat3 rotation_matrix = glm::mat3_cast(pose().rotation);
-    const Mat3 inertia = rotation_matrix * definition.mass.inertia * glm::transpose(rotation_matrix);
-    const Mat3 inverse =
-        rotation_matrix * glm::inverse(definition.mass.inertia) * glm::transpose(rotation_matrix);
-    const Vec3 spin = motion().angular_velocity;
-    if (spin == Vec3(0) || step * glm::length(spin) > 1) return;
-    Vec3 mean = spin;
-    for (int i = 0; i < refinements; ++i) {
-        const double rate = glm::length(mean);
-        mean = spin + std::tan(step * rate / 2) / rate * (inverse * glm::cross(inertia * mean, mean));
-    }
-    if (!(glm::distance(mean, spin) < glm::length(spin))) return;  // no real body has such an inertia
-    gyroscopic_step_ = {inertia, inertia * spin, mean};
-    with_xyz(dBodySetAngularVel, ode_, mean);
-}
-
-void RigidBody::prepare_step(double time, double step) {
-    has_contact = was_shifted = false;
-    follow_path(time);
+void RigidBody::prepare_step(double step) {
+    is_pressed = was_shifted = false;
+    leg_.from = state();
     if (!definition.is_dynamic) return;
     // A pendulum would fall asleep at the end of its swing.
     const bool may_sleep = settings.may_sleep && joints == 0 && settings.load == Load();
     if (may_sleep != (dBodyGetAutoDisableFlag(ode_) != 0)) allow_sleep(may_sleep);
-    if (settings.load != Load()) {
-        with_xyz(dBodyAddForce, ode_, settings.load.force);
-        with_xyz(dBodyAddTorque, ode_, settings.load.torque);
+    if (settings.load != Load()) add_load(settings.load);
+    Motion slowed = leg_.from.motion;
+    if (settings.damping > 0) slowed.velocity *= std::exp(-settings.damping * step);
+    if (settings.angular_damping > 0) slowed.angular_velocity *= std::exp(-settings.angular_damping * step);
+    // ODE's gyroscopic term loses energy: a wobble dies away, and a gyroscope sinks. So ODE is given the mean
+    // spin over the step, and afterwards the spin follows from the momentum.
+    if (!inertia.is_isotropic() && !is_asleep()) {
+        const Vec3 mean = inertia.mean_spin(leg_.from.rotation, slowed.angular_velocity, step);
+        gyroscopic_spins_ = {std::exchange(slowed.angular_velocity, mean), mean};
     }
-    if (settings.damping > 0)
-        with_xyz(dBodySetLinearVel, ode_, motion().velocity * std::exp(-settings.damping * step));
-    if (settings.angular_damping > 0)
-        with_xyz(dBodySetAngularVel, ode_,
-                 motion().angular_velocity * std::exp(-settings.angular_damping * step));
-    if (is_anisotropic_) begin_gyroscopic_step(step);
+    set_velocities(slowed);
 }
 
-void RigidBody::finish_step(double step, const Vec3& gravity) {
-    if (const auto gyroscopic = std::exchange(gyroscopic_step_, std::nullopt); gyroscopic && !is_asleep()) {
-        const Mat3 rotation_matrix = glm::mat3_cast(pose().rotation);
+void RigidBody::note_acceleration(const Vec3& gravity) {
+    if (!definition.is_dynamic) return;
+    free_acceleration = gravity + from_ode(dBodyGetForce(ode_)) / definition.mass.mass;
+    if (mass_factor_ != 1) add_load({(1 - mass_factor_) * definition.mass.mass * gravity});
+}
+
+void RigidBody::finish_step(double step) {
+    if (const auto spins = std::exchange(gyroscopic_spins_, std::nullopt); spins && !is_asleep()) {
         const Vec3 momentum =
-            gyroscopic->momentum +
-            gyroscopic->inertia * (motion().angular_velocity - gyroscopic->mean_angular_velocity);
+            inertia.momentum(leg_.from.rotation, spins->first + (motion().angular_velocity - spins->second));
         with_xyz(dBodySetAngularVel, ode_,
-                 rotation_matrix * (glm::inverse(definition.mass.inertia) * (momentum * rotation_matrix)));
+                 inertia.spin(rotation_from_ode(dBodyGetQuaternion(ode_)), momentum));
+    }
+    // ODE keeps the loads of a body that it has not moved.
+    if (is_asleep()) {
+        dBodySetForce(ode_, 0, 0, 0);
+        dBodySetTorque(ode_, 0, 0, 0);
     }
     // A body that gains speed step after step is starting to move, not jittering, however slow it still is.
     constexpr int min_steps_gaining_speed = 20;
@@ -316,8 +285,23 @@ void RigidBody::finish_step(double step, const Vec3& gravity) {
     if (steps_gaining_speed_ > min_steps_gaining_speed) wake();
     // ODE moves a body at the speed that it has at the end of the step. Taking back half of what it gained
     // makes free flight exact.
-    if (definition.is_dynamic && !has_contact && joints == 0 && is_moving())
-        shift(-step * step / 2 * (gravity + settings.load.force / definition.mass.mass));
+    const bool is_free = definition.is_dynamic && !is_pressed && joints == 0 && is_moving();
+    if (is_free) shift(-step * step / 2 * free_acceleration);
+    leg_ = {leg_.from, state(), step, is_free ? Course::parabola : Course::straight};
+}
+
+void RigidBody::end_step_at(const BodyState& state) {
+    set_state(leg_.to = state);
+    leg_.course = Course::curve;
+}
+
+void RigidBody::go_back_to(double fraction) {
+    if (is_moving()) set_state(leg_.at(fraction, inertia));
+}
+
+void RigidBody::record(double time) {
+    if (definition.is_dynamic && (samples_.empty() || is_moving()))
+        samples_.push_back({time, state(), leg_.course});
 }
 
 }  // namespace oscar::liaisons

@@ -5,33 +5,14 @@
 
 #include <optional>
 
-#include "liaisons/physics/ode/collision_shape.hpp"
+#include "liaisons/physics/ode/collider.hpp"
+#include "liaisons/physics/ode/motion.hpp"
+#include "liaisons/physics/ode/shape_mass.hpp"
 
 struct dxBody;
-struct dxGeom;
-struct dxSpace;
 struct dxWorld;
 
 namespace oscar::liaisons {
-
-class RigidBody;
-
-struct Motion {
-    Vec3 velocity{0};          ///< The velocity of the centre of mass.
-    Vec3 angular_velocity{0};  ///< In radians a second.
-
-    bool operator==(const Motion&) const = default;
-};
-
-/// A force through the centre of mass, and a torque.
-struct Load {
-    Vec3 force{0};
-    Vec3 torque{0};
-
-    Load operator+(const Load& other) const { return {force + other.force, torque + other.torque}; }
-    Load operator*(double factor) const { return {force * factor, torque * factor}; }
-    bool operator==(const Load&) const = default;
-};
 
 /// The properties that cannot change without recreating the body.
 struct BodyDefinition {
@@ -57,14 +38,6 @@ struct BodySettings {
     bool operator==(const BodySettings&) const = default;
 };
 
-/// A collision shape in ODE's space.
-struct Collider {
-    RigidBody* body;
-    const CollisionShape* shape;
-    dxGeom* geom = nullptr;
-    std::shared_ptr<void> data;  ///< Owns the arrays that `geom` points into.
-};
-
 /// A body in ODE's world. Its pose is that of its actor, whose origin need not be its centre of mass.
 class RigidBody {
 public:
@@ -75,15 +48,20 @@ public:
     ~RigidBody();
 
     Pose pose() const;
+    Pose pose_in(const BodyState& state) const;
     /// The pose that it was last teleported to, or is moving towards.
     const Pose& goal() const { return goal_; }
     Vec3 centre() const;
     Motion motion() const;
+    BodyState state() const;
     Vec3 velocity_at(const Vec3& point) const;
-    /// Interpolates between the start of the last step (0) and its end (1).
-    Pose pose_at(double fraction) const;
-    Motion motion_at(double fraction) const;
+    /// Its state at a time on its kinematic path or in the recorded step; otherwise its present one.
+    BodyState state_at(double time) const;
     Bounds bounds() const;
+    /// Its one collider, if that is a sphere round its centre.
+    const Collider* as_sphere() const;
+    /// A simulation has blown up long before a body is not, and ODE still copes with it.
+    bool is_sane() const;
     bool is_asleep() const;
     /// Whether it can hit anything: it is awake, or is following a kinematic path.
     bool is_moving() const;
@@ -98,23 +76,50 @@ public:
 
     // Called by the simulation.
     void set_pose(const Pose& pose);
+    void set_state(const BodyState& state);
+    void set_velocities(const Motion& motion);
     void shift(const Vec3& offset);
-    void save_previous_state();
+    /// Adds to the load of the next substep.
+    void add_load(const Load& load) const;
+    /// What the next substep would give it, if nothing held it. The spin is that of its solver's inertia.
+    Motion unhindered_motion(double step, const Vec3& gravity) const;
+    /// The change of motion that the solver gets from an impulse.
+    Motion response_to(const Load& impulse) const;
+    /// Makes it seem heavier to the solver, and harder to turn. Its weight stays the same.
+    void set_ballast(double mass_factor, double added_inertia);
     /// The longest step, in seconds, that keeps the rotation of an anisotropic body accurate.
     double max_step() const;
     void follow_path(double time);
-    void prepare_step(double time, double step);
-    void finish_step(double step, const Vec3& gravity);
+    void prepare_step(double step);
+    /// Once all loads are added: notes the acceleration that they give.
+    void note_acceleration(const Vec3& gravity);
+    void finish_step(double step);
+    /// Replaces the outcome of the last substep, with that of a better integrator.
+    void end_step_at(const BodyState& state);
+    /// The last substep.
+    const Leg& leg() const { return leg_; }
+    /// Puts it where it was at a fraction of the last substep.
+    void go_back_to(double fraction);
+    void start_recording() { samples_.clear(); }
+    void record(double time);
     dxBody* ode() const { return ode_; }
 
     const std::uint64_t id;
     const BodyDefinition definition;
+    const Inertia inertia;
     BodySettings settings;
     double thickness = infinity;  ///< The thickness of its thinnest shape.
     double bounding_radius = 0;   ///< Measured from the centre of mass.
     int joints = 0;
-    bool has_contact = false;  ///< In the present step.
+    bool was_changed = true;  ///< From outside, since the simulation last looked.
+    /// Where an integrator supposes it to be, while that asks for forces.
+    std::optional<BodyState> trial;
+
+    // Of the present substep.
+    bool is_touching = false;
+    bool is_pressed = false;
     bool was_shifted = false;
+    Vec3 free_acceleration{0};  ///< From gravity, loads and springs.
 
 private:
     struct KinematicPath {
@@ -122,25 +127,25 @@ private:
         double from_time = 0;
         Motion motion;
     };
-
-    /// How a body rotates over one step with no torque.
-    struct GyroscopicStep {
-        Mat3 inertia;  ///< In the world, at the step's start.
-        Vec3 momentum;
-        Vec3 mean_angular_velocity;
+    struct Sample {
+        double time;
+        BodyState state;
+        Course course;  ///< From the sample before.
     };
 
-    void begin_gyroscopic_step(double step);
     void update_planes();
     void allow_sleep(bool may_sleep);
+    void set_solver_mass();
 
     dxBody* ode_;
     std::vector<std::unique_ptr<Collider>> colliders_;
-    Vec3 centre_before_{0};
-    Quat rotation_before_{1, 0, 0, 0};
-    Motion motion_before_;
-    bool is_anisotropic_ = false;  ///< Its inertia differs from axis to axis.
-    std::optional<GyroscopicStep> gyroscopic_step_;
+    Leg leg_;
+    std::vector<Sample> samples_;
+    /// The spin with which it began the substep, and the mean that ODE was given in its place.
+    std::optional<std::pair<Vec3, Vec3>> gyroscopic_spins_;
+    double mass_factor_ = 1;
+    double added_inertia_ = 0;
+    Mat3 inverse_solver_inertia_{0};
     double last_speed_ = 0;
     int steps_gaining_speed_ = 0;
     Pose goal_;

@@ -14,9 +14,8 @@ using Kind = JointDefinition::Kind;
 using std::numbers::pi;
 
 void add_load(const RigidBody* body, const Vec3& point, const Load& load) {
-    if (body == nullptr || !body->definition.is_dynamic) return;
-    with_xyz(dBodyAddForce, body->ode(), load.force);
-    with_xyz(dBodyAddTorque, body->ode(), load.torque + glm::cross(point - body->centre(), load.force));
+    if (body != nullptr)
+        body->add_load({load.force, load.torque + glm::cross(point - body->centre(), load.force)});
 }
 
 /// An upper bound on the body's acceleration per unit of torque, or of force at `point`.
@@ -61,7 +60,6 @@ RigidJoint::RigidJoint(dxWorld* world, RigidBody& first_body, RigidBody* second_
     }
     now_.positions = positions;
     measure();
-    before_ = now_;
 }
 
 RigidJoint::~RigidJoint() {
@@ -110,11 +108,26 @@ void RigidJoint::set_parameter(int parameter, double value) const {
     if (motor_ != nullptr) dJointSetAMotorParam(motor_, parameter, value);
 }
 
+void RigidJoint::set_softness(double erp, double cfm) const {
+    for (int dof = 0; dof < definition.dof_count(); ++dof) {
+        set_parameter(dParamGroup * dof + dParamStopERP, erp);
+        for (const int parameter : {dParamStopCFM, dParamCFM})
+            set_parameter(dParamGroup * dof + parameter, cfm);
+    }
+    // The others follow the world's.
+    if (definition.kind != Kind::ball && definition.kind != Kind::fixed) return;
+    const auto set = definition.kind == Kind::ball ? dJointSetBallParam : dJointSetFixedParam;
+    set(ode_, dParamERP, erp);
+    set(ode_, dParamCFM, cfm);
+}
+
+bool RigidJoint::is_driven() const {
+    return std::ranges::any_of(drives_, [](const JointDrive& one) { return one.limits || one.motor_speed; });
+}
+
 void RigidJoint::set_drives(const std::array<JointDrive, 3>& drives) {
     drives_ = drives;
-    const bool is_driven = std::any_of(drives.begin(), drives.end(),
-                                       [](const JointDrive& one) { return one.limits || one.motor_speed; });
-    if (definition.kind == Kind::ball && is_driven && motor_ == nullptr &&
+    if (definition.kind == Kind::ball && is_driven() && motor_ == nullptr &&
         (first.definition.is_dynamic || second != nullptr)) {
         motor_ = dJointCreateAMotor(dBodyGetWorld(first.ode()), nullptr);
         dJointAttach(motor_, first.ode(), second != nullptr ? second->ode() : nullptr);
@@ -149,6 +162,51 @@ Vec3 RigidJoint::point_now(int body, const Vec3& point) const {
     return holder != nullptr ? holder->pose() * definition.poses.at(body).apply_inverse(point) : point;
 }
 
+Quat RigidJoint::turn_of(int body) const {
+    const RigidBody* holder = body == 0 ? &first : second;
+    return holder != nullptr ? holder->pose().rotation * glm::conjugate(definition.poses.at(body).rotation)
+                             : Quat(1, 0, 0, 0);
+}
+
+Vec3 RigidJoint::arm(int body) const {
+    const RigidBody* holder = body == 0 ? &first : second;
+    const int owner = definition.kind == Kind::slider ? 0 : body;
+    return holder != nullptr ? point_now(owner, definition.anchor) - holder->centre() : Vec3(0);
+}
+
+std::vector<JointRow> RigidJoint::rows() const {
+    const Vec3 gap = point_now(0, definition.anchor) - point_now(1, definition.anchor);
+    const std::array arms{arm(0), arm(1)};
+    const Vec3 axis = axis_now(0);
+    const Vec3 side = perpendicular(axis);
+    const std::array directions{side, glm::cross(axis, side), axis};
+    std::vector<JointRow> all;
+    all.reserve(6);
+    for (int i = 0; i < (definition.kind == Kind::slider ? 2 : 3); ++i) {
+        const Vec3& along = directions.at(i);
+        all.push_back({{Load{along, glm::cross(arms[0], along)}, Load{-along, glm::cross(along, arms[1])}},
+                       glm::dot(gap, along)});
+    }
+    const auto forbid_turning = [&](const Vec3& about, double error) {
+        all.push_back({{Load{Vec3(0), about}, Load{Vec3(0), -about}}, error});
+    };
+    if (definition.kind == Kind::universal) {
+        forbid_turning(unit_or_zero(glm::cross(axis, axis_now(1))), glm::dot(axis, axis_now(1)));
+    } else if (definition.kind != Kind::ball) {
+        const bool is_hinge = definition.kind == Kind::hinge;
+        const Vec3 twist = is_hinge ? glm::cross(turn_of(1) * definition.axis, axis)
+                                    : rotation_vector_between(turn_of(1), turn_of(0));
+        for (int i = 0; i < (is_hinge ? 2 : 3); ++i)
+            forbid_turning(directions.at(i), glm::dot(twist, directions.at(i)));
+    }
+    return all;
+}
+
+void RigidJoint::exert(const std::array<Load, 2>& loads) {
+    first.add_load(exerted_ = loads[0]);
+    if (second != nullptr) second->add_load(loads[1]);
+}
+
 /// The first axis turns with the first body, and the last with the second. A ball's middle one is
 /// perpendicular to both.
 Vec3 RigidJoint::axis_now(int dof) const {
@@ -156,12 +214,9 @@ Vec3 RigidJoint::axis_now(int dof) const {
         const Vec3 along = point_now(0, definition.anchor) - point_now(1, definition.second_anchor);
         return glm::length(along) > 0 ? glm::normalize(along) : Vec3(0);
     }
-    const Vec3 own = first.pose().rotation * (glm::conjugate(definition.poses[0].rotation) * definition.axis);
+    const Vec3 own = turn_of(0) * definition.axis;
     if (dof == 0) return own;
-    const Vec3 last = second != nullptr
-                          ? second->pose().rotation *
-                                (glm::conjugate(definition.poses[1].rotation) * definition.second_axis)
-                          : definition.second_axis;
+    const Vec3 last = turn_of(1) * definition.second_axis;
     if (dof == definition.dof_count() - 1) return last;
     const Vec3 middle = glm::cross(last, own);
     return glm::length(middle) > 1e-9 ? glm::normalize(middle) : perpendicular(own);
@@ -179,12 +234,8 @@ void RigidJoint::measure() {
         // The first body's rotation relative to the second, as Rz Ry Rx in the joint's own axes.
         const Mat3 axes(definition.axis, glm::cross(definition.second_axis, definition.axis),
                         definition.second_axis);
-        const Quat second_rotation =
-            second != nullptr ? second->pose().rotation * glm::conjugate(definition.poses[1].rotation)
-                              : Quat(1, 0, 0, 0);
-        const Quat own = first.pose().rotation * glm::conjugate(definition.poses[0].rotation);
         const Mat3 rotation_matrix =
-            glm::transpose(axes) * glm::mat3_cast(glm::conjugate(second_rotation) * own) * axes;
+            glm::transpose(axes) * glm::mat3_cast(glm::conjugate(turn_of(1)) * turn_of(0)) * axes;
         positions = {std::atan2(rotation_matrix[1][2], rotation_matrix[2][2]),
                      std::asin(std::clamp(-rotation_matrix[0][2], -1.0, 1.0)),
                      std::atan2(rotation_matrix[0][1], rotation_matrix[0][0])};
@@ -224,7 +275,7 @@ double RigidJoint::max_step() const {
 
 // Springs are plain forces. ODE's own, made from soft constraints, lose energy even with no damper.
 void RigidJoint::prepare_step() {
-    spring_load_ = {};
+    spring_load_ = exerted_ = {};
     for (int dof = 0; dof < definition.dof_count(); ++dof) {
         const JointDrive& drive = drives_.at(dof);
         const Vec3 axis = axis_now(dof);
@@ -247,24 +298,43 @@ void RigidJoint::prepare_step() {
 }
 
 void RigidJoint::finish_step(double step) {
-    const Vec3 force = from_ode(feedback_->joint.f1);
-    const Vec3 torque = from_ode(feedback_->joint.t1) + from_ode(feedback_->motor.t1) +
-                        glm::cross(first.centre() - point_now(0, definition.anchor), force);
-    impulse_ = impulse_ + (Load{force, torque} + spring_load_) * step;
+    constexpr double seconds_remembered = 0.1;
+    const Vec3 force = from_ode(feedback_->joint.f1) + exerted_.force;
+    const Vec3 torque = from_ode(feedback_->joint.t1) + from_ode(feedback_->motor.t1) + exerted_.torque +
+                        glm::cross(force, arm(0));
+    now_.load = Load{force, torque} + spring_load_;
+    tension_ = std::max(glm::length(force), tension_ * std::exp(-step / seconds_remembered));
+    impulse_ = impulse_ + now_.load * step;
     seconds_summed_ += step;
     measure();
 }
 
-JointState RigidJoint::take_state(double fraction) {
-    if (seconds_summed_ > 0)
-        now_.load = std::exchange(impulse_, {}) * (1 / std::exchange(seconds_summed_, 0));
-    JointState state{glm::mix(before_.positions, now_.positions, fraction),
-                     glm::mix(before_.rates, now_.rates, fraction), now_.load};
+JointState RigidJoint::with_energy(JointState state) const {
     for (int dof = 0; dof < definition.dof_count(); ++dof) {
         const double stretch = state.positions[dof] - drives_.at(dof).rest;
         state.energy += drives_.at(dof).stiffness * stretch * stretch / 2;
     }
     return state;
+}
+
+JointState RigidJoint::state_after(double seconds) const {
+    return with_energy({now_.positions + seconds * now_.rates, now_.rates, now_.load});
+}
+
+JointState RigidJoint::state_at(double time) const {
+    const auto next = std::ranges::upper_bound(samples_, time, {}, &std::pair<double, JointState>::first);
+    if (next == samples_.end() || next == samples_.begin()) return state_after(0);
+    const auto& [from_time, from] = *std::prev(next);
+    const auto& [to_time, to] = *next;
+    const double fraction = (time - from_time) / (to_time - from_time);
+    return with_energy({glm::mix(from.positions, to.positions, fraction),
+                        glm::mix(from.rates, to.rates, fraction), to.load});
+}
+
+Load RigidJoint::take_mean_load() {
+    if (seconds_summed_ > 0)
+        mean_load_ = std::exchange(impulse_, {}) * (1 / std::exchange(seconds_summed_, 0));
+    return mean_load_;
 }
 
 }  // namespace oscar::liaisons

@@ -43,8 +43,14 @@ struct JointDrive {
 struct JointState {
     Vec3 positions{0};  ///< One per degree of freedom. Angles do not wrap.
     Vec3 rates{0};
-    Load load;  ///< On the first body, about the anchor, averaged since the last `take_state`.
+    Load load;  ///< On the first body, about the anchor.
     double energy = 0;
+};
+
+/// One direction in which a joint lets its bodies have no relative motion.
+struct JointRow {
+    std::array<Load, 2> loads;  ///< What a unit of effort in that direction does to each body.
+    double error = 0;           ///< How far they have drifted in it.
 };
 
 /// The second body may be null, for the world itself.
@@ -60,14 +66,29 @@ public:
     void set_drives(const std::array<JointDrive, 3>& drives);
     /// The longest step with which its springs and dampers stay accurate.
     double max_step() const;
-    /// The state, interpolated between the start of the last step (0) and its end (1). Resets the load's
-    /// average.
-    JointState take_state(double fraction);
+    /// Whether it has a limit or a motor.
+    bool is_driven() const;
+    /// The present state, carried on for some seconds at the present rates.
+    JointState state_after(double seconds) const;
+    /// The state at a time in the recorded step.
+    JointState state_at(double time) const;
+    /// The mean load since the last call that had one.
+    Load take_mean_load();
 
     void measure();
-    void save_previous_state() { before_ = now_; }
+    /// Sets ODE's error reduction and constraint force mixing.
+    void set_softness(double erp, double cfm) const;
+    std::vector<JointRow> rows() const;
+    /// From a body's centre to where the joint holds it.
+    Vec3 arm(int body) const;
+    /// The greatest force of late, in newtons.
+    double tension() const { return tension_; }
     void prepare_step();
+    /// Does some of ODE's work for it in the next substep.
+    void exert(const std::array<Load, 2>& loads);
     void finish_step(double step);
+    void start_recording() { samples_.clear(); }
+    void record(double time) { samples_.emplace_back(time, now_); }
 
     RigidBody& first;
     RigidBody* const second;
@@ -80,15 +101,21 @@ private:
     void set_parameter(int parameter, double value) const;
     /// The current world position of a point of the definition that is fixed to body 0 or 1.
     Vec3 point_now(int body, const Vec3& point) const;
+    /// How far body 0 or 1 has turned since the definition.
+    Quat turn_of(int body) const;
     Vec3 axis_now(int dof) const;
+    JointState with_energy(JointState state) const;
 
     dxJoint* ode_ = nullptr;
     dxJoint* motor_ = nullptr;  ///< Drives a ball joint's angles.
     std::unique_ptr<Feedback> feedback_;
     std::array<JointDrive, 3> drives_;
     JointState now_;
-    JointState before_;
+    std::vector<std::pair<double, JointState>> samples_;
     Load spring_load_;
+    Load exerted_;
+    Load mean_load_;
+    double tension_ = 0;
     Load impulse_;
     double seconds_summed_ = 0;
 };

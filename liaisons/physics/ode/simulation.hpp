@@ -1,13 +1,16 @@
 #pragma once
 
 // A rigid-body simulation in one Open Dynamics Engine (ODE) world, with a fixed time step that is split into
-// substeps as needed. Its results depend on no outside state, and it knows nothing of scripts.
+// substeps as needed, and at impacts. Its results depend on no outside state, and it knows nothing of
+// scripts. stepping.cpp has the steps.
 
 #include <functional>
 #include <map>
 
-#include "liaisons/physics/ode/contact_manager.hpp"
-#include "liaisons/physics/ode/rigid_joint.hpp"
+#include "liaisons/physics/ode/ballast.hpp"
+#include "liaisons/physics/ode/force_integrator.hpp"
+#include "liaisons/physics/ode/impacts.hpp"
+#include "liaisons/physics/ode/joint_presolver.hpp"
 
 namespace oscar::liaisons {
 
@@ -49,38 +52,74 @@ public:
     /// Call this when a jointed body has been teleported. Its joints are re-satisfied before the next step.
     void note_teleported(const RigidBody& moved) { teleported_[moved.id] = moved.centre(); }
 
-    /// Takes whole steps until its time is at or just past `goal`. May throw a SimulationFailure.
+    /// Replaces the forces that change within a step. Call it whenever one of their bodies has been removed.
+    void set_varying_loads(VaryingLoads loads) { integrator_.loads = std::move(loads); }
+    /// Whether a body, a joint or gravity was found changed by `advance_to`, since the last call.
+    bool take_changes();
+
+    /// Takes whole steps until its time is at or just past `goal`, and records the last. How many calls lead
+    /// there makes no difference. May throw a SimulationFailure.
     void advance_to(double goal);
+    /// Finds the forces with which the bodies would begin to move, and records them. It spoils their poses.
+    void measure_forces();
     double time() const { return start_time_ + static_cast<double>(steps_) * settings_.step; }
-    /// Where `when` lies in the last step, from 0 to 1, for interpolating between the last two states.
-    double fraction_at(double when) const;
-    std::vector<Touch> take_touches() { return contacts_->take_touches(time()); }
+
+    // These are for a time in the recorded step or, while varying loads are evaluated, for the time of that.
+    BodyState state_of(const RigidBody& body, double when) const;
+    JointState state_of(const RigidJoint& joint, double when) const;
+    std::span<const Touch> bearing_at(double when) const;
+    std::vector<Touch> take_touches(double when);
 
     /// Called with the number of bodies before each substep. It may throw to stop a runaway simulation.
     std::function<void(std::int64_t bodies)> on_substep;
 
 private:
     struct Ode;
+    static constexpr double time_epsilon = 1e-9;
 
-    int substeps_needed() const;
-    double substeps_against_tunnelling() const;
+    /// Brings the lists of bodies and joints up to date, and all that follows from them.
+    void take_stock();
+    void plan_substeps();
     bool joints_make_small_tree() const;
     void project_joints();
     /// Turns an error inside ODE into a SimulationFailure.
     void guarded(const std::function<void()>& work);
-    /// Advances ODE by `length` seconds, with its direct solver if `is_exact`, or else its iterative one.
-    void solve(double length, bool uses_direct_solver);
-    void take_substep(double time, double length);
+    /// Advances ODE by `length` seconds, with its direct solver if `iterations` is 0.
+    void solve(double length, int iterations);
+    /// `erp` is the part of their drift that joints and contacts undo in a substep of this length.
+    void set_softness(double erp, double length);
+    /// The fewest and the most that a solution may take.
+    Range iteration_range() const;
+    double solve_impact(std::span<const ContactManifold> contacts);
+    void prepare_contacts();
+    void move_bodies(double length, double erp);
+    /// Gives the seconds that have passed: it ends early at an impact.
+    double take_substep(double longest);
+    void take_step(bool is_recorded);
+    void record(double when);
+    double now() const { return time() + seconds_into_step_; }
 
     std::unique_ptr<Ode> ode_;
     std::unique_ptr<ContactManager> contacts_;
     std::map<std::uint64_t, std::unique_ptr<RigidBody>> bodies_;
     std::map<std::uint64_t, std::unique_ptr<RigidJoint>> joints_;
+    std::vector<RigidBody*> body_list_;
+    std::vector<RigidJoint*> joint_list_;
+    TouchLog touches_;
+    std::optional<Impacts> impacts_;
+    ForceIntegrator integrator_;
+    JointPresolver presolver_;
+    Ballast ballast_;
+    std::vector<ContactManifold> passing_spheres_;
     Settings settings_;
     double start_time_ = 0;  ///< The time when the step size last changed. `steps_` counts from then.
     std::int64_t steps_ = 0;
-    double last_step_size_ = 1;  ///< The length of the last step, in seconds.
+    double seconds_into_step_ = 0;
+    double substep_ = 1;  ///< The planned length of one, in seconds.
     bool must_wake_ = false;
+    bool was_changed_ = true;  ///< Since `take_changes`.
+    bool has_new_members_ = true;
+    bool has_fresh_contacts_ = false;
     /// The centres of the jointed bodies that were teleported since the last step.
     std::map<std::uint64_t, Vec3> teleported_;
     bool is_tree_ = false;  ///< Whether the joints are few and form no loop, as the direct solver needs.

@@ -1,0 +1,192 @@
+#include "liaisons/physics/ode/impacts.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "liaisons/physics/ode/overlap.hpp"
+
+namespace oscar::liaisons {
+namespace {
+
+/// The fraction of the last substep at which two bodies' centres were nearest.
+double nearest_approach(const RigidBody& a, const RigidBody& b) {
+    const Vec3 from = a.leg().from.centre - b.leg().from.centre;
+    const Vec3 travel = a.leg().to.centre - b.leg().to.centre - from;
+    const double fraction = -glm::dot(from, travel) / glm::dot(travel, travel);
+    const bool may_touch = glm::length(from + fraction * travel) < 1.01 * (a.thickness + b.thickness);
+    return fraction > 0 && may_touch ? std::min(fraction, 1.0) : 1;
+}
+
+/// The part of its impulses that a round may keep. With friction, Newton's law of impact can give energy.
+double part_without_gain(std::span<const ContactForce> forces) {
+    double before = 0;
+    double after = 0;
+    for (const ContactForce& one : forces) {
+        before += glm::dot(one.force, one.velocity);
+        after += glm::dot(one.force, one.manifold->velocity_at(one.point.position));
+    }
+    return before < 0 && before + after > 0 ? -2 * before / (after - before) : 1;
+}
+
+}  // namespace
+
+void Impacts::renew_allowance() {
+    constexpr double allowance_per_step = 200;
+    allowance_ = std::min(allowance_ + allowance_per_step, max_allowance);
+}
+
+bool Impacts::is_impact(const ContactManifold& manifold, const ContactPoint& point) const {
+    const RigidBody& a = *manifold.first->body;
+    const RigidBody& b = *manifold.second->body;
+    const double speed = -glm::dot(manifold.velocity_at(point.position), point.normal);
+    // What gravity alone gives in a few steps is no impact.
+    const double pull = std::abs(glm::dot(a.free_acceleration - b.free_acceleration, point.normal));
+    if (speed <= 4 * substep * std::max(pull, 0.05 * gravity) + 1e-3 * manifold.slop()) return false;
+    if (!log_.was_bearing(manifold, point.normal)) return true;
+    // Nor is following a curve, which a step does along a tangent.
+    const Vec3 spin = a.motion().angular_velocity - b.motion().angular_velocity;
+    return speed > 0.25 * glm::distance(a.motion().velocity, b.motion().velocity) +
+                       4 * substep *
+                           (gravity + glm::dot(spin, spin) * std::min(a.bounding_radius, b.bounding_radius));
+}
+
+bool Impacts::has_impact(const ContactManifold& manifold) const {
+    return std::ranges::any_of(contacts_.points_of(manifold),
+                               [&](const ContactPoint& point) { return is_impact(manifold, point); });
+}
+
+bool Impacts::is_pending() const {
+    return std::ranges::any_of(contacts_.manifolds,
+                               [&](const ContactManifold& one) { return has_impact(one); });
+}
+
+std::optional<double> Impacts::meeting_before(const ContactManifold& manifold, double latest) {
+    constexpr double precision = 0x1p-14;
+    const bool was_apart = !log_.was_overlapping(manifold.pair());
+    const auto go_back_to = [&](double fraction) {
+        manifold.first->body->go_back_to(fraction);
+        manifold.second->body->go_back_to(fraction);
+    };
+    const auto has_met = [&](double fraction) {
+        spend(2);
+        go_back_to(fraction);
+        std::vector<ContactPoint> points;
+        find_overlap(*manifold.first, *manifold.second, points);
+        return std::ranges::any_of(
+            points, [&](const ContactPoint& point) { return was_apart || is_impact(manifold, point); });
+    };
+    std::optional<double> found;
+    if (has_met(latest)) {
+        double high = latest;
+        for (double low = 0; high - low > precision;) {
+            const double middle = (low + high) / 2;
+            (has_met(middle) ? high : low) = middle;
+        }
+        // A little later, all the corners of a face have landed.
+        found = std::min(high + precision, latest);
+    }
+    go_back_to(1);
+    return found;
+}
+
+double Impacts::first_in_substep(std::span<const ContactManifold> passing_spheres) {
+    double first = 1;
+    if (!is_affordable()) return first;
+    for (const ContactManifold& manifold : contacts_.manifolds) {
+        const bool is_deep = manifold.deepest.depth > manifold.slop() + 4 * substep * substep * gravity &&
+                             !log_.was_overlapping(manifold.pair());
+        if (is_deep || has_impact(manifold)) first = meeting_before(manifold, first).value_or(first);
+    }
+    for (const ContactManifold& pair : passing_spheres) {
+        const double nearest = nearest_approach(*pair.first->body, *pair.second->body);
+        if (nearest < 1 && !log_.was_overlapping(pair.pair()))
+            first = meeting_before(pair, std::min(nearest, first)).value_or(first);
+    }
+    return first;
+}
+
+/// Spheres that were found late go back to where they met. Gives the seconds that each has lost.
+std::vector<std::pair<RigidBody*, double>> Impacts::back_up_spheres() {
+    const auto is_loose = [](const RigidBody& body) {
+        return body.definition.is_dynamic && body.joints == 0 && !body.was_shifted &&
+               body.as_sphere() != nullptr;
+    };
+    std::vector<std::pair<RigidBody*, double>> delays;
+    for (const ContactManifold& manifold : contacts_.manifolds) {
+        RigidBody& a = *manifold.first->body;
+        RigidBody& b = *manifold.second->body;
+        if (!manifold.is_new || manifold.deepest.depth < manifold.slop() || manifold.bounce() == 0 ||
+            !is_loose(a) || !is_loose(b))
+            continue;
+        const Vec3 velocity = a.motion().velocity - b.motion().velocity;
+        const Vec3 offset = a.centre() - b.centre();
+        const double reach = a.thickness + b.thickness - manifold.slop() / 2;
+        const double ahead = glm::dot(offset, velocity);
+        const double square = glm::dot(velocity, velocity);
+        const double seconds =
+            (ahead + std::sqrt(ahead * ahead + square * (reach * reach - glm::dot(offset, offset)))) / square;
+        if (!(seconds <= substep)) continue;
+        for (RigidBody* body : {&a, &b}) {
+            body->shift(-seconds * body->motion().velocity);
+            body->was_shifted = true;
+            delays.emplace_back(body, seconds);
+        }
+    }
+    if (!delays.empty()) contacts_.refresh_shifted();
+    return delays;
+}
+
+/// Of the contacts that bounce, a round takes only those that are closing. The rest get their turn in a later
+/// one, which is how an impact travels along a row of balls. Those that do not bounce hold in every round.
+std::vector<ContactManifold> Impacts::prepare_round(bool is_first) {
+    const auto starts_round = [&](const ContactManifold& manifold) {
+        return (manifold.bounce() > 0 || (is_first && is_affordable())) && has_impact(manifold);
+    };
+    if (std::ranges::none_of(contacts_.manifolds, starts_round)) return {};
+    std::vector<ContactManifold> taken;
+    for (ContactManifold& manifold : contacts_.manifolds) {
+        const double bounce = manifold.bounce();
+        if (bounce > 0 ? !has_impact(manifold) : !is_affordable()) continue;
+        for (const ContactPoint& point : contacts_.points_of(manifold)) {
+            if (bounce == 0 || is_impact(manifold, point))
+                contacts_.add_joint(manifold, point, instant, bounce);
+        }
+        taken.push_back(manifold);
+        if (bounce == 0) continue;
+        manifold.has_bounced = true;
+        manifold.first->body->wake();
+        manifold.second->body->wake();
+    }
+    return taken;
+}
+
+bool Impacts::resolve(std::span<RigidBody* const> bodies, double time) {
+    constexpr int rounds_without_allowance = 3;
+    const std::vector<std::pair<RigidBody*, double>> delays = back_up_spheres();
+    int round = 0;
+    for (; round < rounds_without_allowance || is_affordable(); ++round) {
+        const std::vector<ContactManifold> taken = prepare_round(round == 0);
+        if (taken.empty()) break;
+        std::vector<Motion> before(bodies.size());
+        std::ranges::transform(bodies, before.begin(), &RigidBody::motion);
+        // Rounds that are free of charge leave no debt, or a gas would never get an allowance again.
+        const double work = solve_(taken);
+        if (is_affordable()) spend(work);
+        const std::span<const ContactForce> forces = contacts_.take_forces();
+        const double kept = part_without_gain(forces);
+        for (std::size_t i = 0; kept < 1 && i < bodies.size(); ++i) {
+            const Motion after = bodies[i]->motion();
+            bodies[i]->set_velocities({glm::mix(before[i].velocity, after.velocity, kept),
+                                       glm::mix(before[i].angular_velocity, after.angular_velocity, kept)});
+        }
+        log_.add_impact(forces, time, kept * instant);
+    }
+    for (const auto& [body, seconds] : delays) {
+        body->shift(seconds * body->motion().velocity);
+        body->was_shifted = true;
+    }
+    if (!delays.empty()) contacts_.refresh_shifted();
+    return round > 0;
+}
+
+}  // namespace oscar::liaisons

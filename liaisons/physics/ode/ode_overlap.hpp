@@ -1,0 +1,18 @@
+#pragma once
+
+// The contact points between two of the shapes that ODE knows: primitives, convex hulls and meshes.
+
+#include "liaisons/physics/ode/collider.hpp"
+
+namespace oscar::liaisons {
+
+void find_ode_overlap(const Collider& first, const Collider& second, std::vector<ContactPoint>& points);
+
+/// Clips `part`, a range of t on the line `from + t * direction`, to the inside of a plane, box, cylinder or
+/// hull.
+Range clip_line(const CollisionShape& shape, const Vec3& from, const Vec3& direction, Range part);
+
+/// Adds the deepest point of a patch, and those furthest out in six directions.
+void add_extreme_points(const std::vector<ContactPoint>& patch, std::vector<ContactPoint>& points);
+
+}  // namespace oscar::liaisons
