@@ -11,7 +11,7 @@ namespace {
 
 constexpr std::size_t max_pieces = 64;
 constexpr int max_piece_corners = 48;
-constexpr double allowed_gap = 0.02;  // of the radius
+constexpr double allowed_gap = 0.01;  // of the radius
 
 using Corners = std::array<Vec3, 3>;
 
@@ -164,7 +164,7 @@ CuttingPlane best_cut(const SurfacePart& part, double radius) {
 }  // namespace
 
 bool is_concave(const Polyhedron& surface, const Polyhedron& hull, bool is_sheet) {
-    return widest_gap(corners_of(surface), hull, is_sheet).width > allowed_gap * radius_of(hull.points);
+    return widest_gap(corners_of(surface), hull, is_sheet).width > 2 * allowed_gap * radius_of(hull.points);
 }
 
 std::vector<Polyhedron> convex_pieces(const Polyhedron& surface, bool is_sheet) {

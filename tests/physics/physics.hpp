@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <array>
 #include <cmath>
 #include <numbers>
 
@@ -10,6 +11,7 @@
 namespace oscar::test {
 
 inline constexpr double g = 9.81;
+inline const std::array<std::string, 4> frame_rates{"10", "24", "60", "240"};
 
 class Physics : public Workspace {
 protected:

@@ -17,7 +17,7 @@ bool has_unequal_masses(std::span<const ContactManifold> contacts) {
     return std::ranges::any_of(contacts, [](const ContactManifold& contact) {
         const double ratio =
             contact.first->body->definition.mass.mass / contact.second->body->definition.mass.mass;
-        return contact.second->body->definition.is_dynamic && std::max(ratio, 1 / ratio) > 3;
+        return contact.second->body->definition.is_dynamic && std::max(ratio, 1 / ratio) > 10;
     });
 }
 
@@ -52,7 +52,7 @@ std::unordered_map<RigidBody*, Bearing> bearings_of(std::span<const ContactManif
 
 }  // namespace
 
-/// The solver passes a load through a lighter body in about three times as many iterations as it is heavier.
+/// The solver passes a load through a lighter body in about six times as many iterations as it is heavier.
 int Ballast::bear_loads(std::span<const ContactManifold> contacts, const Vec3& gravity, Range iterations) {
     constexpr double max_part_of_load = 0.1;
     double needed = iterations.low;
@@ -60,7 +60,7 @@ int Ballast::bear_loads(std::span<const ContactManifold> contacts, const Vec3& g
     for (const auto& [body, bearing] : bearings_of(contacts, gravity)) {
         if (!body->definition.is_dynamic || !(bearing.is_supported || body->joints > 0)) continue;
         const double ratio = bearing.load / body->definition.mass.mass;
-        const double wanted = 3 * ratio * bearing.level;
+        const double wanted = 6 * ratio * bearing.level;
         needed = std::max(needed, std::min(wanted, iterations.high));
         const double factor = std::min(wanted / iterations.high, max_part_of_load * ratio);
         if (factor > 1 && bearing.is_supported) burdens_[body].mass_factor = factor;

@@ -136,10 +136,9 @@ void ContactManager::refresh_shifted() {
 
 void ContactManager::undo_penetrations(double seconds) {
     for (const ContactManifold& manifold : manifolds) {
-        if (manifold.is_new && !manifold.has_bounced && !is_stale(manifold))
+        if (manifold.is_new && manifold.bounce() == 0 && !is_stale(manifold))
             undo_penetration(manifold, seconds);
     }
-    refresh_shifted();
 }
 
 void ContactManager::add_joint(const ContactManifold& manifold, const ContactPoint& point, double step,

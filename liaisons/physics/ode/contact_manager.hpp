@@ -61,7 +61,8 @@ public:
         return std::span(points_).subspan(manifold.begin, manifold.end - manifold.begin);
     }
     std::size_t point_count() const { return points_.size(); }
-    /// Moves back the bodies whose impact has been found late, within the last `seconds`.
+    /// Moves back the bodies that have sunk into each other within the last `seconds`, and do not bounce.
+    /// Their points stay until `refresh_shifted`.
     void undo_penetrations(double seconds);
 
     /// Gives ODE a joint for the next solution. With `bounce`, the point leaves at that part of its speed.

@@ -8,6 +8,11 @@
 namespace oscar::liaisons {
 namespace {
 
+/// A whole step is cut into no more parts than these for a force that jumps or a body that is held, and at
+/// all.
+constexpr double usual_max_parts = 64;
+constexpr double max_parts = 65536;
+
 /// A free body's numbers in the integrator's state, or their rates or errors.
 struct Flight {
     Vec3 centre;
@@ -117,7 +122,7 @@ double ForceIntegrator::flight_error(const State& errors) {
     return worst / tolerance;
 }
 
-double ForceIntegrator::held_error() {
+double ForceIntegrator::held_change() {
     // In a heap, something's force jumps at every step.
     constexpr std::ptrdiff_t few = 32;
     const double tolerance = std::ranges::count(forced_, false, &Forced::is_free) <= few ? 0.005 : 0.3;
@@ -128,7 +133,43 @@ double ForceIntegrator::held_error() {
         peak = std::max(peak, acceleration_from(one.first, *one.body));
         worst = std::max(worst, one.change / (peak + one.change + 0.02 * glm::length(substep_.gravity)));
     }
-    return std::pow(worst / tolerance, 5);
+    return worst / tolerance;
+}
+
+/// ODE's method keeps an oscillator's energy only while its steps are equal, so they stay short for a while.
+void ForceIntegrator::note_held_rate(double rate) {
+    constexpr double seconds_remembered = 4;
+    const bool is_outdated = substep_.time - held_rate_time_ > seconds_remembered;
+    held_rate_ = std::max(rate, is_outdated ? held_rate_ / 2 : held_rate_);
+    if (is_outdated || rate > held_rate_ / 2) held_rate_time_ = substep_.time;
+}
+
+void ForceIntegrator::find_length(const State& start) {
+    const double short_length = substep_.whole_step / usual_max_parts;
+    boost::numeric::odeint::runge_kutta_cash_karp54_classic<State> stepper;
+    const auto system = [&](const State& state, State& rates, double seconds) {
+        differentiate(state, rates, seconds);
+    };
+    State errors(start.size());
+    for (double last_error = infinity;; length_ /= 2) {
+        for (Forced& one : forced_) one.change = 0;
+        stepper.do_step(system, end_ = start, 0.0, length_, errors);
+        const double error = flight_error(errors);
+        const double change = held_change();
+        // Halving a step takes a smooth force's error to a 32nd. Where a force jumps it does little, however
+        // often it is done.
+        const bool was_halved = std::isfinite(last_error);
+        const double gain = std::exchange(last_error, error) / error;
+        const bool is_flight_good = error <= 1 || (length_ <= short_length && gain < 8);
+        const bool is_hold_good = change <= 1 || length_ <= short_length;
+        if (!(is_flight_good && is_hold_good) && length_ > substep_.whole_step / max_parts) continue;
+        if (change <= 1) note_held_rate(change / length_);
+        if (was_halved)
+            suggested_length_ = gain > 12 && gain < 100 ? length_ : std::max(length_, short_length);
+        else if (error < 0.02)
+            suggested_length_ = std::min(2 * suggested_length_, substep_.whole_step);
+        return;
+    }
 }
 
 double ForceIntegrator::plan(std::span<RigidBody* const> all_bodies, const Substep& substep) {
@@ -144,31 +185,12 @@ double ForceIntegrator::plan(std::span<RigidBody* const> all_bodies, const Subst
             .write(start, forced_.size());
         forced_.push_back({body, !body->is_touching && body->joints == 0 && !body->is_asleep()});
     }
-    const double short_length = substep.whole_step / 64;
-    const double shortest_length = substep.whole_step / 65536;
-    boost::numeric::odeint::runge_kutta_cash_karp54_classic<State> stepper;
-    const auto system = [&](const State& state, State& rates, double seconds) {
-        differentiate(state, rates, seconds);
-    };
-    State errors(start.size());
-    length_ = substep.longest / std::max(std::ceil(substep.longest / suggested_length_ - 1e-6), 1.0);
-    for (double last_error = infinity;; length_ /= 2) {
-        for (Forced& one : forced_) one.change = 0;
-        stepper.do_step(system, end_ = start, 0.0, length_, errors);
-        const double error = flight_error(errors);
-        const double held = held_error();
-        // Where a force jumps, halving the step does little for the error, however often it is done.
-        const bool is_at_jump = length_ <= short_length && std::isfinite(error) && error > last_error / 8;
-        last_error = error;
-        if (length_ > shortest_length && ((error > 1 && !is_at_jump) || (held > 1 && length_ > short_length)))
-            continue;
-        const bool may_grow = is_at_jump || (error < 0.02 && (held < 0.02 || length_ <= short_length / 2));
-        // A substep that was cut short for another reason says little about longer ones.
-        suggested_length_ =
-            std::max(may_grow ? 2 * length_ : length_,
-                     length_ == substep.longest ? std::min(suggested_length_, substep.whole_step) : 0);
-        return length_;
-    }
+    const double held_parts =
+        std::exp2(std::ceil(std::log2(std::clamp(held_rate_ * substep.whole_step, 1.0, usual_max_parts))));
+    const double wanted = std::min(suggested_length_, substep.whole_step / held_parts);
+    length_ = substep.longest / std::max(std::ceil(substep.longest / wanted - 1e-6), 1.0);
+    find_length(start);
+    return length_;
 }
 
 void ForceIntegrator::add_loads() const {

@@ -51,14 +51,20 @@ private:
     };
 
     void differentiate(const State& state, State& rates, double seconds);
-    /// 1 is the most that is allowed. Each grows with the fifth power of the length.
+    /// For these two, 1 is the most that is allowed.
     double flight_error(const State& errors);
-    double held_error();
+    double held_change();
+    /// Tries ever shorter substeps from this state, until one is accurate.
+    void find_length(const State& start);
+    void note_held_rate(double rate);
 
     std::span<RigidBody* const> all_bodies_;
     Substep substep_{};
     double length_ = 0;
     double suggested_length_ = infinity;
+    /// The fastest that `held_change` has grown of late, in a second, and when it last came near that.
+    double held_rate_ = 0;
+    double held_rate_time_ = 0;
     std::vector<Forced> forced_;
     State end_;
     std::map<std::uint64_t, Peaks> peaks_;

@@ -17,6 +17,15 @@ double nearest_approach(const RigidBody& a, const RigidBody& b) {
     return fraction > 0 && may_touch ? std::min(fraction, 1.0) : 1;
 }
 
+/// How deep an impact goes before it counts. A face that lands all but flat must land with all its corners,
+/// as a real one does, or it would be kicked sideways.
+double depth_of_impact(const ContactManifold& manifold, bool was_apart) {
+    if (manifold.first->shape.kind == CollisionShape::Kind::sphere ||
+        manifold.second->shape.kind == CollisionShape::Kind::sphere)
+        return 0;
+    return (was_apart && manifold.bounce() == 0 ? 20 : 1) * manifold.slop();
+}
+
 /// The part of its impulses that a round may keep. With friction, Newton's law of impact can give energy.
 double part_without_gain(std::span<const ContactForce> forces) {
     double before = 0;
@@ -63,6 +72,7 @@ bool Impacts::is_pending() const {
 std::optional<double> Impacts::meeting_before(const ContactManifold& manifold, double latest) {
     constexpr double precision = 0x1p-14;
     const bool was_apart = !log_.was_overlapping(manifold.pair());
+    const double depth = depth_of_impact(manifold, was_apart);
     const auto go_back_to = [&](double fraction) {
         manifold.first->body->go_back_to(fraction);
         manifold.second->body->go_back_to(fraction);
@@ -72,8 +82,9 @@ std::optional<double> Impacts::meeting_before(const ContactManifold& manifold, d
         go_back_to(fraction);
         std::vector<ContactPoint> points;
         find_overlap(*manifold.first, *manifold.second, points);
-        return std::ranges::any_of(
-            points, [&](const ContactPoint& point) { return was_apart || is_impact(manifold, point); });
+        return std::ranges::any_of(points, [&](const ContactPoint& point) {
+            return point.depth >= depth && (was_apart || is_impact(manifold, point));
+        });
     };
     std::optional<double> found;
     if (has_met(latest)) {
@@ -82,7 +93,7 @@ std::optional<double> Impacts::meeting_before(const ContactManifold& manifold, d
             const double middle = (low + high) / 2;
             (has_met(middle) ? high : low) = middle;
         }
-        // A little later, all the corners of a face have landed.
+        // A little later, all that meets at the same time has met.
         found = std::min(high + precision, latest);
     }
     go_back_to(1);
@@ -185,7 +196,7 @@ bool Impacts::resolve(std::span<RigidBody* const> bodies, double time) {
         body->shift(seconds * body->motion().velocity);
         body->was_shifted = true;
     }
-    if (!delays.empty()) contacts_.refresh_shifted();
+    contacts_.refresh_shifted();
     return round > 0;
 }
 

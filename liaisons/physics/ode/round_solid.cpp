@@ -107,10 +107,13 @@ void RoundSolid::wrap(std::vector<Vec2> profile) {
         outline_.push_back(point);
     }
     const double long_enough = 0.05 * (outline_.back().y - outline_.front().y);
+    for (const Vec2& point : outline_) radius_ = std::max(radius_, point.x);
     for (std::size_t i = 0; i < outline_.size(); ++i) {
-        if (i == 0 || i + 1 == outline_.size() || glm::distance(outline_[i], outline_[i - 1]) > long_enough ||
-            glm::distance(outline_[i], outline_[i + 1]) > long_enough)
-            rims_.push_back(outline_[i]);
+        const auto is_straight_to = [&](std::size_t other) {
+            return other < outline_.size() ? glm::distance(outline_[i], outline_[other]) > long_enough
+                                           : outline_[i].x > 1e-9 * radius_;
+        };
+        if (is_straight_to(i - 1) || is_straight_to(i + 1)) rims_.push_back(outline_[i]);
     }
 }
 
@@ -125,9 +128,12 @@ std::vector<Vec3> RoundSolid::points_towards(const Vec3& direction) const {
     // It stands on a whole circle only while its axis is nearly square to the plane.
     for (int sixths = 0; sixths < (flat.x < 0.1 * std::abs(flat.y) ? 6 : 1); ++sixths) {
         const Vec3 outward = outwards(along, sixths);
-        points.push_back(stretch * revolved_point(furthest, outward) - origin_);
+        // Near a smooth pole, it rests on one point.
+        const bool has_furthest = sixths == 0 || furthest.x > 0.25 * radius_;
+        if (has_furthest) points.push_back(stretch * revolved_point(furthest, outward) - origin_);
         for (const Vec2& rim : rims_) {
-            if (rim != furthest) points.push_back(stretch * revolved_point(rim, outward) - origin_);
+            if (!has_furthest || rim != furthest)
+                points.push_back(stretch * revolved_point(rim, outward) - origin_);
         }
     }
     return points;

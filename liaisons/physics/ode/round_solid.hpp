@@ -35,7 +35,8 @@ private:
     std::vector<Vec2> section_;  ///< A closed loop. Empty for a sheet.
     std::vector<Vec2> outline_;  ///< The profile's convex side, from bottom to top.
     std::vector<Vec2> rims_;     ///< The ends of the outline's straight stretches.
-    double squash_ = 1;          ///< Its size along z, relative to that along x.
+    double radius_ = 0;
+    double squash_ = 1;  ///< Its size along z, relative to that along x.
     Vec3 origin_{0};
 };
 

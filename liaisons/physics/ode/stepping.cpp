@@ -13,14 +13,26 @@ namespace {
 constexpr double usual_erp = 0.2;
 constexpr double usual_cfm = 1e-10;
 
+/// Whether something rolls on a round solid's surface, in a world where little else touches.
+bool has_few_on_curves(const std::vector<ContactManifold>& manifolds) {
+    constexpr std::size_t few = 8;
+    const auto is_round = [](const Collider* collider) {
+        return collider->shape.mesh && collider->shape.mesh->round;
+    };
+    return manifolds.size() <= few && std::ranges::any_of(manifolds, [&](const ContactManifold& one) {
+               return (is_round(one.first) || is_round(one.second)) && one.end - one.begin <= 2;
+           });
+}
+
 }  // namespace
 
 void Simulation::plan_substeps() {
     constexpr double max_substeps = 4096;
-    // With longer substeps than these, a pendulum visibly loses energy.
-    constexpr double substeps_per_second_with_joints = 1920;
-    double substeps =
-        joints_.empty() ? 1 : std::clamp(settings_.step * substeps_per_second_with_joints - 1e-9, 1.0, 8.0);
+    // With longer substeps than these, a pendulum, a rocking egg or a ball in a bowl visibly loses energy.
+    constexpr double substeps_per_second_on_curves = 1920;
+    double substeps = !joints_.empty() || has_few_on_curves(contacts_->manifolds)
+                          ? std::clamp(settings_.step * substeps_per_second_on_curves - 1e-9, 1.0, 8.0)
+                          : 1;
     for (const RigidBody* body : body_list_) substeps = std::max(substeps, settings_.step / body->max_step());
     substeps = std::min(substeps, max_substeps);
     for (const RigidJoint* joint : joint_list_) {
@@ -118,7 +130,6 @@ void Simulation::prepare_contacts() {
         };
         return manifold.has_bounced && std::ranges::all_of(contacts_->points_of(manifold), is_leaving);
     });
-    contacts_->undo_penetrations(substep_);
     for (RigidBody* body : body_list_) body->is_touching = false;
     for (const ContactManifold& manifold : contacts_->manifolds)
         manifold.first->body->is_touching = manifold.second->body->is_touching = true;
@@ -163,7 +174,7 @@ void Simulation::move_bodies(double length, double erp) {
 }
 
 double Simulation::take_substep(double longest) {
-    guarded([&] { prepare_contacts(); });
+    prepare_contacts();
     double length = integrator_.plan(body_list_, {now(), longest, settings_.step, settings_.gravity});
     move_bodies(length, usual_erp);
     guarded([&] {
@@ -195,6 +206,7 @@ void Simulation::take_step(bool is_recorded) {
     for (RigidJoint* joint : joint_list_) joint->start_recording();
     touches_.start_recording();
     impacts_->renew_allowance();
+    if (!std::exchange(has_fresh_contacts_, false)) guarded([&] { contacts_->detect(); });
     plan_substeps();
     double recorded_until = -infinity;
     const auto record_up_to_now = [&] {
@@ -205,8 +217,8 @@ void Simulation::take_step(bool is_recorded) {
     for (double left = settings_.step - seconds_into_step_; left > 1e-7 * settings_.step;) {
         check_interrupt();
         if (on_substep) on_substep(std::ssize(bodies_));
-        if (!std::exchange(has_fresh_contacts_, false)) guarded([&] { contacts_->detect(); });
         touches_.begin_substep(contacts_->manifolds);
+        contacts_->undo_penetrations(substep_);
         if (now() - recorded_until > settings_.step / max_samples || (is_recorded && impacts_->is_pending()))
             record_up_to_now();
         if (impacts_->resolve(body_list_, now())) {
@@ -216,8 +228,8 @@ void Simulation::take_step(bool is_recorded) {
         }
         seconds_into_step_ += take_substep(left / std::max(std::ceil(left / substep_ - 1e-6), 1.0));
         left = settings_.step - seconds_into_step_;
-        has_fresh_contacts_ = true;
     }
+    has_fresh_contacts_ = true;
     seconds_into_step_ = 0;
     ++steps_;
     record_up_to_now();
@@ -248,10 +260,14 @@ void Simulation::measure_forces() {
         step_by(std::min(settings_.step, Settings().step));
         if (contacts_->point_count() <= before) break;
     }
-    // The first step takes up what velocity the contacts and joints forbid, and the second is steady.
+    // The first steps take up what velocity the contacts and joints forbid, and the last is steady.
     for (std::size_t i = 0; i < motions.size(); ++i) body_list_[i]->set_velocities(motions[i]);
     settings_.iterations = static_cast<int>(iteration_range().high);
-    for (int i = 0; i < 2; ++i) step_by(std::min(settings_.step, Settings().step) / 16);
+    for (int i = 0, steady = 0; i < max_settling_steps && steady < 3; ++i) {
+        const std::size_t before = contacts_->point_count();
+        step_by(std::min(settings_.step, Settings().step) / 64);
+        steady = contacts_->point_count() == before ? steady + 1 : 0;
+    }
     touches_.record(time());
 }
 
