@@ -180,7 +180,8 @@ void add_extreme_points(const std::vector<ContactPoint>& patch, std::vector<Cont
     }
 }
 
-void find_ode_overlap(const Collider& first, const Collider& second, std::vector<ContactPoint>& points) {
+void find_ode_overlap(const Collider& first, const Collider& second, std::vector<ContactPoint>& points,
+                      bool wants_patch) {
     constexpr int max_points = 16;
     const CollisionShape::Kind a = first.shape.kind;
     const CollisionShape::Kind b = second.shape.kind;
@@ -213,7 +214,7 @@ void find_ode_overlap(const Collider& first, const Collider& second, std::vector
         if (is_valid) points.push_back(point);
     }
     if (!corners.empty()) add_extreme_points(corners, points);
-    if (points.size() == before || !(needs_patch(a, b) || needs_patch(b, a))) return;
+    if (points.size() == before || !wants_patch || !(needs_patch(a, b) || needs_patch(b, a))) return;
 
     const ContactPoint deepest =
         *std::max_element(points.begin() + static_cast<std::ptrdiff_t>(before), points.end(),

@@ -6,7 +6,9 @@
 
 namespace oscar::liaisons {
 
-void find_ode_overlap(const Collider& first, const Collider& second, std::vector<ContactPoint>& points);
+/// Unless it `wants_patch`, a face may get a single point, which is far quicker to find.
+void find_ode_overlap(const Collider& first, const Collider& second, std::vector<ContactPoint>& points,
+                      bool wants_patch = true);
 
 /// Clips `part`, a range of t on the line `from + t * direction`, to the inside of a plane, box, cylinder or
 /// hull.

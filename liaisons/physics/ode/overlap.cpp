@@ -54,12 +54,15 @@ std::vector<Face> flat_faces(const CollisionShape& shape) {
     return faces;
 }
 
-/// The outermost points of `mesh` that lie behind a face. `placement` takes it to the face's coordinates.
-Patch points_behind(const CollisionMesh& mesh, const Pose& placement, const Face& face) {
+/// The outermost points of a box or a hull that lie behind a face. `placement` takes it to the face's
+/// coordinates.
+Patch points_behind(const CollisionShape& shape, const Pose& placement, const Face& face) {
     const Vec3 down = glm::conjugate(placement.rotation) * -face.normal;
     const double height = glm::dot(placement.position - face.point, face.normal);
     Patch patch;
-    for (const Vec3& point : mesh.round ? mesh.round->points_towards(down) : mesh.points) {
+    for (const Vec3& point : !shape.mesh         ? shape.bounds().corners()
+                             : shape.mesh->round ? shape.mesh->round->points_towards(down)
+                                                 : shape.mesh->points) {
         const double depth = glm::dot(point, down) - height;
         if (depth >= 0) patch.push_back({placement * point, face.normal, depth});
     }
@@ -90,7 +93,7 @@ std::optional<Patch> on_flat_face(const Collider& solid, const Collider& other) 
         if (other.shape.kind != ShapeKind::plane &&
             glm::dot(placement.position - face.point, face.normal) < 0)
             continue;
-        Patch patch = points_behind(*solid.shape.mesh, placement, face);
+        Patch patch = points_behind(solid.shape, placement, face);
         if (patch.empty()) return patch;
         if (!shallowest || depth_of(patch) < depth_of(*shallowest)) shallowest = std::move(patch);
     }
@@ -122,7 +125,7 @@ Patch on_triangles(const Collider& solid, const Collider& other) {
     mesh.triangle_tree().for_each_overlapping(reach.grown(0.01 * reach.radius()), [&](std::uint32_t index) {
         const Face face = face_of(mesh, mesh.triangles[index]);
         if (glm::dot(placement.position - face.point, face.normal) < 0) return;
-        const Patch behind = points_behind(*solid.shape.mesh, placement, face);
+        const Patch behind = points_behind(solid.shape, placement, face);
         // Something that reaches far behind the face is beside it, as a ring is round a peg.
         if (depth_of(behind) > solid.shape.thickness()) return;
         for (const ContactPoint& point : behind) {
@@ -149,20 +152,28 @@ bool shares_normal(const Patch& patch, const ContactPoint& point) {
     });
 }
 
+/// Between the pieces of curved things, which are many, one point each will do.
+bool needs_whole_patch(const Collider& a, const Collider& b) {
+    constexpr std::size_t few_triangles = 20;
+    return !a.shape.mesh || !b.shape.mesh ||
+           std::min(a.shape.mesh->triangles.size(), b.shape.mesh->triangles.size()) <= few_triangles;
+}
+
 /// Adds the contacts of their convex pieces, but for those that the patch already stands for.
 void add_piece_contacts(const Collider& solid, const Collider& other, Patch& patch) {
     const auto is_known = [&](const ContactPoint& point) { return shares_normal(patch, point); };
     Patch found;
-    find_ode_overlap(solid, other, found);
+    const bool has_pieces = is_hollow(solid) || is_hollow(other);
+    find_ode_overlap(solid, other, found, !has_pieces);
     if (std::ranges::all_of(found, is_known)) return;
-    if (is_hollow(solid) || is_hollow(other)) {
+    if (has_pieces) {
         found.clear();
         const std::vector<const Collider*> others = pieces_near(other, solid);
         for (const Collider* piece : pieces_near(solid, other)) {
             const Bounds reach = piece->bounds();
             for (const Collider* other_piece : others) {
                 if (geometry::boxes_overlap(reach, other_piece->bounds()))
-                    find_ode_overlap(*piece, *other_piece, found);
+                    find_ode_overlap(*piece, *other_piece, found, needs_whole_patch(*piece, *other_piece));
             }
         }
     }
@@ -179,9 +190,7 @@ std::optional<Patch> with_sphere(const Collider& sphere, const Collider& solid) 
         mesh.round->add_sphere_contacts(placement_in(sphere, solid).position, sphere.shape.size.x, patch);
         return in_world(patch, solid.pose());
     }
-    if (!mesh.has_hollows || !mesh.is_closed) return std::nullopt;
-    find_ode_overlap(sphere, solid.surface(), patch);
-    return patch;
+    return std::nullopt;
 }
 
 Patch refined_overlap(const Collider& solid, const Collider& other) {
@@ -191,6 +200,15 @@ Patch refined_overlap(const Collider& solid, const Collider& other) {
     Patch patch = other.shape.kind == ShapeKind::mesh ? on_triangles(solid, other) : Patch();
     add_piece_contacts(solid, other, patch);
     return patch;
+}
+
+/// Pieces fit a curved hollow only roughly. So a sphere, or a thing that may lie in it, meets its true
+/// surface.
+bool meets_surface_of(const Collider& thing, const Collider& vessel) {
+    return is_hollow(vessel) && vessel.shape.mesh->is_closed &&
+           (thing.shape.kind == ShapeKind::sphere ||
+            (thing.shape.kind != ShapeKind::mesh &&
+             thing.shape.bounding_radius() < 0.5 * vessel.shape.bounding_radius()));
 }
 
 /// Keeps a few points for each direction, with their normals times `sign`.
@@ -208,6 +226,15 @@ void add_thinned(Patch patch, double sign, Patch& points) {
     }
 }
 
+/// The normals push the thing.
+Patch in_vessel(const Collider& thing, const Collider& vessel) {
+    if (thing.shape.kind == ShapeKind::box || thing.shape.kind == ShapeKind::hull)
+        return refined_overlap(thing, vessel.surface());
+    Patch patch;
+    find_ode_overlap(thing, vessel.surface(), patch);
+    return patch;
+}
+
 }  // namespace
 
 void find_overlap(const Collider& first, const Collider& second, std::vector<ContactPoint>& points) {
@@ -217,6 +244,8 @@ void find_overlap(const Collider& first, const Collider& second, std::vector<Con
     if (second.shape.kind == ShapeKind::sphere && first.shape.mesh) {
         if (std::optional<Patch> patch = with_sphere(second, first)) return add_thinned(*patch, -1, points);
     }
+    if (meets_surface_of(first, second)) return add_thinned(in_vessel(first, second), 1, points);
+    if (meets_surface_of(second, first)) return add_thinned(in_vessel(second, first), -1, points);
     if (is_refined(first)) return add_thinned(refined_overlap(first, second), 1, points);
     if (is_refined(second)) return add_thinned(refined_overlap(second, first), -1, points);
     find_ode_overlap(first, second, points);

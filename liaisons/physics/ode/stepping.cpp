@@ -16,11 +16,13 @@ constexpr double usual_cfm = 1e-10;
 /// Whether something rolls on a round solid's surface, in a world where little else touches.
 bool has_few_on_curves(const std::vector<ContactManifold>& manifolds) {
     constexpr std::size_t few = 8;
-    const auto is_round = [](const Collider* collider) {
-        return collider->shape.mesh && collider->shape.mesh->round;
+    const auto is_exact_curve = [](const CollisionShape& one, const CollisionShape& other) {
+        return one.mesh && one.mesh->round && other.kind != CollisionShape::Kind::hull;
     };
     return manifolds.size() <= few && std::ranges::any_of(manifolds, [&](const ContactManifold& one) {
-               return (is_round(one.first) || is_round(one.second)) && one.end - one.begin <= 2;
+               return (is_exact_curve(one.first->shape, one.second->shape) ||
+                       is_exact_curve(one.second->shape, one.first->shape)) &&
+                      one.end - one.begin <= 2;
            });
 }
 
@@ -41,7 +43,9 @@ void Simulation::plan_substeps() {
             throw SimulationFailure{joint->first.id,
                                     "is on a spring or damper that is too stiff for its mass"};
     }
-    SweepResult swept = sweep(body_list_, *contacts_, settings_.step, impacts_->is_affordable());
+    constexpr std::size_t max_bodies_for_grazes = 200;
+    SweepResult swept = sweep(body_list_, *contacts_, settings_.step,
+                              impacts_->is_affordable() && bodies_.size() <= max_bodies_for_grazes);
     passing_spheres_ = std::move(swept.passing_spheres);
     impacts_->spend(static_cast<double>(passing_spheres_.size()));
     impacts_->substep = substep_ =
