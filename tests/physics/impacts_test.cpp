@@ -86,6 +86,14 @@ TEST_F(Physics, NoShapeGainsEnergyByBouncing) {
     }
 }
 
+TEST_F(Physics, ACrateThatIsPushedSquarelyDoesNotTurn) {
+    EXPECT_THAT(figures(R"(FLOOR new!;
+        ACTOR new: paddle modeler= [BOX new!] position.y= 0.5 body= [BODY new! kinematic= true velocity= (2, 0, 0)];
+        ACTOR new: crate modeler= [BOX new!] position= (1.5, 0.5, 0) body= [BODY new!];
+        SCENE new! duration= 2 start!; print(crate.position - paddle.position, radians(crate.orientation.y));)"),
+                near({1, 0, 0, 0}, 0.01));
+}
+
 TEST_F(Physics, ALightChainSwingsAHeavyLoadAsAStringDoes) {
     const double quarter = std::sqrt(1.0 / g) * std::comp_ellint_1(std::sin(std::numbers::pi / 6));
     for (const char* joint : {"BALL", "HINGE"}) {

@@ -45,6 +45,8 @@ TEST_F(Physics, AConeRollsRoundItsTipAndAnEggRocksWithoutLoss) {
             R"(FLOOR new!; ACTOR new: a modeler= [SPHERE new! radius= 0.1] scale= (1.5, 1, 1.2) position.y= 0.1
             body= [BODY new! angular_velocity= (0, 0, 200) velocity= (-0.1 * radians(200), 0, 0)];
         let first = a.body.energy; let swing = a.body.kinetic_energy;
+        -- Like all that rests, it sinks in by up to a thousandth of its radius.
+        first = first - 0.5e-4 * 9.81 * a.body.mass;
         SCENE new! duration= 1.5 fps= 6 tick_actions= { print((a.body.energy - first) / swing); } start!;)"),
         testing::Each(testing::DoubleNear(0, 0.01)));
 }

@@ -141,8 +141,9 @@ void ContactManager::undo_penetrations(double seconds) {
     }
 }
 
-void ContactManager::add_joint(const ContactManifold& manifold, const ContactPoint& point, double step,
-                               double bounce) {
+void ContactManager::add_joint(const ContactManifold& manifold, const ContactPoint& point, double step) {
+    const bool is_impact = step == 0;
+    const double bounce = is_impact ? manifold.bounce() : 0;
     const RigidBody& a = *manifold.first->body;
     const RigidBody& b = *manifold.second->body;
     const Vec3 velocity = manifold.velocity_at(point.position);
@@ -156,11 +157,19 @@ void ContactManager::add_joint(const ContactManifold& manifold, const ContactPoi
     // direction in which the bodies slip, roll or are pulled.
     const Vec3 pull = velocity + step * (a.free_acceleration - b.free_acceleration);
     Vec3 friction_direction = pull - point.normal * glm::dot(pull, point.normal);
+    // What slips has no grip across its path, or it would keep its course as on skates. An impact may stop
+    // it.
+    constexpr double sideways_acceleration = 40;
+    const double slip = glm::length(friction_direction);
+    if (!is_impact && slip > sideways_acceleration * step) {
+        surface.mode |= dContactAxisDep;
+        surface.mu2 = surface.mu * sideways_acceleration * step / slip;
+    }
     if (const double resistance = combined(a.settings.rolling_friction, b.settings.rolling_friction, 0);
         resistance > 0) {
         const double radius = rolling_radius(manifold);
         surface.mode |= dContactRolling;
-        surface.rho = resistance * radius;
+        surface.rho = surface.rho2 = surface.rhoN = resistance * radius;
         const Vec3 rolling =
             radius * glm::cross(a.motion().angular_velocity - b.motion().angular_velocity, point.normal);
         if (glm::length(friction_direction) < 0.05 * glm::length(rolling)) friction_direction = rolling;

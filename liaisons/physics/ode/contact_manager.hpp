@@ -65,9 +65,8 @@ public:
     /// Their points stay until `refresh_shifted`.
     void undo_penetrations(double seconds);
 
-    /// Gives ODE a joint for the next solution. With `bounce`, the point leaves at that part of its speed.
-    void add_joint(const ContactManifold& manifold, const ContactPoint& point, double step,
-                   double bounce = 0);
+    /// Gives ODE a joint for the next solution. A `step` of 0 is an impact, in which the point may bounce.
+    void add_joint(const ContactManifold& manifold, const ContactPoint& point, double step);
     /// After a solution: removes the joints, and gives their forces, which last until the next `add_joint`.
     std::span<const ContactForce> take_forces();
 

@@ -130,7 +130,9 @@ double ForceIntegrator::held_change() {
     for (const Forced& one : forced_) {
         if (one.change == 0) continue;
         double& peak = peaks_[one.body->id].acceleration;
-        peak = std::max(peak, acceleration_from(one.first, *one.body));
+        const double acceleration = acceleration_from(one.first, *one.body);
+        is_force_rising_ = is_force_rising_ || acceleration > peak;
+        peak = std::max(peak, acceleration);
         worst = std::max(worst, one.change / (peak + one.change + 0.02 * glm::length(substep_.gravity)));
     }
     return worst / tolerance;
@@ -151,6 +153,7 @@ void ForceIntegrator::find_length(const State& start) {
         differentiate(state, rates, seconds);
     };
     State errors(start.size());
+    is_force_rising_ = false;
     for (double last_error = infinity;; length_ /= 2) {
         for (Forced& one : forced_) one.change = 0;
         stepper.do_step(system, end_ = start, 0.0, length_, errors);
@@ -163,7 +166,8 @@ void ForceIntegrator::find_length(const State& start) {
         const bool is_flight_good = error <= 1 || (length_ <= short_length && gain < 8);
         const bool is_hold_good = change <= 1 || length_ <= short_length;
         if (!(is_flight_good && is_hold_good) && length_ > substep_.whole_step / max_parts) continue;
-        if (change <= 1) note_held_rate(change / length_);
+        // A force that rises from nothing seems to change fast, only since it has been so small.
+        if (change <= 1 && !is_force_rising_) note_held_rate(change / length_);
         if (was_halved)
             suggested_length_ = gain > 12 && gain < 100 ? length_ : std::max(length_, short_length);
         else if (error < 0.02)

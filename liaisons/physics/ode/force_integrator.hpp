@@ -65,6 +65,7 @@ private:
     /// The fastest that `held_change` has grown of late, in a second, and when it last came near that.
     double held_rate_ = 0;
     double held_rate_time_ = 0;
+    bool is_force_rising_ = false;  ///< That on some held body is greater than ever.
     std::vector<Forced> forced_;
     State end_;
     std::map<std::uint64_t, Peaks> peaks_;

@@ -159,8 +159,7 @@ std::vector<ContactManifold> Impacts::prepare_round(bool is_first) {
         const double bounce = manifold.bounce();
         if (bounce > 0 ? !has_impact(manifold) : !is_affordable()) continue;
         for (const ContactPoint& point : contacts_.points_of(manifold)) {
-            if (bounce == 0 || is_impact(manifold, point))
-                contacts_.add_joint(manifold, point, instant, bounce);
+            if (bounce == 0 || is_impact(manifold, point)) contacts_.add_joint(manifold, point, 0);
         }
         taken.push_back(manifold);
         if (bounce == 0) continue;
