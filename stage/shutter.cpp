@@ -17,6 +17,24 @@ Camera same_camera(const Shot& then, const Camera& camera) {
                                                    : camera;
 }
 
+/// Whether the first sample tells the others, since all goes evenly from there to the shot.
+bool is_motion_even(const Shot& shot) {
+    const Shot first = shot_within_shutter(shot, 0);
+    const Shot last = shot_within_shutter(shot, 1);
+    return std::ranges::all_of(shot.shutter_samples, [&](const ShutterSample& sample) {
+        const Shot then = shot_within_shutter(shot, sample.fraction);
+        Shot even = blend_shots(first, last, sample.fraction);
+        for (std::size_t i = 0; i < even.instances.size(); ++i) {
+            RunSource* run = even.instances[i].geometry.run();
+            const RunSource* true_run = then.instances[i].geometry.run();
+            if (run != nullptr && true_run != nullptr &&
+                std::abs(run->time - true_run->time) <= 1e-10 * std::abs(run->time))
+                run->time = true_run->time;
+        }
+        return differing_parts(even, then).empty();
+    });
+}
+
 }  // namespace
 
 std::vector<double> shutter_sample_times(const Shot& shot, const Timeline& timeline) {
@@ -68,7 +86,10 @@ void add_shutter_samples(Shot& shot, const Timeline& timeline) {
         any_moves = any_moves || !sample.changed.empty() ||
                     to_bytes(sample.camera, sample.lights) != to_bytes(shot.camera, shot.lights);
     }
-    if (!any_moves) shot.shutter_samples.clear();
+    if (!any_moves) return shot.shutter_samples.clear();
+    // Each sample costs the renderer time.
+    if (timeline.knots_within({times[0], shot.time}).empty() && is_motion_even(shot))
+        shot.shutter_samples.resize(1);
 }
 
 Shot shot_within_shutter(const Shot& shot, double fraction) {

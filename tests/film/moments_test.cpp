@@ -128,6 +128,20 @@ TEST_F(Moments, AStillAndAShutterAreEvaluated) {
                     std::sin(60 * (0.52 - (1 - fraction) / 30)), 1e-9);
 }
 
+TEST_F(Moments, ABallTurnsRoundAtTheFloor) {
+    const ShotRun film(slowed(R"(FLOOR new: ground;
+        ACTOR new: a modeler= [SPHERE new! radius= 0.05] position.y= 2.05 body= [BODY new! bounce= 0.8];
+        SCENE new: run duration= 1;)",
+                              "from= 0.62 to= 0.66 speed= 0.01"));
+    EXPECT_EQ(film.messages, "");
+    const double landing = std::sqrt(2 * 2 / 9.81);
+    for (int frame = 0; frame < film.frames(); ++frame) {
+        const double since = 0.62 + frame / 2400.0 - landing;
+        const double height = 9.81 * since * ((since < 0 ? -1 : 0.8) * landing - since / 2);
+        EXPECT_NEAR(position_in(film.shot(frame), "a").y, 0.05 + height, 0.001) << frame;
+    }
+}
+
 TEST_F(Moments, EachSceneOfAnEditorIsEvaluatedAtAnyRate) {
     const ShotRun film(std::string(box) + R"(
         SCENE new: one duration= 1 start_actions= { a position.x~ sin(30 * one.time); };

@@ -68,11 +68,14 @@ std::vector<geometry::WeightedStep> read_steps(formats::ScannerPtr (*scan)(const
 void draw_molecules(const std::vector<geometry::WeightedStep>& steps) {
     if (steps.empty() || steps[0].geometry->common().points.empty()) return;
 
-    Geometry atoms = geometry::blend_steps(steps).geometry;
+    Geometry atoms =
+        geometry::blend_steps(steps, {.bonded_step = [&] { return steps[0].geometry; }}).geometry;
+    const geometry::OperationContext context{
+        .nearby_steps = [&] { return std::vector{std::make_shared<const Geometry>(atoms)}; }};
     for (const Operation& operation : std::vector<Operation>{
-             geometry::FindBondsOp(), geometry::WholeMoleculesOp(), geometry::SecondaryStructureOp(),
-             geometry::CentreOp{"all"}, geometry::CartoonOp()})
-        atoms = geometry::apply_operation(operation, std::move(atoms), {});
+             geometry::FindBondsOp(), geometry::WholeMoleculesOp(), geometry::StructureEvidenceOp(),
+             geometry::SecondaryStructureOp(), geometry::CentreOp{"all"}, geometry::CartoonOp()})
+        atoms = geometry::apply_operation(operation, atoms, context);
 }
 
 Target particles_in(const formats::Dialect& dialect) {
