@@ -355,9 +355,11 @@ std::vector<Bond> bonds_among_beads(const ParticleSet& beads, const Field& molec
     std::vector<double> lengths;
     for (std::uint32_t i = 0; i < beads.points.size(); ++i) {
         std::pair<double, std::uint32_t> nearest(infinity, i);
-        for (std::uint32_t j = i; j-- > 0 && i - j <= reach && molecules.values[j] == molecules.values[i];)
-            nearest =
-                std::min(nearest, {glm::length(walls.minimum_image(beads.points[j] - beads.points[i])), j});
+        for (std::uint32_t j = i - std::min(i, reach); j < i; ++j) {
+            if (molecules.values[j] == molecules.values[i])
+                nearest = std::min(nearest,
+                                   {glm::length(walls.minimum_image(beads.points[j] - beads.points[i])), j});
+        }
         if (nearest.second == i || !(molecules.values[i] > 0)) continue;
         bonds.push_back({nearest.second, i});
         lengths.push_back(nearest.first);

@@ -191,8 +191,8 @@ void declare_joints(Director& director) {
         .slot("collide", &J::collide_, "Whether its two bodies still collide with each other.")
         .method("took_hold: (positions, quaternions, centers)", &J::restore_bind_pose,
                 "For saved scripts: where its two bodies were when it took hold.")
-        .method("force?", &force_of, "On its first actor, as a mean over the last tick.")
-        .method("torque?", &torque_of, "On its first actor, about the anchor, as a mean over the last tick.")
+        .method("force?", &force_of, "On its first actor, at this moment.")
+        .method("torque?", &torque_of, "On its first actor, about the anchor.")
         .method("energy?", &spring_energy, "That of its spring.");
 
     const auto with_anchor = [](auto& joint) -> auto& {

@@ -303,11 +303,6 @@ std::vector<ActorTouch> PhysicsSync::pull() {
         link->body->gravity.set(gravity_);
         link->body->is_asleep.set(link->rigid->is_asleep());
     }
-    // A joint's load at one moment trembles, so a tick shows the mean. While time stands there is none.
-    for (const auto& [id, joint] : joints_) {
-        const Load mean = simulation_.joint(id)->take_mean_load();
-        if (tick_.to > tick_.from) joint->state.modify([&](JointState& state) { state.load = mean; });
-    }
     return with_actors(simulation_.take_touches(tick_.to));
 }
 

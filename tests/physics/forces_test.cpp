@@ -182,6 +182,33 @@ TEST_F(Physics, NormalAndFrictionForcesCanBeReadAtRestSlidingAndFrozen) {
     }
 }
 
+TEST_F(Physics, AFrozenLoadOnALightPlankHasItsReactions) {
+    for (const double mass : {2, 3, 8, 10, 14, 50, 200}) {
+        EXPECT_THAT(figures(R"(let trestles = map((-1, 1), |x|
+                [ACTOR new! modeler= [BOX new! size= (0.002, 0.3, 0.4)] position= (x, 0.15, 0) body= [BODY new! static= true]]);
+            ACTOR new: plank modeler= [BOX new! size= (2.2, 0.02, 0.3)] position.y= 0.31 body= [BODY new! mass= 0.5];
+            ACTOR new: load modeler= [BOX new! size= 0.2] position= (0.5, 0.42, 0) body= [BODY new! mass= $0];
+            SCENE new: film duration= 0.1 world.time_scale= 0 start!;
+            print(load.body.normal_force.y, map(trestles, |one| -one.body.normal_force.y));)",
+                            {text(mass)}),
+                    testing::ElementsAre(Within(0.01, mass * g), Within(0.01, (0.25 + 0.25 * mass) * g),
+                                         Within(0.01, (0.25 + 0.75 * mass) * g)))
+            << mass;
+    }
+}
+
+TEST_F(Physics, AJointsForceIsThatOfTheMomentAtAnyFrameRate) {
+    for (const std::string& fps : frame_rates) {
+        const std::vector<double> got = figures(R"(
+            ACTOR new: bob modeler= [SPHERE new! radius= 0.01] position.x= 1 body= [BODY new! mass= 1];
+            HINGE new: string between= bob anchor= (0, 0, 0);
+            SCENE new: film fps= $0 duration= 0.4 start!;
+            print(length(string.force), -bob.position.y);)",
+                                                {fps});
+        EXPECT_THAT(got.at(0), Within(0.01, 3 * g * got.at(1))) << fps;
+    }
+}
+
 TEST_F(Physics, AFrozenWorldShowsTheForcesOfWhatIsChangedInIt) {
     EXPECT_THAT(figures(R"(FLOOR new: ground;
         let boxes = map(range(3), |i| [ACTOR new! modeler= [BOX new! size= 0.1] position.y= 0.05 + 0.1 * i body= [BODY new! mass= 1]]);

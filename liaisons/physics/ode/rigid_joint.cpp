@@ -304,8 +304,6 @@ void RigidJoint::finish_step(double step) {
                         glm::cross(force, arm(0));
     now_.load = Load{force, torque} + spring_load_;
     tension_ = std::max(glm::length(force), tension_ * std::exp(-step / seconds_remembered));
-    impulse_ = impulse_ + now_.load * step;
-    seconds_summed_ += step;
     measure();
 }
 
@@ -329,12 +327,6 @@ JointState RigidJoint::state_at(double time) const {
     const double fraction = (time - from_time) / (to_time - from_time);
     return with_energy({glm::mix(from.positions, to.positions, fraction),
                         glm::mix(from.rates, to.rates, fraction), to.load});
-}
-
-Load RigidJoint::take_mean_load() {
-    if (seconds_summed_ > 0)
-        mean_load_ = std::exchange(impulse_, {}) * (1 / std::exchange(seconds_summed_, 0));
-    return mean_load_;
 }
 
 }  // namespace oscar::liaisons

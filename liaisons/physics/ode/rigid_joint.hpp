@@ -72,8 +72,6 @@ public:
     JointState state_after(double seconds) const;
     /// The state at a time in the recorded step.
     JointState state_at(double time) const;
-    /// The mean load since the last call that had one.
-    Load take_mean_load();
 
     void measure();
     /// Sets ODE's error reduction and constraint force mixing.
@@ -114,10 +112,7 @@ private:
     std::vector<std::pair<double, JointState>> samples_;
     Load spring_load_;
     Load exerted_;
-    Load mean_load_;
     double tension_ = 0;
-    Load impulse_;
-    double seconds_summed_ = 0;
 };
 
 }  // namespace oscar::liaisons

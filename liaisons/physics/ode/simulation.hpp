@@ -97,6 +97,8 @@ private:
     double take_substep(double longest);
     void take_step(bool is_recorded);
     void record(double when);
+    /// Sinks the bodies a hair into what they stand on, so that rounding does not decide which corners touch.
+    void press_down();
     double now() const { return time() + seconds_into_step_; }
 
     std::unique_ptr<Ode> ode_;

@@ -245,6 +245,19 @@ void Simulation::advance_to(double goal) {
     while (time() < goal - time_epsilon) take_step(time() + settings_.step > goal - 2 * time_epsilon);
 }
 
+void Simulation::press_down() {
+    constexpr double hair = 1e-6;  // metres, and as much again for each metre of height
+    const Vec3 down = unit_or_zero(settings_.gravity);
+    Range depths;
+    for (const RigidBody* body : body_list_) {
+        if (body->definition.is_dynamic) depths.add(glm::dot(body->centre(), down));
+    }
+    for (RigidBody* body : body_list_) {
+        if (body->definition.is_dynamic)
+            body->shift(down * hair * (1 + depths.high - glm::dot(body->centre(), down)));
+    }
+}
+
 void Simulation::measure_forces() {
     constexpr int max_settling_steps = 20;
     take_stock();
@@ -257,16 +270,26 @@ void Simulation::measure_forces() {
         guarded([&] { contacts_->detect(); });
     };
     // Bodies that are placed on each other may lack a hair of touching, so each layer first sinks by that.
+    std::vector<Quat> rotations(body_list_.size());
+    std::ranges::transform(body_list_, rotations.begin(),
+                           [](const RigidBody* body) { return body->pose().rotation; });
     guarded([&] { contacts_->detect(); });
+    settings_.iterations = static_cast<int>(iteration_range().high);
     for (int i = 0; i < max_settling_steps; ++i) {
         const std::size_t before = contacts_->point_count();
         for (RigidBody* body : body_list_) body->set_velocities({});
         step_by(std::min(settings_.step, Settings().step));
+        // The least tilt would leave a face standing on an edge.
+        for (std::size_t b = 0; b < rotations.size(); ++b) {
+            if (body_list_[b]->definition.is_dynamic)
+                body_list_[b]->teleport({body_list_[b]->pose().position, rotations[b]});
+        }
+        press_down();
+        guarded([&] { contacts_->detect(); });
         if (contacts_->point_count() <= before) break;
     }
     // The first steps take up what velocity the contacts and joints forbid, and the last is steady.
     for (std::size_t i = 0; i < motions.size(); ++i) body_list_[i]->set_velocities(motions[i]);
-    settings_.iterations = static_cast<int>(iteration_range().high);
     for (int i = 0, steady = 0; i < max_settling_steps && steady < 3; ++i) {
         const std::size_t before = contacts_->point_count();
         step_by(std::min(settings_.step, Settings().step) / 64);
