@@ -191,8 +191,8 @@ bool are_scrambled(const Geometry& base, const Geometry& other, const Correspond
     };
     if (!matches.is_by_id && sample.spread > 0 && share_beyond(0.5 * sample.spread) > 0.5) return true;
     if (sample.starts.size() < min_for_statistics) return false;
-    // Doubled, a move of over a quarter of the box crosses a wall.
-    if (sample.share([&](const Vec3& move) { return walls.crossings_of(2.0 * move) != Vec3(0); }) > 0.25)
+    // Only moves near half the box may have gone the other way round. Stretched, one of 0.4 crosses a wall.
+    if (sample.share([&](const Vec3& move) { return walls.crossings_of(1.25 * move) != Vec3(0); }) > 0.1)
         return true;
     if (!are_atoms) return false;
     constexpr double atom_width = 3;  // angstroms

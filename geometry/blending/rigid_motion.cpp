@@ -121,7 +121,7 @@ private:
             deformed += square(arm - (to_[i] - end));
             size = std::max(size, glm::length(arm));
         }
-        if (!(deformed < 0.01 * turned)) return false;
+        if (!(deformed < 0.1 * turned)) return false;
         Quat whole = glm::quat_cast(rotation);
         if (whole.w < 0) whole = -whole;
         const double degrees = glm::degrees(glm::angle(whole));

@@ -42,12 +42,12 @@ std::vector<double> boundary_values(const CellMesh& mesh, const CellGraph& graph
     const std::vector<bool> is_beyond = points_beyond_cells(mesh, graph, on_cells, at_points);
     const auto is_stated = [&](MeshIndex point) { return is_beyond[point]; };
     const auto is_uniform = [&](const CellGraph::Boundary& side) {
-        return side.corners.size() > 1 && std::ranges::all_of(side.corners, [&](MeshIndex point) {
-                   bool is_same = true;
-                   for (std::size_t c = 0; c < width; ++c)
-                       is_same = is_same && given[point * width + c] == given[side.corners[0] * width + c];
-                   return is_same;
-               });
+        for (const MeshIndex point : side.corners) {
+            for (std::size_t c = 0; c < width; ++c) {
+                if (given[point * width + c] != given[side.corners[0] * width + c]) return false;
+            }
+        }
+        return side.corners.size() > 1;
     };
     std::unordered_multimap<MeshIndex, Vec3f> uniform_walls;  // their normals, by their points
     for (const CellGraph::Boundary& side : graph.open_sides) {

@@ -32,6 +32,12 @@ vtkDataSet* output_of(vtkAlgorithm* filter, vtkDataSet* input) {
     return vtkDataSet::SafeDownCast(filter->GetOutputDataObject(0));
 }
 
+CellMesh cut_by(vtkAlgorithm* filter, CellMesh geometry) {
+    return cut_keeping_categories(std::move(geometry), [&](const CellMesh& whole) {
+        return from_filter(output_of(filter, to_vtk(whole)), whole);
+    });
+}
+
 /// The surface normal at each point, or zero for a point inside a solid.
 std::vector<Vec3f> normals_of(const CellMesh& geometry) {
     constexpr double no_creases = 360;
@@ -94,11 +100,10 @@ CellMesh at_unit_size(CellMesh geometry, const std::function<CellMesh(CellMesh, 
 CellMesh slice(CellMesh geometry, const Vec3& point, const Vec3& normal) {
     geometry = highest_cells(geometry);
     const bool is_beyond_middle = glm::dot(point - geometry.bounds().centre(), normal) > 0;
-    geometry = with_discrete_fields_on_cells(std::move(geometry));
     const vtkNew<vtkCutter> cutter;
     cutter->SetCutFunction(plane_of(point, normal, geometry, is_beyond_middle ? -1 : 1));
     cutter->GenerateTrianglesOff();
-    return wound_towards(from_filter(output_of(cutter, to_vtk(geometry)), geometry), normal);
+    return wound_towards(cut_by(cutter, std::move(geometry)), normal);
 }
 
 CellMesh cutaway(CellMesh geometry, const Vec3& point, const Vec3& normal) {
@@ -109,30 +114,18 @@ CellMesh cutaway(CellMesh geometry, const Vec3& point, const Vec3& normal) {
             cells[cell] = static_cast<float>(cell % exact_floats);
         geometry.fields.push_back(Field::of(uncut_cell_field, std::move(cells), 1, true));
     }
-    geometry = with_discrete_fields_on_cells(std::move(geometry));
     const vtkNew<vtkTableBasedClipDataSet> clipper;
     clipper->SetClipFunction(plane_of(point, normal, geometry, -1));
     clipper->InsideOutOn();
-    return from_filter(output_of(clipper, to_vtk(geometry)), geometry);
+    return cut_by(clipper, std::move(geometry));
 }
 
-CellMesh isosurface(CellMesh geometry, const std::vector<double>& levels) {
-    geometry = highest_cells(geometry);
-    Field& level = geometry.fields.at(0);
-    if (level.width() > 1) level = scalars_of(level);
-    // A surface between two labels is asked for by a level between their numbers.
-    level.info.kind = FieldKind::continuous;
-    const bool is_volume = geometry.cells->is_lattice && geometry.cells->dimensions == 8;
-    // Flying Edges passes on nothing that is on cells. And a surface through averaged values shows others
-    // averaged.
-    const bool averages_all = is_volume || level.info.on_cells;
-    level = on_points_with_peaks(geometry, level, levels);
-    for (Field& field : geometry.fields) {
-        if (averages_all && !field.info.is_discrete() &&
-            (is_volume || geometry.find_field(field.info.name, false) == nullptr))
-            field = on_points(geometry, field);
-    }
-    geometry = with_discrete_fields_on_cells(std::move(geometry), 1);
+bool is_volume(const CellMesh& geometry) {
+    return geometry.cells->is_lattice && geometry.cells->dimensions == 8;
+}
+
+/// Contours the first field, which is on points.
+CellMesh contour_of(const CellMesh& geometry, const std::vector<double>& levels) {
     const bool has_discrete = std::ranges::any_of(geometry.fields, [](const Field& field) {
         return field.info.on_cells && field.info.categories.empty();
     });
@@ -145,13 +138,32 @@ CellMesh isosurface(CellMesh geometry, const std::vector<double>& levels) {
         std::erase_if(surface.fields, [](const Field& field) { return field.info.name == quantity_field; });
         return surface;
     };
-    if (!is_volume || has_discrete || vtkImageData::SafeDownCast(input) == nullptr) {
+    if (!is_volume(geometry) || has_discrete || vtkImageData::SafeDownCast(input) == nullptr) {
         const vtkNew<vtkContourFilter> contour;
         return run(contour);
     }
     const vtkNew<vtkFlyingEdges3D> contour;
     contour->InterpolateAttributesOn();
     return run(contour);
+}
+
+CellMesh isosurface(CellMesh geometry, const std::vector<double>& levels) {
+    geometry = highest_cells(geometry);
+    Field& level = geometry.fields.at(0);
+    if (level.width() > 1) level = scalars_of(level);
+    // A surface between two labels is asked for by a level between their numbers.
+    level.info.kind = FieldKind::continuous;
+    // Flying Edges passes on nothing that is on cells. And a surface through averaged values shows others
+    // averaged.
+    const bool averages_all = is_volume(geometry) || level.info.on_cells;
+    level = on_points_with_peaks(geometry, level, levels);
+    for (Field& field : geometry.fields) {
+        if (averages_all && !field.info.is_discrete() &&
+            (is_volume(geometry) || geometry.find_field(field.info.name, false) == nullptr))
+            field = on_points(geometry, field);
+    }
+    return cut_keeping_categories(std::move(geometry),
+                                  [&](const CellMesh& whole) { return contour_of(whole, levels); });
 }
 
 }  // namespace
@@ -206,7 +218,7 @@ CellMesh IsosurfaceOp::apply(CellMesh geometry) const {
 
 CellMesh MirrorOp::apply(const CellMesh& given) const {
     // VTK 9.1 reflects a grid's cells inside out.
-    const CellMesh geometry = given.cells->is_grid() ? join_meshes(std::span(&given, 1)) : given;
+    CellMesh geometry = given.cells->is_grid() ? join_meshes(std::span(&given, 1)) : given;
     // VTK knows only the planes of the axes, so it is asked only to turn the cells.
     const CellMesh bare{{.origin = geometry.origin, .points = geometry.points}, geometry.cells};
     const vtkNew<vtkReflectionFilter> reflector;

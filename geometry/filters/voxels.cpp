@@ -8,8 +8,9 @@ namespace oscar::geometry {
 
 CellMesh VoxelsOp::apply(CellMesh geometry) const {
     geometry.fields.resize(1);
+    const FieldInfo info = geometry.fields[0].info;
     if (geometry.cells->is_lattice) {
-        geometry.fields[0] = on_points(geometry, geometry.fields[0]);
+        if (!info.is_discrete()) geometry.fields[0] = on_points(geometry, geometry.fields[0]);
         return geometry;
     }
     const Bounds box = geometry.bounds();
@@ -35,6 +36,7 @@ CellMesh VoxelsOp::apply(CellMesh geometry) const {
     voxels.set_points(lattice_corners(lattice.grid, box.low, Mat3(scaling(step))));
     set_cells(voxels, std::move(lattice));
     voxels.fields = {Field::of(shown_values, std::vector<float>(values.begin(), values.end()))};
+    voxels.fields[0].info.kind = info.kind;
     return voxels;
 }
 

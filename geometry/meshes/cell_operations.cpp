@@ -48,6 +48,28 @@ Field commonest_at_points(const CellMesh& geometry, const Field& field) {
     return found;
 }
 
+constexpr const char* source_cell_field = "the source cell";
+
+/// For each point of `made`, the nearest corner of the cell of `whole` that it was cut from.
+std::vector<std::uint32_t> nearest_corners(const CellMesh& made, const CellMesh& whole,
+                                           const FieldValues& sources) {
+    std::vector<std::uint32_t> nearest(made.point_count());
+    std::vector<char> is_found(made.point_count());
+    std::array<MeshIndex, 8> scratch{};
+    std::array<MeshIndex, 8> source_scratch{};
+    for (std::size_t cell = 0; cell < made.cells->cell_count(); ++cell) {
+        for (const MeshIndex point : made.cells->corners_of(cell, scratch)) {
+            if (std::exchange(is_found[point], 1) != 0) continue;
+            const auto corners =
+                whole.cells->corners_of(static_cast<std::size_t>(sources[cell]), source_scratch);
+            nearest[point] = std::ranges::min(corners, {}, [&](MeshIndex corner) {
+                return glm::distance(whole.point_at(corner), made.point_at(point));
+            });
+        }
+    }
+    return nearest;
+}
+
 }  // namespace
 
 CellMesh only_cells(const CellMesh& geometry, const std::vector<char>& is_kept) {
@@ -127,19 +149,24 @@ Field on_points(const CellMesh& geometry, const Field& field) {
     });
 }
 
-CellMesh with_discrete_fields_on_cells(CellMesh geometry, std::size_t skipped) {
-    std::array<MeshIndex, 8> scratch{};
-    for (Field& field : std::span(geometry.fields).subspan(skipped)) {
-        if (field.info.on_cells || !field.info.is_discrete() || field.info.kind == FieldKind::color) continue;
-        std::vector<std::uint32_t> chosen(geometry.cells->cell_count());
-        for (std::size_t cell = 0; cell < chosen.size(); ++cell) {
-            const std::span<const MeshIndex> corners = geometry.cells->corners_of(cell, scratch);
-            if (!corners.empty()) chosen[cell] = commonest(field, corners);
-        }
-        field = field.gathered(chosen);
-        field.info.on_cells = true;
-    }
-    return geometry;
+CellMesh cut_keeping_categories(CellMesh geometry, const std::function<CellMesh(const CellMesh&)>& cut) {
+    const auto discrete = std::ranges::stable_partition(geometry.fields, [](const Field& field) {
+        return field.info.on_cells || !field.info.is_discrete() || field.info.kind == FieldKind::color;
+    });
+    if (discrete.empty()) return cut(geometry);
+    const std::vector<Field> kept(discrete.begin(), discrete.end());
+    geometry.fields.erase(discrete.begin(), discrete.end());
+    std::vector<double> numbers(geometry.cells->cell_count());
+    std::iota(numbers.begin(), numbers.end(), 0.0);
+    geometry.fields.push_back(field_from(source_cell_field, std::move(numbers), 1, true));
+
+    CellMesh made = cut(geometry);
+    const Field* sources = made.find_field(source_cell_field, true);
+    if (sources == nullptr) return made;
+    const std::vector<std::uint32_t> nearest = nearest_corners(made, geometry, FieldValues(*sources));
+    std::erase_if(made.fields, [](const Field& field) { return field.info.name == source_cell_field; });
+    for (const Field& field : kept) made.fields.push_back(field.gathered(nearest));
+    return made;
 }
 
 }  // namespace oscar::geometry

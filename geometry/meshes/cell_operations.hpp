@@ -3,6 +3,7 @@
 // The operations on a `CellMesh` that readers and filters both need: dropping cells, and averaging their
 // values.
 
+#include <functional>
 #include <vector>
 
 #include "stage/data/geometry.hpp"
@@ -16,8 +17,8 @@ CellMesh without_ghosts(CellMesh geometry);
 /// Each point gets the mean of the cells around it that have a value. A field that is on points stays as it
 /// is. Discrete values are not averaged: the point gets the commonest.
 Field on_points(const CellMesh& geometry, const Field& field);
-/// Moves the discrete fields that are on points to the cells, where no filter interpolates them. Each cell
-/// gets the commonest value of its corners. The first `skipped` fields stay as they are.
-CellMesh with_discrete_fields_on_cells(CellMesh geometry, std::size_t skipped = 0);
+/// Runs a filter that cuts cells and passes on their values. The discrete fields that are on points are kept
+/// from it, since it would interpolate them: each new point gets the value of its cell's nearest corner.
+CellMesh cut_keeping_categories(CellMesh geometry, const std::function<CellMesh(const CellMesh&)>& cut);
 
 }  // namespace oscar::geometry

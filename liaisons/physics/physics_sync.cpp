@@ -42,7 +42,7 @@ void advance_kinematic(classes::Actor& actor, const Motion& motion, double secon
 
 }  // namespace
 
-void PhysicsSync::push_steering(BodyLink& link, bool is_new) {
+void PhysicsSync::push_steering(BodyLink& link, bool is_new) const {
     classes::Actor& actor = *link.actor;
     const bool is_kinematic = !actor.is_carried();
     const Pose before = local_pose(actor);

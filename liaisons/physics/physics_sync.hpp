@@ -56,7 +56,7 @@ private:
 
     void push_actors();
     void push_actor(classes::Actor& actor);
-    void push_steering(BodyLink& link, bool is_new);
+    void push_steering(BodyLink& link, bool is_new) const;
     void push_motion(BodyLink& link, bool is_new);
     void push_joints();
     void advance_to(double time);

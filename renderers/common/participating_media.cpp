@@ -34,6 +34,7 @@ ParticipatingMedia::DensityGrid ParticipatingMedia::grid_of(const Scenery::Scene
     DensityGrid grid{glm::inverse(object.transform * translation(first) * Mat4(steps)),
                      counts,
                      geometry.fields[0].values.data(),
+                     &geometry.fields[0].info,
                      &*material.color_map,
                      ColorTable(*material.color_map),
                      {0, 1}};
@@ -61,7 +62,13 @@ float ParticipatingMedia::fog_at(const Vec3f& point) const {
     return 1 - std::exp2(static_cast<float>(std::min(fog.start - distance, 0.0) / fog.half_distance));
 }
 
-glm::vec4 ParticipatingMedia::DensityGrid::at(const Vec3f& position) const {
+float ParticipatingMedia::DensityGrid::value_at(const Vec3f& position) const {
+    if (field->is_discrete()) {
+        const glm::ivec3 items = field->on_cells ? counts - 1 : counts;
+        const glm::ivec3 item =
+            glm::clamp(glm::ivec3(position + (field->on_cells ? 0 : 0.5F)), glm::ivec3(0), items - 1);
+        return values[item.x + items.x * (item.y + static_cast<std::size_t>(items.y) * item.z)];
+    }
     const glm::ivec3 cell = glm::clamp(glm::ivec3(position), glm::ivec3(0), counts - 2);
     const Vec3f inside = position - Vec3f(cell);
     const std::size_t row = counts.x;
@@ -70,9 +77,12 @@ glm::vec4 ParticipatingMedia::DensityGrid::at(const Vec3f& position) const {
     const auto along = [&](std::size_t offset) {
         return glm::mix(corner[offset], corner[offset + 1], inside.x);
     };
-    const double fraction =
-        map->fraction_of(glm::mix(glm::mix(along(0), along(row), inside.y),
-                                  glm::mix(along(slice), along(slice + row), inside.y), inside.z));
+    return glm::mix(glm::mix(along(0), along(row), inside.y),
+                    glm::mix(along(slice), along(slice + row), inside.y), inside.z);
+}
+
+glm::vec4 ParticipatingMedia::DensityGrid::at(const Vec3f& position) const {
+    const double fraction = map->fraction_of(value_at(position));
     if (std::isnan(fraction)) return glm::vec4(0);
     const double table_fraction =
         std::clamp((fraction - fractions.low) / (fractions.high - fractions.low), 0.0, 1.0);

@@ -28,11 +28,13 @@ private:
         glm::mat4 to_grid;
         glm::ivec3 counts;
         const float* values;
+        const FieldInfo* field;  ///< Only a discrete one may be on cells.
         const ColorMap* map;
         ColorTable colors;
         Range fractions;               ///< The part of the colour map that `densities` spans.
         std::vector<float> densities;  ///< Extinction per unit of length in the scenery.
 
+        float value_at(const Vec3f& position) const;
         glm::vec4 at(const Vec3f& position) const;
     };
 

@@ -102,13 +102,18 @@ FieldKind kind_of_vectors(const Field& field) {
     return may_point && holds_unit_vectors(field) ? FieldKind::direction : FieldKind::continuous;
 }
 
-void tell_kind_of_numbers(Field& field, bool is_of_image) {
+/// `is_sampled` says that the values are samples of something that spreads between them.
+void tell_kind_of_numbers(Field& field, bool is_sampled) {
     constexpr std::size_t max_named_levels = 40;
     constexpr std::size_t max_levels = 16;
     const NameWords name(field.info.name);
     const bool is_category = is_category_name(field.info.name);
-    const bool is_identifier = name.ends_with(identifier_words) && !is_category;
-    const bool may_count = field.info.kind == FieldKind::identifier && !name.tells_of_quantity();
+    const bool is_stored_whole = field.info.kind == FieldKind::identifier;
+    // A refractive index may happen to be 1 and 2.
+    const bool is_ratio =
+        name.ends_with(" index ") && !is_stored_whole && !is_particle_id_name(field.info.name);
+    const bool is_identifier = name.ends_with(identifier_words) && !is_category && !is_ratio;
+    const bool may_count = is_stored_whole && !name.tells_of_quantity();
     field.info.kind = FieldKind::continuous;
     if (!(is_category || is_identifier || may_count) || !holds_whole_numbers(field)) return;
     std::optional<std::vector<float>> levels;
@@ -117,7 +122,7 @@ void tell_kind_of_numbers(Field& field, bool is_of_image) {
     if (levels) {
         field.info.kind = FieldKind::category;
         field.info.levels = std::move(*levels);
-    } else if (is_category || is_identifier || !is_of_image) {
+    } else if (is_category || is_identifier || !is_sampled) {
         // A scan's many grey levels are measurements, though it stores them as integers.
         field.info.kind = FieldKind::identifier;
     }
@@ -133,7 +138,8 @@ void tell_field_kinds(Geometry& step) {
         } else if (field.width() > 1) {
             field.info.kind = kind_of_vectors(field);
         } else {
-            tell_kind_of_numbers(field, mesh != nullptr && mesh->cells->is_grid());
+            const bool joins_points = mesh != nullptr && mesh->cells->dimensions > 1 && !field.info.on_cells;
+            tell_kind_of_numbers(field, joins_points || (mesh != nullptr && mesh->cells->is_grid()));
         }
     }
 }

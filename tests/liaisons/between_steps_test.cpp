@@ -153,6 +153,16 @@ TEST_F(BetweenSteps, StepsThatAreUnrelatedAreHeldWithOneNote) {
     EXPECT_EQ(outcome.messages.find("note:"), outcome.messages.rfind("note:"));
 }
 
+TEST_F(BetweenSteps, AGasThatMovesAThirdOfItsBoxStillGlides) {
+    std::vector<Points> steps(2);
+    for (int i = 0; i < 100; ++i) {
+        steps[0].push_back(Vec3(i % 5, i / 5 % 5, i % 97 % 4) * 57.0 + 0.1 * i);
+        steps[1].push_back(steps[0].back() + Vec3(0, 0, i % 7 < 3 ? (i % 2 == 0 ? 100 : -100) : 0));
+    }
+    write_xyz("K", steps, 300);
+    EXPECT_NEAR(atoms_at(0.25).at(0).z, 25, 1e-3);
+}
+
 TEST_F(BetweenSteps, EachRigidPartGoesItsOwnWay) {
     // A blade goes round an axle beside it, a stone tumbles along, and a third part rests.
     const auto at = [&](double time) {
@@ -177,6 +187,17 @@ TEST_F(BetweenSteps, ARotorThatIsGivenAsADisplacementKeepsItsRadius) {
     }
     EXPECT_LT(farthest(nodes_at(1.4, 4, "warp_by= \"DISP\""), turned(tetrahedron, {0, 0, 1}, 56, Vec3(0))),
               1e-4);
+}
+
+TEST_F(BetweenSteps, ARotorThatFlexesKeepsItsRadius) {
+    const auto at = [&](double time) {
+        Points blade = tetrahedron;
+        blade[2].z += 0.3 * time;
+        return turned(blade, {0, 0, 1}, 60 * time, (blade[0] + blade[1] + blade[2] + blade[3]) / 4.0);
+    };
+    for (int k = 0; k < 2; ++k) write_vtk(k, at(k), 4);
+    // A straight line cuts the corner by 0.086.
+    EXPECT_LT(farthest(nodes_at(0.5, 4), at(0.5)), 0.03);
 }
 
 TEST_F(BetweenSteps, AMeshThatDeformsGoesStraight) {

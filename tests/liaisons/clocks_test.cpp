@@ -60,14 +60,14 @@ TEST_F(Clocks, AFollowerOfOneThatIsMadeLaterMovesItsActorAtOnce) {
 }
 
 TEST_F(Clocks, OnePlayOrTwoOrTheSceneKeepThemTogether) {
+    const char* const in_turn = R"(cues= [SEQUENCE new! cues= ([PLAY new! liaison= (b, a) to= 6 speed= 3],
+        [PLAY new! liaison= (a, b) speed= 2])])";
     for (const char* scene :
          {"cues= [PLAY new! liaison= (a, b) speed= 3]", "cues= [PLAY new! liaison= (b, a) duration= 2]",
           "cues= [PLAY new! liaison= (b, a)]", "duration= 12 cues= (b, a)",
           "cues= ([PLAY new! liaison= b speed= 3], [PLAY new! liaison= a speed= 3])",
           "cues= ([PLAY new! liaison= a duration= 2], [PLAY new! liaison= b duration= 2])",
-          "cues= ([PLAY new! liaison= a], [PLAY new! liaison= b])",
-          "cues= [SEQUENCE new! cues= ([PLAY new! liaison= (b, a) to= 6 speed= 3], [PLAY new! liaison= (a, "
-          "b) speed= 2])]"}) {
+          "cues= ([PLAY new! liaison= a], [PLAY new! liaison= b])", in_turn}) {
         const std::vector<double> found = compared(scene);
         EXPECT_LT(found.at(0), 1e-8) << scene;
         EXPECT_GE(found.at(1), 5) << scene;
@@ -153,7 +153,8 @@ TEST_F(Clocks, TheErrorOfAnEstimateOfARealTrajectoryIsWhatWasPutIn) {
         int row = 0;
         for (std::string_view rest = text; !rest.empty();) {
             const std::vector<std::string_view> cells = split_words(take_line(rest));
-            if (++row < 400 || row % 7 != 0 || cells.size() < 4) continue;
+            ++row;
+            if (row < 400 || row % 7 != 0 || cells.size() < 4) continue;
             estimate += fmt::format("{:.6f} {} {} {}\n", std::stold(std::string(cells[0])) / per_second,
                                     cells[1], cells[2], std::stod(std::string(cells[3])) + 0.092);
         }

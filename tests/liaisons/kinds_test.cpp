@@ -110,6 +110,61 @@ TEST_F(Kinds, CategoriesOnPointsAreNeverInterpolatedInSpace) {
     }
 }
 
+TEST_F(Kinds, ACutKeepsALayerThatIsOnePointThick) {
+    write_cubes("a.vtk",
+                "POINT_DATA 12\nSCALARS material int\nLOOKUP_TABLE default\n1 1 7 1 1 7 1 1 7 1 1 7\n"
+                "SCALARS y float\nLOOKUP_TABLE default\n0 0 0 1 1 1 0 0 0 1 1 1\n");
+    for (const std::string cut :
+         {"SLICE new: v of= m normal= (0, 1, 0)", "CUTAWAY new: v of= m normal= (0, 1, 0)",
+          R"(ISOSURFACE new: v of= m field= "y" value= 0.5)"}) {
+        EXPECT_EQ(printed(R"(FIELD new: m file= "a.vtk";)" + cut + R"(;
+            print([v minimum: "material"], [v maximum: "material"]);)"),
+                  "1 7")
+            << cut;
+    }
+}
+
+TEST_F(Kinds, AVolumeShowsNothingBetweenTwoLabels) {
+    const auto blue_of = [&](const std::string& arrays, const std::string& settings) {
+        write_cubes("a.vtk", arrays);
+        const Outcome made = shoot(R"(ACTOR new: body modeler= [VOLUME new! file= "a.vtk" color_by= "material"
+            color_map= ("red", "blue", "red") color_range= (1, 5) opacity_map= (0.9, 0.9) )" +
+                                   settings + R"(];
+            CAMERA new! position= (1, 0.5, 4) focal_point= (1, 0.5, 0); SCENE new: film start!;)");
+        EXPECT_EQ(made.messages, "");
+        int most = -255;
+        for (int x = 30; x < 66; ++x) {
+            const Rgb color = rgb_at(made.frames.at(0), x, 32);
+            most = std::max<int>(most, color[2] - color[0]);
+        }
+        return most;
+    };
+    const std::string header = "\nSCALARS material int\nLOOKUP_TABLE default\n";
+    for (const std::string& arrays :
+         {"POINT_DATA 12" + header + "1 1 5 1 1 5 1 1 5 1 1 5\n", "CELL_DATA 2" + header + "1 5\n"}) {
+        EXPECT_LT(blue_of(arrays, ""), -150) << arrays;
+        EXPECT_GT(blue_of(arrays, R"(kind: ("material", "continuous"))"), 50) << arrays;
+    }
+}
+
+TEST_F(Kinds, WholeNumbersThatMeasureSomethingBlend) {
+    std::string points;
+    std::string greys;
+    std::string strip;
+    for (int i = 0; i < 20; ++i) {
+        points += fmt::format("{} {} 0\n", i / 2, i % 2);
+        greys += fmt::format("{} ", 3 * i);
+        strip += fmt::format(" {}", i);
+    }
+    write("a.vtk", "# vtk DataFile Version 3.0\n\nASCII\nDATASET POLYDATA\nPOINTS 20 float\n" + points +
+                       "TRIANGLE_STRIPS 1 21\n20" + strip + "\nPOINT_DATA 20\nFIELD f 3\nscan 1 20 short\n" +
+                       greys + "\nrefractive_index 1 20 float\n" + greys + "\nnode_index 1 20 float\n" +
+                       greys + "\n");
+    EXPECT_EQ(printed(R"(FIELD new: m file= "a.vtk";
+        print(map(("scan", "refractive_index", "node_index"), |name| [m kind_of: name]));)"),
+              "(continuous, continuous, identifier)");
+}
+
 TEST_F(Kinds, AFieldOfColoursShowsThem) {
     write_cubes("a.vtk", "CELL_DATA 2\nCOLOR_SCALARS paint 3\n1 0 0 0 0 1\n");
     const Outcome made = shoot(R"(ACTOR new: body modeler= [FIELD new! file= "a.vtk" color_by= "paint"];
