@@ -25,6 +25,110 @@ TEST_F(Physics, AStruckBallLeavesAlongTheLineOfCentresAtAnySpeed) {
     }
 }
 
+/// A flat body of 0.17 kg slides along x into another, which is at the origin.
+struct FlatHit {
+    std::string striker;  ///< Its modeler and other slots, as is `target`.
+    std::string target;
+    double offset;        ///< The striker's z.
+    double sine;          ///< The z of the normal that pushes the target.
+    double mass = 0.4;    ///< The target's, or 0 if it is static.
+    double lever = 0;     ///< Of the impulse, about the target's y axis.
+    double gyration = 1;  ///< The square of the target's radius of gyration.
+    double height = 0.02;
+    double bounce = 1;
+};
+
+std::string puck(double radius) {
+    return fmt::format("[CYLINDER new! radius= {} height= H]", radius);
+}
+
+std::string slab(double x, double z) {
+    return fmt::format("[BOX new! size= ({}, H, {})]", x, z);
+}
+
+class PhysicsOfPucks : public Physics {
+protected:
+    void expect_theory(const FlatHit& hit) const {
+        for (const char* table : {"FLOOR new!;", R"(ACTOR new! modeler= [BOX new! size= (40, 0.1, 40)]
+                position= (0.3, -0.05, 0.2) body= [BODY new! static= true];)"}) {
+            for (const double speed : {0.5, 2.0, 6.0, 13.0, 30.0}) {
+                SCOPED_TRACE(fmt::format("{} at {} m/s and z= {} on {}, bounce {}, height {}, {:.5}",
+                                         hit.striker, speed, hit.offset, hit.target, hit.bounce, hit.height,
+                                         table));
+                expect_theory(hit, table, speed);
+            }
+        }
+    }
+
+private:
+    void expect_theory(const FlatHit& hit, const std::string& table, double speed) const {
+        const std::vector<double> found =
+            figures(R"(let H = $0; let v = $1; $2
+            ACTOR new: a modeler= $3 position= (-0.2137 - 0.05 * v, H / 2, $4)
+                body= [BODY new! mass= 0.17 friction= 0 bounce= $5 velocity= (v, 0, 0)];
+            ACTOR new: b modeler= $6 position.y= H / 2 body= [BODY new! $7 friction= 0 bounce= $5];
+            let lift = 0; let rocking = 0;
+            SCENE new! fps= 120 duration= 0.25 + 0.25 / v tick_actions= { for one in (a, b) {
+                lift = max(lift, abs(one.position.y - H / 2));
+                rocking = max(rocking, hypot(one.body.angular_velocity.x, one.body.angular_velocity.z)); } } start!;
+            print(a.body.velocity / v, b.body.velocity / v, 0.05 * radians(a.body.angular_velocity.y) / v,
+                0.05 * radians(b.body.angular_velocity.y) / v, lift, rocking);)",
+                    {text(hit.height), text(speed), table, hit.striker, text(hit.offset), text(hit.bounce),
+                     hit.target, hit.mass > 0 ? "mass= " + text(hit.mass) : "static= true"});
+        const double cosine = std::sqrt(1 - hit.sine * hit.sine);
+        const double give = hit.mass > 0 ? 1 / hit.mass : 0;
+        const double impulse =
+            (1 + hit.bounce) * cosine / (1 / 0.17 + give * (1 + hit.lever * hit.lever / hit.gyration));
+        ASSERT_EQ(found.size(), 10);
+        EXPECT_THAT(std::vector(found.begin(), found.begin() + 8),
+                    near({1 - impulse * cosine / 0.17, 0, -impulse * hit.sine / 0.17, impulse * cosine * give,
+                          0, impulse * hit.sine * give, 0, 0.05 * impulse * give * hit.lever / hit.gyration},
+                         0.003));
+        EXPECT_LT(found[8], 2e-4) << "metres up or down";
+        EXPECT_LT(found[9], 5) << "degrees a second of rocking";
+    }
+};
+
+TEST_F(PhysicsOfPucks, PucksPartAlongTheLineOfCentres) {
+    for (const double sine : {0.0, 0.23, 0.5, -0.8, 0.97, 0.998}) {
+        expect_theory({puck(0.04), puck(0.06), -0.1 * sine, sine});
+        expect_theory({puck(0.04), puck(0.04), -0.08 * sine, sine, 0.17});
+    }
+    for (const double bounce : {0.0, 0.6})
+        expect_theory(
+            {.striker = puck(0.04), .target = puck(0.06), .offset = -0.05, .sine = 0.5, .bounce = bounce});
+    for (const double height : {0.002, 0.05})
+        expect_theory(
+            {.striker = puck(0.04), .target = puck(0.06), .offset = -0.05, .sine = 0.5, .height = height});
+}
+
+TEST_F(PhysicsOfPucks, APuckOrABoxIsMirroredByAWall) {
+    expect_theory({puck(0.04), "[BOX new! size= (0.02, 0.3, 2)] rotate_y: -30", 0.013, 0.5, 0});
+    expect_theory({puck(0.04), slab(0.05, 2) + " rotate_y: 45", 0.013, -std::sqrt(0.5), 0});
+    expect_theory({puck(0.04), "[CYLINDER new! radius= 0.01 height= 0.4]", -0.03, 0.6, 0});
+    expect_theory({slab(0.08, 0.06), "[BOX new! size= (0.02, 0.3, 2)]", 0.013, 0, 0});
+}
+
+TEST_F(PhysicsOfPucks, APuckTurnsABoxThatItHitsOffCentre) {
+    constexpr double gyration = (0.1 * 0.1 + 0.14 * 0.14) / 12;
+    for (const double offset : {0.0, 0.02})
+        expect_theory({puck(0.04), slab(0.1, 0.14), offset, 0, 0.4, offset, gyration});
+    for (const double sine : {0.8, 0.99}) {
+        const double lever = 0.05 * sine - 0.07 * std::sqrt(1 - sine * sine);
+        expect_theory({puck(0.04), slab(0.1, 0.14), -0.07 - 0.04 * sine, sine, 0.4, lever, gyration});
+    }
+}
+
+TEST_F(PhysicsOfPucks, BoxesMeetAtAFaceOrACorner) {
+    constexpr double gyration = (0.1 * 0.1 + 0.14 * 0.14) / 12;
+    const std::string diamond = slab(0.06, 0.06) + " rotate_y: 45";
+    for (const double height : {0.004, 0.02}) {
+        expect_theory({slab(0.08, 0.06), slab(0.1, 0.14), 0, 0, 0.4, 0, gyration, height});
+        expect_theory({diamond, slab(0.1, 0.14), 0.02, 0, 0.4, 0.02, gyration, height});
+        expect_theory({diamond, puck(0.06), 0, 0, 0.4, 0, 1, height});
+    }
+}
+
 TEST_F(Physics, SpheresMeetTrulyInAWorldTooLargeToStopForEach) {
     EXPECT_THAT(figures(pool_balls + R"(let struck = map(range(400), |i| {
             ball((-0.1 - 0.0003 * i, i, 0), (3, 0, 0)); return ball((0, i, R), (0, 0, 0)); });

@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "liaisons/physics/ode/overlap.hpp"
+#include "liaisons/physics/ode/prisms.hpp"
 
 namespace oscar::liaisons {
 namespace {
@@ -15,6 +16,11 @@ double nearest_approach(const RigidBody& a, const RigidBody& b) {
     const double fraction = -glm::dot(from, travel) / glm::dot(travel, travel);
     const bool may_touch = glm::length(from + fraction * travel) < 1.01 * (a.thickness + b.thickness);
     return fraction > 0 && may_touch ? std::min(fraction, 1.0) : 1;
+}
+
+void go_back_to(const ContactManifold& pair, double fraction) {
+    pair.first->body->go_back_to(fraction);
+    pair.second->body->go_back_to(fraction);
 }
 
 /// How deep an impact goes before it counts. A face that lands all but flat must land with all its corners,
@@ -73,13 +79,9 @@ std::optional<double> Impacts::meeting_before(const ContactManifold& manifold, d
     constexpr double precision = 0x1p-14;
     const bool was_apart = !log_.was_overlapping(manifold.pair());
     const double depth = depth_of_impact(manifold, was_apart);
-    const auto go_back_to = [&](double fraction) {
-        manifold.first->body->go_back_to(fraction);
-        manifold.second->body->go_back_to(fraction);
-    };
     const auto has_met = [&](double fraction) {
         spend(2);
-        go_back_to(fraction);
+        go_back_to(manifold, fraction);
         std::vector<ContactPoint> points;
         find_overlap(*manifold.first, *manifold.second, points);
         return std::ranges::any_of(points, [&](const ContactPoint& point) {
@@ -96,11 +98,47 @@ std::optional<double> Impacts::meeting_before(const ContactManifold& manifold, d
         // A little later, all that meets at the same time has met.
         found = std::min(high + precision, latest);
     }
-    go_back_to(1);
+    go_back_to(manifold, 1);
     return found;
 }
 
-double Impacts::first_in_substep(std::span<const ContactManifold> passing_spheres) {
+/// The gap is convex along a straight path, so its least value is where its slope changes sign.
+double Impacts::deepest_graze(const ContactManifold& pair) {
+    constexpr double precision = 0x1p-8;
+    const auto gap_at = [&](double fraction) {
+        spend(0.5);
+        go_back_to(pair, fraction);
+        return gap_between_prisms(*pair.first, *pair.second).value_or(infinity);
+    };
+    const auto is_parting_at = [&](double fraction) {
+        return gap_at(fraction - precision) < gap_at(fraction);
+    };
+    double high = 1;
+    if (is_parting_at(1) && !is_parting_at(precision)) {
+        for (double low = 0; high - low > precision;) {
+            const double middle = (low + high) / 2;
+            (is_parting_at(middle) ? high : low) = middle;
+        }
+        high = gap_at(high - precision) < 0 ? high - precision : 1;
+    }
+    go_back_to(pair, 1);
+    return high;
+}
+
+/// The points on the side of a flat body lie close together, and an impulse that they share unevenly tips it.
+double Impacts::iterations_to_share(std::span<const ContactManifold> contacts) {
+    double flatness = 0;
+    for (const ContactManifold& one : contacts) {
+        if (!one.is_new || one.end - one.begin < 2) continue;
+        for (const RigidBody* body : {one.first->body, one.second->body}) {
+            if (body->definition.is_dynamic && body->thickness > 0)
+                flatness = std::max(flatness, body->bounding_radius / body->thickness);
+        }
+    }
+    return flatness * flatness;
+}
+
+double Impacts::first_in_substep(std::span<const ContactManifold> passing_pairs) {
     double first = 1;
     if (!is_affordable()) return first;
     for (const ContactManifold& manifold : contacts_.manifolds) {
@@ -108,10 +146,12 @@ double Impacts::first_in_substep(std::span<const ContactManifold> passing_sphere
                              !log_.was_overlapping(manifold.pair());
         if (is_deep || has_impact(manifold)) first = meeting_before(manifold, first).value_or(first);
     }
-    for (const ContactManifold& pair : passing_spheres) {
-        const double nearest = nearest_approach(*pair.first->body, *pair.second->body);
-        if (nearest < 1 && !log_.was_overlapping(pair.pair()))
-            first = meeting_before(pair, std::min(nearest, first)).value_or(first);
+    for (const ContactManifold& pair : passing_pairs) {
+        if (log_.was_overlapping(pair.pair())) continue;
+        const double nearest = is_prism(pair.first->shape)
+                                   ? deepest_graze(pair)
+                                   : nearest_approach(*pair.first->body, *pair.second->body);
+        if (nearest < 1) first = meeting_before(pair, std::min(nearest, first)).value_or(first);
     }
     return first;
 }

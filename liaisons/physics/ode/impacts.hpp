@@ -25,11 +25,14 @@ public:
     bool is_affordable() const { return allowance_ > 0; }
 
     /// The fraction of the last substep at which its first impact happened, or 1.
-    double first_in_substep(std::span<const ContactManifold> passing_spheres);
+    double first_in_substep(std::span<const ContactManifold> passing_pairs);
     /// Whether there is one at the present contacts.
     bool is_pending() const;
     /// Resolves those at the present contacts, and says whether there were any.
     bool resolve(std::span<RigidBody* const> bodies, double time);
+
+    /// The iterations in which the solver shares an impulse evenly between the points of these contacts.
+    static double iterations_to_share(std::span<const ContactManifold> contacts);
 
     double substep = 1;  ///< The usual length of one, in seconds.
     double gravity = 0;
@@ -39,6 +42,8 @@ private:
     bool has_impact(const ContactManifold& manifold) const;
     /// The first fraction of the substep at which the two have met, if that is before `latest`.
     std::optional<double> meeting_before(const ContactManifold& manifold, double latest);
+    /// The fraction of the substep at which two prisms were deepest in each other, or 1 if they stayed apart.
+    double deepest_graze(const ContactManifold& pair);
     std::vector<std::pair<RigidBody*, double>> back_up_spheres();
     /// Adds the joints of the next round, and gives their contacts. None when all is over.
     std::vector<ContactManifold> prepare_round(bool is_first);

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "liaisons/physics/ode/ode_overlap.hpp"
+#include "liaisons/physics/ode/prisms.hpp"
 
 namespace oscar::liaisons {
 namespace {
@@ -54,15 +55,26 @@ std::vector<Face> flat_faces(const CollisionShape& shape) {
     return faces;
 }
 
-/// The outermost points of a box or a hull that lie behind a face. `placement` takes it to the face's
-/// coordinates.
+/// The points on which a shape could rest against a plane that lies in this direction.
+std::vector<Vec3> points_towards(const CollisionShape& shape, const Vec3& direction) {
+    if (shape.mesh)
+        return shape.mesh->round ? shape.mesh->round->points_towards(direction) : shape.mesh->points;
+    if (shape.kind == ShapeKind::box) return shape.bounds().corners();
+    const double across = std::hypot(direction.x, direction.z);
+    const Vec3 out =
+        shape.size.x * (across > 1e-12 ? Vec3(direction.x, 0, direction.z) / across : Vec3(1, 0, 0));
+    const Vec3 aside(out.z, 0, -out.x);
+    const Vec3 end(0, std::copysign(shape.size.y / 2, direction.y), 0);
+    return {end + out, end - out, end + aside, end - aside, out - end};
+}
+
+/// The outermost points of a box, a cylinder or a hull that lie behind a face. `placement` takes it to the
+/// face's coordinates.
 Patch points_behind(const CollisionShape& shape, const Pose& placement, const Face& face) {
     const Vec3 down = glm::conjugate(placement.rotation) * -face.normal;
     const double height = glm::dot(placement.position - face.point, face.normal);
     Patch patch;
-    for (const Vec3& point : !shape.mesh         ? shape.bounds().corners()
-                             : shape.mesh->round ? shape.mesh->round->points_towards(down)
-                                                 : shape.mesh->points) {
+    for (const Vec3& point : points_towards(shape, down)) {
         const double depth = glm::dot(point, down) - height;
         if (depth >= 0) patch.push_back({placement * point, face.normal, depth});
     }
@@ -193,6 +205,14 @@ std::optional<Patch> with_sphere(const Collider& sphere, const Collider& solid) 
     return std::nullopt;
 }
 
+/// The normals push the cylinder. ODE stands one that is tilted by a hair on a single point, where it rocks.
+std::optional<Patch> with_cylinder(const Collider& cylinder, const Collider& other) {
+    if (cylinder.shape.kind != ShapeKind::cylinder) return std::nullopt;
+    if (std::optional<Patch> patch = side_contacts(cylinder, other)) return patch;
+    if (other.shape.kind != ShapeKind::plane && other.shape.kind != ShapeKind::box) return std::nullopt;
+    return on_flat_face(cylinder, other);
+}
+
 Patch refined_overlap(const Collider& solid, const Collider& other) {
     if (!is_refined(other)) {
         if (std::optional<Patch> patch = on_flat_face(solid, other)) return *patch;
@@ -244,6 +264,8 @@ void find_overlap(const Collider& first, const Collider& second, std::vector<Con
     if (second.shape.kind == ShapeKind::sphere && first.shape.mesh) {
         if (std::optional<Patch> patch = with_sphere(second, first)) return add_thinned(*patch, -1, points);
     }
+    if (std::optional<Patch> patch = with_cylinder(first, second)) return add_thinned(*patch, 1, points);
+    if (std::optional<Patch> patch = with_cylinder(second, first)) return add_thinned(*patch, -1, points);
     if (meets_surface_of(first, second)) return add_thinned(in_vessel(first, second), 1, points);
     if (meets_surface_of(second, first)) return add_thinned(in_vessel(second, first), -1, points);
     if (is_refined(first)) return add_thinned(refined_overlap(first, second), 1, points);

@@ -58,6 +58,8 @@ public:
     /// Its state at a time on its kinematic path or in the recorded step; otherwise its present one.
     BodyState state_at(double time) const;
     Bounds bounds() const;
+    /// Null unless it has just one.
+    const Collider* only_collider() const { return colliders_.size() == 1 ? colliders_[0].get() : nullptr; }
     /// Its one collider, if that is a sphere round its centre.
     const Collider* as_sphere() const;
     /// A simulation has blown up long before a body is not, and ODE still copes with it.

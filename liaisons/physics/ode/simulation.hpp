@@ -110,7 +110,7 @@ private:
     ForceIntegrator integrator_;
     JointPresolver presolver_;
     Ballast ballast_;
-    std::vector<ContactManifold> passing_spheres_;
+    std::vector<ContactManifold> passing_pairs_;
     Settings settings_;
     double start_time_ = 0;  ///< The time when the step size last changed. `steps_` counts from then.
     std::int64_t steps_ = 0;

@@ -46,8 +46,8 @@ void Simulation::plan_substeps() {
     constexpr std::size_t max_bodies_for_grazes = 200;
     SweepResult swept = sweep(body_list_, *contacts_, settings_.step,
                               impacts_->is_affordable() && bodies_.size() <= max_bodies_for_grazes);
-    passing_spheres_ = std::move(swept.passing_spheres);
-    impacts_->spend(static_cast<double>(passing_spheres_.size()));
+    passing_pairs_ = std::move(swept.passing_pairs);
+    impacts_->spend(static_cast<double>(passing_pairs_.size()));
     impacts_->substep = substep_ =
         settings_.step / std::ceil(std::min(std::max(substeps, swept.substeps), max_substeps));
 }
@@ -115,6 +115,8 @@ double Simulation::solve_impact(std::span<const ContactManifold> contacts) {
     Range range = iteration_range();
     // An impulse has one solution in which to get through joints, where a steady force has many.
     if (!joints_.empty() && impacts_->is_affordable()) range.low = std::max(range.low, range.high / 10);
+    if (impacts_->is_affordable())
+        range.low = std::clamp(Impacts::iterations_to_share(contacts), range.low, range.high);
     const int iterations = ballast_.arrange(holding, {}, settings_.gravity, Impacts::instant, range);
     set_softness(0, Impacts::instant);
     solve(Impacts::instant, iterations);
@@ -183,7 +185,7 @@ double Simulation::take_substep(double longest) {
     move_bodies(length, usual_erp);
     guarded([&] {
         contacts_->detect();
-        const double fraction = impacts_->first_in_substep(passing_spheres_);
+        const double fraction = impacts_->first_in_substep(passing_pairs_);
         if (fraction == 1) return;
         impacts_->spend(
             5 + static_cast<double>(bodies_.size() + 5 * (contacts_->point_count() + joints_.size())));

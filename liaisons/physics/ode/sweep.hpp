@@ -9,11 +9,11 @@ namespace oscar::liaisons {
 struct SweepResult {
     /// With this many, two bodies close by less than their thicknesses in each substep.
     double substeps = 1;
-    /// Spheres that come near each other. They may graze between the ends of a substep.
-    std::vector<ContactManifold> passing_spheres;
+    /// Spheres, or parallel prisms, that come near each other. They may graze between the ends of a substep.
+    std::vector<ContactManifold> passing_pairs;
 };
 
 SweepResult sweep(std::span<RigidBody* const> bodies, const ContactManager& contacts, double step,
-                  bool wants_spheres);
+                  bool wants_grazes);
 
 }  // namespace oscar::liaisons
