@@ -129,6 +129,25 @@ TEST_F(PhysicsOfPucks, BoxesMeetAtAFaceOrACorner) {
     }
 }
 
+TEST_F(Physics, FlatBodiesThatTouchJustAsAStepEndsMeetWithTheirWholeSides) {
+    for (const std::string& shape : {puck(0.05), slab(0.1, 0.14)}) {
+        for (const char* table : {"FLOOR new!;", R"(ACTOR new! modeler= [BOX new! size= (60, 0.1, 60)]
+                position.y= -0.05 body= [BODY new! static= true];)"}) {
+            for (const char* speed : {"0.5", "0.6", "1", "2", "6"}) {
+                // The last three touch from the start, as in a cradle.
+                EXPECT_THAT(figures(R"(let H = 0.02; $1
+                    let row = map((-0.3, 0, 0.1, 0.2), |x| [ACTOR new! modeler= $0 position= (x, H / 2, 0)
+                        body= [BODY new! mass= 0.17 friction= 0 bounce= 1 velocity.x= if x < 0 then $2 else 0]]);
+                    SCENE new! duration= 0.5 start!;
+                    print(map(row, |one| one.body.velocity.x / $2), map(row, |one| length(one.body.angular_velocity) / 1000));)",
+                                    {shape, table, speed}),
+                            near({0, 0, 0, 1, 0, 0, 0, 0}, 0.003))
+                    << shape << table << speed;
+            }
+        }
+    }
+}
+
 TEST_F(Physics, SpheresMeetTrulyInAWorldTooLargeToStopForEach) {
     EXPECT_THAT(figures(pool_balls + R"(let struck = map(range(400), |i| {
             ball((-0.1 - 0.0003 * i, i, 0), (3, 0, 0)); return ball((0, i, R), (0, 0, 0)); });

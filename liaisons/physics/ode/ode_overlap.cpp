@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <numbers>
+#include <span>
 
 #include "liaisons/physics/ode/ode.hpp"
 
@@ -117,6 +118,36 @@ std::vector<ContactPoint> penetrating_corners(const Collider& hull, const Collid
     return patch;
 }
 
+/// For boxes that barely touch, finds the points anew as if they were deeper by the margin. Gives their
+/// count.
+int with_whole_face(const Collider& first, const Collider& second, std::span<dContactGeom> found, int count) {
+    const double margin = touch_margin(first, second);
+    const auto is_shallow = [&](const dContactGeom& point) { return point.depth < margin; };
+    if (count == 0 || !std::ranges::all_of(found.first(count), is_shallow)) return count;
+    const Vec3 normal = from_ode(found[0].normal);
+    dVector3 deeper{};
+    dVector3 first_size{};
+    dVector3 second_size{};
+    dVector3 inwards{};
+    to_ode(first.pose().position - margin * normal, deeper);
+    to_ode(first.shape.size, first_size);
+    to_ode(second.shape.size, second_size);
+    std::array<dContactGeom, 8> whole{};
+    dReal depth = 0;
+    int kind_of_axis = 0;
+    const int whole_count =
+        dBoxBox(deeper, dGeomGetRotation(first.geom), first_size, dGeomGetPosition(second.geom),
+                dGeomGetRotation(second.geom), second_size, inwards, &depth, &kind_of_axis, whole.size(),
+                whole.data(), sizeof(dContactGeom));
+    if (whole_count <= count || glm::dot(from_ode(inwards), normal) > -0.999) return count;
+    for (int i = 0; i < whole_count; ++i) {
+        found[i] = whole.at(i);
+        found[i].depth = std::max(found[i].depth - margin, 0.0);
+        to_ode(normal, found[i].normal);
+    }
+    return whole_count;
+}
+
 bool needs_patch(CollisionShape::Kind a, CollisionShape::Kind b) {
     const auto has_faces = [](CollisionShape::Kind kind) {
         return kind != CollisionShape::Kind::sphere && kind != CollisionShape::Kind::capsule &&
@@ -193,6 +224,7 @@ void find_ode_overlap(const Collider& first, const Collider& second, std::vector
         for (dGeomID geom : {first.geom, second.geom}) dGeomGetAABB(geom, std::array<dReal, 6>().data());
     }
     int count = dCollide(first.geom, second.geom, wanted, found.data(), sizeof(dContactGeom));
+    if (a == CollisionShape::Kind::box && b == a) count = with_whole_face(first, second, found, count);
     const bool is_hull_on_mesh =
         std::minmax(a, b) == std::minmax(CollisionShape::Kind::hull, CollisionShape::Kind::mesh);
     const std::vector<ContactPoint> corners =

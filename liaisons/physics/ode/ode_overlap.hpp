@@ -2,9 +2,17 @@
 
 // The contact points between two of the shapes that ODE knows: primitives, convex hulls and meshes.
 
+#include <algorithm>
+
 #include "liaisons/physics/ode/collider.hpp"
 
 namespace oscar::liaisons {
+
+/// Where faces barely touch, rounding decides which corners overlap, and an impact on just those would tip
+/// the bodies. So once one point touches, those within this distance count too.
+inline double touch_margin(const Collider& first, const Collider& second) {
+    return 2e-4 * std::min({first.shape.thickness(), second.shape.thickness(), 1.0});
+}
 
 /// Unless it `wants_patch`, a face may get a single point, which is far quicker to find.
 void find_ode_overlap(const Collider& first, const Collider& second, std::vector<ContactPoint>& points,

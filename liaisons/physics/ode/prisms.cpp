@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <cmath>
 
+#include "liaisons/physics/ode/ode_overlap.hpp"
+
 namespace oscar::liaisons {
 namespace {
 
@@ -97,10 +99,13 @@ std::optional<std::vector<ContactPoint>> side_contacts(const Collider& cylinder,
         const auto [normal, distance] = beside(prism, on_axis);
         const double depth = radius - distance;
         if (depth > round.half.y + prism.half.y - std::abs(centre.y)) return std::nullopt;
-        if (depth >= 0)
+        if (depth >= -touch_margin(cylinder, other))
             points.push_back(
                 {prism.centre + prism.axes * (on_axis - radius * normal), prism.axes * normal, depth});
     }
+    if (std::ranges::all_of(points, [](const ContactPoint& point) { return point.depth < 0; }))
+        points.clear();
+    for (ContactPoint& point : points) point.depth = std::max(point.depth, 0.0);
     return points;
 }
 
