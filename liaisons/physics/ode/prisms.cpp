@@ -35,12 +35,14 @@ std::optional<std::pair<Prism, Prism>> parallel_prisms(const Collider& first, co
     if (!is_prism(first.shape) || !is_prism(second.shape)) return std::nullopt;
     Prism a = prism_of(first);
     Prism b = prism_of(second);
-    for (int i = 0; i < (a.is_round ? 1 : 3); ++i, a = a.turned()) {
+    for (int i = 0; i < 3; ++i) {
         for (int j = 0; j < 3; ++j) {
             if (std::abs(glm::dot(a.axes[1], b.axes[1])) > 1 - max_tilt * max_tilt / 2) return {{a, b}};
             if (b.is_round) break;
             b = b.turned();
         }
+        if (a.is_round) break;
+        a = a.turned();
     }
     return std::nullopt;
 }
