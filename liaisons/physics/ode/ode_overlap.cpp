@@ -121,9 +121,10 @@ std::vector<ContactPoint> penetrating_corners(const Collider& hull, const Collid
 /// For boxes that barely touch, finds the points anew as if they were deeper by the margin. Gives their
 /// count.
 int with_whole_face(const Collider& first, const Collider& second, std::span<dContactGeom> found, int count) {
+    if (count == 0 || count >= 4) return count;
     const double margin = touch_margin(first, second);
     const auto is_shallow = [&](const dContactGeom& point) { return point.depth < margin; };
-    if (count == 0 || !std::ranges::all_of(found.first(count), is_shallow)) return count;
+    if (!std::ranges::all_of(found.first(count), is_shallow)) return count;
     const Vec3 normal = from_ode(found[0].normal);
     dVector3 deeper{};
     dVector3 first_size{};

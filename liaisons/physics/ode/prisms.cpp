@@ -37,7 +37,8 @@ std::optional<std::pair<Prism, Prism>> parallel_prisms(const Collider& first, co
     Prism b = prism_of(second);
     for (int i = 0; i < 3; ++i) {
         for (int j = 0; j < 3; ++j) {
-            if (std::abs(glm::dot(a.axes[1], b.axes[1])) > 1 - max_tilt * max_tilt / 2) return {{a, b}};
+            if (std::abs(glm::dot(a.axes[1], b.axes[1])) > 1 - max_tilt * max_tilt / 2)
+                return std::pair(a, b);
             if (b.is_round) break;
             b = b.turned();
         }
