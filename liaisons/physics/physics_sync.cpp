@@ -53,9 +53,24 @@ void PhysicsSync::push_steering(BodyLink& link, bool is_new) const {
     const Mat4 transform = actor.world_transform();
     if (is_kinematic) actor.drawn_transform = transform;
     const Pose goal = pose_and_scale(transform).first;
-    // While time stands, it keeps the velocity that it had.
-    if (tick_.to > tick_.from || goal != link.rigid->goal())
-        link.rigid->move_towards(goal, tick_.from, tick_.to);
+    if (const auto course = courses_.find(actor.serial()); course != courses_.end()) {
+        const Pose start = is_new ? course->second[0] : link.rigid->goal();
+        if (is_new) link.rigid->teleport(start);
+        link.rigid->move_through(poses_from(start, course->second), tick_.from, tick_.to);
+    } else if (tick_.to > tick_.from || goal != link.rigid->goal()) {
+        // While time stands, it keeps the velocity that it had.
+        link.rigid->move_through({&goal, 1}, tick_.from, tick_.to);
+    }
+}
+
+void PhysicsSync::look_ahead(double step) {
+    const double legs = std::clamp(std::ceil((tick_.to - tick_.from) / step - 1e-6), 1.0, 256.0);
+    courses_.clear();
+    if (tick_.to <= tick_.from) return;
+    courses_ = kinematic_courses(bodies_, static_cast<int>(legs), [&](double fraction) {
+        scene_.time.set(tick_.scene_time + fraction * tick_.scene_seconds);
+        show_time_(std::lerp(tick_.from, tick_.to, fraction));
+    });
 }
 
 void PhysicsSync::push_actor(classes::Actor& actor) {
@@ -211,6 +226,7 @@ void PhysicsSync::push(const Simulation::Settings& settings, const Tick& tick) {
     for (classes::Actor* actor : solid_actors(scene_)) {
         if (classes::ActorBody* body = actor->own_body()) bodies_.push_back(static_cast<Body*>(body));
     }
+    look_ahead(settings.step);
     forces_.survey(bodies_);
     push_actors();
     push_joints();

@@ -5,6 +5,7 @@
 
 #include "liaisons/physics/contact.hpp"
 #include "liaisons/physics/joint.hpp"
+#include "liaisons/physics/kinematic_courses.hpp"
 #include "liaisons/physics/varying_forces.hpp"
 
 namespace oscar::liaisons {
@@ -54,6 +55,7 @@ private:
         std::optional<std::pair<Vec3, classes::Actor::Rotation>> last_placement;
     };
 
+    void look_ahead(double step);
     void push_actors();
     void push_actor(classes::Actor& actor);
     void push_steering(BodyLink& link, bool is_new) const;
@@ -76,6 +78,7 @@ private:
     Vec3 gravity_{0};
     std::map<std::uint64_t, BodyLink> links_;
     std::vector<Body*> bodies_;
+    std::map<std::uint64_t, KinematicCourse> courses_;
     std::vector<BodyLink*> parents_first_;
     std::map<std::uint64_t, Joint*> joints_;
 };

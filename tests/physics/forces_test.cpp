@@ -40,6 +40,30 @@ TEST_F(Physics, AnEllipseOfEccentricityNineTenthsCloses) {
     }
 }
 
+TEST_F(Physics, AShakerThatIsBoundToAClockDrivesASpringAsTheoryHas) {
+    // From rest, with damping 0: x = A (sin wt - r sin w0 t) / (1 - r^2), where r = w / w0.
+    const double drive = 2.5 * turn;
+    const double ratio = drive / 10;
+    const double expected = 0.1 * (std::sin(drive * 1.5) - ratio * std::sin(15)) / (1 - ratio * ratio);
+    for (const char* clock : {"s.time", "s.world.time"}) {
+        for (const std::string& fps : frame_rates) {
+            EXPECT_THAT(figures(planet + R"(SCENE new: s fps= $0 duration= 1.5 world.gravity= 0;
+                ACTOR new: shaker position~ (0.1 * sin(5 * pi * $1) - 1, 0, 0) body= [BODY new! kinematic= true];
+                SPRING new! between= (a, shaker) stiffness= 200; s start!; print(a.position.x);)",
+                                {fps, clock}),
+                        near({expected}, 0.01 * std::abs(expected)))
+                << clock << fps;
+        }
+    }
+}
+
+TEST_F(Physics, ABoundBodyThatJumpsTakesATickOverIt) {
+    EXPECT_THAT(figures(R"(SCENE new: s fps= 10 duration= 1 world.gravity= 0; let fastest = 0;
+        ACTOR new: ram position~ (floor(s.time / 0.45), 0, 0) body= [BODY new! kinematic= true];
+        s tick_actions= { fastest = max(fastest, ram.body.velocity.x); } start!; print(fastest);)"),
+                near({10}, 1e-6));
+}
+
 TEST_F(Physics, AChargeCirclesInAMagneticField) {
     for (const char* force : {"a.body force~ cross(a.body.velocity, (0, 0, 2 * $1));",
                               "FORCE_FIELD new! force= |p, v| cross(v, (0, 0, 2 * $1));"}) {

@@ -81,10 +81,13 @@ Pose RigidBody::pose_in(const BodyState& state) const {
 }
 
 BodyState RigidBody::state_at(double time) const {
-    if (path_) {
-        const double since = time - path_->from_time;
-        return {path_->from * definition.mass.centre + since * path_->motion.velocity,
-                rotated(path_->from.rotation, since * path_->motion.angular_velocity), path_->motion};
+    if (!path_.empty()) {
+        constexpr double rounding = 1e-9;
+        const KinematicLeg& leg = *std::prev(std::ranges::upper_bound(
+            path_.begin() + 1, path_.end(), time + rounding, {}, &KinematicLeg::from_time));
+        const double since = time - leg.from_time;
+        return {leg.from * definition.mass.centre + since * leg.motion.velocity,
+                rotated(leg.from.rotation, since * leg.motion.angular_velocity), leg.motion};
     }
     const auto next = std::ranges::upper_bound(samples_, time, {}, &Sample::time);
     if (next == samples_.end()) return state();
@@ -120,7 +123,7 @@ bool RigidBody::is_asleep() const {
 }
 
 bool RigidBody::is_moving() const {
-    return definition.is_dynamic ? dBodyIsEnabled(ode_) != 0 : path_.has_value();
+    return definition.is_dynamic ? dBodyIsEnabled(ode_) != 0 : !path_.empty();
 }
 
 bool RigidBody::ignores(const RigidBody& other) const {
@@ -152,7 +155,7 @@ void RigidBody::update_planes() {
 
 void RigidBody::teleport(const Pose& pose) {
     set_pose(goal_ = pose);
-    if (std::exchange(path_, std::nullopt)) set_motion({});
+    if (!std::exchange(path_, {}).empty()) set_motion({});
     samples_.clear();
     leg_ = {};
     was_changed = true;
@@ -203,16 +206,21 @@ Motion RigidBody::unhindered_motion(double step, const Vec3& gravity) const {
             motion().angular_velocity + gain.angular_velocity};
 }
 
-void RigidBody::move_towards(const Pose& goal, double from_time, double to_time) {
-    if (goal == goal_ && !path_) return;
-    if (goal == goal_ || to_time <= from_time) return teleport(goal);
-    const Vec3 displacement = goal * definition.mass.centre - goal_ * definition.mass.centre;
-    const double seconds = to_time - from_time;
-    path_ = {goal_,
-             from_time,
-             {displacement / seconds, rotation_vector_between(goal_.rotation, goal.rotation) / seconds}};
-    goal_ = goal;
-    set_motion(path_->motion);
+void RigidBody::move_through(std::span<const Pose> poses, double from_time, double to_time) {
+    const bool stays = poses.size() == 1 && poses[0] == goal_;
+    if (stays && path_.empty()) return;
+    if (stays || to_time <= from_time) return teleport(poses.back());
+    const double seconds = (to_time - from_time) / static_cast<double>(poses.size());
+    path_.clear();
+    for (const Pose& next : poses) {
+        const Vec3 displacement = next * definition.mass.centre - goal_ * definition.mass.centre;
+        path_.push_back(
+            {goal_,
+             from_time + seconds * static_cast<double>(path_.size()),
+             {displacement / seconds, rotation_vector_between(goal_.rotation, next.rotation) / seconds}});
+        goal_ = next;
+    }
+    set_motion(path_[0].motion);
 }
 
 void RigidBody::wake() {
@@ -236,7 +244,7 @@ double RigidBody::max_step() const {
 }
 
 void RigidBody::follow_path(double time) {
-    if (path_) set_state(state_at(time));
+    if (!path_.empty()) set_state(state_at(time));
 }
 
 void RigidBody::prepare_step(double step) {

@@ -72,8 +72,8 @@ public:
     void teleport(const Pose& pose);
     void set_motion(const Motion& motion);
     void add_impulse(const Load& impulse);
-    /// Moves a non-dynamic body at constant velocity from its last goal to this one, between these times.
-    void move_towards(const Pose& goal, double from_time, double to_time);
+    /// Moves a non-dynamic body from its last goal through these poses, which take equal parts of the time.
+    void move_through(std::span<const Pose> poses, double from_time, double to_time);
     void wake();
 
     // Called by the simulation.
@@ -124,7 +124,7 @@ public:
     Vec3 free_acceleration{0};  ///< From gravity, loads and springs.
 
 private:
-    struct KinematicPath {
+    struct KinematicLeg {
         Pose from;
         double from_time = 0;
         Motion motion;
@@ -151,7 +151,7 @@ private:
     double last_speed_ = 0;
     int steps_gaining_speed_ = 0;
     Pose goal_;
-    std::optional<KinematicPath> path_;
+    std::vector<KinematicLeg> path_;
 };
 
 }  // namespace oscar::liaisons
