@@ -8,13 +8,6 @@
 namespace oscar::liaisons {
 namespace {
 
-bool has_bound_pose(const classes::Actor* actor) {
-    for (; actor != nullptr; actor = actor->parent().get()) {
-        if (actor->position.is_bound() || actor->rotation.is_bound()) return true;
-    }
-    return false;
-}
-
 /// Whether one leg covers most of the way. A body that took it in one step would hurl what it touches.
 bool jumps(const KinematicCourse& course) {
     Vec2 longest(0);
@@ -31,20 +24,15 @@ bool jumps(const KinematicCourse& course) {
 
 }  // namespace
 
-std::map<std::uint64_t, KinematicCourse> kinematic_courses(const std::vector<Body*>& bodies, int legs,
-                                                           const std::function<void(double)>& show_clocks) {
-    std::vector<const classes::Actor*> actors;
-    for (const Body* body : bodies) {
-        const classes::Actor* actor = body->actor().get();
-        if (body->is_kinematic() && !actor->is_carried() && has_bound_pose(actor)) actors.push_back(actor);
-    }
+KinematicCourses courses_of(const std::vector<const classes::Actor*>& actors, int legs,
+                            const std::function<void(double)>& show_moment) {
     if (actors.empty()) return {};
-    std::map<std::uint64_t, KinematicCourse> courses;
+    KinematicCourses courses;
     try {
         for (int i = 0; i <= legs; ++i) {
             const Heap::Pause pause(actors[0]->director().heap);
             const Trial trial;
-            show_clocks(static_cast<double>(i) / legs);
+            show_moment(static_cast<double>(i) / legs);
             for (const classes::Actor* actor : actors)
                 courses[actor->serial()].push_back(pose_and_scale(actor->world_transform()).first);
         }
@@ -62,15 +50,18 @@ std::map<std::uint64_t, KinematicCourse> kinematic_courses(const std::vector<Bod
     return courses;
 }
 
-std::vector<Pose> poses_from(const Pose& start, const KinematicCourse& course) {
-    const Vec3 shift = start.position - course[0].position;
-    const Vec3 turn = rotation_vector_between(course[0].rotation, start.rotation);
-    std::vector<Pose> poses(course.begin() + 1, course.end());
-    for (std::size_t i = 1; i < poses.size(); ++i) {
-        const double left = 1 - static_cast<double>(i) / static_cast<double>(poses.size());
-        Pose& pose = poses[i - 1];
-        pose = {pose.position + left * shift, rotated(pose.rotation, left * turn)};
+std::vector<Pose> poses_between(const Pose& start, const Pose& end, const KinematicCourse& course) {
+    const Vec3 first_turn = rotation_vector_between(course.front().rotation, start.rotation);
+    const Vec3 last_turn = rotation_vector_between(course.back().rotation, end.rotation);
+    std::vector<Pose> poses;
+    for (std::size_t i = 1; i + 1 < course.size(); ++i) {
+        const double part = static_cast<double>(i) / static_cast<double>(course.size() - 1);
+        const Vec3 shift =
+            glm::mix(start.position - course.front().position, end.position - course.back().position, part);
+        poses.push_back(
+            {course[i].position + shift, rotated(course[i].rotation, glm::mix(first_turn, last_turn, part))});
     }
+    poses.push_back(end);
     return poses;
 }
 

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "classes/scene/scene.hpp"
+#include "director/tick_cycle.hpp"
 #include "director/values/budget.hpp"
 
 namespace oscar::liaisons {
@@ -10,6 +11,13 @@ namespace {
 
 Pose local_pose(const classes::Actor& actor) {
     return {actor.position(), actor.quaternion()};
+}
+
+bool has_bound_pose(const classes::Actor* actor) {
+    for (; actor != nullptr; actor = actor->parent().get()) {
+        if (actor->position.is_bound() || actor->rotation.is_bound()) return true;
+    }
+    return false;
 }
 
 /// Sets the actor's slots so that it has this pose in the world.
@@ -53,23 +61,46 @@ void PhysicsSync::push_steering(BodyLink& link, bool is_new) const {
     const Mat4 transform = actor.world_transform();
     if (is_kinematic) actor.drawn_transform = transform;
     const Pose goal = pose_and_scale(transform).first;
-    if (const auto course = courses_.find(actor.serial()); course != courses_.end()) {
-        const Pose start = is_new ? course->second[0] : link.rigid->goal();
-        if (is_new) link.rigid->teleport(start);
-        link.rigid->move_through(poses_from(start, course->second), tick_.from, tick_.to);
-    } else if (tick_.to > tick_.from || goal != link.rigid->goal()) {
+    RigidBody& rigid = *link.rigid;
+    const auto by_clock = clock_courses_.find(actor.serial());
+    const auto by_cue = cue_courses_.find(actor.serial());
+    if (by_clock != clock_courses_.end()) {
+        if (is_new) rigid.teleport(by_clock->second.front());
+        rigid.move_through(poses_between(rigid.goal(), by_clock->second.back(), by_clock->second), tick_.from,
+                           tick_.to);
+    } else if (by_cue != cue_courses_.end() && is_kinematic && !is_new) {
+        rigid.move_through(poses_between(rigid.goal(), goal, by_cue->second), tick_.from, tick_.to);
+    } else if (tick_.to > tick_.from || goal != rigid.goal()) {
         // While time stands, it keeps the velocity that it had.
-        link.rigid->move_through({&goal, 1}, tick_.from, tick_.to);
+        rigid.move_through({&goal, 1}, tick_.from, tick_.to);
     }
 }
 
-void PhysicsSync::look_ahead(double step) {
-    const double legs = std::clamp(std::ceil((tick_.to - tick_.from) / step - 1e-6), 1.0, 256.0);
-    courses_.clear();
-    if (tick_.to <= tick_.from) return;
-    courses_ = kinematic_courses(bodies_, static_cast<int>(legs), [&](double fraction) {
+void PhysicsSync::look_ahead_at_clocks(int legs) {
+    std::vector<const classes::Actor*> actors;
+    for (const Body* body : bodies_) {
+        const classes::Actor* actor = body->actor().get();
+        if (legs > 0 && body->is_kinematic() && !actor->is_carried() && has_bound_pose(actor))
+            actors.push_back(actor);
+    }
+    clock_courses_ = courses_of(actors, legs, [&](double fraction) {
         scene_.time.set(tick_.scene_time + fraction * tick_.scene_seconds);
         show_time_(std::lerp(tick_.from, tick_.to, fraction));
+    });
+}
+
+void PhysicsSync::look_ahead_at_cues(int legs) {
+    std::vector<const classes::Actor*> actors;
+    for (const BodyLink* link : parents_first_) {
+        const bool is_put = link->actor->drawn_transform && !link->last_placement && link->rigid->is_moving();
+        if (legs > 0 && is_put && !clock_courses_.contains(link->actor->serial()))
+            actors.push_back(link->actor);
+    }
+    cue_courses_ = courses_of(actors, legs, [&](double fraction) {
+        Schedule& schedule = scene_.director().schedule();
+        schedule.advance_on_trial(fraction);
+        scene_.time.set(schedule.time());
+        show_moment_of_cues(schedule, fraction);
     });
 }
 
@@ -226,9 +257,13 @@ void PhysicsSync::push(const Simulation::Settings& settings, const Tick& tick) {
     for (classes::Actor* actor : solid_actors(scene_)) {
         if (classes::ActorBody* body = actor->own_body()) bodies_.push_back(static_cast<Body*>(body));
     }
-    look_ahead(settings.step);
+    // It takes four legs to tell a curve from a corner.
+    const double steps = std::ceil((tick.to - tick.from) / settings.step - 1e-6);
+    const int legs = tick.to > tick.from ? static_cast<int>(std::clamp(steps, 4.0, 256.0)) : 0;
+    look_ahead_at_clocks(legs);
     forces_.survey(bodies_);
     push_actors();
+    look_ahead_at_cues(legs);
     push_joints();
     simulation_.set_varying_loads(forces_.loads_in(simulation_));
     reached_ = simulation_.time();

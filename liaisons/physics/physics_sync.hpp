@@ -55,7 +55,8 @@ private:
         std::optional<std::pair<Vec3, classes::Actor::Rotation>> last_placement;
     };
 
-    void look_ahead(double step);
+    void look_ahead_at_clocks(int legs);
+    void look_ahead_at_cues(int legs);
     void push_actors();
     void push_actor(classes::Actor& actor);
     void push_steering(BodyLink& link, bool is_new) const;
@@ -78,7 +79,10 @@ private:
     Vec3 gravity_{0};
     std::map<std::uint64_t, BodyLink> links_;
     std::vector<Body*> bodies_;
-    std::map<std::uint64_t, KinematicCourse> courses_;
+    KinematicCourses clock_courses_;  ///< Those of this tick.
+    /// Bodies follow these a tick late, because scripts take their turn before the cues have moved the
+    /// actors.
+    KinematicCourses cue_courses_;
     std::vector<BodyLink*> parents_first_;
     std::map<std::uint64_t, Joint*> joints_;
 };

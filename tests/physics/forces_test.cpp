@@ -57,6 +57,35 @@ TEST_F(Physics, AShakerThatIsBoundToAClockDrivesASpringAsTheoryHas) {
     }
 }
 
+TEST_F(Physics, ALiftThatSpeedsUpPressesHarderOnItsLoad) {
+    // Both go up by 1.5 m/s^2.
+    for (const char* drive :
+         {"lift position.y~ 1 + 0.75 * s.time ^ 2;",
+          "s cues= [MOVE new! target= lift slot= 'position.y' to= 4 duration= 2 ease= 'in'];"}) {
+        for (const char* fps : {"10", "24", "37", "144"}) {
+            EXPECT_THAT(figures(R"(SCENE new: s fps= $0 duration= 0.9;
+                ACTOR new: lift modeler= [BOX new!] position.y= 1 body= [BODY new! kinematic= true]; $1
+                ACTOR new: load modeler= [BOX new! size= 0.2] position.y= 1.6 body= [BODY new! mass= 2];
+                s start!; print(load.body.normal_force.y);)",
+                                {fps, drive}),
+                        near({2 * (9.81 + 1.5)}, 0.1))
+                << drive << fps;
+        }
+    }
+}
+
+TEST_F(Physics, APaddleThatStartsAndStopsAtOnceGoesNoFasterThanItIsTold) {
+    for (int i = 0; i < 20; ++i) {
+        EXPECT_THAT(figures(R"(SCENE new: s fps= 25 duration= 1 world.gravity= 0;
+            ACTOR new: paddle modeler= [BOX new!] position.x~ 2 * clamp(s.time - $0, 0, 0.31) body= [BODY new! kinematic= true];
+            ACTOR new: ball modeler= [SPHERE new! radius= 0.1] position.x= 0.6 body= [BODY new! bounce= 0];
+            s start!; print(ball.body.velocity.x);)",
+                            {text(0.2 + 0.0021 * i)}),
+                    near({2}, 0.02))
+            << i;
+    }
+}
+
 TEST_F(Physics, ABoundBodyThatJumpsTakesATickOverIt) {
     EXPECT_THAT(figures(R"(SCENE new: s fps= 10 duration= 1 world.gravity= 0; let fastest = 0;
         ACTOR new: ram position~ (floor(s.time / 0.45), 0, 0) body= [BODY new! kinematic= true];

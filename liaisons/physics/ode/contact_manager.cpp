@@ -46,6 +46,16 @@ void undo_penetration(const ContactManifold& manifold, double seconds) {
     }
 }
 
+/// What a kinematic body has leapt into would have been pushed along by now. Pushing it out would throw it.
+void carry_along(const ContactManifold& manifold) {
+    RigidBody& load = *manifold.first->body;
+    const Vec3& normal = manifold.deepest.normal;
+    const double depth = std::min(glm::dot(manifold.second->body->leap, normal), manifold.deepest.depth);
+    if (depth <= manifold.slop() || load.joints > 0) return;
+    load.shift(normal * depth);
+    load.was_shifted = true;
+}
+
 bool is_stale(const ContactManifold& manifold) {
     return manifold.first->body->was_shifted || manifold.second->body->was_shifted;
 }
@@ -136,6 +146,7 @@ void ContactManager::refresh_shifted() {
 
 void ContactManager::undo_penetrations(double seconds) {
     for (const ContactManifold& manifold : manifolds) {
+        if (!manifold.second->body->definition.is_dynamic && !is_stale(manifold)) carry_along(manifold);
         if (manifold.is_new && manifold.bounce() == 0 && !is_stale(manifold))
             undo_penetration(manifold, seconds);
     }

@@ -81,14 +81,7 @@ Pose RigidBody::pose_in(const BodyState& state) const {
 }
 
 BodyState RigidBody::state_at(double time) const {
-    if (!path_.empty()) {
-        constexpr double rounding = 1e-9;
-        const KinematicLeg& leg = *std::prev(std::ranges::upper_bound(
-            path_.begin() + 1, path_.end(), time + rounding, {}, &KinematicLeg::from_time));
-        const double since = time - leg.from_time;
-        return {leg.from * definition.mass.centre + since * leg.motion.velocity,
-                rotated(leg.from.rotation, since * leg.motion.angular_velocity), leg.motion};
-    }
+    if (path_) return path_->state_at(time);
     const auto next = std::ranges::upper_bound(samples_, time, {}, &Sample::time);
     if (next == samples_.end()) return state();
     if (next == samples_.begin()) return next->state;
@@ -123,7 +116,7 @@ bool RigidBody::is_asleep() const {
 }
 
 bool RigidBody::is_moving() const {
-    return definition.is_dynamic ? dBodyIsEnabled(ode_) != 0 : !path_.empty();
+    return definition.is_dynamic ? dBodyIsEnabled(ode_) != 0 : path_.has_value();
 }
 
 bool RigidBody::ignores(const RigidBody& other) const {
@@ -155,7 +148,7 @@ void RigidBody::update_planes() {
 
 void RigidBody::teleport(const Pose& pose) {
     set_pose(goal_ = pose);
-    if (!std::exchange(path_, {}).empty()) set_motion({});
+    if (std::exchange(path_, std::nullopt)) set_motion({});
     samples_.clear();
     leg_ = {};
     was_changed = true;
@@ -208,19 +201,11 @@ Motion RigidBody::unhindered_motion(double step, const Vec3& gravity) const {
 
 void RigidBody::move_through(std::span<const Pose> poses, double from_time, double to_time) {
     const bool stays = poses.size() == 1 && poses[0] == goal_;
-    if (stays && path_.empty()) return;
+    if (stays && !path_) return;
     if (stays || to_time <= from_time) return teleport(poses.back());
-    const double seconds = (to_time - from_time) / static_cast<double>(poses.size());
-    path_.clear();
-    for (const Pose& next : poses) {
-        const Vec3 displacement = next * definition.mass.centre - goal_ * definition.mass.centre;
-        path_.push_back(
-            {goal_,
-             from_time + seconds * static_cast<double>(path_.size()),
-             {displacement / seconds, rotation_vector_between(goal_.rotation, next.rotation) / seconds}});
-        goal_ = next;
-    }
-    set_motion(path_[0].motion);
+    path_.emplace(goal_, poses, definition.mass.centre, Range{from_time, to_time});
+    goal_ = poses.back();
+    set_motion(path_->state_at(from_time).motion);
 }
 
 void RigidBody::wake() {
@@ -243,8 +228,10 @@ double RigidBody::max_step() const {
     return inertia.is_isotropic() ? infinity : max_radians / glm::length(motion().angular_velocity);
 }
 
-void RigidBody::follow_path(double time) {
-    if (!path_.empty()) set_state(state_at(time));
+void RigidBody::follow_path(double time, double step) {
+    const Vec3 before = centre();
+    if (path_) set_state(path_->state_for_step(time, step));
+    leap = centre() - before;
 }
 
 void RigidBody::prepare_step(double step) {

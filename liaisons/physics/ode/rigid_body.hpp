@@ -6,6 +6,7 @@
 #include <optional>
 
 #include "liaisons/physics/ode/collider.hpp"
+#include "liaisons/physics/ode/kinematic_path.hpp"
 #include "liaisons/physics/ode/motion.hpp"
 #include "liaisons/physics/ode/shape_mass.hpp"
 
@@ -91,7 +92,7 @@ public:
     void set_ballast(double mass_factor, double added_inertia);
     /// The longest step, in seconds, that keeps the rotation of an anisotropic body accurate.
     double max_step() const;
-    void follow_path(double time);
+    void follow_path(double time, double step);
     void prepare_step(double step);
     /// Once all loads are added: notes the acceleration that they give.
     void note_acceleration(const Vec3& gravity);
@@ -121,14 +122,11 @@ public:
     bool is_touching = false;
     bool is_pressed = false;
     bool was_shifted = false;
+    /// How far a kinematic body was put on, because its path changed within a step that was already taken.
+    Vec3 leap{0};
     Vec3 free_acceleration{0};  ///< From gravity, loads and springs.
 
 private:
-    struct KinematicLeg {
-        Pose from;
-        double from_time = 0;
-        Motion motion;
-    };
     struct Sample {
         double time;
         BodyState state;
@@ -151,7 +149,7 @@ private:
     double last_speed_ = 0;
     int steps_gaining_speed_ = 0;
     Pose goal_;
-    std::vector<KinematicLeg> path_;
+    std::optional<KinematicPath> path_;
 };
 
 }  // namespace oscar::liaisons

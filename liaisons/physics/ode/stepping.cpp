@@ -170,7 +170,7 @@ void Simulation::move_bodies(double length, double erp) {
     touches_.weigh(forces, contacts_->idle_pairs);
     for (RigidBody* body : body_list_) {
         if (!body->is_sane()) throw SimulationFailure{body->id, "has blown the simulation up"};
-        body->follow_path(now() + length);
+        body->follow_path(now() + length, substep_);
         body->finish_step(length);
     }
     integrator_.finish();
@@ -206,7 +206,7 @@ void Simulation::record(double when) {
 void Simulation::take_step(bool is_recorded) {
     constexpr double max_samples = 32;  // beyond those at impacts
     for (RigidBody* body : body_list_) {
-        body->follow_path(now());
+        body->follow_path(now(), std::min(substep_, settings_.step));
         body->start_recording();
     }
     for (RigidJoint* joint : joint_list_) joint->start_recording();
