@@ -19,7 +19,8 @@ std::optional<geometry::RevolutionSource> revolution_of(const Recipe& recipe) {
     if (const auto* shape = recipe.shape_as<geometry::RevolutionSource>())
         return std::abs(shape->sweep_degrees) >= 360 ? std::optional(*shape) : std::nullopt;
     if (const auto* capsule = recipe.shape_as<geometry::CapsuleSource>())
-        return geometry::RevolutionSource{geometry::CapsuleProfile{capsule->radius, capsule->height}};
+        return std::make_optional<geometry::RevolutionSource>(
+            geometry::CapsuleProfile{capsule->radius, capsule->height});
     const auto* tube = recipe.shape_as<geometry::CylinderSource>();
     if (tube == nullptr) return std::nullopt;
     const double y = tube->height / 2;
