@@ -8,6 +8,13 @@
 
 namespace oscar::classes {
 
+void go_to_moment(Scene& scene, double fraction) {
+    Schedule& schedule = scene.director().schedule();
+    schedule.advance_on_trial(fraction);
+    scene.time.set(schedule.time());
+    show_moment_of_cues(schedule, fraction);
+}
+
 MomentSampler::MomentSampler(Scene& scene, ShotComposer& composer, MomentRequests& requests)
     : scene_(scene),
       composer_(composer),
@@ -69,9 +76,7 @@ std::optional<MomentSampler::Look> MomentSampler::look_at(double fraction) {
     try {
         const Heap::Pause pause(director.heap);
         const Trial trial;
-        director.schedule().advance_on_trial(fraction);
-        scene_.time.set(director.schedule().time());
-        show_moment_of_cues(director.schedule(), fraction);
+        go_to_moment(scene_, fraction);
         move_ticked_data(director.schedule().time());
         return look();
     } catch (const Error& error) {

@@ -12,6 +12,9 @@ class Liaison;
 class Scene;
 class ShotComposer;
 
+/// In a trial, takes the running scene's clocks and cues to a fraction of the coming tick.
+void go_to_moment(Scene& scene, double fraction);
+
 class MomentSampler {
 public:
     /// `requests` must have moments of this scene.

@@ -197,7 +197,8 @@ bool are_scrambled(const Geometry& base, const Geometry& other, const Correspond
     if (!are_atoms) return false;
     constexpr double atom_width = 3;  // angstroms
     constexpr double max_volume_in_liquid = 64;
-    const Vec3 sides = from.bounds().high - from.bounds().low + atom_width;
+    const Bounds box = from.bounds();
+    const Vec3 sides = box.high - box.low + atom_width;
     return sides.x * sides.y * sides.z < max_volume_in_liquid * static_cast<double>(from.points.size()) &&
            share_beyond(atom_width) > 0.5;
 }

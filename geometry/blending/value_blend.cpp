@@ -65,7 +65,7 @@ std::vector<float> mean_directions(const Field& base, std::span<const FieldOfSte
 }  // namespace
 
 void blend_values(Field& field, std::span<const MatchedStep> others) {
-    // A take stores no kinds.
+    // Older takes store no kinds.
     if (!field.info.categories.empty() || field.info.name == shown_categories) return;
     std::vector<FieldOfStep> changed;
     for (const MatchedStep& step : others) {

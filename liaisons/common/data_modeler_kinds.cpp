@@ -159,12 +159,12 @@ void DataModeler::add_colors(Instance& instance, const LocatedText& field) const
     }
     const std::vector<std::string> kinds = categories_of(field);
     if (kinds.empty()) return add_colors_of_numbers(instance, field);
+    add_colors_of_kinds(instance, field.text, kinds, distinct_colors(kinds.size()));
     const bool are_counts =
         first.categories.empty() && !stated_kind(field.text) && !is_category_name(field.text);
-    if (!are_counts) return add_colors_of_kinds(instance, field.text, kinds, distinct_colors(kinds.size()));
+    if (!are_counts) return;
     const std::optional<classes::Palette>& palette = inherited(&DataModeler::color_map);
     const bool is_one_each = palette && palette->name.empty() && palette->stops.size() == kinds.size();
-    add_colors_of_kinds(instance, field.text, kinds, distinct_colors(kinds.size()));
     if (!is_one_each && instance.material.color_map)
         instance.material.color_map->stops = colors_by_value(
             kinds, palette ? palette->stops : color_map_named("viridis").value_or(std::vector<Color>()));
@@ -184,8 +184,10 @@ void DataModeler::add_colors_of_kinds(Instance& instance, const std::string& fie
             colors[i] = one_each ? stops[places[i] % stops.size()]
                                  : gradient_at(stops, last > 0 ? static_cast<double>(i) / last : 0.5);
     }
-    for (std::size_t i = 0; i < kinds.size() && has_category_colors(field); ++i)
-        colors[i] = style_of(field, kinds[i]).color.value_or(colors[i]);
+    if (has_category_colors(field)) {
+        for (std::size_t i = 0; i < kinds.size(); ++i)
+            colors[i] = style_of(field, kinds[i]).color.value_or(colors[i]);
+    }
     instance.material.color_map = {std::move(colors), {0, last}};
     const std::string name = provide_field(instance.geometry, {field, made_at()});
     instance.geometry.operations.emplace_back(geometry::ColorKindsOp{name, kinds});

@@ -2,8 +2,8 @@
 
 #include <fmt/core.h>
 
+#include "classes/scene/moment_sampler.hpp"
 #include "classes/scene/scene.hpp"
-#include "director/tick_cycle.hpp"
 #include "director/values/budget.hpp"
 
 namespace oscar::liaisons {
@@ -96,12 +96,8 @@ void PhysicsSync::look_ahead_at_cues(int legs) {
         if (legs > 0 && is_put && !clock_courses_.contains(link->actor->serial()))
             actors.push_back(link->actor);
     }
-    cue_courses_ = courses_of(actors, legs, [&](double fraction) {
-        Schedule& schedule = scene_.director().schedule();
-        schedule.advance_on_trial(fraction);
-        scene_.time.set(schedule.time());
-        show_moment_of_cues(schedule, fraction);
-    });
+    cue_courses_ =
+        courses_of(actors, legs, [&](double fraction) { classes::go_to_moment(scene_, fraction); });
 }
 
 void PhysicsSync::push_actor(classes::Actor& actor) {
@@ -197,9 +193,9 @@ void PhysicsSync::push_joints() {
     }
 }
 
-void PhysicsSync::push_actors() {
+void PhysicsSync::push_actors(const std::vector<classes::Actor*>& actors) {
     for (auto& [id, link] : links_) link.is_present = false;
-    for (classes::Actor* actor : solid_actors(scene_)) {
+    for (classes::Actor* actor : actors) {
         try {
             push_actor(*actor);
         } catch (Error& error) {
@@ -253,8 +249,9 @@ void PhysicsSync::push(const Simulation::Settings& settings, const Tick& tick) {
     tick_ = tick;
     gravity_ = settings.gravity;
     simulation_.configure(settings);
+    const std::vector<classes::Actor*> actors = solid_actors(scene_);
     bodies_.clear();
-    for (classes::Actor* actor : solid_actors(scene_)) {
+    for (classes::Actor* actor : actors) {
         if (classes::ActorBody* body = actor->own_body()) bodies_.push_back(static_cast<Body*>(body));
     }
     // It takes four legs to tell a curve from a corner.
@@ -262,7 +259,7 @@ void PhysicsSync::push(const Simulation::Settings& settings, const Tick& tick) {
     const int legs = tick.to > tick.from ? static_cast<int>(std::clamp(steps, 4.0, 256.0)) : 0;
     look_ahead_at_clocks(legs);
     forces_.survey(bodies_);
-    push_actors();
+    push_actors(actors);
     look_ahead_at_cues(legs);
     push_joints();
     simulation_.set_varying_loads(forces_.loads_in(simulation_));

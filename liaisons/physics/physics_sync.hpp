@@ -57,7 +57,7 @@ private:
 
     void look_ahead_at_clocks(int legs);
     void look_ahead_at_cues(int legs);
-    void push_actors();
+    void push_actors(const std::vector<classes::Actor*>& actors);
     void push_actor(classes::Actor& actor);
     void push_steering(BodyLink& link, bool is_new) const;
     void push_motion(BodyLink& link, bool is_new);

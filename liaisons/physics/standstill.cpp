@@ -23,8 +23,9 @@ Standstill measured(const classes::Scene& scene, const Simulation::Settings& set
         rigid.settings.load = rigid.settings.load + body->added_load;
         rigid.set_motion(body->motion());
     }
+    const std::vector<Body*> bodies = bodies_in(scene.director(), &scene);
     for (const Force* force : scene.director().kept<Force>()) {
-        for (const auto& [body, amount] : force->forces_on(bodies_in(scene.director(), &scene)))
+        for (const auto& [body, amount] : force->forces_on(bodies))
             simulation.body(body->actor().get()->serial())->settings.load.force += amount;
     }
     for (Joint* joint : scene.director().kept<Joint>()) {

@@ -41,8 +41,7 @@ void VaryingForces::survey(const std::vector<Body*>& bodies) {
         body->load();
     }
     // A binding that reads nothing that moves cannot change before the next tick.
-    follows_state_ = !bound_.empty() && note_inputs(reads);
-    if (!follows_state_) bound_.clear();
+    if (!bound_.empty() && !note_inputs(reads)) bound_.clear();
     disturbed_.insert(bound_.begin(), bound_.end());
     for (const Force* force : director_.kept<Force>()) {
         const Field& field = fields_.emplace_back(Field{force, force->chosen_from(bodies)});

@@ -24,7 +24,7 @@ public:
     /// Looks at what acts on these bodies in the coming tick.
     void survey(const std::vector<Body*>& bodies);
     /// Whether the body's `force` and `torque` are among the varying loads.
-    bool has_load_of(const Body& body) const { return follows_state_ && body.has_bound_load(); }
+    bool has_load_of(const Body& body) const { return !bound_.empty() && body.has_bound_load(); }
     bool disturbs(const Body& body) const;
     /// For the simulation, once that has the bodies.
     VaryingLoads loads_in(const Simulation& simulation);
@@ -49,7 +49,6 @@ private:
     std::vector<Field> fields_;
     std::unordered_set<const Body*> disturbed_;
     std::vector<const DependencyNode*> last_inputs_;
-    bool follows_state_ = false;
     bool reads_state_ = false;
     bool reads_scene_time_ = false;
 };

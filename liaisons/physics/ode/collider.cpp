@@ -14,7 +14,7 @@ struct ConvexData {
 std::shared_ptr<ConvexData> convex_data(const CollisionMesh& mesh) {
     auto data = std::make_shared<ConvexData>();
     for (const auto& [a, b, c] : mesh.triangles) {
-        const Vec3 area = glm::cross(mesh.points[b] - mesh.points[a], mesh.points[c] - mesh.points[a]);
+        const Vec3 area = face_vector(mesh, {a, b, c});
         if (glm::length(area) < 1e-12 * mesh.bounding_radius * mesh.bounding_radius) continue;
         const Vec3 normal = glm::normalize(area);
         data->planes.insert(data->planes.end(),

@@ -51,9 +51,8 @@ void wrap_in_hull(CollisionMesh& mesh, bool keeps_hollows) {
     mesh.wrapped = std::exchange(hull, geometry::convex_hull(mesh.points, max_hull_vertices));
     double area = 0;
     Vec3 opening(0);
-    for (const auto& [a, b, c] : mesh.wrapped.triangles) {
-        const std::vector<Vec3>& points = mesh.wrapped.points;
-        const Vec3 face = glm::cross(points[b] - points[a], points[c] - points[a]) / 2.0;
+    for (const Triangle& triangle : mesh.wrapped.triangles) {
+        const Vec3 face = face_vector(mesh.wrapped, triangle) / 2.0;
         area += glm::length(face);
         opening += face;
     }
@@ -163,6 +162,10 @@ double CollisionShape::bounding_radius() const {
         case Kind::plane: return infinity;
         default: return mesh->bounding_radius;
     }
+}
+
+Bounds CollisionShape::bounds_at(const Pose& placement) const {
+    return bounds().transformed(translation(placement.position) * glm::mat4_cast(placement.rotation));
 }
 
 Bounds CollisionShape::bounds() const {

@@ -12,6 +12,12 @@
 
 namespace oscar::liaisons {
 
+/// Along a triangle's normal, and as long as twice its area.
+inline Vec3 face_vector(const geometry::Polyhedron& mesh, const Triangle& triangle) {
+    const auto& [a, b, c] = triangle;
+    return glm::cross(mesh.points[b] - mesh.points[a], mesh.points[c] - mesh.points[a]);
+}
+
 /// Splits a transform into a pose and the scale along each axis that is applied before it.
 std::pair<Pose, Vec3> pose_and_scale(const Mat4& transform);
 
@@ -65,6 +71,8 @@ struct CollisionShape {
     double bounding_radius() const;
     /// Along the axes of its pose.
     Bounds bounds() const;
+    /// Those of the shape at this pose, in place of its own.
+    Bounds bounds_at(const Pose& placement) const;
     bool operator==(const CollisionShape&) const = default;
 };
 

@@ -79,9 +79,7 @@ void add_penetrating_edges(const Collider& one, const Collider& other, const Vec
 Vec3 face_normal(const Collider& mesh, int triangle) {
     const CollisionMesh& faces = *mesh.shape.mesh;
     if (triangle < 0 || triangle >= std::ssize(faces.triangles)) return Vec3(0);
-    const auto& [a, b, c] = faces.triangles[triangle];
-    return mesh.pose().rotation *
-           glm::normalize(glm::cross(faces.points[b] - faces.points[a], faces.points[c] - faces.points[a]));
+    return mesh.pose().rotation * glm::normalize(face_vector(faces, faces.triangles[triangle]));
 }
 
 /// A corner that slides over a mesh catches on the edges between its triangles. Where faces carry the body,
@@ -173,11 +171,10 @@ Range clip_line(const CollisionShape& shape, const Vec3& from, const Vec3& direc
     for (int side = 0; shape.kind == CollisionShape::Kind::box && side < 6; ++side)
         clip_to_plane(Mat3(side < 3 ? 1 : -1)[side % 3], shape.size[side % 3] / 2);
     if (shape.kind == CollisionShape::Kind::hull) {
-        for (const auto& [a, b, c] : shape.mesh->triangles) {
-            const std::vector<Vec3>& points = shape.mesh->points;
-            const Vec3 normal = glm::cross(points[b] - points[a], points[c] - points[a]);
+        for (const Triangle& triangle : shape.mesh->triangles) {
+            const Vec3 normal = face_vector(*shape.mesh, triangle);
             if (!part.empty())
-                clip_to_plane(normal, glm::dot(normal, points[a]) +
+                clip_to_plane(normal, glm::dot(normal, shape.mesh->points[triangle[0]]) +
                                           1e-12 * shape.mesh->bounding_radius * glm::length(normal));
         }
     }

@@ -33,9 +33,7 @@ bool is_refined(const Collider& collider) {
 }
 
 Face face_of(const CollisionMesh& mesh, const Triangle& triangle) {
-    const Vec3& first = mesh.points[triangle[0]];
-    return {unit_or_zero(glm::cross(mesh.points[triangle[1]] - first, mesh.points[triangle[2]] - first)),
-            first};
+    return {unit_or_zero(face_vector(mesh, triangle)), mesh.points[triangle[0]]};
 }
 
 /// The faces of a convex shape that something could lie on.
@@ -131,8 +129,7 @@ bool lies_over(const CollisionMesh& mesh, const Triangle& triangle, const Contac
 Patch on_triangles(const Collider& solid, const Collider& other) {
     const CollisionMesh& mesh = *other.shape.mesh;
     const Pose placement = placement_in(solid, other);
-    const Bounds reach = solid.shape.bounds().transformed(translation(placement.position) *
-                                                          glm::mat4_cast(placement.rotation));
+    const Bounds reach = solid.shape.bounds_at(placement);
     Patch patch;
     mesh.triangle_tree().for_each_overlapping(reach.grown(0.01 * reach.radius()), [&](std::uint32_t index) {
         const Face face = face_of(mesh, mesh.triangles[index]);

@@ -80,8 +80,7 @@ VolumeMoments overlap_of(const std::vector<CollisionShape>& shapes) {
     std::vector<Bounds> boxes;
     Bounds region;
     for (const CollisionShape& shape : shapes) {
-        const Bounds box = shape.bounds().transformed(translation(shape.pose.position) *
-                                                      glm::mat4_cast(shape.pose.rotation));
+        const Bounds box = shape.bounds_at(shape.pose);
         for (const Bounds& other : boxes) {
             const Bounds common{glm::max(box.low, other.low), glm::min(box.high, other.high)};
             if (glm::all(glm::greaterThan(common.high, common.low + 1e-6 * box.radius()))) region.add(common);

@@ -3,14 +3,15 @@
 
 With a folder and a whole number, it keeps the whole case there, on a mesh that is so many times finer.
 """
-import os
 import shutil
-import subprocess
 import sys
 import tempfile
 from pathlib import Path
 
 HERE = Path(__file__).resolve().parent
+sys.path.append(str(HERE.parent))
+from foam_case import foam, put  # noqa: E402
+
 FILES = {
     "system/controlDict": """startFrom latestTime; stopAt endTime; endTime 60; deltaT 1;
 writeControl timeStep; writeInterval 60; writeFormat ascii; writePrecision 6;""",
@@ -27,16 +28,6 @@ SIMPLE { consistent yes; } relaxationFactors { equations { U 0.8; } }""",
 { name fine; type cellSet; action new; source boxToCell; box (0.7 -1 0.2) (2.3 0.7 0.8); });""",
     "constant/transportProperties": "transportModel Newtonian; nu 0.02;",
     "constant/turbulenceProperties": "simulationType laminar;"}
-
-
-def put(path, text, kind="dictionary"):
-    path.parent.mkdir(parents=True, exist_ok=True)
-    path.write_text(f"FoamFile {{ version 2.0; format ascii; class {kind}; object {path.name}; }}\n{text}\n")
-
-
-def foam(case, command):
-    subprocess.run(command.split(), cwd=case, check=True, stdout=subprocess.DEVNULL,
-                   env={"WM_PROJECT_DIR": "/usr/share/openfoam", **os.environ, "PWD": str(case)})
 
 
 def solve(case, fineness):

@@ -3,10 +3,9 @@
 
 It also makes ../ensight, with foamToEnsight.
 """
-import os
 import random
 import shutil
-import subprocess
+import sys
 import tempfile
 from pathlib import Path
 
@@ -14,6 +13,9 @@ import vtk
 from vtk.util.numpy_support import vtk_to_numpy
 
 HERE = Path(__file__).resolve().parent
+sys.path.append(str(HERE.parent))
+from foam_case import foam, put  # noqa: E402
+
 PARTS = {1: [""], 3: [".x", ".y", ".z"], 6: [".xx", ".yy", ".zz", ".xy", ".yz", ".xz"],
          9: [f".{a}{b}" for a in "xyz" for b in "xyz"]}
 SCHEMES = """d2dt2Schemes { default steadyState; } ddtSchemes { default steadyState; }
@@ -21,16 +23,6 @@ gradSchemes { default leastSquares; } divSchemes { default Gauss linear; }
 laplacianSchemes { default Gauss linear corrected; } interpolationSchemes { default linear; }
 snGradSchemes { default corrected; }"""
 random.seed(1)
-
-
-def put(path, text, kind="dictionary"):
-    path.parent.mkdir(parents=True, exist_ok=True)
-    path.write_text(f"FoamFile {{ version 2.0; format ascii; class {kind}; object {path.name}; }}\n{text}\n")
-
-
-def foam(case, command):
-    subprocess.run(command.split(), cwd=case, check=True, stdout=subprocess.DEVNULL,
-                   env={"WM_PROJECT_DIR": "/usr/share/openfoam", **os.environ, "PWD": str(case)})
 
 
 def control(case, form):
