@@ -73,7 +73,8 @@ bool play_tick(const TickCycle& cycle, Schedule& schedule) {
     schedule.resume_scripts();
     const bool is_over =
         schedule.tick() > 0 && schedule.tick() % cycle.ticks_per_frame == 0 &&
-        (cycle.frames ? schedule.tick() >= *cycle.frames * cycle.ticks_per_frame : has_run_out(schedule));
+        (cycle.is_told_to_end() ||
+         (cycle.frames ? schedule.tick() >= *cycle.frames * cycle.ticks_per_frame : has_run_out(schedule)));
     if (!is_over) {
         constexpr std::size_t large_object = 1024;
         for (const std::size_t position : schedule.awake()) {

@@ -61,6 +61,7 @@ struct TickCycle {
     std::function<void()> on_arriving = [] {};  ///< All clocks show the next tick.
     std::function<void()> on_close = [] {};     ///< The cues have ended.
     std::function<void()> on_end;
+    std::function<bool()> is_told_to_end = [] { return false; };  ///< Asked before each frame but the first.
 
     /// Starts the scene, and plays its first tick.
     void begin(Object& scene) const;

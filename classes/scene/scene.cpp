@@ -61,7 +61,7 @@ Scene* Scene::running(const Director& director) {
 
 void Scene::on_made() {
     // A copy of a scene that has run can run too.
-    has_run_ = false;
+    has_run_ = is_told_to_end_ = false;
     renderers_.clear();
     own_camera_ = nullptr;
     composer_.reset();
@@ -168,6 +168,15 @@ Value Scene::start() {
     return pausing_loop(director().heap, this, [this] { return step(); });
 }
 
+void Scene::exit() {
+    SlotBase::forbid_in_binding("end a scene");
+    if (!has_run_) {
+        throw Error(description() + " has not started, so it cannot end")
+            .hint("send `exit!` from its `run=`, a SCRIPT or an action");
+    }
+    is_told_to_end_ = true;
+}
+
 bool Scene::step() {
     if (cycle_->step(director().schedule())) return true;
     if (own_camera_ != nullptr) director().remove(*std::exchange(own_camera_, nullptr));
@@ -240,6 +249,7 @@ void Scene::begin() {
                 warn_of_static_data();
                 for (const OverlayMember* one : cast_of<OverlayMember>()) one->warn_if_stale();
             },
+        .is_told_to_end = [&] { return is_told_to_end_; },
     });
 
     if (world().get() == nullptr)
@@ -445,6 +455,7 @@ void declare_scene(Director& director) {
         .alias("tick_action", "tick_actions")
         .alias("end_action", "end_actions")
         .method("start!", &Scene::start, "Runs the whole scene, once.")
+        .method("exit!", &Scene::exit, "Ends it before its next frame, as if its time had run out.")
         .method("time?", &time_of, "Seconds since it started.")
         .method("frame?", &frame_of, "The number of its current frame, from 0.");
     scene.built().traits.start_ends_statement = true;

@@ -28,6 +28,8 @@ public:
 
     /// Plays its first tick, and gives a task that plays the others and pauses between them.
     Value start();
+    /// Ends it before its next frame.
+    void exit();
     /// The picture of the present moment.
     Shot snapshot();
     void add_time_to(Error& error) const { cycle_->add_time_to(error, director().schedule()); }
@@ -127,6 +129,7 @@ private:
     void warn_of_static_data() const;
 
     bool has_run_ = false;
+    bool is_told_to_end_ = false;
     std::uint64_t first_new_serial_ = 0;
     double planned_end_ = 0;
     std::vector<SceneRenderer*> renderers_;
