@@ -123,7 +123,8 @@ std::vector<std::string> Class::selectors() const {
 
 void Class::trace(Tracer& tracer) const {
     Object::trace(tracer);
-    tracer.mark(traits.initialisers);  // all the blocks of its definition but the methods
+    tracer.mark(traits.initialisers);
+    tracer.mark(traits.parts_blocks);
     for (const MethodInfo& method : own_methods_) tracer.mark(method.body);
 }
 

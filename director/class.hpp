@@ -51,6 +51,14 @@ struct SlotInfo {
     /// The storage that holds the slot's bindings. Several slots may share one.
     std::function<SlotBase&(Object&)> storage;
     std::function<void(const Object&, Tracer&)> trace;
+
+    /// Uses one item of a list that is kept in C++, without converting the others.
+    struct Items {
+        std::function<std::size_t(Object&)> count;
+        std::function<Value(Object&, std::size_t)> read;
+        std::function<void(Object&, std::size_t, const Value&)> write;
+    };
+    std::shared_ptr<const Items> items;  ///< Null for any other slot.
 };
 
 /// Describes a method, written in C++ or in a script.
@@ -98,6 +106,7 @@ public:
         };
         std::map<std::string, Default> defaults;  ///< Those that scripts have given, by slot.
         std::vector<Block*> initialisers;         ///< The superclass's first.
+        std::vector<Block*> parts_blocks;         ///< Likewise.
     };
 
     Class(std::string name, const Class* superclass, std::string summary);

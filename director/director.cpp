@@ -7,9 +7,11 @@
 #include "director/causes.hpp"
 #include "director/class.hpp"
 #include "director/convert.hpp"
+#include "director/copier.hpp"
 #include "director/dispatch.hpp"
 #include "director/interpreter.hpp"
 #include "director/output.hpp"
+#include "director/parts.hpp"
 #include "director/schedule.hpp"
 #include "director/slots/binding_engine.hpp"
 #include "director/values/budget.hpp"
@@ -40,7 +42,8 @@ Director::Director(Output& printed, Notices& warnings, Options chosen)
       output_(printed),
       causes_(std::make_unique<Causes>(execution)),
       interpreter_(std::make_unique<Interpreter>(*this)),
-      schedule_(std::make_unique<Schedule>(*this)) {
+      schedule_(std::make_unique<Schedule>(*this)),
+      part_builder_(std::make_unique<PartBuilder>(*this)) {
     execution.bindings = bindings_.get();
     const Active active(*this);
     renew_steps();
@@ -96,6 +99,19 @@ Object& Director::make_built_in(const char* class_name) {
 }
 
 Object& Director::make(Object& model, const std::string& name) {
+    Object& object = allocate(model, name);
+    if (copier != nullptr && dynamic_cast<Class*>(&model) == nullptr) copier->add(model, object);
+    finish_making(object);
+    return object;
+}
+
+void Director::finish_making(Object& object) {
+    if (copier != nullptr) copier->relink(object);
+    object.on_made();
+    if (!object.name_.empty()) named_objects_changed_.modify([](bool) {});
+}
+
+Object& Director::allocate(Object& model, const std::string& name) {
     OSCAR_ASSERT(&model.director() == this, "the objects of one run never reach another");
     OSCAR_ASSERT(&current() == this, "objects are made only while their director is active");
     const auto* model_class = dynamic_cast<const Class*>(&model);
@@ -124,14 +140,13 @@ Object& Director::make(Object& model, const std::string& name) {
         invalidate_lists_with(*object);
         kept_.modify([&](Kept& all) { all.emplace(object->serial_, object); });
     }
-    object->on_made();
-    if (!name.empty()) named_objects_changed_.modify([](bool) {});
     return *object;
 }
 
 void Director::remove(Object& object) {
     OSCAR_ASSERT(&object.director() == this, "the objects of one run never reach another");
     SlotBase::forbid_in_binding("delete an object");
+    if (object.made_parts_) part_builder_->dismiss(object);
     object.on_deleted();
     for (const SlotInfo* slot : object.type().slots()) {
         // The other slots belong to the backing object.
@@ -206,6 +221,10 @@ void Director::warn(Diagnostic warning, const SourceSpan& span) const {
     notices.warn(std::move(warning).at(span));
 }
 
+void Director::build_stale_parts() {
+    if (execution.has_stale_parts) part_builder_->build_stale();
+}
+
 void Director::renew_steps() {
     execution.steps.allow(options.max_steps.value_or(StepBudget::unlimited));
 }
@@ -225,6 +244,7 @@ void Director::collect_garbage() {
         for (const auto& [serial, object] : kept_()) tracer.mark(object);
         interpreter_->trace(tracer);
         schedule_->trace(tracer);
+        part_builder_->trace(tracer);
         causes_->idle_watch.trace(tracer);
     });
 }

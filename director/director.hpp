@@ -29,8 +29,10 @@ class Notices;
 namespace oscar::inline director {
 
 class Causes;
+class Copier;
 class Interpreter;
 class Output;
+class PartBuilder;
 class Schedule;
 struct ClientHooks;
 
@@ -83,7 +85,8 @@ public:
     Class* find_class(std::string_view name) const;
     const std::vector<Class*>& classes() const { return classes_; }
 
-    /// A new object of a class, or a copy of an object. A script class's `init` is the caller's to run.
+    /// A new object of a class, or a copy of one object. A script class's `init` is the caller's to run, and
+    /// parts and bindings are a `Copier`'s to copy.
     Object& make(Object& model, const std::string& name = "");
     /// A new object of the built-in class that `T` declares.
     template <class T>
@@ -99,6 +102,7 @@ public:
     std::vector<Object*> live_objects(const Class& type) const;
     /// From now on an object of a kept class lives only while something refers to it.
     void release(const Object& object);
+    bool is_kept(const Object& object) const { return kept_.unobserved().contains(object.serial()); }
     /// The number that the next object will get.
     std::uint64_t next_serial() const { return next_serial_; }
 
@@ -150,6 +154,9 @@ public:
 
     Interpreter& interpreter() const { return *interpreter_; }
     Schedule& schedule() const { return *schedule_; }
+    PartBuilder& part_builder() const { return *part_builder_; }
+    /// Runs the `parts` blocks whose inputs have changed.
+    void build_stale_parts();
     Output& output() const { return output_; }
     Causes& causes() const { return *causes_; }
 
@@ -179,6 +186,9 @@ public:
     /// While a CONSTRAINT states its rules: sees each before it is bound.
     std::function<void(Object& object, SlotBase& slot, Rule& rule)> on_rule;
 
+    /// Set while the objects of a script's copy get their `on_made`.
+    Copier* copier = nullptr;
+
     /// Set while consoles may send statements.
     ClientHooks* clients = nullptr;
 
@@ -189,6 +199,12 @@ public:
     std::function<void(const SourceSpan& literal, const std::string& path)> on_file_named;
 
 private:
+    friend class Copier;
+
+    // The two halves of `make`.
+    Object& allocate(Object& model, const std::string& name);
+    void finish_making(Object& object);
+
     /// A small number for each type, which is quicker to look up than a `std::type_index` with its name.
     template <class T>
     static std::size_t type_number() {
@@ -220,6 +236,7 @@ private:
     std::unique_ptr<Causes> causes_;
     std::unique_ptr<Interpreter> interpreter_;
     std::unique_ptr<Schedule> schedule_;
+    std::unique_ptr<PartBuilder> part_builder_;
 };
 
 }  // namespace oscar::inline director

@@ -4,12 +4,10 @@
 
 #include "base/assert.hpp"
 #include "base/text.hpp"
-#include "director/causes.hpp"
-#include "director/client_code.hpp"
 #include "director/convert.hpp"
 #include "director/director.hpp"
 #include "director/interpreter.hpp"
-#include "director/schedule.hpp"
+#include "director/parts.hpp"
 #include "director/tasks.hpp"
 #include "director/unknown_selector.hpp"
 
@@ -18,120 +16,6 @@ namespace {
 
 constexpr int max_delegates = 200;
 
-/// In a scene, the line that fails may serve a thousand objects, so a refused value says whose it was.
-auto with_object_context(const Object& object, const auto& work) {
-    try {
-        return work();
-    } catch (Error& error) {
-        if (object.director().schedule().is_running() && !error.location.known() &&
-            error.kind == Error::Kind::plain)
-            error.add_context("in a message to " + object.description());
-        throw;
-    }
-}
-
-void check_limits(const SlotInfo& slot, const Value& value) {
-    if (slot.limits) slot.limits->check(value, "`" + slot.name + "=`");
-}
-
-void write_slot(const SlotAddress& address, const Value& value) {
-    const SlotInfo& slot = *address.slot;
-    Object& object = *address.object;
-    check_limits(slot, value);
-    if (slot.has_setter) SlotBase::note_change();  // it may fail half-way
-    if (address.component == whole_slot) return slot.write(object, value);
-    const Value whole = with_element(object.director().heap, slot.read(object), address.component, value);
-    const SlotBase::ComponentWrite scope(&slot.storage(object), address.component);
-    slot.write(object, whole);
-}
-
-/// With `of_whole`, the expression gives the whole vector, although the address is one component.
-Rule rule_for(const SlotAddress& address, Block& expression, bool of_whole = false) {
-    Object* object = address.object;
-    const auto located = [block = &expression, address](auto work) {
-        try {
-            return work();
-        } catch (Error& error) {
-            const Location where = SourceSpan{block->code->source, block->code->spans.back()}.locate();
-            error.locate_if_unknown(where);
-            error.add_context(fmt::format("in the binding of `{}` of {}", address.slot->name,
-                                          address.object->description()));
-            throw;
-        }
-    };
-    const Value self = expression.self.is_nil() ? object : expression.self;
-    const auto split = [address, block = &expression] {
-        std::vector<Rule> parts(items_of(address.slot->read(*address.object), "a component").size());
-        for (int i = 0; i < std::ssize(parts); ++i)
-            parts[i] = rule_for({address.object, address.slot, i}, *block, true);
-        return parts;
-    };
-    return {
-        .compute =
-            [=, block = &expression] {
-                return located([&] { return object->director().interpreter().call(*block, self, {}); });
-            },
-        .store =
-            [=, code = expression.code](const Value& value) {
-                if (code->is_disabled) return;
-                try {
-                    located([&] {
-                        if (!of_whole) return write_slot(address, value);
-                        write_slot(address, element(address.slot->normalise(object->director().heap, value),
-                                                    static_cast<double>(address.component)));
-                    });
-                } catch (const Error& error) {
-                    if (object->director().interpreter().client() != 0 ||
-                        !report_to_client(object->director(), SourceSpan{code->source}.client(), error))
-                        throw;
-                    code->is_disabled = true;
-                }
-            },
-        .keep_alive = &expression,
-        .slot = address.slot->name,
-        .component = address.component,
-        .split = address.component == whole_slot ? split : decltype(Rule::split)(),
-        .is_split_off = of_whole,
-        .eager = address.slot->has_setter && !address.slot->is_lazy,
-    };
-}
-
-Value use_slot(Director& director, const SlotAddress& address, Suffix suffix, const Value& argument) {
-    const auto read = [&] {
-        const Value whole = address.slot->read(*address.object);
-        return address.component == whole_slot ? whole
-                                               : element(whole, static_cast<double>(address.component));
-    };
-    IdleWatch& idle = director.causes().idle_watch;
-    if (changes_slot(suffix)) {
-        idle.saw_write(*address.object, *address.slot, argument);
-    } else {
-        idle.saw_use(*address.object, address.slot);
-    }
-    if (suffix == Suffix::query) return read();
-    if (suffix == Suffix::index) return element(read(), argument);
-    if (suffix == Suffix::bind) {
-        SlotBase& storage = address.slot->storage(*address.object);
-        Rule rule = rule_for(address, *argument.as<Block>());
-        if (director.on_rule) director.on_rule(*address.object, storage, rule);
-        storage.bind(std::move(rule));
-        return address.object;
-    }
-    if (address.slot->storage(*address.object).is_bound(address.component)) {
-        director.schedule().saw_write_to_bound_slot(*address.object, address.slot->name);
-    }
-    with_object_context(*address.object, [&] {
-        write_slot(address, suffix == Suffix::set
-                                ? argument
-                                : arithmetic(director.heap, sign_of(suffix), read(), argument));
-    });
-    return address.object;
-}
-
-Message after_first(const Message& message) {
-    return {message.rest[0], message.suffix, {message.rest.begin() + 1, message.rest.end()}};
-}
-
 Value call_method(Director& director, Block& body, Object& object, Suffix suffix, const Value& argument) {
     return call_later(director.heap, body, &object,
                       takes_argument(suffix) ? std::vector{resolved(argument)} : std::vector<Value>{});
@@ -139,7 +23,14 @@ Value call_method(Director& director, Block& body, Object& object, Suffix suffix
 
 Value call_native(Object& object, const MethodInfo& method, const Message& message, const Value& argument) {
     if (!method.is_read_only) SlotBase::note_change();
-    const Value result = with_object_context(object, [&] { return method.native(object, argument); });
+    if (const Parts* parts = object.made_parts()) parts->observe();
+    Value result;
+    try {
+        result = method.native(object, argument);
+    } catch (Error& error) {
+        add_object_context(error, object);
+        throw;
+    }
     if (method.is_recorded)
         object.record_call(
             {{}, {message.name, message.suffix, {}, object.director().execution.cause}, argument});
@@ -157,22 +48,35 @@ bool has_method(const Object& object, const Member* member, Symbol name, Suffix 
 /// Implements paths, `@` and arithmetic for a property that is a pair of methods, `name?` and `name=`.
 Value use_accessors(Director& director, Object& object, const Message& message, const Value& argument) {
     const Value current = director.send(&object, Message{message.name, Suffix::query});
-    const bool on_component = message.component() != whole_slot && current.is(Type::list);
-    if (!message.rest.empty() && !(on_component && changes_slot(message.suffix))) {
-        return deliver(director, current, after_first(message), argument);
-    }
+    const std::optional<std::vector<int>> indices =
+        changes_slot(message.suffix) && !message.rest.empty() ? find_element(current, message) : std::nullopt;
+    if (!message.rest.empty() && !indices) return deliver(director, current, message.after_first(), argument);
     if (message.suffix == Suffix::index) return element(current, argument);
     if (message.suffix == Suffix::bind) {
         throw Error(fmt::format("`{}` is worked out by a method, so it cannot be bound",
                                 director.symbols.name(message.name)));
     }
-    Value changed = argument;
-    if (is_arithmetic(message.suffix)) {
-        const Value old = on_component ? element(current, static_cast<double>(message.component())) : current;
-        changed = arithmetic(director.heap, sign_of(message.suffix), old, argument);
-    }
-    if (on_component) changed = with_element(director.heap, current, message.component(), changed);
-    return deliver(director, &object, Message{message.name, Suffix::set}, changed);
+    const std::vector<int> path = indices.value_or(std::vector<int>());
+    const Value changed = is_arithmetic(message.suffix) ? arithmetic(director.heap, sign_of(message.suffix),
+                                                                     element_at(current, path), argument)
+                                                        : argument;
+    return deliver(director, &object, Message{message.name, Suffix::set},
+                   with_element_at(director.heap, current, path, changed));
+}
+
+/// The element of the slot that the rest of the path picks, if it is no way to another object.
+std::optional<SlotAddress> element_named(Object& object, const SlotInfo& slot, const Message& message,
+                                         const Value& given) {
+    if (message.component() == whole_slot) return find_element(object, slot, message, given);
+    if (!slot.read(object).is(Type::list)) return std::nullopt;
+    return SlotAddress{&object, &slot, message.component()};
+}
+
+/// What the index at the head of a path gives.
+Value indexed(Director& director, const Value& sequence, const Message& message) {
+    return resolved(sequence).is(Type::object)
+               ? director.send(sequence, Message{.suffix = Suffix::index}, message.indices[0])
+               : element(sequence, message.indices[0]);
 }
 
 /// Gives nullopt if neither the object nor its class knows the message.
@@ -199,12 +103,10 @@ std::optional<Value> try_object(Director& director, Object& object, const Messag
     const bool has_setter = above == nullptr && has_method(object, member, message.name, Suffix::set);
     if (message.rest.empty() && acts) return std::nullopt;
     if (slot != nullptr && (suffix == Suffix::bind || !(changes_slot(suffix) ? has_setter : has_getter))) {
-        if (message.rest.empty()) return use_slot(director, {&object, slot}, suffix, argument);
-        const Value inner = slot->read(object);
-        if (message.component() == whole_slot || !inner.is(Type::list) || acts) {
-            return deliver(director, inner, after_first(message), argument);
-        }
-        return use_slot(director, {&object, slot, message.component()}, suffix, argument);
+        if (message.rest.empty()) return use_slot({&object, slot}, suffix, argument);
+        if (const auto address = acts ? std::nullopt : element_named(object, *slot, message, argument))
+            return use_slot(*address, suffix, argument);
+        return deliver(director, slot->read(object), message.after_first(), argument);
     }
     if ((slot == nullptr && !has_getter) || (message.rest.empty() && suffix == Suffix::set))
         return std::nullopt;
@@ -234,6 +136,11 @@ Value deliver_to_list(Director& director, const Value& list, const Message& mess
 Value deliver(Director& director, const Value& receiver, const Message& message, const Value& argument,
               const Class* above) {
     if (message.cause != unknown_cause) director.execution.cause = message.cause;
+    if (message.name == symbol::element) {
+        const Value item = indexed(director, receiver, message);
+        if (message.rest.empty() && message.suffix == Suffix::query) return item;
+        return deliver(director, item, message.after_first(), argument);
+    }
     if (receiver.is(Type::list)) return deliver_to_list(director, receiver, message, argument);
     auto* const first = resolved(receiver).as<Object>();
     if (first == nullptr) {
@@ -267,19 +174,21 @@ bool understands(const Object& object, const Message& message) {
     return object.own_method(message.name, message.suffix) != nullptr || object.type().understands(message);
 }
 
-SlotAddress find_slot(Object& object, const Message& message) {
+SlotAddress find_slot(Object& object, const Message& message, const Value& given) {
     const Member* member = object.type().find(message);
     Object* delegate_object = member == nullptr ? resolved(object.delegate()).as<Object>() : nullptr;
     if (delegate_object != nullptr && !delegate_object->is_deleted() &&
         delegate_object->type().find(message) != nullptr)
-        return find_slot(*delegate_object, message);
+        return find_slot(*delegate_object, message, given);
     if (member == nullptr || member->slot == nullptr)
         throw unknown_selector(object, message.with(Suffix::set));
     if (message.rest.empty()) return {&object, member->slot};
-    const Value inner = member->slot->read(object);
-    if (inner.is(Type::list) && message.component() != whole_slot)
-        return {&object, member->slot, message.component()};
-    return find_slot(*from_value<Object*>(inner, "this path"), after_first(message));
+    if (const auto address = element_named(object, *member->slot, message, given)) return *address;
+    Value inner = member->slot->read(object);
+    Message rest = message.after_first();
+    for (; rest.name == symbol::element; rest = rest.after_first())
+        inner = indexed(object.director(), inner, rest);
+    return find_slot(*from_value<Object*>(inner, "this path"), rest, given);
 }
 
 std::vector<Value> items_of(const Value& sequence, std::string_view what) {

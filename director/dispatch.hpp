@@ -2,8 +2,7 @@
 
 // Message dispatch: finds the method or slot that a message names, and carries it out.
 
-#include "director/bytecode/code.hpp"
-#include "director/class.hpp"
+#include "director/slot_access.hpp"
 
 namespace oscar::inline director {
 
@@ -16,15 +15,8 @@ Value deliver(Director& director, const Value& receiver, const Message& message,
 /// Whether the object or its class has a method or slot for the message.
 bool understands(const Object& object, const Message& message);
 
-/// A slot, or one component of it.
-struct SlotAddress {
-    Object* object;
-    const SlotInfo* slot;
-    int component = whole_slot;
-};
-
-/// Follows a message's path to its slot. Throws if it does not end at one.
-SlotAddress find_slot(Object& object, const Message& message);
+/// Follows a message's path to its slot. Throws if it does not end at one. `given` is as for `find_element`.
+SlotAddress find_slot(Object& object, const Message& message, const Value& given = {});
 
 /// The items of a list or the living members of a collection. An error for anything else.
 std::vector<Value> items_of(const Value& sequence, std::string_view what);

@@ -7,6 +7,7 @@
 #include "director/interpreter.hpp"
 #include "director/intrinsics.hpp"
 #include "director/operators.hpp"
+#include "director/slots/input_recorder.hpp"
 #include "director/values/budget.hpp"
 
 namespace oscar::inline director {
@@ -226,6 +227,11 @@ bool begin_range(Value* loop, std::size_t arguments) {
                 if (!send(fiber, frame->base + i.a, message)) return std::nullopt;
                 break;
             }
+            case Op::build_parts:
+                if (!director_.execution.has_stale_parts) [[likely]]
+                    continue;
+                director_.build_stale_parts();
+                break;
             case Op::return_value:
                 r[0] = r[i.a];
                 r -= frame->base;
@@ -270,7 +276,11 @@ bool begin_range(Value* loop, std::size_t arguments) {
             SlotBase::note_change();
             globals[i.b].function = r[i.a].as<Block>();
             break;
-        case Op::make_box: r[i.a] = heap.make<Box>(r[i.b]); break;
+        case Op::make_box:
+            r[i.a] = heap.make<Box>(r[i.b]);
+            if (director_.execution.recorder != nullptr && !SlotBase::binding_is_running())
+                director_.execution.recorder->saw_write(r[i.a].as<Box>()->value);
+            break;
         case Op::make_block: r[i.a] = make_block(heap, code.blocks[i.b], *frame.block, r); break;
         case Op::negate: r[i.a] = arithmetic(heap, '-', 0.0, r[i.b]); break;
         case Op::element:
@@ -289,6 +299,7 @@ bool begin_range(Value* loop, std::size_t arguments) {
         case Op::send_super:
             return accept(fiber, frame.base + i.a,
                           send_to_super(director_, *frame.block, r[i.a], code.messages[i.b], r[i.a + 1]));
+        case Op::send_indexed: return send_indexed(fiber, frame.base + i.a, code.messages[i.b], i);
         case Op::check_start: check_start(r[i.a]); break;
         case Op::offer_formula:
             if (auto* object = r[i.a].as<Object>()) object->saw_formula(*r[i.b].as<Block>());

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <ranges>
 
 #include "base/assert.hpp"
 #include "base/interrupt.hpp"
@@ -243,6 +244,20 @@ bool Interpreter::send(Fiber& fiber, std::size_t base, const Message& message) {
     return accept(fiber, base, deliver(director_, Value(fiber.stack_[base]), message, argument));
 }
 
+bool Interpreter::send_indexed(Fiber& fiber, std::size_t base, Message message, const Instruction& i) {
+    const Arguments indices = Arguments(fiber.stack_).subspan(base + 2, i.c);
+    message.indices.assign(indices.begin(), indices.end());
+    // In `cars.wheels[0] = x` the index picks one of the answers of all the cars.
+    const Value receiver = resolved(fiber.stack_[base]);
+    const auto* object = receiver.as<Object>();
+    if (i.sign == '.' &&
+        (object == nullptr || (object->members() != nullptr && !understands(*object, {message.name})))) {
+        fiber.stack_[base] = director_.send(receiver, Message{message.name});
+        message = message.after_first();
+    }
+    return send(fiber, base, message);
+}
+
 bool Interpreter::step_task(Fiber& fiber) {
     const std::size_t base = fiber.frames_.back().base;
     const Task::Step step = fiber.stack_[base].as<Task>()->next(director_, Value(fiber.stack_[base + 1]));
@@ -279,6 +294,15 @@ SourceSpan Interpreter::outermost_span() const {
     if (running_.empty() || running_[0]->frames_.empty()) return {};
     const Fiber::Frame& frame = running_[0]->frames_[0];
     return frame.block->code->source ? span_in(*frame.block->code, frame.next) : SourceSpan();
+}
+
+Object* Interpreter::initialised_object() const {
+    if (running_.empty()) return nullptr;
+    const Fiber& fiber = *running_.back();
+    for (const Fiber::Frame& frame : std::views::reverse(fiber.frames_)) {
+        if (frame.block->is_initialiser) return fiber.stack_[frame.base].as<Object>();
+    }
+    return nullptr;
 }
 
 std::uint64_t Interpreter::client() const {

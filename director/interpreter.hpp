@@ -38,6 +38,8 @@ private:
     std::vector<Frame> frames_;
 };
 
+class Object;
+
 class Interpreter {
 public:
     explicit Interpreter(Director& director);
@@ -67,6 +69,8 @@ public:
     SourceSpan current_span() const;
     /// The span of the top-level statement that is running.
     SourceSpan outermost_span() const;
+    /// The object whose `init` or slot's default the running fiber is in, at any depth of calls. May be null.
+    Object* initialised_object() const;
     /// The console whose code has set off what is running, or 0.
     std::uint64_t client() const;
     void trace(Tracer& tracer) const;
@@ -104,6 +108,8 @@ private:
     bool accept(Fiber& fiber, std::size_t slot, const Value& result);
     bool call_native(Fiber& fiber, std::size_t base, std::size_t arguments);
     bool send(Fiber& fiber, std::size_t base, const Message& message);
+    /// Like `send`, for the instruction `send_indexed`.
+    bool send_indexed(Fiber& fiber, std::size_t base, Message message, const Instruction& i);
     bool step_task(Fiber& fiber);
     void gc_safepoint();
 

@@ -24,10 +24,10 @@ Value define_class(Director& director, Arguments arguments) {
     const Class* parent = from_value<Class*>(arguments[2], "a superclass");
     ClassDefinition definition{.statement = to_text(arguments[3])};
     for (std::size_t i = 4; i < arguments.size(); i += 4) {
-        const ClassDefinition::Part part{to_text(arguments[i]), to_text(arguments[i + 1]),
+        const ClassDefinition::Item part{to_text(arguments[i]), to_text(arguments[i + 1]),
                                          to_text(arguments[i + 2]), arguments[i + 3].as<Block>()};
-        if (part.selector.empty()) {
-            definition.init = part.block;
+        if (part.selector.ends_with("{}")) {
+            (part.selector.starts_with("init") ? definition.init : definition.parts) = part.block;
         } else {
             // A method's selector ends in a sign such as `!` or `:`, and a slot's does not.
             const bool is_method = suffix_signs.find(part.selector.back()) != std::string_view::npos;

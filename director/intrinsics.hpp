@@ -23,7 +23,7 @@ std::optional<NumberRange> as_range_call(const Value& function, Arguments argume
 // Two statements that the compiler turns into calls.
 
 /// Its arguments are the name, help, superclass and statement text, then the four values of a
-/// ClassDefinition::Part for each member. The selector of `init` is empty.
+/// ClassDefinition::Item for each member. The selectors of `init` and `parts` end in ` {}`.
 extern const NativeFunction class_definer;
 /// Its arguments are the directive's sign and the rest of its line.
 extern const NativeFunction directive_runner;

@@ -22,7 +22,10 @@ void NameUsage::read_node(const parser::Node& node, bool is_main_script) {
             selectors_.insert(node[1].text);
             return read_node(node[0], is_main_script);
         case parser::Syntax::message:
-            for (const parser::Node& part : node[0].children) selectors_.insert(part.text);
+            for (const parser::Node& part : node[0].children) {
+                if (part.kind == parser::Syntax::subscript) read_node(part, is_main_script);
+                selectors_.insert(part.text);
+            }
             // Visit the argument, unless it is the name after `new:`, which is being defined and not used.
             if (node.children.size() > 1 &&
                 !(parser::makes_object(node) && node[1].kind == parser::Syntax::name))

@@ -10,6 +10,7 @@
 #include "director/bytecode/code.hpp"
 #include "director/class.hpp"
 #include "director/director.hpp"
+#include "director/parts.hpp"
 #include "director/save_instructions.hpp"
 #include "director/values/budget.hpp"
 #include "parser/parser.hpp"
@@ -85,6 +86,11 @@ std::string Object::description() const {
     return name_.empty() ? "an unnamed " + class_->name() : fmt::format("the {} `{}`", class_->name(), name_);
 }
 
+void Object::for_each_value(const Tracer::Visitor& visit) {
+    Tracer tracer(visit);
+    trace(tracer);
+}
+
 void Object::trace(Tracer& tracer) const {
     OSCAR_ASSERT(director_ == active_execution->director, "the objects of one run never reach another");
     for (const SlotInfo* slot : class_->slots()) {
@@ -92,6 +98,8 @@ void Object::trace(Tracer& tracer) const {
     }
     for (const auto& [name, slot] : script_slots_) slot->trace(tracer);
     for (const OwnMethod& method : own_methods_) tracer.mark(method.body);
+    tracer.mark(maker_);
+    if (made_parts_) made_parts_->trace(tracer);
     if (!history_) return;
     for (const SentMessage& sent : history_->calls) tracer.mark(sent.argument);
     if (const SentMessage* origin = origin_message()) {
@@ -115,7 +123,7 @@ void Object::add_own_method(const Message& selector, Block* body) {
 
 Block* Object::own_method(Symbol name, Suffix suffix) const {
     for (const OwnMethod& method : own_methods_) {
-        if (method.name == name && method.suffix == suffix) return method.body;
+        if (method.name == name && method.suffix == suffix) return method.body.as<Block>();
     }
     return nullptr;
 }

@@ -15,6 +15,7 @@ namespace oscar::inline director {
 
 class Class;
 class Director;
+class Parts;
 struct Block;
 struct SaveInstructions;
 
@@ -56,6 +57,8 @@ public:
     virtual const std::vector<Value>* members() const { return nullptr; }
     /// Called once it has its class and name, on copies too.
     virtual void on_made() {}
+    /// Called on a script's copy, once it and its parts have their links and bindings.
+    virtual void on_copied(const Object& /*original*/, bool /*is_part*/) {}
     virtual void on_deleted() {}
     /// Called after the `text` slot has been set to the value of `formula`.
     virtual void saw_formula(Block& /*formula*/) {}
@@ -78,6 +81,15 @@ public:
     }
     void note_origin(SentMessage sent);
 
+    /// The object whose `init` or `parts` made it, or null.
+    Object* maker() const { return maker_; }
+    /// Whether its maker's `parts` made it.
+    bool is_rebuilt() const { return is_rebuilt_; }
+    /// Null if its class has made nothing for it.
+    const Parts* made_parts() const { return made_parts_.get(); }
+
+    /// Visits the values in which it holds cells. Only a new object's may be changed: no binding is told.
+    void for_each_value(const Tracer::Visitor& visit);
     /// Traces the declared slots. An override adds whatever else it holds.
     void trace(Tracer& tracer) const override;
     std::size_t extra_bytes() const override;
@@ -87,7 +99,7 @@ public:
     Block* own_method(Symbol name, Suffix suffix) const;
     std::vector<std::string> own_selectors() const;
     /// Whether its class alone decides what a message does. This reads no slot, so it is quick.
-    bool is_ordinary() const { return is_ordinary_ && !SlotBase::binding_is_running(); }
+    bool is_ordinary() const { return is_ordinary_ && !SlotBase::are_reads_noted(); }
 
     /// A slot that a script's class added, made on first use. It is at `index` unless the class has been
     /// defined anew.
@@ -105,6 +117,9 @@ private:
     friend class Director;
     friend class Class;
     friend class Causes;
+    friend class Copier;
+    friend class PartBuilder;
+    friend class Parts;
 
     struct History {
         std::vector<SentMessage> calls;
@@ -114,7 +129,7 @@ private:
     struct OwnMethod {
         Symbol name;
         Suffix suffix;
-        Block* body;
+        Value body;
     };
 
     Director* director_ = nullptr;
@@ -126,8 +141,11 @@ private:
     std::vector<OwnMethod> own_methods_;
     std::vector<std::pair<Symbol, std::unique_ptr<Slot<Value>>>> script_slots_;
     std::unique_ptr<History> history_;
+    Object* maker_ = nullptr;
+    std::shared_ptr<Parts> made_parts_;
     mutable Cause turn_ = unknown_cause;
     bool is_retired_ = false;
+    bool is_rebuilt_ = false;
     bool is_ordinary_ = true;  ///< Neither deleted, nor with methods of its own.
 };
 

@@ -22,16 +22,6 @@ std::span<const Value> items_of(const Value& sequence) {
     return list->items;
 }
 
-std::size_t checked_index(std::span<const Value> items, std::int64_t index) {
-    const auto size = static_cast<std::int64_t>(items.size());
-    if (index < -size || index >= size) {
-        throw Error(
-            fmt::format("there is no element {} in a list of {}", index, counted(items.size(), "value")))
-            .hint(index == size ? "elements are counted from 0" : "");
-    }
-    return index < 0 ? index + size : index;
-}
-
 }  // namespace
 
 Value plain_value(const Value& value) {
@@ -100,16 +90,25 @@ bool less(const Value& left, const Value& right, bool or_equal) {
     throw Error(fmt::format("cannot compare {} with {}", describe(a), describe(b)));
 }
 
+std::size_t checked_index(std::size_t count, std::int64_t index) {
+    const auto size = static_cast<std::int64_t>(count);
+    if (index < -size || index >= size) {
+        throw Error(fmt::format("there is no element {} in a list of {}", index, counted(count, "value")))
+            .hint(index == size ? "elements are counted from 0" : "");
+    }
+    return index < 0 ? index + size : index;
+}
+
 Value element(const Value& sequence, const Value& index) {
     const Value list = plain_value(sequence);
     const std::span<const Value> items = items_of(list);
-    return resolved(items[checked_index(items, from_value<int>(index, "an index"))]);
+    return resolved(items[checked_index(items.size(), from_value<int>(index, "an index"))]);
 }
 
 Value with_element(Heap& heap, const Value& sequence, int index, const Value& replacement) {
     const std::span<const Value> old = items_of(plain_value(sequence));
     std::vector<Value> items(old.begin(), old.end());
-    items[checked_index(items, index)] = plain_value(replacement);
+    items[checked_index(items.size(), index)] = plain_value(replacement);
     return heap.list(std::move(items));
 }
 

@@ -42,4 +42,7 @@ Value element(const Value& sequence, const Value& index);
 /// `sequence` with one element replaced.
 Value with_element(Heap& heap, const Value& sequence, int index, const Value& replacement);
 
+/// The position in a list of `count` values. An index below 0 counts from the end.
+std::size_t checked_index(std::size_t count, std::int64_t index);
+
 }  // namespace oscar::inline director

@@ -29,6 +29,16 @@ void Awaitable::announce() {
     for (const Waiter& waiter : std::exchange(waiters_, {})) director().schedule().wake(waiter);
 }
 
+void Awaitable::signal() {
+    SlotBase::forbid_in_binding("signal");
+    Schedule& schedule = director().schedule();
+    const std::pair now(schedule.run_number(), schedule.tick());
+    if (std::exchange(signalled_in_, now) != now) earlier_signals_ = signals_;
+    ++signals_;
+    for (const Waiter& waiter : std::exchange(waiters_, {})) schedule.wake_by_signal(waiter, *this);
+    announce();
+}
+
 void Awaitable::trace(Tracer& tracer) const {
     Object::trace(tracer);
     for (const Waiter& waiter : waiters_) tracer.mark(waiter.routine);
@@ -66,6 +76,7 @@ void Schedule::end() {
     ticking_object_ = nullptr;
     scene_ = nullptr;
     tick_ = 0;
+    resumed_at_ = -1;
     ticks_per_second_ = default_fps;
 }
 
@@ -73,6 +84,7 @@ Routine& Schedule::start(Awaitable& owner, const Value& task) {
     SlotBase::forbid_in_binding("start a script");
     auto* routine = director_.heap.make<Routine>();
     routine->owner_ = &owner;
+    routine->started_at_ = tick_;
     routine->serial_ = ++routines_started_;
     routines_[routine->serial_] = ready_[routine->serial_] = routine;
     try {
@@ -85,9 +97,11 @@ Routine& Schedule::start(Awaitable& owner, const Value& task) {
 }
 
 void Schedule::stop(Routine& routine) {
-    if (std::exchange(routine.ended_, true)) return;
+    if (routine.ended_) return;
+    routine.final_time_ = time_of(routine);
+    routine.ended_ = true;
     ++routine.wait_number_;
-    for (auto* list : {&routines_, &ready_, &polling_}) list->erase(routine.serial_);
+    for (auto* list : {&routines_, &ready_, &polling_, &giving_up_}) list->erase(routine.serial_);
     routine.owner_->announce();
 }
 
@@ -95,6 +109,31 @@ void Schedule::wake(const Waiter& waiter) {
     Routine& routine = *waiter.routine;
     if (waiter.wait_number == routine.wait_number_ && --routine.still_needed_ <= 0)
         ready_[routine.serial_] = &routine;
+}
+
+void Schedule::wake_by_signal(const Waiter& waiter, const Awaitable& event) {
+    Routine& routine = *waiter.routine;
+    if (waiter.wait_number != routine.wait_number_ || routine.still_needed_ <= 0) return;
+    // If it resumes only in the next tick, it may still hear the other signals of this one.
+    routine.heard_[event.serial()] = {event.signals_, resumed_at_ == tick_ ? tick_ + 1 : tick_};
+    wake(waiter);
+}
+
+bool Schedule::hear_signal(Routine& routine, const Awaitable& event) const {
+    const auto heard = routine.heard_.find(event.serial());
+    const bool is_new = event.signalled_in_ == std::pair(run_number(), tick_);
+    const std::uint64_t so_far = heard != routine.heard_.end() && heard->second.until_tick >= tick_
+                                     ? heard->second.signals
+                                     : (is_new ? event.earlier_signals_ : event.signals_);
+    if (so_far >= event.signals_) return false;
+    routine.heard_[event.serial()] = {so_far + 1, tick_};
+    return true;
+}
+
+double Schedule::time_of(const Routine& routine) const {
+    if (routine.ended_) return routine.final_time_;
+    total_time();  // for a binding to follow
+    return (static_cast<double>(tick_ - routine.started_at_) + tick_fraction_) / ticks_per_second_;
 }
 
 void Schedule::resume_scripts(bool woken_only) {
@@ -106,12 +145,14 @@ void Schedule::resume_scripts(bool woken_only) {
         if (!alarm.is_time_out) {
             wake(alarm.waiter);
         } else if (alarm.waiter.wait_number == routine.wait_number_) {
-            routine.timed_out_ = true;
-            ready_[routine.serial_] = &routine;
+            routine.timed_out_ = !routine.awaits_object_;
+            (routine.awaits_object_ ? giving_up_ : ready_)[routine.serial_] = &routine;
         }
     }
     if (!woken_only) ready_.insert(polling_.begin(), polling_.end());
-    while (!ready_.empty()) {
+    while (!ready_.empty() || !giving_up_.empty()) {
+        if (ready_.empty())
+            ready_.insert(giving_up_.extract(giving_up_.begin())).position->second->timed_out_ = true;
         Routine& routine = *ready_.begin()->second;
         ready_.erase(ready_.begin());
         try {
@@ -121,6 +162,7 @@ void Schedule::resume_scripts(bool woken_only) {
             throw;
         }
     }
+    resumed_at_ = tick_;
 }
 
 void Schedule::resume(Routine& routine) {
@@ -136,6 +178,10 @@ void Schedule::resume(Routine& routine) {
         routine.conditions_.clear();
         polling_.erase(routine.serial_);
         ready_.erase(routine.serial_);
+        giving_up_.erase(routine.serial_);
+        if (routine.resumed_at_ != tick_)
+            std::erase_if(routine.heard_, [&](const auto& entry) { return entry.second.until_tick < tick_; });
+        routine.resumed_at_ = tick_;
         if (director_.interpreter().resume(routine.fiber_, Value::boolean(routine.still_needed_ <= 0)))
             stop(routine);
     }
@@ -170,7 +216,7 @@ Value Schedule::wait(const Value& awaited, bool for_all, std::optional<double> t
 
     ++routine.wait_number_;
     routine.conditions_.clear();
-    routine.timed_out_ = false;
+    routine.timed_out_ = routine.awaits_object_ = false;
     routine.still_needed_ = for_all ? std::ssize(targets) : 1;
     for (const Value& target : targets) await(routine, target);
     poll_conditions(routine);
@@ -186,7 +232,10 @@ Value Schedule::wait(const Value& awaited, bool for_all, std::optional<double> t
 void Schedule::await(Routine& routine, const Value& awaited) {
     if (awaited.is(Type::block)) return routine.conditions_.push_back(awaited);
     if (auto* target = dynamic_cast<Awaitable*>(awaited.as<Object>())) {
-        if (!target->is_over()) return target->waiters_.push_back({&routine, routine.wait_number_});
+        routine.awaits_object_ = true;
+        // Once `wait_any` has what it needs, other signals are left for the next wait.
+        if (!target->is_over() && (routine.still_needed_ <= 0 || !hear_signal(routine, *target)))
+            return target->waiters_.push_back({&routine, routine.wait_number_});
     } else if (const auto seconds = Convert<double>::from(awaited)) {
         if (ticks_until(*seconds, ticks_per_second_) > 0) return set_alarm(routine, *seconds, false);
     } else {
@@ -211,7 +260,7 @@ std::optional<std::pair<Object*, SourceSpan>> Schedule::oldest_script() const {
 
 void Schedule::enrol(Object& ticked) {
     OSCAR_ASSERT(&ticked.director() == &director_, "the objects of one run never reach another");
-    if (!turns_.try_emplace(&ticked, Turn{enrolled_.size()}).second) return;
+    if (!turns_.try_emplace(&ticked, Turn{enrolled_.size(), dynamic_cast<TimedCue*>(&ticked)}).second) return;
     awake_.insert(awake_.end(), enrolled_.size());
     enrolled_.push_back(&ticked);
 }
@@ -258,17 +307,18 @@ void Schedule::wake_all_objects() {
 }
 
 void Schedule::give_turn(Object& ticked) {
-    if (std::exchange(turns_.at(&ticked).last_tick, tick_) == tick_ || ticked.is_deleted()) return;
+    Turn& turn = turns_.at(&ticked);
+    if (std::exchange(turn.last_tick, tick_) == tick_ || ticked.is_deleted()) return;
     const ScopedValue cause(director_.execution.cause, director_.causes().of_turn(ticked));
     const Object* outer = std::exchange(ticking_object_, &ticked);
     // A script's own method is called at once, which spares thousands of actors a task each.
     Block* body = ticked.is_ordinary() ? scripted_tick(ticked) : nullptr;
     try {
-        if (body != nullptr) {
-            director_.interpreter().call(*body, &ticked, {});
-        } else {
-            director_.send(&ticked, Message{symbol::tick, Suffix::command});
-        }
+        const auto give_tick = [&] {
+            body != nullptr ? director_.interpreter().call(*body, &ticked, {})
+                            : director_.send(&ticked, Message{symbol::tick, Suffix::command});
+        };
+        turn.cue != nullptr ? turn.cue->take_turn(give_tick) : give_tick();
     } catch (const Error& error) {
         if (!report_to_client(director_, ticked.made_at().client(), error)) throw;
         if (!ticked.is_deleted()) director_.remove(ticked);

@@ -14,6 +14,7 @@
 namespace oscar::inline director {
 
 class Awaitable;
+class TimedCue;
 
 /// One run of a script: a fiber, and what it is waiting for.
 class Routine final : public Cell {
@@ -24,12 +25,23 @@ public:
 private:
     friend class Schedule;
 
+    /// How far it has heard an event's signals. That holds until the end of a tick.
+    struct Heard {
+        std::uint64_t signals = 0;
+        std::int64_t until_tick = -1;
+    };
+
     Fiber fiber_;
     Awaitable* owner_ = nullptr;
     std::uint64_t serial_ = 0;
     std::uint64_t wait_number_ = 0;  ///< Tells the wake-ups of this wait from those of earlier ones.
     std::ptrdiff_t still_needed_ = 0;
-    std::vector<Value> conditions_;  ///< Blocks that have not been true yet.
+    std::vector<Value> conditions_;         ///< Blocks that have not been true yet.
+    std::map<std::uint64_t, Heard> heard_;  ///< By the events' serials.
+    std::int64_t started_at_ = 0;           ///< A tick.
+    std::int64_t resumed_at_ = -1;
+    double final_time_ = 0;
+    bool awaits_object_ = false;
     bool timed_out_ = false;
     bool ended_ = false;
 };
@@ -50,6 +62,8 @@ public:
     virtual bool is_over() const { return false; }
     /// Wakes the routines that are waiting for this object.
     void announce();
+    /// Also wakes each routine once that comes to wait for it later in this tick.
+    void signal();
     /// The number of announcements, and the `Director::next_event_number` of the last.
     std::uint64_t announcements() const { return announcements_; }
     std::uint64_t announced_at() const { return announced_at_; }
@@ -60,6 +74,9 @@ private:
     std::vector<Waiter> waiters_;
     std::uint64_t announcements_ = 0;
     std::uint64_t announced_at_ = 0;
+    std::uint64_t signals_ = 0;
+    std::uint64_t earlier_signals_ = 0;                    ///< Those before the tick of the last.
+    std::pair<std::uint64_t, std::int64_t> signalled_in_;  ///< A run's number and a tick.
 };
 
 class Schedule {
@@ -105,6 +122,10 @@ public:
     /// Whether the instruction being carried out is the routine's own, so that it can be suspended.
     bool is_executing(const Routine& routine) const;
     void wake(const Waiter& waiter);
+    /// Wakes a routine by the event's last signal, unless it has all that it waited for.
+    void wake_by_signal(const Waiter& waiter, const Awaitable& event);
+    /// The seconds for which it has run. Bindings can follow them.
+    double time_of(const Routine& routine) const;
     /// The owner of the oldest script that is still running, and the span at which it waits.
     std::optional<std::pair<Object*, SourceSpan>> oldest_script() const;
 
@@ -152,12 +173,15 @@ private:
 
     struct Turn {
         std::size_t position;
+        TimedCue* cue;  ///< Null for any other object.
         std::int64_t last_tick = -1;
     };
     /// A tick, and the position of the cue to wake then.
     using WakeUp = std::pair<double, std::size_t>;
 
     void await(Routine& routine, const Value& awaited);
+    /// Whether the event has a signal that the routine has yet to hear, which it then has.
+    bool hear_signal(Routine& routine, const Awaitable& event) const;
     void set_alarm(Routine& routine, double seconds, bool is_time_out);
     void poll_conditions(Routine& routine);
     void resume(Routine& routine);
@@ -176,7 +200,10 @@ private:
     std::map<std::uint64_t, Routine*> routines_;
     std::map<std::uint64_t, Routine*> ready_;
     std::map<std::uint64_t, Routine*> polling_;
-    std::vector<Alarm> alarms_;  ///< A heap, so that a sleeping script costs nothing.
+    /// Out of time, but resumed last, since another script may still bring what they wait for.
+    std::map<std::uint64_t, Routine*> giving_up_;
+    std::int64_t resumed_at_ = -1;  ///< The last tick whose scripts have had their turn.
+    std::vector<Alarm> alarms_;     ///< A heap, so that a sleeping script costs nothing.
     Routine* current_ = nullptr;
 
     std::vector<Object*> enrolled_;

@@ -5,6 +5,7 @@
 #include "base/notices.hpp"
 #include "director/class.hpp"
 #include "director/director.hpp"
+#include "director/parts.hpp"
 #include "director/tasks.hpp"
 
 namespace oscar::inline director {
@@ -19,16 +20,17 @@ void build(Director& director, Class& type, const Class& parent) {
     type.inherit(parent);
     const ClassDefinition& definition = *type.definition;
     // Slots first, so that a method of the same name stands in front of its slot.
-    for (const ClassDefinition::Part& slot : definition.slots) {
+    for (const ClassDefinition::Item& slot : definition.slots) {
         const Symbol name = director.symbols.intern(slot.selector);
         const Member* inherited = type.find(name);
         if (inherited == nullptr || inherited->slot == nullptr)
             type.add_script_slot(name, slot.selector, slot.help);
         slot.block->home_class = &type;
+        slot.block->is_initialiser = true;
         type.traits.initialisers.push_back(slot.block);
         type.traits.defaults[slot.selector] = {slot.detail, slot.block};
     }
-    for (const ClassDefinition::Part& method : definition.methods) {
+    for (const ClassDefinition::Item& method : definition.methods) {
         method.block->home_class = &type;
         type.add_method(Message::from_selector(director.symbols, method.selector),
                         {.selector = method.selector,
@@ -38,7 +40,12 @@ void build(Director& director, Class& type, const Class& parent) {
     }
     if (definition.init != nullptr) {
         definition.init->home_class = &type;
+        definition.init->is_initialiser = true;
         type.traits.initialisers.push_back(definition.init);
+    }
+    if (definition.parts != nullptr) {
+        definition.parts->home_class = &type;
+        type.traits.parts_blocks.push_back(definition.parts);
     }
     for (Class* other : director.classes()) {
         if (other->parent() == &type) build(director, *other, type);
@@ -68,7 +75,12 @@ Value redefine(Director& director, Class& type, const Class& parent, ClassDefini
             defaults.emplace_back(object->type().traits.defaults.at(slot->name).block, object);
         }
     }
-    return run_each(director.heap, defaults);
+    const Value living = director.heap.list({instances.begin(), instances.end()});
+    return followed_by(director.heap, run_each(director.heap, defaults), living,
+                       [&director, instances](const Value&) {
+                           for (Object* object : instances) director.part_builder().request(*object);
+                           return Value();
+                       });
 }
 
 }  // namespace

@@ -9,16 +9,17 @@ namespace oscar::inline director {
 /// What a `class` statement says. The class keeps it, so that it can be built again when a superclass
 /// changes.
 struct ClassDefinition {
-    struct Part {
+    struct Item {
         std::string selector;  ///< A slot's has no suffix.
         std::string detail;    ///< A slot's default as it was written, or a method's parameter.
         std::string help;
         Block* block;  ///< Gives the slot its default, or is the method.
     };
 
-    std::vector<Part> slots;
-    std::vector<Part> methods;
+    std::vector<Item> slots;
+    std::vector<Item> methods;
     Block* init = nullptr;
+    Block* parts = nullptr;
     std::string statement;  ///< As it was written.
 };
 

@@ -114,8 +114,10 @@ Value run_in_turn(Heap& heap, std::vector<Value> blocks, const Value& self) {
 
 Value send_to_each(Heap& heap, const Value& group, std::vector<Value> receivers, const Message& message,
                    const Value& argument) {
+    std::vector<Value> captured = message.indices;
+    captured.insert(captured.end(), {group, argument});
     return each_item(
-        heap, std::move(receivers), {group, argument},
+        heap, std::move(receivers), std::move(captured),
         [message, argument](Director& director, const Value& receiver) {
             return Task::Step{Kind::collect, deliver(director, receiver, message, argument)};
         },

@@ -70,6 +70,7 @@ bool play_tick(const TickCycle& cycle, Schedule& schedule) {
     spend_steps(1 + std::ssize(schedule.awake()));
     // Scripts could collect here too, but a scene of bindings and cues alone runs none.
     schedule.director().collect_garbage_if_due();
+    schedule.director().build_stale_parts();
     schedule.resume_scripts();
     const bool is_over =
         schedule.tick() > 0 && schedule.tick() % cycle.ticks_per_frame == 0 &&
@@ -81,6 +82,7 @@ bool play_tick(const TickCycle& cycle, Schedule& schedule) {
             prefetch_after(schedule.enrolled(), position, large_object);
             schedule.give_turn(*schedule.enrolled()[position]);
         }
+        schedule.director().build_stale_parts();
         cycle.on_tick();
         return true;
     }
@@ -88,6 +90,7 @@ bool play_tick(const TickCycle& cycle, Schedule& schedule) {
     for_each_awake(schedule, [](Object&, TimedCue* cue) {
         if (cue != nullptr) cue->close();
     });
+    schedule.director().build_stale_parts();
     cycle.on_close();
     schedule.resume_scripts(true);
     cycle.on_end();

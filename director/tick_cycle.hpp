@@ -31,6 +31,8 @@ public:
     /// Sets its clock to the scene's, on joining a scene.
     virtual void join_scene() = 0;
     virtual void advance_clock() = 0;
+    /// Calls `give_tick` once, or for each tick that has come due at a rate of its own.
+    virtual void take_turn(const std::function<void()>& give_tick) = 0;
     /// Whether it has an end, and that is still to come.
     virtual bool keeps_scene_going() const = 0;
     /// Whether it lasts as long as its data does, so that a long scene is no sign of a mistake.

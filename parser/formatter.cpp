@@ -182,7 +182,8 @@ private:
         if (node.kind == make && rest.starts_with(":=")) token = ":=";
         const bool is_suffix = (node.kind == message && !node[0].children.empty()) ||
                                (node.kind == method && token == node.text);
-        const bool is_postfix = node.kind == call || node.kind == index || node.kind == function;
+        const bool is_postfix =
+            node.kind == call || node.kind == index || node.kind == subscript || node.kind == function;
         const bool closes_names = token == "|" && next() > node.span.begin;
         if (token == "(" || token == "[" || token == "{") {
             if (is_postfix) gap_ = Gap::none;

@@ -64,6 +64,18 @@ std::string_view first_token(std::string_view text) {
     return text.substr(0, at + 1);
 }
 
+std::string with_name_replaced(std::string_view code, std::string_view name,
+                               const std::function<std::string()>& replacement) {
+    std::string changed;
+    while (!code.empty()) {
+        const std::size_t gap = gap_length(code);
+        const std::string_view token = gap > 0 ? code.substr(0, gap) : first_token(code);
+        changed += token == name && !changed.ends_with('.') ? replacement() : std::string(token);
+        code.remove_prefix(token.size());
+    }
+    return changed;
+}
+
 std::string_view file_in_directive(std::string_view line) {
     if (line.starts_with('"') || line.starts_with('\'')) return line.substr(1, line.find(line[0], 1) - 1);
     if (starts_comment(line)) return {};

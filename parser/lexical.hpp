@@ -2,6 +2,7 @@
 
 // Lexical helpers (keywords, tokens and comments) for the parser and the tools that work on script text.
 
+#include <functional>
 #include <string>
 #include <string_view>
 
@@ -23,6 +24,9 @@ bool starts_comment(std::string_view text);
 std::size_t gap_length(std::string_view text);
 /// The word, string or single sign at the start of `text`. A string that is never closed takes all the rest.
 std::string_view first_token(std::string_view text);
+/// The code with another text for each word that is `name`, unless it follows a dot.
+std::string with_name_replaced(std::string_view code, std::string_view name,
+                               const std::function<std::string()>& replacement);
 
 /// The file that the rest of a directive's line names, with or without quotes, before any comment.
 std::string_view file_in_directive(std::string_view line);

@@ -112,8 +112,9 @@ const auto needs_no_quotes = predicate([](TreeBuilder& tree) {
     tree.refuse_unquoted_text();
     return true;
 });
+const auto a_subscript = node(subscript, token('[') >> expression >> token(']'));
 const auto a_message_def =
-    node(message, node(names, -(a_word >> *(token('.') >> a_word))) >>
+    node(message, node(names, -(a_word >> *((token('.') >> a_word) | a_subscript))) >>
                       (spelling(token(char_("?!"))) |
                        (spelling(equals | token(char_(":@~+*/^-"))) >> needs_no_quotes >> value)));
 
@@ -131,7 +132,7 @@ const auto an_if_def = node(if_statement, keyword(" if ") >> value >> needed_bod
 
 const auto class_member_def =
     node(slot, keyword(" slot ") >> need("a name", a_word) >> need("`=`", equals) >> value >> end) |
-    node(init, keyword(" init ") >> needed_body) |
+    node(init, spelling(keyword(" init parts ")) >> needed_body) |
     node(method,
          keyword(" method ") >> need("a name", a_word) >>
              need("`?`, `!`, `:` or `=`", (spelling(token(char_("?!"))) >> node(names, x3::eps)) |
@@ -155,8 +156,8 @@ const auto statement_def =
     node(class_definition,
          keyword(" class ") >> needed_name >> need("`:` and a superclass", token(':')) >> needed_name >>
              need("`{`", token('{')) >>
-             nested(*(token(';') | recovering("`slot`, `init`, `method` or `}`", class_member))) >>
-             need("`slot`, `init`, `method` or `}`", token('}'))) |
+             nested(*(token(';') | recovering("`slot`, `init`, `parts`, `method` or `}`", class_member))) >>
+             need("`slot`, `init`, `parts`, `method` or `}`", token('}'))) |
     node(directive,
          x3::lexeme[spelling(token(lit(">>") | char_("<>!:"))) >> node(Syntax::text, token(rest_of_line))]) |
     node(make, a_name >> token(":=") >> need("a class", a_name) >>

@@ -27,9 +27,10 @@ enum class Syntax : std::uint8_t {
     send,         ///< -; the receiver, the messages. In square brackets, or a statement
     block,        ///< -; names, then a body or an expression
     // Parts
-    message,  ///< the suffix; names (the path), and the argument if the suffix takes one
-    names,    ///< -; each a name
-    body,     ///< -; the statements
+    message,    ///< the suffix; names (the path), and the argument if the suffix takes one
+    names,      ///< -; each a name or, in a message, a subscript
+    subscript,  ///< -; the index
+    body,       ///< -; the statements
     // Statements
     make,              ///< -; a name, the class's name, the messages
     let,               ///< -; a name, the value
@@ -45,7 +46,7 @@ enum class Syntax : std::uint8_t {
     directive,         ///< the sign; a text (the rest of the line)
     // Members of a class
     slot,    ///< -; a name, the default
-    init,    ///< -; body
+    init,    ///< `init` or `parts`; body
     method,  ///< the suffix; a name, names, body
 };
 

@@ -149,8 +149,9 @@ private:
         if (previous == "class" && here.ends_with_body)
             here.type = dynamic_cast<const Class*>(object_named(word));
         if (std::exchange(here.has_receiver, true)) return;
-        here.ends_with_body = std::string_view(" catch class else for function if init method try while ")
-                                  .find(" " + std::string(word) + " ") != std::string_view::npos;
+        here.ends_with_body =
+            std::string_view(" catch class else for function if init method parts try while ")
+                .find(" " + std::string(word) + " ") != std::string_view::npos;
         here.takes_messages = here.takes_messages && !is_keyword(word);
         const Object* object = object_named(word);
         const auto* type = dynamic_cast<const Class*>(object);

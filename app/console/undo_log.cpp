@@ -27,8 +27,13 @@ std::vector<SlotAddress> slots_set_by(const parser::Node& statement) {
     std::string start;
     const parser::Node* name =
         statement.kind == parser::Syntax::send ? statement.children.data() : &statement;
-    for (; name->kind == parser::Syntax::member; name = name->children.data())
-        start.insert(0, (*name)[1].text + ".");
+    // An element goes back with the whole of its slot, so a path counts up to its first index.
+    bool has_index = false;
+    for (; name->kind == parser::Syntax::member || name->kind == parser::Syntax::index;
+         name = name->children.data()) {
+        has_index = has_index || name->kind == parser::Syntax::index;
+        start = name->kind == parser::Syntax::index ? "" : (*name)[1].text + "." + start;
+    }
     const bool is_known = statement.kind == parser::Syntax::send && name->kind == parser::Syntax::name &&
                           director.globals[name->text].is_known();
     auto* object = is_known ? director.globals[name->text].value().as<Object>() : nullptr;
@@ -36,7 +41,10 @@ std::vector<SlotAddress> slots_set_by(const parser::Node& statement) {
     if (object == nullptr || dynamic_cast<classes::Variable*>(object) != nullptr) return slots;
     for (std::size_t i = 1; i < statement.children.size() && !parser::makes_object(statement[i]); ++i) {
         std::string path = start;
-        for (const parser::Node& part : statement[i][0].children) path += part.text + ".";
+        for (const parser::Node& part : statement[i][0].children) {
+            if (has_index || part.kind == parser::Syntax::subscript) break;
+            path += part.text + ".";
+        }
         if (!path.empty() && changes_slot(suffix_of(statement[i].text[0])))
             slots.push_back(find_slot(
                 *object,

@@ -5,6 +5,7 @@
 #include "base/text.hpp"
 #include "classes/cast/actor.hpp"
 #include "classes/cast/containers.hpp"
+#include "director/copier.hpp"
 #include "director/director.hpp"
 #include "director/save_instructions.hpp"
 
@@ -18,7 +19,8 @@ void Actor::on_made() {
     copy_mounts(*this);
     // A mount holds only the original and would never drop a copy, so the copy is moved out.
     if (const Actor* above = parent().is_unresolved() ? nullptr : parent().get();
-        above != nullptr && above->is_mount_frame)
+        above != nullptr && above->is_mount_frame &&
+        (director().copier == nullptr || !director().copier->has_made(*above)))
         move_into(*this, container_of(*this));
     if (parts_().empty()) return;
     std::vector<NamedPart> copies = parts_();
@@ -29,6 +31,10 @@ void Actor::on_made() {
         if (was_deleted) part.actor->turn_off();
     }
     parts_.set(std::move(copies));
+}
+
+void Actor::on_copied(const Object& /*original*/, bool /*is_part*/) {
+    if (!body().is_unresolved()) own_body();  // one that was copied as a part has forgotten its actor
 }
 
 void Actor::on_deleted() {

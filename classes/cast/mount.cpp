@@ -2,6 +2,7 @@
 
 #include "base/scoped_value.hpp"
 #include "classes/cast/containers.hpp"
+#include "director/copier.hpp"
 #include "director/native/class_builder.hpp"
 #include "director/save_instructions.hpp"
 
@@ -71,6 +72,14 @@ public:
     void drop_held() {
         if (Actor* actor = held()) drop(*owner_, actor);
         delegate.set({});
+    }
+
+    /// Lets a script's copy of the actor find this mount, and hold the copy of a part.
+    void stand_for(Mount& original, Copier& copier) {
+        copier.add(original, *this);
+        copier.add(*original.frame_, *frame_);
+        if (Actor* actor = original.held(); actor != nullptr && copier.has_copy_of(*actor))
+            delegate.set(actor);
     }
 
     Vec3 world_position() const { return frame_->world_position(); }
@@ -149,10 +158,11 @@ void copy_mounts(Actor& actor) {
     const std::vector<Mount*> originals = mounts_on(actor);
     if (originals.empty()) return;
     actor.mounts.set({});
-    for (const Mount* original : originals) {
+    for (Mount* original : originals) {
         Mount& copy = Mount::make(actor, original->mount_name);
         copy.set_position(original->position());
         if (original->orientation.is_set()) copy.set_orientation(original->orientation());
+        if (Copier* copier = actor.director().copier) copy.stand_for(*original, *copier);
     }
 }
 

@@ -39,21 +39,26 @@ Value clamped(Heap& heap, const Value& value, const Limits& limits) {
 
 }  // namespace
 
-Animation::Channel::Channel(Object& target_object, Message path)
+Animation::Channel::Channel(Object& target_object, Message path, const Animation& cue)
     : object(&target_object), path_(std::move(path)) {
     const Member* member = object->type().find(path_.name);
     if (member != nullptr && member->slot == nullptr && understands(*object, path_.with(Suffix::set))) return;
-    const SlotAddress address = find_slot(*object, path_);
-    info_ = address.slot;
-    is_component_ = address.component != whole_slot;
+    const std::vector<Value> values = path_.indices.empty() ? std::vector<Value>() : cue.destinations();
+    const SlotAddress found = find_slot(*object, path_, values.empty() ? Value() : values.back());
+    info_ = found.slot;
+    component_ = found.component;
+    inner_ = found.inner;
+    if (is_by_address()) object = found.object;
 }
 
 Value Animation::Channel::read() const {
-    return object->director().send(object, path_.with(Suffix::query));
+    return is_by_address() ? address().read() : object->director().send(object, path_.with(Suffix::query));
 }
 
 void Animation::Channel::write(const Value& value) const {
-    if (!object->is_deleted()) object->director().send(object, path_.with(Suffix::set), value);
+    if (object->is_deleted()) return;
+    is_by_address() ? use_slot(address(), Suffix::set, value)
+                    : object->director().send(object, path_.with(Suffix::set), value);
 }
 
 void Animation::Channel::write_blended(const Value& value) const {
@@ -68,19 +73,26 @@ void Animation::Channel::write_blended(const Value& value) const {
 Value Animation::Channel::normalised(const Value& value) const {
     if (info_ == nullptr) return plain_value(value);
     if (info_->limits) info_->limits->check(value, "`" + info_->name + "=`");
-    return is_component_ ? from_value<double>(value, "a component")
-                         : info_->normalise(object->director().heap, value);
+    Heap& heap = object->director().heap;
+    if (!is_component()) return info_->normalise(heap, value);
+    if (!is_by_address()) return from_value<double>(value, "a component");
+    if (!plain_value(value).is(Type::text)) return plain_value(value);
+    // Only the slot knows what a word means, such as the name of a colour.
+    std::vector<int> indices = inner_;
+    indices.insert(indices.begin(), component_);
+    return element_at(info_->normalise(heap, with_element_at(heap, info_->read(*object), indices, value)),
+                      indices);
 }
 
 void Animation::Channel::expect_value(const Value& value) const {
-    if (auto* observer = dynamic_cast<DestinationObserver*>(object); observer != nullptr && info_ != nullptr)
+    if (auto* observer = dynamic_cast<DestinationObserver*>(object);
+        observer != nullptr && info_ != nullptr && !is_by_address())
         observer->expect_value(info_->name, value);
     Actor* actor = Convert<Actor*>::from(object).value_or(nullptr);
     if (actor == nullptr || object->director().symbols.name(path_.name) != "position") return;
-    std::optional<Vec3> position = is_component_ ? actor->position() : Convert<Vec3>::from(value);
-    if (is_component_)
-        (*position)[path_.component()] =
-            Convert<double>::from(value).value_or((*position)[path_.component()]);
+    std::optional<Vec3> position = is_component() ? actor->position() : Convert<Vec3>::from(value);
+    if (is_component())
+        (*position)[component_] = Convert<double>::from(value).value_or((*position)[component_]);
     if (position) actor->destinations.push_back(*position);
 }
 
@@ -90,7 +102,7 @@ Quat Animation::Channel::rotation_of(const Value& value) const {
 }
 
 std::optional<double> Animation::Channel::angle_between(const Value& from, const Value& to) const {
-    if (info_ == nullptr || is_component_) return std::nullopt;
+    if (info_ == nullptr || is_component()) return std::nullopt;
     if (info_->blend == Blend::angles) {
         // A change of one angle alone is a turn about one axis already, and may be more than half a turn.
         const glm::bvec3 changes = glm::notEqual(from_value<Vec3>(from, ""), from_value<Vec3>(to, ""));
@@ -116,7 +128,8 @@ std::vector<Animation::Channel> Animation::channels() const {
     std::vector<Channel> found;
     for (Object* object : target().get()) {
         try {
-            found.emplace_back(*object, Message::from_path(director().symbols, slot().text, Suffix::set));
+            found.emplace_back(*object, Message::from_path(director().symbols, slot().text, Suffix::set),
+                               *this);
         } catch (Error& error) {
             error.locate_if_unknown((slot.is_set() ? slot().span : made_at()).locate());
             if (!slot.is_set()) error.hints = {"say which slot to change, as in `slot= \"position\"`"};
@@ -142,7 +155,7 @@ void declare_animation(Director& director) {
     ClassBuilder<Animation>(director, "CUE", "What MOVE and KEYFRAMES share. Rotations are blended by slerp.")
         .slot("target", &Animation::target, "What it changes.")
         .slot("slot", &Animation::slot,
-              "A slot's name, or a path such as \"position.y\". Unless set, the main slot.");
+              "A slot's name, or a path such as \"position.y\" or \"points[2]\". Unless set, the main slot.");
 }
 
 }  // namespace oscar::classes

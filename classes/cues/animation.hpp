@@ -4,7 +4,7 @@
 
 #include "base/curves.hpp"
 #include "classes/cues/core/cue.hpp"
-#include "director/class.hpp"
+#include "director/slot_access.hpp"
 
 namespace oscar::classes {
 
@@ -29,7 +29,8 @@ protected:
     /// One target's slot, and how its values are blended.
     class Channel {
     public:
-        Channel(Object& object, Message path);
+        /// `cue` is asked for a value only if the path has an index.
+        Channel(Object& object, Message path, const Animation& cue);
 
         Value read() const;
         /// Easings may overshoot, so numbers are held within the slot's limits.
@@ -48,11 +49,15 @@ protected:
         Object* object;
 
     private:
+        SlotAddress address() const { return {object, info_, component_, inner_}; }
+        bool is_by_address() const { return info_ != nullptr && !path_.indices.empty(); }
+        bool is_component() const { return component_ != whole_slot; }
         Quat rotation_of(const Value& value) const;
 
         Message path_;
         const SlotInfo* info_ = nullptr;  ///< Null if the path names a getter and a setter.
-        bool is_component_ = false;
+        int component_ = whole_slot;
+        std::vector<int> inner_;
     };
 
     Animation() = default;

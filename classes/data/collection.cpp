@@ -13,6 +13,10 @@ class MemberList {
 public:
     MemberList() = default;
     explicit MemberList(std::vector<Value> members) : all_(std::move(members)) {}
+    /// It has no caches, so a Copier can change its members.
+    MemberList(const MemberList& other) : all_(other.all()) {}
+    MemberList(MemberList&&) = default;
+    MemberList& operator=(MemberList&&) = default;
     bool operator==(const MemberList& other) const { return all() == other.all(); }
 
     const std::vector<Value>& all() const {
@@ -36,7 +40,7 @@ public:
     /// The count, or nothing if a member is deleted or was named before it was made. Nothing also in a
     /// binding, which must visit each member to record its inputs.
     std::optional<std::size_t> plain_count(std::uint64_t deletions) const {
-        if (SlotBase::binding_is_running()) return std::nullopt;
+        if (SlotBase::are_reads_noted()) return std::nullopt;
         if (count_cache_ && count_cache_->deletions == deletions) return count_cache_->count;
         count_cache_.reset();
         if (!std::ranges::all_of(all(), is_plain)) return std::nullopt;
@@ -46,9 +50,9 @@ public:
     }
     void trace(Tracer& tracer) const {
         tracer.mark(all_);
-        for (const auto& [member, prefix_length] : removed_) tracer.mark(member);
+        for (const auto& [member, prefix_length] : removed_) tracer.mark(member.cell());
         if (!count_cache_) return;
-        for (const auto& [member, copies] : count_cache_->copies) tracer.mark(member);
+        for (const auto& [member, copies] : count_cache_->copies) tracer.mark(member.cell());
     }
 
 private:

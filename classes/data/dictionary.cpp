@@ -46,6 +46,13 @@ public:
     }
     int count() const { return static_cast<int>(entries_().keys.size()); }
 
+    void on_copied(const Object& /*original*/, bool /*is_part*/) override {
+        // Keys that are parts of the original have become those of the copy.
+        entries_.modify([](Entries& entries) {
+            for (const auto& [old_key, entry] : std::exchange(entries.values, {}))
+                entries.values.emplace(entries.keys.at(entry.order), entry);
+        });
+    }
     void trace(Tracer& tracer) const override {
         Object::trace(tracer);
         entries_.trace(tracer);
@@ -69,10 +76,8 @@ private:
         std::uint64_t next_order = 0;
 
         void trace(Tracer& tracer) const {
-            for (const auto& [key, entry] : values) {
-                tracer.mark(key);
-                tracer.mark(entry.value);
-            }
+            for (const auto& [order, key] : keys) tracer.mark(key);
+            for (const auto& [key, entry] : values) tracer.mark(entry.value);
         }
     };
 

@@ -135,7 +135,7 @@ public:
         return has_data() ? StateNames::of(*rates().as<Block>()->code).names : std::vector<std::string>();
     }
     Value state() const {
-        is_followed_ = is_followed_ || SlotBase::binding_is_running();
+        is_followed_ = is_followed_ || SlotBase::are_reads_noted();
         return is_hidden() ? Value() : state_at(shown_time());
     }
     Value state_at(double when) const {

@@ -13,7 +13,8 @@ public:
 
 void declare_event(Director& director) {
     ClassBuilder<Event>(director, "OBJECT", "Something that scripts can `wait` for.")
-        .method("signal!", &Event::announce, "Wakes those that wait for it at this moment.");
+        .method("signal!", &Event::signal,
+                "Wakes each script that waits for it now, or later in this tick, once.");
 }
 
 }  // namespace oscar::classes

@@ -22,6 +22,11 @@ public:
         exit();
         director().release(*this);
         routine_ = &director().schedule().start(*this, run_in_turn(director().heap, run().blocks(), this));
+        starts_.modify([](bool) {});
+    }
+    double time() const {
+        starts_.observe();
+        return routine_ != nullptr ? director().schedule().time_of(*routine_) : 0;
     }
     void exit() {
         if (routine_ != nullptr) director().schedule().stop(*routine_);
@@ -35,6 +40,10 @@ public:
 
     bool is_over() const override { return routine_ != nullptr && routine_->has_ended(); }
 
+    void on_copied(const Object& original, bool is_part) override {
+        const auto& other = static_cast<const Script&>(original);
+        if (is_part && other.routine_ != nullptr && !other.is_over()) start();
+    }
     void on_deleted() override { exit(); }
     void trace(Tracer& tracer) const override {
         Awaitable::trace(tracer);
@@ -53,6 +62,7 @@ public:
 
 private:
     Routine* routine_ = nullptr;
+    Slot<bool> starts_;  ///< Changes at each start.
 };
 
 }  // namespace
@@ -62,6 +72,7 @@ void declare_script(Director& director) {
         .kept()  // until it is started, so that one which never is can get its warning
         .slot("run", &Script::run, "What it does.")
         .method("start!", &Script::start, "Starts it from its beginning: now, or with the next scene.")
+        .method("time?", &Script::time, "Seconds since it was started. They stop when it ends.")
         .method("exit!", &Script::exit_now, "Ends it now.");
 }
 

@@ -64,6 +64,8 @@ enum class Op : std::uint8_t {
     call,           ///< block a, with the b registers after it
     send,           ///< to a, message b, argument a + 1
     send_super,     ///< the same, looked up above the method's class
+    send_indexed,   ///< a `send` with c indices after the argument; `sign` is '.' for the form `a.b[i] = x`
+    build_parts,    ///< runs the `parts` blocks whose inputs have changed
     check_start,    ///< a setter follows the `start!` that a is about to get
     offer_formula,  ///< object a has had its `text` set to what block b gives
     step_task,      ///< see Task
@@ -115,6 +117,7 @@ struct Code final : Cell {
     std::vector<Code*> blocks;
     std::vector<Capture> captures;
     std::vector<Handler> handlers;  ///< Inner ones first.
+    std::string name_for_self;      ///< In a copy's binding: the original's name, which its text still has.
     bool is_disabled = false;       ///< Set once a client's code has failed; it then only gives nil.
 };
 
@@ -149,6 +152,7 @@ struct Block final : Cell {
     void trace(Tracer& tracer) const override {
         tracer.mark(code);
         tracer.mark(self);
+        tracer.mark(maker);
         tracer.mark(captures);
     }
 
@@ -156,6 +160,8 @@ struct Block final : Cell {
     const NativeFunction* native = nullptr;
     Value self;                         ///< The enclosing `self`; unused when run as an action or a method.
     const Class* home_class = nullptr;  ///< The class whose method it is, or is inside of.
+    Value maker;                        ///< For a binding: the object whose `init` or `parts` made it.
+    bool is_initialiser = false;        ///< It is a class's `init`, or gives a slot its default.
     std::vector<Box*> captures;
 };
 

@@ -77,9 +77,12 @@ private:
 
     /// Sends `messages` to `receiver`, and leaves the last result in `target`.
     void send(const parser::Node& receiver, Nodes messages, Register target);
+    /// `first_steps` are the names and indices of an `a.b[i]` that begin the first message's path.
     void cascade(Register receiver, Nodes messages, Register target, bool to_super = false,
-                 const parser::Node* first_name = nullptr);
-    Message selector_of(const parser::Node& message, const parser::Node* first_name);
+                 std::vector<const parser::Node*> first_steps = {});
+    /// Sends one message, whose path is `steps`, to `target`. The register after that takes the argument.
+    void send_one(const parser::Node& message, const std::vector<const parser::Node*>& steps,
+                  Register receiver, Register target, bool to_super);
     void offer_formula(const parser::Node& message, Register receiver);
     void message_argument(const parser::Node& message, const Message& selector, Register target);
     void emit_send(const parser::Node& where, Register receiver, Message message, bool to_super = false);

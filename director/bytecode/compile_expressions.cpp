@@ -23,6 +23,32 @@ bool could_be_bound(const parser::Node& node, bool& has_name) {
                        [&](const parser::Node& child) { return could_be_bound(child, has_name); });
 }
 
+bool is_super(const parser::Node& node) {
+    return node.kind == parser::Syntax::name && node.text == "super";
+}
+
+bool is_component(const parser::Node& name) {
+    return name.kind == parser::Syntax::name && (name.text == "x" || name.text == "y" || name.text == "z");
+}
+
+/// The object of which a receiver such as `a.b` or `a.b[i].x` names a slot, as it does before `= 1`.
+/// Otherwise the receiver itself.
+const parser::Node* owner_of_slot(const parser::Node& receiver, std::span<const parser::Node> messages) {
+    const std::vector<parser::Node>& names = messages[0][0].children;
+    const bool ends_in_component = receiver.kind == parser::Syntax::member && is_component(receiver[1]);
+    const parser::Node* indexed = names.empty() && ends_in_component ? receiver.children.data() : &receiver;
+    const bool may_set_element = messages.size() == 1 && changes_slot(suffix_of(messages[0].text[0])) &&
+                                 (names.empty() || (names.size() == 1 && is_component(names[0])));
+    if (may_set_element && indexed->kind == parser::Syntax::index) {
+        while (indexed->kind == parser::Syntax::index) indexed = indexed->children.data();
+        if (indexed->kind == parser::Syntax::member && !is_super((*indexed)[0]))
+            return indexed->children.data();
+    }
+    const parser::Node* owner = &receiver;
+    while (names.empty() && owner->kind == parser::Syntax::member) owner = owner->children.data();
+    return owner;
+}
+
 std::optional<Op> comparison_for(const std::string& sign) {
     static const std::map<std::string, Op> comparisons{{"==", Op::equal},  {"!=", Op::not_equal},
                                                        {"<", Op::less},    {"<=", Op::less_equal},
@@ -71,7 +97,7 @@ void CodeGenerator::expression(const parser::Node& node, Register target) {
             expression(node[0], target);
             out_.reserve();
             return emit_send(node[1], target, {target_.symbols.intern(node[1].text), Suffix::query},
-                             node[0].kind == parser::Syntax::name && node[0].text == "super");
+                             is_super(node[0]));
         default: {
             const Register sequence = operand(node[0]);
             out_.emit(node, Op::element, target, sequence, operand(node[1]));
@@ -195,52 +221,73 @@ void CodeGenerator::add_block(const parser::Node& where, Code* code, Register ta
 }
 
 void CodeGenerator::send(const parser::Node& receiver, Nodes messages, Register target) {
-    // `a.b = x` is `a b= x`.
-    const bool names_slot = receiver.kind == parser::Syntax::member && messages[0][0].children.empty();
-    const parser::Node* owner = &receiver;
-    while (names_slot && owner->kind == parser::Syntax::member) owner = &(*owner)[0];
+    const parser::Node* owner = owner_of_slot(receiver, messages);
+    std::vector<const parser::Node*> steps;
+    for (const parser::Node* step = &receiver; step != owner; step = step->children.data())
+        steps.insert(steps.begin(), step);
     expression(*owner, target);
     const Scope scope(out_);
-    const bool to_super = owner->kind == parser::Syntax::name && owner->text == "super";
     // With one message, the receiver is not needed again, and the result can take its place.
     const Register result =
         messages.size() == 1 && !parser::is_named(messages[0], "text") ? target : out_.reserve();
-    cascade(target, messages, result, to_super, names_slot ? &receiver : nullptr);
+    cascade(target, messages, result, is_super(*owner), std::move(steps));
     if (result != target) out_.emit(receiver, Op::move, target, result);
 }
 
 void CodeGenerator::cascade(Register receiver, Nodes messages, Register target, bool to_super,
-                            const parser::Node* first_name) {
-    const Scope scope(out_);
-    const Register given = out_.reserve();
+                            std::vector<const parser::Node*> first_steps) {
+    const auto is_setter = [](const parser::Node& message) {
+        return changes_slot(suffix_of(message.text[0]));
+    };
     for (std::size_t i = 0; i < messages.size(); ++i) {
         const parser::Node& node = messages[i];
-        Message message = selector_of(node, std::exchange(first_name, nullptr));
+        std::vector<const parser::Node*> steps = std::exchange(first_steps, {});
+        for (const parser::Node& part : node[0].children) steps.push_back(&part);
 
-        if (parser::is_named(node, "start") && message.suffix == Suffix::command) {
-            const auto setter = std::find_if(
-                messages.begin() + static_cast<std::ptrdiff_t>(i), messages.end(),
-                [](const parser::Node& later) { return changes_slot(suffix_of(later.text[0])); });
-            if (setter != messages.end()) out_.emit(*setter, Op::check_start, receiver);
+        if (parser::is_named(node, "start") && node.text == "!") {
+            const Nodes later = messages.subspan(i);
+            const auto setter = std::ranges::find_if(later, is_setter);
+            if (setter != later.end()) out_.emit(*setter, Op::check_start, receiver);
         }
-        if (takes_argument(message.suffix)) message_argument(node, message, given);
-        if (target != receiver) out_.emit(node, Op::move, target, receiver);
-        emit_send(node, target, std::move(message), to_super);
+        send_one(node, steps, receiver, target, to_super);
         if (parser::makes_object(node) && target != receiver) out_.emit(node, Op::move, receiver, target);
         if (parser::is_named(node, "text") && node.text == "=") offer_formula(node, receiver);
+        // Slots that are set in a row may make sense only together.
+        if (node.text != "?" && (i + 1 == messages.size() || !is_setter(messages[i + 1])))
+            out_.emit(node, Op::build_parts);
     }
 }
 
-/// `first_name` is the `a.b.c` before a message with no name of its own.
-Message CodeGenerator::selector_of(const parser::Node& message, const parser::Node* first_name) {
+void CodeGenerator::send_one(const parser::Node& message, const std::vector<const parser::Node*>& steps,
+                             Register receiver, Register target, bool to_super) {
+    const Scope scope(out_);
+    const Register given = out_.reserve();
     std::vector<Symbol> path;
-    for (const parser::Node& part : message[0].children) path.push_back(target_.symbols.intern(part.text));
-    for (; first_name != nullptr && first_name->kind == parser::Syntax::member;
-         first_name = &(*first_name)[0])
-        path.insert(path.begin(), target_.symbols.intern((*first_name)[1].text));
+    std::uint32_t indices = 0;
+    for (const parser::Node* step : steps) {
+        const bool is_index = step->kind == parser::Syntax::index || step->kind == parser::Syntax::subscript;
+        const parser::Node& last = step->children.empty() ? *step : step->children.back();
+        path.push_back(is_index ? symbol::element : target_.symbols.intern(last.text));
+        if (!is_index) continue;
+        if (to_super) throw error_at(*step, "`super` takes no index");
+        expression(last, out_.reserve());
+        ++indices;
+    }
     const Suffix suffix = suffix_of(message.text[0]);
-    return path.empty() ? Message{.suffix = suffix}
-                        : Message{path[0], suffix, {path.begin() + 1, path.end()}};
+    Message selector =
+        path.empty() ? Message{.suffix = suffix} : Message{path[0], suffix, {path.begin() + 1, path.end()}};
+    if (takes_argument(suffix)) {
+        const Register value = indices > 0 ? out_.reserve() : given;
+        message_argument(message, selector, value);
+        if (value != given) out_.emit(message, Op::move, given, value);
+    }
+    if (target != receiver) out_.emit(message, Op::move, target, receiver);
+    emit_send(message, target, std::move(selector), to_super);
+    if (indices == 0) return;
+    Instruction& sent = out_.code.instructions.back();
+    sent.op = Op::send_indexed;
+    sent.c = indices;
+    sent.sign = steps[0]->kind == parser::Syntax::member ? '.' : '\0';
 }
 
 /// Lets a label find out whether `text=` was typed for `text~`.

@@ -58,6 +58,8 @@ void CodeGenerator::statement(const parser::Node& node) {
             expression(node[1], made);
             out_.emit_constant(node[0], out_.reserve(), text(node[0]));
             emit_send(node[0], made, Message::from_selector(target_.symbols, "new:"));
+            if (node.children.size() == 2 || !changes_slot(suffix_of(node[2].text[0])))
+                out_.emit(node, Op::build_parts);
             return cascade(made, Nodes(node.children).subspan(2), out_.reserve());
         }
         case parser::Syntax::while_loop: {
@@ -93,6 +95,7 @@ void CodeGenerator::let(const parser::Node& node) {
     if (defines_globals_) {
         const Scope scope(out_);
         out_.emit(node[0], Op::define_global, operand(node[1]), global(node[0]));
+        out_.emit(node, Op::build_parts);
         return;
     }
     const Register reg = out_.reserve();
@@ -185,10 +188,11 @@ void CodeGenerator::class_definition(const parser::Node& node) {
     pass(SourceSpan{out_.code.source, node.span}.spelling());
     std::set<std::string> selectors;
     for (const parser::Node& member : Nodes(node.children).subspan(2)) {
-        const std::string selector = member.kind == parser::Syntax::init ? "" : member[0].text + member.text;
+        const std::string selector =
+            member.kind == parser::Syntax::init ? member.text + " {}" : member[0].text + member.text;
         if (!selectors.insert(selector).second) {
-            throw error_at(
-                member, fmt::format("{} has `{}` twice", node[0].text, selector.empty() ? "init" : selector));
+            throw error_at(member, fmt::format("{} has `{}` twice", node[0].text,
+                                               member.kind == parser::Syntax::init ? member.text : selector));
         }
         pass(selector);
         pass(member.kind == parser::Syntax::init ? ""
@@ -197,13 +201,15 @@ void CodeGenerator::class_definition(const parser::Node& node) {
         if (member.kind == parser::Syntax::slot) {
             slot_default(member, node[0].text, out_.reserve());
         } else if (member.kind == parser::Syntax::init) {
-            block(member, "the `init` of " + node[0].text, {}, member[0], out_.reserve(), true);
+            block(member, fmt::format("the `{}` of {}", member.text, node[0].text), {}, member[0],
+                  out_.reserve(), true);
         } else {
             block(member, fmt::format("the method `{}` of {}", selector, node[0].text), member[1].children,
                   member[2], out_.reserve(), member.text != "?");
         }
     }
     out_.emit(node[0], Op::call, function, 4 + 4 * selectors.size());
+    out_.emit(node, Op::build_parts);
 }
 
 /// Compiles a slot's default as a block, so that each object gets a value of its own.
@@ -260,10 +266,13 @@ void CodeGenerator::assignment(const parser::Node& variable_name, const parser::
     } else {
         out_.emit(message, Op::set_global, receiver, global(variable_name));
     }
+    if (!local || local->storage != CodeWriter::Variable::Storage::in_register)
+        out_.emit(message, Op::build_parts);
     if (to_send.empty()) return;
     const std::uint32_t to_end = out_.emit(message, Op::jump);
     for (const std::uint32_t jump : to_send) out_.patch_jump(jump);
     emit_send(message, receiver, {.suffix = suffix_of(sign)});
+    out_.emit(message, Op::build_parts);
     out_.patch_jump(to_end);
 }
 

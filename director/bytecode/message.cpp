@@ -1,18 +1,26 @@
 #include "director/bytecode/message.hpp"
 
 #include "base/error.hpp"
+#include "base/numbers.hpp"
 
 namespace oscar::inline director {
 
 Message Message::from_path(Symbols& symbols, std::string_view path, Suffix suffix) {
-    std::size_t dot = path.find('.');
-    Message message{.name = symbols.intern(std::string(path.substr(0, dot))), .suffix = suffix};
-    while (dot != std::string_view::npos) {
-        path.remove_prefix(dot + 1);
-        dot = path.find('.');
-        message.rest.push_back(symbols.intern(std::string(path.substr(0, dot))));
+    std::vector<Symbol> steps;
+    std::vector<Value> indices;
+    while (true) {
+        const std::size_t end = path.find_first_of(".[", path.starts_with('[') ? 1 : 0);
+        const std::string_view step = path.substr(0, end);
+        const std::optional<double> index = !steps.empty() && step.starts_with('[') && step.ends_with(']')
+                                                ? parse_number(step.substr(1, step.size() - 2))
+                                                : std::nullopt;
+        if (index) indices.emplace_back(*index);
+        // Only an index may be `symbol::element`.
+        steps.push_back(index ? symbol::element : symbols.intern(step == "[]" ? "[ ]" : std::string(step)));
+        if (end == std::string_view::npos) break;
+        path.remove_prefix(path[end] == '.' ? end + 1 : end);
     }
-    return message;
+    return {steps[0], suffix, {steps.begin() + 1, steps.end()}, 0, std::move(indices)};
 }
 
 Message Message::from_selector(Symbols& symbols, std::string_view selector) {
@@ -23,15 +31,26 @@ Message Message::from_selector(Symbols& symbols, std::string_view selector) {
     return from_path(symbols, selector.substr(0, selector.size() - 1), suffix_of(selector.back()));
 }
 
+Message Message::after_first() const {
+    if (rest.empty()) return {.suffix = suffix};
+    return {rest[0],
+            suffix,
+            {rest.begin() + 1, rest.end()},
+            0,
+            {indices.begin() + (name == symbol::element ? 1 : 0), indices.end()}};
+}
+
+std::optional<int> Message::component_named(Symbol name) {
+    return name >= symbol::x && name <= symbol::z ? std::optional<int>(name - symbol::x) : std::nullopt;
+}
+
 int Message::component() const {
-    return rest.size() == 1 && rest[0] >= symbol::x && rest[0] <= symbol::z
-               ? static_cast<int>(rest[0] - symbol::x)
-               : -1;
+    return rest.size() == 1 ? component_named(rest[0]).value_or(-1) : -1;
 }
 
 std::string Message::spelling(const Symbols& symbols) const {
     std::string text = symbols.name(name);
-    for (const Symbol part : rest) text += "." + symbols.name(part);
+    for (const Symbol part : rest) text += part == symbol::element ? "[...]" : "." + symbols.name(part);
     return text + sign_of(suffix);
 }
 

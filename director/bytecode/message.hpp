@@ -3,10 +3,13 @@
 // Message selectors: interned names, and the suffix that says what a message does.
 
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <unordered_map>
 #include <vector>
+
+#include "director/values/value.hpp"
 
 namespace oscar::inline director {
 
@@ -21,12 +24,13 @@ inline constexpr Symbol z = 3;
 inline constexpr Symbol value = 4;
 inline constexpr Symbol count = 5;
 inline constexpr Symbol tick = 6;
+inline constexpr Symbol element = 7;  ///< Stands for an index in a path.
 }  // namespace symbol
 
 class Symbols {
 public:
     Symbols() {
-        for (const char* name : {"", "x", "y", "z", "value", "count", "tick"}) intern(name);
+        for (const char* name : {"", "x", "y", "z", "value", "count", "tick", "[]"}) intern(name);
     }
     Symbol intern(const std::string& name) {
         const auto [entry, is_new] = numbers_.try_emplace(name, static_cast<Symbol>(names_.size()));
@@ -78,14 +82,19 @@ struct Message {
     Symbol name = symbol::main_slot;
     Suffix suffix = Suffix::query;
     std::vector<Symbol> rest;
-    std::uint32_t cause = 0;  ///< The `Cause` of its writes, if a script sends it.
+    std::uint32_t cause = 0;     ///< The `Cause` of its writes, if a script sends it.
+    std::vector<Value> indices;  ///< One for each `symbol::element` in the path.
 
-    /// From a path such as "position.y".
+    /// From a path such as "position.y" or "points[2].y".
     static Message from_path(Symbols& symbols, std::string_view path, Suffix suffix);
     /// From a whole selector such as "rotate_x:".
     static Message from_selector(Symbols& symbols, std::string_view selector);
 
-    Message with(Suffix other) const { return {name, other, rest}; }
+    Message with(Suffix other) const { return {name, other, rest, 0, indices}; }
+    /// The message for what the first name or index gives. After the last index, that is for the main slot.
+    Message after_first() const;
+    /// 0, 1 or 2 for `x`, `y` or `z`.
+    static std::optional<int> component_named(Symbol name);
     /// The component that the rest picks, if it is just `x`, `y` or `z`; else -1.
     int component() const;
     std::string spelling(const Symbols& symbols) const;

@@ -254,13 +254,17 @@ private:
         StaticType result;
         for (const parser::Node& node : messages) {
             std::vector<std::string> path;
-            for (const parser::Node& part : node[0].children) path.push_back(part.text);
+            for (const parser::Node& part : node[0].children) {
+                if (part.kind == subscript) expression(part);
+                path.push_back(part.kind == subscript ? "[0]" : part.text);
+            }
             const Message selector =
                 Message::from_path(director_.symbols, joined(path, "."), suffix_of(node.text[0]));
             const bool may_assign =
                 may_be_variable && &node == messages.data() && path.empty() && receiver.name.empty();
             if (!may_assign) report(node, [&] { return script_index_.check_message(receiver, selector); });
             for (std::size_t i = 0; i < selector.rest.size(); ++i) {
+                if (selector.rest[i] == symbol::element) continue;
                 const Suffix suffix = i + 1 == selector.rest.size() ? selector.suffix : Suffix::query;
                 report(node, [&] { return script_index_.check_message({}, {selector.rest[i], suffix}); });
             }

@@ -33,6 +33,21 @@ void set_type(SlotInfo& slot) {
     };
 }
 
+template <class Item>
+SlotInfo::Items items_in(const char* name, Slot<std::vector<Item>> Object::* member) {
+    return {.count = [member](Object& object) { return (object.*member)().size(); },
+            .read =
+                [member](Object& object, std::size_t i) {
+                    return to_value<Item>(object.director().heap, (object.*member)()[i]);
+                },
+            .write =
+                [member, what = "an element of " + quoted_setter(name)](Object& object, std::size_t i,
+                                                                        const Value& value) {
+                    const Item item = from_value<Item>(value, what);
+                    (object.*member).modify([&](std::vector<Item>& all) { all[i] = item; });
+                }};
+}
+
 template <class V>
 SlotInfo plain_slot(const char* name, Slot<V> Object::* member) {
     SlotInfo slot = slot_info_at(name, member);
@@ -41,6 +56,8 @@ SlotInfo plain_slot(const char* name, Slot<V> Object::* member) {
     slot.write = [member, what = quoted_setter(name)](Object& object, const Value& value) {
         (object.*member).set(from_value<V>(value, what));
     };
+    if constexpr (requires { items_in(name, member); })
+        slot.items = std::make_shared<SlotInfo::Items>(items_in(name, member));
     return slot;
 }
 

@@ -23,12 +23,14 @@ std::string at(const SourceSpan& span) {
 }
 
 std::string describe_rule(const Rule& rule) {
-    std::string words =
-        rule.component == whole_slot ? "" : fmt::format("in {} ", "xyz?"[std::min(rule.component, 3)]);
+    const std::string path = element_spelling(rule);
+    std::string words = path.empty() ? "" : "in " + path.substr(path[0] == '.' ? 1 : 0) + " ";
     if (const auto* block = rule.keep_alive.as<Block>()) {
         const SourceSpan expression{block->code->source, block->code->text};
         words += fmt::format("{} `{:.80}`{}", rule.corrects ? "corrected by" : "bound to",
                              expression.spelling(), at(expression));
+        if (!block->code->name_for_self.empty())
+            words += fmt::format(", with {} for `{}`", describe(block->self), block->code->name_for_self);
         return rule.owner.is_nil() ? words : words + " of " + describe(rule.owner);
     }
     std::vector<std::string> sources;
@@ -66,7 +68,7 @@ private:
         if (storage.dependency_node() != nullptr) {
             explained_.insert(storage.dependency_node());
             for (const auto& binding : storage.dependency_node()->bindings) {
-                if (binding->rule.covers(address.component)) bindings.push_back(binding.get());
+                if (binding->rule.covers(address.component, address.inner)) bindings.push_back(binding.get());
             }
         }
         const int written = director_.causes()[storage.cause()].message.component();

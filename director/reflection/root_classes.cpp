@@ -4,9 +4,11 @@
 
 #include "base/text.hpp"
 #include "director/causes.hpp"
+#include "director/copier.hpp"
 #include "director/dispatch.hpp"
 #include "director/native/class_builder.hpp"
 #include "director/output.hpp"
+#include "director/parts.hpp"
 #include "director/reflection/explanation.hpp"
 #include "director/reflection/reference_manual.hpp"
 #include "director/schedule.hpp"
@@ -18,12 +20,44 @@ namespace {
 
 Value make_and_initialise(Object& model, const std::string& name) {
     Director& director = model.director();
-    Object& made = director.make(model, name);
+    const bool is_copy = dynamic_cast<Class*>(&model) == nullptr;
+    Object& made = is_copy ? Copier::copy(model, name) : director.make(model, name);
     made.is_script_made = true;
     director.causes().idle_watch.saw_made(made);
-    const std::vector<Block*>& initialisers = made.type().traits.initialisers;
-    if (dynamic_cast<Class*>(&model) == nullptr || initialisers.empty()) return &made;
-    return run_in_turn(director.heap, {initialisers.begin(), initialisers.end()}, &made);
+    // What a binding makes is a mere value, and belongs to nobody.
+    if (Object* owner = director.part_builder().current_owner();
+        owner != nullptr &&
+        (!SlotBase::binding_is_running() || director.interpreter().initialised_object() != nullptr))
+        Parts::of(*owner).add(made);
+    const Class::Traits& traits = made.type().traits;
+    if (is_copy || (traits.initialisers.empty() && traits.parts_blocks.empty())) return &made;
+    const Value task =
+        run_in_turn(director.heap, {traits.initialisers.begin(), traits.initialisers.end()}, &made);
+    if (traits.parts_blocks.empty()) return task;
+    return followed_by(director.heap, task, &made, [&made](const Value&) {
+        made.director().part_builder().request(made);
+        return Value(&made);
+    });
+}
+
+void rebuild(Object& object) {
+    if (object.type().traits.parts_blocks.empty())
+        throw Error(object.description() + " has no `parts` to build")
+            .hint("a class of a script can have them");
+    if (object.director().part_builder().current_owner() == &object)
+        throw Error("`rebuild!` cannot be sent while the object is being built");
+    object.director().part_builder().request(object);
+}
+
+void own(Object& object, const std::vector<Object*>& parts) {
+    for (Object* part : parts) {
+        bool is_maker = false;
+        for (const Object* above = &object; above != nullptr; above = above->maker())
+            is_maker |= above == part;
+        if (is_maker || part->maker() != nullptr || dynamic_cast<Class*>(part) != nullptr)
+            throw Error(part->description() + " cannot become a part of " + object.description());
+        Parts::of(object).add(*part);
+    }
 }
 
 std::string checked_name(const std::string& name) {
@@ -111,7 +145,7 @@ void unbind(Object& object, const Value& slot) {
             &object, [&](const Value& member) { unbind(*from_value<Object*>(member, "`unbind:`"), slot); });
     }
     const SlotAddress address = find_slot(object, message);
-    address.slot->storage(*address.object).unbind(address.component);
+    address.slot->storage(*address.object).unbind(address.component, address.inner);
 }
 
 }  // namespace
@@ -120,8 +154,12 @@ void declare_root_classes(Director& director) {
     ClassBuilder<Object>(director, nullptr, "What every object can do.")
         .slot("delegate", &Object::delegate, "An object that gets the messages this one does not know.")
         .method("new: name", &make_named,
-                "Makes an object with a global name. Sent to an object, it copies it.")
+                "Makes an object with a global name. Sent to an object, it copies it, with its parts.")
         .method("new!", &make_unnamed, "Makes an object with no name. Sent to an object, it copies it.")
+        .method("rebuild!", &rebuild,
+                "Runs its class's `parts` again, though nothing that they read has changed.")
+        .method("own: parts", &own,
+                "Takes objects as its parts, as if its `init` had made them. Its copies get copies of them.")
         .method("name?", &name_of, "Its name, or nil.")
         .method("class?", &class_of, "Its class.")
         .method("delete!", &remove, "Takes it out of every scene and list, and frees its name.")

@@ -8,8 +8,9 @@
 #include "base/text.hpp"
 #include "director/causes.hpp"
 #include "director/class.hpp"
+#include "director/parts.hpp"
 #include "director/save_instructions.hpp"
-#include "director/slots/binding_engine.hpp"
+#include "director/slot_access.hpp"
 
 namespace oscar::inline director {
 
@@ -30,6 +31,7 @@ public:
         const std::vector<const SlotInfo*> slots = readable_slots();
         SaveInstructions instructions{.calls = object_.recorded_calls()};
         object_.on_save(instructions);
+        add_parts(instructions);
         for (const std::string& what : instructions.unsaved) value_writer_.note_unsaved(owner_, what);
         for (const Value& part : instructions.parts) value_writer_.to_source(part, owner_);
         for (const SentMessage& sent : instructions.last_calls)
@@ -42,9 +44,13 @@ public:
         });
 
         for (const SlotInfo* slot : slots) {
+            const std::size_t left_out = value_writer_.links_left_out;
             if (std::ranges::count(instructions.omitted_slots, slot->name) == 0 &&
                 is_worth_saving(*slot, slots, instructions.calls))
                 record_.settings.push_back(setting([&] { return text_of(*slot); }));
+            // A script's slot must have a value, but a built-in one may refuse `nil`.
+            if (left_out != value_writer_.links_left_out && slot->script_index < 0)
+                record_.settings.pop_back();
             add_bindings(*slot);
         }
         record_.settings.insert(record_.settings.end(), calls.begin(), calls.end());
@@ -60,6 +66,19 @@ public:
     }
 
 private:
+    void add_parts(SaveInstructions& instructions) const {
+        const Parts* parts = object_.made_parts();
+        if (parts == nullptr) return;
+        std::vector<Value> fixed;
+        std::ranges::copy_if(parts->fixed(), std::back_inserter(fixed),
+                             [](const Object* part) { return !part->is_deleted(); });
+        if (!fixed.empty()) instructions.send_last(object_, "own:", director_.heap.list(std::move(fixed)));
+        if (object_.type().traits.parts_blocks.empty()) return;
+        instructions.send_last(object_, "rebuild!");
+        if (parts->differ_from_a_new_build())
+            instructions.unsaved.emplace_back("what chance or later messages did to its `parts`");
+    }
+
     Cause cause_of(const SlotInfo& slot) const { return slot.storage(object_).cause(); }
 
     /// The name in the script's message that last wrote it. Empty if no script did.
@@ -67,7 +86,9 @@ private:
         const Causes::Record& record = director_.causes()[cause_of(slot)];
         if (cause_of(slot) <= by_correction || !record.originator.empty()) return "";
         const Message& message = record.message;
-        const std::size_t steps = message.rest.size() - (message.component() != whole_slot ? 1 : 0);
+        const auto first_index = std::ranges::find(message.rest, symbol::element);
+        const std::size_t steps =
+            first_index - message.rest.begin() - (message.component() != whole_slot ? 1 : 0);
         const Symbol name = steps > 0 ? message.rest[steps - 1] : message.name;
         const Member* member = object_.type().find(Message{name, message.suffix});
         return member != nullptr && member->slot != nullptr ? member->slot->name
@@ -185,25 +206,21 @@ private:
 
     /// Skips rules with an owner and rules that no script wrote: whatever made them will make them again.
     void add_bindings(const SlotInfo& slot) {
-        const DependencyNode* watch = slot.storage(object_).dependency_node();
-        if (watch == nullptr) return;
-        const auto add = [&](const Rule& rule) {
-            const auto* expression = rule.keep_alive.as<Block>();
-            if (expression == nullptr || !rule.owner.is_nil()) return;
-            const std::string component =
-                rule.component == whole_slot ? "" : std::string(".") + "xyzw"[std::min(rule.component, 3)];
-            if (rule.component > 2)
-                return value_writer_.note_unsaved(
-                    owner_, fmt::format("the binding of item {} of its `{}`", rule.component, slot.name));
-            record_.bindings.push_back(value_writer_.binding_to_source(
-                fmt::format("{} {}{}~ {}", value_writer_.name_of(object_),
-                            rule.slot.empty() ? slot.name : std::string(rule.slot), component,
-                            rule.is_split_off ? "(" : ""),
-                *expression, rule.is_split_off ? fmt::format(")[{}]", rule.component) : "", owner_));
-        };
         const std::size_t before = record_.bindings.size();
-        for (const Rule& rule : watch->displaced) add(rule);
-        for (const auto& binding : watch->bindings) add(binding->rule);
+        for (const Rule& rule : slot.storage(object_).rules_of_scripts()) {
+            std::vector<int> indices = rule.inner;
+            indices.insert(indices.begin(), rule.component);
+            std::string share = rule.split_steps > 0 ? ")" : "";
+            for (const int index : std::span(indices).last(rule.split_steps))
+                share += fmt::format("[{}]", index);
+            const std::size_t left_out = value_writer_.links_left_out;
+            std::string statement = value_writer_.binding_to_source(
+                fmt::format("{} {}{}~ {}", value_writer_.name_of(object_),
+                            rule.slot.empty() ? slot.name : std::string(rule.slot), element_spelling(rule),
+                            share.empty() ? "" : "("),
+                *rule.keep_alive.as<Block>(), share, owner_);
+            if (left_out == value_writer_.links_left_out) record_.bindings.push_back(std::move(statement));
+        }
         // A value that was set holds until an input changes.
         if (record_.bindings.size() > before && cause_of(slot) > by_correction)
             record_.final_statements.insert(record_.final_statements.begin(),

@@ -7,6 +7,7 @@
 
 #include "base/text.hpp"
 #include "director/class.hpp"
+#include "director/parts.hpp"
 #include "director/saving/object_record.hpp"
 #include "director/schedule.hpp"
 #include "director/script_class.hpp"
@@ -61,7 +62,7 @@ private:
             if (type == nullptr || !type->definition || !done.insert(type).second) return;
             add(type->parent());
             definitions_ += type->definition->statement + "\n";
-            const auto captures = [](const ClassDefinition::Part& part) {
+            const auto captures = [](const ClassDefinition::Item& part) {
                 return !part.block->captures.empty();
             };
             if (std::ranges::any_of(type->definition->methods, captures))
@@ -93,15 +94,19 @@ private:
 
     /// Records what has a name or is kept, and all that those mention.
     void gather() {
+        const auto mention = [&](Object* object) {
+            if (object != nullptr && rebuilder_of(*object) == nullptr) value_writer_.to_source(object, "");
+        };
         for (const auto& global : director_.globals.all()) {
-            if (global->kind == Global::Kind::object) value_writer_.to_source(global->value(), "");
+            if (global->kind == Global::Kind::object) mention(global->value().as<Object>());
         }
         for (Object* object : director_.kept<Object>()) {
-            if (object->is_script_made || object->origin_message() != nullptr)
+            if ((object->is_script_made || object->origin_message() != nullptr) &&
+                rebuilder_of(*object) == nullptr)
                 value_writer_.mentioned.push_back(object);
         }
-        for (Object* object : director_.schedule().script_owners()) value_writer_.to_source(object, "");
-        for (Object* object : director_.schedule().enrolled()) value_writer_.to_source(object, "");
+        for (Object* object : director_.schedule().script_owners()) mention(object);
+        for (Object* object : director_.schedule().enrolled()) mention(object);
         for (std::size_t next = 0; next < value_writer_.mentioned.size(); ++next) {
             Object& object = *value_writer_.mentioned[next];
             if (!found_.emplace(object.serial(), &object).second) continue;

@@ -8,6 +8,7 @@
 #include "base/scoped_value.hpp"
 #include "base/text.hpp"
 #include "director/class.hpp"
+#include "director/parts.hpp"
 #include "director/values/budget.hpp"
 #include "parser/lexical.hpp"
 
@@ -17,18 +18,6 @@ namespace {
 
 std::string text_of(const Block& block) {
     return SourceSpan{block.code->source, block.code->text}.spelling();
-}
-
-std::string with_word_replaced(std::string_view text, std::string_view word,
-                               const std::function<std::string()>& replacement) {
-    std::string changed;
-    while (!text.empty()) {
-        const std::size_t gap = parser::gap_length(text);
-        const std::string_view token = gap > 0 ? text.substr(0, gap) : parser::first_token(text);
-        changed += token == word ? replacement() : std::string(token);
-        text.remove_prefix(token.size());
-    }
-    return changed;
 }
 
 bool sets_captures(const Code& code) {
@@ -45,7 +34,7 @@ ValueWriter::ValueWriter(Director& director) : director_(director) {
     for (const auto& global : director.globals.all()) {
         auto* held = global->kind == Global::Kind::variable ? global->value().as<Object>() : nullptr;
         if (held == nullptr || !held->name().empty() || held->is_deleted() ||
-            (!held->is_script_made && held->origin_message() == nullptr))
+            rebuilder_of(*held) != nullptr || (!held->is_script_made && held->origin_message() == nullptr))
             continue;
         if (names_.emplace(held, global->name).second) naming_variables_.insert(global->name);
     }
@@ -76,6 +65,13 @@ std::string ValueWriter::object_to_source(Object& object, const std::string& own
     if (dynamic_cast<const Class*>(&object) != nullptr) return object.name();
     if (const auto found = owners_by_backing_object_.find(&object); found != owners_by_backing_object_.end())
         return object_to_source(*found->second, owner);
+    if (const Object* builder = rebuilder_of(object)) {
+        // The builder's own links were set by its `parts`, and will be again.
+        if (owner != builder->description())
+            note_unsaved(owner, "its link to " + object.description() + ", which is built anew");
+        ++links_left_out;
+        return "nil";
+    }
     const bool is_part = object.origin_message() != nullptr;
     if (!is_part && (object.type().traits.make == nullptr || (!object.is_script_made && object.is_part()))) {
         note_unsaved(owner, "its link to " + object.description());
@@ -117,7 +113,8 @@ std::string ValueWriter::block_to_source(const Block& block, const std::string& 
     const bool keeps_self = is_verbatim_ && text.starts_with('|') && !block.self.is_nil();
     return with_captures(
         block,
-        keeps_self ? with_word_replaced(text, "self", [&] { return to_source(block.self, owner); }) : text,
+        keeps_self ? parser::with_name_replaced(text, "self", [&] { return to_source(block.self, owner); })
+                   : text,
         owner);
 }
 
@@ -128,10 +125,13 @@ std::string ValueWriter::to_source_verbatim(const Value& value, const std::strin
 
 std::string ValueWriter::binding_to_source(const std::string& start, const Block& expression,
                                            const std::string& end, const std::string& owner) {
-    const std::string statement =
-        start +
-        with_word_replaced(text_of(expression), "self", [&] { return to_source(expression.self, owner); }) +
-        end + ";";
+    std::string text = text_of(expression);
+    if (const std::string& name = expression.code->name_for_self; !name.empty())
+        text = parser::with_name_replaced(text, name, [] { return "self"; });
+    // With no `self` around it, the word means the object that is bound.
+    if (!expression.self.is_nil())
+        text = parser::with_name_replaced(text, "self", [&] { return to_source(expression.self, owner); });
+    const std::string statement = start + text + end + ";";
     return expression.captures.empty() ? statement
                                        : with_captures(expression, "{ " + statement + " }", owner) + ";";
 }

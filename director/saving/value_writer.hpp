@@ -34,6 +34,8 @@ public:
     /// The objects that the source written so far refers to.
     std::vector<Object*> mentioned;
     std::vector<std::string> unsaved;
+    /// How often it has written `nil` for an object that a `parts` block makes.
+    std::size_t links_left_out = 0;
 
 private:
     std::string object_to_source(Object& object, const std::string& owner);

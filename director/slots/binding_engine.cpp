@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "base/scoped_value.hpp"
+#include "director/slots/input_recorder.hpp"
 
 namespace oscar::inline director {
 
@@ -66,6 +67,19 @@ void Binding::set_inputs(std::vector<DependencyNode*> nodes) {
     forget_inputs();
     inputs = std::move(nodes);
     for (DependencyNode* input : inputs) input->dependants.insert(this);
+}
+
+bool Binding::has_changed_input() const {
+    return std::ranges::any_of(std::vector(inputs), [&](const DependencyNode* input) {
+        input->engine.refresh(*input);
+        return input->changed_at > computed_at;
+    });
+}
+
+void DependencyNode::note_read() {
+    std::vector<DependencyNode*>* const reads = active_execution->binding_reads;
+    if (reads == &active_execution->recorded_reads) return active_execution->recorder->saw_read(*this);
+    if (reads != nullptr && (reads->empty() || reads->back() != this)) reads->push_back(this);
 }
 
 DependencyNode::~DependencyNode() {
@@ -217,6 +231,10 @@ BindingEngine::Marked BindingEngine::mark(DependencyNode& origin, int component)
         }
         Binding& binding = **next++;
         if (binding.running) continue;
+        if (binding.on_stale) {
+            binding.on_stale();
+            continue;
+        }
         if (binding.target == &origin && binding.rule.covers(component)) {
             marked.reached_origin = true;
             continue;
@@ -265,13 +283,6 @@ std::vector<BindingEngine::Group> BindingEngine::stale_groups(Binding& root) {
     return groups;
 }
 
-bool BindingEngine::has_new_input(const Binding& binding) {
-    return binding.computed_at == 0 || std::ranges::any_of(binding.inputs, [&](const DependencyNode* input) {
-               refresh(*input);
-               return input->changed_at > binding.computed_at;
-           });
-}
-
 void BindingEngine::mark_fresh(Binding& binding) {
     binding.running = binding.stale = binding.failed = false;
     binding.computed_at = next_stamp();
@@ -289,7 +300,8 @@ void BindingEngine::settle(Group& group) {
         std::unordered_set<Binding*> unreached(group.begin(), group.end());
         std::set<Binding*, decltype(&is_older)> reached(is_older);
         const auto try_to_reach = [&](Binding* binding) {
-            if (!unreached.contains(binding) || !has_new_input(*binding)) return;
+            if (!unreached.contains(binding) || (binding->computed_at != 0 && !binding->has_changed_input()))
+                return;
             unreached.erase(binding);
             reached.insert(binding);
         };

@@ -22,12 +22,16 @@ struct Binding {
     bool ended = false;
     int visit = 0;  ///< Scratch for the search for cycles: 0 unseen, -1 done.
     int low_link = 0;
+    /// For one that has no slot and only watches its inputs: called instead of marking it.
+    std::function<void()> on_stale;
 
     ~Binding() { forget_inputs(); }
     void forget_inputs();
     void set_inputs(std::vector<DependencyNode*> nodes);
     /// Call it before a change to whether the binding is up to date.
     void keep_for_trial() { Trial::keep(computed_at, stale, failed); }
+    /// Brings its inputs up to date, as far as the first that has changed since it was computed.
+    bool has_changed_input() const;
     bool needs_refresh() const { return stale && !running && !ended; }
 };
 
@@ -45,6 +49,8 @@ struct DependencyNode {
     bool is_being_corrected = false;
 
     ~DependencyNode();
+    /// Makes it an input of whatever is noting its reads.
+    void note_read();
 };
 
 /// A write marks the bindings that depend on it as stale, and a read evaluates the stale ones that it needs.
@@ -89,7 +95,6 @@ private:
 
     static Marked mark(DependencyNode& origin, int component);
     static std::vector<Group> stale_groups(Binding& root);
-    bool has_new_input(const Binding& binding);
     void mark_fresh(Binding& binding);
     void settle(Group& group);
     void recompute(Binding& binding);

@@ -41,16 +41,8 @@ void InputWatch::run(const std::function<void()>& work) {
     if (failure) std::rethrow_exception(failure);
 }
 
-bool InputWatch::has_changed() const {
-    return std::ranges::any_of(std::vector(reader_.inputs), [&](const DependencyNode* input) {
-        input->engine.refresh(*input);
-        return input->changed_at > reader_.computed_at;
-    });
-}
-
 void InputWatch::observe() const {
-    if (std::vector<DependencyNode*>* reads = active_execution->binding_reads)
-        reads->insert(reads->end(), reader_.inputs.begin(), reader_.inputs.end());
+    for (DependencyNode* input : reader_.inputs) input->note_read();
 }
 
 }  // namespace oscar::inline director

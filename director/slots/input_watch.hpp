@@ -14,7 +14,7 @@ public:
     /// Runs `work`, which like a binding may change nothing, and notes what it reads. It may run it twice.
     void run(const std::function<void()>& work);
     /// Whether a slot that was read has changed since.
-    bool has_changed() const;
+    bool has_changed() const { return reader_.has_changed_input(); }
     /// Makes those slots inputs of the binding that is being worked out, if there is one.
     void observe() const;
 

@@ -4,7 +4,7 @@
 #include <utility>
 
 #include "base/error.hpp"
-#include "director/slots/binding_engine.hpp"
+#include "director/slots/input_recorder.hpp"
 
 namespace oscar::inline director {
 
@@ -22,6 +22,11 @@ std::vector<Rule> end_bindings(DependencyNode& node, const std::function<bool(co
     return rules;
 }
 
+void tell_recorder_of_write(const SlotBase& slot) {
+    if (SlotBase::are_reads_noted() && !SlotBase::binding_is_running())
+        active_execution->recorder->saw_write(slot);
+}
+
 void forbid_in_expression(const char* action) {
     if (!SlotBase::binding_is_running() || active_execution->bindings->is_storing()) return;
     throw Error(std::string("a binding may not ") + action)
@@ -29,6 +34,18 @@ void forbid_in_expression(const char* action) {
 }
 
 }  // namespace
+
+bool Rule::covers(int other, std::span<const int> other_inner) const {
+    if (other == whole_slot || component == whole_slot) return true;
+    const std::size_t shared = std::min(inner.size(), other_inner.size());
+    return component == other &&
+           std::ranges::equal(std::span(inner).first(shared), other_inner.first(shared));
+}
+
+bool Rule::holds(int other, std::span<const int> other_inner) const {
+    return other != whole_slot && covers(other, other_inner) &&
+           (component == whole_slot || inner.size() < other_inner.size());
+}
 
 SlotBase::SlotBase() = default;
 SlotBase::~SlotBase() = default;
@@ -51,8 +68,10 @@ void SlotBase::observe_slow_path() const {
     BindingEngine& bindings = engine();
     if (bindings.is_storing_into(*node_)) return;
     bindings.refresh(*node_);
-    std::vector<DependencyNode*>* const reads = active_execution->binding_reads;
-    if (reads != nullptr && (reads->empty() || reads->back() != node_.get())) reads->push_back(node_.get());
+    // What a recorder's own work wrote is no input, but a binding there may follow slots that are.
+    if (binding_is_running() ||
+        (are_reads_noted() && (!active_execution->recorder->has_written(*this) || is_bound())))
+        node_->note_read();
 }
 
 void SlotBase::forbid_in_binding(const char* action) {
@@ -65,6 +84,7 @@ void SlotBase::before_write() const {
     // Older changes land first, so that they do not overwrite this one later.
     if (node_ && !engine().is_storing_into(*node_)) node_->engine.refresh(*node_);
     note_change();
+    tell_recorder_of_write(*this);
 }
 
 void SlotBase::after_change() const {
@@ -79,7 +99,8 @@ void SlotBase::after_change() const {
 void SlotBase::bind(Rule rule) {
     forbid_in_binding("bind a slot");
     note_change();
-    if (node_ && !rule.corrects) displace_rules(rule.component, rule.owner);
+    if (node_ && !rule.corrects) displace_rules(rule.component, rule.inner, rule.owner);
+    tell_recorder_of_write(*this);
     add_binding(std::move(rule));
 }
 
@@ -107,19 +128,19 @@ void SlotBase::add_binding(Rule rule) {
     bindings.propagate(*node_, component, false);
 }
 
-void SlotBase::displace_rules(int component, const Value& owner) {
-    const auto is_in_the_way = [&](const Rule& rule) { return !rule.corrects && rule.covers(component); };
+void SlotBase::displace_rules(int component, std::span<const int> inner, const Value& owner) {
+    const auto is_in_the_way = [&](const Rule& rule) {
+        return !rule.corrects && rule.covers(component, inner);
+    };
     std::vector<Rule> rules;
-    for (Rule& rule : end_bindings(*node_, is_in_the_way)) {
-        if (component == whole_slot || !rule.split) {
-            rules.push_back(std::move(rule));
-            continue;
-        }
+    const std::function<void(Rule&)> split_down = [&](Rule& rule) {
+        if (!rule.split || !rule.holds(component, inner)) return rules.push_back(std::move(rule));
         for (Rule& part : rule.split()) {
             part.owner = rule.owner;
-            rules.push_back(std::move(part));
+            split_down(part);
         }
-    }
+    };
+    for (Rule& rule : end_bindings(*node_, is_in_the_way)) split_down(rule);
     if (owner.is_nil()) std::erase_if(node_->displaced, is_in_the_way);
     for (Rule& rule : rules) {
         if (!is_in_the_way(rule)) {
@@ -130,12 +151,12 @@ void SlotBase::displace_rules(int component, const Value& owner) {
     }
 }
 
-void SlotBase::unbind(int component) {
+void SlotBase::unbind(int component, std::span<const int> inner) {
     forbid_in_expression("unbind a slot");
     if (!node_) return;
     engine().refresh(*node_);
-    end_bindings(*node_, [&](const Rule& rule) { return rule.corrects && rule.covers(component); });
-    displace_rules(component, {});
+    end_bindings(*node_, [&](const Rule& rule) { return rule.corrects && rule.covers(component, inner); });
+    displace_rules(component, inner, {});
 }
 
 void SlotBase::release(const Value& owner) {
@@ -153,7 +174,7 @@ void SlotBase::release(const Value& owner) {
     end_bindings(*node_, is_owned);
     std::vector<Rule>& waiting = node_->displaced;
     for (std::size_t i = waiting.size(); i-- > 0;) {
-        if (i >= waiting.size() || is_bound(waiting[i].component)) continue;
+        if (i >= waiting.size() || is_bound(waiting[i].component, waiting[i].inner)) continue;
         Rule rule = std::move(waiting[i]);
         waiting.erase(waiting.begin() + static_cast<std::ptrdiff_t>(i));
         add_binding(std::move(rule));
@@ -166,10 +187,19 @@ void SlotBase::drop_rules() {
     end_bindings(*node_, [](const Rule&) { return true; });
 }
 
-bool SlotBase::is_bound(int component) const {
+bool SlotBase::is_bound(int component, std::span<const int> inner) const {
     return node_ && std::ranges::any_of(node_->bindings, [&](const auto& binding) {
-               return !binding->rule.corrects && binding->rule.covers(component);
+               return !binding->rule.corrects && binding->rule.covers(component, inner);
            });
+}
+
+std::vector<Rule> SlotBase::rules_of_scripts() const {
+    if (!node_) return {};
+    std::vector<Rule> rules = node_->displaced;
+    for (const auto& binding : node_->bindings) rules.push_back(binding->rule);
+    std::erase_if(rules,
+                  [](const Rule& rule) { return !rule.keep_alive.is(Type::block) || !rule.owner.is_nil(); });
+    return rules;
 }
 
 void SlotBase::trace(Tracer& tracer) const {

@@ -6,6 +6,7 @@
 #include <concepts>
 #include <functional>
 #include <memory>
+#include <span>
 
 #include "base/assert.hpp"
 #include "director/slots/trial.hpp"
@@ -25,19 +26,21 @@ struct Rule {
     Value keep_alive;       ///< The expression, or else the objects that the value comes from.
     std::string_view slot;  ///< The slot's name, since two slots may share their storage.
     int component = whole_slot;
-    /// For a rule of a whole vector: one rule for each of its components, to take over when one is bound
-    /// anew.
+    std::vector<int> inner;  ///< Where the component is a list too: the indices inside it.
+    /// For a rule of a list: one rule for each of its elements, to take over when one is bound anew.
     std::function<std::vector<Rule>()> split;
-    bool is_split_off = false;  ///< It came from `split`, so its expression gives the whole vector.
+    /// How often it has come from `split`. Its expression gives the list that is so many steps further out.
+    int split_steps = 0;
     bool eager = false;  ///< Storing has effects beyond the slot, so it cannot wait until the slot is read.
     /// A correction runs after every write, may read the slot, and displaces no other rule.
     bool corrects = false;
     /// The owner may end the rule by SlotBase::release. The rules that it has displaced then come back.
     Value owner;
 
-    bool covers(int other) const {
-        return other == whole_slot || component == whole_slot || component == other;
-    }
+    /// Whether the two are the same element, or one holds the other.
+    bool covers(int other, std::span<const int> other_inner = {}) const;
+    /// Whether the other element lies inside this rule's.
+    bool holds(int other, std::span<const int> other_inner) const;
 };
 
 /// The one place that every read and write of a slot passes, whether a script or C++ makes it. That is how
@@ -53,16 +56,18 @@ public:
 
     /// Brings the slot up to date, and makes it an input of the binding that is being worked out.
     void observe() const {
-        if (node_ || binding_is_running()) observe_slow_path();
+        if (node_ || are_reads_noted()) observe_slow_path();
     }
     /// Replaces the rules for the same components. A rule that meets an unknown name is retried when read.
     void bind(Rule rule);
-    void unbind(int component = whole_slot);
+    void unbind(int component = whole_slot, std::span<const int> inner = {});
     void release(const Value& owner);
     /// Ends every rule, without evaluating any.
     void drop_rules();
 
-    bool is_bound(int component = whole_slot) const;
+    bool is_bound(int component = whole_slot, std::span<const int> inner = {}) const;
+    /// The rules from a script's `~` that have no owner, oldest first, also if they are displaced for now.
+    std::vector<Rule> rules_of_scripts() const;
     /// Whether it has been given a value since it was made.
     bool is_set() const { return is_set_; }
     void trace(Tracer& tracer) const;
@@ -76,7 +81,11 @@ public:
     /// Counts a change that is no write to a slot. See `ExecutionState::changes`.
     static void note_change() { active_execution->changes += binding_is_running() ? 0 : 1; }
 
-    static bool binding_is_running() { return active_execution->binding_reads != nullptr; }
+    /// Whether a binding or an `InputRecorder` is learning its inputs, so that no read may be skipped.
+    static bool are_reads_noted() { return active_execution->binding_reads != nullptr; }
+    static bool binding_is_running() {
+        return are_reads_noted() && active_execution->binding_reads != &active_execution->recorded_reads;
+    }
     /// Throws "a binding may not `action`" if a binding's expression is being evaluated. A `Trial` forbids
     /// the same.
     static void forbid_in_binding(const char* action);
@@ -110,7 +119,7 @@ private:
     /// Also creates the slot's dependency node, if it has none.
     BindingEngine& engine() const;
     void add_binding(Rule rule);
-    void displace_rules(int component, const Value& owner);
+    void displace_rules(int component, std::span<const int> inner, const Value& owner);
     void observe_slow_path() const;
     void before_write() const;
     void after_change() const;
@@ -143,6 +152,8 @@ public:
             return differs;
         });
     }
+    /// Gives a new slot its first value, as its constructor does.
+    void initialise(T value) { value_ = std::move(value); }
     /// Changes a large value in place.
     void modify(const auto& change) {
         write([&] {

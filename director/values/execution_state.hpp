@@ -14,6 +14,7 @@ namespace oscar::inline director {
 class BindingEngine;
 class Director;
 struct DependencyNode;
+class InputRecorder;
 class Trial;
 
 /// What last wrote a slot: one of these, or a record in Causes.
@@ -58,8 +59,12 @@ private:
 struct ExecutionState {
     Director* director = nullptr;
     BindingEngine* bindings = nullptr;
-    /// Gathers what the running binding reads. Null while none runs.
+    /// Gathers what the running binding reads. Null while none runs, unless it points to `recorded_reads`.
     std::vector<DependencyNode*>* binding_reads = nullptr;
+    /// Stays empty. It stands for the `recorder`, so that a slot has one pointer to test and not two.
+    std::vector<DependencyNode*> recorded_reads;
+    InputRecorder* recorder = nullptr;
+    bool has_stale_parts = false;  ///< See PartBuilder.
     /// Goes up whenever a script may have changed something, so the prompt can tell a look from a change.
     std::uint64_t changes = 0;
     /// The cause to record for a write made now.

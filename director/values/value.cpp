@@ -37,10 +37,12 @@ void ListTraits::add(std::span<const Value> values) {
             total += std::max<std::int64_t>(inner->traits.total, 1);
             depth = std::max(depth, inner->traits.depth + 1);
             has_forward = has_forward || inner->traits.has_forward;
+            has_links = has_links || inner->traits.has_links;
             is_finite = is_finite && inner->traits.is_finite;
         } else {
             ++total;
             has_forward = has_forward || item.is(Type::forward);
+            has_links = has_links || item.type() > Type::list;
             is_finite = is_finite && (!item.is_number() || std::isfinite(item.number()));
         }
     }

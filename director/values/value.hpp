@@ -4,6 +4,7 @@
 
 #include <cstdint>
 #include <cstring>
+#include <functional>
 #include <span>
 #include <string>
 #include <string_view>
@@ -99,14 +100,26 @@ private:
     };
 };
 
+/// Is shown what a cell holds: by pointer, or as the very `Value` in which it is kept. The key of a table
+/// goes by pointer, since a visitor may change a value.
 class Tracer {
 public:
+    using Visitor = std::function<void(Value&)>;
+
+    Tracer() = default;
+    /// It marks nothing, and gives each value to the visitor instead.
+    explicit Tracer(const Visitor& visitor) : visitor_(&visitor) {}
+
     void mark(const Cell* cell) {
-        if (cell == nullptr || cell->marked_) return;
+        if (cell == nullptr || cell->marked_ || visitor_ != nullptr) return;
         cell->marked_ = true;
         unvisited_.push_back(cell);
     }
-    void mark(const Value& value) { mark(value.cell()); }
+    void mark(const Value& value) {
+        const Cell* cell = value.cell();
+        if (cell != nullptr && visitor_ != nullptr) return (*visitor_)(const_cast<Value&>(value));
+        mark(cell);
+    }
     template <class T>
     void mark(const std::vector<T>& items) {
         for (const T& item : items) mark(item);
@@ -115,6 +128,7 @@ public:
 private:
     friend class Heap;
     std::vector<const Cell*> unvisited_;
+    const Visitor* visitor_ = nullptr;
 };
 
 /// What long lists or texts that were made from each other share. See sequences.hpp.
@@ -151,6 +165,7 @@ struct ListTraits {
     std::int64_t total = 0;  ///< Its values, with those of the lists in it.
     int depth = 1;
     bool has_forward = false;  ///< Only a forward reference lets a list contain itself.
+    bool has_links = false;    ///< Whether it may hold an object, a block or a forward reference.
     bool is_finite = true;
 };
 

@@ -109,9 +109,10 @@ void Contact::process_touches(const std::vector<ActorTouch>& touches) {
             a->is_deleted() || b->is_deleted())
             continue;
         touch_.set(&one.to_object(!in_order));
-        if (!root) root.emplace(director().heap, first = touch_());
         count_.set(count_() + 1);
-        announce();
+        // Scripts see one touch in a tick, and so wake once.
+        root ? announce() : signal();
+        if (!root) root.emplace(director().heap, first = touch_());
         actions_().run(*this, "the actions");
     }
     if (root) touch_.set(first);  // the one that woke the scripts

@@ -118,7 +118,7 @@ public:
 
     Value column(const ColumnName& name) const {
         const std::size_t index = index_of(name);
-        is_followed_ = is_followed_ || SlotBase::binding_is_running();
+        is_followed_ = is_followed_ || SlotBase::are_reads_noted();
         if (is_hidden()) return {};
         const auto [step, fraction] = shown_moment();
         const Value before = cell(index, step);

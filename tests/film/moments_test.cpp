@@ -65,6 +65,20 @@ TEST_F(Moments, CuesBeginAndEndBetweenTicks) {
                                "cues= (two, one, both, [ORBIT new! angle= 700 start= 0.05 duration= 0.8])");
 }
 
+TEST_F(Moments, ACueWithAResolutionHoldsBetweenItsOwnTicks) {
+    for (const char* resolution : {"3", "37"})
+        expect_as_with_finer_ticks(
+            box, fmt::format("cues= [MOVE new! target= a slot= 'position.x' to= 3 start= 0.13 "
+                             "duration= 0.7 resolution= {}]",
+                             resolution));
+}
+
+TEST_F(Moments, OneElementOfASlotMovesBetweenTicks) {
+    expect_as_with_finer_ticks(
+        std::string(box) + "CURVE new: c points= ((0, 0), (1, 0), (2, 0)); a position.x~ c.points[1].y;",
+        "cues= [MOVE new! target= c slot= 'points[1]' to= (1, 5) duration= 0.55 ease= 'smooth']");
+}
+
 TEST_F(Moments, SplinesAgentsAndScriptSettersFollow) {
     expect_as_with_finer_ticks(
         std::string(box) + "SPLINE new: path points= (0, 5, -3, 8, 1, 9, 2); a position.x~ path.value;",

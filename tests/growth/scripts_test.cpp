@@ -24,6 +24,25 @@ TEST_F(GrowingScripts, AListGrowsAndShrinksAtEitherEndWithoutBeingCopied) {
               "4000 -1999 1999 0\n(0, 0)\n");
 }
 
+TEST_F(GrowingScripts, OnePointIsSetWithoutGoingThroughTheOthers) {
+    EXPECT_EQ(printed_within(200'000, R"(
+        MESH new: sheet points= map(range(2000), |i| (i, 0, 0));
+        for i in range(2000) { sheet.points[i].y = 2 * i; sheet.points[i] + (0, 0, 1); }
+        print(sheet.points[-1]);)"),
+              "(1999, 3998, 1)\n");
+}
+
+TEST_F(GrowingScripts, AThousandObjectsRebuildTheirPartsOnceEach) {
+    EXPECT_EQ(printed_within(200'000, R"(
+        let size = 1;
+        let builds = 0;
+        class PILE : ACTOR { parts { builds = builds + 1; for i in range(size) { ACTOR new! parent= self; } } }
+        for i in range(1000) { PILE new!; }
+        size = 3;
+        print(builds);)"),
+              "2000\n");
+}
+
 TEST_F(GrowingScripts, ATextGrowsAndShrinksWithoutBeingCopied) {
     EXPECT_EQ(printed_within(200'000, R"(
         let s = "";

@@ -50,6 +50,48 @@ TEST_F(Saving, KeepsClassesLinksBlocksAndRules) {
               "ho\n0.25 a a \"b\" (0, 3, 6) (3, 1, 7) (a, 1e-300) 2 (1, 0, 0) 3 5 true (3, 1, 0) (b,)");
 }
 
+TEST_F(Saving, KeepsPartsAndCopiesAndBuildsPartsOnce) {
+    stresses_collector = true;
+
+    EXPECT_EQ(restored(R"(
+        class ROW : ACTOR {
+            slot count = 2; slot last = nil; slot cap = nil;
+            init { self cap= [ACTOR new! parent= self position.y~ self.count]; }
+            parts {
+                for i in range(self.count) { self last= [ACTOR new! parent= self position.x= i]; }
+                let last = self.last;
+                self modeler= [BOX new! size= self.count] opacity~ 1 / (1 + last.position.x);
+            }
+        }
+        ROW new: a count= 4; a new: b count= 5;
+        ACTOR new: post scale.y~ 2 * post.opacity position.x~ self.opacity; post new: twin;)",
+                       R"(b new: c count= 1; a count= 2; twin opacity= 0.25;
+        print((a, b, c).opacity, (a, b, c).cap.position.y, b.modeler.volume, [DIRECTOR new! instances: ACTOR].count);
+        print(post.scale.y, twin.scale.y, twin.position.x);)"),
+              "(0.5, 0.2, 1) (2, 5, 1) 125 16\n2 0.5 0.25");
+}
+
+TEST_F(Saving, KeepsTheBindingsOfElements) {
+    EXPECT_EQ(restored(R"(SCALAR new: s value= 1;
+        PATCH new: p points~ map(range(2), |j| map(range(4), |i| (i * s, 0, j)));
+        p.points[1][3].y ~ 2 * s; p.points[0] ~ (0, s, 0);)",
+                       "s = 3; print(p.points[0][0], p.points[0][1], p.points[1][3]);"),
+              "(0, 3, 0) (3, 0, 0) (9, 6, 1)");
+}
+
+TEST_F(Saving, SaysWhenPartsThatAreBuiltAnewWouldDiffer) {
+    const auto messages = [&](const std::string& place, const std::string& change) {
+        return run("class ROW : ACTOR { parts { ACTOR new! parent= self position.x= " + place +
+                   "; } } ROW new: a;" + change + "DIRECTOR new! save: 'saved.osc';")
+            .messages;
+    };
+    EXPECT_EQ(messages("1", ""), "");
+    EXPECT_THAT(messages("random(0, 1)", ""), HasSubstr("what chance or later messages did to its `parts`"));
+    EXPECT_THAT(messages("1", "a.contents[0] position.y= 2;"),
+                HasSubstr("later messages did to its `parts`"));
+    EXPECT_THAT(messages("1", "ACTOR new: b parent= a.contents[0];"), HasSubstr("which is built anew"));
+}
+
 TEST_F(Saving, KeepsWhatHasHappened) {
     EXPECT_EQ(restored(R"(
         ACTOR new: arm modeler= [BOX new! size= (1, 0.1, 0.1)] position= (0.5, 0, 0) body= [BODY new!];

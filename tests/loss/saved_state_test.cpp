@@ -18,6 +18,10 @@ const char* const saved_props = R"(
 const std::map<std::string, std::pair<std::string, std::string>> uses{
     {"OBJECT method:", {"it method: ('twice:', |a| 2 * a);", "print([it twice: 4]);"}},
     {"OBJECT unbind:", {"it delegate~ level; it unbind: 'delegate';", ""}},
+    {"OBJECT own:", {"it own: other;", "it new!; print([DIRECTOR new! instances: ACTOR].count);"}},
+    {"OBJECT rebuild!",
+     {"class ROW : ACTOR { parts { ACTOR new! parent= self; } } ROW new: row rebuild!;",
+      "print(row.contents.count);"}},
     {"CAST_MEMBER on!", {"it off! on!;", ""}},
     {"CAST_MEMBER off!", {"it off!;", ""}},
     {"ACTOR rotate_x:", {"it rotate_x: 20;", ""}},
@@ -103,12 +107,12 @@ const std::map<std::string, std::pair<std::string, std::string>> uses{
 /// These keep nothing in their receiver: they only ask, act on others, or belong to a scene that is running,
 /// which a saved script names as lost. So it does with an ANALYST that has been started.
 const std::set<std::string> keeping_nothing{
-    "OBJECT new:",         "OBJECT new!",        "OBJECT delete!",   "OBJECT retire!", "OBJECT is_a:",
-    "OBJECT understands:", "OBJECT describe!",   "OBJECT why:",      "CLASS restore:", "PARSER parse:",
-    "PARSER evaluate:",    "GENERATOR build!",   "GENERATOR start!", "SCENE start!",   "EDITOR start!",
-    "RENDERER render!",    "RENDERER complete!", "SOUND play!",      "TABLE save:",    "ANALYST start!",
-    "ANALYST run!",        "ANALYST tell:",      "ANALYST listen!",  "ANALYST ask:",   "ANALYST tick!",
-    "ANALYST close!",      "ANALYST stop!"};
+    "OBJECT new:",         "OBJECT new!",      "OBJECT delete!",     "OBJECT retire!",  "OBJECT is_a:",
+    "OBJECT understands:", "OBJECT describe!", "OBJECT why:",        "CLASS restore:",  "PARSER parse:",
+    "PARSER evaluate:",    "GENERATOR build!", "GENERATOR start!",   "SCENE start!",    "SCENE exit!",
+    "EDITOR start!",       "RENDERER render!", "RENDERER complete!", "SOUND play!",     "TABLE save:",
+    "ANALYST start!",      "ANALYST run!",     "ANALYST tell:",      "ANALYST listen!", "ANALYST ask:",
+    "ANALYST tick!",       "ANALYST close!",   "ANALYST stop!"};
 
 /// Those that the saved script may lack, if it says so.
 const std::set<std::string> named_as_lost{"STATE_MACHINE send:", "STATE_MACHINE go:", "CUE tick!",

@@ -41,6 +41,12 @@ void Cue::on_made() {
     if (run_number_ != 0 || state_ != Phase::armed) rewind();  // a copy of one that has run
 }
 
+void Cue::on_copied(const Object& original, bool is_part) {
+    const auto& other = static_cast<const Cue&>(original);
+    if (is_part && other.forced_start_ && !other.is_over() && director().schedule().is_enrolled(other))
+        start_now();
+}
+
 void Cue::on_deleted() {
     invalidate_timing();
     state_ = Phase::done;
@@ -72,11 +78,13 @@ void Cue::tick() {
     director().release(*this);
     run_number_ = director().schedule().run_number();
     step(false);
-    if (!in_sequence_ && !director().schedule().is_enrolled(*this)) counter_.advance(time_, ticks_per_unit());
+    if (!in_sequence_ && !director().schedule().is_enrolled(*this))
+        counter_.advance(time_, resolution().value_or(ticks_per_unit()));
 }
 
 void Cue::close() {
     director().release(*this);
+    run_last_own_ticks();
     step(true);
     const auto is_pending = [](const TimedAction& timed) { return !timed.to && !timed.has_run; };
     const bool is_open_ended = is_active() && !std::isfinite(length());
@@ -106,7 +114,10 @@ void Cue::close_predecessors() {
             break;
         chain.push_back(before);
     }
-    for (Cue* cue : std::views::reverse(chain)) cue->step(true);
+    for (Cue* cue : std::views::reverse(chain)) {
+        cue->run_last_own_ticks();
+        cue->step(true);
+    }
 }
 
 bool Cue::is_due_to_begin(bool closing) {
@@ -214,8 +225,9 @@ void Cue::launch(double outer_rate) {
 
 void Cue::run_at(double outer_elapsed, bool closing) {
     time_.set(outer_elapsed * rate());
-    if (closing) return step(true);
-    director().send(this, Message{symbol::tick, Suffix::command});
+    if (!closing) return take_turn([&] { director().send(this, Message{symbol::tick, Suffix::command}); });
+    run_last_own_ticks();
+    step(true);
 }
 
 double Cue::span() const {
@@ -338,6 +350,9 @@ void declare_cue(Director& director) {
               "Its clock. Setting it back arms the cue again.", seconds)
         .slot("rate", &Cue::rate, &Cue::rate, &Cue::set_rate, "How fast its clock runs.",
               {.limits = positive, .is_lazy = true})
+        .slot("resolution", &Cue::resolution,
+              "Its own ticks in each second of its clock, from its start. With nil, it has the scene's.",
+              {.limits = Limits{1e-6, 1e6}})
         .slot("ease", &Cue::ease_, "How `fraction` goes from 0 to 1.")
         .slot("start_actions", &Cue::start_actions_, "Run when it becomes active.")
         .slot("tick_actions", &Cue::tick_actions_, "Run at each tick while it is active.")

@@ -57,6 +57,7 @@ public:
 
     void join_scene() override;
     void advance_clock() override;
+    void take_turn(const std::function<void()>& give_tick) override;
     bool keeps_scene_going() const override;
     bool is_due_to_end() const override;
     void close() override;
@@ -67,6 +68,7 @@ public:
     void show_moment() override;
     std::optional<double> seconds_to_start() const override;
     void on_made() override;
+    void on_copied(const Object& original, bool is_part) override;
     void on_deleted() override;
     void trace(Tracer& tracer) const override;
     void on_save(SaveInstructions& instructions) const override;
@@ -93,6 +95,7 @@ public:
 
     Slot<std::optional<double>> duration;
     Slot<double> rate{1};
+    Slot<std::optional<double>> resolution;
 
 protected:
     virtual double natural_length() const { return infinity; }
@@ -170,6 +173,12 @@ private:
     void wake_followers();
     void close_predecessors();
     void tick();
+    /// An elapsed time, rounded down to a tick of its `resolution`.
+    double at_own_tick(double elapsed_time) const;
+    /// Gives it the ticks that are due before its end. False if an action has set its clock.
+    bool run_own_ticks(const std::function<void()>& give_tick, bool closing);
+    /// At the end of the scene: those that lie between the scene's last tick and now.
+    void run_last_own_ticks();
     void step(bool closing);
     bool is_due_to_begin(bool closing);
     void set_progress(bool at_end);

@@ -29,8 +29,12 @@ void Cue::show_moment() {
         elapsed_.set(elapsed_by_clock());
         on_begin();
     }
+    const double now = time_();
+    const bool is_stepped = resolution() && !is_due_to_end();
+    if (is_stepped) time_.set(start() + at_own_tick(now - start()));
     set_progress(is_due_to_end());
     if (has_hooks) on_moment();
+    if (is_stepped) time_.set(now);
 }
 
 void Cue::show_moment_at(double outer_elapsed, double outer_rate, bool is_launched) {

@@ -6,7 +6,7 @@ endif
 syntax match oscarClass /\<\u[A-Z0-9_]\+\>/
 syntax match oscarFunction /\<\h\w*\ze(/
 syntax match oscarKeyword /\v<(and|break|catch|class|continue|else|for|function|if|in|let|not|or|return|then|throw|try|while)>/
-syntax match oscarKeyword /\v<(init\ze\s*\{|(slot|method)\ze\s+\h)/
+syntax match oscarKeyword /\v<((init|parts)\ze\s*\{|(slot|method)\ze\s+\h)/
 syntax match oscarConstant /\v<(true|false|nil|self|super)>/
 syntax match oscarSelector /\v<\h\w*([?@~]|[!:=]\=@!)/
 syntax match oscarNumber /\v(<\d+\.?\d*|\w@1<!\.\d+)([eE][-+]?\d+)?/

@@ -1,0 +1,173 @@
+#include "director/parts.hpp"
+
+#include <algorithm>
+#include <ranges>
+
+#include "base/scoped_value.hpp"
+#include "director/class.hpp"
+#include "director/director.hpp"
+#include "director/interpreter.hpp"
+
+namespace oscar::inline director {
+
+Parts::Parts(Object& owner)
+    : owner_(owner), inputs_([&owner] {
+          if (!Trial::is_running()) owner.director().part_builder().note_stale(owner);
+      }) {}
+
+Parts& Parts::of(Object& owner) {
+    if (!owner.made_parts_) owner.made_parts_ = std::make_shared<Parts>(owner);
+    return *owner.made_parts_;
+}
+
+void Parts::add(Object& part) {
+    std::vector<Object*>& list = is_building_ ? built_ : fixed_;
+    // An `init` that waits may go on making and deleting objects for a whole scene.
+    if (list.size() == list.capacity()) {
+        std::erase_if(list, [](const Object* old) { return old->deleted_.unobserved(); });
+        list.reserve(2 * list.size());
+    }
+    list.push_back(&part);
+    part.maker_ = &owner_;
+    part.is_rebuilt_ = is_building_;
+}
+
+std::vector<Object*> Parts::all_built() const {
+    std::vector<Object*> all = built_;
+    for (std::size_t i = 0; i < all.size(); ++i) {
+        const Parts* inner = all[i]->made_parts();
+        if (inner == nullptr) continue;
+        all.insert(all.end(), inner->fixed_.begin(), inner->fixed_.end());
+        all.insert(all.end(), inner->built_.begin(), inner->built_.end());
+    }
+    std::ranges::sort(all, {}, &Object::serial);
+    return all;
+}
+
+std::uint64_t Parts::checksum() const {
+    std::uint64_t sum = 0;
+    for (Object* part : all_built()) {
+        sum += part->deleted_.unobserved() ? 1 : 0;
+        for (const SlotInfo* slot : part->type().slots()) {
+            const Cause cause = slot->storage(*part).cause();
+            sum = sum * 31 + (cause > by_correction ? cause : 0);
+        }
+    }
+    return sum;
+}
+
+bool Parts::differ_from_a_new_build() const {
+    return is_random_ || checksum() != checksum_;
+}
+
+void Parts::trace(Tracer& tracer) const {
+    tracer.mark(fixed_);
+    tracer.mark(built_);
+}
+
+const Object* rebuilder_of(const Object& part) {
+    const Object* found = nullptr;
+    for (const Object* one = &part; one != nullptr;) {
+        if (one->is_rebuilt()) found = one->maker();
+        // A model's part, or a mount, goes with its actor.
+        const SentMessage* origin = one->origin_message();
+        one = one->maker() != nullptr || origin == nullptr ? one->maker() : origin->receiver.as<Object>();
+    }
+    return found;
+}
+
+Object* PartBuilder::current_owner() const {
+    Object* initialised = director_.interpreter().initialised_object();
+    return initialised != nullptr ? initialised : building_;
+}
+
+void PartBuilder::request(Object& owner) {
+    const bool has_block = !owner.type().traits.parts_blocks.empty() || owners_.contains(owner.serial());
+    if (!has_block || owner.is_deleted()) return;
+    SlotBase::forbid_in_binding("make an object that has `parts`");
+    owners_[owner.serial()] = &owner;
+    Parts::of(owner).is_due_ = true;
+    note_stale(owner);
+}
+
+void PartBuilder::note_stale(Object& owner) {
+    stale_[owner.serial()] = &owner;
+    director_.execution.has_stale_parts = true;
+}
+
+void PartBuilder::build_stale() {
+    constexpr int max_builds = 100;
+    if (SlotBase::binding_is_running() || Trial::is_running()) return;
+    std::map<std::uint64_t, int> builds;
+    // Inside a block only its own new objects are built, or each stale object would nest one deeper.
+    for (auto next = stale_.lower_bound(first_new_serial_); next != stale_.end();
+         next = stale_.lower_bound(first_new_serial_)) {
+        Object& owner = *stale_.extract(next).mapped();
+        Parts& parts = *owner.made_parts_;
+        if (!std::exchange(parts.is_due_, false) && !parts.inputs_.has_changed()) continue;
+        if (++builds[owner.serial()] > max_builds) {
+            throw Error("the `parts` of " + owner.description() + " are built again and again")
+                .hint("they and those of another object may each set what the other reads");
+        }
+        build(owner);
+    }
+    director_.execution.has_stale_parts = !stale_.empty();
+}
+
+void PartBuilder::build(Object& owner) {
+    const Heap::Root root(director_.heap, &owner);
+    Parts& parts = *owner.made_parts_;
+    const ScopedValue building(building_, &owner);
+    const ScopedValue from(first_new_serial_, director_.next_serial());
+    const ScopedValue adding(parts.is_building_, true);
+    const auto drawn_before = director_.random.state;
+    parts.inputs_.run([&] {
+        remove_built(parts);
+        parts.builds_.modify([](bool) {});
+        try {
+            for (std::size_t i = 0; i < owner.type().traits.parts_blocks.size(); ++i)
+                director_.interpreter().call(*owner.type().traits.parts_blocks[i], &owner, {});
+        } catch (Error& error) {
+            error.add_context("while building the parts of " + owner.description());
+            throw;
+        }
+        // Moving a part must not undo itself. A bound slot, though, passes on the changes of others.
+        for (Object* part : parts.all_built()) {
+            parts.inputs_.saw_write(part->deleted_);
+            for (const SlotInfo* slot : part->type().slots()) {
+                const SlotBase& storage = slot->storage(*part);
+                if (storage.is_watched() && !storage.is_bound()) parts.inputs_.saw_write(storage);
+            }
+        }
+    });
+    parts.checksum_ = parts.checksum();
+    parts.is_random_ = director_.random.state != drawn_before;
+}
+
+void PartBuilder::remove_built(Parts& parts) {
+    // Deleting reads much that the block does not depend on.
+    const ScopedValue<std::vector<DependencyNode*>*> unrecorded(director_.execution.binding_reads, nullptr);
+    const Heap::Pause pause(director_.heap);
+    const std::vector<Object*> all = parts.all_built();
+    parts.built_.clear();
+    for (Object* part : std::views::reverse(all)) {
+        // A search for an actor's children looks at every actor, and two blocks would set each other off.
+        InputRecorder::drop_everywhere(part->deleted_);
+        if (!part->is_deleted()) director_.retire(*part);
+    }
+}
+
+void PartBuilder::dismiss(Object& owner) {
+    if (owners_.erase(owner.serial()) == 0) return;
+    owner.made_parts_->inputs_.forget_inputs();
+    stale_.erase(owner.serial());
+    remove_built(*owner.made_parts_);
+}
+
+void PartBuilder::trace(Tracer& tracer) const {
+    for (const auto* list : {&owners_, &stale_}) {
+        for (const auto& [serial, owner] : *list) tracer.mark(owner);
+    }
+}
+
+}  // namespace oscar::inline director
