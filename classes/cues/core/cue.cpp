@@ -391,6 +391,17 @@ void declare_cue(Director& director) {
             "it comes `after:` another", "`delay=` adds a pause");
     for (const char* name : {"FOLLOW", "FRAMING", "STATE_MACHINE", "SOUND", "SUBTITLE", "PANELS"})
         IdleRules<Cue>(director, name).only_if({"ease"}, has_fraction_read, "nothing goes by its `fraction`");
+    const auto has_use_for_ticks = [=](Cue& cue) {
+        const Director& own = cue.director();
+        const auto is_a = [&](const char* name) { return cue.type().derives_from(*own.find_class(name)); };
+        const bool is_passive =
+            typeid(cue) == typeid(Cue) || is_a("SEGMENT") || is_a("SOUND") || is_a("SUBTITLE");
+        return !is_passive || !cue.tick_actions_().is_empty() || !cue.timed_actions_.empty() ||
+               cue.type().definition || !cue.own_selectors().empty() || has_fraction_read(cue) ||
+               idle_watch(cue.director()).name_usage.has_selector("elapsed");
+    };
+    IdleRules<Cue>(director).only_if({"resolution"}, has_use_for_ticks, "it does nothing at its ticks",
+                                     "it says how often a cue's `tick_actions` run");
     IdleRules<Cue>(director).only_if(
         {"ease"},
         [=](Cue& cue) {
