@@ -23,6 +23,7 @@ void RecordedInputs::rewind() {
 RecordedInputs RecordedInputs::for_branch() const {
     RecordedInputs copy;
     copy.external_inputs = external_inputs.without_programs();
+    copy.user_input = user_input;
     copy.commands_ = commands_;
     return copy;
 }

@@ -120,6 +120,7 @@ void Run::restart() {
     fresh.provide(library());
     fresh.provide(geometry());
     fresh.provide(external_inputs());
+    fresh.provide(user_input());
     fresh.run_command = [this](const std::string& command, const std::string& folder) {
         return run_command(command, folder);
     };

@@ -131,6 +131,7 @@ public:
 
     Notices& notices() const { return notices_; }
     liaisons::ExternalInputs& external_inputs() const { return options_.inputs->external_inputs; }
+    classes::UserInput& user_input() const { return *options_.inputs->user_input; }
     const FilmSettings& settings() const { return options_.film; }
 
 private:

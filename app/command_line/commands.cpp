@@ -178,14 +178,14 @@ void make_film(const CommandLine& line, engine::Run& run, Console& console, engi
     engine::FrameCounts counts;
     if (run.results().has_film()) {
         // What consoles have done is not in the journal, so a replay would tell another story.
-        if (!line.no_film && !line.listen_address)
+        if (line.makes_film() && !line.listen_address)
             engine::evaluate_moments(
                 run, is_still && !line.wants_sheet ? std::optional(line.still_time) : std::nullopt);
         const recorder::Cut cut(run.results(), notices);
         frames = is_still ? 1 : cut.frames();
-        if (!line.no_film && line.has_window) {
+        if (line.makes_film() && line.has_window && !line.is_realtime) {
             play_in_window(cut, run.geometry(), notices, line, console);
-        } else if (!line.no_film) {
+        } else if (line.makes_film()) {
             engine::Shooter shooter(shooting_options(line, *script), run.geometry(), notices, report);
             shooter.head_start = head_start;
             if (cluster) shooter.farm = &*cluster;
@@ -210,7 +210,7 @@ void make_film(const CommandLine& line, engine::Run& run, Console& console, engi
 
 ShotPolicy shot_policy(const CommandLine& line) {
     if (line.command == Command::check) return ShotPolicy::check;
-    return line.command == Command::help || line.no_film ? ShotPolicy::skip : ShotPolicy::keep;
+    return line.command == Command::help || !line.makes_film() ? ShotPolicy::skip : ShotPolicy::keep;
 }
 
 PromptOptions prompt_options(const CommandLine& line) {

@@ -6,6 +6,7 @@
 #include "app/command_line/arguments/command_line.hpp"
 #include "app/common/terminal.hpp"
 #include "app/console/console_server.hpp"
+#include "app/window/live_window.hpp"
 #include "base/interrupt.hpp"
 #include "base/notices.hpp"
 #include "director/schedule.hpp"
@@ -27,21 +28,24 @@ class Pacer {
 public:
     Clock::time_point next_tick(Director& director) {
         const Schedule& schedule = director.schedule();
-        const auto at = [&](std::int64_t tick) {
-            return std::chrono::duration_cast<Clock::duration>(
-                std::chrono::duration<double>(static_cast<double>(tick) / schedule.ticks_per_second()));
-        };
-        const Clock::time_point now = Clock::now();
         // A short delay is made up for; after a long one the clock is reset instead.
-        const bool is_late = schedule.tick() > 0 && now - (origin_ + at(schedule.tick())) > 500ms;
+        const bool is_late = schedule.tick() > 0 && Clock::now() - (origin_ + time_of(schedule, 0)) > 500ms;
         if (is_late)
             director.notices.note(
                 Diagnostic("the scene cannot keep up with the clock").at(schedule.scene()->made_at()));
-        if (is_late || schedule.tick() == 0) origin_ = now - at(schedule.tick());
-        return origin_ + at(schedule.tick() + 1);
+        if (is_late || schedule.tick() == 0) restart(schedule);
+        return origin_ + time_of(schedule, 1);
     }
 
+    /// Takes the present tick to be on time.
+    void restart(const Schedule& schedule) { origin_ = Clock::now() - time_of(schedule, 0); }
+
 private:
+    static Clock::duration time_of(const Schedule& schedule, int ticks_ahead) {
+        return std::chrono::duration_cast<Clock::duration>(std::chrono::duration<double>(
+            static_cast<double>(schedule.tick() + ticks_ahead) / schedule.ticks_per_second()));
+    }
+
     Clock::time_point origin_;
 };
 
@@ -59,6 +63,23 @@ void wait_for_next_tick(Clock::time_point due, ConsoleServer* console_server, en
     }
 }
 
+/// The same for a scene that a window shows, which then gets what the user has done.
+void wait_in_window(LiveWindow& window, Pacer& pacer, Director& director, ConsoleServer* console_server) {
+    std::cout.flush();
+    Clock::time_point due = pacer.next_tick(director);
+    do {
+        if (console_server != nullptr) console_server->serve();
+        check_interrupt();
+        const bool was_held = window.holds_clock();
+        window.serve(was_held ? max_sleep : std::min(due - Clock::now(), max_sleep));
+        if (was_held) {
+            pacer.restart(director.schedule());
+            due = pacer.next_tick(director);
+        }
+    } while (!window.is_closing() && (window.holds_clock() || Clock::now() < due));
+    window.hand_over();
+}
+
 }  // namespace
 
 void play_script(const std::shared_ptr<const Source>& script, const CommandLine& line, engine::Run& run,
@@ -66,6 +87,9 @@ void play_script(const std::shared_ptr<const Source>& script, const CommandLine&
     const bool is_live = line.listen_address || line.is_realtime;
     std::optional<ConsoleServer> console_server;
     if (line.listen_address) console_server.emplace(*line.listen_address, run, console);
+    ConsoleServer* const consoles = console_server ? &*console_server : nullptr;
+    std::optional<LiveWindow> window;
+    if (line.has_live_window()) window.emplace(run, line, console);
     Pacer pacer;
     try {
         run.load(engine::Statement::script(script));
@@ -77,10 +101,13 @@ void play_script(const std::shared_ptr<const Source>& script, const CommandLine&
                 ahead->add(std::move(*shot));
             if (!is_live) continue;
             const Director::Active active(run.playing_director());
-            const bool is_paced = line.is_realtime && run.playing_scene() != nullptr;
+            if (window && window->is_showing()) {
+                wait_in_window(*window, pacer, run.playing_director(), consoles);
+                continue;
+            }
+            const bool is_paced = line.is_realtime && !window && run.playing_scene() != nullptr;
             wait_for_next_tick(is_paced ? pacer.next_tick(run.playing_director()) : Clock::time_point(),
-                               console_server ? &*console_server : nullptr,
-                               line.is_realtime ? nullptr : ahead);
+                               consoles, line.is_realtime ? nullptr : ahead);
         }
     } catch (Error& error) {
         run.locate(error);

@@ -1,7 +1,8 @@
 #pragma once
 
 // Runs a film's script from start to end. Between ticks it serves the consoles of `--listen`, keeps to the
-// clock for `--realtime`, and has frames drawn while the script's data is still arriving.
+// clock for `--realtime`, serves a live window, and has frames drawn while the script's data is still
+// arriving.
 
 #include <memory>
 

@@ -6,7 +6,7 @@
 #include "app/common/camera_controls.hpp"
 #include "app/studio/controller.hpp"
 #include "app/studio/editing/object_ids.hpp"
-#include "app/studio/picking.hpp"
+#include "app/studio/handles.hpp"
 #include "base/numbers.hpp"
 #include "base/text.hpp"
 #include "classes/cues/core/cue.hpp"

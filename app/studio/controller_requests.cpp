@@ -2,8 +2,8 @@
 #include "app/common/camera_controls.hpp"
 #include "app/studio/controller.hpp"
 #include "app/studio/editing/object_ids.hpp"
-#include "app/studio/picking.hpp"
 #include "classes/cast/actor.hpp"
+#include "classes/controls/picking.hpp"
 #include "stage/film_results.hpp"
 
 namespace oscar::app {
@@ -91,7 +91,7 @@ void Controller::choose_pane(const Json& request) {
 }
 
 void Controller::click(const Json& request) {
-    const std::optional<Hit> hit = pane() != nullptr ? pick(view(), pair_in(request, "at")) : std::nullopt;
+    const auto hit = pane() != nullptr ? classes::pick(view(), pair_in(request, "at")) : std::nullopt;
     // The ground fills the picture, and would catch every click that is meant to deselect.
     selection_ = hit && !hit->actor->is_ground() ? id_of(*hit->actor->script_object()) : "";
     choose_goal();

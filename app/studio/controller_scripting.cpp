@@ -4,14 +4,12 @@
 #include "app/common/statement_reader.hpp"
 #include "app/studio/controller.hpp"
 #include "app/studio/editing/object_ids.hpp"
-#include "app/studio/picking.hpp"
 #include "base/scoped_value.hpp"
 #include "base/text.hpp"
 #include "classes/cast/actor.hpp"
 #include "classes/controls/controls.hpp"
 #include "classes/controls/keymap.hpp"
-#include "director/convert.hpp"
-#include "director/interpreter.hpp"
+#include "classes/controls/picking.hpp"
 #include "director/output.hpp"
 
 namespace oscar::app {
@@ -117,28 +115,15 @@ void Controller::run_console_line(const Json& request) {
 void Controller::run_script_action(const Json& request) {
     Director& director = Director::current();
     const bool is_done = request.value("done", true);
-    const std::optional<Hit> hit =
-        request.contains("at") ? pick(view(), pair_in(request, "at")) : std::nullopt;
+    classes::KeymapInput input{.key = request.value("key", "")};
+    if (const auto hit =
+            request.contains("at") ? classes::pick(view(), pair_in(request, "at")) : std::nullopt)
+        input.click = hit->point;
+    if (request.contains("by")) input.drag = pair_in(request, "by");
     const auto run_keymaps = [&] {
-        bool has_receiver = false;
-        for (const classes::Keymap* keymap : director.kept<classes::Keymap>()) {
-            Object* receiver = keymap->receiver(object_with_id(selection_));
-            if (receiver == nullptr ||
-                (!keymap->mode().empty() && keymap->mode() != request.value("mode", "")))
-                continue;
-            has_receiver = true;
-            const auto call = [&](const Value& block, const Value& argument) {
-                if (!block.is_nil())
-                    director.interpreter().call(*block.as<Block>(), receiver, {&argument, 1});
-            };
-            if (hit) call(keymap->click(), to_value(director.heap, hit->point));
-            if (request.contains("by"))
-                call(keymap->drag(), to_value(director.heap, pair_in(request, "by") * Vec2(1, -1)));
-            const auto key =
-                std::ranges::find(keymap->keys, request.value("key", ""), &classes::Keymap::Key::name);
-            if (key != keymap->keys.end()) Action(key->action).run(*receiver, "a key");
-        }
-        if (!has_receiver) throw Error("select an object for this first");
+        if (classes::Keymap::send(director, request.value("mode", ""), object_with_id(selection_), input) ==
+            classes::Keymap::Outcome::no_receiver)
+            throw Error("select an object for this first");
     };
     auto* panel = dynamic_cast<classes::Controls*>(object_with_id(request.value("id", "")));
     must_restart_preview_ = true;

@@ -3,8 +3,8 @@
 
 #include "app/studio/editing/object_ids.hpp"
 #include "app/studio/editing/script_rewriter.hpp"
+#include "app/studio/handles.hpp"
 #include "app/studio/inspector.hpp"
-#include "app/studio/picking.hpp"
 #include "classes/cast/actor.hpp"
 #include "classes/scene/light_source.hpp"
 #include "classes/scene/scene.hpp"

@@ -2,10 +2,7 @@
 
 #include <fmt/core.h>
 
-#include <iostream>
-
-#include "app/common/camera_controls.hpp"
-#include "app/window/display_window.hpp"
+#include "app/window/viewpoint.hpp"
 #include "base/interrupt.hpp"
 #include "base/late_library.hpp"
 #include "engine/shooting/pipeline.hpp"
@@ -16,23 +13,15 @@ namespace {
 
 using Clock = Console::Clock;
 
-/// The script statement that recreates this camera.
-std::string script_of(const Camera& camera, const Vec3& up) {
-    const auto text = [](const Vec3& point, double size) { return point_literal(point, size / 10); };
-
-    return fmt::format("CAMERA new! position= {} focal_point= {}{} view_angle= {:.6g}{};\n",
-                       text(camera.position, camera.distance()), text(camera.focal_point, camera.distance()),
-                       is_level(camera, up) ? "" : " view_up= " + text(camera.up, 1), camera.view_angle,
-                       camera.is_orthographic ? " orthographic= true" : "");
-}
-
 class Player {
 public:
     Player(const recorder::Cut& cut, geometry::GeometryStore& geometry, Notices& notices, std::string name)
         : cut_(cut),
-          window_(OSCAR_LATE("window", open_display_window)(cut.size())),
+          window_(OSCAR_LATE("window", make_display_window)()),
           pipeline_(geometry, notices, ""),
-          name_(std::move(name)) {}
+          name_(std::move(name)) {
+        window_->open(cut.size());
+    }
 
     void play() {
         constexpr double idle_seconds = 0.1;
@@ -61,31 +50,16 @@ private:
     }
 
     void draw() {
-        const Size window_size = window_->size();
-        const double fit = std::min(1.0 * window_size.width / cut_.size().width,
-                                    1.0 * window_size.height / cut_.size().height);
-        const auto side = [&](int pixels) {
-            return std::clamp(static_cast<int>(std::lround(pixels * fit)), 1, Size::max_side);
-        };
-        Composition picture =
-            cut_.frame(static_cast<double>(frame()), {side(cut_.size().width), side(cut_.size().height)});
+        Composition picture = cut_.frame(static_cast<double>(frame()), fitted(cut_.size(), window_->size()));
         const bool is_moving = is_dragging_ || (is_playing_ && cut_.frames() > 1);
         for (Layer& layer : picture.layers) {
             for (Pane& pane : layer.panes) {
                 if (!pane.shot) continue;
-                pane.shot->settings.quality =
-                    std::min(pane.shot->settings.quality, is_dragging_ ? Quality::draft : Quality::standard);
-                if (is_moving || camera_override_) pane.shot->shutter_samples.clear();
-                if (is_moving) pane.shot->camera.aperture = 0;
+                simplify(*pane.shot, is_dragging_ ? Quality::draft : Quality::standard, is_moving);
+                if (viewpoint_.is_moved()) pane.shot->shutter_samples.clear();
             }
         }
-        if (Shot* shot = picture.main_shot()) {
-            camera_ = shot->camera;
-            if (camera_override_)
-                std::tie(shot->camera.position, shot->camera.focal_point, shot->camera.up) =
-                    std::tie(camera_override_->position, camera_override_->focal_point, camera_override_->up);
-            up_ = shot->up;
-        }
+        if (Shot* shot = picture.main_shot()) viewpoint_.apply_to(*shot);
         window_->show(pipeline_.draw(picture));
         window_->set_title(fmt::format("OSCAR {} {:.2f} s{}", name_,
                                        static_cast<double>(frame()) / cut_.fps(),
@@ -94,33 +68,23 @@ private:
         is_stale_ = false;
     }
 
-    void steer(const WindowEvent& event) {
-        Camera& view = camera_override_.emplace(camera_override_.value_or(camera_));
-        const Vec2 motion = event.motion / (1.0 * window_->size().height);
-        if (event.kind == WindowEvent::Kind::wheel) {
-            view = zoomed(view, event.motion.y);
-        } else {
-            view = event.is_secondary ? panned(view, motion) : orbited(view, up_, motion);
-        }
-    }
-
     void press(const std::string& key) {
-        if (key == "q" || key == "Escape") is_open_ = false;
-        if (key == "space") is_playing_ = !is_playing_;
-        if (key == "r") camera_override_.reset();
-        if (key == "c") std::cout << script_of(camera_override_.value_or(camera_), up_) << std::flush;
+        viewpoint_.press(key);
+        if (is_quit_key(key)) is_open_ = false;
+        if (key == " ") is_playing_ = !is_playing_;
         if (key == "Home") position_ = 0;
-        if (key != "Left" && key != "Right") return;
+        if (key != "ArrowLeft" && key != "ArrowRight") return;
         is_playing_ = false;
-        move_by(key == "Left" ? -1 : 1);
+        move_by(key == "ArrowLeft" ? -1 : 1);
     }
 
     void handle_event(const WindowEvent& event) {
         using enum WindowEvent::Kind;
+        if (event.kind == moved || event.kind == left || event.kind == key_up) return;
         is_stale_ = true;
         if (event.kind == closed) is_open_ = false;
-        if (event.kind == key) press(event.key);
-        if (event.kind == dragged || event.kind == wheel) steer(event);
+        if (event.kind == key_down || event.kind == key_repeat) press(event.key);
+        if (event.kind == dragged || event.kind == wheel) viewpoint_.steer(event, window_->size());
         if (event.kind == dragged || event.kind == released) is_dragging_ = event.kind == dragged;
     }
 
@@ -130,9 +94,7 @@ private:
     std::string name_;
     double position_ = 0;  ///< The playhead, in frames.
     std::int64_t shown_frame_ = -1;
-    Camera camera_;  ///< The script's camera in the frame that is shown.
-    Vec3 up_{0, 1, 0};
-    std::optional<Camera> camera_override_;
+    Viewpoint viewpoint_;
     bool is_open_ = true;
     bool is_playing_ = true;
     bool is_dragging_ = false;

@@ -25,6 +25,9 @@ void check_combination(const CommandLine& line) {
             .hint("`oscar clerk --help` lists what it does");
     const bool writes_film =
         line.command == film && !line.no_film && !line.has_window && !renderers::is_scene_file(line.output);
+    if (line.has_window && !line.is_realtime && line.has_chosen_output)
+        throw usage_error("--window excludes --output, since it plays the film instead")
+            .hint("with --realtime too, the film of what happens in the window is written");
     if ((line.shard || line.explains) && !writes_film)
         throw usage_error("--shard and --explain are for making a film");
     if ((line.shard || line.explains || line.cache_limit || line.command == clerk) &&

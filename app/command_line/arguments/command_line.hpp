@@ -78,6 +78,11 @@ struct CommandLine : FrontEndOptions {
     bool no_film = false;
     bool has_window = false;
 
+    /// Whether a window shows the scenes as they run, and not the film afterwards.
+    bool has_live_window() const { return has_window && is_realtime && !no_film; }
+    /// A live window needs no film, but one can be asked for.
+    bool makes_film() const { return !no_film && (!has_live_window() || has_chosen_output); }
+
     /// Throws a usage error. Answers --help and --version itself, and then the command is `none`.
     static CommandLine parse(int count, const char* const* arguments);
 };

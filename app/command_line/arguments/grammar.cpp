@@ -143,8 +143,9 @@ void add_options(CLI::App& app, CommandLine& line) {
            [&](const auto& text) { line.shard = parse_shard(text); });
     app.add_flag("--follow", line.data.is_growing,
                  "The data file is still being written: follow it to its end");
-    app.add_flag("--window", line.has_window, "Play the film in a window, where the mouse moves the camera")
-        ->excludes("--output");
+    app.add_flag("--window", line.has_window,
+                 "Play the film in a window, where the mouse moves the camera; with --realtime, show the "
+                 "scenes as they run, and give them keys and the pointer");
     option("--listen", "ADDRESS",
            "Take consoles at a Unix socket's PATH, at a PORT of this machine, or at HOST:PORT; for the "
            "studio, where it is served",

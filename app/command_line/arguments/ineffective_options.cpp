@@ -90,7 +90,7 @@ private:
     std::string why_no_progress() const {
         using enum CommandLine::Command;
         return first_of({why_nothing_is_drawn(), unless(!is({studio})), overridden_by("--quiet"),
-                         overridden_by("--window"),
+                         line_.has_live_window() && line_.makes_film() ? "" : overridden_by("--window"),
                          is({still}) && !line_.wants_sheet ? "a still is only one frame" : ""});
     }
 

@@ -1,28 +1,17 @@
 #pragma once
 
-// Picking and dragging in the running scene. Picture coordinates are (right, down) from the centre, in
-// picture heights.
+// The handles by which actors and lights are dragged. A `motion` is (right, down), in picture heights.
 
 #include <string>
 #include <vector>
 
 #include "stage/shot.hpp"
 
-namespace oscar::classes {
-class Actor;
-}
-
 namespace oscar::inline director {
 class Object;
 }
 
 namespace oscar::app {
-
-struct Hit {
-    classes::Actor* actor;
-    Vec3 point;
-};
-std::optional<Hit> pick(const Camera& view, const Vec2& position);
 
 /// The world position of an actor's or a light's handle. A distant light's is on a sphere around the focal
 /// point.

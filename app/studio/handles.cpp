@@ -1,4 +1,4 @@
-#include "app/studio/picking.hpp"
+#include "app/studio/handles.hpp"
 
 #include <algorithm>
 #include <set>
@@ -8,81 +8,16 @@
 #include "base/numbers.hpp"
 #include "base/text.hpp"
 #include "classes/cast/actor.hpp"
+#include "classes/controls/picking.hpp"
 #include "classes/scene/light_source.hpp"
 #include "classes/scene/scene.hpp"
 #include "director/class.hpp"
-#include "geometry/store/geometry_store.hpp"
 
 namespace oscar::app {
 
 namespace {
 
 constexpr double distant_light_radius = 0.8;
-
-struct Ray {
-    Vec3 origin;
-    Vec3 direction;
-};
-
-double intersect_triangle(const Ray& ray, const Vec3& corner, const Vec3& first, const Vec3& second) {
-    const Vec3 across = glm::cross(ray.direction, second);
-    const double scale = 1 / glm::dot(first, across);
-    const Vec3 offset = ray.origin - corner;
-    const Vec3 other = glm::cross(offset, first);
-    const double u = glm::dot(offset, across) * scale;
-    const double v = glm::dot(ray.direction, other) * scale;
-    return u >= 0 && v >= 0 && u + v <= 1 ? glm::dot(second, other) * scale : infinity;
-}
-
-double intersect_sphere(const Ray& ray, const Vec3& centre, double radius) {
-    const double square = glm::dot(ray.direction, ray.direction);
-    const double middle = glm::dot(centre - ray.origin, ray.direction) / square;
-    const Vec3 miss = ray.origin + middle * ray.direction - centre;
-    const double depth = radius * radius - glm::dot(miss, miss);
-    return depth >= 0 ? middle - std::sqrt(depth / square) : infinity;
-}
-
-/// The ray parameter of the nearest hit, or infinity. Brute force will do: a million triangles take some 20
-/// ms.
-double intersect_instance(const Ray& in_world, const Instance& instance, geometry::GeometryStore& store) {
-    const Mat4 to_local = glm::inverse(instance.transform);
-    Ray ray{transform_point(to_local, in_world.origin), Mat3(to_local) * in_world.direction};
-    double nearest = infinity;
-    const auto keep_nearest = [&](double distance) {
-        nearest = distance > 0 && distance < nearest ? distance : nearest;
-    };
-    if (instance.is_ground) {
-        keep_nearest(-ray.origin.y / ray.direction.y);
-        return nearest;
-    }
-    const GeometryPtr geometry = store.build(instance.geometry);
-    ray.origin -= geometry->common().origin;
-    const SharedArray<Vec3f>& points = geometry->common().points;
-    if (const auto* mesh = geometry->get_if<TriangleMesh>()) {
-        for (const auto& [a, b, c] : mesh->triangles)
-            keep_nearest(intersect_triangle(ray, points[a], points[b] - points[a], points[c] - points[a]));
-    } else if (const auto* particles = geometry->get_if<ParticleSet>()) {
-        for (std::size_t i = 0; i < points.size(); ++i)
-            keep_nearest(intersect_sphere(ray, points[i], particles->radius_at(i)));
-        for (std::size_t i = 0; i < particles->stick_count(); ++i) {
-            const Vec3 end = points[(*particles->bonds)[i][0]];
-            const Vec3 stick = Vec3(points[(*particles->bonds)[i][1]]) - end;
-            const Vec3 normal = glm::cross(ray.direction, glm::cross(stick, ray.direction));
-            keep_nearest(intersect_sphere(
-                ray,
-                end + stick *
-                          std::clamp(glm::dot(ray.origin - end, normal) / glm::dot(stick, normal), 0.0, 1.0),
-                particles->stick_radius));
-        }
-    }
-    return nearest;
-}
-
-std::vector<Instance> instances_of(const classes::Actor& actor) {
-    std::vector<Instance> instances;
-    if (actor.is_shown()) actor.add_instances(classes::Scene::running()->draw_context(), instances);
-    return instances;
-}
 
 std::optional<Light> light_of(const Object& object) {
     Shot shot;
@@ -95,24 +30,6 @@ Value read(Object& object, const char* slot) {
 }
 
 }  // namespace
-
-std::optional<Hit> pick(const Camera& view, const Vec2& position) {
-    if (classes::Scene::running() == nullptr) return std::nullopt;
-    const Vec3 lateral = view.axes() * Vec3(position.x, -position.y, 0) * (2 * view.half_height());
-    const Vec3 ahead = view.focal_point - view.position;
-    const Ray ray = view.is_orthographic ? Ray{view.position + lateral - 6.0 * ahead, ahead}
-                                         : Ray{view.position, ahead + lateral};
-    std::optional<Hit> hit;
-    double nearest = infinity;
-    for (classes::Actor* actor : classes::Scene::running()->cast_of<classes::Actor>()) {
-        for (const Instance& instance : instances_of(*actor)) {
-            const double distance =
-                intersect_instance(ray, instance, actor->director().service<geometry::GeometryStore>());
-            if (distance < nearest) hit = {actor, ray.origin + (nearest = distance) * ray.direction};
-        }
-    }
-    return hit;
-}
 
 std::optional<Vec3> handle_of(const Object& object, const Camera& view) {
     if (const auto* actor = dynamic_cast<const classes::Actor*>(
@@ -188,7 +105,7 @@ void Drag::apply_to(Shot& shot) const {
     std::set<Identity> identities;
     for (const classes::Actor* actor : classes::Scene::running()->cast_of<classes::Actor>()) {
         if (std::ranges::count(actor->ancestry(), moved) == 0) continue;
-        for (const Instance& instance : instances_of(*actor)) identities.insert(instance.identity);
+        for (const Instance& instance : classes::instances_of(*actor)) identities.insert(instance.identity);
     }
     for (Instance& instance : shot.instances) {
         if (identities.contains(instance.identity))

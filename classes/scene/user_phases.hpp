@@ -1,0 +1,21 @@
+#pragma once
+
+// The points in a scene's run at which the user of a live window acts. Keys and the pointer reach into the
+// scene's cast, so they lie above it, in classes/controls/, and provide this as a service of the director.
+
+#include "director/tick_cycle.hpp"
+
+namespace oscar::classes {
+
+class Scene;
+
+struct UserPhases {
+    void (*begin)(Scene& scene);
+    /// Carries out what the user has done since the last tick.
+    void (*arrive)(Scene& scene);
+    UserRole (*role)(Scene& scene);
+    /// Whether the script takes keys or the pointer, and there is no live window to give them.
+    bool (*is_missed)(Director& director);
+};
+
+}  // namespace oscar::classes
