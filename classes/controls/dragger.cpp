@@ -64,16 +64,17 @@ bool Dragger::grab(const Hit& hit, const Camera& view) {
     is_holding_.set(true);
     from_.set(actor->position());
     to_.set(actor->position());
-    grip_ = hit.point;
+    grip_ = first_grip_ = hit.point;
     normal_ = plane_().value_or(Direction{view.axes()[2]}).unit;
     grip_to_position_ = transform_point(frame_of_position(*actor), actor->position()) - grip_;
-    grip_on_body_ = transform_point(glm::inverse(actor->world_transform()), grip_);
+    first_transform_ = actor->world_transform();
     grabbed_->announce();
     return true;
 }
 
 void Dragger::pull_body(const Actor& actor, const Vec3& before) const {
-    director().class_state<HeldBody>() = {actor.serial(), grip_on_body_, before, grip_, strength_()};
+    director().class_state<HeldBody>() = {actor.serial(), first_transform_, first_grip_, before,
+                                          grip_,          strength_()};
 }
 
 void Dragger::follow(const SightLine& line) {

@@ -54,7 +54,8 @@ private:
     Vec3 grip_{0};  ///< Where the pointer is, on the plane of the drag.
     Vec3 normal_{0};
     Vec3 grip_to_position_{0};
-    Vec3 grip_on_body_{0};  ///< See HeldBody::point.
+    Vec3 first_grip_{0};
+    Mat4 first_transform_{1};
     Awaitable* grabbed_ = nullptr;
     Awaitable* dropped_ = nullptr;
 };

@@ -12,7 +12,9 @@ namespace oscar::classes {
 
 struct HeldBody {
     std::uint64_t actor = 0;  ///< Its actor's serial; 0 while none is held.
-    Vec3 point{0};            ///< Where it is held, in the coordinates of its actor's modeler.
+    /// The actor's world transform when it was picked up, and the point of the world where that was.
+    Mat4 first_transform{1};
+    Vec3 first_grip{0};
     /// Where in the world that point is wanted, at the start of the coming tick and at its end.
     Vec3 from{0};
     Vec3 to{0};

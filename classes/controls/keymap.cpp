@@ -98,18 +98,19 @@ void Keymap::run(const std::vector<Value>& blocks, Object& self, const KeymapInp
     }
 }
 
-bool Keymap::maps(const Director& director, const std::string& mode, const KeymapInput& input) {
-    return std::ranges::any_of(director.kept<Keymap>(),
-                               [&](const Keymap* one) { return !one->blocks_for(mode, input).empty(); });
+bool Keymap::maps(const Director& director, const std::string& chosen_mode, const KeymapInput& input) {
+    return std::ranges::any_of(director.kept<Keymap>(), [&](const Keymap* one) {
+        return !one->blocks_for(chosen_mode, input).empty();
+    });
 }
 
-Keymap::Outcome Keymap::send(Director& director, const std::string& mode, Object* selected,
+Keymap::Outcome Keymap::send(Director& director, const std::string& chosen_mode, Object* selected,
                              const KeymapInput& input) {
     const std::vector<Keymap*> keymaps = director.kept<Keymap>();
     const Heap::Root root(director.heap, director.heap.list({to_value(director.heap, keymaps), selected}));
     Outcome outcome = Outcome::unmapped;
     for (Keymap* keymap : keymaps) {
-        const std::vector<Value> blocks = keymap->blocks_for(mode, input);
+        const std::vector<Value> blocks = keymap->blocks_for(chosen_mode, input);
         if (blocks.empty() || keymap->is_deleted()) continue;
         Object* self = keymap->receiver(selected, blocks);
         if (self != nullptr) keymap->run(blocks, *self, input);

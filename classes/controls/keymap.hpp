@@ -26,9 +26,9 @@ public:
     enum class Outcome : std::uint8_t { unmapped, no_receiver, sent };
 
     // These are about all the keymaps that act in the chosen mode.
-    static bool maps(const Director& director, const std::string& mode, const KeymapInput& input);
+    static bool maps(const Director& director, const std::string& chosen_mode, const KeymapInput& input);
     /// `selected` may be null.
-    static Outcome send(Director& director, const std::string& mode, Object* selected,
+    static Outcome send(Director& director, const std::string& chosen_mode, Object* selected,
                         const KeymapInput& input);
     static std::optional<std::string> mode_of_shortcut(const Director& director, const std::string& key);
 

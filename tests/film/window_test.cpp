@@ -44,7 +44,8 @@ TEST_F(Window, WithNoDisplayIsAClearError) {
     EXPECT_EQ(shell("oscar film.osc --window -o film.mp4").status, 2);
 }
 
-/// A scene gets the user's actions in order however late it is, so these tests wait for no time.
+/// A scene gets the user's actions in order however late it is, so these tests wait for no time. Keys do not
+/// repeat.
 class LiveWindow : public Workspace {
 protected:
     /// Runs `film.osc` and gives what it prints. In `steps`, `at X Y` moves the pointer, and `see FILE COLOR
@@ -62,7 +63,7 @@ protected:
             }
             xdotool windowfocus --sync "$window"
             )sh" + steps + "\nwait $!");
-        const Outcome outcome = shell("xvfb-run -a -s '-screen 0 640x480x24' sh play");
+        const Outcome outcome = shell("xvfb-run -a -s '-screen 0 640x480x24 -r' sh play");
         EXPECT_EQ(outcome.status, 0);
         EXPECT_THAT(outcome.messages, Not(testing::ContainsRegex("warning|error")));
         return read_file("printed");

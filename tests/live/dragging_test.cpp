@@ -125,18 +125,32 @@ TEST_F(Dragging, ABodyPushesOthersAndStopsAtAWall) {
             DRAGGER new! of= pusher;)" +
                          open_scene);
         user.wait(48);  // they fall asleep
-        // By the middle of the face that pushes, so that it does not swing round.
-        user.press_at({0.2, 0.2, 0});
-        user.move({0.2, 0.2, 0}, {2.2, 0.2, 0}, 72);
+        user.press_at({0, 0.2, 0.2});
+        user.move({0, 0.2, 0.2}, {2, 0.2, 0.2}, 72);
         user.wait(24);
         EXPECT_NEAR(user.number("pusher.position.x"), 2, 0.05) << kind;
         EXPECT_NEAR(user.number("crate.position.x"), 2.5, 0.08) << kind;
         if (kind != "mass= 1") continue;
-        user.move({2.2, 0.2, 0}, {-3, 0.2, 0}, 2);
+        user.move({2, 0.2, 0.2}, {-3, 0.2, 0.2}, 2);
         user.wait(24);
         EXPECT_GT(user.number("pusher.bounds[0]"), -0.91);
         EXPECT_LT(user.number("pusher.bounds[0]"), -0.89);
     }
+}
+
+TEST_F(Dragging, ALooseBodyThatIsHeldByACornerNeitherSwingsNorLeavesThePlane) {
+    LiveSession user(front_camera + R"(
+        FLOOR new!;
+        ACTOR new: box modeler= [BOX new!] scale= (2, 1, 0.4) position= (0, 0.5, 0) orientation.y= 90
+            body= [BODY new! center_of_mass= (0.1, -0.2, 0)];
+        DRAGGER new! plane= "z";)" +
+                     open_scene);
+    user.press_at({0.15, 0.9, 1});
+    user.move({0.15, 0.9, 1}, {2.15, 2.9, 1}, 6);
+    user.wait(12);
+    EXPECT_NEAR(user.number("hypot(box.position.x - 2, box.position.z)"), 0, 1e-4);
+    EXPECT_NEAR(user.number("box.position.y"), 2.5, 0.01);  // it sags a little on the spring
+    EXPECT_NEAR(user.number("distance(box.orientation, (0, 90, 0))"), 0, 0.01);
 }
 
 TEST_F(Dragging, ALightHandleLiftsWhatIsJointedToIt) {

@@ -4,6 +4,7 @@
 
 #include <sstream>
 
+#include "base/notices.hpp"
 #include "classes/scene/scene.hpp"
 #include "engine/run.hpp"
 
@@ -17,6 +18,7 @@ public:
     explicit LiveSession(const std::string& script, engine::RunOptions options = {})
         : run(output_, notices_, std::move(options)) {
         run.user_input().attend();
+        if (script.size() < 2000) run.director().heap.stress();  // longer ones would take too long
         run.load(statement_of(script));
         go_to_next_tick();
     }
