@@ -18,6 +18,7 @@ namespace oscar::classes {
     X(camera_moves) X(play) X(script) X(event) X(reflection) X(liaison)  \
     X(agent) X(constraint) X(solver) X(mount) X(activity) X(state)       \
     X(state_machine) X(sensor) X(framing) X(controls) X(keymap)          \
+    X(input) X(keyboard) X(pointer) X(dragger)                           \
     X(editor) X(recorder) X(segment) X(clip) X(titles) X(panels) X(sounds) \
     X(equations) X(idle_looks)
 // clang-format on

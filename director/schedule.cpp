@@ -179,6 +179,11 @@ Value Schedule::wait(const Value& awaited, bool for_all, std::optional<double> t
         return Value::boolean(routine.still_needed_ <= 0);
     }
     if (time_out) set_alarm(routine, *time_out, true);
+    const auto user_events = std::ranges::count_if(targets, [](const Value& target) {
+        const auto* event = dynamic_cast<const Awaitable*>(target.as<Object>());
+        return event != nullptr && event->is_user_event;
+    });
+    routine.needs_user_ = !time_out && user_events > 0 && (for_all || user_events == std::ssize(targets));
     if (!routine.conditions_.empty()) polling_[routine.serial_] = &routine;
     return Value::suspension();
 }
@@ -186,6 +191,12 @@ Value Schedule::wait(const Value& awaited, bool for_all, std::optional<double> t
 void Schedule::await(Routine& routine, const Value& awaited) {
     if (awaited.is(Type::block)) return routine.conditions_.push_back(awaited);
     if (auto* target = dynamic_cast<Awaitable*>(awaited.as<Object>())) {
+        // Waits that ended otherwise would pile up on an event that never comes.
+        if (std::vector<Waiter>& all = target->waiters_; all.size() == all.capacity()) {
+            std::erase_if(all,
+                          [](const Waiter& one) { return one.wait_number != one.routine->wait_number_; });
+            all.reserve(2 * all.size());
+        }
         if (!target->is_over()) return target->waiters_.push_back({&routine, routine.wait_number_});
     } else if (const auto seconds = Convert<double>::from(awaited)) {
         if (ticks_until(*seconds, ticks_per_second_) > 0) return set_alarm(routine, *seconds, false);
@@ -207,6 +218,11 @@ std::optional<std::pair<Object*, SourceSpan>> Schedule::oldest_script() const {
     if (routines_.empty()) return std::nullopt;
     const Routine& routine = *routines_.begin()->second;
     return std::pair(routine.owner_, routine.fiber_.current_span());
+}
+
+bool Schedule::waits_only_for_user() const {
+    return !routines_.empty() && ready_.empty() &&
+           std::ranges::all_of(routines_, [](const auto& entry) { return entry.second->needs_user_; });
 }
 
 void Schedule::enrol(Object& ticked) {

@@ -31,6 +31,7 @@ private:
     std::ptrdiff_t still_needed_ = 0;
     std::vector<Value> conditions_;  ///< Blocks that have not been true yet.
     bool timed_out_ = false;
+    bool needs_user_ = false;  ///< Only the user can end its wait.
     bool ended_ = false;
 };
 
@@ -54,6 +55,9 @@ public:
     std::uint64_t announcements() const { return announcements_; }
     std::uint64_t announced_at() const { return announced_at_; }
     void trace(Tracer& tracer) const override;
+
+    /// Whether it is something that the user does in a live window.
+    bool is_user_event = false;
 
 private:
     friend class Schedule;
@@ -107,6 +111,8 @@ public:
     void wake(const Waiter& waiter);
     /// The owner of the oldest script that is still running, and the span at which it waits.
     std::optional<std::pair<Object*, SourceSpan>> oldest_script() const;
+    /// Whether there are scripts, and none can go on until the user does something.
+    bool waits_only_for_user() const;
 
     /// The owners of the scripts that have been started and have not ended.
     std::vector<Object*> script_owners() const;

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "base/interrupt.hpp"
+#include "base/notices.hpp"
 #include "base/prefetch.hpp"
 #include "director/director.hpp"
 
@@ -44,7 +45,8 @@ std::optional<std::pair<Object*, SourceSpan>> unfinished_work(const Schedule& sc
 }
 
 /// Whether a scene with no duration has finished. Call it after the scripts have been resumed.
-bool has_run_out(Schedule& schedule) {
+bool has_run_out(Schedule& schedule, UserRole user) {
+    if (user == UserRole::in_charge) return false;
     if (!unfinished_work(schedule)) {
         // End actions can start more.
         for_each_awake(schedule, [&](Object& object, const TimedCue* cue) {
@@ -52,16 +54,25 @@ bool has_run_out(Schedule& schedule) {
         });
     }
     const auto work = unfinished_work(schedule);
-    if (work && schedule.time() > max_open_scene_seconds && unfinished_cue(schedule, true) == nullptr) {
+    if (!work || user == UserRole::present) return !work;
+    if (schedule.waits_only_for_user() && unfinished_cue(schedule, false) == nullptr) {
+        schedule.director().notices.note(
+            Diagnostic("this waits for the user, and there is no live window, so the scene ends here")
+                .at(work->second)
+                .hint(how_to_go_live));
+        return true;
+    }
+    if (schedule.time() > max_open_scene_seconds && unfinished_cue(schedule, true) == nullptr) {
         throw Error(fmt::format("the scene has no duration, and {} is still going after ten minutes",
                                 work->first->description()))
             .at(work->second)
+            .hint(user == UserRole::missed ? how_to_go_live : "")
             .hint("give the scene a `duration=`")
             .hint(schedule.oldest_script()
                       ? "a cue or script that is waited for must be in `cues=`, or get `start!`"
                       : "");
     }
-    return !work;
+    return false;
 }
 
 /// Plays the current tick, or ends the scene and gives false.
@@ -73,8 +84,8 @@ bool play_tick(const TickCycle& cycle, Schedule& schedule) {
     schedule.resume_scripts();
     const bool is_over =
         schedule.tick() > 0 && schedule.tick() % cycle.ticks_per_frame == 0 &&
-        (cycle.is_told_to_end() ||
-         (cycle.frames ? schedule.tick() >= *cycle.frames * cycle.ticks_per_frame : has_run_out(schedule)));
+        (cycle.is_told_to_end() || (cycle.frames ? schedule.tick() >= *cycle.frames * cycle.ticks_per_frame
+                                                 : has_run_out(schedule, cycle.user_role())));
     if (!is_over) {
         constexpr std::size_t large_object = 1024;
         for (const std::size_t position : schedule.awake()) {

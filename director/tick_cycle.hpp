@@ -46,6 +46,16 @@ public:
     virtual void wake_up() = 0;
 };
 
+/// What the user of a live window means to a scene with no duration.
+enum class UserRole : std::uint8_t {
+    none,
+    missed,     ///< It would take keys or the pointer, but there is no window.
+    present,    ///< It may last for any time.
+    in_charge,  ///< It lasts until it is told to end.
+};
+
+inline constexpr const char* how_to_go_live = "to use keys and the pointer, run it with --window --realtime";
+
 /// One run of a scene.
 struct TickCycle {
     double fps = 24;
@@ -61,6 +71,7 @@ struct TickCycle {
     std::function<void()> on_arriving = [] {};  ///< All clocks show the next tick.
     std::function<void()> on_close = [] {};     ///< The cues have ended.
     std::function<void()> on_end;
+    std::function<UserRole()> user_role = [] { return UserRole::none; };
     std::function<bool()> is_told_to_end = [] { return false; };  ///< Asked before each frame but the first.
 
     /// Starts the scene, and plays its first tick.

@@ -24,6 +24,8 @@ public:
     /// The body's own collision shapes, as opposed to its actor's modeler.
     virtual std::vector<Part> parts() const = 0;
 
+    /// Whether forces move it.
+    virtual bool is_dynamic() const = 0;
     /// The angular velocity, in degrees a second.
     virtual Vec3 spin() const = 0;
 

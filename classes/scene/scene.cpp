@@ -14,6 +14,7 @@
 #include "classes/scene/sensor_phases.hpp"
 #include "classes/scene/shot_composer.hpp"
 #include "classes/scene/take.hpp"
+#include "classes/scene/user_phases.hpp"
 #include "director/causes.hpp"
 #include "director/client_code.hpp"
 #include "director/dispatch.hpp"
@@ -231,6 +232,7 @@ void Scene::begin() {
         .on_arriving =
             [&] {
                 physics_->announce();
+                director().service<UserPhases>().arrive(*this);
                 director().service<SensorPhases>().sample(director());
                 director().service<SensorPhases>().run_handlers(director());
             },
@@ -249,6 +251,7 @@ void Scene::begin() {
                 warn_of_static_data();
                 for (const OverlayMember* one : cast_of<OverlayMember>()) one->warn_if_stale();
             },
+        .user_role = [&] { return director().service<UserPhases>().role(*this); },
         .is_told_to_end = [&] { return is_told_to_end_; },
     });
 
@@ -266,6 +269,7 @@ void Scene::begin() {
     MomentRequests* moments = director().service<const FilmSettings>().moments;
     if (moments != nullptr && moments->pending.contains(serial()))
         sampler_ = std::make_shared<MomentSampler>(*this, *composer_, *moments);
+    director().service<UserPhases>().begin(*this);
     cycle_->begin(*this);
 }
 

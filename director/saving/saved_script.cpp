@@ -115,6 +115,9 @@ private:
     std::string creation_text(Object& object) {
         const std::string& name = value_writer_.name_of(object);
         if (const SentMessage* origin = object.origin_message()) {
+            if (origin->message.suffix == Suffix::query)
+                return fmt::format("let {} = [{} {}];", name, value_writer_.to_source(origin->receiver, ""),
+                                   origin->message.spelling(director_.symbols));
             const auto* word = origin->argument.as<Forward>();
             return fmt::format(
                 "let {} = [{} {} {}];", name, value_writer_.to_source(origin->receiver, ""),

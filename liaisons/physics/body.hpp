@@ -27,7 +27,7 @@ public:
     void on_save(SaveInstructions& instructions) const override;
     void trace(Tracer& tracer) const override;
 
-    bool is_dynamic() const;
+    bool is_dynamic() const override;
     /// Throws an error that names the actor if the body cannot be simulated. `scale` is the actor's world
     /// scale.
     BodyDefinition definition(const Vec3& scale) const;

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "classes/controls/held_body.hpp"
 #include "classes/scene/moment_sampler.hpp"
 #include "classes/scene/scene.hpp"
 #include "director/values/budget.hpp"
@@ -262,6 +263,15 @@ void PhysicsSync::push(const Simulation::Settings& settings, const Tick& tick) {
     push_actors(actors);
     look_ahead_at_cues(legs);
     push_joints();
+    const auto& held = scene_.director().class_state<classes::HeldBody>();
+    simulation_.mouse_joint.reset();
+    if (RigidBody* rigid = simulation_.body(held.actor); rigid != nullptr && rigid->definition.is_dynamic) {
+        const Pose first = pose_and_scale(held.first_transform).first;
+        simulation_.mouse_joint = {rigid,          first.apply_inverse(held.first_grip),
+                                   first.rotation, held.from,
+                                   held.to,        {tick.from, tick.to},
+                                   held.max_force};
+    }
     simulation_.set_varying_loads(forces_.loads_in(simulation_));
     reached_ = simulation_.time();
 }

@@ -10,6 +10,7 @@
 #include "base/run_files.hpp"
 #include "base/scratch_folder.hpp"
 #include "classes/scene/scene.hpp"
+#include "classes/scene/user_phases.hpp"
 #include "director/client_code.hpp"
 #include "director/native/class_builder.hpp"
 #include "director/output.hpp"
@@ -65,6 +66,11 @@ public:
                 Diagnostic(is_safe ? "with --safe, a take lasts only as long as the run"
                                    : "with --fps or --quality draft, the take that is there is not replaced")
                     .at(file_span_));
+        const bool spares_session = director().service<classes::UserPhases>().is_missed(director()) &&
+                                    std::filesystem::exists(file().path, missing);
+        if (spares_session)
+            director().notices.note(
+                Diagnostic("with no live window, the take that is there is not replaced").at(file_span_));
         const bool is_from_client =
             may_be_set_by_client(director(), file) || may_be_set_by_client(director(), scene.take);
         if (is_from_client && !file().path.empty())
@@ -72,8 +78,8 @@ public:
                 Diagnostic("a take that a console has chosen lasts only as long as the run").at(file_span_));
         // A muted run (a dry run, a replay or a secondary shard) records to a scratch file. So does the
         // interactive prompt, which may abandon a scene halfway; it copies the take once the scene ends.
-        const bool may_write =
-            !file().path.empty() && !is_safe && !is_from_client && !is_preview && settings.writes_takes;
+        const bool may_write = !file().path.empty() && !is_safe && !is_from_client && !is_preview &&
+                               !spares_session && settings.writes_takes;
         is_copied_at_end_ = may_write && director().is_interactive();
         path_ = may_write && !is_copied_at_end_ && !director().output().is_muted ? file().path
                                                                                  : scratch_path("take");

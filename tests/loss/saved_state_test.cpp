@@ -38,6 +38,8 @@ const std::map<std::string, std::pair<std::string, std::string>> uses{
     {"MOUNT drop!", {"it hold: other; it drop!;", ""}},
     {"SENSOR on!", {"it off! on!;", ""}},
     {"SENSOR off!", {"it off!;", ""}},
+    {"INPUT on!", {"it off! on!;", ""}},
+    {"INPUT off!", {"it off!;", ""}},
     {"STATE_MACHINE send:", {"it states= ([STATE new: a on: ('go', b)], [STATE new: b]) send: 'go';", ""}},
     {"STATE_MACHINE go:", {"it states= ([STATE new: a], [STATE new: b]) go: b;", ""}},
     {"AGENT attach:", {"it attach: level;", "it write: (level, 3);"}},
@@ -157,11 +159,9 @@ protected:
 
     /// One of whose objects the method can be asked.
     static const Class& kind_of(const Class& type) {
-        static const std::map<std::string, std::string> kinds{{"CAST_MEMBER", "ACTOR"},
-                                                              {"CUE", "MOVE"},
-                                                              {"LIAISON", "PARTICLES"},
-                                                              {"RIG", "ROBOT"},
-                                                              {"JOINT", "HINGE"}};
+        static const std::map<std::string, std::string> kinds{
+            {"CAST_MEMBER", "ACTOR"}, {"CUE", "MOVE"},  {"INPUT", "POINTER"},
+            {"LIAISON", "PARTICLES"}, {"RIG", "ROBOT"}, {"JOINT", "HINGE"}};
         return kinds.contains(type.name()) ? *type.director().find_class(kinds.at(type.name())) : type;
     }
 };

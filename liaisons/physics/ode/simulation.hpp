@@ -11,6 +11,7 @@
 #include "liaisons/physics/ode/force_integrator.hpp"
 #include "liaisons/physics/ode/impacts.hpp"
 #include "liaisons/physics/ode/joint_presolver.hpp"
+#include "liaisons/physics/ode/mouse_joint.hpp"
 
 namespace oscar::liaisons {
 
@@ -70,6 +71,8 @@ public:
     std::span<const Touch> bearing_at(double when) const;
     std::vector<Touch> take_touches(double when);
 
+    /// Set it anew whenever its body has been removed.
+    std::optional<MouseJoint> mouse_joint;
     /// Called with the number of bodies before each substep. It may throw to stop a runaway simulation.
     std::function<void(std::int64_t bodies)> on_substep;
 

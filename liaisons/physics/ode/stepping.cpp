@@ -36,6 +36,7 @@ void Simulation::plan_substeps() {
                           ? std::clamp(settings_.step * substeps_per_second_on_curves - 1e-9, 1.0, 8.0)
                           : 1;
     for (const RigidBody* body : body_list_) substeps = std::max(substeps, settings_.step / body->max_step());
+    if (mouse_joint) substeps = std::max(substeps, settings_.step / mouse_joint->max_step());
     substeps = std::min(substeps, max_substeps);
     for (const RigidJoint* joint : joint_list_) {
         substeps = std::max(substeps, settings_.step / joint->max_step());
@@ -136,7 +137,7 @@ void Simulation::prepare_contacts() {
         };
         return manifold.has_bounced && std::ranges::all_of(contacts_->points_of(manifold), is_leaving);
     });
-    for (RigidBody* body : body_list_) body->is_touching = false;
+    for (RigidBody* body : body_list_) body->is_touching = mouse_joint && mouse_joint->body == body;
     for (const ContactManifold& manifold : contacts_->manifolds)
         manifold.first->body->is_touching = manifold.second->body->is_touching = true;
 }
@@ -147,6 +148,7 @@ void Simulation::move_bodies(double length, double erp) {
     int iterations = ballast_.arrange(manifolds, joint_list_, settings_.gravity, substep_, iteration_range());
     for (RigidBody* body : body_list_) body->prepare_step(length);
     for (RigidJoint* joint : joint_list_) joint->prepare_step();
+    if (mouse_joint) mouse_joint->pull(now(), length);
     integrator_.add_loads();
     for (RigidBody* body : body_list_) body->note_acceleration(settings_.gravity);
     for (const ContactManifold& manifold : manifolds) {
@@ -243,6 +245,7 @@ void Simulation::take_step(bool is_recorded) {
 
 void Simulation::advance_to(double goal) {
     take_stock();
+    if (mouse_joint) mouse_joint->weigh(joint_list_);
     if (!teleported_.empty()) project_joints();
     while (time() < goal - time_epsilon) take_step(time() + settings_.step > goal - 2 * time_epsilon);
 }
