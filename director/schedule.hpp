@@ -43,6 +43,7 @@ private:
     double final_time_ = 0;
     bool awaits_object_ = false;
     bool timed_out_ = false;
+    bool needs_user_ = false;  ///< Only the user can end its wait.
     bool ended_ = false;
 };
 
@@ -68,6 +69,9 @@ public:
     std::uint64_t announcements() const { return announcements_; }
     std::uint64_t announced_at() const { return announced_at_; }
     void trace(Tracer& tracer) const override;
+
+    /// Whether it is something that the user does in a live window.
+    bool is_user_event = false;
 
 private:
     friend class Schedule;
@@ -128,6 +132,8 @@ public:
     double time_of(const Routine& routine) const;
     /// The owner of the oldest script that is still running, and the span at which it waits.
     std::optional<std::pair<Object*, SourceSpan>> oldest_script() const;
+    /// Whether there are scripts, and none can go on until the user does something.
+    bool waits_only_for_user() const;
 
     /// The owners of the scripts that have been started and have not ended.
     std::vector<Object*> script_owners() const;
