@@ -75,6 +75,8 @@ Object& Copier::run(const std::string& name) {
         Parts::of(owner != copies_.end() ? *owner->second : *pairs_[0].second).add(*made);
         if (!director_.is_kept(*part)) director_.release(*made);
     }
+    // What a binding or a trial copies is a mere value, and can be neither bound nor changed.
+    if (SlotBase::binding_is_running() || Trial::is_running()) return *pairs_[0].second;
     for (std::size_t i = 0; i < pairs_.size(); ++i)
         copy_bindings(*pairs_[i].first, *pairs_[i].second, i > 0 && i < own_count);
     for (std::size_t i = 0; i < own_count; ++i) {

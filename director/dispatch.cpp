@@ -148,7 +148,11 @@ Value deliver(Director& director, const Value& receiver, const Message& message,
             fmt::format("cannot send `{}` to {}", message.spelling(director.symbols), describe(receiver)))
             .hint(director.globals[director.symbols.name(message.name)].is_known()
                       ? "a `;` may be missing before this"
-                      : "only objects, and lists of them, take messages");
+                      : "only objects, and lists of them, take messages")
+            .hint(message.name == symbol::main_slot && changes_slot(message.suffix)
+                      ? "an element can be set in an object's slot, as in `curve.points[1] = p`, but not in "
+                        "a variable"
+                      : "");
     }
     OSCAR_ASSERT(&first->director() == &director, "the objects of one run never reach another");
     Object* object = first;

@@ -65,13 +65,15 @@ void Parts::trace(Tracer& tracer) const {
     tracer.mark(built_);
 }
 
+const Object* owner_of(const Object& part) {
+    const SentMessage* origin = part.origin_message();
+    return part.maker() != nullptr || origin == nullptr ? part.maker() : origin->receiver.as<Object>();
+}
+
 const Object* rebuilder_of(const Object& part) {
     const Object* found = nullptr;
-    for (const Object* one = &part; one != nullptr;) {
+    for (const Object* one = &part; one != nullptr; one = owner_of(*one)) {
         if (one->is_rebuilt()) found = one->maker();
-        // A model's part, or a mount, goes with its actor.
-        const SentMessage* origin = one->origin_message();
-        one = one->maker() != nullptr || origin == nullptr ? one->maker() : origin->receiver.as<Object>();
     }
     return found;
 }
@@ -104,7 +106,8 @@ void PartBuilder::build_stale() {
          next = stale_.lower_bound(first_new_serial_)) {
         Object& owner = *stale_.extract(next).mapped();
         Parts& parts = *owner.made_parts_;
-        if (!std::exchange(parts.is_due_, false) && !parts.inputs_.has_changed()) continue;
+        if (owner.is_deleted() || (!std::exchange(parts.is_due_, false) && !parts.inputs_.has_changed()))
+            continue;
         if (++builds[owner.serial()] > max_builds) {
             throw Error("the `parts` of " + owner.description() + " are built again and again")
                 .hint("they and those of another object may each set what the other reads");

@@ -46,6 +46,8 @@ private:
     bool is_random_ = false;
 };
 
+/// Its maker or, for a model's part or a mount, the actor that gave it. Null if it stands by itself.
+const Object* owner_of(const Object& part);
 /// The object whose `parts` block made this one, or made what made it. Null if there is none.
 const Object* rebuilder_of(const Object& part);
 

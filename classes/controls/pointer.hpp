@@ -16,7 +16,7 @@ public:
 
     /// `place` is in fractions of the picture, from the top left.
     void show(const std::optional<Vec2>& place, const std::optional<Hit>& hit);
-    void report_press() const { pressed_->announce(); }
+    void report_press() const { pressed_->signal(); }
     void report_release(bool is_click) const;
 
     Slot<bool> captures;

@@ -5,18 +5,26 @@
 
 namespace oscar::inline director {
 
+namespace {
+
+double index_in(std::string_view step, bool follows_name) {
+    const std::optional<double> index =
+        follows_name && step.ends_with(']') ? parse_number(step.substr(1, step.size() - 2)) : std::nullopt;
+    if (index) return *index;
+    throw Error("`" + std::string(step) + "` cannot stand in a path that is given as text")
+        .hint(R"(an index is a number after a name, as in "points[2]" or `format("points[{}]", i)`)");
+}
+
+}  // namespace
+
 Message Message::from_path(Symbols& symbols, std::string_view path, Suffix suffix) {
     std::vector<Symbol> steps;
     std::vector<Value> indices;
     while (true) {
         const std::size_t end = path.find_first_of(".[", path.starts_with('[') ? 1 : 0);
         const std::string_view step = path.substr(0, end);
-        const std::optional<double> index = !steps.empty() && step.starts_with('[') && step.ends_with(']')
-                                                ? parse_number(step.substr(1, step.size() - 2))
-                                                : std::nullopt;
-        if (index) indices.emplace_back(*index);
-        // Only an index may be `symbol::element`.
-        steps.push_back(index ? symbol::element : symbols.intern(step == "[]" ? "[ ]" : std::string(step)));
+        if (step.starts_with('[')) indices.emplace_back(index_in(step, !steps.empty()));
+        steps.push_back(step.starts_with('[') ? symbol::element : symbols.intern(std::string(step)));
         if (end == std::string_view::npos) break;
         path.remove_prefix(path[end] == '.' ? end + 1 : end);
     }

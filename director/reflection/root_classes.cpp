@@ -24,7 +24,7 @@ Value make_and_initialise(Object& model, const std::string& name) {
     Object& made = is_copy ? Copier::copy(model, name) : director.make(model, name);
     made.is_script_made = true;
     director.causes().idle_watch.saw_made(made);
-    // What a binding makes is a mere value, and belongs to nobody.
+    // What a binding makes is a mere value, and no part of the object that is being built meanwhile.
     if (Object* owner = director.part_builder().current_owner();
         owner != nullptr &&
         (!SlotBase::binding_is_running() || director.interpreter().initialised_object() != nullptr))
@@ -51,10 +51,10 @@ void rebuild(Object& object) {
 
 void own(Object& object, const std::vector<Object*>& parts) {
     for (Object* part : parts) {
-        bool is_maker = false;
-        for (const Object* above = &object; above != nullptr; above = above->maker())
-            is_maker |= above == part;
-        if (is_maker || part->maker() != nullptr || dynamic_cast<Class*>(part) != nullptr)
+        const Object* top = &object;
+        while (owner_of(*top) != nullptr) top = owner_of(*top);
+        if (part == top || owner_of(*part) != nullptr || part->is_part() ||
+            dynamic_cast<Class*>(part) != nullptr)
             throw Error(part->description() + " cannot become a part of " + object.description());
         Parts::of(object).add(*part);
     }
