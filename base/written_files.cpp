@@ -49,9 +49,9 @@ bool is_marked_mp4(const File& file) {
            tags.find("\251too") == std::string::npos;
 }
 
-bool is_users_file(const std::string& path) {
+bool is_users_file(const std::string& path, const NumberedFiles::OriginTest& is_oscars) {
     std::error_code missing;
-    return fs::is_regular_file(path, missing) && fs::file_size(path, missing) > 0 && !has_oscars_mark(path);
+    return fs::is_regular_file(path, missing) && fs::file_size(path, missing) > 0 && !is_oscars(path);
 }
 
 }  // namespace
@@ -71,7 +71,7 @@ bool has_oscars_mark(const std::string& path) {
 std::string unused_output_name(const std::string& default_name, Notices& notices) {
     const std::size_t dot = default_name.rfind('.');
     std::string name = default_name;
-    for (int number = 2; is_input(name) || is_users_file(name); ++number)
+    for (int number = 2; is_input(name) || is_users_file(name, has_oscars_mark); ++number)
         name = fmt::format("{}-{}{}", default_name.substr(0, dot), number, default_name.substr(dot));
     if (name != default_name)
         notices.warn(Diagnostic(fmt::format("{}, so it stays, and the output is {}",
@@ -83,14 +83,15 @@ std::string unused_output_name(const std::string& default_name, Notices& notices
     return name;
 }
 
-NumberedFiles::NumberedFiles(const std::string& pattern, std::size_t count, const char* what)
-    : pattern_(pattern), count_(count) {
+NumberedFiles::NumberedFiles(const std::string& pattern, std::size_t count, const char* what,
+                             OriginTest is_oscars)
+    : pattern_(pattern), count_(count), is_oscars_(std::move(is_oscars)) {
     for (std::size_t frame = 0; frame < count; ++frame) {
         check_interrupt();
         const std::string path = name(frame);
         claim_output(path, what);
         if (!pattern_.is_numbered()) return;
-        if (is_users_file(path))
+        if (is_users_file(path, is_oscars_))
             throw Error(fmt::format("OSCAR did not write this file, and frame {} would replace it", frame))
                 .in_file(path)
                 .hint("choose another name or a folder of its own, or move the file away");
@@ -110,7 +111,7 @@ void NumberedFiles::remove_stale() const {
     for (std::size_t frame = count_; pattern_.is_numbered() && fs::exists(name(frame), failure); ++frame) {
         const std::string path = name(frame);
         if (fs::is_symlink(path, failure) || !replaced_times_.contains(fs::last_write_time(path, failure)) ||
-            !has_oscars_mark(path) || is_input(path))
+            !is_oscars_(path) || is_input(path))
             continue;
         note_output(path);  // or `--watch` would take its going for a change
         if (fs::remove(path, failure); failure)

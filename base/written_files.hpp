@@ -3,6 +3,7 @@
 // Tells OSCAR's outputs from the user's own files, so that the user's are not overwritten.
 
 #include <filesystem>
+#include <functional>
 #include <set>
 #include <string>
 
@@ -27,8 +28,12 @@ std::string unused_output_name(const std::string& default_name, Notices& notices
 /// that they belong together and have not been edited.
 class NumberedFiles {
 public:
+    /// Tells whether OSCAR wrote a file.
+    using OriginTest = std::function<bool(const std::string& path)>;
+
     /// Claims the names. It is an error if a number leads to a file that OSCAR did not write.
-    NumberedFiles(const std::string& pattern, std::size_t count, const char* what);
+    NumberedFiles(const std::string& pattern, std::size_t count, const char* what,
+                  OriginTest is_oscars = has_oscars_mark);
 
     std::string name(std::size_t frame) const { return pattern_.name(frame); }
     void publish(AtomicFile& file) const;
@@ -40,6 +45,7 @@ private:
 
     NamePattern pattern_;
     std::size_t count_;
+    OriginTest is_oscars_;
     Time time_ = Time::clock::now();
     std::set<Time> replaced_times_;
 };

@@ -2,10 +2,10 @@
 
 // Puts a frame together from its 3D pictures, videos and overlays. For one thread at a time.
 
-#include <list>
+#include <span>
 
 #include "base/notices.hpp"
-#include "recorder/media.hpp"
+#include "recorder/media_pool.hpp"
 #include "recorder/overlay_painter.hpp"
 #include "stage/composition.hpp"
 
@@ -20,20 +20,21 @@ public:
     const Image& compose(const Composition& frame);
 
 private:
-    struct OpenFile {
-        std::string path;
-        Size pane;
-        std::unique_ptr<MediaReader> reader;
-    };
+    /// A pane, followed by its render layers.
+    using PaneGroup = std::span<const Pane>;
 
+    /// A layer by itself, at full strength.
     Image draw(const Layer& layer, Size size);
-    Image draw(const Pane& pane, Size film);
-    MediaReader& reader_for(const std::string& path, Size pane);
+    Image draw(PaneGroup group, Size film);
+    void draw_over(Image& below, const Layer& layer);
+    void draw_over(Image& below, std::span<const Pane> panes, double opacity);
+    void draw_group_over(Image& below, PaneGroup group, double opacity);
     void paint(const std::vector<Overlay>& overlays, Image& image, PaintJob job);
 
     Notices& notices_;
     std::unique_ptr<OverlayPainter> painter_;
-    std::list<OpenFile> files_;  ///< Most recently used first.
+    MediaPool media_;
+    std::vector<Color> paper_beneath_;  ///< What lies under the layer that is being drawn, if that shows.
     Image result_;
 };
 

@@ -7,6 +7,7 @@
 
 #include "base/archive.hpp"
 #include "stage/film_results.hpp"
+#include "stage/render_layers.hpp"
 #include "stage/shutter.hpp"
 
 namespace oscar::recorder {
@@ -23,7 +24,7 @@ Cut::Cut(std::span<const Reel> reels, const Edit* edit, Notices& notices)
         return;
     }
     for (const Reel& reel : reels) {
-        chosen_.push_back(chosen_.size());
+        chosen_.push_back({.reel = chosen_.size()});
         soundtrack_.add_part(reel.soundtrack, {0, reel.duration()}, static_cast<double>(frames()) / fps_, 1,
                              1);
         is_transparent_ = is_transparent_ || reel.is_transparent;
@@ -38,15 +39,15 @@ Cut::Cut(std::span<const Reel> reels, const Edit* edit, Notices& notices)
     }
 }
 
-Cut::Cut(std::span<const Reel> reels, std::vector<std::size_t> chosen)
+Cut::Cut(std::span<const Reel> reels, std::vector<Pane::SceneMoment> chosen)
     : reels_(reels),
       edit_(nullptr),
-      size_(reels[chosen.at(0)].size),
-      fps_(reels[chosen[0]].fps),
+      size_(reels[chosen.at(0).reel].size),
+      fps_(reels[chosen[0].reel].fps),
       chosen_(std::move(chosen)) {
-    for (const std::size_t reel : chosen_)
+    for (const Pane::SceneMoment& start : chosen_)
         first_frames_.push_back(frames() +
-                                std::max<std::int64_t>(std::llround(reels[reel].duration() * fps_), 1));
+                                std::max<std::int64_t>(std::llround(reels[start.reel].duration() * fps_), 1));
 }
 
 Composition Cut::layout_at(double number) const {
@@ -55,9 +56,9 @@ Composition Cut::layout_at(double number) const {
             edit_->frames[std::min(static_cast<std::size_t>(number + 1e-6), edit_->frames.size() - 1)]);
     const auto after = std::upper_bound(first_frames_.begin(), first_frames_.end() - 1, number + 1e-6);
     const auto reel = static_cast<std::size_t>(after - first_frames_.begin() - 1);
-    return {.layers = {{.panes = {{.scene = Pane::SceneMoment{
-                                       chosen_[reel],
-                                       (number - static_cast<double>(first_frames_[reel])) / fps_}}}}}};
+    Pane::SceneMoment moment = chosen_[reel];
+    moment.time = (number - static_cast<double>(first_frames_[reel])) / fps_;
+    return {.layers = {{.panes = {{.scene = moment}}}}};
 }
 
 bool Cut::contains(double seconds) const {
@@ -103,24 +104,26 @@ std::vector<Pane::SceneMoment> Cut::moments(double number) const {
 
 std::vector<double> Cut::shutter_times(const Pane::SceneMoment& moment) const {
     const Reel& reel = reels_[moment.reel];
-    return reel.has_shutter ? shutter_sample_times(sharp_shot(moment), reel.timeline) : std::vector<double>();
+    std::vector<double> times;
+    if (!reel.has_shutter) return times;
+    for (const Shot& shot : sharp_shots(moment))
+        std::ranges::copy(shutter_sample_times(shot, reel.timeline), std::back_inserter(times));
+    return times;
 }
 
-Shot Cut::sharp_shot(const Pane::SceneMoment& moment) const {
+std::vector<Shot> Cut::sharp_shots(const Pane::SceneMoment& moment) const {
     Shot shot = reels_[moment.reel].timeline.at(moment.time);
     for (const Camera& other : shot.other_cameras)
         shot.camera = other.identity == moment.camera ? other : shot.camera;
-    shot.camera.shutter *= moment.speed;
-    return shot;
+    std::vector<Shot> shots =
+        drawn_layers_of(moment.layer != 0 ? layer_of(shot, moment.layer) : std::move(shot));
+    for (Shot& one : shots) one.camera.shutter *= moment.speed;
+    return shots;
 }
 
-void Cut::fill_pane(Pane& pane, Size film) const {
-    if (edit_ != nullptr) attach_charts(pane.overlays, edit_->charts);
-    if (!pane.scene) return;
-    Shot shot = sharp_shot(*pane.scene);
-    add_shutter_samples(shot, reels_[pane.scene->reel].timeline);
+void Cut::fit_to_pane(Shot& shot, const Area& area, Size film) const {
     // Widen the view in a pane narrower than the scene was framed for, so that nothing is cut off.
-    const double narrowing = shot.settings.size.aspect() / pane.area.pixels(size_).aspect();
+    const double narrowing = shot.settings.size.aspect() / area.pixels(size_).aspect();
     const auto widen = [&](Camera& camera) {
         if (edit_ != nullptr && narrowing > 1.02)
             camera.view_angle =
@@ -128,7 +131,18 @@ void Cut::fill_pane(Pane& pane, Size film) const {
     };
     widen(shot.camera);
     for (ShutterSample& sample : shot.shutter_samples) widen(sample.camera);
-    shot.settings.size = pane.area.pixels(film);
+    shot.settings.size = area.pixels(film);
+}
+
+std::vector<Pane> Cut::fill_pane(Pane& pane, Size film) const {
+    if (edit_ != nullptr) attach_charts(pane.overlays, edit_->charts);
+    if (!pane.scene) return {};
+    std::vector<Shot> shots = sharp_shots(*pane.scene);
+    for (Shot& one : shots) {
+        add_shutter_samples(one, reels_[pane.scene->reel].timeline);
+        fit_to_pane(one, pane.area, film);
+    }
+    Shot& shot = shots[0];
     if (pane.scene->has_overlays)
         pane.overlays.insert(pane.overlays.end(), shot.overlays.begin(), shot.overlays.end());
     // A clip's label joins the scene's own at the top, or it would be written over them.
@@ -140,6 +154,10 @@ void Cut::fill_pane(Pane& pane, Size film) const {
         pane.overlays[0].corner = Anchor::top_left;
     pane.backdrop_colors = shot.background;
     pane.shot = std::move(shot);
+    std::vector<Pane> above;
+    for (Shot& one : std::span(shots).subspan(1))
+        above.push_back({.area = pane.area, .shot = std::move(one), .is_render_layer = true});
+    return above;
 }
 
 Composition Cut::frame(double number, Size size) const {
@@ -147,7 +165,11 @@ Composition Cut::frame(double number, Size size) const {
     composition.size = size;
     for (Layer& layer : composition.layers) {
         if (edit_ != nullptr) attach_charts(layer.overlays, edit_->charts);
-        for (Pane& pane : layer.panes) fill_pane(pane, size);
+        for (Pane& pane : std::exchange(layer.panes, {})) {
+            std::vector<Pane> above = fill_pane(pane, size);
+            layer.panes.push_back(std::move(pane));
+            std::ranges::move(above, std::back_inserter(layer.panes));
+        }
     }
     const double time = (number + 1e-3) / fps_;
     for (const Subtitle& subtitle : soundtrack_.subtitles) {

@@ -15,8 +15,8 @@ public:
     /// The film that an editor made. With no edit, it plays the reels in order at the first reel's rate and
     /// size.
     Cut(std::span<const Reel> reels, const Edit* edit, Notices& notices);
-    /// Plays the chosen reels in order, with no sound.
-    Cut(std::span<const Reel> reels, std::vector<std::size_t> chosen);
+    /// Plays the chosen reels in order, with no sound. Each is given as its first moment.
+    Cut(std::span<const Reel> reels, std::vector<Pane::SceneMoment> chosen);
     /// Uses the last editor's edit, if there is one. The results must hold a film.
     Cut(const FilmResults& results, Notices& notices)
         : Cut(results.reels, results.edits.empty() ? nullptr : &results.edits.back(), notices) {}
@@ -47,8 +47,11 @@ public:
 
 private:
     Composition layout_at(double number) const;
-    Shot sharp_shot(const Pane::SceneMoment& moment) const;
-    void fill_pane(Pane& pane, Size film) const;
+    /// One for each renderer that draws the moment, from the bottom up.
+    std::vector<Shot> sharp_shots(const Pane::SceneMoment& moment) const;
+    /// Gives the panes of the scene's render layers, which are to follow this one.
+    std::vector<Pane> fill_pane(Pane& pane, Size film) const;
+    void fit_to_pane(Shot& shot, const Area& area, Size film) const;
 
     std::span<const Reel> reels_;
     const Edit* edit_;
@@ -56,7 +59,7 @@ private:
     double fps_;
     bool is_transparent_ = false;
     Soundtrack soundtrack_;
-    std::vector<std::size_t> chosen_;            ///< The reels that are shown, where there is no edit.
+    std::vector<Pane::SceneMoment> chosen_;      ///< The reels that are shown, where there is no edit.
     std::vector<std::int64_t> first_frames_{0};  ///< Each reel's first frame, then the total.
 };
 

@@ -3,11 +3,58 @@
 #include <algorithm>
 #include <cstring>
 
+#include "recorder/pixel_loops.hpp"
+
 namespace oscar::recorder {
 namespace {
 
-std::uint8_t scaled(unsigned byte, unsigned by) {
-    return static_cast<std::uint8_t>((byte * by + 127) / 255);
+// A pixel is worked on as two pairs of channels, each in a word with room for their products.
+constexpr std::uint32_t pair_mask = 0x00FF00FF;
+
+/// Weighs two pixels by numbers out of 255, and adds them.
+[[gnu::always_inline]] inline std::uint32_t weighted_sum(std::uint32_t one, std::uint32_t weight,
+                                                         std::uint32_t other, std::uint32_t other_weight) {
+    const auto pair_at = [&](unsigned shift) {
+        const auto scaled = [&](std::uint32_t pixel, std::uint32_t by) {
+            const std::uint32_t product = (pixel >> shift & pair_mask) * by + 0x00800080;
+            return (product + (product >> 8U & pair_mask)) >> 8U & pair_mask;
+        };
+        const std::uint32_t sum = scaled(one, weight) + scaled(other, other_weight);
+        return (sum | (sum >> 8U & pair_mask) * 255) & pair_mask;
+    };
+    return pair_at(0) | pair_at(8) << 8U;
+}
+
+OSCAR_VECTOR_CLONES
+void composite_row(std::uint8_t* __restrict below, const std::uint8_t* __restrict above, std::size_t width,
+                   std::uint32_t weight) {
+    std::uint32_t all = ~0U;
+    std::uint32_t any = 0;
+    for (std::size_t x = 0; x < width; ++x) {
+        all &= pixel_at(above, x);
+        any |= pixel_at(above, x);
+    }
+    if (any >> 24U == 0) return;
+    if (all >> 24U == 255 && weight == 255) {
+        std::memcpy(below, above, width * Image::channels);
+        return;
+    }
+    for (std::size_t x = 0; x < width; ++x) {
+        const std::uint32_t top = pixel_at(above, x);
+        const std::uint32_t alpha = ((top >> 24U) * weight + 128) * 257 >> 16U;
+        const std::uint32_t pixel = weighted_sum(top, weight, pixel_at(below, x), 255 - alpha);
+        std::memcpy(below + x * Image::channels, &pixel, sizeof pixel);
+    }
+}
+
+OSCAR_VECTOR_CLONES
+void mix_row(std::uint8_t* __restrict row, const std::uint8_t* __restrict incoming, std::size_t width,
+             const std::uint32_t* __restrict weights) {
+    for (std::size_t x = 0; x < width; ++x) {
+        const std::uint32_t pixel =
+            weighted_sum(pixel_at(incoming, x), weights[x], pixel_at(row, x), 255 - weights[x]);
+        std::memcpy(row + x * Image::channels, &pixel, sizeof pixel);
+    }
 }
 
 /// Box-filters each row down to `width`, and transposes the result.
@@ -41,41 +88,29 @@ Image filled(Size size, const std::vector<Color>& colors) {
     return image;
 }
 
-void composite_over(Image& below, const Image& above, glm::ivec2 corner) {
-    for (int y = std::max(-corner.y, 0); y < std::min(above.size.height, below.size.height - corner.y); ++y) {
-        for (int x = std::max(-corner.x, 0); x < std::min(above.size.width, below.size.width - corner.x);
-             ++x) {
-            const std::uint8_t* from = above.pixel(x, y);
-            std::uint8_t* to = below.pixel(corner.x + x, corner.y + y);
-            if (from[3] == 255) std::memcpy(to, from, Image::channels);
-            for (int c = 0; c < 4 && from[3] != 255 && from[3] != 0; ++c)
-                to[c] = from[c] + scaled(to[c], 255U - from[3]);
-        }
-    }
+void composite_over(Image& below, const Image& above, glm::ivec2 corner, double opacity) {
+    const glm::ivec2 first = glm::max(-corner, 0);
+    const int width = std::min(above.size.width, below.size.width - corner.x) - first.x;
+    const std::uint32_t weight = std::lround(255 * opacity);
+    for (int y = first.y; y < std::min(above.size.height, below.size.height - corner.y) && width > 0; ++y)
+        composite_row(below.pixel(corner.x + first.x, corner.y + y), above.pixel(first.x, y), width, weight);
 }
 
-void blend_layer(Image& below, const Image& above, const Layer& layer) {
+void mix_in(Image& picture, const Image& incoming, const Layer& layer, double strength) {
     constexpr double soft_edge = 0.01;
-    const bool is_vertical = layer.wipe_from >= Side::top;
-    std::vector<unsigned> weights(is_vertical ? below.size.height : below.size.width);
-    for (std::size_t i = 0; i < weights.size(); ++i) {
-        const double position = (static_cast<double>(i) + 0.5) / static_cast<double>(weights.size());
+    const auto weight_at = [&](int pixel, int pixels) -> std::uint32_t {
+        const double position = (pixel + 0.5) / pixels;
         const double along =
             layer.wipe_from == Side::left || layer.wipe_from == Side::top ? position : 1 - position;
-        weights[i] =
-            std::lround(255 * layer.opacity *
-                        std::clamp((layer.wipe_fraction * (1 + soft_edge) - along) / soft_edge, 0.0, 1.0));
-    }
-    for (int y = 0; y < below.size.height; ++y) {
-        for (int x = 0; x < below.size.width; ++x) {
-            const unsigned weight = weights[is_vertical ? y : x];
-            const std::uint8_t* from = above.pixel(x, y);
-            std::uint8_t* to = below.pixel(x, y);
-            const unsigned rest = 255 - (layer.is_inset ? scaled(from[3], weight) : weight);
-            for (int c = 0; c < 4; ++c)
-                to[c] =
-                    static_cast<std::uint8_t>(std::min((from[c] * weight + to[c] * rest + 127) / 255, 255U));
-        }
+        return std::lround(255 * strength * layer.dissolve_fraction *
+                           std::clamp((layer.wipe_fraction * (1 + soft_edge) - along) / soft_edge, 0.0, 1.0));
+    };
+    const auto [width, height] = picture.size;
+    std::vector<std::uint32_t> weights(width);
+    for (int x = 0; x < width; ++x) weights[x] = weight_at(x, width);
+    for (int y = 0; y < height; ++y) {
+        if (layer.wipe_from >= Side::top) std::ranges::fill(weights, weight_at(y, height));
+        mix_row(picture.pixel(0, y), incoming.pixel(0, y), width, weights.data());
     }
 }
 

@@ -1,6 +1,6 @@
 #include "recorder/yuv.hpp"
 
-#include <cstring>
+#include "recorder/pixel_loops.hpp"
 
 namespace oscar::recorder {
 namespace {
@@ -13,12 +13,6 @@ constexpr std::int32_t fixed(double levels) {
     return static_cast<std::int32_t>(levels / 255 * (1 << bits) + (levels < 0 ? -0.5 : 0.5));
 }
 
-std::uint32_t pixel_at(const std::uint8_t* row, std::size_t column) {
-    std::uint32_t pixel = 0;
-    std::memcpy(&pixel, row + column * Image::channels, sizeof pixel);
-    return pixel;
-}
-
 std::uint8_t luma_of(std::uint32_t pixel) {
     return (fixed(219 * red_weight) * (pixel & 255U) +
             fixed(219 * (1 - red_weight - blue_weight)) * (pixel >> 8U & 255U) +
@@ -26,9 +20,7 @@ std::uint8_t luma_of(std::uint32_t pixel) {
            bits;
 }
 
-#if defined(__x86_64__) && !defined(__SANITIZE_ADDRESS__) && !defined(__SANITIZE_THREAD__)
-[[gnu::target_clones("avx2", "default")]]
-#endif
+OSCAR_VECTOR_CLONES
 void convert_two_rows(const std::uint8_t* __restrict pixels, std::size_t width,
                       std::uint8_t* __restrict upper, std::uint8_t* __restrict lower,
                       std::uint8_t* __restrict cb_row, std::uint8_t* __restrict cr_row) {

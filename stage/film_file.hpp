@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "base/source.hpp"
+#include "stage/color/color.hpp"
 #include "stage/image.hpp"
 
 namespace oscar::inline stage {
@@ -39,6 +40,8 @@ struct MediaInfo {
     std::optional<Size> size;
     double duration = 0;  ///< 0 for a still picture.
     bool has_sound = false;
+    bool has_alpha = false;  ///< Whether any of its pixels may be less than opaque.
+    Color mean_color;        ///< Of its first picture.
 };
 
 }  // namespace oscar::inline stage

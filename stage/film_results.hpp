@@ -17,6 +17,18 @@ namespace oscar::inline stage {
 inline constexpr std::int64_t max_frames = 1'000'000;
 inline constexpr double max_fps = 240;
 
+/// A file that a scene is exported to, for another renderer.
+struct SceneExport {
+    std::string path;
+    std::uint32_t layer = 0;  ///< As in `Instance`.
+};
+
+/// What a script's own renderer has written.
+struct TextExport {
+    std::string pattern;  ///< A `NamePattern`.
+    RecordFile records;   ///< One for each file if the name is numbered, and otherwise parts of the one file.
+};
+
 /// What one run of a scene leaves behind.
 struct Reel {
     Timeline timeline;
@@ -31,7 +43,8 @@ struct Reel {
     std::vector<Identity> cameras;                 ///< The cameras that its shots hold.
     std::map<Identity, std::vector<Knot>> clocks;  ///< The time of each liaison, where it changes.
 
-    std::vector<std::string> files;  ///< The files that the scene is exported to, for other renderers.
+    std::vector<SceneExport> scene_exports;
+    std::vector<TextExport> text_exports;
 
     double duration() const { return static_cast<double>(frames) / fps; }
 };

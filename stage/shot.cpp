@@ -103,6 +103,11 @@ void blend_matching(std::vector<T>& items, const std::vector<T>& targets, double
     }
 }
 
+void blend_into(RenderLayer& layer, const RenderLayer& to, double fraction) {
+    if (layer.camera && to.camera) blend_into(*layer.camera, *to.camera, fraction);
+    blend_matching(layer.lights, to.lights, fraction);
+}
+
 }  // namespace
 
 Mat3 Camera::axes() const {
@@ -129,6 +134,13 @@ Shot blend_shots(const Shot& from, const Shot& to, double fraction) {
     if (shot.environment && to.environment)
         blend_members(*shot.environment, *to.environment, fraction, &Environment::intensity,
                       &Environment::rotation);
+    if (shot.background_video && to.background_video &&
+        shot.background_video->file == to.background_video->file)
+        blend_members(*shot.background_video, *to.background_video, fraction, &VideoMoment::time);
+    if (shot.background_distance && to.background_distance)
+        shot.background_distance = std::lerp(*shot.background_distance, *to.background_distance, fraction);
+    for (std::size_t i = 0; i < std::min(shot.layers.size(), to.layers.size()); ++i)
+        blend_into(shot.layers[i], to.layers[i], fraction);
     blend_matching(shot.other_cameras, to.other_cameras, fraction);
     blend_matching(shot.overlays, to.overlays, fraction);
     blend_matching(shot.lights, to.lights, fraction);

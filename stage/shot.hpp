@@ -4,6 +4,7 @@
 //
 // Scenes record shots in a `Timeline`. Renderers see only shots, and never the script's objects.
 
+#include <memory>
 #include <optional>
 #include <string>
 #include <vector>
@@ -83,10 +84,32 @@ struct Instance {
     std::string name;
     /// Evenly spaced transforms between the previous shot and this one, if the instance has turned far.
     std::vector<Mat4> motion_path;
+    std::uint32_t layer = 0;  ///< Which of its shot's `layers` it belongs to, from 1. 0 for the shot itself.
 
     void fields(auto& visit) {
-        visit(identity, transform, geometry, material, is_ground, shows_only_shadows, name, motion_path);
+        visit(identity, transform, geometry, material, is_ground, shows_only_shadows, name, motion_path,
+              layer);
     }
+};
+
+/// How a further renderer sees its own actors, whose instances are among the shot's. See render_layers.hpp.
+struct RenderLayer {
+    RenderSettings settings;
+    std::optional<Camera> camera;  ///< If unset, the shot's.
+    bool studio_lights = true;
+    std::vector<Light> lights;
+    std::optional<Environment> environment;
+    bool is_drawn = true;  ///< Whether it lies over the shot's picture, or else goes to a file of its own.
+
+    void fields(auto& visit) { visit(settings, camera, studio_lights, lights, environment, is_drawn); }
+};
+
+/// One moment of a video file.
+struct VideoMoment {
+    PictureName file;
+    double time = 0;
+
+    void fields(auto& visit) { visit(file, time); }
 };
 
 /// The state of a shot at one moment while its shutter was open.
@@ -108,7 +131,7 @@ struct ShutterSample {
 
 struct Shot {
     /// Goes up with any change to the fields of a shot or of what it holds.
-    static constexpr std::uint32_t version = 6;
+    static constexpr std::uint32_t version = 7;
 
     double time = 0;
     RenderSettings settings;
@@ -117,6 +140,9 @@ struct Shot {
     Vec3 up{0, 1, 0};
     std::vector<Color> background{Color{Vec3(1)}};  ///< Gradient stops from the top. Empty is transparent.
     std::optional<PictureName> background_picture;
+    std::optional<VideoMoment> background_video;
+    /// How far that backdrop is from the camera, for the lens. If unset, it is infinitely far.
+    std::optional<double> background_distance;
     bool studio_lights = true;
     /// The uniform light on surfaces that face up. If unset, it is chosen to suit the lights.
     std::optional<double> ambient;
@@ -126,10 +152,16 @@ struct Shot {
     std::vector<Instance> instances;
     std::vector<Overlay> overlays;
     std::vector<ShutterSample> shutter_samples;  ///< For motion blur; see shutter.hpp.
+    std::vector<RenderLayer> layers;
 
+    /// Not archived: the backdrop as the camera sees it, pixel for pixel. It is made just before drawing.
+    std::shared_ptr<const Image> plate;
+
+    bool has_backdrop() const { return background_picture || background_video; }
     void fields(auto& visit) {
-        visit(time, settings, camera, other_cameras, up, background, background_picture, studio_lights,
-              ambient, lights, environment, fog, instances, overlays, shutter_samples);
+        visit(time, settings, camera, other_cameras, up, background, background_picture, background_video,
+              background_distance, studio_lights, ambient, lights, environment, fog, instances, overlays,
+              shutter_samples, layers);
     }
 };
 

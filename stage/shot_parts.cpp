@@ -40,7 +40,7 @@ bool is_close(const Camera& a, const Camera& b) {
 }
 
 std::string setting_of(const Shot& shot) {
-    return to_bytes(shot.background, shot.ambient, shot.fog, shot.environment);
+    return to_bytes(shot.background, shot.background_distance, shot.ambient, shot.fog, shot.environment);
 }
 
 }  // namespace
@@ -85,6 +85,7 @@ void copy_parts(Shot& shot, const Shot& from, const ShotParts& parts) {
     for_each_pair(shot.overlays, from.overlays, copy_as(PartKind::overlay));
     if (!parts.contains({PartKind::setting, 0})) return;
     shot.background = from.background;
+    shot.background_distance = from.background_distance;
     shot.ambient = from.ambient;
     shot.fog = from.fog;
     shot.environment = from.environment;

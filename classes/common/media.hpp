@@ -15,10 +15,15 @@ inline MediaInfo probe_media(Director& director, const FileName& name) {
     return read_as_media(name.path, [&] { return director.service<const MediaServices>().probe(name.path); });
 }
 
+/// The result has a size.
+inline MediaInfo probe_picture(Director& director, const FileName& name) {
+    MediaInfo info = probe_media(director, name);
+    if (!info.size) throw Error("`" + name.typed + "` holds no picture");
+    return info;
+}
+
 inline Size size_of_picture(Director& director, const FileName& name) {
-    const std::optional<Size> size = probe_media(director, name).size;
-    if (!size) throw Error("`" + name.typed + "` holds no picture");
-    return *size;
+    return probe_picture(director, name).size.value();
 }
 
 }  // namespace oscar::classes

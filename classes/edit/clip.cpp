@@ -17,8 +17,7 @@ public:
     static constexpr const char* class_name = "CLIP";
 
     void set_file(const FileName& name) {
-        size_of_picture(director(), name);
-        media_ = probe_media(director(), name);
+        media_ = probe_picture(director(), name);
         file.set(name);
     }
 
@@ -28,8 +27,8 @@ public:
         if (!file.is_set()) uses.push_back({scene().get(), camera().get(), size_fraction * own_area().size});
     }
 
-    void plan(double film_fps, double film_aspect, double outer_rate) override {
-        Segment::plan(film_fps, film_aspect, outer_rate);
+    void plan(double film_fps, Size film_size, double outer_rate) override {
+        Segment::plan(film_fps, film_size, outer_rate);
         const std::vector<Reel>& reels = director().service<FilmResults>().reels;
         reel_.reset();
         for (std::size_t i = 0; i < reels.size() && !file.is_set(); ++i)
@@ -52,6 +51,11 @@ public:
     }
 
     bool follows_another() const override { return follows.is_set(); }
+
+    Transparency transparency() const override {
+        if (reel_) return reel().is_transparent ? Transparency::always : Transparency::never;
+        return media_.has_alpha ? Transparency::as_layer : Transparency::never;
+    }
 
     void set_clocks(std::int64_t frame) const override {
         if (!reel_) return;
@@ -166,11 +170,12 @@ private:
                (playback_speed() > 0 ? done : last - done) * std::abs(playback_speed()) / fps();
     }
 
-    std::vector<Pane> own_panes(std::int64_t frame, const Area& outer_area) const override {
+    std::vector<Pane> own_panes(std::int64_t frame, const Area& outer_area, bool is_over) const override {
         if (!reel_)
             return {{.area = outer_area,
+                     .background = is_over ? std::vector<Color>() : std::vector{Color()},
                      .backdrop_colors = {Color()},
-                     .media = Pane::MediaMoment{file().path, time_at(frame), crop()}}};
+                     .media = Pane::MediaMoment{file().path, time_at(frame), crop(), media_.mean_color}}};
         const SceneCamera* chosen_camera = camera().get();
         return {{.area = outer_area,
                  .backdrop_colors = shown_scene().background().stops,

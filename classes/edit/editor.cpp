@@ -2,6 +2,7 @@
 
 #include "base/archive.hpp"
 #include "classes/common/tick_observer.hpp"
+#include "classes/edit/layer_stack.hpp"
 #include "classes/edit/recorder_class.hpp"
 #include "classes/edit/scene_runs.hpp"
 #include "classes/scene/playback.hpp"
@@ -18,13 +19,7 @@
 namespace oscar::classes {
 namespace {
 
-struct Placement {
-    Segment* segment;
-    std::int64_t first;
-    std::int64_t end;
-};
-
-/// Gives each segment its frames. The result is in the order of layers, lowest first.
+/// Gives each segment its frames. The result is in the order of their starts.
 class SegmentScheduler {
 public:
     SegmentScheduler(const std::vector<Segment*>& segments, double fps) : segments_(segments), fps_(fps) {
@@ -65,7 +60,8 @@ private:
         const auto own = segments_.rend() - 1 - static_cast<std::ptrdiff_t>(positions_.at(segment));
         const auto listed_before =
             std::find_if(own + 1, segments_.rend(), [](const Segment* one) { return !one->inset(); });
-        Placement made{segment, std::llround(segment->stated_offset() / segment->rate() * fps_), 0};
+        Placement made{segment, std::llround(segment->stated_offset() / segment->rate() * fps_), 0,
+                       positions_.at(segment)};
         std::int64_t limit = INT64_MAX;
         if (const Cue* before = segment->predecessor()) {
             made.first += std::llround(std::min(end_of(*before), 1e9) * fps_) - segment->overlap_frames();
@@ -88,6 +84,23 @@ private:
     std::map<const Cue*, double> starts_;
 };
 
+/// An editor's own overlays lie over all but insets, and fade when all that is under them does.
+void add_overlays(Composition& frame, const std::vector<Overlay>& overlays) {
+    std::vector<Layer>& layers = frame.layers;
+    if (overlays.empty()) return;
+    if (std::ranges::all_of(layers, [](const Layer& one) { return one.is_inset || !one.is_over; })) {
+        for (Layer& layer : layers) layer.overlays = layer.is_inset ? std::vector<Overlay>() : overlays;
+        return;
+    }
+    Layer own{.panes = {{.backdrop_colors = layers[0].panes[0].backdrop_colors}},
+              .overlays = overlays,
+              .is_over = true,
+              .opacity = 0};
+    for (const Layer& layer : layers) own.opacity = std::max(own.opacity, layer.is_inset ? 0 : layer.opacity);
+    layers.insert(std::ranges::find(layers.rbegin(), layers.rend(), false, &Layer::is_inset).base(),
+                  std::move(own));
+}
+
 /// The state of an editor between its `start!` and its last frame.
 struct EditInProgress {
     Edit edit;
@@ -97,12 +110,15 @@ struct EditInProgress {
     std::vector<Placement> placed;
     std::size_t placements_begun = 0;
     std::vector<Placement> showing;
+    bool has_only_transparent_bases = false;
     TickCycle cycle;
 
-    /// Brings `showing` up to date for a frame. Frames come in order.
+    /// Brings `showing` up to date for a frame, from the bottom up. Frames come in order.
     const std::vector<Placement>& showing_at(std::int64_t frame) {
-        while (placements_begun < placed.size() && placed[placements_begun].first <= frame)
-            showing.push_back(placed[placements_begun++]);
+        while (placements_begun < placed.size() && placed[placements_begun].first <= frame) {
+            const Placement& one = placed[placements_begun++];
+            showing.insert(std::ranges::upper_bound(showing, one.height, {}, &Placement::height), one);
+        }
         std::erase_if(showing,
                       [&](const Placement& one) { return frame >= one.end || one.segment->is_deleted(); });
         return showing;
@@ -209,7 +225,7 @@ private:
         Edit& edit = progress_->edit;
         for (Segment* segment : progress_->segments) {
             segment->is_listed = true;
-            segment->plan(edit.fps, edit.size.aspect(), 1);
+            segment->plan(edit.fps, edit.size, 1);
             for (const Segment* member : segment->with_descendants()) director().release(*member);
         }
         SegmentScheduler scheduler(progress_->segments, edit.fps);
@@ -222,6 +238,13 @@ private:
             edit.frame_count = std::clamp<std::int64_t>(std::llround(*seconds * edit.fps), 1, max_frames);
         else
             wait_for_narration(scheduler);
+        stack_layers(progress_->placed);
+        const auto is_base = [](const Placement& one) { return !one.is_over; };
+        progress_->has_only_transparent_bases =
+            std::ranges::any_of(progress_->placed, is_base) &&
+            std::ranges::all_of(progress_->placed, [](const Placement& one) {
+                return one.is_over || one.segment->transparency() == Transparency::always;
+            });
     }
 
     /// Holds the last picture until the words have ended.
@@ -314,14 +337,23 @@ private:
 
     Composition compose(Edit& edit, const std::vector<Placement>& showing) const {
         Composition frame{.size = edit.size, .background = background().stops};
+        const bool is_clear = frame.background.empty();
+        if (progress_->has_only_transparent_bases && !background.is_set()) frame.background.clear();
+        std::vector<const Placement*> shown;
         for (const Placement& one : showing) {
-            Layer layer = one.segment->layer(director().schedule().tick() - one.first, one.end - one.first);
-            if (!layer.is_inset) layer.overlays = OverlayMember::overlays_of(cast().get());
-            if (layer.hides_lower_layers()) frame.layers.clear();
-            edit.is_transparent = edit.is_transparent || layer.panes[0].backdrop_colors.empty();
+            Layer layer = one.segment->layer(director().schedule().tick() - one.first, one.end - one.first,
+                                             one.is_over || is_clear);
+            if (layer.hides_lower_layers()) {
+                frame.layers.clear();
+                shown.clear();
+            }
+            while (layer.outgoing < shown.size() && one.replaces(*shown.rbegin()[layer.outgoing]))
+                ++layer.outgoing;
             frame.layers.push_back(std::move(layer));
+            shown.push_back(&one);
         }
-        edit.is_transparent = edit.is_transparent || frame.background.empty();
+        add_overlays(frame, OverlayMember::overlays_of(cast().get()));
+        edit.is_transparent = edit.is_transparent || frame.background.empty() || frame.is_transparent();
         return frame;
     }
 
@@ -345,7 +377,9 @@ void declare_editor(Director& director) {
         .slot("fps", &Editor::fps, "With nil, that of the first scene.", {.limits = Limits{0.001, max_fps}})
         .slot("duration", &Editor::duration, "With nil, until its last picture and its narration have ended.",
               {"seconds", Limits{0, 1e7}})
-        .slot("background", &Editor::background, "What fades and gaps show.", {.blend = Blend::color})
+        .slot("background", &Editor::background,
+              "What fades and gaps show. Unless it is set, a transparent film stays so.",
+              {.blend = Blend::color})
         .slot("tick_actions", &Editor::tick_actions, "Run at each frame, after the cues.")
         .method("start!", &Editor::start, "Runs the scenes that it needs, and then its cues.")
         .method("time?", +[](Editor& self) { return self.time(); }, "Seconds since the film began.");

@@ -24,12 +24,21 @@ public:
         for (const auto& [clip, cell] : cells())
             clip->list_scenes(size_fraction * own_area().size * cell.size, uses);
     }
-    void plan(double film_fps, double film_aspect, double outer_rate) override {
-        Segment::plan(film_fps, film_aspect, outer_rate);
+    void plan(double film_fps, Size film_size, double outer_rate) override {
+        Segment::plan(film_fps, film_size, outer_rate);
         for (Segment* clip : clips().get()) {
             clip->is_in_panels = true;
-            clip->plan(film_fps, film_aspect, total_rate());
+            clip->plan(film_fps, film_size, total_rate());
         }
+    }
+    Transparency transparency() const override {
+        const std::vector<std::pair<const Segment*, Area>> all = cells();
+        if (!all.empty() && all[0].first->transparency() == Transparency::always) return Transparency::always;
+        const bool has_holes = std::ranges::any_of(all, [](const auto& cell) {
+            const Segment& clip = *cell.first;
+            return !clip.inset() && (clip.transparency() != Transparency::never || clip.opacity() < 1);
+        });
+        return has_holes ? Transparency::as_layer : Transparency::never;
     }
     /// Where the clips' clocks differ, the first clip wins.
     void set_clocks(std::int64_t frame) const override {
@@ -75,11 +84,17 @@ private:
         return longest > 0 || clips().get().empty() ? longest : length_of(clips().get().at(0));
     }
 
-    std::vector<Pane> own_panes(std::int64_t frame, const Area& outer_area) const override {
+    std::vector<Pane> own_panes(std::int64_t frame, const Area& outer_area, bool is_over) const override {
+        const bool shows_through = is_over && transparency() != Transparency::never;
         std::vector<Pane> panes{{.area = outer_area}};
-        for (const auto& [clip, cell] : cells()) clip->add_panes(frame, outer_area.part(cell), panes);
+        for (const auto& [clip, cell] : cells()) {
+            const std::size_t first = panes.size();
+            clip->add_panes(frame, outer_area.part(cell), shows_through || clip->inset(), panes);
+            for (Pane& pane : std::span(panes).subspan(first)) pane.opacity *= clip->opacity();
+        }
         if (panes.size() == 1) throw Error(description() + " has lost all its clips").at(made_at());
         panes[0].backdrop_colors = panes[1].backdrop_colors;
+        if (shows_through) return panes;
         for (const Color& stop : panes[0].backdrop_colors)
             panes[0].background.push_back(gap_color().value_or(Color{glm::mix(stop.rgb, Vec3(0.5), 0.35)}));
         return panes;

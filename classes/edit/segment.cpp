@@ -23,29 +23,62 @@ std::int64_t Segment::frames() const {
     return std::max<std::int64_t>(std::llround(count), 1);
 }
 
-Area Segment::own_area() const {
+void Segment::plan(double film_fps, Size film_size, double outer_rate) {
+    total_rate_ = outer_rate * rate();
+    fps_ = film_fps / total_rate_;
+    film_size_ = film_size;
+    planned_corner_ = stated_area().corner;
+}
+
+Area Segment::stated_area() const {
     if (const auto& given = area()) {
         const std::vector<double>& sides = *given;
-        if (sides.size() != 4 || std::min(sides[2], sides[3]) <= 0 ||
-            std::max(sides[0] + sides[2], sides[1] + sides[3]) > 1 + 1e-9)
-            throw Error("the `area` of " + description() +
-                        " must be (left, top, width, height), inside (0, 0, 1, 1)")
+        if (sides.size() != 4)
+            throw Error("the `area` of " + description() + " must be (left, top, width, height)")
                 .at(made_at());
         return {{sides[0], sides[1]}, {sides[2], sides[3]}};
     }
     const std::optional<Anchor> corner = inset();
-    const double relative_aspect = own_aspect().value_or(film_aspect_) / film_aspect_;
+    const double relative_aspect = own_aspect().value_or(film_aspect()) / film_aspect();
     const Vec2 size =
         glm::min(inset_size() * Vec2(std::sqrt(relative_aspect), 1 / std::sqrt(relative_aspect)), 1.0);
     const Vec2 margin =
-        glm::min(0.04 * Vec2(1 / film_aspect_, 1) * std::min(film_aspect_, 1.0), (1.0 - size) / 2.0);
+        glm::min(0.04 * Vec2(1 / film_aspect(), 1) * std::min(film_aspect(), 1.0), (1.0 - size) / 2.0);
     return corner ? Area{margin + anchor_of(*corner) * (1.0 - size - 2.0 * margin), size} : Area();
 }
 
-void Segment::add_panes(std::int64_t frame, const Area& outer_area, std::vector<Pane>& panes) const {
+bool Segment::is_in_view() const {
+    const auto [corner, size] = stated_area();
+    return glm::all(glm::lessThan(glm::max(corner, 0.0), glm::min(corner + size, 1.0)));
+}
+
+Area Segment::own_area() const {
+    Area own = stated_area();
+    // One that is to grow from nothing is framed for the whole picture.
+    if (std::min(own.size.x, own.size.y) <= 0) own.size = Vec2(1);
+    // It moves by whole pixels, or rounding would make its size quiver.
+    const Vec2 pixels(film_size_.width, film_size_.height);
+    own.corner = planned_corner_ + glm::round((own.corner - planned_corner_) * pixels) / pixels;
+    return own;
+}
+
+bool Segment::covers_frame() const {
+    if (transparency() != Transparency::never || opacity() < 1 || inset() || own_area() != Area() ||
+        !is_in_view())
+        return false;
+    const double margin = std::abs(own_aspect().value_or(film_aspect()) / film_aspect() - 1);
+    return margin * std::max(film_size_.width, film_size_.height) < 0.5;
+}
+
+void Segment::add_panes(std::int64_t frame, const Area& outer_area, bool is_over,
+                        std::vector<Pane>& panes) const {
     const Area inner_area = outer_area.part(own_area());
-    std::vector<Pane> own = own_panes(std::min(frame, frames() - 1), inner_area);
-    const bool has_margin = !inset() && inner_area != outer_area;
+    if (const Size size = inner_area.pixels(film_size_); std::max(size.width, size.height) > Size::max_side)
+        throw Error("the `area` of " + description() + " is more than 16384 pixels wide or high")
+            .at(made_at());
+    const bool is_framed = inset() && transparency() == Transparency::never;
+    std::vector<Pane> own = own_panes(std::min(frame, frames() - 1), inner_area, is_over && !is_framed);
+    const bool has_margin = !inset() && (inner_area != outer_area || !is_in_view());
     const std::vector<Overlay> of_cast = OverlayMember::overlays_of(cast().get());
     std::vector<Overlay> overlays = has_margin ? std::vector<Overlay>() : of_cast;
     if (!label().is_nil())
@@ -54,27 +87,33 @@ void Segment::add_panes(std::int64_t frame, const Area& outer_area, std::vector<
                                            .height = 0.042});
     if (own.size() > 1) own.push_back({.area = inner_area, .backdrop_colors = own[0].backdrop_colors});
     own.back().overlays.insert(own.back().overlays.end(), overlays.begin(), overlays.end());
-    own[0].is_framed = inset().has_value();
-    if (has_margin)
+    own[0].is_framed = is_framed;
+    if (has_margin && !is_over)
         panes.push_back({.area = outer_area,
                          .background = own[0].backdrop_colors,
                          .backdrop_colors = own[0].backdrop_colors});
-    panes.insert(panes.end(), own.begin(), own.end());
+    if (is_in_view()) {
+        panes.insert(panes.end(), own.begin(), own.end());
+    } else {
+        panes.push_back({.area = outer_area, .backdrop_colors = own[0].backdrop_colors});
+    }
     if (has_margin && !of_cast.empty())
         panes.push_back({.area = outer_area, .backdrop_colors = own[0].backdrop_colors, .overlays = of_cast});
 }
 
-Layer Segment::layer(std::int64_t frame, std::int64_t count) const {
+Layer Segment::layer(std::int64_t frame, std::int64_t count, bool is_over) const {
     const auto progress = [&](std::int64_t done, std::int64_t all) {
         return done < all ? static_cast<double>(done) / static_cast<double>(all) : 1;
     };
     Layer made{.is_inset = inset().has_value(),
-               .opacity = progress(frame + 1, frames_in(dissolve()) + 1) *
-                          progress(frame, frames_in(fade_in())) *
+               .is_over = is_over,
+               .opacity = opacity() * progress(frame, frames_in(fade_in())) *
                           progress(count - 1 - frame, frames_in(fade_out())),
+               .dissolve_fraction = progress(frame + 1, frames_in(dissolve()) + 1),
                .wipe_fraction = progress(frame + 1, frames_in(wipe()) + 1),
                .wipe_from = wipe_from()};
-    add_panes(frame, Area(), made.panes);
+    add_panes(frame, Area(), is_over, made.panes);
+    if (made.has_full_strength() && covers_frame()) made.is_over = false;
     return made;
 }
 
@@ -87,10 +126,13 @@ void declare_segment(Director& director) {
               seconds)
         .slot("wipe", &Segment::wipe, "The same, behind a moving edge.", seconds)
         .slot("wipe_from", &Segment::wipe_from, "Where that edge starts.")
-        .slot("fade_in", &Segment::fade_in, "From the editor's background.", seconds)
-        .slot("fade_out", &Segment::fade_out, "To it.", seconds)
+        .slot("fade_in", &Segment::fade_in, "From what is under it, or the editor's background.", seconds)
+        .slot("fade_out", &Segment::fade_out, "To that.", seconds)
         .slot("area", &Segment::area,
-              "The part of the picture that it takes: (left, top, width, height), as shares.",
+              "The part of the picture that it takes: (left, top, width, height), as shares. It may reach "
+              "outside.",
+              {.limits = Limits{-10, 10}})
+        .slot("opacity", &Segment::opacity, "Below 1, what is under it shows through.",
               {.limits = zero_to_one})
         .slot("inset", &Segment::inset,
               "Makes it a small picture on top of the cue before, which it starts and ends with.")
@@ -113,6 +155,9 @@ void declare_segment(Director& director) {
                  has_own_turn, "it comes and goes with its PANELS", "set it on those")
         .only_if({"time"}, has_actions, "the editor keeps its time",
                  "`start=` places it, and a clip's `from=` skips a part")
+        .only_if(
+            {"area"}, [](Segment& one) { return one.is_in_view(); }, "none of it lies in the picture",
+            "it is (left, top, width, height), and the picture is (0, 0, 1, 1)")
         .only_with({"wipe_from"}, {"wipe"})
         .only_with({"inset_size"}, {"inset"})
         .only_if(

@@ -21,6 +21,13 @@ struct SceneUse {
     Vec2 size_fraction;   ///< Fractions of the picture's width and height.
 };
 
+/// When what lies under a segment shows through it.
+enum class Transparency : std::uint8_t {
+    never,
+    as_layer,  ///< By itself it is backed with a colour, as a logo is with black.
+    always,
+};
+
 class Segment : public Cue {
 public:
     static constexpr const char* class_name = "SEGMENT";
@@ -30,19 +37,22 @@ public:
     /// Appends the scenes that it shows. `size_fraction` is the part of the picture's sides that it is given.
     virtual void list_scenes(const Vec2& /*share*/, std::vector<SceneUse>& /*uses*/) const {}
     /// Called once its scenes have run. `outer_rate` is the rate of the panels around it.
-    virtual void plan(double film_fps, double film_aspect, double outer_rate) {
-        total_rate_ = outer_rate * rate();
-        fps_ = film_fps / total_rate_;
-        film_aspect_ = film_aspect;
-    }
+    virtual void plan(double film_fps, Size film_size, double outer_rate);
     std::int64_t frames() const;
     /// Sets the clocks of scenes and liaisons to the moment that a frame shows.
     virtual void set_clocks(std::int64_t /*frame*/) const {}
-    /// Appends the panes of a frame, with their overlays, inside `outer_area`.
-    void add_panes(std::int64_t frame, const Area& outer_area, std::vector<Pane>& panes) const;
+    /// Appends the panes of a frame, with their overlays, inside `outer_area`. Unless it `is_over` something,
+    /// its background fills all of that.
+    void add_panes(std::int64_t frame, const Area& outer_area, bool is_over, std::vector<Pane>& panes) const;
     virtual void add_sounds(double /*start*/, Soundtrack& /*soundtrack*/) const {}
     /// The layer for a frame, with transitions, when the segment is given `count` frames in all.
-    Layer layer(std::int64_t frame, std::int64_t count) const;
+    Layer layer(std::int64_t frame, std::int64_t count, bool is_over) const;
+    /// Known once it has been planned.
+    virtual Transparency transparency() const = 0;
+    /// Whether it now leaves nothing of the lower layers to be seen, apart from its transitions.
+    bool covers_frame() const;
+    /// Whether any of its area lies in the picture.
+    bool is_in_view() const;
     /// Whether something else decides what it shows, so that it has no length of its own.
     virtual bool follows_another() const { return false; }
     /// The segment's area, relative to the area that it is given.
@@ -58,6 +68,7 @@ public:
     Slot<double> fade_in;
     Slot<double> fade_out;
     Slot<std::optional<std::vector<double>>> area;
+    Slot<double> opacity{1};
     Slot<std::optional<Anchor>> inset;
     Slot<double> inset_size{0.3};
     Slot<Refs<OverlayMember>> cast;
@@ -67,21 +78,26 @@ public:
     bool is_in_panels = false;
 
 protected:
-    /// The panes of a frame. The first covers `outer_area`, and the segment's overlays go on the last.
-    virtual std::vector<Pane> own_panes(std::int64_t frame, const Area& outer_area) const = 0;
+    /// The panes of a frame. The first covers `outer_area`, and the segment's overlays go on the last. With
+    /// `is_over`, what is transparent gets no backing.
+    virtual std::vector<Pane> own_panes(std::int64_t frame, const Area& outer_area, bool is_over) const = 0;
     /// The content's aspect ratio, or nothing if it can take any shape.
     virtual std::optional<double> own_aspect() const { return std::nullopt; }
     /// Frames for each second of its own clock, which all its times are on.
     double fps() const { return fps_; }
     /// Seconds of the segment's clock for each second of the film.
     double total_rate() const { return total_rate_; }
-    double film_aspect() const { return film_aspect_; }
+    double film_aspect() const { return film_size_.aspect(); }
     std::int64_t frames_in(double seconds) const { return std::llround(seconds * fps_); }
 
 private:
+    /// Its `area` or its inset's, as the slots have it.
+    Area stated_area() const;
+
     double fps_ = default_fps;
     double total_rate_ = 1;
-    double film_aspect_ = Size().aspect();
+    Size film_size_;
+    Vec2 planned_corner_{0};
 };
 
 }  // namespace oscar::classes

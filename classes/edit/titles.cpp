@@ -13,6 +13,10 @@ public:
 
     Title() = default;
 
+    Transparency transparency() const override {
+        return background().stops.empty() ? Transparency::always : Transparency::never;
+    }
+
     Slot<Value> text;
     Slot<Value> subtitle;
     Slot<double> height{0.085};
@@ -34,7 +38,7 @@ protected:
 private:
     double natural_length() const override { return 3; }
 
-    std::vector<Pane> own_panes(std::int64_t frame, const Area& outer_area) const override {
+    std::vector<Pane> own_panes(std::int64_t frame, const Area& outer_area, bool /*is_over*/) const override {
         return {{.area = outer_area,
                  .background = background().stops,
                  .backdrop_colors = background().stops,

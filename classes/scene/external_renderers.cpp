@@ -1,4 +1,3 @@
-#include "base/name_pattern.hpp"
 #include "classes/scene/scene_renderer.hpp"
 #include "director/client_code.hpp"
 #include "director/native/class_builder.hpp"
@@ -28,12 +27,8 @@ public:
                 .at(made_at())
                 .hint(std::string("give it a `file=` that ends in ") + file_extension() +
                       ", or a `program=` to run");
-        if (file() && director().options.safe)
-            throw Error("with --safe, " + description() + " cannot write its file").at(made_at());
-        if (!file()) return "";
-        return std::string_view(file_extension()) == ".glb"
-                   ? file()->path
-                   : NamePattern::typed_in(file()->path, file()->typed);
+        const std::string pattern = file_pattern();
+        return file() && std::string_view(file_extension()) == ".glb" ? file()->path : pattern;
     }
 
     void on_made() override { forbid_client_call(director(), "start a program, or write a scene for one"); }
@@ -43,14 +38,12 @@ public:
         program.set(name);
     }
 
-    void set_file(const std::optional<FutureFileName>& name) {
-        forbid_client_write(director(), "write a file");
+    void set_file(const std::optional<FutureFileName>& name) override {
         if (name && FilmFile{name->path}.extension() != file_extension())
             throw Error("the file of " + description() + " must end in " + file_extension());
-        file.set(name);
+        SceneRenderer::set_file(name);
     }
 
-    Slot<std::optional<FutureFileName>> file;
     Slot<std::optional<std::string>> program;
 
 protected:
@@ -88,8 +81,6 @@ void declare_external_renderers(Director& director) {
     using E = ExternalRenderer;
     ClassBuilder<E>(director, "RENDERER",
                     "What other people's renderers share. Any of a scene's renderers writes its file.")
-        .slot("file", &E::file, &E::file, &E::set_file,
-              "Where the scene is written, to be rendered later. `%05d` stands for a frame's number.")
         .slot("program", &E::program, &E::program, &E::set_program,
               "The program that draws the film. With nil, OSCAR's own ray tracer does.");
     const ClassBuilder<PovRay> povray(director, "EXTERNAL_RENDERER", "POV-Ray: a .pov file for each frame.",

@@ -7,6 +7,7 @@
 #include "classes/common/tick_observer.hpp"
 #include "classes/cues/core/cue.hpp"
 #include "classes/data/liaison.hpp"
+#include "classes/scene/backdrop.hpp"
 #include "classes/scene/moment_sampler.hpp"
 #include "classes/scene/overlay_member.hpp"
 #include "classes/scene/playback.hpp"
@@ -21,7 +22,6 @@
 #include "director/native/idle_rules.hpp"
 #include "director/save_instructions.hpp"
 #include "director/tasks.hpp"
-#include "geometry/store/geometry_store.hpp"
 #include "stage/film_results.hpp"
 #include "stage/film_settings.hpp"
 
@@ -200,7 +200,7 @@ void Scene::begin() {
             .hint("to run it again, start a copy: `[film new! start!]`");
     renderers_ = renderers().get();
     const auto is_external = [&](const SceneRenderer* one) {
-        return one->type().derives_from(*director().find_class("EXTERNAL_RENDERER"));
+        return one->file() || one->type().derives_from(*director().find_class("EXTERNAL_RENDERER"));
     };
     if (may_be_set_by_client(director(), renderers) && std::erase_if(renderers_, is_external) > 0)
         director().warn(Diagnostic("a console may not give " + description() +
@@ -243,6 +243,7 @@ void Scene::begin() {
         .on_end =
             [&] {
                 end_actions().run(*this, "the end actions");
+                composer_->finish_writers();
                 for (SceneRenderer* renderer : renderers_) director().send(renderer, "complete!");
                 physics_->end();
                 director().service<SensorPhases>().invalidate(director());
@@ -298,10 +299,10 @@ void Scene::prepare() {
     starts.reset();
     Liaison::tie_partners(director());
     for (Liaison* liaison : director().kept<Liaison>()) liaison->prepare();
-    const SceneCamera* first_camera = composer_->camera();
+    const std::vector<SceneCamera*> first_cameras = composer_->cameras();
     for (SceneCamera* scene_camera : director().kept<SceneCamera>()) {
         // Other cameras are prepared when they are used, which may be in a later scene with other data.
-        if (scene_camera == first_camera || scene_camera->will_orbit ||
+        if (std::ranges::count(first_cameras, scene_camera) > 0 || scene_camera->will_orbit ||
             extra_cameras.contains(scene_camera->serial()))
             scene_camera->prepare();
     }
@@ -318,6 +319,7 @@ void Scene::end_tick() {
     idle_watch(director()).evaluate_rules();
     if (seconds_to_next_frame() > 0) return take_shot();
     for (SceneRenderer* renderer : renderers_) director().send(renderer, "render!");
+    composer_->feed_writers();
 }
 
 void Scene::advance_physics() {
@@ -390,7 +392,7 @@ void Scene::set_fps(double rate) {
 }
 
 void Scene::set_background_image(const std::optional<FileName>& name) {
-    if (name) director().service<geometry::GeometryStore>().file_shapes->open_texture(name->path);
+    if (name) open_backdrop(director(), *name);
     background_image.set(name);
 }
 
@@ -419,7 +421,8 @@ void declare_scene(Director& director) {
         .slot("cast", &Scene::cast, "Its actors (with their children), lights and overlays. Unless set, all.")
         .slot("camera", &Scene::camera,
               "Unless set, the camera last turned on; with none, the actors are framed.")
-        .slot("renderers", &Scene::renderers, "The first makes the film. Unless set, a RAYTRACER.")
+        .slot("renderers", &Scene::renderers,
+              "The first makes the film. Another with `actors=` adds a layer. Unless set, a RAYTRACER.")
         .slot("duration", &Scene::duration, &Scene::duration, &Scene::set_duration,
               "With nil, it lasts until its cues and scripts have ended.", {"seconds", not_negative})
         .slot("fps", &Scene::fps, &Scene::fps, &Scene::set_fps,
@@ -432,7 +435,12 @@ void declare_scene(Director& director) {
               {.blend = Blend::color})
         .slot("background_image", &Scene::background_image, &Scene::background_image,
               &Scene::set_background_image,
-              "A picture in place of the background, cropped to fill the frame.")
+              "A picture or a video in place of the background, cropped to fill the frame.")
+        .slot("background_time", &Scene::background_time,
+              "The moment of that video that is shown. With nil, the scene's time.", {"seconds"})
+        .slot("background_distance", &Scene::background_distance,
+              "How far that backdrop is from the camera, for the lens's blur. With nil, infinitely far.",
+              {.limits = positive})
         .slot("ambient", &Scene::ambient,
               "Even light on what faces up; what faces down gets half. With nil, what suits the lights.",
               {.limits = Limits{0, 1e6}})
@@ -463,12 +471,21 @@ void declare_scene(Director& director) {
         const std::vector<SceneRenderer*> all = one.renderers().get();
         return all.empty() || !all[0]->cameras.is_set();
     };
+    const auto has_lens = [](Scene& one) {
+        return std::ranges::any_of(one.director().kept<SceneCamera>(),
+                                   [](const SceneCamera* eye) { return eye->aperture() > 0; });
+    };
     IdleRules<Scene>(director)
         .only_with({"fog_start", "fog_color"}, {"fog"})
         .only_if(
             {"background"},
             [](Scene& one) { return !one.background_image() || one.background().stops.empty(); },
             "its `background_image` covers it")
+        .only_if(
+            {"background_time"}, [](Scene& one) { return has_video_backdrop(one); },
+            "it has no video as its `background_image`")
+        .only_with({"background_distance"}, {"background_image"})
+        .only_if({"background_distance"}, has_lens, "no camera has an `aperture=`")
         .only_if({"camera"}, has_no_cameras, "its renderer has `cameras=` of its own");
     IdleRules<Take>(director).used_by_others(
         "no scene records or shows it",

@@ -17,6 +17,7 @@ namespace oscar::classes {
 
 class OverlayMember;
 class SceneRenderer;
+class ShotComposer;
 class Take;
 
 class Scene final : public Awaitable {
@@ -75,6 +76,7 @@ public:
     SceneCamera* scripted_camera() const;
     void render(const SceneRenderer& renderer);
     void complete(const SceneRenderer& renderer);
+    ShotComposer& composer() const { return *composer_; }
 
     /// Keeps the members that are listed, descend from a listed actor, or are as new as `first_new_serial`.
     template <class T, class Listed>
@@ -95,6 +97,8 @@ public:
     Slot<int> ticks_per_frame{1};
     Slot<Gradient> background{Gradient{{Color{Vec3(0.98, 0.985, 0.995)}, Color{Vec3(0.86, 0.88, 0.92)}}}};
     Slot<std::optional<FileName>> background_image;
+    Slot<std::optional<double>> background_time;
+    Slot<std::optional<double>> background_distance;
     Slot<std::optional<double>> ambient;
     Slot<std::optional<double>> fog;
     Slot<double> fog_start;
@@ -136,7 +140,7 @@ private:
     SceneCamera* own_camera_ = nullptr;
     ScenePhysics* physics_ = nullptr;
     Take* take_ = nullptr;
-    std::shared_ptr<class ShotComposer> composer_;
+    std::shared_ptr<ShotComposer> composer_;
     std::shared_ptr<class MomentSampler> sampler_;  ///< Null unless this is a replay that has asked for one.
     std::shared_ptr<const TickCycle> cycle_;
 };

@@ -1,9 +1,16 @@
 #include "classes/scene/scene_renderer.hpp"
 
+#include <fmt/core.h>
+
 #include <algorithm>
 
+#include "base/name_pattern.hpp"
+#include "classes/scene/mesh_baker.hpp"
 #include "classes/scene/playback.hpp"
 #include "classes/scene/scene.hpp"
+#include "classes/scene/shot_composer.hpp"
+#include "director/client_code.hpp"
+#include "director/dispatch.hpp"
 #include "director/native/class_builder.hpp"
 #include "director/native/idle_rules.hpp"
 #include "stage/film_settings.hpp"
@@ -28,23 +35,76 @@ RenderSettings SceneRenderer::settings() const {
             .denoise = denoise()};
 }
 
-namespace {
+std::string SceneRenderer::file_pattern() const {
+    if (!file()) return "";
+    if (director().options.safe)
+        throw Error("with --safe, " + description() + " cannot write its file").at(made_at());
+    return NamePattern::typed_in(file()->path, file()->typed);
+}
 
-class RayTracer final : public SceneRenderer {
-    const char* backend() const override { return "RAYTRACER"; }
-};
+void SceneRenderer::set_file(const std::optional<FutureFileName>& name) {
+    forbid_client_write(director(), "write a file");
+    file.set(name);
+}
+
+bool SceneRenderer::has_method(const char* selector) const {
+    return understands(*this, Message::from_selector(director().symbols, selector));
+}
+
+namespace {
 
 class Vtk final : public SceneRenderer {
     const char* backend() const override { return "VTK"; }
 };
 
-void render(SceneRenderer& renderer) {
+Scene& running_scene(const SceneRenderer& renderer, const char* selector) {
     Scene* scene = Scene::running(renderer.director());
     if (scene == nullptr) {
-        throw Error("`render!` works only while a scene runs")
-            .hint("a scene sends it for each frame: `SCENE new: film start!;`");
+        throw Error(fmt::format("`{}` works only while a scene runs", selector))
+            .hint("a scene sends `render!` and `draw:` for each frame: `SCENE new: film start!;`");
     }
-    scene->render(renderer);
+    return *scene;
+}
+
+void render(SceneRenderer& renderer) {
+    running_scene(renderer, "render!").render(renderer);
+}
+
+void write_line(SceneRenderer& renderer, const Value& line) {
+    SlotBase::forbid_in_binding("write a file");
+    forbid_client_call(renderer.director(), "write a file");
+    running_scene(renderer, "write:").composer().writer_of(renderer).write_line(to_text(line));
+}
+
+Scene* scene_of(SceneRenderer& renderer) {
+    return Scene::running(renderer.director());
+}
+
+SceneCamera* camera_of(SceneRenderer& renderer) {
+    return running_scene(renderer, "camera?").composer().camera_of(renderer);
+}
+
+WorldMesh world_mesh_of(const SceneRenderer& renderer, const Ref<Actor>& actor, const char* selector) {
+    const Scene& scene = running_scene(renderer, selector);
+    if (actor.get() == nullptr) throw Error(fmt::format("`{}` wants an actor", selector));
+    std::vector<Instance> instances;
+    actor.get()->add_instances({scene.up().unit, renderer.settings().quality}, instances);
+    return renderer.director().service<const MeshBaker>().mesh_of(instances);
+}
+
+std::vector<Vec3> points_of(const SceneRenderer& renderer, const Ref<Actor>& actor) {
+    return world_mesh_of(renderer, actor, "points_of:").points;
+}
+
+std::vector<Vec3> faces_of(const SceneRenderer& renderer, const Ref<Actor>& actor) {
+    std::vector<Vec3> faces;
+    for (const auto& [a, b, c] : world_mesh_of(renderer, actor, "faces_of:").triangles)
+        faces.emplace_back(a, b, c);
+    return faces;
+}
+
+std::vector<Color> colors_of(const SceneRenderer& renderer, const Ref<Actor>& actor) {
+    return world_mesh_of(renderer, actor, "colors_of:").colors;
 }
 
 void complete(SceneRenderer& renderer) {
@@ -63,7 +123,16 @@ std::optional<bool> is_first_renderer(SceneRenderer& renderer) {
 std::optional<bool> has_work(SceneRenderer& renderer) {
     if (renderer.type().definition || !renderer.own_selectors().empty() || !renderer.scene_file().empty())
         return true;
-    return is_first_renderer(renderer);
+    return renderer.needs_layer() ? true : is_first_renderer(renderer);
+}
+
+/// Whether it makes pictures or a scene file with its own settings.
+std::optional<bool> has_own_picture(SceneRenderer& renderer) {
+    return renderer.needs_layer() ? true : is_first_renderer(renderer);
+}
+
+std::optional<bool> has_own_view(SceneRenderer& renderer) {
+    return renderer.is_scripted() ? true : has_own_picture(renderer);
 }
 
 /// A quality from the command line may be a preview of another, so it says nothing against the script.
@@ -82,12 +151,19 @@ bool may_trace_paths(SceneRenderer& renderer) {
 
 void declare_idle_renderers(Director& director) {
     constexpr const char* no_paths = "only a RAYTRACER with shadows traces paths";
+    constexpr const char* shares_picture =
+        "a scene's first renderer decides that for all that draw no `actors=` of their own";
     IdleRules<SceneRenderer>(director)
         .used_by_others("no scene lists it", "give it to a scene, as in `renderers= NAME`")
-        .used_if(has_work, "only a scene's first renderer draws")
-        .only_if({"actors", "cameras", "lights", "size", "quality", "shadows", "exposure", "outline",
-                  "outline_color", "samples", "noise", "bounces", "denoise"},
-                 is_first_renderer, "a scene's first renderer decides that for all")
+        .used_if(has_work, "only a scene's first renderer draws, unless another has `actors=` of its own")
+        .only_if({"size"}, is_first_renderer, "a scene's first renderer decides that for all")
+        .only_if({"cameras", "quality"}, has_own_view, shares_picture)
+        .only_if({"lights", "shadows", "exposure", "outline", "outline_color", "samples", "noise", "bounces",
+                  "denoise"},
+                 has_own_picture, shares_picture)
+        .only_if(
+            {"file"}, [](SceneRenderer& one) { return one.is_scripted() || !one.scene_file().empty(); },
+            "it has no `draw:` method to write it", "a RECORDER names the film's file")
         .only_with({"outline_color"}, {"outline"})
         .only_if({"samples", "noise", "bounces", "denoise"}, may_be_final, "its quality is not final",
                  "give it `quality= \"final\"`, or run with --quality final")
@@ -102,7 +178,10 @@ void declare_idle_renderers(Director& director) {
 
 void declare_renderers(Director& director) {
     ClassBuilder<SceneRenderer>(director, "OBJECT",
-                                "What renderers share. A scene's first renderer makes the film.")
+                                "A scene's first renderer makes the film. A subclass with a method `draw: "
+                                "actors` gets each frame's actors, and may have `begin!` and `end!` too.")
+        .slot("file", &SceneRenderer::file, &SceneRenderer::file, &SceneRenderer::set_file,
+              "Where the scene is written. `%05d` stands for a frame's number.")
         .slot("actors", &SceneRenderer::actors,
               "What it draws, with their children. Unless set, the scene's.")
         .slot("cameras", &SceneRenderer::cameras,
@@ -130,9 +209,16 @@ void declare_renderers(Director& director) {
         .slot("denoise", &SceneRenderer::denoise,
               "At final quality, whether the noise that is left is smoothed away.")
         .method("render!", &render, "Takes the shot for this frame. The scene sends it.")
-        .method("complete!", &complete, "Hands the shots over for the film. The scene sends it.");
-    const ClassBuilder<RayTracer> ray_tracer(director, "RENDERER",
-                                             "Draws by tracing rays on all cores. The default.", "RAYTRACER");
+        .method("complete!", &complete, "Hands the shots over for the film. The scene sends it.")
+        .method("write: line", &write_line, "From `draw:`, `begin!` or `end!`: adds a line to its `file`.")
+        .method("scene?", &scene_of, "The scene that is running, or nil.")
+        .method("camera?", &camera_of, "The camera that it now looks through, or nil if there is none.")
+        .method("points_of: actor", &points_of,
+                "The points of an actor's shape, where they now are in the world.")
+        .method("faces_of: actor", &faces_of, "Its triangles, each as three numbers of those points, from 0.")
+        .method("colors_of: actor", &colors_of, "The colour at each of those points.");
+    const ClassBuilder<SceneRenderer> ray_tracer(
+        director, "RENDERER", "Draws by tracing rays on all cores. The default.", "RAYTRACER");
     const ClassBuilder<Vtk> vtk(
         director, "RENDERER",
         "Draws through OpenGL, with no display. It says what it leaves out, such as shadows.", "VTK");

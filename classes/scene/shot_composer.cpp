@@ -2,6 +2,7 @@
 
 #include "classes/cast/inheritance.hpp"
 #include "classes/data/liaison.hpp"
+#include "classes/scene/backdrop.hpp"
 #include "classes/scene/overlay_member.hpp"
 #include "classes/scene/playback.hpp"
 #include "classes/scene/scene.hpp"
@@ -13,7 +14,7 @@
 #include "geometry/surface/displacement.hpp"
 #include "stage/framing.hpp"
 #include "stage/pictures/panorama.hpp"
-#include "stage/pictures/texture.hpp"
+#include "stage/render_layers.hpp"
 #include "stage/shutter.hpp"
 
 namespace oscar::classes {
@@ -28,56 +29,129 @@ ShotComposer::ShotComposer(const Scene& scene, const std::vector<SceneRenderer*>
     reel_.scene_span = scene.made_at();
     reel_.identity = scene.serial();
     reel_.size = renderer_.settings().size;
-    for (const SceneRenderer* renderer : renderers) {
-        if (std::string path = renderer->scene_file(); !path.empty()) reel_.files.push_back(std::move(path));
+    for (SceneRenderer* renderer : renderers) {
+        if (renderer->is_scripted() && renderer->scene_file().empty()) writers_.emplace_back(*renderer);
+        const bool has_layer = renderer != &renderer_ && renderer->needs_layer();
+        if (has_layer) layer_renderers_.push_back(renderer);
+        if (std::string path = renderer->scene_file(); !path.empty())
+            reel_.scene_exports.push_back(
+                {std::move(path), has_layer ? static_cast<std::uint32_t>(layer_renderers_.size()) : 0});
     }
     scene.director().service<Playback>().soundtrack = &reel_.soundtrack;
 }
 
-SceneCamera* ShotComposer::camera() const {
-    SceneCamera* chosen = renderer_.cameras.is_set() ? nullptr : scene_.camera().get();
+SceneCamera* ShotComposer::camera_of(const SceneRenderer& renderer) const {
+    const auto& listed = (renderer.cameras.is_set() ? renderer : renderer_).cameras;
+    SceneCamera* chosen = listed.is_set() ? nullptr : scene_.camera().get();
     if (chosen != nullptr) return chosen;
-    for (SceneCamera* one :
-         renderer_.cameras.is_set() ? renderer_.cameras().get() : scene_.director().kept<SceneCamera>()) {
+    for (SceneCamera* one : listed.is_set() ? listed().get() : scene_.director().kept<SceneCamera>()) {
         if (one->visible() && (chosen == nullptr || one->turned_on_at() > chosen->turned_on_at()))
             chosen = one;
     }
     return chosen;
 }
 
-std::vector<Actor*> ShotComposer::actors() const {
-    if (!renderer_.actors.is_set()) return scene_.cast_of<Actor>();
+std::vector<SceneCamera*> ShotComposer::cameras() const {
+    std::vector<SceneCamera*> all{camera()};
+    for (const SceneRenderer* renderer : layer_renderers_) all.push_back(camera_of(*renderer));
+    for (const TextWriter& writer : writers_) all.push_back(camera_of(writer.renderer()));
+    std::erase(all, nullptr);
+    return all;
+}
+
+std::vector<Actor*> ShotComposer::actors_of(const SceneRenderer& renderer) const {
+    if (!renderer.actors.is_set()) return scene_.cast_of<Actor>();
     std::vector<Actor*> listed = scene_.director().kept<Actor>();
-    Scene::keep_only(listed, renderer_.actors().get(), scene_.director().next_serial());
+    Scene::keep_only(listed, renderer.actors().get(), scene_.director().next_serial());
     return listed;
 }
 
-void ShotComposer::add_lighting(Shot& shot) const {
+void ShotComposer::feed_writers() {
+    for (TextWriter& writer : writers_) {
+        std::vector<Actor*> shown = actors_of(writer.renderer());
+        std::erase_if(shown, [](const Actor* actor) { return !actor->is_shown(); });
+        writer.draw(shown);
+    }
+}
+
+void ShotComposer::finish_writers() {
+    for (TextWriter& writer : writers_) writer.finish(reel_);
+    writers_.clear();
+}
+
+TextWriter& ShotComposer::writer_of(const SceneRenderer& renderer) {
+    for (TextWriter& writer : writers_) {
+        if (&writer.renderer() == &renderer) return writer;
+    }
+    throw Error(renderer.description() + " is not writing " + scene_.description())
+        .hint("it needs a method `draw: actors`, and a place among the scene's `renderers=`");
+}
+
+void ShotComposer::add_lights(const SceneRenderer& renderer, Shot& shot) const {
     const std::vector<LightSource*> lights =
-        renderer_.lights.is_set() ? renderer_.lights().get() : scene_.cast_of<LightSource>();
+        renderer.lights.is_set() ? renderer.lights().get() : scene_.cast_of<LightSource>();
     shot.studio_lights = lights.empty();
     for (const LightSource* light : lights) {
         if (light->visible()) light->add_to(shot);
     }
+    if (shot.environment && (scene_.background_image() || scene_.background().stops.empty()))
+        shot.environment->is_backdrop = false;
+}
+
+void ShotComposer::add_surroundings(Shot& shot) const {
     shot.ambient = scene_.ambient();
     if (const std::optional<double> distance = scene_.fog())
         shot.fog = {scene_.fog_start(), *distance, scene_.fog_color()};
-
-    // With a picture behind the actors, `background` is what overlays must stand out from.
+    add_backdrop(scene_, shot);
+    if (!shot.environment || !shot.environment->is_backdrop) return;
+    // With a panorama behind the actors, `background` is what overlays must stand out from.
+    const Environment& env = *shot.environment;
     geometry::FileShapes& files = *scene_.director().service<geometry::GeometryStore>().file_shapes;
-    const auto show = [&](const Vec3f& light) {
-        shot.background = {Color::from_linear(glm::min(light, 1.0F))};
-    };
-    if (const std::optional<FileName>& picture = scene_.background_image()) {
-        shot.background_picture = {picture->path, files.texture_hash(picture->path)};
-        show(files.texture(picture->path)->color_at(Vec2f(0.5), 1e6));
+    const Vec3f light =
+        env.color.linear() * static_cast<float>(env.intensity) *
+        (env.panorama ? files.panorama(env.panorama->path)->irradiance({0, 0.5, -0.87}) : Vec3f(1));
+    shot.background = {Color::from_linear(glm::min(light, 1.0F))};
+}
+
+const Actor* ShotComposer::add_actors(const SceneRenderer& renderer, std::uint32_t layer, Shot& shot) {
+    const DrawContext context{shot.up, renderer.settings().quality};
+    const bool is_framed = camera_of(renderer) == nullptr && (layer == 0 || renderer.scene_file().empty());
+    const Actor* replay = nullptr;
+    for (const Actor* actor : actors_of(renderer)) {
+        if (!actor->is_shown()) continue;
+        const std::size_t first = shot.instances.size();
+        actor->add_instances(context, shot.instances);
+        const std::span own = std::span(shot.instances).subspan(first);
+        motion_paths_.add_motion_paths(*actor, own);
+        if (replay == nullptr && layer == 0 && dynamic_cast<const Take*>(actor->modeler().get()) != nullptr)
+            replay = actor;
+        for (Instance& instance : own) {
+            if (instance.name.empty()) instance.name = actor->name().empty() ? actor->role : actor->name();
+            instance.identity = identity_in_layer(instance.identity, layer);
+            // A take's own layers come after the scene's.
+            instance.layer = actor == replay && instance.layer > 0
+                                 ? instance.layer + static_cast<std::uint32_t>(layer_renderers_.size())
+                                 : layer;
+        }
+        if (is_framed) auto_frame_bounds_.add(actor->own_bounds(true));
     }
-    if (!shot.environment) return;
-    Environment& env = *shot.environment;
-    env.is_backdrop = env.is_backdrop && !shot.background_picture && !shot.background.empty();
-    if (env.is_backdrop)
-        show(env.color.linear() * static_cast<float>(env.intensity) *
-             (env.panorama ? files.panorama(env.panorama->path)->irradiance({0, 0.5, -0.87}) : Vec3f(1)));
+    return replay;
+}
+
+void ShotComposer::add_layers(Shot& shot) {
+    for (const SceneRenderer* renderer : layer_renderers_) {
+        Shot lit{.up = shot.up};
+        add_lights(*renderer, lit);
+        const SceneCamera* own_camera = renderer->cameras.is_set() ? camera_of(*renderer) : nullptr;
+        shot.layers.push_back(
+            {.settings = renderer->settings(),
+             .camera = own_camera != nullptr ? std::optional(own_camera->view()) : std::nullopt,
+             .studio_lights = lit.studio_lights,
+             .lights = std::move(lit.lights),
+             .environment = std::move(lit.environment),
+             .is_drawn = renderer->scene_file().empty()});
+        add_actors(*renderer, static_cast<std::uint32_t>(shot.layers.size()), shot);
+    }
 }
 
 /// What the scene does not set itself comes from the take that it shows.
@@ -90,6 +164,18 @@ void ShotComposer::inherit_from_take(Shot& shot, const Take& take, const Mat4& p
         view.up = orthogonal_up(Mat3(placement) * view.up, view.position - view.focal_point);
         return view;
     };
+    const auto place_lights = [&](std::vector<Light>& lights) {
+        for (Light& light : lights) {
+            light.position = transform_point(placement, light.position);
+            if (Mat3(placement) != Mat3(1)) light.to_light = unit_or_zero(Mat3(placement) * light.to_light);
+        }
+    };
+    for (RenderLayer& layer : recorded->layers) {
+        layer.settings = shot.settings;
+        if (layer.camera) layer.camera = placed(*layer.camera);
+        place_lights(layer.lights);
+        shot.layers.push_back(std::move(layer));
+    }
     if (shot.camera.identity == 0 && recorded->camera.identity != 0) {
         shot.camera = placed(recorded->camera);
         std::ranges::transform(recorded->other_cameras, std::back_inserter(shot.other_cameras), placed);
@@ -98,10 +184,7 @@ void ShotComposer::inherit_from_take(Shot& shot, const Take& take, const Mat4& p
     if (shot.studio_lights) {
         shot.studio_lights = recorded->studio_lights;
         shot.lights = recorded->lights;
-        for (Light& light : shot.lights) {
-            light.position = transform_point(placement, light.position);
-            if (Mat3(placement) != Mat3(1)) light.to_light = unit_or_zero(Mat3(placement) * light.to_light);
-        }
+        place_lights(shot.lights);
         shot.environment = recorded->environment;
         if (shot.environment && has_background) shot.environment->is_backdrop = false;
         if (!scene_.ambient.is_set()) shot.ambient = recorded->ambient;
@@ -109,6 +192,8 @@ void ShotComposer::inherit_from_take(Shot& shot, const Take& take, const Mat4& p
     if (!has_background && !(shot.environment && shot.environment->is_backdrop && !recorded->environment)) {
         shot.background = recorded->background;
         shot.background_picture = recorded->background_picture;
+        shot.background_video = recorded->background_video;
+        shot.background_distance = recorded->background_distance;
     }
     if (!scene_.fog.is_set()) shot.fog = recorded->fog;
     for (Overlay& mark : recorded->overlays) {
@@ -128,21 +213,11 @@ Shot ShotComposer::compose() {
     SceneCamera* scene_camera = camera();
     if (scene_camera != nullptr) shot.camera = scene_camera->view();
     motion_paths_.start_shot(shot.time);
-    const Actor* replay = nullptr;
-    for (const Actor* actor : actors()) {
-        if (!actor->is_shown()) continue;
-        const std::size_t first = shot.instances.size();
-        actor->add_instances({shot.up, shot.settings.quality}, shot.instances);
-        const std::span own = std::span(shot.instances).subspan(first);
-        motion_paths_.add_motion_paths(*actor, own);
-        for (Instance& instance : own) {
-            if (instance.name.empty()) instance.name = actor->name().empty() ? actor->role : actor->name();
-        }
-        if (replay == nullptr && dynamic_cast<const Take*>(actor->modeler().get()) != nullptr) replay = actor;
-        if (scene_camera == nullptr) auto_frame_bounds_.add(actor->own_bounds(true));
-    }
+    const Actor* replay = add_actors(renderer_, 0, shot);
+    add_layers(shot);
     geometry::budget_displacements(shot);
-    add_lighting(shot);
+    add_lights(renderer_, shot);
+    add_surroundings(shot);
     shot.overlays = OverlayMember::overlays_of(scene_.overlays());
     for (const Overlay& shown : shot.overlays) overlays_shown_.insert(shown.identity);
     if (replay != nullptr)
@@ -180,13 +255,17 @@ void ShotComposer::shoot() {
     const std::int64_t tick = scene_.director().schedule().tick();
     if (is_submitted_ || std::exchange(last_tick_, tick) == tick) return;
     with_client_rollback(scene_.director(), [&] {
-        if (SceneCamera* scene_camera = camera()) scene_camera->prepare();
+        for (SceneCamera* scene_camera : cameras()) scene_camera->prepare();
     });
     record_clocks();
     if (!settings_.composes_shots() && take_ == nullptr && tick > 0)
         return;  // the first is composed for its errors
     Shot shot = with_client_rollback(scene_.director(), [&] { return compose(); });
-    visibility_check_.check_shot(shot, camera(), actors());
+    std::vector<Actor*> actors = actors_of(renderer_);
+    for (const SceneRenderer* renderer : layer_renderers_) {
+        if (!renderer->cameras.is_set()) std::ranges::copy(actors_of(*renderer), std::back_inserter(actors));
+    }
+    visibility_check_.check_shot(shot, camera(), actors);
     if (take_ != nullptr) take_->record(shot);
     if (!settings_.keeps_shots()) return;
     reel_.timeline.add(shot);

@@ -5,6 +5,7 @@
 #include "base/notices.hpp"
 #include "classes/cast/inheritance.hpp"
 #include "classes/data/liaison.hpp"
+#include "classes/scene/backdrop.hpp"
 #include "classes/scene/scene.hpp"
 
 namespace oscar::classes {
@@ -97,7 +98,7 @@ void VisibilityCheck::warn(const Scene& scene) const {
     for (const auto& [serial, reason] : warnings_) {
         if (reason) director.notices.warn(*reason);
     }
-    if (has_shown_anything_ || scene.background.is_set()) return;
+    if (has_shown_anything_ || scene.background.is_set() || has_video_backdrop(scene)) return;
     std::string hint = "a scene shows actors, as in `ACTOR new: ball modeler= [SPHERE new!];`";
     for (const std::string& name : director.globals.names(Global::Kind::object)) {
         const Object& object = *director.globals[name].value().as<Object>();

@@ -5,10 +5,9 @@
 
 #include "base/archive.hpp"
 #include "base/build_identity.hpp"
-#include "base/file.hpp"
+#include "base/file_hash.hpp"
 #include "base/interrupt.hpp"
 #include "base/late_library.hpp"
-#include "base/run_files.hpp"
 #include "engine/shooting/frame_key.hpp"
 #include "geometry/store/geometry_store.hpp"
 #include "geometry/store/operations.hpp"
@@ -73,28 +72,9 @@ private:
     /// Hashes the file's content and clears `path`, so that the name is not part of the key.
     void add_file(std::string& path) {
         const auto [known, is_new] = file_hashes_.try_emplace(std::exchange(path, ""));
-        if (is_new) known->second = hash_of_file(known->first);
+        if (is_new) known->second = hash_of_file(known->first, pipeline_.geometry.indexes());
         is_hashable_ = is_hashable_ && known->second;
         extra_hash_input_(known->second);
-    }
-
-    std::optional<Digest> hash_of_file(const std::string& path) {
-        constexpr std::uint64_t chunk_size = 1 << 20;
-        const std::optional<FileStamp> stamp = stamp_of(path);
-        if (!stamp) return std::nullopt;
-        note_keyed_file(*stamp);
-        KeyedStore& indexes = pipeline_.geometry.indexes();
-        const Digest key = hash_of(std::string("file"), *stamp);
-        if (const auto stored = indexes.find(key)) return from_bytes<Digest>(*stored);
-        const bool is_stamp_reliable = !is_too_fresh_to_trust(*stamp);
-        const File file = File::open(path);
-        Digest hash;
-        for (std::uint64_t offset = 0; offset < stamp->size; offset += chunk_size) {
-            check_interrupt();
-            hash = hash_of(hash, hash_bytes(file.read(offset, chunk_size)));
-        }
-        if (is_stamp_reliable && stamp->size > chunk_size) indexes.store(key, to_bytes(hash));
-        return hash;
     }
 
     void record_auto_fit(const Shot& shot) {

@@ -41,7 +41,8 @@ frameclerk::ShotFingerprint fingerprint_of(const Shot& shot, std::span<const Dig
     add(frameclerk::ShotFingerprint::camera, shot.camera);
     add(frameclerk::ShotFingerprint::lights, shot.studio_lights, shot.ambient, shot.lights, shot.environment,
         shot.up);
-    add(frameclerk::ShotFingerprint::background, shot.background, shot.background_picture, shot.fog);
+    add(frameclerk::ShotFingerprint::background, shot.background, shot.background_picture,
+        shot.background_video, shot.background_distance, shot.fog);
     add(frameclerk::ShotFingerprint::cast, shot.instances.size());
     add(frameclerk::ShotFingerprint::blur, shot.shutter_samples.size());
     for (std::size_t i = 0; i < shot.instances.size(); ++i) {
@@ -78,6 +79,7 @@ Digest frame_key(Shot shot, geometry::GeometryStore& geometry, const std::string
     shot.time = 0;
     shot.overlays.clear();
     shot.other_cameras.clear();
+    if (shot.background_video) shot.background_video->file.path.clear();
     for (ShutterSample& sample : shot.shutter_samples) {
         clear_camera_and_lights(sample.camera, sample.lights);
         for (auto& [index, instance] : sample.changed) {

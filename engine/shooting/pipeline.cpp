@@ -33,9 +33,9 @@ struct PictureTask {
     bool was_drawn = false;
     bool is_cached = false;
     std::vector<GeometryPtr> geometry;
-    std::optional<Shot> simplified_shot;
+    std::optional<Shot> prepared_shot;  ///< With less detail, or with its plate.
 
-    const Shot& shot_to_draw() const { return simplified_shot ? *simplified_shot : shot; }
+    const Shot& shot_to_draw() const { return prepared_shot ? *prepared_shot : shot; }
 };
 
 struct FrameInFlight {
@@ -61,12 +61,18 @@ private:
 };
 using FramePtr = std::unique_ptr<FrameInFlight>;
 
-auto picture_stage(tbb::filter_mode mode, auto work) {
+auto frame_stage(tbb::filter_mode mode, auto work) {
     return tbb::make_filter<FramePtr*, FramePtr*>(mode, [work, files = RunFiles::current()](FramePtr* frame) {
         const RunFiles::Active for_run(files);
         check_interrupt();
-        for (PictureTask& task : (*frame)->tasks) work(task);
+        work(**frame);
         return frame;
+    });
+}
+
+auto picture_stage(tbb::filter_mode mode, auto work) {
+    return frame_stage(mode, [work](FrameInFlight& frame) {
+        for (PictureTask& task : frame.tasks) work(task);
     });
 }
 
@@ -124,10 +130,11 @@ private:
             const RunFiles::Active for_run(files);
             record(*std::exchange(*frame, nullptr), recorder);
         });
-        tbb::parallel_pipeline(ring.size(),
-                               source & picture_stage(parallel, [&](PictureTask& one) { fetch(one); }) &
-                                   picture_stage(serial_in_order, [&](PictureTask& one) { draw(one); }) &
-                                   picture_stage(parallel, [&](PictureTask& one) { store(one); }) & sink);
+        tbb::parallel_pipeline(
+            ring.size(), source & picture_stage(parallel, [&](PictureTask& one) { fetch(one); }) &
+                             frame_stage(serial_in_order, [&](FrameInFlight& one) { add_plates(one); }) &
+                             picture_stage(serial_in_order, [&](PictureTask& one) { draw(one); }) &
+                             picture_stage(parallel, [&](PictureTask& one) { store(one); }) & sink);
     }
 
     /// Gives null after the last frame.
@@ -194,9 +201,19 @@ private:
         task.was_drawn = task.is_cached = task.picture->has_value();
         if (!task.is_cached && uses_cache_) *task.picture = pipeline_.clerk.find(task.key);
         if (*task.picture) return;
-        task.simplified_shot = geometry::with_less_detail(task.shot);
+        task.prepared_shot = geometry::with_less_detail(task.shot);
         for (const Instance& instance : task.shot_to_draw().instances)
             task.geometry.push_back(pipeline_.geometry.build(instance.geometry));
+    }
+
+    /// A video is read in order, and only for the pictures that have to be drawn.
+    void add_plates(FrameInFlight& frame) {
+        pipeline_.plates_.next_frame();
+        for (PictureTask& task : frame.tasks) {
+            if (task.is_duplicate || *task.picture || !task.shot.has_backdrop()) continue;
+            if (!task.prepared_shot) task.prepared_shot = task.shot;
+            task.prepared_shot->plate = pipeline_.plates_.plate_for(task.shot);
+        }
     }
 
     void draw(PictureTask& task) {

@@ -8,6 +8,7 @@
 #include <map>
 
 #include "engine/shooting/options.hpp"
+#include "engine/shooting/plate_maker.hpp"
 #include "frameclerk/frame_clerk.hpp"
 #include "recorder/cut.hpp"
 #include "recorder/recorder.hpp"
@@ -36,7 +37,7 @@ class FramePipeline {
 public:
     /// With an empty `cache_folder`, no picture is kept.
     FramePipeline(geometry::GeometryStore& store, Notices& warnings, const std::string& cache_folder)
-        : geometry(store), notices(warnings), clerk(cache_folder, warnings) {}
+        : geometry(store), notices(warnings), clerk(cache_folder, warnings), plates_(store, warnings) {}
 
     Image draw(const Composition& frame, CacheUse cache_use = CacheUse::read_and_write);
     FrameCounts draw_frames(std::int64_t count, const FrameOf& frame_of, const ImageSink& on_image);
@@ -64,6 +65,7 @@ private:
     class Pass;
 
     std::map<std::string, std::unique_ptr<Renderer>> renderers_;
+    PlateMaker plates_;
 };
 
 }  // namespace oscar::engine

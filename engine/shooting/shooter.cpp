@@ -11,9 +11,11 @@
 #include "base/written_files.hpp"
 #include "engine/shooting/cached_film.hpp"
 #include "engine/shooting/film_plan.hpp"
+#include "engine/shooting/text_files.hpp"
 #include "recorder/contact_sheet.hpp"
 #include "recorder/mixer.hpp"
 #include "renderers/external/scene_files.hpp"
+#include "stage/render_layers.hpp"
 
 namespace oscar::engine {
 namespace {
@@ -25,6 +27,17 @@ std::string name_of_output(const std::string& path, bool is_still) {
 
 std::string path_in_record(const std::string& path) {
     return path.empty() || path == "-" ? path : std::filesystem::absolute(path).lexically_normal().string();
+}
+
+/// The frame's main shot, with the actors of the render layers over it.
+std::optional<Shot> merged_main_shot(Composition& frame) {
+    Shot* main = frame.main_shot();
+    for (const Layer& layer : frame.layers) {
+        if (!layer.panes[0].shot || &*layer.panes[0].shot != main) continue;
+        for (std::size_t i = 1; i < layer.panes.size() && layer.panes[i].is_render_layer; ++i)
+            merge_layer(*main, layer.panes[i].shot.value());
+    }
+    return main != nullptr ? std::optional(std::move(*main)) : std::nullopt;
 }
 
 recorder::Recording recording_of(const recorder::Cut& cut) {
@@ -117,11 +130,7 @@ FrameCounts Shooter::write_sheet(const recorder::Cut& cut, const Destination& de
 }
 
 FrameCounts Shooter::write_picture(const Composition& frame, const std::string& path) const {
-    const bool is_transparent =
-        std::ranges::any_of(frame.layers,
-                            [](const Layer& layer) { return layer.panes[0].backdrop_colors.empty(); }) ||
-        (frame.layers.empty() && frame.background.empty());
-    return write({.size = frame.size, .is_transparent = is_transparent, .is_still = true}, {{path}},
+    return write({.size = frame.size, .is_transparent = frame.is_transparent(), .is_still = true}, {{path}},
                  [&](recorder::Recorder* recorder) { return record_picture(frame, *recorder); });
 }
 
@@ -173,8 +182,7 @@ FrameCounts Shooter::export_scene(const recorder::Cut& cut, const std::string& p
                                   std::optional<double> only_frame) const {
     const auto shot_at = [&](double frame) {
         Composition picture = cut.frame(only_frame.value_or(frame));
-        Shot* shot = picture.main_shot();
-        return shot != nullptr ? std::move(*shot) : Shot{.settings = {.size = cut.size()}};
+        return merged_main_shot(picture).value_or(Shot{.settings = {.size = cut.size()}});
     };
     const renderers::Footage footage{only_frame ? 1 : cut.frames(), cut.fps(), shot_at,
                                      only_frame.has_value()};
@@ -185,13 +193,15 @@ FrameCounts Shooter::export_scene(const recorder::Cut& cut, const std::string& p
 
 void Shooter::export_named_scenes(std::span<const Reel> reels) const {
     // Scenes that name one file follow each other in it.
-    std::map<std::string, std::vector<std::size_t>> reels_of;
+    std::map<std::string, std::vector<Pane::SceneMoment>> reels_of;
     std::map<std::string, std::string> spellings;
     for (std::size_t i = 0; i < reels.size(); ++i) {
-        for (const std::string& path : reels[i].files)
-            reels_of[spellings.emplace(real_path(path), path).first->second].push_back(i);
+        for (const auto& [path, layer] : reels[i].scene_exports)
+            reels_of[spellings.emplace(real_path(path), path).first->second].push_back(
+                {.reel = i, .layer = layer});
     }
     for (const auto& [path, chosen] : reels_of) export_scene(recorder::Cut(reels, chosen), path);
+    write_text_exports(reels, notices_, observer_);
 }
 
 FrameCounts Shooter::write(recorder::Recording format, const std::vector<FilmFile>& files,

@@ -25,6 +25,9 @@ Recipe recipe_for_stored(const std::string& name, const std::string& next, doubl
 void for_each_picture(Shot& shot, const std::function<void(PictureName&, bool)>& visit) {
     if (shot.background_picture) visit(*shot.background_picture, false);
     if (shot.environment && shot.environment->panorama) visit(*shot.environment->panorama, true);
+    for (RenderLayer& layer : shot.layers) {
+        if (layer.environment && layer.environment->panorama) visit(*layer.environment->panorama, true);
+    }
     for (Instance& instance : shot.instances) {
         std::optional<Finish>& finish = instance.material.finish;
         if (!finish || !finish->program) continue;

@@ -237,6 +237,21 @@ void schema(FieldCodec& field, Instance& instance) {
     field(6, instance.shows_only_shadows);
     field(7, instance.name);
     field(8, instance.motion_path);
+    field(9, instance.layer);
+}
+
+void schema(FieldCodec& field, RenderLayer& layer) {
+    field(1, layer.settings);
+    field(2, layer.camera);
+    field(3, layer.studio_lights);
+    field(4, layer.lights);
+    field(5, layer.environment);
+    field(6, layer.is_drawn);
+}
+
+void schema(FieldCodec& field, VideoMoment& video) {
+    field(1, video.file);
+    field(2, video.time);
 }
 
 /// Number 15 was for motion blur, in version 1. That is worked out when a take is played.
@@ -255,6 +270,9 @@ void schema(FieldCodec& field, Shot& shot) {
     field(12, shot.fog);
     field(13, shot.instances);
     field(14, shot.overlays);
+    field(16, shot.background_video);
+    field(17, shot.background_distance);
+    field(18, shot.layers);
 }
 
 void schema(FieldCodec& field, StoredShot& stored) {

@@ -129,6 +129,10 @@ std::string TakeWriter::write_picture(const std::string& path) {
 void TakeWriter::add(Shot shot) {
     OSCAR_ASSERT(shot.shutter_samples.empty(), "motion blur is added after a shot is recorded");
     StoredShot stored;
+    // What a renderer writes to a file of its own is no part of the picture.
+    std::erase_if(shot.instances, [&](const Instance& one) {
+        return one.layer > 0 && (one.layer > shot.layers.size() || !shot.layers[one.layer - 1].is_drawn);
+    });
     ShotLabel label{shot.time};
     for (const Instance& instance : shot.instances) {
         const GeometryRecord& record = write_geometry(instance.geometry);
@@ -141,6 +145,8 @@ void TakeWriter::add(Shot shot) {
         if (auto* picture = std::get_if<overlay::Picture>(&item.content))
             picture->path = write_picture(picture->path);
     }
+    if (shot.background_video)
+        shot.background_video->file.path = write_picture(shot.background_video->file.path);
     stored.shot = std::move(shot);
     if (shots_++ % key_shot_interval == 0 || !key_) {
         append_record(file_, RecordKind::key_shot, encode_fields(label), key_.emplace(stored).bytes());

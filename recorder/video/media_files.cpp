@@ -204,6 +204,16 @@ public:
 
     bool is_still() const { return !next_; }
 
+    /// Whether any pixel may be less than opaque. Many a picture has an alpha channel that it does not use.
+    bool has_alpha() {
+        if (!has_alpha_channel() || !is_still()) return has_alpha_channel();
+        const std::vector<std::uint8_t>& bytes = picture(0, size()).pixels;
+        for (std::size_t alpha = 3; alpha < bytes.size(); alpha += Image::channels) {
+            if (bytes[alpha] != 255) return true;
+        }
+        return false;
+    }
+
     Size size() const override {
         const double width = std::clamp(current_->width * source_->pixel_aspect(*current_), 1.0, 1e6);
         return orientation_.oriented_size({static_cast<int>(std::lround(width)), current_->height});
@@ -226,6 +236,11 @@ public:
     }
 
 private:
+    bool has_alpha_channel() const {
+        return (av_pix_fmt_desc_get(static_cast<AVPixelFormat>(current_->format))->flags &
+                AV_PIX_FMT_FLAG_ALPHA) != 0;
+    }
+
     void restart_at(double time, Size size = {0, 0}) {
         image_ = {};
         current_ = time > 0 && source_->seek(time) ? source_->next() : nullptr;
@@ -245,9 +260,7 @@ private:
         const int matrix = is_untagged_hd ? SWS_CS_ITU709 : static_cast<int>(current_->colorspace);
         // An SVG is decoded with premultiplied alpha.
         const bool has_straight_alpha =
-            (av_pix_fmt_desc_get(static_cast<AVPixelFormat>(current_->format))->flags &
-             AV_PIX_FMT_FLAG_ALPHA) != 0 &&
-            source_->stream->codecpar->codec_id != AV_CODEC_ID_SVG;
+            has_alpha_channel() && source_->stream->codecpar->codec_id != AV_CODEC_ID_SVG;
         Image image =
             ffmpeg::as_rgba(*current_, has_straight_alpha ? Size{current_->width, current_->height} : own,
                             matrix, converter_);
@@ -269,15 +282,24 @@ private:
     Image image_;  ///< `current_` as RGBA. Empty until it is needed.
 };
 
+Color mean_color_of(const Image& image) {
+    Vec3 sum(0);
+    for (std::size_t at = 0; at < image.pixels.size(); at += Image::channels)
+        sum += Vec3(image.pixels[at], image.pixels[at + 1], image.pixels[at + 2]);
+    return {sum / (255.0 * image.size.width * image.size.height)};
+}
+
 }  // namespace
 
 MediaInfo probe_media_file(const std::string& path) {
     Decoder source(path);
     MediaInfo info{.has_sound = source.open_stream(AVMEDIA_TYPE_AUDIO)};
     if (!source.open_stream(AVMEDIA_TYPE_VIDEO)) return info;
-    const VideoFile video(path);
+    VideoFile video(path);
     info.size = video.size();
     info.duration = video.is_still() ? 0 : source.duration();
+    info.has_alpha = video.has_alpha();
+    info.mean_color = mean_color_of(video.picture(0, {64, 64}));
     return info;
 }
 OSCAR_LATE_EXPORT(probe_media_file);

@@ -8,6 +8,7 @@
 
 #include "base/archive.hpp"
 #include "geometry/store/geometry_store.hpp"
+#include "renderers/common/plate.hpp"
 #include "renderers/common/srgb_pixels.hpp"
 #include "stage/shutter.hpp"
 
@@ -112,19 +113,18 @@ double Exposure::measure_defocus() const {
     if (camera.aperture == 0 || shot_.settings.quality == Quality::draft) return 0;
     const double focus = camera.focus.value_or(camera.distance());
     const Vec3 ahead = -camera.axes()[2];
-    double widest = shot_.environment && shot_.environment->is_backdrop ? 1 : 0;
+    const double far_off = confusion_diameter(shot_, infinity);
+    double widest = shot_.environment && shot_.environment->is_backdrop ? far_off : 0;
     for (std::size_t i = 0; i < geometry_.size(); ++i) {
-        if (shot_.instances[i].is_ground) widest = std::max(widest, 1.0);
+        if (shot_.instances[i].is_ground) widest = std::max(widest, far_off);
         for (const Vec3& corner : corners_of(*geometry_[i])) {
             const double depth = std::max(
                 glm::dot(transform_point(shot_.instances[i].transform, corner) - camera.position, ahead),
                 focus / 10);
-            widest = std::max(widest,
-                              std::abs(depth - focus) / (camera.is_orthographic ? camera.distance() : depth));
+            widest = std::max(widest, confusion_diameter(shot_, depth));
         }
     }
-    return widest * camera.aperture * camera.distance() / focus / camera.half_height() *
-           shot_.settings.size.height / 2;
+    return widest;
 }
 
 void Exposure::with_scenery_at(double fraction, const LensSample& lens_sample,

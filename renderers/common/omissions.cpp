@@ -51,7 +51,7 @@ bool has(const Shot& shot, Feature feature) {
         case Feature::shadows: return shot.settings.shadows && !shot.instances.empty();
         case Feature::panorama: return shot.environment && shot.environment->panorama;
         case Feature::background_picture:
-            return shot.background_picture || (has(shot, Feature::panorama) && shot.environment->is_backdrop);
+            return shot.has_backdrop() || (has(shot, Feature::panorama) && shot.environment->is_backdrop);
         case Feature::fog: return shot.fog.has_value();
         case Feature::fog_start: return shot.fog && shot.fog->start > 0;
         case Feature::motion_blur: return !shot.shutter_samples.empty();

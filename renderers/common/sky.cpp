@@ -9,7 +9,6 @@ namespace oscar::renderers {
 
 Sky::Sky(const Scenery& scenery) : scenery_(scenery) {
     const Shot& shot = scenery.shot;
-    if (shot.background_picture) picture_ = scenery.files->texture(shot.background_picture->path);
     if (const std::optional<Environment>& around = shot.environment) {
         if (around->panorama) panorama_ = scenery.files->panorama(around->panorama->path);
         tint_ = around->color.linear() * static_cast<float>(around->intensity) * scenery.gain;
@@ -28,16 +27,14 @@ Sky::Sky(const Scenery& scenery) : scenery_(scenery) {
 Vec3f Sky::background_at(const Vec2f& pixel, const Vec2f& lens_shear) const {
     if (has_uniform_rows())
         return rows_[std::clamp(static_cast<int>(pixel.y), 0, static_cast<int>(rows_.size()) - 1)];
-    if (!picture_)
+    const Image* image = plate();
+    if (image == nullptr)
         return tint_ * panorama_->background(scenery_.to_panorama * glm::normalize(scenery_.unproject(pixel) -
                                                                                    Vec3f(lens_shear, 0)));
-    const Vec2f own(picture_->picture().size.width, picture_->picture().size.height);
-    const Vec2f fits = 2.0F * scenery_.centre / own;
-    const Vec2f drawn = own * std::max(fits.x, fits.y);
-    // Keep filtering from wrapping round the picture's edges.
-    const Vec2f margin = glm::min(glm::max(0.5F / own, 1.0F / drawn), 0.5F);
-    const Vec2f at = glm::clamp(0.5F + (pixel - scenery_.centre) / drawn, margin, 1.0F - margin);
-    return picture_->color_at({at.x, 1 - at.y}, 1 / std::sqrt(drawn.x * drawn.y));
+    const glm::ivec2 at =
+        glm::clamp(glm::ivec2(pixel), {0, 0}, {image->size.width - 1, image->size.height - 1});
+    const std::uint8_t* bytes = image->pixel(at.x, at.y);
+    return {linear_of(bytes[0]), linear_of(bytes[1]), linear_of(bytes[2])};
 }
 
 Vec3f Sky::refracted_radiance(const Vec2f& pixel, const Vec3f& direction) const {

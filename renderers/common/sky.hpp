@@ -13,7 +13,9 @@ public:
 
     bool is_transparent() const { return scenery_.shot.background.empty(); }
     /// Whether the background is the same along each row.
-    bool has_uniform_rows() const { return !picture_ && !(is_backdrop_ && panorama_); }
+    bool has_uniform_rows() const { return plate() == nullptr && !(is_backdrop_ && panorama_); }
+    /// The backdrop's pixels, or null.
+    const Image* plate() const { return scenery_.shot.plate.get(); }
     const Vec3f& row(int y) const { return rows_[y]; }
     /// Black if the background is transparent. `lens_shear` is as in Scenery.
     Vec3f background_at(const Vec2f& pixel, const Vec2f& lens_shear) const;
@@ -36,7 +38,6 @@ private:
 
     const Scenery& scenery_;
     std::vector<Vec3f> rows_;
-    std::shared_ptr<const Texture> picture_;
     std::shared_ptr<const Panorama> panorama_;
     Vec3f tint_{0};  ///< The environment's colour times its intensity and the exposure.
     bool is_backdrop_ = false;

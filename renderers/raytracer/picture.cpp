@@ -27,8 +27,10 @@ struct ShadingJob {
     Image& image;
     /// Each row's background pixel; empty unless the background is uniform along rows.
     std::vector<std::uint32_t> background;
+    const Image* plate = nullptr;   ///< In place of that, the pixels of a backdrop.
     std::vector<bool> thin_sticks;  ///< A flag for each pixel, used only when there are no bins.
 
+    bool knows_background() const { return plate != nullptr || !background.empty(); }
     Packet<std::uint32_t> bytes_of(const Vectors& color, const Floats& coverage) const {
         return shader.sky.is_transparent() ? pixel_bytes(color, coverage) : pixel_bytes(color);
     }
@@ -71,7 +73,7 @@ public:
                               {grid_.size.width, grid_.size.height})) {
         if (job.bins == nullptr) return;
         const std::vector<TileEntry> entries = job.bins->entries_of(tile);
-        is_empty_ = entries.empty() && !job.background.empty();
+        is_empty_ = entries.empty() && job.knows_background();
         if (is_empty_) return;
         raster_.emplace(*job.bins, tile, entries);
         resolver_.emplace(*job.bins);
@@ -95,7 +97,7 @@ private:
         return job_.background[std::clamp(y, 0, grid_.size.height - 1)];
     }
     bool is_background(const VisibilitySamples* visibility) const {
-        return visibility != nullptr && !job_.background.empty() && !visibility->any();
+        return visibility != nullptr && job_.knows_background() && !visibility->any();
     }
     const VisibilitySamples* visibility_at(int column, int row) const {
         return raster_ ? &raster_->at(column, row) : nullptr;
@@ -113,8 +115,16 @@ private:
                      visibility_at(column, row));
     }
 
-    Packet<std::uint32_t> background_of_two_rows(int y) const {
+    Packet<std::uint32_t> background_of_block(int x, int y) const {
         Packet<std::uint32_t> bytes;
+        if (job_.plate != nullptr) {
+            const glm::ivec2 last(grid_.size.width - 1, grid_.size.height - 1);
+            for (int lane = 0; lane < packet_size; ++lane) {
+                const glm::ivec2 at = glm::clamp(glm::ivec2(x + lane % 4, y + lane / 4), {0, 0}, last);
+                std::memcpy(&bytes[lane], job_.plate->pixel(at.x, at.y), Image::channels);
+            }
+            return bytes;
+        }
         std::fill_n(bytes.begin(), 4, background_at(y));
         std::fill_n(bytes.begin() + 4, 4, background_at(y + 1));
         return bytes;
@@ -123,6 +133,11 @@ private:
     void fill_with_background() {
         for (int y = first_pixel_.y; y < end_pixel_.y; ++y) {
             std::uint8_t* row = job_.image.pixel(first_pixel_.x, y);
+            if (job_.plate != nullptr) {
+                std::memcpy(row, job_.plate->pixel(first_pixel_.x, y),
+                            (end_pixel_.x - first_pixel_.x) * Image::channels);
+                continue;
+            }
             const std::uint32_t pixel = background_at(y);
             for (int x = 0, count = end_pixel_.x - first_pixel_.x; x < count; ++x)
                 std::memcpy(row + x * sizeof pixel, &pixel, sizeof pixel);
@@ -142,7 +157,7 @@ private:
                 const glm::ivec2 at = first_pixel_ + glm::ivec2(4 * column, 2 * row);
                 Packet<std::uint32_t> bytes;
                 if (is_background(visibility_at(column, row))) {
-                    bytes = background_of_two_rows(at.y);
+                    bytes = background_of_block(at.x, at.y);
                 } else {
                     const ShadedSamples samples = shade_cell(column, row);
                     bytes = job_.bytes_of(samples.color, samples.coverage);
@@ -189,7 +204,7 @@ private:
         Packet<std::uint32_t> bytes;
         Packet<std::uint32_t> hashes{};
         if (is_background(visibility)) {
-            bytes = background_of_two_rows(corner_.y + top);
+            bytes = background_of_block(corner_.x + left, corner_.y + top);
         } else {
             const Vec2f first = Vec2f(corner_.x + left, corner_.y + top) + Vec2f(grid_.xs[0], grid_.ys[0]);
             const ShadedSamples samples =
@@ -247,6 +262,7 @@ private:
         for (int row = 1; row + 1 < cells_.y; ++row) {
             for (int column = 1; column + 1 < cells_.x; ++column) {
                 if ((steps[row] >> column & 1U) == 0 && !is_mixed(column, row)) continue;
+                if (job_.plate != nullptr && is_background(visibility_at(column, row))) continue;
                 const ShadedSamples samples = shade_cell(column, row);
                 writer.add(pixels[row * side + column], samples.color, samples.coverage, 1.0F / packet_size);
             }
@@ -274,6 +290,7 @@ Image shade_picture(const Shader& shader, const SampleGrid& grid, const Bins* bi
     ShadingJob job{shader, grid, bins, image};
     for (int y = 0; y < grid.size.height && shader.sky.has_uniform_rows() && scenery.volumes.empty(); ++y)
         job.background.push_back(shader.sky.is_transparent() ? 0 : pixel_bytes(shader.sky.row(y))[0]);
+    if (scenery.volumes.empty()) job.plate = shader.sky.plate();
     if (bins == nullptr && grid.margin > 0) job.thin_sticks = pixels_of_thin_sticks(scenery, grid.size);
     tbb::parallel_for(0, grid.tile_count(), [&](int tile) {
         check_interrupt();

@@ -234,21 +234,24 @@ TEST_F(Overlays, AMissingFontOrPictureIsAnErrorBeforeAnyFrame) {
 using Cameras = Workspace;
 
 TEST_F(Cameras, FrameFromANamedSideFollowAndFly) {
-    const std::string box = "ACTOR new: a modeler= [BOX new!]; CAMERA new: c frame: a ";
-    EXPECT_EQ(printed(box + "from: 'left'; SCENE new! start!; print(round(c.direction, 6));"), "(1, 0, 0)");
-    EXPECT_EQ(printed(box + "from: 'front'; SCENE new! up= 'z' start!; print(round(c.direction, 6));"),
+    const std::string framed_box = "ACTOR new: a modeler= [BOX new!]; CAMERA new: c frame: a ";
+    EXPECT_EQ(printed(framed_box + "from: 'left'; SCENE new! start!; print(round(c.direction, 6));"),
+              "(1, 0, 0)");
+    EXPECT_EQ(printed(framed_box + "from: 'front'; SCENE new! up= 'z' start!; print(round(c.direction, 6));"),
               "(0, 1, 0)");
-    EXPECT_EQ(printed(box + "from: 'top'; SCENE new! up= 'z' start!; print(round(c.direction, 6));"),
+    EXPECT_EQ(printed(framed_box + "from: 'top'; SCENE new! up= 'z' start!; print(round(c.direction, 6));"),
               "(0, 0, -1)");
     // It lags a steady target by its smoothing.
-    EXPECT_THAT(numbers_in(printed(
-                    box + "; a position.x~ s.time; SCENE new: s duration= 5 fps= 200 cues= [FOLLOW new! "
-                          "target= a smoothing= 0.5] start!; print(a.position.x - c.focal_point.x);")),
-                testing::ElementsAre(testing::DoubleNear(0.5, 0.01)));
+    EXPECT_THAT(
+        numbers_in(printed(framed_box +
+                           "; a position.x~ s.time; SCENE new: s duration= 5 fps= 200 cues= [FOLLOW new! "
+                           "target= a smoothing= 0.5] start!; print(a.position.x - c.focal_point.x);")),
+        testing::ElementsAre(testing::DoubleNear(0.5, 0.01)));
     const std::vector<double> steps = numbers_in(
-        printed(box + "; let last = (0, 0, 9); SCENE new! fps= 50 cues= [FLY new! path= ((0, 0, 9), (1, 0, "
-                      "9), (9, 0, 5), (9, 1, -9)) target= a duration= 2]"
-                      "tick_actions= { print(distance(last, c.position)); last = c.position; } start!;"));
+        printed(framed_box +
+                "; let last = (0, 0, 9); SCENE new! fps= 50 cues= [FLY new! path= ((0, 0, 9), (1, 0, "
+                "9), (9, 0, 5), (9, 1, -9)) target= a duration= 2]"
+                "tick_actions= { print(distance(last, c.position)); last = c.position; } start!;"));
     EXPECT_THAT(
         std::vector(steps.begin() + 1, steps.end()),
         testing::AllOf(testing::SizeIs(99), testing::Each(testing::DoubleNear(steps[50], 0.01 * steps[50]))));

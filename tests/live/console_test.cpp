@@ -119,6 +119,8 @@ TEST_F(Consoles, NothingThatOneSendsStallsOrEndsTheFilm) {
              {"function again() { SCRIPT new! run= { again(); } start!; } again();",
               "would hold the film up"},
              {"ANALYST new! command= \"sleep 1000\";", "a console may not start a program"},
+             {"RENDERER new! file= \"a.txt\";", "a console may not write a file"},
+             {"RENDERER new! write: 1;", "a console may not write a file"},
              {"! sleep 1000", "a console may not run a command"},
              {std::string(70'000, 'x'), "64 KB at most"}}) {
         write("statement", statement + "\n");
