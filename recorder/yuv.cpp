@@ -1,5 +1,9 @@
 #include "recorder/yuv.hpp"
 
+#include <algorithm>
+#include <array>
+#include <vector>
+
 #include "recorder/pixel_loops.hpp"
 
 namespace oscar::recorder {
@@ -46,7 +50,67 @@ void convert_two_rows(const std::uint8_t* __restrict pixels, std::size_t width,
     }
 }
 
+/// The value a quarter of the way from `near` to `next`, times 128, by the cubic that libswscale uses.
+constexpr std::int32_t cubic(std::int32_t before, std::int32_t near, std::int32_t next, std::int32_t after) {
+    return 112 * near + 31 * next - 11 * before - 4 * after;
+}
+
+/// Gives the chroma of each pixel of a row, in sixteenths of a level from neutral. `rows` are those of its
+/// plane in the order that `cubic` takes them. `column` is scratch space, for four more than `count`.
+OSCAR_VECTOR_CLONES
+void interpolate_chroma(std::array<const std::uint8_t*, 4> rows, std::size_t count,
+                        std::int32_t* __restrict column, std::int32_t* __restrict chroma) {
+    for (std::size_t x = 0; x < count; ++x)
+        column[x + 2] = cubic(rows[0][x], rows[1][x], rows[2][x], rows[3][x]) - 128 * 128;
+    column[0] = column[1] = column[2];
+    column[count + 3] = column[count + 2] = column[count + 1];
+    for (std::size_t x = 0; x < count; ++x) {
+        chroma[2 * x] = (cubic(column[x + 3], column[x + 2], column[x + 1], column[x]) + 512) >> 10;
+        chroma[2 * x + 1] = (cubic(column[x + 1], column[x + 2], column[x + 3], column[x + 4]) + 512) >> 10;
+    }
+}
+
+OSCAR_VECTOR_CLONES
+void convert_row_to_rgba(const std::uint8_t* __restrict luma, const std::int32_t* __restrict cb,
+                         const std::int32_t* __restrict cr, std::size_t width, YuvMatrix matrix,
+                         std::uint8_t* __restrict pixels) {
+    for (std::size_t x = 0; x < width; ++x) {
+        const std::int32_t grey = (luma[x] - matrix.black) * matrix.luma * 16 + (8 << bits);
+        const auto level = [&](std::int32_t tint) -> std::uint32_t {
+            return std::min(std::max((grey + tint) >> (bits + 4), 0), 255);
+        };
+        const std::uint32_t pixel = level(matrix.red_from_cr * cr[x]) |
+                                    level(matrix.green_from_cb * cb[x] + matrix.green_from_cr * cr[x]) << 8U |
+                                    level(matrix.blue_from_cb * cb[x]) << 16U | 255U << 24U;
+        std::memcpy(pixels + x * Image::channels, &pixel, sizeof pixel);
+    }
+}
+
 }  // namespace
+
+Image convert_from_yuv420(Size size, const std::uint8_t* const* planes, const int* strides,
+                          const YuvMatrix& matrix) {
+    Image picture(size);
+    std::vector<std::int32_t> column(size.width / 2 + 4);
+    std::vector<std::int32_t> cb(size.width);
+    std::vector<std::int32_t> cr(size.width);
+    for (std::ptrdiff_t y = 0; y < size.height; ++y) {
+        const auto interpolate = [&](int plane, std::vector<std::int32_t>& chroma) {
+            const auto row = [&](std::ptrdiff_t towards) {
+                const std::ptrdiff_t number = y / 2 + (y % 2 == 0 ? -towards : towards);
+                return planes[plane] +
+                       std::clamp<std::ptrdiff_t>(number, 0, size.height / 2 - 1) * strides[plane];
+            };
+            interpolate_chroma({row(-1), row(0), row(1), row(2)}, size.width / 2, column.data(),
+                               chroma.data());
+        };
+        interpolate(1, cb);
+        interpolate(2, cr);
+        convert_row_to_rgba(planes[0] + y * strides[0], cb.data(), cr.data(), size.width, matrix,
+                            picture.pixel(0, static_cast<int>(y)));
+    }
+    return picture;
+}
 
 void convert_to_yuv420(const Image& picture, std::uint8_t* const* planes, const int* strides) {
     const auto row = [&](int plane, std::ptrdiff_t y) { return planes[plane] + y * strides[plane]; };

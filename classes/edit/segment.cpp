@@ -56,10 +56,11 @@ Area Segment::own_area() const {
     Area own = stated_area();
     // One that is to grow from nothing is framed for the whole picture.
     if (std::min(own.size.x, own.size.y) <= 0) own.size = Vec2(1);
-    // It moves by whole pixels, or rounding would make its size quiver.
-    const Vec2 pixels(film_size_.width, film_size_.height);
-    own.corner = planned_corner_ + glm::round((own.corner - planned_corner_) * pixels) / pixels;
-    return own;
+    if (own.corner == planned_corner_) return own;
+    // Once it has moved, its sides are rounded as they were at first, or its size would quiver.
+    const Vec2 film(film_size_.width, film_size_.height);
+    const Size size = Area{planned_corner_, own.size}.pixels(film_size_);
+    return {Vec2(own.first_pixel(film_size_)) / film, Vec2(size.width, size.height) / film};
 }
 
 bool Segment::covers_frame() const {

@@ -10,6 +10,8 @@ extern "C" {
 #include <cstdarg>
 #include <utility>
 
+#include "recorder/yuv.hpp"
+
 namespace oscar::recorder::ffmpeg {
 namespace {
 
@@ -29,6 +31,17 @@ bool has_full_range(const AVFrame& frame) {
     const AVPixFmtDescriptor* format = av_pix_fmt_desc_get(static_cast<AVPixelFormat>(frame.format));
     if (frame.color_range != AVCOL_RANGE_UNSPECIFIED) return frame.color_range == AVCOL_RANGE_JPEG;
     return format->nb_components < 3 || std::string_view(format->name).starts_with("yuvj");
+}
+
+/// libswscale's `weights` are for the video range.
+YuvMatrix yuv_matrix_of(const int* weights, bool is_full_range) {
+    const auto chroma = [&](int i) { return is_full_range ? weights[i] * 224 / 255 : weights[i]; };
+    return {is_full_range ? 0 : 16,
+            is_full_range ? 65536 : 65536 * 255 / 219,
+            chroma(0),
+            chroma(1),
+            -chroma(2),
+            -chroma(3)};
 }
 
 }  // namespace
@@ -56,12 +69,16 @@ void check_picture_size() {
 }
 
 Image as_rgba(const AVFrame& frame, Size size, int matrix, Converter& converter) {
+    const int* weights = sws_getCoefficients(matrix);
+    if ((frame.format == AV_PIX_FMT_YUV420P || frame.format == AV_PIX_FMT_YUVJ420P) &&
+        size == Size{frame.width, frame.height} && size.width % 2 == 0 && size.height % 2 == 0)
+        return convert_from_yuv420(size, frame.data, frame.linesize,
+                                   yuv_matrix_of(weights, has_full_range(frame)));
     converter.reset(sws_getCachedContext(
         converter.release(), frame.width, frame.height, static_cast<AVPixelFormat>(frame.format), size.width,
         size.height, AV_PIX_FMT_RGBA, SWS_BICUBIC | SWS_ACCURATE_RND | SWS_FULL_CHR_H_INT | SWS_BITEXACT,
         nullptr, nullptr, nullptr));
     if (!converter) return {};
-    const int* weights = sws_getCoefficients(matrix);
     sws_setColorspaceDetails(converter.get(), weights, has_full_range(frame) ? 1 : 0, weights, 1, 0, 1 << 16,
                              1 << 16);
     Image image({size.width, size.height + 16});  // sws_scale may write beyond the last row

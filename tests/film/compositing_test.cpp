@@ -190,6 +190,29 @@ TEST_F(Compositing, TheSoundOfAClipUnderAnotherGoesOn) {
     EXPECT_TRUE(sound("[card('red') start= 0.5]") == alone);
 }
 
+TEST_F(Compositing, AStillSceneThatSlidesIsDrawnOnce) {
+    const Outcome outcome = shoot(cards +
+                                  "ACTOR new! modeler= [BOX new!]; SCENE new: s duration= 2;"
+                                  "EDITOR new: e fps= 8 cues= (ground(), [CLIP new! scene= s start= 0 "
+                                  "area~ (e.time / 3.1 - 0.1, e.time / 7, 0.37, 0.41)]) start!;");
+    EXPECT_EQ(outcome.counts.rendered, 1);
+    EXPECT_EQ(Patch(outcome.frames.at(9), lime, 0).count, Patch(outcome.frames.at(14), lime, 0).count);
+}
+
+TEST_F(Compositing, FootageHasTheColoursThatFFmpegGivesIt) {
+    for (const char* tags : {"out_color_matrix=bt709:out_range=tv -colorspace bt709 -color_range tv",
+                             "out_color_matrix=bt601:out_range=pc -colorspace smpte170m -color_range pc"}) {
+        ffmpeg(
+            fmt::format("-f lavfi -i testsrc2=s=96x64:d=1:r=4 -vf gblur=1,format=rgb24,scale={} "
+                        "-pix_fmt yuv420p -c:v ffv1 v.mkv",
+                        tags));
+        ffmpeg("-i v.mkv -sws_flags bicubic+accurate_rnd+full_chroma_int -pix_fmt bgr0 -c:v ffv1 truth.mkv");
+        const Image frame = edit("[CLIP new! file= 'v.mkv']").at(2);
+        EXPECT_LT(mean_difference(frame, decode("truth.mkv").at(2)), 0.8) << tags;
+        EXPECT_LE(worst_difference(frame, decode("truth.mkv").at(2)), 5) << tags;
+    }
+}
+
 TEST_F(Compositing, OneVideoShowsTwoMomentsAtOnce) {
     make_video();
     const std::vector<Image> video = decode("v.mkv");
