@@ -16,6 +16,7 @@
 #include "director/class.hpp"
 #include "director/clock.hpp"
 #include "director/compiler.hpp"
+#include "engine/export_mesh_baker.hpp"
 #include "formats/text/subrip.hpp"
 #include "liaisons/liaisons.hpp"
 #include "liaisons/physics/physics_use.hpp"
@@ -79,10 +80,12 @@ struct Run::State {
                       ? run.options_.library
                       : std::make_shared<formats::DataLibrary>(run.options_.cache_folder, run.notices_)),
           media(run.notices_),
+          baker(library->geometry),
           director(run.output_, run.notices_, run.options_.script) {}
 
     std::shared_ptr<formats::DataLibrary> library;
     LibraryMediaServices media;
+    ExportMeshBaker baker;
     FilmResults results;
     classes::Playback playback;
     liaisons::PhysicsUse physics;
@@ -113,6 +116,7 @@ void Run::restart() {
     fresh.execution.steps.set_monitor(options_.step_monitor);
     fresh.provide(settings());
     fresh.provide<const classes::MediaServices>(state_->media);
+    fresh.provide<const classes::MeshBaker>(state_->baker);
     fresh.provide<classes::RunBrancher>(*this);
     fresh.provide(state_->results);
     fresh.provide(state_->playback);

@@ -91,7 +91,7 @@ std::vector<Pane*> scene_panes(Composition& picture) {
             std::ranges::any_of(layer.panes, [](const Pane& pane) { return pane.shot.has_value(); }))
             panes.clear();
         for (Pane& pane : layer.panes) {
-            if (pane.shot) panes.push_back(&pane);
+            if (pane.shot && !pane.is_render_layer) panes.push_back(&pane);
         }
     }
     return panes;

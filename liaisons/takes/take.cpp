@@ -340,13 +340,15 @@ private:
             if (opened_pictures_.emplace(picture.path, is_panorama).second)
                 store().file_shapes->add_picture(picture.path, take.bytes_of(picture.path), is_panorama);
         });
+        const auto unpack = [&](std::string& path) {
+            std::string& copy = unpacked_files_[path];
+            if (copy.empty()) write_file(copy = scratch_path("picture"), take.bytes_of(path));
+            path = copy;
+        };
         for (Overlay& item : now.shot.overlays) {
-            auto* picture = std::get_if<overlay::Picture>(&item.content);
-            if (picture == nullptr) continue;
-            std::string& copy = overlay_files_[picture->path];
-            if (copy.empty()) write_file(copy = scratch_path("picture"), take.bytes_of(picture->path));
-            picture->path = copy;
+            if (auto* picture = std::get_if<overlay::Picture>(&item.content)) unpack(picture->path);
         }
+        if (now.shot.background_video) unpack(now.shot.background_video->file.path);
         current_time_ = when;
         return current_shot_.emplace(std::move(now));
     }
@@ -396,7 +398,7 @@ private:
     mutable DrawnTimes drawn_times_;
     mutable std::vector<std::shared_ptr<const Chart>> charts_;
     mutable std::set<std::pair<std::string, bool>> opened_pictures_;
-    mutable std::map<std::string, std::string> overlay_files_;  ///< Embedded pictures' scratch copies.
+    mutable std::map<std::string, std::string> unpacked_files_;  ///< Scratch copies of embedded media.
 };
 
 }  // namespace

@@ -108,7 +108,7 @@ const std::set<std::string> keeping_nothing{
     "PARSER evaluate:",    "GENERATOR build!",   "GENERATOR start!", "SCENE start!",   "EDITOR start!",
     "RENDERER render!",    "RENDERER complete!", "SOUND play!",      "TABLE save:",    "ANALYST start!",
     "ANALYST run!",        "ANALYST tell:",      "ANALYST listen!",  "ANALYST ask:",   "ANALYST tick!",
-    "ANALYST close!",      "ANALYST stop!"};
+    "ANALYST close!",      "ANALYST stop!",      "RENDERER write:"};
 
 /// Those that the saved script may lack, if it says so.
 const std::set<std::string> named_as_lost{"STATE_MACHINE send:", "STATE_MACHINE go:", "CUE tick!",
