@@ -187,7 +187,7 @@ const Global* Copier::name_of_original_in(const Code& code) const {
     return nullptr;
 }
 
-Block* Copier::expression_for_copy(Block& expression, Object& bound, bool is_part) {
+Block* Copier::expression_for_copy(Block& expression, Object& bound, bool is_wanted) {
     const Value self = expression.self.is_nil() ? Value(&bound) : expression.self;
     const bool uses_self = says_self(*expression.code);
     // In a class's code a name means one object, whichever runs it.
@@ -195,7 +195,7 @@ Block* Copier::expression_for_copy(Block& expression, Object& bound, bool is_par
                               ? name_of_original_in(*expression.code)
                               : nullptr;
     if (named != nullptr && uses_self && named->value.unobserved() != self) named = nullptr;
-    if (!is_part && !is_original(expression.maker) && !(uses_self && is_original(self)) &&
+    if (!is_wanted && !is_original(expression.maker) && !(uses_self && is_original(self)) &&
         !captures_original(expression) && named == nullptr)
         return nullptr;
     Block* made = relinked(expression);
@@ -211,9 +211,13 @@ void Copier::copy_bindings(Object& original, Object& made, bool is_part) {
     for (const SlotInfo* slot : original.type().slots()) {
         const SlotBase& storage = slot->storage(original);
         if (!storage.is_watched() || !bound_slots_.insert(&storage).second) continue;
+        // A binding that waits for a name has left no value to copy.
+        const bool has_value = std::ranges::none_of(storage.dependency_node()->bindings,
+                                                    [](const auto& binding) { return binding->failed; });
         bool is_bound = false;
         for (const Rule& rule : storage.rules_of_scripts()) {
-            Block* expression = expression_for_copy(*rule.keep_alive.as<Block>(), original, is_part);
+            Block* expression =
+                expression_for_copy(*rule.keep_alive.as<Block>(), original, is_part || !has_value);
             if (expression == nullptr) continue;
             const Member* member = made.type().find(director_.symbols.intern(std::string(rule.slot)));
             const SlotInfo* bound = member != nullptr && member->slot != nullptr ? member->slot : slot;
@@ -222,7 +226,7 @@ void Copier::copy_bindings(Object& original, Object& made, bool is_part) {
             is_bound = true;
         }
         // A value that was set on a bound slot holds until an input changes.
-        if (!is_bound || storage.cause() <= by_correction) continue;
+        if (!is_bound || !has_value || storage.cause() <= by_correction) continue;
         const Value value = relinked(slot->read(original));
         fill_boxes();
         if (!equal(value, slot->read(made))) slot->write(made, value);

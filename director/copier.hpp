@@ -31,8 +31,9 @@ private:
     /// The parts that the copy needs for itself, oldest first.
     std::vector<Object*> parts_to_copy() const;
     void copy_bindings(Object& original, Object& made, bool is_part);
-    /// The expression of a binding of `bound` as it is for the copy. Null if it has nothing to do with it.
-    Block* expression_for_copy(Block& expression, Object& bound, bool is_part);
+    /// The expression of a binding of `bound` as it is for the copy. Null if it has nothing to do with
+    /// the originals, unless it `is_wanted` anyway.
+    Block* expression_for_copy(Block& expression, Object& bound, bool is_wanted);
     /// The name by which the code reads one of the originals. Null if there is none.
     const struct Global* name_of_original_in(const Code& code) const;
 

@@ -23,7 +23,7 @@ Value call_method(Director& director, Block& body, Object& object, Suffix suffix
 
 Value call_native(Object& object, const MethodInfo& method, const Message& message, const Value& argument) {
     if (!method.is_read_only) SlotBase::note_change();
-    if (const Parts* parts = object.made_parts()) parts->observe();
+    if (const Parts* parts = object.made_parts(); parts != nullptr && method.is_read_only) parts->observe();
     Value result;
     try {
         result = method.native(object, argument);

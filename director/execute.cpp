@@ -7,6 +7,7 @@
 #include "director/interpreter.hpp"
 #include "director/intrinsics.hpp"
 #include "director/operators.hpp"
+#include "director/parts.hpp"
 #include "director/slots/input_recorder.hpp"
 #include "director/values/budget.hpp"
 
@@ -14,7 +15,10 @@ namespace oscar::inline director {
 namespace {
 
 [[noreturn, gnu::noinline]] void throw_unknown(const Global& global, bool as_function) {
-    throw as_function ? global.unknown_function() : global.unknown();
+    const Error error = as_function ? global.unknown_function() : global.unknown();
+    // Only a binding may use a name before it is made. Anywhere else it is a mistake, and not waited for.
+    if (!SlotBase::binding_is_running()) global.owner.director.part_builder().missing_name = nullptr;
+    throw Error(error);
 }
 
 Block* function_of(const Global& global, const Value& variable) {

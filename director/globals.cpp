@@ -6,10 +6,12 @@
 #include "director/bytecode/code.hpp"
 #include "director/class.hpp"
 #include "director/director.hpp"
+#include "director/parts.hpp"
 
 namespace oscar::inline director {
 
 Error Global::unknown(std::vector<std::string> known) const {
+    owner.director.part_builder().missing_name = this;
     if (kind == Kind::deleted) return Error(fmt::format("`{}` has been deleted", name));
     Error error(fmt::format("unknown name `{}`", name), Error::Kind::unknown_name);
     if (function != nullptr)

@@ -7,6 +7,7 @@
 #include "director/class.hpp"
 #include "director/director.hpp"
 #include "director/interpreter.hpp"
+#include "director/schedule.hpp"
 
 namespace oscar::inline director {
 
@@ -54,6 +55,11 @@ std::uint64_t Parts::checksum() const {
         }
     }
     return sum;
+}
+
+void Parts::observe() const {
+    builds_.observe();
+    if (awaited_name_) throw Error(*awaited_name_);
 }
 
 bool Parts::differ_from_a_new_build() const {
@@ -127,13 +133,7 @@ void PartBuilder::build(Object& owner) {
     parts.inputs_.run([&] {
         remove_built(parts);
         parts.builds_.modify([](bool) {});
-        try {
-            for (std::size_t i = 0; i < owner.type().traits.parts_blocks.size(); ++i)
-                director_.interpreter().call(*owner.type().traits.parts_blocks[i], &owner, {});
-        } catch (Error& error) {
-            error.add_context("while building the parts of " + owner.description());
-            throw;
-        }
+        run_blocks(owner);
         // Moving a part must not undo itself. A bound slot, though, passes on the changes of others.
         for (Object* part : parts.all_built()) {
             parts.inputs_.saw_write(part->deleted_);
@@ -145,6 +145,28 @@ void PartBuilder::build(Object& owner) {
     });
     parts.checksum_ = parts.checksum();
     parts.is_random_ = director_.random.state != drawn_before;
+}
+
+void PartBuilder::run_blocks(Object& owner) {
+    owner.made_parts_->awaited_name_.reset();
+    missing_name = nullptr;
+    try {
+        // By index, since a block may define its class anew.
+        for (std::size_t i = 0; i < owner.type().traits.parts_blocks.size();
+             ++i)  // NOLINT(modernize-loop-convert)
+            director_.interpreter().call(*owner.type().traits.parts_blocks[i], &owner, {});
+    } catch (Error& error) {
+        error.add_context("while building the parts of " + owner.description());
+        if (error.kind != Error::Kind::unknown_name || missing_name == nullptr ||
+            director_.schedule().is_running())
+            throw;
+        missing_name->value.observe();
+        owner.made_parts_->awaited_name_ = error;
+    }
+}
+
+void PartBuilder::require_all_built() const {
+    for (const auto& [serial, owner] : owners_) owner->made_parts_->observe();
 }
 
 void PartBuilder::remove_built(Parts& parts) {

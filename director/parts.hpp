@@ -5,6 +5,7 @@
 
 #include <map>
 
+#include "director/globals.hpp"
 #include "director/object.hpp"
 #include "director/slots/input_recorder.hpp"
 
@@ -21,8 +22,9 @@ public:
     void add(Object& part);
     /// What `init` and the defaults of slots made, oldest first. Some may have been deleted.
     const std::vector<Object*>& fixed() const { return fixed_; }
-    /// Makes a binding depend on what the `parts` block has made.
-    void observe() const { builds_.observe(); }
+    /// For a query of the owner: makes a binding depend on what the block has made, and throws if the block
+    /// still waits for a name.
+    void observe() const;
     /// Whether running the block again might not give the parts as they are now.
     bool differ_from_a_new_build() const;
     void trace(Tracer& tracer) const;
@@ -40,6 +42,7 @@ private:
     std::vector<Object*> built_;
     InputRecorder inputs_;
     Slot<bool> builds_;
+    std::optional<Error> awaited_name_;
     std::uint64_t checksum_ = 0;
     bool is_due_ = false;  ///< Whatever its inputs are.
     bool is_building_ = false;
@@ -62,15 +65,21 @@ public:
     void request(Object& owner);
     /// Builds what is due. It is called after each statement that sends messages, and before each shot.
     void build_stale();
+    /// When a scene starts: throws if a block still waits for a name.
+    void require_all_built() const;
     /// Deletes what the object's block has made, for good.
     void dismiss(Object& owner);
     void trace(Tracer& tracer) const;
+
+    /// The name of the last "unknown name" error. A block waits for one that a slot's binding or value lacks.
+    const Global* missing_name = nullptr;
 
 private:
     friend class Parts;
 
     void note_stale(Object& owner);
     void build(Object& owner);
+    void run_blocks(Object& owner);
     void remove_built(Parts& parts);
 
     Director& director_;

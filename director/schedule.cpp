@@ -75,6 +75,7 @@ void Schedule::end() {
     current_ = nullptr;
     ticking_object_ = nullptr;
     scene_ = nullptr;
+    is_cut_short_ = false;
     tick_ = 0;
     resumed_at_ = -1;
     ticks_per_second_ = default_fps;

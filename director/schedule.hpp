@@ -111,6 +111,9 @@ public:
     void advance();
     /// Goes a fraction of the way to the next tick, until the running `Trial` ends.
     void advance_on_trial(double fraction);
+    /// Has the scene end before its next frame.
+    void cut_short() { is_cut_short_ = true; }
+    bool is_cut_short() const { return is_cut_short_; }
     /// Stops whatever is still running.
     void end();
 
@@ -194,6 +197,7 @@ private:
 
     Director& director_;
     Object* scene_ = nullptr;
+    bool is_cut_short_ = false;
     std::uint64_t runs_ = 0;
     std::int64_t tick_ = 0;
     double tick_fraction_ = 0;

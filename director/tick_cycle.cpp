@@ -8,6 +8,7 @@
 #include "base/notices.hpp"
 #include "base/prefetch.hpp"
 #include "director/director.hpp"
+#include "director/parts.hpp"
 
 namespace oscar::inline director {
 namespace {
@@ -85,8 +86,8 @@ bool play_tick(const TickCycle& cycle, Schedule& schedule) {
     schedule.resume_scripts();
     const bool is_over =
         schedule.tick() > 0 && schedule.tick() % cycle.ticks_per_frame == 0 &&
-        (cycle.is_told_to_end() || (cycle.frames ? schedule.tick() >= *cycle.frames * cycle.ticks_per_frame
-                                                 : has_run_out(schedule, cycle.user_role())));
+        (schedule.is_cut_short() || (cycle.frames ? schedule.tick() >= *cycle.frames * cycle.ticks_per_frame
+                                                  : has_run_out(schedule, cycle.user_role())));
     if (!is_over) {
         constexpr std::size_t large_object = 1024;
         for (const std::size_t position : schedule.awake()) {
@@ -150,6 +151,8 @@ void TickCycle::begin(Object& scene) const {
     for (Object* cue : started) schedule.enrol(*cue);
     schedule.begin(scene, fps * ticks_per_frame);
     play_after(*this, schedule, [&] {
+        scene.director().build_stale_parts();
+        scene.director().part_builder().require_all_built();
         on_new_time();
         for_each_awake(schedule, [](Object&, TimedCue* cue) {
             if (cue != nullptr) cue->join_scene();

@@ -74,7 +74,6 @@ struct TickCycle {
     std::function<void()> on_close = [] {};     ///< The cues have ended.
     std::function<void()> on_end;
     std::function<UserRole()> user_role = [] { return UserRole::none; };
-    std::function<bool()> is_told_to_end = [] { return false; };  ///< Asked before each frame but the first.
 
     /// Starts the scene, and plays its first tick.
     void begin(Object& scene) const;

@@ -94,8 +94,7 @@ Json control_for(const SlotAddress& address) {
     Json control{{"kind", "expression"}, {"can_type", false}};
     try {
         const bool is_part = address.component != whole_slot;
-        const Value value =
-            is_part ? element(slot.read(object), static_cast<double>(address.component)) : slot.read(object);
+        const Value value = address.read();
         control = control_for(
             value, !is_part && (slot.blend == Blend::color || slot.type.starts_with(Convert<Color>::type())));
         if (is_part) control["component"] = address.component;
@@ -158,6 +157,9 @@ Json control_at(const LocatedText& path, const ScriptEditor& script) {
         dot == std::string::npos
             ? Message{object->type().traits.main_slot}
             : Message::from_path(director.symbols, path.text.substr(dot + 1), Suffix::query);
+    if (!message.indices.empty())
+        throw Error("a control cannot take an index")
+            .hint("control a SCALAR or a VECTOR, and bind the element to that");
     return control_for(find_slot(*object, message));
 }
 

@@ -62,7 +62,7 @@ Scene* Scene::running(const Director& director) {
 
 void Scene::on_made() {
     // A copy of a scene that has run can run too.
-    has_run_ = is_told_to_end_ = false;
+    has_run_ = false;
     renderers_.clear();
     own_camera_ = nullptr;
     composer_.reset();
@@ -175,7 +175,7 @@ void Scene::exit() {
         throw Error(description() + " has not started, so it cannot end")
             .hint("send `exit!` from its `run=`, a SCRIPT or an action");
     }
-    is_told_to_end_ = true;
+    if (running(director()) == this) director().schedule().cut_short();
 }
 
 bool Scene::step() {
@@ -253,7 +253,6 @@ void Scene::begin() {
                 for (const OverlayMember* one : cast_of<OverlayMember>()) one->warn_if_stale();
             },
         .user_role = [&] { return director().service<UserPhases>().role(*this); },
-        .is_told_to_end = [&] { return is_told_to_end_; },
     });
 
     if (world().get() == nullptr)

@@ -8,6 +8,7 @@
 #include "classes/scene/scene_camera.hpp"
 #include "classes/scene/scene_physics.hpp"
 #include "director/director.hpp"
+#include "director/parts.hpp"
 #include "director/schedule.hpp"
 #include "director/tick_cycle.hpp"
 #include "stage/film_results.hpp"
@@ -84,7 +85,10 @@ public:
                           std::uint64_t first_new_serial) {
         const auto is_among = make_descent_test({listed.begin(), listed.end()});
         std::erase_if(members, [&](const T* member) {
-            return member->serial() < first_new_serial && !is_among(*member);
+            // A part that is built anew is no newcomer, but goes with its builder.
+            const Object* builder = rebuilder_of(*member);
+            return (builder != nullptr ? builder->serial() : member->serial()) < first_new_serial &&
+                   !is_among(*member);
         });
     }
 
@@ -133,7 +137,6 @@ private:
     void warn_of_static_data() const;
 
     bool has_run_ = false;
-    bool is_told_to_end_ = false;
     std::uint64_t first_new_serial_ = 0;
     double planned_end_ = 0;
     std::vector<SceneRenderer*> renderers_;

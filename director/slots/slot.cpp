@@ -51,7 +51,12 @@ SlotBase::SlotBase() = default;
 SlotBase::~SlotBase() = default;
 
 SlotBase::SlotBase(const SlotBase& original) {
-    original.observe();
+    try {
+        original.observe();
+    } catch (const Error& error) {
+        // It has no value yet, so a Copier gives the copy its binding instead.
+        if (error.kind != Error::Kind::unknown_name || binding_is_running()) throw;
+    }
     cause_ = original.cause_;
     is_set_ = original.is_set_;
 }

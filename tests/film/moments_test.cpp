@@ -79,6 +79,19 @@ TEST_F(Moments, OneElementOfASlotMovesBetweenTicks) {
         "cues= [MOVE new! target= c slot= 'points[1]' to= (1, 5) duration= 0.55 ease= 'smooth']");
 }
 
+TEST_F(Moments, RebuiltPartsStayInTheCastOfTheirBuilder) {
+    const ShotRun film(R"(
+        class ROW : ACTOR {
+            slot count = 1;
+            parts { for i in range(self.count) { ACTOR new! parent= self modeler= [BOX new!] position.x= i; } }
+        }
+        ROW new: shown count~ 1 + run.frame;
+        shown new: other count~ 1 + run.frame;
+        SCENE new: run cast= shown fps= 3 duration= 1 start!;)");
+    ASSERT_EQ(film.frames(), 3) << film.messages;
+    for (int frame = 0; frame < 3; ++frame) EXPECT_EQ(film.shot(frame).instances.size(), 1 + frame);
+}
+
 TEST_F(Moments, SplinesAgentsAndScriptSettersFollow) {
     expect_as_with_finer_ticks(
         std::string(box) + "SPLINE new: path points= (0, 5, -3, 8, 1, 9, 2); a position.x~ path.value;",

@@ -88,8 +88,10 @@ void Cue::close() {
     step(true);
     const auto is_pending = [](const TimedAction& timed) { return !timed.to && !timed.has_run; };
     const bool is_open_ended = is_active() && !std::isfinite(length());
-    if ((state_ == Phase::armed && !began_at_) ||
-        (is_open_ended && std::any_of(timed_actions_.begin(), timed_actions_.end(), is_pending))) {
+    const bool has_more_to_do =
+        (state_ == Phase::armed && !began_at_) ||
+        (is_open_ended && std::any_of(timed_actions_.begin(), timed_actions_.end(), is_pending));
+    if (has_more_to_do && !director().schedule().is_cut_short()) {
         director().warn(Diagnostic("the scene ends before " + description() +
                                    (is_active() ? " reaches its last `at:`" : " starts"))
                             .hint("give the scene a `duration=` that is long enough"),
