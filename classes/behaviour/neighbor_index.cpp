@@ -24,98 +24,144 @@ std::vector<Actor*> actors_among(const std::vector<Value>& members) {
     return actors;
 }
 
-}  // namespace
-
-Value NeighborIndex::mean_of(const std::string& slot, const std::vector<std::uint32_t>& indices) {
-    Director& director = actors[0]->director();
-    const Heap::Pause pause(director.heap);  // a query may resample its sensor, which drops this index
-    // A binding bypasses the cache, so that its reads are recorded as dependencies.
-    SlotValues uncached;
-    SlotValues& cached = SlotBase::binding_is_running() ? uncached : slot_values[slot];
-    std::optional<Message> query;
-    for (const std::uint32_t index : indices) {
-        if (cached.width > 0 && !std::isnan(cached.numbers[index * cached.width])) continue;
-        if (!query) query = Message::from_path(director.symbols, slot, Suffix::query);
-        const Value answer = plain_value(director.send(actors[index]->script_object(), *query));
-        const auto* list = answer.as<List>();
-        const std::span<const Value> items = list != nullptr ? std::span(list->items) : std::span(&answer, 1);
-        if (cached.width == 0)
-            cached = {items.size(), list != nullptr, std::vector<double>(actors.size() * items.size(), NAN)};
-        if (items.empty() || items.size() != cached.width || !std::ranges::all_of(items, &Value::is_number))
-            throw Error("`mean:` needs numbers, or vectors of one length, but " +
-                        actors[index]->description() + " has " + describe(answer));
-        std::ranges::transform(items, &cached.numbers[index * cached.width], &Value::number);
-    }
-    const auto mean = [&](std::size_t component) {
-        double sum = 0;
-        for (const std::uint32_t index : indices) sum += cached.numbers[index * cached.width + component];
-        return sum / static_cast<double>(indices.size());
-    };
-    if (!cached.is_vector) return mean(0);
-    if (cached.width == 3) return director.heap.triple(mean(0), mean(1), mean(2));
-    std::vector<Value> means(cached.width);
-    for (std::size_t component = 0; component < means.size(); ++component) means[component] = mean(component);
-    return director.heap.list(std::move(means));
-}
-
-NeighborIndex& NeighborCache::index_for(const Value& wanted) {
-    NeighborIndex*& cached = indexes_[wanted.cell()];
-    if (cached != nullptr) return *cached;
-    NeighborIndex& neighbor_index = *director_.heap.make<NeighborIndex>();
-    neighbor_index.deletions = director_.class_state<Actor::Deletions>().count;
+std::vector<Actor*> wanted_actors(Director& director, const Value& wanted) {
     const auto* type = dynamic_cast<const Class*>(wanted.as<Object>());
-    if (wanted.is_nil() || type != nullptr) {
-        const Scene* scene = Scene::running(director_);
-        neighbor_index.actors = scene != nullptr ? scene->cast_of<Actor>() : director_.kept<Actor>();
-        std::erase_if(neighbor_index.actors, [&](Actor* actor) {
-            if (type != nullptr && type != director_.find_class(Actor::class_name))
-                return !actor->script_object()->type().derives_from(*type);
-            return actor->is_fixture || actor->is_ground() ||
-                   dynamic_cast<const TickObserver*>(actor) != nullptr;
-        });
-    } else {
+    if (!wanted.is_nil() && type == nullptr) {
         const std::vector<Value>* members =
             wanted.is(Type::object) ? wanted.as<Object>()->members() : nullptr;
-        neighbor_index.actors = members != nullptr ? actors_among(*members) : Refs<Actor>(wanted).get();
+        return members != nullptr ? actors_among(*members) : Refs<Actor>(wanted).get();
     }
-    const CastSnapshot snapshot(director_);
-    std::vector<Vec3> positions;
-    positions.reserve(neighbor_index.actors.size());
-    for (std::size_t i = 0; i < neighbor_index.actors.size(); ++i) {
-        prefetch_after(neighbor_index.actors, i, sizeof(Actor));
-        Actor* actor = neighbor_index.actors[i];
-        if (actor->is_deleted() || actor->parent().is_unresolved() || !actor->is_shown()) continue;
-        neighbor_index.actors[positions.size()] = actor;
-        positions.push_back(actor->world_position());
-        neighbor_index.has_children = neighbor_index.has_children || actor->parent().get() != nullptr;
-    }
-    const std::vector<Actor*> unsorted = std::exchange(neighbor_index.actors, {});
-    std::vector<Vec3> sorted;
-    for (const std::uint32_t i : geometry::spatial_order(positions)) {
-        neighbor_index.actors.push_back(unsorted[i]);
-        sorted.push_back(positions[i]);
-    }
-    neighbor_index.tree = std::make_unique<geometry::PointTree>(std::move(sorted));
-    cached = &neighbor_index;
-    return neighbor_index;
+    const Scene* scene = Scene::running(director);
+    std::vector<Actor*> actors = scene != nullptr ? scene->cast_of<Actor>() : director.kept<Actor>();
+    const bool wants_all = type == nullptr || type == director.find_class(Actor::class_name);
+    std::erase_if(actors, [&](Actor* actor) {
+        if (!wants_all) return !actor->script_object()->type().derives_from(*type);
+        return actor->is_fixture || actor->is_ground() || dynamic_cast<const TickObserver*>(actor) != nullptr;
+    });
+    return actors;
 }
 
-const std::vector<Neighbor>& NeighborIndex::find_neighbors(const SensorPose& pose) {
-    if (std::exchange(last_pose_, pose) == pose) return neighbors_;
-    tree->find_within(pose.position, pose.radius, found_);
+bool can_be_seen(const Actor& actor) {
+    return !actor.is_deleted() && !actor.parent().is_unresolved() && actor.is_shown();
+}
+
+/// Whether its shape is that of its fixtures: a robot's links, or the parts of a model.
+bool is_made_of_fixtures(const Actor& actor) {
+    return actor.represented_object != nullptr || (!actor.modeler().is_unresolved() && actor.is_split());
+}
+
+using Fixtures = std::unordered_map<const Actor*, std::vector<const Actor*>>;
+
+Fixtures fixtures_by_owner(const Director& director) {
+    Fixtures found;
+    for (const Actor* fixture : director.kept<Actor>()) {
+        if (!fixture->is_fixture || !can_be_seen(*fixture)) continue;
+        for (const Actor* above : fixture->ancestry([](const Actor* one) { return !one->is_fixture; })) {
+            if (above != fixture && is_made_of_fixtures(*above)) found[above].push_back(fixture);
+        }
+    }
+    return found;
+}
+
+}  // namespace
+
+NeighborIndex::NeighborIndex(Director& director, const Value& wanted)
+    : director_(director),
+      cast_(director.heap.make<Cast>()),
+      shapes_(director),
+      deletions_(director.class_state<Actor::Deletions>()),
+      deletions_at_start_(deletions_.count) {
+    const std::vector<Actor*> actors = wanted_actors(director, wanted);
+    const CastSnapshot snapshot(director);
+    std::optional<Fixtures> fixtures;
+    proximity_.reserve(actors.size());
+    for (std::size_t i = 0; i < actors.size(); ++i) {
+        prefetch_after(actors, i, sizeof(Actor));
+        const Actor& actor = *actors[i];
+        if (!can_be_seen(actor)) continue;
+        const auto object = static_cast<std::uint32_t>(cast_->actors.size());
+        cast_->actors.push_back(actors[i]);
+        has_children_ = has_children_ || actor.parent().get() != nullptr;
+        bool has_shape = shapes_.add(actor, object, proximity_);
+        if (is_made_of_fixtures(actor)) {
+            if (!fixtures) fixtures = fixtures_by_owner(director);
+            for (const Actor* fixture : (*fixtures)[&actor])
+                has_shape = shapes_.add(*fixture, object, proximity_) || has_shape;
+        }
+        if (!has_shape) proximity_.add_point(object, actor.world_position());
+    }
+    proximity_.build();
+}
+
+std::span<const Neighbor> NeighborIndex::find_neighbors(const SensorPose& pose) {
+    if (last_pose_ == pose && last_deletions_ == deletions_.count) return neighbors_;
+    std::span<Neighbor> found = proximity_.find_within(pose.position, pose.radius);
+    const auto keep = [&](const auto& test) {
+        found = {found.begin(), std::ranges::partition(found, [&](const Neighbor& one) {
+                                    return test(*actor(one));
+                                }).begin()};
+    };
     const auto is_within = [](const Actor& inner, const Actor& outer) {
         return inner.parent().get() != nullptr && std::ranges::count(inner.ancestry(), &outer) > 0;
     };
-    neighbors_.clear();
-    for (const std::uint32_t index : found_) {
-        Actor* other = actors[index];
-        if (other == pose.viewer || (has_children && is_within(*other, *pose.viewer)) ||
-            (pose.has_parent && is_within(*pose.viewer, *other)))
-            continue;
-        const Vec3 offset = (*tree)[index] - pose.position;
-        neighbors_.push_back({other, index, offset, glm::length(offset)});
+    keep([&](const Actor& other) { return &other != pose.viewer; });
+    if (deletions_.count != deletions_at_start_) keep([](const Actor& other) { return !other.is_deleted(); });
+    if (has_children_) keep([&](const Actor& other) { return !is_within(other, *pose.viewer); });
+    if (pose.has_parent) keep([&](const Actor& other) { return !is_within(*pose.viewer, other); });
+    last_pose_ = pose;
+    last_deletions_ = deletions_.count;
+    return neighbors_ = found;
+}
+
+void NeighborIndex::query_slot(std::uint32_t index, SlotValues& values) const {
+    Actor& asked = *cast_->actors[index];
+    const Value answer = plain_value(director_.send(asked.script_object(), values.query.value()));
+    const auto* list = answer.as<List>();
+    const std::span<const Value> items = list != nullptr ? std::span(list->items) : std::span(&answer, 1);
+    if (values.width == 0) {
+        values.width = items.size();
+        values.is_vector = list != nullptr;
+        values.numbers.assign(cast_->actors.size() * items.size(), NAN);
     }
-    return neighbors_;
+    if (items.empty() || items.size() != values.width || !std::ranges::all_of(items, &Value::is_number))
+        throw Error("`mean:` needs numbers, or vectors of one length, but " + asked.description() + " has " +
+                    describe(answer));
+    std::ranges::transform(items, &values.numbers[index * values.width], &Value::number);
+}
+
+Value NeighborIndex::mean_of(const std::string& slot, std::span<const Neighbor> neighbors) {
+    // A query may run script code, which may ask for other neighbours, or make the sensor sample again.
+    const Heap::Pause pause(director_.heap);
+    std::vector<std::uint32_t> indices(neighbors.size());
+    std::ranges::transform(neighbors, indices.begin(), &Neighbor::object);
+    // A binding bypasses the cache, so that its reads are recorded as dependencies.
+    SlotValues uncached;
+    SlotValues& values = SlotBase::binding_is_running() ? uncached : slot_values_[slot];
+    if (!values.query) values.query = Message::from_path(director_.symbols, slot, Suffix::query);
+    for (const std::uint32_t index : indices) {
+        if (values.width == 0 || std::isnan(values.numbers[index * values.width])) query_slot(index, values);
+    }
+    const auto count = static_cast<double>(indices.size());
+    if (values.width == 3) {
+        Vec3 sum(0);
+        for (const std::size_t index : indices)
+            sum +=
+                Vec3(values.numbers[3 * index], values.numbers[3 * index + 1], values.numbers[3 * index + 2]);
+        return to_value(director_.heap, sum / count);
+    }
+    std::vector<double> means(values.width);
+    for (std::size_t component = 0; component < means.size(); ++component) {
+        for (const std::uint32_t index : indices)
+            means[component] += values.numbers[index * values.width + component];
+        means[component] /= count;
+    }
+    return values.is_vector ? to_value(director_.heap, means) : Value(means[0]);
+}
+
+const std::shared_ptr<NeighborIndex>& NeighborCache::index_for(const Value& wanted) {
+    std::shared_ptr<NeighborIndex>& cached = indexes_[wanted.cell()];
+    if (!cached) cached = std::make_shared<NeighborIndex>(director_, wanted);
+    return cached;
 }
 
 }  // namespace oscar::classes

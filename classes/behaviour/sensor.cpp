@@ -20,11 +20,9 @@ public:
         double radius = infinity;
         std::vector<const Class*> types;
 
-        bool matches(const Neighbor& one) const {
-            return one.distance <= radius &&
-                   (types.empty() || std::ranges::any_of(types, [&](const Class* type) {
-                        return one.actor->script_object()->type().derives_from(*type);
-                    }));
+        bool has_type_of(Actor& one) const {
+            return std::ranges::any_of(
+                types, [&](const Class* type) { return one.script_object()->type().derives_from(*type); });
         }
     };
 
@@ -65,7 +63,8 @@ public:
 
     std::vector<Object*> inside(const Value& filter_value) const {
         std::vector<Object*> found;
-        for (const Neighbor& one : nearest_first(filter_value)) found.push_back(one.actor->script_object());
+        for (const Neighbor& one : nearest_first(filter_value))
+            found.push_back(actor_of(one)->script_object());
         return found;
     }
 
@@ -76,14 +75,12 @@ public:
     }
 
     int count(const Value& filter_value) const {
-        int found = 0;
-        for_each(filter_of(filter_value), [&](const Neighbor&) { ++found; });
-        return found;
+        return static_cast<int>(seen(filter_of(filter_value)).size());
     }
 
     Object* nearest(const Value& filter_value) const {
         const Neighbor* found = find_nearest(filter_value);
-        return found != nullptr ? found->actor->script_object() : nullptr;
+        return found != nullptr ? actor_of(*found)->script_object() : nullptr;
     }
 
     std::optional<double> distance(const Value& filter_value) const {
@@ -98,22 +95,20 @@ public:
     }
 
     Vec3 toward(const Value& filter_value) const {
+        const std::span<const Neighbor> found = seen(filter_of(filter_value));
         Vec3 sum(0);
-        double found = 0;
-        for_each(filter_of(filter_value), [&](const Neighbor& one) {
-            sum += one.offset;
-            ++found;
-        });
-        return sum / std::max(found, 1.0);
+        for (const Neighbor& one : found) {
+            if (one.distance > 0) sum += one.offset;
+        }
+        return sum / std::max(static_cast<double>(found.size()), 1.0);
     }
 
     Vec3 away(const Value& filter_value) const {
         const Filter filter = filter_of(filter_value);
         const double edge = std::min(filter.radius, max_radius());
         Vec3 sum(0);
-        for_each(filter, [&](const Neighbor& one) {
-            if (one.distance > 0) sum -= one.offset * (1 / one.distance - 1 / edge);
-        });
+        for (const Neighbor& one : seen(filter))
+            sum -= one.distance > 0 ? one.offset * (1 / one.distance - 1 / edge) : one.offset;
         return sum;
     }
 
@@ -123,23 +118,19 @@ public:
             throw wrong_type("`mean:`", "a slot's name, and after it perhaps a filter", given);
         const std::string slot =
             from_value<PartName>(list != nullptr ? list->items[0] : given, "`mean:`").text;
-        // Indices are collected first: a query may run script code, which may make the sensor sample again.
-        std::vector<std::uint32_t> indices;
-        indices.reserve(64);
-        for_each(
-            filter_of(list != nullptr ? director().heap.list({list->items.begin() + 1, list->items.end()})
-                                      : Value()),
-            [&](const Neighbor& one) { indices.push_back(one.index); });
-        if (!indices.empty()) return neighbor_index_->mean_of(slot, indices);
+        const std::span<const Neighbor> found = seen(filter_of(
+            list != nullptr ? director().heap.list({list->items.begin() + 1, list->items.end()}) : Value()));
+        if (!found.empty()) return std::shared_ptr(neighbor_index_)->mean_of(slot, found);
         return actor().get() != nullptr ? director().send(actor().get(), slot + "?") : Value();
     }
 
     void sample(NeighborCache& cache) const {
-        neighbor_index_ = nullptr;
+        // The last index keeps the trees of meshes alive for the next.
+        const std::shared_ptr<NeighborIndex> last = std::move(neighbor_index_);
         sampled_in_run_ = director().schedule().run_number();
         const Actor* viewer = actor().get();
         if (viewer == nullptr || !active()) return;
-        neighbor_index_ = &cache.index_for(resolved(wanted()));
+        neighbor_index_ = cache.index_for(resolved(wanted()));
         pose_ = {viewer, viewer->world_position(), max_radius(), viewer->parent().get() != nullptr};
     }
 
@@ -162,7 +153,7 @@ public:
         for (std::size_t i = 0; i < handlers_.size() && is_operating();
              ++i) {  // NOLINT(modernize-loop-convert)
             std::vector<Actor*> now;
-            for_each(filter_of(handlers_[i]), [&](const Neighbor& one) { now.push_back(one.actor); });
+            for (const Neighbor& one : seen(filter_of(handlers_[i]))) now.push_back(actor_of(one));
             std::ranges::sort(now, {}, &Actor::serial);
             std::vector<Actor*>& before = handlers_[i].inside;
             std::vector<Actor*> changed;
@@ -186,7 +177,7 @@ public:
 
     void trace(Tracer& tracer) const override {
         Object::trace(tracer);
-        tracer.mark(neighbor_index_);
+        if (neighbor_index_) neighbor_index_->trace(tracer);
         tracer.mark(pose_.viewer);
         for (const Handler& handler : handlers_) {
             tracer.mark(handler.filter);
@@ -264,30 +255,34 @@ private:
 
     bool is_operating() const { return !is_deleted() && active() && actor().get() != nullptr; }
 
-    void for_each(const Filter& filter, const auto& visit) const {
+    /// Valid until any sensor is asked again.
+    std::span<const Neighbor> seen(const Filter& filter) const {
         version_.observe();
         if (sampled_in_run_ == 0 || sampled_in_run_ != director().schedule().run_number()) {
             if (!actor.is_set()) throw Error(description() + " has no `actor=`").at(made_at());
             NeighborCache cache(director());
             sample(cache);
         }
-        if (neighbor_index_ == nullptr) return;
-        const Actor::Deletions& deletions = director().class_state<Actor::Deletions>();
-        for (const Neighbor& one : neighbor_index_->find_neighbors(pose_)) {
-            if (filter.matches(one) &&
-                (neighbor_index_->deletions == deletions.count || !one.actor->is_deleted()))
-                visit(one);
-        }
+        if (neighbor_index_ == nullptr) return {};
+        if (filter.radius >= pose_.radius && filter.types.empty())
+            return neighbor_index_->find_neighbors(pose_);
+        return neighbor_index_->find_neighbors(pose_, [&](const Neighbor& one) {
+            return one.distance <= filter.radius &&
+                   (filter.types.empty() || filter.has_type_of(*actor_of(one)));
+        });
     }
 
-    static bool is_nearer(const Neighbor& a, const Neighbor& b) {
-        return a.distance != b.distance ? a.distance < b.distance : a.actor->serial() < b.actor->serial();
+    Actor* actor_of(const Neighbor& one) const { return neighbor_index_->actor(one); }
+
+    bool is_nearer(const Neighbor& a, const Neighbor& b) const {
+        return a.distance != b.distance ? a.distance < b.distance
+                                        : actor_of(a)->serial() < actor_of(b)->serial();
     }
 
     std::vector<Neighbor> nearest_first(const Value& filter_value) const {
-        std::vector<Neighbor> found;
-        for_each(filter_of(filter_value), [&](const Neighbor& one) { found.push_back(one); });
-        std::ranges::sort(found, is_nearer);
+        const std::span<const Neighbor> unsorted = seen(filter_of(filter_value));
+        std::vector found(unsorted.begin(), unsorted.end());
+        std::ranges::sort(found, std::bind_front(&Sensor::is_nearer, this));
         return found;
     }
 
@@ -295,10 +290,10 @@ private:
     const Neighbor* find_nearest(const Value& filter_value) const {
         const Actor* only = Convert<Actor*>::from(filter_value).value_or(nullptr);
         const Neighbor* found = nullptr;
-        for_each(only != nullptr ? Filter() : filter_of(filter_value), [&](const Neighbor& one) {
-            if ((only == nullptr || one.actor == only) && (found == nullptr || is_nearer(one, *found)))
+        for (const Neighbor& one : seen(only != nullptr ? Filter() : filter_of(filter_value))) {
+            if ((only == nullptr || actor_of(one) == only) && (found == nullptr || is_nearer(one, *found)))
                 found = &one;
-        });
+        }
         return found;
     }
 
@@ -328,7 +323,7 @@ private:
     Slot<std::vector<Zone>> ranges_;  ///< Innermost first.
     std::vector<Handler> handlers_;
     Slot<bool> version_;
-    mutable NeighborIndex* neighbor_index_ = nullptr;
+    mutable std::shared_ptr<NeighborIndex> neighbor_index_;
     mutable SensorPose pose_;
     mutable std::uint64_t sampled_in_run_ = 0;  ///< The schedule's run number; 0 forces a new sample.
 };
@@ -370,8 +365,8 @@ void declare_sensor(Director& director) {
     director.provide(phases);
     using S = Sensor;
     ClassBuilder<S>(director, "OBJECT",
-                    "Tells what is near an actor, as of the start of the tick. A filter is a range's name, a "
-                    "distance, a class, or a list of these.")
+                    "Tells whose shapes are near an actor's position, as of the start of the tick. A filter "
+                    "is a range's name, a distance, a class, or a list of these.")
         .kept()
         .slot("actor", &S::actor, "Round whose position it looks.")
         .slot("of", &S::wanted, &S::wanted, &S::set_wanted,
@@ -392,7 +387,8 @@ void declare_sensor(Director& director) {
         .recorded()
         .method("inside?", &unfiltered<&S::inside>, "The actors that it sees, nearest first.")
         .method("inside: filter", &S::inside, "Some of them.")
-        .method("distances?", &unfiltered<&S::distances>, "Theirs, in that order.")
+        .method("distances?", &unfiltered<&S::distances>,
+                "To the nearest point of each, in that order; 0 from inside a solid.")
         .method("distances: filter", &S::distances, "Those of some.")
         .method("count?", &unfiltered<&S::count>, "How many it sees.")
         .method("count: filter", &S::count, "How many of some.")
@@ -404,10 +400,11 @@ void declare_sensor(Director& director) {
                 "The name of the innermost range with anything in it, or nil.")
         .method("zone: filter", &S::zone, "The same for some, or for one actor.")
         .method("toward?", &unfiltered<&S::toward>,
-                "The way to the mean of their positions; (0, 0, 0) if there are none.")
+                "The way to the mean of their nearest points; (0, 0, 0) if there are none.")
         .method("toward: filter", &S::toward, "The same for some.")
         .method("away?", &unfiltered<&S::away>,
-                "The sum of a push from each, which is 1 long at no distance and 0 at the edge.")
+                "The sum of a push from each, which is 1 long at no distance and 0 at the edge. In a solid "
+                "it is the shortest way out.")
         .method("away: filter", &S::away, "The same for some.")
         .method("mean: (slot, filter)", &S::mean,
                 "The mean of a slot of theirs or, if there are none, its actor's own. The filter may be left "

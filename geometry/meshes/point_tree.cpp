@@ -1,7 +1,6 @@
 #include "geometry/meshes/point_tree.hpp"
 
-#include <algorithm>
-#include <glm/gtc/bitfield.hpp>
+#include <cmath>
 #include <nanoflann.hpp>
 
 namespace oscar::geometry {
@@ -25,33 +24,18 @@ struct RadiusResultSet {
     using DistanceType = double;
     static bool full() { return true; }
     double worstDist() const { return square; }
-    bool addPoint(double /*square*/, std::size_t index) {
-        found.push_back(static_cast<std::uint32_t>(index));
-        return wants_all;
+    bool addPoint(double /*square*/, std::size_t /*index*/) {
+        is_found = true;
+        return false;
     }
     // NOLINTEND(readability-identifier-naming)
     static void sort() {}
 
     double square;
-    std::vector<std::uint32_t>& found;
-    bool wants_all = true;
+    bool is_found = false;
 };
 
 }  // namespace
-
-std::vector<std::uint32_t> spatial_order(const std::vector<Vec3>& points) {
-    constexpr double cells = 255;
-    Bounds all;
-    for (const Vec3& point : points) all.add(point);
-    const double scale = std::isnormal(all.radius()) ? cells / (2 * all.radius()) : 0;
-    std::vector<std::uint64_t> keys(points.size());
-    for (std::size_t i = 0; i < points.size(); ++i) {
-        const glm::u16vec3 cell(scale > 0 ? (points[i] - all.low) * scale : Vec3(0));
-        keys[i] = glm::bitfieldInterleave(cell) << 32U | i;
-    }
-    std::ranges::sort(keys);
-    return {keys.begin(), keys.end()};
-}
 
 struct PointTree::Index {
     static constexpr std::size_t leaf_size = 24;
@@ -68,17 +52,10 @@ PointTree::PointTree(std::vector<Vec3> points)
 
 PointTree::~PointTree() = default;
 
-void PointTree::find_within(const Vec3& position, double radius, std::vector<std::uint32_t>& found) const {
-    found.clear();
-    RadiusResultSet results{std::nextafter(radius * radius, infinity), found};
-    if (!points_.empty()) index_->tree.findNeighbors(results, &position.x, {});
-}
-
 bool PointTree::has_within(const Vec3& position, double radius) const {
-    std::vector<std::uint32_t> found;
-    RadiusResultSet results{std::nextafter(radius * radius, infinity), found, false};
+    RadiusResultSet results{std::nextafter(radius * radius, infinity)};
     if (!points_.empty()) index_->tree.findNeighbors(results, &position.x, {});
-    return !found.empty();
+    return results.is_found;
 }
 
 }  // namespace oscar::geometry

@@ -1,6 +1,6 @@
 #pragma once
 
-// A bounding volume hierarchy over axis-aligned boxes, which is traversed without a stack.
+// A bounding volume hierarchy over axis-aligned boxes.
 
 #include <cstdint>
 #include <span>
@@ -32,7 +32,21 @@ public:
         search([&](const Bounds& other) { return boxes_overlap(box, other); }, visit);
     }
 
+    /// Visits the boxes whose `distance_to` is at most `limit`, nearer ones first. `visit` may lower `limit`.
+    void search_nearest(const auto& distance_to, const double& limit, const auto& visit) const {
+        if (!nodes_.empty()) descend(0, distance_to, limit, visit);
+    }
+
 private:
+    void descend(std::size_t at, const auto& distance_to, const double& limit, const auto& visit) const {
+        if (nodes_[at].next == at + 1) return visit(nodes_[at].index);
+        std::pair<double, std::size_t> near{distance_to(nodes_[at + 1].box), at + 1};
+        std::pair<double, std::size_t> far{distance_to(nodes_[nodes_[at + 1].next].box), nodes_[at + 1].next};
+        if (far.first < near.first) std::swap(near, far);
+        if (near.first <= limit) descend(near.second, distance_to, limit, visit);
+        if (far.first <= limit) descend(far.second, distance_to, limit, visit);
+    }
+
     struct Node {
         Bounds box;
         std::uint32_t index = 0;

@@ -8,6 +8,12 @@ namespace {
 constexpr std::array probe_directions{Vec3(0.5377, 0.6218, 0.5694), Vec3(-0.7213, 0.3117, -0.6185),
                                       Vec3(0.2791, -0.8423, 0.4611)};
 
+/// A ray may slip through a seam, so a second one must agree or a third decides.
+bool most_rays(const auto& test) {
+    const bool first = test(probe_directions[0]);
+    return first == test(probe_directions[1]) ? first : test(probe_directions[2]);
+}
+
 struct CuttingPlane {
     Vec3 normal;
     Vec3 point;
@@ -170,21 +176,20 @@ Containment SolidSurface::classify(const Fragment& fragment, const Vec3& normal)
             glm::dot(facing, normal) > 0 ? Containment::coplanar_same : Containment::coplanar_opposite;
     });
     if (on_surface) return *on_surface;
-    // A ray may slip through a seam, so a second one must agree or a third decides.
-    const auto is_exited = [&](const Vec3& direction) { return crossings(position, direction).second > 0; };
-    const bool first = is_exited(probe_directions[0]);
-    return (first == is_exited(probe_directions[1]) ? first : is_exited(probe_directions[2]))
-               ? Containment::inside
-               : Containment::outside;
+    return contains(position) ? Containment::inside : Containment::outside;
+}
+
+bool SolidSurface::contains(const Vec3& position) const {
+    return most_rays([&](const Vec3& direction) { return crossings(position, direction).second > 0; });
+}
+
+bool SolidSurface::encloses(const Vec3& position) const {
+    return most_rays([&](const Vec3& direction) { return crossings(position, direction).first % 2 == 1; });
 }
 
 bool SolidSurface::faces_inwards(std::size_t triangle) const {
     const auto [a, b, c] = facets_.corners(triangle);
-    const Vec3 normal = unit_or_zero(facets_.normal_of(triangle));
-    const auto is_odd = [&](const Vec3& direction) {
-        return crossings((a + b + c) / 3.0 + normal * tolerance_, direction).first % 2 == 1;
-    };
-    return std::ranges::count_if(probe_directions, is_odd) > 1;
+    return encloses((a + b + c) / 3.0 + unit_or_zero(facets_.normal_of(triangle)) * tolerance_);
 }
 
 std::pair<int, int> SolidSurface::crossings(const Vec3& start, const Vec3& direction) const {

@@ -31,6 +31,9 @@ public:
     /// Cuts a fragment into pieces, none of which crosses this surface.
     std::vector<Fragment> cut(const Fragment& whole, const Vec3& normal) const;
     Containment classify(const Fragment& fragment, const Vec3& normal) const;
+    bool contains(const Vec3& position) const;
+    /// The same, for a surface whose triangles face either way.
+    bool encloses(const Vec3& position) const;
     /// Whether one of the solid's own triangles faces into it, whatever the winding of the others.
     bool faces_inwards(std::size_t triangle) const;
 
