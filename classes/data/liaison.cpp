@@ -6,6 +6,7 @@
 #include <set>
 
 #include "base/text.hpp"
+#include "classes/data/scripted_liaison.hpp"
 #include "classes/data/shared_clock.hpp"
 #include "director/native/class_builder.hpp"
 #include "director/native/idle_rules.hpp"
@@ -59,6 +60,7 @@ void Liaison::set_at_end(EndRule rule) {
 }
 
 void Liaison::set_time(double when) {
+    Trial::keep(was_moved_);
     was_moved_ = true;
     time.set(when);
     ticked_from_.set(std::nullopt);
@@ -205,6 +207,11 @@ void Liaison::reset_scene_plan() {
     planned_play_stop.reset();
 }
 
+Range Liaison::played_times() const {
+    return is_played() && at_end() != EndRule::loop ? expected_
+                                                    : Range{known_times().front(), known_times().back()};
+}
+
 std::pair<std::size_t, std::size_t> Liaison::played_steps() const {
     const std::span<const double> known = known_times();
     if (expected_.empty() || at_end() == EndRule::loop) return {0, known.size() - 1};
@@ -230,10 +237,11 @@ double duration_of(Liaison& liaison) {
 }  // namespace
 
 void declare_liaison(Director& director) {
-    ClassBuilder<Liaison>(
+    ClassBuilder<Liaison> liaisons(
         director, "OBJECT",
-        "What readers of data over time share. A question about the whole run waits for a stream's end.")
-        .kept()
+        "What readers of data over time share. A question about the whole run waits for a stream's end. A "
+        "script's own has a method `apply: time`, and a slot `to` or `times`.");
+    liaisons.kept()
         .slot("time", &Liaison::time, &Liaison::now, &Liaison::set_time, "The moment that it shows.",
               {"the data's own unit"})
         .slot("step", &Liaison::time, &Liaison::step, &Liaison::set_step,
@@ -253,6 +261,13 @@ void declare_liaison(Director& director) {
         .method("times?", &all_times, "The time of each step.")
         .method("duration?", &duration_of, "From the first step to the last, in the data's own unit.")
         .method("tick!", &Liaison::tick, "Shows the state at `time`, then advances `time` by one tick.");
+    // The built-in subclasses make objects of their own kinds, so these are for a script's.
+    liaisons.built().traits.make = [](Heap& heap) -> Object* { return heap.make<ScriptedLiaison>(); };
+    liaisons.built().traits.copy = [](Heap& heap, const Object& original) -> Object* {
+        const auto& model = static_cast<const ScriptedLiaison&>(original);
+        model.is_model = true;
+        return heap.make<ScriptedLiaison>(model);
+    };
     const auto has_driver = [](Liaison& one) {
         return one.leader.is_set() || one.partner() != nullptr || one.is_played() || one.last_play_stop ||
                one.director().schedule().is_enrolled(one) ||

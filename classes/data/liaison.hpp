@@ -110,13 +110,15 @@ protected:
     void on_file_opened(bool is_stream);
     /// The first and last step that the scene will show; all, if no cue has said. Of a stream, those so far.
     virtual std::pair<std::size_t, std::size_t> played_steps() const;
+    /// The range of times that the scene will show; all, if no cue has said.
+    Range played_times() const;
+    /// Whether the running scene plays or ticks it, or a liaison that it follows.
+    bool is_driven() const;
     Error no_file_error() const;
 
 private:
     /// `owner` is the one that may end the binding, or nil.
     void bind_time(const std::function<const Liaison*()>& followed, const Value& kept, const Value& owner);
-    /// Whether the running scene plays or ticks it, or a liaison that it follows.
-    bool is_driven() const;
     void line_up_ticked_logs() const;
 
     /// Counts each `set_time`, so that a follower that was set aside comes back even if this one stays put.

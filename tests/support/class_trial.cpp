@@ -83,6 +83,11 @@ const std::map<std::string, std::string>& setup_scripts() {
         {"PLAY", atoms + "ACTOR new! modeler= atoms; % new: it liaison= atoms start!;"},
         {"STATE_MACHINE", moving + "% new: it states= [STATE new!] start!;"},
         {"SENSOR", moving + "% new: it actor= box;"},
+        {"LIAISON",
+         box + "% new: it method: ('times?', || (0, 1, 2)) method: ('hide!', { box off!; }) "
+               "method: ('apply:', |t| { box position.x= t on!; }); CAMERA new! position= (0, 0, 9);"},
+        {"FILE_LIAISON", moving + "% new: it;"},
+        {"TAKE", moving + "% new: it;"},
         {"PARTICLES", "% new: it file= 'particles/run.dump' color_by= 'x'" + shown},
         {"FIELD", "% new: it file= 'grid.vtk' color_by= 'T'" + shown},
         {"ISOSURFACE", "% new: it file= 'grid.vtk' field= 'T' value= 9" + shown},
