@@ -17,6 +17,7 @@
 #include "formats/mechanisms/bvh.hpp"
 #include "formats/mechanisms/mechanism.hpp"
 #include "formats/mechanisms/pose_log.hpp"
+#include "formats/mechanisms/transfile.hpp"
 #include "formats/models/model_formats.hpp"
 #include "formats/particles/dialects.hpp"
 #include "formats/particles/particle_files.hpp"
@@ -41,6 +42,10 @@ struct FormatFamily {
 
 bool holds_take(const DataFile& file) {
     return file.read_some(0, take_magic.size()) == take_magic;
+}
+
+bool holds_transfile(const DataFile& file) {
+    return Transfile::likeness_of(file) == Transfile::Likeness::likely;
 }
 
 /// The families whose files identify themselves by their content.
@@ -190,6 +195,8 @@ FileKind FileKind::of(const DataFile& file) {
     const FormatFamily* named = family_by_name(head);
     if (named == nullptr) {
         if (seems_to_be_script(head) && !head.has_extension(table_extensions)) return script;
+        if (!head.is_binary && try_detect(holds_transfile, file))
+            return {.what = "a transfile", .reader = "ROBOT", .is_certain = false, .slot = "transfile"};
         if (const ForeignFormat* loose = find_foreign_format(head, Evidence::weak))
             return kind_of(*loose, file.path);
     }
@@ -208,10 +215,12 @@ FileKind FileKind::of(const DataFile& file) {
         return kind_of(*foreign, file.path, false);
     const std::string why =
         head.is_binary ? "" : "too few of its lines are rows of numbers for it to be a table; ";
-    return {.advice = why +
-                      "it reads LAMMPS dumps, XYZ, PDB, mmCIF, GRO, DCD, XTC, VTK, Exodus, EnSight, "
-                      "OpenFOAM, XDMF, .frd, models, URDF, BVH, pose logs, tables, NumPy arrays and takes",
-            .is_certain = false};
+    return {
+        .advice =
+            why +
+            "it reads LAMMPS dumps, XYZ, PDB, mmCIF, GRO, DCD, XTC, VTK, Exodus, EnSight, "
+            "OpenFOAM, XDMF, .frd, models, URDF, transfiles, BVH, pose logs, tables, NumPy arrays and takes",
+        .is_certain = false};
 }
 
 FileKind FileKind::of_nonempty(const DataFile& file) {
@@ -270,7 +279,7 @@ Error FileKind::refusal(const std::string& path, std::string_view wrong_reader) 
     if (wrong_reader == media_reader) wrong = "is no picture, video, sound or subtitle";
     return Error(fmt::format("this is {}, which {}", what, wrong))
         .in_file(path)
-        .hint(advice.empty() ? fmt::format("`{} new: NAME file= {};` reads it", reader, quote(path))
+        .hint(advice.empty() ? fmt::format("`{} new: NAME {}= {};` reads it", reader, slot, quote(path))
                              : advice);
 }
 

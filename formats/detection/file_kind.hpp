@@ -31,6 +31,8 @@ struct FileKind {
     /// The error for a file given to `wrong_reader` (or to no class): what it is, and what to do with it.
     Error refusal(const std::string& path, std::string_view wrong_reader = "") const;
 
+    bool is_transfile() const { return slot == "transfile"; }
+
     std::string what;         ///< As in "a Gmsh mesh". Empty if it is unknown.
     std::string_view reader;  ///< The class that reads it, or `script_reader`; empty if none does.
     std::string advice;       ///< What the user should do. Empty for data that OSCAR reads.
@@ -38,6 +40,7 @@ struct FileKind {
     bool is_certain = true;
     /// A class that takes some files of this kind, though only from a script.
     std::string_view other_reader;
+    std::string_view slot = "file";  ///< The reader's slot that takes the file.
     /// The file or folder that was looked at. `of` leaves it empty.
     std::string inspected_path;
 };

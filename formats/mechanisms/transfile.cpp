@@ -14,37 +14,143 @@
 
 namespace oscar::formats {
 
+namespace {
+
+constexpr std::size_t row_length = 8;
+using RowNumbers = std::array<double, row_length>;
+
+std::string_view without_comment(std::string_view line) {
+    return trimmed(line.substr(0, std::min(line.find_first_of("#!%"), line.find("--"))));
+}
+
+bool seems_to_be_heading(const Cells& cells) {
+    return std::ranges::count_if(cells,
+                                 [](std::string_view cell) { return number_in_cell(cell).has_value(); }) < 4;
+}
+
+bool is_joint_number(double number) {
+    return number == std::floor(number) && number >= 0 && number <= 1e6;
+}
+
+std::optional<RowNumbers> row_in(const Cells& cells) {
+    if (cells.size() != row_length) return std::nullopt;
+    RowNumbers row{};
+    std::ranges::transform(cells, row.begin(),
+                           [](std::string_view cell) { return number_in_cell(cell).value_or(NAN); });
+    const bool is_finite = std::ranges::all_of(row, [](double number) { return std::isfinite(number); });
+    return is_finite && is_joint_number(row[1]) ? std::optional(row) : std::nullopt;
+}
+
+/// The plain names of the columns, if the line has one for each. It may be a comment.
+std::vector<std::string> column_names_in(std::string_view line) {
+    std::vector<std::string> names;
+    for (const std::string_view cell :
+         split_cells(line.substr(std::min(line.find_first_not_of("#!%- \t"), line.size())))) {
+        if (!cell.starts_with('[') && !cell.starts_with('(')) names.push_back(normalized_name(cell));
+    }
+    return names.size() == row_length ? names : std::vector<std::string>();
+}
+
+/// Nothing if the words are no names of a place and a rotation, nor of a place and anything else.
+std::optional<Transfile::Likeness> likeness_by_names(const std::vector<std::string>& names) {
+    const auto has_any = [&](std::size_t column, std::initializer_list<const char*> words) {
+        return std::ranges::any_of(
+            words, [&](const char* word) { return names[column].find(word) != std::string::npos; });
+    };
+    if (names.empty()) return std::nullopt;
+    if (!has_any(2, {"x"}) || !has_any(3, {"y"}) || !has_any(4, {"z"}))
+        return has_any(0, {"time", "step", "frame"}) || names[0] == "t"
+                   ? std::optional(Transfile::Likeness::none)
+                   : std::nullopt;
+    const bool has_angles =
+        has_any(5, {"rx", "rot", "ang", "theta", "phi", "alpha", "roll", "euler", "orient"});
+    if (!has_angles) return Transfile::Likeness::none;
+    return has_any(1, {"joint", "jnt", "link", "part", "segment"}) && !has_any(1, {"particle"})
+               ? Transfile::Likeness::likely
+               : Transfile::Likeness::possible;
+}
+
+/// Rows with no names must have a few joints that share their times, or only joint 1, and angles that look
+/// like degrees. Particles have more ids, or velocities there; in a pose log the last four numbers are a
+/// quaternion.
+Transfile::Likeness likeness_by_numbers(const std::vector<RowNumbers>& rows) {
+    constexpr double max_joint = 99;
+    constexpr double max_radians = 6.3;
+    constexpr double max_degrees = 1080;
+    std::set<double> times;
+    std::set<double> joints;
+    std::set<std::pair<double, double>> keys;
+    double widest = 0;
+    bool has_quaternions = true;
+    for (const RowNumbers& row : rows) {
+        times.insert(row[0]);
+        joints.insert(row[1]);
+        keys.emplace(row[0], row[1]);
+        widest = std::max({widest, std::abs(row[5]), std::abs(row[6]), std::abs(row[7])});
+        has_quaternions =
+            has_quaternions && std::abs(glm::length(glm::dvec4(row[4], row[5], row[6], row[7])) - 1) < 1e-2;
+    }
+    const bool shares_times = times.size() < keys.size();
+    if (has_quaternions && !shares_times) return Transfile::Likeness::none;
+    const bool has_joints = *joints.rbegin() <= max_joint && keys.size() > joints.size() &&
+                            10 * keys.size() >= 9 * rows.size() && (shares_times || joints == std::set{1.0});
+    const bool has_degrees = widest > max_radians ? widest <= max_degrees : widest == 0 && shares_times;
+    return has_joints && has_degrees ? Transfile::Likeness::likely : Transfile::Likeness::possible;
+}
+
+}  // namespace
+
+Transfile::Likeness Transfile::likeness_of(const DataFile& file) {
+    constexpr std::size_t max_rows = 5000;
+    constexpr std::size_t max_headings = 50;
+    if (file.is_stream) return Likeness::none;
+    std::optional<Likeness> by_names;
+    std::vector<RowNumbers> rows;
+    std::size_t headings = 0;
+    std::size_t bad_rows = 0;
+    for (LineStream lines(file); rows.size() < max_rows && lines.next();) {
+        const Cells cells = split_cells(without_comment(lines.line().text));
+        if (rows.empty() && seems_to_be_heading(cells)) {
+            if (++headings > max_headings) return Likeness::none;
+            if (const auto found = likeness_by_names(column_names_in(lines.line().text))) by_names = found;
+        } else if (by_names) {
+            return *by_names;
+        } else if (const std::optional<RowNumbers> row = row_in(cells)) {
+            rows.push_back(*row);
+        } else if (!cells.empty() && (rows.empty() || ++bad_rows > 1)) {
+            return Likeness::none;  // one is let through, for `read` to say what is wrong with it
+        }
+    }
+    return rows.empty() ? Likeness::none : likeness_by_numbers(rows);
+}
+
 Transfile Transfile::read(const DataFile& file, Notices& notices) {
-    constexpr std::size_t columns = 8;
     constexpr const char* format_hint = "a row is `time joint x y z rx ry rz`";
     const std::string text = file.read_all();
     std::map<int, std::map<double, std::pair<Vec3, Vec3>>> rows;
     bool has_warned_of_duplicate = false;
     for (Lines lines(text, file.path); lines.next();) {
         const Line& line = lines.line();
-        const std::string_view content =
-            trimmed(line.text.substr(0, std::min(line.text.find_first_of("#!%"), line.text.find("--"))));
+        const std::string_view content = without_comment(line.text);
         for (const std::string_view cell : is_comment(line.text, ',') ? Cells() : split_cells(line.text)) {
             if (is_failed_formula(cell)) line.number_in(cell);  // throws the error for this cell
         }
         const Cells cells = split_cells(content);
-        const bool is_heading = rows.empty() && std::ranges::count_if(cells, [](std::string_view cell) {
-                                                    return number_in_cell(cell).has_value();
-                                                }) < 4;
+        const bool is_heading = rows.empty() && seems_to_be_heading(cells);
         if (cells.empty() || is_heading || content == "\x1A") continue;
-        if ((cells.size() < columns || !number_in_cell(cells.back())) && trimmed(lines.rest()).empty() &&
+        if ((cells.size() < row_length || !number_in_cell(cells.back())) && trimmed(lines.rest()).empty() &&
             !rows.empty()) {
             notices.warn(line.warning("the last row is cut short, so it is left out"));
             break;
         }
-        if (cells.size() != columns)
+        if (cells.size() != row_length)
             throw line.error("this row has " + counted(cells.size(), "column") + ", not 8").hint(format_hint);
-        std::array<double, columns> n{};
-        for (std::size_t i = 0; i < columns; ++i) {
+        RowNumbers n{};
+        for (std::size_t i = 0; i < row_length; ++i) {
             n.at(i) = number_in_cell(cells[i]).value_or(NAN);
             if (!std::isfinite(n.at(i))) line.number_in(cells[i]);
         }
-        if (n[1] != std::floor(n[1]) || n[1] < 0 || n[1] > 1e6)
+        if (!is_joint_number(n[1]))
             throw line.error("a joint's number belongs here", cells[1]).hint(format_hint);
         const std::pair pose(Vec3(n[2], n[3], n[4]), Vec3(n[5], n[6], n[7]));
         auto& stored = rows[static_cast<int>(n[1])].emplace(n[0], pose).first->second;

@@ -24,6 +24,11 @@ struct Transfile {
         std::pair<Vec3, Vec3> at(double time) const;
     };
 
+    /// Eight columns of numbers may as well be a pose log, particles or a table.
+    enum class Likeness : std::uint8_t { none, possible, likely };
+
+    /// Judges by the file's first rows. A stream is never a transfile.
+    static Likeness likeness_of(const DataFile& file);
     static Transfile read(const DataFile& file, Notices& notices);
 
     std::vector<double> times;  ///< The distinct times of all joints, ascending.

@@ -22,10 +22,13 @@ void Starter::add_field_list_comment(const std::vector<std::string>& names, cons
 }
 
 bool Starter::play(const classes::Liaison& data, const std::string& time_unit) {
+    const std::span<const double> times = data.known_times();
+    return play(times, data.is_open(), time_unit);
+}
+
+bool Starter::play(std::span<const double> times, bool is_stream, const std::string& time_unit) {
     constexpr double min_seconds = 4;
     constexpr double max_seconds = 30;
-    std::span<const double> times = data.known_times();
-    const bool is_stream = data.is_open();
     if (times.size() < 2 && !is_stream) return false;
 
     lines.push_back(fmt::format("LABEL new: clock clock= {};", name));

@@ -2,6 +2,7 @@
 
 // The parts of a starter script: the generated script that makes a first film of some data.
 
+#include <span>
 #include <string>
 #include <vector>
 
@@ -24,6 +25,7 @@ struct Starter {
     void add_field_list_comment(const std::vector<std::string>& names, const std::string& uses);
     /// Adds a clock and a PLAY at a pace that suits the data. Returns false if the data has only one step.
     bool play(const classes::Liaison& data, const std::string& time_unit);
+    bool play(std::span<const double> times, bool is_stream, const std::string& time_unit);
     /// Adds an ORBIT that shows all sides.
     void add_orbit();
 

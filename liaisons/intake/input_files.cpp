@@ -11,6 +11,7 @@
 #include "formats/fields/field_files.hpp"
 #include "formats/input/file_series.hpp"
 #include "liaisons/common/file_liaison.hpp"
+#include "liaisons/intake/linkage_files.hpp"
 #include "liaisons/intake/pose_paths.hpp"
 #include "liaisons/intake/script_detection.hpp"
 #include "liaisons/pipes/external_inputs.hpp"
@@ -35,7 +36,8 @@ std::ptrdiff_t index_of_urdf(const std::vector<std::string>& files) {
     const auto found = std::ranges::find_if(files, [](const std::string& path) {
         if (is_pipe(path) || formats::is_pattern(path) || !std::filesystem::is_regular_file(path))
             return false;
-        return formats::FileKind::of(formats::DataFile(path, true)).reader == "ROBOT";
+        const formats::FileKind kind = formats::FileKind::of(formats::DataFile(path, true));
+        return kind.reader == "ROBOT" && !kind.is_transfile();
     });
     return found != files.end() ? found - files.begin() : -1;
 }
@@ -90,6 +92,8 @@ private:
         for (const std::string& path : std::span(inputs.files).first(is_series ? 1 : inputs.files.size())) {
             const formats::FileKind kind = kind_of_input(director, path, inputs.is_growing);
             if (!kind.advice.empty()) throw kind.refusal(kind.inspected_path);
+            if (kind.is_transfile())
+                throw Error("a transfile is one whole file", Error::Kind::usage).in_file(kind.inspected_path);
             if (!chosen.empty() && chosen != kind.reader) {
                 throw Error(
                     fmt::format("this is for {}, but `{}` is for {}", kind.reader, inputs.files[0], chosen))
@@ -104,23 +108,31 @@ private:
     Heap::Root root_;
 };
 
+void check_step(int step, std::size_t count, const std::string& path) {
+    if (std::cmp_less(step < 0 ? -1 - step : step, count)) return;
+    throw Error(fmt::format("there is no step {}: it has {}, counted from 0", step, counted(count, "step")))
+        .in_file(path);
+}
+
 }  // namespace
 
 formats::Inspection InputFiles::inspect(Director& director, int step) const {
+    if (const auto linkage = LinkageFiles::among(*this, director)) {
+        check_step(step, linkage->steps(), files[0]);
+        return linkage->inspect(step < 0 ? linkage->steps() + step : step);
+    }
     const OpenedReader opened(director, *this);
     if (auto* liaison = dynamic_cast<classes::Liaison*>(&opened.object)) {
         const auto count = static_cast<int>(liaison->times().size());
         if (step >= -count && step < count) liaison->set_step(step);
     }
     formats::Inspection found = opened.reader().inspect();
-    if (step >= std::ssize(found.times) || step < -std::ssize(found.times))
-        throw Error(fmt::format("there is no step {}: it has {}, counted from 0", step,
-                                counted(found.times.size(), "step")))
-            .in_file(files[0]);
+    check_step(step, found.times.size(), files[0]);
     return found;
 }
 
 std::string InputFiles::script(Director& director) const {
+    if (const auto linkage = LinkageFiles::among(*this, director)) return linkage->script();
     if (std::optional<std::string> compared = script_of_paths(*this)) return *compared;
     const OpenedReader opened(director, *this);
     Starter starter = opened.reader().starter();

@@ -72,6 +72,8 @@ void Robot::make_joints(const formats::Mechanism::State& values) {
 
 void Robot::set_urdf(const FileName& name) {
     formats::refuse_other_kinds(name.path, "ROBOT");
+    if (const auto kind = formats::FileKind::if_readable(name.path); kind && kind->is_transfile())
+        throw kind->refusal(name.path, "a ROBOT's `file=`");
     auto read = std::make_shared<const formats::Mechanism>(
         OSCAR_LATE("urdf", formats::read_urdf)(name.path, formats::DataFile(name.path, true).read_all()));
     const std::vector<Object*> shapes = shapes_of_links(director(), *read, name.path);

@@ -99,7 +99,7 @@ private:
     Bounds bounds_over_log() const;
     Bounds bounds_over_cues();
     void move_numbered(bool needs_all) const;
-    void prepare_numbered() const;
+    void prepare_numbered();
 
     std::shared_ptr<const formats::Mechanism> mechanism_;
     std::vector<RobotJoint*> joints_;  ///< One for each link.

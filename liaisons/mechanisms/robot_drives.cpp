@@ -1,6 +1,9 @@
 #include <fmt/core.h>
 
+#include <set>
+
 #include "base/notices.hpp"
+#include "classes/data/foresight.hpp"
 #include "director/native/class_builder.hpp"
 #include "formats/detection/file_kind.hpp"
 #include "liaisons/mechanisms/robot.hpp"
@@ -17,6 +20,24 @@ Vec3 target_position(const Value& target, const char* selector) {
     }
     if (const auto point = Convert<Vec3>::from(target)) return *point;
     throw wrong_type(selector, "a point or an actor", target);
+}
+
+/// When each joint is furthest along each axis, either way.
+std::vector<double> times_of_extremes(const formats::Transfile& motion, const Range& played) {
+    std::set<double> times;
+    for (const auto& [joint, track] : motion.joints) {
+        const auto first = track.positions.begin() +
+                           (std::ranges::lower_bound(track.times, played.low) - track.times.begin());
+        const auto last = track.positions.begin() +
+                          (std::ranges::upper_bound(track.times, played.high) - track.times.begin());
+        for (int axis = 0; axis < 3 && first != last; ++axis) {
+            const auto [low, high] =
+                std::ranges::minmax_element(first, last, {}, [&](const Vec3& at) { return at[axis]; });
+            times.insert(
+                {track.times[low - track.positions.begin()], track.times[high - track.positions.begin()]});
+        }
+    }
+    return {times.begin(), times.end()};
 }
 
 }  // namespace
@@ -200,7 +221,7 @@ void Robot::move_numbered(bool needs_all) const {
     }
 }
 
-void Robot::prepare_numbered() const {
+void Robot::prepare_numbered() {
     move_numbered(true);
     for (int joint = 0; joint <= max_numbered_joints; ++joint) {
         if (numbered.at(joint).is_set() && !transfile_->joints.contains(joint))
@@ -213,13 +234,10 @@ void Robot::prepare_numbered() const {
             director().warn(Diagnostic(fmt::format("`{0}` moves joint {1}, but {2} has no `joint_{1}=`",
                                                    transfile().typed, joint, description())),
                             made_at());
-            continue;
-        }
-        for (classes::Actor* actor :
-             will_move() ? numbered.at(joint)().get() : std::vector<classes::Actor*>()) {
-            for (const Vec3& position : track.positions) actor->travel_bounds.add(position);
         }
     }
+    if (will_move())
+        classes::foresee_motion(*this, played_times(), times_of_extremes(*transfile_, played_times()));
 }
 
 }  // namespace oscar::liaisons
