@@ -42,18 +42,35 @@ public:
                 require(false,
                         fmt::format("has no point {}: it has {}, counted from 0", highest, points().size()));
         }
-        require(colors().empty() || colors().size() == points().size() || colors().size() == faces().size(),
-                "needs one of its `colors=` for each point, or for each face");
+        require_count("colors", colors().size(), true);
+        require_count("normals", normals().size(), true);
+        require_count("uvs", uvs().size(), false);
+        require(std::ranges::count(normals(), Vec3(0)) == 0, "has one of length 0 among its `normals=`");
         std::vector<Vec3> rgb_colors(colors().size());
         std::ranges::transform(colors(), rgb_colors.begin(), &Color::rgb);
-        return geometry::IndexedMeshSource{to_points_3d(points()), faces(), std::move(rgb_colors),
-                                           crease_angle()};
+        return geometry::IndexedMeshSource{
+            to_points_3d(points()), faces(), std::move(rgb_colors), normals(), uvs(), crease_angle()};
     }
 
     Slot<ShapePoints> points;
     Slot<std::vector<std::vector<int>>> faces;
     Slot<std::vector<Color>> colors;
+    Slot<std::vector<Vec3>> normals;
+    Slot<std::vector<Vec2>> uvs;
     Slot<double> crease_angle{35};
+
+private:
+    void require_count(const char* slot, std::size_t count, bool may_be_by_face) const {
+        if (count == 0 || count == points().size() || (may_be_by_face && count == faces().size())) return;
+        std::size_t corners = 0;
+        for (const std::vector<int>& face : faces()) corners += face.size();
+        if (count == corners) return;
+        const std::string by_face = may_be_by_face ? fmt::format(", for each face ({})", faces().size()) : "";
+        require(false,
+                fmt::format("needs one of its `{}=` for each point ({}){} or for each corner of a face "
+                            "({}), but has {}",
+                            slot, points().size(), by_face, corners, count));
+    }
 };
 
 class Tube final : public ProceduralShape {
@@ -165,8 +182,17 @@ void declare_drawn_shapes(Director& director) {
         .slot("points", &IndexedMesh::points, "Its points.", position_options)
         .slot("faces", &IndexedMesh::faces, "For each, the numbers of its points, from 0.",
               {.limits = not_negative})
-        .slot("colors", &IndexedMesh::colors, "One for each point or, if the counts differ, for each face.",
-              {.blend = Blend::color})
+        .slot(
+            "colors", &IndexedMesh::colors,
+            "One for each point, for each face, or for each corner of each face in turn: the first of those "
+            "that fits their number.",
+            {.blend = Blend::color})
+        .slot("normals", &IndexedMesh::normals,
+              "Directions to shade by, counted as `colors` are. With none, they follow from the faces.")
+        .slot("uvs", &IndexedMesh::uvs,
+              "Texture coordinates (u, v), for each point or for each corner. (0, 0) is a picture's bottom "
+              "left.",
+              {.limits = Limits{-1e6, 1e6}})
         .slot("crease_angle", &IndexedMesh::crease_angle,
               "Faces that meet at less than this are shaded as one smooth surface.",
               {"degrees", Limits{0, 180}});
@@ -197,6 +223,8 @@ void declare_drawn_shapes(Director& director) {
               "An installed family. Unless set, Inter.")
         .slot("bold", &SolidText::bold, "Whether it is bold.")
         .slot("align", &SolidText::align, "Which part of each line is at x = 0.");
+    IdleRules<IndexedMesh>(director).only_if(
+        {"crease_angle"}, [](IndexedMesh& mesh) { return mesh.normals().empty(); }, "it has `normals=`");
     IdleRules<Tube>(director).only_if(
         {"capped"}, [](Tube& tube) { return !tube.closed(); }, "it is `closed`, and so has no ends");
 }

@@ -55,6 +55,15 @@ Profile tessellated_profile(const HyperboloidProfile& hyperboloid, int segments)
     });
 }
 
+/// Faces have two sides, but some renderers shade one black if its normals point behind it.
+void put_normals_in_front(Facets& facets) {
+    for (std::size_t triangle = 0; triangle < facets.triangles.size(); ++triangle) {
+        const std::span own = std::span(facets.normals).subspan(3 * triangle, 3);
+        if (glm::dot(Vec3(own[0] + own[1] + own[2]), facets.normal_of(triangle)) >= 0) continue;
+        for (Vec3f& normal : own) normal = -normal;
+    }
+}
+
 Basis spline_basis(const SplineKnots& spline, std::size_t points) {
     return Basis::spline(spline.degree + 1, static_cast<int>(points), spline.knots);
 }
@@ -108,17 +117,26 @@ Geometry PolygonSource::build() const {
 
 Geometry IndexedMeshSource::build() const {
     Facets facets{points};
+    std::size_t corner = 0;
     for (std::size_t face = 0; face < faces.size(); ++face) {
         std::vector<FaceCorner> corners;
         for (const int point : faces[face]) {
-            corners.push_back({static_cast<std::uint32_t>(point)});
-            if (!colors.empty())
-                corners.back().color =
-                    rgba_of(colors.at(colors.size() == facets.points.size() ? point : face));
+            const auto entry_of = [&](const auto& list) {
+                return list.at(list.size() == points.size() ? point
+                                                            : (list.size() == faces.size() ? face : corner));
+            };
+            FaceCorner& made = corners.emplace_back(FaceCorner{static_cast<std::uint32_t>(point)});
+            if (!colors.empty()) made.color = rgba_of(entry_of(colors));
+            if (!normals.empty()) made.normal = unit_or_zero(entry_of(normals));
+            if (!uvs.empty()) made.uv = entry_of(uvs);
+            ++corner;
         }
         add_face(facets, corners);
     }
-    return geometry_of(smoothed(std::move(facets), crease_degrees));
+    if (normals.empty()) return geometry_of(smoothed(std::move(facets), crease_degrees));
+    facets.weld();
+    put_normals_in_front(facets);
+    return geometry_of(std::move(facets));
 }
 
 Geometry PatchSource::build() const {

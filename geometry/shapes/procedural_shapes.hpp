@@ -104,12 +104,15 @@ struct PolygonSource {
 struct IndexedMeshSource {
     std::vector<Vec3> points;
     std::vector<std::vector<int>> faces;
-    std::vector<Vec3> colors;  ///< None, one for each point, or one for each face.
-    double crease_degrees = 0;
+    // Each has no entries, or one for each point, each face or each corner: the first of those that fits.
+    std::vector<Vec3> colors;
+    std::vector<Vec3> normals;
+    std::vector<Vec2> uvs;      ///< Never one for each face.
+    double crease_degrees = 0;  ///< For a mesh with no normals.
 
     static const ShapeType type;
     Geometry build() const;
-    void fields(auto& visit) { visit(points, faces, colors, crease_degrees); }
+    void fields(auto& visit) { visit(points, faces, colors, normals, uvs, crease_degrees); }
 };
 
 /// A mesh of bilinear or bicubic patches.
