@@ -109,7 +109,7 @@ BodyDefinition Body::definition(const Vec3& scale) const {
     }
     const double volume = std::exchange(mass.mass, mass_().value_or(mass.mass * density_()));
     mass.centre = centre_().value_or(mass.centre);
-    mass.inertia = inertia_() ? Mat3(scaling(inertia_()->xyz)) : mass.inertia * (mass.mass / volume);
+    mass.inertia = inertia_() ? inertia_()->tensor : mass.inertia * (mass.mass / volume);
     if (mass.mass == 0)
         throw problem("its mass is 0").hint("for a body that nothing can move, write `static= true`");
     if (!(mass.mass > 1e-30 && mass.mass < 1e40 && std::isnormal(glm::determinant(mass.inertia))))
@@ -161,12 +161,20 @@ std::optional<Vec3> Body::effective_centre() const {
     return own.mass > 0 ? std::optional(own.centre) : std::nullopt;
 }
 
-std::optional<classes::Extents> Body::effective_inertia() const {
+std::optional<GivenInertia> Body::effective_inertia() const {
     if (inertia_()) return inertia_();
     const MassProperties own = local_mass_properties();
-    return own.mass > 0
-               ? std::optional(classes::Extents{{own.inertia[0][0], own.inertia[1][1], own.inertia[2][2]}})
-               : std::nullopt;
+    return own.mass > 0 ? std::optional(GivenInertia{own.inertia, false}) : std::nullopt;
+}
+
+std::optional<GivenInertia> Body::inertia_tensor() const {
+    std::optional<GivenInertia> whole = effective_inertia();
+    if (whole) whole->is_whole = true;
+    return whole;
+}
+
+void Body::set_inertia(std::optional<GivenInertia> given) {
+    inertia_.set(given ? std::optional(given->checked()) : std::nullopt);
 }
 
 void Body::set_density(double given) {
@@ -279,9 +287,9 @@ void declare_body(Director& director) {
         .slot("center_of_mass", &B::centre_, &B::effective_centre, &B::set_centre,
               "Along its actor's axes. Unless set, that of its shapes.")
         .slot("inertia", &B::inertia_, &B::effective_inertia, &B::set_inertia,
-              "Its moments about its actor's axes, through its centre of mass. Unless set, those of its "
-              "shapes.",
-              {"kg m²", positive})
+              "Its moments, or its whole tensor, along its actor's axes and about its centre of mass. Unless "
+              "set, that of its shapes.",
+              {"kg m²"})
         .slot("velocity", &B::velocity, "That of its centre of mass.", {"m/s"})
         .slot("angular_velocity", &B::angular_velocity, "Its spin.", {"degrees a second"})
         .slot("force", &B::force_,
@@ -318,6 +326,7 @@ void declare_body(Director& director) {
         .method("add_impulse_at: (impulse, point)", &B::add_impulse_at, "The same, at a point in the world.")
         .method("add_angular_impulse: impulse", &B::add_angular_impulse,
                 "Changes its angular momentum at once.")
+        .method("inertia_tensor?", &B::inertia_tensor, "Its `inertia` as three rows, with the products.")
         .method("weight?", &weight_of, "The force of the world's gravity on it.")
         .method("normal_force?", &normal_force_on, "With which all that it touches presses on it now.")
         .method("friction_force?", &friction_force_on, "With which all that it touches drags on it now.")

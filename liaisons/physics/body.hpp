@@ -4,6 +4,7 @@
 // and write) are authoritative: the physics world reads them before it steps, and writes the motion back.
 
 #include "classes/cast/actor.hpp"
+#include "liaisons/physics/given_inertia.hpp"
 #include "liaisons/physics/ode/rigid_body.hpp"
 
 namespace oscar::classes {
@@ -79,11 +80,12 @@ private:
     /// These three are the slots' getters: the value that was set, or else the one computed from the shapes.
     std::optional<double> effective_mass() const;
     std::optional<Vec3> effective_centre() const;
-    std::optional<classes::Extents> effective_inertia() const;
+    std::optional<GivenInertia> effective_inertia() const;
+    std::optional<GivenInertia> inertia_tensor() const;
     void set_mass(std::optional<double> given) { mass_.set(given); }
     void set_density(double given);
     void set_centre(std::optional<Vec3> given) { centre_.set(given); }
-    void set_inertia(std::optional<classes::Extents> given) { inertia_.set(given); }
+    void set_inertia(std::optional<GivenInertia> given);
 
     Load load_at(const Vec3& force, const Vec3& point) const;
     void add_force(const Vec3& force) { add_load({force}); }
@@ -98,7 +100,7 @@ private:
     Slot<std::optional<double>> mass_;
     Slot<double> density_{1000};
     Slot<std::optional<Vec3>> centre_;
-    Slot<std::optional<classes::Extents>> inertia_;
+    Slot<std::optional<GivenInertia>> inertia_;
     Slot<Vec3> velocity{Vec3(0)};
     Slot<Vec3> angular_velocity{Vec3(0)};
     Slot<Vec3> force_{Vec3(0)};

@@ -80,9 +80,7 @@ void Ballast::steady_links(std::span<RigidJoint* const> joints, double step) {
         }
     }
     for (const auto& [body, stiffness] : stiffnesses) {
-        const Mat3& inertia = body->definition.mass.inertia;
-        const double lacking =
-            2 * step * step * stiffness - std::min({inertia[0][0], inertia[1][1], inertia[2][2]});
+        const double lacking = 2 * step * step * stiffness - body->inertia.least_moment();
         if (lacking > 0) burdens_[body].added_inertia = lacking;
     }
 }

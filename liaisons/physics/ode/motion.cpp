@@ -2,6 +2,8 @@
 
 #include <cmath>
 
+#include "geometry/meshes/principal_axes.hpp"
+
 namespace oscar::liaisons {
 
 Vec3 rotation_vector_between(const Quat& from, const Quat& to) {
@@ -18,7 +20,8 @@ Quat rotated(const Quat& rotation, const Vec3& rotation_vector) {
                        : rotation;
 }
 
-Inertia::Inertia(const Mat3& tensor) : tensor_(tensor) {
+Inertia::Inertia(const Mat3& tensor)
+    : tensor_(tensor), least_moment_(geometry::principal_axes(tensor).values.z) {
     const Mat3 uneven = tensor - Mat3(tensor[0][0]);
     is_isotropic_ =
         glm::length(uneven[0]) + glm::length(uneven[1]) + glm::length(uneven[2]) <= 1e-9 * tensor[0][0];

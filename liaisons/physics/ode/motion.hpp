@@ -40,6 +40,7 @@ public:
 
     /// Whether it is the same about every axis.
     bool is_isotropic() const { return is_isotropic_; }
+    double least_moment() const { return least_moment_; }
     Vec3 momentum(const Quat& rotation, const Vec3& spin) const {
         return rotation * (tensor_ * (spin * rotation));
     }
@@ -52,6 +53,7 @@ public:
 private:
     Mat3 tensor_;
     Mat3 inverse_{0};
+    double least_moment_;
     bool is_isotropic_;
 };
 
