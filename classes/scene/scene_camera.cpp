@@ -282,10 +282,12 @@ void SceneCamera::pan(const Value& amount) {
             camera.focal_point.set(camera.position() + turn * (camera.focal_point() - camera.position()));
         });
     }
+    const auto vector = Convert<Vec3>::from(amount);
     const auto distances = Convert<Vec2>::from(amount);
-    if (!distances) throw wrong_type("`pan:`", "an angle, or two distances (right, up)", amount);
-    apply_move([by = *distances](SceneCamera& camera) {
-        const Vec3 shift = camera.view().axes() * Vec3(by, 0);
+    if (!vector && !distances)
+        throw wrong_type("`pan:`", "an angle, two distances (right, up), or a vector (x, y, z)", amount);
+    apply_move([vector, distances](SceneCamera& camera) {
+        const Vec3 shift = vector ? *vector : camera.view().axes() * Vec3(*distances, 0);
         camera.position.set(camera.position() + shift);
         camera.focal_point.set(camera.focal_point() + shift);
     });
@@ -355,8 +357,10 @@ void declare_camera(Director& director) {
         .recorded()
         .method("dolly: factor", &SceneCamera::dolly, "Divides its distance from the focal point.")
         .recorded()
-        .method("pan: amount", &SceneCamera::pan,
-                "Turns left on the spot by an angle, or slides by two distances (right, up).")
+        .method(
+            "pan: amount", &SceneCamera::pan,
+            "Turns left on the spot by an angle. Or slides, with its focal point, by two distances (right, "
+            "up) or by a vector in the world (x, y, z).")
         .recorded();
     IdleRules<SceneCamera>(director)
         .used_if(is_camera_in_use, "no scene looks through it",
