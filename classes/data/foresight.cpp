@@ -3,16 +3,45 @@
 #include <numbers>
 
 #include "classes/cast/inheritance.hpp"
-#include "classes/scene/scene.hpp"
 
 namespace oscar::classes {
 namespace {
 
-std::vector<Bounds> bounds_now(Director& director, const std::vector<Actor*>& cast) {
+struct ActorAtStart {
+    Actor* actor;
+    Mat4 transform;
+    /// Nothing if it shows data, which is costly to measure, and tells for itself how far it will reach.
+    std::optional<Bounds> bounds;
+};
+
+std::vector<ActorAtStart> actors_now(Director& director) {
     const CastSnapshot snapshot(director);
-    std::vector<Bounds> all(cast.size());
-    std::ranges::transform(cast, all.begin(), [](const Actor* actor) { return actor->own_bounds(false); });
+    std::vector<ActorAtStart> all;
+    for (Actor* actor : director.kept<Actor>()) {
+        try {
+            const bool shows_data = dynamic_cast<const Liaison*>(actor->modeler().get()) != nullptr;
+            all.push_back({actor, actor->world_transform(),
+                           shows_data ? std::nullopt : std::optional(actor->own_bounds(false))});
+        } catch (const Error& error) {
+            // It may be unfinished, and meant for a later scene.
+            if (error.kind >= Error::Kind::interrupted) throw;
+        }
+    }
     return all;
+}
+
+/// Says whether any has changed.
+bool note_changed_bounds(Director& director, const std::vector<ActorAtStart>& actors) {
+    const CastSnapshot snapshot(director);
+    bool has_any = false;
+    for (const auto& [actor, transform, bounds] : actors) {
+        if (!bounds && actor->world_transform() == transform) continue;
+        const Bounds now = actor->own_bounds(false);
+        if (bounds && now.low == bounds->low && now.high == bounds->high) continue;
+        actor->foreseen_bounds.add(now);
+        has_any = true;
+    }
+    return has_any;
 }
 
 }  // namespace
@@ -27,19 +56,13 @@ bool foresee_motion(Liaison& liaison, const Range& played, std::vector<double> a
     }
     Director& director = liaison.director();
     const Heap::Pause pause(director.heap);
-    const std::vector<Actor*> cast = Scene::running(director)->cast_of<Actor>();
+    const std::vector<ActorAtStart> actors = actors_now(director);
     bool has_moved_any = false;
     try {
-        const std::vector<Bounds> present = bounds_now(director, cast);
         for (const double time : times) {
             const Trial trial;
             liaison.set_time(time);
-            const std::vector<Bounds> then = bounds_now(director, cast);
-            for (std::size_t i = 0; i < cast.size(); ++i) {
-                if (then[i].low == present[i].low && then[i].high == present[i].high) continue;
-                cast[i]->foreseen_bounds.add(then[i]);
-                has_moved_any = true;
-            }
+            has_moved_any = note_changed_bounds(director, actors) || has_moved_any;
         }
     } catch (const Error& error) {
         // A real fault shows when it is played.

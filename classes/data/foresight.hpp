@@ -6,9 +6,9 @@
 
 namespace oscar::classes {
 
-/// Tries times all over `played`, and those in `also`, and adds to the `foreseen_bounds` of the running
-/// scene's actors. Nothing else changes. Says whether any actor moved. One that cannot be tried out, as a
-/// method that prints cannot, is taken to move none.
+/// Tries times all over `played`, and those in `also`, and adds to the `foreseen_bounds` of actors. Nothing
+/// else changes. Says whether any actor moved. One that cannot be tried out, as a method that prints cannot,
+/// is taken to move none.
 bool foresee_motion(Liaison& liaison, const Range& played, std::vector<double> also = {});
 
 }  // namespace oscar::classes

@@ -5,9 +5,10 @@
 #include "base/numbers.hpp"
 #include "base/scoped_value.hpp"
 #include "classes/data/foresight.hpp"
-#include "classes/scene/scene.hpp"
 #include "director/class.hpp"
+#include "director/director.hpp"
 #include "director/save_instructions.hpp"
+#include "director/schedule.hpp"
 
 namespace oscar::classes {
 
@@ -126,7 +127,7 @@ void ScriptedLiaison::apply() {
         // Before a scene, its actors may be still to come, as may the slots after a `follows=`.
         const bool may_work_later = error.kind == Error::Kind::unknown_name ||
                                     (error.kind == Error::Kind::plain && leader.is_set() && !is_applied_());
-        if (!may_work_later || Scene::running(director()) != nullptr) throw;
+        if (!may_work_later || director().schedule().scene() != nullptr) throw;
         is_applied_.set(false);
     }
 }
