@@ -6,6 +6,7 @@
 
 #include "base/notices.hpp"
 #include "base/text.hpp"
+#include "director/director.hpp"
 #include "formats/detection/file_kind.hpp"
 #include "formats/input/file_series.hpp"
 #include "formats/library/data_library.hpp"

@@ -107,7 +107,7 @@ protected:
             inside += is_inside ? 1 : 0;
             EXPECT_NEAR(said[at + 3], is_inside ? 0 : drawn.distance(point), tolerance);
             EXPECT_NEAR(glm::length(toward), said[at + 3], 1e-6);
-            if (!is_inside) EXPECT_LT(drawn.distance(point + toward), tolerance);
+            EXPECT_LT(is_inside ? 0 : drawn.distance(point + toward), tolerance);
         }
         return inside;
     }
