@@ -191,7 +191,7 @@ std::optional<Value> try_object(Director& director, Object& object, const Messag
         }
     }
     // `super` also reaches the class's own slot behind a method of the same name.
-    if (above != nullptr && member == nullptr) member = above->find(message);
+    if (above != nullptr && (member == nullptr || member->slot == nullptr)) member = above->find(message);
 
     const bool acts = suffix == Suffix::command || suffix == Suffix::argument;
     const SlotInfo* slot = member != nullptr ? member->slot : nullptr;

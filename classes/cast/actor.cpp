@@ -170,7 +170,8 @@ Bounds Actor::shape_bounds(bool whole_scene) const {
 Bounds Actor::own_bounds(bool whole_scene) const {
     Bounds bounds = is_split() ? Bounds() : shape_bounds(whole_scene);
     if (whole_scene) bounds.add(children_bounds);
-    if (!whole_scene || bounds.empty()) return bounds.transformed(world_transform());
+    if (!whole_scene) return bounds.transformed(world_transform());
+    if (bounds.empty()) return foreseen_bounds;
     using MovingAncestor = CastSnapshot::MovingAncestor;
     const auto derive = [](const Actor& actor, const MovingAncestor& above) {
         return actor.travel_bounds.empty()
@@ -193,7 +194,9 @@ Bounds Actor::own_bounds(bool whole_scene) const {
         transform = translation(actor->origin());
         from = actor->parent().get();
     }
-    return bounds.transformed(transform);
+    bounds = bounds.transformed(transform);
+    bounds.add(foreseen_bounds);
+    return bounds;
 }
 
 std::vector<const Actor*> Actor::with_descendants(Director& director,

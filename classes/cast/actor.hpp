@@ -61,6 +61,7 @@ public:
     /// The child actor for a named part of the modeler. The first call splits the model into such children,
     /// and from then on this actor draws nothing itself.
     Actor* part(const PartName& wanted);
+    bool is_split() const;
 
     void set_body(const Ref<ActorBody>& given);
     /// The actor's body, or null. A body shared with another actor is first replaced by a copy.
@@ -126,6 +127,8 @@ public:
 
     /// The positions that a liaison will give it in this scene.
     Bounds travel_bounds;
+    /// In the world, where a liaison that has been tried out will take its shape in this scene.
+    Bounds foreseen_bounds;
     /// The positions that cues will give it in this scene.
     std::vector<Vec3> destinations;
 
@@ -155,7 +158,6 @@ private:
     /// `actors` and their shown descendants.
     static std::vector<const Actor*> with_descendants(Director& director,
                                                       const std::vector<const Actor*>& actors);
-    bool is_split() const;
     void adopt(const NamedPart& part, const std::vector<NamedPart>& all);
     /// Whether this is a part of a model that its owner no longer has.
     bool is_stale_part() const { return part_owner_ != nullptr && !part_owner_->is_split(); }

@@ -273,7 +273,7 @@ void Scene::prepare() {
     Schedule& schedule = director().schedule();
     for (Object* object : director().kept<Object>()) {
         if (auto* actor = dynamic_cast<Actor*>(object)) {
-            actor->travel_bounds = actor->children_bounds = {};
+            actor->travel_bounds = actor->children_bounds = actor->foreseen_bounds = {};
             actor->destinations.clear();
         }
         if (auto* scene_camera = dynamic_cast<SceneCamera*>(object)) scene_camera->will_orbit = false;
