@@ -70,6 +70,22 @@ std::optional<Transfile::Likeness> likeness_by_names(const std::vector<std::stri
                : Transfile::Likeness::possible;
 }
 
+/// Whether the last three numbers tell how fast the three before them change, as for particles.
+bool has_velocities(const std::vector<RowNumbers>& rows) {
+    std::map<double, const RowNumbers*> earlier;
+    double misfit = 0;
+    double size = 0;
+    for (const RowNumbers& row : rows) {
+        const RowNumbers* before = std::exchange(earlier[row[1]], &row);
+        for (std::size_t i = 2; i < 5 && before != nullptr && row[0] > before->at(0); ++i) {
+            const double velocity = (row.at(i + 3) + before->at(i + 3)) / 2;
+            misfit += std::pow((row.at(i) - before->at(i)) / (row[0] - before->at(0)) - velocity, 2);
+            size += velocity * velocity;
+        }
+    }
+    return misfit < size / 4;
+}
+
 /// Rows with no names must have a few joints that share their times, or only joint 1, and angles that look
 /// like degrees. Particles have more ids, or velocities there; in a pose log the last four numbers are a
 /// quaternion.
@@ -95,7 +111,8 @@ Transfile::Likeness likeness_by_numbers(const std::vector<RowNumbers>& rows) {
     const bool has_joints = *joints.rbegin() <= max_joint && keys.size() > joints.size() &&
                             10 * keys.size() >= 9 * rows.size() && (shares_times || joints == std::set{1.0});
     const bool has_degrees = widest > max_radians ? widest <= max_degrees : widest == 0 && shares_times;
-    return has_joints && has_degrees ? Transfile::Likeness::likely : Transfile::Likeness::possible;
+    return has_joints && has_degrees && !has_velocities(rows) ? Transfile::Likeness::likely
+                                                              : Transfile::Likeness::possible;
 }
 
 }  // namespace

@@ -1,6 +1,7 @@
 #include "geometry/proximity/proximity_index.hpp"
 
 #include <algorithm>
+#include <unordered_map>
 #include <utility>
 
 namespace oscar::geometry {
@@ -43,7 +44,19 @@ void ProximityIndex::add_shape(std::uint32_t object, const ProximityShape& shape
     boxes_.push_back({centre - half, centre + half});
 }
 
+void ProximityIndex::find_crowds() {
+    constexpr std::size_t min_crowd = 100;
+    if (pieces_.size() < min_crowd) return;
+    std::unordered_map<const ProximityShape*, std::size_t> counts;
+    for (const Piece& piece : pieces_) ++counts[piece.shape];
+    for (std::size_t i = 0; i < pieces_.size(); ++i) {
+        if (counts[pieces_[i].shape] >= min_crowd)
+            pieces_[i].shape = &pieces_[i].shape->in_crowd(placements_[i]);
+    }
+}
+
 void ProximityIndex::build() {
+    find_crowds();
     tree_ = WideBoxTree(std::exchange(boxes_, {}));
     pieces_ = in_order(std::move(pieces_), tree_.order());
     placements_ = in_order(std::move(placements_), tree_.order());

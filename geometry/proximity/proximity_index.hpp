@@ -32,6 +32,8 @@ private:
         bool is_first = true;  ///< Of its object.
     };
 
+    void find_crowds();
+
     std::vector<Piece> pieces_;
     std::vector<Placement> placements_;
     std::vector<Bounds> boxes_;

@@ -32,6 +32,8 @@ public:
     }
     /// Whether `nearest` works for this placement. If not, the shape's geometry must be searched.
     virtual bool allows(const Placement& /*placement*/) const { return true; }
+    /// What to ask in its place where there is a crowd of it. It lives as long as this shape.
+    virtual const ProximityShape& in_crowd(const Placement& /*placement*/) const { return *this; }
     /// Whether it is a mesh that has no inside.
     virtual bool is_open_mesh() const { return false; }
 

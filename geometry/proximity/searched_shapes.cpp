@@ -1,9 +1,10 @@
 #include <algorithm>
+#include <map>
 #include <numbers>
 
 #include "geometry/meshes/mesh_edges.hpp"
 #include "geometry/modelling/solid_surface.hpp"
-#include "geometry/proximity/proximity_shape.hpp"
+#include "geometry/proximity/tabulated_shape.hpp"
 #include "geometry/shapes/shapes.hpp"
 
 namespace oscar::geometry {
@@ -77,6 +78,24 @@ Proximity to_stick(const Vec3& from, const Vec3& to, const Vec3& radii) {
 
 /// A shape that is made of many small items.
 class SearchedShape : public ProximityShape {
+public:
+    const ProximityShape& in_crowd(const Placement& placement) const override {
+        constexpr std::size_t max_tables = 64;
+        constexpr double steps_in_doubling = 8;
+        const Vec3& scales = placement.scales;
+        if (placement.shear || std::min({scales.x, scales.y, scales.z}) <= 0) return *this;
+        if (last_table_ != nullptr &&
+            glm::all(glm::lessThan(magnitudes(scales - last_scales_), 1e-9 * scales)))
+            return *last_table_;
+        // Birds that differ a little, or beat their wings, share a few tables.
+        const Vec3 steps = glm::round(glm::log2(scales / scales.x) * steps_in_doubling);
+        const std::pair key(steps.y, steps.z);
+        if (tables_.size() == max_tables && !tables_.contains(key)) return *this;
+        last_scales_ = scales;
+        last_table_ = &tables_.try_emplace(key, *this, glm::exp2(steps / steps_in_doubling)).first->second;
+        return *last_table_;
+    }
+
 protected:
     virtual std::size_t item_count() const = 0;
     virtual Bounds item_box(std::size_t item) const = 0;
@@ -122,6 +141,9 @@ protected:
 private:
     mutable std::optional<BoxTree> tree_;
     mutable int searches_ = 0;
+    mutable std::map<std::pair<double, double>, TabulatedShape> tables_;  ///< By their proportions.
+    mutable const TabulatedShape* last_table_ = nullptr;
+    mutable Vec3 last_scales_{0};
 };
 
 class SearchedMesh final : public SearchedShape {

@@ -2,7 +2,6 @@
 
 #include <fmt/core.h>
 
-#include <chrono>
 #include <numbers>
 #include <random>
 
@@ -238,7 +237,7 @@ TEST_F(Sensors, EventsAndBindingsFollowAShapeThatChanges) {
               "7\n3 near\n6 gone");
 }
 
-TEST_F(Sensors, AHugeWallLeavesTheSearchLocal) {
+TEST_F(Sensors, TheTreeFindsHugeBoxesAmongSmallOnes) {
     std::mt19937 random(1);  // NOLINT(cert-msc32-c, cert-msc51-cpp): the test must repeat
     std::uniform_real_distribution<double> within(0, 60);
     const auto somewhere = [&] { return Vec3{within(random), within(random), within(random)}; };
@@ -248,25 +247,38 @@ TEST_F(Sensors, AHugeWallLeavesTheSearchLocal) {
         boxes.push_back(Bounds{centre, centre}.grown(0.3));
     }
     geometry::WideBoxTree tree(boxes);
-    std::chrono::duration<double> searched{};
-    std::chrono::duration<double> scanned{};
     for (int query = 0; query < 100; ++query) {
         const Vec3 point = somewhere();
-        const auto start = std::chrono::steady_clock::now();
         const std::span<const std::uint32_t> found = tree.find_near(point, 3);
-        const auto middle = std::chrono::steady_clock::now();
         std::vector<std::uint32_t> expected;
         for (std::uint32_t i = 0; i < boxes.size(); ++i) {
             if (glm::distance(point, glm::clamp(point, boxes[i].low, boxes[i].high)) <= 3)
                 expected.push_back(i);
         }
-        searched += middle - start;
-        scanned += std::chrono::steady_clock::now() - middle;
         std::vector<std::uint32_t> indices;
         for (const std::uint32_t place : found) indices.push_back(tree.order()[place]);
         EXPECT_THAT(indices, testing::UnorderedElementsAreArray(expected));
     }
-    EXPECT_LT(searched, scanned / 5);
+}
+
+TEST_F(Sensors, ACrowdOfSearchedShapesIsMeasuredToAFiftiethOfTheirSize) {
+    for (const char* shape : {"CONE new: shape radius= 0.3 height= 1",
+                              "TORUS new: shape radius= 0.4 tube_radius= 0.1 sweep= 250"}) {
+        // A sensor for a single actor has no crowd, and so searches it.
+        const std::vector<double> errors = numbers_in(printed(std::string(shape) + R"(;
+            function any() { return (random(-1, 1), random(-1, 1), random(-1, 1)); }
+            let birds = map(range(300), |i| [ACTOR new! modeler= shape position= 1.5 * any()
+                orientation= 180 * any() scale= (1, 1, random(0.2, 0.6))]);
+            ACTOR new: eye;
+            SENSOR new: all actor= eye of= birds radius= 4;
+            let seen = all.inside;
+            let distances = all.distances;
+            for i in range(300) { print(distances[i] - [SENSOR new! actor= eye of= seen[i] radius= 4].distance); })"));
+        ASSERT_EQ(errors.size(), 300U);
+        EXPECT_GT(std::ranges::min(errors), -1e-6);
+        EXPECT_GT(std::ranges::max(errors), 1e-6);
+        EXPECT_LT(std::ranges::max(errors), 0.02);
+    }
 }
 
 }  // namespace

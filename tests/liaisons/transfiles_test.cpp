@@ -52,6 +52,7 @@ TEST_F(Transfiles, AreToldFromParticlesPosesAndTables) {
     for (const std::string& text :
          {rows_of(150, "10 0 45"), rows_of(3, "0.3 -1.2 0.5"), rows_of(3, "0 101325 20"),
           rows_of(1, "0 0 30", 7), "time joint pos vel effort p i d\n" + rows_of(2, "10 20 30"),
+          std::string("0 1 0 0 0 10 0 40\n0 2 1 0 0 0 -20 0\n1 1 10 0 35 10 0 30\n1 2 1 -20 0 0 -20 0\n"),
           std::string("0 0 1 2 3 40 50 60\n1 10 1 2 3 40 50 60\n2 20 1 2 3 40 50 60\n")})
         EXPECT_NE(reader_of(text), "ROBOT") << text.substr(0, 80);
 }
