@@ -124,6 +124,7 @@ void Copier::add(Object& original, Object& made) {
 }
 
 void Copier::relink(Object& made) {
+    if (pairs_.size() == 1 && !are_all_made_) return;  // as for most copies, there is nothing to lead to
     // An object that names itself, as the leader of its kind, is still the one that its copies name.
     const Object* unchanged = &made == pairs_[0].second ? &root_ : nullptr;
     made.for_each_value([&](Value& value) { value = relinked(value, unchanged); });

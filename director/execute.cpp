@@ -265,7 +265,7 @@ bool begin_range(Value* loop, std::size_t arguments) {
     Value* const r = &fiber.stack_[frame.base];
     switch (i.op) {
         case Op::list:
-            r[i.a] = i.c == 3 && std::all_of(r + i.b, r + i.b + 3, std::mem_fn(&Value::is_number))
+            r[i.a] = i.c == 3 && r[i.b].is_number() && r[i.b + 1].is_number() && r[i.b + 2].is_number()
                          ? heap.triple(r[i.b].number(), r[i.b + 1].number(), r[i.b + 2].number())
                          : heap.list(std::vector<Value>(r + i.b, r + i.b + i.c));
             break;

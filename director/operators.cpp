@@ -54,8 +54,8 @@ Value arithmetic(Heap& heap, char sign, const Value& left, const Value& right) {
             .hint(sign == '+' ? "to join lists, use `concat(a, b)`" : "");
     }
     const auto is_plain = [](const List* list) {
-        return list == nullptr ||
-               (list->items.size() == 3 && std::ranges::all_of(list->items, &Value::is_number));
+        return list == nullptr || (list->items.size() == 3 && list->items[0].is_number() &&
+                                   list->items[1].is_number() && list->items[2].is_number());
     };
     if (is_plain(as) && is_plain(bs)) {
         const auto part = [&](std::size_t i) {

@@ -277,7 +277,8 @@ bool Schedule::waits_only_for_user() const {
 
 void Schedule::enrol(Object& ticked) {
     OSCAR_ASSERT(&ticked.director() == &director_, "the objects of one run never reach another");
-    if (!turns_.try_emplace(&ticked, Turn{enrolled_.size(), dynamic_cast<TimedCue*>(&ticked)}).second) return;
+    if (!positions_.try_emplace(&ticked, enrolled_.size()).second) return;
+    turns_.push_back({dynamic_cast<TimedCue*>(&ticked)});
     awake_.insert(awake_.end(), enrolled_.size());
     enrolled_.push_back(&ticked);
 }
@@ -300,7 +301,7 @@ void Schedule::put_idle_to_sleep() {
         Object& ticked = *enrolled_[position];
         if (ticked.is_deleted()) return true;
         if (!ticked.is_ordinary() || scripted_tick(ticked) != nullptr) return false;
-        auto* cue = dynamic_cast<TimedCue*>(&ticked);
+        TimedCue* cue = cue_at(position);
         const std::optional<double> ticks = cue != nullptr ? cue->fall_asleep() : std::nullopt;
         if (!ticks) return false;
         if (!cue->is_over()) pending_.insert(position);
@@ -310,10 +311,10 @@ void Schedule::put_idle_to_sleep() {
 }
 
 void Schedule::wake_object(const Object& ticked) {
-    const auto turn = turns_.find(&ticked);
-    if (turn == turns_.end() || !awake_.insert(turn->second.position).second) return;
-    pending_.erase(turn->second.position);
-    if (auto* cue = dynamic_cast<TimedCue*>(enrolled_[turn->second.position])) cue->wake_up();
+    const auto found = positions_.find(&ticked);
+    if (found == positions_.end() || !awake_.insert(found->second).second) return;
+    pending_.erase(found->second);
+    if (TimedCue* cue = cue_at(found->second)) cue->wake_up();
 }
 
 void Schedule::wake_all_objects() {
@@ -323,9 +324,10 @@ void Schedule::wake_all_objects() {
     wake_ups_ = {};
 }
 
-void Schedule::give_turn(Object& ticked) {
-    Turn& turn = turns_.at(&ticked);
-    if (std::exchange(turn.last_tick, tick_) == tick_ || ticked.is_deleted()) return;
+void Schedule::give_turn_at(std::size_t position) {
+    Object& ticked = *enrolled_[position];
+    TimedCue* const cue = cue_at(position);
+    if (std::exchange(turns_[position].last_tick, tick_) == tick_ || ticked.is_deleted()) return;
     const ScopedValue cause(director_.execution.cause, director_.causes().of_turn(ticked));
     const Object* outer = std::exchange(ticking_object_, &ticked);
     // A script's own method is called at once, which spares thousands of actors a task each.
@@ -335,7 +337,7 @@ void Schedule::give_turn(Object& ticked) {
             body != nullptr ? director_.interpreter().call(*body, &ticked, {})
                             : director_.send(&ticked, Message{symbol::tick, Suffix::command});
         };
-        turn.cue != nullptr ? turn.cue->take_turn(give_tick) : give_tick();
+        cue != nullptr ? cue->take_turn(give_tick) : give_tick();
     } catch (const Error& error) {
         if (!report_to_client(director_, ticked.made_at().client(), error)) throw;
         if (!ticked.is_deleted()) director_.remove(ticked);
@@ -346,6 +348,7 @@ void Schedule::give_turn(Object& ticked) {
 std::vector<Object*> Schedule::take_enrolled() {
     wake_all_objects();
     turns_.clear();
+    positions_.clear();
     awake_.clear();
     return std::exchange(enrolled_, {});
 }

@@ -145,16 +145,20 @@ public:
 
     /// Appends the object to the tick list, unless it is already there.
     void enrol(Object& ticked);
-    bool is_enrolled(const Object& object) const { return turns_.contains(&object); }
+    bool is_enrolled(const Object& object) const { return positions_.contains(&object); }
     /// The run number if the scene ticks it, else 0.
     std::uint64_t run_that_ticks(const Object& object) const {
         return is_enrolled(object) ? run_number() : 0;
     }
     const std::vector<Object*>& enrolled() const { return enrolled_; }
+    /// Null if the object at that index of `enrolled` is no cue.
+    TimedCue* cue_at(std::size_t position) const { return turns_[position].cue; }
     /// The body of the object's `tick!` method, or null unless a script's class defines it.
     static Block* scripted_tick(const Object& ticked);
     /// Sends it `tick!`, unless it has had this tick's turn.
-    void give_turn(Object& ticked);
+    void give_turn(const Object& ticked) { give_turn_at(positions_.at(&ticked)); }
+    /// The same, by its index in `enrolled`.
+    void give_turn_at(std::size_t position);
     /// The indices in `enrolled` of the objects that are awake. Only `put_idle_to_sleep` removes any.
     const std::set<std::size_t>& awake() const { return awake_; }
     /// The indices in `enrolled` of the sleeping cues that have not ended.
@@ -181,8 +185,7 @@ private:
     };
 
     struct Turn {
-        std::size_t position;
-        TimedCue* cue;  ///< Null for any other object.
+        TimedCue* cue;
         std::int64_t last_tick = -1;
     };
     /// A tick, and the position of the cue to wake then.
@@ -217,7 +220,8 @@ private:
     Routine* current_ = nullptr;
 
     std::vector<Object*> enrolled_;
-    std::unordered_map<const Object*, Turn> turns_;
+    std::vector<Turn> turns_;  ///< One for each of `enrolled_`.
+    std::unordered_map<const Object*, std::size_t> positions_;
     std::set<std::size_t> awake_;
     std::set<std::size_t> pending_;
     std::priority_queue<WakeUp, std::vector<WakeUp>, std::greater<>> wake_ups_;

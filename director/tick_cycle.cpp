@@ -20,7 +20,7 @@ void for_each_awake(Schedule& schedule, const std::function<void(Object&, TimedC
     for (const std::size_t position : schedule.awake()) {
         prefetch_after(schedule.enrolled(), position, sizeof(Object));
         Object& object = *schedule.enrolled()[position];
-        if (!object.is_deleted()) visit(object, dynamic_cast<TimedCue*>(&object));
+        if (!object.is_deleted()) visit(object, schedule.cue_at(position));
     }
 }
 
@@ -28,7 +28,7 @@ void for_each_awake(Schedule& schedule, const std::function<void(Object&, TimedC
 TimedCue* unfinished_cue(const Schedule& schedule, bool paced_by_data) {
     for (const std::set<std::size_t>* positions : {&schedule.awake(), &schedule.pending()}) {
         for (const std::size_t position : *positions) {
-            auto* cue = dynamic_cast<TimedCue*>(schedule.enrolled()[position]);
+            TimedCue* cue = schedule.cue_at(position);
             if (cue != nullptr && !cue->is_deleted() && (!paced_by_data || cue->is_paced_by_data()) &&
                 cue->keeps_scene_going())
                 return cue;
@@ -92,7 +92,7 @@ bool play_tick(const TickCycle& cycle, Schedule& schedule) {
         constexpr std::size_t large_object = 1024;
         for (const std::size_t position : schedule.awake()) {
             prefetch_after(schedule.enrolled(), position, large_object);
-            schedule.give_turn(*schedule.enrolled()[position]);
+            schedule.give_turn_at(position);
         }
         schedule.director().build_stale_parts();
         cycle.on_tick();

@@ -93,6 +93,10 @@ NeighborIndex::NeighborIndex(Director& director, const Value& wanted)
     proximity_.build();
 }
 
+void NeighborIndex::add_viewer() {
+    if (++viewers_ == geometry::ProximityIndex::min_crowd) proximity_.tabulate_crowds();
+}
+
 std::span<const Neighbor> NeighborIndex::find_neighbors(const SensorPose& pose) {
     if (last_pose_ == pose && last_deletions_ == deletions_.count) return neighbors_;
     std::span<Neighbor> found = proximity_.find_within(pose.position, pose.radius);
@@ -123,7 +127,8 @@ void NeighborIndex::query_slot(std::uint32_t index, SlotValues& values) const {
         values.is_vector = list != nullptr;
         values.numbers.assign(cast_->actors.size() * items.size(), NAN);
     }
-    if (items.empty() || items.size() != values.width || !std::ranges::all_of(items, &Value::is_number))
+    if (items.empty() || items.size() != values.width ||
+        !std::ranges::all_of(items, [](const Value& item) { return item.is_number(); }))
         throw Error("`mean:` needs numbers, or vectors of one length, but " + asked.description() + " has " +
                     describe(answer));
     std::ranges::transform(items, &values.numbers[index * values.width], &Value::number);

@@ -28,6 +28,9 @@ public:
     /// `wanted` is a class, actors, or nil for all.
     NeighborIndex(Director& director, const Value& wanted);
 
+    /// Counts a sensor that will ask it. Many of them are a flock, which needs speed more than the last
+    /// digits.
+    void add_viewer();
     void trace(Tracer& tracer) const { tracer.mark(cast_); }
     Actor* actor(const Neighbor& neighbor) const { return cast_->actors[neighbor.object]; }
     /// The actors in range, except the viewer, its ancestors and its descendants, and any that have been
@@ -68,6 +71,7 @@ private:
     Cast* cast_;
     SensedShapes shapes_;
     geometry::ProximityIndex proximity_;
+    std::size_t viewers_ = 0;
     bool has_children_ = false;
     const Actor::Deletions& deletions_;
     std::uint64_t deletions_at_start_;

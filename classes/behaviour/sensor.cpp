@@ -131,6 +131,7 @@ public:
         const Actor* viewer = actor().get();
         if (viewer == nullptr || !active()) return;
         neighbor_index_ = cache.index_for(resolved(wanted()));
+        neighbor_index_->add_viewer();
         pose_ = {viewer, viewer->world_position(), max_radius(), viewer->parent().get() != nullptr};
     }
 

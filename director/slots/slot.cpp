@@ -207,8 +207,7 @@ std::vector<Rule> SlotBase::rules_of_scripts() const {
     return rules;
 }
 
-void SlotBase::trace(Tracer& tracer) const {
-    if (!node_) return;
+void SlotBase::trace_rules(Tracer& tracer) const {
     const auto keep = [&](const Rule& rule) {
         tracer.mark(rule.keep_alive);
         tracer.mark(rule.owner);

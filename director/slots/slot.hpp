@@ -55,7 +55,7 @@ public:
     ~SlotBase();
 
     /// Brings the slot up to date, and makes it an input of the binding that is being worked out.
-    void observe() const {
+    [[gnu::always_inline]] void observe() const {
         if (node_ || are_reads_noted()) observe_slow_path();
     }
     /// Replaces the rules for the same components. A rule that meets an unknown name is retried when read.
@@ -70,7 +70,9 @@ public:
     std::vector<Rule> rules_of_scripts() const;
     /// Whether it has been given a value since it was made.
     bool is_set() const { return is_set_; }
-    void trace(Tracer& tracer) const;
+    void trace(Tracer& tracer) const {
+        if (node_) trace_rules(tracer);
+    }
 
     /// Whether the slot has a node in the dependency graph.
     bool is_watched() const { return node_ != nullptr; }
@@ -120,6 +122,7 @@ private:
     BindingEngine& engine() const;
     void add_binding(Rule rule);
     void displace_rules(int component, std::span<const int> inner, const Value& owner);
+    void trace_rules(Tracer& tracer) const;
     void observe_slow_path() const;
     void before_write() const;
     void after_change() const;

@@ -115,7 +115,7 @@ public:
         cell->marked_ = true;
         unvisited_.push_back(cell);
     }
-    void mark(const Value& value) {
+    [[gnu::always_inline]] void mark(const Value& value) {
         const Cell* cell = value.cell();
         if (cell != nullptr && visitor_ != nullptr) return (*visitor_)(const_cast<Value&>(value));
         mark(cell);

@@ -44,9 +44,7 @@ void ProximityIndex::add_shape(std::uint32_t object, const ProximityShape& shape
     boxes_.push_back({centre - half, centre + half});
 }
 
-void ProximityIndex::find_crowds() {
-    constexpr std::size_t min_crowd = 100;
-    if (pieces_.size() < min_crowd) return;
+void ProximityIndex::tabulate_crowds() {
     std::unordered_map<const ProximityShape*, std::size_t> counts;
     for (const Piece& piece : pieces_) ++counts[piece.shape];
     for (std::size_t i = 0; i < pieces_.size(); ++i) {
@@ -56,7 +54,6 @@ void ProximityIndex::find_crowds() {
 }
 
 void ProximityIndex::build() {
-    find_crowds();
     tree_ = WideBoxTree(std::exchange(boxes_, {}));
     pieces_ = in_order(std::move(pieces_), tree_.order());
     placements_ = in_order(std::move(placements_), tree_.order());

@@ -21,6 +21,9 @@ public:
     void add_shape(std::uint32_t object, const ProximityShape& shape, Placement&& placement);
     /// Call it once, after adding and before finding.
     void build();
+    /// From now on, shapes of which there is a crowd are measured quickly, and not quite exactly.
+    void tabulate_crowds();
+    static constexpr std::size_t min_crowd = 16;
 
     /// In no particular order. Valid until the next call.
     std::span<Found> find_within(const Vec3& position, double radius);
@@ -31,8 +34,6 @@ private:
         std::uint32_t object;
         bool is_first = true;  ///< Of its object.
     };
-
-    void find_crowds();
 
     std::vector<Piece> pieces_;
     std::vector<Placement> placements_;

@@ -81,7 +81,7 @@ class SearchedShape : public ProximityShape {
 public:
     const ProximityShape& in_crowd(const Placement& placement) const override {
         constexpr std::size_t max_tables = 64;
-        constexpr double steps_in_doubling = 8;
+        constexpr double steps_in_doubling = 3;
         const Vec3& scales = placement.scales;
         if (placement.shear || std::min({scales.x, scales.y, scales.z}) <= 0) return *this;
         if (last_table_ != nullptr &&

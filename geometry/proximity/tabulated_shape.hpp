@@ -1,8 +1,8 @@
 #pragma once
 
-// A quick stand-in for a searched shape of which there is a crowd, as of a flock's birds. For each direction
-// and distance it remembers the point that a search found, so its answer is a point of the shape, and nearly
-// the nearest.
+// A quick stand-in for a searched shape of which there is a crowd, as of a flock's birds. For each cell of
+// the space round it, it remembers the point that a search found: a point of the shape, and nearly the
+// nearest.
 
 #include "geometry/proximity/proximity_shape.hpp"
 
@@ -16,13 +16,23 @@ public:
     Proximity nearest(const Placement& placement, const Vec3& position, double limit) const override;
 
 private:
-    /// Relative to the centre, in the shape's own coordinates. `way` is in the stretched shape's.
-    const glm::vec3& point_for(const Vec3& way, double nearness) const;
+    struct Cell {
+        /// From the centre, in the shape's own coordinates. Inside, it is the `offset`. NaN until it is asked
+        /// for.
+        glm::vec3 point{NAN};
+        bool is_inside = false;
+    };
+
+    // `way` leads from the centre of the stretched shape.
+    const Cell& far_cell(const Vec3& way, double nearness) const;
+    const Cell& near_cell(const Vec3& way) const;
+    Cell search_from(const Vec3& way) const;
 
     const ProximityShape& searched_;
     Vec3 proportions_;
-    double reach_;  ///< Within it, round the centre of the stretched shape, the search is made each time.
-    mutable std::vector<glm::vec3> points_;  ///< NaN until first asked for.
+    double reach_;  ///< The radius within which the cells are cubes.
+    mutable std::vector<Cell> far_cells_;
+    mutable std::vector<Cell> near_cells_;
 };
 
 }  // namespace oscar::geometry

@@ -261,23 +261,26 @@ TEST_F(Sensors, TheTreeFindsHugeBoxesAmongSmallOnes) {
     }
 }
 
-TEST_F(Sensors, ACrowdOfSearchedShapesIsMeasuredToAFiftiethOfTheirSize) {
+TEST_F(Sensors, AFlockOfSearchedShapesIsMeasuredToATwentiethOfTheirSize) {
     for (const char* shape : {"CONE new: shape radius= 0.3 height= 1",
                               "TORUS new: shape radius= 0.4 tube_radius= 0.1 sweep= 250"}) {
-        // A sensor for a single actor has no crowd, and so searches it.
+        // A sensor that has its actors to itself searches them.
         const std::vector<double> errors = numbers_in(printed(std::string(shape) + R"(;
             function any() { return (random(-1, 1), random(-1, 1), random(-1, 1)); }
-            let birds = map(range(300), |i| [ACTOR new! modeler= shape position= 1.5 * any()
+            let birds = map(range(200), |i| [ACTOR new! modeler= shape position= i / 100 * any()
                 orientation= 180 * any() scale= (1, 1, random(0.2, 0.6))]);
-            ACTOR new: eye;
-            SENSOR new: all actor= eye of= birds radius= 4;
-            let seen = all.inside;
-            let distances = all.distances;
-            for i in range(300) { print(distances[i] - [SENSOR new! actor= eye of= seen[i] radius= 4].distance); })"));
-        ASSERT_EQ(errors.size(), 300U);
-        EXPECT_GT(std::ranges::min(errors), -1e-6);
+            let eyes = map(range(16), |i| [ACTOR new! position= 0.3 * any()]);
+            let flock = map(eyes, |eye| [SENSOR new! actor= eye of= birds radius= 5]);
+            let alone = map(eyes, |eye| [SENSOR new! actor= eye of= map(birds, |one| one) radius= 5]);
+            SCENE new! run= {
+                for i in range(16) {
+                    for bird in birds { print([flock[i] distance: bird] - [alone[i] distance: bird]); }
+                }
+            } start!;)"));
+        ASSERT_EQ(errors.size(), 3200U);
+        EXPECT_GT(std::ranges::min(errors), -0.05);
         EXPECT_GT(std::ranges::max(errors), 1e-6);
-        EXPECT_LT(std::ranges::max(errors), 0.02);
+        EXPECT_LT(std::ranges::max(errors), 0.05);
     }
 }
 
