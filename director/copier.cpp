@@ -13,24 +13,6 @@
 namespace oscar::inline director {
 namespace {
 
-/// Null for any other value. A name that was made after it was given counts as its object.
-Object* object_in(const Value& value) {
-    const auto* forward = value.as<Forward>();
-    return (forward != nullptr ? forward->global.value.unobserved() : value).as<Object>();
-}
-
-/// Visits the objects that a value holds, and those that a block in it has as `self` or in a variable.
-void for_each_link(const Value& value, const std::function<void(const Object*)>& visit) {
-    if (const Object* object = object_in(value)) visit(object);
-    if (const auto* list = value.as<List>(); list != nullptr && list->traits.has_links) {
-        for (const Value& item : list->items) for_each_link(item, visit);
-    }
-    if (const auto* block = value.as<Block>()) {
-        for_each_link(block->self, visit);
-        for (const Box* box : block->captures) visit(box->value.unobserved().as<Object>());
-    }
-}
-
 bool says_self(const Code& code) {
     const std::string text = SourceSpan{code.source, code.text}.spelling();
     return !code.name_for_self.empty() || parser::with_name_replaced(text, "self", [] { return ""; }) != text;
@@ -56,7 +38,8 @@ Object& Copier::copy(Object& original, const std::string& name) {
 }
 
 Object& Copier::run(const std::string& name) {
-    const std::vector<Object*> parts = parts_to_copy();
+    const std::vector<Object*> parts =
+        root_.made_parts() != nullptr ? root_.made_parts()->all_fixed() : std::vector<Object*>();
     add(root_, director_.allocate(root_, name));
     for (Object* part : parts) add(*part, director_.allocate(*part, ""));
     const std::size_t own_count = pairs_.size();
@@ -84,37 +67,6 @@ Object& Copier::run(const std::string& name) {
         director_.part_builder().request(*pairs_[i].second);
     }
     return *pairs_[0].second;
-}
-
-std::vector<Object*> Copier::parts_to_copy() const {
-    if (root_.made_parts() == nullptr) return {};
-    std::vector<Object*> owned{&root_};
-    for (std::size_t i = 0; i < owned.size(); ++i) {
-        if (const Parts* parts = owned[i]->made_parts())
-            std::ranges::copy_if(parts->fixed(), std::back_inserter(owned),
-                                 [](const Object* part) { return !part->is_deleted(); });
-    }
-    // A part that stands by itself in a scene is copied, and so is whatever refers to something that is.
-    std::vector<Object*> chosen;
-    std::unordered_map<const Object*, std::vector<Object*>> referrers;
-    for (Object* part : owned) {
-        if (part == &root_ || part->type().traits.kept) {
-            chosen.push_back(part);
-            continue;
-        }
-        part->for_each_value([&](const Value& value) {
-            for_each_link(value, [&](const Object* linked) { referrers[linked].push_back(part); });
-        });
-    }
-    std::unordered_set<const Object*> seen(chosen.begin(), chosen.end());
-    for (std::size_t i = 0; i < chosen.size(); ++i) {
-        for (Object* referrer : referrers[chosen[i]]) {
-            if (seen.insert(referrer).second) chosen.push_back(referrer);
-        }
-    }
-    chosen.erase(chosen.begin());
-    std::ranges::sort(chosen, {}, &Object::serial);
-    return chosen;
 }
 
 void Copier::add(Object& original, Object& made) {

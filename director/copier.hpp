@@ -28,8 +28,6 @@ private:
     explicit Copier(Object& original) : root_(original), director_(original.director()) {}
 
     Object& run(const std::string& name);
-    /// The parts that the copy needs for itself, oldest first.
-    std::vector<Object*> parts_to_copy() const;
     void copy_bindings(Object& original, Object& made, bool is_part);
     /// The expression of a binding of `bound` as it is for the copy. Null if it has nothing to do with
     /// the originals, unless it `is_wanted` anyway.

@@ -129,7 +129,8 @@ Object& Director::allocate(Object& model, const std::string& name) {
     object->made_at_ = current_span();
     // How often a binding is worked out depends on who looks, which must not renumber the script's objects.
     const bool is_mere_value = !type.traits.kept && name.empty() && SlotBase::binding_is_running();
-    object->serial_ = is_mere_value || Trial::is_running() ? next_bound_serial_++ : next_serial_++;
+    object->serial_ =
+        is_mere_value || is_looking_aside || Trial::is_running() ? next_bound_serial_++ : next_serial_++;
     if (!name.empty()) {
         Global& global = globals[name];
         auto* holder = global.kind == Global::Kind::object ? global.value().as<Object>() : nullptr;
@@ -148,6 +149,7 @@ void Director::remove(Object& object) {
     SlotBase::forbid_in_binding("delete an object");
     if (object.made_parts_) part_builder_->dismiss(object);
     object.on_deleted();
+    if (object.made_parts_) part_builder_->remove_tied(object);
     for (const SlotInfo* slot : object.type().slots()) {
         // The other slots belong to the backing object.
         if (slot->trace || slot->script_index >= 0) slot->storage(object).drop_rules();

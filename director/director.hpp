@@ -189,6 +189,10 @@ public:
     /// Set while the objects of a script's copy get their `on_made`.
     Copier* copier = nullptr;
 
+    /// Set while a front end makes objects that a replay of the script will not, so that it numbers its own
+    /// alike.
+    bool is_looking_aside = false;
+
     /// Set while consoles may send statements.
     ClientHooks* clients = nullptr;
 

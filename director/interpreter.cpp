@@ -305,6 +305,22 @@ Object* Interpreter::initialised_object() const {
     return nullptr;
 }
 
+std::vector<Value> Interpreter::receivers_being_set() const {
+    std::vector<Value> receivers;
+    for (const Fiber* fiber : running_) {
+        for (const Fiber::Frame& frame : fiber->frames_) {
+            const std::vector<Code::SetterArgument>& all = frame.block->code->setter_arguments;
+            const std::ptrdiff_t at = frame.next - frame.block->code->instructions.data() - 1;
+            const auto after =
+                std::ranges::partition_point(all, [&](const auto& one) { return one.begin <= at; });
+            for (std::ptrdiff_t i = after - all.begin() - 1; i >= 0; i = all[i].outer) {
+                if (at < all[i].end) receivers.push_back(fiber->stack_[frame.base + all[i].receiver]);
+            }
+        }
+    }
+    return receivers;
+}
+
 std::uint64_t Interpreter::client() const {
     for (const Fiber* fiber : running_) {
         for (const Fiber::Frame& frame : fiber->frames_) {

@@ -71,6 +71,8 @@ public:
     SourceSpan outermost_span() const;
     /// The object whose `init` or slot's default the running fiber is in, at any depth of calls. May be null.
     Object* initialised_object() const;
+    /// The receivers of the setters whose arguments are being worked out.
+    std::vector<Value> receivers_being_set() const;
     /// The console whose code has set off what is running, or 0.
     std::uint64_t client() const;
     void trace(Tracer& tracer) const;

@@ -150,6 +150,11 @@ Value resolved(const Value& value) {
     return current;
 }
 
+Object* object_in(const Value& value) {
+    const auto* forward = value.as<Forward>();
+    return (forward != nullptr ? forward->global.value.unobserved() : value).as<Object>();
+}
+
 std::string to_text(const Value& value) {
     switch (value.type()) {
         case Type::boolean: return value.truth() ? "true" : "false";

@@ -60,6 +60,8 @@ public:
     /// Called on a script's copy, once it and its parts have their links and bindings.
     virtual void on_copied(const Object& /*original*/, bool /*is_part*/) {}
     virtual void on_deleted() {}
+    /// Whether it goes on, or stays as a record, when the object whose `init` made it is deleted.
+    virtual bool outlives_maker() const { return false; }
     /// Called after the `text` slot has been set to the value of `formula`.
     virtual void saw_formula(Block& /*formula*/) {}
 
@@ -152,6 +154,9 @@ private:
 /// Resolves a forward reference (throwing if it is still undefined), or a retired object to its successor.
 /// Any other value is unchanged.
 Value resolved(const Value& value);
+
+/// The object in a value, or that a forward reference names by now. Otherwise null. No binding learns of it.
+Object* object_in(const Value& value);
 
 /// As `print` shows it.
 std::string to_text(const Value& value);

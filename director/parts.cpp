@@ -1,7 +1,11 @@
 #include "director/parts.hpp"
 
+#include <fmt/core.h>
+
 #include <algorithm>
 #include <ranges>
+#include <set>
+#include <unordered_map>
 
 #include "base/scoped_value.hpp"
 #include "director/class.hpp"
@@ -10,6 +14,34 @@
 #include "director/schedule.hpp"
 
 namespace oscar::inline director {
+
+namespace {
+
+/// The objects that are in the middle of a row of setters, whose slots may not fit together yet.
+std::set<std::uint64_t> serials_being_set(const Director& director) {
+    std::set<std::uint64_t> serials;
+    for (const Value& receiver : director.interpreter().receivers_being_set()) {
+        const auto* list = receiver.as<List>();
+        for (const Value& one : list != nullptr ? list->items : std::span(&receiver, 1)) {
+            if (const auto* object = one.as<Object>()) serials.insert(object->serial());
+        }
+    }
+    return serials;
+}
+
+/// Visits the objects that a value holds, and those that a block in it has as `self` or in a variable.
+void for_each_link(const Value& value, const std::function<void(const Object*)>& visit) {
+    if (const Object* object = object_in(value)) visit(object);
+    if (const auto* list = value.as<List>(); list != nullptr && list->traits.has_links) {
+        for (const Value& item : list->items) for_each_link(item, visit);
+    }
+    if (const auto* block = value.as<Block>()) {
+        for_each_link(block->self, visit);
+        for (const Box* box : block->captures) visit(box->value.unobserved().as<Object>());
+    }
+}
+
+}  // namespace
 
 Parts::Parts(Object& owner)
     : owner_(owner), inputs_([&owner] {
@@ -33,13 +65,39 @@ void Parts::add(Object& part) {
     part.is_rebuilt_ = is_building_;
 }
 
+std::vector<Object*> Parts::all_fixed() const {
+    std::vector<Object*> all;
+    const auto add_from = [&](const Parts& parts) {
+        std::ranges::copy_if(parts.fixed_, std::back_inserter(all),
+                             [](const Object* part) { return !part->is_deleted(); });
+    };
+    add_from(*this);
+    // NOLINTNEXTLINE(modernize-loop-convert): the list grows
+    for (std::size_t i = 0; i < all.size(); ++i) {
+        if (const Parts* inner = all[i]->made_parts()) add_from(*inner);
+    }
+    std::ranges::sort(all, {}, &Object::serial);
+    return all;
+}
+
+void Parts::for_each(const std::function<void(Object&)>& visit) const {
+    std::vector<const Parts*> left;
+    for (const Parts* parts = this; true; parts = left.back(), left.pop_back()) {
+        for (const std::vector<Object*>* list : {&parts->fixed_, &parts->built_}) {
+            for (Object* part : *list) {
+                visit(*part);
+                if (part->made_parts() != nullptr) left.push_back(part->made_parts());
+            }
+        }
+        if (left.empty()) return;
+    }
+}
+
 std::vector<Object*> Parts::all_built() const {
     std::vector<Object*> all = built_;
-    for (std::size_t i = 0; i < all.size(); ++i) {
-        const Parts* inner = all[i]->made_parts();
-        if (inner == nullptr) continue;
-        all.insert(all.end(), inner->fixed_.begin(), inner->fixed_.end());
-        all.insert(all.end(), inner->built_.begin(), inner->built_.end());
+    for (const Object* part : built_) {
+        if (const Parts* inner = part->made_parts())
+            inner->for_each([&](Object& one) { all.push_back(&one); });
     }
     std::ranges::sort(all, {}, &Object::serial);
     return all;
@@ -106,10 +164,15 @@ void PartBuilder::note_stale(Object& owner) {
 void PartBuilder::build_stale() {
     constexpr int max_builds = 100;
     if (SlotBase::binding_is_running() || Trial::is_running()) return;
-    std::map<std::uint64_t, int> builds;
+    if (building_ != nullptr && stale_.lower_bound(first_new_serial_) == stale_.end()) return;
+    const std::set<std::uint64_t> held = serials_being_set(director_);
     // Inside a block only its own new objects are built, or each stale object would nest one deeper.
-    for (auto next = stale_.lower_bound(first_new_serial_); next != stale_.end();
-         next = stale_.lower_bound(first_new_serial_)) {
+    const auto find_next = [&] {
+        return std::find_if(stale_.lower_bound(first_new_serial_), stale_.end(),
+                            [&](const auto& entry) { return !held.contains(entry.first); });
+    };
+    std::map<std::uint64_t, int> builds;
+    for (auto next = find_next(); next != stale_.end(); next = find_next()) {
         Object& owner = *stale_.extract(next).mapped();
         Parts& parts = *owner.made_parts_;
         if (owner.is_deleted() || (!std::exchange(parts.is_due_, false) && !parts.inputs_.has_changed()))
@@ -124,6 +187,12 @@ void PartBuilder::build_stale() {
 }
 
 void PartBuilder::build(Object& owner) {
+    constexpr int max_depth = 100;
+    const ScopedValue deeper(depth_, depth_ + 1);
+    if (depth_ > max_depth) {
+        throw Error(fmt::format("parts are nested more than {} deep", max_depth))
+            .hint("the `parts` of a class may be making objects of that class without end");
+    }
     const Heap::Root root(director_.heap, &owner);
     Parts& parts = *owner.made_parts_;
     const ScopedValue building(building_, &owner);
@@ -152,8 +221,8 @@ void PartBuilder::run_blocks(Object& owner) {
     missing_name = nullptr;
     try {
         // By index, since a block may define its class anew.
-        for (std::size_t i = 0; i < owner.type().traits.parts_blocks.size();
-             ++i)  // NOLINT(modernize-loop-convert)
+        // NOLINTNEXTLINE(modernize-loop-convert)
+        for (std::size_t i = 0; i < owner.type().traits.parts_blocks.size(); ++i)
             director_.interpreter().call(*owner.type().traits.parts_blocks[i], &owner, {});
     } catch (Error& error) {
         error.add_context("while building the parts of " + owner.description());
@@ -189,7 +258,38 @@ void PartBuilder::dismiss(Object& owner) {
     remove_built(*owner.made_parts_);
 }
 
+void PartBuilder::remove_tied(Object& owner) {
+    const Heap::Pause pause(director_.heap);
+    std::unordered_map<const Object*, std::vector<Object*>> referrers;
+    for (Object* part : owner.made_parts_->fixed_) {
+        if (part->is_deleted() || part->outlives_maker()) continue;
+        part->for_each_value([&](const Value& value) {
+            for_each_link(value, [&](const Object* linked) { referrers[linked].push_back(part); });
+        });
+    }
+    std::map<std::uint64_t, Object*> tied;
+    for (std::vector<const Object*> left{&owner}; !left.empty();) {
+        const Object* gone = left.back();
+        left.pop_back();
+        for (Object* part : referrers[gone]) {
+            if (tied.emplace(part->serial(), part).second) left.push_back(part);
+        }
+    }
+    for (const auto& [serial, part] : tied) {
+        if (part->type().traits.kept) orphans_.push_back(part);
+    }
+    // By a loop, since parts may have parts to a greater depth than the native stack allows.
+    if (is_removing_) return;
+    const ScopedValue removing(is_removing_, true);
+    while (!orphans_.empty()) {
+        Object* part = orphans_.back();
+        orphans_.pop_back();
+        if (!part->is_deleted()) director_.remove(*part);
+    }
+}
+
 void PartBuilder::trace(Tracer& tracer) const {
+    tracer.mark(orphans_);
     for (const auto* list : {&owners_, &stale_}) {
         for (const auto& [serial, owner] : *list) tracer.mark(owner);
     }

@@ -22,6 +22,10 @@ public:
     void add(Object& part);
     /// What `init` and the defaults of slots made, oldest first. Some may have been deleted.
     const std::vector<Object*>& fixed() const { return fixed_; }
+    /// The living ones of those, with the fixed parts of each, oldest first.
+    std::vector<Object*> all_fixed() const;
+    /// Visits the parts of both kinds, and theirs.
+    void for_each(const std::function<void(Object&)>& visit) const;
     /// For a query of the owner: makes a binding depend on what the block has made, and throws if the block
     /// still waits for a name.
     void observe() const;
@@ -69,6 +73,8 @@ public:
     void require_all_built() const;
     /// Deletes what the object's block has made, for good.
     void dismiss(Object& owner);
+    /// Deletes what `init` made that stands in scenes by itself but needs the object, which is being deleted.
+    void remove_tied(Object& owner);
     void trace(Tracer& tracer) const;
 
     /// The name of the last "unknown name" error. A block waits for one that a slot's binding or value lacks.
@@ -86,6 +92,9 @@ private:
     std::map<std::uint64_t, Object*> owners_;  ///< By serial. They live on, as their parts may.
     std::map<std::uint64_t, Object*> stale_;
     Object* building_ = nullptr;
+    std::vector<Object*> orphans_;  ///< What `remove_tied` has yet to delete, last first.
+    bool is_removing_ = false;
+    int depth_ = 0;                       ///< Of the blocks that run inside each other.
     std::uint64_t first_new_serial_ = 0;  ///< Of the objects that the running block has made.
 };
 

@@ -146,8 +146,7 @@ void Schedule::resume_scripts(bool woken_only) {
         if (!alarm.is_time_out) {
             wake(alarm.waiter);
         } else if (alarm.waiter.wait_number == routine.wait_number_) {
-            routine.timed_out_ = !routine.awaits_object_;
-            (routine.awaits_object_ ? giving_up_ : ready_)[routine.serial_] = &routine;
+            giving_up_[routine.serial_] = &routine;
         }
     }
     if (!woken_only) ready_.insert(polling_.begin(), polling_.end());
@@ -217,7 +216,7 @@ Value Schedule::wait(const Value& awaited, bool for_all, std::optional<double> t
 
     ++routine.wait_number_;
     routine.conditions_.clear();
-    routine.timed_out_ = routine.awaits_object_ = false;
+    routine.timed_out_ = false;
     routine.still_needed_ = for_all ? std::ssize(targets) : 1;
     for (const Value& target : targets) await(routine, target);
     poll_conditions(routine);
@@ -244,7 +243,6 @@ void Schedule::await(Routine& routine, const Value& awaited) {
                           [](const Waiter& one) { return one.wait_number != one.routine->wait_number_; });
             all.reserve(2 * all.size());
         }
-        routine.awaits_object_ = true;
         // Once `wait_any` has what it needs, other signals are left for the next wait.
         if (!target->is_over() && (routine.still_needed_ <= 0 || !hear_signal(routine, *target)))
             return target->waiters_.push_back({&routine, routine.wait_number_});

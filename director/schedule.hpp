@@ -41,7 +41,6 @@ private:
     std::int64_t started_at_ = 0;           ///< A tick.
     std::int64_t resumed_at_ = -1;
     double final_time_ = 0;
-    bool awaits_object_ = false;
     bool timed_out_ = false;
     bool needs_user_ = false;  ///< Only the user can end its wait.
     bool ended_ = false;
@@ -61,6 +60,7 @@ public:
 
     /// Whether waiting for it would return at once.
     virtual bool is_over() const { return false; }
+    bool outlives_maker() const override { return true; }
     /// Wakes the routines that are waiting for this object.
     void announce();
     /// Also wakes each routine once that comes to wait for it later in this tick.

@@ -30,6 +30,7 @@
 #include "base/interrupt.hpp"
 #include "base/numbers.hpp"
 #include "base/run_files.hpp"
+#include "base/scoped_value.hpp"
 #include "base/stream_ending.hpp"
 #include "base/text.hpp"
 #include "director/check/script_checker.hpp"
@@ -54,6 +55,7 @@ using Command = CommandLine::Command;
 
 std::shared_ptr<const Source> script_of(const CommandLine& line, engine::Run& run) {
     if (line.data.files.empty()) return read_script(line.script);
+    const ScopedValue aside(run.director().is_looking_aside, true);
     return std::make_shared<Source>(Source{"<oscar new>", line.data.script(run.director())});
 }
 

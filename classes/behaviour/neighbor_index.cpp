@@ -5,6 +5,7 @@
 #include "classes/common/tick_observer.hpp"
 #include "classes/scene/scene.hpp"
 #include "director/class.hpp"
+#include "director/parts.hpp"
 
 namespace oscar::classes {
 
@@ -63,9 +64,50 @@ Fixtures fixtures_by_owner(const Director& director) {
     return found;
 }
 
+/// Finds the actors whose shapes together are that of one that is looked for.
+class Figures {
+public:
+    Figures(const Director& director, const std::vector<Actor*>& wanted)
+        : director_(director), wanted_(wanted) {}
+
+    /// Valid until the next call.
+    const std::vector<const Actor*>& members_of(const Actor& actor) {
+        members_.clear();
+        add_with_fixtures(actor);
+        if (actor.made_parts() == nullptr) return members_;
+        actor.made_parts()->for_each([&](const Object& part) {
+            const auto* child = dynamic_cast<const Actor*>(&part);
+            if (child != nullptr && can_be_seen(*child) && first_wanted_from(*child) == &actor)
+                add_with_fixtures(*child);
+        });
+        return members_;
+    }
+
+private:
+    void add_with_fixtures(const Actor& actor) {
+        members_.push_back(&actor);
+        if (!is_made_of_fixtures(actor)) return;
+        if (!fixtures_) fixtures_ = fixtures_by_owner(director_);
+        std::ranges::copy((*fixtures_)[&actor], std::back_inserter(members_));
+    }
+    /// The actor or the nearest of its ancestors that is looked for, or null. It must be in no circle.
+    const Actor* first_wanted_from(const Actor& actor) {
+        if (wanted_set_.empty()) wanted_set_.insert(wanted_.begin(), wanted_.end());
+        const Actor* one = &actor;
+        while (one != nullptr && !wanted_set_.contains(one)) one = one->parent().get();
+        return one;
+    }
+
+    const Director& director_;
+    const std::vector<Actor*>& wanted_;
+    std::unordered_set<const Actor*> wanted_set_;
+    std::optional<Fixtures> fixtures_;
+    std::vector<const Actor*> members_;
+};
+
 }  // namespace
 
-NeighborIndex::NeighborIndex(Director& director, const Value& wanted)
+NeighborIndex::NeighborIndex(Director& director, const Value& wanted, bool with_shapes)
     : director_(director),
       cast_(director.heap.make<Cast>()),
       shapes_(director),
@@ -73,7 +115,7 @@ NeighborIndex::NeighborIndex(Director& director, const Value& wanted)
       deletions_at_start_(deletions_.count) {
     const std::vector<Actor*> actors = wanted_actors(director, wanted);
     const CastSnapshot snapshot(director);
-    std::optional<Fixtures> fixtures;
+    Figures figures(director, actors);
     proximity_.reserve(actors.size());
     for (std::size_t i = 0; i < actors.size(); ++i) {
         prefetch_after(actors, i, sizeof(Actor));
@@ -82,11 +124,10 @@ NeighborIndex::NeighborIndex(Director& director, const Value& wanted)
         const auto object = static_cast<std::uint32_t>(cast_->actors.size());
         cast_->actors.push_back(actors[i]);
         has_children_ = has_children_ || actor.parent().get() != nullptr;
-        bool has_shape = shapes_.add(actor, object, proximity_);
-        if (is_made_of_fixtures(actor)) {
-            if (!fixtures) fixtures = fixtures_by_owner(director);
-            for (const Actor* fixture : (*fixtures)[&actor])
-                has_shape = shapes_.add(*fixture, object, proximity_) || has_shape;
+        bool has_shape = false;
+        if (with_shapes) {
+            for (const Actor* member : figures.members_of(actor))
+                has_shape = shapes_.add(*member, object, proximity_) || has_shape;
         }
         if (!has_shape) proximity_.add_point(object, actor.world_position());
     }
@@ -163,9 +204,9 @@ Value NeighborIndex::mean_of(const std::string& slot, std::span<const Neighbor> 
     return values.is_vector ? to_value(director_.heap, means) : Value(means[0]);
 }
 
-const std::shared_ptr<NeighborIndex>& NeighborCache::index_for(const Value& wanted) {
-    std::shared_ptr<NeighborIndex>& cached = indexes_[wanted.cell()];
-    if (!cached) cached = std::make_shared<NeighborIndex>(director_, wanted);
+const std::shared_ptr<NeighborIndex>& NeighborCache::index_for(const Value& wanted, bool with_shapes) {
+    std::shared_ptr<NeighborIndex>& cached = indexes_[{wanted.cell(), with_shapes}];
+    if (!cached) cached = std::make_shared<NeighborIndex>(director_, wanted, with_shapes);
     return cached;
 }
 

@@ -26,7 +26,7 @@ struct SensorPose {
 class NeighborIndex {
 public:
     /// `wanted` is a class, actors, or nil for all.
-    NeighborIndex(Director& director, const Value& wanted);
+    NeighborIndex(Director& director, const Value& wanted, bool with_shapes);
 
     /// Counts a sensor that will ask it. Many of them are a flock, which needs speed more than the last
     /// digits.
@@ -89,12 +89,12 @@ class NeighborCache {
 public:
     explicit NeighborCache(Director& director) : director_(director) {}
 
-    const std::shared_ptr<NeighborIndex>& index_for(const Value& wanted);
+    const std::shared_ptr<NeighborIndex>& index_for(const Value& wanted, bool with_shapes);
 
 private:
     Director& director_;
     Heap::Pause pause_{director_.heap};
-    std::map<const Cell*, std::shared_ptr<NeighborIndex>> indexes_;
+    std::map<std::pair<const Cell*, bool>, std::shared_ptr<NeighborIndex>> indexes_;
 };
 
 }  // namespace oscar::classes

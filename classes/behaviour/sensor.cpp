@@ -130,7 +130,7 @@ public:
         sampled_in_run_ = director().schedule().run_number();
         const Actor* viewer = actor().get();
         if (viewer == nullptr || !active()) return;
-        neighbor_index_ = cache.index_for(resolved(wanted()));
+        neighbor_index_ = cache.index_for(resolved(wanted()), sees_shapes());
         neighbor_index_->add_viewer();
         pose_ = {viewer, viewer->world_position(), max_radius(), viewer->parent().get() != nullptr};
     }
@@ -190,6 +190,7 @@ public:
     Slot<Ref<Actor>> actor;
     Slot<Value> wanted;
     Slot<bool> active{true};
+    Slot<bool> sees_shapes{true};
     Slot<std::optional<double>> radius;
 
 private:
@@ -376,6 +377,8 @@ void declare_sensor(Director& director) {
               {.limits = positive})
         .method("range: (name, radius)", &S::add_range, "Adds a named range, or changes it.")
         .recorded()
+        .slot("shapes", &S::sees_shapes,
+              "Whether it measures to the nearest points of shapes, or to positions.")
         .slot("active", &S::active, "Whether it looks.")
         .method("on!", &S::turn_on, "Makes it look.")
         .method("off!", &S::turn_off, "From its next look it sees nothing, and it tells of nothing.")

@@ -65,6 +65,8 @@ class Trail final : public Actor, public TickObserver {
 public:
     static constexpr const char* class_name = "TRAIL";
 
+    bool outlives_maker() const override { return true; }
+
     void add_instances(const DrawContext& /*staging*/, std::vector<Instance>& instances) const override {
         if (samples_.empty()) return;
         std::vector<glm::dvec4> samples = samples_;
@@ -143,6 +145,8 @@ private:
 class Strobe final : public Actor, public TickObserver {
 public:
     static constexpr const char* class_name = "STROBE";
+
+    bool outlives_maker() const override { return true; }
 
     Strobe() : Actor(Color{Vec3(0.6)}, 0.35) {}
 

@@ -98,6 +98,14 @@ struct Code final : Cell {
         std::uint32_t variable;
     };
 
+    /// The instructions in [begin, end) work out the argument of a setter for the object in `receiver`.
+    struct SetterArgument {
+        std::uint32_t begin;
+        std::uint32_t end;
+        std::uint32_t receiver;
+        int outer;  ///< The index of the one that it lies in, or -1.
+    };
+
     void trace(Tracer& tracer) const override {
         tracer.mark(constants);
         tracer.mark(blocks);
@@ -116,9 +124,10 @@ struct Code final : Cell {
     std::vector<Message> messages;
     std::vector<Code*> blocks;
     std::vector<Capture> captures;
-    std::vector<Handler> handlers;  ///< Inner ones first.
-    std::string name_for_self;      ///< In a copy's binding: the original's name, which its text still has.
-    bool is_disabled = false;       ///< Set once a client's code has failed; it then only gives nil.
+    std::vector<Handler> handlers;                 ///< Inner ones first.
+    std::vector<SetterArgument> setter_arguments;  ///< By their beginnings.
+    std::string name_for_self;  ///< In a copy's binding: the original's name, which its text still has.
+    bool is_disabled = false;   ///< Set once a client's code has failed; it then only gives nil.
 };
 
 /// A variable that a block has captured. It is a slot, since a binding may depend on it.

@@ -83,6 +83,9 @@ private:
     /// Sends one message, whose path is `steps`, to `target`. The register after that takes the argument.
     void send_one(const parser::Node& message, const std::vector<const parser::Node*>& steps,
                   Register receiver, Register target, bool to_super);
+    /// Like `message_argument`, and notes that the receiver's parts must wait meanwhile.
+    void setter_argument(const parser::Node& message, const Message& selector, Register receiver,
+                         Register target);
     void offer_formula(const parser::Node& message, Register receiver);
     void message_argument(const parser::Node& message, const Message& selector, Register target);
     void emit_send(const parser::Node& where, Register receiver, Message message, bool to_super = false);
@@ -96,6 +99,7 @@ private:
     const CompileTarget& target_;
     CodeWriter out_;
     std::vector<Loop> loops_;
+    int setter_argument_ = -1;  ///< The one that is being compiled, among the code's `setter_arguments`.
     bool defines_globals_ = false;
 };
 

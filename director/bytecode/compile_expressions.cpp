@@ -1,6 +1,7 @@
 #include <algorithm>
 
 #include "base/numbers.hpp"
+#include "base/scoped_value.hpp"
 #include "director/bytecode/code_generator.hpp"
 #include "parser/lexical.hpp"
 
@@ -278,7 +279,8 @@ void CodeGenerator::send_one(const parser::Node& message, const std::vector<cons
         path.empty() ? Message{.suffix = suffix} : Message{path[0], suffix, {path.begin() + 1, path.end()}};
     if (takes_argument(suffix)) {
         const Register value = indices > 0 ? out_.reserve() : given;
-        message_argument(message, selector, value);
+        changes_slot(suffix) ? setter_argument(message, selector, receiver, value)
+                             : message_argument(message, selector, value);
         if (value != given) out_.emit(message, Op::move, given, value);
     }
     if (target != receiver) out_.emit(message, Op::move, target, receiver);
@@ -288,6 +290,15 @@ void CodeGenerator::send_one(const parser::Node& message, const std::vector<cons
     sent.op = Op::send_indexed;
     sent.c = indices;
     sent.sign = steps[0]->kind == parser::Syntax::member ? '.' : '\0';
+}
+
+void CodeGenerator::setter_argument(const parser::Node& message, const Message& selector, Register receiver,
+                                    Register target) {
+    std::vector<Code::SetterArgument>& all = out_.code.setter_arguments;
+    all.push_back({out_.next_address(), 0, receiver, setter_argument_});
+    const ScopedValue inside(setter_argument_, static_cast<int>(all.size()) - 1);
+    message_argument(message, selector, target);
+    all[setter_argument_].end = out_.next_address();
 }
 
 /// Lets a label find out whether `text=` was typed for `text~`.

@@ -221,6 +221,22 @@ TEST_F(Sensors, APartOfAModelCountsWhereItHasBeenMoved) {
               "(a,) 2");
 }
 
+TEST_F(Sensors, WhatAClassMadeCountsAsItsShape) {
+    EXPECT_EQ(printed(R"(
+        class WALL : ACTOR {
+            init { ACTOR new! parent= self modeler= [SPHERE new!] position.z= 6; }
+            parts { for i in range(4) { ACTOR new! parent= self modeler= [BOX new!] position.x= i; } }
+        }
+        WALL new: wall;
+        ACTOR new: robot position= (3, 0, 4);
+        ACTOR new! parent= wall modeler= [BOX new!] position= (3, 0, 3);
+        SENSOR new: s actor= robot radius= 9 of= WALL;
+        print(s.inside, round(s.distance, 3));
+        robot position.z= -2;
+        print(s.distance, [s of= nil count?], round([s of= WALL shapes= false distance?] ^ 2));)"),
+              "(wall,) 3.106\n1.5 7 13");
+}
+
 TEST_F(Sensors, EventsAndBindingsFollowAShapeThatChanges) {
     stresses_collector = true;
     EXPECT_EQ(printed(R"(

@@ -92,6 +92,13 @@ TEST_F(Moments, RebuiltPartsStayInTheCastOfTheirBuilder) {
     for (int frame = 0; frame < 3; ++frame) EXPECT_EQ(film.shot(frame).instances.size(), 1 + frame);
 }
 
+TEST_F(Moments, AFirstFilmOfDataIsEvaluatedBetweenItsTicksToo) {
+    write("log.csv", "time,x,y,z\n0,0,0,0\n1,1,2,0\n2,4,1,0\n");
+    const Outcome outcome = shell("oscar still log.csv --at 0.51 --size 64x48 -o a.png --quiet");
+    EXPECT_EQ(outcome.status, 0);
+    EXPECT_EQ(outcome.messages, "");
+}
+
 TEST_F(Moments, SplinesAgentsAndScriptSettersFollow) {
     expect_as_with_finer_ticks(
         std::string(box) + "SPLINE new: path points= (0, 5, -3, 8, 1, 9, 2); a position.x~ path.value;",
