@@ -114,6 +114,8 @@ public:
     const Class* parent() const { return parent_; }
     /// Whether this class is `other` or a subclass of it.
     bool derives_from(const Class& other) const;
+    /// Itself, or the nearest of its superclasses that no script has defined.
+    const Class& built_in_base() const { return definition ? parent_->built_in_base() : *this; }
     /// Forgets its own members, and starts again from a superclass's.
     void inherit(const Class& superclass);
 

@@ -119,7 +119,9 @@ Object& Director::allocate(Object& model, const std::string& name) {
     // An unnamed object of a class that is not kept, such as a TOUCH, is just a value: a binding may make it.
     if (type.traits.kept || !name.empty()) SlotBase::forbid_in_binding("make an object");
     if (type.traits.make == nullptr) {
-        throw Error(fmt::format("{} has no objects of its own; other classes build on it", type.name()));
+        const Class& base = type.built_in_base();
+        throw Error(fmt::format("{} has no objects of its own; {} classes build on it", base.name(),
+                                &base == &type ? "other" : "only built-in"));
     }
     Object* object = model_class != nullptr ? type.traits.make(heap) : type.traits.copy(heap, model);
     if (model_class == nullptr) causes_->idle_watch.saw_use(model);

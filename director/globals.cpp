@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+
 #include "base/text.hpp"
 #include "director/bytecode/code.hpp"
 #include "director/class.hpp"
@@ -59,6 +61,12 @@ void Globals::define(Global& global, Global::Kind kind, const Value& value, cons
     global.kind = kind;
     global.made_at = span;
     global.value.set(value);
+}
+
+std::vector<Global*> Globals::all() const {
+    std::vector<Global*> found(globals_.size());
+    std::ranges::transform(globals_, found.begin(), &std::unique_ptr<Global>::get);
+    return found;
 }
 
 std::vector<std::string> Globals::names(Global::Kind kind) const {

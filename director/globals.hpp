@@ -46,7 +46,8 @@ public:
     /// Throws if an object already has the name, or if an object would take the name of a variable.
     void define(Global& global, Global::Kind kind, const Value& value, const SourceSpan& span);
 
-    const std::vector<std::unique_ptr<Global>>& all() const { return globals_; }
+    /// Those that there are now. Merely looking a name up adds one.
+    std::vector<Global*> all() const;
     std::vector<std::string> names(Global::Kind kind) const;
     void trace(Tracer& tracer) const;
 

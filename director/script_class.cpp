@@ -11,10 +11,6 @@
 namespace oscar::inline director {
 namespace {
 
-const Class& built_in_base(const Class& type) {
-    return type.definition ? built_in_base(*type.parent()) : type;
-}
-
 /// Puts a class together from its superclass and its definition, and then its subclasses.
 void build(Director& director, Class& type, const Class& parent) {
     type.inherit(parent);
@@ -54,9 +50,9 @@ void build(Director& director, Class& type, const Class& parent) {
 
 void check_superclass(const Class& type, const Class& parent, const std::vector<Object*>& instances) {
     if (parent.derives_from(type)) throw Error(fmt::format("{} cannot build on itself", type.name()));
-    if (instances.empty() || &built_in_base(parent) == &built_in_base(type)) return;
+    if (instances.empty() || &parent.built_in_base() == &type.built_in_base()) return;
     throw Error(fmt::format("{} cannot change from building on {} to {} while {} lives", type.name(),
-                            built_in_base(type).name(), built_in_base(parent).name(),
+                            type.built_in_base().name(), parent.built_in_base().name(),
                             instances[0]->description()))
         .hint("`delete!` its objects first");
 }

@@ -27,6 +27,10 @@ struct SceneExport {
 struct TextExport {
     std::string pattern;  ///< A `NamePattern`.
     RecordFile records;   ///< One for each file if the name is numbered, and otherwise parts of the one file.
+    /// What `begin!` and `end!` wrote. Of scenes that share a file, the first has its opening and the last
+    /// its closing.
+    std::string opening;
+    std::string closing;
 };
 
 /// What one run of a scene leaves behind.

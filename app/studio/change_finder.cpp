@@ -32,7 +32,7 @@ FoundChanges find_changes(const std::function<void()>& action) {
     std::vector<std::pair<const Global*, std::optional<std::string>>> variables;
     for (const auto& global : director.globals.all()) {
         if (global->kind == Global::Kind::variable)
-            variables.emplace_back(global.get(), to_literal(global->value()));
+            variables.emplace_back(global, to_literal(global->value()));
     }
     const std::size_t kept = director.kept<Object>().size();
 

@@ -47,6 +47,12 @@ Area Segment::stated_area() const {
     return corner ? Area{margin + anchor_of(*corner) * (1.0 - size - 2.0 * margin), size} : Area();
 }
 
+std::vector<double> Segment::area_sides() const {
+    if (area()) return *area();
+    const auto [corner, size] = stated_area();
+    return {corner.x, corner.y, size.x, size.y};
+}
+
 bool Segment::is_in_view() const {
     const auto [corner, size] = stated_area();
     return glm::all(glm::lessThan(glm::max(corner, 0.0), glm::min(corner + size, 1.0)));
@@ -129,10 +135,10 @@ void declare_segment(Director& director) {
         .slot("wipe_from", &Segment::wipe_from, "Where that edge starts.")
         .slot("fade_in", &Segment::fade_in, "From what is under it, or the editor's background.", seconds)
         .slot("fade_out", &Segment::fade_out, "To that.", seconds)
-        .slot("area", &Segment::area,
+        .slot("area", &Segment::area, &Segment::area_sides, &Segment::set_area,
               "The part of the picture that it takes: (left, top, width, height), as shares. It may reach "
               "outside.",
-              {.limits = Limits{-10, 10}})
+              {.limits = Limits{-10, 10}, .is_lazy = true})
         .slot("opacity", &Segment::opacity, "Below 1, what is under it shows through.",
               {.limits = zero_to_one})
         .slot("inset", &Segment::inset,

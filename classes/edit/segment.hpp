@@ -51,6 +51,9 @@ public:
     virtual Transparency transparency() const = 0;
     /// Whether it now leaves nothing of the lower layers to be seen, apart from its transitions.
     bool covers_frame() const;
+    /// What scripts read as its `area`, so that a cue can start from one that was never set.
+    std::vector<double> area_sides() const;
+    void set_area(const std::optional<std::vector<double>>& sides) { area.set(sides); }
     /// Whether any of its area lies in the picture.
     bool is_in_view() const;
     /// Whether something else decides what it shows, so that it has no length of its own.

@@ -94,7 +94,7 @@ void declare_titles(Director& director) {
     ClassBuilder<Title>(director, "SEGMENT", "A card with words on it, by default for 3 s.")
         .slot("text", &Title::text, "What it says.")
         .slot("subtitle", &Title::subtitle, "Smaller words under that.")
-        .slot("height", &Title::height, "The size of its type, as a share of the picture's height.",
+        .slot("height", &Title::height, "The size of its type, as a share of the height of its `area`.",
               {.limits = Limits{0.005, 1}})
         .slot("font", &Title::font, "An installed family. With nil, Inter.")
         .slot("color", &Title::color, "With nil, dark or light to suit the background.",

@@ -164,6 +164,10 @@ void declare_idle_renderers(Director& director) {
         .only_if(
             {"file"}, [](SceneRenderer& one) { return one.is_scripted() || !one.scene_file().empty(); },
             "it has no `draw:` method to write it", "a RECORDER names the film's file")
+        .only_if(
+            {"file"},
+            [](SceneRenderer& one) { return !one.is_scripted() || is_first_renderer(one).has_value(); },
+            "no scene lists it", "give it to a scene, as in `renderers= NAME`")
         .only_with({"outline_color"}, {"outline"})
         .only_if({"samples", "noise", "bounces", "denoise"}, may_be_final, "its quality is not final",
                  "give it `quality= \"final\"`, or run with --quality final")

@@ -48,6 +48,9 @@ SceneCamera* ShotComposer::camera_of(const SceneRenderer& renderer) const {
         if (one->visible() && (chosen == nullptr || one->turned_on_at() > chosen->turned_on_at()))
             chosen = one;
     }
+    // A further renderer's own camera is often off, to keep it from the scene.
+    if (chosen == nullptr && &listed != &renderer_.cameras && !listed().get().empty())
+        return listed().get()[0];
     return chosen;
 }
 

@@ -22,18 +22,20 @@ void TextWriter::draw(const std::vector<Actor*>& actors) {
     Director& director = renderer_->director();
     const Value listed = to_value(director.heap, actors);
     const Heap::Root root(director.heap, listed);
-    if (std::exchange(has_begun_, true)) {
-        end_record();
-    } else {
+    if (!std::exchange(has_begun_, true)) {
         send_if_understood("begin!");
+        export_.opening = std::exchange(pending_, {});
+    } else {
+        end_record();
     }
     director.send(renderer_, "draw:", listed);
 }
 
 void TextWriter::finish(Reel& reel) {
     if (!has_begun_) return;
-    send_if_understood("end!");
     end_record();
+    send_if_understood("end!");
+    export_.closing = std::exchange(pending_, {});
     if (!export_.pattern.empty()) reel.text_exports.push_back(std::move(export_));
 }
 

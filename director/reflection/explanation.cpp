@@ -119,7 +119,7 @@ private:
         }
         for (const auto& global : director_.globals.all()) {
             if (global->kind == Global::Kind::variable)
-                variables_.try_emplace(global->value.dependency_node(), global.get());
+                variables_.try_emplace(global->value.dependency_node(), global);
         }
     }
 

@@ -18,14 +18,17 @@ constexpr const char* text_output = "a renderer's own file";
 /// All that is written under one name.
 struct TextFile {
     std::string pattern;
-    std::vector<const RecordFile*> parts;
+    std::vector<const TextExport*> parts;
     std::int64_t frames = 0;
 
     void for_each_record(const auto& visit) const {
-        for (const RecordFile* part : parts) {
-            for (std::size_t i = 0; i < part->size(); ++i) {
+        for (const TextExport* part : parts) {
+            for (std::size_t i = 0; i < part->records.size(); ++i) {
                 check_interrupt();
-                visit((*part)[i]);
+                std::string record = part == parts.front() && i == 0 ? part->opening : "";
+                record += part->records[i];
+                if (part == parts.back() && i + 1 == part->records.size()) record += part->closing;
+                visit(record);
             }
         }
     }
@@ -96,9 +99,10 @@ void write_single_file(const TextFile& text) {
 void write_text_exports(std::span<const Reel> reels, Notices& notices, ShootingObserver& observer) {
     std::map<std::string, TextFile> files;
     for (const Reel& reel : reels) {
-        for (const auto& [pattern, records] : reel.text_exports) {
-            TextFile& file = files.try_emplace(real_path(pattern), TextFile{pattern}).first->second;
-            file.parts.push_back(&records);
+        for (const TextExport& written : reel.text_exports) {
+            TextFile& file =
+                files.try_emplace(real_path(written.pattern), TextFile{written.pattern}).first->second;
+            file.parts.push_back(&written);
             file.frames += reel.frames;
         }
     }

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <map>
 #include <set>
 #include <utility>
 
@@ -41,29 +42,76 @@ std::optional<RowNumbers> row_in(const Cells& cells) {
     return is_finite && is_joint_number(row[1]) ? std::optional(row) : std::nullopt;
 }
 
-/// The plain names of the columns, if the line has one for each. It may be a comment.
-std::vector<std::string> column_names_in(std::string_view line) {
+/// The headings of the columns with their units, if the line has one for each. It may be a comment.
+std::vector<std::string> headings_in(std::string_view line) {
     std::vector<std::string> names;
     for (const std::string_view cell :
          split_cells(line.substr(std::min(line.find_first_not_of("#!%- \t"), line.size())))) {
-        if (!cell.starts_with('[') && !cell.starts_with('(')) names.push_back(normalized_name(cell));
+        const bool is_unit = cell.starts_with('[') || cell.starts_with('(');
+        (is_unit && !names.empty() ? names.back() : names.emplace_back()) += cell;
     }
     return names.size() == row_length ? names : std::vector<std::string>();
 }
 
+/// Where a row has x, y, z, rx, ry and rz, and what takes its angles to degrees.
+struct RowLayout {
+    std::array<std::size_t, 6> columns{2, 3, 4, 5, 6, 7};
+    std::array<double, row_length> factors{1, 1, 1, 1, 1, 1, 1, 1};
+
+    std::pair<Vec3, Vec3> pose_in(const RowNumbers& row) const {
+        const auto at = [&](std::size_t i) { return row.at(columns.at(i)) * factors.at(columns.at(i)); };
+        return {{at(0), at(1), at(2)}, {at(3), at(4), at(5)}};
+    }
+};
+
+/// Which of the six numbers of a pose a plain name stands for.
+std::optional<std::size_t> role_of(std::string name) {
+    if (name.ends_with("rad") || name.ends_with("deg")) name.resize(name.size() - 3);
+    for (const auto& [word, role] : {std::pair("roll", 3), {"pitch", 4}, {"yaw", 5}}) {
+        if (name == word) return role;
+    }
+    if (name.empty() || name.back() < 'x') return std::nullopt;
+    const auto starts_name = [&](const char* word) { return name.starts_with(word); };
+    const bool is_angle =
+        std::ranges::any_of(std::array{"r", "ang", "theta", "euler", "orient"}, starts_name);
+    const bool is_place = name.size() == 1 || (name.size() == 2 && name[0] == 't') ||
+                          std::ranges::any_of(std::array{"pos", "trans"}, starts_name);
+    if (!is_angle && !is_place) return std::nullopt;
+    return (is_angle ? 3 : 0) + (name.back() - 'x');
+}
+
+/// A header that names all six numbers gives their order. Any may say that an angle is in radians.
+RowLayout layout_by(const std::vector<std::string>& headings) {
+    RowLayout layout;
+    std::map<std::size_t, std::size_t> columns;
+    for (std::size_t column = 2; column < row_length; ++column) {
+        if (const auto role = role_of(normalized_name(headings[column]))) columns[*role] = column;
+        const std::string whole = letters_and_digits(headings[column]);
+        if (whole.ends_with("rad") || whole.ends_with("radians"))
+            layout.factors.at(column) = glm::degrees(1.0);
+    }
+    if (columns.size() < layout.columns.size()) return layout;
+    for (const auto& [role, column] : columns) layout.columns.at(role) = column;
+    return layout;
+}
+
 /// Nothing if the words are no names of a place and a rotation, nor of a place and anything else.
-std::optional<Transfile::Likeness> likeness_by_names(const std::vector<std::string>& names) {
+std::optional<Transfile::Likeness> likeness_by_names(const std::vector<std::string>& headings) {
+    std::vector<std::string> names(headings.size());
+    std::ranges::transform(headings, names.begin(), normalized_name);
     const auto has_any = [&](std::size_t column, std::initializer_list<const char*> words) {
         return std::ranges::any_of(
             words, [&](const char* word) { return names[column].find(word) != std::string::npos; });
     };
     if (names.empty()) return std::nullopt;
-    if (!has_any(2, {"x"}) || !has_any(3, {"y"}) || !has_any(4, {"z"}))
+    const RowLayout layout = layout_by(headings);
+    if (!has_any(layout.columns[0], {"x"}) || !has_any(layout.columns[1], {"y"}) ||
+        !has_any(layout.columns[2], {"z"}))
         return has_any(0, {"time", "step", "frame"}) || names[0] == "t"
                    ? std::optional(Transfile::Likeness::none)
                    : std::nullopt;
     const bool has_angles =
-        has_any(5, {"rx", "rot", "ang", "theta", "phi", "alpha", "roll", "euler", "orient"});
+        has_any(layout.columns[3], {"rx", "rot", "ang", "theta", "phi", "alpha", "roll", "euler", "orient"});
     if (!has_angles) return Transfile::Likeness::none;
     return has_any(1, {"joint", "jnt", "link", "part", "segment"}) && !has_any(1, {"particle"})
                ? Transfile::Likeness::likely
@@ -129,7 +177,7 @@ Transfile::Likeness Transfile::likeness_of(const DataFile& file) {
         const Cells cells = split_cells(without_comment(lines.line().text));
         if (rows.empty() && seems_to_be_heading(cells)) {
             if (++headings > max_headings) return Likeness::none;
-            if (const auto found = likeness_by_names(column_names_in(lines.line().text))) by_names = found;
+            if (const auto found = likeness_by_names(headings_in(lines.line().text))) by_names = found;
         } else if (by_names) {
             return *by_names;
         } else if (const std::optional<RowNumbers> row = row_in(cells)) {
@@ -146,6 +194,7 @@ Transfile Transfile::read(const DataFile& file, Notices& notices) {
     const std::string text = file.read_all();
     std::map<int, std::map<double, std::pair<Vec3, Vec3>>> rows;
     bool has_warned_of_duplicate = false;
+    RowLayout layout;
     for (Lines lines(text, file.path); lines.next();) {
         const Line& line = lines.line();
         const std::string_view content = without_comment(line.text);
@@ -154,6 +203,10 @@ Transfile Transfile::read(const DataFile& file, Notices& notices) {
         }
         const Cells cells = split_cells(content);
         const bool is_heading = rows.empty() && seems_to_be_heading(cells);
+        if (const std::vector<std::string> headings =
+                is_heading ? headings_in(line.text) : std::vector<std::string>();
+            likeness_by_names(headings).value_or(Likeness::none) != Likeness::none)
+            layout = layout_by(headings);
         if (cells.empty() || is_heading || content == "\x1A") continue;
         if ((cells.size() < row_length || !number_in_cell(cells.back())) && trimmed(lines.rest()).empty() &&
             !rows.empty()) {
@@ -169,7 +222,7 @@ Transfile Transfile::read(const DataFile& file, Notices& notices) {
         }
         if (!is_joint_number(n[1]))
             throw line.error("a joint's number belongs here", cells[1]).hint(format_hint);
-        const std::pair pose(Vec3(n[2], n[3], n[4]), Vec3(n[5], n[6], n[7]));
+        const std::pair pose = layout.pose_in(n);
         auto& stored = rows[static_cast<int>(n[1])].emplace(n[0], pose).first->second;
         if (std::exchange(stored, pose) != pose && !std::exchange(has_warned_of_duplicate, true))
             notices.warn(line.warning("this joint already has a row at this time; the later rows win"));

@@ -112,6 +112,15 @@ TEST_F(Compositing, TheLaterListedIsOnTopButNothingBeginsHidden) {
     EXPECT_EQ(middle_of(cutaway[7]), lime);
 }
 
+TEST_F(Compositing, AnAreaThatWasNeverSetMovesFromTheWholePicture) {
+    const std::vector<Image> frames =
+        edit("(ground(), top, [MOVE new! target= top slot= 'area' to= (0, 0, 0.2, 1)])",
+             "TITLE new: top background= 'red' start= 0 duration= 2;");
+    // Half-way, it is 0.6 of the 96 pixels wide.
+    EXPECT_EQ(rgb_at(frames.at(2), 55, 32), red);
+    EXPECT_EQ(rgb_at(frames.at(2), 60, 32), lime);
+}
+
 TEST_F(Compositing, OpacityIsAnimatedAndAFadeShowsWhatIsUnder) {
     const auto reds = [](const std::vector<Image>& frames) {
         std::vector<int> found;

@@ -50,6 +50,14 @@ TEST_F(SecondRenderer, HasItsOwnCameraAndFollowsSlowMotionAndTakes) {
         0.1);
 }
 
+TEST_F(SecondRenderer, LooksThroughItsOwnCameraThoughThatIsOff) {
+    const auto with = [](const std::string& message) {
+        return film("[RAYTRACER new! actors= mark cameras= [CAMERA new! position= (0, 5, 3) " + message +
+                    "]]");
+    };
+    EXPECT_EQ(mean_difference(still(with("off!")), still(with("on!"))), 0);
+}
+
 TEST_F(SecondRenderer, WithAFileWritesItsOwnActorsThereAndIsNotDrawn) {
     write("a.osc", film("[GLTF new! actors= mark file= 'mark.glb']"));
     EXPECT_EQ(shell("oscar a.osc --quiet --size 96x64 -o a.mkv").status, 0);
@@ -97,6 +105,22 @@ TEST_F(OwnRenderer, WritesOnceFromAScenePlayedInABranchOrReplayedForSlowMotion) 
                   .messages,
               "");
     EXPECT_EQ(read_file("log.txt"), "head\na 0\na 1.5\nfoot\n");
+}
+
+TEST_F(OwnRenderer, ScenesThatShareAFileGiveItOneHeadAndOneEnd) {
+    const std::string script = R"(
+        class LOG : RENDERER {
+            method begin! { self write: "head"; }
+            method draw: actors { self write: self.scene.name; }
+            method end! { self write: "foot"; }
+        }
+        ACTOR new! modeler= [BOX new!];
+        LOG new: log file= "a.txt";)";
+    EXPECT_EQ(
+        film(script + "SCENE new: one renderers= log start!; SCENE new: two renderers= log start!;").messages,
+        "");
+    EXPECT_EQ(read_file("a.txt"), "head\none\ntwo\nfoot\n");
+    EXPECT_THAT(film(script + "SCENE new: one start!;").messages, HasSubstr("no scene lists it"));
 }
 
 TEST_F(OwnRenderer, NumberedFilesReplaceOnlyItsOwn) {

@@ -71,6 +71,12 @@ TEST_F(Saving, KeepsPartsAndCopiesAndBuildsPartsOnce) {
               "(0.5, 0.2, 1) (2, 5, 1) 125 16\n2 0.5 0.25");
 }
 
+TEST_F(Saving, MakesUpNamesForThousandsOfObjectsInAVariable) {
+    EXPECT_EQ(restored("let many = map(range(5000), |i| [SCALAR new! value= i]); let last = 2;",
+                       "print(many[-1].value, last);"),
+              "4999 2");
+}
+
 TEST_F(Saving, KeepsTheBindingsOfElements) {
     EXPECT_EQ(restored(R"(SCALAR new: s value= 1;
         PATCH new: p points~ map(range(2), |j| map(range(4), |i| (i * s, 0, j)));

@@ -57,6 +57,22 @@ TEST_F(Transfiles, AreToldFromParticlesPosesAndTables) {
         EXPECT_NE(reader_of(text), "ROBOT") << text.substr(0, 80);
 }
 
+TEST_F(Transfiles, AHeaderGivesTheOrderOfColumnsAndTheUnitOfAngles) {
+    for (const char* text :
+         {"time joint rx ry rz x y z\n0 1 10 20 30 1 2 3\n",
+          "# t link X Y Z yaw pitch roll\n0 1 1 2 3 30 20 10\n",
+          "t,joint,pos_x,pos_y,pos_z,rot_x (deg),rot_y_rad,rot_z [rad]\n0,1,1,2,3,10,0.3490659,0.5235988\n",
+          "time joint x y z rx ry rz [rad]\n0 1 1 2 3 10 20 0.5235988\n",
+          "time joint rx ry rz ax ay az\n0 1 1 2 3 10 20 30\n",
+          "the arm was turned by hand in rad\n0 1 1 2 3 10 20 30\n"}) {
+        write("a.dat", text);
+        EXPECT_EQ(printed("ACTOR new: a; ROBOT new! transfile= 'a.dat' joint_1= a time= 0;"
+                          "print(a.position, round(a.orientation, 3));"),
+                  "(1, 2, 3) (10, 20, 30)")
+            << text;
+    }
+}
+
 TEST_F(Transfiles, WithTheirModelInEitherOrderGiveTheRobotScript) {
     const Outcome made = shell("oscar new joints.dat parts.byu");
     EXPECT_EQ(made.messages, "");
