@@ -63,7 +63,7 @@ Object& Copier::run(const std::string& name) {
     for (std::size_t i = 0; i < pairs_.size(); ++i)
         copy_bindings(*pairs_[i].first, *pairs_[i].second, i > 0 && i < own_count);
     for (std::size_t i = 0; i < own_count; ++i) {
-        pairs_[i].second->on_copied(*pairs_[i].first, i > 0);
+        pairs_[i].second->on_copied(*pairs_[i].first, i > 0, *this);
         director_.part_builder().request(*pairs_[i].second);
     }
     return *pairs_[0].second;
@@ -73,6 +73,12 @@ void Copier::add(Object& original, Object& made) {
     if (!copies_.emplace(&original, &made).second) return;
     pairs_.emplace_back(&original, &made);
     made_.insert(&made);
+}
+
+Value Copier::for_copy(const Value& value) {
+    const Value result = relinked(value);
+    fill_boxes();
+    return result;
 }
 
 void Copier::relink(Object& made) {
@@ -180,8 +186,7 @@ void Copier::copy_bindings(Object& original, Object& made, bool is_part) {
         }
         // A value that was set on a bound slot holds until an input changes.
         if (!is_bound || !has_value || storage.cause() <= by_correction) continue;
-        const Value value = relinked(slot->read(original));
-        fill_boxes();
+        const Value value = for_copy(slot->read(original));
         if (!equal(value, slot->read(made))) slot->write(made, value);
     }
 }

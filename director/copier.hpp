@@ -24,6 +24,9 @@ public:
     /// Leads a new copy's links to the copies that exist so far.
     void relink(Object& made);
 
+    /// For `Object::on_copied`: a value of the original, with the copies in it.
+    Value for_copy(const Value& value);
+
 private:
     explicit Copier(Object& original) : root_(original), director_(original.director()) {}
 

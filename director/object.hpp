@@ -14,6 +14,7 @@
 namespace oscar::inline director {
 
 class Class;
+class Copier;
 class Director;
 class Parts;
 struct Block;
@@ -58,7 +59,7 @@ public:
     /// Called once it has its class and name, on copies too.
     virtual void on_made() {}
     /// Called on a script's copy, once it and its parts have their links and bindings.
-    virtual void on_copied(const Object& /*original*/, bool /*is_part*/) {}
+    virtual void on_copied(const Object& /*original*/, bool /*is_part*/, Copier& /*copier*/) {}
     virtual void on_deleted() {}
     /// Whether it goes on, or stays as a record, when the object whose `init` made it is deleted.
     virtual bool outlives_maker() const { return false; }

@@ -67,7 +67,7 @@ public:
     /// The actor's body, or null. A body shared with another actor is first replaced by a copy.
     ActorBody* own_body();
     void on_made() override;
-    void on_copied(const Object& original, bool is_part) override;
+    void on_copied(const Object& original, bool is_part, Copier& copier) override;
     void on_deleted() override;
     void trace(Tracer& tracer) const override;
     std::string description() const override;

@@ -33,7 +33,7 @@ void Actor::on_made() {
     parts_.set(std::move(copies));
 }
 
-void Actor::on_copied(const Object& /*original*/, bool /*is_part*/) {
+void Actor::on_copied(const Object& /*original*/, bool /*is_part*/, Copier& /*copier*/) {
     if (!body().is_unresolved()) own_body();  // one that was copied as a part has forgotten its actor
 }
 

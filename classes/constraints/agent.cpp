@@ -2,6 +2,7 @@
 
 #include "classes/data/variable.hpp"
 #include "director/clock.hpp"
+#include "director/copier.hpp"
 #include "director/native/class_builder.hpp"
 #include "director/save_instructions.hpp"
 #include "director/schedule.hpp"
@@ -107,6 +108,20 @@ public:
     void on_made() override {
         contributions_.clear();
         expired_.clear();
+    }
+    void on_copied(const Object& original, bool is_part, Copier& copier) override {
+        if (!is_part) return;
+        const auto& other = static_cast<const Agent&>(original);
+        for (Variable* theirs : other.variables()) {
+            auto& variable = *from_value<Variable*>(copier.for_copy(theirs), "");
+            attach(&variable);
+            const Contribution& from = *other.contributions_.at(theirs->serial());
+            Contribution& own = *contributions_.at(variable.serial());
+            own.until = from.until;
+            own.changes_until = from.changes_until;
+            own.samples.modify([&](auto& samples) { samples = from.samples(); });
+            update_blend_binding(variable);
+        }
     }
     void on_deleted() override { detach_all(); }
     void trace(Tracer& tracer) const override {

@@ -35,7 +35,7 @@ public:
         if (std::exchange(is_applied_, false) && !bound_slots_.empty()) active.set(false);
         bound_slots_.clear();
     }
-    void on_copied(const Object& original, bool is_part) override {
+    void on_copied(const Object& original, bool is_part, Copier& /*copier*/) override {
         if (is_part && static_cast<const Constraint&>(original).active()) turn_on();
     }
     void on_deleted() override { release_rules(); }

@@ -9,6 +9,7 @@
 #include "classes/common/final_check.hpp"
 #include "classes/constraints/problem.hpp"
 #include "director/causes.hpp"
+#include "director/copier.hpp"
 #include "director/native/class_builder.hpp"
 #include "director/save_instructions.hpp"
 #include "director/values/budget.hpp"
@@ -132,6 +133,18 @@ public:
         search_.reset();
         failure_.reset();
         is_searching_ = false;
+    }
+    /// A part is stated anew, of the copy's own variables, as a saved script would.
+    void on_copied(const Object& original, bool is_part, Copier& copier) override {
+        if (!is_part) return;
+        SaveInstructions instructions{.calls = original.recorded_calls()};
+        original.on_save(instructions);
+        problem_ = {};
+        last_seen_.clear();
+        givens_.clear();
+        clear_recorded_calls();
+        for (const SentMessage& sent : instructions.last_calls)
+            director().send(this, sent.message, copier.for_copy(sent.argument));
     }
     void on_deleted() override { watcher_.drop_rules(); }
     void trace(Tracer& tracer) const override {

@@ -20,8 +20,8 @@ Mat4 frame_of_position(const Actor& actor) {
 }  // namespace
 
 void Dragger::on_made() {
-    grabbed_ = make_event();
-    dropped_ = make_event();
+    grabbed_ = make_event(grabbed_);
+    dropped_ = make_event(dropped_);
     if (is_holding_()) is_holding_.set(false);
 }
 

@@ -1,6 +1,7 @@
 #include "classes/controls/input.hpp"
 
 #include "classes/controls/live_control.hpp"
+#include "director/copier.hpp"
 #include "director/native/class_builder.hpp"
 
 namespace oscar::classes {
@@ -13,9 +14,10 @@ const UserState& Input::user() const {
     return director().class_state<UserState>();
 }
 
-Awaitable* Input::make_event() const {
+Awaitable* Input::make_event(Awaitable* of_original) const {
     auto& event = director().make<Awaitable>("EVENT");
     event.is_user_event = true;
+    if (of_original != nullptr && director().copier != nullptr) director().copier->add(*of_original, event);
     return &event;
 }
 

@@ -28,8 +28,8 @@ protected:
     Input() = default;
 
     const UserState& user() const;
-    /// A new EVENT that only the user brings about.
-    Awaitable* make_event() const;
+    /// A new EVENT that only the user brings about. In a copy, it takes the place of the original's.
+    Awaitable* make_event(Awaitable* of_original) const;
 };
 
 }  // namespace oscar::classes

@@ -20,8 +20,8 @@ void check_key_name(const std::string& name) {
 }  // namespace
 
 void Keyboard::on_made() {
-    pressed_ = make_event();
-    released_ = make_event();
+    pressed_ = make_event(pressed_);
+    released_ = make_event(released_);
 }
 
 void Keyboard::trace(Tracer& tracer) const {

@@ -6,7 +6,7 @@
 namespace oscar::classes {
 
 void Pointer::on_made() {
-    for (Awaitable** event : {&pressed_, &released_, &clicked_, &moved_}) *event = make_event();
+    for (Awaitable** event : {&pressed_, &released_, &clicked_, &moved_}) *event = make_event(*event);
 }
 
 void Pointer::trace(Tracer& tracer) const {

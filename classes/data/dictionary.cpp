@@ -46,7 +46,7 @@ public:
     }
     int count() const { return static_cast<int>(entries_().keys.size()); }
 
-    void on_copied(const Object& /*original*/, bool /*is_part*/) override {
+    void on_copied(const Object& /*original*/, bool /*is_part*/, Copier& /*copier*/) override {
         // Keys that are parts of the original have become those of the copy.
         entries_.modify([](Entries& entries) {
             for (const auto& [old_key, entry] : std::exchange(entries.values, {}))

@@ -40,7 +40,7 @@ public:
 
     bool is_over() const override { return routine_ != nullptr && routine_->has_ended(); }
 
-    void on_copied(const Object& original, bool is_part) override {
+    void on_copied(const Object& original, bool is_part, Copier& /*copier*/) override {
         const auto& other = static_cast<const Script&>(original);
         if (is_part && other.routine_ != nullptr && !other.is_over()) start();
     }

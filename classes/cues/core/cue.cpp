@@ -41,7 +41,7 @@ void Cue::on_made() {
     if (run_number_ != 0 || state_ != Phase::armed) rewind();  // a copy of one that has run
 }
 
-void Cue::on_copied(const Object& original, bool is_part) {
+void Cue::on_copied(const Object& original, bool is_part, Copier& /*copier*/) {
     const auto& other = static_cast<const Cue&>(original);
     if (is_part && other.forced_start_ && !other.is_over() && director().schedule().is_enrolled(other))
         start_now();

@@ -68,7 +68,7 @@ public:
     void show_moment() override;
     std::optional<double> seconds_to_start() const override;
     void on_made() override;
-    void on_copied(const Object& original, bool is_part) override;
+    void on_copied(const Object& original, bool is_part, Copier& copier) override;
     void on_deleted() override;
     void trace(Tracer& tracer) const override;
     void on_save(SaveInstructions& instructions) const override;
