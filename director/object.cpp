@@ -86,6 +86,7 @@ std::string Object::description() const {
     return name_.empty() ? "an unnamed " + class_->name() : fmt::format("the {} `{}`", class_->name(), name_);
 }
 
+// NOLINTNEXTLINE(readability-make-member-function-const): the visitor may change the values
 void Object::for_each_value(const Tracer::Visitor& visit) {
     Tracer tracer(visit);
     trace(tracer);

@@ -27,7 +27,9 @@ bool is_user_missed(Director& director) {
 void LiveControl::provide_to(Director& director) {
     static UserPhases phases{[](Scene& scene) { of(scene.director()).begin(scene); },
                              [](Scene& scene) { of(scene.director()).arrive(scene); },
-                             [](Scene& scene) { return of(scene.director()).role(); }, is_user_missed};
+                             [](Scene& scene) { return of(scene.director()).role(); },
+                             [](Director& own) { return of(own).has_listeners(); },
+                             [](Director& own) { return own.service<UserInput>().had_user(); }};
     director.provide(phases);
     of(director).director_ = &director;
 }

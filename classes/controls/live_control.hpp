@@ -28,6 +28,8 @@ public:
     const std::string& mode() const { return mode_; }
     /// The object that was last clicked, for the KEYMAPs. May be null.
     Object* selection() const;
+    /// Whether the script takes keys or the pointer.
+    bool has_listeners() const;
 
 private:
     enum class Taker : std::uint8_t { nobody, input, keymap };
@@ -51,7 +53,6 @@ private:
     void show_pointer(const Scene& scene) const;
     /// False if no KEYMAP has acted.
     bool send_to_keymaps(const KeymapInput& input) const;
-    bool has_listeners() const;
     Dragger* busy_dragger() const;
 
     Director* director_ = nullptr;

@@ -14,8 +14,10 @@ struct UserPhases {
     /// Carries out what the user has done since the last tick.
     void (*arrive)(Scene& scene);
     UserRole (*role)(Scene& scene);
-    /// Whether the script takes keys or the pointer, and there is no live window to give them.
-    bool (*is_missed)(Director& director);
+    /// Whether the script takes keys or the pointer.
+    bool (*has_listeners)(Director& director);
+    /// Whether the run has, or had, a live window.
+    bool (*had_user)(Director& director);
 };
 
 }  // namespace oscar::classes

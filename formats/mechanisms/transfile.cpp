@@ -53,44 +53,48 @@ std::vector<std::string> headings_in(std::string_view line) {
     return names.size() == row_length ? names : std::vector<std::string>();
 }
 
-/// Where a row has x, y, z, rx, ry and rz, and what takes its angles to degrees.
+/// Where a row has the time, the joint, x, y, z, rx, ry and rz, and what takes its angles to degrees.
 struct RowLayout {
-    std::array<std::size_t, 6> columns{2, 3, 4, 5, 6, 7};
-    std::array<double, row_length> factors{1, 1, 1, 1, 1, 1, 1, 1};
-
-    std::pair<Vec3, Vec3> pose_in(const RowNumbers& row) const {
-        const auto at = [&](std::size_t i) { return row.at(columns.at(i)) * factors.at(columns.at(i)); };
-        return {{at(0), at(1), at(2)}, {at(3), at(4), at(5)}};
-    }
+    std::array<std::size_t, row_length> columns{0, 1, 2, 3, 4, 5, 6, 7};
+    RowNumbers factors{1, 1, 1, 1, 1, 1, 1, 1};
 };
 
-/// Which of the six numbers of a pose a plain name stands for.
+constexpr std::initializer_list<const char*> joint_words{"joint", "jnt", "link", "part", "segment"};
+
+/// Which of those a plain name stands for.
 std::optional<std::size_t> role_of(std::string name) {
     if (name.ends_with("rad") || name.ends_with("deg")) name.resize(name.size() - 3);
-    for (const auto& [word, role] : {std::pair("roll", 3), {"pitch", 4}, {"yaw", 5}}) {
+    for (const auto& [word, role] : {std::pair("t", 0), {"roll", 5}, {"pitch", 6}, {"yaw", 7}}) {
         if (name == word) return role;
     }
-    if (name.empty() || name.back() < 'x') return std::nullopt;
     const auto starts_name = [&](const char* word) { return name.starts_with(word); };
+    if (starts_name("time")) return 0;
+    if (std::ranges::any_of(joint_words, starts_name)) return 1;
+    if (name.empty() || name.back() < 'x') return std::nullopt;
     const bool is_angle =
         std::ranges::any_of(std::array{"r", "ang", "theta", "euler", "orient"}, starts_name);
     const bool is_place = name.size() == 1 || (name.size() == 2 && name[0] == 't') ||
                           std::ranges::any_of(std::array{"pos", "trans"}, starts_name);
     if (!is_angle && !is_place) return std::nullopt;
-    return (is_angle ? 3 : 0) + (name.back() - 'x');
+    return (is_angle ? 5 : 2) + (name.back() - 'x');
 }
 
-/// A header that names all six numbers gives their order. Any may say that an angle is in radians.
+/// A header that names all the columns gives their order. Any may say that an angle is in radians.
 RowLayout layout_by(const std::vector<std::string>& headings) {
     RowLayout layout;
     std::map<std::size_t, std::size_t> columns;
-    for (std::size_t column = 2; column < row_length; ++column) {
+    for (std::size_t column = 0; column < row_length; ++column) {
         if (const auto role = role_of(normalized_name(headings[column]))) columns[*role] = column;
         const std::string whole = letters_and_digits(headings[column]);
         if (whole.ends_with("rad") || whole.ends_with("radians"))
             layout.factors.at(column) = glm::degrees(1.0);
     }
-    if (columns.size() < layout.columns.size()) return layout;
+    // The time and the joint may go by any name, as long as they come first.
+    columns.emplace(0, 0);
+    columns.emplace(1, 1);
+    std::set<std::size_t> taken;
+    for (const auto& [role, column] : columns) taken.insert(column);
+    if (taken.size() < row_length) return layout;
     for (const auto& [role, column] : columns) layout.columns.at(role) = column;
     return layout;
 }
@@ -105,15 +109,15 @@ std::optional<Transfile::Likeness> likeness_by_names(const std::vector<std::stri
     };
     if (names.empty()) return std::nullopt;
     const RowLayout layout = layout_by(headings);
-    if (!has_any(layout.columns[0], {"x"}) || !has_any(layout.columns[1], {"y"}) ||
-        !has_any(layout.columns[2], {"z"}))
+    if (!has_any(layout.columns[2], {"x"}) || !has_any(layout.columns[3], {"y"}) ||
+        !has_any(layout.columns[4], {"z"}))
         return has_any(0, {"time", "step", "frame"}) || names[0] == "t"
                    ? std::optional(Transfile::Likeness::none)
                    : std::nullopt;
     const bool has_angles =
-        has_any(layout.columns[3], {"rx", "rot", "ang", "theta", "phi", "alpha", "roll", "euler", "orient"});
+        has_any(layout.columns[5], {"rx", "rot", "ang", "theta", "phi", "alpha", "roll", "euler", "orient"});
     if (!has_angles) return Transfile::Likeness::none;
-    return has_any(1, {"joint", "jnt", "link", "part", "segment"}) && !has_any(1, {"particle"})
+    return has_any(layout.columns[1], joint_words) && !has_any(layout.columns[1], {"particle"})
                ? Transfile::Likeness::likely
                : Transfile::Likeness::possible;
 }
@@ -217,12 +221,13 @@ Transfile Transfile::read(const DataFile& file, Notices& notices) {
             throw line.error("this row has " + counted(cells.size(), "column") + ", not 8").hint(format_hint);
         RowNumbers n{};
         for (std::size_t i = 0; i < row_length; ++i) {
-            n.at(i) = number_in_cell(cells[i]).value_or(NAN);
-            if (!std::isfinite(n.at(i))) line.number_in(cells[i]);
+            const std::size_t column = layout.columns.at(i);
+            n.at(i) = number_in_cell(cells[column]).value_or(NAN) * layout.factors.at(column);
+            if (!std::isfinite(n.at(i))) line.number_in(cells[column]);
         }
         if (!is_joint_number(n[1]))
-            throw line.error("a joint's number belongs here", cells[1]).hint(format_hint);
-        const std::pair pose = layout.pose_in(n);
+            throw line.error("a joint's number belongs here", cells[layout.columns[1]]).hint(format_hint);
+        const std::pair pose(Vec3(n[2], n[3], n[4]), Vec3(n[5], n[6], n[7]));
         auto& stored = rows[static_cast<int>(n[1])].emplace(n[0], pose).first->second;
         if (std::exchange(stored, pose) != pose && !std::exchange(has_warned_of_duplicate, true))
             notices.warn(line.warning("this joint already has a row at this time; the later rows win"));

@@ -310,6 +310,7 @@ void schema(FieldCodec& field, TakeEnding& ending) {
     field(1, ending.charts);
     field(2, ending.framed);
     field(3, ending.fps);
+    field(4, ending.was_live);
 }
 
 // Geometry.

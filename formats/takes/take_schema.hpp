@@ -39,6 +39,7 @@ struct TakeEnding {
     std::vector<Chart> charts;
     Bounds framed;
     double fps = 24;
+    bool was_live = false;  ///< A user could act in it, so it cannot be made again.
 };
 
 /// What renderers need of a geometry, and what blends two steps of it. Each array is a record of its own,

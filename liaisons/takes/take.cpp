@@ -29,6 +29,16 @@ namespace {
 
 /// TAKE: records a scene's shots (the complete description of each frame) to a take file, and plays them back
 /// as an actor's modeler, without running the scene again.
+bool holds_live_take(const std::string& path) {
+    const UntrackedReads untracked;
+    try {
+        return formats::TakeFile(path).ending().was_live;
+    } catch (const Error& error) {
+        if (error.kind >= Error::Kind::interrupted) throw;
+        return false;  // it is missing, or the writer will say what is wrong with it
+    }
+}
+
 class StoredTake final : public classes::Take, public Reader {
 public:
     void set_file(const FutureFileName& given) {
@@ -66,8 +76,10 @@ public:
                 Diagnostic(is_safe ? "with --safe, a take lasts only as long as the run"
                                    : "with --fps or --quality draft, the take that is there is not replaced")
                     .at(file_span_));
-        const bool spares_session = director().service<classes::UserPhases>().is_missed(director()) &&
-                                    std::filesystem::exists(file().path, missing);
+        const auto& user = director().service<classes::UserPhases>();
+        const bool has_listeners = user.has_listeners(director());
+        is_live_ = has_listeners && user.had_user(director());
+        const bool spares_session = has_listeners && !is_live_ && holds_live_take(file().path);
         if (spares_session)
             director().notices.note(
                 Diagnostic("with no live window, the take that is there is not replaced").at(file_span_));
@@ -95,7 +107,7 @@ public:
     }
 
     void end_recording(const std::vector<std::shared_ptr<const Chart>>& all, const Bounds& framed) override {
-        formats::TakeEnding ending{.framed = framed, .fps = fps_};
+        formats::TakeEnding ending{.framed = framed, .fps = fps_, .was_live = is_live_};
         for (const auto& chart : all) ending.charts.push_back(*chart);
         std::exchange(writer_, nullptr)->finish(ending);
         if (is_copied_at_end_) formats::copy_take(std::exchange(path_, file().path), file().path);
@@ -395,6 +407,7 @@ private:
     std::uint64_t run_ = 0;  ///< The run number of the scene being recorded; 0 until its first shot.
     double fps_ = 24;
     bool is_recorded_ = false;
+    bool is_live_ = false;
     bool is_copied_at_end_ = false;
     Slot<bool> file_changed_;  ///< Only a signal: a write invalidates the bindings that read the take.
 

@@ -63,6 +63,7 @@ TEST_F(Transfiles, AHeaderGivesTheOrderOfColumnsAndTheUnitOfAngles) {
           "# t link X Y Z yaw pitch roll\n0 1 1 2 3 30 20 10\n",
           "t,joint,pos_x,pos_y,pos_z,rot_x (deg),rot_y_rad,rot_z [rad]\n0,1,1,2,3,10,0.3490659,0.5235988\n",
           "time joint x y z rx ry rz [rad]\n0 1 1 2 3 10 20 0.5235988\n",
+          "z y x rz ry rx joint time\n3 2 1 30 20 10 1 0\n", "frame id rx ry rz x y z\n0 1 10 20 30 1 2 3\n",
           "time joint rx ry rz ax ay az\n0 1 1 2 3 10 20 30\n",
           "the arm was turned by hand in rad\n0 1 1 2 3 10 20 30\n"}) {
         write("a.dat", text);

@@ -230,6 +230,16 @@ TEST_F(LiveInput, AnEditorsScenesAreEachPlayedOnceAndFilmedInSlowMotion) {
     EXPECT_EQ(user.messages, "");
 }
 
+TEST_F(LiveInput, OnlyATakeThatWasPlayedLiveIsSpared) {
+    const std::string script =
+        "ACTOR new: a modeler= [BOX new!]; KEYMAP new! focus= a key: ('w', 'position.y + 1');"
+        "SCENE new! duration= 0.2 take= [TAKE new! file= 'game.take'] start!;";
+    EXPECT_EQ(printed(script) + printed(script), "");
+    LiveSession user(script);
+    user.wait(10);
+    EXPECT_THAT(run(script).messages, HasSubstr("the take that is there is not replaced"));
+}
+
 TEST_F(LiveInput, ATakeHasTheSameMotionAndSurvivesARunWithNoWindow) {
     const std::string script =
         thrown_ball + "SCENE new! duration= 2 take= [TAKE new! file= 'game.take'] start!;";
