@@ -84,9 +84,22 @@ std::span<ProximityIndex::Found> ProximityIndex::find_within(const Vec3& positio
         count += nearest_[i].distance <= radius ? 1 : 0;
     }
     const std::span found = std::span(found_).first(count);
-    if (objects == near.size()) return found;
-    std::ranges::sort(found, {}, [](const Found& one) { return std::pair(one.object, one.distance); });
-    return {found.begin(), std::ranges::unique(found, {}, &Found::object).begin()};
+    return objects == near.size() ? found : nearest_of_each_object(found);
+}
+
+std::span<ProximityIndex::Found> ProximityIndex::nearest_of_each_object(std::span<Found> found) {
+    std::uint32_t count = 0;
+    for (const Found one : found) {
+        if (one.object >= entry_of_object_.size()) entry_of_object_.resize(one.object + 1);
+        // An entry that is left from an earlier search lies beyond the count, or leads to another object.
+        std::uint32_t& entry = entry_of_object_[one.object];
+        if (entry >= count || found[entry].object != one.object) {
+            found[entry = count++] = one;
+        } else if (one.distance < found[entry].distance) {
+            found[entry] = one;
+        }
+    }
+    return found.first(count);
 }
 
 }  // namespace oscar::geometry

@@ -35,6 +35,8 @@ private:
         bool is_first = true;  ///< Of its object.
     };
 
+    std::span<Found> nearest_of_each_object(std::span<Found> found);
+
     std::vector<Piece> pieces_;
     std::vector<Placement> placements_;
     std::vector<Bounds> boxes_;
@@ -43,6 +45,7 @@ private:
     std::vector<const Placement*> candidates_;
     std::vector<Proximity> nearest_;
     std::vector<Found> found_;
+    std::vector<std::uint32_t> entry_of_object_;  ///< Its index in `found_`.
 };
 
 }  // namespace oscar::geometry
