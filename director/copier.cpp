@@ -14,8 +14,8 @@ namespace oscar::inline director {
 namespace {
 
 bool says_self(const Code& code) {
-    const std::string text = SourceSpan{code.source, code.text}.spelling();
-    return !code.name_for_self.empty() || parser::with_name_replaced(text, "self", [] { return ""; }) != text;
+    return !code.name_for_self.empty() ||
+           parser::mentions_name(SourceSpan{code.source, code.text}.spelling(), "self");
 }
 
 /// The same code, but with `self` wherever it read the global.

@@ -144,7 +144,8 @@ const Object* rebuilder_of(const Object& part) {
 
 Object* PartBuilder::current_owner() const {
     Object* initialised = director_.interpreter().initialised_object();
-    return initialised != nullptr ? initialised : building_;
+    // What a binding makes is a mere value, and no part of the object that is being built meanwhile.
+    return initialised != nullptr || SlotBase::binding_is_running() ? initialised : building_;
 }
 
 void PartBuilder::request(Object& owner) {

@@ -16,13 +16,6 @@
 namespace oscar::inline director {
 namespace {
 
-std::vector<int> indices_of(const SlotAddress& address) {
-    if (address.component == whole_slot) return {};
-    std::vector<int> indices{address.component};
-    indices.insert(indices.end(), address.inner.begin(), address.inner.end());
-    return indices;
-}
-
 SlotAddress address_at(Object& object, const SlotInfo& slot, const std::vector<int>& indices) {
     return {&object, &slot, indices[0], {indices.begin() + 1, indices.end()}};
 }
@@ -116,7 +109,7 @@ void write_slot(const SlotAddress& address, const Value& value) {
 /// What an address gets of an expression that was bound so many steps further out.
 Value share_of(const SlotAddress& address, const Value& value, int steps) {
     if (steps == 0) return value;
-    const std::vector<int> indices = indices_of(address);
+    const std::vector<int> indices = indices_of(address.component, address.inner);
     const bool is_whole = steps == std::ssize(indices);
     return element_at(is_whole ? address.slot->normalise(address.object->director().heap, value) : value,
                       std::span(indices).last(steps));
@@ -124,7 +117,7 @@ Value share_of(const SlotAddress& address, const Value& value, int steps) {
 
 std::vector<Rule> split_rule(const SlotAddress& address, Block& expression, int steps) {
     std::vector<Rule> parts(items_of(address.read(), "a component").size());
-    std::vector<int> indices = indices_of(address);
+    std::vector<int> indices = indices_of(address.component, address.inner);
     indices.push_back(0);
     for (Rule& part : parts) {
         part = rule_for(address_at(*address.object, *address.slot, indices), expression, steps + 1);
@@ -143,6 +136,13 @@ void bind_slot(const SlotAddress& address, Block& expression) {
 }
 
 }  // namespace
+
+std::vector<int> indices_of(int component, std::span<const int> inner) {
+    if (component == whole_slot) return {};
+    std::vector<int> indices{component};
+    indices.insert(indices.end(), inner.begin(), inner.end());
+    return indices;
+}
 
 Value element_at(Value list, std::span<const int> indices) {
     for (const int index : indices) list = element(list, static_cast<double>(index));
@@ -171,8 +171,8 @@ std::optional<std::vector<int>> find_element(const Value& list, const Message& m
 
 std::optional<SlotAddress> find_element(Object& object, const SlotInfo& slot, const Message& message,
                                         const Value& given) {
-    std::optional<std::vector<int>> indices =
-        slot.items ? indices_in(message) : find_element(slot.read(object), message);
+    // Most paths go on by a name, and then the slot need not be read here.
+    std::optional<std::vector<int>> indices = indices_in(message);
     if (!indices) return std::nullopt;
     if (slot.items) {
         count_through_rows(object, slot, message, given, *indices);
@@ -180,6 +180,8 @@ std::optional<SlotAddress> find_element(Object& object, const SlotInfo& slot, co
         first = static_cast<int>(checked_index(slot.items->count(object), first));
         if (!lead_to_element(slot.items->read(object, first), std::span(*indices).subspan(1)))
             return std::nullopt;
+    } else if (!lead_to_element(slot.read(object), *indices)) {
+        return std::nullopt;
     }
     return address_at(object, slot, *indices);
 }
@@ -187,8 +189,12 @@ std::optional<SlotAddress> find_element(Object& object, const SlotInfo& slot, co
 std::string element_spelling(const Rule& rule) {
     if (rule.component == whole_slot) return "";
     if (rule.component < 3 && rule.inner.empty()) return {'.', "xyz"[rule.component]};
-    std::string text = fmt::format("[{}]", rule.component);
-    for (const int index : rule.inner) text += fmt::format("[{}]", index);
+    return subscripts(indices_of(rule.component, rule.inner));
+}
+
+std::string subscripts(std::span<const int> indices) {
+    std::string text;
+    for (const int index : indices) text += fmt::format("[{}]", index);
     return text;
 }
 

@@ -23,6 +23,10 @@ Value use_slot(const SlotAddress& address, Suffix suffix, const Value& argument)
 /// What keeps the address equal to the expression. See `Rule::split_steps` for the last argument.
 Rule rule_for(const SlotAddress& address, Block& expression, int split_steps = 0);
 
+/// All the indices of an address or a rule, from the outside in.
+std::vector<int> indices_of(int component, std::span<const int> inner);
+/// "[4][1]"
+std::string subscripts(std::span<const int> indices);
 /// What follows the slot's name in the rule's path: "", ".y" or "[4][1]".
 std::string element_spelling(const Rule& rule);
 

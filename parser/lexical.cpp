@@ -76,6 +76,10 @@ std::string with_name_replaced(std::string_view code, std::string_view name,
     return changed;
 }
 
+bool mentions_name(std::string_view code, std::string_view name) {
+    return with_name_replaced(code, name, [] { return ""; }) != code;
+}
+
 std::string_view file_in_directive(std::string_view line) {
     if (line.starts_with('"') || line.starts_with('\'')) return line.substr(1, line.find(line[0], 1) - 1);
     if (starts_comment(line)) return {};

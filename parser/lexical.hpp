@@ -27,6 +27,8 @@ std::string_view first_token(std::string_view text);
 /// The code with another text for each word that is `name`, unless it follows a dot.
 std::string with_name_replaced(std::string_view code, std::string_view name,
                                const std::function<std::string()>& replacement);
+/// Whether the code has such a word.
+bool mentions_name(std::string_view code, std::string_view name);
 
 /// The file that the rest of a directive's line names, with or without quotes, before any comment.
 std::string_view file_in_directive(std::string_view line);

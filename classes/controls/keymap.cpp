@@ -16,12 +16,7 @@ namespace {
 bool may_use_self(const Value& block) {
     const Code* code = block.as<Block>()->code;
     const std::string text = code != nullptr ? SourceSpan{code->source, code->text}.spelling() : "";
-    for (std::string_view rest = text; !rest.empty();) {
-        const std::size_t gap = parser::gap_length(rest);
-        if (gap == 0 && parser::first_token(rest) == "self") return true;
-        rest.remove_prefix(gap > 0 ? gap : parser::first_token(rest).size());
-    }
-    return text.empty();
+    return text.empty() || parser::mentions_name(text, "self");
 }
 
 }  // namespace

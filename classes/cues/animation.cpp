@@ -78,8 +78,7 @@ Value Animation::Channel::normalised(const Value& value) const {
     if (!is_by_address()) return from_value<double>(value, "a component");
     if (!plain_value(value).is(Type::text)) return plain_value(value);
     // Only the slot knows what a word means, such as the name of a colour.
-    std::vector<int> indices = inner_;
-    indices.insert(indices.begin(), component_);
+    const std::vector<int> indices = indices_of(component_, inner_);
     return element_at(info_->normalise(heap, with_element_at(heap, info_->read(*object), indices, value)),
                       indices);
 }

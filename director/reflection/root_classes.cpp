@@ -24,11 +24,7 @@ Value make_and_initialise(Object& model, const std::string& name) {
     Object& made = is_copy ? Copier::copy(model, name) : director.make(model, name);
     made.is_script_made = true;
     director.causes().idle_watch.saw_made(made);
-    // What a binding makes is a mere value, and no part of the object that is being built meanwhile.
-    if (Object* owner = director.part_builder().current_owner();
-        owner != nullptr &&
-        (!SlotBase::binding_is_running() || director.interpreter().initialised_object() != nullptr))
-        Parts::of(*owner).add(made);
+    if (Object* owner = director.part_builder().current_owner()) Parts::of(*owner).add(made);
     const Class::Traits& traits = made.type().traits;
     if (is_copy || (traits.initialisers.empty() && traits.parts_blocks.empty())) return &made;
     const Value task =

@@ -208,11 +208,9 @@ private:
     void add_bindings(const SlotInfo& slot) {
         const std::size_t before = record_.bindings.size();
         for (const Rule& rule : slot.storage(object_).rules_of_scripts()) {
-            std::vector<int> indices = rule.inner;
-            indices.insert(indices.begin(), rule.component);
-            std::string share = rule.split_steps > 0 ? ")" : "";
-            for (const int index : std::span(indices).last(rule.split_steps))
-                share += fmt::format("[{}]", index);
+            const std::vector<int> indices = indices_of(rule.component, rule.inner);
+            const std::string share =
+                rule.split_steps > 0 ? ")" + subscripts(std::span(indices).last(rule.split_steps)) : "";
             const std::size_t left_out = value_writer_.links_left_out;
             std::string statement = value_writer_.binding_to_source(
                 fmt::format("{} {}{}~ {}", value_writer_.name_of(object_),
