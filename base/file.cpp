@@ -12,6 +12,7 @@
 
 #include "base/error.hpp"
 #include "base/linux/descriptors.hpp"
+#include "base/linux/mapping.hpp"
 #include "base/run_files.hpp"
 #include "base/text.hpp"
 
@@ -101,6 +102,14 @@ std::string File::read(std::uint64_t offset, std::uint64_t length) const {
     }
     bytes.resize(done);
     return bytes;
+}
+
+Bytes File::map(std::uint64_t offset, std::uint64_t length) const {
+    constexpr std::uint64_t min_mapped = 1 << 18;
+    if (length >= min_mapped && offset + length <= size()) {
+        if (std::optional<Bytes> mapped = map_file(descriptor_, offset, length)) return std::move(*mapped);
+    }
+    return Bytes::of(read(offset, length));
 }
 
 void File::append(std::string_view bytes) {  // NOLINT(readability-make-member-function-const): it writes

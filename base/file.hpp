@@ -7,6 +7,8 @@
 #include <string>
 #include <string_view>
 
+#include "base/bytes.hpp"
+
 namespace oscar::inline base {
 
 /// An open file. Reads name their offset, so any number of threads can share one.
@@ -26,6 +28,8 @@ public:
     std::uint64_t size() const;
     /// Gives fewer than `length` bytes only at the end of the file.
     std::string read(std::uint64_t offset, std::uint64_t length) const;
+    /// Like `read`, but many bytes are mapped and not copied.
+    Bytes map(std::uint64_t offset, std::uint64_t length) const;
     void append(std::string_view bytes);
     /// Returns once the bytes are on the disk.
     void flush() const;

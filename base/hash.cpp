@@ -2,10 +2,16 @@
 
 #include <fmt/core.h>
 #include <xxhash.h>
+// It puts in the same functions with the processor's widest vectors.
+#if defined(__x86_64__) && __has_include(<xxh_x86dispatch.h>)
+#include <xxh_x86dispatch.h>
+#endif
 
 #include <memory>
 
+#include "base/for_each_block.hpp"
 #include "base/hash_chunks.hpp"
+#include "base/linux/mapping.hpp"
 
 namespace oscar::inline base {
 
@@ -16,6 +22,18 @@ std::string Digest::hex() const {
 Digest hash_bytes(std::string_view bytes) {
     const XXH128_hash_t hash = XXH3_128bits(bytes.data(), bytes.size());
     return {.high = hash.high64, .low = hash.low64};
+}
+
+Digest hash_in_blocks(std::string_view bytes) {
+    constexpr std::size_t block_size = 4 << 20;
+    if (bytes.size() <= block_size) return hash_bytes(bytes);
+    const auto hash_block = [&](Block block) {
+        const std::string_view own = bytes.substr(block.begin, block.size());
+        const Digest hash = hash_bytes(own);
+        release_mapped(own);
+        return hash;
+    };
+    return hash_items(map_blocks(bytes.size(), hash_block, block_size));
 }
 
 Digest hash_chunks(const std::function<std::string(std::size_t)>& get_chunk) {

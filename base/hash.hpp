@@ -20,5 +20,13 @@ struct Digest {
 };
 
 Digest hash_bytes(std::string_view bytes);
+/// Hashes many bytes on all cores. The result is not that of `hash_bytes`.
+Digest hash_in_blocks(std::string_view bytes);
+
+/// Hashes the items of a vector or an array, which must have no padding.
+template <class List>
+Digest hash_items(const List& items) {
+    return hash_in_blocks({reinterpret_cast<const char*>(items.data()), items.size() * sizeof(items[0])});
+}
 
 }  // namespace oscar::inline base

@@ -33,6 +33,8 @@ public:
 
     /// Also receives each warning, as a `Diagnostic`.
     std::function<void(const Diagnostic&)> on_warning;
+    /// Is told how far long work has come, as a share from 0 to 1, by any thread. See progress.hpp.
+    std::function<void(const std::string& work, double share)> on_progress;
 
 private:
     void emit(const std::string& text, const Diagnostic* warning) {

@@ -120,7 +120,7 @@ TEST(SharedArrays, AMeshOfViewsCopiesNothingAndKeepsTheirOwnerAlive) {
         CellMesh mesh{
             {.points = {memory->points, memory}, .fields = {Field::of("T", {memory->values, memory})}}};
         geometry::set_shared_cells(mesh, {.types = std::vector<std::uint8_t>{triangle_cell},
-                                          .offsets = std::vector<MeshIndex>{0, 3},
+                                          .offsets = std::vector<MeshOffset>{0, 3},
                                           .corners = {memory->corners, memory}});
         result = geometry::apply_operation(ShiftOp{{1, 0, 0}}, std::move(mesh), {});
     }

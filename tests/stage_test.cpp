@@ -1,8 +1,8 @@
 #include "base/archive.hpp"
+#include "base/cache.hpp"
 #include "base/numbers.hpp"
 #include "engine/run.hpp"
 #include "geometry/fields/vtk_operations.hpp"
-#include "geometry/store/geometry_cache.hpp"
 #include "tests/support/workspace.hpp"
 
 namespace oscar::test {
@@ -57,11 +57,11 @@ TEST_F(Timelines, DoNotBlendAcrossACut) {
 }
 
 TEST(GeometryCaches, KeepToTheirBudgetButFindWhatIsStillHeld) {
-    geometry::GeometryCache cache(10'000, 3);
+    Cache cache({3, 96, 10'000});
     int made = 0;
     const auto get = [&](int key) {
         return cache.get(hash_of(key),
-                         [&] { return ++made, ParticleSet{{.points = std::vector<Vec3f>(1000)}}; });
+                         [&] { return ++made, Geometry(ParticleSet{{.points = std::vector<Vec3f>(1000)}}); });
     };
     const GeometryPtr held = get(0);
     for (int key = 1; key <= 20; ++key) get(key);

@@ -77,7 +77,7 @@ decltype(&read_frd) reader_for(MeshFormatTag tag) {
     return read_frd;
 }
 
-Geometry read(const Extent& extent, const std::string& bytes, const geometry::WantedFields& wanted) {
+Geometry read(const Extent& extent, std::string_view bytes, const geometry::WantedFields& wanted) {
     Extent untagged = extent;
     untagged.context.erase(0, 1);
     try {

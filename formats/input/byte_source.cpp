@@ -13,6 +13,7 @@ public:
     std::string read(std::uint64_t offset, std::uint64_t length) override {
         return file_.read(offset, length);
     }
+    Bytes map(std::uint64_t offset, std::uint64_t length) override { return file_.map(offset, length); }
 
 private:
     File file_;

@@ -6,6 +6,8 @@
 #include <memory>
 #include <string>
 
+#include "base/bytes.hpp"
+
 namespace oscar::formats {
 
 class ByteSource {
@@ -18,6 +20,8 @@ public:
     virtual std::uint64_t await(std::uint64_t wanted) = 0;
     /// The range must lie within what `await` has reported.
     virtual std::string read(std::uint64_t offset, std::uint64_t length) = 0;
+    /// Like `read`, without a copy where that can be done.
+    virtual Bytes map(std::uint64_t offset, std::uint64_t length) { return Bytes::of(read(offset, length)); }
     /// Whether the data is known to have ended early, as a compressed file's can.
     virtual bool is_truncated() const { return false; }
 };

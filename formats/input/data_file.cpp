@@ -17,10 +17,20 @@ DataFile::DataFile(std::string name, ByteSourcePtr bytes, bool may_be_text, bool
     if (may_be_text) bytes_ = decoded_bytes(decompressed_bytes(bytes_, path));
 }
 
-std::string DataFile::read(std::uint64_t offset, std::uint64_t length) const {
+std::uint64_t DataFile::available_length(std::uint64_t offset, std::uint64_t length) const {
     const std::uint64_t end = offset + std::min(length, ByteSource::all - offset);
     const std::uint64_t available = std::min(bytes_->await(end), end);
-    return available > offset ? bytes_->read(offset, available - offset) : "";
+    return available > offset ? available - offset : 0;
+}
+
+std::string DataFile::read(std::uint64_t offset, std::uint64_t length) const {
+    length = available_length(offset, length);
+    return length > 0 ? bytes_->read(offset, length) : "";
+}
+
+Bytes DataFile::map(std::uint64_t offset, std::uint64_t length) const {
+    length = available_length(offset, length);
+    return length > 0 ? bytes_->map(offset, length) : Bytes::of("");
 }
 
 std::string DataFile::read_some(std::uint64_t offset, std::uint64_t max_length) const {

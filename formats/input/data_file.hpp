@@ -18,6 +18,9 @@ public:
 
     /// Returns fewer than `length` bytes only at the end of the file.
     std::string read(std::uint64_t offset, std::uint64_t length) const;
+    /// Like `read`, without a copy where that can be done. See base/bytes.hpp.
+    Bytes map(std::uint64_t offset, std::uint64_t length) const;
+    Bytes map_all() const { return map(0, size()); }
     /// Returns what is available, blocking for the first byte only. Empty at the end of the file.
     std::string read_some(std::uint64_t offset, std::uint64_t max_length) const;
     std::string read_all() const { return read(0, size()); }
@@ -35,6 +38,8 @@ public:
     bool is_stream = false;
 
 private:
+    std::uint64_t available_length(std::uint64_t offset, std::uint64_t length) const;
+
     ByteSourcePtr bytes_;
 };
 

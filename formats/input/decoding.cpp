@@ -48,6 +48,9 @@ public:
     std::string read(std::uint64_t offset, std::uint64_t length) override {
         return source_->read(offset + skipped, length);
     }
+    Bytes map(std::uint64_t offset, std::uint64_t length) override {
+        return source_->map(offset + skipped, length);
+    }
     bool is_truncated() const override { return source_->is_truncated(); }
 
 private:

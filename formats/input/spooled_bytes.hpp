@@ -27,6 +27,7 @@ public:
     std::string read(std::uint64_t offset, std::uint64_t length) final {
         return scratch_.read(offset, length);
     }
+    Bytes map(std::uint64_t offset, std::uint64_t length) final { return scratch_.map(offset, length); }
 
 protected:
     /// Appends the next chunk of output. Returns false at the end of the input.

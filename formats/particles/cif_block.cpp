@@ -7,7 +7,7 @@ namespace oscar::formats {
 
 struct CifBlock::Document : gemmi::cif::Document {};
 
-CifBlock::CifBlock(const std::string& text) {
+CifBlock::CifBlock(std::string_view text) {
     try {
         document_ =
             std::make_shared<Document>(Document{gemmi::cif::read_memory(text.data(), text.size(), "text")});

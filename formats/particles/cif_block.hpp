@@ -12,7 +12,7 @@ namespace oscar::formats {
 
 class CifBlock {
 public:
-    explicit CifBlock(const std::string& text);
+    explicit CifBlock(std::string_view text);
 
     /// The unquoted values of these tags. A tag that starts with `?` is optional. Absent or unknown values
     /// are "".

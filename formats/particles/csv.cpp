@@ -241,7 +241,7 @@ std::string id_for_name(std::string_view name) {
     return std::to_string(hash_bytes(name).low >> 16U);
 }
 
-ParticleSet read_csv(const Extent& extent, const std::string& bytes, const geometry::WantedFields& wanted) {
+ParticleSet read_csv(const Extent& extent, std::string_view bytes, const geometry::WantedFields& wanted) {
     const auto context = from_bytes<CsvContext>(extent.context);
     TableLayout head{.separator = context.separator,
                      .decimal_sign = context.decimal_sign,
@@ -258,7 +258,7 @@ ParticleSet read_csv(const Extent& extent, const std::string& bytes, const geome
         layout.names.emplace_back();
     }
     ColumnReader reader(layout, wanted, std::count(bytes.begin(), bytes.end(), '\n') + 1, bytes.size());
-    const DataFile body(extent.path, bytes_in_memory(bytes + "\n"), false);
+    const DataFile body(extent.path, bytes_in_memory(std::string(bytes) + "\n"), false);
     for (TableRows rows(body, head); rows.next();) {
         Cells cells = rows.cells();
         const std::string id = name_column >= 0 ? id_for_name(cells[name_column]) : "";

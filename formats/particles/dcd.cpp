@@ -212,8 +212,7 @@ private:
     double picoseconds_ = 0;
 };
 
-ParticleSet read_dcd(const Extent& extent, const std::string& bytes,
-                     const geometry::WantedFields& /*wanted*/) {
+ParticleSet read_dcd(const Extent& extent, std::string_view bytes, const geometry::WantedFields& /*wanted*/) {
     const auto layout = from_bytes<DcdLayout>(extent.context);
     std::vector<Vec3> positions(layout.atoms);  // the scan has seen that the file holds as many
     std::vector<std::uint32_t> free_indices;

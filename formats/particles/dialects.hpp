@@ -14,7 +14,7 @@ namespace oscar::formats {
 struct Dialect {
     char tag;
     ScannerPtr (*scan)(const DataFile& file);
-    ParticleSet (*read)(const Extent& extent, const std::string& bytes, const geometry::WantedFields& wanted);
+    ParticleSet (*read)(const Extent& extent, std::string_view bytes, const geometry::WantedFields& wanted);
 };
 
 extern const Dialect lammps_dump, xyz, gro, pdb, mmcif, psf, dcd, xtc, csv;

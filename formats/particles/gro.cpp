@@ -108,7 +108,7 @@ std::optional<PeriodicCell> parse_box(const Line& line) {
     return PeriodicCell::of_edges(Mat3(n[0], n[3], n[4], n[5], n[1], n[6], n[7], n[8], n[2]));
 }
 
-ParticleSet read_gro(const Extent& extent, const std::string& bytes, const geometry::WantedFields& wanted) {
+ParticleSet read_gro(const Extent& extent, std::string_view bytes, const geometry::WantedFields& wanted) {
     std::vector<Vec3> positions;
     std::vector<float> velocities;
     AtomLabelFields labels;

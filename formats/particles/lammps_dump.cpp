@@ -137,7 +137,7 @@ PeriodicCell cell_around(const ParticleSet& atoms, const Coordinates& coordinate
     return cell;
 }
 
-ParticleSet read_lammps_dump(const Extent& extent, const std::string& bytes,
+ParticleSet read_lammps_dump(const Extent& extent, std::string_view bytes,
                              const geometry::WantedFields& wanted) {
     Lines lines(bytes, extent.path, extent.first_line);
     const DumpHeader header = DumpHeader::read(lines);

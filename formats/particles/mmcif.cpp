@@ -10,7 +10,7 @@
 namespace oscar::formats {
 namespace {
 
-CifBlock parse(const Extent& extent, const std::string& bytes) {
+CifBlock parse(const Extent& extent, std::string_view bytes) {
     CifBlock block(bytes);
     if (block.failure.empty()) return block;
     const auto header_lines = static_cast<std::uint64_t>(
@@ -58,7 +58,7 @@ enum Tag : std::uint8_t {
     formal_charge
 };
 
-ParticleSet read_mmcif(const Extent& extent, const std::string& bytes,
+ParticleSet read_mmcif(const Extent& extent, std::string_view bytes,
                        const geometry::WantedFields& /*wanted*/) {
     const CifBlock block = parse(extent, bytes);
     const auto table =

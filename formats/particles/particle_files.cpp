@@ -100,8 +100,7 @@ ScannerPtr scan_particles(const DataFile& file) {
     return std::make_unique<TaggingScanner>(dialect_of(file), file);
 }
 
-Geometry read_particles(const Extent& extent, const std::string& bytes,
-                        const geometry::WantedFields& wanted) {
+Geometry read_particles(const Extent& extent, std::string_view bytes, const geometry::WantedFields& wanted) {
     Extent untagged = extent;
     untagged.context.erase(0, 1);
     for (const Dialect* dialect : {&lammps_dump, &xyz, &gro, &pdb, &mmcif, &psf, &dcd, &xtc}) {

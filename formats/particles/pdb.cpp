@@ -142,8 +142,7 @@ private:
     AtomLabel first_;  ///< The first atom of the current residue.
 };
 
-ParticleSet read_pdb(const Extent& extent, const std::string& bytes,
-                     const geometry::WantedFields& /*wanted*/) {
+ParticleSet read_pdb(const Extent& extent, std::string_view bytes, const geometry::WantedFields& /*wanted*/) {
     PdbAtoms atoms;
     for (Lines lines(std::string_view(bytes).substr(extent.header_length), extent.path, extent.first_line);
          lines.next();) {

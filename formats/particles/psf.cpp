@@ -47,8 +47,7 @@ std::vector<Bond> read_bonds(Lines& lines, std::uint64_t count, const ParticleSe
     return bonds;
 }
 
-ParticleSet read_psf(const Extent& extent, const std::string& bytes,
-                     const geometry::WantedFields& /*wanted*/) {
+ParticleSet read_psf(const Extent& extent, std::string_view bytes, const geometry::WantedFields& /*wanted*/) {
     Lines lines(bytes, extent.path);
     const auto count = find_section(lines, "natom");
     if (!count) throw Error("this PSF has no `!NATOM` section").in_file(extent.path);

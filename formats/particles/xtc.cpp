@@ -85,8 +85,7 @@ private:
     std::uint64_t offset_ = 0;
 };
 
-ParticleSet read_xtc(const Extent& extent, const std::string& bytes,
-                     const geometry::WantedFields& /*wanted*/) {
+ParticleSet read_xtc(const Extent& extent, std::string_view bytes, const geometry::WantedFields& /*wanted*/) {
     BinaryReader reader(bytes, true, extent.path, extent.offset);
     const XtcHeader header(reader);
     std::vector<Vec3> positions;

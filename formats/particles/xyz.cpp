@@ -180,7 +180,7 @@ ColumnLayout plain_layout(std::string_view row) {
     return layout;
 }
 
-ParticleSet read_xyz(const Extent& extent, const std::string& bytes, const geometry::WantedFields& wanted) {
+ParticleSet read_xyz(const Extent& extent, std::string_view bytes, const geometry::WantedFields& wanted) {
     std::string_view rest = bytes;
     const auto title_offset = static_cast<std::uint64_t>(parse_number(extent.context).value_or(1));
     for (std::uint64_t i = 0; i < title_offset; ++i) take_line(rest);

@@ -193,15 +193,17 @@ Geometry DataSource::read_step(std::size_t index, const geometry::WantedFields& 
 
 Geometry DataSource::read_part(const Extent& extent, const geometry::WantedFields& wanted) const {
     const bool is_streamed = stream_ && extent.path == stream_->path;
-    const std::string bytes =
+    const Bytes bytes =
         read_extent(extent, is_streamed ? *stream_ : files_.get(extent.path, extent.is_rearranged));
     // Without this check, a frame of the new data would be cached under the key of the old.
-    if (hash_of_extent(extent, bytes) != extent.hash)
+    if (hash_of_extent(extent, bytes.view) != extent.hash)
         throw Error("this file changed while it was being read")
             .at(extent.location())
             .hint("run the script again");
     const CompanionGuard companions(extent, format_, stream_ ? stream_->path : "", notices_);
-    Geometry part = format_.read(extent, bytes, wanted);
+    Extent with_memo = extent;
+    with_memo.memo = memo_;
+    Geometry part = format_.read(with_memo, bytes.view, wanted);
     companions.check();
     assert_invariants(part);
     if (!(part.common().bounds().radius() < max_geometry_size)) {

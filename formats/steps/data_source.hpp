@@ -73,6 +73,7 @@ private:
     KeyedStore& indexes_;
     Notices& notices_;
     mutable OpenFiles files_;
+    std::shared_ptr<Memo> memo_ = std::make_shared<Memo>();
     mutable std::mutex mutex_;  ///< Guards `series_`, which grows while a stream is read.
     StepSeries series_;
 

@@ -4,7 +4,6 @@
 #include <utility>
 
 #include "base/archive.hpp"
-#include "base/hash_chunks.hpp"
 #include "base/notices.hpp"
 
 namespace oscar::formats {
@@ -22,20 +21,6 @@ private:
     std::vector<Step> steps_;
     std::size_t next_index_ = 0;
 };
-
-/// Hashes `start` followed by a byte range of the file.
-Digest hash_of_range(const DataFile& file, std::uint64_t offset, std::uint64_t length,
-                     std::string start = "") {
-    // A chunk of this size fits in the processor's cache.
-    constexpr std::uint64_t chunk_size = 1 << 17;
-    return hash_chunks([&](std::size_t /*number*/) {
-        if (!start.empty()) return std::exchange(start, "");
-        std::string chunk = file.read(offset, std::min(length, chunk_size));
-        offset += chunk.size();
-        length -= chunk.size();
-        return chunk;
-    });
-}
 
 }  // namespace
 
@@ -65,23 +50,22 @@ bool is_wanted(const geometry::WantedFields& wanted, std::string_view name) {
     return !wanted || std::find(wanted->begin(), wanted->end(), name) != wanted->end();
 }
 
-std::string read_extent(const Extent& extent, const DataFile& file) {
-    if (extent.header_length == 0) return file.read(extent.offset, extent.length);
-    return file.read(extent.header_offset, extent.header_length) + file.read(extent.offset, extent.length);
+Bytes read_extent(const Extent& extent, const DataFile& file) {
+    if (extent.header_length == 0) return file.map(extent.offset, extent.length);
+    return Bytes::of(file.read(extent.header_offset, extent.header_length) +
+                     file.read(extent.offset, extent.length));
 }
 
 Digest hash_of_companion(const Companion& companion, const DataFile& file) {
-    return hash_of_range(file, companion.offset, companion.length);
+    return hash_in_blocks(file.map(companion.offset, companion.length).view);
 }
 
 Digest hash_of_extent(const Extent& extent, std::string_view bytes) {
-    return hash_of(hash_bytes(bytes), extent.header_length, extent.context);
+    return hash_of(hash_in_blocks(bytes), extent.header_length, extent.context);
 }
 
 Digest hash_of_extent(const Extent& extent, const DataFile& file) {
-    return hash_of(hash_of_range(file, extent.offset, extent.length,
-                                 file.read(extent.header_offset, extent.header_length)),
-                   extent.header_length, extent.context);
+    return hash_of_extent(extent, read_extent(extent, file).view);
 }
 
 }  // namespace oscar::formats

@@ -9,6 +9,7 @@
 #include <string_view>
 #include <vector>
 
+#include "base/cache.hpp"
 #include "base/error.hpp"
 #include "base/hash.hpp"
 #include "formats/input/data_file.hpp"
@@ -28,11 +29,13 @@ struct Companion {
     std::uint64_t length = 0;
     std::string role;  ///< What the file is to the reader, in the format's own encoding.
     Digest hash;       ///< Hash of the byte range only. DataSource fills it in.
+    /// If set, it holds only this field, so it is hashed and may be read only when that is wanted.
+    std::string field;
 
     static Companion whole(const DataFile& file, std::string role = "") {
         return {file.path, 0, file.size(), std::move(role)};
     }
-    void fields(auto& visit) { visit(path, offset, length, role, hash); }
+    void fields(auto& visit) { visit(path, offset, length, role, hash, field); }
 };
 
 /// The bytes of a file that hold one step, or one part of it.
@@ -50,8 +53,20 @@ struct Extent {
     Digest hash;                 ///< DataSource fills it in.
 
     std::vector<Companion> companions;
-    /// Set when the step is read only for its summary, so the reader need not sort particles. Not serialised.
+
+    // The rest is set for one reading, and not serialised.
+    /// Whether the step is read only for its summary, so the reader need not sort particles.
     bool is_for_summary = false;
+    /// Whether a mesh's reader is to list the fields that are not wanted, in `CellMesh::unread_fields`.
+    bool lists_unread_fields = false;
+    /// Where a reader keeps what steps share, such as their mesh. It lasts as long as the run's data is open.
+    std::shared_ptr<Memo> memo;
+    /// The value of `make()`, which the cache of that name in `memo` keeps until another key is asked for.
+    template <class Make>
+    auto remembered(std::string_view cache, const Digest& key, const Make& make) const {
+        Memo own;
+        return (memo ? *memo : own).cache(cache).get(key, make);
+    }
 
     static Extent whole(const DataFile& file) { return {.path = file.path, .length = file.size()}; }
     Location location() const { return {.file = path, .line = first_line}; }
@@ -112,23 +127,22 @@ ScannerPtr make_list_scanner(std::string format, std::vector<Step> steps);
 
 bool is_wanted(const geometry::WantedFields& wanted, std::string_view name);
 
-/// A file format's entry points. They know nothing of scripts, keep no state, and run on any thread.
+/// A file format's entry points. They know nothing of scripts, keep no state but in `Extent::memo`, and run
+/// on any thread.
 struct Format {
     const char* name;
     bool may_be_text;
     /// The file must outlive the scanner.
     ScannerPtr (*scan)(const DataFile& file);
-    Geometry (*read)(const Extent& extent, const std::string& bytes, const geometry::WantedFields& wanted);
+    Geometry (*read)(const Extent& extent, std::string_view bytes, const geometry::WantedFields& wanted);
     /// For formats whose steps are interleaved: makes a copy with contiguous steps, which extents refer to.
     DataFile (*rearrange)(const DataFile& file) = nullptr;
 };
 
 /// Reads the extent's header and then its body, as Format::read expects them.
-std::string read_extent(const Extent& extent, const DataFile& file);
-/// Reads the file in chunks, since a companion may be large.
+Bytes read_extent(const Extent& extent, const DataFile& file);
 Digest hash_of_companion(const Companion& companion, const DataFile& file);
 Digest hash_of_extent(const Extent& extent, std::string_view bytes);
-/// Gives the same hash as the overload above, but reads the file in chunks.
 Digest hash_of_extent(const Extent& extent, const DataFile& file);
 
 }  // namespace oscar::formats

@@ -206,7 +206,7 @@ void add_faces(ConnectivityBuilder& mesh, vtkUnstructuredGrid& grid) {
 void add_faces(ConnectivityBuilder& mesh, vtkUnstructuredGrid& grid) {
     if (grid.GetFaces() == nullptr || grid.GetFaceLocations() == nullptr) return;
     mesh.faces = values_of<Index>(grid.GetFaces());
-    mesh.face_offsets = values_of<Index>(grid.GetFaceLocations());
+    mesh.face_offsets = values_of<MeshOffset>(grid.GetFaceLocations());
 }
 #endif
 

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <numeric>
 
+#include "base/archive.hpp"
+
 namespace oscar::geometry {
 namespace {
 
@@ -15,7 +17,7 @@ std::vector<MeshIndex> wholes_of_pieces(const CellMesh& mesh, const Field& field
     constexpr int min_pieces = 4;
     std::vector<int> pieces(mesh.point_count());  // far below 0 for a point with any other use
     for (std::size_t cell = 0; cell < cells.types.size(); ++cell) {
-        for (MeshIndex at = cells.offsets[cell]; at < cells.offsets[cell + 1]; ++at) {
+        for (MeshOffset at = cells.offsets[cell]; at < cells.offsets[cell + 1]; ++at) {
             int& count = pieces[cells.corners[at]];
             count = is_cone(cells.types[cell]) && at + 1 == cells.offsets[cell + 1] ? count + 1 : INT32_MIN;
         }
@@ -133,29 +135,13 @@ CellGraph graph_of(const CellMesh& mesh, const std::vector<MeshIndex>& wholes) {
     return graph;
 }
 
-struct KeptGraph {
-    SharedArray<Vec3f> points;
-    bool has_pieces = false;
-    std::once_flag made;
-    CellGraph graph;
-};
-
 }  // namespace
 
 std::shared_ptr<const CellGraph> cell_graph_of(const CellMesh& mesh, const Field& field) {
     const std::vector<MeshIndex> wholes = wholes_of_pieces(mesh, field);
-    Connectivity::Memo& memo = *mesh.cells->memo;
-    std::unique_lock lock(memo.mutex);
-    auto kept = std::static_pointer_cast<KeptGraph>(memo.cell_graph);
-    if (!kept || kept->has_pieces == wholes.empty() || !same_items(kept->points, mesh.points)) {
-        memo.cell_graph = kept = std::make_shared<KeptGraph>();
-        kept->points = mesh.points.to_vector();  // a view would keep its file mapped
-        kept->has_pieces = !wholes.empty();
-    }
-    // The steps of a mesh that moves need not wait for each other.
-    lock.unlock();
-    std::call_once(kept->made, [&] { kept->graph = graph_of(mesh, wholes); });
-    return {kept, &kept->graph};
+    return mesh.cells->memo->cache("cell graph").get(hash_of(hash_items(mesh.points), wholes.empty()), [&] {
+        return graph_of(mesh, wholes);
+    });
 }
 
 }  // namespace oscar::geometry

@@ -25,6 +25,7 @@ struct CellGraph {
     std::span<const Link> links_of(std::size_t cell) const {
         return std::span(links).subspan(starts[cell], starts[cell + 1] - starts[cell]);
     }
+    std::size_t bytes() const { return sizeof(Vec3) * centres.size() + sizeof(Link) * links.size(); }
 
     std::vector<Vec3> centres;  ///< For each item. That of an open side is the mean of its corners.
     std::vector<std::uint32_t> starts;

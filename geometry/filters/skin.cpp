@@ -145,7 +145,7 @@ private:
 }  // namespace
 
 const std::vector<Skin::Edge>& Skin::edges() const {
-    std::call_once(found_edges_, [&] {
+    std::call_once(*found_edges_, [&] {
         struct Side {
             Bond ends;
             std::uint32_t face;
@@ -178,14 +178,11 @@ const std::vector<Skin::Edge>& Skin::edges() const {
 }
 
 std::shared_ptr<const Skin> skin_of(const CellMesh& geometry) {
-    Connectivity::Memo& memo = *geometry.cells->memo;
-    const std::scoped_lock lock(memo.mutex);
-    if (!memo.skin) {
-        auto skin = std::make_shared<Skin>();
-        SkinMaker(*geometry.cells, geometry.point_count(), *skin).make();
-        memo.skin = std::move(skin);
-    }
-    return std::static_pointer_cast<const Skin>(memo.skin);
+    return geometry.cells->memo->cache("skin").get({}, [&] {
+        Skin skin;
+        SkinMaker(*geometry.cells, geometry.point_count(), skin).make();
+        return skin;
+    });
 }
 
 }  // namespace oscar::geometry

@@ -3,6 +3,8 @@
 // Extracts the visible faces of a mesh: its surface cells, and the faces that no two solid cells share. They
 // depend only on the connectivity, and not on the positions of the points.
 
+#include <mutex>
+
 #include "stage/data/geometry.hpp"
 
 namespace oscar::geometry {
@@ -24,9 +26,12 @@ struct Skin {
     };
     /// The edges of faces, without those that only triangulate a face.
     const std::vector<Edge>& edges() const;
+    std::size_t bytes() const {
+        return triangles.bytes() + sizeof(std::uint32_t) * (points.size() + cells.size());
+    }
 
 private:
-    mutable std::once_flag found_edges_;
+    std::unique_ptr<std::once_flag> found_edges_ = std::make_unique<std::once_flag>();
     mutable std::vector<Edge> edges_;
 };
 

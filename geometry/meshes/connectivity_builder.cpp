@@ -16,11 +16,6 @@ namespace oscar::geometry {
 
 namespace {
 
-template <class List>
-Digest hash_items(const List& items) {
-    return hash_bytes({reinterpret_cast<const char*>(items.data()), items.size() * sizeof(items[0])});
-}
-
 const char* undrawn_name(std::uint8_t type) {
     if (type >= 75 && type <= 81) return "Bézier cells";
     if (type == 36) return "quadratic polygons";
@@ -57,7 +52,7 @@ void check_cells(Connectivity& mesh, CellMesh& geometry) {
         const std::uint8_t type = mesh.types[cell];
         const int dimension = dimension_of(type);
         const std::size_t corners = node_count_of(type);
-        const MeshIndex count = mesh.offsets[cell + 1] - mesh.offsets[cell];
+        const MeshOffset count = mesh.offsets[cell + 1] - mesh.offsets[cell];
         if (corners != 0 && static_cast<std::size_t>(count) != corners)
             throw Error(fmt::format("this mesh is damaged: cell {} has {} points, and its type {}", cell,
                                     count, corners));
@@ -79,7 +74,7 @@ void check_cells(Connectivity& mesh, CellMesh& geometry) {
 std::vector<MeshIndex> find_coincident_points(const Connectivity& mesh, const SharedArray<Vec3f>& points) {
     std::vector<std::uint8_t> uses(points.size());
     for (std::size_t cell = 0; cell < mesh.types.size(); ++cell) {
-        for (MeshIndex at = mesh.offsets[cell]; at < mesh.offsets[cell + 1]; ++at)
+        for (MeshOffset at = mesh.offsets[cell]; at < mesh.offsets[cell + 1]; ++at)
             uses[mesh.corners[at]] |= dimension_of(mesh.types[cell]) == 3 ? 2 : 1;
     }
     PointIndex of_surfaces;
@@ -115,7 +110,7 @@ std::shared_ptr<const Connectivity> interned(Connectivity mesh, std::size_t poin
 void ConnectivityBuilder::add_cell(std::uint8_t type, std::span<const MeshIndex> points) {
     types.push_back(type);
     corners.insert(corners.end(), points.begin(), points.end());
-    offsets.push_back(static_cast<MeshIndex>(corners.size()));
+    offsets.push_back(std::ssize(corners));
     if (!face_offsets.empty()) face_offsets.push_back(-1);
 }
 
@@ -131,7 +126,7 @@ void ConnectivityBuilder::add_polyhedron(std::span<const MeshIndex> stream) {
     points.erase(std::unique(points.begin(), points.end()), points.end());
     add_cell(polyhedron_cell, points);
     face_offsets.resize(types.size(), -1);
-    face_offsets.back() = static_cast<MeshIndex>(faces.size());
+    face_offsets.back() = std::ssize(faces);
     faces.insert(faces.end(), stream.begin(), stream.end());
 }
 

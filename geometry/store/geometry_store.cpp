@@ -13,7 +13,6 @@
 #include "geometry/recipes/shape_source.hpp"
 #include "geometry/recipes/shown_field.hpp"
 #include "geometry/shapes/procedural_shapes.hpp"
-#include "geometry/store/geometry_cache.hpp"
 #include "geometry/store/stored_geometry.hpp"
 #include "stage/data/field_kinds.hpp"
 
@@ -24,10 +23,10 @@ GeometryStore::GeometryStore(DataProvider& data, const std::string& cache, Notic
       notices_(notices),
       indexes_(cache, cache_section::indexes, notices),
       disk_cache_(cache, cache_section::geometry, notices),
-      cache_(std::make_unique<GeometryCache>(24 << 20, 2)),
-      steps_(std::make_unique<GeometryCache>(24 << 20, 2)),
-      reference_steps_(std::make_unique<GeometryCache>(0, 16)),
-      nearby_steps_(std::make_unique<GeometryCache>(24 << 20, 10)) {}
+      cache_({2, 96, 24 << 20}),
+      steps_({2, 96, 24 << 20}),
+      reference_steps_({16, 16, 0}),
+      nearby_steps_({10, 96, 24 << 20}) {}
 
 GeometryStore::~GeometryStore() = default;
 
@@ -108,7 +107,7 @@ Geometry GeometryStore::load_or_build(const Recipe& recipe, const Digest& key) {
 
 GeometryPtr GeometryStore::build(const Recipe& recipe) {
     const Digest own_key = key(recipe);
-    return cache_->get(own_key, [&] { return load_or_build(recipe, own_key); });
+    return cache_.get(own_key, [&] { return load_or_build(recipe, own_key); });
 }
 
 History GeometryStore::history_of(Recipe recipe, std::size_t count) {

@@ -6,6 +6,7 @@
 #include <map>
 #include <memory>
 
+#include "base/cache.hpp"
 #include "base/keyed_store.hpp"
 #include "geometry/recipes/operation.hpp"
 #include "geometry/store/data_provider.hpp"
@@ -13,8 +14,6 @@
 #include "stage/data/summary.hpp"
 
 namespace oscar::geometry {
-
-class GeometryCache;
 
 class GeometryStore {
 public:
@@ -97,11 +96,11 @@ private:
     KeyedStore indexes_;
     KeyedStore disk_cache_;
 
-    std::unique_ptr<GeometryCache> cache_;
-    std::unique_ptr<GeometryCache> steps_;
+    Cache cache_;
+    Cache steps_;
     /// Reference steps are cached apart, so that the run's other steps cannot push them out.
-    std::unique_ptr<GeometryCache> reference_steps_;
-    std::unique_ptr<GeometryCache> nearby_steps_;
+    Cache reference_steps_;
+    Cache nearby_steps_;
     std::map<Digest, std::shared_ptr<const Survey>> surveys_;
 };
 

@@ -7,7 +7,6 @@
 #include "geometry/blending/blend.hpp"
 #include "geometry/blending/molecule_motion.hpp"
 #include "geometry/particles/particles.hpp"
-#include "geometry/store/geometry_cache.hpp"
 #include "geometry/store/geometry_store.hpp"
 
 namespace oscar::geometry {
@@ -69,7 +68,7 @@ std::optional<std::size_t> GeometryStore::third_step(const RunSource& run, std::
 GeometryPtr GeometryStore::reference_step(const RunSource& run, const DataName& data, std::size_t step,
                                           std::size_t count) {
     const Digest key = hash_of(preparation_key(run), data, step, count);
-    return reference_steps_->get(key, [&] { return prepare(run, data, step, count); });
+    return reference_steps_.get(key, [&] { return prepare(run, data, step, count); });
 }
 
 std::vector<GeometryPtr> GeometryStore::nearby_steps(const RunSource& run, const DataName& data,
@@ -79,8 +78,8 @@ std::vector<GeometryPtr> GeometryStore::nearby_steps(const RunSource& run, const
     reach = std::min({reach, step, steps.step_count() - 1 - step});
     std::vector<GeometryPtr> found;
     for (std::size_t near = step - reach; near <= step + reach; ++near)
-        found.push_back(nearby_steps_->get(hash_of(preparation, steps.step_key(near), count),
-                                           [&] { return prepare(run, data, near, count); }));
+        found.push_back(nearby_steps_.get(hash_of(preparation, steps.step_key(near), count),
+                                          [&] { return prepare(run, data, near, count); }));
     return found;
 }
 
@@ -89,8 +88,8 @@ Geometry GeometryStore::read_with_topology(const RunSource& run, const DataName&
     Geometry geometry = data_.steps(run.format, data).read_step(step, how.wanted_fields);
     if (how.topology.is_empty()) return geometry;
     const StepSource& names = data_.steps(run.format, how.topology);
-    const GeometryPtr topology = reference_steps_->get(hash_of(names.step_key(0), how.wanted_fields),
-                                                       [&] { return names.read_step(0, how.wanted_fields); });
+    const GeometryPtr topology = reference_steps_.get(hash_of(names.step_key(0), how.wanted_fields),
+                                                      [&] { return names.read_step(0, how.wanted_fields); });
     if (data != run.data && topology->common().points.size() != geometry.common().points.size())
         return geometry;
     return with_topology(std::move(geometry).as<ParticleSet>(), topology->as<ParticleSet>());
@@ -132,14 +131,14 @@ Geometry GeometryStore::prepare(const RunSource& run, const DataName& data, std:
 }
 
 GeometryPtr GeometryStore::prepared_step(const RunSource& run, std::size_t step) {
-    return steps_->get(hash_of(preparation_key(run), step_key(run, run.data, step)),
-                       [&] { return prepare(run, run.data, step, run.preparation.operations.size()); });
+    return steps_.get(hash_of(preparation_key(run), step_key(run, run.data, step)),
+                      [&] { return prepare(run, run.data, step, run.preparation.operations.size()); });
 }
 
 GeometryPtr GeometryStore::bonded_step(const RunSource& run, std::size_t step) {
     const Cohesion& cohesion = run.cohesion;
     if (cohesion.bonds == Cohesion::Bonds::as_prepared) return prepared_step(run, step);
-    const auto with_bonds = [&](GeometryCache& cache, std::size_t chosen) {
+    const auto with_bonds = [&](Cache& cache, std::size_t chosen) {
         return cache.get(hash_of(preparation_key(run), step_key(run, run.data, chosen), cohesion), [&] {
             const GeometryPtr prepared = prepared_step(run, chosen);
             const auto& atoms = prepared->as<ParticleSet>();
@@ -151,17 +150,17 @@ GeometryPtr GeometryStore::bonded_step(const RunSource& run, std::size_t step) {
         });
     };
     if (cohesion.bonds == Cohesion::Bonds::of_first_step) {
-        GeometryPtr first = with_bonds(*reference_steps_, run.preparation.first_step);
+        GeometryPtr first = with_bonds(reference_steps_, run.preparation.first_step);
         if (same_items(first->as<ParticleSet>().ids, prepared_step(run, step)->as<ParticleSet>().ids))
             return first;
     }
-    return with_bonds(*nearby_steps_, step);
+    return with_bonds(nearby_steps_, step);
 }
 
 Geometry GeometryStore::blended_steps(const RunSource& run) {
     const std::vector<StepWeight> weights = step_weights(run);
     // The steps of two actors stay however large they are, or every frame would read them again.
-    if (weights.size() > 1) steps_->always_hold(4);
+    if (weights.size() > 1) steps_.set_limits({4, 96, 24 << 20});
     std::vector<WeightedStep> steps;
     steps.reserve(weights.size());
     for (const StepWeight& one : weights)

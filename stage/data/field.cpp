@@ -4,6 +4,7 @@
 #include <array>
 #include <cmath>
 
+#include "base/for_each_block.hpp"
 #include "base/numbers.hpp"
 #include "stage/data/wide_values.hpp"
 
@@ -18,8 +19,8 @@ double squared_length(const float* vector, std::size_t width) {
 }
 
 /// Adds values to their components' ranges in a loop that vectorises. Returns how many it has added.
-std::size_t add_in_lanes(const SharedArray<float>& values, std::vector<Range>& components) {
-    constexpr std::size_t lanes = 12;
+std::size_t add_in_lanes(std::span<const float> values, std::vector<Range>& components) {
+    constexpr std::size_t lanes = 36;
     if (lanes % components.size() != 0) return 0;
     std::array<float, lanes> low{};
     std::array<float, lanes> high{};
@@ -44,23 +45,45 @@ std::size_t add_in_lanes(const SharedArray<float>& values, std::vector<Range>& c
     return done;
 }
 
+/// A `Width` of 0 stands for any.
+template <std::size_t Width>
+Range range_of_magnitudes(std::span<const float> values, std::size_t width) {
+    if constexpr (Width != 0) width = Width;
+    Range squares;
+    for (std::size_t at = 0; at + width <= values.size(); at += width)
+        squares.add(squared_length(&values[at], width));
+    if (squares.empty()) return squares;
+    return {static_cast<float>(std::sqrt(squares.low)), static_cast<float>(std::sqrt(squares.high))};
+}
+
+FieldInfo ranges_of(std::span<const float> values, std::size_t width) {
+    FieldInfo info{.components = std::vector<Range>(width)};
+    for (std::size_t at = add_in_lanes(values, info.components); at < values.size(); at += width) {
+        for (std::size_t c = 0; c < width && at + c < values.size(); ++c)
+            info.components[c].add(values[at + c]);
+    }
+    info.range = width == 1   ? info.components[0]
+                 : width == 3 ? range_of_magnitudes<3>(values, width)
+                              : range_of_magnitudes<0>(values, width);
+    return info;
+}
+
 }  // namespace
+
+void FieldInfo::add_ranges_of(const FieldInfo& more) {
+    range.add(more.range);
+    components.resize(std::max(components.size(), more.components.size()));
+    for (std::size_t c = 0; c < more.components.size(); ++c) components[c].add(more.components[c]);
+}
 
 Field Field::of(std::string name, SharedArray<float> values, std::size_t components, bool on_cells) {
     Field field{.info = {.name = std::move(name), .on_cells = on_cells}, .values = std::move(values)};
     field.info.components.resize(components);
-    const SharedArray<float>& all = field.values;
-    const std::size_t count = all.size() / components;
-    for (std::size_t i = add_in_lanes(all, field.info.components); i < all.size(); ++i)
-        field.info.components[i % components].add(all[i]);
-    field.info.range = field.info.components[0];
-    if (components == 1) return field;
-    Range squares;
-    for (std::size_t item = 0; item < count; ++item)
-        squares.add(squared_length(&all[item * components], components));
-    field.info.range = squares.empty() ? squares
-                                       : Range{static_cast<float>(std::sqrt(squares.low)),
-                                               static_cast<float>(std::sqrt(squares.high))};
+    const auto measure = [&](Block block) {
+        return ranges_of(std::span(field.values).subspan(block.begin, block.size()), components);
+    };
+    for (const FieldInfo& own : map_blocks(field.values.size(), measure, default_block_size * components))
+        field.info.add_ranges_of(own);
     return field;
 }
 
@@ -90,19 +113,21 @@ std::vector<float> Field::map_categories(const std::function<float(const std::st
 }
 
 Field Field::gathered_scalars(const std::vector<std::uint32_t>& indices, bool on_cells) const {
-    std::vector<float> found(indices.size());
-    for (std::size_t i = 0; i < found.size(); ++i) found[i] = scalar_at(indices[i]);
+    Buffer<float> found(indices.size());
+    for_each_item(found.size(), [&](std::size_t i) { found[i] = scalar_at(indices[i]); });
     Field field = of(info.name, std::move(found), 1, on_cells);
     if (width() == 1) field.info.kind = info.kind;
     return field;
 }
 
-Field Field::gathered(const std::vector<std::uint32_t>& indices) const {
+Field Field::gathered(std::span<const std::uint32_t> indices) const {
     const std::size_t components = width();
     Field field = with_values(*this, [&]<class T>(const SharedArray<T>& all) {
-        std::vector<T> found(indices.size() * components);
-        for (std::size_t i = 0; i < indices.size(); ++i)
-            std::copy_n(&all[indices[i] * components], components, &found[i * components]);
+        Buffer<T> found(indices.size() * components);
+        for_each_item(indices.size(), [&](std::size_t i) {
+            for (std::size_t c = 0; c < components; ++c)
+                found[i * components + c] = all[indices[i] * components + c];
+        });
         return field_from(info.name, std::move(found), components, info.on_cells);
     });
     field.info.take_meaning_of(info);

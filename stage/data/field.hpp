@@ -4,6 +4,7 @@
 
 #include <cstdint>
 #include <functional>
+#include <span>
 #include <string>
 #include <utility>
 #include <vector>
@@ -33,6 +34,8 @@ struct FieldInfo {
     bool is_discrete() const {
         return !categories.empty() || (kind != FieldKind::continuous && kind != FieldKind::direction);
     }
+    /// Widens its ranges by those of more items of the same field.
+    void add_ranges_of(const FieldInfo& more);
     /// For a field that holds values which were taken from `source`.
     void take_meaning_of(const FieldInfo& source) {
         categories = source.categories;
@@ -64,7 +67,7 @@ struct Field {
     /// Gathers `scalar_at` for each of `indices`, as a field for the points or triangles of another geometry.
     Field gathered_scalars(const std::vector<std::uint32_t>& indices, bool on_cells) const;
     /// Gathers the items at `indices` with all their components, and measures their ranges again.
-    Field gathered(const std::vector<std::uint32_t>& indices) const;
+    Field gathered(std::span<const std::uint32_t> indices) const;
 };
 
 /// `velocity.y` gives ("velocity", 1) and `y` gives ("", 1). Any other name gives -1.

@@ -2,7 +2,9 @@
 
 #include <algorithm>
 #include <cmath>
+#include <cstring>
 
+#include "base/for_each_block.hpp"
 #include "stage/data/wide_values.hpp"
 
 namespace oscar::inline stage {
@@ -10,39 +12,52 @@ namespace oscar::inline stage {
 namespace {
 
 /// Spelt out by axis, which is quicker than GLM's `min` and `max`.
-template <class Point>
-Bounds bounds_of(std::span<const Point> points) {
-    Point low(INFINITY);
-    Point high(-INFINITY);
-    for (const Point& point : points) {
-        low.x = point.x < low.x ? point.x : low.x;
-        low.y = point.y < low.y ? point.y : low.y;
-        low.z = point.z < low.z ? point.z : low.z;
-        high.x = point.x > high.x ? point.x : high.x;
-        high.y = point.y > high.y ? point.y : high.y;
-        high.z = point.z > high.z ? point.z : high.z;
-    }
-    return {low, high};
+Bounds bounds_of(std::size_t count, const auto& point_at) {
+    using Point = decltype(point_at(0));
+    const auto bounds_of_block = [&](Block block) {
+        Point low(INFINITY);
+        Point high(-INFINITY);
+        for (std::size_t i = block.begin; i < block.end; ++i) {
+            const Point point = point_at(i);
+            low.x = point.x < low.x ? point.x : low.x;
+            low.y = point.y < low.y ? point.y : low.y;
+            low.z = point.z < low.z ? point.z : low.z;
+            high.x = point.x > high.x ? point.x : high.x;
+            high.y = point.y > high.y ? point.y : high.y;
+            high.z = point.z > high.z ? point.z : high.z;
+        }
+        return Bounds{low, high};
+    };
+    if (count <= default_block_size) return bounds_of_block({0, count, 0});
+    Bounds all;
+    for (const Bounds& own : map_blocks(count, bounds_of_block))
+        all = {glm::min(all.low, own.low), glm::max(all.high, own.high)};
+    return all;
 }
 
 }  // namespace
 
 void PointSet::set_points(const std::vector<Vec3>& positions) {
+    set_packed_points({reinterpret_cast<const char*>(positions.data()), positions.size() * sizeof(Vec3)});
+}
+
+void PointSet::set_packed_points(std::string_view positions) {
     constexpr double far_threshold_in_radii = 16;
-    const Bounds all = bounds_of<Vec3>(positions);
+    const auto absolute_at = [&](std::size_t i) {
+        Vec3 absolute;
+        std::memcpy(&absolute, positions.data() + i * sizeof(Vec3), sizeof(Vec3));
+        return absolute;
+    };
+    Buffer<Vec3f> relative(positions.size() / sizeof(Vec3));
+    const Bounds all = bounds_of(relative.size(), absolute_at);
     const bool is_far = !all.empty() && glm::length(all.centre()) > far_threshold_in_radii * all.radius();
     origin = is_far ? all.centre() : Vec3(0);
-    std::vector<Vec3f> relative(positions.size());
-    for (std::size_t i = 0; i < relative.size(); ++i) {
-        const Vec3& absolute = positions[i];
-        relative[i] = {static_cast<float>(absolute.x - origin.x), static_cast<float>(absolute.y - origin.y),
-                       static_cast<float>(absolute.z - origin.z)};
-    }
+    for_each_item(relative.size(), [&](std::size_t i) { relative[i] = Vec3f(absolute_at(i) - origin); });
     points = std::move(relative);
 }
 
 Bounds PointSet::bounds() const {
-    const Bounds relative = bounds_of<Vec3f>(points);
+    const Bounds relative = bounds_of(points.size(), [&](std::size_t i) { return points[i]; });
     return {relative.low + origin, relative.high + origin};
 }
 
@@ -83,8 +98,7 @@ ParticleSet ParticleSet::of_sticks(PointSet ends, SharedArray<Bond> sticks, floa
     return particles;
 }
 
-Vec3f CellMesh::point_at(std::size_t index) const {
-    if (!cells->is_lattice) return points[index];
+Vec3f CellMesh::lattice_point(std::size_t index) const {
     Vec3 point = points[0];
     for (unsigned axis = 0; axis < 3; ++axis) {
         const auto side = static_cast<std::size_t>(cells->grid[axis]);
@@ -97,8 +111,8 @@ Vec3f CellMesh::point_at(std::size_t index) const {
 }
 
 SharedArray<Vec3f> CellMesh::points_at(const std::vector<std::uint32_t>& indices) const {
-    std::vector<Vec3f> found(indices.size());
-    for (std::size_t i = 0; i < found.size(); ++i) found[i] = point_at(indices[i]);
+    Buffer<Vec3f> found(indices.size());
+    for_each_item(found.size(), [&](std::size_t i) { found[i] = point_at(indices[i]); });
     return found;
 }
 

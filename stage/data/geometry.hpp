@@ -40,6 +40,8 @@ struct PointSet {
 
     /// Chooses the origin, and sets the points.
     void set_points(const std::vector<Vec3>& positions);
+    /// The same for three doubles each as a binary file has them, at any address.
+    void set_packed_points(std::string_view positions);
     Vec3 position(std::size_t index) const { return origin + Vec3(points[index]); }
     /// The box round the points, without the radius of any sphere.
     Bounds bounds() const;
@@ -105,10 +107,16 @@ struct CellMesh : PointSet {
     std::string part;               ///< The name of a mesh that is one of several.
     std::optional<ElementCounts>
         in_file;  ///< The file's own counts, where a reader has merged or dropped some.
+    /// Fields that the file has but that were not read, where a reader was asked to list them. Each has its
+    /// name, its place and its number of components, but no ranges.
+    std::vector<FieldInfo> unread_fields;
 
     // A lattice holds only its eight corners in `points`. These three functions compute the others.
     std::size_t point_count() const { return cells->is_lattice ? cells->grid_points() : points.size(); }
-    Vec3f point_at(std::size_t index) const;
+    Vec3f point_at(std::size_t index) const {
+        return cells->is_lattice ? lattice_point(index) : points[index];
+    }
+    Vec3f lattice_point(std::size_t index) const;
     SharedArray<Vec3f> points_at(const std::vector<std::uint32_t>& indices) const;
     ElementCounts counts() const {
         return in_file.value_or(ElementCounts{point_count(), cells->cell_count()});

@@ -10,6 +10,8 @@
 #include <utility>
 #include <vector>
 
+#include "base/buffer.hpp"
+
 namespace oscar::inline stage {
 
 template <class T>
@@ -20,12 +22,8 @@ public:
     SharedArray() = default;
 
     /// Takes over the vector's memory, without copying it.
-    SharedArray(std::vector<T>&& items) {
-        if (items.empty()) return;
-        auto vector = std::make_shared<const std::vector<T>>(std::move(items));
-        items_ = *vector;
-        owner_ = std::move(vector);
-    }
+    SharedArray(std::vector<T>&& items) { take(std::move(items)); }
+    SharedArray(Buffer<T>&& items) { take(std::move(items)); }
 
     /// Makes a view. The items must stay where they are, and unchanged, for as long as `owner` lives. It is
     /// released with the last copy of the array, which may be on any thread.
@@ -61,6 +59,14 @@ public:
     const std::shared_ptr<const void>& owner() const { return owner_; }
 
 private:
+    template <class Vector>
+    void take(Vector items) {
+        if (items.empty()) return;
+        auto vector = std::make_shared<const Vector>(std::move(items));
+        items_ = *vector;
+        owner_ = std::move(vector);
+    }
+
     std::span<const T> items_;
     std::shared_ptr<const void> owner_;
 };

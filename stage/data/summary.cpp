@@ -87,10 +87,7 @@ void Summary::add(const Summary& other) {
             indices.emplace(std::pair(added.name, added.on_cells), field_infos.size());
         const bool is_known = !is_new;
         FieldInfo& field = is_known ? field_infos[entry->second] : field_infos.emplace_back(added);
-        field.range.add(added.range);
-        field.components.resize(std::max(field.components.size(), added.components.size()));
-        for (std::size_t c = 0; c < added.components.size(); ++c)
-            field.components[c].add(added.components[c]);
+        field.add_ranges_of(added);
         if (is_known) add_kind(field, added);
         if (is_known && field.categories == added.categories) continue;
         field.categories.insert(field.categories.end(), added.categories.begin(), added.categories.end());

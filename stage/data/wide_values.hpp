@@ -15,13 +15,17 @@ namespace oscar::inline stage {
 const SharedArray<double>* wide_values(const Field& field);
 
 /// Makes a field, which is wide only if floats would spoil its values.
-Field field_from(std::string name, std::vector<double> values, std::size_t width = 1, bool on_cells = false);
-inline Field field_from(std::string name, std::vector<float> values, std::size_t width = 1,
+Field field_from(std::string name, const SharedArray<double>& values, std::size_t width = 1,
+                 bool on_cells = false);
+inline Field field_from(std::string name, SharedArray<float> values, std::size_t width = 1,
                         bool on_cells = false) {
     return Field::of(std::move(name), std::move(values), width, on_cells);
 }
+/// The same for doubles as a binary file has them, at any address. They are copied only if it is wide.
+Field field_from_packed(std::string name, std::string_view doubles, std::size_t width, bool on_cells);
 /// Makes a field of values that were computed from floats. It is wide only if they exceed a float's range.
-Field field_from_rounded(std::string name, std::vector<double> values, std::size_t width, bool on_cells);
+Field field_from_rounded(std::string name, const SharedArray<double>& values, std::size_t width,
+                         bool on_cells);
 
 /// Rounds a number to a float, unless it is too large or too small for one.
 double as_float_if_fits(double number);

@@ -225,7 +225,7 @@ private:
 
 }  // namespace
 
-CellMesh read_frd(const Extent& extent, const std::string& bytes, const geometry::WantedFields& wanted) {
+CellMesh read_frd(const Extent& extent, std::string_view bytes, const geometry::WantedFields& wanted) {
     FrdReader reader(wanted);
     reader.read({std::string_view(bytes).substr(0, extent.header_length), extent.path});
     reader.read({std::string_view(bytes).substr(extent.header_length), extent.path, extent.first_line});

@@ -46,19 +46,18 @@ inline constexpr const char* frd_fewer_nodes = "fewer";
 ScannerPtr scan_frd(const DataFile& file);
 
 // Each reader gets its extent with the tag removed from the context.
-CellMesh read_ensight(const Extent& extent, const std::string& bytes, const geometry::WantedFields& wanted);
-CellMesh read_frd(const Extent& extent, const std::string& bytes, const geometry::WantedFields& wanted);
+CellMesh read_ensight(const Extent& extent, std::string_view bytes, const geometry::WantedFields& wanted);
+CellMesh read_frd(const Extent& extent, std::string_view bytes, const geometry::WantedFields& wanted);
 /// The context is "0" for the step at time 0.
-CellMesh read_foam(const Extent& extent, const std::string& bytes, const geometry::WantedFields& wanted);
+CellMesh read_foam(const Extent& extent, std::string_view bytes, const geometry::WantedFields& wanted);
 
 // These are in the lazily loaded library `fields`. The context is the part's name, or the step's index.
-CellMesh read_vtk_xml(const Extent& extent, const std::string& bytes, const geometry::WantedFields& wanted);
-CellMesh read_vtk_legacy(const Extent& extent, const std::string& bytes,
-                         const geometry::WantedFields& wanted);
-CellMesh read_exodus(const Extent& extent, const std::string& bytes, const geometry::WantedFields& wanted);
-CellMesh read_vtkhdf(const Extent& extent, const std::string& bytes, const geometry::WantedFields& wanted);
+CellMesh read_vtk_xml(const Extent& extent, std::string_view bytes, const geometry::WantedFields& wanted);
+CellMesh read_vtk_legacy(const Extent& extent, std::string_view bytes, const geometry::WantedFields& wanted);
+CellMesh read_exodus(const Extent& extent, std::string_view bytes, const geometry::WantedFields& wanted);
+CellMesh read_vtkhdf(const Extent& extent, std::string_view bytes, const geometry::WantedFields& wanted);
 /// The context lists the step's `<Grid>`s, which refer to no other element.
-CellMesh read_xdmf(const Extent& extent, const std::string& bytes, const geometry::WantedFields& wanted);
+CellMesh read_xdmf(const Extent& extent, std::string_view bytes, const geometry::WantedFields& wanted);
 /// Empty for a mesh with no steps.
 std::vector<double> times_in_vtkhdf(const std::string& path);
 struct ExodusContents {
@@ -71,8 +70,8 @@ void try_out_exodus(const std::string& path);
 /// `item` is a `<DataItem>` of that file, which refers to no other element.
 std::vector<double> numbers_in_xdmf(const std::string& path, const std::string& item);
 /// A file's `TimeValue` or `TIME`. `bytes` may be just the start of the file, if the time is there.
-std::optional<double> time_in_vtk_xml(const std::string& bytes);
-std::optional<double> time_in_vtk_legacy(const std::string& bytes);
+std::optional<double> time_in_vtk_xml(std::string_view bytes);
+std::optional<double> time_in_vtk_legacy(std::string_view bytes);
 
 /// Resolves a path found inside a file. It may have backslashes, or be absolute on another machine.
 std::string resolve_relative_path(const std::string& referring_file, std::string name);

@@ -300,7 +300,7 @@ CellMesh joined_parts(std::vector<CellMesh> parts) {
 
 }  // namespace
 
-CellMesh read_ensight(const Extent& extent, const std::string& /*bytes*/,
+CellMesh read_ensight(const Extent& extent, std::string_view /*bytes*/,
                       const geometry::WantedFields& wanted) {
     const bool is_binary = extent.context == "binary";
     std::map<int, Part> parts = GeometryReader({extent.companions.at(0), is_binary}).read();

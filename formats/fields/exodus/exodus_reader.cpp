@@ -330,8 +330,7 @@ private:
 
 }  // namespace
 
-CellMesh read_exodus(const Extent& extent, const std::string& /*bytes*/,
-                     const geometry::WantedFields& wanted) {
+CellMesh read_exodus(const Extent& extent, std::string_view /*bytes*/, const geometry::WantedFields& wanted) {
     return ExodusReader(extent.path, std::stoul(extent.context), wanted)
         .read(pieces_of_exodus(extent.path).size() > 1);
 }

@@ -298,7 +298,7 @@ std::string summarize_omissions(std::vector<std::string> omissions) {
 
 }  // namespace
 
-CellMesh read_foam(const Extent& extent, const std::string& /*bytes*/, const geometry::WantedFields& wanted) {
+CellMesh read_foam(const Extent& extent, std::string_view /*bytes*/, const geometry::WantedFields& wanted) {
     std::map<std::string, RegionFiles> regions;
     std::set<std::string> known;
     for (const Companion& file : extent.companions) {

@@ -291,8 +291,7 @@ std::vector<double> times_in_vtkhdf(const std::string& path) {
 }
 OSCAR_LATE_EXPORT(times_in_vtkhdf);
 
-CellMesh read_vtkhdf(const Extent& extent, const std::string& /*bytes*/,
-                     const geometry::WantedFields& wanted) {
+CellMesh read_vtkhdf(const Extent& extent, std::string_view /*bytes*/, const geometry::WantedFields& wanted) {
     const Hdf5File file(extent.path);
     std::vector<CellMesh> parts;
     const std::size_t space =

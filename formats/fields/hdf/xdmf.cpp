@@ -256,7 +256,7 @@ void add_grid(std::vector<CellMesh>& grids, std::multimap<const Connectivity*, s
 
 }  // namespace
 
-CellMesh read_xdmf(const Extent& extent, const std::string& /*bytes*/, const geometry::WantedFields& wanted) {
+CellMesh read_xdmf(const Extent& extent, std::string_view /*bytes*/, const geometry::WantedFields& wanted) {
     pugi::xml_document step;
     step.load_string(extent.context.c_str());
     std::vector<CellMesh> grids;

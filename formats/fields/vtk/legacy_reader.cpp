@@ -269,8 +269,7 @@ private:
 
 }  // namespace
 
-CellMesh read_vtk_legacy(const Extent& extent, const std::string& bytes,
-                         const geometry::WantedFields& wanted) {
+CellMesh read_vtk_legacy(const Extent& extent, std::string_view bytes, const geometry::WantedFields& wanted) {
     if (!is_vtk_legacy(bytes)) throw Error("this is no legacy VTK file, or it is cut short");
     CellMesh geometry = LegacyReader(bytes, wanted).read(extent.path);
     geometry.part = extent.context;
@@ -278,7 +277,7 @@ CellMesh read_vtk_legacy(const Extent& extent, const std::string& bytes,
 }
 OSCAR_LATE_EXPORT(read_vtk_legacy);
 
-std::optional<double> time_in_vtk_legacy(const std::string& bytes) {
+std::optional<double> time_in_vtk_legacy(std::string_view bytes) {
     return LegacyReader(bytes, std::vector<std::string>()).find_time();
 }
 OSCAR_LATE_EXPORT(time_in_vtk_legacy);

@@ -16,7 +16,6 @@
 #include "geometry/meshes/connectivity_builder.hpp"
 #include "geometry/meshes/grid_points.hpp"
 #include "geometry/meshes/left_out.hpp"
-#include "geometry/store/geometry_cache.hpp"
 #include "stage/data/field_kinds.hpp"
 #include "stage/data/wide_values.hpp"
 
@@ -59,7 +58,7 @@ public:
 
     MeshPiece read(const geometry::WantedFields& wanted) const {
         // Most runs write the same mesh at every step.
-        static geometry::GeometryCache meshes(8 << 20, 1);
+        static Cache meshes({1, 96, 8 << 20});
         if (point_count_ == 0 && cell_count_ > 0)
             throw Error("this mesh is damaged: it has cells, and no points");
         if (point_count_ == 0) {
@@ -73,7 +72,7 @@ public:
         add_fields(values, false, wanted);
         add_fields(values, true, wanted);
         CellMesh geometry =
-            frame_ ? shape() : meshes.get(shape_key(), [&] { return shape(); })->as<CellMesh>();
+            frame_ ? shape() : meshes.get(shape_key(), [&] { return Geometry(shape()); })->as<CellMesh>();
         geometry.fields = std::move(values.fields);
         geometry::add_left_out(geometry, values.left_out);
         for (const pugi::xml_node& owner : {piece_.parent(), piece_}) {
@@ -243,7 +242,7 @@ std::optional<double> time_in(const XmlArrays& file) {
     return std::nullopt;
 }
 
-std::vector<MeshPiece> pieces_in(const std::string& path, const std::string& bytes,
+std::vector<MeshPiece> pieces_in(const std::string& path, std::string_view bytes,
                                  const geometry::WantedFields& wanted, const pugi::xml_node& whole = {}) {
     if (bytes.rfind("</VTKFile>") == std::string::npos)
         throw Error(
@@ -271,7 +270,7 @@ std::vector<MeshPiece> pieces_in(const std::string& path, const std::string& byt
 }
 
 /// Reads the pieces that a .pvti, .pvtr or .pvts file lists.
-std::vector<MeshPiece> listed_pieces(const Extent& extent, const std::string& bytes,
+std::vector<MeshPiece> listed_pieces(const Extent& extent, std::string_view bytes,
                                      const geometry::WantedFields& wanted) {
     const XmlArrays list(extent.path, bytes);
     const pugi::xml_node whole = list.root().child(list.root().attribute("type").value());
@@ -291,7 +290,7 @@ std::vector<MeshPiece> listed_pieces(const Extent& extent, const std::string& by
 
 }  // namespace
 
-CellMesh read_vtk_xml(const Extent& extent, const std::string& bytes, const geometry::WantedFields& wanted) {
+CellMesh read_vtk_xml(const Extent& extent, std::string_view bytes, const geometry::WantedFields& wanted) {
     CellMesh geometry = assemble_pieces(extent.companions.empty() ? pieces_in(extent.path, bytes, wanted)
                                                                   : listed_pieces(extent, bytes, wanted));
     geometry.part = extent.context;
@@ -299,7 +298,7 @@ CellMesh read_vtk_xml(const Extent& extent, const std::string& bytes, const geom
 }
 OSCAR_LATE_EXPORT(read_vtk_xml);
 
-std::optional<double> time_in_vtk_xml(const std::string& bytes) {
+std::optional<double> time_in_vtk_xml(std::string_view bytes) {
     return time_in(XmlArrays("", bytes, true));
 }
 OSCAR_LATE_EXPORT(time_in_vtk_xml);
