@@ -81,6 +81,11 @@ struct Cache::State {
     }
 
     bool has_spare() const { return held.size() > limits.always_held; }
+    /// Whether a value like the newest would push out the oldest.
+    bool is_full() const {
+        return !held.empty() && held.size() >= limits.always_held &&
+               (held.size() >= limits.max_held || held_bytes + held.front().bytes > limits.max_bytes);
+    }
 
     /// A value may own caches, so it is moved to `dropped`, and destroyed once the mutex is free.
     void drop_oldest(HeldValues& dropped) {
@@ -152,7 +157,7 @@ std::shared_ptr<const void> Cache::find_or_make(const Digest& key, const std::fu
     if (!known.making) known.making = std::make_shared<State::Making>();
     making = known.making;
     // Room is made first, so that the new value can take the memory of the old.
-    if (state_->limits.max_held == 1 && !state_->held.empty()) state_->drop_oldest(dropped);
+    if (state_->is_full()) state_->drop_oldest(dropped);
     lock.unlock();
     dropped.clear();
     making->run(make);

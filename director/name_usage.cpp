@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <span>
 
+#include "base/scoped_value.hpp"
 #include "director/class.hpp"
 #include "parser/lexical.hpp"
 #include "parser/syntax.hpp"
@@ -16,6 +17,9 @@ void NameUsage::read(const std::shared_ptr<const Source>& source, const parser::
 
 /// Records the names and selectors that a syntax tree uses.
 void NameUsage::read_node(const parser::Node& node, bool is_main_script) {
+    const ScopedValue in_block(is_in_block_, is_in_block_ || node.kind == parser::Syntax::block ||
+                                                 node.kind == parser::Syntax::function ||
+                                                 node.kind == parser::Syntax::method);
     switch (node.kind) {
         case parser::Syntax::name: names_.insert(node.text); return;
         case parser::Syntax::member:
@@ -25,6 +29,7 @@ void NameUsage::read_node(const parser::Node& node, bool is_main_script) {
             for (const parser::Node& part : node[0].children) {
                 if (part.kind == parser::Syntax::subscript) read_node(part, is_main_script);
                 selectors_.insert(part.text);
+                if (is_in_block_ && changes_slot(suffix_of(node.text[0]))) set_later_.insert(part.text);
             }
             // Visit the argument, unless it is the name after `new:`, which is being defined and not used.
             if (node.children.size() > 1 &&

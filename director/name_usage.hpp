@@ -22,6 +22,8 @@ public:
     void read(const std::shared_ptr<const Source>& source, const parser::Node& tree);
 
     bool has_selector(const std::string& name) const { return selectors_.contains(name); }
+    /// Whether a block, a function or a method sets a slot of this name, as may happen while a scene runs.
+    bool is_set_later(const std::string& name) const { return set_later_.contains(name); }
     /// Whether nothing can reach the object: the main script makes it, and at most sets its slots.
     bool is_unreferenced(const Object& object) const;
 
@@ -32,6 +34,8 @@ private:
     std::shared_ptr<const Source> script_;
     std::set<std::string> names_;
     std::set<std::string> selectors_;
+    std::set<std::string> set_later_;
+    bool is_in_block_ = false;
     /// Offsets at which the script makes an object and discards the result.
     std::set<std::uint32_t> discarded_results_;
 };

@@ -30,7 +30,8 @@ struct MomentRequests;
 struct FilmSettings {
     FilmOverrides overrides;
     ShotPolicy shots = ShotPolicy::keep;
-    bool writes_takes = true;  ///< If not, a take lasts only as long as the run.
+    bool writes_takes = true;   ///< If not, a take lasts only as long as the run.
+    bool is_for_still = false;  ///< Whether only one picture is going to be made of the run.
     /// Set in a replay, whose scenes then evaluate these moments between their ticks.
     MomentRequests* moments = nullptr;
 

@@ -26,6 +26,7 @@
 #include "app/studio/studio.hpp"
 #include "app/window/player.hpp"
 #include "base/atomic_file.hpp"
+#include "base/cache.hpp"
 #include "base/cache_pruning.hpp"
 #include "base/interrupt.hpp"
 #include "base/numbers.hpp"
@@ -233,7 +234,13 @@ bool run_once(const CommandLine& line, Console& console, engine::Ranks* ranks) {
     if (line.command == Command::clerk) return run_clerk(line, notices);
     if (line.command == Command::studio) return run_studio(studio_options(line), console);
     Output output(std::cout);
-    engine::Run run(output, notices, line.run_options(shot_policy(line)));
+    if (!line.quiet)
+        notices.on_progress = [&](const std::string& work, double share) {
+            console.show_work(work, share, Console::Clock::now());
+        };
+    engine::RunOptions options = line.run_options(shot_policy(line));
+    options.film.is_for_still = line.command == Command::still && !line.wants_sheet && !line.has_window;
+    engine::Run run(output, notices, options);
     const engine::Run::Active active(run);
     switch (line.command) {
         case Command::check: return check(line, run, console);
@@ -293,6 +300,8 @@ bool run_command_line(const CommandLine& line, Console& console) {
     if (uses_mpi && line.watches) throw Error("--watch is for one process", Error::Kind::usage);
     if (line.cache_limit && launch.rank == 0) set_cache_limit(line.cache_folder, *line.cache_limit);
 
+    set_memory_budget(line.memory.value_or(0));
+    if (!line.memory && launch.local_ranks > 1) set_memory_budget(memory_budget() / launch.local_ranks);
     const int cores_per_rank =
         std::max<int>(static_cast<int>(std::thread::hardware_concurrency()) / launch.local_ranks, 1);
     const tbb::global_control limit(

@@ -7,6 +7,7 @@
 #include <algorithm>
 #include <cmath>
 #include <iostream>
+#include <utility>
 
 namespace oscar::app {
 namespace {
@@ -62,13 +63,33 @@ void Console::show_progress(std::int64_t done, Clock::time_point now) {
                                    : fmt::format("frame {} of {}, {:.1f} a second, {} left", done, total_,
                                                  rate, as_clock(static_cast<double>(total_ - done) / rate));
     if (columns_ == 0) return print(status + "\n");
-
-    constexpr int status_width = 52;
-    const std::int64_t width = std::clamp(columns_ - status_width, 0, 30);
-    const std::string bar =
-        total_ == 0 ? status
-                    : fmt::format("[{:<{}}] {}", std::string(width * done / total_, '#'), width, status);
     const std::scoped_lock lock(mutex_);
+    draw_bar(status, total_ == 0 ? std::nullopt
+                                 : std::optional(static_cast<double>(done) / static_cast<double>(total_)));
+}
+
+void Console::show_work(const std::string& work, double share, Clock::time_point now) {
+    const std::scoped_lock lock(mutex_);
+    if (share == 0) work_started_ = work_shown_ = now;
+    if (share == 1 && work_shown_ > work_started_ && std::exchange(bar_is_shown_, false))
+        stream_ << clear_line << std::flush;
+    const Clock::duration taken = now - work_started_;
+    const Clock::duration pause = columns_ > 0 ? 100ms : std::max<Clock::duration>(10s, taken / 4);
+    if (share == 1 || taken < 1s || now - work_shown_ < pause) return;
+    work_shown_ = now;
+    const std::string status =
+        fmt::format("{}: {:.0f}%, {} left", work, std::floor(100 * share),
+                    as_clock(std::chrono::duration<double>(taken).count() * (1 - share) / share));
+    if (columns_ > 0) return draw_bar(status, share);
+    stream_ << status << '\n' << std::flush;
+}
+
+void Console::draw_bar(const std::string& status, std::optional<double> share) {
+    constexpr int status_width = 52;
+    const int width = std::clamp(columns_ - status_width, 0, 30);
+    const auto filled = static_cast<std::size_t>(width * share.value_or(0) + 1e-9);
+    const std::string bar =
+        share ? fmt::format("[{:<{}}] {}", std::string(filled, '#'), width, status) : status;
     stream_ << clear_line << bar.substr(0, columns_ - 1) << std::flush;
     bar_is_shown_ = true;
 }

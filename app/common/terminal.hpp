@@ -6,6 +6,7 @@
 #include <cstdint>
 #include <functional>
 #include <mutex>
+#include <optional>
 #include <ostream>
 #include <string>
 
@@ -34,6 +35,9 @@ public:
     /// `total` is 0 where it is not known.
     void start_progress(std::int64_t total, Clock::time_point now);
     void show_progress(std::int64_t done, Clock::time_point now);
+    /// Shows how far work on data has come, once that has taken long. A share of 0 begins it, and 1 ends it.
+    /// Safe to call from any thread.
+    void show_work(const std::string& work, double share, Clock::time_point now);
 
     /// `listener` gets a copy of every later message, on the thread that prints it.
     void set_listener(std::function<void(const std::string&)> listener);
@@ -41,6 +45,9 @@ public:
     bool reports_often = false;
 
 private:
+    /// With no `share` there is no bar.
+    void draw_bar(const std::string& status, std::optional<double> share);
+
     std::ostream& stream_;
     int columns_;
     std::mutex mutex_;
@@ -49,6 +56,8 @@ private:
     std::int64_t total_ = 0;
     Clock::time_point started_;
     Clock::time_point last_shown_;
+    Clock::time_point work_started_;
+    Clock::time_point work_shown_;
 };
 
 }  // namespace oscar::app

@@ -8,6 +8,7 @@
 #include "base/file_hash.hpp"
 #include "base/interrupt.hpp"
 #include "base/late_library.hpp"
+#include "base/progress.hpp"
 #include "engine/shooting/frame_key.hpp"
 #include "geometry/store/geometry_store.hpp"
 #include "geometry/store/operations.hpp"
@@ -122,12 +123,15 @@ std::vector<frameclerk::FilmRecord::EncodedSegment> segments_of(std::int64_t fra
 void plan_film(frameclerk::FilmRecord& film, FramePipeline& pipeline, const FrameOf& frame_of,
                const recorder::Recorder* recorder) {
     FilmPlanner planner(film, pipeline);
+    // It hashes the steps that are shown, which may have to come from a slow disk.
+    Progress progress(pipeline.notices, "planning the film", film.frames);
     for (frameclerk::FilmRecord::EncodedSegment& segment : film.segments) {
         const std::optional<std::string> encoding =
             recorder != nullptr ? recorder->segment_key(segment.first) : std::nullopt;
         segment.key = encoding ? std::optional(hash_of(build_identity(), *encoding)) : std::nullopt;
         for (std::int64_t number = segment.first; number < segment.first + segment.count; ++number) {
             check_interrupt();
+            progress.advance();
             const std::optional<Digest> frame = planner.add(number, frame_of(number));
             segment.key = segment.key && frame ? std::optional(hash_of(*segment.key, *frame)) : std::nullopt;
         }

@@ -22,8 +22,8 @@ void add_steps_between(const Recipe& earlier, const Recipe& later, geometry::Geo
     const geometry::StepSource& data = geometry.steps_of(from);
     const std::size_t last = data.moment(std::max(from.time, to.time)).step;
     for (std::size_t step = data.moment(std::min(from.time, to.time)).step + 1; step <= last; ++step)
-        keys.push_back(
-            hash_of(data.step_key(step), (data.times()[step] - from.time) / (to.time - from.time)));
+        keys.push_back(hash_of(data.step_key(step, from.preparation.wanted_fields),
+                               (data.times()[step] - from.time) / (to.time - from.time)));
 }
 
 /// The shot's identities must have been cleared. `shapes` and `actors` are parallel to its instances.

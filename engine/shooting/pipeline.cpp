@@ -130,8 +130,12 @@ private:
             const RunFiles::Active for_run(files);
             record(*std::exchange(*frame, nullptr), recorder);
         });
+        const bool are_steps_large =
+            geometry::is_large_step(pipeline_.geometry.provider().largest_step_bytes());
         tbb::parallel_pipeline(
-            ring.size(), source & picture_stage(parallel, [&](PictureTask& one) { fetch(one); }) &
+            ring.size(), source &
+                             picture_stage(are_steps_large ? serial_in_order : parallel,
+                                           [&](PictureTask& one) { fetch(one); }) &
                              frame_stage(serial_in_order, [&](FrameInFlight& one) { add_plates(one); }) &
                              picture_stage(serial_in_order, [&](PictureTask& one) { draw(one); }) &
                              picture_stage(parallel, [&](PictureTask& one) { store(one); }) & sink);

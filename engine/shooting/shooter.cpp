@@ -11,6 +11,7 @@
 #include "base/written_files.hpp"
 #include "engine/shooting/cached_film.hpp"
 #include "engine/shooting/film_plan.hpp"
+#include "engine/shooting/still_legends.hpp"
 #include "engine/shooting/text_files.hpp"
 #include "recorder/contact_sheet.hpp"
 #include "recorder/mixer.hpp"
@@ -107,8 +108,9 @@ FrameCounts Shooter::write_still(const recorder::Cut& cut, double seconds,
     OSCAR_ASSERT(cut.contains(seconds), "a still's time lies in the film");
     const std::string path = path_of_still(destination);
     const double frame = seconds * cut.fps();
-    return renderers::is_scene_file(path) ? export_scene(cut, path, frame)
-                                          : write_picture(cut.frame(frame), path);
+    return renderers::is_scene_file(path)
+               ? export_scene(cut, path, frame)
+               : write_picture(with_notes_on_ranges(cut.frame(frame), geometry_), path);
 }
 
 FrameCounts Shooter::write_sheet(const recorder::Cut& cut, const Destination& destination) const {

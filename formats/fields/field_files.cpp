@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <filesystem>
 
+#include "base/for_each_block.hpp"
 #include "base/late_library.hpp"
 #include "base/text.hpp"
 #include "formats/fields/common/mesh_formats.hpp"
@@ -77,13 +78,21 @@ decltype(&read_frd) reader_for(MeshFormatTag tag) {
     return read_frd;
 }
 
+bool can_list_fields(MeshFormatTag /*tag*/) {
+    return false;
+}
+
 Geometry read(const Extent& extent, std::string_view bytes, const geometry::WantedFields& wanted) {
     Extent untagged = extent;
     untagged.context.erase(0, 1);
     try {
-        CellMesh mesh = reader_for(static_cast<MeshFormatTag>(extent.context.at(0)))(untagged, bytes, wanted);
-        const auto is_finite = [](const Vec3f& point) { return std::isfinite(point.x + point.y + point.z); };
-        if (!std::all_of(mesh.points.begin(), mesh.points.end(), is_finite))
+        const auto tag = static_cast<MeshFormatTag>(extent.context.at(0));
+        const bool reads_all = extent.lists_unread_fields && !can_list_fields(tag);
+        CellMesh mesh = reader_for(tag)(untagged, bytes, reads_all ? std::nullopt : wanted);
+        const auto is_infinite = [points = mesh.points.data()](std::size_t i) {
+            return !std::isfinite(points[i].x + points[i].y + points[i].z);
+        };
+        if (any_item(mesh.points.size(), is_infinite))
             throw Error("a point of this mesh is not finite").hint("the simulation may have blown up");
         std::stable_partition(mesh.fields.begin(), mesh.fields.end(),
                               [](const Field& field) { return !field.info.on_cells; });
@@ -96,7 +105,8 @@ Geometry read(const Extent& extent, std::string_view bytes, const geometry::Want
 
 }  // namespace
 
-const Format field_format{"fields", true, scan, read};
+const Format field_format{
+    .name = "fields", .may_be_text = true, .scan = scan, .read = read, .can_list_fields = true};
 
 bool holds_field(const DataFile& file) {
     return scan_by_content(file) != nullptr;

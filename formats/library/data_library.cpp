@@ -67,6 +67,13 @@ DataSource& DataLibrary::steps(const std::string& format, const DataName& data) 
     return *sources_.try_emplace({format, data}, std::move(opened)).first->second;
 }
 
+std::uint64_t DataLibrary::largest_step_bytes() {
+    const std::scoped_lock lock(mutex_);
+    std::uint64_t largest = 0;
+    for (const auto& [name, source] : sources_) largest = std::max(largest, source->step_bytes());
+    return largest;
+}
+
 Geometry DataLibrary::stored_mesh(const std::string& name) {
     return takes.find_containing(name)->geometry(name);
 }

@@ -30,6 +30,7 @@ public:
     ModelLibrary& models() const;
 
     DataSource& steps(const std::string& format, const DataName& data) override;
+    std::uint64_t largest_step_bytes() override;
     Geometry stored_mesh(const std::string& name) override;
 
     /// Declared before the sources, which save their summaries in its indexes when they are destroyed.

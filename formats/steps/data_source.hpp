@@ -3,10 +3,13 @@
 // The time steps of one simulation: files and their index, or a stream that is indexed as far as the script
 // has asked. Steps are read on demand, from any thread; everything else is for the script's thread.
 
+#include <atomic>
 #include <map>
 #include <mutex>
 
 #include "formats/steps/open_files.hpp"
+#include "formats/steps/read_ahead.hpp"
+#include "formats/steps/step_hashes.hpp"
 #include "formats/steps/step_series.hpp"
 #include "geometry/store/data_provider.hpp"
 #include "stage/data/summary.hpp"
@@ -45,34 +48,55 @@ public:
     std::size_t step_count() const override;
     Moment moment(double time) const override;
     std::vector<double> first_times(std::size_t count) const override;
-    Digest step_key(std::size_t index) const override;
+    Digest step_key(std::size_t index, const geometry::WantedFields& wanted) const override;
+    std::uint64_t step_bytes() const override { return step_bytes_; }
     Location step_location(std::size_t index) const override;
     Geometry read_step(std::size_t index, const geometry::WantedFields& wanted) const override;
 
     /// Statistics of steps `first` to `last` inclusive. Steps with no cached summary are read now.
     const Summary& summary(std::size_t first, std::size_t last);
     const Summary& summary() { return summary(0, times().size() - 1); }
+    /// Like the summary of one step, but the fields of a large mesh may have only their names, places and
+    /// widths.
+    const Summary& outline(std::size_t index);
+    /// Reads some fields of an outline, which then has all of their summaries. False if it had them already.
+    bool measure(std::size_t index, std::vector<std::string> names);
     /// The index of the first step that has points, or of the last step if all are empty.
     std::size_t first_nonempty_step();
 
 private:
     using StepRange = std::pair<std::size_t, std::size_t>;
+    struct Outline {
+        Summary summary;
+        std::vector<std::string> unread;
+    };
 
     Step step_at(std::size_t index) const;
-    Geometry read(const Step& step, const geometry::WantedFields& wanted) const;
+    Geometry read(Step step, const geometry::WantedFields& wanted) const;
     Geometry read_part(const Extent& extent, const geometry::WantedFields& wanted) const;
-    Summary summarize(Step step) const;
     bool are_parts_of_one_step(const Step& a, const Step& b) const;
+    Digest hash_of_streamed(const Companion& companion) const;
+    void end_stream();
+
+    // In step_summaries.cpp.
     /// Reads a suspect first or last step, and drops it if that fails. See Step::TrialRead.
     void drop_unfinished_ends();
-    void end_stream();
+    /// With `is_kept`, the step waits for its frame.
+    Summary summarize(std::size_t index, bool is_kept) const;
+    Outline read_outline(std::size_t index, const std::vector<std::string>& wanted);
+    void note_size(const Summary& summary);
+    void load_summaries(const Digest& key);
     Digest key_of(StepRange range) const;
     void save_summaries();
 
     const Format& format_;
     KeyedStore& indexes_;
     Notices& notices_;
+    std::string name_;  ///< For messages.
     mutable OpenFiles files_;
+    mutable StepHashes hashes_;
+    mutable ReadAhead read_ahead_;
+    std::atomic<std::uint64_t> step_bytes_ = 0;
     std::shared_ptr<Memo> memo_ = std::make_shared<Memo>();
     mutable std::mutex mutex_;  ///< Guards `series_`, which grows while a stream is read.
     StepSeries series_;
@@ -85,6 +109,7 @@ private:
     std::optional<Digest> summaries_key_;
     std::map<Digest, Summary> stored_summaries_;  ///< By the hash of the keys of a block's steps.
     std::map<StepRange, Summary> summaries_;
+    std::map<std::size_t, Outline> outlines_;
     std::optional<std::size_t> first_nonempty_step_;
     bool has_unsaved_summaries_ = false;
 };

@@ -29,8 +29,9 @@ Digest Step::key() const {
     hashes.reserve(parts.size());
     for (const Extent& part : parts) {
         hashes.push_back(part.hash);
-        for (const Companion& companion : part.companions)
-            hashes.push_back(hash_of(companion.hash, companion.role));
+        for (const Companion& companion : part.companions) {
+            if (companion.hash != Digest()) hashes.push_back(hash_of(companion.hash, companion.role));
+        }
     }
     return hash_of(hashes);
 }
@@ -54,10 +55,6 @@ Bytes read_extent(const Extent& extent, const DataFile& file) {
     if (extent.header_length == 0) return file.map(extent.offset, extent.length);
     return Bytes::of(file.read(extent.header_offset, extent.header_length) +
                      file.read(extent.offset, extent.length));
-}
-
-Digest hash_of_companion(const Companion& companion, const DataFile& file) {
-    return hash_in_blocks(file.map(companion.offset, companion.length).view);
 }
 
 Digest hash_of_extent(const Extent& extent, std::string_view bytes) {

@@ -1,7 +1,7 @@
 #pragma once
 
 // The interface between a file format and DataSource. A Format's Scanner finds the byte ranges (extents) of
-// each step without parsing them. DataSource hashes and caches that index, and later hands one extent's bytes
+// each step without parsing them. DataSource caches that index, and later hands one extent's bytes
 // at a time to Format::read, on any thread.
 
 #include <optional>
@@ -28,7 +28,7 @@ struct Companion {
     std::uint64_t offset = 0;
     std::uint64_t length = 0;
     std::string role;  ///< What the file is to the reader, in the format's own encoding.
-    Digest hash;       ///< Hash of the byte range only. DataSource fills it in.
+    Digest hash;       ///< Hash of the byte range only. It is filled in before a reader gets it.
     /// If set, it holds only this field, so it is hashed and may be read only when that is wanted.
     std::string field;
 
@@ -50,7 +50,7 @@ struct Extent {
     /// Anything else that the scanner must pass to the reader. Keep it short.
     std::string context;
     bool is_rearranged = false;  ///< See Format::rearrange.
-    Digest hash;                 ///< DataSource fills it in.
+    Digest hash;                 ///< It is filled in before a reader gets it.
 
     std::vector<Companion> companions;
 
@@ -85,7 +85,7 @@ struct Step {
     enum class TrialRead : std::uint8_t { none, unfinished, initial };
     TrialRead trial_read = TrialRead::none;
 
-    /// The cache key: a hash of the step's content, independent of its path and time.
+    /// The cache key: a hash of the content that has been hashed, independent of the step's path and time.
     Digest key() const;
     void fields(auto& visit) { visit(time, number, parts, trial_read); }
 };
@@ -137,11 +137,13 @@ struct Format {
     Geometry (*read)(const Extent& extent, std::string_view bytes, const geometry::WantedFields& wanted);
     /// For formats whose steps are interleaved: makes a copy with contiguous steps, which extents refer to.
     DataFile (*rearrange)(const DataFile& file) = nullptr;
+    /// Makes of a step that was read with all its fields what `read` would give for those that are wanted.
+    Geometry (*narrow)(Geometry whole, const geometry::WantedFields& wanted) = nullptr;
+    bool can_list_fields = false;  ///< See Extent::lists_unread_fields.
 };
 
 /// Reads the extent's header and then its body, as Format::read expects them.
 Bytes read_extent(const Extent& extent, const DataFile& file);
-Digest hash_of_companion(const Companion& companion, const DataFile& file);
 Digest hash_of_extent(const Extent& extent, std::string_view bytes);
 Digest hash_of_extent(const Extent& extent, const DataFile& file);
 

@@ -10,6 +10,7 @@
 #include "base/for_each_index.hpp"
 #include "base/interrupt.hpp"
 #include "base/keyed_store.hpp"
+#include "base/progress.hpp"
 
 namespace oscar::formats {
 namespace {
@@ -26,65 +27,16 @@ bool is_current(const ScannedFile& file) {
                        [](const FileStamp& stamp) { return stamp_of(stamp.path) == stamp; });
 }
 
-/// Hashes the parts that lie in other files, reusing the old hashes of unchanged files.
-void hash_steps(ScannedFile& scanned, const ScannedFile& old, OpenFiles& files) {
-    std::map<std::string, FileStamp> old_stamps;
-    for (const FileStamp& stamp : old.stamps) old_stamps[stamp.path] = stamp;
-    // A part's hash covers more than its bytes, such as the name that its collection gives it.
-    const auto key_of = [](const Extent& part) {
-        return hash_of(part.path, part.offset, part.length, part.header_length, part.context);
+/// Stamps the other files that hold the steps' bytes.
+void add_stamps(ScannedFile& scanned) {
+    std::set<std::string> stamped{scanned.path};
+    const auto add = [&](const std::string& path) {
+        if (stamped.insert(path).second) scanned.stamps.push_back(trusted_stamp(path));
     };
-    std::map<Digest, Digest> old_hashes;
-    for (const Step& step : old.steps) {
+    for (const Step& step : scanned.steps) {
         for (const Extent& part : step.parts) {
-            if (part.path != old.path) old_hashes[key_of(part)] = part.hash;
-        }
-    }
-    std::vector<Extent*> unknown;
-    for (Step& step : scanned.steps) {
-        for (Extent& part : step.parts) {
-            if (part.path == scanned.path) continue;
-            scanned.stamps.push_back(trusted_stamp(part.path));
-            const auto known = old_hashes.find(key_of(part));
-            if (known != old_hashes.end() && stamp_of(part.path) == old_stamps[part.path]) {
-                part.hash = known->second;
-            } else {
-                unknown.push_back(&part);
-            }
-        }
-    }
-    for_each_index(unknown.size(), [&](std::size_t i) {
-        Extent& part = *unknown[i];
-        part.hash = hash_of_extent(part, files.get(part.path, part.is_rearranged));
-    });
-}
-
-/// Hashes each distinct companion once, however many steps share it.
-void hash_companions(ScannedFile& scanned, const ScannedFile& old, OpenFiles& files) {
-    using FileRange = std::tuple<std::string, std::uint64_t, std::uint64_t>;
-    std::map<std::string, FileStamp> old_stamps;
-    for (const FileStamp& stamp : old.stamps) old_stamps[stamp.path] = stamp;
-    std::map<FileRange, Digest> hashes;
-    for (const Step& step : old.steps) {
-        for (const Extent& part : step.parts) {
-            for (const Companion& companion : part.companions) {
-                if (stamp_of(companion.path) == old_stamps[companion.path])
-                    hashes[{companion.path, companion.offset, companion.length}] = companion.hash;
-            }
-        }
-    }
-    std::set<std::string> stamped;
-    for (Step& step : scanned.steps) {
-        for (Extent& part : step.parts) {
-            for (Companion& companion : part.companions) {
-                check_interrupt();
-                if (stamped.insert(companion.path).second)
-                    scanned.stamps.push_back(trusted_stamp(companion.path));
-                const auto [hash, is_new] =
-                    hashes.try_emplace({companion.path, companion.offset, companion.length});
-                if (is_new) hash->second = hash_of_companion(companion, files.get(companion.path));
-                companion.hash = hash->second;
-            }
+            add(part.path);
+            for (const Companion& companion : part.companions) add(companion.path);
         }
     }
 }
@@ -98,31 +50,39 @@ void distrust_stamps_since(std::chrono::system_clock::time_point began, ScannedF
     }
 }
 
-ScannedFile scan_file(const Format& format, const std::string& path, const ScannedFile& old,
-                      OpenFiles& files) {
+ScannedFile scan_file(const Format& format, const std::string& path, OpenFiles& files, Progress& progress) {
+    constexpr std::uint64_t max_hashed_at_once = 32 << 20;
     const auto began = std::chrono::system_clock::now();
     ScannedFile scanned{.path = path, .stamps = {trusted_stamp(path)}};  // before anything is read
     const DataFile file = files.get(path);
     if (!file.has_at_least(1)) {
         scanned.truncated_at_line = 0;
-
         return scanned;
     }
     const ScannerPtr scanner = format.scan(file);
-    while (std::optional<Step> step = scanner->next()) {
-        // Hash now, while the step's bytes are still in the processor's cache.
-        for (Extent& part : step->parts) {
-            if (part.path == path) part.hash = hash_of_extent(part, files.get(path, part.is_rearranged));
+    const auto hash_own_parts = [&](Step& step) {
+        for (Extent& part : step.parts) {
+            if (part.path == path && part.hash == Digest())
+                part.hash = hash_of_extent(part, files.get(path, part.is_rearranged));
         }
+    };
+    while (std::optional<Step> step = scanner->next()) {
+        check_interrupt();
+        // The scanner has just passed over text, which is still in the processor's cache. It skips other
+        // bytes, and those are hashed when they are needed.
+        const Extent& first = step->parts.at(0);
+        if (first.first_line > 0 || first.is_rearranged || file.size() <= max_hashed_at_once)
+            hash_own_parts(*step);
+        if (first.path == path) progress.advance(first.length);
         scanned.steps.push_back(std::move(*step));
     }
+    if (scanned.steps.size() > 1) hash_own_parts(scanned.steps.back());
     copy_scan_results(*scanner, file, scanned);
     for (const Remark& remark : scanned.remarks) {
         if (remark.file != path) scanned.stamps.push_back({.path = remark.file});
     }
     for (const std::string& watched : scanner->watched) scanned.stamps.push_back(trusted_stamp(watched));
-    hash_steps(scanned, old, files);
-    hash_companions(scanned, old, files);
+    add_stamps(scanned);
     distrust_stamps_since(began, scanned);
     return scanned;
 }
@@ -143,7 +103,8 @@ void copy_scan_results(const Scanner& scanner, const DataFile& file, ScannedFile
 }
 
 std::vector<ScannedFile> index_files(const Format& format, const std::vector<std::string>& paths,
-                                     OpenFiles& files, KeyedStore& store, const Digest& key) {
+                                     OpenFiles& files, KeyedStore& store, const Digest& key,
+                                     Notices& notices) {
     std::map<std::string, ScannedFile> old;
     if (const auto stored = store.find(key)) {
         for (ScannedFile& file : from_bytes<std::vector<ScannedFile>>(*stored))
@@ -155,8 +116,11 @@ std::vector<ScannedFile> index_files(const Format& format, const std::vector<std
         scanned[i] = std::exchange(old[paths[i]], {});
         if (!is_current(scanned[i])) changed.push_back(i);
     }
+    std::uint64_t total = 0;
+    for (const std::size_t i : changed) total += stamp_of(paths[i]).value_or(FileStamp()).size;
+    Progress progress(notices, "indexing " + paths.at(0), total);
     for_each_index(changed.size(), [&](std::size_t i) {
-        scanned[changed[i]] = scan_file(format, paths[changed[i]], scanned[changed[i]], files);
+        scanned[changed[i]] = scan_file(format, paths[changed[i]], files, progress);
     });
     if (!changed.empty() && store.is_writable()) store.store(key, to_bytes(scanned));
     return scanned;

@@ -11,10 +11,11 @@ class KeyedStore;
 
 namespace oscar::formats {
 
-/// Finds and hashes the steps of each file. The index is stored under `key`, and later runs reuse the entry
+/// Finds the steps of each file. The index is stored under `key`, and later runs reuse the entry
 /// of each file whose stamps are unchanged; so in a series that has grown, only the new files are read.
 std::vector<ScannedFile> index_files(const Format& format, const std::vector<std::string>& paths,
-                                     OpenFiles& files, KeyedStore& store, const Digest& key);
+                                     OpenFiles& files, KeyedStore& store, const Digest& key,
+                                     Notices& notices);
 
 /// Copies the format, time unit, remarks and truncation from a scanner that has reached its end.
 void copy_scan_results(const Scanner& scanner, const DataFile& file, ScannedFile& scanned);

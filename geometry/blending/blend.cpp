@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "base/for_each_block.hpp"
 #include "geometry/blending/molecule_motion.hpp"
 #include "geometry/blending/rigid_motion.hpp"
 #include "geometry/blending/value_blend.hpp"
@@ -63,6 +64,8 @@ public:
     }
 
 private:
+    using Crossings = std::vector<std::pair<std::size_t, Vec3>>;
+
     Blended hold_all() const { return {source_, std::vector<float>(base_.points.size(), 1)}; }
 
     /// Returns false if the steps are too far apart for any point.
@@ -94,11 +97,11 @@ private:
     }
 
     void move_straight(const PointSet& other, const Correspondence& matches, double weight) {
-        for (std::size_t i = 0; i < points_.size(); ++i) {
+        for_each_item(points_.size(), [&](std::size_t i) {
             if (matches.point(i) != unmatched)
                 points_[i] =
                     Vec3(points_[i]) + (other.position(matches.point(i)) - base_.position(i)) * weight;
-        }
+        });
     }
 
     /// Boundary crossings are counted in each box's fractional coordinates, so boxes may tilt, resize and
@@ -119,8 +122,8 @@ private:
         const auto end_of = [&](std::size_t i) {
             return other.origin + Vec3(other.points[matches.point(i)]);
         };
-        for (std::size_t i = 0; i < points_.size(); ++i) {
-            if (matches.point(i) == unmatched) continue;
+        const auto move = [&](std::size_t i, Crossings& crossed) {
+            if (matches.point(i) == unmatched) return;
             Vec3 step = end_of(i) - start_of(i);
             if (wraps != Vec3(0)) {
                 const bool is_led = !base.molecules.empty() && !other.molecules.empty() &&
@@ -131,10 +134,17 @@ private:
                                                           from_inverse * (start_of(lead) - from.corner));
                 step -= to.edges * crossings;
                 if (crossings != Vec3(0) && !base.bonds && base.molecules.empty())
-                    crossed_.emplace_back(i, crossings);
+                    crossed.emplace_back(i, crossings);
             }
             points_[i] = Vec3(points_[i]) + step * weight;
-        }
+        };
+        const auto move_block = [&](Block block) {
+            Crossings crossed;
+            for (std::size_t i = block.begin; i < block.end; ++i) move(i, crossed);
+            return crossed;
+        };
+        for (const Crossings& crossed : map_blocks(points_.size(), move_block))
+            crossed_.insert(crossed_.end(), crossed.begin(), crossed.end());
     }
 
     /// Wraps lone particles that have left the box. That would tear molecules, so they cross as a whole when
@@ -255,7 +265,7 @@ private:
     const BlendHints& hints_;
     Geometry result_;
     std::vector<Vec3f> points_;
-    std::vector<std::pair<std::size_t, Vec3>> crossed_;
+    Crossings crossed_;
     std::vector<float> held_;
     bool has_turned_ = false;
 };
@@ -271,6 +281,15 @@ Blended blend_steps(std::span<const WeightedStep> steps, const BlendHints& hints
     }
     if (others.empty()) return {base, {}};
     return Blend(base, steps[0].number, std::move(others), hints).run();
+}
+
+bool blend_linearly(const Geometry& a, const Geometry& b) {
+    const auto* first = a.get_if<CellMesh>();
+    const auto* second = b.get_if<CellMesh>();
+    const auto turns = [](const Field& field) { return field.info.kind == FieldKind::direction; };
+    return first != nullptr && second != nullptr && first->cells == second->cells && !is_point_cloud(a) &&
+           first->origin == second->origin && same_items(first->points, second->points) &&
+           std::ranges::none_of(first->fields, turns);
 }
 
 Geometry blend_in_order(const Geometry& base, const Geometry& other, double weight_of_other) {

@@ -35,6 +35,9 @@ struct Blended {
 /// rigid parts turn. A step is ignored if it has another mesh, or if its particles cannot be matched.
 Blended blend_steps(std::span<const WeightedStep> steps, const BlendHints& hints = {});
 
+/// Whether two meshes are one, standing still, whose values all go straight from one to the other, or switch.
+bool blend_linearly(const Geometry& a, const Geometry& b);
+
 /// Blends two geometries that are known to have the same points in the same order.
 Geometry blend_in_order(const Geometry& base, const Geometry& other, double weight_of_other);
 

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "base/for_each_block.hpp"
 #include "geometry/recipes/shown_field.hpp"
 #include "stage/data/wide_values.hpp"
 
@@ -15,23 +16,26 @@ struct FieldOfStep {
 
 /// Each step adds its weight times its difference from the base. `values_of` gives a field's numbers.
 template <class T>
-std::vector<T> mean_of(const Field& base, std::span<const FieldOfStep> others, const auto& values_of) {
+Buffer<T> mean_of(const Field& base, std::span<const FieldOfStep> others, const auto& values_of) {
     const std::size_t width = base.width();
     const auto from = values_of(base);
-    std::vector<T> values(base.values.size());
-    for (std::size_t i = 0; i < values.size(); ++i) values[i] = from[i];
-    for (const auto& [field, step] : others) {
-        const auto to = values_of(*field);
-        const auto weight = static_cast<T>(step->weight);
-        const std::vector<std::uint32_t>& matches =
-            base.info.on_cells ? step->matches.cells : step->matches.points;
-        for (std::size_t i = 0; matches.empty() && i < values.size(); ++i)
-            values[i] += (to[i] - from[i]) * weight;
-        for (std::size_t item = 0; item < matches.size(); ++item) {
-            for (std::size_t c = 0; c < width && matches[item] != unmatched; ++c)
-                values[item * width + c] += (to[matches[item] * width + c] - from[item * width + c]) * weight;
+    Buffer<T> values(base.values.size());
+    for_each_block(base.item_count(), [&](Block block) {
+        for (std::size_t i = block.begin * width; i < block.end * width; ++i) values[i] = from[i];
+        for (const auto& [field, step] : others) {
+            const auto to = values_of(*field);
+            const auto weight = static_cast<T>(step->weight);
+            const std::vector<std::uint32_t>& matches =
+                base.info.on_cells ? step->matches.cells : step->matches.points;
+            for (std::size_t i = block.begin * width; matches.empty() && i < block.end * width; ++i)
+                values[i] += (to[i] - from[i]) * weight;
+            for (std::size_t item = block.begin; item < std::min(block.end, matches.size()); ++item) {
+                for (std::size_t c = 0; c < width && matches[item] != unmatched; ++c)
+                    values[item * width + c] +=
+                        (to[matches[item] * width + c] - from[item * width + c]) * weight;
+            }
         }
-    }
+    });
     return values;
 }
 

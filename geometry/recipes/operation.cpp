@@ -37,6 +37,16 @@ bool any_reads_time(const std::vector<Operation>& operations) {
     });
 }
 
+std::size_t count_for_steps(const std::vector<Operation>& operations) {
+    std::size_t count = 0;
+    for (std::size_t i = 0; i < operations.size(); ++i) {
+        const OperationType& type = operations[i].type();
+        if (type.is_linear == nullptr || !type.is_linear(operations[i].get())) break;
+        if (type.traits.suits_steps || (type.traits.is_cache_point && count == i && i > 0)) count = i + 1;
+    }
+    return count;
+}
+
 std::size_t reach_of(const std::vector<Operation>& operations) {
     std::size_t reach = 0;
     for (const Operation& operation : operations) reach += operation.type().traits.reach;

@@ -16,6 +16,9 @@
 //     static constexpr OperationTraits traits{...};
 //     Digest key(FileShapes& files) const;    if it reads files, whose content must be in its key
 //     bool reads_time() const;                if it may read the context's time, which is then in its key
+//     bool is_linear() const;                 if, on a mesh that stands still, it gives of a blend of steps
+//     the
+//                                             blend of what it gives of each
 //
 // An `apply` that suits one kind of geometry takes and returns kinds, as in `TriangleMesh apply(const
 // CellMesh&)`. stage/boxed_methods.hpp says how it blends between two shots.
@@ -58,6 +61,8 @@ struct OperationTraits {
     bool needs_history = false;
     /// A run's result up to here is cached, for other recipes that start alike.
     bool is_cache_point = false;
+    /// Where it `is_linear`, it is worth applying to the steps rather than to each blend of them.
+    bool suits_steps = false;
     /// Other operations are skipped when their input has no points.
     bool takes_empty_geometry = false;
     /// Its result looks the same however finely its input is tessellated.
@@ -77,6 +82,7 @@ struct OperationType : BoxedType {
     OperationFunction* apply;
     Digest (*key)(const void* operation, FileShapes& files);  ///< Null unless it reads files.
     bool (*reads_time)(const void* operation);                ///< Null if it never does.
+    bool (*is_linear)(const void* operation);                 ///< Null if it never is.
 };
 
 Geometry apply_operation(const Operation& operation, Geometry geometry, const OperationContext& context);
@@ -85,6 +91,9 @@ Geometry apply_operation(const Operation& operation, Geometry geometry, const Op
 Digest operations_key(const std::vector<Operation>& operations, FileShapes* files);
 
 bool any_reads_time(const std::vector<Operation>& operations);
+
+/// How many operations from the start are applied to each step of a run, before the steps are blended.
+std::size_t count_for_steps(const std::vector<Operation>& operations);
 
 /// How many steps on either side the operations of a `Preparation` read.
 std::size_t reach_of(const std::vector<Operation>& operations);

@@ -39,7 +39,10 @@ OperationType operation_type(const char* name, OperationFunction* apply) {
     decltype(OperationType::reads_time) reads_time = nullptr;
     if constexpr (requires { &T::reads_time; })
         reads_time = [](const void* operation) { return static_cast<const T*>(operation)->reads_time(); };
-    return {{name, boxed_methods<T>()}, traits, apply, key, reads_time};
+    decltype(OperationType::is_linear) is_linear = nullptr;
+    if constexpr (requires { &T::is_linear; })
+        is_linear = [](const void* operation) { return static_cast<const T*>(operation)->is_linear(); };
+    return {{name, boxed_methods<T>()}, traits, apply, key, reads_time, is_linear};
 }
 
 template <class T>

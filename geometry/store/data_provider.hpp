@@ -31,8 +31,10 @@ public:
     virtual std::size_t step_count() const = 0;
     virtual Moment moment(double time) const = 0;
     virtual std::vector<double> first_times(std::size_t count) const = 0;
-    /// The hash of the step's bytes, wherever they lie.
-    virtual Digest step_key(std::size_t index) const = 0;
+    /// The hash of the step's bytes, wherever they lie, less those of files that hold only unwanted fields.
+    virtual Digest step_key(std::size_t index, const WantedFields& wanted) const = 0;
+    /// About how much memory a step takes, or 0 while that is not known.
+    virtual std::uint64_t step_bytes() const = 0;
     /// The file and line that an error about the step should name.
     virtual Location step_location(std::size_t index) const = 0;
     virtual Geometry read_step(std::size_t index, const WantedFields& wanted) const = 0;
@@ -45,6 +47,8 @@ public:
 
     /// Indexes the data on first use. The result lives as long as the provider.
     virtual const StepSource& steps(const std::string& format, const DataName& data) = 0;
+    /// The most `step_bytes` of the data that is open.
+    virtual std::uint64_t largest_step_bytes() = 0;
     /// Reads a mesh from an open take, by the name that the take's shots give it.
     virtual Geometry stored_mesh(const std::string& name) = 0;
 };

@@ -2,31 +2,37 @@
 
 #include <algorithm>
 #include <chrono>
-#include <set>
 
 #include "base/archive.hpp"
-#include "base/assert.hpp"
 #include "base/build_identity.hpp"
 #include "base/cache_pruning.hpp"
-#include "base/for_each_index.hpp"
 #include "base/notices.hpp"
+#include "geometry/blending/blend.hpp"
 #include "geometry/recipes/shape_source.hpp"
-#include "geometry/recipes/shown_field.hpp"
 #include "geometry/shapes/procedural_shapes.hpp"
 #include "geometry/store/stored_geometry.hpp"
-#include "stage/data/field_kinds.hpp"
 
 namespace oscar::geometry {
+namespace {
+
+/// How many operations there are up to the last cache point, or 0.
+std::size_t count_to_cache_point(std::span<const Operation> operations) {
+    std::size_t count = operations.size();
+    while (count > 0 && !operations[count - 1].type().traits.is_cache_point) --count;
+    return count;
+}
+
+}  // namespace
 
 GeometryStore::GeometryStore(DataProvider& data, const std::string& cache, Notices& notices)
     : data_(data),
       notices_(notices),
       indexes_(cache, cache_section::indexes, notices),
       disk_cache_(cache, cache_section::geometry, notices),
-      cache_({2, 96, 24 << 20}),
-      steps_({2, 96, 24 << 20}),
-      reference_steps_({16, 16, 0}),
-      nearby_steps_({10, 96, 24 << 20}) {}
+      cache_(limits_for(2)),
+      surveyed_({.always_held = 0, .max_held = max_held_steps, .max_bytes = memory_budget() / 32}),
+      reference_steps_({.always_held = 4, .max_held = 16}),
+      nearby_steps_(limits_for(10)) {}
 
 GeometryStore::~GeometryStore() = default;
 
@@ -40,11 +46,12 @@ Digest GeometryStore::run_key(const Recipe& recipe) {
         const bool has_first_bonds = run.cohesion.bonds == Cohesion::Bonds::of_first_step;
         const std::optional<std::size_t> other =
             has_first_bonds ? run.preparation.first_step : third_step(run, data.moment(run.time).step);
-        steps(run.cohesion, other ? data.step_key(*other) : Digest());
+        steps(run.cohesion, other ? data.step_key(*other, run.preparation.wanted_fields) : Digest());
     }
     if (any_operation(recipe.operations, &OperationTraits::needs_history)) {
         const std::vector<double> times = history_of(recipe, 0).times;
-        for (std::size_t step = 0; step < times.size(); ++step) steps(data.step_key(step), times[step]);
+        for (std::size_t step = 0; step < times.size(); ++step)
+            steps(data.step_key(step, run.preparation.wanted_fields), times[step]);
         steps(run.time);
     }
     if (any_reads_time(recipe.operations)) steps(run.time);
@@ -106,6 +113,9 @@ Geometry GeometryStore::load_or_build(const Recipe& recipe, const Digest& key) {
 }
 
 GeometryPtr GeometryStore::build(const Recipe& recipe) {
+    const std::vector<Operation>& operations = recipe.operations;
+    if (recipe.run() != nullptr && !operations.empty() && operations.back().type().traits.is_cache_point)
+        return cached_stage(recipe, operations.size());
     const Digest own_key = key(recipe);
     return cache_.get(own_key, [&] { return load_or_build(recipe, own_key); });
 }
@@ -126,13 +136,49 @@ History GeometryStore::history_of(Recipe recipe, std::size_t count) {
     return history;
 }
 
+GeometryPtr GeometryStore::cached_stage(const Recipe& recipe, std::size_t count, std::size_t needed) {
+    Recipe start = recipe;
+    start.operations.resize(count);
+    const Digest own_key = key(start);
+    return stages_.get(stage_of(*start.run(), start.operations), needed, own_key,
+                       [&] { return load_or_build(start, own_key); });
+}
+
+GeometryPtr GeometryStore::last_cached_stage(const Recipe& recipe) {
+    const std::size_t count = count_to_cache_point(recipe.operations);
+    return count > 0 ? cached_stage(recipe, count)
+                     : prepared_step(*recipe.run(), step_weights(*recipe.run())[0].step);
+}
+
+std::optional<Geometry> GeometryStore::blended_results(const Recipe& recipe, std::size_t count) {
+    const RunSource& run = *recipe.run();
+    const std::vector<StepWeight> weights = step_weights(run);
+    if (weights.size() != 2 || run.smoothing > 0 || !run.cohesion.displacement.empty()) return std::nullopt;
+    const std::size_t earlier = std::min(weights[0].step, weights[1].step);
+    const std::vector<double> times = steps_of(run).first_times(earlier + 2);
+    // In order of time, so that the earlier of the two is the one that the next step pushes out.
+    std::array<GeometryPtr, 2> results;
+    Recipe at_step = recipe;
+    for (std::size_t i = 0; i < 2; ++i) {
+        at_step.run()->time = times[earlier + i];
+        results.at(i) = cached_stage(at_step, count, 2);
+    }
+    if (!blend_linearly(*results[0], *results[1])) return std::nullopt;
+    return blend_in_order(*results.at(weights[0].step - earlier), *results.at(weights[1].step - earlier),
+                          weights[1].weight);
+}
+
 Geometry GeometryStore::build_from_run(const Recipe& recipe) {
     const std::vector<Operation>& operations = recipe.operations;
-    std::size_t done = operations.empty() ? 0 : operations.size() - 1;
-    while (done > 0 && !operations[done - 1].type().traits.is_cache_point) --done;
-    Recipe start = recipe;
-    start.operations.resize(done);
-    Geometry geometry = done > 0 ? *build(start) : blended_steps(*recipe.run());
+    std::size_t done =
+        count_to_cache_point(std::span(operations).first(std::max<std::size_t>(operations.size(), 1) - 1));
+    std::optional<Geometry> start;
+    if (const std::size_t count = count_for_steps(operations); count > done) {
+        start = blended_results(recipe, count);
+        if (start) done = count;
+    }
+    if (!start) start = done > 0 ? *cached_stage(recipe, done) : blended_steps(*recipe.run());
+    Geometry geometry = std::move(*start);
     // Particles keep the mark until they are drawn, so that a solvent which is not selected gets no notice.
     bool shows_held = false;
     const auto look_for_held = [&](bool is_last) {
@@ -163,48 +209,6 @@ Geometry GeometryStore::build_from_run(const Recipe& recipe) {
                 .in_file(recipe.run()->data.files.at(0))
                 .hint("for smooth motion, have the simulation write more often"));
     return geometry;
-}
-
-std::shared_ptr<const GeometryStore::Survey> GeometryStore::survey(Recipe recipe, std::size_t first,
-                                                                   std::size_t last, std::size_t max_steps) {
-    constexpr std::size_t max_surveys = 256;
-    OSCAR_ASSERT(recipe.run() != nullptr, "only a run has steps to survey");
-    const StepSource& data = steps_of(*recipe.run());
-    recipe.run()->smoothing = 0;
-    recipe.run()->cohesion = {};
-    recipe.run()->time = 0;
-    const Digest asked = hash_of(recipe, first, last, max_steps);
-    if (const auto known = surveys_.find(asked); known != surveys_.end()) return known->second;
-    if (surveys_.size() > max_surveys) surveys_.clear();
-
-    std::vector<Recipe> recipes(std::min(last - first + 1, max_steps), recipe);
-    std::vector<Digest> keys;
-    for (std::size_t i = 0; i < recipes.size(); ++i) {
-        recipes[i].run()->time =
-            data.times()[first + i * (last - first) / std::max<std::size_t>(recipes.size() - 1, 1)];
-        keys.push_back(key(recipes[i]));
-    }
-    const Digest stored_key = hash_of(build_identity(), keys);
-    if (const auto stored = indexes_.find(stored_key))
-        return surveys_[asked] = std::make_shared<Survey>(from_bytes<Survey>(*stored));
-    std::vector<Summary> steps(recipes.size());
-    std::vector<std::vector<float>> categories(recipes.size());
-    for_each_index(steps.size(), [&](std::size_t i) {
-        const GeometryPtr built = build(recipes[i]);
-        steps[i] = Summary::of(*built);
-        if (const Field* shown = built->common().find_field(shown_categories))
-            categories[i] = distinct_values(*shown, SIZE_MAX).value_or(std::vector<float>());
-    });
-    std::set<float> occurring;
-    for (const std::vector<float>& own : categories) occurring.insert(own.begin(), own.end());
-    Survey found{.categories = {occurring.begin(), occurring.end()}};
-    for (Summary& step : steps) {
-        step.field_infos.resize(std::min<std::size_t>(step.field_infos.size(), 1));
-        found.ranges.push_back(step.field_infos.empty() ? Range() : step.field_infos[0].range);
-        found.total.add(step);
-    }
-    if (indexes_.is_writable() && last > first) indexes_.store(stored_key, to_bytes(found));
-    return surveys_[asked] = std::make_shared<Survey>(std::move(found));
 }
 
 }  // namespace oscar::geometry

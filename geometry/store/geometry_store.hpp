@@ -11,6 +11,7 @@
 #include "geometry/recipes/operation.hpp"
 #include "geometry/store/data_provider.hpp"
 #include "geometry/store/file_shapes.hpp"
+#include "geometry/store/stages.hpp"
 #include "stage/data/summary.hpp"
 
 namespace oscar::geometry {
@@ -45,13 +46,16 @@ public:
         Summary total;                  ///< With its first field only.
         std::vector<Range> ranges;      ///< The range of that field at each step that was sampled.
         std::vector<float> categories;  ///< Those that occur, if that field is `shown_categories`.
+        bool is_lattice = false;        ///< Of the first step.
 
-        void fields(auto& visit) { visit(total, ranges, categories); }
+        void fields(auto& visit) { visit(total, ranges, categories, is_lattice); }
     };
     /// Surveys the steps from `first` to `last`, or `max_steps` of them, evenly spread. The result is cached
     /// on disk. Only the script's thread may call this.
     std::shared_ptr<const Survey> survey(Recipe recipe, std::size_t first, std::size_t last,
                                          std::size_t max_steps = ~std::size_t{0});
+    /// The range of a field in a recipe's result, or of its magnitude. It is cached on disk too.
+    Range range_of(const Recipe& recipe, const std::string& field);
 
 private:
     struct StepWeight {
@@ -65,6 +69,14 @@ private:
     Geometry load_or_build(const Recipe& recipe, const Digest& key);
     Geometry build_from_shapes(const Recipe& recipe);
     Geometry build_from_run(const Recipe& recipe);
+    /// The result of a run's first `count` operations, from the cache of that stage. See stages.hpp.
+    GeometryPtr cached_stage(const Recipe& recipe, std::size_t count, std::size_t needed = 1);
+    /// The result at a recipe's last cache point, or else its prepared step.
+    GeometryPtr last_cached_stage(const Recipe& recipe);
+    /// Blends what the first `count` operations make of each step. Gives nothing unless that is exact.
+    std::optional<Geometry> blended_results(const Recipe& recipe, std::size_t count);
+    /// In surveys.cpp. There is a recipe for each step.
+    Survey measure(const std::vector<Recipe>& recipes);
     /// Gives what the first `count` operations make at other times.
     History history_of(Recipe recipe, std::size_t count);
 
@@ -78,7 +90,7 @@ private:
     std::optional<std::size_t> third_step(const RunSource& run, std::size_t step);
     /// Points that are held get a 1 in `held_field`.
     Geometry blended_steps(const RunSource& run);
-    GeometryPtr prepared_step(const RunSource& run, std::size_t step);
+    GeometryPtr prepared_step(const RunSource& run, std::size_t step, std::size_t needed = 1);
     /// A prepared step with the bonds that a blend from `step` is to keep.
     GeometryPtr bonded_step(const RunSource& run, std::size_t step);
     /// `prepare` with a cache, for a step and those around it.
@@ -97,7 +109,8 @@ private:
     KeyedStore disk_cache_;
 
     Cache cache_;
-    Cache steps_;
+    Stages stages_;
+    Cache surveyed_;  ///< Holds what surveys have made, for the frames.
     /// Reference steps are cached apart, so that the run's other steps cannot push them out.
     Cache reference_steps_;
     Cache nearby_steps_;

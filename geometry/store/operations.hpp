@@ -13,6 +13,7 @@ namespace oscar::geometry {
 struct CachePointOp {
     static const OperationType type;
     static constexpr OperationTraits traits{.is_cache_point = true};
+    static bool is_linear() { return true; }
     Geometry apply(Geometry geometry) const;
 };
 

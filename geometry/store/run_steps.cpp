@@ -54,9 +54,10 @@ Digest GeometryStore::step_key(const RunSource& run, const DataName& data, std::
     const StepSource& steps = data_.steps(run.format, data);
     const std::size_t reach =
         std::min({reach_of(run.preparation.operations), step, steps.step_count() - 1 - step});
-    if (reach == 0) return steps.step_key(step);
+    if (reach == 0) return steps.step_key(step, run.preparation.wanted_fields);
     ArchiveWriter keys;
-    for (std::size_t near = step - reach; near <= step + reach; ++near) keys(steps.step_key(near));
+    for (std::size_t near = step - reach; near <= step + reach; ++near)
+        keys(steps.step_key(near, run.preparation.wanted_fields));
     return hash_bytes(keys.bytes);
 }
 
@@ -78,8 +79,9 @@ std::vector<GeometryPtr> GeometryStore::nearby_steps(const RunSource& run, const
     reach = std::min({reach, step, steps.step_count() - 1 - step});
     std::vector<GeometryPtr> found;
     for (std::size_t near = step - reach; near <= step + reach; ++near)
-        found.push_back(nearby_steps_.get(hash_of(preparation, steps.step_key(near), count),
-                                          [&] { return prepare(run, data, near, count); }));
+        found.push_back(nearby_steps_.get(
+            hash_of(preparation, steps.step_key(near, run.preparation.wanted_fields), count),
+            [&] { return prepare(run, data, near, count); }));
     return found;
 }
 
@@ -88,8 +90,9 @@ Geometry GeometryStore::read_with_topology(const RunSource& run, const DataName&
     Geometry geometry = data_.steps(run.format, data).read_step(step, how.wanted_fields);
     if (how.topology.is_empty()) return geometry;
     const StepSource& names = data_.steps(run.format, how.topology);
-    const GeometryPtr topology = reference_steps_.get(hash_of(names.step_key(0), how.wanted_fields),
-                                                      [&] { return names.read_step(0, how.wanted_fields); });
+    const GeometryPtr topology =
+        reference_steps_.get(hash_of(names.step_key(0, how.wanted_fields), how.wanted_fields),
+                             [&] { return names.read_step(0, how.wanted_fields); });
     if (data != run.data && topology->common().points.size() != geometry.common().points.size())
         return geometry;
     return with_topology(std::move(geometry).as<ParticleSet>(), topology->as<ParticleSet>());
@@ -130,9 +133,10 @@ Geometry GeometryStore::prepare(const RunSource& run, const DataName& data, std:
     }
 }
 
-GeometryPtr GeometryStore::prepared_step(const RunSource& run, std::size_t step) {
-    return steps_.get(hash_of(preparation_key(run), step_key(run, run.data, step)),
-                      [&] { return prepare(run, run.data, step, run.preparation.operations.size()); });
+GeometryPtr GeometryStore::prepared_step(const RunSource& run, std::size_t step, std::size_t needed) {
+    return stages_.get(stage_of(run, {}), needed,
+                       hash_of(preparation_key(run), step_key(run, run.data, step)),
+                       [&] { return prepare(run, run.data, step, run.preparation.operations.size()); });
 }
 
 GeometryPtr GeometryStore::bonded_step(const RunSource& run, std::size_t step) {
@@ -159,12 +163,15 @@ GeometryPtr GeometryStore::bonded_step(const RunSource& run, std::size_t step) {
 
 Geometry GeometryStore::blended_steps(const RunSource& run) {
     const std::vector<StepWeight> weights = step_weights(run);
-    // The steps of two actors stay however large they are, or every frame would read them again.
-    if (weights.size() > 1) steps_.set_limits({4, 96, 24 << 20});
     std::vector<WeightedStep> steps;
     steps.reserve(weights.size());
-    for (const StepWeight& one : weights)
-        steps.push_back({prepared_step(run, one.step), one.weight, one.step});
+    for (const StepWeight& one : weights) steps.push_back({nullptr, one.weight, one.step});
+    // In order of time, so that the earliest is the one that the next step pushes out. A blend may read a
+    // third.
+    const std::size_t first = std::ranges::min(steps, {}, &WeightedStep::number).number;
+    for (std::size_t step = first; step < first + steps.size(); ++step)
+        std::ranges::find(steps, step, &WeightedStep::number)->geometry =
+            prepared_step(run, step, steps.size() > 1 ? steps.size() + 1 : 1);
     const std::size_t earlier = steps_of(run).moment(run.time).step;
     BlendHints hints{.are_atoms = run.cohesion.has_elements, .displacement = run.cohesion.displacement};
     if (run.cohesion.bonds != Cohesion::Bonds::none)

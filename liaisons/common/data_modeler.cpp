@@ -4,9 +4,9 @@
 
 #include "base/notices.hpp"
 #include "base/numbers.hpp"
-#include "base/round_numbers.hpp"
 #include "base/text.hpp"
 #include "classes/cast/actor.hpp"
+#include "classes/scene/scene.hpp"
 #include "classes/shapes/modeler_users.hpp"
 #include "director/native/class_builder.hpp"
 #include "director/native/idle_rules.hpp"
@@ -15,6 +15,8 @@
 #include "geometry/store/geometry_store.hpp"
 #include "geometry/store/kind_operations.hpp"
 #include "geometry/store/operations.hpp"
+#include "stage/color/range_notes.hpp"
+#include "stage/film_settings.hpp"
 
 namespace oscar::liaisons {
 
@@ -64,7 +66,7 @@ DataName DataModeler::open(const DataName& data) {
     if (data.stream != 0) return data;
     formats::DataSource& steps = steps_of(data);
     const std::size_t first = steps.first_nonempty_step();
-    if (const std::string& missing = steps.summary(first, first).left_out; !missing.empty())
+    if (const std::string& missing = steps.outline(first).left_out; !missing.empty())
         director().notices.warn(Diagnostic(missing).in_file(data.files[0]));
     return data;
 }
@@ -79,8 +81,7 @@ bool DataModeler::uses_first_step_only() const {
 }
 
 const Summary& DataModeler::first_summary() const {
-    const std::size_t step = data().first_nonempty_step();
-    return data().summary(step, step);
+    return data().outline(data().first_nonempty_step());
 }
 
 std::pair<std::size_t, std::size_t> DataModeler::framed_steps() const {
@@ -191,8 +192,7 @@ Bounds DataModeler::point_bounds() const {
     const Moment moment = data().moment(run.time);
     const bool is_as_read =
         now.operations.empty() && run.preparation.operations.empty() && run.smoothing == 0;
-    if (is_as_read && (moment.fraction == 0 || !run.blends_steps))
-        return data().summary(moment.step, moment.step).bounds;
+    if (is_as_read && (moment.fraction == 0 || !run.blends_steps)) return data().outline(moment.step).bounds;
     return store().build(now)->common().bounds();
 }
 
@@ -285,12 +285,21 @@ std::optional<classes::ColorKey> DataModeler::color_key(bool actor_has_color) co
     if (!field || !key.kinds.empty() || !explicit_range() || range_provider.color_range.is_bound() ||
         uses_first_step_only())
         return key;
-    const Range all = shared_range(*field);
-    const double tolerance = 1e-3 * (key.map.range.high - key.map.range.low);
-    if (all.high > key.map.range.high + tolerance)
-        key.notes.push_back("data goes up to " + typeset_number(all.high, 3));
-    if (all.low < key.map.range.low - tolerance)
-        key.notes.push_back("data goes down to " + typeset_number(all.low, 3));
+    // A take keeps its legends, and an editor's may explain what is not in its picture.
+    const classes::Scene* scene = classes::Scene::running(director());
+    if (director().service<const FilmSettings>().is_for_still && scene != nullptr && !scene->take.is_set()) {
+        key.notes.emplace_back(pending_range_note);
+        return key;
+    }
+    Range all;
+    for (const DataModeler* one : color_group()) {
+        if (one == &color_by_provider()) {
+            all.add(range_in_scene(*field));
+        } else if (one->color_by()) {
+            all.add(one->range_in_scene(*one->color_by()));
+        }
+    }
+    key.notes = range_notes(all, key.map.range);
     return key;
 }
 

@@ -95,7 +95,7 @@ protected:
     /// Indexes files of its own format on first use.
     formats::DataSource& steps_of(const DataName& files) const;
     formats::DataSource& data() const;
-    /// The summary of the first step that is not empty.
+    /// The outline of the first step that is not empty. See `DataSource::outline`.
     const Summary& first_summary() const;
     /// Like `find_field`, but for an unknown name throws an error that lists the fields.
     virtual FieldInfo field_named(const LocatedText& name, bool in_whole_run = false) const;
@@ -107,6 +107,10 @@ protected:
     const DataModeler& color_by_provider() const;
     /// The range of the values that its colours stand for.
     virtual Range range_of_colors(const LocatedText& field) const { return range_of(field, "color_range"); }
+    /// The same in the steps that the scene shows, where that is less work.
+    virtual Range range_in_scene(const LocatedText& field) const { return range_of_colors(field); }
+    /// The steps that a legend tells of: all that are played, or else the one that is shown.
+    std::pair<std::size_t, std::size_t> steps_for_legend(Recipe recipe) const;
     /// The first and last step to frame.
     std::pair<std::size_t, std::size_t> framed_steps() const;
     const Summary& played_summary() const;
@@ -150,8 +154,6 @@ private:
     bool asks_for_color_bar() const;
     /// The field's categories over the whole run. Empty if it is to be coloured as numbers.
     std::vector<std::string> categories_of(const LocatedText& field) const;
-    /// The steps whose categories a legend lists: all that are played, or else the one that is shown.
-    std::pair<std::size_t, std::size_t> steps_for_legend(Recipe recipe) const;
 
     /// The modelers joined to this one by `color_with`, however indirectly. The first is
     /// `color_by_provider()`.

@@ -45,8 +45,7 @@ const DataModeler& FieldModeler::slot_provider(const std::function<bool(const Da
 
 classes::QuantityScope FieldModeler::scope(bool with_last_step, bool with_own_fields) const {
     Summary known = first_summary();
-    if (const std::size_t last = known_times().size() - 1; with_last_step)
-        known.add(data().summary(last, last));
+    if (const std::size_t last = known_times().size() - 1; with_last_step) known.add(data().outline(last));
     classes::QuantityScope names{.field_infos = std::move(known.field_infos),
                                  .noise_seed = director().noise_seed()};
     for (const FieldModeler* link : field_chain()) {
@@ -72,10 +71,16 @@ classes::CompiledQuantity FieldModeler::compile(const LocatedText& quantity, boo
                                                 bool with_own_fields) const {
     std::string unknown;
     for (const bool with_last_step : {false, true}) {
-        classes::QuantityScope names = scope(with_last_step, with_own_fields);
-        if (with_factors) names.factors = factors();
+        const auto compile_now = [&] {
+            classes::QuantityScope names = scope(with_last_step, with_own_fields);
+            if (with_factors) names.factors = factors();
+            return classes::compile_quantity(quantity.text, names);
+        };
         try {
-            classes::CompiledQuantity compiled = classes::compile_quantity(quantity.text, names);
+            classes::CompiledQuantity compiled = compile_now();
+            // Only the values tell a field's kind.
+            const std::size_t step = with_last_step ? known_times().size() - 1 : data().first_nonempty_step();
+            if (data().measure(step, compiled.field_names())) compiled = compile_now();
             // A field of that name wins over the time, even if only later steps have it.
             if (!with_last_step && compiled.quantity.reads_time() && scope(true).has_field("time")) continue;
             return compiled;
@@ -161,14 +166,22 @@ Recipe FieldModeler::recipe_without_deleted() const {
     }
     const FieldModeler& first = root_field();
     std::optional<LocatedText> alive = first.alive_by();
-    for (const FieldInfo& field :
-         first.alive_by.is_set() ? std::vector<FieldInfo>() : first_summary().field_infos) {
-        const std::string name = lower_case(field.name);
-        if (!field.on_cells || field.components.size() != 1 || field.range.low < 0 || field.range.high > 1)
-            continue;
-        if ((name == "status" || name == "erosion_status" || name == "death_status") && field.range.high == 1)
-            alive = {"cell:" + field.name, made_at()};
-        if (name == "death" && field.range.low == 0) alive = {"cell:1 - " + field.name, made_at()};
+    const auto statuses = [&] {
+        std::vector<FieldInfo> found;
+        for (const FieldInfo& field : first_summary().field_infos) {
+            const std::string name = lower_case(field.name);
+            if (!first.alive_by.is_set() && field.on_cells && field.components.size() == 1 &&
+                (name == "status" || name == "erosion_status" || name == "death_status" || name == "death"))
+                found.push_back(field);
+        }
+        return found;
+    };
+    for (const FieldInfo& field : statuses()) data().measure(data().first_nonempty_step(), {field.name});
+    for (const FieldInfo& field : statuses()) {
+        if (field.range.low < 0 || field.range.high > 1) continue;
+        const bool marks_dead = lower_case(field.name) == "death";
+        if (!marks_dead && field.range.high == 1) alive = {"cell:" + field.name, made_at()};
+        if (marks_dead && field.range.low == 0) alive = {"cell:1 - " + field.name, made_at()};
     }
     if (!alive) return recipe;
     first.add_quantity(recipe, *alive, false);

@@ -132,6 +132,7 @@ protected:
 
     FieldInfo field_named(const LocatedText& name, bool in_whole_run) const override;
     Range range_of_colors(const LocatedText& field) const override;
+    Range range_in_scene(const LocatedText& field) const override;
 
 private:
     friend void declare_field(Director& director);
@@ -168,6 +169,9 @@ private:
     /// The recipe of the derived mesh whose values give its colour range: that which has the `color_by`.
     /// Nothing if the source's do.
     std::optional<Recipe> recipe_for_range(const LocatedText& quantity) const;
+    /// The quantity's range in what the recipe makes of these steps.
+    Range surveyed_range(Recipe mesh, const LocatedText& quantity,
+                         std::pair<std::size_t, std::size_t> steps) const;
 
     /// The fields that its quantities can name. The last step may have more than the first.
     classes::QuantityScope scope(bool with_last_step, bool with_own_fields = true) const;
@@ -187,9 +191,10 @@ private:
     Slot<classes::Factors> factors_;
     Slot<std::map<std::string, std::string>> units_;
 
-    // The runs of a scene, by number, in which its operation and its warp are animated.
+    // The runs of a scene, by number, in which its operation, its warp and its time are animated.
     mutable std::optional<std::uint64_t> operation_animated_in_;
     std::optional<std::uint64_t> warp_animated_in_;
+    std::optional<std::uint64_t> time_animated_in_;
     /// A run's number, and the hash of the operations that it began with.
     mutable std::optional<std::pair<std::uint64_t, Digest>> first_operations_;
 };

@@ -21,7 +21,8 @@ void FieldModeler::set_colored_geometry(Instance& instance, Recipe recipe, bool 
 }
 
 bool FieldModeler::root_is_lattice() const {
-    return store().build(recipe_without_deleted())->as<CellMesh>().cells->is_lattice;
+    const std::size_t step = data().first_nonempty_step();
+    return store().survey(recipe_without_deleted(), step, step)->is_lattice;
 }
 
 std::string FieldModeler::averaging_note(const LocatedText& quantity) const {

@@ -1,5 +1,6 @@
 #include "base/archive.hpp"
 #include "director/director.hpp"
+#include "director/native/idle_rules.hpp"
 #include "director/schedule.hpp"
 #include "liaisons/fields/field.hpp"
 
@@ -11,6 +12,7 @@ std::span<const SlotInfo* const> FieldModeler::operation_slots() const {
 
 void FieldModeler::expect_value(const std::string& slot, const Value& /*value*/) {
     const std::uint64_t run = director().schedule().run_number();
+    if (slot == "time" || slot == "step") time_animated_in_ = run;
     if (slot.starts_with("warp_") || slot == "phase") warp_animated_in_ = run;
     if (std::ranges::count(operation_slots(), slot, &SlotInfo::name) > 0) operation_animated_in_ = run;
 }
@@ -54,27 +56,44 @@ std::optional<Recipe> FieldModeler::recipe_for_range(const LocatedText& quantity
     return std::nullopt;
 }
 
-Range FieldModeler::range_of_colors(const LocatedText& field) const {
-    const auto& owner = static_cast<const FieldModeler&>(color_by_provider());
-    std::optional<Recipe> recipe = recipe_for_range(field);
-    if (!recipe) return DataModeler::range_of_colors(field);
+Range FieldModeler::surveyed_range(Recipe mesh, const LocatedText& quantity,
+                                   std::pair<std::size_t, std::size_t> steps) const {
     std::size_t max_steps = ~std::size_t{0};
-    for (const FieldModeler* link : owner.field_chain())
+    for (const FieldModeler* link : static_cast<const FieldModeler&>(color_by_provider()).field_chain())
         max_steps = std::min(max_steps, link->max_surveyed_steps());
-    const std::pair played = owner.framed_steps();
-    const auto range_in = [&](Recipe& mesh, std::size_t steps) {
-        add_quantity(mesh, field, true);
-        Range range;
-        for (const Range& one : store().survey(mesh, played.first, played.second, steps)->ranges)
-            range.add(one);
-        return range;
-    };
-    const Range own = range_in(*recipe, max_steps);
-    // Where the values differ only by rounding, a range of their own would show that as a pattern.
-    Recipe uncut = recipe_through(links_needed_for(field), false);
-    const Range rough = range_in(uncut, 2);
+    add_quantity(mesh, quantity, true);
+    Range range;
+    for (const Range& one : store().survey(mesh, steps.first, steps.second, max_steps)->ranges)
+        range.add(one);
+    return range;
+}
+
+Range FieldModeler::range_of_colors(const LocatedText& field) const {
+    const std::optional<Recipe> recipe = recipe_for_range(field);
+    if (!recipe) return DataModeler::range_of_colors(field);
+    const auto [first, last] = static_cast<const FieldModeler&>(color_by_provider()).framed_steps();
+    // Where the values differ only by rounding, a range of their own would show that as a pattern. The ends
+    // of the run tell, and in this order each is read once.
+    const Recipe uncut = recipe_through(links_needed_for(field), false);
+    Range rough = surveyed_range(uncut, field, {first, first});
+    const Range own = surveyed_range(*recipe, field, {first, last});
+    rough.add(surveyed_range(uncut, field, {last, last}));
     const bool varies = own.high - own.low > (rough.empty() ? 0 : 1e-5 * (rough.high - rough.low));
     return varies ? own : DataModeler::range_of_colors(field);
+}
+
+Range FieldModeler::range_in_scene(const LocatedText& field) const {
+    const std::optional<Recipe> derived = recipe_for_range(field);
+    const Recipe recipe = derived ? *derived : recipe_through(links_needed_for(field), false);
+    // A note that changed from step to step would make the legend jump.
+    const NameUsage& usage = idle_watch(director()).name_usage;
+    const auto moves = [&](const FieldModeler* link) {
+        return link->time_animated_in_ == director().schedule().run_number() || link->time.is_bound();
+    };
+    const auto& owner = static_cast<const FieldModeler&>(color_by_provider());
+    const bool is_stepped =
+        usage.is_set_later("step") || usage.is_set_later("time") || std::ranges::any_of(field_chain(), moves);
+    return surveyed_range(recipe, field, is_stepped ? owner.framed_steps() : owner.steps_for_legend(recipe));
 }
 
 }  // namespace oscar::liaisons

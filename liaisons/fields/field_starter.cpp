@@ -113,7 +113,7 @@ void show_modes(Starter& script, const std::string& shape, std::size_t count, co
 
 Starter FieldModeler::starter() const {
     constexpr std::uint64_t max_cells_with_edges = 3000;
-    const Summary first = first_summary();
+    const Summary first = data().summary(data().first_nonempty_step(), data().first_nonempty_step());
     Summary ends = first;
     const std::size_t last = known_times().size() - 1;
     ends.add(data().summary(last, last));

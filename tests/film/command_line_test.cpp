@@ -73,6 +73,21 @@ TEST_F(Program, HelpKnowsAScriptsClassesAndItsComments) {
     EXPECT_THAT(printed("< lib.osc\nBLOB describe!;"), HasSubstr("Makes it flatter."));
 }
 
+TEST(Progress, OfWorkOnDataShowsOnlyOnceThatTakesLong) {
+    const auto show = [](int columns, int seconds) {
+        std::ostringstream stream;
+        app::Console console(stream, columns);
+        for (int tenth = 0; tenth <= 10; ++tenth)
+            console.show_work(
+                "reading a.xtc", tenth / 10.0,
+                app::Console::Clock::time_point(std::chrono::milliseconds(100 * tenth * seconds)));
+        return stream.str();
+    };
+    EXPECT_EQ(show(60, 1) + show(0, 10), "");
+    EXPECT_EQ(show(0, 20), "reading a.xtc: 50%, 0:10 left\n");
+    EXPECT_THAT(show(60, 2), testing::EndsWith("[####### ] reading a.xtc: 90%, 0:01 left\r\x1b[K"));
+}
+
 TEST(Progress, IsABarOnATerminalAndRareLinesElsewhere) {
     const auto show = [](int columns) {
         std::ostringstream stream;

@@ -71,6 +71,7 @@ struct CommandLine : FrontEndOptions {
     std::vector<std::string> given_options;  ///< Long names, where they exist.
     ClerkOptions clerk;
     bool has_chosen_threads = false;
+    std::optional<std::uint64_t> memory;
     bool watches = false;
     bool is_realtime = false;
     bool reports_progress = false;

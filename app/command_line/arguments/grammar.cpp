@@ -130,8 +130,13 @@ void add_options(CLI::App& app, CommandLine& line) {
                line.threads = threads;
                line.has_chosen_threads = true;
            },
-           "How many threads draw; by default, one for each core")
+           "How many threads work; by default, one for each core")
         ->type_name("N");
+    option("--memory", "SIZE",
+           "The most memory for data that is kept for later frames; by default a quarter of all",
+           [&](const auto& text) {
+               line.memory = std::max<std::uint64_t>(parse_byte_size("--memory", text), 1);
+           });
     app.add_option("--cache", line.cache_folder, "Where frames are kept; by default ~/.cache/oscar")
         ->type_name("DIR");
     app.add_flag("--no-cache")->description("Neither use nor keep frames and indexes");
@@ -302,7 +307,7 @@ bool read_arguments(int count, const char* const* arguments, CommandLine& line) 
     list_given(app, line.given_options);
     if (app.count("--no-cache") > 0) line.cache_folder.clear();
     for (const std::string name : {"--output", "--size", "--fps", "--quality", "--renderer", "-D",
-                                   "--threads", "--cache", "--max-steps"}) {
+                                   "--threads", "--memory", "--cache", "--max-steps"}) {
         for (const std::string& value : app.get_option(name)->results())
             line.film_options.insert(line.film_options.end(), {name, value});
     }

@@ -28,7 +28,7 @@ public:
         if (option == "--size" || option == "--fps" || option == "--quality") return unless(runs_scenes());
         if (option == "--renderer") return why_nothing_is_drawn();
         if (option == "-D" || option == "--max-steps") return unless(runs_scenes());
-        if (option == "--threads") return unless(reads_data() || exports());
+        if (option == "--threads" || option == "--memory") return unless(reads_data() || exports());
         if (option == "--cache")
             return first_of({unless(reads_data() || is({clerk, lsp, doctor})), overridden_by("--no-cache")});
         if (option == "--cache-limit") return unless(!is({format, console, lsp, doctor}));
