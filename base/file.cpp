@@ -107,7 +107,7 @@ std::string File::read(std::uint64_t offset, std::uint64_t length) const {
 Bytes File::map(std::uint64_t offset, std::uint64_t length) const {
     constexpr std::uint64_t min_mapped = 1 << 18;
     if (length >= min_mapped && offset + length <= size()) {
-        if (std::optional<Bytes> mapped = map_file(descriptor_, offset, length)) return std::move(*mapped);
+        if (const auto mapped = map_file(descriptor_, offset, length)) return {{mapped.get(), length}, mapped};
     }
     return Bytes::of(read(offset, length));
 }

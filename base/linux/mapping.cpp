@@ -52,14 +52,14 @@ void catch_bus_errors() {
 
 }  // namespace
 
-std::optional<Bytes> map_file(int descriptor, std::uint64_t offset, std::uint64_t length) {
+std::shared_ptr<const char> map_file(int descriptor, std::uint64_t offset, std::uint64_t length) {
     static std::once_flag catching;
     std::call_once(catching, catch_bus_errors);
     const std::size_t lead = offset % page_size;
     const std::size_t size = lead + length;
     auto* const begin = static_cast<char*>(
         mmap(nullptr, size, PROT_READ, MAP_PRIVATE, descriptor, static_cast<off_t>(offset - lead)));
-    if (begin == MAP_FAILED) return std::nullopt;
+    if (begin == MAP_FAILED) return nullptr;
     for (MappedRange& range : mapped_ranges) {
         if (char* unused = nullptr; !range.begin.compare_exchange_strong(unused, begin)) continue;
         range.end = begin + size;
@@ -68,10 +68,10 @@ std::optional<Bytes> map_file(int descriptor, std::uint64_t offset, std::uint64_
             range.begin = nullptr;
             munmap(start, size);
         };
-        return Bytes{{begin + lead, length}, std::shared_ptr<char>(begin, unmap)};
+        return {std::shared_ptr<char>(begin, unmap), begin + lead};
     }
     munmap(begin, size);
-    return std::nullopt;
+    return nullptr;
 }
 
 void release_mapped(std::string_view bytes) {
