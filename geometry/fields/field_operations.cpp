@@ -1,13 +1,15 @@
 #include "geometry/fields/field_operations.hpp"
 
 #include <algorithm>
-#include <bit>
 #include <numeric>
 
+#include "base/archive.hpp"
 #include "geometry/fields/quantity.hpp"
+#include "geometry/meshes/cell_loops.hpp"
 #include "geometry/meshes/cell_operations.hpp"
 #include "geometry/meshes/connectivity_builder.hpp"
 #include "geometry/meshes/join_meshes.hpp"
+#include "geometry/meshes/parallel_arrays.hpp"
 #include "geometry/meshes/point_index.hpp"
 #include "geometry/recipes/registration.hpp"
 #include "stage/data/connectivity.hpp"
@@ -59,27 +61,34 @@ CellMesh ThresholdOp::apply(CellMesh geometry) const {
     const auto rounded = [&](double limit) { return values.is_wide() ? limit : as_float_if_fits(limit); };
     const double low = rounded(limits.low);
     const double high = rounded(limits.high);
-    const auto is_inside = [&](std::size_t item) {
-        return values.scalar_at(item) >= low && values.scalar_at(item) <= high;
+    const auto is_inside = [&, is_scalar = field.width() == 1](std::size_t item) {
+        const double value = is_scalar ? values[item] : values.scalar_at(item);
+        return value >= low && value <= high;
     };
+    const Buffer<std::uint8_t> inside = array_of(
+        field.item_count(), [&](std::size_t item) -> std::uint8_t { return is_inside(item) ? 1 : 0; });
     std::vector<char> is_kept(geometry.cells->cell_count());
-    std::array<MeshIndex, 8> scratch{};
-    for (std::size_t cell = 0; cell < is_kept.size(); ++cell) {
-        const bool fits = field.info.on_cells
-                              ? is_inside(cell)
-                              : std::ranges::all_of(geometry.cells->corners_of(cell, scratch), is_inside);
-        is_kept[cell] = fits == keeps_inside ? 1 : 0;
-    }
+    for_each_cell(*geometry.cells, [&](std::size_t cell, CornerList corners) {
+        unsigned fits = field.info.on_cells ? inside[cell] : 1;
+        for (const MeshIndex point : field.info.on_cells ? CornerList() : corners) fits &= inside[point];
+        is_kept[cell] = (fits != 0) == keeps_inside ? 1 : 0;
+    });
     return only_cells(geometry, is_kept);
 }
 
 CellMesh PartsOp::apply(CellMesh geometry) const {
     const Field* parts = geometry.find_field(part_field, true);
     if (parts == nullptr || parts->info.categories.empty()) return geometry;
-    const std::vector<float> fits = parts->map_categories([&](const std::string& name) {
-        return std::find(names.begin(), names.end(), name) != names.end() ? 1.0F : 0.0F;
+    std::vector<char> is_named;
+    for (const std::string& name : parts->info.categories)
+        is_named.push_back(std::ranges::count(names, name) > 0 ? 1 : 0);
+    return only_cells(geometry, hash_of(hash_items(is_named), hash_items(parts->values)), [&] {
+        std::vector<char> is_kept(parts->values.size());
+        for_each_item(is_kept.size(), [&](std::size_t cell) {
+            is_kept[cell] = is_named[static_cast<std::size_t>(parts->values[cell])];
+        });
+        return is_kept;
     });
-    return only_cells(geometry, {fits.begin(), fits.end()});
 }
 
 CellMesh SamplePointsOp::apply(const CellMesh& geometry) const {
@@ -100,16 +109,6 @@ Field take_quantity(CellMesh& geometry) {
     Field field = std::move(geometry.fields.at(0));
     geometry.fields.erase(geometry.fields.begin());
     return field;
-}
-
-CellMesh highest_cells(const CellMesh& geometry) {
-    const Connectivity& mesh = *geometry.cells;
-    if (std::popcount(mesh.dimensions) <= 1) return geometry;
-    std::vector<char> is_kept(mesh.cell_count());
-    for (std::size_t cell = 0; cell < is_kept.size(); ++cell)
-        is_kept[cell] =
-            dimension_of(mesh.type_of(cell)) + 1 == static_cast<int>(std::bit_width(mesh.dimensions)) ? 1 : 0;
-    return only_cells(geometry, is_kept);
 }
 
 OSCAR_OPERATION(QuantityOp);

@@ -1,9 +1,10 @@
 #pragma once
 
-// The operations of recipes for meshes that need no VTK. The others are in vtk_operations.hpp.
+// The operations of recipes that work out quantities, and choose among a mesh's cells and points.
 //
 // `QuantityOp` puts a field first. An operation that works on "the quantity" removes that field again.
 
+#include "geometry/meshes/cell_operations.hpp"
 #include "geometry/recipes/operation.hpp"
 #include "stage/quantity.hpp"
 
@@ -52,8 +53,6 @@ struct SamplePointsOp {
 
 /// Removes the first field and returns it.
 Field take_quantity(CellMesh& geometry);
-/// Keeps only the cells of the mesh's highest dimension.
-CellMesh highest_cells(const CellMesh& geometry);
 
 /// The first field's value at a position, or empty outside the mesh. Defined in the late library `fields`.
 std::vector<double> probe_first_field(const CellMesh& geometry, const Vec3& position);

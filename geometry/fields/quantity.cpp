@@ -3,7 +3,8 @@
 #include <algorithm>
 
 #include "geometry/formula/evaluator.hpp"
-#include "geometry/meshes/cell_operations.hpp"
+#include "geometry/meshes/averaging.hpp"
+#include "geometry/meshes/parallel_arrays.hpp"
 #include "stage/data/wide_values.hpp"
 
 namespace oscar::geometry {
@@ -35,25 +36,34 @@ std::optional<Field> field_for(const Quantity::Input& input, bool prefers_cells,
         if (found == nullptr) found = geometry.common().find_field(input.name);
         return found != nullptr ? std::optional(*found) : std::nullopt;
     }
-    std::vector<double> values(point_count(geometry));
+    const std::size_t count = point_count(geometry);
     if (input.source == id) {
         const auto* particles = geometry.get_if<ParticleSet>();
-        if (particles == nullptr || particles->ids.size() != values.size()) return std::nullopt;
-        std::ranges::transform(particles->ids, values.begin(),
-                               [](auto one) { return static_cast<double>(one); });
-    } else {
-        const int axis = static_cast<int>(input.source) - static_cast<int>(x);
-        const PointSet& common = geometry.common();
-        const auto* mesh = geometry.get_if<CellMesh>();
-        for (std::size_t i = 0; i < values.size(); ++i)
-            values[i] = common.origin[axis] + (mesh != nullptr ? mesh->point_at(i) : common.points[i])[axis];
+        if (particles == nullptr || particles->ids.size() != count) return std::nullopt;
+        return field_from(input.name, array_of(count, [&](std::size_t i) {
+                              return static_cast<double>(particles->ids[i]);
+                          }));
     }
-    return field_from(input.name, std::move(values));
+    const int axis = static_cast<int>(input.source) - static_cast<int>(x);
+    const PointSet& common = geometry.common();
+    const auto* mesh = geometry.get_if<CellMesh>();
+    return field_from(input.name, array_of(count, [&](std::size_t i) {
+                          return common.origin[axis] +
+                                 (mesh != nullptr ? mesh->point_at(i) : common.points[i])[axis];
+                      }));
+}
+
+/// Whether rounding to a float may spoil a value's size.
+bool is_near_float_limits(double value) {
+    const double size = std::abs(value);
+    return (size > 1e36 && size < infinity) || (size < 1e-37 && size > 0);
 }
 
 /// One run of a formula over all cells or over all points.
 class QuantityPass {
 public:
+    using Outputs = std::vector<std::vector<QuantityEvaluator::Register>>;
+
     QuantityPass(const Formula& formula, const std::vector<BoundInput>& inputs,
                  std::span<const Formula::Index> outputs)
         : inputs_(inputs), evaluator_(formula, describe(inputs), outputs) {}
@@ -65,30 +75,51 @@ public:
     }
 
     /// Makes a field from each list of registers.
-    std::vector<Field> run(const std::vector<std::vector<QuantityEvaluator::Register>>& outputs,
-                           std::size_t count, bool on_cells) {
-        std::vector<std::vector<double>> values(outputs.size());
-        for (std::size_t i = 0; i < outputs.size(); ++i) values[i].resize(count * outputs[i].size());
-        evaluator_.prepare(registers_);
-        for (std::size_t first = 0; first < count; first += QuantityEvaluator::batch_size) {
-            const std::size_t lanes = std::min(QuantityEvaluator::batch_size, count - first);
-            for (const BoundInput& input : inputs_) load(input, first, lanes);
-            evaluator_.run(registers_, lanes);
-            for (std::size_t i = 0; i < outputs.size(); ++i)
-                store(outputs[i], &values[i][first * outputs[i].size()], lanes);
-        }
+    std::vector<Field> run(const Outputs& outputs, std::size_t count, bool on_cells) const {
+        const auto is_wide = [&](const std::vector<QuantityEvaluator::Register>& components) {
+            return std::ranges::any_of(components, [&](auto index) { return evaluator_.is_wide(index); });
+        };
         std::vector<Field> fields;
-        for (std::size_t i = 0; i < outputs.size(); ++i) {
-            const std::size_t width = outputs[i].size();
-            const bool is_wide =
-                std::ranges::any_of(outputs[i], [&](auto index) { return evaluator_.is_wide(index); });
-            fields.push_back(is_wide ? field_from("", std::move(values[i]), width, on_cells)
-                                     : field_from_rounded("", std::move(values[i]), width, on_cells));
+        // Most results suit floats, and need no array of doubles.
+        if (std::ranges::none_of(outputs, is_wide)) {
+            for (Buffer<float>& values : evaluate<float>(outputs, count))
+                fields.push_back(Field::of("", std::move(values), outputs[fields.size()].size(), on_cells));
+            if (!fields.empty()) return fields;
+        }
+        for (Buffer<double>& values : evaluate<double>(outputs, count)) {
+            const auto& components = outputs[fields.size()];
+            fields.push_back(is_wide(components)
+                                 ? field_from("", std::move(values), components.size(), on_cells)
+                                 : field_from_rounded("", std::move(values), components.size(), on_cells));
         }
         return fields;
     }
 
 private:
+    /// Gives no arrays if `T` cannot hold the values.
+    template <class T>
+    std::vector<Buffer<T>> evaluate(const Outputs& outputs, std::size_t count) const {
+        std::vector<Buffer<T>> values;
+        for (const auto& components : outputs) values.emplace_back(count * components.size());
+        std::atomic<bool> all_fit = true;
+        for_each_block(count, [&](Block block) {
+            QuantityEvaluator::Registers registers;
+            evaluator_.prepare(registers);
+            for (std::size_t first = block.begin; first < block.end && all_fit;
+                 first += QuantityEvaluator::batch_size) {
+                const std::size_t lanes = std::min(QuantityEvaluator::batch_size, block.end - first);
+                for (const BoundInput& input : inputs_) load(input, first, lanes, registers);
+                evaluator_.run(registers, lanes);
+                for (std::size_t i = 0; i < outputs.size(); ++i) {
+                    if (!store(registers, outputs[i], &values[i][first * outputs[i].size()], lanes))
+                        all_fit = false;
+                }
+            }
+        });
+        if (!all_fit) values.clear();
+        return values;
+    }
+
     static std::vector<FormulaInput> describe(const std::vector<BoundInput>& inputs) {
         std::vector<FormulaInput> described(inputs.size());
         std::ranges::transform(inputs, described.begin(), [](const BoundInput& input) {
@@ -97,13 +128,14 @@ private:
         return described;
     }
 
-    void load(const BoundInput& input, std::size_t first, std::size_t lanes) {
+    void load(const BoundInput& input, std::size_t first, std::size_t lanes,
+              QuantityEvaluator::Registers& registers) const {
         const std::size_t stride = input.field.width();
         const double factor = input.factor;
         for (std::size_t c = 0; c < input.width; ++c) {
             const QuantityEvaluator::Register index = evaluator_.registers_of(input.value)[c];
             if (!evaluator_.is_used(index)) continue;
-            double* const out = registers_[index].values;
+            double* const out = registers[index].values;
             with_values(input.field, [&](const auto& all) {
                 const auto* const from = &all[first * stride + input.first_component + c];
                 for (std::size_t i = 0; i < lanes; ++i) out[i] = from[i * stride] * factor;
@@ -111,18 +143,23 @@ private:
         }
     }
 
-    void store(const std::vector<QuantityEvaluator::Register>& components, double* out,
-               std::size_t lanes) const {
+    /// Returns whether `T` holds the values.
+    template <class T>
+    static bool store(const QuantityEvaluator::Registers& registers,
+                      const std::vector<QuantityEvaluator::Register>& components, T* out, std::size_t lanes) {
         const std::size_t stride = components.size();
         for (std::size_t c = 0; c < stride; ++c) {
-            const double* const from = registers_[components[c]].values;
-            for (std::size_t i = 0; i < lanes; ++i) out[i * stride + c] = from[i];
+            const double* const from = registers[components[c]].values;
+            if (std::is_same_v<T, float> &&
+                std::any_of(from, from + lanes, [](double value) { return is_near_float_limits(value); }))
+                return false;
+            for (std::size_t i = 0; i < lanes; ++i) out[i * stride + c] = static_cast<T>(from[i]);
         }
+        return true;
     }
 
     const std::vector<BoundInput>& inputs_;
     QuantityEvaluator evaluator_;
-    QuantityEvaluator::Registers registers_;
 };
 
 /// A formula whose inputs have been found in a step.
@@ -154,7 +191,7 @@ public:
         for (const Formula::Index result : results_) domain = std::max(domain, domains_[result]);
         const bool on_cells = domain == Domain::cells;
         if (!on_cells) average_cell_values(geometry);
-        QuantityPass pass(formula_, on_cells ? on_cells_ : on_points_, results_);
+        const QuantityPass pass(formula_, on_cells ? on_cells_ : on_points_, results_);
         std::vector<QuantityEvaluator::Register> components(results_.size());
         std::ranges::transform(results_, components.begin(),
                                [&](Formula::Index result) { return pass.components_of(result)[0]; });
@@ -184,8 +221,8 @@ private:
         }
         std::ranges::for_each(results_, add_if_on_cells);
         if (crossing.empty()) return;
-        QuantityPass pass(formula_, on_cells_, crossing);
-        std::vector<std::vector<QuantityEvaluator::Register>> outputs(crossing.size());
+        const QuantityPass pass(formula_, on_cells_, crossing);
+        QuantityPass::Outputs outputs(crossing.size());
         std::ranges::transform(crossing, outputs.begin(),
                                [&](Formula::Index value) { return pass.components_of(value); });
         const std::vector<Field> fields = pass.run(outputs, cell_count(), true);

@@ -6,6 +6,7 @@
 #include "base/text.hpp"
 #include "geometry/fields/quantity.hpp"
 #include "geometry/meshes/connectivity_builder.hpp"
+#include "geometry/meshes/parallel_arrays.hpp"
 #include "stage/data/wide_values.hpp"
 
 namespace oscar::geometry {
@@ -86,7 +87,7 @@ double share_of(const TensorComponent& source, const std::vector<TensorComponent
 /// The image of a field whose components lie along `axes`, and are among `sources`.
 Field image_of(const Field& field, const std::vector<std::string>& axes,
                const std::vector<TensorComponent>& sources, const Mat3& matrix, double sign) {
-    std::vector<double> values(field.values.size());
+    Buffer<double> values = array_filled(field.values.size(), 0.0);
     bool is_wide = false;
     for (std::size_t c = 0; c < axes.size(); ++c) {
         for (const TensorComponent& source : sources) {
@@ -95,9 +96,10 @@ Field image_of(const Field& field, const std::vector<std::string>& axes,
             if (share == 0) continue;  // or a NaN would spread
             const FieldValues given(*source.field);
             is_wide = is_wide || given.is_wide();
-            for (std::size_t item = 0; item < field.item_count(); ++item)
+            for_each_item(field.item_count(), [&](std::size_t item) {
                 values[item * axes.size() + c] +=
                     sign * share * given[item * source.field->width() + source.index];
+            });
         }
     }
     return is_wide ? field_from(field.info.name, std::move(values), axes.size(), field.info.on_cells)
@@ -136,19 +138,17 @@ void Reflection::set_parity(const std::string& name, Parity parity) {
     }
 }
 
-std::vector<Vec3f> Reflection::reflected_points(const PointSet& points) const {
+SharedArray<Vec3f> Reflection::reflected_points(const PointSet& points) const {
     const Vec3 unit = glm::normalize(normal);
     const double plane = position - glm::dot(unit, points.origin);
-    std::vector<Vec3f> images = points.points.to_vector();
     // An oblique plane is itself known only as well as the furthest points.
     const double slack = glm::any(glm::equal(unit, Vec3(1))) ? 0 : points.bounds().radius();
-    for (Vec3f& point : images) {
-        const double height = glm::dot(unit, Vec3(point)) - plane;
-        const double rounding =
-            4e-7 * (glm::dot(glm::abs(unit), glm::abs(Vec3(point))) + std::abs(plane) + slack);
-        if (std::abs(height) > rounding) point = Vec3(point) - 2 * height * unit;
-    }
-    return images;
+    return array_of(points.points.size(), [&](std::size_t i) {
+        const Vec3 point = points.points[i];
+        const double height = glm::dot(unit, point) - plane;
+        const double rounding = 4e-7 * (glm::dot(glm::abs(unit), glm::abs(point)) + std::abs(plane) + slack);
+        return Vec3f(std::abs(height) > rounding ? point - 2 * height * unit : point);
+    });
 }
 
 std::vector<Field> Reflection::reflected(const std::vector<Field>& originals) const {

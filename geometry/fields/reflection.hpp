@@ -35,7 +35,7 @@ struct Reflection {
     /// Sets that of a field, and of the others of its family.
     void set_parity(const std::string& name, Parity parity);
     /// A point that is on the plane but for rounding stays exactly as it is.
-    std::vector<Vec3f> reflected_points(const PointSet& points) const;
+    SharedArray<Vec3f> reflected_points(const PointSet& points) const;
     /// Vectors and tensors are recognised by their width.
     std::vector<Field> reflected(const std::vector<Field>& originals) const;
     /// That of a quantity of these fields. Nothing if it has none, as `p + U.x` has none across x.

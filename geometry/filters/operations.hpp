@@ -9,9 +9,6 @@
 
 namespace oscar::geometry {
 
-/// A cut leaves cells in pieces, and this field holds the original cell of each piece.
-inline constexpr const char* uncut_cell_field = "the uncut cell";
-
 /// Calls `apply` with VTK's warnings silenced, since its filters complain of each flat cell.
 Geometry apply_quietly(OperationFunction* apply, const void* operation, Geometry geometry,
                        const OperationContext& context);

@@ -1,10 +1,10 @@
 #include "geometry/meshes/cell_operations.hpp"
 
 #include <algorithm>
-#include <cmath>
-#include <numeric>
-#include <utility>
+#include <bit>
 
+#include "base/archive.hpp"
+#include "geometry/meshes/cell_arrays.hpp"
 #include "geometry/meshes/connectivity_builder.hpp"
 #include "geometry/meshes/ghost_marks.hpp"
 #include "stage/data/wide_values.hpp"
@@ -12,96 +12,141 @@
 namespace oscar::geometry {
 namespace {
 
-/// Of some items of a field, one that has the commonest value. Of equally common values, the least wins.
-std::uint32_t commonest(const Field& field, std::span<const MeshIndex> items) {
-    const auto value_of = [&](MeshIndex item) { return field.values[item * field.width()]; };
-    MeshIndex best = items[0];
-    std::ptrdiff_t most = 0;
-    for (const MeshIndex item : items) {
-        const std::ptrdiff_t count = std::ranges::count(items, value_of(item), value_of);
-        if (count == std::ssize(items)) return item;
-        if (count > most || (count == most && value_of(item) < value_of(best))) best = item;
-        most = std::max(most, count);
+using OldIndices = SharedArray<std::uint32_t>;
+
+/// Some of a mesh's cells, with the old index of each of them and of their points.
+struct CellSelection {
+    std::shared_ptr<const Connectivity> cells;  ///< Null if all are kept, since a memo cannot hold its owner.
+    OldIndices old_cells;
+    OldIndices old_points;
+
+    std::size_t bytes() const {
+        return (cells ? cells->bytes() : 0) + old_cells.bytes() + old_points.bytes();
     }
-    return best;
+};
+
+struct SelectedPoints {
+    SharedArray<Vec3f> points;
+
+    std::size_t bytes() const { return points.bytes(); }
+};
+
+/// Whether the indices are most of all, from the first on, as are the solids of a mesh that ends with its
+/// patches. Then arrays need not be copied.
+bool is_long_prefix(const OldIndices& indices, std::size_t all) {
+    return 2 * indices.size() > all && indices.back() + 1 == indices.size();
 }
 
-Field commonest_at_points(const CellMesh& geometry, const Field& field) {
-    std::array<MeshIndex, 8> scratch{};
-    std::vector<std::size_t> starts(geometry.point_count() + 2);
-    for (std::size_t cell = 0; cell < field.item_count(); ++cell) {
-        for (const MeshIndex point : geometry.cells->corners_of(cell, scratch)) ++starts[point + 2];
-    }
-    std::partial_sum(starts.begin(), starts.end(), starts.begin());
-    std::vector<MeshIndex> cells(starts.back());
-    for (MeshIndex cell = 0; std::cmp_less(cell, field.item_count()); ++cell) {
-        for (const MeshIndex point : geometry.cells->corners_of(cell, scratch))
-            cells[starts[point + 1]++] = cell;
-    }
-    std::vector<std::uint32_t> chosen(geometry.point_count());
-    for (std::size_t point = 0; point < chosen.size(); ++point) {
-        const std::span around = std::span(cells).subspan(starts[point], starts[point + 1] - starts[point]);
-        if (!around.empty()) chosen[point] = commonest(field, around);
-    }
-    Field found = field.gathered(chosen);
-    found.info.on_cells = false;
-    return found;
+template <class T>
+SharedArray<T> prefix_of(const SharedArray<T>& items, std::size_t count) {
+    return {std::span(items).first(count), items.owner()};
 }
 
-constexpr const char* source_cell_field = "the source cell";
+SharedArray<Vec3f> selected_points(const CellMesh& mesh, const OldIndices& indices) {
+    if (!mesh.cells->is_lattice && is_long_prefix(indices, mesh.points.size()))
+        return prefix_of(mesh.points, indices.size());
+    return array_of(indices.size(), [&](std::size_t i) { return mesh.point_at(indices[i]); });
+}
 
-/// For each point of `made`, the nearest corner of the cell of `whole` that it was cut from.
-std::vector<std::uint32_t> nearest_corners(const CellMesh& made, const CellMesh& whole,
-                                           const FieldValues& sources) {
-    std::vector<std::uint32_t> nearest(made.point_count());
-    std::vector<char> is_found(made.point_count());
-    std::array<MeshIndex, 8> scratch{};
-    std::array<MeshIndex, 8> source_scratch{};
-    for (std::size_t cell = 0; cell < made.cells->cell_count(); ++cell) {
-        for (const MeshIndex point : made.cells->corners_of(cell, scratch)) {
-            if (std::exchange(is_found[point], 1) != 0) continue;
-            const auto corners =
-                whole.cells->corners_of(static_cast<std::size_t>(sources[cell]), source_scratch);
-            nearest[point] = std::ranges::min(corners, {}, [&](MeshIndex corner) {
-                return glm::distance(whole.point_at(corner), made.point_at(point));
-            });
-        }
+Field selected_values(const Field& field, const OldIndices& indices) {
+    if (wide_values(field) != nullptr || !is_long_prefix(indices, field.item_count()))
+        return field.gathered(indices);
+    if (indices.size() == field.item_count()) return field;
+    Field first = Field::of(field.info.name, prefix_of(field.values, indices.size() * field.width()),
+                            field.width(), field.info.on_cells);
+    first.info.take_meaning_of(field.info);
+    return first;
+}
+
+CellLists<SharedArray> first_cells_of(const Connectivity& mesh, const CellCounts& counts) {
+    return {.types = prefix_of(mesh.types, counts.cells),
+            .offsets = prefix_of(mesh.offsets, counts.cells + 1),
+            .corners = prefix_of(mesh.corners, counts.corners),
+            .face_offsets = prefix_of(mesh.face_offsets, counts.faces > 0 ? counts.cells : 0),
+            .faces = prefix_of(mesh.faces, counts.faces > 0 ? mesh.faces.size() : 0)};
+}
+
+/// Also gives the selected points, which the checks of the cells need.
+CellSelection select_cells(const CellMesh& geometry, const std::vector<char>& is_kept,
+                           SharedArray<Vec3f>& points) {
+    const Connectivity& mesh = *geometry.cells;
+    const OldIndices cells =
+        indices_where(is_kept.size(), [&](std::size_t cell) { return is_kept[cell] != 0; });
+    if (cells.size() == is_kept.size()) return {};
+    const WholeCells whole(mesh, cells);
+    Marks marks(geometry.point_count());
+    mark_points_of(mesh, cells, marks);
+    const Subset used(std::move(marks));
+    CellMesh kept{{.points = points = selected_points(geometry, used.items())}};
+    if (!mesh.is_grid() && is_long_prefix(cells, is_kept.size()) &&
+        is_long_prefix(used.items(), geometry.point_count())) {
+        set_shared_cells(kept, first_cells_of(mesh, whole.counts()));
+    } else {
+        CellArrays arrays(whole.counts());
+        whole.write(arrays, used);
+        set_shared_cells(kept, arrays.finish());
     }
-    return nearest;
+    return {kept.cells, cells, used.items()};
+}
+
+/// Where a choice is remembered in the mesh's memo.
+struct ChoiceKey {
+    std::string cache;
+    std::size_t max_held;
+    Digest key;
+    /// Whether it may keep both solids and surfaces. Which of their points coincide depends on the positions.
+    bool may_be_mixed = true;
+};
+
+CellMesh chosen_cells(const CellMesh& geometry, const ChoiceKey& choice, const auto& choose) {
+    Memo& memo = *geometry.cells->memo;
+    const Digest key_with_points = hash_of(choice.key, hash_items(geometry.points));
+    const bool needs_points = choice.may_be_mixed && !geometry.cells->coincident_points.empty();
+    SharedArray<Vec3f> new_points;
+    const auto selection =
+        memo.cache(choice.cache, choice.max_held).get(needs_points ? key_with_points : choice.key, [&] {
+            return select_cells(geometry, choose(), new_points);
+        });
+    if (!selection->cells) return geometry;
+    const OldIndices& points = selection->old_points;
+    const auto selected = memo.cache("points of " + choice.cache, choice.max_held).get(key_with_points, [&] {
+        return SelectedPoints{new_points.empty() ? selected_points(geometry, points) : new_points};
+    });
+    CellMesh kept{{.origin = geometry.origin, .points = selected->points, .left_out = geometry.left_out},
+                  selection->cells};
+    if (!geometry.ids.empty())
+        kept.ids = array_of(points.size(), [&](std::size_t i) { return geometry.ids[points[i]]; });
+    kept.part = geometry.part;
+    for (const Field& field : geometry.fields)
+        kept.fields.push_back(selected_values(field, field.info.on_cells ? selection->old_cells : points));
+    return kept;
 }
 
 }  // namespace
 
 CellMesh only_cells(const CellMesh& geometry, const std::vector<char>& is_kept) {
     if (std::find(is_kept.begin(), is_kept.end(), 0) == is_kept.end()) return geometry;
-    std::vector<MeshIndex> new_indices(geometry.point_count(), -1);
-    std::vector<std::uint32_t> points;
-    std::vector<std::uint32_t> cells;
-    ConnectivityBuilder mesh;
-    std::array<MeshIndex, 8> scratch{};
-    for (std::uint32_t cell = 0; cell < is_kept.size(); ++cell) {
-        if (is_kept[cell] == 0) continue;
-        for (const MeshIndex point : geometry.cells->corners_of(cell, scratch)) {
-            if (new_indices[point] >= 0) continue;
-            new_indices[point] = static_cast<MeshIndex>(points.size());
-            points.push_back(point);
-        }
-        cells.push_back(cell);
-        mesh.add_cell_of(*geometry.cells, cell, new_indices);
-    }
-    CellMesh kept{
-        {.origin = geometry.origin, .points = geometry.points_at(points), .left_out = geometry.left_out}};
-    if (!geometry.ids.empty()) {
-        std::vector<std::int64_t> ids(points.size());
-        std::transform(points.begin(), points.end(), ids.begin(),
-                       [&](std::uint32_t point) { return geometry.ids[point]; });
-        kept.ids = std::move(ids);
-    }
-    kept.part = geometry.part;
-    for (const Field& field : geometry.fields)
-        kept.fields.push_back(field.gathered(field.info.on_cells ? cells : points));
-    set_cells(kept, std::move(mesh));
-    return kept;
+    return chosen_cells(geometry, {"marked cells", 2, hash_items(is_kept)},
+                        [&]() -> auto& { return is_kept; });
+}
+
+CellMesh only_cells(const CellMesh& geometry, const Digest& key,
+                    const std::function<std::vector<char>()>& choose) {
+    constexpr std::size_t max_choices = 16;
+    return chosen_cells(geometry, {"chosen cells", max_choices, key}, choose);
+}
+
+CellMesh highest_cells(const CellMesh& geometry) {
+    const Connectivity& mesh = *geometry.cells;
+    if (std::popcount(mesh.dimensions) <= 1) return geometry;
+    const int highest = static_cast<int>(std::bit_width(mesh.dimensions)) - 1;
+    return chosen_cells(geometry, {"highest cells", 1, {}, false}, [&] {
+        std::vector<char> is_kept(mesh.cell_count());
+        for_each_item(is_kept.size(), [&](std::size_t cell) {
+            is_kept[cell] = dimension_of(mesh.types[cell]) == highest ? 1 : 0;
+        });
+        return is_kept;
+    });
 }
 
 CellMesh without_ghosts(CellMesh geometry) {
@@ -111,62 +156,13 @@ CellMesh without_ghosts(CellMesh geometry) {
     if (of_cells == nullptr && of_points == nullptr) return geometry;
     const auto is_hidden = [&](MeshIndex point) { return has_ghost_mark(of_points, point, hidden_point); };
     std::vector<char> is_kept(geometry.cells->cell_count());
-    std::array<MeshIndex, 8> scratch{};
-    for (std::size_t cell = 0; cell < is_kept.size(); ++cell) {
+    for_each_cell(*geometry.cells, [&](std::size_t cell, CornerList corners) {
         const bool is_gone = has_ghost_mark(of_cells, cell, duplicate_or_hidden) ||
-                             (of_points != nullptr &&
-                              std::ranges::any_of(geometry.cells->corners_of(cell, scratch), is_hidden));
+                             (of_points != nullptr && std::ranges::any_of(corners, is_hidden));
         is_kept[cell] = is_gone ? 0 : 1;
-    }
+    });
     std::erase_if(geometry.fields, [](const Field& field) { return field.info.name == ghost_field; });
     return only_cells(geometry, is_kept);
-}
-
-Field on_points(const CellMesh& geometry, const Field& field) {
-    if (!field.info.on_cells) return field;
-    if (field.info.is_discrete() && field.item_count() > 0) return commonest_at_points(geometry, field);
-    const std::size_t width = field.width();
-    return with_values(field, [&]<class T>(const SharedArray<T>& values) {
-        std::vector<T> sums(geometry.point_count() * width);
-        std::vector<float> counts(geometry.point_count());
-        std::array<MeshIndex, 8> scratch{};
-        for (std::size_t cell = 0; cell < values.size() / width; ++cell) {
-            const T* value = &values[cell * width];
-            if (std::isnan(*value)) continue;
-            for (const MeshIndex point : geometry.cells->corners_of(cell, scratch)) {
-                ++counts[point];
-                for (std::size_t c = 0; c < width; ++c) sums[point * width + c] += value[c];
-            }
-        }
-        for (std::size_t i = 0; i < sums.size(); ++i)
-            sums[i] = counts[i / width] > 0 ? sums[i] / counts[i / width] : NAN;
-        for (std::size_t i = 0; field.info.kind == FieldKind::direction && i < sums.size(); i += width) {
-            const std::span sum = std::span(sums).subspan(i, width);
-            const T length = std::sqrt(std::inner_product(sum.begin(), sum.end(), sum.begin(), T{0}));
-            for (T& component : sum) component /= length > 0 ? length : 1;
-        }
-        return field_from(field.info.name, std::move(sums), width);
-    });
-}
-
-CellMesh cut_keeping_categories(CellMesh geometry, const std::function<CellMesh(const CellMesh&)>& cut) {
-    const auto discrete = std::ranges::stable_partition(geometry.fields, [](const Field& field) {
-        return field.info.on_cells || !field.info.is_discrete() || field.info.kind == FieldKind::color;
-    });
-    if (discrete.empty()) return cut(geometry);
-    const std::vector<Field> kept(discrete.begin(), discrete.end());
-    geometry.fields.erase(discrete.begin(), discrete.end());
-    std::vector<double> numbers(geometry.cells->cell_count());
-    std::iota(numbers.begin(), numbers.end(), 0.0);
-    geometry.fields.push_back(field_from(source_cell_field, std::move(numbers), 1, true));
-
-    CellMesh made = cut(geometry);
-    const Field* sources = made.find_field(source_cell_field, true);
-    if (sources == nullptr) return made;
-    const std::vector<std::uint32_t> nearest = nearest_corners(made, geometry, FieldValues(*sources));
-    std::erase_if(made.fields, [](const Field& field) { return field.info.name == source_cell_field; });
-    for (const Field& field : kept) made.fields.push_back(field.gathered(nearest));
-    return made;
 }
 
 }  // namespace oscar::geometry

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 #include <libqhull_r/libqhull_r.h>
 
+#include <algorithm>
 #include <cstdio>
 #include <map>
 
@@ -66,6 +67,29 @@ Polyhedron convex_hull(std::span<const Vec3> points, int max_corners) {
             std::swap(triangle[1], triangle[2]);
     }
     return hull;
+}
+
+std::set<std::vector<int>> delaunay_cells(std::span<const Vec3> points, int dimension) {
+    std::vector<double> given;
+    for (const Vec3& point : points) {
+        for (int axis = 0; axis < dimension; ++axis) given.push_back(point[axis]);
+    }
+    // Faces are merged within a margin that is well above rounding.
+    std::string options = "qhull d Qz C-1e-9";
+    Qhull qhull;
+    if (qh_new_qhull(&qhull.state, dimension, static_cast<int>(points.size()), given.data(), 0,
+                     options.data(), nullptr, qhull.messages) != 0)
+        throw Error("these points cannot be joined into cells");
+    std::set<std::vector<int>> cells;
+    for (const facetT* face = qhull.state.facet_list; face->next != nullptr; face = face->next) {
+        if (face->upperdelaunay != 0) continue;
+        std::vector<int> corners(qh_setsize(&qhull.state, face->vertices));
+        for (std::size_t i = 0; i < corners.size(); ++i)
+            corners[i] = qh_pointid(&qhull.state, static_cast<vertexT*>(SETelem_(face->vertices, i))->point);
+        std::ranges::sort(corners);
+        if (corners.back() < std::ssize(points)) cells.insert(std::move(corners));
+    }
+    return cells;
 }
 
 }  // namespace oscar::geometry

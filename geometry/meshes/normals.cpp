@@ -3,15 +3,10 @@
 #include <algorithm>
 #include <cmath>
 
+#include "geometry/meshes/corner_scatter.hpp"
+
 namespace oscar::geometry {
 namespace {
-
-/// One corner of one triangle.
-struct Corner {
-    std::uint32_t point;
-    std::uint32_t triangle;
-    auto operator<=>(const Corner&) const = default;
-};
 
 /// Normalises in doubles, which hold the area of any triangle. Spelt out, it is twice as fast as with GLM.
 Vec3f unit_of(double x, double y, double z) {
@@ -34,88 +29,105 @@ public:
           min_cosine_(static_cast<float>(std::cos(glm::radians(crease_degrees)))),
           min_half_cosine_(static_cast<float>(std::cos(glm::radians(crease_degrees / 2)))) {}
 
-    /// Averages the faces round each point, and gives the corners at points where that would hide a crease.
-    std::vector<Corner> smooth() {
-        // Face normals have a loop of their own, so that no iteration depends on the one before.
-        face_normals_.resize(triangles_.size());
-        std::ranges::transform(triangles_, face_normals_.begin(), [&](const Triangle& t) {
+    /// Averages the faces round each point, and gives the points where that would hide a crease.
+    Subset smooth() {
+        face_normals_ = array_of(triangles_.size(), [&](std::size_t face) {
+            const Triangle& t = triangles_[face];
             return face_normal(points_[t[0]], points_[t[1]], points_[t[2]]);
         });
-        normals.assign(points_.size(), Vec3f(0));
-        for (std::size_t face = 0; face < face_normals_.size(); ++face) {
+        normals = array_filled(points_.size(), Vec3f(0));
+        CornerScatter(triangles_, points_.size()).run([&](std::span<const CellCorner> corners) {
+            for (const auto [point, face] : corners) normals[point] += face_normals_[face];
+        });
+        for_each_item(normals.size(),
+                      [&](std::size_t i) { normals[i] = unit_of(normals[i].x, normals[i].y, normals[i].z); });
+        Marks sharp(points_.size());
+        for_each_item(triangles_.size(), [&](std::size_t face) {
             const Vec3f own = face_normals_[face];
-            for (const std::uint32_t point : triangles_[face]) normals[point] += own;
-        }
-        for (Vec3f& normal : normals) normal = unit_of(normal.x, normal.y, normal.z);
-
-        std::vector<bool> sharp(points_.size());
-        bool any_sharp = false;
-        for (std::size_t face = 0; face < face_normals_.size(); ++face) {
             for (const std::uint32_t point : triangles_[face]) {
-                if (glm::dot(normals[point], face_normals_[face]) >= min_half_cosine_ ||
-                    face_normals_[face] == Vec3f(0))
-                    continue;
-                sharp[point] = any_sharp = true;
+                if (!(glm::dot(normals[point], own) >= min_half_cosine_) && own != Vec3f(0)) sharp.set(point);
             }
-        }
-        std::vector<Corner> corners;
-        for (std::uint32_t face = 0; any_sharp && face < face_normals_.size(); ++face) {
-            for (const std::uint32_t point : triangles_[face]) {
-                if (sharp[point]) corners.push_back({point, face});
-            }
-        }
-        std::sort(corners.begin(), corners.end());
-        return corners;
+        });
+        return Subset(std::move(sharp));
     }
 
-    /// Gives each corner the average of the faces at its point that are nearly parallel to its own.
-    std::vector<Triangle> split(const std::vector<Corner>& corners) {
-        std::vector<Triangle> changed(triangles_.begin(), triangles_.end());
-        for (auto fan = corners.begin(); fan != corners.end();) {
-            const auto end =
-                std::find_if(fan, corners.end(), [&](const Corner& c) { return c.point != fan->point; });
-            std::size_t first_copy = normals.size();
-            for (auto corner = fan; corner != end; ++corner) {
-                const Vec3f normal = side_normal(face_normals_[corner->triangle], fan, end);
-                if (corner == fan) normals[fan->point] = normal;
-                if (normal == normals[fan->point]) continue;
-                if (end - fan > max_fan_size) first_copy = normals.size();
-                const auto copy = static_cast<std::uint32_t>(
-                    std::find(normals.begin() + static_cast<std::ptrdiff_t>(first_copy), normals.end(),
-                              normal) -
-                    normals.begin());
-                if (copy == normals.size()) normals.push_back(normal);
-                std::replace(changed[corner->triangle].begin(), changed[corner->triangle].end(), fan->point,
-                             copy);
+    /// Gives each corner at a sharp point the average of the faces there that are nearly parallel to its own.
+    Buffer<Triangle> split(const Subset& sharp) {
+        constexpr std::size_t points_in_block = 2048;
+        const CellsAround fans = CornerScatter(triangles_, points_.size(), &sharp).cells_around();
+        const auto split_block = [&](Block block) {
+            Creases creases;
+            for (std::size_t i = block.begin; i < block.end; ++i)
+                split_fan(sharp.items()[i], fans[i], creases);
+            return creases;
+        };
+        const std::vector<Creases> all = map_blocks(sharp.size(), split_block, points_in_block);
+        std::vector<std::size_t> starts{normals.size()};
+        for (const Creases& creases : all) starts.push_back(creases.normals.size());
+        normals = array_of(sizes_to_starts(starts),
+                           [&](std::size_t i) { return i < normals.size() ? normals[i] : Vec3f(0); });
+        Buffer<Triangle> changed =
+            array_of(triangles_.size(), [&](std::size_t face) { return triangles_[face]; });
+        for_each_index(all.size(), [&](std::size_t block) {
+            std::ranges::copy(all[block].normals, normals.data() + starts[block + 1]);
+            for (const auto& [point, face, copy] : all[block].corners) {
+                for (std::size_t i = 0; i < 3; ++i) {
+                    if (triangles_[face][i] == point)
+                        changed[face][i] = static_cast<std::uint32_t>(starts[block + 1] + copy);
+                }
             }
-            fan = end;
-        }
+        });
         return changed;
     }
 
-    std::vector<Vec3f> normals;
+    Buffer<Vec3f> normals;
 
 private:
     /// In a larger fan, each face keeps its own normal.
-    static constexpr std::ptrdiff_t max_fan_size = 1000;
-    using Fan = std::vector<Corner>::const_iterator;
+    static constexpr std::size_t max_fan_size = 1000;
+    using Fan = std::span<const std::uint32_t>;
 
-    /// Each face counts by its angle at the point, so that how a quad was cut in two makes no difference.
-    Vec3f side_normal(const Vec3f& face, Fan begin, Fan end) const {
-        if (end - begin > max_fan_size) return face;
+    /// The further normals of some points.
+    struct Creases {
+        std::vector<Vec3f> normals;
+        std::vector<std::array<std::uint32_t, 3>> corners;  ///< A point, a face and its index in `normals`.
+        std::vector<Vec3> weighted;                         ///< The normals of the present fan.
+    };
+
+    void split_fan(std::uint32_t point, Fan fan, Creases& creases) {
+        const bool is_large = fan.size() > max_fan_size;
+        // Each face counts by its angle at the point, so that how a quad was cut in two makes no difference.
+        creases.weighted.clear();
+        for (const std::uint32_t face : fan)
+            creases.weighted.push_back(Vec3(face_normals_[face]) * angle_at(point, face));
+        std::vector<Vec3f>& copies = creases.normals;
+        const std::ptrdiff_t first_copy = std::ssize(copies);
+        for (std::size_t i = 0; i < fan.size(); ++i) {
+            const Vec3f& own = face_normals_[fan[i]];
+            const Vec3f normal = is_large ? own : side_normal(own, fan, creases.weighted);
+            if (i == 0) normals[point] = normal;
+            if (normal == normals[point]) continue;
+            const auto copy = static_cast<std::uint32_t>(
+                std::find(is_large ? copies.end() : copies.begin() + first_copy, copies.end(), normal) -
+                copies.begin());
+            if (copy == copies.size()) copies.push_back(normal);
+            creases.corners.push_back({point, fan[i], copy});
+        }
+    }
+
+    Vec3f side_normal(const Vec3f& face, Fan fan, std::span<const Vec3> weighted) const {
         Vec3 sum(0);
-        for (auto other = begin; other != end; ++other) {
-            const Vec3f& neighbour = face_normals_[other->triangle];
-            if (glm::dot(face, neighbour) >= min_cosine_) sum += Vec3(neighbour) * angle_at(*other);
+        for (std::size_t i = 0; i < fan.size(); ++i) {
+            if (glm::dot(face, face_normals_[fan[i]]) >= min_cosine_) sum += weighted[i];
         }
         return unit_or_zero(sum);
     }
 
-    double angle_at(const Corner& corner) const {
-        const Triangle& t = triangles_[corner.triangle];
-        const auto at = static_cast<std::size_t>(std::find(t.begin(), t.end(), corner.point) - t.begin());
-        const Vec3 a = points_[t[(at + 1) % 3]] - points_[corner.point];
-        const Vec3 b = points_[t[(at + 2) % 3]] - points_[corner.point];
+    double angle_at(std::uint32_t point, std::uint32_t face) const {
+        const Triangle& t = triangles_[face];
+        const auto at = static_cast<std::size_t>(std::find(t.begin(), t.end(), point) - t.begin());
+        const Vec3 a = points_[t[(at + 1) % 3]] - points_[point];
+        const Vec3 b = points_[t[(at + 2) % 3]] - points_[point];
         return std::atan2(glm::length(glm::cross(a, b)), glm::dot(a, b));
     }
 
@@ -123,15 +135,15 @@ private:
     std::span<const Triangle> triangles_;
     float min_cosine_;
     float min_half_cosine_;
-    std::vector<Vec3f> face_normals_;
+    Buffer<Vec3f> face_normals_;
 };
 
 }  // namespace
 
 TriangleMesh with_normals(TriangleMesh mesh, double crease_degrees) {
     NormalMaker maker(mesh, crease_degrees);
-    const std::vector<Corner> creased = maker.smooth();
-    mesh.normal_corners = creased.empty() ? mesh.triangles : SharedArray<Triangle>(maker.split(creased));
+    const Subset sharp = maker.smooth();
+    mesh.normal_corners = sharp.size() == 0 ? mesh.triangles : SharedArray<Triangle>(maker.split(sharp));
     mesh.normals = std::move(maker.normals);
     return mesh;
 }

@@ -1,7 +1,7 @@
 #pragma once
 
-// What each type of cell looks like: its faces, its sides and the slopes of its shape functions. They are
-// taken from VTK's own cells, so that the order of nodes is VTK's.
+// What each type of cell looks like: its faces, its sides, its linear pieces and the slopes of its shape
+// functions. The order of nodes is VTK's.
 
 #include <algorithm>
 #include <map>
@@ -16,17 +16,28 @@ struct CellPattern {
     struct Face {
         std::vector<MeshIndex> corners;  ///< In order round the face.
         std::vector<MeshIndex> triangles;
+        std::vector<std::vector<MeshIndex>> parts;  ///< The faces of pieces that lie in it.
     };
+    /// The corners round each face of a solid piece, or round a flat one.
+    using Piece = std::vector<std::vector<MeshIndex>>;
     /// The derivatives of one node's shape function by the parametric coordinates.
     struct Slope {
         MeshIndex node;
         Vec3 by_axes;
     };
 
+    std::vector<Vec3> nodes;  ///< Their parametric coordinates.
     std::vector<Face> faces;  ///< A surface cell is its own one face.
     /// For each node, the slopes there of the other nodes' functions, where they are not 0.
     std::vector<std::vector<Slope>> slopes;
+    std::vector<Piece> pieces;        ///< See linear_pieces.hpp. A linear cell is its own one piece.
+    std::vector<MeshIndex> mirrored;  ///< An order of the nodes that turns the cell inside out.
 };
+
+/// Whether cells of the type may have nodes other than their corners.
+inline bool is_higher_order(std::uint8_t type) {
+    return type >= line3_cell && type != polyhedron_cell;
+}
 
 /// Is equal for faces with the same corners in any order. A corner that comes twice, as in a collapsed brick,
 /// counts once.
@@ -48,12 +59,18 @@ struct FaceKey {
     }
 };
 
-/// Remembers the patterns that it has met. It must be used by only one thread, and a span that it gives holds
-/// until the next call.
+/// It must be used by only one thread, but is cheap to make, since patterns last as long as the process. A
+/// span that it gives holds until the next call.
 class CellShapes {
 public:
     /// For a surface or a solid whose type is not a polygon, a strip or a polyhedron.
-    const CellPattern& of(std::uint8_t type, std::size_t node_count);
+    const CellPattern& of(std::uint8_t type, std::size_t node_count) {
+        if (const std::pair key(type, node_count); key != last_key_) {
+            last_pattern_ = &find(type, node_count);
+            last_key_ = key;
+        }
+        return *last_pattern_;
+    }
     /// The corners round a surface cell, the two ends of a line, or a lone point.
     std::span<const MeshIndex> outline(std::uint8_t type, std::span<const MeshIndex> nodes);
 
@@ -79,7 +96,9 @@ public:
     }
 
 private:
-    std::map<std::pair<std::uint8_t, std::size_t>, CellPattern> patterns_;
+    const CellPattern& find(std::uint8_t type, std::size_t node_count);
+
+    std::map<std::pair<std::uint8_t, std::size_t>, const CellPattern*> patterns_;
     std::pair<std::uint8_t, std::size_t> last_key_{};
     const CellPattern* last_pattern_ = nullptr;
     std::vector<MeshIndex> outline_;

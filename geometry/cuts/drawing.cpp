@@ -1,10 +1,14 @@
-#include <algorithm>
-#include <numeric>
+#include "geometry/cuts/drawing.hpp"
 
-#include "geometry/filters/cell_shapes.hpp"
-#include "geometry/filters/operations.hpp"
-#include "geometry/filters/skin.hpp"
+#include <algorithm>
+
+#include "geometry/cuts/cut_operations.hpp"
+#include "geometry/cuts/skin.hpp"
+#include "geometry/meshes/cell_shapes.hpp"
+#include "geometry/meshes/parallel_arrays.hpp"
 #include "geometry/modelling/polygons.hpp"
+#include "geometry/recipes/registration.hpp"
+#include "geometry/recipes/shown_field.hpp"
 
 namespace oscar::geometry {
 namespace {
@@ -19,55 +23,73 @@ Vec3f area_of(const SharedArray<Vec3f>& points, const Triangle& corners) {
     return glm::cross(points[corners[1]] - points[corners[0]], points[corners[2]] - points[corners[0]]);
 }
 
-/// For each triangle, whether it faces away from the fan that it is in, as happens where a face is not
+/// Calls `visit` with each triangle of a fan that faces away from the whole, as happens where a face is not
 /// convex.
-std::vector<bool> flipped_fan_triangles(const Skin& skin, const SharedArray<Vec3f>& points) {
-    const SharedArray<Triangle>& triangles = skin.triangles;
-    std::vector<bool> flipped(triangles.size());
-    for (const auto& [first, count] : skin.fans) {
-        if (count == 2 &&
-            glm::dot(area_of(points, triangles[first]), area_of(points, triangles[first + 1])) > 0)
-            continue;
-        Vec3 whole(0);
-        for (std::size_t t = first; t < first + count; ++t) whole += area_of(points, triangles[t]);
-        for (std::size_t t = first; t < first + count; ++t)
-            flipped[t] =
-                glm::dot(Vec3(area_of(points, triangles[t])), whole) < -1e-4 * glm::dot(whole, whole);
+void for_each_flipped(const Skin& skin, const SharedArray<Vec3f>& points, std::size_t fan,
+                      const auto& visit) {
+    const auto [first, count] = skin.fans[fan];
+    const auto area_at = [&](std::size_t t) { return area_of(points, skin.triangles[t]); };
+    if (count == 2 && glm::dot(area_at(first), area_at(first + 1)) > 0) return;
+    Vec3 whole(0);
+    for (std::size_t t = first; t < first + count; ++t) whole += area_at(t);
+    for (std::size_t t = first; t < first + count; ++t) {
+        if (glm::dot(Vec3(area_at(t)), whole) < -1e-4 * glm::dot(whole, whole)) visit(t);
     }
+}
+
+using FlippedTriangles = Buffer<std::uint8_t>;
+
+FlippedTriangles flipped_fan_triangles(const Skin& skin, const SharedArray<Vec3f>& points) {
+    FlippedTriangles flipped = array_filled<std::uint8_t>(skin.triangles.size(), 0);
+    for_each_item(skin.fans.size(), [&](std::size_t fan) {
+        for_each_flipped(skin, points, fan, [&](std::size_t t) { flipped[t] = 1; });
+    });
     return flipped;
+}
+
+void refill_fan(std::span<Triangle> fan, const SharedArray<Vec3f>& points) {
+    std::vector<std::uint32_t> loop{fan[0][0], fan[0][1]};
+    for (const Triangle& corners : fan) loop.push_back(corners[2]);
+    std::vector<std::vector<Vec3>> outline(1);
+    for (const std::uint32_t point : loop) outline[0].emplace_back(points[point]);
+    const std::vector<Triangle> cut = fill_polygon(outline);
+    for (std::size_t t = 0; t < fan.size(); ++t)
+        fan[t] = {loop[cut.at(t)[0]], loop[cut[t][1]], loop[cut[t][2]]};
 }
 
 /// Triangulates concave faces again, since a fan would reach outside them.
 SharedArray<Triangle> retriangulated(const Skin& skin, const SharedArray<Vec3f>& points) {
-    const std::vector<bool> flipped = flipped_fan_triangles(skin, points);
-    if (std::find(flipped.begin(), flipped.end(), true) == flipped.end()) return skin.triangles;
-    std::vector<Triangle> repaired = skin.triangles.to_vector();
-    for (const auto& [first, count] : skin.fans) {
-        if (std::count(flipped.begin() + first, flipped.begin() + first + count, true) == 0) continue;
-        const auto fan = std::span(skin.triangles).subspan(first, count);
-        std::vector<std::uint32_t> loop{fan[0][0], fan[0][1]};
-        for (const Triangle& corners : fan) loop.push_back(corners[2]);
-        std::vector<std::vector<Vec3>> outline(1);
-        for (const std::uint32_t point : loop) outline[0].emplace_back(points[point]);
-        const std::vector<Triangle> cut = fill_polygon(outline);
-        for (std::size_t t = 0; t < count; ++t)
-            repaired[first + t] = {loop[cut.at(t)[0]], loop[cut[t][1]], loop[cut[t][2]]};
-    }
+    constexpr std::size_t fans_in_block = 256;
+    const Buffer<std::size_t> concave = concatenated(map_blocks(skin.fans.size(), [&](Block block) {
+        std::vector<std::size_t> found;
+        for (std::size_t fan = block.begin; fan < block.end; ++fan) {
+            bool is_concave = false;
+            for_each_flipped(skin, points, fan, [&](std::size_t /*triangle*/) { is_concave = true; });
+            if (is_concave) found.push_back(fan);
+        }
+        return found;
+    }));
+    if (concave.empty()) return skin.triangles;
+    Buffer<Triangle> repaired =
+        array_of(skin.triangles.size(), [&](std::size_t t) { return skin.triangles[t]; });
+    const auto repair = [&](std::size_t i) {
+        const auto [first, count] = skin.fans[concave[i]];
+        refill_fan(std::span(repaired).subspan(first, count), points);
+    };
+    for_each_item(concave.size(), repair, fans_in_block);
     return repaired;
 }
 
 TriangleMesh bare_skin(const CellMesh& geometry, const Skin& skin) {
     TriangleMesh drawn{{geometry.origin, geometry.points}, skin.triangles};
-    std::vector<std::uint32_t> all(skin.points.empty() && geometry.cells->is_lattice ? geometry.point_count()
-                                                                                     : 0);
-    std::iota(all.begin(), all.end(), 0);
-    if (!skin.points.empty() || !all.empty())
-        drawn.points = geometry.points_at(all.empty() ? skin.points : all);
+    if (!skin.points.empty() || geometry.cells->is_lattice)
+        drawn.points = array_of(skin.points.empty() ? geometry.point_count() : skin.points.size(),
+                                [&](std::size_t i) { return geometry.point_at(skin.mesh_point(i)); });
     return drawn;
 }
 
 /// The cosine of the angle by which a skin bends at an edge.
-double cosine_at(const Skin::Edge& edge, const TriangleMesh& surface, const std::vector<bool>& flipped) {
+double cosine_at(const SkinEdges::Edge& edge, const TriangleMesh& surface, const FlippedTriangles& flipped) {
     const auto [a, b] = edge.triangles;
     const Vec3 first = area_of(surface.points, surface.triangles[a]);
     const Vec3 second = area_of(surface.points, surface.triangles[b]);
@@ -155,10 +177,12 @@ TriangleMesh SkinOp::apply(const CellMesh& geometry) const {
     const auto skin = skin_of(geometry);
     TriangleMesh drawn = bare_skin(geometry, *skin);
     drawn.triangles = retriangulated(*skin, drawn.points);
-    if (const Field* shown = shown_field_of(geometry))
-        drawn.fields = {shown->info.on_cells
-                            ? shown->gathered(skin->cells)
-                            : (skin->points.empty() ? *shown : shown->gathered(skin->points))};
+    if (const Field* shown = shown_field_of(geometry)) {
+        const std::span<const std::uint32_t> items =
+            shown->info.on_cells ? std::span(skin->cells) : std::span(skin->points);
+        const bool are_the_same = items.empty() && !(shown->info.on_cells && skin->triangles.empty());
+        drawn.fields = {are_the_same ? *shown : shown->gathered(items)};
+    }
     return drawn;
 }
 
@@ -182,19 +206,17 @@ ParticleSet EdgesOp::apply(const CellMesh& geometry) const {
     const auto skin = skin_of(geometry);
     const TriangleMesh surface = bare_skin(geometry, *skin);
     const Field* uncut = geometry.find_field(uncut_cell_field, true);
-    const std::vector<bool> flipped = flipped_fan_triangles(*skin, surface.points);
+    const FlippedTriangles flipped = flipped_fan_triangles(*skin, surface.points);
     Sticks sticks(geometry);
-    for (const Skin::Edge& edge : skin->edges()) {
+    for (const auto all = skin_edges_of(geometry); const SkinEdges::Edge& edge : all->edges) {
         const auto [a, b] = edge.triangles;
         const double cosine = cosine_at(edge, surface, flipped);
         const bool is_of_one_cell =
-            uncut != nullptr && uncut->scalar_at(skin->cells[a]) == uncut->scalar_at(skin->cells[b]);
+            uncut != nullptr && uncut->scalar_at(skin->cell_of(a)) == uncut->scalar_at(skin->cell_of(b));
         const bool is_shown = a == b || (min_degrees ? cosine < std::cos(glm::radians(*min_degrees))
                                                      : !is_of_one_cell || cosine < flat);
-        const auto own = [&](std::uint32_t point) {
-            return skin->points.empty() ? point : skin->points[point];
-        };
-        if (is_shown) sticks.add(own(edge.ends[0]), own(edge.ends[1]), skin->cells[a]);
+        if (is_shown)
+            sticks.add(skin->mesh_point(edge.ends[0]), skin->mesh_point(edge.ends[1]), skin->cell_of(a));
     }
     return sticks.finish(static_cast<float>(radius));
 }
@@ -203,9 +225,9 @@ ParticleSet SectionsOp::apply(const CellMesh& geometry) const {
     constexpr double flat = 0.99999;
     const auto skin = skin_of(geometry);
     const TriangleMesh surface = bare_skin(geometry, *skin);
-    const std::vector<bool> flipped = flipped_fan_triangles(*skin, surface.points);
+    const FlippedTriangles flipped = flipped_fan_triangles(*skin, surface.points);
     std::vector<bool> is_curved(surface.triangles.size());
-    for (const Skin::Edge& edge : skin->edges()) {
+    for (const auto all = skin_edges_of(geometry); const SkinEdges::Edge& edge : all->edges) {
         const auto [a, b] = edge.triangles;
         const double cosine = cosine_at(edge, surface, flipped);
         if (a != b && cosine < flat && cosine >= std::cos(glm::radians(crease_degrees)))
@@ -232,9 +254,9 @@ ParticleSet SectionsOp::apply(const CellMesh& geometry) const {
                                   static_cast<float>(radius));
 }
 
-OSCAR_EXPORT_OPERATION(SkinOp);
-OSCAR_EXPORT_OPERATION(WiresOp);
-OSCAR_EXPORT_OPERATION(EdgesOp);
-OSCAR_EXPORT_OPERATION(SectionsOp);
+OSCAR_OPERATION(SkinOp);
+OSCAR_OPERATION(WiresOp);
+OSCAR_OPERATION(EdgesOp);
+OSCAR_OPERATION(SectionsOp);
 
 }  // namespace oscar::geometry
