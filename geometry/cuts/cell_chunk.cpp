@@ -1,13 +1,17 @@
 #include "geometry/cuts/cell_chunk.hpp"
 
-#include <bit>
-
 namespace oscar::geometry {
 
+std::vector<CutEdge> EdgeNumbering::edges() const {
+    if (count_ == 0) return {};
+    return {&edges_[1], &edges_[1] + count_};
+}
+
 void EdgeNumbering::grow() {
-    slots_.assign(std::max<std::size_t>(4 * slots_.size(), 256), -1);
+    edges_.resize(std::max<std::size_t>(4 * edges_.size(), 256));
+    slots_.assign(4 * edges_.size(), 0);
     shift_ = 64 - std::countr_zero(slots_.size());
-    for (std::size_t i = 0; i < edges_.size(); ++i) slot_for(edges_[i]) = static_cast<MeshIndex>(i);
+    for (std::uint32_t i = 1; i <= count_; ++i) slot_for(edges_[i]) = i;
 }
 
 }  // namespace oscar::geometry

@@ -2,6 +2,8 @@
 
 // The new cells that one thread makes from one block of a mesh, before their points have their final numbers.
 
+#include <bit>
+
 #include "geometry/cuts/piece_cutter.hpp"
 #include "geometry/meshes/cell_arrays.hpp"
 
@@ -10,34 +12,33 @@ namespace oscar::geometry {
 /// Numbers edges in the order in which it first meets them.
 class EdgeNumbering {
 public:
-    MeshIndex number_of(const CutEdge& edge) {
-        if (2 * edges_.size() >= slots_.size()) grow();
-        MeshIndex& slot = slot_for(edge);
-        if (slot < 0) {
-            slot = static_cast<MeshIndex>(edges_.size());
-            edges_.push_back(edge);
-        }
-        return slot;
+    /// It has no branch for whether the edge is new, since that cannot be predicted.
+    MeshIndex number_of(CutEdge edge) {
+        if (count_ + 1 >= edges_.size()) grow();
+        std::uint32_t& slot = slot_for(edge);
+        const std::uint32_t is_new = slot == 0 ? 1 : 0;
+        edges_[count_ + 1] = edge;
+        count_ += is_new;
+        slot += is_new * static_cast<std::uint32_t>(count_);
+        return static_cast<MeshIndex>(slot - 1);
     }
-    /// Ends the numbering.
-    std::vector<CutEdge> take_edges() {
-        slots_ = std::vector<MeshIndex>();
-        return std::move(edges_);
-    }
+    std::vector<CutEdge> edges() const;
 
 private:
-    MeshIndex& slot_for(const CutEdge& edge) {
-        const std::uint64_t key =
-            static_cast<std::uint64_t>(edge.below) << 32U | static_cast<std::uint32_t>(edge.above);
+    std::uint32_t& slot_for(CutEdge edge) {
+        const auto key = std::bit_cast<std::uint64_t>(edge);
+        edges_[0] = edge;
         std::size_t at = key * 0x9E3779B97F4A7C15 >> shift_;
-        while (slots_[at] >= 0 && edges_[slots_[at]] != edge) at = (at + 1) & (slots_.size() - 1);
+        while (std::bit_cast<std::uint64_t>(edges_[slots_[at]]) != key) at = (at + 1) & (slots_.size() - 1);
         return slots_[at];
     }
     void grow();
 
-    std::vector<CutEdge> edges_;
-    std::vector<MeshIndex> slots_;  ///< A hash table of numbers, with -1 where it is free.
-    unsigned shift_ = 0;
+    /// The edges count from 1. The first item is the edge that is sought, so that a free slot ends a search.
+    Buffer<CutEdge> edges_;
+    std::size_t count_ = 0;
+    std::vector<std::uint32_t> slots_;  ///< A hash table of places in `edges_`.
+    std::size_t shift_ = 0;
 };
 
 /// What a corner's number means is for the maker to say.

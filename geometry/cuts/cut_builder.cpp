@@ -23,6 +23,31 @@ void drop_unused_edges(CutChunk& chunk) {
         chunk.edges[i].below = is_used[i] != 0 ? chunk.edges[i].below : -1;
 }
 
+/// Gives what `CellMesh::point_at` does, but for a lattice from a table for each axis.
+class PointPositions {
+public:
+    explicit PointPositions(const CellMesh& mesh) : points_(mesh.points.data()) {
+        for (unsigned axis = 0; axis < 3 && mesh.cells->is_lattice; ++axis) {
+            const Vec3 edge = points_[1U << axis] - points_[0];
+            const MeshIndex side = mesh.cells->grid[axis];
+            for (MeshIndex i = 0; i < side; ++i)
+                offsets_[axis].push_back(edge * (i / std::max(side - 1.0, 1.0)));
+        }
+    }
+
+    Vec3f operator[](std::uint32_t point) const {
+        if (offsets_[0].empty()) return points_[point];
+        const auto columns = static_cast<std::uint32_t>(offsets_[0].size());
+        const auto rows = static_cast<std::uint32_t>(offsets_[1].size());
+        return Vec3(points_[0]) + offsets_[0][point % columns] + offsets_[1][point / columns % rows] +
+               offsets_[2][point / columns / rows];
+    }
+
+private:
+    const Vec3f* points_;
+    std::array<std::vector<Vec3>, 3> offsets_;
+};
+
 }  // namespace
 
 void CutBuilder::add(std::vector<CutChunk> chunks, const HeightAt& height_at) {
@@ -51,7 +76,7 @@ void CutBuilder::add(std::vector<CutChunk> chunks, const HeightAt& height_at) {
         EdgeNumbering numbering;
         for (const EdgeRequest& request : requests[group])
             *request.number = numbering.number_of(request.edge);
-        groups[group] = {numbering.take_edges(), height_at};
+        groups[group] = {numbering.edges(), height_at};
     });
     for (EdgeGroup& group : groups)
         group.first = std::exchange(edge_count_, edge_count_ + group.edges.size());
@@ -70,13 +95,14 @@ void CutBuilder::add_points(Cut& cut) const {
     const std::size_t kept = cut.kept_points.size();
     Buffer<Vec3f> points(kept + edge_count_);
     Buffer<EdgePoint> on_edges(edge_count_);
-    for_each_item(kept, [&](std::size_t i) { points[i] = mesh_.point_at(cut.kept_points[i]); });
+    const PointPositions old(mesh_);
+    for_each_item(kept, [&](std::size_t i) { points[i] = old[cut.kept_points[i]]; });
     for_each_index(groups_.size(), [&](std::size_t number) {
         const EdgeGroup& group = groups_[number];
         for (std::size_t at = group.first; const CutEdge& edge : group.edges) {
             const double weight = cut_weight(edge, group.height_at);
-            const Vec3 from = mesh_.point_at(edge.below);
-            points[kept + at] = from + (Vec3(mesh_.point_at(edge.above)) - from) * weight;
+            const Vec3 from = old[edge.below];
+            points[kept + at] = from + (Vec3(old[edge.above]) - from) * weight;
             on_edges[at++] = {static_cast<std::uint32_t>(edge.below), static_cast<std::uint32_t>(edge.above),
                               static_cast<float>(weight)};
         }

@@ -23,7 +23,7 @@ public:
         if ((sides_.of_points[edge.above] & Sides::on_level) != 0) edge.below = edge.above;
         return numbering_.number_of(edge);
     }
-    CutChunk finish() { return {std::move(cells), numbering_.take_edges()}; }
+    CutChunk finish() { return {std::move(cells), numbering_.edges()}; }
 
     CellChunk cells;
 

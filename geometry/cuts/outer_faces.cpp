@@ -37,8 +37,8 @@ std::uint64_t mixed_hash(const FaceKey& key) {
 }
 
 /// Calls `visit` with each face of a solid, or with a surface cell itself, and with its key.
-void for_each_keyed_face(const Connectivity& mesh, std::size_t cell, CornerList nodes, CellShapes& shapes,
-                         const auto& visit) {
+[[gnu::flatten]] void for_each_keyed_face(const Connectivity& mesh, std::size_t cell, CornerList nodes,
+                                          CellShapes& shapes, const auto& visit) {
     const std::uint8_t type = mesh.types[cell];
     CellFace face{static_cast<std::uint32_t>(cell), type == polyhedron_cell ? 1U : 0U};
     const auto take = [&](CornerList loop) {
@@ -55,11 +55,21 @@ Buffer<std::uint8_t> points_of_odd_faces(const Connectivity& mesh, std::size_t p
     Buffer<std::uint64_t> hashes = array_filled<std::uint64_t>(point_count, 0);
     for_each_block(mesh.cell_count(), [&](Block block) {
         CellShapes shapes;
+        // An atomic change waits for its memory, so that is asked for a batch ahead.
+        std::array<FaceKey, 64> batch;
+        std::size_t count = 0;
+        const auto flush = [&] {
+            for (const FaceKey& key : std::span(batch).first(std::exchange(count, 0)))
+                std::atomic_ref(hashes[key.lowest]).fetch_xor(mixed_hash(key), std::memory_order_relaxed);
+        };
         for_each_cell(mesh, block, [&](std::size_t cell, CornerList nodes) {
             for_each_keyed_face(mesh, cell, nodes, shapes, [&](const CellFace& /*face*/, const FaceKey& key) {
-                std::atomic_ref(hashes[key.lowest]).fetch_xor(mixed_hash(key), std::memory_order_relaxed);
+                __builtin_prefetch(&hashes[key.lowest]);
+                batch[count++] = key;
+                if (count == batch.size()) flush();
             });
         });
+        flush();
     });
     return array_of(point_count,
                     [&](std::size_t point) -> std::uint8_t { return hashes[point] != 0 ? 1 : 0; });

@@ -2,6 +2,7 @@
 
 // Tells on which side of a level or a plane each point of a mesh lies, and finds the cells between the sides.
 
+#include <bit>
 #include <cstring>
 #include <functional>
 
@@ -63,22 +64,29 @@ Buffer<std::uint8_t> runs_near(const CellMesh& mesh, const Digest& points, const
 
 /// Calls `visit` with the index and the corners of each crossed cell in one row of a grid.
 void for_each_crossed_in_row(const Sides& sides, Block row, CornerList first, const auto& visit) {
+    // Each byte of a word stands for a cell.
+    static_assert(std::endian::native == std::endian::little);
     constexpr std::size_t lanes = sizeof(std::uint64_t);
     constexpr std::uint64_t lowest_bits = 0x0101010101010101;
+    std::array<MeshIndex, 8> origin{};
+    std::ranges::copy(first, origin.begin());
     for (std::size_t done = 0; done < row.size(); done += lanes) {
         const std::size_t count = std::min(lanes, row.size() - done);
-        std::uint64_t of_cells = 0;
+        std::uint64_t all = 0;
         for (const MeshIndex corner : first) {
-            std::uint64_t own = ~0ULL;
-            if (count == lanes) std::memcpy(&own, &sides.of_points[corner + done], lanes);
-            of_cells |= own;
+            const std::uint8_t* const next = &sides.of_points[corner + done];
+            std::uint64_t own = 0;
+            if (count == lanes) std::memcpy(&own, next, lanes);
+            for (std::size_t i = 0; count < lanes && i < count; ++i) own |= std::uint64_t{next[i]} << 8 * i;
+            all |= own;
         }
-        if ((of_cells & of_cells >> 1U & lowest_bits) == 0) continue;
-        for (std::size_t i = done; i < done + count; ++i) {
-            std::array<MeshIndex, 8> own{};
-            for (std::size_t c = 0; c < first.size(); ++c) own[c] = first[c] + static_cast<MeshIndex>(i);
-            const CornerList corners(own.data(), first.size());
-            if (Sides::is_crossed(sides.of_cell(corners))) visit(row.begin + i, corners);
+        std::uint64_t crossed =
+            all / Sides::below & all / Sides::above & ~(all / Sides::unknown) & lowest_bits;
+        for (; crossed != 0; crossed &= crossed - 1) {
+            const std::size_t along = done + std::countr_zero(crossed) / 8;
+            std::array<MeshIndex, 8> corners = origin;
+            for (MeshIndex& corner : corners) corner += static_cast<MeshIndex>(along);
+            visit(row.begin + along, CornerList(corners.data(), first.size()));
         }
     }
 }

@@ -3,6 +3,7 @@
 #include <cmath>
 #include <variant>
 
+#include "geometry/meshes/cell_loops.hpp"
 #include "geometry/meshes/corner_scatter.hpp"
 #include "stage/data/wide_values.hpp"
 
@@ -45,37 +46,71 @@ public:
           counts_(array_filled<std::uint32_t>(points, 0)) {}
 
     void add(std::span<const CellCorner> corners) {
-        if (width_ == 1) return add_as<1>(corners);
-        if (width_ == 3) return add_as<3>(corners);
-        add_as<0>(corners);
+        with_width([&](auto width) {
+            // Where points are numbered at random, the time goes on waiting for their sums.
+            constexpr std::size_t ahead = 24;
+            for (std::size_t i = 0; i < corners.size(); ++i) {
+                const std::size_t later = corners[std::min(i + ahead, corners.size() - 1)].point;
+                __builtin_prefetch(&counts_[later]);
+                __builtin_prefetch(&sums_[later * width]);
+                add_cell(corners[i].cell, std::array{corners[i].point}, width);
+            }
+        });
+    }
+
+    void add(const Connectivity& mesh, Block cells) {
+        with_width([&](auto width) {
+            for_each_cell(mesh, cells,
+                          [&](std::size_t cell, CornerList corners) { add_cell(cell, corners, width); });
+        });
     }
 
     Field means() {
-        for_each_item(counts_.size(), [&](std::size_t point) {
-            const std::span<T> sum(&sums_[point * width_], width_);
-            const T count = counts_[point] > 0 ? static_cast<T>(counts_[point]) : NAN;
-            for (T& component : sum) component /= count;
-            if (info_->kind != FieldKind::direction) return;
-            const T length = std::sqrt(std::inner_product(sum.begin(), sum.end(), sum.begin(), T{0}));
-            for (T& component : sum) component /= length > 0 ? length : 1;
+        for_each_block(counts_.size(), [&](Block points) {
+            with_width([&](auto width) {
+                for (std::size_t point = points.begin; point < points.end; ++point) divide(point, width);
+            });
         });
-        counts_ = {};
+        counts_ = Buffer<std::uint32_t>();
         return field_from(info_->name, std::move(sums_), width_);
     }
 
 private:
-    /// A `Width` of 0 stands for any.
-    template <std::size_t Width>
-    void add_as(std::span<const CellCorner> corners) {
-        const std::size_t width = Width != 0 ? Width : width_;
-        for (const auto [point, cell] : corners) {
-            const T* const value = values_ + cell * width;
-            if (std::isnan(*value)) continue;
+    /// Gives the width as a constant, if it is a common one.
+    [[gnu::flatten]] void with_width(const auto& work) const {
+        if (width_ == 1) return work(std::integral_constant<std::size_t, 1>());
+        if (width_ == 3) return work(std::integral_constant<std::size_t, 3>());
+        work(width_);
+    }
+
+    void add_cell(std::size_t cell, const auto& points, std::size_t width) {
+        const T* const value = values_ + cell * width;
+        if (std::isnan(*value)) return;
+        // A copy stays in registers, since no sum can overwrite it.
+        const std::array<T, 3> first{value[0], width == 3 ? value[1] : 0, width == 3 ? value[2] : 0};
+        for (const std::size_t point : points) {
             ++counts_[point];
             T* const sum = &sums_[point * width];
-#pragma GCC unroll 3
-            for (std::size_t c = 0; c < width; ++c) sum[c] += value[c];
+            if (width == 3) {
+                // With all read before any is written, two are added at once.
+                const std::array more{sum[0] + first[0], sum[1] + first[1], sum[2] + first[2]};
+                sum[0] = more[0];
+                sum[1] = more[1];
+                sum[2] = more[2];
+            } else {
+                for (std::size_t c = 0; c < width; ++c) sum[c] += width == 1 ? first[0] : value[c];
+            }
         }
+    }
+
+    void divide(std::size_t point, std::size_t width) {
+        const std::span<T> sum(&sums_[point * width], width);
+        const T count = counts_[point] > 0 ? static_cast<T>(counts_[point]) : NAN;
+#pragma GCC unroll 3
+        for (std::size_t c = 0; c < width; ++c) sum[c] /= count;
+        if (info_->kind != FieldKind::direction) return;
+        const T length = std::sqrt(std::inner_product(sum.begin(), sum.end(), sum.begin(), T{0}));
+        for (T& component : sum) component /= length > 0 ? length : 1;
     }
 
     const FieldInfo* info_;
@@ -85,16 +120,18 @@ private:
     Buffer<std::uint32_t> counts_;
 };
 
-std::vector<Field> means_by(const CornerScatter& scatter, std::span<const Field> fields) {
+std::vector<Field> means_on(const CellMesh& mesh, std::span<const Field> fields, const Subset* points) {
+    const CornerScatter scatter(mesh, points);
     using AnySums = std::variant<PointSums<float>, PointSums<double>>;
     std::vector<AnySums> all;
     for (const Field& field : fields)
         all.push_back(with_values(field, [&](const auto& values) {
             return AnySums(PointSums(field.info, values, scatter.point_count()));
         }));
-    scatter.run([&](std::span<const CellCorner> corners) {
-        for (AnySums& one : all) std::visit([&](auto& sums) { sums.add(corners); }, one);
-    });
+    const auto add = [&](const auto&... batch) {
+        for (AnySums& one : all) std::visit([&](auto& sums) { sums.add(batch...); }, one);
+    };
+    scatter.run(add, [&](Block cells) { add(*mesh.cells, cells); });
     std::vector<Field> means(all.size());
     std::ranges::transform(all, means.begin(), [](AnySums& one) {
         return std::visit([](auto& sums) { return sums.means(); }, one);
@@ -107,11 +144,11 @@ std::vector<Field> means_by(const CornerScatter& scatter, std::span<const Field>
 Field on_points(const CellMesh& geometry, const Field& field) {
     if (!field.info.on_cells) return field;
     if (field.info.is_discrete() && field.item_count() > 0) return commonest_at_points(geometry, field);
-    return means_by(CornerScatter(geometry), {&field, 1})[0];
+    return means_on(geometry, {&field, 1}, nullptr)[0];
 }
 
 std::vector<Field> means_at(const CellMesh& geometry, std::span<const Field> fields, const Subset& points) {
-    return means_by(CornerScatter(geometry, &points), fields);
+    return means_on(geometry, fields, &points);
 }
 
 }  // namespace oscar::geometry

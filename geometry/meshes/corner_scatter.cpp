@@ -99,7 +99,7 @@ BatchSpans spans_of_batches(const auto& cells) {
 /// Visits the corners at the points of `share`, which are numbered as in the subset if there is one. With no
 /// spans, it looks at all cells.
 void scatter_share(const auto& cells, std::span<const PointSpan> spans, Block share, const Subset* subset,
-                   const CornerScatter::Visitor& visit) {
+                   const CornerScatter::Visitor& visit, const CornerScatter::CellVisitor& visit_cells) {
     const std::size_t first = subset != nullptr ? subset->items()[share.begin] : share.begin;
     const std::size_t last = subset != nullptr ? subset->items()[share.end - 1] : share.end - 1;
     const auto is_own = [=](std::size_t point) {
@@ -115,28 +115,36 @@ void scatter_share(const auto& cells, std::span<const PointSpan> spans, Block sh
                    *std::ranges::lower_bound(subset->items(), static_cast<std::uint32_t>(span.low)),
                    span.high);
     };
+    const auto is_all_own = [&](const PointSpan& span) {
+        constexpr MeshIndex max_spread = 1 << 19;
+        return (is_own(span.low) & is_own(span.high)) != 0 && span.high - span.low < max_spread;
+    };
     Buffer<CellCorner> room;
     for (std::size_t number = 0; number < block_count(cells.size(), cells_in_batch); ++number) {
         if (!spans.empty() && !may_touch(spans[number])) continue;
         const Block batch = batch_at(number, cells.size());
-        if (subset == nullptr) {
+        if (subset != nullptr) {
+            const std::span<CellCorner> corners = wanted_corners(cells, batch, is_chosen, room);
+            for (CellCorner& corner : corners) corner.point = subset->index_of(corner.point);
+            visit(corners);
+        } else if (visit_cells && (spans.empty() || is_all_own(spans[number]))) {
+            visit_cells(batch);
+        } else {
             visit(wanted_corners(cells, batch, is_own, room));
-            continue;
         }
-        const std::span<CellCorner> corners = wanted_corners(cells, batch, is_chosen, room);
-        for (CellCorner& corner : corners) corner.point = subset->index_of(corner.point);
-        visit(corners);
     }
 }
 
 }  // namespace
 
-void CornerScatter::run(const Visitor& visit) const {
+void CornerScatter::run(const Visitor& visit, const CellVisitor& visit_cells) const {
     const auto scatter_cells = [&](const auto& cells, const auto& find_spans) {
         const bool is_large = cells.size() > default_block_size;
         const std::shared_ptr<const BatchSpans> known =
             is_large ? find_spans() : std::make_shared<const BatchSpans>();
-        const auto scatter = [&](Block share) { scatter_share(cells, known->spans, share, subset_, visit); };
+        const auto scatter = [&](Block share) {
+            scatter_share(cells, known->spans, share, subset_, visit, visit_cells);
+        };
         for_each_block(point_count(), scatter, block_count(point_count(), is_large ? thread_count() : 1));
     };
     if (point_count() == 0) return;

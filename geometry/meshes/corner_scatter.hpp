@@ -30,6 +30,7 @@ struct CellsAround {
 class CornerScatter {
 public:
     using Visitor = std::function<void(std::span<const CellCorner>)>;
+    using CellVisitor = std::function<void(Block cells)>;
 
     /// With a subset, only its points are visited, by their numbers in it.
     explicit CornerScatter(const CellMesh& mesh, const Subset* subset = nullptr)
@@ -38,8 +39,10 @@ public:
         : triangles_(triangles), all_points_(points), subset_(subset) {}
 
     std::size_t point_count() const { return subset_ != nullptr ? subset_->size() : all_points_; }
-    /// Calls `visit` with batches of corners. Calls that overlap in time have no point in common.
-    void run(const Visitor& visit) const;
+    /// Calls `visit` with batches of corners. Calls that overlap in time have no point in common. If there is
+    /// no subset, `visit_cells` may be given instead a batch of cells, whose points are near each other in
+    /// memory.
+    void run(const Visitor& visit, const CellVisitor& visit_cells = {}) const;
     CellsAround cells_around() const;
 
 private:
