@@ -79,9 +79,9 @@ CellMesh ThresholdOp::apply(CellMesh geometry) const {
 CellMesh PartsOp::apply(CellMesh geometry) const {
     const Field* parts = geometry.find_field(part_field, true);
     if (parts == nullptr || parts->info.categories.empty()) return geometry;
-    std::vector<char> is_named;
-    for (const std::string& name : parts->info.categories)
-        is_named.push_back(std::ranges::count(names, name) > 0 ? 1 : 0);
+    std::vector<char> is_named(parts->info.categories.size());
+    std::ranges::transform(parts->info.categories, is_named.begin(),
+                           [&](const std::string& name) { return std::ranges::count(names, name) > 0; });
     return only_cells(geometry, hash_of(hash_items(is_named), hash_items(parts->values)), [&] {
         std::vector<char> is_kept(parts->values.size());
         for_each_item(is_kept.size(), [&](std::size_t cell) {

@@ -1,6 +1,7 @@
 #include "geometry/meshes/cell_shapes.hpp"
 
 #include <mutex>
+#include <set>
 
 #include "base/late_library.hpp"
 #include "geometry/meshes/ideal_cell.hpp"
@@ -29,24 +30,45 @@ std::vector<CellPattern::Slope> slopes_at(const IdealCell& cell, int dimension, 
     return slopes;
 }
 
-/// Where each node lands when the cell is reflected onto itself. Every type allows one of three reflections.
-std::vector<MeshIndex> mirrored_nodes(const std::vector<Vec3>& nodes) {
+/// Where each node lands when the cell is reflected across an axis or, for axis 3, across the diagonal of the
+/// first two. It is too short if the cell does not land on itself.
+std::vector<MeshIndex> reflected_nodes(const std::vector<Vec3>& nodes, int axis) {
     std::vector<MeshIndex> order;
-    for (std::size_t way = 0; way < 3 && order.size() < nodes.size(); ++way) {
-        order.clear();
-        for (const Vec3& at : nodes) {
-            const std::array images{Vec3(at.y, at.x, at.z), Vec3(1 - at.x, at.y, at.z),
-                                    Vec3(at.x, at.y, 1 - at.z)};
-            const auto found = std::ranges::find_if(
-                nodes, [&](const Vec3& node) { return glm::distance(node, images[way]) < 1e-5; });
-            if (found != nodes.end()) order.push_back(static_cast<MeshIndex>(found - nodes.begin()));
-        }
+    for (Vec3 at : nodes) {
+        if (axis == 3) std::swap(at.x, at.y);
+        if (axis < 3) at[axis] = 1 - at[axis];
+        const auto found =
+            std::ranges::find_if(nodes, [&](const Vec3& node) { return glm::distance(node, at) < 1e-5; });
+        if (found != nodes.end()) order.push_back(static_cast<MeshIndex>(found - nodes.begin()));
     }
     return order;
 }
 
+/// Takes the reflection that keeps most triangles of the faces, so that a bent cell's image is drawn like it.
+std::vector<MeshIndex> mirrored_nodes(const IdealCell& cell) {
+    std::set<std::set<MeshIndex>> triangles;
+    for (const CellPattern::Face& face : cell.faces) {
+        for (auto first = face.triangles.begin(); first != face.triangles.end(); first += 3)
+            triangles.emplace(first, first + 3);
+    }
+    std::vector<MeshIndex> best;
+    std::ptrdiff_t most = -1;
+    for (int axis = 0; axis < 4; ++axis) {
+        const std::vector<MeshIndex> order = reflected_nodes(cell.nodes, axis);
+        if (order.size() < cell.nodes.size()) continue;
+        const std::ptrdiff_t kept = std::ranges::count_if(triangles, [&](const std::set<MeshIndex>& corners) {
+            std::set<MeshIndex> image;
+            for (const MeshIndex corner : corners) image.insert(order[corner]);
+            return triangles.contains(image);
+        });
+        if (kept > most) best = order;
+        most = std::max(most, kept);
+    }
+    return best;
+}
+
 CellPattern pattern_of(std::uint8_t type, const IdealCell& cell) {
-    CellPattern pattern{.nodes = cell.nodes, .faces = cell.faces, .mirrored = mirrored_nodes(cell.nodes)};
+    CellPattern pattern{.nodes = cell.nodes, .faces = cell.faces, .mirrored = mirrored_nodes(cell)};
     for (MeshIndex node = 0; node < std::ssize(cell.nodes); ++node)
         pattern.slopes.push_back(slopes_at(cell, dimension_of(type), node));
     if (dimension_of(type) >= 2) add_linear_pieces(type, pattern);

@@ -100,7 +100,7 @@ void add_linear_pieces(std::uint8_t type, CellPattern& pattern) {
         if (piece.empty() || glm::length(normal_of_loop(piece[0], nodes)) < ideal_slack) continue;
         // Pieces are wound as the cell's own faces are.
         if (glm::dot(first_normal, mean_of_nodes(corners, nodes) - nodes[first_face[0]]) > ideal_slack)
-            std::ranges::for_each(piece, std::ranges::reverse);
+            for (NodeLoop& face : piece) std::ranges::reverse(face);
         pattern.pieces.push_back(std::move(piece));
     }
     for (CellPattern::Face& face : pattern.faces) add_parts(face, pattern.pieces, nodes);

@@ -249,5 +249,17 @@ TEST(Cuts, AMirrorKeepsTheHandOfItsCells) {
     }
 }
 
+// No order of the nodes of a brick of 20 keeps the diagonals of all its faces.
+TEST(Cuts, TheImageOfATwistedCellHasItsArea) {
+    for (const CellKind& kind : {hexahedra, CellKind{23, 9, 8}, CellKind{9, 9, 4}}) {
+        CellMesh half = sample_block(kind, 1);
+        std::vector<Vec3f> points = half.points.to_vector();
+        for (Vec3f& at : points) at += Vec3f(1 + at.y * at.z, std::sin(at.x * at.z), at.x * at.y) / 3.0F;
+        half.points = std::move(points);
+        const double both = measures_of_skin(geometry::MirrorOp{{.position = -1}}.apply(half)).area;
+        EXPECT_NEAR(both, 2 * measures_of_skin(half).area, 1e-4) << int{kind.type};
+    }
+}
+
 }  // namespace
 }  // namespace oscar::test
