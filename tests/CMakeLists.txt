@@ -2,7 +2,7 @@ find_package(GTest REQUIRED)
 find_package(rapidcheck REQUIRED)
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
-list(FILTER sources EXCLUDE REGEX /reader_fuzzer.cpp$)
+list(FILTER sources EXCLUDE REGEX "/reader_fuzzer.cpp$|/against_vtk/")
 
 oscar_program(oscar_tests ${sources})
 target_link_libraries(oscar_tests PRIVATE rapidcheck PkgConfig::netcdf fmt::fmt nlohmann_json::nlohmann_json TBB::tbb GTest::gmock GTest::gtest_main)
@@ -12,6 +12,14 @@ oscar_build_quickly(oscar_tests gmock/gmock.h engine/run.hpp engine/shooting/pip
 set_source_files_properties(support/workspace.cpp PROPERTIES COMPILE_DEFINITIONS
     "OSCAR_SOURCE_FOLDER=\"${PROJECT_SOURCE_DIR}\";OSCAR_BUILD_FOLDER=\"${PROJECT_BINARY_DIR}\"")
 add_dependencies(oscar_tests oscar)
+
+# Only these see VTK's headers.
+file(GLOB vtk_sources CONFIGURE_DEPENDS against_vtk/*.cpp)
+add_library(tests_against_vtk OBJECT ${vtk_sources})
+target_include_directories(tests_against_vtk PRIVATE ${PROJECT_SOURCE_DIR})
+target_compile_options(tests_against_vtk PRIVATE -O0)
+target_link_libraries(tests_against_vtk PRIVATE glm::glm GTest::gtest TBB::tbb VTK::FiltersCore VTK::FiltersGeneral)
+target_link_libraries(oscar_tests PRIVATE tests_against_vtk)
 
 # Two halves, to be run side by side.
 foreach(half 0 1)

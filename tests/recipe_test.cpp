@@ -5,6 +5,7 @@
 
 #include "base/notices.hpp"
 #include "formats/library/data_library.hpp"
+#include "geometry/cuts/cut_operations.hpp"
 #include "geometry/fields/field_operations.hpp"
 #include "geometry/fields/vtk_operations.hpp"
 #include "geometry/meshes/connectivity_builder.hpp"

@@ -2,7 +2,7 @@
 #include "base/cache.hpp"
 #include "base/numbers.hpp"
 #include "engine/run.hpp"
-#include "geometry/fields/vtk_operations.hpp"
+#include "geometry/cuts/cut_operations.hpp"
 #include "tests/support/workspace.hpp"
 
 namespace oscar::test {

@@ -2,8 +2,8 @@
 
 #include <numeric>
 
-#include "geometry/filters/cell_shapes.hpp"
 #include "geometry/meshes/area_element.hpp"
+#include "geometry/meshes/cell_shapes.hpp"
 #include "geometry/modelling/box_tree.hpp"
 
 namespace oscar::geometry {

@@ -1,7 +1,7 @@
-#include "geometry/filters/cell_shapes.hpp"
 #include "geometry/filters/cell_sides.hpp"
 #include "geometry/filters/gradients.hpp"
 #include "geometry/meshes/area_element.hpp"
+#include "geometry/meshes/cell_shapes.hpp"
 
 namespace oscar::geometry {
 namespace {

@@ -6,8 +6,8 @@
 #include "base/text.hpp"
 #include "director/native/class_builder.hpp"
 #include "formats/fields/common/mesh_formats.hpp"
+#include "geometry/cuts/cut_operations.hpp"
 #include "geometry/fields/field_operations.hpp"
-#include "geometry/fields/vtk_operations.hpp"
 #include "geometry/meshes/join_meshes.hpp"
 #include "liaisons/fields/field.hpp"
 

@@ -9,8 +9,9 @@
 #include "director/director.hpp"
 #include "formats/fields/field_files.hpp"
 #include "geometry/blending/matching.hpp"
+#include "geometry/cuts/cut_operations.hpp"
+#include "geometry/cuts/drawing.hpp"
 #include "geometry/fields/field_operations.hpp"
-#include "geometry/fields/vtk_operations.hpp"
 #include "geometry/meshes/join_meshes.hpp"
 #include "geometry/store/operations.hpp"
 

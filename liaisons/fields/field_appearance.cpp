@@ -1,6 +1,6 @@
 #include "base/round_numbers.hpp"
+#include "geometry/cuts/drawing.hpp"
 #include "geometry/fields/field_operations.hpp"
-#include "geometry/fields/vtk_operations.hpp"
 #include "geometry/store/kind_operations.hpp"
 #include "geometry/store/operations.hpp"
 #include "liaisons/fields/field.hpp"

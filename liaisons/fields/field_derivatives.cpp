@@ -1,6 +1,7 @@
 #include <fmt/core.h>
 
 #include "formats/fields/common/mesh_formats.hpp"
+#include "geometry/cuts/cut_operations.hpp"
 #include "geometry/fields/derivatives.hpp"
 #include "geometry/fields/vtk_operations.hpp"
 #include "liaisons/fields/field.hpp"
