@@ -31,6 +31,21 @@ struct AreaElement {
         whole.centre += moment / (6 * squared_area);
         return whole;
     }
+
+    // These give the same as `of`, with far less work.
+    static AreaElement of_triangle(const Vec3& a, const Vec3& b, const Vec3& c) {
+        return {(a + b + c) * (1.0 / 3), glm::cross(b - a, c - a) * 0.5};
+    }
+    static AreaElement of_quad(const Vec3& a, const Vec3& b, const Vec3& c, const Vec3& d) {
+        const Vec3 first = c - a;
+        const Vec3 second = d - b;
+        const Vec3 normal = glm::cross(first, second);
+        const double squared = glm::dot(normal, normal);
+        // The centroid is a third as far from the mean as the diagonals' crossing is, on the other side.
+        const Vec3 across = glm::cross(normal, (a + c) - (b + d)) * (squared > 0 ? 1 / (12 * squared) : 0);
+        return {(a + b + c + d) * 0.25 + first * glm::dot(across, second) + second * glm::dot(across, first),
+                normal * 0.5};
+    }
 };
 
 }  // namespace oscar::geometry

@@ -1,8 +1,8 @@
 #include <fmt/core.h>
 
 #include "formats/fields/common/mesh_formats.hpp"
-#include "geometry/fields/derivatives.hpp"
-#include "geometry/fields/vtk_operations.hpp"
+#include "geometry/fields/reflection.hpp"
+#include "geometry/gradients/derivatives.hpp"
 #include "liaisons/fields/field.hpp"
 
 namespace oscar::liaisons {
@@ -70,7 +70,12 @@ void FieldModeler::add_derivatives(Recipe& recipe) const {
     Vec3 normal(0);
     for (const FieldModeler* link : std::span(all).subspan(gradient_position()))
         normal += link->slice_normal();
-    recipe.operations.emplace_back(geometry::DerivativesOp{normal});
+    const auto last = std::find_if(recipe.operations.rbegin(), recipe.operations.rend(),
+                                   [](const Operation& one) { return one.is<geometry::GradientOp>(); });
+    geometry::GradientOp gradient = *last->as<geometry::GradientOp>();
+    gradient.normal = normal;
+    *last = std::move(gradient);
+    recipe.operations.emplace_back(geometry::DerivativesOp());
 }
 
 const FieldModeler* FieldModeler::find_parities(
