@@ -24,7 +24,7 @@ public:
         for_each_item(open.corners.size(), [&](std::size_t i) {
             std::atomic_ref(marks_[open.corners[i]]).store((1U << 2 * width_) - 1, std::memory_order_relaxed);
         });
-        for_each_cell(*mesh.cells, [&](std::size_t cell, Corners corners) {
+        for_each_cell(*mesh.cells, [&](std::size_t cell, CornerList corners) {
             for (const MeshIndex point : corners) clear_marks(point, cell);
         });
         for_each_item(open.sides.size(), [&](std::size_t i) { note_if_uniform(open.sides[i]); });
@@ -33,10 +33,10 @@ public:
     Vec3 value_on(const LooseSide& side) const {
         // Where two walls meet, the points have the mean of both. So a wall of one value keeps it up to its
         // rim.
-        const Corners corners = open_.corners_of(side);
+        const CornerList corners = open_.corners_of(side);
         const auto on_wall =
             std::ranges::find_if(corners, [&](MeshIndex one) { return is_on_wall(one, side); });
-        const Corners sources = on_wall != corners.end() ? Corners(on_wall, 1) : corners;
+        const CornerList sources = on_wall != corners.end() ? CornerList(on_wall, 1) : corners;
         if (!are_stated(sources)) return Vec3(NAN);
         Bounds spread;
         Vec3 mean(0);
@@ -61,7 +61,7 @@ private:
     Vec3 given_at(MeshIndex point) const { return vector_in(outer_, point, width_); }
 
     /// Whether each has a value beyond those of all its cells, which no mean has.
-    bool are_stated(Corners points) const {
+    bool are_stated(CornerList points) const {
         return std::ranges::all_of(points, [&](MeshIndex point) { return marks_[point] != 0; });
     }
 
@@ -79,7 +79,7 @@ private:
     }
 
     void note_if_uniform(const LooseSide& side) {
-        const Corners corners = open_.corners_of(side);
+        const CornerList corners = open_.corners_of(side);
         const auto differs = [&](MeshIndex point) { return given_at(point) != given_at(corners[0]); };
         if (corners.size() < 2 || !are_stated(corners) || std::ranges::any_of(corners, differs)) return;
         for (std::size_t at = side.first_corner; at < side.first_corner + corners.size(); ++at) {

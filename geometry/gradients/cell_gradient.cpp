@@ -9,30 +9,6 @@
 namespace oscar::geometry {
 namespace {
 
-/// A cell's gradients G solve `response * G = sums`, where `sums` has a column for each component.
-struct GaussSums {
-    Mat3 response{0};
-    Mat3 sums{0};
-
-    /// Changes `gradient` only along the directions that the neighbours tell of, and returns how many they
-    /// are.
-    int solve(Mat3& gradient) const {
-        if (is_full_response(response)) {
-            gradient = glm::inverse(response) * sums;
-            return 3;
-        }
-        // Iterated Tikhonov regularisation.
-        constexpr double cutoff = 0.05;
-        const Mat3 damped = glm::inverse(response * response + Mat3(cutoff * cutoff)) * response;
-        const Mat3 known = damped * response;
-        const double rank = known[0][0] + known[1][1] + known[2][2];
-        if (!std::isfinite(rank)) return 0;
-        const Mat3 start = damped * sums;
-        for (int i = 0; i < 4; ++i) gradient += start - known * gradient;
-        return static_cast<int>(std::clamp(rank + 0.15, 0.0, 2.0));
-    }
-};
-
 class CellDifferentiator {
 public:
     /// `outer` has a value for each open side, or is empty.
@@ -69,15 +45,19 @@ private:
         });
     }
 
-    /// Also sets the cell's rank. Corrected weights serve as they are if just the items that they were
-    /// corrected for have values.
+    /// Also sets the cell's rank. The graph's corrections serve if just the items that they were made for
+    /// have values.
     Mat3 first_gradient(const auto& sums, std::size_t cell) {
+        constexpr std::size_t cells_ahead = 8;
+        sums.prefetch(cell, graph_.sides.of(std::min(cell + cells_ahead, ranks_.size() - 1)));
         const CellGraph::Weights weights = graph_.weights[cell];
-        if (weights == CellGraph::Weights::corrected) {
+        const bool has_inverse = weights == CellGraph::Weights::gauss && !graph_.inverses.empty();
+        if (weights == CellGraph::Weights::corrected || has_inverse) {
             const std::span<const StencilLink> links = graph_.links_of(cell);
-            const Mat3 gradient = sums.gradient(cell, links);
-            ranks_[cell] = 3;
-            if (is_finite_gradient(gradient) && !has_outer_value(links)) return gradient;
+            const Mat3 sum = sums.gradient(cell, links);
+            ranks_[cell] = static_cast<std::int8_t>(has_inverse ? graph_.inverses[cell].rank : 3);
+            if (is_finite_gradient(sum) && ranks_[cell] > 0 && !has_outer_value(links))
+                return has_inverse ? Mat3(graph_.inverses[cell].matrix) * sum : sum;
         }
         ranks_[cell] = no_rank;
         if (weights == CellGraph::Weights::none || !is_finite_vector(value_of(cell))) return no_gradient();
@@ -86,17 +66,22 @@ private:
         return gradient;
     }
 
+    /// Changes `gradient` only along the directions that the neighbours tell of, and returns how many they
+    /// are.
     [[gnu::flatten, gnu::noinline]] int solve(std::size_t cell, Mat3& gradient) const {
-        GaussSums gauss;
+        Mat3 response(0);
+        Mat3 sums(0);
         const Vec3 own = value_of(cell);
         const Vec3 centre = graph_.centre_of(cell);
         for (const auto& [item, weight] : graph_.links_of(cell)) {
             const Vec3 rise = value_of(item) - own;
             if (!is_finite_vector(rise)) continue;
-            gauss.response += glm::outerProduct(Vec3(weight), graph_.centre_of(item) - centre);
-            gauss.sums += glm::outerProduct(Vec3(weight), rise);
+            response += glm::outerProduct(Vec3(weight), graph_.centre_of(item) - centre);
+            sums += glm::outerProduct(Vec3(weight), rise);
         }
-        return gauss.solve(gradient);
+        const auto [inverse, rank] = partial_inverse(response);
+        if (inverse != Mat3(0)) gradient += inverse * (sums - response * gradient);
+        return rank;
     }
 
     /// Few gradients are needed again, so they are worked out again and not kept.

@@ -36,6 +36,7 @@ public:
         for (const MeshIndex cell : long_cells) graph_.weights[cell] = Weights::none;
         for_each_block(count_, [&](Block block) { weigh_cells(block); });
         weigh_long_rows(long_cells);
+        invert_partial_responses();
         return std::move(graph_);
     }
 
@@ -196,6 +197,28 @@ private:
         });
     }
 
+    void invert_partial_responses() {
+        std::size_t uncorrected = 0;
+        const auto count_in = [&](Block block) {
+            return std::count(&graph_.weights[block.begin], &graph_.weights[block.end - 1] + 1,
+                              Weights::gauss);
+        };
+        for (const std::size_t count : map_blocks(count_, count_in)) uncorrected += count;
+        if (uncorrected < count_ / 4) return;
+        graph_.inverses.resize(count_);
+        for_each_item(count_, [&](std::size_t cell) {
+            if (graph_.weights[cell] != Weights::gauss) return;
+            Mat3 response(0);
+            for (const auto& [item, weight] : graph_.links_of(cell)) {
+                if (static_cast<std::size_t>(item) < count_)
+                    response +=
+                        glm::outerProduct(Vec3(weight), graph_.centre_of(item) - graph_.centre_of(cell));
+            }
+            const auto [matrix, rank] = partial_inverse(response);
+            graph_.inverses[cell] = {matrix, rank};
+        });
+    }
+
     const CellMesh& mesh_;
     std::size_t count_;
     int dimension_;
@@ -205,6 +228,18 @@ private:
 };
 
 }  // namespace
+
+[[gnu::flatten]] PartialInverse<Mat3> partial_inverse(const Mat3& response) {
+    if (is_full_response(response)) return {glm::inverse(response), 3};
+    // Four rounds of Tikhonov regularisation.
+    constexpr double cutoff = 0.05;
+    const Mat3 damped = glm::inverse(response * response + Mat3(cutoff * cutoff)) * response;
+    const Mat3 missed = Mat3(1) - damped * response;
+    const double rank = 3 - missed[0][0] - missed[1][1] - missed[2][2];
+    if (!std::isfinite(rank)) return {Mat3(0), 0};
+    return {(Mat3(1) + missed) * (Mat3(1) + missed * missed) * damped,
+            static_cast<int>(std::clamp(rank + 0.15, 0.0, 2.0))};
+}
 
 FinePosition::FinePosition(const Vec3& position) : rounded_(position), errors_(0) {
     for (int axis = 0; axis < 3; ++axis) {
@@ -216,7 +251,8 @@ FinePosition::FinePosition(const Vec3& position) : rounded_(position), errors_(0
 
 std::size_t CellGraph::bytes() const {
     return (sizeof(Weights) + sizeof(FinePosition) + sizeof(std::uint32_t)) * centres.size() +
-           sizeof(StencilLink) * (sides.links.size() + long_rows.links.size()) + open.bytes();
+           sizeof(StencilLink) * (sides.links.size() + long_rows.links.size()) +
+           sizeof(inverses[0]) * inverses.size() + open.bytes();
 }
 
 std::shared_ptr<const CellGraph> cell_graph_of(const CellMesh& mesh, const Field& field) {

@@ -20,6 +20,14 @@ inline bool is_full_response(const Mat3& response) {
     return glm::determinant(response) > 0.03;
 }
 
+/// Inverts a response along the directions that the neighbours tell of, and gives nothing along the others.
+template <class Matrix>
+struct PartialInverse {
+    Matrix matrix;
+    int rank;  ///< How many those directions are.
+};
+PartialInverse<Mat3> partial_inverse(const Mat3& response);
+
 /// A position with seven more bits than floats have, which thin cells need.
 class FinePosition {
 public:
@@ -57,6 +65,9 @@ struct CellGraph {
     CellSides sides;
     CellSides long_rows;  ///< For cells with more links than sides: those at hanging nodes, and split ones.
     LooseSides open;      ///< The centre of each is the mean of its corners.
+    /// Of the responses to all but open sides. Only for a mesh in which many weights are not corrected, such
+    /// as a surface or a single layer of cells.
+    Buffer<PartialInverse<glm::mat3>> inverses;
     std::shared_ptr<const SplitCells> split;
 };
 

@@ -3,6 +3,8 @@
 // The operations of a GRADIENT. `GradientOp` works out its fields, perhaps before the mesh is cut, and a
 // `DerivativesOp` later gives them their names. Until then, cuts can still use other fields of those names.
 
+#include <algorithm>
+
 #include "geometry/recipes/operation.hpp"
 
 namespace oscar::geometry {
@@ -18,6 +20,7 @@ struct GradientOp {
 
     static const OperationType type;
     CellMesh apply(CellMesh geometry) const;
+    bool is_linear() const { return std::ranges::count(outputs, "Q") == 0; }
     void fields(auto& visit) { visit(has_point_values, normal, outputs); }
 };
 
@@ -25,6 +28,7 @@ struct GradientOp {
 struct DerivativesOp {
     static const OperationType type;
     CellMesh apply(const CellMesh& given) const;
+    bool is_linear() const { return true; }
 };
 
 /// Has the gradients among the operations make this field, if it is one of theirs.

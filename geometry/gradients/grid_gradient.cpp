@@ -9,7 +9,7 @@ namespace {
 
 bool has_only_parallelepipeds(const CellMesh& mesh) {
     std::atomic<bool> are_all = true;
-    for_each_cell(*mesh.cells, [&](std::size_t /*cell*/, Corners corners) {
+    for_each_cell(*mesh.cells, [&](std::size_t /*cell*/, CornerList corners) {
         if (!are_all.load(std::memory_order_relaxed)) return;
         const auto at = [&](std::size_t corner) { return mesh.points[corners[corner]]; };
         const auto is_parallelogram = [&](std::size_t a, std::size_t b, std::size_t c, std::size_t d) {

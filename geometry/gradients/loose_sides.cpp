@@ -31,7 +31,6 @@ public:
             const LooseSide& other = loose_.sides[i];
             if ((host == no_host || rank(i) > rank(host)) && may_lie_on(one, other) && lies_on(one, other))
                 host = i;
-            return false;
         });
         return host;
     }

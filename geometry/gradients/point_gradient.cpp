@@ -52,9 +52,10 @@ private:
         StencilLink* links = nullptr;
     };
 
-    /// The cells round a point may lie anywhere in memory.
-    static void prefetch_cells(const Connectivity& cells, const CellsAround& around, std::size_t point,
-                               std::size_t end) {
+    /// The cells round a point may lie anywhere in memory. GCC would drop a call to this, as having no
+    /// effect.
+    [[gnu::always_inline]] static void prefetch_cells(const Connectivity& cells, const CellsAround& around,
+                                                      std::size_t point, std::size_t end) {
         if (cells.is_grid() || point + 2 >= end) return;
         for (const std::uint32_t cell : around[point + 2]) {
             __builtin_prefetch(&cells.offsets[cell]);
@@ -116,6 +117,8 @@ void gradient_at_points(const CellMesh& mesh, const Field& field, DerivativeWrit
     with_stencil_sums(field, [&](const auto& sums) {
         for_each_block(field.item_count(), [&](Block block) {
             writer.write_block(block, [&](std::size_t point) {
+                if (const auto ahead = stencils->links_of(std::min(point + 3, block.end - 1)))
+                    sums.prefetch(point, *ahead);
                 const auto links = stencils->links_of(point);
                 if (links && links->empty()) return no_gradient();
                 const Mat3 gradient = links ? sums.gradient(point, *links) : no_gradient();

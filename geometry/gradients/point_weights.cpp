@@ -15,16 +15,20 @@ std::span<const StencilLink> PointWeigher::links_of(MeshIndex point, std::span<c
     point_ = point;
     position_ = mesh_.point_at(point);
     size_ = 0;
-    sums_.clear();
     std::array<MeshIndex, 8> scratch{};
+    for (const std::uint32_t cell : cells.first(mesh_.cells->is_grid() ? 0 : cells.size())) {
+        for (const MeshIndex node : mesh_.cells->corners_of(cell, scratch))
+            __builtin_prefetch(&mesh_.points[node]);
+    }
     for (std::size_t i = 0; i < cells.size(); ++i) {
         const std::uint8_t type = mesh_.cells->type_of(cells[i]);
         if (dimension_of(type) == dimension_ && (i == 0 || cells[i] != cells[i - 1]))
             add_cell(type, mesh_.cells->corners_of(cells[i], scratch));
     }
-    links_.resize(size_ > 0 ? sums_.size() : 0);
+    links_.resize(size_ > 0 ? sum_count_ : 0);
     const double scale = 1 / size_;
     for (std::size_t i = 0; i < links_.size(); ++i) links_[i] = {sums_[i].node, sums_[i].weight * scale};
+    std::fill_n(sums_.begin(), std::exchange(sum_count_, 0), no_sum);
     return links_;
 }
 
@@ -41,31 +45,36 @@ void PointWeigher::add_cell(std::uint8_t type, Nodes nodes) {
 }
 
 [[gnu::flatten]] void PointWeigher::add_element(std::uint8_t type, Nodes nodes) {
-    // A collapsed cell has the point more than once.
-    for (auto own = std::ranges::find(nodes, point_); own != nodes.end();
-         own = std::find(own + 1, nodes.end(), point_)) {
+    // A collapsed cell has the point more than once. The search has no branch, which would be mispredicted.
+    own_nodes_.resize(std::max(own_nodes_.size(), nodes.size()));
+    std::size_t count = 0;
+    for (std::uint32_t i = 0; i < nodes.size(); ++i) {
+        own_nodes_[count] = i;
+        count += nodes[i] == point_ ? 1 : 0;
+    }
+    for (const std::uint32_t own : std::span(own_nodes_).first(count)) {
         bool is_added = false;
         if (has_shape_functions(type)) {
-            const std::span<const CellPattern::Slope> slopes =
-                shapes_.of(type, nodes.size()).slopes[own - nodes.begin()];
-            is_added = dimension_ == 3 && slopes.size() == 3
-                           ? add_corner({nodes[slopes[0].node], nodes[slopes[1].node], nodes[slopes[2].node]})
-                           : add_slopes(slopes, nodes);
+            const std::span<const CellPattern::Slope> slopes = shapes_.of(type, nodes.size()).slopes[own];
+            is_added =
+                std::ssize(slopes) == dimension_ ? add_corner(slopes, nodes) : add_slopes(slopes, nodes);
         }
         if (!is_added && dimension_ > 1) add_fitted(type, nodes);
     }
 }
 
-/// At most corners of linear solids, the gradient follows from three edges.
-bool PointWeigher::add_corner(const std::array<MeshIndex, 3>& ends) {
-    const Mat3 edges(offset_of(ends[0]), offset_of(ends[1]), offset_of(ends[2]));
+/// At the corners of linear cells, the gradient follows from one edge for each dimension.
+bool PointWeigher::add_corner(std::span<const CellPattern::Slope> slopes, Nodes nodes) {
+    const auto end = [&](int edge) { return edge < dimension_ ? nodes[slopes[edge].node] : point_; };
+    Mat3 edges(offset_of(end(0)), offset_of(end(1)), offset_of(end(2)));
+    if (dimension_ < 3) edges = completed_frame(edges, dimension_);
     const Mat3 normals = cofactors_of(edges);
     const double determinant = glm::dot(edges[0], normals[0]);
     if (is_flat_frame(edges, determinant)) return false;
     const double sign = std::copysign(1.0, determinant);
     const std::array<Term, 3> terms{
-        {{ends[0], sign * normals[0]}, {ends[1], sign * normals[1]}, {ends[2], sign * normals[2]}}};
-    add_estimate(terms, std::abs(determinant));
+        {{end(0), sign * normals[0]}, {end(1), sign * normals[1]}, {end(2), sign * normals[2]}}};
+    add_estimate(std::span(terms).first(dimension_), std::abs(determinant));
     return true;
 }
 
@@ -125,14 +134,14 @@ void PointWeigher::add_estimate(std::span<const Term> terms, double size) {
         if (!std::ranges::all_of(terms, has_value)) return;
     }
     size_ += size;
+    if (sums_.size() < sum_count_ + terms.size()) sums_.resize(2 * (sum_count_ + terms.size()), no_sum);
     for (const Term& term : terms) {
         std::uint32_t& place = places_[static_cast<std::uint32_t>(term.node) * 0x9E3779B9U >> 22U];
-        if (place < sums_.size() && sums_[place].node == term.node) {
-            sums_[place].weight += term.weight;
-        } else {
-            place = static_cast<std::uint32_t>(sums_.size());
-            sums_.push_back(term);
-        }
+        const std::uint32_t is_new = sums_[place].node != term.node ? 1 : 0;
+        place += (sum_count_ - place) * is_new;
+        sum_count_ += is_new;
+        sums_[place].node = term.node;
+        sums_[place].weight += term.weight;
     }
 }
 

@@ -25,9 +25,11 @@ private:
         Vec3 weight;  ///< Times about how large the cell is.
     };
 
+    static constexpr Term no_sum{StencilLink::nothing, Vec3(0)};
+
     void add_cell(std::uint8_t type, Nodes nodes);
     void add_element(std::uint8_t type, Nodes nodes);
-    bool add_corner(const std::array<MeshIndex, 3>& ends);
+    bool add_corner(std::span<const CellPattern::Slope> slopes, Nodes nodes);
     bool add_slopes(std::span<const CellPattern::Slope> slopes, Nodes nodes);
     void add_fitted(std::uint8_t type, Nodes nodes);
     void add_estimate(std::span<const Term> terms, double size);
@@ -41,9 +43,11 @@ private:
     MeshIndex point_ = 0;
     Vec3 position_{0};
     double size_ = 0;
-    std::vector<Term> sums_;
+    std::vector<Term> sums_;  ///< Those beyond `sum_count_` are `no_sum`.
+    std::uint32_t sum_count_ = 0;
     /// Where a node may be among the sums, by its hash. After a clash it is there twice, which does no harm.
     std::array<std::uint32_t, 1024> places_{};
+    std::vector<std::uint32_t> own_nodes_;
     std::vector<Term> terms_;
     std::vector<StencilLink> links_;
 };

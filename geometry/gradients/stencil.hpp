@@ -22,6 +22,14 @@ class StencilSums {
 public:
     explicit StencilSums(const SharedArray<T>& values) : values_(values), count_(values.size() / Width) {}
 
+    /// Fetches the values for an item that is soon to come, if the mesh is numbered with no locality.
+    [[gnu::always_inline]] void prefetch(std::size_t item, std::span<const StencilLink> links) const {
+        constexpr std::size_t near = 1 << 16;
+        if (links.empty() || links[0].item + near - item < 2 * near) return;
+        for (const StencilLink& link : links)
+            __builtin_prefetch(&values_[std::min<std::size_t>(link.item, count_ - 1) * Width]);
+    }
+
     /// It passes over links to items that the field does not have.
     Mat3 gradient(std::size_t item, std::span<const StencilLink> links) const {
         const T* own = &values_[item * Width];

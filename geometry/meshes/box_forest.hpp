@@ -42,10 +42,9 @@ public:
     /// Boxes that are empty or not finite are never found.
     BoxForest(std::size_t count, const BoxOf& box_of);
 
-    /// Calls `visit` with the index of each box that overlaps this one, and of a few that nearly do, until it
-    /// returns true.
+    /// Calls `visit` with the index of each box that overlaps this one, and of a few that nearly do.
     void search(const FloatBox& box, const auto& visit) const {
-        top_.search(box, [&](std::uint32_t tree) { return trees_[tree].search(box, visit); });
+        top_.search(box, [&](std::uint32_t tree) { trees_[tree].search(box, visit); });
     }
     FloatBox bounds() const { return top_.bounds(); }
     std::size_t bytes() const;
@@ -78,19 +77,18 @@ private:
         Tree() = default;
         Tree(std::span<Entry> entries, const BoxOf& box_of);
 
-        bool search(const FloatBox& box, const auto& visit) const {
+        void search(const FloatBox& box, const auto& visit) const {
             for (std::size_t at = 0; at + 1 < nodes_.size();) {
                 const Node& node = nodes_[at];
                 const bool is_met = node.box.overlaps(box);
                 if (is_met && node.next == at + 1) {
                     const CoarseBox coarse = CoarseBox::of(box, node.box);
                     for (std::uint32_t i = node.first; i < nodes_[at + 1].first; ++i) {
-                        if (boxes_[i].overlaps(coarse) && visit(indices_[i])) return true;
+                        if (boxes_[i].overlaps(coarse)) visit(indices_[i]);
                     }
                 }
                 at = is_met ? at + 1 : node.next;
             }
-            return false;
         }
         FloatBox bounds() const { return nodes_.empty() ? FloatBox() : nodes_[0].box; }
         std::size_t bytes() const;

@@ -58,22 +58,34 @@ CellLocator::Index CellLocator::index_of_cells() const {
     return index;
 }
 
-std::array<MeshIndex, 8> CellLocator::lattice_cells_at(const Vec3& position) const {
+void CellLocator::find_candidates(const Vec3& position, double margin, std::vector<MeshIndex>& cells) const {
+    const Connectivity& mesh = *mesh_.cells;
+    cells.clear();
+    if (mesh.is_lattice) return add_lattice_cells(position, cells);
+    index_->boxes.search(FloatBox::around(position, margin), [&](MeshIndex cell) { cells.push_back(cell); });
+    if (mesh.is_grid() || cells.size() < 2) return;
+    // They may lie anywhere in memory, so they are fetched side by side.
+    for (const MeshIndex cell : cells) __builtin_prefetch(&mesh.types[cell]);
+    for (const MeshIndex cell : cells) __builtin_prefetch(&mesh.corners[mesh.offsets[cell]]);
+    for (const MeshIndex cell : cells) {
+        for (MeshOffset at = mesh.offsets[cell]; at < mesh.offsets[cell + 1]; ++at)
+            __builtin_prefetch(&mesh_.points[mesh.corners[at]]);
+    }
+}
+
+void CellLocator::add_lattice_cells(const Vec3& position, std::vector<MeshIndex>& cells) const {
     const std::array<MeshIndex, 3>& grid = mesh_.cells->grid;
     const Vec3 counts = glm::max(Vec3(grid[0], grid[1], grid[2]) - 1.0, 1.0);
     const Vec3 place = index_->to_lattice * (position - Vec3(mesh_.points[0]));
-    std::array<MeshIndex, 8> cells{};
-    cells.fill(-1);
-    if (!std::isfinite(place.x + place.y + place.z)) return cells;
+    if (!std::isfinite(place.x + place.y + place.z)) return;
     const glm::ivec3 low = glm::clamp(place - 2e-6 * counts, Vec3(0), counts - 1.0);
     const glm::ivec3 high = glm::clamp(place + 2e-6 * counts, Vec3(0), counts - 1.0);
     const glm::ivec3 sides = counts;
-    for (unsigned i = 0; i < cells.size(); ++i) {
-        const glm::ivec3 back(i & 1U, i >> 1U & 1U, i >> 2U);
-        const glm::ivec3 at = high - back;
-        if (glm::all(glm::greaterThanEqual(at, low))) cells[i] = at.x + sides.x * (at.y + sides.y * at.z);
+    for (int z = low.z; z <= high.z; ++z) {
+        for (int y = low.y; y <= high.y; ++y) {
+            for (int x = low.x; x <= high.x; ++x) cells.push_back(x + sides.x * (y + sides.y * z));
+        }
     }
-    return cells;
 }
 
 }  // namespace oscar::geometry

@@ -21,14 +21,8 @@ public:
         return index_ == other.index_ && mesh_.origin == other.mesh_.origin;
     }
 
-    /// Calls `visit` with cells whose boxes are within about `margin`, until it returns true. The position is
-    /// from the mesh's origin.
-    void search(const Vec3& position, double margin, const auto& visit) const {
-        if (!mesh_.cells->is_lattice) return index_->boxes.search(FloatBox::around(position, margin), visit);
-        for (const MeshIndex cell : lattice_cells_at(position)) {
-            if (cell >= 0 && visit(cell)) return;
-        }
-    }
+    /// Lists the cells whose boxes are within about `margin`. The position is from the mesh's origin.
+    void find_candidates(const Vec3& position, double margin, std::vector<MeshIndex>& cells) const;
 
 private:
     struct Index {
@@ -41,8 +35,8 @@ private:
 
     Index index_of_lattice() const;
     Index index_of_cells() const;
-    /// There are several where the position is between cells to within rounding. The rest are -1.
-    std::array<MeshIndex, 8> lattice_cells_at(const Vec3& position) const;
+    /// There are several where the position is between cells to within rounding.
+    void add_lattice_cells(const Vec3& position, std::vector<MeshIndex>& cells) const;
 
     CellMesh mesh_;
     std::shared_ptr<const Index> index_;

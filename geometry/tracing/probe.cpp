@@ -51,8 +51,9 @@ bool Probe::is_accepted(const Best& best) const {
 /// It passes over the last cell, which `best` has met already.
 bool Probe::search(const Vec3& position, double margin, Best& best) {
     const MeshIndex last = std::exchange(has_cell_, false) && is_solid_ ? cell_.cell() : -1;
-    locator_.search(position, margin, [&](MeshIndex cell) {
-        if (cell == last) return false;
+    locator_.find_candidates(position, margin, candidates_);
+    for (const MeshIndex cell : candidates_) {
+        if (cell == last) continue;
         cell_.load(cell);
         const Place place = cell_.place_of(position, margin);
         if (is_solid_ && place.outside < -rounding_share) {
@@ -60,8 +61,7 @@ bool Probe::search(const Vec3& position, double margin, Best& best) {
             return true;
         }
         consider(place, position, margin, best);
-        return false;
-    });
+    }
     if (!is_accepted(best)) return false;
     if (cell_.cell() != best.cell) {
         cell_.load(best.cell);

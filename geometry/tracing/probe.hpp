@@ -48,6 +48,7 @@ private:
     bool is_solid_;
     CellInterpolator cell_;
     bool has_cell_ = false;
+    std::vector<MeshIndex> candidates_;
     std::vector<PointWeight> weights_;
 };
 

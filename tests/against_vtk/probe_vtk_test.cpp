@@ -39,24 +39,15 @@ vtkSmartPointer<vtkPoints> vtk_points_of(const auto& positions) {
     return points;
 }
 
-vtkSmartPointer<vtkUnstructuredGrid> vtk_flow_of(const CellMesh& mesh) {
+/// VTK 9.1 interpolates far less well in polyhedra than in bricks, so it is given those cells as bricks.
+vtkSmartPointer<vtkUnstructuredGrid> vtk_flow_in(const std::string& kind, int side, const Formula3& bend) {
+    const CellMesh mesh = with_swirl(cube_of_cells(kind == "polyhedra" ? "bricks" : kind, side, bend));
     auto grid = vtkSmartPointer<vtkUnstructuredGrid>::New();
     grid->SetPoints(vtk_points_of(mesh.points));
     std::array<MeshIndex, 8> scratch{};
     for (std::size_t cell = 0; cell < mesh.cells->cell_count(); ++cell) {
         const vtkNew<vtkIdList> ids;
-        const auto add = [&](std::span<const MeshIndex> points) {
-            for (const MeshIndex point : points) ids->InsertNextId(point);
-        };
-        if (mesh.cells->type_of(cell) == polyhedron_cell) {
-            ids->InsertNextId(mesh.cells->faces[mesh.cells->face_offsets[cell]]);
-            mesh.cells->for_each_face_of_polyhedron(cell, [&](std::span<const MeshIndex> face) {
-                ids->InsertNextId(std::ssize(face));
-                add(face);
-            });
-        } else {
-            add(mesh.cells->corners_of(cell, scratch));
-        }
+        for (const MeshIndex point : mesh.cells->corners_of(cell, scratch)) ids->InsertNextId(point);
         grid->InsertNextCell(mesh.cells->type_of(cell), ids);
     }
     const vtkNew<vtkDoubleArray> velocity;
@@ -68,14 +59,13 @@ vtkSmartPointer<vtkUnstructuredGrid> vtk_flow_of(const CellMesh& mesh) {
 }
 
 TEST(ProbesAndVtk, GiveTheSameValues) {
-    // VTK interpolates in a polyhedron by mean value coordinates, which agree only to second order. In
-    // wedges and quadratic cells it stops Newton's method early.
+    // In wedges and quadratic cells VTK stops Newton's method early. A fan is a brick only to second order.
     for (const auto& [kind, slack] : {std::pair("bricks", 1e-5),
                                       {"tets", 1e-5},
                                       {"wedges", 1e-4},
                                       {"split", 1e-5},
                                       {"quadratic", 1e-4},
-                                      {"polyhedra", 3e-3}}) {
+                                      {"polyhedra", 1e-3}}) {
         const CellMesh mesh = with_swirl(cube_of_cells(kind, 10, bent));
         std::mt19937 random(3);
         std::uniform_real_distribution<double> within(0.01, 0.99);
@@ -86,7 +76,7 @@ TEST(ProbesAndVtk, GiveTheSameValues) {
         places->SetPoints(vtk_points_of(positions));
         const vtkNew<vtkProbeFilter> filter;
         filter->SetInputData(places);
-        filter->SetSourceData(vtk_flow_of(mesh));
+        filter->SetSourceData(vtk_flow_in(kind, 10, bent));
         filter->Update();
         vtkPointData* right = filter->GetOutput()->GetPointData();
         const CellMesh found = geometry::samples_at(geometry::CellLocator(mesh), positions).points;
@@ -147,10 +137,7 @@ TEST(StreamlinesAndVtk, EndAtTheSamePlaces) {
         const vtkNew<vtkPolyData> seeds;
         seeds->SetPoints(vtk_points_of(operation.seeds.positions));
         const vtkNew<vtkStreamTracer> tracer;
-        // VTK 9.1 strays by a quarter of a cell in polyhedra, so it is given the same cells as bricks.
-        const bool are_polyhedra = mesh.cells->type_of(0) == polyhedron_cell;
-        tracer->SetInputData(
-            vtk_flow_of(are_polyhedra ? with_swirl(cube_of_cells("bricks", 12, sheared)) : mesh));
+        tracer->SetInputData(vtk_flow_in(kind, 12, sheared));
         tracer->SetSourceData(seeds);
         tracer->SetInterpolatorTypeToCellLocator();
         tracer->SetIntegratorTypeToRungeKutta4();
@@ -166,7 +153,8 @@ TEST(StreamlinesAndVtk, EndAtTheSamePlaces) {
             Vec3 end(0);
             right->GetPoints()->GetPoint(right->GetNumberOfPoints() - 1, &end.x);
             const Vec3 own = lines.position(lines.cells->corners[lines.cells->offsets[line + 1] - 1]);
-            EXPECT_LT(glm::distance(own, end), are_polyhedra ? 1e-3 : 1e-4) << kind << line;
+            EXPECT_LT(glm::distance(own, end), kind == std::string("polyhedra") ? 1e-3 : 1e-4)
+                << kind << line;
         }
     }
 }

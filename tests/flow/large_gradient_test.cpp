@@ -4,6 +4,7 @@
 
 #include "geometry/gradients/derivatives.hpp"
 #include "geometry/meshes/area_element.hpp"
+#include "geometry/meshes/connectivity_builder.hpp"
 #include "stage/data/wide_values.hpp"
 #include "tests/flow/bent_meshes.hpp"
 
@@ -106,6 +107,28 @@ TEST(LargeGradients, PassOverAHoleInTheValues) {
     for (const bool on_cells : {true, false})
         EXPECT_LT(worst_error(with_flow(cube, holed, on_cells), [](const Vec3&) { return large_slopes; }),
                   2e-4);
+}
+
+TEST(LargeGradients, LieAlongASurface) {
+    constexpr int side = 200;
+    std::vector<Vec3> positions;
+    for (int i = 0; i < side * side; ++i)
+        positions.push_back(sheared(Vec3(glm::ivec3(i % side, i / side, 0)) / (side - 1.0)));
+    CellMesh sheet;
+    sheet.set_points(positions);
+    geometry::ConnectivityBuilder cells;
+    for (int i = 0; i + side < side * side; ++i) {
+        if (i % side == side - 1) continue;
+        cells.add_cell(triangle_cell, std::array{i, i + 1, i + side});
+        cells.add_cell(triangle_cell, std::array{i + 1, i + side + 1, i + side});
+    }
+    geometry::set_cells(sheet, std::move(cells));
+    const Vec3 normal = glm::normalize(glm::cross(sheared({1, 0, 0}), sheared({0, 1, 0})));
+    const auto along = [&](const Vec3&) {
+        return large_slopes * (Mat3(1) - glm::outerProduct(normal, normal));
+    };
+    for (const bool on_cells : {true, false})
+        EXPECT_LT(worst_error(with_flow(sheet, sloping_flow, on_cells), along), 1e-3) << on_cells;
 }
 
 TEST(LargeGradients, MakeOnlyWhatIsWanted) {

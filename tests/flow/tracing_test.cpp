@@ -53,7 +53,7 @@ TEST(Tracing, AForestFindsEveryOverlap) {
     for (std::size_t i = 1; i < 11; ++i) {
         std::vector<int> visits(boxes.size());
         const FloatBox corner{boxes[i].high, boxes[i].high};
-        forest.search(corner, [&](std::uint32_t found) { return ++visits[found] > 1; });
+        forest.search(corner, [&](std::uint32_t found) { ++visits[found]; });
         for (std::size_t other = 0; other < boxes.size(); ++other)
             ASSERT_TRUE(visits[other] == 1 || (visits[other] == 0 && !boxes[other].overlaps(corner)));
         EXPECT_LT(std::ranges::count(visits, 1), boxes.size() / 4);
