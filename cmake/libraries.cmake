@@ -44,7 +44,7 @@ else()
 endif()
 # Without COMPONENTS, VTK's package looks for Qt.
 find_package(VTK 9.1 REQUIRED COMPONENTS
-    FiltersCore FiltersGeneral FiltersSources IOCore RenderingOpenGL2)
+    FiltersCore FiltersFlowPaths FiltersGeneral FiltersSources IOCore RenderingOpenGL2)
 
 find_package(PkgConfig REQUIRED)
 pkg_check_modules(archive REQUIRED IMPORTED_TARGET libarchive)

@@ -11,6 +11,7 @@
 #include "geometry/blending/matching.hpp"
 #include "geometry/fields/field_operations.hpp"
 #include "geometry/fields/vtk_operations.hpp"
+#include "geometry/gradients/derivatives.hpp"
 #include "geometry/meshes/join_meshes.hpp"
 #include "geometry/store/operations.hpp"
 
@@ -121,7 +122,10 @@ std::string FieldModeler::unit_of(const LocatedText& quantity) const {
 FieldInfo FieldModeler::add_quantity(Recipe& recipe, const LocatedText& quantity, bool with_factors,
                                      bool with_own_fields) const {
     classes::CompiledQuantity compiled = compile(quantity, with_factors, with_own_fields);
-    for (const std::string& name : compiled.field_names()) add_wanted_field(recipe, name);
+    for (const std::string& name : compiled.field_names()) {
+        add_wanted_field(recipe, name);
+        geometry::want_derivative(recipe.operations, name);
+    }
     recipe.operations.emplace_back(geometry::QuantityOp{std::move(compiled.quantity)});
     return std::move(compiled.info);
 }

@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <map>
 
-#include "base/late_library.hpp"
 #include "base/numbers.hpp"
 #include "classes/cast/actor.hpp"
 #include "classes/shapes/modeler_users.hpp"
@@ -13,6 +12,7 @@
 #include "geometry/fields/field_operations.hpp"
 #include "geometry/meshes/cell_operations.hpp"
 #include "geometry/store/geometry_store.hpp"
+#include "geometry/tracing/probe.hpp"
 #include "liaisons/fields/field.hpp"
 #include "stage/data/connectivity.hpp"
 #include "stage/data/wide_values.hpp"
@@ -122,7 +122,7 @@ Value as_value(const FieldModeler& field, const std::vector<double>& numbers, co
 
 Value probe(const FieldModeler& field, const LocatedText& quantity, const Vec3& position) {
     const auto mesh = field.mesh_with(quantity, false);
-    const std::vector<double> found = OSCAR_LATE("fields", geometry::probe_first_field)(*mesh, position);
+    const std::vector<double> found = geometry::probe_first_field(*mesh, position);
     return found.empty() ? Value() : as_value(field, found, mesh->fields.at(0));
 }
 

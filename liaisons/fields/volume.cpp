@@ -1,8 +1,8 @@
 #include "base/text.hpp"
 #include "director/native/class_builder.hpp"
 #include "director/native/idle_rules.hpp"
-#include "geometry/fields/vtk_operations.hpp"
 #include "geometry/store/operations.hpp"
+#include "geometry/tracing/flow_operations.hpp"
 #include "liaisons/fields/field.hpp"
 
 namespace oscar::liaisons {
