@@ -18,7 +18,8 @@ file(GLOB vtk_sources CONFIGURE_DEPENDS against_vtk/*.cpp)
 add_library(tests_against_vtk OBJECT ${vtk_sources})
 target_include_directories(tests_against_vtk PRIVATE ${PROJECT_SOURCE_DIR})
 target_compile_options(tests_against_vtk PRIVATE -O0)
-target_link_libraries(tests_against_vtk PRIVATE glm::glm GTest::gtest TBB::tbb VTK::FiltersCore VTK::FiltersGeneral)
+target_link_libraries(tests_against_vtk PRIVATE glm::glm GTest::gtest TBB::tbb VTK::FiltersCore VTK::FiltersFlowPaths
+    VTK::FiltersGeneral)
 target_link_libraries(oscar_tests PRIVATE tests_against_vtk)
 
 # Two halves, to be run side by side.

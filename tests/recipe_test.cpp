@@ -7,13 +7,13 @@
 #include "formats/library/data_library.hpp"
 #include "geometry/cuts/cut_operations.hpp"
 #include "geometry/fields/field_operations.hpp"
-#include "geometry/fields/vtk_operations.hpp"
 #include "geometry/meshes/connectivity_builder.hpp"
 #include "geometry/recipes/registration.hpp"
 #include "geometry/shapes/guides.hpp"
 #include "geometry/shapes/procedural_shapes.hpp"
 #include "geometry/shapes/shapes.hpp"
 #include "geometry/store/operations.hpp"
+#include "geometry/tracing/flow_operations.hpp"
 #include "stage/data/invariants.hpp"
 
 namespace oscar::test {

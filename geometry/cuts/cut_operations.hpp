@@ -27,7 +27,9 @@ struct SliceOp {
     Vec3 normal{1, 0, 0};
 
     static const OperationType type;
+    static constexpr OperationTraits traits{.suits_steps = true};
     CellMesh apply(const CellMesh& geometry) const;
+    static bool is_linear() { return true; }
     void fields(auto& visit) { visit(point, normal); }
 };
 

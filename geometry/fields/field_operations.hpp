@@ -20,6 +20,7 @@ struct QuantityOp {
     static const OperationType type;
     Geometry apply(Geometry geometry, const OperationContext& context) const;
     bool reads_time() const { return quantity.reads_time(); }
+    bool is_linear() const { return quantity.results.empty(); }
     void fields(auto& visit) { visit(quantity, name); }
 };
 
@@ -39,6 +40,7 @@ struct PartsOp {
 
     static const OperationType type;
     CellMesh apply(CellMesh geometry) const;
+    static bool is_linear() { return true; }
     void fields(auto& visit) { visit(names); }
 };
 
@@ -53,8 +55,5 @@ struct SamplePointsOp {
 
 /// Removes the first field and returns it.
 Field take_quantity(CellMesh& geometry);
-
-/// The first field's value at a position, or empty outside the mesh. Defined in the late library `fields`.
-std::vector<double> probe_first_field(const CellMesh& geometry, const Vec3& position);
 
 }  // namespace oscar::geometry

@@ -3,7 +3,6 @@
 // Defines the `type` of an operation or a shape from what its struct declares. Only the source file of such a
 // struct includes this.
 
-#include "base/late_library.hpp"
 #include "geometry/recipes/operation.hpp"
 #include "geometry/recipes/shape_source.hpp"
 #include "stage/boxed_methods.hpp"
@@ -28,7 +27,7 @@ Geometry apply_boxed(const void* operation, Geometry geometry, const OperationCo
 }
 
 template <class T>
-OperationType operation_type(const char* name, OperationFunction* apply) {
+OperationType operation_type(const char* name) {
     OperationTraits traits;
     if constexpr (requires { T::traits; }) traits = T::traits;
     decltype(OperationType::key) key = nullptr;
@@ -42,7 +41,7 @@ OperationType operation_type(const char* name, OperationFunction* apply) {
     decltype(OperationType::is_linear) is_linear = nullptr;
     if constexpr (requires { &T::is_linear; })
         is_linear = [](const void* operation) { return static_cast<const T*>(operation)->is_linear(); };
-    return {{name, boxed_methods<T>()}, traits, apply, key, reads_time, is_linear};
+    return {{name, boxed_methods<T>()}, traits, apply_boxed<T>, key, reads_time, is_linear};
 }
 
 template <class T>
@@ -80,15 +79,5 @@ ShapeType shape_type(const char* name) {
 
 // NOLINTBEGIN(bugprone-macro-parentheses): the argument is a type
 #define OSCAR_SHAPE(T) const geometry::ShapeType T::type = geometry::shape_type<T>(#T)
-#define OSCAR_OPERATION(T) \
-    const geometry::OperationType T::type = geometry::operation_type<T>(#T, geometry::apply_boxed<T>)
-
-/// For an operation whose `apply` is in a late library. Shots can then hold it without loading that library,
-/// which must export an `OperationFunction` named `apply_T`.
-#define OSCAR_LATE_OPERATION(library, T)                                                            \
-    OperationFunction apply_##T;                                                                    \
-    const OperationType T::type =                                                                   \
-        operation_type<T>(#T, [](const void* op, Geometry input, const OperationContext& context) { \
-            return OSCAR_LATE(library, apply_##T)(op, std::move(input), context);                   \
-        })
+#define OSCAR_OPERATION(T) const geometry::OperationType T::type = geometry::operation_type<T>(#T)
 // NOLINTEND(bugprone-macro-parentheses)

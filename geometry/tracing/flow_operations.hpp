@@ -1,23 +1,12 @@
 #pragma once
 
-// The operations of recipes for meshes that are applied in the late library `fields`. Their `apply` is
-// defined in geometry/filters/, so the program calls it only through `apply_operation`.
+// The operations of recipes that read a mesh's fields between its points.
 //
 // "The quantity" is the field that `QuantityOp` has put first.
 
 #include "geometry/recipes/operation.hpp"
 
 namespace oscar::geometry {
-
-/// Adds the quantity's gradient as `gradient_field`, for a `DerivativesOp`.
-struct GradientOp {
-    bool has_point_values =
-        false;  ///< Whether the quantity is on cells, and the next field has it at the points.
-
-    static const OperationType type;
-    CellMesh apply(CellMesh geometry) const;
-    void fields(auto& visit) { visit(has_point_values); }
-};
 
 /// Where streamlines or tracers start.
 struct FlowSeeds {
