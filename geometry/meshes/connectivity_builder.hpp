@@ -10,6 +10,8 @@
 
 namespace oscar::geometry {
 
+using SharedCells = CellLists<SharedArray>;
+
 struct ConnectivityBuilder : CellLists<std::vector> {
     void add_cell(std::uint8_t type, std::span<const MeshIndex> points);
     /// `stream` is laid out as one polyhedron of `faces`.
@@ -18,7 +20,12 @@ struct ConnectivityBuilder : CellLists<std::vector> {
     template <template <class...> class List>
     void add_cell_of(const CellLists<List>& other, std::size_t cell,
                      const std::vector<MeshIndex>& new_indices);
+    /// Hands over its lists without copying them.
+    SharedCells shared() &&;
 };
+
+/// Appends the distinct points of a polyhedron in ascending order. `stream` is as for `add_polyhedron`.
+void append_corners_of_polyhedron(std::span<const MeshIndex> stream, std::vector<MeshIndex>& corners);
 
 /// One cell for each point, which makes a cloud.
 ConnectivityBuilder vertex_cells(std::size_t count);
@@ -29,5 +36,12 @@ void set_cells(CellMesh& mesh, ConnectivityBuilder cells);
 /// Like `set_cells`, for lists that are shared or are views. They are not copied, except for the types if
 /// some cannot be drawn.
 void set_shared_cells(CellMesh& mesh, CellLists<SharedArray> cells);
+/// Throws if a field has the wrong length, for a mesh that gets its fields after its cells.
+void check_field_lengths(const CellMesh& mesh);
+/// Throws if so many points or cells are too many for a `MeshIndex`.
+void require_indexable(std::size_t count);
+
+/// A hash of the mesh's points, ids and cells. The cells are hashed only once.
+Digest hash_of_shape(const CellMesh& mesh);
 
 }  // namespace oscar::geometry

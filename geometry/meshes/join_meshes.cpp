@@ -2,117 +2,141 @@
 
 #include <algorithm>
 #include <map>
-#include <unordered_map>
 
-#include "geometry/meshes/connectivity_builder.hpp"
+#include "base/archive.hpp"
+#include "base/for_each_block.hpp"
+#include "geometry/meshes/cell_runs.hpp"
 #include "geometry/meshes/left_out.hpp"
-#include "stage/data/connectivity.hpp"
+#include "geometry/meshes/seams.hpp"
 #include "stage/data/wide_values.hpp"
 
 namespace oscar::geometry {
 namespace {
 
-using Index = MeshIndex;
+bool all_have_ids(std::span<const CellMesh> parts) {
+    return std::ranges::all_of(parts,
+                               [](const CellMesh& part) { return !part.ids.empty() || part.points.empty(); });
+}
 
-/// Finds the coincident point of an earlier piece. Lattices, and pieces with different origins, round
-/// positions differently, so they are matched to within their rounding error.
-class SeamIndex {
-public:
-    void expect(const CellMesh& piece) {
-        for (const Vec3f& point : piece.points)
-            extent_ = std::max({extent_, std::abs(point.x), std::abs(point.y), std::abs(point.z)});
-        if (piece_count++ == 0) origin_ = piece.origin;
-        is_exact_ = is_exact_ && piece.origin == origin_ && !is_lattice(piece);
-    }
+/// What joining makes of the parts' points and cells. It holds for any values on them.
+struct JoinedShape {
+    /// Where one part's items go.
+    struct Placement {
+        std::size_t first_cell = 0;
+        std::size_t first_point = 0;
+        std::size_t new_points = 0;
+        /// The part's index of each point that it brings. Empty if it brings them all.
+        Buffer<MeshIndex> sources;
+        /// The part's index, and the whole's, of each point that was there before.
+        std::vector<std::pair<MeshIndex, MeshIndex>> repeats;
 
-    void add(const CellMesh& piece, std::size_t point, Index index) {
-        const Vec3 position = position_of(piece, point);
-        entries_.emplace(key_of(is_exact_ ? position : box_of(position)),
-                         Entry{&piece, static_cast<Index>(point), index});
-    }
-
-    std::optional<Index> find(const CellMesh& piece, std::size_t point) const {
-        const Vec3 position = position_of(piece, point);
-        if (is_exact_) return find_in(position, piece, point);
-        const Vec3 low = box_of(position - 2 * lattice_error * extent_);
-        const Vec3 high = box_of(position + 2 * lattice_error * extent_);
-        for (unsigned corner = 0; corner < 8; ++corner) {
-            const Vec3 box = low + Vec3(corner & 1U, corner >> 1U & 1U, corner >> 2U);
-            if (box.x > high.x || box.y > high.y || box.z > high.z) continue;
-            if (const auto found = find_in(box, piece, point)) return found;
-        }
-        return std::nullopt;
-    }
-
-    std::size_t piece_count = 0;
-
-private:
-    static constexpr double float_error = 0x1.1p-24;
-    static constexpr double lattice_error = 4 * float_error;
-
-    struct Entry {
-        const CellMesh* piece;
-        Index point;
-        Index index;
+        std::size_t source_of(std::size_t point) const { return sources.empty() ? point : sources[point]; }
     };
 
-    static bool is_lattice(const CellMesh& piece) { return piece.cells->is_lattice; }
-    static std::size_t key_of(const Vec3& box) {
-        const std::hash<double> hash;
-        return (hash(box.x) * 31 + hash(box.y)) * 31 + hash(box.z);
-    }
-    Vec3 position_of(const CellMesh& piece, std::size_t point) const {
-        return Vec3(piece.point_at(point)) + (piece.origin - origin_);
-    }
-    Vec3 box_of(const Vec3& position) const { return glm::round(position / (32 * lattice_error * extent_)); }
-    Vec3 error_of(const CellMesh& piece, std::size_t point) const {
-        if (is_exact_) return Vec3(0);
-        return is_lattice(piece) ? Vec3(lattice_error * extent_)
-                                 : float_error * glm::abs(Vec3(piece.point_at(point)));
-    }
+    CellMesh mesh;
+    std::vector<Placement> placements;
 
-    std::optional<Index> find_in(const Vec3& box, const CellMesh& piece, std::size_t point) const {
-        std::optional<Index> found;
-        for (auto [at, end] = entries_.equal_range(key_of(box)); at != end; ++at) {
-            const auto& [other, own, index] = at->second;
-            const Vec3 gap = glm::abs(position_of(*other, own) - position_of(piece, point));
-            if (glm::all(glm::lessThanEqual(gap, error_of(*other, own) + error_of(piece, point))))
-                found = std::min(found.value_or(index), index);
+    explicit JoinedShape(std::span<const CellMesh> parts) : placements(parts.size()) {
+        if (parts.size() == 1 && parts[0].ids.empty() && !parts[0].cells->is_grid()) {
+            mesh = {{.origin = parts[0].origin, .points = parts[0].points}, parts[0].cells};
+            return;
         }
-        return found;
+        const bool has_ids = all_have_ids(parts);
+        const std::vector<std::size_t> starts = first_points_of(parts);
+        Buffer<MeshIndex> indices = has_ids ? first_with_same_id(parts) : first_at_same_position(parts);
+        CellRuns cells;
+        std::size_t points = 0;
+        for (std::size_t p = 0; p < parts.size(); ++p) {
+            const std::span own = std::span(indices).subspan(starts[p], parts[p].point_count());
+            placements[p] = {.first_cell = cells.cell_count(), .first_point = points};
+            number_points(placements[p], own, indices);
+            points += placements[p].new_points;
+            cells.add(*parts[p].cells, own);
+        }
+        gather_points(parts, points, has_ids);
+        set_shared_cells(mesh, cells.finish());
     }
 
-    Vec3 origin_{0};
-    float extent_ = 1e-30F;
-    bool is_exact_ = true;
-    std::unordered_multimap<std::size_t, Entry> entries_;
+    std::size_t bytes() const {
+        return mesh.points.bytes() + mesh.ids.bytes() + mesh.cells->bytes() +
+               sizeof(MeshIndex) * mesh.points.size();
+    }
+
+private:
+    /// Turns each of a part's entries in `all` from the first point like it into its index in the whole.
+    static void number_points(Placement& place, std::span<MeshIndex> own, const Buffer<MeshIndex>& all) {
+        const auto start = static_cast<std::size_t>(own.data() - all.data());
+        const auto repeats = map_blocks(own.size(), [&](Block block) {
+            std::vector<std::pair<MeshIndex, MeshIndex>> found;
+            for (std::size_t i = block.begin; i < block.end; ++i) {
+                if (std::cmp_not_equal(own[i], start + i)) found.emplace_back(i, own[i]);
+            }
+            return found;
+        });
+        std::vector<std::size_t> repeats_before;
+        for (const auto& found : repeats) {
+            repeats_before.push_back(place.repeats.size());
+            place.repeats.insert(place.repeats.end(), found.begin(), found.end());
+        }
+        place.new_points = own.size() - place.repeats.size();
+        if (!place.repeats.empty()) place.sources.resize(place.new_points);
+        for_each_block(own.size(), [&](Block block) {
+            std::size_t next = block.begin - repeats_before[block.number];
+            for (std::size_t i = block.begin; i < block.end; ++i) {
+                if (std::cmp_not_equal(own[i], start + i)) continue;
+                if (!place.sources.empty()) place.sources[next] = static_cast<MeshIndex>(i);
+                own[i] = static_cast<MeshIndex>(place.first_point + next++);
+            }
+        });
+        for_each_item(place.repeats.size(), [&](std::size_t i) {
+            auto& [point, whole] = place.repeats[i];
+            own[point] = whole = all[whole];
+        });
+    }
+
+    void gather_points(std::span<const CellMesh> parts, std::size_t count, bool has_ids) {
+        Buffer<Vec3> positions(count);
+        Buffer<std::int64_t> ids(has_ids ? count : 0);
+        for_each_index(parts.size(), [&](std::size_t p) {
+            const Placement& place = placements[p];
+            for_each_item(place.new_points, [&](std::size_t i) {
+                positions[place.first_point + i] =
+                    parts[p].origin + Vec3(parts[p].point_at(place.source_of(i)));
+                if (has_ids) ids[place.first_point + i] = parts[p].ids[place.source_of(i)];
+            });
+        });
+        mesh.set_packed_points({reinterpret_cast<const char*>(positions.data()), count * sizeof(Vec3)});
+        mesh.ids = std::move(ids);
+    }
 };
+
+/// The steps of a run mostly have the same parts, so their join is kept with the cells of the largest.
+std::shared_ptr<const JoinedShape> joined_shape(std::span<const CellMesh> parts) {
+    const auto cell_count = [](const CellMesh& part) { return part.cells->cell_count(); };
+    // If only one part has cells, they may be those of the whole, and would keep themselves alive.
+    if (std::ranges::count_if(parts, cell_count) < 2) return std::make_shared<const JoinedShape>(parts);
+    std::vector<Digest> keys(parts.size());
+    for_each_index(parts.size(),
+                   [&](std::size_t p) { keys[p] = hash_of(hash_of_shape(parts[p]), parts[p].part); });
+    return std::ranges::max_element(parts, {}, cell_count)
+        ->cells->memo->cache("joined shape")
+        .get(hash_of(keys), [&] { return JoinedShape(parts); });
+}
 
 class Joiner {
 public:
-    explicit Joiner(std::span<const CellMesh> parts)
-        : parts_(parts), has_ids_(std::all_of(parts.begin(), parts.end(), [](const CellMesh& part) {
-              return !part.ids.empty() || part.points.empty();
-          })) {}
+    explicit Joiner(std::span<const CellMesh> parts) : parts_(parts), shape_(joined_shape(parts)) {}
 
-    CellMesh join() {
-        CellMesh whole;
+    CellMesh join() const {
+        CellMesh whole = shape_->mesh;
         ElementCounts counts{};
-        for (const CellMesh& part : parts_) seams_[part.part].expect(part);
         for (const CellMesh& part : parts_) {
             add_left_out(whole, part.left_out);
-            merge_points(part);
-            first_cells_.push_back(mesh_.types.size());
-            for (std::size_t cell = 0; cell < part.cells->cell_count(); ++cell)
-                mesh_.add_cell_of(*part.cells, cell, merged_indices_.back());
-            counts.points += part.counts().points;
-            counts.cells += part.counts().cells;
+            counts = {counts.points + part.counts().points, counts.cells + part.counts().cells};
+            for (const FieldInfo& unread : part.unread_fields) add_unread_field(whole, unread);
         }
-        first_cells_.push_back(mesh_.types.size());
-        if (has_ids_) counts.points = positions_.size();
+        if (all_have_ids(parts_)) counts.points = whole.points.size();
         whole.in_file = counts;
-        whole.set_points(positions_);
-        if (has_ids_) whole.ids = std::move(ids_);
         for (const bool on_cells : {false, true}) {
             for (const CellMesh& part : parts_) {
                 for (const Field& field : part.fields) {
@@ -120,36 +144,11 @@ public:
                 }
             }
         }
-        if (Field named = names(); named.info.categories != std::vector<std::string>{"mesh"}) {
-            // The file's own field of this name makes way.
-            for (Field& field : whole.fields)
-                field.info.name += field.info.name == part_field ? "_in_file" : "";
-            whole.fields.push_back(std::move(named));
-        }
-        set_cells(whole, std::move(mesh_));
+        add_names(whole);
         return whole;
     }
 
 private:
-    void merge_points(const CellMesh& part) {
-        SeamIndex& earlier = seams_[part.part];
-        const bool is_piece = !has_ids_ && earlier.piece_count > 1;
-        const auto first_new = static_cast<Index>(positions_.size());
-        std::vector<Index>& indices = merged_indices_.emplace_back(part.point_count());
-        for (std::size_t i = 0; i < indices.size(); ++i) {
-            const auto next = static_cast<Index>(positions_.size());
-            indices[i] = has_ids_ ? by_id_.try_emplace(part.ids[i], next).first->second : next;
-            if (is_piece) indices[i] = earlier.find(part, i).value_or(next);
-            if (indices[i] != next) continue;
-            positions_.push_back(part.origin + Vec3(part.point_at(i)));
-            if (has_ids_) ids_.push_back(part.ids[i]);
-        }
-        // Only now, since two points of one piece at one position are the two sides of a crack.
-        for (std::size_t i = 0; is_piece && i < indices.size(); ++i) {
-            if (indices[i] >= first_new) earlier.add(part, i, indices[i]);
-        }
-    }
-
     void add_field(CellMesh& whole, const Field& field) const {
         const std::string& name = field.info.name;
         if (name == part_field && !field.info.categories.empty()) return;
@@ -161,6 +160,7 @@ private:
     }
 
     Field joined(const Field& prototype) const {
+        if (parts_.size() == 1 && shape_->placements[0].repeats.empty()) return prototype;
         const auto is_wide = [&](const CellMesh& part) {
             const Field* own = part.find_field(prototype.info.name, prototype.info.on_cells);
             return own != nullptr && wide_values(*own) != nullptr;
@@ -169,18 +169,47 @@ private:
                                                     : joined_as<float>(prototype);
     }
 
+    /// The part's field that joins with `prototype`, or null.
+    const Field* field_like(const Field& prototype, std::size_t part) const {
+        const Field* own = parts_[part].find_field(prototype.info.name, prototype.info.on_cells);
+        return own != nullptr && own->width() == prototype.width() ? own : nullptr;
+    }
+
+    /// Writes the values of a part's cells, or of the points that it brings.
+    template <class T>
+    void place_values(const Field& prototype, std::size_t part, Buffer<T>& all) const {
+        const JoinedShape::Placement& place = shape_->placements[part];
+        const std::size_t width = prototype.width();
+        const bool on_cells = prototype.info.on_cells;
+        const std::size_t count = on_cells ? parts_[part].cells->cell_count() : place.new_points;
+        T* const values = all.data() + width * (on_cells ? place.first_cell : place.first_point);
+        const Field* own = field_like(prototype, part);
+        if (own == nullptr) return for_each_item(count * width, [&](std::size_t i) { values[i] = NAN; });
+        with_values(*own, [&](const auto& given) {
+            if (on_cells || place.sources.empty())
+                return for_each_item(count * width,
+                                     [&](std::size_t i) { values[i] = static_cast<T>(given[i]); });
+            for_each_item(count, [&](std::size_t i) {
+                for (std::size_t c = 0; c < width; ++c)
+                    values[i * width + c] = static_cast<T>(given[place.sources[i] * width + c]);
+            });
+        });
+    }
+
     template <class T>
     Field joined_as(const Field& prototype) const {
         const std::size_t width = prototype.width();
         const bool on_cells = prototype.info.on_cells;
-        std::vector<T> values(width * (on_cells ? first_cells_.back() : positions_.size()), NAN);
-        for (std::size_t p = 0; p < parts_.size(); ++p) {
-            const Field* own = parts_[p].find_field(prototype.info.name, on_cells);
-            if (own == nullptr || own->width() != width) continue;
+        Buffer<T> values(width * (on_cells ? shape_->mesh.cells->cell_count() : shape_->mesh.points.size()));
+        for_each_index(parts_.size(), [&](std::size_t p) { place_values(prototype, p, values); });
+        // On a seam, the last part that has the field decides.
+        for (std::size_t p = 0; !on_cells && p < parts_.size(); ++p) {
+            const Field* own = field_like(prototype, p);
+            if (own == nullptr) continue;
             const FieldValues given(*own);
-            for (std::size_t i = 0; i < own->values.size() / width; ++i) {
-                T* item = &values[width * (on_cells ? first_cells_[p] + i : merged_indices_[p][i])];
-                for (std::size_t c = 0; c < width; ++c) item[c] = static_cast<T>(given[i * width + c]);
+            for (const auto& [point, whole] : shape_->placements[p].repeats) {
+                for (std::size_t c = 0; c < width; ++c)
+                    values[whole * width + c] = static_cast<T>(given[point * width + c]);
             }
         }
         Field whole = field_from(prototype.info.name, std::move(values), width, on_cells);
@@ -190,40 +219,52 @@ private:
     }
 
     /// A part that has been joined before keeps its own names.
-    Field names() const {
+    void add_names(CellMesh& whole) const {
         std::vector<std::string> categories;
-        std::vector<float> values;
+        std::map<std::string, float> indices;
         const auto index_of = [&](const std::string& name) {
-            const auto index = std::find(categories.begin(), categories.end(), name) - categories.begin();
-            if (index == std::ssize(categories)) categories.push_back(name);
-            return static_cast<float>(index);
+            const auto [found, is_new] = indices.try_emplace(name, categories.size());
+            if (is_new) categories.push_back(name);
+            return found->second;
         };
+        std::vector<const Field*> named(parts_.size());
+        std::vector<std::vector<float>> tables(parts_.size());
         for (std::size_t p = 0; p < parts_.size(); ++p) {
             const Field* own = parts_[p].find_field(part_field, true);
-            const std::vector<float> indices =
-                own != nullptr && !own->info.categories.empty()
-                    ? own->map_categories(index_of)
-                    : std::vector(first_cells_[p + 1] - first_cells_[p],
-                                  index_of(parts_[p].part.empty() ? "mesh" : parts_[p].part));
-            values.insert(values.end(), indices.begin(), indices.end());
+            if (own != nullptr && !own->info.categories.empty()) named[p] = own;
+            const std::vector own_name{parts_[p].part.empty() ? "mesh" : parts_[p].part};
+            std::ranges::transform(named[p] != nullptr ? own->info.categories : own_name,
+                                   std::back_inserter(tables[p]), index_of);
         }
-        Field field = Field::of(part_field, std::move(values), 1, true);
-        field.info.categories = std::move(categories);
-        return field;
+        if (categories == std::vector<std::string>{"mesh"}) return;
+        Buffer<float> values(whole.cells->cell_count());
+        for_each_index(parts_.size(), [&](std::size_t p) {
+            float* const own = values.data() + shape_->placements[p].first_cell;
+            for_each_item(parts_[p].cells->cell_count(), [&](std::size_t cell) {
+                own[cell] =
+                    tables[p][named[p] != nullptr ? static_cast<std::size_t>(named[p]->values[cell]) : 0];
+            });
+        });
+        // The file's own field of this name makes way.
+        for (Field& field : whole.fields) field.info.name += field.info.name == part_field ? "_in_file" : "";
+        for (FieldInfo& unread : whole.unread_fields)
+            unread.name += unread.name == part_field ? "_in_file" : "";
+        whole.fields.push_back(Field::of(part_field, std::move(values), 1, true));
+        whole.fields.back().info.categories = std::move(categories);
     }
 
     std::span<const CellMesh> parts_;
-    bool has_ids_;
-    std::vector<Vec3> positions_;
-    std::vector<std::int64_t> ids_;
-    std::unordered_map<std::int64_t, Index> by_id_;
-    std::map<std::string, SeamIndex> seams_;
-    std::vector<std::vector<Index>> merged_indices_;
-    std::vector<std::size_t> first_cells_;
-    ConnectivityBuilder mesh_;
+    std::shared_ptr<const JoinedShape> shape_;
 };
 
 }  // namespace
+
+void add_unread_field(CellMesh& mesh, FieldInfo field) {
+    const auto is_same = [&](const FieldInfo& known) {
+        return known.name == field.name && known.on_cells == field.on_cells;
+    };
+    if (std::ranges::none_of(mesh.unread_fields, is_same)) mesh.unread_fields.push_back(std::move(field));
+}
 
 CellMesh join_meshes(std::span<const CellMesh> parts) {
     return Joiner(parts).join();

@@ -10,7 +10,11 @@ namespace oscar::geometry {
 
 /// The result has a categorical field `part` with the parts' names. Points with the same id are merged, and
 /// so are coincident points of pieces with the same name. Where a part lacks a field, its values are NaN.
+/// Parts that differ only in their values from those joined last give the same points and cells again.
 CellMesh join_meshes(std::span<const CellMesh> parts);
+
+/// Adds to `unread_fields`, unless the field is there already.
+void add_unread_field(CellMesh& mesh, FieldInfo field);
 
 inline constexpr const char* part_field = "part";
 
