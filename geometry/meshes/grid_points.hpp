@@ -6,14 +6,16 @@
 #include <vector>
 
 #include "base/math.hpp"
-#include "stage/data/connectivity.hpp"
+#include "stage/data/geometry.hpp"
 
 namespace oscar::geometry {
 
 /// The eight points that a lattice holds. `steps` lead from one point to the next along each axis.
 std::vector<Vec3> lattice_corners(const std::array<MeshIndex, 3>& grid, const Vec3& first, const Mat3& steps);
 /// All points of a grid that has these coordinates along each axis.
-std::vector<Vec3> grid_positions(const std::array<std::vector<double>, 3>& axes);
+PointSet rectilinear_grid_points(const std::array<std::vector<double>, 3>& axes);
+/// Reads rows of two or three doubles as a binary file has them, at any address.
+PointSet points_in_rows(std::string_view doubles, std::size_t width);
 /// Reads rows of two or three numbers.
 std::vector<Vec3> positions_from(const std::vector<double>& numbers, std::size_t width);
 

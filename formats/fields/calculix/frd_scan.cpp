@@ -8,6 +8,7 @@
 
 #include "base/numbers.hpp"
 #include "base/text.hpp"
+#include "formats/fields/calculix/frd_blocks.hpp"
 #include "formats/fields/common/mesh_formats.hpp"
 #include "formats/input/decompression.hpp"
 #include "formats/text/lines.hpp"
@@ -33,33 +34,30 @@ bool deck_removes_nothing(const std::string& results) {
     return has_steps;
 }
 
-/// Finds the steps of a .frd file. The mesh serves as the header of each step's extent.
+/// Finds the steps of a .frd file. The mesh serves as the header of each step's extent, or as its companion.
 class FrdScanner {
 public:
-    explicit FrdScanner(const DataFile& file) : file_(file), stream_(file) {}
+    explicit FrdScanner(const DataFile& file) : file_(file), stream_(std::in_place, file) {}
 
     ScannerPtr scan() {
         bool is_closed = false;
-        while (!is_closed && stream_.next()) {
-            const std::string_view key = fixed_field(stream_.line().text, 0, 6);
+        while (!is_closed && stream_->next()) {
+            const std::string_view key = fixed_field(stream_->line().text, 0, 6);
             is_closed = key == "9999";
             if (key == "2C" || key == "3C" || key == "100C") scan_block(key);
         }
         if (mesh_length_ == 0)
             throw Error("the file ends before its mesh does")
-                .at(stream_.line().locate())
+                .at(stream_->line().locate())
                 .hint("it may have been cut short");
         std::optional<Location> truncated_at;
         // Without the end marker, the last step counts only if it has as many results as the one before.
         if (!is_closed && (steps_.empty() || is_inside_block_ || names_.size() < names_before_)) {
-            truncated_at = Location{.file = file_.path, .line = stream_.line().number};
+            truncated_at = Location{.file = file_.path, .line = stream_->line().number};
             if (!steps_.empty()) steps_.pop_back();
         }
-        if (is_closed && steps_.empty())
-            steps_.push_back({.parts = {{.path = file_.path,
-                                         .length = mesh_length_,
-                                         .first_line = 1,
-                                         .context = tagged_context(MeshFormatTag::frd, "")}}});
+        if (is_closed && steps_.empty()) steps_.push_back({.parts = {extent_from(0, 1)}});
+        detach_large_meshes();
 
         resolve_removals();
         const std::string left_out = keep_one_analysis();
@@ -88,7 +86,7 @@ public:
         if (!is_closed && !truncated_at)
             scanner->remarks.push_back(
                 {"this file has no closing 9999, so results may be missing from its end", file_.path,
-                 stream_.line().number});
+                 stream_->line().number});
         for (const std::string& note : notes_) scanner->remarks.push_back({note, file_.path, 0, false});
         scanner->truncated_at = truncated_at;
         return scanner;
@@ -96,6 +94,29 @@ public:
 
 private:
     enum class Analysis : std::uint8_t { history, frequency, buckling };
+
+    Extent extent_from(std::uint64_t offset, std::uint64_t line) const {
+        return {.path = file_.path,
+                .offset = offset,
+                .first_line = line,
+                .header_offset = mesh_offset_,
+                .header_length = mesh_length_,
+                .context = tagged_context(MeshFormatTag::frd, "")};
+    }
+
+    /// A header is read and hashed with each step, and a companion once. But a stream cannot be opened again,
+    /// and a compressed file only slowly.
+    void detach_large_meshes() {
+        constexpr std::uint64_t min_length = 1 << 16;
+        std::error_code unknown;
+        if (file_.is_stream || std::filesystem::file_size(file_.path, unknown) != file_.size()) return;
+        for (Step& step : steps_) {
+            Extent& extent = step.parts[0];
+            if (extent.header_length < min_length) continue;
+            extent.companions = {
+                {file_.path, std::exchange(extent.header_offset, 0), std::exchange(extent.header_length, 0)}};
+        }
+    }
 
     void resolve_removals() {
         const auto has_fewer = [](const Step& step) {
@@ -141,16 +162,11 @@ private:
         const bool is_results = key == "100C";
         const bool is_nodes = key == "2C";
         // A solver that refines its mesh writes it anew.
-        if (is_nodes && !steps_.empty()) mesh_offset_ = stream_.begin();
-        const Line head = stream_.line();
-        if (!stream_.is_terminated()) return;
-        frd_id_width(head);
-        const Extent extent{.path = file_.path,
-                            .offset = stream_.begin(),
-                            .first_line = head.number,
-                            .header_offset = mesh_offset_,
-                            .header_length = mesh_length_,
-                            .context = tagged_context(MeshFormatTag::frd, "")};
+        if (is_nodes && !steps_.empty()) mesh_offset_ = stream_->begin();
+        const Line head = stream_->line();
+        if (!stream_->is_terminated()) return;
+        const std::uint64_t stated_rows = FrdBlockHead::of(head).count;
+        const Extent extent = extent_from(stream_->begin(), head.number);
         const Step step = is_results ? Step{head.number_in(fixed_field(head.text, 12, 12)),
                                             parse_number(fixed_field(head.text, 58, 5)),
                                             {extent}}
@@ -160,8 +176,8 @@ private:
         const Analysis analysis =
             type == "2" ? Analysis::frequency
                         : (type == "4" && step.time != 0 ? Analysis::buckling : Analysis::history);
-        if (!stream_.next()) return;
-        const std::string name(fixed_field(stream_.line().text, 5, 8));
+        if (!stream_->next()) return;
+        const std::string name(fixed_field(stream_->line().text, 5, 8));
         if (is_results) {
             if (steps_.empty() || steps_.back().time != step.time || steps_.back().number != step.number ||
                 names_.contains(name) || steps_.back().parts[0].header_offset != mesh_offset_) {
@@ -173,21 +189,41 @@ private:
             names_.insert(name);
         }
         is_inside_block_ = is_results;
-        std::size_t rows = 0;
-        while (fixed_field(stream_.line().text, 0, 3) != "-3") {
-            rows += fixed_field(stream_.line().text, 0, 3) == "-1" ? 1 : 0;
-            if (!stream_.next()) return;
-        }
+        const std::optional<std::size_t> rows = pass_rows(stated_rows);
+        if (!rows) return;
         is_inside_block_ = false;
-        if (is_results) return end_results(name, rows);
-        if (is_nodes) nodes_ = rows;
-        if (!is_nodes) mesh_length_ = stream_.end() - mesh_offset_;
+        if (is_results) return end_results(name, *rows);
+        if (is_nodes) nodes_ = *rows;
+        if (!is_nodes) mesh_length_ = stream_->end() - mesh_offset_;
         max_rows_.clear();
+    }
+
+    /// Moves to the block's end marker, and counts its rows. Nullopt if the file ends first.
+    std::optional<std::size_t> pass_rows(std::uint64_t stated) {
+        std::size_t rows = 0;
+        for (std::string_view key; (key = fixed_field(stream_->line().text, 0, 3)) != "-3";) {
+            if (key == "-1") rows += rows == 0 && skip_rows(stated) ? stated : 1;
+            if (!stream_->next()) return std::nullopt;
+        }
+        return rows;
+    }
+
+    /// From a block's first row, moves to just before its end marker, if that is where its count says.
+    bool skip_rows(std::uint64_t count) {
+        const std::uint64_t begin = stream_->begin();
+        const std::uint64_t line = stream_->line().number;
+        const auto read = [&](std::uint64_t offset, std::uint64_t length) {
+            return file_.read(begin + offset, length);
+        };
+        const std::optional<FrdDistance> distance =
+            file_.is_stream ? std::nullopt : distance_to_frd_end(count, read);
+        if (distance) stream_.emplace(file_, begin + distance->bytes, line + distance->lines);
+        return distance.has_value();
     }
 
     void end_results(const std::string& name, std::size_t rows) {
         Extent& extent = steps_.back().parts[0];
-        extent.length = stream_.end() - extent.offset;
+        extent.length = stream_->end() - extent.offset;
         if (rows > nodes_) notes_.insert("results for nodes that are not in the file's mesh are left out");
         std::size_t& max_rows = max_rows_[name];
         // Judge by the step's largest block, since any block may be for a node set, and contact comes and
@@ -200,7 +236,7 @@ private:
     }
 
     const DataFile& file_;
-    LineStream stream_;
+    std::optional<LineStream> stream_;
     std::vector<Step> steps_;
     std::uint64_t mesh_offset_ = 0;
     std::uint64_t mesh_length_ = 0;
@@ -218,14 +254,6 @@ private:
 
 ScannerPtr scan_frd(const DataFile& file) {
     return FrdScanner(file).scan();
-}
-
-std::size_t frd_id_width(const Line& line) {
-    const std::string_view format = split_words(line.text).back();
-    if (format == "2" || format == "3")
-        throw line.error("a binary .frd is not read")
-            .hint("use *NODE FILE and *EL FILE in place of *NODE OUTPUT and *ELEMENT OUTPUT");
-    return format == "0" ? 5 : 10;
 }
 
 }  // namespace oscar::formats

@@ -5,6 +5,11 @@
 
 namespace oscar::formats {
 
+std::pair<std::string, std::string> split_context(const std::string& context) {
+    const std::size_t space = context.find(' ');
+    return {context.substr(0, space), space != std::string::npos ? context.substr(space + 1) : ""};
+}
+
 std::string resolve_relative_path(const std::string& referring_file, std::string name) {
     namespace fs = std::filesystem;
     std::replace(name.begin(), name.end(), '\\', '/');

@@ -3,12 +3,11 @@
 // The scan and read functions of every mesh format, which `field_format` dispatches to, and their shared
 // helpers.
 
+#include <map>
+
 #include "formats/steps/format.hpp"
-#include "stage/data/connectivity.hpp"
 
 namespace oscar::formats {
-
-struct Line;
 
 /// The first byte of each extent's `context`, which selects its reader.
 enum class MeshFormatTag : char {
@@ -26,6 +25,9 @@ inline std::string tagged_context(MeshFormatTag tag, const std::string& context)
     return static_cast<char>(tag) + context;
 }
 
+/// Splits a context at its first space.
+std::pair<std::string, std::string> split_context(const std::string& context);
+
 /// The `type` of the `<VTKFile>` element at the start of a file; empty if there is none.
 std::string vtk_file_type(std::string_view start);
 bool is_vtk_legacy(std::string_view start);
@@ -39,10 +41,6 @@ ScannerPtr scan_ensight(const DataFile& file);
 /// `file` is the one that `file_of_foam_case` gives.
 ScannerPtr scan_foam(const DataFile& file);
 ScannerPtr scan_xdmf(const DataFile& file);
-/// The digits per id, 5 or 10, from the format flag that ends a block's first line. Throws for binary blocks.
-std::size_t frd_id_width(const Line& line);
-/// The context of a step that has results for fewer nodes than an earlier one.
-inline constexpr const char* frd_fewer_nodes = "fewer";
 ScannerPtr scan_frd(const DataFile& file);
 
 // Each reader gets its extent with the tag removed from the context.
@@ -51,7 +49,9 @@ CellMesh read_frd(const Extent& extent, std::string_view bytes, const geometry::
 /// The context is "0" for the step at time 0.
 CellMesh read_foam(const Extent& extent, std::string_view bytes, const geometry::WantedFields& wanted);
 
-// These are in the lazily loaded library `fields`. The context is the part's name, or the step's index.
+// These are in the lazily loaded library `fields`. The context is a number, and after a space the part's
+// name. The number is the part's place in its step for VTK's XML and legacy files, and else the step's index.
+// An Exodus file's name is its place among the pieces.
 CellMesh read_vtk_xml(const Extent& extent, std::string_view bytes, const geometry::WantedFields& wanted);
 CellMesh read_vtk_legacy(const Extent& extent, std::string_view bytes, const geometry::WantedFields& wanted);
 CellMesh read_exodus(const Extent& extent, std::string_view bytes, const geometry::WantedFields& wanted);
@@ -65,6 +65,8 @@ struct ExodusContents {
     std::vector<std::string> notes;  ///< What the file holds that is not read.
 };
 ExodusContents contents_of_exodus(const std::string& path);
+/// The field that each NetCDF variable belongs to, for those that belong to just one.
+std::map<std::string, std::string> fields_of_exodus_variables(const std::string& path);
 /// Throws for a damaged HDF5-based file on which the library would crash.
 void try_out_exodus(const std::string& path);
 /// `item` is a `<DataItem>` of that file, which refers to no other element.
@@ -82,10 +84,5 @@ std::vector<std::string> pieces_of_exodus(const std::string& path);
 inline std::string part_request(const std::string& name) {
     return "the part " + name;
 }
-
-struct ElementShape {
-    CellType type;
-    std::vector<std::uint8_t> order;  ///< The file's index of each VTK node. Empty if they agree.
-};
 
 }  // namespace oscar::formats

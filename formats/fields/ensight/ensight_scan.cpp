@@ -7,6 +7,7 @@
 #include "base/archive.hpp"
 #include "base/numbers.hpp"
 #include "base/text.hpp"
+#include "formats/fields/common/far_search.hpp"
 #include "formats/fields/common/mesh_formats.hpp"
 #include "formats/fields/ensight/ensight_stream.hpp"
 #include "formats/text/cells.hpp"
@@ -40,16 +41,15 @@ struct FileOfSet {
 std::vector<Companion> steps_in(const DataFile& file) {
     constexpr std::string_view begin = "BEGIN TIME STEP";
     constexpr std::string_view end = "END TIME STEP";
-    constexpr std::uint64_t chunk_size = 1 << 20;
+    const Bytes all = file.map_all();
     std::vector<Companion> steps;
-    std::optional<std::uint64_t> open;
-    for (std::uint64_t offset = 0; offset < file.size();) {
-        const std::string_view mark = open ? end : begin;
-        const std::size_t at = file.read(offset, chunk_size + mark.size()).find(mark);
-        offset += at == std::string::npos ? chunk_size : at;
-        if (at == std::string::npos) continue;
-        if (open) steps.push_back({file.path, *open, offset - *open});
-        open = open ? std::nullopt : std::optional(offset);
+    for (std::size_t offset = 0;;) {
+        const std::size_t gap = find_far(all.view.substr(offset), begin);
+        const std::size_t length =
+            gap != std::string::npos ? find_far(all.view.substr(offset + gap), end) : gap;
+        if (length == std::string::npos) break;
+        steps.push_back({file.path, offset + gap, length});
+        offset += gap + length;
     }
     return steps;
 }
@@ -235,6 +235,7 @@ private:
             if (item.file_set && index >= steps_by_file_[file.path].size()) return std::nullopt;
             Companion source = item.file_set ? steps_by_file_[file.path][index] : Companion::whole(file);
             source.role = to_bytes(item.role);
+            source.field = item.role.name;
             return source;
         } catch (Error& error) {
             throw std::move(error).in_file(path_);

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "base/error.hpp"
+#include "formats/fields/common/stored_numbers.hpp"
 #include "formats/steps/format.hpp"
 
 namespace oscar::formats {
@@ -34,16 +35,21 @@ public:
     std::size_t count();
     /// Throws if the rest of the file is too short for `count` numbers.
     void require_remaining(std::size_t count) const;
-    std::vector<std::int32_t> integers(std::size_t count);
-    std::vector<float> floats(std::size_t count);
+    /// Consumes the markers that start a file, and its first line of description.
+    void skip_preamble();
+    /// Binary numbers are left in the file until they are used.
+    StoredArray integers(std::size_t count);
+    StoredArray floats(std::size_t count);
     Error parse_error(const std::string& what) const;
 
 private:
     template <class T>
-    std::vector<T> numbers(std::size_t count);
+    StoredArray numbers(std::size_t count);
+    template <class T>
+    T take_any_number(std::size_t& last_length);
 
     const Companion& source_;
-    std::shared_ptr<const std::string> bytes_;
+    Bytes bytes_;
     std::string_view rest_;
     bool is_binary_;
     bool is_big_endian_ = false;

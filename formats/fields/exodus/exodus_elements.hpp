@@ -5,7 +5,7 @@
 #include <optional>
 #include <string>
 
-#include "formats/fields/common/mesh_formats.hpp"
+#include "formats/fields/common/cell_lists.hpp"
 
 namespace oscar::formats {
 

@@ -6,95 +6,48 @@
 #include "base/binary_reader.hpp"
 #include "base/late_library.hpp"
 #include "formats/fields/common/mesh_formats.hpp"
+#include "formats/fields/common/netcdf_layout.hpp"
 
 namespace oscar::formats {
 namespace {
 
-/// The byte layout of a classic NetCDF file. The library reads the missing part of a truncated file as zeros,
-/// so only the layout can reveal truncation.
-class NetcdfLayout {
-public:
-    explicit NetcdfLayout(const DataFile& file)
-        : header_(file.read(0, 1 << 24)), reader_(header_, true, file.path, 0) {
-        version_ = reader_.take_bytes(4)[3];
-        records = take_count();
-        fixed_begin = reader_.offset();
-        std::vector<std::uint64_t> dimensions;
-        for (std::uint64_t left = take_list(); left > 0; --left) {
-            skip_padded(take_count());
-            dimensions.push_back(take_count());
-        }
-        skip_attributes();
-        for (std::uint64_t left = take_list(); left > 0; --left) take_variable(dimensions);
-        if (record_size == 0) records_begin = fixed_end;
-    }
-
-    std::uint64_t records = 0;
-    std::uint64_t fixed_begin = 0;  ///< After the number of records, which changes as the file grows.
-    std::uint64_t fixed_end = 0;
-    std::uint64_t records_begin = ByteSource::all;
-    std::uint64_t record_size = 0;
-
-private:
-    std::uint64_t take_count() {
-        return version_ == 5 ? reader_.take<std::uint64_t>() : reader_.take<std::uint32_t>();
-    }
-    std::uint64_t take_list() {
-        reader_.take<std::uint32_t>();
-        return take_count();
-    }
-    void skip_padded(std::uint64_t length) {
-        reader_.take_bytes(length);
-        reader_.take_bytes((4 - length % 4) % 4);
-    }
-    /// Throws above 2^44: no file is so large, and sums of smaller sizes cannot overflow.
-    std::uint64_t product(std::uint64_t a, std::uint64_t b) const {
-        if (static_cast<double>(a) * static_cast<double>(b) > 0x1p44)
-            throw reader_.corruption_error("a count in the header is damaged");
-        return a * b;
-    }
-    std::uint64_t take_type_size() {
-        constexpr std::array<std::uint64_t, 12> sizes{0, 1, 1, 2, 4, 4, 8, 1, 2, 4, 8, 8};
-        const auto type = reader_.take<std::uint32_t>();
-        if (type == 0 || type >= sizes.size()) throw reader_.corruption_error("the header is damaged");
-        return sizes[type];
-    }
-
-    void skip_attributes() {
-        for (std::uint64_t left = take_list(); left > 0; --left) {
-            skip_padded(take_count());
-            const std::uint64_t size = take_type_size();
-            skip_padded(product(size, take_count()));
+/// Divides the first record, so that its large variables need not be hashed unless their fields are used.
+std::vector<Companion> stretches_of_record(const std::string& path, const NetcdfLayout& layout) {
+    constexpr std::uint64_t min_size = 1 << 18;
+    std::map<std::uint64_t, Companion> of_fields;
+    if (layout.record_size >= min_size) {
+        for (const auto& [name, field] : OSCAR_LATE("fields", fields_of_exodus_variables)(path)) {
+            const auto found = layout.variables.find(name);
+            if (found == layout.variables.end()) continue;
+            const auto [begin, size, is_in_records] = found->second;
+            if (is_in_records && size >= min_size) of_fields[begin] = {path, begin, size, "", {}, field};
         }
     }
-
-    void take_variable(const std::vector<std::uint64_t>& dimensions) {
-        skip_padded(take_count());
-        std::uint64_t size = 1;
-        bool is_in_records = false;
-        for (std::uint64_t left = take_count(); left > 0; --left) {
-            const std::uint64_t dimension_id = take_count();
-            if (dimension_id >= dimensions.size()) throw reader_.corruption_error("the header is damaged");
-            is_in_records = is_in_records || dimensions[dimension_id] == 0;
-            size = product(size, std::max<std::uint64_t>(dimensions[dimension_id], 1));
-        }
-        skip_attributes();
-        size *= take_type_size();
-        take_count();
-        const std::uint64_t begin =
-            product(1, version_ == 1 ? reader_.take<std::uint32_t>() : reader_.take<std::uint64_t>());
-        if (is_in_records) {
-            records_begin = std::min(records_begin, begin);
-            record_size += (size + 3) / 4 * 4;
+    std::vector<Companion> stretches;
+    std::uint64_t done = layout.records_begin;
+    const std::uint64_t end = done + layout.record_size;
+    for (const auto& [begin, own] : of_fields) {
+        if (begin < done || begin + own.length > end) continue;
+        if (begin > done) stretches.push_back({path, done, begin - done});
+        if (!stretches.empty() && stretches.back().field == own.field) {
+            stretches.back().length += own.length;
         } else {
-            fixed_end = std::max(fixed_end, begin + size);
+            stretches.push_back(own);
         }
+        done = begin + own.length;
     }
+    if (end > done) stretches.push_back({path, done, end - done});
+    return stretches;
+}
 
-    std::string header_;
-    BinaryReader reader_;
-    char version_ = 1;
-};
+/// The first companion of a step holds its mesh.
+std::vector<Companion> companions_of_record(const NetcdfLayout& layout, std::vector<Companion> stretches,
+                                            std::size_t record) {
+    for (Companion& stretch : stretches) stretch.offset += record * layout.record_size;
+    stretches.insert(stretches.begin(),
+                     {stretches[0].path, layout.fixed_begin, layout.records_begin - layout.fixed_begin});
+    return stretches;
+}
 
 }  // namespace
 
@@ -122,8 +75,7 @@ ScannerPtr scan_exodus(const DataFile& file) {
     const std::vector<std::string> pieces = pieces_of_exodus(file.path);
     for (const std::string& path : pieces) {
         const DataFile piece(path, false);
-        std::optional<NetcdfLayout> layout;
-        if (piece.read(0, 3) == "CDF") layout.emplace(piece);
+        const std::optional<NetcdfLayout> layout = NetcdfLayout::of(piece);
         if (!layout) OSCAR_LATE("fields", try_out_exodus)(path);
         if (layout && piece.size() < layout->fixed_end)
             throw corruption_error_at(path, piece.size(),
@@ -143,16 +95,15 @@ ScannerPtr scan_exodus(const DataFile& file) {
                 truncated_at = truncation_location(path, layout->records_begin + whole * layout->record_size);
             steps.resize(std::min<std::uint64_t>(steps.size(), whole));
         }
-        for (std::size_t i = 0; i < steps.size(); ++i) {
-            Extent part{.path = path,
-                        .context = tagged_context(MeshFormatTag::exodus, std::to_string(i)),
-                        .companions = {Companion::whole(piece)}};
-            if (has_records)
-                part.companions = {
-                    {path, layout->fixed_begin, layout->records_begin - layout->fixed_begin},
-                    {path, layout->records_begin + i * layout->record_size, layout->record_size}};
-            steps[i].parts.push_back(std::move(part));
-        }
+        const std::vector<Companion> stretches =
+            has_records ? stretches_of_record(path, *layout) : std::vector<Companion>();
+        for (std::size_t i = 0; i < steps.size(); ++i)
+            steps[i].parts.push_back(
+                {.path = path,
+                 .context =
+                     tagged_context(MeshFormatTag::exodus, fmt::format("{} {}", i, &path - pieces.data())),
+                 .companions = has_records ? companions_of_record(*layout, stretches, i)
+                                           : std::vector{Companion::whole(piece)}});
     }
     ScannerPtr scanner = make_list_scanner("Exodus II", std::move(steps));
     scanner->truncated_at = truncated_at;

@@ -69,7 +69,7 @@ bool set_has_results(const NetcdfFile& file, const ExodusEntityKind& kind, std::
 
 std::vector<std::string> names_of_sets(const NetcdfFile& file, const ExodusEntityKind& kind) {
     if (file.dimension(kind.count) == 0) return {};
-    const auto ids = file.read<long long>(fmt::format("{}_prop1", kind.prefix));
+    const auto ids = file.read<std::int64_t>(fmt::format("{}_prop1", kind.prefix));
     std::vector<std::string> names = file.names(fmt::format("{}_names", kind.prefix));
     names.resize(ids.size());
     for (std::size_t i = 0; i < names.size(); ++i) {
@@ -77,6 +77,29 @@ std::vector<std::string> names_of_sets(const NetcdfFile& file, const ExodusEntit
     }
     return names;
 }
+
+std::map<std::string, std::string> fields_of_exodus_variables(const std::string& path) {
+    const NetcdfFile file(path);
+    const std::size_t blocks = file.dimension(exodus_blocks.count);
+    std::map<std::string, std::string> fields;
+    for (const ExodusEntityKind* kind : {&exodus_nodes, &exodus_blocks}) {
+        std::map<int, std::vector<std::string>> users;
+        for (const geometry::CompositeField& field :
+             geometry::composites_of(variables_of(file, *kind), file.dimension("num_dim") < 3)) {
+            for (const int source : field.sources) users[source].push_back(field.name);
+        }
+        for (const auto& [source, names] : users) {
+            if (source < 0 || names.size() > 1) continue;
+            if (kind == &exodus_nodes) fields[fmt::format("vals_nod_var{}", source + 1)] = names[0];
+            for (std::size_t block = 0;
+                 kind == &exodus_blocks && block < blocks && file.has(fmt::format("connect{}", block + 1));
+                 ++block)
+                fields[values_of_set(*kind, source, block)] = names[0];
+        }
+    }
+    return fields;
+}
+OSCAR_LATE_EXPORT(fields_of_exodus_variables);
 
 void try_out_exodus(const std::string& path) {
     NetcdfFile::probe(path);

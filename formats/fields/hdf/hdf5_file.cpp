@@ -5,6 +5,8 @@
 #include <algorithm>
 #include <numeric>
 
+#include "base/for_each_block.hpp"
+
 namespace oscar::formats {
 namespace {
 
@@ -26,6 +28,7 @@ private:
 template <class T>
 hid_t native_type() {
     if constexpr (std::is_same_v<T, float>) return H5T_NATIVE_FLOAT;
+    if constexpr (std::is_same_v<T, std::int64_t>) return H5T_NATIVE_INT64;
     return std::is_same_v<T, double> ? H5T_NATIVE_DOUBLE : H5T_NATIVE_INT32;
 }
 
@@ -94,8 +97,8 @@ Hdf5File::Content Hdf5File::content(const std::string& dataset) const {
 }
 
 template <class T>
-std::vector<T> Hdf5File::read(const std::string& dataset, std::uint64_t first,
-                              std::optional<std::uint64_t> rows) const {
+Buffer<T> Hdf5File::read(const std::string& dataset, std::uint64_t first,
+                         std::optional<std::uint64_t> rows) const {
     constexpr double max_values = 4e9;
     const std::vector<std::uint64_t> all = shape(dataset);
     std::vector<hsize_t> lengths(all.begin(), all.end());
@@ -110,8 +113,11 @@ std::vector<T> Hdf5File::read(const std::string& dataset, std::uint64_t first,
     const Handle data = H5Dopen2(file_, dataset.c_str(), H5P_DEFAULT);
     if (!could_hold(data, count))
         throw parse_error("the array `" + dataset + "` is larger than what is stored of it");
-    std::vector<T> values(static_cast<std::size_t>(count));
+    Buffer<T> values(static_cast<std::size_t>(count));
     if (values.empty()) return values;
+    // HDF5 may leave alone what was never written.
+    for_each_block(values.size(),
+                   [&](Block block) { std::fill_n(&values[block.begin], block.size(), T{0}); });
 
     const Handle space = H5Dget_space(data);
     H5Sselect_hyperslab(space, H5S_SELECT_SET, start.data(), nullptr, lengths.data(), nullptr);
@@ -121,12 +127,12 @@ std::vector<T> Hdf5File::read(const std::string& dataset, std::uint64_t first,
     return values;
 }
 
-template std::vector<float> Hdf5File::read(const std::string&, std::uint64_t,
-                                           std::optional<std::uint64_t>) const;
-template std::vector<double> Hdf5File::read(const std::string&, std::uint64_t,
-                                            std::optional<std::uint64_t>) const;
-template std::vector<std::int32_t> Hdf5File::read(const std::string&, std::uint64_t,
-                                                  std::optional<std::uint64_t>) const;
+template Buffer<float> Hdf5File::read(const std::string&, std::uint64_t, std::optional<std::uint64_t>) const;
+template Buffer<double> Hdf5File::read(const std::string&, std::uint64_t, std::optional<std::uint64_t>) const;
+template Buffer<std::int32_t> Hdf5File::read(const std::string&, std::uint64_t,
+                                             std::optional<std::uint64_t>) const;
+template Buffer<std::int64_t> Hdf5File::read(const std::string&, std::uint64_t,
+                                             std::optional<std::uint64_t>) const;
 
 std::vector<double> Hdf5File::numbers(const std::string& owner, const char* attribute) const {
     const Handle found = H5Aopen_by_name(file_, owner.c_str(), attribute, H5P_DEFAULT, H5P_DEFAULT);

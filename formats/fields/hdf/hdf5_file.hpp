@@ -8,6 +8,7 @@
 #include <string>
 #include <vector>
 
+#include "base/buffer.hpp"
 #include "base/error.hpp"
 
 namespace oscar::formats {
@@ -29,10 +30,11 @@ public:
     std::vector<std::uint64_t> shape(const std::string& dataset) const;
     enum class Content : std::uint8_t { floats, doubles, integers, no_numbers };
     Content content(const std::string& dataset) const;
-    /// Reads `rows` rows along the first axis, by default all. `T` is `float`, `double` or `std::int32_t`.
+    /// Reads `rows` rows along the first axis, by default all. `T` is `float`, `double`, `std::int32_t` or
+    /// `std::int64_t`.
     template <class T>
-    std::vector<T> read(const std::string& dataset, std::uint64_t first = 0,
-                        std::optional<std::uint64_t> rows = {}) const;
+    Buffer<T> read(const std::string& dataset, std::uint64_t first = 0,
+                   std::optional<std::uint64_t> rows = {}) const;
     /// Empty if there is no such attribute.
     std::vector<double> numbers(const std::string& owner, const char* attribute) const;
     std::string text(const std::string& owner, const char* attribute) const;

@@ -4,16 +4,20 @@
 #include <map>
 #include <numeric>
 #include <pugixml.hpp>
+#include <sstream>
 #include <utility>
 
+#include "base/archive.hpp"
+#include "base/for_each_block.hpp"
 #include "base/late_library.hpp"
 #include "base/text.hpp"
+#include "formats/fields/common/cell_lists.hpp"
 #include "formats/fields/common/mesh_formats.hpp"
+#include "formats/fields/common/stored_numbers.hpp"
+#include "formats/fields/common/text_arrays.hpp"
 #include "formats/fields/hdf/xdmf_items.hpp"
 #include "formats/fields/vtk/file_arrays.hpp"
 #include "formats/fields/vtk/grid_pieces.hpp"
-#include "formats/fields/vtk/stored_numbers.hpp"
-#include "geometry/meshes/connectivity_builder.hpp"
 #include "geometry/meshes/grid_points.hpp"
 #include "geometry/meshes/join_meshes.hpp"
 #include "geometry/meshes/left_out.hpp"
@@ -67,7 +71,9 @@ const Shape& shape_named(const std::string& name) {
     return *found;
 }
 
-void add_mixed_cells(geometry::ConnectivityBuilder& mesh, std::span<const Index> rest) {
+geometry::SharedCells mixed_cells(std::span<const Index> rest) {
+    geometry::ConnectivityBuilder mesh;
+    mesh.corners.reserve(rest.size());
     const auto take = [&](std::size_t count) {
         if (count > rest.size()) throw Error("this mixed topology ends inside a cell");
         return std::exchange(rest, rest.subspan(count)).first(count);
@@ -86,25 +92,21 @@ void add_mixed_cells(geometry::ConnectivityBuilder& mesh, std::span<const Index>
         for (Index faces = take(1)[0]; faces > 0; --faces) take(take(1)[0]);
         mesh.add_polyhedron(start.first(start.size() - rest.size()));
     }
+    return std::move(mesh).shared();
 }
 
 class GridReader {
 public:
-    GridReader(const std::string& path, const Node& grid)
-        : items_(path), grid_(grid), topology_(grid.child("Topology")) {}
+    GridReader(const Extent& extent, const Node& grid)
+        : extent_(extent), items_(extent.path), grid_(grid), topology_(grid.child("Topology")) {}
 
-    CellMesh read(const geometry::WantedFields& wanted) const {
-        CellMesh geometry;
-        geometry.part = as_utf8(grid_.attribute("Name").value());
-        if (topology_.empty()) throw Error(fmt::format("the grid `{:.60}` has no `Topology`", geometry.part));
-        const std::string type = xdmf_word(topology_, "TopologyType");
-        const std::optional<GridExtent> extent =
-            type.ends_with("mesh") ? std::optional(grid_extent()) : std::nullopt;
-        const std::string layout = xdmf_word(grid_.child("Geometry"), "GeometryType");
-        geometry.set_points(positions(layout, extent));
-        geometry::set_cells(geometry, extent ? extent->mesh(layout.starts_with("origin"))
-                                             : cells(type, geometry.points.size()));
-        for (const Node& attribute : grid_.children("Attribute")) add_field(geometry, attribute, wanted);
+    CellMesh read(const FieldRequest& request, const PartMemo& memo) const {
+        const std::string name = as_utf8(grid_.attribute("Name").value());
+        if (topology_.empty()) throw Error(fmt::format("the grid `{:.60}` has no `Topology`", name));
+        CellMesh geometry = memo.mesh("shape", hash_of(key_of(topology_), key_of(grid_.child("Geometry"))),
+                                      [&] { return shape(); });
+        geometry.part = name;
+        for (const Node& attribute : grid_.children("Attribute")) add_field(geometry, attribute, request);
         for (const Node& set : grid_.children("Set"))
             geometry::add_left_out(geometry, fmt::format("the set `{:.60}` is left out",
                                                          as_utf8(set.attribute("Name").value())));
@@ -112,7 +114,31 @@ public:
     }
 
 private:
-    void add_field(CellMesh& geometry, const Node& attribute, const geometry::WantedFields& wanted) const {
+    /// A hash of an element, and of the files that it refers to.
+    Digest key_of(const Node& element) const {
+        std::ostringstream text;
+        element.print(text, "", pugi::format_raw);
+        Digest key = hash_in_blocks(text.view());
+        for (const pugi::xpath_node& item : element.select_nodes(".//DataItem")) {
+            const std::string path = items_.file_of(item.node());
+            const auto file = std::ranges::find(extent_.companions, path, &Companion::path);
+            key = hash_of(key, path, file != extent_.companions.end() ? file->hash : Digest());
+        }
+        return key;
+    }
+
+    CellMesh shape() const {
+        const std::string type = xdmf_word(topology_, "TopologyType");
+        const std::optional<GridExtent> extent =
+            type.ends_with("mesh") ? std::optional(grid_extent()) : std::nullopt;
+        const std::string layout = xdmf_word(grid_.child("Geometry"), "GeometryType");
+        CellMesh geometry{points(layout, extent)};
+        geometry::set_shared_cells(geometry, extent ? extent->mesh(layout.starts_with("origin"))
+                                                    : cells(type, geometry.points.size()));
+        return geometry;
+    }
+
+    void add_field(CellMesh& geometry, const Node& attribute, const FieldRequest& request) const {
         const std::string name = as_utf8(attribute.attribute("Name").value());
         const std::string centre = xdmf_word(attribute, "Center", "Center");
         const bool on_cells = centre == "cell";
@@ -125,7 +151,11 @@ private:
             return geometry::add_left_out(
                 geometry, fmt::format("`{:.60}` is given as a function, so it is left out", name));
         const std::size_t count = on_cells ? geometry.cells->cell_count() : geometry.point_count();
-        if (!is_array_wanted(wanted, name) || count == 0) return;
+        if (!request.covers(name) || count == 0) return;
+        const double stated =
+            request.reads(name) ? 0 : items_.count_of(item).value_or(0) / static_cast<double>(count);
+        if (stated >= 1 && stated <= max_listed_width && stated == std::floor(stated))
+            return list_array(geometry, name, static_cast<std::size_t>(stated), on_cells);
         const auto field_of_values = [&](auto values) {
             const std::size_t width = values.size() / count;
             if (width == 0 || values.size() % count != 0)
@@ -142,7 +172,7 @@ private:
     }
 
     std::vector<double> stated_size() const {
-        return text_numbers<double>(
+        return text_numbers(
             topology_.attribute(topology_.attribute("Dimensions").empty() ? "NumberOfElements" : "Dimensions")
                 .value());
     }
@@ -158,31 +188,28 @@ private:
     }
 
     /// With no `DataItem`, the cells take the points in order.
-    std::vector<Index> connectivity(std::size_t points) const {
+    Buffer<Index> connectivity(std::size_t points) const {
         if (topology_.child("DataItem").empty()) {
-            std::vector<Index> all(points);
+            Buffer<Index> all(points);
             std::iota(all.begin(), all.end(), 0);
             return all;
         }
-        std::vector<Index> corners = items_.read<Index>(topology_.child("DataItem"));
+        Buffer<Index> corners = items_.read<Index>(topology_.child("DataItem"));
         const auto base =
             static_cast<Index>(parse_count(topology_.attribute("BaseOffset").as_string("0"), "BaseOffset"));
-        for (Index& corner : corners) corner = corner >= base ? corner - base : -1;
+        for_each_item(base > 0 ? corners.size() : 0,
+                      [&](std::size_t i) { corners[i] = corners[i] >= base ? corners[i] - base : -1; });
         return corners;
     }
 
-    geometry::ConnectivityBuilder cells(const std::string& type, std::size_t points) const {
-        geometry::ConnectivityBuilder mesh;
-        if (type == "mixed") {
-            add_mixed_cells(mesh, items_.read<Index>(topology_.child("DataItem")));
-            return mesh;
-        }
+    geometry::SharedCells cells(const std::string& type, std::size_t points) const {
+        if (type == "mixed") return mixed_cells(items_.read<Index>(topology_.child("DataItem")));
         const Shape& shape = shape_named(type);
-        if (!std::ranges::is_sorted(text_numbers<double>(topology_.attribute("Order").value())))
+        if (!std::ranges::is_sorted(text_numbers(topology_.attribute("Order").value())))
             throw Error("a topology with an `Order` of its own is not read");
-        const std::vector<Index> corners = connectivity(points);
+        Buffer<Index> corners = connectivity(points);
         const std::size_t stated =
-            text_numbers<double>(topology_.attribute("NumberOfElements").value()).size() == 1
+            text_numbers(topology_.attribute("NumberOfElements").value()).size() == 1
                 ? parse_count(topology_.attribute("NumberOfElements").value(), "NumberOfElements")
                 : 0;
         std::size_t nodes_per_cell = node_count_of(shape.type);
@@ -196,40 +223,47 @@ private:
         if (stated > corners.size() / nodes_per_cell)
             throw Error(fmt::format("this topology should have {}, but lists {}", counted(stated, "cell"),
                                     corners.size() / nodes_per_cell));
-        for (std::size_t at = 0; at < corners.size(); at += nodes_per_cell)
-            mesh.add_cell(shape.type, std::span(corners).subspan(at, nodes_per_cell));
-        return mesh;
+        Buffer<MeshOffset> offsets(corners.size() / nodes_per_cell + 1);
+        for_each_item(offsets.size(),
+                      [&](std::size_t i) { offsets[i] = static_cast<MeshOffset>(i * nodes_per_cell); });
+        return cells_of_type(shape.type, {std::move(offsets), std::move(corners)});
     }
 
-    std::vector<Vec3> positions(const std::string& layout, const std::optional<GridExtent>& extent) const {
+    PointSet points(const std::string& layout, const std::optional<GridExtent>& extent) const {
         const Node geometry = grid_.child("Geometry");
-        std::vector<std::vector<double>> items;
-        for (const Node& item : geometry.children("DataItem")) items.push_back(items_.read<double>(item));
+        std::vector<StoredComponent> items;
+        for (const Node& item : geometry.children("DataItem"))
+            items.push_back({StoredArray::of(items_.read<double>(item))});
+        const auto along = [&](std::size_t item) {
+            std::vector<double> numbers(item < items.size() ? items[item].numbers.count : 1);
+            if (item < items.size()) items[item].numbers.copy(0, std::span(numbers));
+            return numbers;
+        };
         if (items.size() == 1 && (layout.empty() || layout == "xyz" || layout == "xy")) {
             // The array's own shape overrides the stated layout.
             const std::vector<double> dimensions = XdmfItems::dimensions_of(geometry.child("DataItem"));
             const bool has_rows = dimensions.size() > 1 && (dimensions.back() == 2 || dimensions.back() == 3);
             const std::size_t width = (has_rows ? dimensions.back() == 2 : layout == "xy") ? 2 : 3;
-            if (items[0].size() % width != 0) throw Error("this geometry ends inside a point");
-            return geometry::positions_from(items[0], width);
+            if (items[0].numbers.count % width != 0) throw Error("this geometry ends inside a point");
+            return geometry::points_in_rows(items[0].numbers.bytes.view, width);
         }
         if (layout.starts_with("origin") && items.size() == 2 && extent) {
             // Like the dimensions, the origin and spacing go from z to x.
-            for (std::vector<double>& item : items) std::reverse(item.begin(), item.end());
-            return ImageFrame::of(items[0], items[1], {}).corners(*extent);
+            std::array frame{along(0), along(1)};
+            for (std::vector<double>& item : frame) std::ranges::reverse(item);
+            return ImageFrame::of(frame[0], frame[1], {}).corners(*extent);
         }
         if (layout.starts_with("vx") && items.size() > 1 && extent)
-            return rectilinear_positions(
-                *extent, {items[0], items[1], items.size() > 2 ? items[2] : std::vector{0.0}});
-        if (!layout.starts_with("x_y") || items.size() < 2 || items[1].size() != items[0].size() ||
-            items.back().size() != items[0].size())
+            return rectilinear_points(*extent, {along(0), along(1), along(2)});
+        if (!layout.starts_with("x_y") || items.size() < 2 ||
+            items[1].numbers.count != items[0].numbers.count ||
+            items.back().numbers.count != items[0].numbers.count)
             throw Error(fmt::format("a geometry of the type `{:.40}` with these items is not read", layout));
-        std::vector<Vec3> all(items[0].size());
-        for (std::size_t i = 0; i < all.size(); ++i)
-            all[i] = {items[0][i], items[1][i], items.size() > 2 ? items.back()[i] : 0};
-        return all;
+        return points_of_components(
+            {items[0], items[1], items.size() > 2 ? items.back() : StoredComponent()});
     }
 
+    const Extent& extent_;
     XdmfItems items_;
     Node grid_;
     Node topology_;
@@ -248,6 +282,7 @@ void add_grid(std::vector<CellMesh>& grids, std::multimap<const Connectivity*, s
             });
             same_mesh.fields.push_back(std::move(field));
         }
+        for (FieldInfo& unread : grid.unread_fields) geometry::add_unread_field(same_mesh, std::move(unread));
         return geometry::add_left_out(same_mesh, grid.left_out);
     }
     by_mesh.emplace(grid.cells.get(), grids.size());
@@ -261,9 +296,13 @@ CellMesh read_xdmf(const Extent& extent, std::string_view /*bytes*/, const geome
     step.load_string(extent.context.c_str());
     std::vector<CellMesh> grids;
     std::multimap<const Connectivity*, std::size_t> by_mesh;
+    const FieldRequest request = request_for_arrays(extent, wanted);
+    const PartMemo memo(extent);
+    std::size_t index = 0;
     for (const Node& grid : step.children("Grid"))
-        add_grid(grids, by_mesh, GridReader(extent.path, grid).read(wanted));
-    for (CellMesh& grid : grids) grid = prepare_for_display(std::move(grid));
+        add_grid(grids, by_mesh, GridReader(extent, grid).read(request, memo.of_piece(index++)));
+    for (std::size_t i = 0; i < grids.size(); ++i)
+        grids[i] = prepare_for_display(std::move(grids[i]), memo.of_piece(i));
     return grids.size() == 1 ? grids[0] : geometry::join_meshes(grids);
 }
 OSCAR_LATE_EXPORT(read_xdmf);
@@ -271,7 +310,8 @@ OSCAR_LATE_EXPORT(read_xdmf);
 std::vector<double> numbers_in_xdmf(const std::string& path, const std::string& item) {
     pugi::xml_document parsed;
     parsed.load_string(item.c_str());
-    return XdmfItems(path).read<double>(parsed.first_child());
+    const Buffer<double> numbers = XdmfItems(path).read<double>(parsed.first_child());
+    return {numbers.begin(), numbers.end()};
 }
 OSCAR_LATE_EXPORT(numbers_in_xdmf);
 

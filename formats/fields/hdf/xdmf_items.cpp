@@ -7,10 +7,12 @@
 #include <pugixml.hpp>
 #include <utility>
 
+#include "base/for_each_block.hpp"
 #include "base/text.hpp"
 #include "formats/fields/common/mesh_formats.hpp"
+#include "formats/fields/common/stored_numbers.hpp"
+#include "formats/fields/common/text_arrays.hpp"
 #include "formats/fields/hdf/hdf5_file.hpp"
-#include "formats/fields/vtk/stored_numbers.hpp"
 
 namespace oscar::formats {
 namespace {
@@ -80,6 +82,21 @@ std::pair<std::string, std::string> XdmfItems::hdf_reference(const pugi::xml_nod
     return {resolve_relative_path(path_, text.substr(0, colon)), text.substr(colon + 1)};
 }
 
+std::string XdmfItems::file_of(const pugi::xml_node& item) const {
+    const std::string text(trimmed(item.text().get()));
+    if (text.empty()) return "";
+    if (format_of(item) == "hdf") return hdf_reference(item).first;
+    return format_of(item) == "binary" ? resolve_relative_path(path_, text) : "";
+}
+
+std::optional<double> XdmfItems::count_of(const pugi::xml_node& item) const {
+    if (!is_plain(item) || file_of(item).empty()) return std::nullopt;
+    if (format_of(item) == "binary") return product_of(dimensions_of(item));
+    const auto [file, array] = hdf_reference(item);
+    const std::vector<std::uint64_t> shape = Hdf5File(file).shape(array);
+    return product_of({shape.begin(), shape.end()});
+}
+
 bool XdmfItems::holds_floats(const pugi::xml_node& item) const {
     if (!is_plain(item)) return false;
     if (format_of(item) != "hdf") return format_of(item) == "binary" && binary_type_of(item).is_float();
@@ -98,7 +115,7 @@ bool XdmfItems::holds_integers(const pugi::xml_node& item) const {
 }
 
 template <class T>
-std::vector<T> XdmfItems::from_binary(const pugi::xml_node& item) const {
+Buffer<T> XdmfItems::from_binary(const pugi::xml_node& item) const {
     if (const std::string compression = xdmf_word(item, "Compression", "Compression");
         !compression.empty() && compression != "raw")
         throw Error("a binary `DataItem` with `Compression` is not read")
@@ -112,21 +129,22 @@ std::vector<T> XdmfItems::from_binary(const pugi::xml_node& item) const {
             fmt::format("the data ends too early: {:.0f} numbers should follow byte {}", count, offset))
             .in_file(file.path);
     const auto whole = static_cast<std::size_t>(count);
-    const std::string bytes = file.read(offset, whole * type.size);
-    return binary_numbers<T>(bytes, type, bytes.size() / type.size,
-                             xdmf_word(item, "Endian", "Endian") == "big");
+    const Bytes bytes = file.map(offset, whole * type.size);
+    return StoredArray{bytes, type, bytes.view.size() / type.size,
+                       xdmf_word(item, "Endian", "Endian") == "big"}
+        .all<T>();
 }
 
 /// A hyperslab's first child gives a start, a stride and a count for each axis of its second child.
 template <class T>
-std::vector<T> XdmfItems::from_hyperslab(const pugi::xml_node& item) const {
+Buffer<T> XdmfItems::from_hyperslab(const pugi::xml_node& item) const {
     const auto mismatch_error = [] { return Error("a hyperslab does not fit its array"); };
     const pugi::xml_node source = item.child("DataItem").next_sibling("DataItem");
-    std::vector<std::int32_t> selection = read<std::int32_t>(item.child("DataItem"));
+    Buffer<std::int32_t> selection = read<std::int32_t>(item.child("DataItem"));
     std::vector<double> dimensions = dimensions_of(source);
     const std::size_t rank = selection.size() / 3;
     if (rank == 0 || selection.size() != 3 * rank || std::ranges::min(selection) < 0) throw mismatch_error();
-    std::vector<T> all;
+    Buffer<T> all;
     if (is_plain(source) && format_of(source) == "hdf") {
         // The first axis is often time, so only the rows in question are read.
         const auto [path, array] = hdf_reference(source);
@@ -142,41 +160,44 @@ std::vector<T> XdmfItems::from_hyperslab(const pugi::xml_node& item) const {
     if (all.empty()) all = read<T>(source);
     if (dimensions.size() != rank || all.empty() || product_of(dimensions) != static_cast<double>(all.size()))
         throw mismatch_error();
-    std::vector<std::size_t> indices{0};
+    std::size_t count = 1;
     for (std::size_t axis = 0; axis < rank; ++axis) {
         if (selection[rank + axis] < 1 ||
             selection[axis] + (selection[2 * rank + axis] - 1.0) * selection[rank + axis] >= dimensions[axis])
             throw mismatch_error();
-        std::vector<std::size_t> finer;
-        for (const std::size_t index : indices) {
-            for (std::int64_t i = 0; i < selection[2 * rank + axis]; ++i)
-                finer.push_back(index * static_cast<std::size_t>(dimensions[axis]) + selection[axis] +
-                                i * selection[rank + axis]);
-        }
-        indices = std::move(finer);
+        count *= selection[2 * rank + axis];
     }
-    std::vector<T> values(indices.size());
-    std::ranges::transform(indices, values.begin(), [&](std::size_t index) { return all[index]; });
+    if (count == all.size()) return all;
+    Buffer<T> values(count);
+    for_each_item(count, [&](std::size_t i) {
+        std::size_t index = 0;
+        for (std::size_t axis = rank, rest = i, stride = 1; axis-- > 0;) {
+            index += stride * (selection[axis] + rest % selection[2 * rank + axis] * selection[rank + axis]);
+            rest /= selection[2 * rank + axis];
+            stride *= static_cast<std::size_t>(dimensions[axis]);
+        }
+        values[i] = all[index];
+    });
     return values;
 }
 
 template <class T>
-std::vector<T> XdmfItems::from_join(const pugi::xml_node& item) const {
+Buffer<T> XdmfItems::from_join(const pugi::xml_node& item) const {
     const std::vector<pugi::xml_node> given(item.children("DataItem").begin(),
                                             item.children("DataItem").end());
     const std::vector<std::size_t> chosen = joined_items(item);
-    std::vector<T> values;
+    Buffer<T> values;
     for (std::size_t c = 0; c < chosen.size(); ++c) {
-        const std::vector<T> own = read<T>(chosen[c] < given.size() ? given[chosen[c]] : pugi::xml_node());
+        const Buffer<T> own = read<T>(chosen[c] < given.size() ? given[chosen[c]] : pugi::xml_node());
         if (c == 0) values.resize(own.size() * chosen.size());
         if (values.size() != own.size() * chosen.size()) throw Error("the items of a JOIN differ in size");
-        for (std::size_t i = 0; i < own.size(); ++i) values[i * chosen.size() + c] = own[i];
+        for_each_item(own.size(), [&](std::size_t i) { values[i * chosen.size() + c] = own[i]; });
     }
     return values;
 }
 
 template <class T>
-std::vector<T> XdmfItems::read(const pugi::xml_node& item) const {
+Buffer<T> XdmfItems::read(const pugi::xml_node& item) const {
     if (item.empty()) throw Error("a grid of this step lacks a `DataItem`");
     const std::string kind = xdmf_word(item, "ItemType");
     if (!can_read(item)) throw Error(fmt::format("a `DataItem` of the type `{:.40}` is not read", kind));
@@ -186,9 +207,10 @@ std::vector<T> XdmfItems::read(const pugi::xml_node& item) const {
         const auto [file, array] = hdf_reference(item);
         return Hdf5File(file).read<T>(array);
     }
-    std::vector<T> values;
+    Buffer<T> values;
     for (const pugi::xml_node& text : item.children()) {  // comments may cut it in pieces
-        const std::vector<T> own = text_numbers<T>(text.value());
+        Buffer<T> own = all_numbers_in<T>(text.value());
+        if (values.empty()) values.swap(own);
         values.insert(values.end(), own.begin(), own.end());
     }
     // Writers often leave out the last dimension, so extra numbers are not an error.
@@ -199,8 +221,8 @@ std::vector<T> XdmfItems::read(const pugi::xml_node& item) const {
     return values;
 }
 
-template std::vector<float> XdmfItems::read(const pugi::xml_node&) const;
-template std::vector<double> XdmfItems::read(const pugi::xml_node&) const;
-template std::vector<std::int32_t> XdmfItems::read(const pugi::xml_node&) const;
+template Buffer<float> XdmfItems::read(const pugi::xml_node&) const;
+template Buffer<double> XdmfItems::read(const pugi::xml_node&) const;
+template Buffer<std::int32_t> XdmfItems::read(const pugi::xml_node&) const;
 
 }  // namespace oscar::formats

@@ -2,14 +2,17 @@
 
 // The handling of data arrays that VTK's legacy, XML and HDF formats share.
 
-#include "formats/steps/format.hpp"
+#include "formats/fields/common/field_request.hpp"
+#include "formats/fields/common/part_memo.hpp"
 
 namespace oscar::formats {
 
-/// Like `is_wanted`, but ghost arrays are always wanted.
-bool is_array_wanted(const geometry::WantedFields& wanted, const std::string& name);
+/// Asks for ghost arrays too, since they decide which cells there are.
+FieldRequest request_for_arrays(const Extent& extent, geometry::WantedFields wanted);
 /// Adds a field to the mesh. An unnamed or duplicate array is reported as left out instead.
 void add_array(CellMesh& geometry, Field field);
+/// The same for an array that is listed, and not read.
+void list_array(CellMesh& geometry, const std::string& name, std::size_t width, bool on_cells);
 
 void leave_out_text_array(CellMesh& geometry, const std::string& name);
 /// Reports an array of the whole mesh as left out, unless it only gives a time, a cycle or a version.
@@ -18,6 +21,6 @@ void leave_out_field_data(CellMesh& geometry, const std::string& name);
 inline constexpr std::array<const char*, 2> time_array_names{"TimeValue", "TIME"};
 
 /// Removes ghosts. A mesh with no cells becomes a point cloud, as many programs write particles that way.
-CellMesh prepare_for_display(CellMesh geometry);
+CellMesh prepare_for_display(CellMesh geometry, const PartMemo& memo);
 
 }  // namespace oscar::formats

@@ -4,7 +4,9 @@
 
 #include <algorithm>
 
+#include "base/archive.hpp"
 #include "base/error.hpp"
+#include "base/for_each_block.hpp"
 #include "formats/fields/vtk/file_arrays.hpp"
 #include "geometry/meshes/connectivity_builder.hpp"
 #include "geometry/meshes/ghost_marks.hpp"
@@ -43,18 +45,23 @@ public:
     GridAssembler(const std::vector<MeshPiece>& pieces, const GridExtent& whole)
         : pieces_(pieces), whole_(whole) {}
 
-    CellMesh assemble() const {
-        const std::optional<ImageFrame>& frame = pieces_[0].frame;
-        CellMesh grid{{.left_out = pieces_[0].geometry.left_out}};
-        grid.set_points(frame ? frame->corners(whole_) : positions());
+    CellMesh assemble(const PartMemo& memo) const {
+        Digest key;
+        for (const MeshPiece& piece : pieces_) {
+            const GridExtent::Indices& first = piece.extent->first;
+            key = hash_of(key, geometry::hash_of_shape(piece.geometry), first.x, first.y, first.z);
+        }
+        CellMesh grid = pieces_[0].frame ? shape() : memo.mesh("whole grid", key, [&] { return shape(); });
+        grid.left_out = pieces_[0].geometry.left_out;
         for (const MeshPiece& piece : pieces_) {
             for (const Field& field : piece.geometry.fields) {
                 if (grid.find_field(field.info.name, field.info.on_cells) == nullptr)
                     grid.fields.push_back(joined(field));
             }
+            for (const FieldInfo& unread : piece.geometry.unread_fields)
+                geometry::add_unread_field(grid, unread);
         }
         hide_gaps(grid);
-        geometry::set_cells(grid, whole_.mesh(frame.has_value()));
         return grid;
     }
 
@@ -63,8 +70,9 @@ private:
         return of_cells ? glm::max(extent.dimensions - std::int64_t{1}, std::int64_t{1}) : extent.dimensions;
     }
 
-    /// Calls `visit` with the index of each point or cell in the piece, and its index in the whole grid.
-    void for_each_item(const MeshPiece& piece, bool of_cells, const auto& visit) const {
+    /// Calls `visit` with the index of each point or cell in the piece, and its index in the whole grid, on
+    /// all cores.
+    void for_each_in(const MeshPiece& piece, bool of_cells, const auto& visit) const {
         const GridExtent::Indices own = dimensions_of(*piece.extent, of_cells);
         const GridExtent::Indices all = dimensions_of(whole_, of_cells);
         const GridExtent::Indices first = piece.extent->first - whole_.first;
@@ -72,68 +80,93 @@ private:
         if (of_cells && glm::equal(piece.extent->dimensions, GridExtent::Indices(1)) !=
                             glm::equal(whole_.dimensions, GridExtent::Indices(1)))
             return;
-        std::size_t item = 0;
-        for (std::int64_t z = first.z; z < first.z + own.z; ++z) {
-            for (std::int64_t y = first.y; y < first.y + own.y; ++y) {
-                for (std::int64_t x = first.x; x < first.x + own.x; ++x)
-                    visit(item++, static_cast<std::size_t>((z * all.y + y) * all.x + x));
-            }
-        }
+        const auto visit_row = [&](std::size_t row) {
+            const auto [z, y] = std::div(static_cast<std::int64_t>(row), own.y);
+            const std::int64_t start = ((first.z + z) * all.y + first.y + y) * all.x + first.x;
+            for (std::int64_t x = 0; x < own.x; ++x)
+                visit(row * own.x + x, static_cast<std::size_t>(start + x));
+        };
+        for_each_item(own.y * own.z, visit_row, default_block_size / own.x + 1);
     }
 
-    std::vector<Vec3> positions() const {
-        std::vector<Vec3> all(whole_.point_count(), pieces_[0].geometry.position(0));
+    template <class T>
+    static Buffer<T> filled(std::size_t count, const T& value) {
+        Buffer<T> items(count);
+        for_each_item(count, [&](std::size_t i) { items[i] = value; });
+        return items;
+    }
+
+    CellMesh shape() const {
+        const std::optional<ImageFrame>& frame = pieces_[0].frame;
+        CellMesh grid{frame ? frame->corners(whole_) : points()};
+        geometry::set_shared_cells(grid, whole_.mesh(frame.has_value()));
+        return grid;
+    }
+
+    PointSet points() const {
+        Buffer<Vec3> all = filled(whole_.point_count(), pieces_[0].geometry.position(0));
         for (const MeshPiece& piece : pieces_)
-            for_each_item(piece, false, [&](std::size_t local_index, std::size_t global_index) {
+            for_each_in(piece, false, [&](std::size_t local_index, std::size_t global_index) {
                 all[global_index] = piece.geometry.position(local_index);
             });
-        return all;
+        return geometry::points_in_rows(
+            {reinterpret_cast<const char*>(all.data()), all.size() * sizeof(Vec3)}, 3);
     }
 
-    /// Assembles one field from all the pieces. An owner's value overrides a ghost's.
     Field joined(const Field& prototype) const {
-        const std::size_t width = prototype.width();
-        const bool on_cells = prototype.info.on_cells;
-        std::vector<bool> is_set(static_cast<std::size_t>(volume_of(dimensions_of(whole_, on_cells))));
-        std::vector<double> values(is_set.size() * width, NAN);
         bool is_wide = false;
         for (const MeshPiece& piece : pieces_) {
-            const Field* field = piece.geometry.find_field(prototype.info.name, on_cells);
-            const Field* ghosts = piece.geometry.find_field(geometry::ghost_field, on_cells);
-            if (field != nullptr && field->width() != width)
+            const Field* field = piece.geometry.find_field(prototype.info.name, prototype.info.on_cells);
+            if (field != nullptr && field->width() != prototype.width())
                 throw Error(fmt::format("the pieces of this grid differ in how many components `{}` has",
                                         prototype.info.name));
-            if (field == nullptr && prototype.info.name != geometry::ghost_field) continue;
-            const std::optional<FieldValues> given =
-                field != nullptr ? std::optional(FieldValues(*field)) : std::nullopt;
-            is_wide = is_wide || (given && given->is_wide());
-            for_each_item(piece, on_cells, [&](std::size_t local_index, std::size_t global_index) {
-                if (is_set[global_index] &&
-                    geometry::has_ghost_mark(ghosts, local_index, geometry::duplicate_item))
-                    return;
-                is_set[global_index] = true;
-                for (std::size_t c = 0; c < width; ++c)
-                    values[global_index * width + c] = given ? (*given)[local_index * width + c] : 0;
-            });
+            is_wide = is_wide || (field != nullptr && wide_values(*field) != nullptr);
         }
-        Field whole = is_wide ? field_from(prototype.info.name, std::move(values), width, on_cells)
-                              : field_from_rounded(prototype.info.name, std::move(values), width, on_cells);
+        Field whole = is_wide ? joined_as<double>(prototype) : joined_as<float>(prototype);
         whole.info.kind = prototype.info.kind;
         return whole;
     }
 
+    /// Assembles one field from all the pieces. An owner's value overrides a ghost's.
+    template <class T>
+    Field joined_as(const Field& prototype) const {
+        const std::size_t width = prototype.width();
+        const bool on_cells = prototype.info.on_cells;
+        Buffer<char> is_set =
+            filled<char>(static_cast<std::size_t>(volume_of(dimensions_of(whole_, on_cells))), 0);
+        Buffer<T> values = filled<T>(is_set.size() * width, NAN);
+        for (const MeshPiece& piece : pieces_) {
+            const Field* field = piece.geometry.find_field(prototype.info.name, on_cells);
+            const Field* ghosts = piece.geometry.find_field(geometry::ghost_field, on_cells);
+            if (field == nullptr && prototype.info.name != geometry::ghost_field) continue;
+            const std::optional<FieldValues> given =
+                field != nullptr ? std::optional(FieldValues(*field)) : std::nullopt;
+            for_each_in(piece, on_cells, [&](std::size_t local_index, std::size_t global_index) {
+                if (is_set[global_index] != 0 &&
+                    geometry::has_ghost_mark(ghosts, local_index, geometry::duplicate_item))
+                    return;
+                is_set[global_index] = 1;
+                for (std::size_t c = 0; c < width; ++c)
+                    values[global_index * width + c] =
+                        given ? static_cast<T>((*given)[local_index * width + c]) : 0;
+            });
+        }
+        return field_from(prototype.info.name, std::move(values), width, on_cells);
+    }
+
     void hide_gaps(CellMesh& grid) const {
-        std::vector<bool> is_covered(whole_.point_count());
+        Buffer<char> is_gap = filled<char>(whole_.point_count(), 1);
         for (const MeshPiece& piece : pieces_)
-            for_each_item(piece, false,
-                          [&](std::size_t, std::size_t global_index) { is_covered[global_index] = true; });
-        if (std::find(is_covered.begin(), is_covered.end(), false) == is_covered.end()) return;
+            for_each_in(piece, false,
+                        [&](std::size_t, std::size_t global_index) { is_gap[global_index] = 0; });
+        if (!any_item(is_gap.size(), [&](std::size_t i) { return is_gap[i] != 0; })) return;
         const Field* ghosts = grid.find_field(geometry::ghost_field, false);
-        std::vector<float> marks(is_covered.size());
-        for (std::size_t i = 0; i < marks.size(); ++i)
-            marks[i] = !is_covered[i] || geometry::has_ghost_mark(ghosts, i, geometry::hidden_point)
-                           ? geometry::hidden_point
-                           : 0;
+        Buffer<float> marks(is_gap.size());
+        for_each_item(marks.size(), [&](std::size_t i) {
+            const bool is_hidden =
+                is_gap[i] != 0 || geometry::has_ghost_mark(ghosts, i, geometry::hidden_point);
+            marks[i] = is_hidden ? geometry::hidden_point : 0;
+        });
         grid.fields.insert(grid.fields.begin(), Field::of(geometry::ghost_field, std::move(marks)));
     }
 
@@ -155,9 +188,9 @@ GridExtent GridExtent::of(const std::vector<double>& numbers) {
     return volume_of(dimensions) > 0 ? GridExtent{first, dimensions} : GridExtent();
 }
 
-geometry::ConnectivityBuilder GridExtent::mesh(bool is_lattice) const {
+geometry::SharedCells GridExtent::mesh(bool is_lattice) const {
     const glm::ivec3 narrow(dimensions);
-    return {{.grid = {narrow.x, narrow.y, narrow.z}, .is_lattice = is_lattice}};
+    return {.grid = {narrow.x, narrow.y, narrow.z}, .is_lattice = is_lattice};
 }
 
 ImageFrame ImageFrame::of(const std::vector<double>& origin, const std::vector<double>& spacing,
@@ -175,22 +208,24 @@ ImageFrame ImageFrame::of(const std::vector<double>& origin, const std::vector<d
     return frame;
 }
 
-std::vector<Vec3> ImageFrame::corners(const GridExtent& extent) const {
-    return geometry::lattice_corners(extent.mesh(true).grid, origin + steps * Vec3(extent.first), steps);
+PointSet ImageFrame::corners(const GridExtent& extent) const {
+    PointSet all;
+    all.set_points(
+        geometry::lattice_corners(extent.mesh(true).grid, origin + steps * Vec3(extent.first), steps));
+    return all;
 }
 
-std::vector<Vec3> rectilinear_positions(const GridExtent& extent,
-                                        const std::array<std::vector<double>, 3>& axes) {
+PointSet rectilinear_points(const GridExtent& extent, const std::array<std::vector<double>, 3>& axes) {
     for (int axis = 0; axis < 3; ++axis) {
         if (std::ssize(axes[axis]) == extent.dimensions[axis]) continue;
         throw Error(
             fmt::format("this grid is cut short or damaged: it has {} points along {}, and {} coordinates",
                         extent.dimensions[axis], "xyz"[axis], axes[axis].size()));
     }
-    return geometry::grid_positions(axes);
+    return geometry::rectilinear_grid_points(axes);
 }
 
-CellMesh assemble_pieces(std::vector<MeshPiece> pieces) {
+CellMesh assemble_pieces(std::vector<MeshPiece> pieces, const PartMemo& memo) {
     CellMesh empty;
     for (const MeshPiece& piece : pieces) geometry::add_left_out(empty, piece.geometry.left_out);
     std::erase_if(pieces, [](const MeshPiece& piece) { return piece.geometry.points.empty(); });
@@ -199,12 +234,13 @@ CellMesh assemble_pieces(std::vector<MeshPiece> pieces) {
         return empty;
     }
     geometry::add_left_out(pieces[0].geometry, empty.left_out);
-    if (pieces.size() == 1) return prepare_for_display(std::move(pieces[0].geometry));
+    if (pieces.size() == 1) return prepare_for_display(std::move(pieces[0].geometry), memo);
     if (const std::optional<GridExtent> whole = extent_of_all(pieces))
-        return prepare_for_display(GridAssembler(pieces, *whole).assemble());
-    std::vector<CellMesh> shown;
-    shown.reserve(pieces.size());
-    for (MeshPiece& piece : pieces) shown.push_back(prepare_for_display(std::move(piece.geometry)));
+        return prepare_for_display(GridAssembler(pieces, *whole).assemble(memo), memo);
+    std::vector<CellMesh> shown(pieces.size());
+    for_each_index(pieces.size(), [&](std::size_t i) {
+        shown[i] = prepare_for_display(std::move(pieces[i].geometry), memo.of_piece(i));
+    });
     return geometry::join_meshes(shown);
 }
 

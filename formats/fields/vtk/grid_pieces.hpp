@@ -2,6 +2,7 @@
 
 // The extents and coordinates of VTK's structured grids, and the assembly of a mesh from its pieces.
 
+#include "formats/fields/common/part_memo.hpp"
 #include "geometry/meshes/connectivity_builder.hpp"
 #include "stage/data/geometry.hpp"
 
@@ -19,7 +20,7 @@ struct GridExtent {
     std::size_t point_count() const {
         return static_cast<std::size_t>(dimensions.x * dimensions.y * dimensions.z);
     }
-    geometry::ConnectivityBuilder mesh(bool is_lattice) const;
+    geometry::SharedCells mesh(bool is_lattice) const;
 };
 
 /// Where the points of an image are.
@@ -30,13 +31,12 @@ struct ImageFrame {
     /// `direction` is a row-major matrix. Any argument may be empty, for its default.
     static ImageFrame of(const std::vector<double>& origin, const std::vector<double>& spacing,
                          const std::vector<double>& direction);
-    std::vector<Vec3> corners(const GridExtent& extent) const;
+    PointSet corners(const GridExtent& extent) const;
     bool operator==(const ImageFrame&) const = default;
 };
 
 /// The points of a rectilinear grid. Throws unless each axis has a coordinate for each index.
-std::vector<Vec3> rectilinear_positions(const GridExtent& extent,
-                                        const std::array<std::vector<double>, 3>& axes);
+PointSet rectilinear_points(const GridExtent& extent, const std::array<std::vector<double>, 3>& axes);
 
 /// A mesh as a file has it, with its ghosts.
 struct MeshPiece {
@@ -47,6 +47,6 @@ struct MeshPiece {
 
 /// Pieces of a structured grid become one grid over their combined extent, however they overlap, with any
 /// gaps hidden. Other pieces are joined where they touch.
-CellMesh assemble_pieces(std::vector<MeshPiece> pieces);
+CellMesh assemble_pieces(std::vector<MeshPiece> pieces, const PartMemo& memo);
 
 }  // namespace oscar::formats

@@ -3,18 +3,17 @@
 #include <algorithm>
 #include <map>
 
+#include "base/archive.hpp"
 #include "base/late_library.hpp"
 #include "base/numbers.hpp"
 #include "base/text.hpp"
+#include "formats/fields/common/far_search.hpp"
 #include "formats/fields/common/mesh_formats.hpp"
-#include "formats/fields/vtk/cell_lists.hpp"
 #include "formats/fields/vtk/file_arrays.hpp"
-#include "formats/fields/vtk/grid_pieces.hpp"
-#include "formats/fields/vtk/legacy_tokenizer.hpp"
+#include "formats/fields/vtk/legacy_shape.hpp"
 #include "geometry/fields/tensors.hpp"
 #include "geometry/meshes/connectivity_builder.hpp"
 #include "geometry/meshes/ghost_marks.hpp"
-#include "geometry/meshes/grid_points.hpp"
 #include "geometry/meshes/left_out.hpp"
 #include "stage/data/field_kinds.hpp"
 #include "stage/data/wide_values.hpp"
@@ -22,12 +21,10 @@
 namespace oscar::formats {
 namespace {
 
-constexpr std::array poly_data_keywords{"vertices", "lines", "polygons", "triangle_strips"};
-
 class LegacyReader {
 public:
-    LegacyReader(std::string_view bytes, geometry::WantedFields wanted)
-        : tokens_(bytes), wanted_(std::move(wanted)) {}
+    LegacyReader(std::string_view bytes, FieldRequest request, PartMemo memo)
+        : tokens_(bytes), request_(std::move(request)), memo_(std::move(memo)) {}
 
     CellMesh read(const std::string& path) {
         try {
@@ -50,7 +47,11 @@ public:
     }
 
 private:
-    using Index = MeshIndex;
+    struct KeptSections {
+        LegacyShape shape;
+        std::size_t length = 0;
+        static std::size_t bytes() { return 0; }  // the mesh shares its arrays, and is counted
+    };
 
     /// The points or the cells that arrays belong to from here on.
     struct Owner {
@@ -60,6 +61,7 @@ private:
 
     /// Reads one section. Returns false at the end of the file.
     bool take_section() {
+        if (take_shape()) return true;
         const std::string word = tokens_.keyword();
         if (word.empty() || word.find_first_not_of(std::string_view("\0\x1a", 2)) == std::string::npos)
             return false;
@@ -78,7 +80,11 @@ private:
             owner_ = {word == "cell_data", tokens_.count(what)};
         } else if (word == "field") {
             take_field();
-        } else if (!take_shape(word, what) && !(owner_ && take_attribute(word, what))) {
+        } else if (word == "blanking") {
+            Buffer<float> marks = tokens_.typed_numbers<float>(tokens_.count(what), 1, what);
+            for (float& mark : marks) mark = mark == 0 ? geometry::hidden_point : 0;
+            add_array(geometry_, Field::of(geometry::ghost_field, std::move(marks)));
+        } else if (!owner_ || !take_attribute(word, what)) {
             throw Error(
                 parse_number(word)
                     ? "this file is damaged: an array has more numbers than its count says"
@@ -87,67 +93,44 @@ private:
         return true;
     }
 
-    /// Reads a type name, and then an array of that type.
-    template <class T>
-    std::vector<T> typed_numbers(std::uint64_t count, std::size_t width, const std::string& what) {
-        const std::string type = tokens_.keyword();
-        std::vector<T> numbers = tokens_.numbers<T>(type, count * width, what);
-        tokens_.component_names(width);
-        return numbers;
-    }
-
-    bool take_shape(const std::string& word, const std::string& what) {
-        if (word == "dimensions") {
-            const std::vector<double> dimensions = tokens_.plain_numbers(3, what);
-            extent_ = GridExtent::of({0, dimensions[0] - 1, 0, dimensions[1] - 1, 0, dimensions[2] - 1});
-        } else if (word == "extent") {
-            extent_ = GridExtent::of(tokens_.plain_numbers(6, what));
-        } else if (word == "origin" || word == "spacing" || word == "aspect_ratio" || word == "direction") {
-            frame_[word == "aspect_ratio" ? "spacing" : word] =
-                tokens_.plain_numbers(word == "direction" ? 9 : 3, what);
-        } else if (word == "points") {
-            positions_ = geometry::positions_from(typed_numbers<double>(tokens_.count(what), 3, what), 3);
-        } else if (word == "x_coordinates" || word == "y_coordinates" || word == "z_coordinates") {
-            axes_.at(word[0] - 'x') = typed_numbers<double>(tokens_.count(what), 1, what);
-        } else if (word == "cells" || std::ranges::count(poly_data_keywords, word) > 0) {
-            cells_[word] = take_cells(what);
-        } else if (word == "cell_types") {
-            types_ = tokens_.numbers<Index>("int", tokens_.count(what), what);
-        } else if (word == "blanking") {
-            std::vector<float> marks = typed_numbers<float>(tokens_.count(what), 1, what);
-            for (float& mark : marks) mark = mark == 0 ? geometry::hidden_point : 0;
-            add_array(geometry_, Field::of(geometry::ghost_field, std::move(marks)));
-        } else {
-            return false;
-        }
+    /// Reads the sections of points and cells that come next. Most runs write the same ones at every step.
+    bool take_shape() {
+        const std::string word = LegacyTokenizer(tokens_).keyword();
+        if (!has_shape_ && (word == "points" || word == "dimensions") && take_remembered_shape()) return true;
+        if (!shape_.take_section(tokens_)) return false;
+        has_shape_ = true;
+        shape_key_.reset();
         return true;
     }
 
-    /// Before version 5, each list begins with its length.
-    IndexLists take_cells(const std::string& what) {
-        const std::size_t count = tokens_.count(what);
-        const std::size_t size = tokens_.count(what);
-        if (tokens_.take_keyword("offsets")) {
-            std::vector<Index> offsets = typed_numbers<Index>(count, 1, "OFFSETS");
-            if (!tokens_.take_keyword("connectivity"))
-                throw Error(
-                    "this file is cut short or damaged: `CONNECTIVITY` does not follow its `OFFSETS`");
-            return {std::move(offsets), typed_numbers<Index>(size, 1, "CONNECTIVITY")};
-        }
-        std::vector<Index> items = tokens_.numbers<Index>("int", size, what);
-        std::vector<Index> offsets{0};
-        std::size_t at = 0;
-        while (at < size && static_cast<std::size_t>(items[at]) < size - at) {
-            const Index length = items[at++];
-            std::copy(items.data() + at, items.data() + at + length, items.data() + offsets.back());
-            offsets.push_back(offsets.back() + length);
-            at += length;
-        }
-        if (at != size || offsets.size() != count + 1)
-            throw Error(fmt::format("this file is damaged: the numbers of `{}` do not make {}", what,
-                                    counted(count, "cell")));
-        items.resize(offsets.back());
-        return {std::move(offsets), std::move(items)};
+    /// Where text ends is not known before it is parsed, so all is hashed up to where the values seem to
+    /// start.
+    bool take_remembered_shape() {
+        constexpr std::string_view mark = "_DATA ";
+        const std::string_view rest = tokens_.rest();
+        const std::string_view hashed =
+            rest.substr(0, std::min(find_far(rest, mark), rest.size()) + mark.size());
+        const Digest key = hash_of(hash_in_blocks(hashed), tokens_.is_binary());
+        const auto kept = memo_.get("sections", key, [&] {
+            KeptSections sections;
+            LegacyTokenizer own = tokens_;
+            try {
+                while (sections.shape.take_section(own)) {
+                }
+            } catch (const Error&) {
+                return KeptSections();  // it is met again, and located, when the file is read in turn
+            }
+            sections.length = rest.size() - own.rest().size();
+            return sections.length + mark.size() <= hashed.size() || hashed.size() == rest.size()
+                       ? sections
+                       : KeptSections();
+        });
+        if (kept->length == 0) return false;
+        shape_ = kept->shape;
+        shape_key_ = key;
+        has_shape_ = true;
+        tokens_.skip(kept->length);
+        return true;
     }
 
     bool take_attribute(const std::string& word, const std::string& what) {
@@ -164,7 +147,7 @@ private:
             geometry::add_left_out(geometry_, fmt::format("the colour table `{:.60}` is left out", name));
         } else if (word == "color_scalars") {
             // Colours go from 0 to 1 in text files, and from 0 to 255 in binary files.
-            std::vector<float> values = tokens_.numbers<float>("unsigned_char", width * owner_->count, name);
+            Buffer<float> values = tokens_.numbers<float>("unsigned_char", width * owner_->count, name);
             for (float& value : values) value = tokens_.is_binary() ? value : std::round(255 * value);
             tokens_.component_names(width);
             Field colors =
@@ -182,17 +165,15 @@ private:
 
     void take_array(const std::string& name, const std::string& type, std::size_t width, std::size_t count) {
         const std::optional<NumberType> stored = number_type_named(type);
-        if (!stored || !is_array_wanted(wanted_, name) || count * width == 0) {
+        if (!stored || !request_.reads(name) || count * width == 0) {
             tokens_.skip_array(type, count * width, name);
             tokens_.component_names(width);
             if (!stored) leave_out_text_array(geometry_, name);
+            if (stored && count * width > 0 && request_.lists_unread)
+                list_array(geometry_, name, width, owner_->is_cells);
             return;
         }
-        Field field =
-            stored->is_float() && tokens_.is_binary()
-                ? field_from(name, tokens_.numbers<float>(type, count * width, name), width, owner_->is_cells)
-                : field_from(name, tokens_.numbers<double>(type, count * width, name), width,
-                             owner_->is_cells);
+        Field field = tokens_.array(type, count * width, name).as_field(name, width, owner_->is_cells);
         field = maybe_whole(std::move(field), stored->kind != NumberType::Kind::real);
         add_array(geometry_,
                   geometry::with_named_components(std::move(field), tokens_.component_names(width)));
@@ -225,43 +206,27 @@ private:
         }
     }
 
-    geometry::ConnectivityBuilder listed_cells() {
-        geometry::ConnectivityBuilder mesh;
-        if (type_ == "unstructured_grid") add_listed_cells(mesh, types_, cells_["cells"], cells_["cells"]);
-        if (tokens_.version() < 5.1) renumber_old_hexahedra(mesh);
-        for (std::size_t kind = 0; type_ == "polydata" && kind < poly_data_types.size(); ++kind)
-            add_poly_data_cells(mesh, poly_data_types.at(kind), cells_[poly_data_keywords.at(kind)]);
-        // A file that is cut after its points is no cloud.
-        if (mesh.types.empty() && !owner_ && !(positions_ && positions_->empty()))
-            throw Error("this file is cut short: it ends before its cells");
-        return mesh;
-    }
-
     CellMesh finish() {
-        const bool is_grid = type_ != "polydata" && type_ != "unstructured_grid";
-        const bool is_image = type_ == "structured_points";
-        if (type_.empty() || (is_grid && !extent_) || (is_image && !owner_ && frame_.size() < 2))
-            throw Error("this file is cut short: it ends before its cells");
-        if (is_grid && extent_->point_count() == 0 && geometry_.fields.empty()) return assemble_pieces({});
-        geometry::ConnectivityBuilder mesh = is_grid ? extent_->mesh(is_image) : listed_cells();
-        if (is_image)
-            positions_ =
-                ImageFrame::of(frame_["origin"], frame_["spacing"], frame_["direction"]).corners(*extent_);
-        if (type_ == "rectilinear_grid") positions_ = rectilinear_positions(*extent_, axes_);
-        if (positions_) geometry_.set_points(*positions_);
-        geometry::set_cells(geometry_, std::move(mesh));
-        return prepare_for_display(std::move(geometry_));
+        if (shape_.is_empty_grid(type_) && geometry_.fields.empty()) return assemble_pieces({}, memo_);
+        const auto make = [&] { return shape_.mesh(type_, tokens_.version(), owner_.has_value()); };
+        CellMesh mesh =
+            shape_key_ ? memo_.mesh("shape",
+                                    hash_of(*shape_key_, type_, tokens_.version(), owner_.has_value()), make)
+                       : make();
+        mesh.fields = std::move(geometry_.fields);
+        mesh.unread_fields = std::move(geometry_.unread_fields);
+        geometry::add_left_out(mesh, std::exchange(mesh.left_out, geometry_.left_out));
+        geometry::check_field_lengths(mesh);
+        return prepare_for_display(std::move(mesh), memo_);
     }
 
     LegacyTokenizer tokens_;
-    geometry::WantedFields wanted_;
+    FieldRequest request_;
+    PartMemo memo_;
     std::string type_;
-    std::optional<GridExtent> extent_;
-    std::map<std::string, std::vector<double>> frame_;
-    std::array<std::vector<double>, 3> axes_;
-    std::optional<std::vector<Vec3>> positions_;
-    std::map<std::string, IndexLists> cells_;
-    std::vector<Index> types_;
+    LegacyShape shape_;
+    bool has_shape_ = false;
+    std::optional<Digest> shape_key_;  ///< Set if the shape is just what the memo holds.
     std::optional<Owner> owner_;
     std::map<std::string, double> times_;
     CellMesh geometry_;
@@ -271,14 +236,17 @@ private:
 
 CellMesh read_vtk_legacy(const Extent& extent, std::string_view bytes, const geometry::WantedFields& wanted) {
     if (!is_vtk_legacy(bytes)) throw Error("this is no legacy VTK file, or it is cut short");
-    CellMesh geometry = LegacyReader(bytes, wanted).read(extent.path);
-    geometry.part = extent.context;
+    const auto [number, name] = split_context(extent.context);
+    CellMesh geometry =
+        LegacyReader(bytes, request_for_arrays(extent, wanted), PartMemo(extent, number)).read(extent.path);
+    geometry.part = name;
     return geometry;
 }
 OSCAR_LATE_EXPORT(read_vtk_legacy);
 
 std::optional<double> time_in_vtk_legacy(std::string_view bytes) {
-    return LegacyReader(bytes, std::vector<std::string>()).find_time();
+    const Extent alone;
+    return LegacyReader(bytes, {std::vector<std::string>()}, PartMemo(alone)).find_time();
 }
 OSCAR_LATE_EXPORT(time_in_vtk_legacy);
 

@@ -7,6 +7,7 @@
 #include "base/binary_reader.hpp"
 #include "base/numbers.hpp"
 #include "base/text.hpp"
+#include "formats/fields/common/text_arrays.hpp"
 
 namespace oscar::formats {
 namespace {
@@ -63,8 +64,8 @@ std::size_t LegacyTokenizer::count_or(std::size_t fallback, std::string_view wha
 }
 
 template <class T>
-std::vector<T> LegacyTokenizer::ascii_numbers(std::uint64_t count, const std::string& what) {
-    std::vector<T> found = take_numbers<T>(rest_, count);
+Buffer<T> LegacyTokenizer::ascii_numbers(std::uint64_t count, const std::string& what) {
+    Buffer<T> found = take_numbers<T>(rest_, count);
     if (found.size() == count) return found;
     const std::string word = as_utf8(take_word(rest_).substr(0, 40));
     Error error = word.empty() ? Error("the file ends") : not_a_number(word);
@@ -74,7 +75,8 @@ std::vector<T> LegacyTokenizer::ascii_numbers(std::uint64_t count, const std::st
 }
 
 std::vector<double> LegacyTokenizer::plain_numbers(std::size_t count, const std::string& what) {
-    return ascii_numbers<double>(count, what);
+    const Buffer<double> found = ascii_numbers<double>(count, what);
+    return {found.begin(), found.end()};
 }
 
 std::string_view LegacyTokenizer::take_bytes(double count, const std::string& what) {
@@ -84,13 +86,17 @@ std::string_view LegacyTokenizer::take_bytes(double count, const std::string& wh
     return taken;
 }
 
-template <class T>
-std::vector<T> LegacyTokenizer::numbers(const std::string& type, std::uint64_t count,
-                                        const std::string& what) {
+StoredArray LegacyTokenizer::array(const std::string& type, std::uint64_t count, const std::string& what) {
     const NumberType stored = legacy_type(type, what);
-    if (!is_binary_) return ascii_numbers<T>(count, what);
+    if (!is_binary_) return StoredArray::of(ascii_numbers<double>(count, what));
     take_line(rest_);
-    return binary_numbers<T>(take_bytes(stored.bytes_for(count), what), stored, count, true);
+    return {{take_bytes(stored.bytes_for(count), what)}, stored, count, true};
+}
+
+template <class T>
+Buffer<T> LegacyTokenizer::numbers(const std::string& type, std::uint64_t count, const std::string& what) {
+    legacy_type(type, what);
+    return is_binary_ ? array(type, count, what).all<T>() : ascii_numbers<T>(count, what);
 }
 
 /// In a binary file, a string's first two bits say how many bytes its length takes.
@@ -113,8 +119,7 @@ void LegacyTokenizer::skip_array(const std::string& type, std::uint64_t count, c
             if (take_word(rest_).empty()) throw ends_inside(what);
         }
     } else if (is_binary_) {
-        take_line(rest_);
-        take_bytes(legacy_type(type, what).bytes_for(count), what);
+        array(type, count, what);
     } else {
         numbers<float>(type, count, what);
     }
@@ -139,9 +144,9 @@ void LegacyTokenizer::add_location(Error& error, const std::string& path) const 
         .line = is_binary_ ? 0 : static_cast<std::uint64_t>(1 + std::ranges::count(done, '\n'))};
 }
 
-template std::vector<float> LegacyTokenizer::numbers(const std::string&, std::uint64_t, const std::string&);
-template std::vector<double> LegacyTokenizer::numbers(const std::string&, std::uint64_t, const std::string&);
-template std::vector<std::int32_t> LegacyTokenizer::numbers(const std::string&, std::uint64_t,
-                                                            const std::string&);
+template Buffer<float> LegacyTokenizer::numbers(const std::string&, std::uint64_t, const std::string&);
+template Buffer<double> LegacyTokenizer::numbers(const std::string&, std::uint64_t, const std::string&);
+template Buffer<std::int32_t> LegacyTokenizer::numbers(const std::string&, std::uint64_t, const std::string&);
+template Buffer<std::int64_t> LegacyTokenizer::numbers(const std::string&, std::uint64_t, const std::string&);
 
 }  // namespace oscar::formats

@@ -53,7 +53,8 @@ public:
                     .in_file(file.path)
                     .hint("save it as .vtu or VTKHDF");
             step.parts.back().context =
-                tagged_context(is_legacy ? MeshFormatTag::vtk_legacy : MeshFormatTag::vtk_xml, name);
+                tagged_context(is_legacy ? MeshFormatTag::vtk_legacy : MeshFormatTag::vtk_xml,
+                               fmt::format("{} {}", step.parts.size() - 1, name));
             if (is_legacy || !is_closed(file)) step.trial_read = Step::TrialRead::unfinished;
         }
     }
@@ -66,7 +67,7 @@ private:
     void add_grid(const XmlFile& xml, const pugi::xml_node& list, const DataFile& file,
                   const std::string& name) {
         Extent whole = Extent::whole(file);
-        whole.context = tagged_context(MeshFormatTag::vtk_xml, name);
+        whole.context = tagged_context(MeshFormatTag::vtk_xml, fmt::format("{} {}", step.parts.size(), name));
         for (const pugi::xml_node& piece : list.children("Piece")) {
             const std::string source = piece.attribute("Source").value();
             if (source.empty()) continue;
@@ -119,7 +120,7 @@ std::optional<double> time_stated_in(const DataFile& file) {
     if (!names_time(start) &&
         !names_time(file.read(file.size() - std::min(file.size(), search_length), search_length)))
         return std::nullopt;
-    const auto time_in = [&](const std::string& bytes) -> std::optional<double> {
+    const auto time_in = [&](std::string_view bytes) -> std::optional<double> {
         try {
             const std::optional<double> time = is_legacy ? OSCAR_LATE("fields", time_in_vtk_legacy)(bytes)
                                                          : OSCAR_LATE("fields", time_in_vtk_xml)(bytes);
@@ -129,7 +130,7 @@ std::optional<double> time_stated_in(const DataFile& file) {
         }
     };
     const std::optional<double> time = time_in(start);
-    return time || start.size() < search_length ? time : time_in(file.read_all());
+    return time || start.size() < search_length ? time : time_in(file.map_all().view);
 }
 
 struct Entry {

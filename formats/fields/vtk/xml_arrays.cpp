@@ -1,114 +1,44 @@
 #include "formats/fields/vtk/xml_arrays.hpp"
 
 #include <fmt/core.h>
-#include <libdeflate.h>
-#include <lz4.h>
-#include <vtkLZMADataCompressor.h>
-#include <vtkNew.h>
 
 #include <algorithm>
-#include <climits>
-#include <functional>
 #include <pugixml.hpp>
-#include <span>
 #include <utility>
 
 #include "base/archive.hpp"
 #include "base/text.hpp"
-#include "geometry/filters/bridge.hpp"
+#include "formats/fields/common/far_search.hpp"
+#include "formats/fields/common/text_arrays.hpp"
 
 namespace oscar::formats {
 namespace {
 
 constexpr char elision_mark = '\1';
 
-void require_valid(bool condition, const char* message) {
-    if (!condition) throw Error(message);
+bool is_binary_array(const pugi::xml_node& array) {
+    const std::string_view format = array.attribute("format").value();
+    return format == "binary" || format == "appended";
 }
 
-/// Padding may stand in the middle, since a header is encoded apart from its data. Returns nullopt for an
-/// invalid character.
-std::optional<std::string> from_base64(std::string_view text) {
-    static const auto values = [] {
-        std::array<std::int8_t, 256> table{};
-        table.fill(-1);
-        std::int8_t next = 0;
-        for (const unsigned char letter :
-             std::string_view("ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/"))
-            table[letter] = next++;
-        return table;
-    }();
-    if (text.size() % 4 != 0) return std::nullopt;
-    std::string bytes(text.size() / 4 * 3, '\0');
-    char* out = bytes.data();
-    for (std::size_t at = 0; at < text.size(); at += 4) {
-        const auto value = [&](std::size_t i) -> std::int32_t {
-            return values[static_cast<unsigned char>(text[at + i])];
+NumberType type_of_array(const pugi::xml_node& array) {
+    if (const std::optional<NumberType> type = number_type_named(array.attribute("type").value()))
+        return *type;
+    throw Error("its type is none of VTK's numbers");
+}
+
+template <class T>
+Buffer<T> unpacked_numbers(const XmlPayload& payload, const StoredArray& form, std::size_t lead) {
+    Buffer<T> numbers(lead + form.count);
+    payload.unpack([&](std::size_t offset, std::string_view bytes) {
+        const auto count_in = [&](std::size_t size) {
+            return form.type.kind == NumberType::Kind::bit ? 8 * size : size / form.type.size;
         };
-        std::int32_t bits = value(0) << 18 | value(1) << 12 | value(2) << 6 | value(3);
-        int count = 3;
-        if (bits < 0) {
-            count = text[at + 2] == '=' ? 1 : 2;
-            bits = value(0) << 18 | value(1) << 12 | (count == 2 ? value(2) << 6 : 0);
-            if (bits < 0 || text[at + 3] != '=') return std::nullopt;
-        }
-        out[0] = static_cast<char>(bits >> 16);
-        out[1] = static_cast<char>(bits >> 8);
-        out[2] = static_cast<char>(bits);
-        out += count;
-    }
-    bytes.resize(out - bytes.data());
-    return bytes;
-}
-
-/// Decodes base64 that may be broken into lines, as some writers do.
-std::string from_base64_lines(std::string_view text) {
-    std::optional<std::string> bytes = from_base64(trimmed(text));
-    if (!bytes) {
-        std::string compact(text);
-        std::erase_if(compact, is_blank);
-        compact.resize((compact.size() + 3) / 4 * 4, '=');
-        bytes = from_base64(compact);
-    }
-    require_valid(bytes.has_value(), "its base64 is damaged");
-    return std::move(*bytes);
-}
-
-/// Decompresses a block. Returns false unless it fills the buffer exactly.
-using Decompress = std::function<bool(std::string_view block, std::span<char> buffer)>;
-
-Decompress decompressor_named(std::string_view name) {
-    if (name == "vtkZLibDataCompressor") {
-        const std::shared_ptr<libdeflate_decompressor> inflater(libdeflate_alloc_decompressor(),
-                                                                &libdeflate_free_decompressor);
-        return [inflater](std::string_view block, std::span<char> buffer) {
-            return libdeflate_zlib_decompress(inflater.get(), block.data(), block.size(), buffer.data(),
-                                              buffer.size(), nullptr) == LIBDEFLATE_SUCCESS;
-        };
-    }
-    if (name == "vtkLZ4DataCompressor") {
-        return [](std::string_view block, std::span<char> buffer) {
-            return std::max(block.size(), buffer.size()) <= INT_MAX &&
-                   LZ4_decompress_safe(block.data(), buffer.data(), static_cast<int>(block.size()),
-                                       static_cast<int>(buffer.size())) == std::ssize(buffer);
-        };
-    }
-    if (name != "vtkLZMADataCompressor")
-        throw Error(fmt::format("the compressor `{:.40}` is not known", as_utf8(name)));
-    return [](std::string_view block, std::span<char> buffer) {
-        const geometry::VtkErrorCapture complaints;
-        const vtkNew<vtkLZMADataCompressor> lzma;
-        return lzma->Uncompress(reinterpret_cast<const unsigned char*>(block.data()), block.size(),
-                                reinterpret_cast<unsigned char*>(buffer.data()),
-                                buffer.size()) == buffer.size() &&
-               complaints.first_message.empty();
-    };
-}
-
-void require_size(double found, double wanted, const char* unit) {
-    if (found != wanted)
-        throw Error(
-            fmt::format("it has {:.0f} {}, where the file's counts call for {:.0f}", found, unit, wanted));
+        const std::span rest = std::span(numbers).subspan(lead + count_in(offset));
+        StoredArray{{bytes}, form.type, 0, form.is_big_endian}.copy(
+            0, rest.first(std::min(rest.size(), count_in(bytes.size()))));
+    });
+    return numbers;
 }
 
 }  // namespace
@@ -122,7 +52,9 @@ XmlArrays::XmlArrays(std::string path, std::string_view bytes, bool is_only_star
         throw Error("this file is damaged: " + lower_case(parsed.description())).at(locate(parsed.offset));
     for (const pugi::xpath_node& found : document_->select_nodes("//*[@offset]"))
         starts_.insert(found.node().attribute("offset").as_ullong());
-    is_big_endian_ = root().attribute("byte_order").value() == std::string_view("BigEndian");
+    layout_ = {root().attribute("byte_order").value() == std::string_view("BigEndian"),
+               root().attribute("header_type").value() == std::string_view("UInt64") ? 8U : 4U,
+               root().attribute("compressor").value()};
 }
 
 pugi::xml_node XmlArrays::root() const {
@@ -139,7 +71,7 @@ std::string XmlArrays::outline() {
         rest.remove_prefix(tag.size());
         const bool is_appended = tag.starts_with("<AppendedData") && !tag.ends_with("/>");
         const std::string_view between =
-            rest.substr(0, is_appended ? rest.rfind("</AppendedData") : rest.find('<'));
+            rest.substr(0, is_appended ? rest.rfind("</AppendedData") : find_far(rest, "<"));
         rest.remove_prefix(between.size());
         if (is_appended) {
             appended_ = between.substr(std::min(between.find('_'), between.size() - 1) + 1);
@@ -185,89 +117,66 @@ std::string_view XmlArrays::encoded_text(const pugi::xml_node& array, std::strin
     return all;
 }
 
-/// The `size` bytes of an array, decompressed and without their header.
-std::string_view XmlArrays::payload(std::string_view bytes, double size, std::string& buffer) const {
-    const NumberType word{NumberType::Kind::unsigned_integer,
-                          root().attribute("header_type").value() == std::string_view("UInt64") ? 8U : 4U};
-    const auto take_words = [&](double count) {
-        require_valid(count * word.bytes_for(1) <= static_cast<double>(bytes.size()), "it ends too early");
-        std::vector<double> words =
-            binary_numbers<double>(bytes, word, static_cast<std::size_t>(count), is_big_endian_);
-        bytes.remove_prefix(words.size() * word.size);
-        return words;
-    };
-    const std::string_view compressor = root().attribute("compressor").value();
-    if (compressor.empty()) {
-        // Some writers count the header too, or the letters of base64. That does no harm if nothing more
-        // follows.
-        const double stated = take_words(1)[0];
-        const std::string_view more =
-            bytes.substr(static_cast<std::size_t>(std::min(size, static_cast<double>(bytes.size()))));
-        if (stated < size || size == 0 || !trimmed(more).empty()) require_size(stated, size, "bytes");
-        require_valid(size <= static_cast<double>(bytes.size()), "it ends too early");
-        return bytes;
-    }
-    const Decompress decompress = decompressor_named(compressor);
-    const std::vector<double> head = take_words(3);  // the blocks, the size of each, and that of the last
-    const std::vector<double> compressed_sizes = take_words(head[0]);
-    require_size(head[0] > 0 ? (head[0] - 1) * head[1] + (head[2] > 0 ? head[2] : head[1]) : 0, size,
-                 "bytes");
-    const double max_compression_ratio = compressor == "vtkLZMADataCompressor" ? 7200 : 1100;
-    require_valid(size <= max_compression_ratio * static_cast<double>(bytes.size()), "it ends too early");
-    buffer.reserve(static_cast<std::size_t>(size));
-    for (const double compressed_size : compressed_sizes) {
-        const double length = std::min(head[1], size - static_cast<double>(buffer.size()));
-        require_valid(compressed_size <= static_cast<double>(bytes.size()) &&
-                          length <= max_compression_ratio * compressed_size,
-                      "it ends too early");
-        const std::string_view block = bytes.substr(0, static_cast<std::size_t>(compressed_size));
-        buffer.resize(buffer.size() + static_cast<std::size_t>(length));
-        require_valid(decompress(block, std::span(buffer).last(static_cast<std::size_t>(length))),
-                      "it cannot be unpacked");
-        bytes.remove_prefix(block.size());
-    }
-    require_size(static_cast<double>(buffer.size()), size, "bytes");
-    return buffer;
+bool XmlArrays::is_raw(const pugi::xml_node& array) const {
+    return array.attribute("format").value() == std::string_view("appended") &&
+           root().child("AppendedData").attribute("encoding").value() == std::string_view("raw");
+}
+
+XmlPayload XmlArrays::payload(const pugi::xml_node& array, std::uint64_t count, std::string& buffer) const {
+    return {encoded_text(array, buffer), !is_raw(array), layout_, type_of_array(array).bytes_for(count)};
 }
 
 template <class T>
-std::vector<T> XmlArrays::decoded(const pugi::xml_node& array, std::uint64_t count) const {
-    const std::optional<NumberType> type = number_type_named(array.attribute("type").value());
-    require_valid(type.has_value(), "its type is none of VTK's numbers");
-    const std::string_view format = array.attribute("format").value();
-    std::string text_buffer;
-    std::string_view bytes = encoded_text(array, text_buffer);
-    if (format != "binary" && format != "appended") {
-        std::vector<T> numbers = take_numbers<T>(bytes, count);
-        require_size(static_cast<double>(numbers.size() + text_numbers<T>(bytes).size()),
-                     static_cast<double>(count), "values");
-        return numbers;
-    }
-    if (format == "binary" ||
-        root().child("AppendedData").attribute("encoding").value() != std::string_view("raw"))
-        bytes = text_buffer = from_base64_lines(bytes);
+Buffer<T> XmlArrays::decoded(const pugi::xml_node& array, std::uint64_t count, std::size_t lead) const {
+    const NumberType type = type_of_array(array);
     std::string buffer;
-    return binary_numbers<T>(payload(bytes, type->bytes_for(count), buffer), *type, count, is_big_endian_);
+    if (is_binary_array(array))
+        return unpacked_numbers<T>(payload(array, count, buffer), {{}, type, count, layout_.is_big_endian},
+                                   lead);
+    std::string_view text = encoded_text(array, buffer);
+    Buffer<T> numbers = take_numbers<T>(text, count, lead);
+    require_array_size(static_cast<double>(numbers.size() - lead + all_numbers_in<float>(text).size()),
+                       static_cast<double>(count), "values");
+    return numbers;
+}
+
+void XmlArrays::name_array_in(Error& error, const pugi::xml_node& array) const {
+    error.message = fmt::format("this file is damaged in the array `{:.60}` at line {}: {}",
+                                as_utf8(array.attribute("Name").as_string(array.parent().name())),
+                                locate(array.offset_debug()).line, error.message);
 }
 
 template <class T>
-std::vector<T> XmlArrays::read(const pugi::xml_node& array, std::uint64_t count) const {
-    if (count == 0 && is_empty(array)) return {};
+Buffer<T> XmlArrays::read(const pugi::xml_node& array, std::uint64_t count, std::size_t lead) const {
+    if (count == 0 && is_empty(array)) return Buffer<T>(lead);
     try {
-        return decoded<T>(array, count);
+        return decoded<T>(array, count, lead);
     } catch (Error& error) {
-        error.message = fmt::format("this file is damaged in the array `{:.60}` at line {}: {}",
-                                    as_utf8(array.attribute("Name").as_string(array.parent().name())),
-                                    locate(array.offset_debug()).line, error.message);
+        name_array_in(error, array);
         throw;
     }
+}
+
+StoredArray XmlArrays::read_precisely(const pugi::xml_node& array, std::uint64_t count) const {
+    if (is_raw(array)) {
+        try {
+            std::string buffer;
+            const std::optional<std::string_view> bytes = payload(array, count, buffer).in_place();
+            if (bytes && buffer.empty())
+                return {{*bytes}, type_of_array(array), count, layout_.is_big_endian};
+        } catch (Error& error) {
+            name_array_in(error, array);
+            throw;
+        }
+    }
+    return StoredArray::of(read<double>(array, count));
 }
 
 bool XmlArrays::is_empty(const pugi::xml_node& array) const {
     std::string buffer;
     if (trimmed(encoded_text(array, buffer)).empty()) return true;
     try {
-        return decoded<float>(array, 0).empty();
+        return decoded<float>(array, 0, 0).empty();
     } catch (const Error&) {
         return false;
     }
@@ -275,8 +184,7 @@ bool XmlArrays::is_empty(const pugi::xml_node& array) const {
 
 bool XmlArrays::holds_floats(const pugi::xml_node& array) {
     const std::optional<NumberType> type = number_type_named(array.attribute("type").value());
-    return type && type->is_float() &&
-           array.attribute("format").as_string("ascii") != std::string_view("ascii");
+    return type && type->fits_floats() && is_binary_array(array);
 }
 
 Digest XmlArrays::key_of(const pugi::xml_node& array) const {
@@ -288,11 +196,12 @@ Digest XmlArrays::key_of(const pugi::xml_node& array) const {
         }
     }
     std::string buffer;
-    return hash_of(description, hash_bytes(encoded_text(array, buffer)));
+    return hash_of(description, hash_in_blocks(encoded_text(array, buffer)));
 }
 
-template std::vector<float> XmlArrays::read(const pugi::xml_node&, std::uint64_t) const;
-template std::vector<double> XmlArrays::read(const pugi::xml_node&, std::uint64_t) const;
-template std::vector<std::int32_t> XmlArrays::read(const pugi::xml_node&, std::uint64_t) const;
+template Buffer<float> XmlArrays::read(const pugi::xml_node&, std::uint64_t, std::size_t) const;
+template Buffer<double> XmlArrays::read(const pugi::xml_node&, std::uint64_t, std::size_t) const;
+template Buffer<std::int32_t> XmlArrays::read(const pugi::xml_node&, std::uint64_t, std::size_t) const;
+template Buffer<std::int64_t> XmlArrays::read(const pugi::xml_node&, std::uint64_t, std::size_t) const;
 
 }  // namespace oscar::formats

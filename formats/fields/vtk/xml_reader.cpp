@@ -4,16 +4,18 @@
 #include <pugixml.hpp>
 
 #include "base/archive.hpp"
+#include "base/for_each_block.hpp"
 #include "base/late_library.hpp"
 #include "base/numbers.hpp"
 #include "base/text.hpp"
+#include "formats/fields/common/cell_lists.hpp"
 #include "formats/fields/common/mesh_formats.hpp"
-#include "formats/fields/vtk/cell_lists.hpp"
+#include "formats/fields/common/text_arrays.hpp"
 #include "formats/fields/vtk/file_arrays.hpp"
 #include "formats/fields/vtk/grid_pieces.hpp"
 #include "formats/fields/vtk/xml_arrays.hpp"
 #include "geometry/fields/tensors.hpp"
-#include "geometry/meshes/connectivity_builder.hpp"
+#include "geometry/meshes/cell_runs.hpp"
 #include "geometry/meshes/grid_points.hpp"
 #include "geometry/meshes/left_out.hpp"
 #include "stage/data/field_kinds.hpp"
@@ -29,7 +31,7 @@ std::size_t count_in(const pugi::xml_node& node, const std::string& attribute, c
 }
 
 std::vector<double> numbers_of_attribute(const pugi::xml_node& node, const char* attribute) {
-    return text_numbers<double>(node.attribute(attribute).value());
+    return text_numbers(node.attribute(attribute).value());
 }
 
 class XmlPieceReader {
@@ -56,9 +58,7 @@ public:
             frame_ = ImageFrame::of(stated("Origin"), stated("Spacing"), stated("Direction"));
     }
 
-    MeshPiece read(const geometry::WantedFields& wanted) const {
-        // Most runs write the same mesh at every step.
-        static Cache meshes({1, 96, 8 << 20});
+    MeshPiece read(const FieldRequest& request, const PartMemo& memo) const {
         if (point_count_ == 0 && cell_count_ > 0)
             throw Error("this mesh is damaged: it has cells, and no points");
         if (point_count_ == 0) {
@@ -69,11 +69,11 @@ public:
         }
         // The fields come first, since they show a wrong extent before room is made for its points.
         CellMesh values;
-        add_fields(values, false, wanted);
-        add_fields(values, true, wanted);
-        CellMesh geometry =
-            frame_ ? shape() : meshes.get(shape_key(), [&] { return Geometry(shape()); })->as<CellMesh>();
+        add_fields(values, false, request);
+        add_fields(values, true, request);
+        CellMesh geometry = shared_shape(memo);
         geometry.fields = std::move(values.fields);
+        geometry.unread_fields = std::move(values.unread_fields);
         geometry::add_left_out(geometry, values.left_out);
         for (const pugi::xml_node& owner : {piece_.parent(), piece_}) {
             for (const pugi::xml_node& array : owner.child("FieldData").children())
@@ -83,7 +83,11 @@ public:
     }
 
 private:
-    using Index = MeshIndex;
+    /// The cells of a mesh, which outlast its points if it moves.
+    struct KeptCells {
+        geometry::SharedCells lists;
+        static std::size_t bytes() { return 0; }  // the mesh shares them, and is counted
+    };
 
     /// Reports data in an element whose count is 0. Some writers put a dummy there, so it is no error.
     void note_uncounted(CellMesh& geometry, const char* element) const {
@@ -94,29 +98,34 @@ private:
                 fmt::format("the numbers in `{}` are left out, since its piece counts none", element));
     }
 
-    void add_fields(CellMesh& geometry, bool on_cells, const geometry::WantedFields& wanted) const {
+    void add_fields(CellMesh& geometry, bool on_cells, const FieldRequest& request) const {
         const std::size_t count = on_cells ? cell_count_ : point_count_;
         for (const pugi::xml_node& group : piece_.children(on_cells ? "CellData" : "PointData")) {
             for (const pugi::xml_node& array : group.children()) {
                 const std::string name = as_utf8(array.attribute("Name").value());
-                if (array.type() != pugi::node_element || !is_array_wanted(wanted, name)) continue;
+                if (array.type() != pugi::node_element || !request.covers(name)) continue;
                 if (!number_type_named(array.attribute("type").value())) {
                     leave_out_text_array(geometry, name);
-                } else if (count > 0) {
+                } else if (count > 0 && (request.reads(name) || width_of(array) > max_listed_width)) {
                     add_array(geometry, field_in(array, name, on_cells));
+                } else if (count > 0) {
+                    list_array(geometry, name, width_of(array), on_cells);
                 }
             }
         }
     }
 
-    Field field_in(const pugi::xml_node& array, const std::string& name, bool on_cells) const {
+    static std::size_t width_of(const pugi::xml_node& array) {
         const bool states_width = !trimmed(array.attribute("NumberOfComponents").value()).empty();
-        const std::size_t width =
-            std::max<std::size_t>(states_width ? count_in(array, "NumberOfComponents") : 1, 1);
+        return std::max<std::size_t>(states_width ? count_in(array, "NumberOfComponents") : 1, 1);
+    }
+
+    Field field_in(const pugi::xml_node& array, const std::string& name, bool on_cells) const {
+        const std::size_t width = width_of(array);
         const std::uint64_t count = width * (on_cells ? cell_count_ : point_count_);
         Field field = XmlArrays::holds_floats(array)
                           ? field_from(name, file_.read<float>(array, count), width, on_cells)
-                          : field_from(name, file_.read<double>(array, count), width, on_cells);
+                          : file_.read_precisely(array, count).as_field(name, width, on_cells);
         field = maybe_whole(std::move(field),
                             !std::string_view(array.attribute("type").value()).starts_with("Float"));
         std::vector<std::string> names;
@@ -126,26 +135,34 @@ private:
         return geometry::with_named_components(std::move(field), names);
     }
 
-    Digest shape_key() const {
+    /// A hash of all that the piece's points, or else its cells, are made from.
+    Digest key_of(bool of_points) const {
         Digest key = hash_of(type_, std::string(piece_.parent().attribute("WholeExtent").value()));
         for (const pugi::xml_attribute& count : piece_.attributes())
             key = hash_of(key, std::string(count.name()), std::string(count.value()));
         for (const pugi::xml_node& group : piece_.children()) {
-            if (std::string_view(group.name()).ends_with("Data")) continue;
+            const std::string_view name = group.name();
+            if (name.ends_with("Data") || of_points != (name == "Points" || name == "Coordinates")) continue;
             for (const pugi::xml_node& array : group.children()) key = hash_of(key, file_.key_of(array));
         }
         return key;
     }
 
-    CellMesh shape() const {
-        CellMesh geometry;
-        geometry.set_points(positions());
-        if (type_ == "UnstructuredGrid" && cell_count_ == 0) note_uncounted(geometry, "Cells");
-        for (const char* kind : poly_data_elements) {
-            if (count_in(piece_, std::string("NumberOf") + kind) == 0) note_uncounted(geometry, kind);
-        }
-        geometry::set_cells(geometry, extent_ ? extent_->mesh(frame_.has_value()) : cells());
-        return geometry;
+    /// Most runs write the same mesh at every step.
+    CellMesh shared_shape(const PartMemo& memo) const {
+        const Digest cells_key = key_of(false);
+        const auto make = [&] {
+            CellMesh geometry{points()};
+            if (type_ == "UnstructuredGrid" && cell_count_ == 0) note_uncounted(geometry, "Cells");
+            for (const char* kind : poly_data_elements) {
+                if (count_in(piece_, std::string("NumberOf") + kind) == 0) note_uncounted(geometry, kind);
+            }
+            geometry::set_shared_cells(
+                geometry, memo.get("cells", cells_key, [&] { return KeptCells{cells()}; })->lists);
+            return geometry;
+        };
+        const Digest of_frame = frame_ ? hash_items(std::span(&*frame_, 1)) : Digest();
+        return memo.mesh("shape", hash_of(cells_key, key_of(true), of_frame), make);
     }
 
     /// The element's array of that name, or its first.
@@ -158,7 +175,7 @@ private:
                                 name != nullptr ? fmt::format(" `{}`", name) : ""));
     }
 
-    std::vector<Vec3> positions() const {
+    PointSet points() const {
         if (frame_) return frame_->corners(*extent_);
         if (type_ != "RectilinearGrid") {
             const pugi::xml_node array = array_in("Points");
@@ -166,27 +183,32 @@ private:
             if (width != 2 && width != 3)
                 throw Error(
                     fmt::format("this file is damaged: its points have {}", counted(width, "coordinate")));
-            return geometry::positions_from(file_.read<double>(array, width * point_count_), width);
+            return geometry::points_in_rows(
+                file_.read_precisely(array, width * point_count_).packed_doubles().view, width);
         }
         std::array<std::vector<double>, 3> axes;
         pugi::xml_node array = array_in("Coordinates");
         for (int axis = 0; axis < 3; ++axis, array = array.next_sibling("DataArray")) {
             // A grid in a plane may have nothing for its third axis.
             const bool is_absent = extent_->dimensions[axis] == 1 && file_.is_empty(array);
-            axes[axis] = is_absent ? std::vector{0.0} : file_.read<double>(array, extent_->dimensions[axis]);
+            const Buffer<double> along =
+                is_absent ? Buffer<double>{0.0} : file_.read<double>(array, extent_->dimensions[axis]);
+            axes[axis].assign(along.begin(), along.end());
         }
-        return rectilinear_positions(*extent_, axes);
+        return rectilinear_points(*extent_, axes);
     }
 
     /// The file gives each list's end offset. In the face offsets, cells that are not polyhedra have -1.
     IndexLists lists(const char* element, const char* ends, const char* items, std::size_t count) const {
         if (count == 0) return {};
-        std::vector<Index> offsets = file_.read<Index>(array_in(element, ends), count);
-        offsets.insert(offsets.begin(), 0);
-        for (std::size_t i = 1; i < offsets.size(); ++i)
-            offsets[i] = offsets[i] == -1 ? offsets[i - 1] : offsets[i];
-        const auto last = static_cast<std::uint64_t>(std::max(offsets.back(), 0));
-        return {std::move(offsets), file_.read<Index>(array_in(element, items), last)};
+        Buffer<MeshOffset> offsets = file_.read<MeshOffset>(array_in(element, ends), count, 1);
+        offsets[0] = 0;
+        if (any_item(offsets.size(), [&](std::size_t i) { return offsets[i] == -1; })) {
+            for (std::size_t i = 1; i < offsets.size(); ++i)
+                offsets[i] = offsets[i] == -1 ? offsets[i - 1] : offsets[i];
+        }
+        const auto last = static_cast<std::uint64_t>(std::max<MeshOffset>(offsets.back(), 0));
+        return {std::move(offsets), file_.read<MeshIndex>(array_in(element, items), last)};
     }
 
     /// Since VTK 9.4, cells name their faces in place of listing them.
@@ -195,30 +217,36 @@ private:
             return lists("Cells", "faceoffsets", "faces", cell_count_);
         const IndexLists faces = lists("Cells", "polyhedron_offsets", "polyhedron_to_faces", cell_count_);
         std::int64_t last = -1;
-        for (std::int64_t cell = 0; cell < std::ssize(faces); ++cell) {
-            for (const Index face : faces.at(cell)) last = std::max<std::int64_t>(last, face);
-        }
+        const auto greatest_in = [&](Block block) {
+            return std::ranges::max(std::span(faces.items()).subspan(block.begin, block.size()));
+        };
+        for (const std::int64_t face : map_blocks(faces.items().size(), greatest_in))
+            last = std::max(last, face);
         return face_streams(faces, lists("Cells", "face_offsets", "face_connectivity", last + 1));
     }
 
-    geometry::ConnectivityBuilder cells() const {
-        geometry::ConnectivityBuilder mesh;
+    geometry::SharedCells cells() const {
+        if (extent_) return extent_->mesh(frame_.has_value());
         if (type_ == "PolyData") {
+            geometry::CellRuns runs;
             for (std::size_t kind = 0; kind < poly_data_types.size(); ++kind) {
                 const char* element = poly_data_elements.at(kind);
-                add_poly_data_cells(mesh, poly_data_types.at(kind),
-                                    lists(element, "offsets", "connectivity",
-                                          count_in(piece_, std::string("NumberOf") + element)));
+                runs.add(poly_data_cells(poly_data_types.at(kind),
+                                         lists(element, "offsets", "connectivity",
+                                               count_in(piece_, std::string("NumberOf") + element))));
             }
-        } else if (cell_count_ > 0) {
-            const std::vector<Index> types = file_.read<Index>(array_in("Cells", "types"), cell_count_);
-            add_listed_cells(
-                mesh, types, lists("Cells", "offsets", "connectivity", cell_count_),
-                std::ranges::count(types, polyhedron_cell) > 0 ? faces_of_polyhedra() : IndexLists());
-            if (parse_number(file_.root().attribute("version").value()).value_or(0) < 2.1)
-                renumber_old_hexahedra(mesh);
+            return runs.finish();
         }
-        return mesh;
+        if (cell_count_ == 0) return {};
+        const Buffer<MeshIndex> types = file_.read<MeshIndex>(array_in("Cells", "types"), cell_count_);
+        const bool has_polyhedra =
+            any_item(types.size(), [&](std::size_t cell) { return types[cell] == polyhedron_cell; });
+        geometry::SharedCells listed =
+            listed_cells(types, lists("Cells", "offsets", "connectivity", cell_count_),
+                         has_polyhedra ? faces_of_polyhedra() : IndexLists());
+        if (parse_number(file_.root().attribute("version").value()).value_or(0) < 2.1)
+            renumber_old_hexahedra(listed);
+        return listed;
     }
 
     const XmlArrays& file_;
@@ -242,8 +270,8 @@ std::optional<double> time_in(const XmlArrays& file) {
     return std::nullopt;
 }
 
-std::vector<MeshPiece> pieces_in(const std::string& path, std::string_view bytes,
-                                 const geometry::WantedFields& wanted, const pugi::xml_node& whole = {}) {
+std::vector<MeshPiece> pieces_in(const std::string& path, std::string_view bytes, const FieldRequest& request,
+                                 const PartMemo& memo, const pugi::xml_node& whole = {}) {
     if (bytes.rfind("</VTKFile>") == std::string::npos)
         throw Error(
             fmt::format("this file is cut short: it ends at byte {}, before `</VTKFile>`", bytes.size()))
@@ -258,11 +286,13 @@ std::vector<MeshPiece> pieces_in(const std::string& path, std::string_view bytes
             .in_file(path);
     const pugi::xml_node grid = file.root().child(type.c_str());
     if (grid.empty()) throw Error(fmt::format("this file is damaged: it has no `{}`", type)).in_file(path);
-    std::vector<MeshPiece> pieces;
+    const std::vector<pugi::xml_node> nodes(grid.children("Piece").begin(), grid.children("Piece").end());
+    std::vector<MeshPiece> pieces(nodes.size());
     try {
         time_in(file);  // the scan has left any damage there to be reported here
-        for (const pugi::xml_node& piece : grid.children("Piece"))
-            pieces.push_back(XmlPieceReader(file, piece, whole).read(wanted));
+        for_each_index(nodes.size(), [&](std::size_t i) {
+            pieces[i] = XmlPieceReader(file, nodes[i], whole).read(request, memo.of_piece(i));
+        });
     } catch (Error& error) {
         throw std::move(error).in_file(path);
     }
@@ -271,29 +301,37 @@ std::vector<MeshPiece> pieces_in(const std::string& path, std::string_view bytes
 
 /// Reads the pieces that a .pvti, .pvtr or .pvts file lists.
 std::vector<MeshPiece> listed_pieces(const Extent& extent, std::string_view bytes,
-                                     const geometry::WantedFields& wanted) {
+                                     const FieldRequest& request, const PartMemo& memo) {
     const XmlArrays list(extent.path, bytes);
     const pugi::xml_node whole = list.root().child(list.root().attribute("type").value());
-    std::vector<MeshPiece> pieces;
-    for (const Companion& source : extent.companions) {
-        std::vector<MeshPiece> own =
-            pieces_in(source.path, DataFile(source.path, true).read_all(), wanted, whole);
+    std::vector<std::vector<MeshPiece>> by_file(extent.companions.size());
+    for_each_index(by_file.size(), [&](std::size_t i) {
+        const Companion& source = extent.companions[i];
+        std::vector<MeshPiece>& own = by_file[i];
+        own = pieces_in(source.path, DataFile(source.path, true).map_all().view, request, memo.of_piece(i),
+                        whole);
         // A piece that counts its points from its own corner is put where the list says.
         if (own.size() == 1 && own[0].extent && !source.role.empty()) {
-            const GridExtent listed = GridExtent::of(text_numbers<double>(source.role));
+            const GridExtent listed = GridExtent::of(text_numbers(source.role));
             if (listed.dimensions == own[0].extent->dimensions) own[0].extent = listed;
         }
-        std::ranges::move(own, std::back_inserter(pieces));
-    }
+    });
+    std::vector<MeshPiece> pieces;
+    for (std::vector<MeshPiece>& own : by_file) std::ranges::move(own, std::back_inserter(pieces));
     return pieces;
 }
 
 }  // namespace
 
 CellMesh read_vtk_xml(const Extent& extent, std::string_view bytes, const geometry::WantedFields& wanted) {
-    CellMesh geometry = assemble_pieces(extent.companions.empty() ? pieces_in(extent.path, bytes, wanted)
-                                                                  : listed_pieces(extent, bytes, wanted));
-    geometry.part = extent.context;
+    const auto [number, name] = split_context(extent.context);
+    const FieldRequest request = request_for_arrays(extent, wanted);
+    const PartMemo memo(extent, number);
+    CellMesh geometry =
+        assemble_pieces(extent.companions.empty() ? pieces_in(extent.path, bytes, request, memo)
+                                                  : listed_pieces(extent, bytes, request, memo),
+                        memo);
+    geometry.part = name;
     return geometry;
 }
 OSCAR_LATE_EXPORT(read_vtk_xml);
