@@ -18,7 +18,7 @@ void CellRuns::add_uniform(std::uint8_t type, std::size_t count, std::size_t wid
     end_ = {end_.cell + count, end_.corner + count * width, end_.face};
 }
 
-void CellRuns::add(SharedCells cells, std::span<const MeshIndex> new_indices) {
+void CellRuns::add(const SharedCells& cells, std::span<const MeshIndex> new_indices) {
     if (cells.is_grid()) {
         const auto fill = [cells, new_indices](std::size_t cell, std::span<MeshIndex> corners) {
             std::array<MeshIndex, 8> scratch{};

@@ -18,7 +18,7 @@ public:
     void add_uniform(std::uint8_t type, std::size_t count, std::size_t width, FillCorners fill);
     /// Adds lists or a grid. Each point becomes `new_indices[point]`, if there are any, and then the cells
     /// must be checked ones, and the indices must last until `finish`.
-    void add(SharedCells cells, std::span<const MeshIndex> new_indices = {});
+    void add(const SharedCells& cells, std::span<const MeshIndex> new_indices = {});
 
     std::size_t cell_count() const { return end_.cell; }
     SharedCells finish() const;

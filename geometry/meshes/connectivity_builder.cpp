@@ -250,7 +250,7 @@ ConnectivityBuilder vertex_cells(std::size_t count) {
     return mesh;
 }
 
-void set_shared_cells(CellMesh& mesh, CellLists<SharedArray> cells) {
+void set_shared_cells(CellMesh& mesh, CellLists<SharedArray> cells, std::vector<MeshIndex> coincident) {
     Connectivity checked{std::move(cells)};
     if (checked.is_grid()) {
         const bool fits = checked.grid[1] > 0 && checked.grid[2] > 0 &&
@@ -263,7 +263,8 @@ void set_shared_cells(CellMesh& mesh, CellLists<SharedArray> cells) {
         check_cells(checked, mesh);
     }
     if ((checked.dimensions & 0b1100U) == 0b1100U)
-        checked.coincident_points = find_coincident_points(checked, mesh.points);
+        checked.coincident_points =
+            coincident.empty() ? find_coincident_points(checked, mesh.points) : std::move(coincident);
     mesh.cells = interned(std::move(checked), mesh.points.size());
     check_field_lengths(mesh);
 }

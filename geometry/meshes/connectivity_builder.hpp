@@ -35,7 +35,8 @@ ConnectivityBuilder vertex_cells(std::size_t count);
 void set_cells(CellMesh& mesh, ConnectivityBuilder cells);
 /// Like `set_cells`, for lists that are shared or are views. They are not copied, except for the types if
 /// some cannot be drawn.
-void set_shared_cells(CellMesh& mesh, CellLists<SharedArray> cells);
+/// A reader that knows the mesh's `coincident_points` passes them, so that they are not looked for.
+void set_shared_cells(CellMesh& mesh, CellLists<SharedArray> cells, std::vector<MeshIndex> coincident = {});
 /// Throws if a field has the wrong length, for a mesh that gets its fields after its cells.
 void check_field_lengths(const CellMesh& mesh);
 /// Throws if so many points or cells are too many for a `MeshIndex`.

@@ -110,22 +110,17 @@ private:
     }
 };
 
-/// The steps of a run mostly have the same parts, so their join is kept with the cells of the largest.
-std::shared_ptr<const JoinedShape> joined_shape(std::span<const CellMesh> parts) {
-    const auto cell_count = [](const CellMesh& part) { return part.cells->cell_count(); };
-    // If only one part has cells, they may be those of the whole, and would keep themselves alive.
-    if (std::ranges::count_if(parts, cell_count) < 2) return std::make_shared<const JoinedShape>(parts);
+std::shared_ptr<const JoinedShape> joined_shape(std::span<const CellMesh> parts, Cache* kept) {
+    if (kept == nullptr) return std::make_shared<const JoinedShape>(parts);
     std::vector<Digest> keys(parts.size());
     for_each_index(parts.size(),
                    [&](std::size_t p) { keys[p] = hash_of(hash_of_shape(parts[p]), parts[p].part); });
-    return std::ranges::max_element(parts, {}, cell_count)
-        ->cells->memo->cache("joined shape")
-        .get(hash_of(keys), [&] { return JoinedShape(parts); });
+    return kept->get(hash_of(keys), [&] { return JoinedShape(parts); });
 }
 
 class Joiner {
 public:
-    explicit Joiner(std::span<const CellMesh> parts) : parts_(parts), shape_(joined_shape(parts)) {}
+    Joiner(std::span<const CellMesh> parts, Cache* kept) : parts_(parts), shape_(joined_shape(parts, kept)) {}
 
     CellMesh join() const {
         CellMesh whole = shape_->mesh;
@@ -266,8 +261,8 @@ void add_unread_field(CellMesh& mesh, FieldInfo field) {
     if (std::ranges::none_of(mesh.unread_fields, is_same)) mesh.unread_fields.push_back(std::move(field));
 }
 
-CellMesh join_meshes(std::span<const CellMesh> parts) {
-    return Joiner(parts).join();
+CellMesh join_meshes(std::span<const CellMesh> parts, Cache* kept) {
+    return Joiner(parts, kept).join();
 }
 
 }  // namespace oscar::geometry

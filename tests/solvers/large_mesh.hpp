@@ -7,7 +7,7 @@
 #include <bit>
 
 #include "formats/fields/field_files.hpp"
-#include "geometry/store/join.hpp"
+#include "geometry/meshes/join_meshes.hpp"
 #include "tests/solvers/solver_files.hpp"
 
 namespace oscar::test {
@@ -82,7 +82,7 @@ protected:
         const auto memo = std::make_shared<Memo>();
         std::vector<CellMesh> steps;
         while (std::optional<formats::Step> step = scanner->next()) {
-            std::vector<Geometry> parts;
+            std::vector<CellMesh> parts;
             for (formats::Extent& part : step->parts) {
                 for (formats::Companion& one : part.companions)
                     one.hash =
@@ -90,9 +90,10 @@ protected:
                 part.memo = memo;
                 part.lists_unread_fields = wanted.has_value();
                 const Bytes bytes = formats::read_extent(part, formats::DataFile(part.path, true));
-                parts.push_back(formats::field_format.read(part, bytes.view, wanted));
+                parts.push_back(formats::field_format.read(part, bytes.view, wanted).as<CellMesh>());
             }
-            steps.push_back(geometry::join_parts(parts).as<CellMesh>());
+            steps.push_back(parts.size() == 1 ? parts[0]
+                                              : geometry::join_meshes(parts, &memo->cache("join")));
         }
         return steps;
     }

@@ -49,7 +49,7 @@ std::string_view next_frd_record(Lines& lines) {
 }
 
 FrdBlock::FrdBlock(Lines& lines, std::uint64_t count)
-    : first_(lines.line()), text_(first_.text.data(), lines.rest().data() + lines.rest().size()) {
+    : first_(lines.line()), text_(first_.text.begin(), lines.rest().end()) {
     constexpr std::size_t chunk_size = 1 << 18;
     const auto read = [&](std::uint64_t offset, std::uint64_t length) {
         return std::string(text_.substr(std::min(offset, text_.size()), length));
@@ -58,7 +58,7 @@ FrdBlock::FrdBlock(Lines& lines, std::uint64_t count)
     lines = Lines(text_.substr(skipped.bytes), *first_.path, first_.number + skipped.lines);
     while (next_frd_record(lines) != "-3") {
     }
-    const std::string_view records(text_.data(), lines.line().text.data());
+    const std::string_view records(text_.begin(), lines.line().text.begin());
     for (std::size_t start = 0; start < records.size();) {
         starts_.push_back(start);
         start = std::min(records.find(frd_record_start, start + chunk_size), records.size() - 1) + 1;

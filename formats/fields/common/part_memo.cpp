@@ -3,6 +3,7 @@
 #include "base/archive.hpp"
 #include "base/for_each_block.hpp"
 #include "geometry/meshes/connectivity_builder.hpp"
+#include "geometry/meshes/join_meshes.hpp"
 #include "stage/data/wide_values.hpp"
 
 namespace oscar::formats {
@@ -54,6 +55,10 @@ RemainingCells remaining_cells(const CellMesh& mesh, const std::function<CellMes
 CellMesh PartMemo::mesh(const std::string& what, const Digest& key,
                         const std::function<CellMesh()>& make) const {
     return get(what, key, [&] { return Geometry(make()); })->as<CellMesh>();
+}
+
+CellMesh PartMemo::joined(std::span<const CellMesh> parts) const {
+    return geometry::join_meshes(parts, extent_->memo ? &extent_->memo->cache("join of " + part_) : nullptr);
 }
 
 CellMesh PartMemo::with_cells_dropped(CellMesh mesh, const Digest& choice,

@@ -26,6 +26,9 @@ public:
     }
     CellMesh mesh(const std::string& what, const Digest& key, const std::function<CellMesh()>& make) const;
 
+    /// `join_meshes`, which is done anew only for other points or cells.
+    CellMesh joined(std::span<const CellMesh> parts) const;
+
     /// Gives what `drop` would make of the mesh by `only_cells`. It is called, on the mesh without its
     /// fields, only when that or `choice` has changed.
     CellMesh with_cells_dropped(CellMesh mesh, const Digest& choice,

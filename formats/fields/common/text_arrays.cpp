@@ -83,7 +83,7 @@ std::size_t take_plain_chunks(std::string_view& text, std::span<T> numbers, std:
     const std::string_view before = text;
     for (std::size_t i = 0; i < chunks.size() && counts[i] > 0; ++i) {
         firsts.push_back(firsts.back() + counts[i]);
-        text = {chunks[i].data(), text.data() + text.size()};
+        text = {chunks[i].begin(), text.end()};
         if (!trimmed(chunks[i]).empty()) break;
     }
     for_each_index(firsts.size() - 1,
@@ -114,7 +114,7 @@ std::optional<double> parse_nonstandard_number(std::string_view& word) {
 std::optional<double> take_rare_number(std::string_view& text) {
     constexpr std::size_t max_length = 400;  // so that a word of many numbers is not searched again for each
     const char* const end = text.data() + text.size();
-    std::string_view start = std::string_view(after_blanks(text.data(), end), end).substr(0, max_length);
+    std::string_view start = std::string_view(after_blanks(text.begin(), end), end).substr(0, max_length);
     std::string_view word = take_word(start);
     std::optional<double> number = word.size() < max_length ? parse_number(word) : std::nullopt;
     if (!number) number = parse_nonstandard_number(word);

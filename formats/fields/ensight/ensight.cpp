@@ -9,7 +9,6 @@
 #include "formats/fields/common/part_memo.hpp"
 #include "formats/fields/ensight/ensight_geometry.hpp"
 #include "geometry/meshes/cell_operations.hpp"
-#include "geometry/meshes/join_meshes.hpp"
 
 namespace oscar::formats {
 namespace {
@@ -95,7 +94,7 @@ CellMesh joined_parts(std::vector<CellMesh> parts, const PartMemo& memo, const D
     }
     if (in_lattices > max_lattice_points)
         throw Error("even grids may have 20 million points at most, where there are several parts");
-    CellMesh whole = geometry::join_meshes(parts);
+    CellMesh whole = memo.joined(parts);
     const auto join_ids = [&] {
         std::vector<std::size_t> firsts{0};
         for (const SharedArray<std::int64_t>& ids : own_ids) firsts.push_back(firsts.back() + ids.size());

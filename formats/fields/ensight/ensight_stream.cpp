@@ -106,9 +106,11 @@ StoredArray EnsightStream::numbers(std::size_t count) {
     Buffer<T> found(count);
     std::size_t last_length = 0;
     for (std::size_t done = 0; done < count; ++done) {
-        // The last two show whether the file ends inside a number.
-        if (done + 2 < count)
+        // The last two show whether the file ends inside a number. Before them, any end is too early.
+        if (done + 2 < count) {
             done += take_plain_numbers(rest_, std::span(found).subspan(done, count - 2 - done));
+            last_length = SIZE_MAX;
+        }
         found[done] = take_any_number<T>(last_length);
     }
     if (std::string_view after = rest_; count > 0 && trimmed(take_line(after)).empty()) rest_ = after;

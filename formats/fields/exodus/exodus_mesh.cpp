@@ -227,7 +227,7 @@ private:
             if (is_used[node] != 0) mesh_.used_nodes.push_back(node);
         }
         geometry::CellRuns renumbered;
-        renumbered.add(std::move(cells), indices);
+        renumbered.add(cells, indices);
         return renumbered.finish();
     }
 

@@ -303,7 +303,7 @@ CellMesh read_xdmf(const Extent& extent, std::string_view /*bytes*/, const geome
         add_grid(grids, by_mesh, GridReader(extent, grid).read(request, memo.of_piece(index++)));
     for (std::size_t i = 0; i < grids.size(); ++i)
         grids[i] = prepare_for_display(std::move(grids[i]), memo.of_piece(i));
-    return grids.size() == 1 ? grids[0] : geometry::join_meshes(grids);
+    return grids.size() == 1 ? grids[0] : memo.joined(grids);
 }
 OSCAR_LATE_EXPORT(read_xdmf);
 

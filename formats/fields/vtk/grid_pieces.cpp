@@ -241,7 +241,7 @@ CellMesh assemble_pieces(std::vector<MeshPiece> pieces, const PartMemo& memo) {
     for_each_index(pieces.size(), [&](std::size_t i) {
         shown[i] = prepare_for_display(std::move(pieces[i].geometry), memo.of_piece(i));
     });
-    return geometry::join_meshes(shown);
+    return memo.joined(shown);
 }
 
 }  // namespace oscar::formats
