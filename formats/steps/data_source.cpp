@@ -219,7 +219,7 @@ Geometry DataSource::read(const Step& step, const geometry::WantedFields& wanted
     parts.reserve(step.parts.size());
     for (const Extent& extent : step.parts) parts.push_back(read_part(extent, wanted));
     try {
-        Geometry whole = geometry::join_parts(parts);
+        Geometry whole = geometry::join_parts(parts, &memo_->cache("join of parts"));
         if (parts.size() > 1) assert_invariants(whole);
         tell_field_kinds(whole);
         return whole;

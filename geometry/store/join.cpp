@@ -70,9 +70,9 @@ std::vector<Kind> all_as(std::span<const Geometry> parts) {
 
 }  // namespace
 
-Geometry join_parts(std::span<const Geometry> parts) {
+Geometry join_parts(std::span<const Geometry> parts, Cache* kept) {
     if (parts.size() == 1) return parts[0];
-    if (parts[0].is<CellMesh>()) return join_meshes(all_as<CellMesh>(parts));
+    if (parts[0].is<CellMesh>()) return join_meshes(all_as<CellMesh>(parts), kept);
     return join_particles(all_as<ParticleSet>(parts));
 }
 

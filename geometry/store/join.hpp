@@ -9,6 +9,7 @@
 
 namespace oscar::geometry {
 
-Geometry join_parts(std::span<const Geometry> parts);
+/// `kept` is as for `join_meshes`.
+Geometry join_parts(std::span<const Geometry> parts, Cache* kept = nullptr);
 
 }  // namespace oscar::geometry
