@@ -187,7 +187,7 @@ Geometry DataSource::read(Step step, const geometry::WantedFields& wanted) const
     std::vector<Geometry> parts(step.parts.size());
     for_each_index(parts.size(), [&](std::size_t i) { parts[i] = read_part(step.parts[i], wanted); });
     try {
-        Geometry whole = geometry::join_parts(parts);
+        Geometry whole = geometry::join_parts(parts, &memo_->cache("join of parts"));
         if (parts.size() > 1) assert_invariants(whole);
         tell_field_kinds(whole);
         return whole;
