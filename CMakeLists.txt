@@ -47,12 +47,10 @@ function(oscar_program name)
     add_dependencies(${name} ${late_libraries})
 endfunction()
 
-file(GLOB field_sources CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR} formats/fields/exodus/*.cpp formats/fields/hdf/*.cpp
-    formats/fields/vtk/*.cpp geometry/filters/*.cpp)
+file(GLOB field_sources CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR} formats/fields/exodus/*.cpp formats/fields/hdf/*.cpp)
 list(FILTER field_sources EXCLUDE REGEX _scan.cpp$)
-oscar_late_library(fields SOURCES ${field_sources}
-    LIBRARIES PkgConfig::deflate ${hdf5_library} PkgConfig::lz4 PkgConfig::netcdf pugixml::pugixml TBB::tbb VTK::FiltersCore VTK::FiltersGeneral
-    VTK::IOCore)
+oscar_late_library(fields SOURCES ${field_sources} LIBRARIES ${hdf5_library} PkgConfig::netcdf pugixml::pugixml)
+oscar_late_library(cells SOURCES geometry/meshes/vtk_ideal_cell.cpp LIBRARIES VTK::CommonDataModel)
 file(GLOB opengl_sources CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR} renderers/vtk/*.cpp)
 oscar_late_library(opengl SOURCES ${opengl_sources}
     LIBRARIES OpenGL::EGL TBB::tbb VTK::FiltersSources VTK::RenderingOpenGL2)
@@ -81,7 +79,8 @@ oscar_folder(director USES parser)
 oscar_folder(stage USES base)
 oscar_folder(geometry USES stage LIBRARIES Boost::headers ${gemmi_library} PkgConfig::qhull TBB::tbb)
 oscar_folder(formats USES geometry
-    LIBRARIES Boost::headers FastFloat::fast_float ${gemmi_library} nlohmann_json::nlohmann_json PkgConfig::zstd pugixml::pugixml TBB::tbb ZLIB::ZLIB)
+    LIBRARIES Boost::headers FastFloat::fast_float ${gemmi_library} nlohmann_json::nlohmann_json PkgConfig::deflate PkgConfig::lz4
+    PkgConfig::lzma PkgConfig::zstd pugixml::pugixml TBB::tbb ZLIB::ZLIB)
 set_source_files_properties(formats/particles/cif_block.cpp PROPERTIES COMPILE_OPTIONS -std=c++17 SKIP_PRECOMPILE_HEADERS ON)
 oscar_folder(classes USES director geometry)
 oscar_folder(liaisons USES classes formats LIBRARIES Boost::headers PkgConfig::ode)

@@ -27,6 +27,7 @@ dependencies:
   - libarchive
   - libboost-devel
   - libdeflate
+  - liblzma-devel
   - libedit
   - libegl-devel
   - libgl-devel

@@ -44,7 +44,7 @@ else()
 endif()
 # Without COMPONENTS, VTK's package looks for Qt.
 find_package(VTK 9.1 REQUIRED COMPONENTS
-    FiltersCore FiltersFlowPaths FiltersGeneral FiltersSources IOCore RenderingOpenGL2)
+    CommonDataModel FiltersCore FiltersFlowPaths FiltersGeneral FiltersSources RenderingOpenGL2)
 
 find_package(PkgConfig REQUIRED)
 pkg_check_modules(archive REQUIRED IMPORTED_TARGET libarchive)
@@ -63,6 +63,7 @@ else()
 endif()
 pkg_check_modules(jpeg REQUIRED IMPORTED_TARGET libturbojpeg)
 pkg_check_modules(lz4 REQUIRED IMPORTED_TARGET liblz4)
+pkg_check_modules(lzma REQUIRED IMPORTED_TARGET liblzma)
 pkg_check_modules(models REQUIRED IMPORTED_TARGET assimp)
 pkg_check_modules(draco REQUIRED IMPORTED_TARGET draco)
 pkg_check_modules(netcdf REQUIRED IMPORTED_TARGET netcdf)

@@ -26,8 +26,8 @@ TEST_F(Installed, ItMakesAFilmFromItsOwnFiles) {
                   .messages,
               "");
     // So the film above did not borrow them from the build folder.
-    EXPECT_THAT(shell("rm 'my place/lib/oscar/fields.so'; " + film + " --no-cache").messages,
-                HasSubstr("my place/lib/oscar/fields.so"));
+    EXPECT_THAT(shell("rm 'my place/lib/oscar/video.so'; " + film + " --no-cache").messages,
+                HasSubstr("my place/lib/oscar/video.so"));
 }
 
 TEST_F(Installed, ABuildWithoutGecodeSaysSoAtASolver) {

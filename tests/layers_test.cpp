@@ -143,9 +143,9 @@ TEST(Layers, CMakeTargetsUseTheSameFolders) {
 TEST(Layers, HeadersIncludeNoLibraryButGlm) {
     // These serve only the source files beside them.
     const std::set<std::string> private_headers{
-        "bridge.hpp",      "combinators.hpp", "probe.hpp",  "xml_file.hpp", "embree_versions.hpp",
-        "vtk_version.hpp", "ode.hpp",         "ffmpeg.hpp", "pen.hpp",      "glb_file.hpp",
-        "mappers.hpp",     "asio.hpp",        "json.hpp",   "gltf_file.hpp"};
+        "bridge.hpp", "combinators.hpp", "probe.hpp",    "xml_file.hpp", "embree_versions.hpp",
+        "ode.hpp",    "ffmpeg.hpp",      "pen.hpp",      "glb_file.hpp", "mappers.hpp",
+        "asio.hpp",   "json.hpp",        "gltf_file.hpp"};
     for (const auto& [folder, below] : may_include) {
         for (const std::string& file : files_in(folder, ".hpp")) {
             if (private_headers.contains(fs::path(file).filename())) continue;

@@ -159,7 +159,8 @@ bool run_doctor(const CommandLine& line) {
         doctor.try_font(name, fmt::format("text= \"{}\"", sample), optional);
 
     std::cout << "\nParts\n";
-    for (const auto& [name, library] : {std::pair("VTK, HDF5 and Exodus", "fields"),
+    for (const auto& [name, library] : {std::pair("HDF5 and Exodus", "fields"),
+                                        {"higher-order cells", "cells"},
                                         {"glTF and COLLADA", "models"},
                                         {"URDF", "urdf"},
                                         {"compressed files", "archive"},

@@ -66,8 +66,8 @@ ScannerPtr scan(const DataFile& file) {
 
 decltype(&read_frd) reader_for(MeshFormatTag tag) {
     switch (tag) {
-        case MeshFormatTag::vtk_xml: return OSCAR_LATE("fields", read_vtk_xml);
-        case MeshFormatTag::vtk_legacy: return OSCAR_LATE("fields", read_vtk_legacy);
+        case MeshFormatTag::vtk_xml: return read_vtk_xml;
+        case MeshFormatTag::vtk_legacy: return read_vtk_legacy;
         case MeshFormatTag::vtkhdf: return OSCAR_LATE("fields", read_vtkhdf);
         case MeshFormatTag::exodus: return OSCAR_LATE("fields", read_exodus);
         case MeshFormatTag::foam: return read_foam;
@@ -78,17 +78,12 @@ decltype(&read_frd) reader_for(MeshFormatTag tag) {
     return read_frd;
 }
 
-bool can_list_fields(MeshFormatTag /*tag*/) {
-    return false;
-}
-
 Geometry read(const Extent& extent, std::string_view bytes, const geometry::WantedFields& wanted) {
     Extent untagged = extent;
     untagged.context.erase(0, 1);
     try {
         const auto tag = static_cast<MeshFormatTag>(extent.context.at(0));
-        const bool reads_all = extent.lists_unread_fields && !can_list_fields(tag);
-        CellMesh mesh = reader_for(tag)(untagged, bytes, reads_all ? std::nullopt : wanted);
+        CellMesh mesh = reader_for(tag)(untagged, bytes, wanted);
         const auto is_infinite = [points = mesh.points.data()](std::size_t i) {
             return !std::isfinite(points[i].x + points[i].y + points[i].z);
         };

@@ -92,7 +92,7 @@ const CellPattern& vtk_pattern(std::uint8_t type, std::size_t node_count) {
     const std::scoped_lock lock(mutex);
     const std::pair key(type, node_count);
     if (!patterns.contains(key))
-        patterns.emplace(key, pattern_of(type, OSCAR_LATE("fields", vtk_ideal_cell)(type, node_count)));
+        patterns.emplace(key, pattern_of(type, OSCAR_LATE("cells", vtk_ideal_cell)(type, node_count)));
     return patterns[key];
 }
 

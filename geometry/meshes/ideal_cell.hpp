@@ -20,7 +20,7 @@ inline bool is_plain_cell(std::uint8_t type) {
     return type >= line_cell && type <= pyramid_cell && node_count_of(type) != 0;
 }
 IdealCell linear_cell(std::uint8_t type);
-/// Any other type, as VTK defines it. Defined in the late library `fields`.
+/// Any other type, as VTK defines it. Defined in the late library `cells`.
 IdealCell vtk_ideal_cell(std::uint8_t type, std::size_t node_count);
 
 }  // namespace oscar::geometry

@@ -144,7 +144,7 @@ void ShapeFunctionFinder::find(const Key& key) {
         if (!all.contains(key))
             all.try_emplace(
                 key, type,
-                is_plain_cell(type) ? linear_cell(type) : OSCAR_LATE("fields", vtk_ideal_cell)(type, count));
+                is_plain_cell(type) ? linear_cell(type) : OSCAR_LATE("cells", vtk_ideal_cell)(type, count));
         known_[key] = &all.at(key);
     }
     last_ = has_functions ? known_[key] : nullptr;

@@ -49,9 +49,9 @@ CellMesh read_frd(const Extent& extent, std::string_view bytes, const geometry::
 /// The context is "0" for the step at time 0.
 CellMesh read_foam(const Extent& extent, std::string_view bytes, const geometry::WantedFields& wanted);
 
-// These are in the lazily loaded library `fields`. The context is a number, and after a space the part's
-// name. The number is the part's place in its step for VTK's XML and legacy files, and else the step's index.
-// An Exodus file's name is its place among the pieces.
+// Those of Exodus, VTKHDF and XDMF are in the late library `fields`. The context is a number, and after a
+// space the part's name. The number is the part's place in its step for VTK's XML and legacy files, and else
+// the step's index. An Exodus file's name is its place among the pieces.
 CellMesh read_vtk_xml(const Extent& extent, std::string_view bytes, const geometry::WantedFields& wanted);
 CellMesh read_vtk_legacy(const Extent& extent, std::string_view bytes, const geometry::WantedFields& wanted);
 CellMesh read_exodus(const Extent& extent, std::string_view bytes, const geometry::WantedFields& wanted);

@@ -4,7 +4,6 @@
 #include <map>
 
 #include "base/archive.hpp"
-#include "base/late_library.hpp"
 #include "base/numbers.hpp"
 #include "base/text.hpp"
 #include "formats/fields/common/far_search.hpp"
@@ -242,12 +241,8 @@ CellMesh read_vtk_legacy(const Extent& extent, std::string_view bytes, const geo
     geometry.part = name;
     return geometry;
 }
-OSCAR_LATE_EXPORT(read_vtk_legacy);
-
 std::optional<double> time_in_vtk_legacy(std::string_view bytes) {
     const Extent alone;
     return LegacyReader(bytes, {std::vector<std::string>()}, PartMemo(alone)).find_time();
 }
-OSCAR_LATE_EXPORT(time_in_vtk_legacy);
-
 }  // namespace oscar::formats

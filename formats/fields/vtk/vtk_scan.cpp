@@ -5,7 +5,6 @@
 #include <nlohmann/json.hpp>
 #include <set>
 
-#include "base/late_library.hpp"
 #include "base/numbers.hpp"
 #include "base/text.hpp"
 #include "formats/fields/common/mesh_formats.hpp"
@@ -122,8 +121,7 @@ std::optional<double> time_stated_in(const DataFile& file) {
         return std::nullopt;
     const auto time_in = [&](std::string_view bytes) -> std::optional<double> {
         try {
-            const std::optional<double> time = is_legacy ? OSCAR_LATE("fields", time_in_vtk_legacy)(bytes)
-                                                         : OSCAR_LATE("fields", time_in_vtk_xml)(bytes);
+            const std::optional<double> time = is_legacy ? time_in_vtk_legacy(bytes) : time_in_vtk_xml(bytes);
             return time && std::isfinite(*time) ? time : std::nullopt;
         } catch (const Error&) {
             return std::nullopt;  // damage is reported when the step is read

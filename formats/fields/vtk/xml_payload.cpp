@@ -3,8 +3,7 @@
 #include <fmt/core.h>
 #include <libdeflate.h>
 #include <lz4.h>
-#include <vtkLZMADataCompressor.h>
-#include <vtkNew.h>
+#include <lzma.h>
 
 #include <climits>
 
@@ -13,7 +12,6 @@
 #include "base/linux/mapping.hpp"
 #include "base/text.hpp"
 #include "formats/fields/common/stored_numbers.hpp"
-#include "geometry/filters/bridge.hpp"
 
 namespace oscar::formats {
 namespace {
@@ -47,12 +45,14 @@ Decompress decompressor_named(std::string_view name) {
     if (name != "vtkLZMADataCompressor")
         throw Error(fmt::format("the compressor `{:.40}` is not known", as_utf8(name)));
     return [](std::string_view block, std::span<char> buffer) {
-        const geometry::VtkErrorCapture complaints;
-        const vtkNew<vtkLZMADataCompressor> lzma;
-        return lzma->Uncompress(reinterpret_cast<const unsigned char*>(block.data()), block.size(),
-                                reinterpret_cast<unsigned char*>(buffer.data()),
-                                buffer.size()) == buffer.size() &&
-               complaints.first_message.empty();
+        std::uint64_t max_memory = 1 << 28;  // VTK's highest level needs 65 MB
+        std::size_t read = 0;
+        std::size_t written = 0;
+        return lzma_stream_buffer_decode(&max_memory, 0, nullptr,
+                                         reinterpret_cast<const std::uint8_t*>(block.data()), &read,
+                                         block.size(), reinterpret_cast<std::uint8_t*>(buffer.data()),
+                                         &written, buffer.size()) == LZMA_OK &&
+               written == buffer.size();
     };
 }
 

@@ -4,7 +4,6 @@
 #include <pugixml.hpp>
 
 #include "base/for_each_index.hpp"
-#include "base/late_library.hpp"
 #include "base/numbers.hpp"
 #include "base/text.hpp"
 #include "formats/fields/common/mesh_formats.hpp"
@@ -93,11 +92,7 @@ CellMesh read_vtk_xml(const Extent& extent, std::string_view bytes, const geomet
     geometry.part = name;
     return geometry;
 }
-OSCAR_LATE_EXPORT(read_vtk_xml);
-
 std::optional<double> time_in_vtk_xml(std::string_view bytes) {
     return time_in(XmlArrays("", bytes, true));
 }
-OSCAR_LATE_EXPORT(time_in_vtk_xml);
-
 }  // namespace oscar::formats

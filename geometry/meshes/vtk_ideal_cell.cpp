@@ -3,6 +3,7 @@
 #include <vtkHigherOrderQuadrilateral.h>
 #include <vtkHigherOrderWedge.h>
 #include <vtkIdList.h>
+#include <vtkObjectFactory.h>
 #include <vtkPoints.h>
 #include <vtkSmartPointer.h>
 
@@ -14,6 +15,9 @@
 
 namespace oscar::geometry {
 namespace {
+
+// VTK makes this list with its first object, and two threads might both do so. So it is made on loading.
+[[maybe_unused]] const auto* const object_factories = vtkObjectFactory::GetRegisteredFactories();
 
 CellPattern::Face pattern_of_face(vtkCell& face) {
     const vtkNew<vtkIdList> ids;
