@@ -36,6 +36,8 @@ std::string included_by_foam(const std::filesystem::path& root, const std::strin
 struct FoamClass {
     std::size_t width = 0;  ///< Components per value; 0 unless it is a field on cells or points.
     bool on_cells = true;
+
+    bool operator==(const FoamClass&) const = default;
 };
 /// Parses a class name such as `volSymmTensorField`.
 FoamClass foam_class_named(std::string_view name);

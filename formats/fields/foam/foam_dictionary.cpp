@@ -1,10 +1,6 @@
 #include "formats/fields/foam/foam_dictionary.hpp"
 
-#include <fmt/core.h>
-
 #include <algorithm>
-
-#include "base/numbers.hpp"
 
 namespace oscar::formats {
 namespace {
@@ -87,12 +83,10 @@ private:
     }
 
     void read_list(FoamTokenizer& text, const std::string& type, FoamEntry& entry) const {
-        if (std::vector<std::int32_t> labels; type == "label") text.take_list(labels, 1, max_repeat_);
+        if (Buffer<std::int32_t> labels; type == "label") text.take_list(labels, 1, max_repeat_);
         if (type == "bool") text.skip_flags();
-        if (width_of_foam_type(type) == 0) return;
-        std::vector<double> numbers;
-        text.take_list(numbers, width_of_foam_type(type), max_repeat_);
-        entry.list = std::make_shared<const std::vector<double>>(std::move(numbers));
+        if (const std::size_t width = width_of_foam_type(type); width > 0)
+            entry.list = std::make_shared<const FoamList<double>>(text, width, max_repeat_);
     }
 
     /// For `$a`, `${a}`, `$a.b`, `$a/b`, `$../a` and, from the top, `$:a`, `$!a` and `$/a`.
@@ -160,19 +154,6 @@ private:
     std::size_t expanded_words_ = 0;
 };
 
-/// The numbers among an entry's words, from index `first` on.
-std::vector<double> numbers_of_entry(const FoamEntry& entry, std::size_t first) {
-    std::vector<double> numbers;
-    for (std::size_t i = first; i < entry.words.size(); ++i) {
-        const std::string& word = entry.words[i];
-        if (word == "(" || word == ")") continue;
-        const std::optional<double> number = parse_number(word);
-        if (!number) throw FoamUnevaluable{word};
-        numbers.push_back(*number);
-    }
-    return numbers;
-}
-
 }  // namespace
 
 const FoamEntry* FoamDictionary::find(const std::string& key) const {
@@ -188,25 +169,6 @@ std::string FoamDictionary::word(const std::string& key) const {
 FoamDictionary read_foam_dictionary(FoamTokenizer& text, std::string_view end, const FoamIncludes& includes,
                                     std::size_t max_repeat) {
     return FoamParser(includes, max_repeat).read(text, end);
-}
-
-std::vector<double> foam_values(const FoamEntry& entry, std::size_t width, std::size_t count) {
-    if (entry.dictionary) throw FoamUnevaluable{entry.key};
-    const std::string form = entry.words.empty() ? "" : entry.words[0];
-    if (form == "nonuniform") {
-        const bool has_count = entry.words.size() > 1 && entry.words[1] != "(";
-        std::vector<double> values = entry.list ? *entry.list : numbers_of_entry(entry, has_count ? 2 : 1);
-        if (values.size() != width * count)
-            throw FoamSizeMismatch{Error(fmt::format("`{}` has {} values, where the mesh needs {}", entry.key,
-                                                     values.size() / width, count))};
-        return values;
-    }
-    const std::vector<double> item = numbers_of_entry(entry, form == "uniform" || form == "constant" ? 1 : 0);
-    if (item.size() != width)
-        throw Error(fmt::format("`{}` has {} components in place of {}", entry.key, item.size(), width));
-    std::vector<double> values(width * count);
-    for (std::size_t i = 0; i < values.size(); ++i) values[i] = item[i % width];
-    return values;
 }
 
 }  // namespace oscar::formats

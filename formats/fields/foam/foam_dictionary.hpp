@@ -1,6 +1,6 @@
 #pragma once
 
-// Parses OpenFOAM dictionaries, expanding their macros and includes, and extracts field values from entries.
+// Parses OpenFOAM dictionaries, expanding their macros and includes.
 
 #include <functional>
 #include <map>
@@ -8,7 +8,7 @@
 #include <string>
 #include <vector>
 
-#include "formats/fields/foam/foam_tokenizer.hpp"
+#include "formats/fields/foam/foam_list.hpp"
 
 namespace oscar::formats {
 
@@ -18,7 +18,7 @@ struct FoamDictionary;
 struct FoamEntry {
     std::string key;  ///< A pattern keeps its quotes.
     std::vector<std::string> words;
-    std::shared_ptr<const std::vector<double>> list;  ///< What follows `List<scalar>` and its kin.
+    std::shared_ptr<const FoamList<double>> list;  ///< What follows `List<scalar>` and its kin.
     std::shared_ptr<const FoamDictionary> dictionary;
 };
 
@@ -37,11 +37,6 @@ struct FoamUnevaluable {
     std::string word;
 };
 
-/// Thrown for an intact list whose length does not match the mesh.
-struct FoamSizeMismatch {
-    Error error;
-};
-
 /// The file that an `#include` in `including` names. Empty if there is none.
 using FoamIncludes = std::function<std::string(const std::string& including, const std::string& name)>;
 
@@ -49,8 +44,5 @@ using FoamIncludes = std::function<std::string(const std::string& including, con
 /// be at most `max_repeat` long.
 FoamDictionary read_foam_dictionary(FoamTokenizer& text, std::string_view end, const FoamIncludes& includes,
                                     std::size_t max_repeat);
-
-/// `count` items of `width` numbers, from a uniform or a nonuniform entry.
-std::vector<double> foam_values(const FoamEntry& entry, std::size_t width, std::size_t count);
 
 }  // namespace oscar::formats

@@ -1,63 +1,46 @@
 #pragma once
 
-// An OpenFOAM `polyMesh`, which is stored as faces with owner and neighbour cells, and its conversion to
-// cells.
+// The mesh of a step of an OpenFOAM case, with all regions and processors joined. Steps share it for as long
+// as its files are the same, and share its topology if only `points` differs.
 
-#include <map>
-#include <span>
-#include <string>
-#include <vector>
-
-#include "base/math.hpp"
-#include "formats/fields/foam/foam_dictionary.hpp"
-#include "geometry/meshes/connectivity_builder.hpp"
-#include "stage/data/connectivity.hpp"
+#include "formats/fields/foam/foam_face_geometry.hpp"
+#include "formats/fields/foam/foam_topology.hpp"
 
 namespace oscar::formats {
 
-struct FoamPatch {
-    std::string name;
-    std::string type;
-    std::vector<std::string> groups;
-    std::string neighbour;  ///< The matching patch, if this one is cyclic.
-    std::size_t start = 0;
-    std::size_t size = 0;
-
-    bool is_between_processors() const { return type.starts_with("processor"); }
-    /// Whether the mesh decides what fields do there, as on a plane of symmetry.
-    bool is_constraint() const;
-};
-
-/// The mesh of a region, or one processor's piece of it.
 class FoamMesh {
 public:
-    using Index = MeshIndex;
+    /// The inside and some patches, with no field but `part`.
+    struct Shown {
+        CellMesh mesh;
+        ShownPatches patches;
+        std::shared_ptr<const FoamSurface> surface;
 
-    /// Parses and validates the files `points`, `faces`, `owner`, `neighbour` and `boundary`.
-    FoamMesh(std::map<std::string, FoamTokenizer> texts, const FoamIncludes& includes);
+        std::size_t bytes() const { return mesh.points.bytes(); }
+    };
 
-    std::size_t cell_count() const { return cell_offsets_.size() - 1; }
-    std::span<const Index> face(std::size_t index) const;
-    /// The face's centre, and its outward normal with the length of its area.
-    std::pair<Vec3, Vec3> centre_and_area(std::size_t index) const;
-    Vec3 centre_of_cell(std::size_t cell) const;
-    /// Adds the cells as hexahedra, wedges, pyramids or tetrahedra where possible, and otherwise as
-    /// polyhedra. `point_indices` maps this mesh's points to those of `mesh`.
-    void add_cells_to(geometry::ConnectivityBuilder& mesh, const std::vector<Index>& point_indices) const;
+    /// Reads it, unless the memo has it.
+    static std::shared_ptr<const FoamMesh> of(const FoamStepFiles& files, Memo& memo);
+    FoamMesh(const FoamStepFiles& files, Memo& memo);
 
-    std::vector<Vec3> points;
-    std::vector<Index> owner;  ///< The cell of each face.
-    std::vector<FoamPatch> patches;
+    const FoamTopology& topology() const { return *topology_; }
+    /// Stands for the topology, and so for the order of cells and points.
+    const Digest& topology_key() const { return topology_key_; }
+    std::shared_ptr<const Shown> with_patches(const ShownPatches& shown) const;
+    /// For the first `count` faces of the boundary. It reads the points again, at their full precision.
+    std::shared_ptr<const FoamFaceGeometry> face_geometry(const FoamStepFiles& files,
+                                                          std::size_t count) const;
+    /// Its points are counted with each choice of patches.
+    static std::size_t bytes() { return sizeof(FoamMesh); }
 
 private:
-    void read_faces(FoamTokenizer& text);
-    void read_cells(FoamTokenizer& owners, FoamTokenizer& neighbours);
-    void read_patches(FoamTokenizer& text, const FoamIncludes& includes, std::size_t inner_faces);
+    void set_points(const std::vector<FoamPoints>& points);
 
-    std::vector<Index> face_offsets_;
-    std::vector<Index> face_points_;
-    std::vector<Index> cell_offsets_;
-    std::vector<Index> cell_faces_;  ///< A face whose normal points into the cell is there as -1 - face.
+    Digest topology_key_;
+    std::shared_ptr<const FoamTopology> topology_;
+    Vec3 origin_{0};
+    ExtensibleArray<Vec3f> points_;
+    mutable Memo memo_;
 };
 
 }  // namespace oscar::formats

@@ -7,6 +7,8 @@
 #include <map>
 #include <ranges>
 
+#include "stage/data/wide_values.hpp"
+
 namespace oscar::formats {
 namespace {
 
@@ -37,8 +39,6 @@ const FoamDictionary* condition_of(const FoamPatch& patch, const FoamDictionary&
     return nullptr;
 }
 
-using FoamItem = std::array<double, 9>;
-
 /// A vector or a tensor after a rotation or a reflection.
 FoamItem transformed(FoamItem item, std::size_t width, const Mat3& by) {
     if (width == 1) return item;
@@ -46,7 +46,7 @@ FoamItem transformed(FoamItem item, std::size_t width, const Mat3& by) {
         const Vec3 rotated = by * Vec3(item[0], item[1], item[2]);
         return {rotated.x, rotated.y, rotated.z};
     }
-    constexpr std::array<int, 9> symmetric{0, 1, 2, 1, 3, 4, 2, 4, 5};
+    constexpr std::array<int, 9> symmetric{0, 3, 5, 3, 1, 4, 5, 4, 2};
     Mat3 tensor(0);
     for (int i = 0; i < 9; ++i) tensor[i % 3][i / 3] = item[width == 6 ? symmetric[i] : i];
     tensor = by * tensor * glm::transpose(by);
@@ -64,109 +64,71 @@ Mat3 rotation_between(const Vec3& from, const Vec3& to) {
     return reflection_along(to) * reflection_along(glm::normalize(from + to));
 }
 
-/// Computes face values for the boundary conditions that write no `value`.
+/// The value that each rule gives a face of the boundary, without the reference level.
 class PatchRules {
 public:
-    PatchRules(const FoamValues& field, const FoamPatch& patch) : field_(field), patch_(patch) {}
+    explicit PatchRules(const FoamInterior& interior)
+        : interior_(interior), cells_(interior.cells), width_(interior.cells.width()) {}
 
-    std::vector<double> zero_gradient() const {
-        return for_each_face([&](std::size_t i) { return owner_value(patch_.start + i); });
+    FoamItem zero_gradient(std::size_t face) const {
+        FoamItem item{};
+        for (std::size_t c = 0; c < width_; ++c)
+            item[c] = cells_[interior_.boundary.owners[face] * width_ + c] - interior_.level[c];
+        return item;
     }
 
-    std::vector<double> fixed_gradient(const std::vector<double>& gradient) const {
-        return for_each_face([&](std::size_t i) {
-            FoamItem item = owner_value(patch_.start + i);
-            const double distance = distance_at(patch_.start + i);
-            for (std::size_t c = 0; c < field_.width; ++c)
-                item[c] += distance * gradient[i * field_.width + c];
-            return item;
-        });
+    FoamItem fixed_gradient(std::size_t face, const double* gradient) const {
+        FoamItem item = zero_gradient(face);
+        for (std::size_t c = 0; c < width_; ++c) item[c] += distance_at(face) * gradient[c];
+        return item;
     }
 
-    std::vector<double> symmetry() const {
-        return for_each_face([&](std::size_t i) {
-            const FoamItem own = owner_value(patch_.start + i);
-            return interpolated(
-                own, transformed(own, field_.width, reflection_along(normal_at(patch_.start + i))), 0.5);
-        });
+    FoamItem symmetry(std::size_t face) const {
+        const FoamItem own = zero_gradient(face);
+        return interpolated(own, transformed(own, width_, reflection_along(normal_at(face))), 0.5);
     }
 
     /// The cells lie in the plane of two axes, and the patch is turned out of it.
-    std::vector<double> wedge() const {
-        return for_each_face([&](std::size_t i) {
-            const Vec3 normal = normal_at(patch_.start + i);
-            const Vec3 axis = glm::normalize(glm::sign(normal) * (glm::max(glm::abs(normal), 0.5) - 0.5));
-            return transformed(owner_value(patch_.start + i), field_.width, rotation_between(axis, normal));
-        });
+    FoamItem wedge(std::size_t face) const {
+        const Vec3 normal = normal_at(face);
+        const Vec3 axis = glm::normalize(glm::sign(normal) * (glm::max(glm::abs(normal), 0.5) - 0.5));
+        return transformed(zero_gradient(face), width_, rotation_between(axis, normal));
     }
 
-    std::vector<double> cyclic() const {
-        const auto other = std::ranges::find(field_.mesh.patches, patch_.neighbour, &FoamPatch::name);
-        if (other == field_.mesh.patches.end() || other->size != patch_.size) throw FoamUnevaluable{"cyclic"};
-        return for_each_face([&](std::size_t i) {
-            const std::size_t own = patch_.start + i;
-            const std::size_t neighbour_face = other->start + i;
-            const Mat3 rotation = rotation_between(-normal_at(neighbour_face), normal_at(own));
-            return interpolated(owner_value(own),
-                                transformed(owner_value(neighbour_face), field_.width, rotation),
-                                distance_at(own) / (distance_at(own) + distance_at(neighbour_face)));
-        });
+    FoamItem cyclic(std::size_t face, std::size_t opposite) const {
+        const Mat3 rotation = rotation_between(-normal_at(opposite), normal_at(face));
+        return interpolated(zero_gradient(face), transformed(zero_gradient(opposite), width_, rotation),
+                            distance_at(face) / (distance_at(face) + distance_at(opposite)));
     }
 
 private:
-    template <class Rule>
-    std::vector<double> for_each_face(const Rule& rule) const {
-        std::vector<double> values;
-        for (std::size_t i = 0; i < patch_.size; ++i) {
-            const FoamItem item = rule(i);
-            for (std::size_t c = 0; c < field_.width; ++c) values.push_back(item[c]);
-        }
-        return values;
-    }
-
     static FoamItem interpolated(FoamItem a, const FoamItem& b, double fraction) {
         for (std::size_t c = 0; c < a.size(); ++c) a[c] += fraction * (b[c] - a[c]);
         return a;
     }
 
-    FoamItem owner_value(std::size_t face) const {
-        FoamItem item{};
-        std::copy_n(&field_.cells[field_.mesh.owner[face] * field_.width], field_.width, item.begin());
-        return item;
-    }
+    Vec3 normal_at(std::size_t face) const { return interior_.geometry->normals[face]; }
+    double distance_at(std::size_t face) const { return interior_.geometry->distances[face]; }
 
-    Vec3 normal_at(std::size_t face) const {
-        return glm::normalize(field_.mesh.centre_and_area(face).second);
-    }
-
-    /// The distance from the owner cell's centre to the face, along the face's normal.
-    double distance_at(std::size_t face) const {
-        const auto [centre, area] = field_.mesh.centre_and_area(face);
-        return glm::dot(glm::normalize(area), centre - field_.mesh.centre_of_cell(field_.mesh.owner[face]));
-    }
-
-    const FoamValues& field_;
-    const FoamPatch& patch_;
+    const FoamInterior& interior_;
+    FieldValues cells_;
+    std::size_t width_;
 };
 
-}  // namespace
+FoamCondition cyclic_condition(const FoamPatch& patch, const FoamPiece& piece) {
+    const auto other = std::ranges::find(piece.patches, patch.neighbour, &FoamPatch::name);
+    if (other == piece.patches.end() || other->size != patch.size || other->is_between_processors())
+        return {};
+    return {.rule = FoamCondition::Rule::cyclic, .opposite = &*other};
+}
 
-std::vector<double> FoamValues::on(const FoamPatch& patch) const {
-    static const FoamDictionary none;
-    const FoamDictionary* found = condition_of(patch, boundary);
-    const FoamDictionary& condition = found != nullptr ? *found : none;
-    const std::string type = found == nullptr && patch.is_constraint() ? patch.type : condition.word("type");
-    const PatchRules rules(*this, patch);
-    // These conditions ignore any `value`, which hand-written files often have all the same.
-    if (patch.type == "empty" || type == "zeroGradient" || type == "kqRWallFunction")
-        return rules.zero_gradient();
-    if (type == "noSlip") return std::vector<double>(width * patch.size);
-    if (type == "slip" || type == "symmetry" || type == "symmetryPlane") return rules.symmetry();
-    if (type == "wedge") return rules.wedge();
-    if (type == "cyclic") return rules.cyclic();
-    if (const FoamEntry* value = condition.find("value")) return foam_values(*value, width, patch.size);
-    if (const FoamEntry* gradient = type == "fixedGradient" ? condition.find("gradient") : nullptr)
-        return rules.fixed_gradient(foam_values(*gradient, width, patch.size));
+/// For a type of condition that heeds its entries.
+FoamCondition condition_from_entries(const std::string& type, const FoamDictionary& entries,
+                                     std::size_t width, std::size_t count) {
+    using enum FoamCondition::Rule;
+    if (const FoamEntry* value = entries.find("value")) return {stated, FoamValues(*value, width, count)};
+    if (const FoamEntry* gradient = type == "fixedGradient" ? entries.find("gradient") : nullptr)
+        return {fixed_gradient, FoamValues(*gradient, width, count)};
     // The entry that gives each condition's value until the solver has first evaluated it.
     static const std::map<std::string, std::string> initial_value_keys{
         {"uniformFixedValue", "uniformValue"},
@@ -179,12 +141,63 @@ std::vector<double> FoamValues::on(const FoamPatch& patch) const {
         {"freestreamVelocity", "freestreamValue"},
         {"freestreamPressure", "freestreamValue"}};
     if (const FoamEntry* value =
-            initial_value_keys.contains(type) ? condition.find(initial_value_keys.at(type)) : nullptr)
-        return foam_values(*value, width, patch.size);
-    if (type == "fixedFluxPressure" || type == "advective" || type == "waveTransmissive")
-        return rules.zero_gradient();
-    if (patch.size == 0) return {};
-    throw FoamUnevaluable{type};
+            initial_value_keys.contains(type) ? entries.find(initial_value_keys.at(type)) : nullptr)
+        return {stated, FoamValues(*value, width, count)};
+    const bool follows_cells =
+        type == "fixedFluxPressure" || type == "advective" || type == "waveTransmissive";
+    return {follows_cells || count == 0 ? zero_gradient : unknown};
+}
+
+}  // namespace
+
+FoamCondition FoamCondition::of(const FoamPatch& patch, const FoamPiece& piece,
+                                const FoamDictionary& boundary, std::size_t width) {
+    static const FoamDictionary none;
+    const FoamDictionary* found = condition_of(patch, boundary);
+    const FoamDictionary& entries = found != nullptr ? *found : none;
+    const std::string type = found == nullptr && patch.is_constraint() ? patch.type : entries.word("type");
+    // These conditions ignore any `value`, which hand-written files often have all the same.
+    if (patch.type == "empty" || type == "zeroGradient" || type == "kqRWallFunction")
+        return {Rule::zero_gradient};
+    if (type == "noSlip") return {Rule::no_slip};
+    // Neither changes a scalar.
+    if (type == "slip" || type == "symmetry" || type == "symmetryPlane")
+        return {width == 1 ? Rule::zero_gradient : Rule::symmetry};
+    if (type == "wedge") return {width == 1 ? Rule::zero_gradient : Rule::wedge};
+    if (type == "cyclic") return cyclic_condition(patch, piece);
+    try {
+        return condition_from_entries(type, entries, width, patch.size);
+    } catch (const FoamUnevaluable&) {
+        return {};
+    }
+}
+
+void apply_foam_condition(const FoamCondition& condition, const FoamPatch& patch,
+                          const FoamInterior& interior, double* out) {
+    using enum FoamCondition::Rule;
+    const std::size_t width = interior.cells.width();
+    const PatchRules rules(interior);
+    const auto fill = [&](const auto& item_at) {
+        for_each_item(patch.size, [&](std::size_t i) {
+            const FoamItem item = item_at(patch.joined_start + i, i);
+            for (std::size_t c = 0; c < width; ++c) out[i * width + c] = item[c] + interior.level[c];
+        });
+    };
+    if (condition.values)
+        condition.values->copy_to(out, condition.rule == stated ? interior.level : FoamItem{});
+    switch (condition.rule) {
+        case unknown: std::fill_n(out, patch.size * width, NAN); return;
+        case stated: return;
+        case no_slip: return fill([](auto /*face*/, auto /*i*/) { return FoamItem{}; });
+        case zero_gradient: return fill([&](auto face, auto /*i*/) { return rules.zero_gradient(face); });
+        case fixed_gradient:
+            return fill([&](auto face, auto i) { return rules.fixed_gradient(face, out + i * width); });
+        case symmetry: return fill([&](auto face, auto /*i*/) { return rules.symmetry(face); });
+        case wedge: return fill([&](auto face, auto /*i*/) { return rules.wedge(face); });
+        case cyclic:
+            return fill(
+                [&](auto face, auto i) { return rules.cyclic(face, condition.opposite->joined_start + i); });
+    }
 }
 
 }  // namespace oscar::formats

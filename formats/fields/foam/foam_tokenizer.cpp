@@ -4,7 +4,9 @@
 
 #include <algorithm>
 #include <cmath>
+#include <cstring>
 #include <map>
+#include <utility>
 
 #include "base/binary_reader.hpp"
 #include "base/numbers.hpp"
@@ -19,12 +21,16 @@ bool is_foam_punctuation(char byte) {
            byte == ']';
 }
 
+template <class Stored>
+Stored reversed_as(std::array<char, sizeof(Stored)> raw) {
+    std::ranges::reverse(raw);
+    return std::bit_cast<Stored>(raw);
+}
+
 }  // namespace
 
 FoamTokenizer::FoamTokenizer(const std::string& path)
-    : path_(path),
-      bytes_(std::make_shared<const std::string>(DataFile(path, true).read_all())),
-      rest_(*bytes_) {
+    : path_(path), bytes_(DataFile(path, true).map_all()), rest_(bytes_.view) {
     take_header();
 }
 
@@ -134,6 +140,9 @@ T FoamTokenizer::take_number() {
 }
 
 std::size_t FoamTokenizer::take_count() {
+    if (const double stated = parse_number(peek()).value_or(0);
+        stated > INT32_MAX && stated <= static_cast<double>(rest_.size()))
+        throw too_long_error();
     const auto count = take_number<std::int32_t>();
     if (count < 0 || (static_cast<std::size_t>(count) > rest_.size() && peek() != "{"))
         throw parse_error(fmt::format("this file is cut short, or the count {} is damaged", count));
@@ -141,7 +150,7 @@ std::size_t FoamTokenizer::take_count() {
 }
 
 template <class T>
-void FoamTokenizer::take_item(std::vector<T>& numbers, std::size_t width) {
+void FoamTokenizer::take_item(Buffer<T>& numbers, std::size_t width) {
     // A spherical tensor is one number in brackets.
     const bool has_brackets = width > 1 || (!std::is_integral_v<T> && peek() == "(");
     if (has_brackets) expect("(");
@@ -150,24 +159,27 @@ void FoamTokenizer::take_item(std::vector<T>& numbers, std::size_t width) {
 }
 
 template <class T>
-void FoamTokenizer::take_binary(std::vector<T>& numbers, std::size_t count) {
-    const std::size_t size = std::is_integral_v<T> ? label_size_ : scalar_size_;
-    BinaryReader reader(take_bytes(count, size), is_big_endian_, path_, 0);
-    const std::size_t first = numbers.size();
-    numbers.resize(first + count);
-    for (std::size_t i = first; i < numbers.size(); ++i) {
-        if constexpr (std::is_integral_v<T>) {
-            numbers[i] = size == 4 ? reader.take<T>()
-                                   : static_cast<T>(std::clamp<std::int64_t>(reader.take<std::int64_t>(),
-                                                                             INT32_MIN, INT32_MAX));
-        } else {
-            numbers[i] = static_cast<T>(size == 4 ? reader.take<float>() : reader.take<double>());
+void FoamTokenizer::decode(std::string_view bytes, std::span<T> numbers) const {
+    const auto decode_as = [&]<class Stored>(Stored stored) {
+        for (std::size_t i = 0; i < numbers.size(); ++i) {
+            std::array<char, sizeof(Stored)> raw{};
+            std::memcpy(raw.data(), bytes.data() + i * sizeof(Stored), sizeof(Stored));
+            stored = is_big_endian_ ? reversed_as<Stored>(raw) : std::bit_cast<Stored>(raw);
+            if constexpr (std::is_integral_v<T>) stored = std::clamp<Stored>(stored, INT32_MIN, INT32_MAX);
+            numbers[i] = static_cast<T>(stored);
         }
+    };
+    if constexpr (std::is_integral_v<T>) {
+        label_size_ == 4 ? decode_as(std::int32_t{}) : decode_as(std::int64_t{});
+    } else {
+        scalar_size_ == 4 ? decode_as(float{}) : decode_as(double{});
     }
 }
+template void FoamTokenizer::decode(std::string_view, std::span<double>) const;
+template void FoamTokenizer::decode(std::string_view, std::span<std::int32_t>) const;
 
 template <class T>
-void FoamTokenizer::take_list(std::vector<T>& numbers, std::size_t width, std::size_t max_repeat) {
+void FoamTokenizer::take_list(Buffer<T>& numbers, std::size_t width, std::size_t max_repeat) {
     if (peek() == "(") {
         take();
         while (peek() != ")") take_item(numbers, width);
@@ -176,7 +188,7 @@ void FoamTokenizer::take_list(std::vector<T>& numbers, std::size_t width, std::s
     const std::size_t count = take_count();
     if (peek() == "{") {
         if (count > max_repeat) throw parse_error(fmt::format("the count {} is damaged", count));
-        std::vector<T> item;
+        Buffer<T> item;
         take();
         take_item(item, width);
         for (std::size_t i = 0; i < count; ++i) numbers.insert(numbers.end(), item.begin(), item.end());
@@ -184,12 +196,16 @@ void FoamTokenizer::take_list(std::vector<T>& numbers, std::size_t width, std::s
     }
     if (count == 0 && peek() != "(") return;
     expect("(");
-    if (is_binary_) take_binary(numbers, count * width);
+    if (is_binary_) {
+        const std::string_view bytes = take_bytes(count * width, binary_size<T>());
+        numbers.resize(numbers.size() + count * width);
+        decode(bytes, std::span(numbers).last(count * width));
+    }
     for (std::size_t i = 0; !is_binary_ && i < count; ++i) take_item(numbers, width);
     expect(")");
 }
-template void FoamTokenizer::take_list(std::vector<double>&, std::size_t, std::size_t);
-template void FoamTokenizer::take_list(std::vector<std::int32_t>&, std::size_t, std::size_t);
+template void FoamTokenizer::take_list(Buffer<double>&, std::size_t, std::size_t);
+template void FoamTokenizer::take_list(Buffer<std::int32_t>&, std::size_t, std::size_t);
 
 void FoamTokenizer::skip_flags() {
     if (!is_binary_) return;
@@ -200,11 +216,28 @@ void FoamTokenizer::skip_flags() {
     expect(")");
 }
 
+bool FoamTokenizer::skip_internal_values() {
+    // Only the first list can be the one, and a short one is as quickly counted.
+    constexpr std::size_t min_length = 1 << 20;
+    if (!std::exchange(is_skimming_, false) || rest_.size() < min_length) return false;
+    const std::string_view before(bytes_.view.data(), rest_.data());
+    if (before.find("internalField", before.rfind(';')) == std::string_view::npos) return false;
+    const std::size_t end = rest_.rfind("\n)\n;\n\nboundaryField");
+    if (end == std::string_view::npos) return false;
+    rest_.remove_prefix(end);
+    return true;
+}
+
 Error FoamTokenizer::parse_error(const std::string& what) const {
-    const std::string_view done(bytes_->data(), rest_.data() - bytes_->data());
+    const std::string_view done(bytes_.view.data(), rest_.data());
     if (is_binary_) return corruption_error_at(path_, done.size(), what);
     return Error(what).at(
         Location{.file = path_, .line = 1 + static_cast<std::uint64_t>(std::ranges::count(done, '\n'))});
+}
+
+Error FoamTokenizer::too_long_error() const {
+    return parse_error("a list may have 2,147,483,647 items at most")
+        .hint("decompose the case: the limit is for each processor");
 }
 
 std::string without_foam_quotes(std::string_view word) {
