@@ -4,8 +4,12 @@
 
 #include <algorithm>
 #include <array>
+#include <atomic>
+#include <bit>
+#include <cstring>
 
 #include "base/for_each_block.hpp"
+#include "base/linux/mapping.hpp"
 #include "base/text.hpp"
 
 namespace oscar::formats {
@@ -109,6 +113,7 @@ public:
     bool take(std::int32_t& number) {
         constexpr std::ptrdiff_t max_digits = 10;
         if (is_at_end()) return false;
+        if (take_short(number)) return true;
         const bool is_negative = *at_ == '-';
         const char* const first = is_negative ? at_ + 1 : at_;
         const char* stop = first;
@@ -130,6 +135,24 @@ public:
     }
 
 private:
+    /// Takes up to seven digits at once, with no branch on how many there are.
+    bool take_short(std::int32_t& number) {
+        std::uint64_t bytes = 0;
+        if (std::endian::native != std::endian::little || end_ - at_ < 8) return false;
+        std::memcpy(&bytes, at_, sizeof(bytes));
+        bytes ^= 0x3030303030303030U;
+        const std::uint64_t are_no_digits = ((bytes + 0x7676767676767676U) | bytes) & 0x8080808080808080U;
+        const unsigned count = static_cast<unsigned>(std::countr_zero(are_no_digits)) / 8;
+        if (count == 0 || count == 8) return false;
+        // Neighbouring digits are joined into pairs, then into fours, and then into one number.
+        bytes <<= 64 - 8 * count;
+        bytes = (bytes * 10 + (bytes >> 8U)) & 0x00FF00FF00FF00FFU;
+        bytes = (bytes * 100 + (bytes >> 16U)) & 0x0000FFFF0000FFFFU;
+        number = static_cast<std::int32_t>(bytes * 10'000 + (bytes >> 32U));
+        at_ += count;
+        return true;
+    }
+
     const char* at_;
     const char* end_;
 };
@@ -164,6 +187,19 @@ std::vector<NumberRun> split_into_runs(std::string_view text, bool has_groups) {
     }
     if (runs.empty()) runs.push_back(last);
     return runs;
+}
+
+bool parse_all_runs(std::span<const NumberRun> runs, const std::function<bool(const NumberRun&)>& parse) {
+    // Letting go of pages interrupts the other cores, so it is not done for each run.
+    constexpr std::size_t runs_at_once = 8;
+    std::atomic<bool> is_plain = true;
+    const auto parse_block = [&](Block block) {
+        if (is_plain && !std::ranges::all_of(runs.subspan(block.begin, block.size()), parse))
+            is_plain = false;
+        release_mapped({runs[block.begin].text.begin(), runs[block.end - 1].text.end()});
+    };
+    for_each_block(runs.size(), parse_block, runs_at_once);
+    return is_plain;
 }
 
 template <class T>

@@ -6,6 +6,7 @@
 // the place of any error.
 
 #include <cstdint>
+#include <functional>
 #include <span>
 #include <string_view>
 #include <vector>
@@ -24,6 +25,10 @@ struct NumberRun {
 /// The runs of the list at the start of `text`, which ends with the text or before a `)` that has no `(`.
 /// There are none if it holds a `/` or a `;`, or brackets other than those of its groups.
 std::vector<NumberRun> split_into_runs(std::string_view text, bool has_groups);
+
+/// Calls `parse` with the runs on all cores, and lets go of the pages of any file that they view. Returns
+/// false if a call does.
+bool parse_all_runs(std::span<const NumberRun> runs, const std::function<bool(const NumberRun&)>& parse);
 
 /// Fills `numbers` from groups of `group_size`, or from bare numbers if that is 0. Returns false unless the
 /// text is just that. `T` is `double` or `std::int32_t`.

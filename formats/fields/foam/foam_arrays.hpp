@@ -30,6 +30,9 @@ struct PackedArray {
         std::memcpy(&group, bytes.view.data() + index * sizeof(T), sizeof(Group));
         return group;
     }
+    [[gnu::always_inline]] void prefetch(std::size_t index) const {
+        __builtin_prefetch(bytes.view.data() + index * sizeof(T));
+    }
     std::string_view bytes_of(std::size_t begin, std::size_t end) const {
         return bytes.view.substr(begin * sizeof(T), (end - begin) * sizeof(T));
     }
@@ -70,8 +73,9 @@ private:
     };
 
     static void copy(std::span<const T> from, T* to) {
-        for_each_block(from.size(),
-                       [&](Block block) { std::copy_n(&from[block.begin], block.size(), to + block.begin); });
+        for_each_block(from.size(), [&](base::Block block) {
+            std::copy_n(&from[block.begin], block.size(), to + block.begin);
+        });
     }
 
     std::shared_ptr<Store> store_;

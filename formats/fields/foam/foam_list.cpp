@@ -26,16 +26,12 @@ std::optional<FoamSublists> sublists_in_runs(FoamTokenizer text, std::size_t cou
     Buffer<std::int32_t> offsets(count + 1);
     Buffer<std::int32_t> labels(size);
     offsets[0] = 0;
-    std::atomic<bool> is_plain = true;
-    for_each_index(runs.size(), [&](std::size_t i) {
-        const NumberRun& run = runs[i];
+    const auto parse = [&](const NumberRun& run) {
         const std::size_t first = run.first_number - run.first_group;
-        if (!parse_sized_groups(run.text, std::span(labels).subspan(first, run.numbers - run.groups),
-                                std::span(offsets).subspan(run.first_group + 1, run.groups), first))
-            is_plain = false;
-        release_mapped(run.text);
-    });
-    if (!is_plain) return std::nullopt;
+        return parse_sized_groups(run.text, std::span(labels).subspan(first, run.numbers - run.groups),
+                                  std::span(offsets).subspan(run.first_group + 1, run.groups), first);
+    };
+    if (!parse_all_runs(runs, parse)) return std::nullopt;
     return FoamSublists{Labels::of(std::move(offsets)), Labels::of(std::move(labels))};
 }
 
@@ -97,18 +93,16 @@ PackedArray<T> FoamList<T>::word_by_word(FoamTokenizer& text) const {
 }
 
 template <class T>
-bool FoamList<T>::visit_text(const Visitor& visit) const {
-    std::atomic<bool> is_plain = true;
-    for_each_index(runs_.size(), [&](std::size_t i) {
-        Buffer<T> numbers(runs_[i].numbers);
-        if (!is_plain || !parse_run<T>(runs_[i].text, has_brackets_ ? width_ : 0, numbers)) {
-            is_plain = false;
-            return;
-        }
-        visit(runs_[i].first_number, PackedArray<T>::view_of(numbers));
-        release_mapped(runs_[i].text);
-    });
-    return is_plain;
+bool FoamList<T>::parse(const NumberRun& run, T* out) const {
+    return parse_run(run.text, has_brackets_ ? width_ : 0, std::span(out, run.numbers));
+}
+
+template <class T>
+PackedArray<T> FoamList<T>::parsed_again() const {
+    FoamTokenizer text = start_;
+    PackedArray<T> numbers = word_by_word(text);
+    if (numbers.size() != size_) throw text.parse_error("this file changed while it was being read");
+    return numbers;
 }
 
 template <class T>
@@ -123,21 +117,28 @@ void FoamList<T>::for_each_run(const Visitor& visit) const {
     };
     if (!encoded_.empty()) return for_each_block(size_, decode_block, default_block_size * width_);
     if (runs_.empty()) return for_each_run_of(ready_, width_, visit);
-    if (visit_text(visit)) return;
-    FoamTokenizer text = start_;
-    const PackedArray<T> numbers = word_by_word(text);
-    if (numbers.size() != size_) throw text.parse_error("this file changed while it was being read");
-    for_each_run_of(numbers, width_, visit);
+    const auto visit_run = [&](const NumberRun& run) {
+        Buffer<T> numbers(run.numbers);
+        if (!parse(run, numbers.data())) return false;
+        visit(run.first_number, PackedArray<T>::view_of(numbers));
+        return true;
+    };
+    if (!parse_all_runs(runs_, visit_run)) for_each_run_of(parsed_again(), width_, visit);
 }
 
 template <class T>
 PackedArray<T> FoamList<T>::all() const {
     if (encoded_.empty() && runs_.empty()) return ready_;
     Buffer<T> numbers(size_);
-    for_each_run([&](std::size_t first, const PackedArray<T>& run) {
-        std::ranges::copy(run.bytes.view, reinterpret_cast<char*>(numbers.data() + first));
-    });
-    return PackedArray<T>::of(std::move(numbers));
+    if (!encoded_.empty()) {
+        for_each_run([&](std::size_t first, const PackedArray<T>& run) {
+            std::memcpy(&numbers[first], run.bytes.view.data(), run.bytes.view.size());
+        });
+    }
+    const auto parse_in_place = [&](const NumberRun& run) {
+        return parse(run, numbers.data() + run.first_number);
+    };
+    return parse_all_runs(runs_, parse_in_place) ? PackedArray<T>::of(std::move(numbers)) : parsed_again();
 }
 
 template class FoamList<double>;

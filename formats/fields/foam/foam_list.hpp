@@ -30,7 +30,8 @@ public:
 
 private:
     bool take_unparsed(FoamTokenizer& text);
-    bool visit_text(const Visitor& visit) const;
+    bool parse(const NumberRun& run, T* out) const;
+    PackedArray<T> parsed_again() const;
     PackedArray<T> word_by_word(FoamTokenizer& text) const;
 
     FoamTokenizer start_;

@@ -69,6 +69,10 @@ public:
         if (static_cast<std::size_t>(point) >= point_count) refuse_point();
         return point;
     }
+    [[gnu::always_inline]] void prefetch_offset(std::size_t index) const { face_offsets_.prefetch(index); }
+    [[gnu::always_inline]] void prefetch_points(std::size_t index) const {
+        face_points.prefetch(face(index).begin);
+    }
     MeshIndex owner_of(std::size_t face) const;
     /// Lets go of the pages of the faces that no cell from this one on has.
     void release_faces_before(std::size_t cell) const;

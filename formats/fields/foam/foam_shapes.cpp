@@ -28,6 +28,9 @@ public:
         return {faces_.data() + starts_[cell], faces_.data() + starts_[cell + 1]};
     }
 
+    /// Whether its faces lie far apart in the files.
+    bool is_scattered() const { return faces_seen_ > 2 * faces_.size(); }
+
 private:
     struct Side {
         std::uint32_t cell;
@@ -35,7 +38,7 @@ private:
     };
 
     /// Few blocks have any, unless the mesh is numbered at random.
-    void add_sides(const FoamFaceCells& all, MeshIndex flip, Buffer<Side>& sides) const {
+    void add_sides(const FoamFaceCells& all, MeshIndex flip, Buffer<Side>& sides) {
         const PackedArray<MeshIndex> cells{{all.cells.bytes.view, nullptr}};
         const std::uint32_t begin = begin_;
         const std::uint32_t count = count_;
@@ -51,6 +54,7 @@ private:
                 next += cell < count ? 1 : 0;
             }
             sides.resize(next - sides.data());
+            faces_seen_ += end - first;
         }
     }
 
@@ -58,7 +62,12 @@ private:
     std::uint32_t count_;
     Buffer<std::uint32_t> starts_;
     Buffer<MeshIndex> faces_;
+    std::size_t faces_seen_ = 0;
 };
+
+std::size_t face_on(MeshIndex side) {
+    return side < 0 ? ~side : side;
+}
 
 /// The corners of a quadrilateral, or of a triangle with its second corner twice. A comparison gives -1 in
 /// each lane where it holds.
@@ -107,7 +116,7 @@ public:
 private:
     static constexpr std::size_t max_sides = 6;
 
-    FoamPolyMesh::Face face_of(MeshIndex side) const { return mesh_.face(side < 0 ? ~side : side); }
+    FoamPolyMesh::Face face_of(MeshIndex side) const { return mesh_.face(face_on(side)); }
 
     Quad corners_of(FoamPolyMesh::Face face) const {
         const PackedArray<MeshIndex>& points = mesh_.face_points;
@@ -193,7 +202,17 @@ geometry::ConnectivityBuilder foam_cells_between(const FoamPolyMesh& mesh, const
     assembler.cells.types.reserve(end - begin);
     assembler.cells.offsets.reserve(end - begin + 1);
     assembler.cells.corners.reserve(8 * (end - begin));
-    for (std::size_t cell = 0; cell < end - begin; ++cell) assembler.add(faces[cell]);
+    // A face takes two reads from memory, of which the second depends on the first.
+    constexpr std::size_t lead = 6;
+    const std::size_t prefetched =
+        faces.is_scattered() && end - begin > 2 * lead ? end - begin - 2 * lead : 0;
+    for (std::size_t cell = 0; cell < end - begin; ++cell) {
+        if (cell < prefetched) {
+            for (const MeshIndex side : faces[cell + 2 * lead]) mesh.prefetch_offset(face_on(side));
+            for (const MeshIndex side : faces[cell + lead]) mesh.prefetch_points(face_on(side));
+        }
+        assembler.add(faces[cell]);
+    }
     return std::move(assembler.cells);
 }
 
