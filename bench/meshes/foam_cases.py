@@ -89,8 +89,8 @@ def write_fields(case: Path, centres: np.ndarray) -> None:
 
 
 def write_snappy(case: Path, cells: float) -> None:
-    # Refinement nearly doubles the cells of the background.
-    side = round((cells / 1.8) ** (1 / 3))
+    # Refinement adds about two fifths to the cells of the background.
+    side = round((cells / 1.4) ** (1 / 3))
     corners = " ".join(f"({x * math.tau} {y * math.tau} {z * math.tau})"
                        for z in (0, 1) for x, y in ((0, 0), (1, 0), (1, 1), (0, 1)))
     control(case, "binary")
