@@ -81,7 +81,7 @@ oscar_folder(director USES parser)
 oscar_folder(stage USES base)
 oscar_folder(geometry USES stage LIBRARIES Boost::headers ${gemmi_library} PkgConfig::qhull TBB::tbb)
 oscar_folder(formats USES geometry
-    LIBRARIES Boost::headers ${gemmi_library} nlohmann_json::nlohmann_json PkgConfig::zstd pugixml::pugixml TBB::tbb ZLIB::ZLIB)
+    LIBRARIES Boost::headers FastFloat::fast_float ${gemmi_library} nlohmann_json::nlohmann_json PkgConfig::zstd pugixml::pugixml TBB::tbb ZLIB::ZLIB)
 set_source_files_properties(formats/particles/cif_block.cpp PROPERTIES COMPILE_OPTIONS -std=c++17 SKIP_PRECOMPILE_HEADERS ON)
 oscar_folder(classes USES director geometry)
 oscar_folder(liaisons USES classes formats LIBRARIES Boost::headers PkgConfig::ode)

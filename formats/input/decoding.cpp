@@ -61,11 +61,12 @@ private:
 
 /// Guesses the encoding from a file's first bytes. Answers UTF-8 for data that must not be converted.
 std::string_view encoding_of_start(std::string_view start) {
+    if (!is_text(start)) return utf8_encoding;
     const std::string_view encoding = encoding_of(start);
     if (encoding != windows_encoding) return encoding;
     // The start may end inside a character.
     const std::size_t line_end = start.find_last_of("\r\n");
-    if (!is_text(start) || encoding_of(start.substr(0, line_end)) == utf8_encoding) return utf8_encoding;
+    if (encoding_of(start.substr(0, line_end)) == utf8_encoding) return utf8_encoding;
     // Raw numbers may follow a header of text, and VTK's XML states an encoding of its own.
     const std::string lowered = lower_case(start);
     const auto has = [&](const char* marker) { return lowered.find(marker) != std::string::npos; };

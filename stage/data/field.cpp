@@ -45,12 +45,33 @@ std::size_t add_in_lanes(std::span<const float> values, std::vector<Range>& comp
     return done;
 }
 
-/// A `Width` of 0 stands for any.
-template <std::size_t Width>
+/// Adds the squared lengths of 3D vectors in loops that vectorise. Returns how many values it has added.
+std::size_t add_squares_in_lanes(std::span<const float> values, Range& range) {
+    constexpr std::size_t lanes = 8;
+    std::array<double, lanes> low{};
+    std::array<double, lanes> high{};
+    low.fill(infinity);
+    high.fill(-infinity);
+    std::size_t done = 0;
+    for (std::array<double, 3 * lanes> squares{}; done + squares.size() <= values.size();
+         done += squares.size()) {
+        for (std::size_t i = 0; i < squares.size(); ++i)
+            squares[i] = static_cast<double>(values[done + i]) * values[done + i];
+        for (std::size_t i = 0; i < lanes; ++i) {
+            const double sum = squares[3 * i] + squares[3 * i + 1] + squares[3 * i + 2];
+            const double finite = sum + 0 * sum;  // or else NaN
+            low[i] = finite < low[i] ? finite : low[i];
+            high[i] = finite > high[i] ? finite : high[i];
+        }
+    }
+    range.add(Range{std::ranges::min(low), std::ranges::max(high)});
+    return done;
+}
+
 Range range_of_magnitudes(std::span<const float> values, std::size_t width) {
-    if constexpr (Width != 0) width = Width;
     Range squares;
-    for (std::size_t at = 0; at + width <= values.size(); at += width)
+    for (std::size_t at = width == 3 ? add_squares_in_lanes(values, squares) : 0; at + width <= values.size();
+         at += width)
         squares.add(squared_length(&values[at], width));
     if (squares.empty()) return squares;
     return {static_cast<float>(std::sqrt(squares.low)), static_cast<float>(std::sqrt(squares.high))};
@@ -62,9 +83,7 @@ FieldInfo ranges_of(std::span<const float> values, std::size_t width) {
         for (std::size_t c = 0; c < width && at + c < values.size(); ++c)
             info.components[c].add(values[at + c]);
     }
-    info.range = width == 1   ? info.components[0]
-                 : width == 3 ? range_of_magnitudes<3>(values, width)
-                              : range_of_magnitudes<0>(values, width);
+    info.range = width == 1 ? info.components[0] : range_of_magnitudes(values, width);
     return info;
 }
 
