@@ -55,11 +55,4 @@ PointSet points_in_rows(std::string_view doubles, std::size_t width) {
     return points;
 }
 
-std::vector<Vec3> positions_from(const std::vector<double>& numbers, std::size_t width) {
-    std::vector<Vec3> positions(numbers.size() / width);
-    for (std::size_t i = 0; i < positions.size(); ++i)
-        positions[i] = {numbers[i * width], numbers[i * width + 1], width > 2 ? numbers[i * width + 2] : 0};
-    return positions;
-}
-
 }  // namespace oscar::geometry

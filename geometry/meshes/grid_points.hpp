@@ -16,7 +16,5 @@ std::vector<Vec3> lattice_corners(const std::array<MeshIndex, 3>& grid, const Ve
 PointSet rectilinear_grid_points(const std::array<std::vector<double>, 3>& axes);
 /// Reads rows of two or three doubles as a binary file has them, at any address.
 PointSet points_in_rows(std::string_view doubles, std::size_t width);
-/// Reads rows of two or three numbers.
-std::vector<Vec3> positions_from(const std::vector<double>& numbers, std::size_t width);
 
 }  // namespace oscar::geometry
