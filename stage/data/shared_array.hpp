@@ -22,8 +22,8 @@ public:
     SharedArray() = default;
 
     /// Takes over the vector's memory, without copying it.
-    SharedArray(std::vector<T>&& items) { take(std::move(items)); }
-    SharedArray(Buffer<T>&& items) { take(std::move(items)); }
+    SharedArray(std::vector<T>&& items) { take(items); }
+    SharedArray(Buffer<T>&& items) { take(items); }
 
     /// Makes a view. The items must stay where they are, and unchanged, for as long as `owner` lives. It is
     /// released with the last copy of the array, which may be on any thread.
@@ -60,7 +60,7 @@ public:
 
 private:
     template <class Vector>
-    void take(Vector items) {
+    void take(Vector& items) {
         if (items.empty()) return;
         auto vector = std::make_shared<const Vector>(std::move(items));
         items_ = *vector;
