@@ -34,8 +34,7 @@ namespace oscar::test {
 namespace {
 
 using Target = std::function<void(const std::string&)>;
-using Read =
-    std::function<Geometry(const formats::Extent&, const std::string&, const geometry::WantedFields&)>;
+using Read = std::function<Geometry(const formats::Extent&, std::string_view, const geometry::WantedFields&)>;
 
 /// Half of all inputs arrive as a stream.
 formats::DataFile file_of(const std::string& bytes) {
@@ -53,10 +52,10 @@ std::vector<geometry::WeightedStep> read_steps(formats::ScannerPtr (*scan)(const
     std::vector<geometry::WeightedStep> steps;
     while (const std::optional<formats::Step> step = scanner->next()) {
         const formats::Extent& extent = step->parts[0];
-        Geometry geometry =
-            read(extent,
-                 formats::read_extent(extent, extent.is_rearranged ? formats::sort_rows_by_time(file) : file),
-                 std::nullopt);
+        Geometry geometry = read(
+            extent,
+            formats::read_extent(extent, extent.is_rearranged ? formats::sort_rows_by_time(file) : file).view,
+            std::nullopt);
         assert_invariants(geometry);
         Summary::of(geometry);
         if (steps.size() < 2 && geometry.common().bounds().radius() < max_geometry_size)
@@ -139,7 +138,7 @@ void read_mesh_files(formats::ScannerPtr (*scan)(const formats::DataFile&), std:
     const std::optional<formats::Step> step = scanner->next();
     for (const formats::Extent& extent : step ? step->parts : std::vector<formats::Extent>())
         Summary::of(formats::field_format.read(
-            extent, formats::read_extent(extent, formats::DataFile(extent.path, true)), std::nullopt));
+            extent, formats::read_extent(extent, formats::DataFile(extent.path, true)).view, std::nullopt));
 }
 
 /// The input is a geometry file and, after any form feed, a variable's. A case file may come first.

@@ -25,7 +25,7 @@ std::pair<CellMesh, double> step_of_mesh_file(const std::string& path, int index
     std::vector<Geometry> parts;
     for (const formats::Extent& part : step->parts)
         parts.push_back(formats::field_format.read(
-            part, formats::read_extent(part, formats::DataFile(part.path, true)), std::nullopt));
+            part, formats::read_extent(part, formats::DataFile(part.path, true)).view, std::nullopt));
     return {geometry::join_parts(parts).as<CellMesh>(), step->time.value_or(-1)};
 }
 
