@@ -5,7 +5,8 @@
 
 #include <cmath>
 
-#include "formats/particles/columns.hpp"
+#include "formats/particles/label_builders.hpp"
+#include "stage/data/geometry.hpp"
 
 namespace oscar::formats {
 
@@ -26,16 +27,18 @@ struct AtomLabel {
     double radius = NAN;
 };
 
-/// Builds the fields of one step. An optional field that no atom has a value for is omitted.
+/// The labels of one step, or of one block of it.
 class AtomLabelFields {
 public:
     void add(const AtomLabel& label);
-    void add_to(ParticleSet& atoms);
+    /// Gives the atoms the fields of all parts, but no optional field that no atom has a value for. Any
+    /// `residue_numbers` take the place of those in the labels.
+    static void add_to(ParticleSet& atoms, std::span<const AtomLabelFields> parts,
+                       SharedArray<float> residue_numbers = {});
 
 private:
     CategoryFieldBuilder names_, residue_names_, insertions_, chains_, segments_, alternatives_, elements_;
-    std::vector<float> residue_numbers_;
-    std::vector<float> masses_, occupancies_, b_factors_, charges_, radii_;
+    LabelValues residue_numbers_, masses_, occupancies_, b_factors_, charges_, radii_;
 };
 
 }  // namespace oscar::formats

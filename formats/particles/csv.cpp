@@ -246,8 +246,7 @@ ParticleSet read_csv(const Extent& extent, std::string_view bytes, const geometr
     TableLayout head{.separator = context.separator,
                      .decimal_sign = context.decimal_sign,
                      .has_thousands_dots = context.points_part_thousands,
-                     .preamble = context.preamble,
-                     .first_line = extent.first_line};
+                     .preamble = context.preamble};
     for (std::size_t c = 0; c < context.names.size(); ++c)
         head.columns.push_back({context.names[c], "", context.contents[c]});
     ColumnLayout layout = layout_of(head);
@@ -257,15 +256,21 @@ ParticleSet read_csv(const Extent& extent, std::string_view bytes, const geometr
         layout.id = static_cast<int>(layout.names.size());
         layout.names.emplace_back();
     }
-    ColumnReader reader(layout, wanted, std::count(bytes.begin(), bytes.end(), '\n') + 1, bytes.size());
-    const DataFile body(extent.path, bytes_in_memory(std::string(bytes) + "\n"), false);
-    for (TableRows rows(body, head); rows.next();) {
-        Cells cells = rows.cells();
-        const std::string id = name_column >= 0 ? id_for_name(cells[name_column]) : "";
-        cells.push_back(id);
-        reader.add_cells(cells, rows.line(), head);
-    }
-    ParticleSet atoms = reader.finish(extent);
+    const auto parse = [&](RowParser& parser, std::string_view text, std::uint64_t first_line) {
+        TableLayout own = head;
+        own.first_line = first_line;
+        const DataFile body(extent.path, bytes_in_memory(std::string(text) + "\n"), false);
+        for (TableRows rows(body, own); parser.wants_rows() && rows.next();) {
+            Cells cells = rows.cells();
+            const std::string id = name_column >= 0 ? id_for_name(cells[name_column]) : "";
+            cells.push_back(id);
+            parser.add_cells(cells, rows.line(), head);
+        }
+    };
+    // A quoted cell may go over several lines.
+    const std::vector parts =
+        bytes.find('"') == std::string_view::npos ? split_at_line_ends(bytes) : std::vector{bytes};
+    ParticleSet atoms = ColumnReader(layout, wanted).read({parts, extent.first_line, 1}, extent, parse);
     geometry::respell_elements(atoms);
     return atoms;
 }

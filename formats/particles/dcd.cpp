@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "base/archive.hpp"
+#include "formats/particles/dcd_positions.hpp"
 #include "formats/particles/dialects.hpp"
 
 namespace oscar::formats {
@@ -67,27 +68,27 @@ std::optional<PeriodicCell> take_cell(BinaryReader& reader, const DcdLayout& lay
     return PeriodicCell::of_lengths({n[0], n[2], n[5]}, angles);
 }
 
-/// Reads the atoms at `free_indices`, or all atoms if that is null.
-std::optional<PeriodicCell> take_step(BinaryReader& reader, const DcdLayout& layout,
-                                      const std::vector<std::uint32_t>* free_indices,
-                                      std::vector<Vec3>& positions) {
-    const std::optional<PeriodicCell> cell = layout.has_cell ? take_cell(reader, layout) : std::nullopt;
-    const std::size_t count = free_indices != nullptr ? free_indices->size() : positions.size();
-    for (int axis = 0; axis < 3; ++axis) {
+struct DcdStep {
+    std::optional<PeriodicCell> cell;
+    DcdPositions positions;
+};
+
+DcdStep take_step(BinaryReader& reader, const DcdLayout& layout, std::uint64_t count) {
+    DcdStep step{layout.has_cell ? take_cell(reader, layout) : std::nullopt,
+                 {.is_big_endian = layout.is_big_endian}};
+    for (std::string_view& axis : step.positions.axes) {
         layout.expect_marker(reader, 4 * count);
-        for (std::size_t i = 0; i < count; ++i)
-            positions[free_indices != nullptr ? (*free_indices)[i] : i][axis] = reader.take<float>();
+        axis = reader.take_bytes(4 * count);
         layout.expect_marker(reader, 4 * count);
     }
-    return cell;
+    return step;
 }
 
 /// A DCD has no origin. Some programs have the box's corner at (0, 0, 0), some its middle, and some neither.
-Vec3 corner_in_fractions(const std::vector<Vec3>& positions, const PeriodicCell& cell) {
-    const Mat3 inverse = glm::inverse(cell.edges);
-    Bounds occupied;
-    const Vec3 periodic(cell.wraps[0], cell.wraps[1], cell.wraps[2]);
-    for (const Vec3& position : positions) occupied.add(inverse * position * periodic);
+Vec3 corner_in_fractions(const DcdPositions& positions, const PeriodicCell& cell) {
+    Mat3 periodic(0);
+    for (int axis = 0; axis < 3; ++axis) periodic[axis][axis] = cell.wraps[axis] ? 1 : 0;
+    const Bounds occupied = positions.bounds_after(periodic * glm::inverse(cell.edges));
     // The atoms lie within the box or, where molecules stick out, all over it.
     const Vec3 slack = glm::abs(1.0 - (occupied.high - occupied.low)) / 2.0 + 0.01;
     const auto fits = [&](double middle) {
@@ -140,14 +141,12 @@ public:
 
 private:
     void locate_cell_origin(const Extent& first) {
-        const std::string bytes = file_.read(first.offset, first.length);
-        BinaryReader reader(bytes, layout_.is_big_endian, file_.path, first.offset);
-        std::vector<Vec3> positions(layout_.atoms);
-        const std::optional<PeriodicCell> cell = take_step(reader, layout_, nullptr, positions);
+        const Bytes bytes = file_.map(first.offset, first.length);
+        BinaryReader reader(bytes.view, layout_.is_big_endian, file_.path, first.offset);
+        const auto [cell, positions] = take_step(reader, layout_, layout_.atoms);
         if (!cell) return;
         // VMD writes edges of 1 where there is no box.
-        layout_.has_real_cell =
-            cell->edges != Mat3(1) || particles_in_rows(positions, first).bounds().radius() < 2;
+        layout_.has_real_cell = cell->edges != Mat3(1) || positions.bounds_after(Mat3(1)).radius() < 2;
         layout_.corner = corner_in_fractions(positions, *cell);
     }
 
@@ -212,26 +211,30 @@ private:
     double picoseconds_ = 0;
 };
 
+/// The list of free atoms, and then all atoms' positions in the first step.
+std::pair<std::vector<std::uint32_t>, DcdPositions> take_fixed_atoms(BinaryReader header,
+                                                                     const DcdLayout& layout) {
+    std::vector<std::uint32_t> free_indices(layout.free_atoms);
+    layout.take_marker(header);
+    for (std::uint32_t& index : free_indices) {
+        index = header.take<std::uint32_t>() - 1;
+        if (index >= layout.atoms) throw header.corruption_error("the list of free atoms is damaged");
+    }
+    layout.take_marker(header);
+    return {std::move(free_indices), take_step(header, layout, layout.atoms).positions};
+}
+
 ParticleSet read_dcd(const Extent& extent, std::string_view bytes, const geometry::WantedFields& /*wanted*/) {
     const auto layout = from_bytes<DcdLayout>(extent.context);
-    std::vector<Vec3> positions(layout.atoms);  // the scan has seen that the file holds as many
-    std::vector<std::uint32_t> free_indices;
-    if (extent.header_length > 0) {
-        BinaryReader header(bytes, layout.is_big_endian, extent.path, extent.header_offset);
-        layout.take_marker(header);
-        for (std::uint32_t i = 0; i < layout.free_atoms; ++i) {
-            free_indices.push_back(header.take<std::uint32_t>() - 1);
-            if (free_indices.back() >= layout.atoms)
-                throw header.corruption_error("the list of free atoms is damaged");
-        }
-        layout.take_marker(header);
-        take_step(header, layout, nullptr, positions);
-    }
-    BinaryReader reader(std::string_view(bytes).substr(extent.header_length), layout.is_big_endian,
-                        extent.path, extent.offset);
-    const std::optional<PeriodicCell> cell =
-        take_step(reader, layout, extent.header_length > 0 ? &free_indices : nullptr, positions);
-    ParticleSet atoms = particles_in_rows(positions, extent);
+    BinaryReader reader(bytes.substr(extent.header_length), layout.is_big_endian, extent.path, extent.offset);
+    const bool is_partial = extent.header_length > 0;
+    const auto [free_indices, first] =
+        is_partial
+            ? take_fixed_atoms({bytes, layout.is_big_endian, extent.path, extent.header_offset}, layout)
+            : std::pair<std::vector<std::uint32_t>, DcdPositions>();
+    const auto [cell, own] = take_step(reader, layout, is_partial ? layout.free_atoms : layout.atoms);
+    ParticleSet atoms = particles_in_rows(
+        is_partial ? first.points_with(own, free_indices, extent) : own.points(extent), extent);
     if (cell && layout.has_real_cell)
         atoms.cell = {cell->edges * layout.corner + 0.0, cell->edges, cell->wraps};
     if (layout.has_fourth_axis) atoms.left_out = "the atoms have a fourth coordinate, which is left out";

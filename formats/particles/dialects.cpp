@@ -4,8 +4,9 @@
 
 #include <algorithm>
 #include <cmath>
-#include <numeric>
 
+#include "base/archive.hpp"
+#include "base/for_each_block.hpp"
 #include "base/numbers.hpp"
 #include "base/text.hpp"
 
@@ -51,9 +52,9 @@ std::optional<PeriodicCell> crystal_cell(const Vec3& lengths, const Vec3& angles
     return cell;
 }
 
-std::optional<PeriodicCell> cell_fitted_to_atoms(std::optional<PeriodicCell> cell, const ParticleSet& atoms) {
-    if (!PeriodicBoundaries(cell).is_periodic() || atoms.points.empty()) return cell;
-    const Bounds atom_bounds = atoms.bounds();
+std::optional<PeriodicCell> cell_fitted_to_atoms(std::optional<PeriodicCell> cell,
+                                                 const Bounds& atom_bounds) {
+    if (!PeriodicBoundaries(cell).is_periodic() || atom_bounds.empty()) return cell;
     // Only atoms that fill the box give the same answer in every step.
     const bool fills = atom_bounds.radius() > 0.5 * cell->bounds().radius();
     if (fills && glm::length(atom_bounds.centre()) < 0.2 * glm::length(cell->centre()))
@@ -61,21 +62,45 @@ std::optional<PeriodicCell> cell_fitted_to_atoms(std::optional<PeriodicCell> cel
     return cell;
 }
 
+ParticleSet particles_in_rows(PointSet points, const Extent& extent) {
+    ParticleSet particles{std::move(points)};
+    const std::size_t count = particles.points.size();
+    particles.ids = *extent.remembered("row ids", hash_of(std::uint64_t{count}), [&] {
+        Buffer<std::int64_t> ids(count);
+        for_each_item(count, [&](std::size_t i) { ids[i] = static_cast<std::int64_t>(i) + 1; });
+        return SharedArray(std::move(ids));
+    });
+    particles.tracking = Tracking::by_row;
+    return particles;
+}
+
 ParticleSet particles_in_rows(const std::vector<Vec3>& positions, const Extent& extent) {
-    for (const Vec3& position : positions) {
-        if (std::isfinite(position.x + position.y + position.z)) continue;
+    PointSet points;
+    points.set_points(positions);
+    if (!std::ranges::all_of(positions, [](const Vec3& one) { return std::isfinite(one.x + one.y + one.z); }))
+        check_finite_positions(points, extent);
+    return particles_in_rows(std::move(points), extent);
+}
+
+void check_finite_positions(const PointSet& atoms, const Extent& extent) {
+    for (const Vec3f& point : atoms.points) {
+        if (std::isfinite(point.x) && std::isfinite(point.y) && std::isfinite(point.z)) continue;
         throw corruption_error_at(
             extent.path, extent.offset,
-            fmt::format("atom {} of this step has no finite position", &position - positions.data() + 1))
+            fmt::format("atom {} of this step has no finite position", &point - atoms.points.data() + 1))
             .hint("the simulation may have blown up");
     }
-    std::vector<std::int64_t> ids(positions.size());
-    std::iota(ids.begin(), ids.end(), 1);
-    ParticleSet particles;
-    particles.ids = std::move(ids);
-    particles.tracking = Tracking::by_row;
-    particles.set_points(positions);
-    return particles;
+}
+
+Vec3 origin_for(const Bounds& bounds) {
+    PointSet corners;
+    if (!bounds.empty()) corners.set_points({bounds.low, bounds.high});
+    return corners.origin;
+}
+
+bool needs_no_origin(const Bounds& part) {
+    // In its own radii, a box is less than one farther from (0, 0, 0) than any box within it.
+    return glm::length(part.centre()) < 8 * part.radius();
 }
 
 }  // namespace oscar::formats

@@ -47,8 +47,16 @@ std::uint64_t checked_atom_count(double count, const Location& where);
 /// The number after `key=` or `key:` in a title. A `key` with capitals matches in any letter case.
 std::optional<double> number_after(std::string_view title, std::string_view key);
 
-/// Particles that are tracked by row, with the ids 1, 2, 3 and so on. Throws if a position is not finite.
+/// Particles that are tracked by row, with the ids 1, 2, 3 and so on, which all steps share.
+ParticleSet particles_in_rows(PointSet points, const Extent& extent);
+/// The same, but it throws if a position is not finite.
 ParticleSet particles_in_rows(const std::vector<Vec3>& positions, const Extent& extent);
+/// Throws if a position is not finite.
+void check_finite_positions(const PointSet& atoms, const Extent& extent);
+/// The origin that `set_points` would choose for positions that fill these bounds.
+Vec3 origin_for(const Bounds& bounds);
+/// Whether the origin is certain to be (0, 0, 0) for any positions of which some fill these bounds.
+bool needs_no_origin(const Bounds& part);
 
 inline constexpr double angstroms_per_nm = 10;
 
@@ -56,7 +64,7 @@ inline constexpr double angstroms_per_nm = 10;
 std::optional<PeriodicCell> crystal_cell(const Vec3& lengths, const Vec3& angles, std::string_view group);
 /// For formats that state no origin: a box that is filled by atoms round (0, 0, 0), as CHARMM and NAMD have
 /// them, is centred there.
-std::optional<PeriodicCell> cell_fitted_to_atoms(std::optional<PeriodicCell> cell, const ParticleSet& atoms);
+std::optional<PeriodicCell> cell_fitted_to_atoms(std::optional<PeriodicCell> cell, const Bounds& atom_bounds);
 
 inline constexpr const char* assembly_notice =
     "the file also tells how copies of its atoms make up an assembly; those copies are left out";

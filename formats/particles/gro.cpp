@@ -8,6 +8,7 @@
 #include "formats/particles/dialects.hpp"
 #include "formats/particles/pdb_numbers.hpp"
 #include "formats/particles/row_scanner.hpp"
+#include "formats/particles/step_arrays.hpp"
 
 namespace oscar::formats {
 namespace {
@@ -53,7 +54,7 @@ public:
 
     std::optional<Step> next() override {
         constexpr std::uint64_t max_title_lines = 20;
-        if (!stream_.next_with_content() || line().text == "\x1A") return std::nullopt;
+        if (!stream_->next_with_content() || line().text == "\x1A") return std::nullopt;
         const Extent step_extent = begin_extent();
         // The title may be blank or a number, so the count is the last number before the rows.
         std::string title;
@@ -61,7 +62,7 @@ public:
         Location count_location;
         while (!count || (*count != 0 && lone_number(line().text)) ||
                (*count == 0 && !is_box_line(line().text))) {
-            if (!stream_.is_terminated()) return mark_truncated(step_extent);
+            if (!stream_->is_terminated()) return mark_truncated(step_extent);
             if (line().number > step_extent.first_line + max_title_lines || is_gro_row(line().text))
                 throw line().error("the number of atoms is missing before this line");
             if (const auto number = lone_number(line().text)) {
@@ -70,13 +71,13 @@ public:
             } else {
                 title = line().text;
             }
-            if (!stream_.next_with_content()) return mark_truncated(step_extent);
+            if (!stream_->next_with_content()) return mark_truncated(step_extent);
         }
         const std::uint64_t atoms = checked_atom_count(*count, count_location);
         Extent extent = begin_extent();
-        if (atoms > 0 && (!skip_rows(atoms, true, ends_rows) || !stream_.next_with_content()))
+        if (atoms > 0 && (!skip_rows(atoms, true, ends_rows) || !stream_->next_with_content()))
             return mark_truncated(step_extent);
-        if (!stream_.is_terminated() &&
+        if (!stream_->is_terminated() &&
             (line().text.size() < box_length_ || split_words(line().text).size() < 3))
             return mark_truncated(step_extent);
         if (is_gro_row(line().text) && !is_box_line(line().text))
@@ -108,48 +109,104 @@ std::optional<PeriodicCell> parse_box(const Line& line) {
     return PeriodicCell::of_edges(Mat3(n[0], n[3], n[4], n[5], n[1], n[6], n[7], n[8], n[2]));
 }
 
-ParticleSet read_gro(const Extent& extent, std::string_view bytes, const geometry::WantedFields& wanted) {
-    std::vector<Vec3> positions;
-    std::vector<float> velocities;
-    AtomLabelFields labels;
-    OverflowingCounter residues(5, 1);
-    std::optional<GroRow> layout;
-    Lines lines(bytes, extent.path, extent.first_line);
-    while (lines.next() && !lines.rest().empty()) {
-        const Line& line = lines.line();
-        if (trimmed(line.text)[0] == '#') continue;
-        GroRow row(line.text);
-        // Stars in a number hide its point, so the rows above must say where it lies.
-        if (row.width == 0 && line.text.find('*') != std::string_view::npos) {
-            row.missing_indent = 0;
-            row.width = layout ? layout->width : 8;
-        }
-        if (row.width == 0) {
-            throw line.error("the columns of this row are not where GRO has them")
-                .hint("they are fixed: five letters each for four labels, then three numbers of equal width");
-        }
-        layout = row;
-        const auto number = [&](std::size_t index) {
-            return line.number_in(row.number(index)) * angstroms_per_nm;
+/// Reads the rows of one step.
+class GroReader {
+public:
+    GroReader(const Extent& extent, std::string_view rows, bool wants_velocities)
+        : extent_(extent),
+          blocks_(split_at_line_ends(rows), extent.first_line, labels_width),
+          usual_width_(GroRow(take_line(rows)).width),
+          points_(blocks_),
+          labels_(blocks_.all().size()),
+          velocities_(wants_velocities ? labels_.size() : 0) {}
+
+    ParticleSet read(std::string_view last_line) {
+        Buffer<float> residue_numbers;
+        residue_numbers.reserve(blocks_.capacity());
+        OverflowingCounter residues(5, 1);
+        const auto count_residues = [&](const TextBlock& block) {
+            for_each_row(block, [&](const GroRow& row, const Line& /*line*/) {
+                residue_numbers.push_back(static_cast<float>(residues.next(row.cell(0, 5)).value_or(0)));
+            });
         };
-        positions.push_back({number(0), number(1), number(2)});
-        if (!row.number(3).empty() && is_wanted(wanted, "velocity")) {
-            velocities.resize(3 * positions.size() - 3, NAN);
-            for (std::size_t c = 3; c < 6; ++c) velocities.push_back(static_cast<float>(number(c)));
+        blocks_.parse([&](TextBlock& block) { parse(block); }, count_residues);
+        ParticleSet atoms = particles_in_rows(points_.finish(extent_), extent_);
+        Lines box(last_line, extent_.path, blocks_.end_line());
+        box.next();
+        atoms.cell = cell_fitted_to_atoms(parse_box(box.line()), atoms.bounds());
+        if (residue_numbers.size() != atoms.points.size()) throw changed_while_read().at(extent_.location());
+        AtomLabelFields::add_to(atoms, labels_, std::move(residue_numbers));
+        if (!std::ranges::all_of(velocities_, &std::vector<float>::empty)) atoms.set_field(velocity_field());
+        return atoms;
+    }
+
+private:
+    void for_each_row(const TextBlock& block, const auto& visit) const {
+        std::size_t width = usual_width_ > 0 ? usual_width_ : 8;
+        for (Lines lines(block.text, extent_.path, block.first_line); lines.next();) {
+            const Line& line = lines.line();
+            if (trimmed(line.text)[0] == '#') continue;
+            GroRow row(line.text);
+            // Stars in a number hide its point, so the rows above must say where it lies.
+            if (row.width == 0 && line.text.find('*') != std::string_view::npos) {
+                row.missing_indent = 0;
+                row.width = width;
+            }
+            width = row.width;
+            if (width == 0) row.missing_indent = 0;
+            visit(row, line);
         }
-        line.number_in(row.cell(0, 5));  // throws unless the residue number is valid
-        labels.add({.name = row.cell(10, 5),
-                    .residue_name = row.cell(5, 5),
-                    .residue_number = static_cast<double>(residues.next(row.cell(0, 5)).value_or(0))});
     }
-    ParticleSet atoms = particles_in_rows(positions, extent);
-    atoms.cell = cell_fitted_to_atoms(parse_box(lines.line()), atoms);
-    labels.add_to(atoms);
-    if (!velocities.empty()) {
-        velocities.resize(3 * positions.size(), NAN);
-        atoms.set_field(Field::of("velocity", std::move(velocities), 3));
+
+    void parse(TextBlock& block) {
+        std::vector<Vec3> positions;
+        positions.reserve(block.rows.size());
+        for_each_row(block, [&](const GroRow& row, const Line& line) {
+            if (row.width == 0) {
+                throw line.error("the columns of this row are not where GRO has them")
+                    .hint(
+                        "they are fixed: five letters each for four labels, then three numbers of equal "
+                        "width");
+            }
+            const auto number = [&](std::size_t index) {
+                return line.number_in(row.number(index)) * angstroms_per_nm;
+            };
+            positions.push_back({number(0), number(1), number(2)});
+            if (!velocities_.empty() && !row.number(3).empty()) {
+                std::vector<float>& velocities = velocities_[block.rows.number];
+                velocities.resize(3 * positions.size() - 3, NAN);
+                for (std::size_t c = 3; c < 6; ++c) velocities.push_back(static_cast<float>(number(c)));
+            }
+            line.number_in(row.cell(0, 5));  // throws unless the residue number is valid
+            labels_[block.rows.number].add({.name = row.cell(10, 5), .residue_name = row.cell(5, 5)});
+        });
+        block.keep_rows(positions.size());
+        points_.put(block.rows, std::move(positions));
     }
-    return atoms;
+
+    Field velocity_field() {
+        Buffer<float> all(3 * blocks_.capacity());
+        for_each_index(velocities_.size(), [&](std::size_t block) {
+            const Block& rows = blocks_.all()[block].rows;
+            velocities_[block].resize(3 * rows.size(), NAN);
+            std::ranges::copy(velocities_[block], all.data() + 3 * rows.begin);
+        });
+        return Field::of("velocity", blocks_.without_gaps(std::move(all), 3), 3);
+    }
+
+    const Extent& extent_;
+    TextBlocks blocks_;
+    std::size_t usual_width_;
+    PointArray points_;
+    std::vector<AtomLabelFields> labels_;
+    std::vector<std::vector<float>> velocities_;
+};
+
+ParticleSet read_gro(const Extent& extent, std::string_view bytes, const geometry::WantedFields& wanted) {
+    // One more than the offset, so that `npos` becomes 0.
+    const std::size_t box_offset = bytes.rfind('\n', bytes.size() - 2) + 1;
+    return GroReader(extent, bytes.substr(0, box_offset), is_wanted(wanted, "velocity"))
+        .read(bytes.substr(box_offset));
 }
 
 ScannerPtr scan_gro(const DataFile& file) {

@@ -109,8 +109,8 @@ void derive_images(ParticleSet& atoms, const PeriodicCell& cell) {
     const std::size_t width = sources[2].is_known() ? 3 : 2;
     const Mat3 to_images = glm::inverse(to_columns);
     const Mat3 to_fractions = glm::inverse(cell.edges);
-    std::vector<float> images(atoms.points.size() * width);
-    for (std::size_t i = 0; i < atoms.points.size(); ++i) {
+    Buffer<float> images(atoms.points.size() * width);
+    for_each_item(atoms.points.size(), [&](std::size_t i) {
         const Vec3 position = atoms.position(i);
         const Vec3 fraction = to_fractions * (position - cell.corner);
         Vec3 offset(0);
@@ -122,7 +122,7 @@ void derive_images(ParticleSet& atoms, const PeriodicCell& cell) {
         }
         const Vec3f crossings = glm::round(to_images * offset) + 0.0;  // and no -0
         std::copy_n(&crossings.x, width, &images[width * i]);
-    }
+    });
     atoms.set_field(Field::of("image", std::move(images), width));
 }
 
@@ -155,16 +155,18 @@ ParticleSet read_lammps_dump(const Extent& extent, std::string_view bytes,
         is_wanted(wanted, "image") && std::min({layout.find("ix"), layout.find("iy"), layout.find("iz")}) < 0;
     if (needed && (derives_images || is_mixed)) needed->insert(needed->end(), {"ix", "iy", "iz"});
     if (needed && derives_images) needed->insert(needed->end(), {"xu", "yu", "zu", "xsu", "ysu", "zsu"});
-    ColumnReader reader(std::move(layout), needed, header.atoms, lines.rest().size());
-    reader.add_lines(lines.rest(), extent.path, lines.line().number + 1);
-    for (const TiltShift& shift : tilt_shifts(coordinates, header.cell)) {
-        const std::span<const double> flags = reader.numbers_named("i" + axis_name(shift.edge));
-        for (std::size_t i = 0; i < flags.size(); ++i)
-            reader.positions[i][shift.axis] += shift.per_image * flags[i];
-    }
-    if (is_scaled) unscale(reader.positions, coordinates, *header.cell);
-
-    ParticleSet atoms = reader.finish(extent);
+    const std::vector<TiltShift> shifts = tilt_shifts(coordinates, header.cell);
+    const auto parse = [&](RowParser& rows, std::string_view text, std::uint64_t first_line) {
+        rows.add_lines(text, extent.path, first_line);
+        for (const TiltShift& shift : shifts) {
+            const int flags = layout.find("i" + axis_name(shift.edge));
+            for (std::size_t i = 0; flags >= 0 && i < rows.columns[flags].numbers.size(); ++i)
+                rows.positions[i][shift.axis] += shift.per_image * rows.columns[flags].numbers[i];
+        }
+        if (is_scaled) unscale(rows.positions, coordinates, *header.cell);
+    };
+    TextBlocks blocks(split_at_line_ends(lines.rest()), lines.line().number + 1, layout.names.size());
+    ParticleSet atoms = ColumnReader(layout, needed).read(std::move(blocks), extent, parse);
     if (header.cell) atoms.cell = cell_around(atoms, coordinates, *header.cell);
     if (!header.column("id")) atoms.tracking = Tracking::none;
     if (atoms.cell && derives_images) derive_images(atoms, *atoms.cell);

@@ -34,15 +34,15 @@ public:
         Extent extent = begin_extent();
         extent.offset += *column;
         std::string text(line().text.substr(*column));
-        while (!stream_.is_terminated() || !dump_item(line().text).value_or("").starts_with("atoms")) {
-            if (!stream_.next()) return mark_truncated(extent);
+        while (!stream_->is_terminated() || !dump_item(line().text).value_or("").starts_with("atoms")) {
+            if (!stream_->next()) return mark_truncated(extent);
             if (line().number > extent.first_line + max_header_lines) break;
             text.append("\n").append(line().text);
         }
         Lines lines(text, file_.path, extent.first_line);
         const DumpHeader header = DumpHeader::read(lines);
         if (!skip_rows(header.atoms, false, is_item)) return mark_truncated(extent);
-        if (!stream_.is_terminated() && split_words(line().text).size() < header.columns.size())
+        if (!stream_->is_terminated() && split_words(line().text).size() < header.columns.size())
             return mark_truncated(extent);
         extend(extent);
 
@@ -62,7 +62,7 @@ private:
 
     /// Advances to the line where the next step starts, and returns the step's offset in that line.
     std::optional<std::size_t> find_step() {
-        while (stream_.next_with_content()) {
+        while (stream_->next_with_content()) {
             const std::string_view text = line().text;
             if (is_item(text)) return 0;
             // What LAMMPS prints can stop in the middle of a line.
@@ -70,7 +70,7 @@ private:
                 return text.find("ITEM: ");
             if (has_console_output_ || (!has_complete_step_ && line().number < max_header_lines)) continue;
             if (!has_complete_step_) break;
-            if (!stream_.is_terminated())
+            if (!stream_->is_terminated())
                 return text == "\x1A" ? std::nullopt : mark_truncated(begin_extent());
             throw line().error(
                 fmt::format("this step announces {}, but has more rows", counted(last_count_, "atom")));

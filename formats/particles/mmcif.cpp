@@ -101,8 +101,8 @@ ParticleSet read_mmcif(const Extent& extent, std::string_view bytes,
     if (!ids.empty() && ids[0] <= std::ssize(ids) &&
         std::adjacent_find(ids.begin(), ids.end(), std::greater_equal<>()) == ids.end())
         atoms.ids = std::move(ids);
-    atoms.cell = cell_fitted_to_atoms(parse_cell(block), atoms);
-    labels.add_to(atoms);
+    atoms.cell = cell_fitted_to_atoms(parse_cell(block), atoms.bounds());
+    AtomLabelFields::add_to(atoms, {&labels, 1});
     return atoms;
 }
 

@@ -28,7 +28,7 @@ std::vector<std::string_view> values_in(std::string_view line) {
 class MmcifScanner final : public RowScanner {
 public:
     explicit MmcifScanner(const DataFile& file) : RowScanner(file, "mmCIF") {
-        if (!stream_.next_with_content() || !find_rows())
+        if (!stream_->next_with_content() || !find_rows())
             throw Error("this file has no rows of `_atom_site`").in_file(file_.path);
     }
 
@@ -44,13 +44,13 @@ public:
             const std::vector<std::string_view> values = values_in(line().text);
             // The model is known only if its number is on the row's first line.
             if (count % width_ == 0 && model_column_ < values.size() &&
-                (stream_.is_terminated() || values.size() == width_)) {
+                (stream_->is_terminated() || values.size() == width_)) {
                 if (has_control_character(values[model_column_]))
                     throw line().error("this line is damaged: it holds a control character");
                 if (model && *model != values[model_column_]) break;
                 model = values[model_column_];
             }
-            if (!stream_.is_terminated() && count % width_ == 0 && values.size() < width_ &&
+            if (!stream_->is_terminated() && count % width_ == 0 && values.size() < width_ &&
                 count == last_count_) {
                 mark_truncated(begin_extent());
                 has_row_ = false;
@@ -86,7 +86,7 @@ private:
                     {"a cell that is stated after the atoms is left out", file_.path, line().number, false});
             if (tag.starts_with("data_")) {
                 follows_rows = false;
-                block_offset_ = stream_.begin();
+                block_offset_ = stream_->begin();
                 block_line_ = line().number;
             }
             // A list of one operation is no loop.
@@ -97,16 +97,16 @@ private:
                 if (tag == "_atom_site.pdbx_pdb_model_num") model_column_ = width_;
                 ++width_;
             } else if (width_ > 0) {
-                header_length_ = stream_.begin() - block_offset_;
+                header_length_ = stream_->begin() - block_offset_;
                 has_row_ = true;
             }
-        } while (!has_row_ && stream_.next_with_content());
+        } while (!has_row_ && stream_->next_with_content());
         return has_row_;
     }
 
     void advance() {
         bool has_passed_comment = false;
-        while ((has_row_ = stream_.next()) && values_in(line().text).empty())
+        while ((has_row_ = stream_->next()) && values_in(line().text).empty())
             has_passed_comment = has_passed_comment || !trimmed(line().text).empty();
         has_ended_ = !has_row_ && !has_passed_comment;
         const std::string start = has_row_ ? lower_case(trimmed(line().text).substr(0, 5)) : "";

@@ -6,6 +6,8 @@
 #include "base/text.hpp"
 #include "formats/input/file_series.hpp"
 #include "formats/particles/dialects.hpp"
+#include "geometry/particles/particles.hpp"
+#include "stage/data/wide_values.hpp"
 
 namespace oscar::formats {
 namespace {
@@ -100,13 +102,28 @@ ScannerPtr scan_particles(const DataFile& file) {
     return std::make_unique<TaggingScanner>(dialect_of(file), file);
 }
 
+/// Gives a step the very ids and labels of the one read before, where they are the same.
+void share_lasting_arrays(ParticleSet& atoms, const Extent& extent) {
+    const auto share = [&](const std::string& name, auto& items) {
+        items = *extent.remembered(name, hash_items(items), [&] { return items; });
+    };
+    if (atoms.tracking == Tracking::by_id) share("ids", atoms.ids);
+    for (Field& field : atoms.fields) {
+        if (geometry::is_static_field(field.info) && wide_values(field) == nullptr)
+            share("field " + field.info.name, field.values);
+    }
+}
+
 Geometry read_particles(const Extent& extent, std::string_view bytes, const geometry::WantedFields& wanted) {
     Extent untagged = extent;
     untagged.context.erase(0, 1);
+    const Dialect* found = &csv;
     for (const Dialect* dialect : {&lammps_dump, &xyz, &gro, &pdb, &mmcif, &psf, &dcd, &xtc}) {
-        if (dialect->tag == extent.context.at(0)) return dialect->read(untagged, bytes, wanted);
+        if (dialect->tag == extent.context.at(0)) found = dialect;
     }
-    return csv.read(untagged, bytes, wanted);
+    ParticleSet atoms = found->read(untagged, bytes, wanted);
+    if (!extent.is_for_summary) share_lasting_arrays(atoms, extent);
+    return atoms;
 }
 
 }  // namespace

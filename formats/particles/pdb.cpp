@@ -6,6 +6,7 @@
 #include "formats/particles/atom_label_fields.hpp"
 #include "formats/particles/dialects.hpp"
 #include "formats/particles/pdb_numbers.hpp"
+#include "formats/particles/step_arrays.hpp"
 #include "geometry/blending/matching.hpp"
 #include "stage/data/wide_values.hpp"
 
@@ -58,105 +59,167 @@ void take_pqr_numbers(std::string_view row, AtomLabel& label) {
     label.radius = parse_number(radius).value_or(NAN);
 }
 
-/// Gathers the ATOM and HETATM records of one step, in the file's order, which a trajectory depends on.
-class PdbAtoms {
+constexpr std::size_t min_atom_record_bytes = 54;
+
+/// An ATOM or HETATM record.
+class AtomRecord {
 public:
-    void add(const Line& line) {
-        // A serial of six digits takes a blank before it, or pushes the rest of the row on.
-        const bool is_shifted = line.text.size() > 35 && is_digit(line.text[6]) && is_digit(line.text[11]) &&
-                                line.text[35] == '.';
-        const std::string_view row = line.text.substr(is_shifted ? 1 : 0);
-        add_position(row, line);
-        const std::size_t begin = is_digit(line.text[4]) ? 4 : (is_digit(line.text[5]) ? 5 : 6);
-        const std::string_view serial = fixed_field(line.text, begin, (is_shifted ? 12 : 11) - begin);
-        serials_.push_back({serial, serial_column_.next(serial).value_or(0)});
-        add_label(row, line);
+    /// A serial of six digits takes a blank before it, or pushes the rest of the row on.
+    explicit AtomRecord(const Line& line)
+        : line_(line),
+          is_shifted_(line.text.size() > 35 && is_digit(line.text[6]) && is_digit(line.text[11]) &&
+                      line.text[35] == '.'),
+          row_(line.text.substr(is_shifted_ ? 1 : 0)) {}
+
+    /// Only `position` may be asked of a record that is not.
+    bool is_long_enough() const { return row_.size() >= min_atom_record_bytes; }
+
+    Vec3 position() const {
+        if (!is_long_enough() || row_.find('\t') < min_atom_record_bytes) {
+            throw line_.error("the columns of this row are not where PDB has them")
+                .hint("they are fixed: x, y and z lie in columns 31 to 54");
+        }
+        Vec3 position;
+        for (int axis = 0; axis < 3; ++axis) {
+            const std::string_view cell = fixed_field(row_, 30 + 8 * axis, 8);
+            position[axis] = line_.number_in(cell);
+            if (std::ranges::any_of(cell, [](char letter) { return letter == 'd' || letter == 'D'; }))
+                throw line_.error("a PDB position is a plain decimal", cell);
+        }
+        return position;
     }
 
-    ParticleSet finish(const Extent& extent, std::span<const std::string_view> bond_records) {
-        ParticleSet atoms = particles_in_rows(positions_, extent);
-        labels_.add_to(atoms);
-        atoms.left_out = left_out_;
-        atoms.cell = cell_fitted_to_atoms(parse_cryst1(extent.context, extent), atoms);
-        std::vector<std::int64_t> ids(serials_.size());
-        std::ranges::transform(serials_, ids.begin(), &PdbSerial::number);
-        if (std::ranges::adjacent_find(ids, std::greater_equal<>()) == ids.end()) {
-            atoms.ids = std::move(ids);
-        } else {
-            // Sorting would tear the residues apart.
-            atoms.set_field(field_from(geometry::serial_field, std::vector<double>(ids.begin(), ids.end())));
-        }
-        add_conect_bonds(atoms, serials_, bond_records);
-        return atoms;
+    std::string_view serial() const {
+        const std::size_t begin = is_digit(line_.text[4]) ? 4 : (is_digit(line_.text[5]) ? 5 : 6);
+        return fixed_field(line_.text, begin, (is_shifted_ ? 12 : 11) - begin);
+    }
+    // Simulation programs give residues a fourth letter, and some their numbers a fifth digit.
+    std::string_view name() const { return fixed_field(row_, 12, 4); }
+    std::string_view residue_name() const { return fixed_field(row_, 17, 4); }
+    std::string_view residue_number() const { return fixed_field(row_, 22, is_digit(row_[26]) ? 5 : 4); }
+
+    /// All but the residue's number.
+    AtomLabel label() const {
+        AtomLabel label{.name = name(),
+                        .residue_name = residue_name(),
+                        .insertion = is_digit(row_[26]) ? ' ' : row_[26],
+                        .chain = fixed_field(row_, 21, 1),
+                        .segment = fixed_field(row_, 72, 4),
+                        .alternative = row_[16],
+                        .element = fixed_field(row_, 76, 2),
+                        .occupancy = parse_number(fixed_field(row_, 54, 6)).value_or(NAN),
+                        .b_factor = parse_number(fixed_field(row_, 60, 6)).value_or(NAN),
+                        .charge = parse_formal_charge(fixed_field(row_, 78, 2))};
+        take_pqr_numbers(row_, label);
+        return label;
     }
 
 private:
-    void add_position(std::string_view row, const Line& line) {
-        constexpr std::size_t end_of_position = 54;
-        if (row.size() < end_of_position || row.find('\t') < end_of_position) {
-            throw line.error("the columns of this row are not where PDB has them")
-                .hint("they are fixed: x, y and z lie in columns 31 to 54");
-        }
-        Vec3& position = positions_.emplace_back();
-        for (int axis = 0; axis < 3; ++axis) {
-            const std::string_view cell = fixed_field(row, 30 + 8 * axis, 8);
-            position[axis] = line.number_in(cell);
-            if (cell.find_first_of("dD") != std::string_view::npos)
-                throw line.error("a PDB position is a plain decimal", cell);
-        }
+    const Line& line_;
+    bool is_shifted_;
+    std::string_view row_;
+};
+
+/// The serials and residue numbers of one step. They count on from row to row, so they are read in order.
+class PdbNumbering {
+public:
+    explicit PdbNumbering(std::size_t max_atoms) {
+        serials.reserve(max_atoms);
+        residue_numbers.reserve(max_atoms);
     }
 
-    void add_label(std::string_view row, const Line& line) {
-        // Simulation programs give residues a fourth letter, and some their numbers a fifth digit.
-        const bool is_long = is_digit(row[26]);
-        AtomLabel label{.name = fixed_field(row, 12, 4),
-                        .residue_name = fixed_field(row, 17, 4),
-                        .insertion = is_long ? ' ' : row[26],
-                        .chain = fixed_field(row, 21, 1),
-                        .segment = fixed_field(row, 72, 4),
-                        .alternative = row[16],
-                        .element = fixed_field(row, 76, 2),
-                        .occupancy = parse_number(fixed_field(row, 54, 6)).value_or(NAN),
-                        .b_factor = parse_number(fixed_field(row, 60, 6)).value_or(NAN),
-                        .charge = parse_formal_charge(fixed_field(row, 78, 2))};
-        take_pqr_numbers(row, label);
-        const std::string_view cell = fixed_field(row, 22, is_long ? 5 : 4);
+    void add(const AtomRecord& atom, std::uint64_t line) {
+        serials.push_back({atom.serial(), serial_column_.next(atom.serial()).value_or(0)});
+        const std::string_view cell = atom.residue_number();
         // Where stars stand for the numbers, a residue ends when its name changes or its first atom comes
         // again.
-        const bool is_new_residue = label.residue_name != first_.residue_name || label.name == first_.name;
+        const bool is_new_residue = atom.residue_name() != first_.residue_name || atom.name() == first_.name;
         const std::optional<std::int64_t> number = residue_column_.next(cell, is_new_residue);
         if (!number && !cell.empty())
-            left_out_ = "residue numbers that are not in their columns, as in line " +
-                        std::to_string(line.number) + ", are taken for 0";
-        label.residue_number = static_cast<double>(number.value_or(0));
-        if (is_new_residue || label.residue_number != first_.residue_number) first_ = label;
-        labels_.add(label);
+            left_out = "residue numbers that are not in their columns, as in line " + std::to_string(line) +
+                       ", are taken for 0";
+        const auto residue = static_cast<double>(number.value_or(0));
+        if (is_new_residue || residue != first_.residue_number)
+            first_ = {atom.name(), atom.residue_name(), residue};
+        residue_numbers.push_back(static_cast<float>(residue));
     }
 
-    std::vector<Vec3> positions_;
-    std::vector<PdbSerial> serials_;
-    AtomLabelFields labels_;
+    void add_serials_to(ParticleSet& atoms) const {
+        const auto numbers = [&]<class T>(Buffer<T> all) {
+            for_each_item(all.size(), [&](std::size_t i) { all[i] = static_cast<T>(serials[i].number); });
+            return all;
+        };
+        if (std::ranges::adjacent_find(serials, std::greater_equal<>(), &PdbSerial::number) ==
+            serials.end()) {
+            atoms.ids = numbers(Buffer<std::int64_t>(serials.size()));
+        } else {
+            // Sorting would tear the residues apart.
+            atoms.set_field(field_from(geometry::serial_field, numbers(Buffer<double>(serials.size()))));
+        }
+    }
+
+    Buffer<PdbSerial> serials;
+    Buffer<float> residue_numbers;
+    std::string left_out;
+
+private:
     OverflowingCounter serial_column_{5, 2};  // a TER record takes a serial too
     OverflowingCounter residue_column_{4, 1};
-    std::string left_out_;
     AtomLabel first_;  ///< The first atom of the current residue.
 };
 
-ParticleSet read_pdb(const Extent& extent, std::string_view bytes, const geometry::WantedFields& /*wanted*/) {
-    PdbAtoms atoms;
-    for (Lines lines(std::string_view(bytes).substr(extent.header_length), extent.path, extent.first_line);
-         lines.next();) {
+bool is_conect(std::string_view line) {
+    return lower_case(line.substr(0, 6)) == "conect";
+}
+
+void parse_atoms(TextBlock& block, const std::string& path, PointArray& points, AtomLabelFields& labels) {
+    std::vector<Vec3> positions;
+    positions.reserve(block.rows.size());
+    for (Lines lines(block.text, path, block.first_line); lines.next();) {
         if (is_pdb_atom(lines.line().text)) {
-            atoms.add(lines.line());
+            const AtomRecord atom(lines.line());
+            positions.push_back(atom.position());
+            labels.add(atom.label());
         } else if (is_corrupt_atom(lines.line().text)) {
             throw lines.line().error("the name of this record is damaged: it holds a stray character");
         }
     }
+    block.keep_rows(positions.size());
+    points.put(block.rows, std::move(positions));
+}
+
+/// Keeps the atoms in the file's order, which a trajectory depends on.
+ParticleSet read_pdb(const Extent& extent, std::string_view bytes, const geometry::WantedFields& /*wanted*/) {
     std::vector<std::string_view> bond_records;
-    for (Lines lines(bytes, extent.path); lines.next();) {
-        if (lower_case(lines.line().text.substr(0, 6)) == "conect") bond_records.push_back(lines.line().text);
+    for (Lines lines(bytes.substr(0, extent.header_length), extent.path); lines.next();) {
+        if (is_conect(lines.line().text)) bond_records.push_back(lines.line().text);
     }
-    return atoms.finish(extent, bond_records);
+    TextBlocks blocks(split_at_line_ends(bytes.substr(extent.header_length)), extent.first_line,
+                      min_atom_record_bytes);
+    PointArray points(blocks);
+    std::vector<AtomLabelFields> labels(blocks.all().size());
+    PdbNumbering numbering(blocks.capacity());
+    const auto follow = [&](const TextBlock& block) {
+        for (Lines lines(block.text, extent.path, block.first_line); lines.next();) {
+            const Line& line = lines.line();
+            if (!is_pdb_atom(line.text)) {
+                if (is_conect(line.text)) bond_records.push_back(line.text);
+            } else if (const AtomRecord atom(line); atom.is_long_enough()) {
+                numbering.add(atom, line.number);
+            }
+        }
+    };
+    blocks.parse(
+        [&](TextBlock& block) { parse_atoms(block, extent.path, points, labels[block.rows.number]); },
+        follow);
+    ParticleSet atoms = particles_in_rows(points.finish(extent), extent);
+    if (numbering.serials.size() != atoms.points.size()) throw changed_while_read().at(extent.location());
+    AtomLabelFields::add_to(atoms, labels, std::move(numbering.residue_numbers));
+    atoms.left_out = numbering.left_out;
+    atoms.cell = cell_fitted_to_atoms(parse_cryst1(extent.context, extent), atoms.bounds());
+    numbering.add_serials_to(atoms);
+    add_conect_bonds(atoms, numbering.serials, bond_records);
+    return atoms;
 }
 
 }  // namespace

@@ -8,6 +8,10 @@
 namespace oscar::formats {
 namespace {
 
+bool is_no_atom_record(std::string_view line) {
+    return !is_pdb_atom(line) && !line.starts_with("TER") && !line.starts_with("ANISOU");
+}
+
 /// A step ends at ENDMDL, at END, or where the next MODEL begins.
 class PdbScanner final : public RowScanner {
 public:
@@ -22,7 +26,8 @@ public:
         bool has_atoms = false;
         bool has_begun = false;  // something shows that a step is to follow
         bool is_in_model = false;
-        while (std::exchange(is_line_held_, false) || stream_.next()) {
+        std::uint64_t atom_lines = 0;
+        while (std::exchange(is_line_held_, false) || stream_->next()) {
             const std::string_view text = line().text;
             const std::string record = is_pdb_atom(text) ? "atom" : lower_case(trimmed(text.substr(0, 6)));
             if (record.empty()) continue;
@@ -36,16 +41,20 @@ public:
             if (record == "remark") note_assembly(text);
             if (record == "title") step = {number_after(text, "t"), number_after(text, "Step")};
             has_atoms = has_atoms || record == "atom";
+            if (record == "atom" && stream_->is_terminated() && ++atom_lines % 1024 == 0) {
+                skip_quickly(4 * extent->length, UINT64_MAX, is_no_atom_record);
+                extend(*extent);
+            }
             is_in_model = is_in_model || record.starts_with("model");
             const bool is_closing =
                 record == "end" || record == "master" || record == "conect" || record == "\x1A";
             has_begun = has_begun || has_atoms || is_in_model || record == "title" ||
-                        (!stream_.is_terminated() && !is_closing);
+                        (!stream_->is_terminated() && !is_closing);
         }
         constexpr std::size_t end_of_position = 54;
         const bool is_truncated = has_complete_step_
                                       ? has_begun && (was_last_step_closed_ || !has_atoms)
-                                      : has_atoms && !stream_.is_terminated() && is_pdb_atom(line().text) &&
+                                      : has_atoms && !stream_->is_terminated() && is_pdb_atom(line().text) &&
                                             (is_in_model || line().text.size() < end_of_position);
         if (is_truncated) return mark_truncated(*extent);
         if (has_atoms) return finish(std::move(step), *extent, false);
@@ -98,6 +107,7 @@ private:
 bool is_pdb_atom(std::string_view line) {
     if (line.size() < 6 || (line[0] != 'A' && line[0] != 'H' && line[0] != 'a' && line[0] != 'h'))
         return false;
+    if (line.starts_with("ATOM ") || line.starts_with("HETATM")) return true;
     const std::string record = lower_case(line.substr(0, 6));
     return record == "hetatm" || (record.starts_with("atom") && (is_blank(record[4]) || is_digit(record[4])));
 }

@@ -77,8 +77,8 @@ ParticleSet read_psf(const Extent& extent, std::string_view bytes, const geometr
         charges.push_back(static_cast<float>(line.number_in(words[6])));
     }
     ParticleSet atoms = particles_in_rows(std::vector<Vec3>(charges.size(), Vec3(0)), extent);
-    labels.add_to(atoms);
-    atoms.set_field(types.finish("type"));
+    AtomLabelFields::add_to(atoms, {&labels, 1});
+    atoms.set_field(CategoryFieldBuilder::join("type", std::array{&std::as_const(types)}));
     atoms.set_field(Field::of("charge", std::move(charges)));
     const auto bonds = find_section(lines, "nbond");
     if (bonds > 0U) {

@@ -4,7 +4,9 @@
 
 #include <algorithm>
 
+#include "base/interrupt.hpp"
 #include "base/text.hpp"
+#include "formats/particles/text_blocks.hpp"
 
 namespace oscar::formats {
 namespace {
@@ -22,13 +24,67 @@ std::size_t digits_at_end(std::string_view row) {
     return std::count_if(significant.begin(), significant.end(), is_digit);
 }
 
+/// The start of some text.
+struct PassedLines {
+    std::uint64_t bytes = 0;
+    std::uint64_t lines = 0;
+    std::uint64_t rows = 0;  ///< The lines that have content.
+};
+
+/// Leaves a line with no end, or with a byte order mark, to `LineStream`.
+PassedLines lines_before(std::string_view text, bool (*stops)(std::string_view)) {
+    PassedLines passed;
+    for (std::size_t end = text.find('\n'); end != std::string_view::npos; end = text.find('\n', end + 1)) {
+        std::string_view row = text.substr(passed.bytes, end - passed.bytes);
+        if (row.ends_with('\r')) row.remove_suffix(1);
+        const auto* first = std::find_if_not(row.begin(), row.end(), is_blank);
+        const bool has_content = first != row.end() && *first != '#';
+        if (has_content && (row.starts_with("\xEF\xBB\xBF") || stops(row))) break;
+        passed = {end + 1, passed.lines + 1, passed.rows + (has_content ? 1 : 0)};
+    }
+    return passed;
+}
+
 }  // namespace
 
+std::uint64_t RowScanner::skip_quickly(std::uint64_t max_bytes, std::uint64_t max_rows,
+                                       bool (*stops)(std::string_view)) {
+    constexpr std::uint64_t max_window = 16 << 20;
+    if (file_.is_stream) return 0;  // the bytes may be long in coming
+    PassedLines all{stream_->end(), line().number};
+    for (bool goes_on = true; goes_on && max_bytes > 0;) {
+        check_interrupt();
+        const Bytes window = file_.map(all.bytes, std::min(max_bytes, max_window));
+        max_bytes -= std::min(max_bytes, max_window);
+        const std::vector<std::string_view> parts =
+            split_at_line_ends(window.view.substr(0, window.view.rfind('\n') + 1));
+        const auto found =
+            map_blocks(parts.size(), [&](Block one) { return lines_before(parts[one.begin], stops); }, 1);
+        goes_on = !parts.empty();
+        for (std::size_t i = 0; i < parts.size() && goes_on; ++i) {
+            const bool fits = all.rows + found[i].rows <= max_rows;
+            if (fits)
+                all = {all.bytes + found[i].bytes, all.lines + found[i].lines, all.rows + found[i].rows};
+            goes_on = fits && found[i].bytes == parts[i].size();
+        }
+    }
+    stream_.emplace(file_, all.bytes, all.lines + 1);
+    return all.rows;
+}
+
 bool RowScanner::skip_rows(std::uint64_t count, bool has_first, bool (*starts_step)(std::string_view)) {
-    for (std::uint64_t rows = 0; rows < count; ++rows) {
-        if ((rows > 0 || !has_first) && !stream_.next_with_content()) return false;
+    constexpr std::uint64_t rows_between_skips = 1024;
+    const std::uint64_t first_byte = stream_->end();
+    for (std::uint64_t rows = 0, next_skip = rows_between_skips; rows < count; ++rows) {
+        if (rows == next_skip && count - rows > rows_between_skips) {
+            // A little short of where the step should end, by the length of its rows so far.
+            const std::uint64_t left = count - rows - rows_compared;
+            rows += skip_quickly((stream_->end() - first_byte) / rows * left * 15 / 16, left, starts_step);
+            next_skip = rows + rows_between_skips;
+        }
+        if ((rows > 0 || !has_first) && !stream_->next_with_content()) return false;
         const std::string_view row = line().text;
-        if (!stream_.is_terminated() && (rows + 1 < count || !looks_complete(row))) return false;
+        if (!stream_->is_terminated() && (rows + 1 < count || !looks_complete(row))) return false;
         if (starts_step(row)) {
             throw line().error(fmt::format("the step before this line announces {}, but has {}",
                                            counted(count, "atom"), rows));

@@ -88,14 +88,17 @@ private:
 ParticleSet read_xtc(const Extent& extent, std::string_view bytes, const geometry::WantedFields& /*wanted*/) {
     BinaryReader reader(bytes, true, extent.path, extent.offset);
     const XtcHeader header(reader);
-    std::vector<Vec3> positions;
-    if (header.atoms > max_uncompressed_atoms)
-        positions = unpack_xtc_positions(reader, header.atoms, header.has_long_length);
-    while (positions.size() < header.atoms)
-        positions.push_back({reader.take<float>(), reader.take<float>(), reader.take<float>()});
-    for (Vec3& position : positions) position *= angstroms_per_nm;
+    if (header.atoms > max_uncompressed_atoms) {
+        UnpackedPositions unpacked = unpack_xtc_positions(reader, header.atoms, header.has_long_length);
+        ParticleSet atoms = particles_in_rows(std::move(unpacked.points), extent);
+        atoms.cell = cell_fitted_to_atoms(PeriodicCell::of_edges(header.edges), unpacked.bounds);
+        return atoms;
+    }
+    std::vector<Vec3> positions(header.atoms);
+    for (Vec3& position : positions)
+        position = Vec3{reader.take<float>(), reader.take<float>(), reader.take<float>()} * angstroms_per_nm;
     ParticleSet atoms = particles_in_rows(positions, extent);
-    atoms.cell = cell_fitted_to_atoms(PeriodicCell::of_edges(header.edges), atoms);
+    atoms.cell = cell_fitted_to_atoms(PeriodicCell::of_edges(header.edges), atoms.bounds());
     return atoms;
 }
 

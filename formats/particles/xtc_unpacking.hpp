@@ -6,7 +6,12 @@
 
 namespace oscar::formats {
 
-/// Unpacks the positions of one step, in nanometres. `reader` must be at the step's precision field.
-std::vector<Vec3> unpack_xtc_positions(BinaryReader& reader, std::uint32_t atoms, bool has_long_length);
+struct UnpackedPositions {
+    PointSet points;
+    Bounds bounds;  ///< As the step states them.
+};
+
+/// Unpacks the positions of one step, in angstroms. `reader` must be at the step's precision field.
+UnpackedPositions unpack_xtc_positions(BinaryReader& reader, std::uint32_t atoms, bool has_long_length);
 
 }  // namespace oscar::formats

@@ -26,17 +26,17 @@ public:
     std::optional<Step> next() override {
         if (!find_count()) return std::nullopt;
         Extent extent = begin_extent();
-        if (!stream_.is_terminated()) return mark_truncated(extent);
+        if (!stream_->is_terminated()) return mark_truncated(extent);
         last_count_ = checked_atom_count(lone_number(line().text).value_or(NAN), line().locate());
-        if (!stream_.next() || !stream_.is_terminated()) return mark_truncated(extent);
+        if (!stream_->next() || !stream_->is_terminated()) return mark_truncated(extent);
         std::string title(line().text);
         std::uint64_t title_line = line().number;
         // Where every other line is blank, the title comes later.
         bool has_first = false;
         if (trimmed(title).empty() && last_count_ > 0) {
-            if (!stream_.next_with_content()) return mark_truncated(extent);
+            if (!stream_->next_with_content()) return mark_truncated(extent);
             has_first = is_xyz_row(line().text) || line().text.find("**") != std::string_view::npos ||
-                        !stream_.is_terminated();
+                        !stream_->is_terminated();
             if (!has_first) {
                 title = line().text;
                 title_line = line().number;
@@ -57,7 +57,7 @@ public:
 private:
     bool find_count() {
         constexpr std::uint64_t max_preamble_lines = 20;
-        while (stream_.next_with_content()) {
+        while (stream_->next_with_content()) {
             if (lone_number(line().text)) return true;
             if (is_console_output() || line().text == "\x1A" ||
                 (!has_complete_step_ && line().number < max_preamble_lines && !is_xyz_row(line().text)))
@@ -196,11 +196,14 @@ ParticleSet read_xyz(const Extent& extent, std::string_view bytes, const geometr
     const auto properties = value_of(title.text, "properties");
     geometry::WantedFields needed = wanted;
     if (needed) needed->insert(needed->end(), {"name", "Z"});
-    ColumnReader reader(properties ? layout_from_properties(*properties, title)
-                                   : plain_layout(has_row ? lines.line().text : ""),
-                        needed, std::count(rest.begin(), rest.end(), '\n') + 1, rest.size());
-    reader.add_lines(rest, extent.path, title.number + 1);
-    ParticleSet atoms = reader.finish(extent);
+    const ColumnLayout layout = properties ? layout_from_properties(*properties, title)
+                                           : plain_layout(has_row ? lines.line().text : "");
+    const auto parse = [&](RowParser& rows, std::string_view text, std::uint64_t first_line) {
+        rows.add_lines(text, extent.path, first_line);
+    };
+    ParticleSet atoms =
+        ColumnReader(layout, needed)
+            .read({split_at_line_ends(rest), title.number + 1, layout.names.size()}, extent, parse);
     atoms.cell = parse_lattice(title);
     geometry::add_elements_from_symbols(
         atoms, title.text.find("Timestep") == std::string_view::npos);  // LAMMPS's numbers are types

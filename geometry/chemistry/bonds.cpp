@@ -1,9 +1,11 @@
 #include "geometry/chemistry/bonds.hpp"
 
 #include <algorithm>
+#include <atomic>
 
 #include "base/error.hpp"
 #include "geometry/chemistry/elements.hpp"
+#include "geometry/chemistry/key_groups.hpp"
 #include "geometry/chemistry/neighbours.hpp"
 #include "geometry/chemistry/periodic_images.hpp"
 #include "geometry/chemistry/residues.hpp"
@@ -18,16 +20,16 @@ constexpr double min_bond_length = 0.4;
 class BondRules {
 public:
     explicit BondRules(const ParticleSet& atoms)
-        : elements(atomic_numbers(atoms)),
-          residues_(atoms.points.size()),
-          alternatives_(atoms.find_field("altloc")) {
+        : elements(atomic_numbers(atoms)), alternatives_(atoms.find_field("altloc")) {
         const std::vector<Residue> residues = residues_of(atoms);
         has_residues_ = residues.size() > 1;
-        for (std::uint32_t r = 0; r < residues.size(); ++r) {
+        residues_.resize(has_residues_ ? atoms.points.size() : 0);
+        for_each_item(has_residues_ ? residues.size() : 0, [&](std::size_t r) {
             const bool is_solvent =
                 residues[r].kind == ResidueKind::water || residues[r].kind == ResidueKind::ion;
-            residues[r].for_each_atom([&](std::uint32_t atom) { residues_[atom] = {r, is_solvent}; });
-        }
+            residues[r].for_each_atom(
+                [&](std::uint32_t atom) { residues_[atom] = {static_cast<std::uint32_t>(r), is_solvent}; });
+        });
         for (int element = 1; element < std::ssize(radii_); ++element) {
             // The ions of the first two groups touch their neighbours without being bonded to them.
             constexpr std::array ionic{3, 11, 12, 19, 20, 37, 38, 55, 56};
@@ -37,6 +39,17 @@ public:
     }
 
     double radius(std::uint32_t atom) const { return radii_[elements[atom]]; }
+
+    /// No bond is longer.
+    double cutoff() const {
+        const auto largest_in = [&](Block block) {
+            double largest = 0;
+            for (std::size_t atom = block.begin; atom < block.end; ++atom)
+                largest = std::max(largest, radius(atom));
+            return largest;
+        };
+        return 2 * std::ranges::max(map_blocks(elements.size(), largest_in)) + tolerance;
+    }
 
     bool are_bonded(std::uint32_t a, std::uint32_t b, double squared_distance) const {
         const double max_length = radius(a) + radius(b) + tolerance;
@@ -52,8 +65,8 @@ public:
 
 private:
     struct Membership {
-        std::uint32_t residue = 0;
-        bool is_solvent = false;
+        std::uint32_t residue;
+        bool is_solvent;
     };
 
     bool are_alternatives(std::uint32_t a, std::uint32_t b) const {
@@ -63,7 +76,7 @@ private:
         return !first.empty() && !second.empty() && first != second;
     }
 
-    std::vector<Membership> residues_;
+    Buffer<Membership> residues_;
     const Field* alternatives_;
     std::array<double, 119> radii_{};
     bool has_residues_ = false;
@@ -83,44 +96,87 @@ Error too_many_bonds(double max_length) {
                              : "if they are not in angstroms, give a `bond_length=`");
 }
 
+/// Finds the bonds by distance, in the order of the bins.
+class BondSearch {
+public:
+    /// Without `rules`, all atoms within the cutoff are bonded.
+    BondSearch(const ParticleSet& atoms, std::span<const std::uint32_t> indices, double cutoff,
+               const BondRules* rules)
+        : atoms_(atoms),
+          cutoff_(cutoff),
+          rules_(rules),
+          images_(bonding_cell(atoms)),
+          neighbours_(atoms, indices, cutoff) {}
+
+    Buffer<Bond> find() const {
+        constexpr std::size_t max_per_atom = 16;
+        constexpr double max_images = 1000;
+        const auto too_many = [&] { return too_many_bonds(rules_ != nullptr ? 0 : cutoff_); };
+        if (images_.count_within(cutoff_) > max_images) throw too_many();
+        const std::size_t limit = max_per_atom * atoms_.points.size();
+        std::atomic<std::size_t> total = atoms_.bonds ? atoms_.bonds->size() : 0;
+        const auto search_block = [&](Block block) {
+            std::vector<Bond> found;
+            for (const Neighbours::Entry& atom : neighbours_.entries().subspan(block.begin, block.size())) {
+                add_bonds_of(atom, found);
+                if (total + found.size() > limit) throw too_many();
+            }
+            if ((total += found.size()) > limit) throw too_many();
+            return found;
+        };
+        return joined_lists<Buffer<Bond>>(map_blocks(neighbours_.entries().size(), search_block, 4096));
+    }
+
+private:
+    void add_bonds_of(const Neighbours::Entry& atom, std::vector<Bond>& found) const {
+        neighbours_.for_each_candidate(atom.bin, [&](const Neighbours::Entry& other) {
+            if (other.index < atom.index) return;
+            const auto try_bond = [&](const Vec3& step) {
+                if (rules_ == nullptr || rules_->are_bonded(atom.index, other.index, glm::dot(step, step)))
+                    found.push_back({atom.index, other.index});
+            };
+            images_.for_each_within(Vec3(other.point) - Vec3(atom.point), cutoff_, atom.index == other.index,
+                                    try_bond);
+        });
+    }
+
+    const ParticleSet& atoms_;
+    double cutoff_;
+    const BondRules* rules_;
+    PeriodicImages images_;
+    Neighbours neighbours_;
+};
+
+std::vector<Bond> sorted_bonds(std::span<const Bond> bonds, std::size_t atom_count) {
+    const KeyGroups by_atom =
+        grouped_by_key(bonds.size(), atom_count, [&](std::size_t i) { return bonds[i][0]; });
+    std::vector<Bond> sorted(bonds.size());
+    for_each_item(sorted.size(), [&](std::size_t i) { sorted[i] = bonds[by_atom.items[i]]; });
+    for_each_item(atom_count, [&](std::size_t atom) {
+        std::sort(sorted.begin() + by_atom.starts[atom], sorted.begin() + by_atom.starts[atom + 1]);
+    });
+    return sorted;
+}
+
 }  // namespace
 
 std::vector<Bond> find_bonds(const ParticleSet& atoms, double max_length) {
-    constexpr std::size_t max_per_atom = 16;
-    constexpr double max_images = 1000;
-    std::vector<Bond> bonds = atoms.bonds ? atoms.bonds->to_vector() : std::vector<Bond>();
-    if (atoms.has_all_bonds && max_length == 0) return bonds;
-    const BondRules rules(atoms);
-    std::vector<std::uint32_t> indices = all_indices(atoms);
-    if (max_length == 0) std::erase_if(indices, [&](std::uint32_t atom) { return rules.radius(atom) == 0; });
-    double cutoff = max_length;
-    for (std::size_t i = 0; max_length == 0 && i < indices.size(); ++i)
-        cutoff = std::max(cutoff, 2 * rules.radius(indices[i]) + tolerance);
-    if (indices.empty()) return bonds;
-
-    const PeriodicImages images(bonding_cell(atoms));
-    if (images.count_within(cutoff) > max_images) throw too_many_bonds(max_length);
-    const Neighbours neighbours(atoms, indices, cutoff);
-    std::vector<Bond> found;
-    for (const std::uint32_t a : indices) {
-        const auto try_bond = [&](std::uint32_t b, double squared_distance) {
-            if (max_length > 0 || rules.are_bonded(a, b, squared_distance)) found.push_back({a, b});
-        };
-        const Vec3 position = atoms.position(a);
-        neighbours.for_each_candidate(position, [&](std::uint32_t b) {
-            if (b < a) return true;
-            images.for_each_within(atoms.position(b) - position, cutoff, a == b,
-                                   [&](const Vec3& step) { try_bond(b, glm::dot(step, step)); });
-            return true;
-        });
-        if (bonds.size() + found.size() > max_per_atom * atoms.points.size())
-            throw too_many_bonds(max_length);
-    }
-    std::ranges::sort(bonds);
-    bonds.erase(std::unique(bonds.begin(), bonds.end()), bonds.end());
-    std::ranges::sort(found);
+    const std::size_t count = atoms.points.size();
+    const SharedArray<Bond> given = atoms.bonds.value_or(SharedArray<Bond>());
+    if (atoms.has_all_bonds && max_length == 0) return given.to_vector();
+    const std::optional<BondRules> rules =
+        max_length == 0 ? std::make_optional<BondRules>(atoms) : std::nullopt;
+    const auto indices = indices_passing<Buffer<std::uint32_t>>(
+        count, [&](std::size_t atom) { return !rules || rules->radius(atom) > 0; });
+    if (indices.empty()) return given.to_vector();
+    const Buffer<Bond> unsorted =
+        BondSearch(atoms, indices, rules ? rules->cutoff() : max_length, rules ? &*rules : nullptr).find();
+    std::vector<Bond> found = sorted_bonds(unsorted, count);
+    if (given.empty()) return found;
+    std::vector<Bond> known = sorted_bonds(given, count);
+    known.erase(std::unique(known.begin(), known.end()), known.end());
     std::vector<Bond> all;
-    std::ranges::set_union(bonds, found, std::back_inserter(all));
+    std::ranges::set_union(known, found, std::back_inserter(all));
     return all;
 }
 

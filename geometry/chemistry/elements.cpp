@@ -5,6 +5,7 @@
 #include <gemmi/elem.hpp>
 #include <map>
 
+#include "base/for_each_block.hpp"
 #include "base/numbers.hpp"
 #include "base/text.hpp"
 #include "geometry/chemistry/residues.hpp"
@@ -62,9 +63,12 @@ void set_elements(ParticleSet& atoms, const std::vector<std::uint8_t>& elements)
 }
 
 std::vector<std::uint8_t> elements_by_category(const Field& field, int (*element_of)(std::string_view)) {
-    const std::vector<float> found = field.map_categories(
-        [&](const std::string& category) { return static_cast<float>(element_of(category)); });
-    return {found.begin(), found.end()};
+    std::vector<std::uint8_t> table(field.info.categories.size());
+    std::ranges::transform(field.info.categories, table.begin(), element_of);
+    std::vector<std::uint8_t> found(field.item_count());
+    for_each_item(table.empty() ? 0 : found.size(),
+                  [&](std::size_t i) { found[i] = table[static_cast<std::uint32_t>(field.values[i])]; });
+    return found;
 }
 
 }  // namespace
@@ -129,16 +133,24 @@ bool names_elements(const FieldInfo& field) {
 
 Field element_field(const std::vector<std::uint8_t>& elements) {
     FieldInfo info{.name = "element", .components = {Range()}};
-    std::array<float, last_element + 1> indices{};
-    std::vector<float> values(elements.size());
-    for (std::size_t i = 0; i < elements.size(); ++i) {
-        float& index = indices[elements[i]];
-        if (index == 0) {
-            info.categories.push_back(symbol_of(elements[i]));
-            index = static_cast<float>(info.categories.size());
+    const auto first_seen = [&](Block block) {
+        std::array<bool, last_element + 1> is_seen{};
+        std::vector<std::uint8_t> seen;
+        for (const std::uint8_t element : std::span(elements).subspan(block.begin, block.size())) {
+            if (!std::exchange(is_seen[element], true)) seen.push_back(element);
         }
-        values[i] = index - 1;
+        return seen;
+    };
+    std::array<float, last_element + 1> counts{};  // of the categories, up to and with each element's
+    for (const std::vector<std::uint8_t>& seen : map_blocks(elements.size(), first_seen)) {
+        for (const std::uint8_t element : seen) {
+            if (counts[element] > 0) continue;
+            info.categories.push_back(symbol_of(element));
+            counts[element] = static_cast<float>(info.categories.size());
+        }
     }
+    Buffer<float> values(elements.size());
+    for_each_item(values.size(), [&](std::size_t i) { values[i] = counts[elements[i]] - 1; });
     return {std::move(info), std::move(values)};
 }
 
@@ -197,8 +209,7 @@ void add_elements_from_names(ParticleSet& atoms, const Field& given) {
     if (std::find(names.info.categories.begin(), names.info.categories.end(), "BB") !=
         names.info.categories.end())
         return;
-    std::map<float, int> by_mass;
-    for (const Residue& residue : residues_of(atoms)) {
+    const auto tell_elements = [&](const Residue& residue, std::map<float, int>& by_mass) {
         const bool is_ion =
             residue.kind == ResidueKind::ion || (residue.size() == 1 && residue.kind == ResidueKind::other);
         residue.for_each_atom([&](std::uint32_t i) {
@@ -214,7 +225,12 @@ void add_elements_from_names(ParticleSet& atoms, const Field& given) {
             if (elements[i] == 0 && !(residue.kind == ResidueKind::water && in_molecule[i] > 8))
                 elements[i] = is_ion ? as_ion[i] : in_molecule[i];
         });
-    }
+    };
+    const std::vector<Residue> residues = residues_of(atoms);
+    for_each_block(residues.size(), [&](Block block) {
+        std::map<float, int> by_mass;
+        for (std::size_t r = block.begin; r < block.end; ++r) tell_elements(residues[r], by_mass);
+    });
     set_elements(atoms, elements);
 }
 

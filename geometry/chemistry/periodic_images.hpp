@@ -20,7 +20,8 @@ public:
     /// these are a particle's own images, of which only one of each opposite pair counts.
     void for_each_within(const Vec3& step, double distance, bool is_own, const auto& visit) const {
         if (distance < unique_distance_) {
-            const Vec3 nearest = boundaries_.minimum_image(step);
+            const bool is_nearest = glm::dot(step, step) < unique_distance_ * unique_distance_;
+            const Vec3 nearest = is_nearest ? step : boundaries_.minimum_image(step);
             if (!is_own && glm::dot(nearest, nearest) <= distance * distance) visit(nearest);
             return;
         }

@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "base/text.hpp"
+#include "geometry/chemistry/key_groups.hpp"
 #include "geometry/chemistry/residue_structure.hpp"
 
 namespace oscar::geometry {
@@ -50,41 +51,63 @@ ResidueKind kind_named(const std::string& given) {
 /// Joins runs of atoms into residues, which it finds again by a hash of their labels.
 class ResidueGatherer {
 public:
-    ResidueGatherer(const ParticleSet& atoms, const std::vector<const Field*>& labels, std::size_t runs)
+    ResidueGatherer(const ParticleSet& atoms, const std::vector<const Field*>& labels,
+                    std::vector<Residue>& runs)
         : atoms_(atoms),
           labels_(labels),
           names_(atoms.find_field("name")),
           alternatives_(atoms.find_field("altloc")),
-          latest_(2 * runs + 1, none) {}
+          runs_(runs) {}
 
-    void add(const Residue& run) {
+    /// Leaves only the residues in `runs`.
+    void gather() {
+        const std::size_t hashes = 2 * runs_.size() + 1;
+        const KeyGroups alike = grouped_by_key(
+            runs_.size(), hashes, [&](std::size_t run) { return hash_of_labels(runs_[run]) % hashes; });
+        const std::vector<std::size_t> joined = map_blocks(hashes, [&](Block block) {
+            std::size_t count = 0;
+            for (std::size_t hash = block.begin; hash < block.end; ++hash)
+                count += alike[hash].size() > 1 ? join(alike[hash]) : 0;
+            return count;
+        });
+        if (std::ranges::max(joined) > 0)
+            std::erase_if(runs_, [](const Residue& run) { return run.size() == 0; });
+    }
+
+private:
+    std::size_t hash_of_labels(const Residue& run) const {
         std::size_t hash = 0;
         for (const Field* label : labels_)
             hash = hash * 1'000'003 + std::bit_cast<std::uint32_t>(label->scalar_at(run.begin));
-        std::uint32_t& latest = latest_[hash % latest_.size()];
-        if (Residue* owner = owner_of(run, latest))
-            return run.for_each_atom([&](std::uint32_t atom) { owner->extra_atoms.push_back(atom); });
-        earlier_.push_back(std::exchange(latest, static_cast<std::uint32_t>(residues.size())));
-        residues.push_back(run);
+        return hash;
     }
 
-    std::vector<Residue> residues;
-
-private:
-    static constexpr std::uint32_t none = ~0U;
+    /// Empties the runs that belong to earlier ones, and returns how many those are.
+    std::size_t join(std::span<const std::uint32_t> runs) {
+        std::vector<Residue*> residues;
+        for (const std::uint32_t index : runs) {
+            Residue& run = runs_[index];
+            if (Residue* owner = owner_of(run, residues)) {
+                run.for_each_atom([&](std::uint32_t atom) { owner->extra_atoms.push_back(atom); });
+                run.end = run.begin;
+            } else {
+                residues.push_back(&run);
+            }
+        }
+        return runs.size() - residues.size();
+    }
 
     /// The nearest earlier residue with the run's labels, since unnamed chains may repeat those labels.
-    Residue* owner_of(const Residue& run, std::uint32_t candidate) {
-        constexpr int max_compared = 64;
+    Residue* owner_of(const Residue& run, const std::vector<Residue*>& earlier) const {
+        constexpr std::size_t max_compared = 64;
         const auto distance = [&](const Residue& residue) {
             return glm::length(
                 PeriodicBoundaries(atoms_.cell)
                     .minimum_image(atoms_.position(residue.begin) - atoms_.position(run.begin)));
         };
         Residue* nearest = nullptr;
-        for (int tried = 0; candidate != none && tried < max_compared;
-             ++tried, candidate = earlier_[candidate]) {
-            Residue& residue = residues[candidate];
+        for (std::size_t back = 1; back <= std::min(earlier.size(), max_compared); ++back) {
+            Residue& residue = *earlier[earlier.size() - back];
             const auto is_shared = [&](const Field* label) {
                 return are_alike(label, residue.begin, run.begin);
             };
@@ -112,8 +135,7 @@ private:
     const std::vector<const Field*>& labels_;
     const Field* names_;
     const Field* alternatives_;
-    std::vector<std::uint32_t> latest_;   ///< The last residue with each hash.
-    std::vector<std::uint32_t> earlier_;  ///< For each residue, the one before it with its hash.
+    std::vector<Residue>& runs_;
 };
 
 }  // namespace
@@ -129,21 +151,23 @@ std::vector<Residue> residues_of(const ParticleSet& atoms) {
     if (names != nullptr)
         std::transform(names->info.categories.begin(), names->info.categories.end(),
                        std::back_inserter(kinds), kind_named);
-    std::vector<Residue> runs;
-    for (std::uint32_t i = 0; i < atoms.points.size(); ++i) {
+    const std::size_t count = atoms.points.size();
+    const auto starts = indices_passing<Buffer<std::uint32_t>>(count, [&](std::size_t i) {
         const auto changes = [&](const Field* field) {
-            return field->scalar_at(i) != field->scalar_at(i - 1);
+            return field->values[i * field->width()] != field->values[(i - 1) * field->width()];
         };
-        if (i == 0 || std::any_of(labels.begin(), labels.end(), changes))
-            runs.push_back(
-                {i, i,
-                 kinds.empty() ? ResidueKind::other : kinds[static_cast<std::size_t>(names->scalar_at(i))]});
-        ++runs.back().end;
-    }
-    ResidueGatherer gatherer(atoms, labels, runs.size());
-    for (const Residue& run : runs) gatherer.add(run);
-    classify_by_structure(atoms, gatherer.residues);
-    return std::move(gatherer.residues);
+        return i == 0 || std::ranges::any_of(labels, changes);
+    });
+    std::vector<Residue> residues(starts.size());
+    for_each_item(starts.size(), [&](std::size_t run) {
+        residues[run] = {starts[run],
+                         run + 1 < starts.size() ? starts[run + 1] : static_cast<std::uint32_t>(count),
+                         kinds.empty() ? ResidueKind::other
+                                       : kinds[static_cast<std::size_t>(names->scalar_at(starts[run]))]};
+    });
+    ResidueGatherer(atoms, labels, residues).gather();
+    classify_by_structure(atoms, residues);
+    return residues;
 }
 
 std::optional<std::uint32_t> AtomNames::find(const Residue& residue,

@@ -5,6 +5,7 @@
 #include <numbers>
 #include <utility>
 
+#include "base/for_each_block.hpp"
 #include "geometry/chemistry/backbone.hpp"
 #include "geometry/meshes/normals.hpp"
 #include "geometry/recipes/shown_field.hpp"
@@ -211,14 +212,15 @@ void take_colors(TriangleMesh& mesh, const ParticleSet& atoms, const std::vector
         return;
     }
     // Categories cannot be interpolated, so each triangle gets a single one.
-    std::vector<std::uint32_t> by_triangle;
-    by_triangle.reserve(mesh.triangles.size());
-    for (const Triangle& corners : mesh.triangles)
-        by_triangle.push_back(
+    std::vector<std::uint32_t> by_triangle(mesh.triangles.size());
+    for_each_item(by_triangle.size(), [&](std::size_t i) {
+        const Triangle& corners = mesh.triangles[i];
+        by_triangle[i] =
             sources[shown.scalar_at(sources[corners[1]]) == shown.scalar_at(sources[corners[2]]) &&
                             sources[corners[0]] > sources[corners[1]]
                         ? corners[1]
-                        : corners[0]]);
+                        : corners[0]];
+    });
     mesh.fields = {shown.gathered_scalars(by_triangle, true)};
 }
 

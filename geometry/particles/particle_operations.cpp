@@ -9,7 +9,7 @@
 #include "base/text.hpp"
 #include "geometry/chemistry/bonds.hpp"
 #include "geometry/chemistry/elements.hpp"
-#include "geometry/chemistry/neighbours.hpp"
+#include "geometry/chemistry/key_groups.hpp"
 #include "geometry/chemistry/periodic_images.hpp"
 #include "geometry/chemistry/placement.hpp"
 #include "geometry/chemistry/secondary_structure.hpp"
@@ -19,6 +19,7 @@
 #include "geometry/recipes/registration.hpp"
 #include "geometry/recipes/shown_field.hpp"
 #include "geometry/selection/selection.hpp"
+#include "stage/data/wide_values.hpp"
 
 namespace oscar::geometry {
 namespace {
@@ -31,8 +32,18 @@ AtomIndices group_of(const std::string& selection, const char* verb, const Parti
     return group;
 }
 
-ParticleSet with_radii(ParticleSet atoms, std::vector<float> radii) {
-    atoms.radius = *std::max_element(radii.begin(), radii.end());
+/// Gives each particle the radius `radius_of(index)`.
+ParticleSet with_radii(ParticleSet atoms, const auto& radius_of) {
+    Buffer<float> radii(atoms.points.size());
+    const auto fill_block = [&](Block block) {
+        float largest = 0;
+        for (std::size_t i = block.begin; i < block.end; ++i)
+            largest = std::max(largest, radii[i] = radius_of(i));
+        return largest;
+    };
+    atoms.radius = 0;
+    for (const float largest : map_blocks(radii.size(), fill_block))
+        atoms.radius = std::max(atoms.radius, largest);
     atoms.radii = std::move(radii);
     return atoms;
 }
@@ -40,6 +51,48 @@ ParticleSet with_radii(ParticleSet atoms, std::vector<float> radii) {
 /// A particle whose radius makes no sense is not drawn.
 float drawable_radius(double wanted) {
     return wanted > 0 && wanted < max_geometry_size ? static_cast<float>(wanted) : 0;
+}
+
+/// Half of a bond through a periodic wall.
+struct Stub {
+    std::size_t stick;
+    std::uint32_t atom;
+    Vec3f tip;
+};
+
+/// The sticks of some bonds. That of a stub has yet to be given its tip's index.
+struct CutBonds {
+    std::vector<Bond> sticks;
+    std::vector<Stub> stubs;
+};
+
+/// A pair that is listed several times belongs to the block that it starts in.
+CutBonds cut_at_walls(const ParticleSet& atoms, const PeriodicImages& images, Block block) {
+    const SharedArray<Bond>& bonds = *atoms.bonds;
+    CutBonds cut;
+    cut.sticks.reserve(block.size());
+    const auto add_stub = [&](std::uint32_t end, const Vec3& step) {
+        cut.stubs.push_back({cut.sticks.size(), end, Vec3(atoms.points[end]) + step / 2.0});
+        cut.sticks.push_back({end, end});
+    };
+    std::vector<Vec3> steps;
+    for (std::size_t i = block.begin; i < block.end; ++i) {
+        const Bond bond = bonds[i];
+        if (i > 0 && bonds[i - 1] == bond) continue;
+        std::size_t copies = 1;
+        while (i + copies < bonds.size() && bonds[i + copies] == bond) ++copies;
+        const Vec3 direct = atoms.points[bond[1]] - atoms.points[bond[0]];
+        images.find_nearest(direct, copies, bond[0] == bond[1], steps);
+        for (const Vec3& step : steps) {
+            if (step == direct) {
+                cut.sticks.push_back(bond);
+                continue;
+            }
+            add_stub(bond[0], step);
+            add_stub(bond[1], -step);
+        }
+    }
+    return cut;
 }
 
 }  // namespace
@@ -110,64 +163,56 @@ ParticleSet ColorByElementOp::apply(ParticleSet atoms) const {
 
 ParticleSet ElementRadiiOp::apply(ParticleSet atoms) const {
     const std::vector<std::uint8_t> elements = atomic_numbers(atoms);
-    std::vector<float> radii(elements.size());
-    for (std::size_t i = 0; i < radii.size(); ++i)
-        radii[i] = van_der_waals_radius(elements[i]) * static_cast<float>(scale);
-    return with_radii(std::move(atoms), std::move(radii));
+    return with_radii(std::move(atoms), [&](std::size_t i) {
+        return van_der_waals_radius(elements[i]) * static_cast<float>(scale);
+    });
 }
 
 ParticleSet FieldRadiiOp::apply(ParticleSet atoms) const {
-    std::vector<float> sizes = field_in(atoms, field).numbers();
-    for (float& size : sizes) size = drawable_radius(size * scale);
-    return with_radii(std::move(atoms), std::move(sizes));
+    const Field sizes = scalars_of(field_in(atoms, field));
+    return with_radii(std::move(atoms),
+                      [&](std::size_t i) { return drawable_radius(sizes.values[i] * scale); });
 }
 
 ParticleSet MappedRadiiOp::apply(ParticleSet atoms) const {
-    std::vector<float> sizes = field_in(atoms, field).numbers();
-    for (float& size : sizes) {
-        const double fraction = values.high <= values.low
-                                    ? 1
-                                    : std::clamp((size - values.low) / (values.high - values.low), 0.0, 1.0);
-        size = drawable_radius(std::lerp(radii.low, radii.high, std::isnan(fraction) ? 0 : fraction));
-    }
-    return with_radii(std::move(atoms), std::move(sizes));
+    const Field sizes = scalars_of(field_in(atoms, field));
+    return with_radii(std::move(atoms), [&](std::size_t i) {
+        const double fraction =
+            values.high <= values.low
+                ? 1
+                : std::clamp((sizes.values[i] - values.low) / (values.high - values.low), 0.0, 1.0);
+        return drawable_radius(std::lerp(radii.low, radii.high, std::isnan(fraction) ? 0 : fraction));
+    });
 }
 
 ParticleSet SticksOp::apply(ParticleSet atoms) const {
     atoms.stick_radius = static_cast<float>(radius);
     if (!PeriodicBoundaries(atoms.cell).is_periodic() || !atoms.bonds) return atoms;
+    const std::size_t count = atoms.points.size();
     const PeriodicImages images(atoms.cell);
-    std::vector<Bond> inside;
-    AtomIndices sources = all_indices(atoms);
-    std::vector<Vec3f> points = atoms.points.to_vector();
-    const auto add_stub = [&](std::uint32_t end, const Vec3& step) {
-        inside.push_back({end, static_cast<std::uint32_t>(points.size())});
-        points.emplace_back(Vec3(points[end]) + step / 2.0);
-        sources.push_back(end);
-    };
-    std::vector<Vec3> steps;
-    for (std::size_t i = 0; i < atoms.bonds->size();) {
-        const Bond bond = (*atoms.bonds)[i];
-        const std::size_t first = i;
-        while (i < atoms.bonds->size() && (*atoms.bonds)[i] == bond) ++i;
-        const Vec3 direct = points[bond[1]] - points[bond[0]];
-        images.find_nearest(direct, i - first, bond[0] == bond[1], steps);
-        for (const Vec3& step : steps) {
-            if (step == direct) {
-                inside.push_back(bond);
-                continue;
-            }
-            add_stub(bond[0], step);
-            add_stub(bond[1], -step);
+    std::vector<CutBonds> parts =
+        map_blocks(atoms.bonds->size(), [&](Block block) { return cut_at_walls(atoms, images, block); });
+    std::vector<std::vector<Bond>> sticks;
+    std::vector<Stub> stubs;
+    for (CutBonds& part : parts) {
+        for (const Stub& stub : part.stubs) {
+            part.sticks[stub.stick][1] = static_cast<std::uint32_t>(count + stubs.size());
+            stubs.push_back(stub);
         }
+        sticks.push_back(std::move(part.sticks));
     }
-    if (sources.size() == atoms.points.size()) return atoms;
-    std::vector<float> radii(points.size(), atoms.stick_radius);
-    for (std::size_t i = 0; i < atoms.points.size(); ++i) radii[i] = atoms.radius_at(i);
-    ParticleSet drawn =
-        ParticleSet::of_sticks({atoms.origin, std::move(points)}, std::move(inside), atoms.stick_radius);
+    if (stubs.empty()) return atoms;
+    Buffer<Vec3f> points(count + stubs.size());
+    AtomIndices sources(atoms.fields.empty() ? 0 : points.size());
+    for_each_item(points.size(), [&](std::size_t i) {
+        points[i] = i < count ? atoms.points[i] : stubs[i - count].tip;
+        if (!sources.empty()) sources[i] = i < count ? static_cast<std::uint32_t>(i) : stubs[i - count].atom;
+    });
+    ParticleSet drawn = ParticleSet::of_sticks(
+        {atoms.origin, std::move(points)}, joined_lists<Buffer<Bond>>(std::move(sticks)), atoms.stick_radius);
     if (!atoms.fields.empty()) drawn.fields = {atoms.fields[0].gathered_scalars(sources, false)};
-    return with_radii(std::move(drawn), std::move(radii));
+    return with_radii(std::move(drawn),
+                      [&](std::size_t i) { return i < count ? atoms.radius_at(i) : atoms.stick_radius; });
 }
 
 ParticleSet UnwrapOp::apply(ParticleSet atoms) const {

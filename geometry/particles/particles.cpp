@@ -3,10 +3,11 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <numeric>
+#include <atomic>
 
 #include "base/error.hpp"
 #include "base/text.hpp"
+#include "geometry/chemistry/key_groups.hpp"
 #include "stage/data/wide_values.hpp"
 
 namespace oscar::geometry {
@@ -15,48 +16,94 @@ namespace {
 constexpr std::uint32_t absent = ~0U;
 
 template <class T>
-void keep(SharedArray<T>& items, const std::vector<std::uint32_t>& indices, std::size_t width = 1) {
+void keep(SharedArray<T>& items, std::span<const std::uint32_t> indices, std::size_t width = 1) {
     if (items.empty()) return;
-    std::vector<T> kept(indices.size() * width);
+    Buffer<T> kept(indices.size() * width);
     const T* const all = items.data();
-    for (std::size_t c = 0; c < width; ++c) {
-        for (std::size_t i = 0; i < indices.size(); ++i) kept[i * width + c] = all[indices[i] * width + c];
-    }
+    for_each_block(indices.size(), [&](Block block) {
+        for (std::size_t c = 0; c < width; ++c) {
+            for (std::size_t i = block.begin; i < block.end; ++i)
+                kept[i * width + c] = all[indices[i] * width + c];
+        }
+    });
     items = std::move(kept);
 }
 
-/// The indices that sort the ids. The result is shorter than `ids` if they have duplicates.
-std::vector<std::uint32_t> order_of(const std::vector<std::int64_t>& ids) {
-    const auto [lowest, highest] = std::minmax_element(ids.begin(), ids.end());
-    const auto span = static_cast<std::uint64_t>(*highest) - static_cast<std::uint64_t>(*lowest);
-    if (span < 4 * ids.size()) {
-        std::vector<std::uint32_t> by_id(span + 1, absent);
-        for (std::uint32_t i = 0; i < ids.size(); ++i) by_id[ids[i] - *lowest] = i;
-        std::erase(by_id, absent);
-        return by_id;
+/// The indices that sort some ids.
+class IdOrder {
+public:
+    explicit IdOrder(const SharedArray<std::int64_t>& ids) : ids_(ids), lowest_(ids[0]) {
+        std::int64_t highest = lowest_;
+        const auto extremes = [&](Block block) {
+            std::pair found(ids[0], ids[0]);
+            for (std::size_t i = block.begin; i < block.end; ++i)
+                found = {std::min(found.first, ids[i]), std::max(found.second, ids[i])};
+            return found;
+        };
+        for (const auto& [low, high] : map_blocks(ids.size(), extremes)) {
+            lowest_ = std::min(lowest_, low);
+            highest = std::max(highest, high);
+        }
+        span_ = above_lowest(highest);
     }
-    std::vector<std::uint32_t> order(ids.size());
-    std::iota(order.begin(), order.end(), 0);
-    std::sort(order.begin(), order.end(), [&](std::uint32_t a, std::uint32_t b) { return ids[a] < ids[b]; });
-    order.erase(std::unique(order.begin(), order.end(),
-                            [&](std::uint32_t a, std::uint32_t b) { return ids[a] == ids[b]; }),
-                order.end());
-    return order;
+
+    /// Where two ids are the same, both are in the order.
+    Buffer<std::uint32_t> find() const {
+        if (span_ == ids_.size() - 1) {
+            Buffer<std::uint32_t> order = of_consecutive();
+            if (!any_item(order.size(), [&](std::size_t i) { return order[i] == absent; })) return order;
+        }
+        const std::uint64_t width = span_ / (ids_.size() / 4 + 2) + 1;
+        KeyGroups ranges = grouped_by_key(ids_.size(), span_ / width + 1,
+                                          [&](std::size_t i) { return above_lowest(ids_[i]) / width; });
+        const auto sort_range = [&](std::size_t range) {
+            std::sort(ranges.items.begin() + ranges.starts[range],
+                      ranges.items.begin() + ranges.starts[range + 1],
+                      [&](std::uint32_t a, std::uint32_t b) { return ids_[a] < ids_[b]; });
+        };
+        for_each_item(ranges.size(), sort_range, 4096);
+        return std::move(ranges.items);
+    }
+
+private:
+    std::uint64_t above_lowest(std::int64_t id) const {
+        return static_cast<std::uint64_t>(id) - static_cast<std::uint64_t>(lowest_);
+    }
+
+    /// A duplicate leaves some index `absent`.
+    Buffer<std::uint32_t> of_consecutive() const {
+        Buffer<std::uint32_t> order(ids_.size());
+        for_each_item(order.size(), [&](std::size_t i) { order[i] = absent; });
+        for_each_item(order.size(), [&](std::size_t i) {
+            std::atomic_ref(order[above_lowest(ids_[i])]).store(i, std::memory_order_relaxed);
+        });
+        return order;
+    }
+
+    const SharedArray<std::int64_t>& ids_;
+    std::int64_t lowest_;
+    std::uint64_t span_ = 0;
+};
+
+Buffer<Bond> bonds_among(const ParticleSet& particles, std::span<const std::uint32_t> indices) {
+    Buffer<std::uint32_t> new_indices(particles.points.size());
+    for_each_item(new_indices.size(), [&](std::size_t i) { new_indices[i] = absent; });
+    for_each_item(indices.size(),
+                  [&](std::size_t i) { new_indices[indices[i]] = static_cast<std::uint32_t>(i); });
+    return joined_lists<Buffer<Bond>>(map_blocks(particles.bonds->size(), [&](Block block) {
+        std::vector<Bond> kept;
+        for (const auto& [a, b] : std::span(*particles.bonds).subspan(block.begin, block.size())) {
+            if (new_indices[a] != absent && new_indices[b] != absent)
+                kept.push_back({new_indices[a], new_indices[b]});
+        }
+        return kept;
+    }));
 }
 
 }  // namespace
 
-ParticleSet only_particles(ParticleSet particles, const std::vector<std::uint32_t>& indices) {
-    if (particles.bonds) {
-        std::vector<std::uint32_t> new_indices(particles.points.size(), absent);
-        for (std::uint32_t i = 0; i < indices.size(); ++i) new_indices[indices[i]] = i;
-        std::vector<Bond> bonds;
-        for (const auto& [a, b] : *particles.bonds) {
-            if (new_indices[a] != absent && new_indices[b] != absent)
-                bonds.push_back({new_indices[a], new_indices[b]});
-        }
-        particles.bonds = std::move(bonds);
-    }
+ParticleSet only_particles(ParticleSet particles, std::span<const std::uint32_t> indices) {
+    if (particles.bonds) particles.bonds = bonds_among(particles, indices);
     particles.molecules = {};
     keep(particles.points, indices);
     keep(particles.ids, indices);
@@ -72,17 +119,20 @@ ParticleSet only_particles(ParticleSet particles, const std::vector<std::uint32_
     return particles;
 }
 
-ParticleSet sorted_by_id(ParticleSet particles, std::vector<std::int64_t> ids) {
-    const bool ascend = std::adjacent_find(ids.begin(), ids.end(), std::greater_equal<>()) == ids.end();
-    const std::vector<std::uint32_t> order = ascend ? std::vector<std::uint32_t>() : order_of(ids);
-    if (!ascend && order.size() < ids.size()) {
-        std::sort(ids.begin(), ids.end());
-        throw Error(fmt::format("two atoms of this step have the id {}",
-                                *std::adjacent_find(ids.begin(), ids.end())));
-    }
+ParticleSet sorted_by_id(ParticleSet particles, SharedArray<std::int64_t> ids) {
     particles.ids = std::move(ids);
     particles.tracking = Tracking::by_id;
-    return ascend ? std::move(particles) : only_particles(std::move(particles), order);
+    const auto ascend = [&] {
+        return particles.ids.empty() || !any_item(particles.ids.size() - 1, [&](std::size_t i) {
+                   return particles.ids[i] >= particles.ids[i + 1];
+               });
+    };
+    if (ascend()) return particles;
+    const Buffer<std::uint32_t> order = IdOrder(particles.ids).find();
+    particles = only_particles(std::move(particles), order);
+    if (ascend()) return particles;
+    throw Error(
+        fmt::format("two atoms of this step have the id {}", *std::ranges::adjacent_find(particles.ids)));
 }
 
 bool is_static_field(const FieldInfo& field) {

@@ -7,10 +7,10 @@
 namespace oscar::geometry {
 
 /// Keeps the particles at `indices`, in that order, with the bonds among them.
-ParticleSet only_particles(ParticleSet particles, const std::vector<std::uint32_t>& indices);
+ParticleSet only_particles(ParticleSet particles, std::span<const std::uint32_t> indices);
 
 /// Gives the particles these ids, and sorts them by id. Throws if two ids are the same.
-ParticleSet sorted_by_id(ParticleSet particles, std::vector<std::int64_t> ids);
+ParticleSet sorted_by_id(ParticleSet particles, SharedArray<std::int64_t> ids);
 
 /// Whether a field, such as a name or a mass, is taken to be constant over a whole run.
 bool is_static_field(const FieldInfo& field);

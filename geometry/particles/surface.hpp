@@ -7,7 +7,7 @@
 namespace oscar::geometry {
 
 /// The solvent-excluded surface: what a ball of radius `probe` touches as it rolls over the atoms' spheres.
-/// It is found on a grid of `spacing`, or a coarser one if that would be too large.
+/// It is found on a grid of `spacing` near the atoms, or a coarser one if that would be too large.
 TriangleMesh molecular_surface(const ParticleSet& atoms, float probe, float spacing);
 
 }  // namespace oscar::geometry

@@ -8,6 +8,7 @@
 
 #include "base/numbers.hpp"
 #include "base/text.hpp"
+#include "geometry/chemistry/point_clusters.hpp"
 #include "geometry/chemistry/residues.hpp"
 #include "geometry/recipes/shown_field.hpp"
 #include "geometry/selection/vicinity.hpp"
@@ -20,11 +21,7 @@ using Kind = Selection::Kind;
 using Mask = std::vector<char>;
 
 std::vector<std::uint32_t> indices_of(const Mask& mask) {
-    std::vector<std::uint32_t> indices;
-    for (std::uint32_t i = 0; i < mask.size(); ++i) {
-        if (mask[i] != 0) indices.push_back(i);
-    }
-    return indices;
+    return indices_passing(mask.size(), [&](std::size_t i) { return mask[i] != 0; });
 }
 
 class SelectionEvaluator {
@@ -52,7 +49,7 @@ public:
 private:
     Mask where(const auto& predicate) const {
         Mask mask(count_);
-        for (std::size_t i = 0; i < count_; ++i) mask[i] = predicate(i) ? 1 : 0;
+        for_each_item(count_, [&](std::size_t i) { mask[i] = predicate(i) ? 1 : 0; });
         return mask;
     }
 
@@ -60,23 +57,23 @@ private:
         Mask mask = choose(wanted.parts[0]);
         for (std::size_t part = 1; part < wanted.parts.size(); ++part) {
             const Mask other = choose(wanted.parts[part]);
-            for (std::size_t i = 0; i < count_; ++i)
+            for_each_item(count_, [&](std::size_t i) {
                 mask[i] = wanted.kind == Kind::conjunction ? std::min(mask[i], other[i])
                                                            : std::max(mask[i], other[i]);
+            });
         }
         return mask;
     }
 
-    std::vector<double> numbers(const std::string& name) const {
-        std::vector<double> found(count_);
+    /// A function that gives each particle's number of that name.
+    std::function<double(std::size_t)> numbers(const std::string& name) const {
         if (!is_intrinsic_field(name)) {
-            return doubles_of(scalars_of(field_in(atoms_, name)));
+            const Field field = scalars_of(field_in(atoms_, name));
+            return [field, values = FieldValues(field)](std::size_t i) { return values[i]; };
         }
-        for (std::size_t i = 0; i < count_; ++i)
-            found[i] = name.size() == 1
-                           ? atoms_.position(i)[name[0] - 'x']
-                           : static_cast<double>(name == "id" ? atoms_.ids[i] : static_cast<std::int64_t>(i));
-        return found;
+        if (name == "id") return [this](std::size_t i) { return static_cast<double>(atoms_.ids[i]); };
+        if (name == "index") return [](std::size_t i) { return static_cast<double>(i); };
+        return [this, axis = name[0] - 'x'](std::size_t i) { return atoms_.position(i)[axis]; };
     }
 
     /// Rounds a number as the named field's values are rounded, so that 0.1 is equal to 0.1.
@@ -91,12 +88,10 @@ private:
         const double limit = rounded_like_field(wanted.field, wanted.number);
         const bool wants_less = wanted.sign[0] == '<';
         const bool allows_equal = wanted.sign.size() > 1;
-        const std::vector<double> values = numbers(wanted.field);
-        Mask mask(count_);
-        std::ranges::transform(values, mask.begin(), [&](double value) {
+        return where([&, number_of = numbers(wanted.field)](std::size_t i) {
+            const double value = number_of(i);
             return (wants_less ? value < limit : value > limit) || (allows_equal && value == limit);
         });
-        return mask;
     }
 
     /// Sorts and merges the ranges, so that a long list of ids can be searched by bisection.
@@ -128,32 +123,53 @@ private:
                 throw Error(fmt::format("`{}` is a number, so it cannot be \"{}\"", wanted.field,
                                         joined(wanted.words, " ")));
             return where(
-                [&, values = numbers(wanted.field)](std::size_t i) { return is_in_range(values[i]); });
+                [&, number_of = numbers(wanted.field)](std::size_t i) { return is_in_range(number_of(i)); });
         }
         // Large structures have chains a and A.
         const int flags = FNM_NOESCAPE | (wanted.field == "chain" ? 0 : FNM_CASEFOLD);
-        const std::vector<float> fits = field->map_categories([&](const std::string& kind) {
+        std::vector<bool> fits;
+        for (const std::string& kind : field->info.categories) {
             const auto is_named = [&](const std::string& word) {
                 return word == kind || fnmatch(word.c_str(), kind.c_str(), flags) == 0;
             };
-            return std::any_of(wanted.words.begin(), wanted.words.end(), is_named) ||
-                           is_in_range(parse_number(kind).value_or(NAN))
-                       ? 1.0F
-                       : 0.0F;
-        });
-        return where([&](std::size_t i) { return fits[i] > 0; });
+            fits.push_back(std::ranges::any_of(wanted.words, is_named) ||
+                           is_in_range(parse_number(kind).value_or(NAN)));
+        }
+        return where(
+            [&](std::size_t i) { return std::as_const(fits)[static_cast<std::size_t>(field->values[i])]; });
     }
 
-    Mask within(double distance, const Mask& group) const {
-        const Vicinity vicinity(atoms_, indices_of(group), distance);
-        return where([&](std::size_t i) { return group[i] != 0 || vicinity.contains(atoms_.position(i)); });
+    Mask within(double distance, Mask group) const {
+        constexpr std::size_t max_cached_members = 1 << 13;
+        const std::vector<std::uint32_t> members = indices_of(group);
+        const Vicinity vicinity(atoms_, members, distance);
+        const auto is_within = [&](std::size_t i) {
+            return group[i] != 0 || vicinity.contains(atoms_.position(i));
+        };
+        if (members.size() <= max_cached_members) return where(is_within);
+        // Atoms that lie together search the same part of a large tree.
+        const KeyGroups clusters = clusters_of(atoms_.points, 16);
+        const auto search_block = [&](Block block) {
+            std::vector<std::pair<Vec3f, std::uint32_t>> pending;
+            for (const std::uint32_t atom : std::span(clusters.items).subspan(block.begin, block.size()))
+                pending.emplace_back(atoms_.points[atom], atom);
+            std::erase_if(pending, [&](const auto& one) { return group[one.second] != 0; });
+            std::erase_if(pending, [&](const auto& one) {
+                return !vicinity.contains(atoms_.origin + Vec3(one.first));
+            });
+            for (const auto& [point, atom] : pending) group[atom] = 1;
+        };
+        for_each_block(count_, search_block, 4096);
+        return group;
     }
 
     Mask residues_where(const auto& predicate) const {
         Mask mask(count_);
-        for (const Residue& residue : residues_of(atoms_)) {
-            if (predicate(residue)) residue.for_each_atom([&](std::uint32_t atom) { mask[atom] = 1; });
-        }
+        const std::vector<Residue> residues = residues_of(atoms_);
+        for_each_item(residues.size(), [&](std::size_t r) {
+            if (predicate(residues[r]))
+                residues[r].for_each_atom([&](std::uint32_t atom) { mask[atom] = 1; });
+        });
         return mask;
     }
 
@@ -167,13 +183,13 @@ private:
         }
         const Field* field = atoms_.find_field(name);
         const bool has_kinds = field != nullptr && !field->info.categories.empty();
-        const std::vector<double> values =
-            has_kinds ? std::vector<double>(field->values.begin(), field->values.end()) : numbers(name);
+        const std::function<double(std::size_t)> value_of =
+            has_kinds ? [field](std::size_t i) { return double{field->values[i]}; } : numbers(name);
         std::set<double> seen;
         for (const std::uint32_t index : indices_of(group)) {
-            if (!std::isnan(values[index])) seen.insert(values[index]);
+            if (!std::isnan(value_of(index))) seen.insert(value_of(index));
         }
-        return where([&](std::size_t i) { return !std::isnan(values[i]) && seen.contains(values[i]); });
+        return where([&](std::size_t i) { return !std::isnan(value_of(i)) && seen.contains(value_of(i)); });
     }
 
     Mask keyword(const std::string& word) const {

@@ -2,6 +2,7 @@
 
 #include <tuple>
 
+#include "geometry/chemistry/point_clusters.hpp"
 #include "renderers/tracing/ray_intersections.hpp"
 
 namespace oscar::renderers {
@@ -32,6 +33,23 @@ struct LaneIntersections {
             : sphere_intersections(origin, direction, spheres.points[index], spheres.radius_at(index));
     found = {from_lanes(intersections.entry), from_lanes(intersections.exit)};
     return any_of(intersections.may_hit);
+}
+
+/// Calls a callback for single particles with each one of a cluster.
+template <class Arguments>
+void for_each_in_cluster(const Arguments* of_cluster, const auto& callback) {
+    const auto& clusters = *static_cast<const ParticleClusters*>(of_cluster->geometryUserPtr);
+    const std::span<const std::uint32_t> primitives = clusters.primitives[of_cluster->primID];
+    const SharedArray<Vec3f>& points = clusters.particles.points;
+    for (const std::uint32_t primitive : primitives) {
+        if (primitive < points.size()) __builtin_prefetch(&points[primitive]);
+    }
+    Arguments arguments = *of_cluster;
+    arguments.geometryUserPtr = const_cast<ParticleSet*>(&clusters.particles);
+    for (const std::uint32_t primitive : primitives) {
+        arguments.primID = primitive;
+        callback(&arguments);
+    }
 }
 
 }  // namespace
@@ -131,6 +149,35 @@ void occlude_sphere(const RTCOccludedFunctionNArguments* arguments) {
             far = -std::numeric_limits<float>::infinity();
         }
     }
+}
+
+ParticleClusters::ParticleClusters(const ParticleSet& all) : particles(all) {
+    constexpr std::size_t cluster_size = 6;
+    const std::size_t spheres = all.points.size();
+    Buffer<Vec3f> middles(all.stick_count() > 0 ? spheres + all.stick_count() : 0);
+    for_each_item(middles.size(),
+                  [&](std::size_t i) { middles[i] = i < spheres ? all.points[i] : Stick(all, i).middle; });
+    primitives = geometry::clusters_of(middles.empty() ? std::span(all.points) : middles, cluster_size);
+}
+
+void bound_cluster(const RTCBoundsFunctionArguments* arguments) {
+    Vec3f low(INFINITY);
+    Vec3f high(-INFINITY);
+    for_each_in_cluster(arguments, [&](const RTCBoundsFunctionArguments* one) {
+        bound_sphere(one);
+        const RTCBounds& box = *one->bounds_o;
+        low = glm::min(low, {box.lower_x, box.lower_y, box.lower_z});
+        high = glm::max(high, {box.upper_x, box.upper_y, box.upper_z});
+    });
+    *arguments->bounds_o = {low.x, low.y, low.z, 0, high.x, high.y, high.z, 0};
+}
+
+void intersect_cluster(const RTCIntersectFunctionNArguments* arguments) {
+    for_each_in_cluster(arguments, intersect_sphere);
+}
+
+void occlude_cluster(const RTCOccludedFunctionNArguments* arguments) {
+    for_each_in_cluster(arguments, occlude_sphere);
 }
 
 }  // namespace oscar::renderers

@@ -2,6 +2,7 @@
 
 // The filter, bounds and intersection callbacks that Embree calls while it builds and traces.
 
+#include "geometry/chemistry/key_groups.hpp"
 #include "renderers/tracing/embree_versions.hpp"
 #include "renderers/tracing/embree_world.hpp"
 
@@ -25,5 +26,18 @@ void filter_triangle_hits(const RTCFilterFunctionNArguments* arguments);
 void bound_sphere(const RTCBoundsFunctionArguments* arguments);
 void intersect_sphere(const RTCIntersectFunctionNArguments* arguments);
 void occlude_sphere(const RTCOccludedFunctionNArguments* arguments);
+
+/// Particles too many for a tree with a leaf for each, which takes several times their own memory. Embree is
+/// given clusters of them, with these callbacks, and this as the user data.
+struct ParticleClusters {
+    explicit ParticleClusters(const ParticleSet& all);
+
+    const ParticleSet& particles;
+    geometry::KeyGroups primitives;
+};
+
+void bound_cluster(const RTCBoundsFunctionArguments* arguments);
+void intersect_cluster(const RTCIntersectFunctionNArguments* arguments);
+void occlude_cluster(const RTCOccludedFunctionNArguments* arguments);
 
 }  // namespace oscar::renderers

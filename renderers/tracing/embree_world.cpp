@@ -70,13 +70,7 @@ public:
                 new_buffer<Vec3f>(shape_.get(), RTC_BUFFER_TYPE_VERTEX, RTC_FORMAT_FLOAT3, points.size()));
             rtcSetGeometryIntersectFilterFunction(shape_.get(), filter_triangle_hits);
         } else {
-            const auto& particles = geometry_->as<ParticleSet>();
-            rtcSetGeometryBuildQuality(shape_.get(), RTC_BUILD_QUALITY_LOW);
-            rtcSetGeometryUserPrimitiveCount(shape_.get(), points.size() + particles.stick_count());
-            rtcSetGeometryUserData(shape_.get(), const_cast<ParticleSet*>(&particles));
-            rtcSetGeometryBoundsFunction(shape_.get(), bound_sphere, nullptr);
-            rtcSetGeometryIntersectFunction(shape_.get(), intersect_sphere);
-            rtcSetGeometryOccludedFunction(shape_.get(), occlude_sphere);
+            describe_particles(geometry_->as<ParticleSet>());
         }
         rtcAttachGeometry(scene_.get(), shape_.get());
         commit();
@@ -106,6 +100,19 @@ public:
     Identity last_user = 0;
 
 private:
+    void describe_particles(const ParticleSet& particles) {
+        constexpr std::size_t max_leaves = 1 << 22;
+        const std::size_t count = particles.points.size() + particles.stick_count();
+        if (count > max_leaves) clusters_.emplace(particles);
+        rtcSetGeometryBuildQuality(shape_.get(), RTC_BUILD_QUALITY_LOW);
+        rtcSetGeometryUserPrimitiveCount(shape_.get(), clusters_ ? clusters_->primitives.size() : count);
+        rtcSetGeometryUserData(
+            shape_.get(), clusters_ ? static_cast<void*>(&*clusters_) : const_cast<ParticleSet*>(&particles));
+        rtcSetGeometryBoundsFunction(shape_.get(), clusters_ ? bound_cluster : bound_sphere, nullptr);
+        rtcSetGeometryIntersectFunction(shape_.get(), clusters_ ? intersect_cluster : intersect_sphere);
+        rtcSetGeometryOccludedFunction(shape_.get(), clusters_ ? occlude_cluster : occlude_sphere);
+    }
+
     void commit() {
         rtcCommitGeometry(shape_.get());
         build_tree(scene_.get());
@@ -115,6 +122,7 @@ private:
     }
 
     GeometryPtr geometry_;
+    std::optional<ParticleClusters> clusters_;
     SceneHandle scene_;
     GeometryHandle shape_;
     Bounds bounds_;

@@ -288,6 +288,7 @@ std::optional<Bins> Bins::of(const Scenery& scenery, const SampleGrid& grid) {
     double budget = 6.0 * grid.size.width * grid.size.height + 1e5;
     std::map<const Geometry*, Bounds> bounds;
     std::uint64_t total = 0;
+    std::uint64_t particles = 0;
     for (std::uint32_t instance_id = 0; instance_id < scenery.instances.size(); ++instance_id) {
         RasterInstance instance(scenery, instance_id, grid);
         const auto [known, is_new] = bounds.try_emplace(instance.geometry);
@@ -298,9 +299,12 @@ std::optional<Bins> Bins::of(const Scenery& scenery, const SampleGrid& grid) {
         if (!may_be_in_view(instance, known->second, grid)) continue;
         instance.first_id = first_id + total;
         total += instance.primitives;
+        if (instance.geometry->is<ParticleSet>()) particles += instance.primitives;
         bins.instances.push_back(instance);
     }
-    if (static_cast<double>(total) > std::min(budget, 1e9)) return std::nullopt;
+    // An entry for each of more particles would take more memory than they do.
+    constexpr std::uint64_t max_particles = 1 << 24;
+    if (static_cast<double>(total) > std::min(budget, 1e9) || particles > max_particles) return std::nullopt;
 
     // The runs do not depend on the number of threads, since they decide which triangles share a packet.
     constexpr std::uint64_t min_batch_size = 8192;
