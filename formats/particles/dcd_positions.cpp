@@ -1,7 +1,7 @@
 #include "formats/particles/dcd_positions.hpp"
 
-#include <cmath>
 #include <cstring>
+#include <experimental/simd>
 
 #include "formats/particles/dialects.hpp"
 #include "formats/particles/text_blocks.hpp"
@@ -42,16 +42,19 @@ Buffer<Vec3f> interleaved(const DcdPositions& positions) {
 }
 
 bool are_finite(std::span<const Vec3f> points) {
-    constexpr std::size_t run = 64;  // a fixed length lets the loop vectorise
+    using Lanes = std::experimental::fixed_size_simd<float, 16>;
     const auto* const numbers = reinterpret_cast<const float*>(points.data());
-    const auto has_non_finite = [&](std::size_t first, std::size_t count) {
-        unsigned found = 0;
-        for (std::size_t i = 0; i < count; ++i) found |= std::isfinite(numbers[first + i]) ? 0U : 1U;
-        return found != 0;
+    // Times 0, only an infinity or NaN is not 0.
+    const auto sum_block = [&](Block block) {
+        Lanes sums = 0;
+        std::size_t i = block.begin;
+        for (; i + Lanes::size() <= block.end; i += Lanes::size())
+            sums += Lanes(numbers + i, std::experimental::element_aligned) * 0;
+        for (; i < block.end; ++i) sums += numbers[i] * 0;
+        return reduce(sums);
     };
-    const std::size_t count = 3 * points.size();
-    return !any_item(count / run, [&](std::size_t i) { return has_non_finite(i * run, run); }) &&
-           !has_non_finite(count / run * run, count % run);
+    return std::ranges::all_of(map_blocks(3 * points.size(), sum_block, 3 * atoms_per_block),
+                               [](float sum) { return sum == 0; });
 }
 
 PointSet with_origin(Buffer<Vec3f> points, const Extent& extent) {

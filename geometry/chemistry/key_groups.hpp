@@ -52,7 +52,7 @@ Whole joined_lists(std::vector<List> lists) {
 /// The indices below `count` that pass a test, in ascending order.
 template <class Whole = std::vector<std::uint32_t>>
 Whole indices_passing(std::size_t count, const auto& test) {
-    return joined_lists<Whole>(map_blocks(count, [&](Block block) {
+    return joined_lists<Whole>(map_blocks(count, [&](base::Block block) {
         std::vector<std::uint32_t> passed;
         for (std::size_t i = block.begin; i < block.end; ++i) {
             if (test(i)) passed.push_back(static_cast<std::uint32_t>(i));

@@ -77,6 +77,14 @@ bool BrickGrid::try_covering(const ParticleSet& atoms, float margin, std::size_t
     return true;
 }
 
+std::array<std::array<float, BrickGrid::side>, 3> BrickGrid::planes_of(std::size_t brick) const {
+    std::array<std::array<float, side>, 3> planes{};
+    for (int i = 0; i < side; ++i) {
+        for (int axis = 0; axis < 3; ++axis) planes[axis][i] = position_of(brick, Node(i))[axis];
+    }
+    return planes;
+}
+
 std::uint32_t BrickGrid::find(const Node& brick) const {
     const auto found = by_key_.find(key_of_brick(brick));
     return found != by_key_.end() ? found->second : none;

@@ -42,19 +42,12 @@ public:
     /// For each brick, the balls among `ball_at(0)` up to `ball_at(count - 1)` that may reach it, in order.
     KeyGroups balls_by_brick(std::size_t count, const std::function<Ball(std::size_t)>& ball_at) const;
 
-    /// Calls `visit` for each row of a brick that passes through a ball, with the index of the row's first
-    /// node and the row's squared distance from the ball's centre.
-    void for_each_row(std::size_t brick, const Ball& ball, const auto& visit) const {
+    /// The coordinates of a brick's planes of nodes, along each axis.
+    std::array<std::array<float, side>, 3> planes_of(std::size_t brick) const;
+    /// The first node and the last of a brick that may lie in a ball.
+    std::pair<Node, Node> nodes_in(const Ball& ball, std::size_t brick) const {
         const auto [first, last] = nodes_in(ball);
-        const Node low = glm::max(first - bricks_[brick] * side, 0);
-        const Node high = glm::min(last - bricks_[brick] * side, side - 1);
-        for (int z = low.z; z <= high.z; ++z) {
-            for (int y = low.y; y <= high.y; ++y) {
-                const Vec3f offset = position_of(brick, {0, y, z}) - ball.centre;
-                const float aside = offset.y * offset.y + offset.z * offset.z;
-                if (aside <= ball.radius * ball.radius) visit(index_of({0, y, z}), aside);
-            }
-        }
+        return {glm::max(first - bricks_[brick] * side, 0), glm::min(last - bricks_[brick] * side, side - 1)};
     }
 
 private:

@@ -15,8 +15,45 @@ namespace {
 using Node = BrickGrid::Node;
 using Ball = BrickGrid::Ball;
 using NodeLanes = std::experimental::native_simd<float>;
-constexpr int brick_side = BrickGrid::side;
 constexpr auto unaligned = std::experimental::element_aligned;
+
+/// Finds the nodes of one brick that lie in balls.
+class BrickNodes {
+public:
+    BrickNodes(const BrickGrid& grid, std::size_t brick)
+        : grid_(grid), brick_(brick), planes_(grid.planes_of(brick)) {}
+
+    /// Calls `visit` with the nodes in a ball and some round it, a vector of them at a time: with the index
+    /// of the first, and their squared distances.
+    void for_each_within(const Ball& ball, const auto& visit) const {
+        constexpr int width = NodeLanes::size();
+        std::array<std::array<float, BrickGrid::side>, 3> squares;
+        for (int axis = 0; axis < 3; ++axis) {
+            const NodeLanes centre = ball.centre[axis];
+            for (int i = 0; i < BrickGrid::side; i += width) {
+                const NodeLanes along = NodeLanes(&planes_[axis][i], unaligned) - centre;
+                (along * along).copy_to(&squares[axis][i], unaligned);
+            }
+        }
+        const auto [low, high] = grid_.nodes_in(ball, brick_);
+        for (int x = low.x / width * width; x <= high.x; x += width) {
+            const NodeLanes along(&squares[0][x], unaligned);
+            const float room = ball.radius * ball.radius - hmin(along);
+            for (int z = low.z; z <= high.z; ++z) {
+                const float height = squares[2][z];
+                if (height > room) continue;
+                const NodeLanes aside = along + height;
+                for (int y = low.y; y <= high.y; ++y)
+                    visit(BrickGrid::index_of({x, y, z}), aside + squares[1][y]);
+            }
+        }
+    }
+
+private:
+    const BrickGrid& grid_;
+    std::size_t brick_;
+    std::array<std::array<float, BrickGrid::side>, 3> planes_;
+};
 
 class SurfaceGrid {
 public:
@@ -38,24 +75,6 @@ public:
     }
 
 private:
-    /// Calls `visit` with the nodes of a brick that may lie in a ball, a vector of them at a time: with the
-    /// index of the first, and their squared distances.
-    void for_each_within(std::size_t brick, const Ball& ball, const auto& visit) const {
-        std::array<float, brick_side> squares{};
-        for (int x = 0; x < brick_side; ++x) {
-            const float along = grid_.position_of(brick, {x, 0, 0}).x - ball.centre.x;
-            squares[x] = along * along;
-        }
-        const auto is_near = [&](float square) { return square <= ball.radius * ball.radius; };
-        const std::size_t begin = (std::ranges::find_if(squares, is_near) - squares.begin()) /
-                                  NodeLanes::size() * NodeLanes::size();
-        const std::size_t end = squares.rend() - std::find_if(squares.rbegin(), squares.rend(), is_near);
-        grid_.for_each_row(brick, ball, [&](int first, float aside) {
-            for (std::size_t x = begin; x < end; x += NodeLanes::size())
-                visit(first + x, NodeLanes(&squares[x], unaligned) + aside);
-        });
-    }
-
     /// How deep each node lies in the space that the probe's centre cannot enter, and within which atom's
     /// part of it.
     void measure_accessible_depths() {
@@ -68,9 +87,10 @@ private:
             std::fill_n(depths, BrickGrid::volume, far_outside_);
             // Vectors of floats can only choose among floats, so these hold the bits of the atoms' indices.
             std::array<float, BrickGrid::volume> owners{};
+            const BrickNodes nodes(grid_, brick);
             for (const std::uint32_t atom : near[brick]) {
                 const float reach = atoms_.radius_at(atom) + probe_;
-                for_each_within(brick, ball_of(atom), [&](std::size_t i, const NodeLanes& squared) {
+                nodes.for_each_within(ball_of(atom), [&](std::size_t i, const NodeLanes& squared) {
                     const NodeLanes own = reach - sqrt(squared);
                     NodeLanes depth(&depths[i], unaligned);
                     NodeLanes owner(&owners[i], unaligned);
@@ -111,13 +131,13 @@ private:
         for_each_index(grid_.brick_count(), [&](std::size_t brick) {
             std::array<float, BrickGrid::volume> nearest{};
             nearest.fill(reach * reach);
+            const BrickNodes nodes(grid_, brick);
             for (const std::uint32_t centre : near[brick]) {
-                for_each_within(brick, {centres[centre], reach},
-                                [&](std::size_t i, const NodeLanes& squared) {
-                                    NodeLanes least(&nearest[i], unaligned);
-                                    where(squared < least, least) = squared;
-                                    least.copy_to(&nearest[i], unaligned);
-                                });
+                nodes.for_each_within({centres[centre], reach}, [&](std::size_t i, const NodeLanes& squared) {
+                    NodeLanes least(&nearest[i], unaligned);
+                    where(squared < least, least) = squared;
+                    least.copy_to(&nearest[i], unaligned);
+                });
             }
             float* const depths = &depths_[brick * BrickGrid::volume];
             for (std::size_t i = 0; i < BrickGrid::volume; ++i)

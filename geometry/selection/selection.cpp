@@ -8,7 +8,7 @@
 
 #include "base/numbers.hpp"
 #include "base/text.hpp"
-#include "geometry/chemistry/point_clusters.hpp"
+#include "geometry/chemistry/key_groups.hpp"
 #include "geometry/chemistry/residues.hpp"
 #include "geometry/recipes/shown_field.hpp"
 #include "geometry/selection/vicinity.hpp"
@@ -37,7 +37,7 @@ public:
             case Kind::conjunction: return combine(wanted);
             case Kind::negation:
                 return where([inner = choose(wanted.parts[0])](std::size_t i) { return inner[i] == 0; });
-            case Kind::within: return within(wanted.number, choose(wanted.parts[0]));
+            case Kind::within: return vicinity_of(atoms_, indices_of(choose(wanted.parts[0])), wanted.number);
             case Kind::same: return same(wanted.field, choose(wanted.parts[0]));
             case Kind::keyword: return keyword(wanted.field);
             case Kind::compare: return compare(wanted);
@@ -137,30 +137,6 @@ private:
         }
         return where(
             [&](std::size_t i) { return std::as_const(fits)[static_cast<std::size_t>(field->values[i])]; });
-    }
-
-    Mask within(double distance, Mask group) const {
-        constexpr std::size_t max_cached_members = 1 << 13;
-        const std::vector<std::uint32_t> members = indices_of(group);
-        const Vicinity vicinity(atoms_, members, distance);
-        const auto is_within = [&](std::size_t i) {
-            return group[i] != 0 || vicinity.contains(atoms_.position(i));
-        };
-        if (members.size() <= max_cached_members) return where(is_within);
-        // Atoms that lie together search the same part of a large tree.
-        const KeyGroups clusters = clusters_of(atoms_.points, 16);
-        const auto search_block = [&](Block block) {
-            std::vector<std::pair<Vec3f, std::uint32_t>> pending;
-            for (const std::uint32_t atom : std::span(clusters.items).subspan(block.begin, block.size()))
-                pending.emplace_back(atoms_.points[atom], atom);
-            std::erase_if(pending, [&](const auto& one) { return group[one.second] != 0; });
-            std::erase_if(pending, [&](const auto& one) {
-                return !vicinity.contains(atoms_.origin + Vec3(one.first));
-            });
-            for (const auto& [point, atom] : pending) group[atom] = 1;
-        };
-        for_each_block(count_, search_block, 4096);
-        return group;
     }
 
     Mask residues_where(const auto& predicate) const {

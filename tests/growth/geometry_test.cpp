@@ -185,7 +185,7 @@ TEST_F(GrowingGeometry, AVicinityHoldsWhatTryingAllImagesFinds) {
     atoms.set_points(points);
     const std::vector<std::uint32_t> group{3, 14, 15, 92};
     for (const double distance : {0.0, 2.0, 4.5, 7.0, 30.0}) {
-        const geometry::Vicinity vicinity(atoms, group, distance);
+        const std::vector<char> vicinity = geometry::vicinity_of(atoms, group, distance);
         for (std::size_t i = 0; i < points.size(); ++i) {
             double nearest = infinity;
             for (int image = 0; image < 81; ++image) {
@@ -194,7 +194,7 @@ TEST_F(GrowingGeometry, AVicinityHoldsWhatTryingAllImagesFinds) {
                     nearest =
                         std::min(nearest, glm::distance(atoms.position(member) + shift, atoms.position(i)));
             }
-            EXPECT_EQ(vicinity.contains(atoms.position(i)), nearest <= distance) << i << " at " << distance;
+            EXPECT_EQ(vicinity[i] != 0, nearest <= distance) << i << " at " << distance;
         }
     }
 }
