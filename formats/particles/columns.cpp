@@ -14,9 +14,10 @@
 namespace oscar::formats {
 namespace {
 
-Field field_of_ids(const std::string& name, const SharedArray<std::int64_t>& ids) {
+Field field_of_ids(const std::string& name, SharedArray<std::int64_t> ids) {
     const auto converted = [&]<class T>(Buffer<T> numbers) {
         for_each_item(ids.size(), [&](std::size_t i) { numbers[i] = static_cast<T>(ids[i]); });
+        ids = {};
         return field_from(name, std::move(numbers));
     };
     constexpr std::int64_t max_in_floats = 1 << 24;
@@ -25,12 +26,7 @@ Field field_of_ids(const std::string& name, const SharedArray<std::int64_t>& ids
                                           : converted(Buffer<float>(ids.size()));
 }
 
-/// Leaves the order as it is for a summary.
 ParticleSet with_ids(ParticleSet atoms, SharedArray<std::int64_t> ids, const Extent& extent) {
-    if (extent.is_for_summary) {
-        atoms.ids = std::move(ids);
-        return atoms;
-    }
     try {
         return geometry::sorted_by_id(std::move(atoms), std::move(ids));
     } catch (Error& error) {
@@ -197,12 +193,14 @@ ParticleSet ColumnReader::read(TextBlocks blocks, const Extent& extent, const Pa
     if (!left_out.empty()) atoms.left_out = left_out[0];
     for (ColumnField& field : fields) atoms.fields.push_back(field.finish());
     if (layout_.id < 0) return particles_in_rows(std::move(atoms), extent);
-    atoms = with_ids(std::move(atoms), blocks.without_gaps(std::move(ids)), extent);
-    if (of_ids != sources.end()) {
-        atoms.fields.insert(atoms.fields.begin() + (of_ids - sources.begin()),
-                            maybe_whole(field_of_ids(of_ids->name, atoms.ids), of_ids->may_be_whole));
+    SharedArray<std::int64_t> all_ids = blocks.without_gaps(std::move(ids));
+    if (!extent.is_for_summary) {
+        atoms = with_ids(std::move(atoms), std::move(all_ids), extent);
+        all_ids = atoms.ids;
     }
-    if (extent.is_for_summary) atoms.ids = {};
+    if (of_ids == sources.end()) return atoms;
+    atoms.fields.insert(atoms.fields.begin() + (of_ids - sources.begin()),
+                        maybe_whole(field_of_ids(of_ids->name, std::move(all_ids)), of_ids->may_be_whole));
     return atoms;
 }
 

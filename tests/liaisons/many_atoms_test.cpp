@@ -10,7 +10,7 @@
 #include "geometry/particles/surface.hpp"
 #include "geometry/selection/selection.hpp"
 #include "stage/data/wide_values.hpp"
-#include "tests/support/workspace.hpp"
+#include "tests/support/rendering.hpp"
 
 // Steps of many blocks, which several threads read and search.
 
@@ -226,6 +226,23 @@ TEST_F(ManyAtoms, ASurfaceIsAsFineRoundAtomsThatLieFarApart) {
     const TriangleMesh again = geometry::molecular_surface(atoms, 1.4F, 0.42F);
     EXPECT_TRUE(same_items(again.points, surface.points) && same_items(again.normals, surface.normals) &&
                 same_items(again.triangles, surface.triangles));
+}
+
+TEST_F(ManyAtoms, MillionsOutOfSightChangeNoPicture) {
+    const auto picture = [&](int hidden, Quality quality) {
+        std::string text = fmt::format("{}\n\n", 3000 + hidden);
+        for (int atom = 0; atom < 3000; ++atom)
+            text += fmt::format("C {} {} {}\n", atom * 37 % 211 * 0.1, atom * 91 % 199 * 0.1, atom * 0.007);
+        for (int atom = 0; atom < hidden; ++atom) text += "C 0 0 -9e5\n";
+        write("data.xyz", text);
+        overrides.quality = quality;
+        return shoot(
+                   "PARTICLES new: p file= 'data.xyz' radius= 0.5; ACTOR new: a modeler= p;"
+                   "CAMERA new: c position= (10, 50, 15) focal_point= (10, 10, 10); SCENE new: s start!;")
+            .frames.at(0);
+    };
+    for (const Quality quality : {Quality::standard, Quality::final})
+        EXPECT_LT(mean_difference(picture(0, quality), picture(1 << 22, quality)), 0.01);
 }
 
 }  // namespace
