@@ -40,7 +40,7 @@ def digits(numbers: NDArray[np.int64], width: int, decimals: int, end: str) -> N
             letters[width - 1 - place] = ord(".")
             continue
         is_shown = (rest > 0) | (place <= (decimals + 1 if decimals else 0))
-        above = rest // 10
+        above = (rest // 10).astype(np.uint32)
         letters[width - 1 - place] = (rest - 10 * above + ord("0")) * is_shown
         rest = above
     return letters

@@ -121,7 +121,8 @@ public:
                 add_bonds_of(atom, found);
                 if (total + found.size() > limit) throw too_many();
             }
-            if ((total += found.size()) > limit) throw too_many();
+            total += found.size();
+            if (total > limit) throw too_many();
             return found;
         };
         return joined_lists<Buffer<Bond>>(map_blocks(neighbours_.entries().size(), search_block, 4096));
