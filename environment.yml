@@ -38,7 +38,6 @@ dependencies:
   - libpng
   - libsqlite
   - lz4-c
-  - nanoflann
   - nlohmann_json
   - openmpi
   - pango

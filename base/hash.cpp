@@ -14,6 +14,23 @@
 #include "base/linux/mapping.hpp"
 
 namespace oscar::inline base {
+namespace {
+
+#ifdef __x86_64__
+[[gnu::target("avx")]] void zero_upper_halves() {
+    __builtin_ia32_vzeroupper();
+}
+#endif
+
+/// The library leaves the upper halves of the vector registers in use. Until they are cleared, each SSE
+/// instruction of that thread waits for its register's last value, and arithmetic may take twice as long.
+void clear_wide_registers() {
+#ifdef __x86_64__
+    if (__builtin_cpu_supports("avx")) zero_upper_halves();
+#endif
+}
+
+}  // namespace
 
 std::string Digest::hex() const {
     return fmt::format("{:016x}{:016x}", high, low);
@@ -21,6 +38,7 @@ std::string Digest::hex() const {
 
 Digest hash_bytes(std::string_view bytes) {
     const XXH128_hash_t hash = XXH3_128bits(bytes.data(), bytes.size());
+    clear_wide_registers();
     return {.high = hash.high64, .low = hash.low64};
 }
 
@@ -44,6 +62,7 @@ Digest hash_chunks(const std::function<std::string(std::size_t)>& get_chunk) {
     for (std::string chunk = get_chunk(0); !chunk.empty(); chunk = get_chunk(++number))
         XXH3_128bits_update(state.get(), chunk.data(), chunk.size());
     const XXH128_hash_t hash = XXH3_128bits_digest(state.get());
+    clear_wide_registers();
     return {.high = hash.high64, .low = hash.low64};
 }
 

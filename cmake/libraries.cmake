@@ -31,7 +31,6 @@ if(TARGET gemmi::gemmi_cpp)
 else()
     find_path(gemmi_headers gemmi/pdb.hpp REQUIRED)
 endif()
-find_path(nanoflann_headers nanoflann.hpp REQUIRED)
 # Gecode brings no package file.
 find_path(gecode_headers gecode/int.hh)
 if(gecode_headers)

@@ -11,14 +11,20 @@ namespace oscar::inline stage {
 
 namespace {
 
+Bounds joined_bounds(std::size_t count, const auto& bounds_of_block) {
+    if (count <= default_block_size) return bounds_of_block(Block{0, count, 0});
+    Bounds all;
+    for (const Bounds& own : map_blocks(count, bounds_of_block)) all.add(own);
+    return all;
+}
+
 /// Spelt out by axis, which is quicker than GLM's `min` and `max`.
 Bounds bounds_of(std::size_t count, const auto& point_at) {
-    using Point = decltype(point_at(0));
-    const auto bounds_of_block = [&](Block block) {
-        Point low(INFINITY);
-        Point high(-INFINITY);
+    return joined_bounds(count, [&](Block block) {
+        Vec3 low(INFINITY);
+        Vec3 high(-INFINITY);
         for (std::size_t i = block.begin; i < block.end; ++i) {
-            const Point point = point_at(i);
+            const Vec3 point = point_at(i);
             low.x = point.x < low.x ? point.x : low.x;
             low.y = point.y < low.y ? point.y : low.y;
             low.z = point.z < low.z ? point.z : low.z;
@@ -27,11 +33,27 @@ Bounds bounds_of(std::size_t count, const auto& point_at) {
             high.z = point.z > high.z ? point.z : high.z;
         }
         return Bounds{low, high};
-    };
-    if (count <= default_block_size) return bounds_of_block({0, count, 0});
+    });
+}
+
+/// Takes eight points at a time, in a loop that vectorises.
+Bounds bounds_in_lanes(std::span<const Vec3f> points) {
+    constexpr std::size_t lanes = 24;
+    std::array<float, lanes> low{};
+    std::array<float, lanes> high{};
+    low.fill(INFINITY);
+    high.fill(-INFINITY);
+    for (; points.size() >= lanes / 3; points = points.subspan(lanes / 3)) {
+        const auto* const numbers = reinterpret_cast<const float*>(points.data());
+        for (std::size_t i = 0; i < lanes; ++i) {
+            low[i] = numbers[i] < low[i] ? numbers[i] : low[i];
+            high[i] = numbers[i] > high[i] ? numbers[i] : high[i];
+        }
+    }
     Bounds all;
-    for (const Bounds& own : map_blocks(count, bounds_of_block))
-        all = {glm::min(all.low, own.low), glm::max(all.high, own.high)};
+    for (std::size_t i = 0; i < lanes; i += 3)
+        all.add(Bounds{{low[i], low[i + 1], low[i + 2]}, {high[i], high[i + 1], high[i + 2]}});
+    for (const Vec3f& point : points) all.add(point);
     return all;
 }
 
@@ -57,7 +79,9 @@ void PointSet::set_packed_points(std::string_view positions) {
 }
 
 Bounds PointSet::bounds() const {
-    const Bounds relative = bounds_of(points.size(), [&](std::size_t i) { return points[i]; });
+    const Bounds relative = joined_bounds(points.size(), [&](Block block) {
+        return bounds_in_lanes({points.data() + block.begin, block.size()});
+    });
     return {relative.low + origin, relative.high + origin};
 }
 
