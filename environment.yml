@@ -39,7 +39,6 @@ dependencies:
   - libpng
   - libsqlite
   - lz4-c
-  - nanoflann
   - nlohmann_json
   - openmpi
   - pango
