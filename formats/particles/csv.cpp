@@ -323,6 +323,6 @@ bool is_particle_table(const DataFile& file) {
     }
 }
 
-const Dialect csv{'c', scan_csv, read_csv};
+const Dialect csv{'c', scan_csv, read_csv, any_field};
 
 }  // namespace oscar::formats

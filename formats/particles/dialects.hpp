@@ -15,7 +15,13 @@ struct Dialect {
     char tag;
     ScannerPtr (*scan)(const DataFile& file);
     ParticleSet (*read)(const Extent& extent, std::string_view bytes, const geometry::WantedFields& wanted);
+    /// Whether a step has this field only if it is wanted. Null if none is optional.
+    bool (*is_optional)(const std::string& field) = nullptr;
 };
+
+inline bool any_field(const std::string& /*name*/) {
+    return true;
+}
 
 extern const Dialect lammps_dump, xyz, gro, pdb, mmcif, psf, dcd, xtc, csv;
 

@@ -222,6 +222,6 @@ bool is_gro_row(std::string_view line) {
            row.cell(0, labels_width).find('.') == std::string_view::npos && parse_number(row.number(0));
 }
 
-const Dialect gro{'g', scan_gro, read_gro};
+const Dialect gro{'g', scan_gro, read_gro, [](const std::string& field) { return field == "velocity"; }};
 
 }  // namespace oscar::formats

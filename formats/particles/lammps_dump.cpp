@@ -188,6 +188,6 @@ std::optional<std::string> tilt_warning(const DumpHeader& header, const Line& li
     return std::nullopt;
 }
 
-const Dialect lammps_dump{'l', scan_lammps_dump, read_lammps_dump};
+const Dialect lammps_dump{'l', scan_lammps_dump, read_lammps_dump, any_field};
 
 }  // namespace oscar::formats

@@ -114,21 +114,35 @@ void share_lasting_arrays(ParticleSet& atoms, const Extent& extent) {
     }
 }
 
+const Dialect& tagged_dialect(const Extent& extent) {
+    for (const Dialect* dialect : {&lammps_dump, &xyz, &gro, &pdb, &mmcif, &psf, &dcd, &xtc}) {
+        if (dialect->tag == extent.context.at(0)) return *dialect;
+    }
+    return csv;
+}
+
+Geometry only_wanted(const Extent& extent, Geometry whole, const geometry::WantedFields& wanted) {
+    const Dialect& dialect = tagged_dialect(extent);
+    std::erase_if(whole.common().fields, [&](const Field& field) {
+        return dialect.is_optional != nullptr && dialect.is_optional(field.info.name) &&
+               !is_wanted(wanted, field.info.name);
+    });
+    return whole;
+}
+
 Geometry read_particles(const Extent& extent, std::string_view bytes, const geometry::WantedFields& wanted) {
     Extent untagged = extent;
     untagged.context.erase(0, 1);
-    const Dialect* found = &csv;
-    for (const Dialect* dialect : {&lammps_dump, &xyz, &gro, &pdb, &mmcif, &psf, &dcd, &xtc}) {
-        if (dialect->tag == extent.context.at(0)) found = dialect;
-    }
-    ParticleSet atoms = found->read(untagged, bytes, wanted);
-    if (!extent.is_for_summary) share_lasting_arrays(atoms, extent);
+    // A reader may have needed other columns too.
+    Geometry atoms = only_wanted(extent, tagged_dialect(extent).read(untagged, bytes, wanted), wanted);
+    if (!extent.is_for_summary) share_lasting_arrays(atoms.as<ParticleSet>(), extent);
     return atoms;
 }
 
 }  // namespace
 
-const Format particle_format{"particles", true, scan_particles, read_particles, sort_rows_by_time};
+const Format particle_format{"particles",       true,       scan_particles, read_particles,
+                             sort_rows_by_time, only_wanted};
 
 bool is_particle_file(const DataFile& file) {
     return dialect_by_content(file) != nullptr || is_particle_table(file);

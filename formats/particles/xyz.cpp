@@ -180,6 +180,9 @@ ColumnLayout plain_layout(std::string_view row) {
     return layout;
 }
 
+/// Any of them may tell the elements.
+constexpr std::array element_columns{"name", "Z", "element"};
+
 ParticleSet read_xyz(const Extent& extent, std::string_view bytes, const geometry::WantedFields& wanted) {
     std::string_view rest = bytes;
     const auto title_offset = static_cast<std::uint64_t>(parse_number(extent.context).value_or(1));
@@ -195,7 +198,7 @@ ParticleSet read_xyz(const Extent& extent, std::string_view bytes, const geometr
     const bool has_row = next_row();
     const auto properties = value_of(title.text, "properties");
     geometry::WantedFields needed = wanted;
-    if (needed) needed->insert(needed->end(), {"name", "Z"});
+    if (needed) needed->insert(needed->end(), element_columns.begin(), element_columns.end());
     const ColumnLayout layout = properties ? layout_from_properties(*properties, title)
                                            : plain_layout(has_row ? lines.line().text : "");
     const auto parse = [&](RowParser& rows, std::string_view text, std::uint64_t first_line) {
@@ -225,6 +228,7 @@ bool is_xyz_row(std::string_view line) {
     return false;
 }
 
-const Dialect xyz{'x', scan_xyz, read_xyz};
+const Dialect xyz{'x', scan_xyz, read_xyz,
+                  [](const std::string& field) { return std::ranges::count(element_columns, field) == 0; }};
 
 }  // namespace oscar::formats

@@ -153,7 +153,7 @@ Location DataSource::step_location(std::size_t index) const {
 Geometry DataSource::read_step(std::size_t index, const geometry::WantedFields& wanted) const {
     if (std::optional<ReadAhead::KeptStep> kept = read_ahead_.take(index)) {
         if (kept->wanted == wanted) return std::move(kept->geometry);
-        if (!kept->wanted) return format_.narrow(std::move(kept->geometry), wanted);
+        if (!kept->wanted) return format_.narrow(step_at(index).parts[0], std::move(kept->geometry), wanted);
     }
     return read(step_at(index), wanted);
 }

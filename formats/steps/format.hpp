@@ -57,7 +57,8 @@ struct Extent {
     // The rest is set for one reading, and not serialised.
     /// Whether the step is read only for its summary, so the reader need not sort particles.
     bool is_for_summary = false;
-    /// Whether a mesh's reader is to list the fields that are not wanted, in `CellMesh::unread_fields`.
+    /// Whether a mesh's reader is to list the fields that are not wanted, in `CellMesh::unread_fields`. It
+    /// still throws if their files are cut short.
     bool lists_unread_fields = false;
     /// Where a reader keeps what steps share, such as their mesh. It lasts as long as the run's data is open.
     std::shared_ptr<Memo> memo;
@@ -138,7 +139,7 @@ struct Format {
     /// For formats whose steps are interleaved: makes a copy with contiguous steps, which extents refer to.
     DataFile (*rearrange)(const DataFile& file) = nullptr;
     /// Makes of a step that was read with all its fields what `read` would give for those that are wanted.
-    Geometry (*narrow)(Geometry whole, const geometry::WantedFields& wanted) = nullptr;
+    Geometry (*narrow)(const Extent& extent, Geometry whole, const geometry::WantedFields& wanted) = nullptr;
     bool can_list_fields = false;  ///< See Extent::lists_unread_fields.
 };
 

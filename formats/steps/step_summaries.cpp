@@ -36,26 +36,6 @@ bool is_among(const FieldInfo& field, const std::vector<std::string>& names) {
     return std::ranges::count(names, field.name) > 0;
 }
 
-/// The fields that a trial may pass over are in large files of the same size as in the step beside it.
-std::vector<std::string> suspect_fields(const Step& step, const Step& beside) {
-    constexpr std::uint64_t min_large = 1 << 14;
-    std::multimap<std::string, std::uint64_t> lengths;
-    for (const Extent& part : beside.parts) {
-        for (const Companion& companion : part.companions) lengths.emplace(companion.field, companion.length);
-    }
-    std::vector<std::string> names;
-    for (const Extent& part : step.parts) {
-        for (const Companion& companion : part.companions) {
-            const auto [first, last] = lengths.equal_range(companion.field);
-            const auto is_as_long = [&](const auto& other) { return other.second == companion.length; };
-            if (!companion.field.empty() &&
-                (companion.length < min_large || std::none_of(first, last, is_as_long)))
-                names.push_back(companion.field);
-        }
-    }
-    return names;
-}
-
 }  // namespace
 
 void DataSource::drop_unfinished_ends() {
@@ -69,7 +49,6 @@ void DataSource::drop_unfinished_ends() {
         bool was_read = false;
         try {
             const std::size_t fields = outline(index).field_infos.size();
-            measure(index, suspect_fields(series_.steps[index], series_.steps[is_last ? index - 1 : 1]));
             was_read = true;
             if (is_last && index > 1 && fields < outline(index - 1).field_infos.size())
                 problem = Diagnostic("it has fewer fields than the one before")

@@ -5,11 +5,13 @@
 #include <filesystem>
 #include <thread>
 
+#include "formats/particles/particle_files.hpp"
 #include "formats/steps/data_source.hpp"
 #include "geometry/meshes/connectivity_builder.hpp"
 #include "geometry/recipes/registration.hpp"
 #include "geometry/store/geometry_store.hpp"
 #include "geometry/store/operations.hpp"
+#include "geometry/store/stored_geometry.hpp"
 #include "tests/support/sample_files.hpp"
 #include "tests/support/workspace.hpp"
 
@@ -203,6 +205,30 @@ TEST_F(LongRuns, AStepThatIsHashedLateIsStillThatOfTheRunWhichWasOpened) {
         EXPECT_EQ(outcome.messages.find("this file changed while") != std::string::npos, *expected == '\0')
             << outcome.messages;
     }
+}
+
+TEST_F(LongRuns, AStepThatWasReadForItsSummaryIsWhatANewReadingGives) {
+    Notices notices;
+    KeyedStore indexes("", "", notices);
+    std::size_t compared = 0;
+    for (const auto& entry : std::filesystem::directory_iterator(source_path("tests/samples/particles"))) {
+        const auto open = [&] {
+            return formats::DataSource(formats::particle_format, {entry.path()}, indexes, notices);
+        };
+        std::vector<std::vector<std::string>> choices{{}};
+        formats::DataSource fresh = open();
+        for (const FieldInfo& field : Summary(open().summary(0, 0)).field_infos)
+            choices.push_back({field.name});
+        for (const std::vector<std::string>& wanted : choices) {
+            formats::DataSource summarized = open();
+            summarized.summary(0, 0);
+            EXPECT_TRUE(geometry::pack_geometry(summarized.read_step(0, wanted)) ==
+                        geometry::pack_geometry(fresh.read_step(0, wanted)))
+                << entry.path() << testing::PrintToString(wanted);
+            ++compared;
+        }
+    }
+    EXPECT_GT(compared, 50U);
 }
 
 TEST_F(LongRuns, ABudgetOfMemoryChangesNoPicture) {

@@ -37,6 +37,14 @@ struct FileOfSet {
     double steps = 0;
 };
 
+/// A last step's variable that has another size than before may be cut short, so it is read whenever the
+/// fields are listed.
+void doubt_changed_sizes(Extent& last, const Extent& before) {
+    for (std::size_t i = 0; i < last.companions.size(); ++i) {
+        if (last.companions[i].length != before.companions[i].length) last.companions[i].field.clear();
+    }
+}
+
 /// The byte ranges from each BEGIN TIME STEP to its END TIME STEP. The readers skip the opening marker.
 std::vector<Companion> steps_in(const DataFile& file) {
     constexpr std::string_view begin = "BEGIN TIME STEP";
@@ -110,6 +118,7 @@ public:
                              .parts = {std::move(extent)},
                              .trial_read = Step::TrialRead::unfinished});
         }
+        if (steps.size() > 1) doubt_changed_sizes(steps.back().parts[0], steps[steps.size() - 2].parts[0]);
         ScannerPtr scanner = make_list_scanner("EnSight Gold", std::move(steps));
         scanner->truncated_at = truncated_at;
         scanner->remarks = remarks_;
