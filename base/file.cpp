@@ -107,7 +107,8 @@ std::string File::read(std::uint64_t offset, std::uint64_t length) const {
 Bytes File::map(std::uint64_t offset, std::uint64_t length) const {
     constexpr std::uint64_t min_mapped = 1 << 18;
     if (length >= min_mapped && offset + length <= size()) {
-        if (const auto mapped = map_file(descriptor_, offset, length)) return {{mapped.get(), length}, mapped};
+        if (const auto mapped = map_file(descriptor_, offset, length))
+            return {{mapped.get(), length}, mapped};
     }
     return Bytes::of(read(offset, length));
 }

@@ -218,7 +218,7 @@ TEST(CutsAgainstVtk, MeansAtPoints) {
 TEST(CutsAgainstVtk, ShapeFunctionsOfLinearCells) {
     for (std::uint8_t type = 0; type < polyhedron_cell; ++type) {
         if (!geometry::is_plain_cell(type)) continue;
-        const auto theirs = OSCAR_LATE("fields", geometry::vtk_ideal_cell)(type, node_count_of(type));
+        const auto theirs = OSCAR_LATE("cells", geometry::vtk_ideal_cell)(type, node_count_of(type));
         const geometry::IdealCell ours = geometry::linear_cell(type);
         const Vec3 at(0.11, 0.23, 0.37);
         for (std::size_t i = 0; i < ours.nodes.size(); ++i)

@@ -112,7 +112,7 @@ TEST(ProbesAndVtk, HaveTheSameShapeFunctionsInEveryTypeOfCell) {
          {3, 5, 9, 10, 12, 13, 14, 21, 22, 23, 24, 25, 26, 27, 28, 29, 30, 31, 32, 33, 34})
         kinds.emplace_back(type, node_count_of(type));
     for (const auto& [type, count] : kinds) {
-        const geometry::IdealCell ideal = OSCAR_LATE("fields", geometry::vtk_ideal_cell)(type, count);
+        const geometry::IdealCell ideal = OSCAR_LATE("cells", geometry::vtk_ideal_cell)(type, count);
         const CellMesh mesh = lone_cell(type, ideal.nodes);
         for (const Vec3& place : {Vec3(0.2, 0.3, 0.4), Vec3(0.83, 0.06, 0.02), Vec3(0.01, 0.1, 0.85)}) {
             const std::vector<double> weights = ideal.weights_at(place);

@@ -34,7 +34,8 @@ const std::map<std::string, std::string> sample_values{
     {"--output", "other.gif"}, {"--size", "20x30"}, {"--fps", "8"},      {"--quality", "draft"},
     {"--renderer", "vtk"},     {"-D", "n=-1"},      {"--threads", "1"},  {"--cache", "elsewhere"},
     {"--cache-limit", "1G"},   {"--shard", "0/2"},  {"--listen", "./s"}, {"--max-steps", "2"},
-    {"--stats", "stats.json"}, {"--at", "0.25"},    {"--step", "1"},     {"--completion", "bash"}};
+    {"--stats", "stats.json"}, {"--at", "0.25"},    {"--step", "1"},     {"--completion", "bash"},
+    {"--memory", "1M"}};
 
 /// What a short run cannot show, and the command lines that may take it in silence. With none, all may.
 struct Unseen {
@@ -51,6 +52,10 @@ const std::map<std::string, Unseen> unseen{
     {"--no-film", {"it only forbids"}},
     {"--stdio", {"it names what the server does anyway"}},
     {"--threads",
+     {"the result must not depend on it",
+      {"film.osc", "film.osc -o scene.glb", "film.osc --no-film", "still film.osc",
+       "still film.osc --no-film", "check film.osc", "repl film.osc", "new atoms.xyz", "inspect atoms.xyz"}}},
+    {"--memory",
      {"the result must not depend on it",
       {"film.osc", "film.osc -o scene.glb", "film.osc --no-film", "still film.osc",
        "still film.osc --no-film", "check film.osc", "repl film.osc", "new atoms.xyz", "inspect atoms.xyz"}}},

@@ -46,9 +46,12 @@ TEST_F(ChangingFiles, XdmfHeavyDataThatChangesDoesNotSpoilTheCache) {
           R"(<Xdmf Version="3.0"><Domain><Grid><Topology TopologyType="Tetrahedron" NumberOfElements="1">
         <DataItem Dimensions="1 4" NumberType="Int" Format="XML">0 1 2 3</DataItem></Topology><Geometry GeometryType="XYZ">
         <DataItem Dimensions="4 3" NumberType="Float" Precision="4" Format="Binary">points.raw</DataItem>
-        </Geometry></Grid></Domain></Xdmf>)");
+        </Geometry><Attribute Name="u" AttributeType="Vector" Center="Node">
+        <DataItem Dimensions="4 3" NumberType="Float" Precision="4" Format="Binary">points.raw</DataItem>
+        </Attribute></Grid></Domain></Xdmf>)");
     expect_sound_cache(
-        "ACTOR new! modeler= [FIELD new! file= 'part.xdmf']; CAMERA new! position= (3, 3, 6);"
+        "ACTOR new! modeler= [FIELD new! file= 'part.xdmf' color_by= 'u' color_range= (0, 3)]; CAMERA new! "
+        "position= (3, 3, 6);"
         "SCENE new! duration= 0.25 fps= 4 start!;\n! sh change.sh\n",
         "points.raw");
 }
