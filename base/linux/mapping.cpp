@@ -75,8 +75,8 @@ std::shared_ptr<const char> map_file(int descriptor, std::uint64_t offset, std::
 }
 
 void release_mapped(std::string_view bytes) {
-    if (bytes.size() < page_size || range_with(bytes.data()) == nullptr) return;
-    char* const first = start_of_page(bytes.data());
+    if (bytes.size() < page_size || range_with(&bytes.front()) == nullptr) return;
+    char* const first = start_of_page(&bytes.front());
     madvise(first, static_cast<std::size_t>(start_of_page(bytes.data() + bytes.size()) - first),
             MADV_DONTNEED);
 }

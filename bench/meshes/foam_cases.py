@@ -17,6 +17,7 @@ import sys
 from pathlib import Path
 
 import numpy as np
+from numpy.typing import NDArray
 
 sys.dont_write_bytecode = True
 sys.path.append(str(Path(os.environ.get("OSCAR_SHARED", Path(__file__).resolve().parents[3] / "shared")) / "bench"))
@@ -63,7 +64,7 @@ def write_decomposed(case: Path, cells: float) -> None:
         shutil.rmtree(case / name)
 
 
-def cell_centres(case: Path) -> np.ndarray:
+def cell_centres(case: Path) -> NDArray[np.float64]:
     foam(case, "postProcess -constant -func writeCellCentres")
     file = next(case.glob("*/C"))
     count, _, values = file.read_bytes().partition(b"List<vector>")[2].partition(b"(")
@@ -72,7 +73,7 @@ def cell_centres(case: Path) -> np.ndarray:
     return np.frombuffer(values, "<f8", 3 * int(count)).reshape(-1, 3)
 
 
-def write_fields(case: Path, centres: np.ndarray) -> None:
+def write_fields(case: Path, centres: NDArray[np.float64]) -> None:
     x, y, z = centres.T
     for step in range(STEPS):
         t = 0.3 * step

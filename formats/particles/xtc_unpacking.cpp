@@ -135,7 +135,8 @@ void unpack_places(std::string_view bytes, const BinaryReader& source, const Tri
         put(next++, place);
     };
     const auto take_axis = [&](std::int64_t base) { return bits.take(std::min(bit_count(base), 32)); };
-    for (unsigned run = 0; next < atoms;) {
+    unsigned run = 0;
+    while (next < atoms) {
         const Triple full = has_separate_axes
                                 ? Triple{take_axis(bases.x), take_axis(bases.y), take_axis(bases.z)}
                                 : bits.take_triple(full_bits, full_y, full_z);

@@ -31,11 +31,14 @@ struct Companion {
     Digest hash;       ///< Hash of the byte range only. It is filled in before a reader gets it.
     /// If set, it holds only this field, so it is hashed and may be read only when that is wanted.
     std::string field;
+    /// Whether the range is of the file as it is stored, so that neither its length nor its hash needs
+    /// unpacking.
+    bool is_as_stored = false;
 
     static Companion whole(const DataFile& file, std::string role = "") {
         return {file.path, 0, file.size(), std::move(role)};
     }
-    void fields(auto& visit) { visit(path, offset, length, role, hash, field); }
+    void fields(auto& visit) { visit(path, offset, length, role, hash, field, is_as_stored); }
 };
 
 /// The bytes of a file that hold one step, or one part of it.

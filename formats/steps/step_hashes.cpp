@@ -33,8 +33,8 @@ StepHashes::~StepHashes() {
 std::vector<StepHashes::Range> StepHashes::ranges_of(const Step& step) {
     std::vector<Range> ranges;
     for (const Extent& part : step.parts) {
-        if (part.hash == Digest()) ranges.push_back({part.path, part.offset, part.length, &part});
-        for (const Companion& one : part.companions) ranges.push_back({one.path, one.offset, one.length});
+        if (part.hash == Digest()) ranges.push_back(Range::of(part));
+        for (const Companion& one : part.companions) ranges.push_back(Range::of(one));
     }
     return ranges;
 }
@@ -42,7 +42,7 @@ std::vector<StepHashes::Range> StepHashes::ranges_of(const Step& step) {
 StepHashes::Key StepHashes::key_of(const FileStamp& stamp, const Range& range) {
     const Extent* part = range.part;
     return {hash_of(stamp),
-            hash_of(range.offset, range.length,
+            hash_of(range.offset, range.length, range.is_as_stored,
                     part != nullptr ? hash_of(part->header_offset, part->header_length, part->context)
                                     : Digest())};
 }
@@ -105,7 +105,7 @@ Digest StepHashes::current_hash(const Range& range) {
         return *known;
     const bool is_settled = !is_too_fresh_to_trust(stamp);
     // A file that is open already may have been replaced since.
-    const DataFile file(range.path, format_.may_be_text);
+    const DataFile file(range.path, format_.may_be_text && !range.is_as_stored);
     const Digest hash = range.part != nullptr ? hash_of_extent(*range.part, file)
                                               : hash_in_blocks(file.map(range.offset, range.length).view);
     if (is_settled && stamp_of(range.path) == stamp) remember(key_of(stamp, range), hash, true);
@@ -117,8 +117,7 @@ bool StepHashes::has_only_grown(const FileStamp& indexed) {
     if (last == last_parts_.end()) return false;
     const Extent& part = last->second;
     const std::optional<FileStamp> now = stamp_of(indexed.path);
-    return now && now->size > indexed.size &&
-           current_hash({part.path, part.offset, part.length, &part}) == part.hash;
+    return now && now->size > indexed.size && current_hash(Range::of(part)) == part.hash;
 }
 
 Digest StepHashes::indexed_hash(const Range& range) {
@@ -137,10 +136,10 @@ Digest StepHashes::indexed_hash(const Range& range) {
 
 void StepHashes::fill(Step& step, const geometry::WantedFields& wanted) {
     for (Extent& part : step.parts) {
-        if (part.hash == Digest()) part.hash = indexed_hash({part.path, part.offset, part.length, &part});
+        if (part.hash == Digest()) part.hash = indexed_hash(Range::of(part));
         for (Companion& one : part.companions) {
             if (one.hash == Digest() && (one.field.empty() || is_wanted(wanted, one.field)))
-                one.hash = indexed_hash({one.path, one.offset, one.length});
+                one.hash = indexed_hash(Range::of(one));
         }
     }
 }
@@ -165,8 +164,7 @@ void StepHashes::check_part(const Extent& part, std::string_view bytes) const {
 void StepHashes::check_companions(const Extent& part) {
     for (const Companion& one : part.companions) {
         if (one.path == stream || one.hash == Digest() || has_changed_file()) continue;
-        if (current_hash({one.path, one.offset, one.length}) != one.hash)
-            note_changed_file(one.path, notices_);
+        if (current_hash(Range::of(one)) != one.hash) note_changed_file(one.path, notices_);
     }
 }
 

@@ -46,6 +46,12 @@ private:
         std::uint64_t offset;
         std::uint64_t length;
         const Extent* part;  ///< Null for a companion.
+        bool is_as_stored = false;
+
+        static Range of(const Extent& part) { return {part.path, part.offset, part.length, &part}; }
+        static Range of(const Companion& file) {
+            return {file.path, file.offset, file.length, nullptr, file.is_as_stored};
+        }
     };
     struct Known {
         Digest stamp;

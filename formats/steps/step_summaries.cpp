@@ -1,6 +1,7 @@
 // How a DataSource learns what its steps hold, and remembers that between runs.
 
 #include <algorithm>
+#include <set>
 #include <utility>
 
 #include "base/archive.hpp"
@@ -36,9 +37,22 @@ bool is_among(const FieldInfo& field, const std::vector<std::string>& names) {
     return std::ranges::count(names, field.name) > 0;
 }
 
+/// How many fields have files of their own.
+std::size_t count_field_files(const Step& step) {
+    std::set<std::string_view> names;
+    for (const Extent& part : step.parts) {
+        for (const Companion& companion : part.companions) names.insert(companion.field);
+    }
+    return names.size() - names.count("");
+}
+
 }  // namespace
 
 void DataSource::drop_unfinished_ends() {
+    const bool has_field_files = series_.steps.size() > 2 && count_field_files(series_.steps.end()[-2]) > 0;
+    const auto count_fields = [&](std::size_t index) {
+        return has_field_files ? count_field_files(series_.steps[index]) : outline(index).field_infos.size();
+    };
     for (const bool is_last : {true, false}) {
         const std::size_t index = is_last ? series_.steps.size() - 1 : 0;
         if (series_.steps.size() < 2 ||
@@ -48,9 +62,9 @@ void DataSource::drop_unfinished_ends() {
         std::optional<Diagnostic> problem;
         bool was_read = false;
         try {
-            const std::size_t fields = outline(index).field_infos.size();
+            outline(index);
             was_read = true;
-            if (is_last && index > 1 && fields < outline(index - 1).field_infos.size())
+            if (is_last && index > 1 && count_fields(index) < count_fields(index - 1))
                 problem = Diagnostic("it has fewer fields than the one before")
                               .at(series_.steps[index].parts[0].location());
         } catch (const Error& error) {

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <numeric>
 
+#include "base/for_each_block.hpp"
 #include "stage/data/field_kinds.hpp"
 #include "stage/data/wide_values.hpp"
 
@@ -131,6 +132,16 @@ struct MotionSample {
     }
 };
 
+/// Each cell matches itself, unless it has been deleted. Empty if the step does not tell.
+std::vector<std::uint32_t> living_cells(const Geometry& step) {
+    const Field* alive = step.common().find_field(alive_field, true);
+    std::vector<std::uint32_t> cells(alive != nullptr ? alive->item_count() : 0);
+    for_each_item(cells.size(), [&](std::size_t cell) {
+        cells[cell] = std::abs(alive->scalar_at(cell)) <= 0.5F ? unmatched : static_cast<std::uint32_t>(cell);
+    });
+    return cells;
+}
+
 }  // namespace
 
 std::optional<Correspondence> matches_in(const Geometry& base, const Geometry& other) {
@@ -150,7 +161,7 @@ std::optional<Correspondence> matches_in(const Geometry& base, const Geometry& o
     if (base.common().points.size() != other.common().points.size() ||
         !(is_same_mesh || tracking == Tracking::by_row))
         return std::nullopt;
-    return Correspondence();
+    return Correspondence{.cells = living_cells(other)};
 }
 
 Tracking shared_tracking(const Geometry& a, const Geometry& b) {

@@ -12,6 +12,10 @@ inline constexpr std::uint32_t unmatched = ~0U;
 /// The ids of particles that must stay in the file's order, where that is not the order of their ids.
 inline constexpr const char* serial_field = "serial";
 
+/// A field on cells that is within 0.5 of 0 for the elements that the solver has deleted. Their values mean
+/// nothing.
+inline constexpr const char* alive_field = "is alive";
+
 /// For each point and each cell of a base step, its index in another step, or `unmatched`.
 struct Correspondence {
     std::vector<std::uint32_t> points;  ///< Empty if each has its own index.

@@ -72,10 +72,15 @@ GeometryStore::Survey GeometryStore::measure(const std::vector<Recipe>& recipes)
     });
     Survey found{.is_lattice = steps[0].is_lattice};
     std::set<float> occurring;
+    // A step that lacks a field gives NaN at the points, and must not decide where the field lies.
+    const auto has_values = [](const Measured& step) {
+        return !step.summary.field_infos.empty() && !step.summary.field_infos[0].range.empty();
+    };
+    const bool any_has_values = std::ranges::any_of(steps, has_values);
     for (Measured& step : steps) {
         occurring.insert(step.categories.begin(), step.categories.end());
         std::vector<FieldInfo>& fields = step.summary.field_infos;
-        fields.resize(std::min<std::size_t>(fields.size(), 1));
+        fields.resize(std::min<std::size_t>(fields.size(), any_has_values && !has_values(step) ? 0 : 1));
         found.ranges.push_back(fields.empty() ? Range() : fields[0].range);
         found.total.add(step.summary);
     }

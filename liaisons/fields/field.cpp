@@ -26,6 +26,10 @@ DataName FieldModeler::open(const DataName& data) {
     DataName whole{.stream = data.stream};
     std::set<std::string> seen;
     for (const std::string& path : data.files) {
+        if (data.stream != 0 && path.ends_with(".foam"))
+            throw Error("an OpenFOAM case cannot be followed as a stream")
+                .in_file(path)
+                .hint("give it as `file=`; with `--watch`, the film is shot again as steps arrive");
         const std::string opened = data.stream != 0 ? path : formats::field_file_for(path);
         if (seen.insert(opened).second) whole.files.push_back(opened);
     }
@@ -190,6 +194,12 @@ Recipe FieldModeler::recipe_without_deleted() const {
     }
     if (!alive) return recipe;
     first.add_quantity(recipe, *alive, false);
+    // Each step is marked before the blend, so that no element blends towards what it holds once it is
+    // deleted.
+    if (const Quantity& status = recipe.find_operation<geometry::QuantityOp>()->quantity;
+        !status.reads_time())
+        recipe.run()->preparation.operations.emplace_back(
+            geometry::QuantityOp{status, geometry::alive_field});
     recipe.operations.emplace_back(geometry::ThresholdOp{.limits = {-0.5, 0.5}, .keeps_inside = false});
     return recipe;
 }

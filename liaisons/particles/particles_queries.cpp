@@ -232,7 +232,7 @@ void declare_particles(Director& director) {
         .method("ids?", &ids, "Their ids.")
         .method("values: field", &values, "Their values of a field.")
         .method("value_of: (field, id)", &value, "One atom's.")
-        .method("center?", &centre, "The mean position of those that it selects.")
+        .method("center?", &centre, "The mean position of those that it selects, across periodic walls.")
         .method("center_of_mass?", &centre_of_mass, "The same, weighted by the field `mass` or by element.")
         .method("center_of: selection", &centre_of_group,
                 "The mean position of a selection, across periodic walls.")

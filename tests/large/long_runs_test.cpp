@@ -5,6 +5,7 @@
 #include <filesystem>
 #include <thread>
 
+#include "engine/run.hpp"
 #include "formats/particles/particle_files.hpp"
 #include "formats/steps/data_source.hpp"
 #include "geometry/meshes/connectivity_builder.hpp"

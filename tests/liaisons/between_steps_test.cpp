@@ -273,5 +273,29 @@ TEST_F(BetweenSteps, AHelixDoesNotBlinkAndUnfoldsAtItsStep) {
     EXPECT_EQ(numbers_in(printed(atoms + R"(print([m step= 29 count_of: "helix"]);)")).at(0), counts.at(29));
 }
 
+TEST_F(BetweenSteps, AnElementDoesNotBlendTowardsWhatItHoldsOnceDeleted) {
+    const Points corners{{0, 0, 0}, {1, 0, 0}, {0, 1, 0}, {0, 0, 1},
+                         {3, 0, 0}, {4, 0, 0}, {3, 1, 0}, {3, 0, 1}};
+    const auto arrays = [](const char* status, const char* stress) {
+        return fmt::format("CELL_DATA 2\nFIELD f 2\nstatus 1 2 float\n{}\nstress 1 2 float\n{}\n", status,
+                           stress);
+    };
+    write_vtk(0, corners, 4, arrays("1 1", "10 50"));
+    write_vtk(1, corners, 4, arrays("1 0", "20 9999"));
+    EXPECT_EQ(
+        printed(
+            "FIELD new: f file= 's*.vtk' time= 0.25; print([f minimum: 'stress'], [f maximum: 'stress']);"),
+        "12.5 50\n");
+}
+
+TEST_F(BetweenSteps, AFieldOnCellsThatTheFirstStepLacksHasTheRangeOfTheOthers) {
+    const Points corners{{0, 0, 0}, {1, 0, 0}, {0, 1, 0}, {0, 0, 1}};
+    write_vtk(0, corners, 4);
+    for (const int step : {1, 2})
+        write_vtk(step, corners, 4, fmt::format("CELL_DATA 1\nFIELD f 1\ndamage 1 1 float\n{}.5\n", step));
+    EXPECT_EQ(printed("FIELD new: f file= 's*.vtk' color_by= 'damage'; print(f.color_range);"),
+              "(1.5, 2.5)\n");
+}
+
 }  // namespace
 }  // namespace oscar::test

@@ -21,7 +21,8 @@ protected:
     /// Floats hold these exactly, and so do six digits.
     static Vec3 position_of(int point) {
         const int y = point / sides[0] % sides[1];
-        return {point % sides[0] + y % 3 / 4.0, y, -2.0 * (point / sides[0] / sides[1])};
+        const int z = point / sides[0] / sides[1];
+        return {point % sides[0] + y % 3 / 4.0, y, -2.0 * z};
     }
     static Vec3 velocity_of(int point, int step) { return {point % 1001 - 500, step + 0.5, -(point / 7)}; }
     static double pressure_of(int point, int step) { return point + step; }

@@ -357,6 +357,32 @@ TEST_F(LargeFoam, FieldsAreListedWithoutBeingParsed) {
     EXPECT_THAT(error_of([&] { read(step, {"p"}); }), HasSubstr("cut short"));
 }
 
+TEST_F(LargeFoam, AFilmDependsOnlyOnTheFieldsThatItShows) {
+    write_box({.is_binary = false});
+    shell("cp -r case/1 case/2; cp -r case/1 case/3; gzip case/*/C case/3/p");
+    const std::string script =
+        "FIELD new: f file= 'case' step= 1 color_by= 'p'; ACTOR new! modeler= f; SCENE new! start!;";
+    const Outcome first = shoot(script);
+    EXPECT_EQ(first.messages, "");
+    EXPECT_EQ(first.counts.rendered, 1);
+    shell("gunzip case/2/C.gz");
+    change("case/2/C", "\n(3.187500 ", "\n(3.18x500 ");
+    const Outcome second = shoot(script);
+    EXPECT_EQ(second.messages, "");
+    EXPECT_EQ(second.counts.rendered, 0);
+    EXPECT_THAT(run("FIELD new: f file= 'case' step= 1; print([f maximum: 'C']);").messages,
+                HasSubstr("`3.18x500` is not a number"));
+}
+
+TEST_F(LargeFoam, ALastStepThatIsCutShortInAFieldOutOfUseIsLeftOut) {
+    write_box({.is_binary = false});
+    shell("cp -r case/1 case/2; cp -r case/1 case/3; truncate -s -100000 case/3/C");
+    const Outcome outcome =
+        ask("case", "f.steps, f.fields, [f maximum: 'cell:p'] == [f maximum: 'cell:C.x']");
+    EXPECT_EQ(outcome.printed, "2 (\"C\", \"p\", \"part\") true\n");
+    EXPECT_THAT(outcome.messages, HasSubstr("the last step is left out"));
+}
+
 TEST_F(LargeFoam, ALongListMayHaveCommentsAndOddSpellings) {
     std::vector<double> right(60'000);
     std::iota(right.begin(), right.end(), 0.5);

@@ -47,6 +47,12 @@ TEST_F(RealFoam, ARunThatWentOnInParallelHasAllItsTimes) {
     EXPECT_EQ(outcome.printed + outcome.messages, "(1, 2, 3) 12\n");
 }
 
+TEST_F(RealFoam, AStepThatTheFirstProcessorLacksIsNamed) {
+    copy_real("openfoam/decomposed", "case");
+    fs::copy("case/processor1/2", "case/processor1/3");
+    EXPECT_THAT(ask("case", "f.times").messages, HasSubstr("`processor0/` lacks 1 step that others have"));
+}
+
 TEST_F(RealFoam, ASmallSwingOfALargePressureKeepsItsDigits) {
     copy_real("openfoam/solid", "case");
     std::string values;

@@ -123,7 +123,7 @@ CellMesh read_ensight(const Extent& extent, std::string_view /*bytes*/,
     for (const auto& [number, part] : model->parts) meshes[number] = part.geometry;
     for (const Companion& source : std::span(extent.companions).subspan(1)) {
         const auto role = from_bytes<EnsightRole>(source.role);
-        if (is_wanted(wanted, role.name) || (extent.lists_unread_fields && source.field.empty())) {
+        if (is_wanted(wanted, role.name) || (extent.lists_unread_fields && role.may_be_cut_short)) {
             read_variable({source, is_binary}, role, *model, meshes);
         } else if (extent.lists_unread_fields) {
             list_unread(meshes.begin()->second, role.name, role.width, role.on_cells);

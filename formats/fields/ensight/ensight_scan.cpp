@@ -37,11 +37,12 @@ struct FileOfSet {
     double steps = 0;
 };
 
-/// A last step's variable that has another size than before may be cut short, so it is read whenever the
-/// fields are listed.
+/// Marks the variables of a last step that have another size than before.
 void doubt_changed_sizes(Extent& last, const Extent& before) {
-    for (std::size_t i = 0; i < last.companions.size(); ++i) {
-        if (last.companions[i].length != before.companions[i].length) last.companions[i].field.clear();
+    for (std::size_t i = 1; i < last.companions.size(); ++i) {
+        auto role = from_bytes<EnsightRole>(last.companions[i].role);
+        role.may_be_cut_short = last.companions[i].length != before.companions[i].length;
+        last.companions[i].role = to_bytes(role);
     }
 }
 

@@ -16,8 +16,9 @@ struct EnsightRole {
     std::string name;
     std::uint32_t width = 0;
     bool on_cells = false;
+    bool may_be_cut_short = false;  ///< Then it is read whenever the fields are listed.
 
-    void fields(auto& visit) { visit(name, width, on_cells); }
+    void fields(auto& visit) { visit(name, width, on_cells, may_be_cut_short); }
 };
 
 class EnsightStream {

@@ -31,11 +31,14 @@ std::vector<std::string> includes_in(std::string_view text) {
     return words_after(text, {"#include", "#includeIfPresent", "#sinclude"});
 }
 
-Companion companion_of_field(std::string path, std::uint64_t size, const FoamRole& role,
-                             const std::string& name) {
+Companion companion_of_field(const std::string& path, const FoamRole& role, const std::string& name) {
     // The field of the parts' names has that name.
     const std::string field = name == geometry::part_field ? name + "_in_file" : as_utf8(name);
-    return {.path = std::move(path), .length = size, .role = to_bytes(role), .field = field};
+    return {.path = path,
+            .length = stored_size(path),
+            .role = to_bytes(role),
+            .field = field,
+            .is_as_stored = true};
 }
 
 /// Looks at the files of one folder.
@@ -49,13 +52,10 @@ public:
         role.kind = FoamRole::Kind::field;
         for (const auto& [name, path] : *results.files) {
             role.name = name;
-            const bool is_alike = first != nullptr && !is_initial_ && !path.ends_with(".gz");
+            const bool is_alike = first != nullptr && !is_initial_;
             if (is_alike && first->found.surface_fields.contains(as_utf8(name))) continue;
-            std::error_code unknown;
-            const std::uint64_t size =
-                is_alike && first->plain_.contains(name) ? fs::file_size(path, unknown) : 0;
-            if (size > 0 && !unknown) {
-                found.companions.push_back(companion_of_field(path, size, role, name));
+            if (is_alike && first->plain_.contains(name)) {
+                found.companions.push_back(companion_of_field(path, role, name));
             } else {
                 look_into(DataFile(path, true), role);
             }
@@ -77,11 +77,9 @@ private:
             if (kind.find("Field") != std::string::npos) found.surface_fields.insert(as_utf8(role.name));
             return;
         }
-        found.companions.push_back(companion_of_field(file.path, file.size(), role, role.name));
+        found.companions.push_back(companion_of_field(file.path, role, role.name));
         const std::vector<std::string> includes = includes_in(start);
-        std::error_code unknown;
-        if (!is_truncated && includes.empty() && fs::file_size(file.path, unknown) == file.size())
-            plain_.insert(role.name);
+        if (!is_truncated && includes.empty()) plain_.insert(role.name);
         std::set<std::string> seen;
         add_includes(role.name, file.path, includes, seen);
     }
@@ -96,18 +94,23 @@ private:
             if (!fs::is_regular_file(path, unknown) || seen.size() > 100 || !seen.insert(path).second)
                 continue;
             const DataFile file(path, true);
-            found.companions.push_back(
-                companion_of_field(path, file.size(), {FoamRole::Kind::included}, field));
+            found.companions.push_back(companion_of_field(path, {FoamRole::Kind::included}, field));
             add_includes(field, path, includes_in(file.read(0, include_search_length)), seen);
         }
     }
 
     const fs::path& root_;
     bool is_initial_;
-    std::set<std::string> plain_;  ///< The fields that are not compressed, and include nothing.
+    std::set<std::string> plain_;  ///< The fields that include nothing.
 };
 
 }  // namespace
+
+std::uint64_t stored_size(const std::string& path) {
+    std::error_code unknown;
+    const std::uint64_t size = fs::file_size(path, unknown);
+    return unknown ? 0 : size;
+}
 
 FoundFoamFields find_foam_fields(const fs::path& root, const std::vector<FoamResults>& results,
                                  bool is_initial) {

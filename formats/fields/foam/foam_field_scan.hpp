@@ -26,4 +26,7 @@ FoundFoamFields find_foam_fields(const std::filesystem::path& root, const std::v
 /// The word that follows each occurrence of these keywords in the text.
 std::vector<std::string> words_after(std::string_view text, std::initializer_list<std::string_view> keys);
 
+/// The size of a file as it is stored, or 0 if it is gone.
+std::uint64_t stored_size(const std::string& path);
+
 }  // namespace oscar::formats

@@ -37,7 +37,7 @@ void measure_companions(std::vector<Step>& steps) {
     files.reserve(by_path.size());
     for (const auto& [path, uses] : by_path) files.push_back(&uses);
     for_each_index(files.size(), [&](std::size_t i) {
-        const std::uint64_t size = DataFile(files[i]->front()->path, true).size();
+        const std::uint64_t size = stored_size(files[i]->front()->path);
         for (Companion* use : *files[i]) use->length = size;
     });
 }
@@ -136,6 +136,11 @@ private:
 
     void check_processors() {
         for (const std::string& folder : processors_) {
+            for (const auto& [time, name] : times_[folder]) {
+                if (!times_[""].contains(time)) is_decomposed_at_.try_emplace(time, true);
+            }
+        }
+        for (const std::string& folder : processors_) {
             const std::size_t lacking = std::erase_if(is_decomposed_at_, [&](const auto& time) {
                 return time.second && !times_[folder].contains(time.first);
             });
@@ -210,7 +215,8 @@ private:
                                 (fs::path(role.folder) / "constant" / role.region / "polyMesh").string()))
                     .in_file(path_)
                     .hint("run blockMesh, or whatever makes it");
-            extent.companions.push_back({.path = mesh.at(name), .role = to_bytes(role)});
+            extent.companions.push_back(
+                {.path = mesh.at(name), .role = to_bytes(role), .is_as_stored = true});
         }
     }
 

@@ -220,7 +220,7 @@ bool FoamTokenizer::skip_internal_values() {
     // Only the first list can be the one, and a short one is as quickly counted.
     constexpr std::size_t min_length = 1 << 20;
     if (!std::exchange(is_skimming_, false) || rest_.size() < min_length) return false;
-    const std::string_view before(bytes_.view.data(), rest_.data());
+    const std::string_view before = bytes_.view.substr(0, rest_.data() - bytes_.view.data());
     if (before.find("internalField", before.rfind(';')) == std::string_view::npos) return false;
     const std::size_t end = rest_.rfind("\n)\n;\n\nboundaryField");
     if (end == std::string_view::npos) return false;
@@ -229,7 +229,7 @@ bool FoamTokenizer::skip_internal_values() {
 }
 
 Error FoamTokenizer::parse_error(const std::string& what) const {
-    const std::string_view done(bytes_.view.data(), rest_.data());
+    const std::string_view done = bytes_.view.substr(0, rest_.data() - bytes_.view.data());
     if (is_binary_) return corruption_error_at(path_, done.size(), what);
     return Error(what).at(
         Location{.file = path_, .line = 1 + static_cast<std::uint64_t>(std::ranges::count(done, '\n'))});
