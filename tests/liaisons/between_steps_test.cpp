@@ -285,7 +285,7 @@ TEST_F(BetweenSteps, AnElementDoesNotBlendTowardsWhatItHoldsOnceDeleted) {
     EXPECT_EQ(
         printed(
             "FIELD new: f file= 's*.vtk' time= 0.25; print([f minimum: 'stress'], [f maximum: 'stress']);"),
-        "12.5 50\n");
+        "12.5 50");
 }
 
 TEST_F(BetweenSteps, AFieldOnCellsThatTheFirstStepLacksHasTheRangeOfTheOthers) {
@@ -294,7 +294,7 @@ TEST_F(BetweenSteps, AFieldOnCellsThatTheFirstStepLacksHasTheRangeOfTheOthers) {
     for (const int step : {1, 2})
         write_vtk(step, corners, 4, fmt::format("CELL_DATA 1\nFIELD f 1\ndamage 1 1 float\n{}.5\n", step));
     EXPECT_EQ(printed("FIELD new: f file= 's*.vtk' color_by= 'damage'; print(f.color_range);"),
-              "(1.5, 2.5)\n");
+              "(1.5, 2.5)");
 }
 
 }  // namespace

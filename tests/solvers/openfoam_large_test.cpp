@@ -379,7 +379,7 @@ TEST_F(LargeFoam, ALastStepThatIsCutShortInAFieldOutOfUseIsLeftOut) {
     shell("cp -r case/1 case/2; cp -r case/1 case/3; truncate -s -100000 case/3/C");
     const Outcome outcome =
         ask("case", "f.steps, f.fields, [f maximum: 'cell:p'] == [f maximum: 'cell:C.x']");
-    EXPECT_EQ(outcome.printed, "2 (\"C\", \"p\", \"part\") true\n");
+    EXPECT_EQ(outcome.printed, "2 (C, p, part) true\n");
     EXPECT_THAT(outcome.messages, HasSubstr("the last step is left out"));
 }
 
