@@ -64,6 +64,9 @@ public:
     /// The index of the first step that has points, or of the last step if all are empty.
     std::size_t first_nonempty_step();
 
+    /// Whether the steps of a run that is summarised will be asked for again, so that some are worth keeping.
+    bool expects_film = false;
+
 private:
     using StepRange = std::pair<std::size_t, std::size_t>;
     struct Outline {

@@ -141,7 +141,8 @@ const Summary& DataSource::summary(std::size_t first, std::size_t last) {
             std::vector<Summary> steps(end - begin + 1);
             geometry::for_each_step(steps.size(), step_bytes_, [&](std::size_t i) {
                 const auto known = summaries_.find({begin + i, begin + i});
-                const bool is_kept = format_.narrow != nullptr && read_ahead_.has_room_for(step_bytes_);
+                const bool is_kept = format_.narrow != nullptr && (expects_film || first == last) &&
+                                     read_ahead_.has_room_for(step_bytes_);
                 steps[i] = known != summaries_.end() ? known->second : summarize(begin + i, is_kept);
                 progress.advance();
             });

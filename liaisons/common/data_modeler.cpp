@@ -25,7 +25,10 @@ geometry::GeometryStore& DataModeler::store() const {
 }
 
 formats::DataSource& DataModeler::steps_of(const DataName& files) const {
-    return director().service<formats::DataLibrary>().steps(format().name, files);
+    formats::DataSource& steps = director().service<formats::DataLibrary>().steps(format().name, files);
+    const auto& film = director().service<const FilmSettings>();
+    steps.expects_film = film.keeps_shots() && !film.is_for_still;
+    return steps;
 }
 
 formats::DataSource& DataModeler::data() const {
