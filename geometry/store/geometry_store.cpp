@@ -156,6 +156,9 @@ std::optional<Geometry> GeometryStore::blended_results(const Recipe& recipe, std
     if (weights.size() != 2 || run.smoothing > 0 || !run.cohesion.displacement.empty()) return std::nullopt;
     const std::size_t earlier = std::min(weights[0].step, weights[1].step);
     const std::vector<double> times = steps_of(run).first_times(earlier + 2);
+    // A slice that moves starts from both steps again at each frame.
+    const std::span operations = std::span(recipe.operations).first(count);
+    stages_.keep(stage_of(run, operations.first(count_to_cache_point(operations.first(count - 1)))), 2);
     // In order of time, so that the earlier of the two is the one that the next step pushes out.
     std::array<GeometryPtr, 2> results;
     Recipe at_step = recipe;

@@ -14,17 +14,17 @@ namespace oscar::geometry {
 
 /// Names the stage that these operations make of a run. Their values do not count, so that a cut which moves
 /// stays one stage.
-Digest stage_of(const RunSource& run, const std::vector<Operation>& operations);
+Digest stage_of(const RunSource& run, std::span<const Operation> operations);
 
 class Stages {
 public:
     /// The newest `needed` results of the stage stay, however large they are.
     template <class Make>
     GeometryPtr get(const Digest& stage, std::size_t needed, const Digest& key, const Make& make) {
-        const std::shared_ptr<const Stage> own = stages_.get(stage, [] { return Stage(); });
-        if (own->needed < needed) own->results.set_limits(limits_for(own->needed = needed));
-        return own->results.get(key, make);
+        return find(stage, needed)->results.get(key, make);
     }
+    /// From now on, at least so many of the stage's results stay.
+    void keep(const Digest& stage, std::size_t needed) { find(stage, needed); }
 
 private:
     struct Stage {
@@ -37,7 +37,9 @@ private:
 
     static constexpr std::size_t max_stages = 24;
 
-    Cache stages_{{.always_held = 1, .max_held = max_stages}};
+    std::shared_ptr<const Stage> find(const Digest& stage, std::size_t needed);
+
+    Cache stages_{{.always_held = max_stages, .max_held = max_stages}};
 };
 
 }  // namespace oscar::geometry

@@ -60,15 +60,18 @@ std::atomic<int> stretchings = 0;
 
 /// Multiplies the values by the triangle's width, which is linear in them only while the mesh stands still.
 struct StretchOp {
+    float factor = 3;
+
     static const geometry::OperationType type;
     static constexpr geometry::OperationTraits traits{.suits_steps = true};
     static bool is_linear() { return true; }
     CellMesh apply(CellMesh mesh) const {
         ++stretchings;
         mesh.fields[0] =
-            Field::of("heat", std::vector<float>(3, 3 * mesh.points[1].x * mesh.fields[0].values[0]));
+            Field::of("heat", std::vector<float>(3, factor * mesh.points[1].x * mesh.fields[0].values[0]));
         return mesh;
     }
+    void fields(auto& visit) { visit(factor); }
 };
 OSCAR_OPERATION(StretchOp);
 
@@ -80,6 +83,7 @@ protected:
     }
     float heat_at(double time) { return store.build(at(time))->common().fields[0].values[0]; }
     void SetUp() override { stretchings = 0; }
+    void TearDown() override { set_memory_budget(0); }
 
     Notices notices;
     CountedRun data;
@@ -94,6 +98,19 @@ TEST_F(CountedSteps, FramesBetweenStepsBlendTheResultsOfALinearOperation) {
             << time;
     }
     EXPECT_EQ(stretchings, 4);
+    EXPECT_EQ(data.readings, 4);
+}
+
+TEST_F(CountedSteps, AnOperationThatChangesAtEachFrameStartsFromStepsThatAreKept) {
+    set_memory_budget(1);
+    for (int frame = 0; frame <= 24; ++frame) {
+        Recipe recipe = at(frame / 8.0);
+        recipe.operations.insert(recipe.operations.begin() + 2,
+                                 {StretchOp{static_cast<float>(frame)}, geometry::CachePointOp()});
+        store.build(recipe);
+    }
+    // The first stretching is done once for each step, and the second for each step that a frame blends.
+    EXPECT_EQ(stretchings, 4 + 4 + 2 * 21);
     EXPECT_EQ(data.readings, 4);
 }
 
