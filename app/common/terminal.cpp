@@ -85,7 +85,8 @@ void Console::show_work(const std::string& work, double share, Clock::time_point
 }
 
 void Console::draw_bar(const std::string& status, std::optional<double> share) {
-    constexpr int status_width = 52;
+    // The bar gives way to a long name.
+    const int status_width = std::max(52, static_cast<int>(status.size()) + 4);
     const int width = std::clamp(columns_ - status_width, 0, 30);
     const auto filled = static_cast<std::size_t>(width * share.value_or(0) + 1e-9);
     const std::string bar =
