@@ -293,8 +293,7 @@ TEST_F(BetweenSteps, AFieldOnCellsThatTheFirstStepLacksHasTheRangeOfTheOthers) {
     write_vtk(0, corners, 4);
     for (const int step : {1, 2})
         write_vtk(step, corners, 4, fmt::format("CELL_DATA 1\nFIELD f 1\ndamage 1 1 float\n{}.5\n", step));
-    EXPECT_EQ(printed("FIELD new: f file= 's*.vtk' color_by= 'damage'; print(f.color_range);"),
-              "(1.5, 2.5)");
+    EXPECT_EQ(printed("FIELD new: f file= 's*.vtk' color_by= 'damage'; print(f.color_range);"), "(1.5, 2.5)");
 }
 
 }  // namespace
