@@ -4,6 +4,7 @@
 #include "base/for_each_block.hpp"
 #include "geometry/meshes/connectivity_builder.hpp"
 #include "geometry/meshes/join_meshes.hpp"
+#include "geometry/meshes/parallel_arrays.hpp"
 #include "stage/data/wide_values.hpp"
 
 namespace oscar::formats {
@@ -22,9 +23,7 @@ struct RemainingCells {
 
 template <class T>
 Buffer<T> own_indices(std::size_t count) {
-    Buffer<T> indices(count);
-    for_each_item(count, [&](std::size_t i) { indices[i] = static_cast<T>(i); });
-    return indices;
+    return geometry::array_of(count, [](std::size_t i) { return static_cast<T>(i); });
 }
 
 /// The points and cells go through `drop` with their own indices as values.
@@ -37,7 +36,6 @@ RemainingCells remaining_cells(const CellMesh& mesh, const std::function<CellMes
     RemainingCells remaining{{{.origin = kept.origin, .points = kept.points}, kept.cells}};
     if (kept.cells->cell_count() == mesh.cells->cell_count()) return remaining;
     remaining.points.resize(kept.ids.size());
-    remaining.cells.resize(kept.cells->cell_count());
     Buffer<std::int64_t> ids(mesh.ids.empty() ? 0 : kept.ids.size());
     for_each_item(remaining.points.size(), [&](std::size_t i) {
         remaining.points[i] = static_cast<std::uint32_t>(kept.ids[i]);
@@ -45,8 +43,8 @@ RemainingCells remaining_cells(const CellMesh& mesh, const std::function<CellMes
     });
     remaining.shape.ids = std::move(ids);
     const FieldValues sources(kept.fields[0]);
-    for_each_item(remaining.cells.size(),
-                  [&](std::size_t i) { remaining.cells[i] = static_cast<std::uint32_t>(sources[i]); });
+    remaining.cells = geometry::array_of(
+        kept.cells->cell_count(), [&](std::size_t i) { return static_cast<std::uint32_t>(sources[i]); });
     return remaining;
 }
 
