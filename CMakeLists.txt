@@ -28,7 +28,7 @@ endfunction()
 function(oscar_folder name)
     cmake_parse_arguments(ARG "" "" "USES;LIBRARIES" ${ARGN})
     file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${name}/*.cpp)
-    list(REMOVE_ITEM sources ${PROJECT_SOURCE_DIR}/app/main.cpp ${late_sources})
+    list(REMOVE_ITEM sources ${PROJECT_SOURCE_DIR}/app/main.cpp ${late_sources} ${vector_sources})
     list(TRANSFORM ARG_USES PREPEND oscar_)
     add_library(oscar_${name} OBJECT ${sources})
     set_target_properties(oscar_${name} PROPERTIES OPTIMIZE_DEPENDENCIES ON)
@@ -73,36 +73,24 @@ oscar_late_library(text SOURCES ${painting_sources} LIBRARIES PkgConfig::pango)
 file(GLOB video_sources CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR} recorder/video/*.cpp)
 oscar_late_library(video SOURCES ${video_sources} LIBRARIES PkgConfig::ffmpeg PkgConfig::imagequant)
 
-oscar_folder(base LIBRARIES PkgConfig::xxhash FastFloat::fast_float Iconv::Iconv PNG::PNG TBB::tbb)
+oscar_folder(base LIBRARIES PkgConfig::xxhash FastFloat::fast_float hwy::hwy Iconv::Iconv PNG::PNG TBB::tbb)
 oscar_folder(parser USES base LIBRARIES Boost::headers)
 oscar_folder(director USES parser)
 oscar_folder(stage USES base)
-oscar_folder(geometry USES stage LIBRARIES Boost::headers ${gemmi_library} PkgConfig::qhull TBB::tbb)
+oscar_folder(geometry USES stage LIBRARIES Boost::headers ${gemmi_library} hwy::hwy PkgConfig::qhull TBB::tbb)
 oscar_folder(formats USES geometry
-    LIBRARIES Boost::headers FastFloat::fast_float ${gemmi_library} nlohmann_json::nlohmann_json PkgConfig::deflate PkgConfig::lz4
-    PkgConfig::lzma PkgConfig::zstd pugixml::pugixml TBB::tbb ZLIB::ZLIB)
+    LIBRARIES Boost::headers FastFloat::fast_float ${gemmi_library} hwy::hwy nlohmann_json::nlohmann_json PkgConfig::deflate
+    PkgConfig::lz4 PkgConfig::lzma PkgConfig::zstd pugixml::pugixml TBB::tbb ZLIB::ZLIB)
 set_source_files_properties(formats/particles/cif_block.cpp PROPERTIES COMPILE_OPTIONS -std=c++17 SKIP_PRECOMPILE_HEADERS ON)
 oscar_folder(classes USES director geometry)
 oscar_folder(liaisons USES classes formats LIBRARIES Boost::headers PkgConfig::ode)
-oscar_folder(renderers USES geometry LIBRARIES embree nlohmann_json::nlohmann_json TBB::tbb)
-file(GLOB tracer_sources CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR} renderers/tracing/*.cpp renderers/*tracer/*.cpp
-    renderers/*tracer/*/*.cpp)
-if(CMAKE_SYSTEM_PROCESSOR MATCHES x86_64)
-    # A second copy for processors with AVX2, as one unit so that it is inlined throughout. Its names are hidden, so
-    # none of its code can stand in for the program's.
-    oscar_late_library(tracer_avx2 SOURCES ${tracer_sources} LIBRARIES embree TBB::tbb)
-    target_compile_options(late_tracer_avx2 PRIVATE -march=x86-64-v3 $<$<CONFIG:Release>:-O3>
-        -Wno-shadow $<$<CXX_COMPILER_ID:GNU>:-Wno-subobject-linkage>) # only one unit has these faults
-    if(CMAKE_CXX_COMPILER_ID STREQUAL GNU)
-        # By itself GCC copies vectors in halves, and finds short functions on them too large to inline.
-        target_compile_options(late_tracer_avx2 PRIVATE -mtune=haswell -mmove-max=256 -mstore-max=256
-            --param=max-inline-insns-single=1000 --param=large-stack-frame-growth=5000
-            --param=inline-unit-growth=500 --param=large-function-growth=1000)
-    endif()
-    set_target_properties(late_tracer_avx2 PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0 CXX_VISIBILITY_PRESET hidden)
-endif()
+include(cmake/vector_units.cmake)
+oscar_vector_units(renderers/tracing renderers/raster renderers/occlusion renderers/lines renderers/raytracer
+    renderers/pathtracer)
+oscar_folder(renderers USES geometry LIBRARIES embree hwy::hwy nlohmann_json::nlohmann_json TBB::tbb)
+target_sources(oscar_renderers PRIVATE ${vector_units})
 oscar_folder(frameclerk USES stage LIBRARIES PkgConfig::zstd PkgConfig::sqlite)
-oscar_folder(recorder USES stage frameclerk LIBRARIES TBB::tbb ZLIB::ZLIB)
+oscar_folder(recorder USES stage frameclerk LIBRARIES hwy::hwy TBB::tbb ZLIB::ZLIB)
 set_source_files_properties(recorder/pixels.cpp recorder/yuv.cpp PROPERTIES COMPILE_OPTIONS -O3)
 oscar_folder(engine USES liaisons renderers recorder LIBRARIES TBB::tbb)
 set(app_libraries Boost::headers CLI11::CLI11 nlohmann_json::nlohmann_json PkgConfig::edit PkgConfig::jpeg TBB::tbb)

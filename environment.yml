@@ -31,6 +31,7 @@ dependencies:
   - libedit
   - libegl-devel
   - libgl-devel
+  - libhwy
   - libimagequant
   - libjpeg-turbo
   - libnetcdf

@@ -1,12 +1,12 @@
 #include "base/build_identity.hpp"
 
-#include <cstdlib>
 #include <filesystem>
 #include <set>
 
 #include "base/file.hpp"
 #include "base/late_library.hpp"
 #include "base/linux/loader.hpp"
+#include "base/vector_targets.hpp"
 
 namespace oscar::inline base {
 namespace {
@@ -20,7 +20,7 @@ std::string instruction_set() {
                           __builtin_cpu_supports("fma"), __builtin_cpu_supports("avx512vl")}) {
         features += has != 0 ? '1' : '0';
     }
-    return features + (uses_wide_vectors() ? "wide" : "");
+    return features;
 #else
     return std::to_string(processor_capabilities());
 #endif
@@ -28,17 +28,9 @@ std::string instruction_set() {
 
 }  // namespace
 
-bool uses_wide_vectors() {
-#if defined(__x86_64__)
-    return __builtin_cpu_supports("x86-64-v3") && std::getenv("OSCAR_NO_AVX2") == nullptr;
-#else
-    return false;
-#endif
-}
-
 const Digest& build_identity() {
     static const Digest identity = [] {
-        std::string facts = instruction_set() + build_notes({"libembree", "libm."});
+        std::string facts = instruction_set() + vector_target() + build_notes({"libembree", "libm."});
         // Read and not loaded, since a run that finds all its frames never needs them.
         std::error_code missing;
         const std::filesystem::directory_iterator late(late_library_folder(), missing);

@@ -10,7 +10,4 @@ namespace oscar::inline base {
 /// It is part of every key, so nothing cached by another build is ever taken for this one's.
 const Digest& build_identity();
 
-/// Whether to draw with the copy of the ray tracer that is built for AVX2.
-bool uses_wide_vectors();
-
 }  // namespace oscar::inline base

@@ -16,6 +16,7 @@ find_package(embree REQUIRED)
 find_package(FastFloat REQUIRED)
 find_package(fmt REQUIRED)
 find_package(glm REQUIRED)
+find_package(hwy 1.0.3 REQUIRED)
 find_package(Iconv REQUIRED)
 find_package(MPI REQUIRED COMPONENTS C)
 find_package(nlohmann_json REQUIRED)
@@ -24,6 +25,13 @@ find_package(PNG REQUIRED)
 find_package(pugixml REQUIRED)
 find_package(TBB REQUIRED)
 find_package(ZLIB REQUIRED)
+# Highway compiles vector code once for each of these. Others would add more to the build than to the speed.
+set(vector_targets HWY_AVX3 HWY_AVX2 HWY_NEON HWY_EMU128 HWY_SCALAR)
+if(hwy_VERSION VERSION_GREATER_EQUAL 1.0.5)
+    list(APPEND vector_targets HWY_SSE2 HWY_NEON_WITHOUT_AES)
+endif()
+list(JOIN vector_targets "|" vector_targets)
+target_compile_definitions(hwy::hwy INTERFACE "HWY_DISABLED_TARGETS=~(${vector_targets})")
 # Before version 0.6, gemmi is all headers.
 find_package(gemmi QUIET CONFIG)
 if(TARGET gemmi::gemmi_cpp)
@@ -79,6 +87,7 @@ pkg_check_modules(zstd REQUIRED IMPORTED_TARGET libzstd)
 set(library_versions
     "compiler: ${CMAKE_CXX_COMPILER_ID} ${CMAKE_CXX_COMPILER_VERSION}" "Assimp ${models_VERSION}" "Boost ${Boost_VERSION}"
     "Embree ${embree_VERSION}" "FFmpeg libavcodec ${ffmpeg_libavcodec_VERSION}" "HDF5 ${hdf5_VERSION}"
+    "Highway ${hwy_VERSION}"
     "MPI standard ${MPI_C_VERSION}" "netCDF ${netcdf_VERSION}" "ODE ${ode_VERSION}" "oneTBB ${TBB_VERSION}"
     "Pango ${pango_pangocairo_VERSION}" "SQLite ${sqlite_VERSION}" "urdfdom ${urdf_urdfdom_VERSION}" "VTK ${VTK_VERSION}")
 find_file(gemmi_version_header gemmi/version.hpp REQUIRED)

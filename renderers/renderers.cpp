@@ -2,7 +2,6 @@
 
 #include <map>
 
-#include "base/build_identity.hpp"
 #include "base/late_library.hpp"
 
 namespace oscar::renderers {
@@ -17,11 +16,7 @@ namespace {
 
 const auto& makers() {
     static const std::map<std::string, std::unique_ptr<Renderer> (*)(geometry::GeometryStore&)> all{
-        {"RAYTRACER",
-         [](geometry::GeometryStore& store) {
-             return uses_wide_vectors() ? OSCAR_LATE("tracer_avx2", make_ray_tracer)(store)
-                                        : make_ray_tracer(store);
-         }},
+        {"RAYTRACER", make_ray_tracer},
         {"VTK",
          [](geometry::GeometryStore& store) { return OSCAR_LATE("opengl", make_vtk_renderer)(store); }},
         {"POVRAY", make_povray},

@@ -59,6 +59,9 @@ void blend_into(Overlay& item, const Overlay& to, double fraction) {
 void blend_into(Material& material, const Material& to, double fraction) {
     material.color = blend(material.color, to.color, fraction);
     material.opacity = std::lerp(material.opacity, to.opacity, fraction);
+    if (material.ghost == 0 && material.opacity < 1) material.ghost = to.ghost;
+    if (material.pixel_width > 0 && to.pixel_width > 0)
+        material.pixel_width = std::lerp(material.pixel_width, to.pixel_width, fraction);
     if (!material.finish || !to.finish) return;
     blend_members(*material.finish, *to.finish, fraction, &Finish::metal, &Finish::roughness, &Finish::gloss,
                   &Finish::glass, &Finish::ior, &Finish::emission, &Finish::bump);

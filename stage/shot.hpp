@@ -33,6 +33,7 @@ struct RenderSettings {
     double exposure = 0;  ///< In stops.
     double outline = 0;   ///< The width of outlines, in pixels of a picture that is 720 high.
     Color outline_color{Vec3(0.1, 0.11, 0.13)};
+    double depth_cue = 0.3;  ///< How far the back of a close-up fades into the background.
     // For the final quality.
     int samples = 256;  ///< The maximum for each pixel.
     double noise = 0.01;
@@ -41,8 +42,8 @@ struct RenderSettings {
     std::string program;  ///< The executable of an external renderer. Empty for its default.
 
     void fields(auto& visit) {
-        visit(renderer, size, quality, shadows, exposure, outline, outline_color, samples, noise, bounces,
-              denoise, program);
+        visit(renderer, size, quality, shadows, exposure, outline, outline_color, depth_cue, samples, noise,
+              bounces, denoise, program);
     }
 };
 
@@ -131,7 +132,7 @@ struct ShutterSample {
 
 struct Shot {
     /// Goes up with any change to the fields of a shot or of what it holds.
-    static constexpr std::uint32_t version = 7;
+    static constexpr std::uint32_t version = 8;
 
     double time = 0;
     RenderSettings settings;

@@ -7,7 +7,6 @@
 #include <iostream>
 
 #include "app/command_line/arguments/version.hpp"
-#include "base/build_identity.hpp"
 #include "base/cache_pruning.hpp"
 #include "base/child_process.hpp"
 #include "base/file.hpp"
@@ -16,6 +15,7 @@
 #include "base/numbers.hpp"
 #include "base/scratch_folder.hpp"
 #include "base/text.hpp"
+#include "base/vector_targets.hpp"
 #include "stage/pictures/picture_decoder.hpp"
 
 namespace oscar::app {
@@ -137,7 +137,7 @@ bool run_doctor(const CommandLine& line) {
     using enum Need;
     Doctor doctor;
     std::cout << fmt::format("oscar {}, with {}{}\n\nRenderers\n", program_version(),
-                             counted(line.threads, "thread"), uses_wide_vectors() ? " and AVX2" : "");
+                             counted(line.threads, "thread"), " and " + vector_target());
     doctor.try_renderer("raytracer", essential);
     for (const char* name : {"vtk", "povray", "gltf", "renderman"}) doctor.try_renderer(name, optional);
 

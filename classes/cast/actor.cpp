@@ -49,12 +49,13 @@ MaterialOverride Actor::material_override() const {
     const auto combine = [](const Actor& actor, const MaterialOverride& above) {
         const Color own_color = actor.color();  // first, since a binding sets it
         MaterialOverride own{actor.color.is_set() ? std::optional(own_color) : std::nullopt, actor.opacity(),
-                             actor.material().get()};
+                             actor.material().get(), actor.all_layers() ? 0 : actor.serial()};
         if (!actor.inherits()) return own;
         own.opacity *= above.opacity;
+        if (above.opacity < 1 && own.ghost != 0) own.ghost = above.ghost;
         return own.color || own.material != nullptr
                    ? own
-                   : MaterialOverride{above.color, own.opacity, above.material};
+                   : MaterialOverride{above.color, own.opacity, above.material, own.ghost};
     };
     const auto for_children = [&](const Actor& actor, const MaterialOverride& above) {
         MaterialOverride own = combine(actor, above);
@@ -320,6 +321,8 @@ void declare_actor(Director& director) {
         .slot("scale", &Actor::scale, "Its size, relative to its modeler's.")
         .slot("color", &Actor::color, "Its colour, where data does not colour it.", {.blend = Blend::color})
         .slot("opacity", &Actor::opacity, "How solid it looks.", {.limits = zero_to_one})
+        .slot("all_layers", &Actor::all_layers,
+              "Whether, when it is see-through, its back and its inner parts show as well as its front.")
         .slot("material", &Actor::material, "Its look, in place of its model's own.")
         .slot("inherits", &Actor::inherits,
               "Whether it has its parent's colour and material unless it has its own, and fades with it.")

@@ -97,6 +97,7 @@ public:
     Slot<Color> color{Color{Vec3(0.42, 0.6, 0.82)}};
     Slot<double> opacity{1};
     Slot<MaterialChoice> material;
+    Slot<bool> all_layers;
     Slot<bool> inherits;
     Slot<Vec3> skew{Vec3(0)};
     Slot<std::optional<Mat4>> matrix;

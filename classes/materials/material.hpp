@@ -83,6 +83,7 @@ struct MaterialOverride {
     std::optional<Color> color;  ///< It wins over the material's.
     double opacity = 1;
     const SurfaceMaterial* material = nullptr;
+    Identity ghost = 0;  ///< The actor that it shows one see-through layer with. 0 to show all layers.
 
     /// Applies the colour, opacity and finish to `drawn`. False if it has no colour to give.
     bool apply_to(Material& drawn, bool is_ground = false) const;

@@ -38,7 +38,9 @@ bool MaterialOverride::apply_to(Material& drawn, bool is_ground) const {
     if (material != nullptr && !chosen) chosen = material->color();
     if (material != nullptr && !chosen && material->texture()) chosen = Color{Vec3(1)};
     drawn.color = chosen.value_or(drawn.color);
-    drawn.opacity *= opacity * (material != nullptr ? material->opacity() : 1);
+    const double fade = opacity * (material != nullptr ? material->opacity() : 1);
+    drawn.opacity *= fade;
+    if (fade < 1 && drawn.ghost == 0) drawn.ghost = ghost;
     if (material != nullptr && material->finish(is_ground)) drawn.finish = material->finish(is_ground);
     return chosen.has_value();
 }

@@ -29,6 +29,7 @@ RenderSettings SceneRenderer::settings() const {
             .exposure = exposure(),
             .outline = outline(),
             .outline_color = outline_color(),
+            .depth_cue = depth_cue(),
             .samples = samples(),
             .noise = noise(),
             .bounces = bounces(),
@@ -158,8 +159,8 @@ void declare_idle_renderers(Director& director) {
         .used_if(has_work, "only a scene's first renderer draws, unless another has `actors=` of its own")
         .only_if({"size"}, is_first_renderer, "a scene's first renderer decides that for all")
         .only_if({"cameras", "quality"}, has_own_view, shares_picture)
-        .only_if({"lights", "shadows", "exposure", "outline", "outline_color", "samples", "noise", "bounces",
-                  "denoise"},
+        .only_if({"lights", "shadows", "exposure", "outline", "outline_color", "depth_cue", "samples",
+                  "noise", "bounces", "denoise"},
                  has_own_picture, shares_picture)
         .only_if(
             {"file"}, [](SceneRenderer& one) { return one.is_scripted() || !one.scene_file().empty(); },
@@ -202,6 +203,9 @@ void declare_renderers(Director& director) {
               "The width of lines round things and along their creases, in a picture 720 high.",
               {"pixels", Limits{0, 20}})
         .slot("outline_color", &SceneRenderer::outline_color, "Their colour.", {.blend = Blend::color})
+        .slot("depth_cue", &SceneRenderer::depth_cue,
+              "How far the back of a close-up fades into the background. Colours of data never fade.",
+              {.limits = zero_to_one})
         .slot("samples", &SceneRenderer::samples, "At final quality, the most paths for a pixel.",
               {.limits = Limits{1, 65536}})
         .slot("noise", &SceneRenderer::noise,

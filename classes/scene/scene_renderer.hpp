@@ -38,6 +38,7 @@ public:
     Slot<double> exposure;
     Slot<double> outline;
     Slot<Color> outline_color{RenderSettings().outline_color};
+    Slot<double> depth_cue{RenderSettings().depth_cue};
     Slot<int> samples{RenderSettings().samples};
     Slot<double> noise{RenderSettings().noise};
     Slot<int> bounces{RenderSettings().bounces};

@@ -1,6 +1,7 @@
 #include "engine/shooting/frame_key.hpp"
 
 #include <algorithm>
+#include <map>
 #include <span>
 #include <utility>
 
@@ -65,7 +66,9 @@ Digest frame_key(Shot shot, geometry::GeometryStore& geometry, const std::string
                  frameclerk::ShotFingerprint* fingerprint, std::vector<std::string>* names) {
     // Whatever is not cleared here is in the key, so a new field cannot be forgotten.
     std::vector<Digest> geometry_keys;
+    std::map<Identity, Identity> ghosts{{0, 0}};
     const auto clear_instance = [&](Instance& instance) {
+        instance.material.ghost = ghosts.try_emplace(instance.material.ghost, ghosts.size()).first->second;
         geometry_keys.push_back(geometry.key(std::exchange(instance.geometry, {})));
         instance.identity = 0;
         instance.name.clear();

@@ -68,9 +68,15 @@ void schema(FieldCodec& field, Finish& finish) {
     field(8, finish.program);
 }
 
+void schema(FieldCodec& codec, VolumeLighting& lighting) {
+    using enum VolumeLighting;
+    codec.choice(lighting, std::array{none, surfaces, scattering});
+}
+
 void schema(FieldCodec& field, TransferFunction& transfer_function) {
     field(1, transfer_function.opacities);
     field(2, transfer_function.thickness);
+    field(3, transfer_function.lighting);
 }
 
 void schema(FieldCodec& field, Material& material) {
@@ -79,6 +85,8 @@ void schema(FieldCodec& field, Material& material) {
     field(3, material.color_map);
     field(4, material.finish);
     field(5, material.transfer_function);
+    field(6, material.ghost);
+    field(7, material.pixel_width);
 }
 
 // Overlays.

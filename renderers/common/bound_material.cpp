@@ -6,8 +6,19 @@
 
 namespace oscar::renderers {
 
+bool varies_in_opacity(const Material& material, const Geometry& geometry) {
+    const auto* mesh = geometry.get_if<TriangleMesh>();
+    const bool shows_texture = mesh != nullptr && mesh->texture && !mesh->uvs.empty() &&
+                               (!material.color_map || mesh->fields.empty());
+    return (shows_texture && mesh->texture->has_transparency()) ||
+           (material.finish && material.finish->program &&
+            material.finish->program->sets(SurfaceProgram::opacity));
+}
+
 BoundMaterial::BoundMaterial(const Instance& instance, const Geometry& geometry, geometry::FileShapes* files)
-    : instance_(&instance), geometry_(&geometry) {
+    : instance_(&instance),
+      geometry_(&geometry),
+      varies_in_opacity_(renderers::varies_in_opacity(instance.material, geometry)) {
     static const Finish plain;
     const Material& material = instance.material;
     const Finish& finish = material.finish ? *material.finish : plain;
@@ -23,7 +34,6 @@ BoundMaterial::BoundMaterial(const Instance& instance, const Geometry& geometry,
         if (!mesh->normals.empty()) normals_ = mesh->normals.data();
         normal_corners_ = mesh->normal_corners.data();
         has_own_colors_ = has_own_colors_ || (!table_ && mesh->texture && !mesh->uvs.empty());
-        has_texture_alpha_ = has_own_colors_ && mesh->texture && mesh->texture->has_transparency();
     }
     if (finish.program) runner_ = std::make_unique<geometry::SurfaceRunner>(*finish.program, files);
 }
@@ -95,7 +105,7 @@ void BoundMaterial::apply_own_colors(const SurfacePoint& point, ShadingPoint& sh
                                                            glm::length(glm::cross(edges[0], edges[1])));
     const glm::vec4 texel = mesh().texture->at(uv_at(point, Vec3f(0)), uv_footprint);
     shading.color *= Vec3f(texel);
-    if (has_texture_alpha_) shading.opacity *= texel.a;
+    if (mesh().texture->has_transparency()) shading.opacity *= texel.a;
 }
 
 void BoundMaterial::set_position(geometry::SurfaceRunner::Values& at, const SurfacePoint& point,

@@ -33,6 +33,9 @@ struct ShadingPoint {
     float emission;
 };
 
+/// Whether a texture or a surface program sets the opacity.
+bool varies_in_opacity(const Material& material, const Geometry& geometry);
+
 /// An instance's material bound to its geometry, both of which must outlive it. Safe for many threads.
 class BoundMaterial {
 public:
@@ -55,10 +58,7 @@ public:
     const ShadingPoint& base() const { return base_; }
     bool is_programmed() const { return runner_ != nullptr; }
     bool needs_footprint() const { return has_own_colors_ || runner_; }
-    bool varies_in_opacity() const {
-        return has_texture_alpha_ ||
-               (runner_ && instance_->material.finish->program->sets(SurfaceProgram::opacity));
-    }
+    bool varies_in_opacity() const { return varies_in_opacity_; }
     const Geometry& geometry() const { return *geometry_; }
     /// Null unless the material colours by a field.
     const ColorTable* table() const { return table_ ? &*table_ : nullptr; }
@@ -104,8 +104,8 @@ private:
     const Triangle* normal_corners_ = nullptr;
     ShadingPoint base_;
     std::optional<ColorTable> table_;
-    bool has_own_colors_ = false;     ///< The geometry has vertex colours or a texture.
-    bool has_texture_alpha_ = false;  ///< The texture has transparent texels.
+    bool has_own_colors_ = false;  ///< The geometry has vertex colours or a texture.
+    bool varies_in_opacity_;
     std::unique_ptr<geometry::SurfaceRunner> runner_;
 };
 

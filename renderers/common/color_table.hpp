@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <span>
 
 #include "stage/color/color.hpp"
 
@@ -31,7 +32,7 @@ public:
 
     const ColorMap& map() const { return *map_; }
     /// `steps()` colours evenly spaced over the range, then the colours for below, above and missing.
-    const Vec3f* colors() const { return colors_.data(); }
+    std::span<const Vec3f> colors() const { return colors_; }
     std::size_t steps() const { return colors_.size() - 3; }
 
     const Vec3f& at_value(float value) const { return at_fraction(map_->fraction_of(value)); }

@@ -4,7 +4,6 @@
 
 #include "renderers/common/color_table.hpp"
 #include "renderers/common/scenery.hpp"
-#include "renderers/common/smoothstep.hpp"
 
 namespace oscar::renderers {
 
@@ -44,11 +43,5 @@ private:
     std::optional<Vec3f> fog_color_;
     std::vector<DensityGrid> volumes_;
 };
-
-/// How far the ground has faded into the background at a distance, so that there is no horizon.
-template <class T>
-T ground_fade(const T& distance, const Scenery& scenery) {
-    return smoothstep01((distance / static_cast<float>(scenery.ground_radius) - 0.03F) / 0.12F);
-}
 
 }  // namespace oscar::renderers

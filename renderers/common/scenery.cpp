@@ -5,6 +5,7 @@
 #include <map>
 #include <numbers>
 
+#include "renderers/common/bound_material.hpp"
 #include "stage/framing.hpp"
 #include "stage/pictures/panorama.hpp"
 
@@ -53,6 +54,14 @@ std::vector<Lamp> studio_lamps() {
 bool is_volume(const Instance& instance, const Geometry& geometry) {
     return instance.material.transfer_function && geometry.is<CellMesh>() &&
            std::ranges::min(geometry.as<CellMesh>().cells->grid) > 1;
+}
+
+/// Behind glass or a hole, a second layer must show.
+std::uint64_t ghost_of(const Instance& instance, const Geometry& geometry) {
+    const Material& material = instance.material;
+    const bool is_ghost = material.opacity < 1 && !(material.finish && material.finish->glass > 0) &&
+                          !varies_in_opacity(material, geometry);
+    return is_ghost ? material.ghost : 0;
 }
 
 GeometryPtr magnified(Geometry geometry, double factor) {
@@ -112,6 +121,7 @@ Scenery::Scenery(const Shot& shown, std::span<const GeometryPtr> geometry, geome
 
 void Scenery::add_instances(std::span<const GeometryPtr> geometry, const Mat4& shear) {
     const Mat4 to_camera = shear * Mat4(glm::transpose(shot.camera.axes()) / shot.camera.distance());
+    std::map<std::uint64_t, std::uint32_t> ghosts{{0, 0}};
     for (std::size_t i = 0; i < shot.instances.size(); ++i) {
         const Instance& instance = shot.instances[i];
         Mat4 from_camera = instance.transform * translation(geometry[i]->common().origin);
@@ -123,6 +133,7 @@ void Scenery::add_instances(std::span<const GeometryPtr> geometry, const Mat4& s
         if (!make_invertible(transform)) continue;
         SceneInstance object{instance.identity, geometry[i], transform, &instance,
                              std::isfinite(to_local[3].x) ? to_local : glm::inverse(transform)};
+        object.ghost = ghosts.try_emplace(ghost_of(instance, *geometry[i]), ghosts.size()).first->second;
         if (instance.is_ground) object.transform = extend_ground(transform, ground_radius);
         (is_volumetric ? volumes : instances).push_back(std::move(object));
     }

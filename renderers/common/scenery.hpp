@@ -11,6 +11,11 @@
 
 namespace oscar::renderers {
 
+inline constexpr float far_away = 1e30F;
+/// Where the ground starts to fade into the background, and over what length, as fractions of its radius.
+inline constexpr float ground_fade_start = 0.03F;
+inline constexpr float ground_fade_length = 0.12F;
+
 /// One sample of the lens and the pixel. A blurred picture averages many.
 struct LensSample {
     Vec2 lens{0};   ///< The position on the lens, within the unit disc.
@@ -37,6 +42,8 @@ struct Scenery {
         Mat4 transform;
         const Instance* instance;
         Mat4 to_local;  ///< From camera space to the instance's local space, ignoring the ground's extension.
+        /// Instances that share a number show only their nearest layer. 0 if it is solid or shows them all.
+        std::uint32_t ghost = 0;
     };
 
     /// The shot must outlive the scenery. An off-centre lens sample shears the scene, and the camera stays
@@ -69,8 +76,8 @@ struct Scenery {
     float origin_offset() const { return is_orthographic ? ortho_origin_offset : 0; }
 
     /// The width that a pixel covers at this z, relative to its width at the focal point.
-    template <class T>
-    T perspective_scale(const T& z) const {
+    template <std::floating_point T>
+    T perspective_scale(T z) const {
         return is_orthographic ? 1 : -z;
     }
     /// The point at a depth of 1 that a pixel position sees.
@@ -79,6 +86,11 @@ struct Scenery {
     }
     Vec2f project(const Vec3f& point) const {
         return centre + Vec2f(point.x, -point.y) / (perspective_scale(point.z) * pixel_size);
+    }
+    /// How far the ground has faded into the background at a distance, so that there is no horizon.
+    float ground_fade(float distance) const {
+        return glm::smoothstep(ground_fade_start, ground_fade_start + ground_fade_length,
+                               distance / static_cast<float>(ground_radius));
     }
     /// Rescales geometry whose local units are tiny or huge, so that ray tracing in floats does not overflow.
     void rescale_for_floats();

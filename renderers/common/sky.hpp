@@ -16,7 +16,7 @@ public:
     bool has_uniform_rows() const { return plate() == nullptr && !(is_backdrop_ && panorama_); }
     /// The backdrop's pixels, or null.
     const Image* plate() const { return scenery_.shot.plate.get(); }
-    const Vec3f& row(int y) const { return rows_[y]; }
+    std::span<const Vec3f> rows() const { return rows_; }
     /// Black if the background is transparent. `lens_shear` is as in Scenery.
     Vec3f background_at(const Vec2f& pixel, const Vec2f& lens_shear) const;
     /// The radiance along a camera ray through `pixel` after glass has refracted it.

@@ -1,13 +1,21 @@
-#pragma once
-
 // The path tracer's floating-point picture, with the guide channels that its denoiser needs.
+
+#if defined(OSCAR_ACCUMULATION_BUFFER) == defined(HWY_TARGET_TOGGLE)
+#ifdef OSCAR_ACCUMULATION_BUFFER
+#undef OSCAR_ACCUMULATION_BUFFER
+#else
+#define OSCAR_ACCUMULATION_BUFFER
+#endif
+
+#include <hwy/highway.h>
 
 #include <vector>
 
 #include "base/math.hpp"
 #include "stage/image.hpp"
 
-namespace oscar::renderers {
+HWY_BEFORE_NAMESPACE();
+namespace oscar::renderers::HWY_NAMESPACE {
 
 /// The result of one path, or the sum or mean of a pixel's paths.
 struct PathResult {
@@ -41,4 +49,7 @@ struct AccumulationBuffer {
 /// Smooths noise, but not across silhouettes, colour edges or shadows. `pixel_size` is at a depth of 1.
 void denoise(AccumulationBuffer& buffer, float pixel_size);
 
-}  // namespace oscar::renderers
+}  // namespace oscar::renderers::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#endif

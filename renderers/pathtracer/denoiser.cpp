@@ -9,7 +9,8 @@
 // An edge-avoiding wavelet filter, steered by each pixel's variance (Schied and others, 2017). It smooths the
 // lighting alone: the albedo is divided out first, so that textures and data stay sharp.
 
-namespace oscar::renderers {
+HWY_BEFORE_NAMESPACE();
+namespace oscar::renderers::HWY_NAMESPACE {
 
 namespace {
 
@@ -134,4 +135,5 @@ void denoise(AccumulationBuffer& buffer, float pixel_size) {
     denoiser.write_to(buffer);
 }
 
-}  // namespace oscar::renderers
+}  // namespace oscar::renderers::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();

@@ -3,7 +3,8 @@
 #include "renderers/pathtracer/scattering.hpp"
 #include "renderers/tracing/lamp_light.hpp"
 
-namespace oscar::renderers {
+HWY_BEFORE_NAMESPACE();
+namespace oscar::renderers::HWY_NAMESPACE {
 
 namespace {
 
@@ -70,4 +71,5 @@ LampSample evaluate_lamp(const Lamp& lamp, const Vec3f& from, const Vec3f& direc
                : LampSample();
 }
 
-}  // namespace oscar::renderers
+}  // namespace oscar::renderers::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();

@@ -10,7 +10,8 @@
 // BSDF-sampled rays can hit both too, so the estimates are combined by multiple importance sampling. Shadow
 // rays pass straight through glass, and rays after a diffuse bounce ignore lamps, so there are no caustics.
 
-namespace oscar::renderers {
+HWY_BEFORE_NAMESPACE();
+namespace oscar::renderers::HWY_NAMESPACE {
 
 namespace {
 
@@ -99,6 +100,7 @@ struct PathIntegrator::Interaction {
     Vec3f color;
     float surface_offset;
     float opacity;
+    float depth_cue;
     bool is_ground;
     bool is_plain = true;  ///< Diffuse only, apart from the simple highlight of `plain_highlight`.
     Vec3f diffuse;
@@ -300,11 +302,11 @@ bool PathIntegrator::interact(Path& path, Interaction& interaction) const {
         return false;
     }
     if (interaction.is_ground && !path.has_scattered)
-        add_background(path, ground_fade(glm::length(interaction.position), scenery_));
+        add_background(path, scenery_.ground_fade(glm::length(interaction.position)));
     if (interaction.is_ground && path.has_scattered && scenery_.shot.studio_lights)
         path.throughput *= studio_floor_bounce;
     if (path.last_event == Path::RayEvent::camera) {
-        const float fog = media_.has_fog() ? media_.fog_at(interaction.position) : 0;
+        const float fog = media_.has_fog() ? media_.fog_at(interaction.position) : interaction.depth_cue;
         if (media_.fog_color()) {
             path.result.color += path.throughput * *media_.fog_color() * fog;
             path.result.albedo += path.throughput * *media_.fog_color() * fog;
@@ -402,6 +404,7 @@ Packet<PathResult> PathIntegrator::trace(glm::ivec2 corner, std::uint32_t number
                                     points.color.lane(lane),
                                     points.surface_offset[lane],
                                     points.opacity[lane],
+                                    points.depth_cue[lane],
                                     points.is_ground[lane] > 0,
                                     true,
                                     points.color.lane(lane)};
@@ -439,4 +442,5 @@ Packet<PathResult> PathIntegrator::trace(glm::ivec2 corner, std::uint32_t number
     return results;
 }
 
-}  // namespace oscar::renderers
+}  // namespace oscar::renderers::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();

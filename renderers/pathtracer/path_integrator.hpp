@@ -1,21 +1,29 @@
-#pragma once
-
 // The path tracing integrator. It traces a packet of paths from the camera, one for each pixel of a block.
 // Safe for many threads.
+
+#if defined(OSCAR_PATH_INTEGRATOR) == defined(HWY_TARGET_TOGGLE)
+#ifdef OSCAR_PATH_INTEGRATOR
+#undef OSCAR_PATH_INTEGRATOR
+#else
+#define OSCAR_PATH_INTEGRATOR
+#endif
 
 #include "renderers/common/participating_media.hpp"
 #include "renderers/common/sky.hpp"
 #include "renderers/pathtracer/accumulation_buffer.hpp"
 #include "renderers/tracing/surfaces.hpp"
 
-namespace oscar::renderers {
+HWY_BEFORE_NAMESPACE();
+namespace oscar::renderers::HWY_NAMESPACE {
 
 class PathIntegrator {
 public:
-    static constexpr glm::ivec2 block{4, 2};
+    static constexpr glm::ivec2 block{4, packet_size / 4};
 
-    PathIntegrator(const Scenery& scenery, const EmbreeWorld& world)
-        : scenery_(scenery), surfaces_(scenery, world), sky_(scenery), media_(scenery) {}
+    PathIntegrator(const Scenery& scenery, EmbreeWorld& world)
+        : scenery_(scenery), surfaces_(scenery, world), sky_(scenery), media_(scenery) {
+        surfaces_.prepare_rays();
+    }
 
     /// The same `number` gives the same paths.
     Packet<PathResult> trace(glm::ivec2 corner, std::uint32_t number) const;
@@ -46,4 +54,7 @@ private:
     ParticipatingMedia media_;
 };
 
-}  // namespace oscar::renderers
+}  // namespace oscar::renderers::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#endif

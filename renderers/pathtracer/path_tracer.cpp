@@ -12,7 +12,8 @@
 // Paths are traced in rounds that each double the count. After a round, a block of pixels stops unless it or
 // a neighbour is still noisy. With motion blur, each round samples shutter times that no other round has.
 
-namespace oscar::renderers {
+HWY_BEFORE_NAMESPACE();
+namespace oscar::renderers::HWY_NAMESPACE {
 
 namespace {
 
@@ -127,7 +128,6 @@ Image trace_paths(const Shot& shot, const Exposure& exposure, EmbreeWorld& world
         const int moments = std::min(wanted_moments, end - done);
         for (int moment = 0; moment < moments; ++moment) {
             exposure.with_scenery_at((moment + offset) / moments, {}, [&](const Scenery& scenery) {
-                world.update(scenery);
                 pixel_size = scenery.pixel_size;
                 sampler.trace(PathIntegrator(scenery, world), done + moment, end, moments);
             });
@@ -147,4 +147,5 @@ Image trace_paths(const Shot& shot, const Exposure& exposure, EmbreeWorld& world
     return image;
 }
 
-}  // namespace oscar::renderers
+}  // namespace oscar::renderers::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();

@@ -1,13 +1,21 @@
-#pragma once
-
 // Low-discrepancy numbers in [0, 1) for one path of one pixel. Each pair is stratified over the pixel's
 // paths: Sobol's first two dimensions, shuffled and scrambled anew for each pair, as Burley (2020) describes.
+
+#if defined(OSCAR_SAMPLER) == defined(HWY_TARGET_TOGGLE)
+#ifdef OSCAR_SAMPLER
+#undef OSCAR_SAMPLER
+#else
+#define OSCAR_SAMPLER
+#endif
+
+#include <hwy/highway.h>
 
 #include <cstdint>
 
 #include "base/math.hpp"
 
-namespace oscar::renderers {
+HWY_BEFORE_NAMESPACE();
+namespace oscar::renderers::HWY_NAMESPACE {
 
 class Sampler {
 public:
@@ -56,4 +64,7 @@ private:
     std::uint32_t reversed_path_ = 0;
 };
 
-}  // namespace oscar::renderers
+}  // namespace oscar::renderers::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#endif

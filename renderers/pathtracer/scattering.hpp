@@ -1,12 +1,18 @@
-#pragma once
-
 // Samples the directions in which diffuse and rough specular surfaces scatter light.
+
+#if defined(OSCAR_SCATTERING) == defined(HWY_TARGET_TOGGLE)
+#ifdef OSCAR_SCATTERING
+#undef OSCAR_SCATTERING
+#else
+#define OSCAR_SCATTERING
+#endif
 
 #include <numbers>
 
 #include "renderers/tracing/reflectance.hpp"
 
-namespace oscar::renderers {
+HWY_BEFORE_NAMESPACE();
+namespace oscar::renderers::HWY_NAMESPACE {
 
 inline constexpr float pi_float = std::numbers::pi_v<float>;
 
@@ -68,4 +74,7 @@ private:
     float alpha_;
 };
 
-}  // namespace oscar::renderers
+}  // namespace oscar::renderers::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#endif

@@ -1,21 +1,21 @@
 #include "renderers/raytracer/picture.hpp"
 
-#include <oneapi/tbb/parallel_for.h>
-
 #include <cstring>
 
+#include "base/for_each_index.hpp"
 #include "base/interrupt.hpp"
+#include "renderers/common/thin_sticks.hpp"
+#include "renderers/raster/eights.hpp"
+#include "renderers/raster/visibility_resolver.hpp"
 #include "renderers/raytracer/pixel_bytes.hpp"
-#include "renderers/raytracer/raster/visibility_resolver.hpp"
-#include "renderers/raytracer/thin_sticks.hpp"
 
 // A draft shades the one sample of each pixel, and final quality all 32. Standard quality shades the middle
 // one of eight, and all of them where they see different surfaces or a neighbour has another colour.
 
-namespace oscar::renderers {
+HWY_BEFORE_NAMESPACE();
+namespace oscar::renderers::HWY_NAMESPACE {
 namespace {
 
-constexpr int side = SampleGrid::tile_side;
 /// Within one surface, a colour step up to this size, out of 255, is not antialiased.
 constexpr int edge_threshold = 8;
 
@@ -31,34 +31,22 @@ struct ShadingJob {
     std::vector<bool> thin_sticks;  ///< A flag for each pixel, used only when there are no bins.
 
     bool knows_background() const { return plate != nullptr || !background.empty(); }
+    /// Copies the background of some pixels of a row. Those beyond the picture repeat its edge.
+    void copy_background(int x, int y, int count, void* to) const {
+        auto* bytes = static_cast<std::uint8_t*>(to);
+        y = std::clamp(y, 0, grid.size.height - 1);
+        if (plate == nullptr) {
+            const std::uint32_t pixel = background[y];
+            for (int i = 0; i < count; ++i) std::memcpy(bytes + i * sizeof pixel, &pixel, sizeof pixel);
+            return;
+        }
+        for (int i = 0; i < count; ++i)
+            std::memcpy(bytes + i * Image::channels,
+                        plate->pixel(std::clamp(x + i, 0, grid.size.width - 1), y), Image::channels);
+    }
     Packet<std::uint32_t> bytes_of(const Vectors& color, const Floats& coverage) const {
-        return shader.sky.is_transparent() ? pixel_bytes(color, coverage) : pixel_bytes(color);
+        return from_lanes(shader.sky.is_transparent() ? pixel_bytes(color, coverage) : pixel_bytes(color));
     }
-};
-
-/// Turns the sums of samples into pixels, eight at a time.
-class PixelWriter {
-public:
-    explicit PixelWriter(const ShadingJob& job) : job_(job) {}
-
-    void add(std::uint32_t& pixel, const Vectors& color, const Floats& coverage, float weight) {
-        pixels_[count_] = &pixel;
-        colors_.set(count_, Vec3f(reduce(color.x), reduce(color.y), reduce(color.z)) * weight);
-        coverages_[count_] = job_.shader.sky.is_transparent() ? reduce(coverage) * weight : 1;
-        if (++count_ == packet_size) flush();
-    }
-    void flush() {
-        const Packet<std::uint32_t> bytes = job_.bytes_of(colors_.lanes(), to_lanes(coverages_.data()));
-        for (int i = 0; i < count_; ++i) *pixels_[i] = bytes[i];
-        count_ = 0;
-    }
-
-private:
-    const ShadingJob& job_;
-    Packet<std::uint32_t*> pixels_{};
-    GatheredVectors colors_;
-    Packet<float> coverages_{};
-    int count_ = 0;
 };
 
 class TileShader {
@@ -67,219 +55,229 @@ public:
         : job_(job),
           grid_(job.grid),
           corner_(grid_.corner_of(tile)),
-          cells_(glm::min(grid_.cells + grid_.margin - corner_, side)),
+          cells_(grid_.cells_of(tile)),
+          origin_(Vec2f(corner_) * grid_.cell),
           first_pixel_(Vec2f(corner_ + grid_.margin) * grid_.cell),
-          end_pixel_(glm::min(glm::ivec2(Vec2f(corner_ + side - grid_.margin) * grid_.cell),
+          end_pixel_(glm::min(glm::ivec2(Vec2f(corner_ + grid_.tile_side - grid_.margin) * grid_.cell),
                               {grid_.size.width, grid_.size.height})) {
         if (job.bins == nullptr) return;
-        const std::vector<TileEntry> entries = job.bins->entries_of(tile);
-        is_empty_ = entries.empty() && job.knows_background();
-        if (is_empty_) return;
-        raster_.emplace(*job.bins, tile, entries);
+        layers_ = draw_tile(*job.bins, tile);
         resolver_.emplace(*job.bins);
+        samples_.resize(layers_.size());
+        hits_.resize(std::max<std::size_t>(layers_.size(), 1));
     }
 
     void shade() {
-        if (is_empty_) return fill_with_background();
-        if (grid_.cell.x > 1) return shade_draft();
-        if (grid_.cell.x < 1) {
+        if (job_.bins != nullptr && layers_.empty() && job_.knows_background()) {
+            for (int y = first_pixel_.y; y < end_pixel_.y; ++y)
+                job_.copy_background(first_pixel_.x, y, end_pixel_.x - first_pixel_.x,
+                                     job_.image.pixel(first_pixel_.x, y));
+            return;
+        }
+        if (grid_.cell.y > 1) {
+            shade_draft();
+        } else if (grid_.cell.y < 1) {
             shade_supersampled();
         } else {
             shade_adaptively();
         }
-    }
-
-private:
-    using Pixels = std::array<std::uint32_t, side * side>;
-    using PixelMask = std::array<std::uint32_t, side>;  ///< A bit for each pixel.
-
-    std::uint32_t background_at(int y) const {
-        return job_.background[std::clamp(y, 0, grid_.size.height - 1)];
-    }
-    bool is_background(const VisibilitySamples* visibility) const {
-        return visibility != nullptr && job_.knows_background() && !visibility->any();
-    }
-    const VisibilitySamples* visibility_at(int column, int row) const {
-        return raster_ ? &raster_->at(column, row) : nullptr;
-    }
-
-    ShadedSamples shade(const Floats& xs, const Floats& ys, const VisibilitySamples* visibility) {
-        if (visibility == nullptr) return job_.shader.shade(xs, ys);
-        const Hits hits = resolver_->hits_of(*visibility, job_.shader.surfaces().camera_rays(xs, ys));
-        return job_.shader.shade(xs, ys, &hits);
-    }
-
-    ShadedSamples shade_cell(int column, int row) {
-        return shade((grid_.xs + static_cast<float>(corner_.x + column)) * grid_.cell.x,
-                     (grid_.ys + static_cast<float>(corner_.y + row)) * grid_.cell.y,
-                     visibility_at(column, row));
-    }
-
-    Packet<std::uint32_t> background_of_block(int x, int y) const {
-        Packet<std::uint32_t> bytes;
-        if (job_.plate != nullptr) {
-            const glm::ivec2 last(grid_.size.width - 1, grid_.size.height - 1);
-            for (int lane = 0; lane < packet_size; ++lane) {
-                const glm::ivec2 at = glm::clamp(glm::ivec2(x + lane % 4, y + lane / 4), {0, 0}, last);
-                std::memcpy(&bytes[lane], job_.plate->pixel(at.x, at.y), Image::channels);
-            }
-            return bytes;
-        }
-        std::fill_n(bytes.begin(), 4, background_at(y));
-        std::fill_n(bytes.begin() + 4, 4, background_at(y + 1));
-        return bytes;
-    }
-
-    void fill_with_background() {
-        for (int y = first_pixel_.y; y < end_pixel_.y; ++y) {
-            std::uint8_t* row = job_.image.pixel(first_pixel_.x, y);
-            if (job_.plate != nullptr) {
-                std::memcpy(row, job_.plate->pixel(first_pixel_.x, y),
-                            (end_pixel_.x - first_pixel_.x) * Image::channels);
-                continue;
-            }
-            const std::uint32_t pixel = background_at(y);
-            for (int x = 0, count = end_pixel_.x - first_pixel_.x; x < count; ++x)
-                std::memcpy(row + x * sizeof pixel, &pixel, sizeof pixel);
-        }
-    }
-
-    void copy_out(const Pixels& pixels) {
-        for (int y = 0; y < end_pixel_.y - first_pixel_.y; ++y)
-            std::memcpy(job_.image.pixel(first_pixel_.x, first_pixel_.y + y),
-                        &pixels[(y + grid_.margin) * side + grid_.margin],
+        for (int y = first_pixel_.y; y < end_pixel_.y; ++y)
+            std::memcpy(job_.image.pixel(first_pixel_.x, y),
+                        &pixels_[(y - origin_.y) * width + first_pixel_.x - origin_.x],
                         (end_pixel_.x - first_pixel_.x) * Image::channels);
     }
 
+private:
+    /// No tile is larger than this, in pixels.
+    static constexpr int width = 64;
+    static constexpr int height = 64;
+    /// With room to read a packet from the last.
+    using Pixels = std::array<std::uint32_t, width * height + packet_size>;
+    using PixelMask = std::array<std::uint64_t, height>;  ///< A bit for each pixel.
+
+    /// Whether `samples_` see only a background that need not be shaded.
+    bool is_background() const {
+        return job_.bins != nullptr && job_.knows_background() &&
+               std::ranges::none_of(samples_, [](const VisibilitySamples& layer) { return layer.any(); });
+    }
+
+    /// Shades what `samples_` see, or else what rays do.
+    ShadedSamples shade(const Floats& xs, const Floats& ys) {
+        const Rays rays = job_.shader.surfaces().camera_rays(xs, ys);
+        std::size_t count = 0;
+        for (const VisibilitySamples& layer : samples_) {
+            if (layer.any() || &layer == &samples_.back()) resolver_->resolve(layer, rays, hits_[count++]);
+        }
+        return job_.shader.shade(xs, ys, rays,
+                                 std::span(hits_).first(samples_.empty() ? hits_.size() : count));
+    }
+
+    void read_cell(int column, int row) {
+        for (std::size_t i = 0; i < layers_.size(); ++i)
+            samples_[i] = layers_[i]->at(SampleLayer::index_of(column, row));
+    }
+
+    ShadedSamples shade_cell(int column, int row) {
+        return shade(grid_.xs_of(corner_.x + column), grid_.ys_of(corner_.y + row));
+    }
+
     void shade_draft() {
+        constexpr glm::ivec2 block = SampleGrid::block;
         for (int row = 0; row < cells_.y; ++row) {
             for (int column = 0; column < cells_.x; ++column) {
-                const glm::ivec2 at = first_pixel_ + glm::ivec2(4 * column, 2 * row);
-                Packet<std::uint32_t> bytes;
-                if (is_background(visibility_at(column, row))) {
-                    bytes = background_of_block(at.x, at.y);
-                } else {
-                    const ShadedSamples samples = shade_cell(column, row);
-                    bytes = job_.bytes_of(samples.color, samples.coverage);
+                const glm::ivec2 at = glm::ivec2(column, row) * block;
+                const auto line = [&](int y) { return &pixels_[(at.y + y) * width + at.x]; };
+                read_cell(column, row);
+                if (is_background()) {
+                    for (int y = 0; y < block.y; ++y)
+                        job_.copy_background(origin_.x + at.x, origin_.y + at.y + y, block.x, line(y));
+                    continue;
                 }
-                for (int y = 0; y < std::min(2, end_pixel_.y - at.y); ++y) {
-                    if (at.x + 4 <= end_pixel_.x)
-                        std::memcpy(job_.image.pixel(at.x, at.y + y), &bytes[4 * y], 4 * Image::channels);
-                    else
-                        std::memcpy(job_.image.pixel(at.x, at.y + y), &bytes[4 * y],
-                                    (end_pixel_.x - at.x) * Image::channels);
-                }
+                const ShadedSamples samples = shade_cell(column, row);
+                const Packet<std::uint32_t> bytes = job_.bytes_of(samples.color, samples.coverage);
+                for (int y = 0; y < block.y; ++y) std::copy_n(&bytes[block.x * y], block.x, line(y));
             }
         }
     }
 
     void shade_supersampled() {
-        Pixels pixels;
-        PixelWriter writer(job_);
-        for (int row = 0; row < cells_.y; row += 2) {
-            for (int column = 0; column < cells_.x; column += 2) {
-                ShadedSamples sum{Vec3f(0), 0};
-                for (int i = 0; i < 4; ++i) {
-                    const ShadedSamples samples = shade_cell(column + i % 2, row + i / 2);
-                    sum = {sum.color + samples.color, sum.coverage + samples.coverage};
-                }
-                writer.add(pixels[row / 2 * side + column / 2], sum.color, sum.coverage, 0.25F / packet_size);
+        for (int y = 0; y < end_pixel_.y - origin_.y; ++y) {
+            std::array<glm::vec4, width> sums{};
+            for (int i = 0; i < 2 * cells_.x; ++i) {
+                read_cell(i / 2, 2 * y + i % 2);
+                const ShadedSamples samples = shade_cell(i / 2, 2 * y + i % 2);
+                const GatheredVectors colors = gathered(samples.color);
+                const Packet<float> coverages = from_lanes(samples.coverage);
+                for (int lane = 0; lane < packet_size; ++lane)
+                    sums[(i / 2 * packet_size + lane) / 16] +=
+                        glm::vec4(colors.get(lane), coverages[lane]) / 32.0F;
+            }
+            for (int x = 0; x < end_pixel_.x - origin_.x; x += packet_size) {
+                const auto channel = [&](int i) {
+                    return Floats([&](int lane) { return sums[x + lane][i]; });
+                };
+                std::ranges::copy(job_.bytes_of({channel(0), channel(1), channel(2)}, channel(3)),
+                                  &pixels_[y * width + x]);
             }
         }
-        writer.flush();
-        copy_out(pixels);
     }
 
-    /// Shades the central sample of each pixel in a block of four by two.
-    void shade_centres(int left, int top, Pixels& pixels, Pixels& surfaces) {
-        VisibilitySamples centres;
-        if (raster_) {
-            const auto middle = [&](int lane) -> const VisibilitySamples& {
-                return raster_->at(left + lane % 4, top + lane / 4);
-            };
-            centres = {Floats([&](int lane) { return middle(lane).primitive_ids[0]; }),
-                       Floats([&](int lane) { return middle(lane).inverse_depth[0]; })};
+    /// Shades the central sample of each of a packet of pixels in a row. Returns a bit for each whose other
+    /// samples see something else.
+    unsigned shade_centres(int x, int y, Pixels& surfaces) {
+        const int first = SampleLayer::index_of(0, y) + 8 * x;
+        const Ints centres = (lane_numbers() << 3) + first;
+        unsigned mixed = 0;
+        for (std::size_t i = 0; i < layers_.size(); ++i) {
+            samples_[i].primitive_ids = gather(layers_[i]->primitive_ids.data(), centres);
+            samples_[i].inverse_depth =
+                samples_[i].any() ? gather(layers_[i]->inverse_depths.data(), centres) : 0;
+            mixed |= resolver_->mixed_pixels(*layers_[i], first, samples_[i]);
         }
-        const VisibilitySamples* visibility = raster_ ? &centres : nullptr;
-        Packet<std::uint32_t> bytes;
-        Packet<std::uint32_t> hashes{};
-        if (is_background(visibility)) {
-            bytes = background_of_block(corner_.x + left, corner_.y + top);
-        } else {
-            const Vec2f first = Vec2f(corner_.x + left, corner_.y + top) + Vec2f(grid_.xs[0], grid_.ys[0]);
-            const ShadedSamples samples =
-                shade(Floats([](int lane) { return static_cast<float>(lane % 4); }) + first.x,
-                      Floats([](int lane) { return lane < 4 ? 0.0F : 1.0F; }) + first.y, visibility);
-            bytes = job_.bytes_of(samples.color, samples.coverage);
-            hashes = from_lanes(samples.surface);
+        for (int lane = 0; lane < packet_size && !job_.thin_sticks.empty(); ++lane) {
+            const glm::ivec2 at =
+                glm::clamp(origin_ + glm::ivec2(x + lane, y), glm::ivec2(0), end_pixel_ - 1);
+            if (job_.thin_sticks[static_cast<std::size_t>(at.y) * grid_.size.width + at.x])
+                mixed |= 1U << lane;
         }
-        for (int y = 0; y < 2; ++y) {
-            std::copy_n(&bytes[4 * y], 4, &pixels[(top + y) * side + left]);
-            std::copy_n(&hashes[4 * y], 4, &surfaces[(top + y) * side + left]);
+        std::uint32_t* bytes = &pixels_[y * width + x];
+        if (is_background()) {
+            job_.copy_background(origin_.x + x, origin_.y + y, packet_size, bytes);
+            return mixed;
         }
+        const ShadedSamples samples = shade(lane_indices() + (static_cast<float>(origin_.x + x) + centre_.x),
+                                            static_cast<float>(origin_.y + y) + centre_.y);
+        std::ranges::copy(job_.bytes_of(samples.color, samples.coverage), bytes);
+        std::ranges::copy(from_lanes(samples.surface), &surfaces[y * width + x]);
+        return mixed;
     }
 
     /// A bit for each pixel of a packet that differs from the pixel `apart` later.
-    static unsigned differ(const Pixels& pixels, const Pixels& surfaces, int first, int apart) {
-        const Ints one = to_lanes(&pixels[first]);
-        const Ints other = to_lanes(&pixels[first + apart]);
+    std::uint64_t differ(const Pixels& surfaces, int first, int apart) const {
+        const Ints one = to_lanes(&pixels_[first]);
+        const Ints other = to_lanes(&pixels_[first + apart]);
         const auto step = [&](int shift) { return abs((one >> shift & 255) - (other >> shift & 255)); };
-        Ints largest = max(max(step(0), step(8)), max(step(16), step(24) * 255));
-        where(to_lanes(&surfaces[first]) != to_lanes(&surfaces[first + apart]), largest) *= 255;
-        return bits_of(to_floats(largest) > edge_threshold);
+        const Ints largest = max(max(step(0), step(8)), max(step(16), step(24) << 8));
+        return bits_of(largest > choose(to_lanes(&surfaces[first]) != to_lanes(&surfaces[first + apart]),
+                                        Ints(0), edge_threshold));
     }
 
-    static PixelMask find_edges(const Pixels& pixels, const Pixels& surfaces) {
-        PixelMask marks{};
-        for (int row = 0; row + 1 < side; ++row) {
-            std::uint32_t beside = 0;
-            std::uint32_t below = 0;
-            for (int column = 0; column < side; column += packet_size) {
-                beside |= differ(pixels, surfaces, row * side + column, 1) << column;
-                below |= differ(pixels, surfaces, row * side + column, side) << column;
+    void mark_steps(const Pixels& surfaces, PixelMask& marks) const {
+        for (int y = 0; y + 1 < cells_.y; ++y) {
+            std::uint64_t beside = 0;
+            std::uint64_t below = 0;
+            for (int x = 0; x < cells_.x * eights_in_packet; x += packet_size) {
+                beside |= differ(surfaces, y * width + x, 1) << x;
+                below |= differ(surfaces, y * width + x, width) << x;
             }
-            marks[row] |= beside | beside << 1U | below;
-            marks[row + 1] |= below;
+            marks[y] |= beside | beside << 1U | below;
+            marks[y + 1] |= below;
         }
-        return marks;
     }
 
-    bool is_mixed(int column, int row) {
-        if (raster_) return resolver_->is_mixed(raster_->at(column, row));
-        return !job_.thin_sticks.empty() &&
-               job_.thin_sticks[static_cast<std::size_t>(corner_.y + row) * grid_.size.width + corner_.x +
-                                column];
+    /// Shades all the samples of a packet's worth of pixels.
+    void shade_eights(const std::array<glm::ivec2, eights_in_packet>& at) {
+        const auto first = [&](int pixel) { return SampleLayer::index_of(0, at[pixel].y) + 8 * at[pixel].x; };
+        for (std::size_t i = 0; i < layers_.size(); ++i) {
+            const SampleLayer& layer = *layers_[i];
+            samples_[i] = {
+                load_eights<Ints>([&](int pixel) { return &layer.primitive_ids[first(pixel)]; }),
+                load_eights<Floats>([&](int pixel) { return &layer.inverse_depths[first(pixel)]; })};
+        }
+        std::array<float, eights_in_packet> lefts;
+        std::array<float, eights_in_packet> tops;
+        for (int pixel = 0; pixel < eights_in_packet; ++pixel) {
+            lefts[pixel] = static_cast<float>(origin_.x + at[pixel].x - pixel);
+            tops[pixel] = static_cast<float>(origin_.y + at[pixel].y);
+        }
+        const ShadedSamples samples = shade(grid_.xs * grid_.cell.x + eightfold<Floats>(lefts.data()),
+                                            grid_.ys + eightfold<Floats>(tops.data()));
+        const auto mean = [](const Floats& lanes) { return sums_of_eights(lanes) * 0.125F; };
+        const Packet<std::uint32_t> bytes = job_.bytes_of(
+            {mean(samples.color.x), mean(samples.color.y), mean(samples.color.z)}, mean(samples.coverage));
+        for (int pixel = 0; pixel < eights_in_packet; ++pixel)
+            pixels_[at[pixel].y * width + at[pixel].x] = bytes[8 * pixel];
     }
 
     void shade_adaptively() {
-        Pixels pixels{};
-        Pixels surfaces{};
-        for (int top = 0; top < cells_.y; top += 2) {
-            for (int left = 0; left < cells_.x; left += 4) shade_centres(left, top, pixels, surfaces);
+        Pixels surfaces;
+        std::fill_n(pixels_.begin(), cells_.y * width + packet_size, 0);
+        std::fill_n(surfaces.begin(), cells_.y * width + packet_size, 0);
+        PixelMask marks{};
+        for (int y = 0; y < cells_.y; ++y) {
+            for (int x = 0; x < cells_.x * eights_in_packet; x += packet_size)
+                marks[y] |= std::uint64_t{shade_centres(x, y, surfaces)} << x;
         }
-        const PixelMask steps = find_edges(pixels, surfaces);
-        PixelWriter writer(job_);
-        for (int row = 1; row + 1 < cells_.y; ++row) {
-            for (int column = 1; column + 1 < cells_.x; ++column) {
-                if ((steps[row] >> column & 1U) == 0 && !is_mixed(column, row)) continue;
-                if (job_.plate != nullptr && is_background(visibility_at(column, row))) continue;
-                const ShadedSamples samples = shade_cell(column, row);
-                writer.add(pixels[row * side + column], samples.color, samples.coverage, 1.0F / packet_size);
+        mark_steps(surfaces, marks);
+
+        const glm::ivec2 first = first_pixel_ - origin_;
+        const glm::ivec2 end = end_pixel_ - origin_;
+        const std::uint64_t inside = (std::uint64_t{1} << end.x) - (std::uint64_t{1} << first.x);
+        std::array<glm::ivec2, eights_in_packet> waiting;
+        int count = 0;
+        for (int y = first.y; y < end.y; ++y) {
+            for (std::uint64_t rest = marks[y] & inside; rest != 0; rest &= rest - 1) {
+                std::fill(waiting.begin() + count, waiting.end(), glm::ivec2(std::countr_zero(rest), y));
+                count = (count + 1) % eights_in_packet;
+                if (count == 0) shade_eights(waiting);
             }
         }
-        writer.flush();
-        copy_out(pixels);
+        if (count > 0) shade_eights(waiting);
     }
 
     const ShadingJob& job_;
     const SampleGrid& grid_;
     glm::ivec2 corner_;
-    glm::ivec2 cells_;  ///< The number of cells to shade each way, including the margin.
+    glm::ivec2 cells_;   ///< The number of cells to shade each way, including the margin.
+    glm::ivec2 origin_;  ///< The pixel at `corner_`.
     glm::ivec2 first_pixel_;
     glm::ivec2 end_pixel_;
-    bool is_empty_ = false;
+    Vec2f centre_ = Vec2f(grid_.xs[0], grid_.ys[0]) * grid_.cell;  ///< Where a pixel's first sample lies.
+    TileLayers layers_;
     std::optional<VisibilityResolver> resolver_;
-    std::optional<TileRaster> raster_;
+    std::vector<VisibilitySamples> samples_;  ///< What each layer has for the packet in hand.
+    std::vector<Hits> hits_;
+    Pixels pixels_;
 };
 
 }  // namespace
@@ -289,14 +287,15 @@ Image shade_picture(const Shader& shader, const SampleGrid& grid, const Bins* bi
     Image image(grid.size);
     ShadingJob job{shader, grid, bins, image};
     for (int y = 0; y < grid.size.height && shader.sky.has_uniform_rows() && scenery.volumes.empty(); ++y)
-        job.background.push_back(shader.sky.is_transparent() ? 0 : pixel_bytes(shader.sky.row(y))[0]);
+        job.background.push_back(shader.sky.is_transparent() ? 0 : pixel_bytes(shader.sky.rows()[y])[0]);
     if (scenery.volumes.empty()) job.plate = shader.sky.plate();
     if (bins == nullptr && grid.margin > 0) job.thin_sticks = pixels_of_thin_sticks(scenery, grid.size);
-    tbb::parallel_for(0, grid.tile_count(), [&](int tile) {
+    for_each_index(grid.tile_count(), [&](std::size_t tile) {
         check_interrupt();
         TileShader(job, tile).shade();
     });
     return image;
 }
 
-}  // namespace oscar::renderers
+}  // namespace oscar::renderers::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();

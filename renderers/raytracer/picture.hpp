@@ -1,13 +1,22 @@
-#pragma once
-
 // Shades a whole picture tile by tile, with the antialiasing that its quality asks for.
 
-#include "renderers/raytracer/raster/bins.hpp"
+#if defined(OSCAR_PICTURE) == defined(HWY_TARGET_TOGGLE)
+#ifdef OSCAR_PICTURE
+#undef OSCAR_PICTURE
+#else
+#define OSCAR_PICTURE
+#endif
+
+#include "renderers/raster/bins.hpp"
 #include "renderers/raytracer/shader.hpp"
 
-namespace oscar::renderers {
+HWY_BEFORE_NAMESPACE();
+namespace oscar::renderers::HWY_NAMESPACE {
 
 /// If `bins` is null, camera rays are traced instead of rasterised.
 Image shade_picture(const Shader& shader, const SampleGrid& grid, const Bins* bins);
 
-}  // namespace oscar::renderers
+}  // namespace oscar::renderers::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#endif

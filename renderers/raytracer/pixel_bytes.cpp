@@ -1,37 +1,36 @@
 #include "renderers/raytracer/pixel_bytes.hpp"
 
-#include <cstring>
+HWY_BEFORE_NAMESPACE();
+namespace oscar::renderers::HWY_NAMESPACE {
+namespace {
 
-#include "stage/color/color.hpp"
+/// From 0 to 255. A polynomial in the fourth root is within 0.02 of sRGB's curve, and quicker than a table.
+HWY_INLINE Floats encoded(const Floats& linear) {
+    const Floats light = clamped(linear, 0, 1);
+    const Floats root = sqrt(sqrt(light));
+    const Floats curve =
+        (((20.936225F * root - 85.698309F) * root + 286.08652F) * root + 50.212269F) * root - 16.517188F;
+    return choose(light > 0.0031308F, curve, light * (12.92F * 255));
+}
 
-namespace oscar::renderers {
+HWY_INLINE Ints rounded(const Floats& level) {
+    return truncated(level + 0.5F);
+}
 
-Packet<std::uint32_t> pixel_bytes(const Vectors& linear) {
-    static constexpr int steps = 1 << 14;
-    static const auto encoded = [] {
-        std::array<std::uint8_t, steps + 1> table{};
-        for (int i = 0; i <= steps; ++i)
-            table[i] =
-                static_cast<std::uint8_t>(std::lround(255 * linear_to_srgb(static_cast<double>(i) / steps)));
-        return table;
-    }();
-    const auto byte_of = [](const Floats& channel) {
-        const Packet<std::uint32_t> step = from_lanes(truncated(clamped(channel, 0, 1) * steps + 0.5F));
-        return Ints([&](int lane) -> int { return encoded[step[lane]]; });
-    };
+}  // namespace
+
+Ints pixel_bytes(const Vectors& linear) {
     constexpr int opaque = -(1 << 24);
-    return from_lanes(byte_of(linear.x) | byte_of(linear.y) << 8 | byte_of(linear.z) << 16 | opaque);
+    return rounded(encoded(linear.x)) | rounded(encoded(linear.y)) << 8 | rounded(encoded(linear.z)) << 16 |
+           opaque;
 }
 
-Packet<std::uint32_t> pixel_bytes(const Vectors& linear, const Floats& coverage) {
-    Packet<std::uint32_t> pixels = pixel_bytes(linear * (1 / max(coverage, Floats(1e-6F))));
-    for (int lane = 0; lane < packet_size; ++lane) {
-        glm::u8vec4 bytes;
-        std::memcpy(&bytes.r, &pixels[lane], sizeof bytes);
-        bytes = glm::vec4(bytes) * std::min<float>(coverage[lane], 1) + 0.5F;
-        std::memcpy(&pixels[lane], &bytes.r, sizeof bytes);
-    }
-    return pixels;
+Ints pixel_bytes(const Vectors& linear, const Floats& coverage) {
+    const Vectors straight = linear * (1 / max(coverage, 1e-6F));
+    const Floats alpha = clamped(coverage, 0, 1);
+    return rounded(encoded(straight.x) * alpha) | rounded(encoded(straight.y) * alpha) << 8 |
+           rounded(encoded(straight.z) * alpha) << 16 | rounded(255 * alpha) << 24;
 }
 
-}  // namespace oscar::renderers
+}  // namespace oscar::renderers::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();

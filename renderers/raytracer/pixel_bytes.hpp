@@ -1,13 +1,22 @@
-#pragma once
-
 // Encodes packets of linear colours as 8-bit sRGB pixels.
 
-#include "renderers/tracing/lanes.hpp"
+#if defined(OSCAR_PIXEL_BYTES) == defined(HWY_TARGET_TOGGLE)
+#ifdef OSCAR_PIXEL_BYTES
+#undef OSCAR_PIXEL_BYTES
+#else
+#define OSCAR_PIXEL_BYTES
+#endif
 
-namespace oscar::renderers {
+#include "renderers/tracing/lane_vectors.hpp"
 
-Packet<std::uint32_t> pixel_bytes(const Vectors& linear);
+HWY_BEFORE_NAMESPACE();
+namespace oscar::renderers::HWY_NAMESPACE {
+
+Ints pixel_bytes(const Vectors& linear);
 /// Both the colours and the resulting pixels are premultiplied by `coverage`.
-Packet<std::uint32_t> pixel_bytes(const Vectors& linear, const Floats& coverage);
+Ints pixel_bytes(const Vectors& linear, const Floats& coverage);
 
-}  // namespace oscar::renderers
+}  // namespace oscar::renderers::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#endif

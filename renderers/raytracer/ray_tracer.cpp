@@ -1,20 +1,22 @@
-#include "base/late_library.hpp"
 #include "base/notices.hpp"
 #include "geometry/store/geometry_store.hpp"
+#include "renderers/lines/outlines.hpp"
 #include "renderers/pathtracer/path_tracer.hpp"
-#include "renderers/raytracer/outlines.hpp"
 #include "renderers/raytracer/picture.hpp"
 #include "stage/renderer.hpp"
 
 // A rasteriser finds what the camera sees, and rays find shadows and what mirrors and glass show. Final
 // quality is the path tracer's, unless there are to be no shadows.
 
-namespace oscar::renderers {
+HWY_BEFORE_NAMESPACE();
+namespace oscar::renderers::HWY_NAMESPACE {
 namespace {
 
 class RayTracer final : public Renderer {
 public:
-    explicit RayTracer(geometry::GeometryStore& store) : store_(store) {}
+    RayTracer(geometry::GeometryStore& store, bool traces_every_ray) : store_(store) {
+        world_.traces_every_ray = traces_every_ray;
+    }
 
     std::string version(const Shot& /*shot*/) override { return ""; }
 
@@ -28,8 +30,8 @@ public:
                       return draw_sharp(scenery, is_multipass ? Quality::draft : shot.settings.quality);
                   });
         if (shot.settings.outline > 0)
-            exposure.with_scenery_at(1, {},
-                                     [&](const Scenery& scenery) { add_outlines(image, scenery, &world_); });
+            exposure.with_scenery_at(
+                1, {}, [&](const Scenery& scenery) { renderers::add_outlines(image, scenery); });
         return image;
     }
 
@@ -40,8 +42,8 @@ private:
         constexpr int count = 256;
         float visible_fraction = 0;
         exposure.with_scenery_at(1, {}, [&](const Scenery& scenery) {
-            world_.update(scenery);
             const Surfaces surfaces(scenery, world_);
+            surfaces.prepare_rays();
             for (int first = 0; first < count; first += packet_size) {
                 const Floats number([&](int lane) { return static_cast<float>(first + lane); });
                 const Floats height = (2 * number + 1) / count - 1;
@@ -51,7 +53,7 @@ private:
                                         height,
                                         radius * Floats([&](int lane) { return std::sin(azimuth[lane]); }));
                 visible_fraction +=
-                    reduce(surfaces.transmittance({Vec3f(0), direction, 0, far_away}, false).mean()) / count;
+                    hsum(surfaces.transmittance({Vec3f(0), direction, 0, far_away}, false).mean()) / count;
             }
         });
         if (visible_fraction > 0.02F) return false;
@@ -65,18 +67,16 @@ private:
     /// Draws one unblurred picture. `quality` sets only the antialiasing.
     Image draw_sharp(const Scenery& scenery, Quality quality) {
         const RenderSettings& settings = scenery.shot.settings;
-        const SampleGrid grid(settings.size, quality);
-        const std::optional<Bins> bins = Bins::of(scenery, grid);
+        world_.release_scene();
         const Surfaces surfaces(scenery, world_);
-        if (!bins || Shader::needs_rays(surfaces)) {
-            world_.update(scenery);
-        } else {
-            world_.release_scene();
-        }
         std::optional<Occlusion> occlusion;
-        if (settings.shadows && settings.quality != Quality::draft) occlusion.emplace(surfaces);
-        return shade_picture(Shader(surfaces, occlusion ? &*occlusion : nullptr), grid,
-                             bins ? &*bins : nullptr);
+        if (settings.shadows) occlusion.emplace(surfaces);
+        const Shader shader(surfaces, occlusion ? &*occlusion : nullptr);
+        const SampleGrid grid(settings.size, quality);
+        const std::optional<Bins> bins =
+            Bins::of(surfaces, View::of_camera(scenery), grid, shader.layer_groups());
+        if (!bins || shader.needs_rays()) surfaces.prepare_rays();
+        return shade_picture(shader, grid, bins ? &*bins : nullptr);
     }
 
     geometry::GeometryStore& store_;
@@ -85,11 +85,25 @@ private:
 
 }  // namespace
 
-std::unique_ptr<Renderer> make_ray_tracer(geometry::GeometryStore& store) {
-    return std::make_unique<RayTracer>(store);
+std::unique_ptr<Renderer> make_tracer(geometry::GeometryStore& store, bool traces_every_ray) {
+    return std::make_unique<RayTracer>(store, traces_every_ray);
 }
-#ifdef late_tracer_avx2_EXPORTS  // CMake defines it for the second copy alone
-OSCAR_LATE_EXPORT(make_ray_tracer);
-#endif
+
+}  // namespace oscar::renderers::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#if HWY_ONCE
+namespace oscar::renderers {
+
+HWY_EXPORT(make_tracer);
+
+std::unique_ptr<Renderer> make_ray_tracer(geometry::GeometryStore& store) {
+    return HWY_DYNAMIC_DISPATCH(make_tracer)(store, false);
+}
+
+std::unique_ptr<Renderer> make_reference_tracer(geometry::GeometryStore& store) {
+    return HWY_DYNAMIC_DISPATCH(make_tracer)(store, true);
+}
 
 }  // namespace oscar::renderers
+#endif

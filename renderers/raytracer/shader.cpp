@@ -1,10 +1,10 @@
 #include "renderers/raytracer/shader.hpp"
 
-#include "renderers/common/smoothstep.hpp"
 #include "renderers/tracing/lamp_light.hpp"
 #include "renderers/tracing/reflectance.hpp"
 
-namespace oscar::renderers {
+HWY_BEFORE_NAMESPACE();
+namespace oscar::renderers::HWY_NAMESPACE {
 
 namespace {
 
@@ -13,8 +13,8 @@ constexpr float min_importance = 0.02F;
 /// A rougher surface mirrors only the sky.
 constexpr float max_mirror_roughness = 0.32F;
 
-bool is_see_through(const Surfaces& surfaces, std::uint32_t instance_id) {
-    return surfaces.is_translucent(instance_id) || surfaces.instance(instance_id).shows_only_shadows;
+bool shows_all_layers(const Surfaces& surfaces, std::uint32_t instance_id) {
+    return surfaces.is_translucent(instance_id) && surfaces.scenery.instances[instance_id].ghost == 0;
 }
 
 Vectors for_each_lane(const LaneMask& wanted, const auto& work) {
@@ -48,31 +48,41 @@ Shader::Shader(const Surfaces& surfaces, const Occlusion* occlusion)
       max_bounces_(scenery_.shot.settings.quality == Quality::draft ? 2 : 7) {
     for (std::uint32_t i = 0; i < scenery_.instances.size(); ++i) {
         if (surfaces.instance(i).shows_only_shadows) shadow_catcher_ = i;
-        has_see_through_ = has_see_through_ || is_see_through(surfaces, i);
+        has_see_through_ = has_see_through_ || shows_all_layers(surfaces, i);
     }
 }
 
-bool Shader::needs_rays(const Surfaces& surfaces) {
-    for (std::uint32_t i = 0; i < surfaces.scenery.instances.size(); ++i) {
-        const std::optional<Finish>& finish = surfaces.instance(i).material.finish;
-        if (is_see_through(surfaces, i) ||
-            (finish && (finish->glass > 0 || finish->roughness < max_mirror_roughness + 0.001 ||
-                        (finish->program && finish->program->sets(SurfaceProgram::roughness)))))
+bool Shader::needs_rays() const {
+    for (const Scenery::SceneInstance& object : scenery_.instances) {
+        const std::optional<Finish>& finish = object.instance->material.finish;
+        if (finish && (finish->glass > 0 || finish->roughness < max_mirror_roughness + 0.001 ||
+                       (finish->program && finish->program->sets(SurfaceProgram::roughness))))
             return true;
     }
-    return surfaces.scenery.shot.settings.shadows;
+    for (std::size_t i = 0; i < scenery_.lamps.size() && scenery_.shot.settings.shadows; ++i) {
+        if (!scenery_.lamps[i].is_fill && (occlusion_ == nullptr || occlusion_->channel_of(i) == 0))
+            return true;
+    }
+    return has_see_through_;
+}
+
+std::vector<std::uint32_t> Shader::layer_groups() const {
+    std::vector<std::uint32_t> groups;
+    for (const Scenery::SceneInstance& object : scenery_.instances)
+        groups.push_back(object.instance->shows_only_shadows ? ~0U : object.ghost);
+    return groups;
 }
 
 bool Shader::is_any_see_through(const Hits& hits) const {
     return has_see_through_ && std::ranges::any_of(hits.instance_id, [&](std::uint32_t instance_id) {
-               return instance_id != Hits::no_hit && is_see_through(surfaces_, instance_id);
+               return instance_id != Hits::no_hit && shows_all_layers(surfaces_, instance_id);
            });
 }
 
 Vectors Shader::direct_light(const SurfaceHits& points, const Reflectance* lobes,
                              const Visibility* visibility, bool has_shadows) const {
     const Vectors& diffuse = lobes != nullptr ? lobes->diffuse : points.color;
-    const Floats open = visibility != nullptr ? (*visibility)[0] : Floats(1);
+    const Floats open = visibility != nullptr ? visibility->open[0] : Floats(1);
     // Light that has bounced about keeps even a closed corner from going black.
     const Floats ambient_visibility = 0.15F + 0.85F * open;
     Vectors color;
@@ -96,13 +106,16 @@ Vectors Shader::direct_light(const SurfaceHits& points, const Reflectance* lobes
         Vectors arriving = Vectors(lamp.color) * (incident.strength * facing);
         if (lamp.is_fill) {
             arriving = arriving * ambient_visibility;
-        } else if (const int channel = visibility != nullptr ? occlusion_->channel_of(i) : 0; channel > 0) {
-            arriving = arriving * (*visibility)[channel];
-        } else if (const LaneMask is_lit = incident.strength * facing * points.opacity > 0;
-                   has_shadows && any_of(is_lit)) {
-            arriving = arriving * surfaces_.transmittance({points.position, incident.direction, 0,
-                                                           choose(is_lit, incident.distance, -1)},
-                                                          true);
+        } else {
+            LaneMask are_traced = incident.strength * facing * points.opacity > 0;
+            if (const int channel = visibility != nullptr ? occlusion_->channel_of(i) : 0; channel > 0) {
+                arriving = arriving * visibility->open[channel];
+                are_traced = are_traced && !visibility->is_probed;
+            }
+            if (has_shadows && any_of(are_traced))
+                arriving = arriving * surfaces_.transmittance({points.position, incident.direction, 0,
+                                                               choose(are_traced, incident.distance, -1)},
+                                                              true);
         }
         Vectors reflected = diffuse;
         if (!lamp.is_fill || lobes != nullptr) {
@@ -192,7 +205,7 @@ ShadedSamples Shader::trace_secondary(const SurfaceHits& points, const Reflectan
 
 Vectors Shader::background(const Rays& rays, const RayState& state) const {
     if (state.bounces == 0 && sky.has_uniform_rows())
-        return LaneIndices(truncated(clamped(state.ys, 0, 2 * scenery_.centre.y - 1))).gather(&sky.row(0));
+        return LaneIndices(truncated(clamped(state.ys, 0, 2 * scenery_.centre.y - 1))).gather(sky.rows());
     return for_each_lane(rays.live(), [&](int lane) {
         const Vec2f pixel(state.xs[lane], state.ys[lane]);
         if (state.bounces == 0) return sky.background_at(pixel, scenery_.lens_shear);
@@ -215,25 +228,38 @@ void Shader::add_volumes(const Rays& rays, const Hits& hits, ShadedSamples& samp
     weight *= 1 - to_lanes(hidden.data());
 }
 
-ShadedSamples Shader::trace_layers(Rays rays, const RayState& state, const Hits* first) const {
+ShadedSamples Shader::trace_layers(Rays rays, const RayState& state, std::span<const Hits> layers) const {
     const Rays whole = rays;
     const bool has_shadows = scenery_.shot.settings.shadows;
     const float background_transparency = sky.is_transparent() && !state.was_mirrored ? 1 : 0;
     ShadedSamples samples{Vec3f(0), 0};
     Floats weight = 1;
     // Layers are told apart by their distances, so all must be measured in the same way.
-    if (first != nullptr && is_any_see_through(*first)) first = nullptr;
-    Hits traced;
-    const Hits& hits = first != nullptr ? *first : traced;
-    for (int layer = 0; layer < Surfaces::max_layers && any_of(rays.live()); ++layer) {
-        if (first == nullptr) surfaces_.world.find_next_hits(rays, traced, state.bounces == 0);
-        if (media_.has_volumes()) add_volumes(rays, hits, samples, weight);
+    if (!layers.empty() && is_any_see_through(layers.back())) layers = {};
+    std::optional<Hits> traced;
+    if (layers.empty()) traced.emplace();
+    for (std::size_t layer = 0;
+         layer < (traced ? Surfaces::max_layers : layers.size()) && any_of(rays.live()); ++layer) {
+        if (traced) surfaces_.world.find_next_hits(rays, *traced, state.bounces == 0);
+        const Hits& hits = traced ? *traced : layers[layer];
+        // A ray that misses one of the rasteriser's layers may still hit the next.
+        const LaneMask are_waiting = !hits.are_found() && LaneMask(!traced && layer + 1 < layers.size());
+        if (media_.has_volumes())
+            add_volumes({rays.origin, rays.direction, rays.near, choose(are_waiting, -far_away, rays.far)},
+                        hits, samples, weight);
         if (!hits.any()) break;
         SurfaceHits points = surfaces_.evaluate_hits(rays, hits);
-        if (first == nullptr) samples.surface = hash_surfaces(samples.surface, hits, scenery_);
-        const bool is_probed = occlusion_ != nullptr && layer == 0 && state.bounces == 0;
-        const Visibility visibility =
-            is_probed ? occlusion_->visibility(state.xs, state.ys, points) : Visibility();
+        if (traced) samples.surface = hash_surfaces(samples.surface, hits, scenery_);
+        const bool is_probed = occlusion_ != nullptr && state.bounces == 0;
+        Visibility visibility;
+        if (is_probed) {
+            visibility = {occlusion_->visibility(state.xs, state.ys, points), LaneMask(true)};
+            if (has_see_through_) {
+                // Of the veils, only the nearest has probes.
+                visibility.is_probed = points.is_veil == 0 || weight == 1;
+                for (Floats& open : visibility.open) open = choose(visibility.is_probed, open, 1);
+            }
+        }
         const std::optional<Reflectance> lobes =
             surfaces_.has_finishes() ? std::optional(Reflectance(points)) : std::nullopt;
         Vectors seen =
@@ -242,7 +268,7 @@ ShadedSamples Shader::trace_layers(Rays rays, const RayState& state, const Hits*
         if (shadow_catcher_ != Hits::no_hit && !state.was_mirrored) {
             // The catcher is black, and its opacity is the fraction of its light that shadows remove.
             const LaneMask is_catcher =
-                Floats([&](int lane) { return hits.instance_id[lane] == shadow_catcher_ ? 1.0F : 0.0F; }) > 0;
+                to_lanes(hits.instance_id.data()) == static_cast<int>(shadow_catcher_);
             const Floats kept =
                 seen.mean() /
                 (direct_light(points, lobes ? &*lobes : nullptr, nullptr, false).mean() + 1e-9F);
@@ -250,36 +276,41 @@ ShadedSamples Shader::trace_layers(Rays rays, const RayState& state, const Hits*
             seen = seen * choose(is_catcher, 0, 1);
         }
         if (lobes && any_of((lobes->specular + lobes->transmitted).largest() * points.opacity > 0)) {
-            const ShadedSamples more = trace_secondary(points, *lobes, state, weight * points.opacity,
-                                                       is_probed ? 0.3F + 0.7F * visibility[0] : Floats(1));
+            const ShadedSamples more =
+                trace_secondary(points, *lobes, state, weight * points.opacity,
+                                is_probed ? 0.3F + 0.7F * visibility.open[0] : Floats(1));
             seen = seen + more.color;
             layer_coverage -= background_transparency * more.coverage;
         }
-        seen = {min(seen.x, Floats(1)), min(seen.y, Floats(1)), min(seen.z, Floats(1))};
+        seen = min(seen, Vec3f(1));
         if (media_.has_fog() && state.bounces == 0) {
             const Floats fog([&](int lane) { return media_.fog_at(points.position.lane(lane)); });
             seen =
                 seen.mixed(media_.fog_color() ? Vectors(*media_.fog_color()) : background(whole, state), fog);
             layer_coverage += ((media_.fog_color() ? 1 : 1 - background_transparency) - layer_coverage) * fog;
         }
-        if (any_of(points.is_ground > 0)) {
-            const Floats fading =
-                points.is_ground * ground_fade(sqrt(points.position.dot(points.position)), scenery_);
+        Floats fading = state.bounces == 0 ? points.depth_cue : 0;
+        if (any_of(points.is_ground > 0))
+            fading += points.is_ground * ground_fade(sqrt(points.position.dot(points.position)), scenery_);
+        if (any_of(fading > 0)) {
             seen = seen.mixed(background(whole, state), fading);
             layer_coverage *= 1 - background_transparency * fading;
         }
         samples.color = samples.color + seen * (weight * points.opacity);
         samples.coverage += layer_coverage * weight * points.opacity;
         weight *= 1 - points.opacity;
-        if (first != nullptr) break;
-        pass_through(rays, hits, hits.are_found() && weight >= Surfaces::min_weight);
+        if (!traced && layer + 1 == layers.size()) break;
+        rays.near = choose(are_waiting, rays.near, to_lanes(hits.distance.data()));
+        rays.far = choose(are_waiting || (hits.are_found() && weight >= Surfaces::min_weight), rays.far, -1);
     }
     if (any_of(weight > 0)) samples.color = samples.color + background(whole, state) * weight;
     return samples;
 }
 
-ShadedSamples Shader::shade(const Floats& xs, const Floats& ys, const Hits* first) const {
-    return trace_layers(surfaces_.camera_rays(xs, ys), {xs, ys}, first);
+ShadedSamples Shader::shade(const Floats& xs, const Floats& ys, const Rays& rays,
+                            std::span<const Hits> layers) const {
+    return trace_layers(rays, {xs, ys}, layers);
 }
 
-}  // namespace oscar::renderers
+}  // namespace oscar::renderers::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();

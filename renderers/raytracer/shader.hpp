@@ -1,13 +1,19 @@
-#pragma once
-
 // The deterministic shader of draft and standard quality: direct light, shadows, reflection and refraction.
 // Positions are in pixels from the top left corner. Safe for many threads.
 
+#if defined(OSCAR_SHADER) == defined(HWY_TARGET_TOGGLE)
+#ifdef OSCAR_SHADER
+#undef OSCAR_SHADER
+#else
+#define OSCAR_SHADER
+#endif
+
 #include "renderers/common/participating_media.hpp"
 #include "renderers/common/sky.hpp"
-#include "renderers/raytracer/occlusion.hpp"
+#include "renderers/occlusion/occlusion.hpp"
 
-namespace oscar::renderers {
+HWY_BEFORE_NAMESPACE();
+namespace oscar::renderers::HWY_NAMESPACE {
 
 struct Reflectance;
 
@@ -23,11 +29,15 @@ public:
     /// If `occlusion` is null, there is no ambient occlusion and all shadows are hard.
     Shader(const Surfaces& surfaces, const Occlusion* occlusion);
 
-    /// Whether shading these surfaces traces rays, even if what the camera sees first is known.
-    static bool needs_rays(const Surfaces& surfaces);
+    /// Whether shading traces rays, even if what the camera sees first is known.
+    bool needs_rays() const;
+    /// For each instance, its group for `Bins`.
+    std::vector<std::uint32_t> layer_groups() const;
 
-    /// `first`, unless it is null, holds the camera rays' first hits, which saves tracing them.
-    ShadedSamples shade(const Floats& xs, const Floats& ys, const Hits* first = nullptr) const;
+    /// `rays` are the camera's through those positions. `layers`, unless it is empty, holds their hits on
+    /// the groups from front to back and then on all else, which saves tracing them.
+    ShadedSamples shade(const Floats& xs, const Floats& ys, const Rays& rays,
+                        std::span<const Hits> layers) const;
 
     const Surfaces& surfaces() const { return surfaces_; }
 
@@ -43,12 +53,16 @@ private:
         Floats importance = 1;
         Floats is_inside = 0;  ///< 1 in the lanes that are inside glass.
     };
-    using Visibility = Occlusion::Visibility;
+    struct Visibility {
+        Occlusion::Visibility open;
+        LaneMask is_probed;  ///< The other lanes are open to the sky, and have hard shadows.
+    };
 
-    ShadedSamples trace_layers(Rays rays, const RayState& state, const Hits* first = nullptr) const;
+    ShadedSamples trace_layers(Rays rays, const RayState& state, std::span<const Hits> layers = {}) const;
+    /// Whether any of the hits has layers behind it that only rays can find.
     bool is_any_see_through(const Hits& hits) const;
     Vectors background(const Rays& rays, const RayState& state) const;
-    /// `lobes` is null if all surfaces are plain. `visibility` is null for points that the probes do not see.
+    /// `lobes` is null if all surfaces are plain. `visibility` is null if the probes see none of the points.
     Vectors direct_light(const SurfaceHits& points, const Reflectance* lobes, const Visibility* visibility,
                          bool has_shadows) const;
     /// Returns the reflected and refracted light. Its `coverage` is the fraction of background that shows
@@ -66,4 +80,7 @@ private:
     int max_bounces_;
 };
 
-}  // namespace oscar::renderers
+}  // namespace oscar::renderers::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#endif

@@ -5,7 +5,8 @@
 #include "geometry/chemistry/point_clusters.hpp"
 #include "renderers/tracing/ray_intersections.hpp"
 
-namespace oscar::renderers {
+HWY_BEFORE_NAMESPACE();
+namespace oscar::renderers::HWY_NAMESPACE {
 namespace {
 
 struct LaneIntersections {
@@ -14,8 +15,8 @@ struct LaneIntersections {
 };
 
 /// Returns false if all rays miss. One routine serves every packet size, so that rounding is the same.
-[[gnu::always_inline]] inline bool intersect_particle(RTCRayN* rays, unsigned count, const void* user_data,
-                                                      unsigned index, LaneIntersections& found) {
+HWY_INLINE bool intersect_particle(RTCRayN* rays, unsigned count, const void* user_data, unsigned index,
+                                   LaneIntersections& found) {
     const auto row = [&](const float& first) {
         if (count == packet_size) return to_lanes(&first);
         Packet<float> some{};
@@ -61,6 +62,9 @@ bool HitQuery::accept_hit(unsigned ray, float distance, std::uint32_t instance_i
                                                      : std::tie(distance, instance_id) >
                                                            std::tie(previous->distance[ray], passed);
         if (!is_behind) return false;
+        for (const auto& [ghost, lanes] : previous->passed_ghosts) {
+            if (ghost == ghosts[instance_id] && (lanes >> ray & 1U) != 0) return false;
+        }
     }
     auto held = std::tie(best.distance[ray], best.instance_id[ray], best.primitive[ray]);
     if (best.instance_id[ray] != Hits::no_hit && !(std::tie(distance, instance_id, primitive) < held))
@@ -180,4 +184,5 @@ void occlude_cluster(const RTCOccludedFunctionNArguments* arguments) {
     for_each_in_cluster(arguments, occlude_sphere);
 }
 
-}  // namespace oscar::renderers
+}  // namespace oscar::renderers::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();

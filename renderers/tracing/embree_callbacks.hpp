@@ -1,17 +1,24 @@
-#pragma once
-
 // The filter, bounds and intersection callbacks that Embree calls while it builds and traces.
+
+#if defined(OSCAR_EMBREE_CALLBACKS) == defined(HWY_TARGET_TOGGLE)
+#ifdef OSCAR_EMBREE_CALLBACKS
+#undef OSCAR_EMBREE_CALLBACKS
+#else
+#define OSCAR_EMBREE_CALLBACKS
+#endif
 
 #include "geometry/chemistry/key_groups.hpp"
 #include "renderers/tracing/embree_versions.hpp"
 #include "renderers/tracing/embree_world.hpp"
 
-namespace oscar::renderers {
+HWY_BEFORE_NAMESPACE();
+namespace oscar::renderers::HWY_NAMESPACE {
 
 /// The state of one `find_next_hits`.
 struct HitQuery {
     RayContext context;  ///< Must come first, since Embree hands back its address.
     const Hits* previous;
+    std::span<const std::uint32_t> ghosts;  ///< Those of the instances.
     Hits best;
 
     /// Records a hit as a ray's best if it lies behind the previous hit and before the best so far.
@@ -40,4 +47,7 @@ void bound_cluster(const RTCBoundsFunctionArguments* arguments);
 void intersect_cluster(const RTCIntersectFunctionNArguments* arguments);
 void occlude_cluster(const RTCOccludedFunctionNArguments* arguments);
 
-}  // namespace oscar::renderers
+}  // namespace oscar::renderers::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#endif

@@ -1,6 +1,11 @@
-#pragma once
+// The calls that differ between Embree 3 and 4, and with the size of a packet.
 
-// The calls that differ between Embree 3 and 4.
+#if defined(OSCAR_EMBREE_VERSIONS) == defined(HWY_TARGET_TOGGLE)
+#ifdef OSCAR_EMBREE_VERSIONS
+#undef OSCAR_EMBREE_VERSIONS
+#else
+#define OSCAR_EMBREE_VERSIONS
+#endif
 
 #if __has_include(<embree4/rtcore.h>)
 #include <embree4/rtcore.h>
@@ -8,7 +13,22 @@
 #include <embree3/rtcore.h>
 #endif
 
-namespace oscar::renderers {
+#include "renderers/tracing/lanes.hpp"
+
+HWY_BEFORE_NAMESPACE();
+namespace oscar::renderers::HWY_NAMESPACE {
+
+#if HWY_MAX_BYTES == 64
+using RayPacket = RTCRay16;
+using RayHitPacket = RTCRayHit16;
+inline constexpr auto intersect_packet = rtcIntersect16;
+inline constexpr auto occlude_packet = rtcOccluded16;
+#else
+using RayPacket = RTCRay8;
+using RayHitPacket = RTCRayHit8;
+inline constexpr auto intersect_packet = rtcIntersect8;
+inline constexpr auto occlude_packet = rtcOccluded8;
+#endif
 
 #if RTC_VERSION_MAJOR == 3
 
@@ -20,37 +40,40 @@ inline RayContext* initialized(RayContext& context, bool coherent) {
     return &context;
 }
 
-inline void intersect(const int* live, RTCScene scene, RTCRayHit8& packet, RayContext& context,
+inline void intersect(const int* live, RTCScene scene, RayHitPacket& packet, RayContext& context,
                       bool coherent) {
-    rtcIntersect8(live, scene, initialized(context, coherent), &packet);
+    intersect_packet(live, scene, initialized(context, coherent), &packet);
 }
 
-inline void occlude(const int* live, RTCScene scene, RTCRay8& packet, bool coherent) {
+inline void occlude(const int* live, RTCScene scene, RayPacket& packet, bool coherent) {
     RayContext context;
-    rtcOccluded8(live, scene, initialized(context, coherent), &packet);
+    occlude_packet(live, scene, initialized(context, coherent), &packet);
 }
 
 #else
 
 using RayContext = RTCRayQueryContext;
 
-inline void intersect(const int* live, RTCScene scene, RTCRayHit8& packet, RayContext& context,
+inline void intersect(const int* live, RTCScene scene, RayHitPacket& packet, RayContext& context,
                       bool coherent) {
     rtcInitRayQueryContext(&context);
     RTCIntersectArguments arguments;
     rtcInitIntersectArguments(&arguments);
     arguments.context = &context;
     if (coherent) arguments.flags = RTC_RAY_QUERY_FLAG_COHERENT;
-    rtcIntersect8(live, scene, &packet, &arguments);
+    intersect_packet(live, scene, &packet, &arguments);
 }
 
-inline void occlude(const int* live, RTCScene scene, RTCRay8& packet, bool coherent) {
+inline void occlude(const int* live, RTCScene scene, RayPacket& packet, bool coherent) {
     RTCOccludedArguments arguments;
     rtcInitOccludedArguments(&arguments);
     if (coherent) arguments.flags = RTC_RAY_QUERY_FLAG_COHERENT;
-    rtcOccluded8(live, scene, &packet, &arguments);
+    occlude_packet(live, scene, &packet, &arguments);
 }
 
 #endif
 
-}  // namespace oscar::renderers
+}  // namespace oscar::renderers::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#endif

@@ -11,7 +11,8 @@
 #include "base/error.hpp"
 #include "renderers/tracing/embree_callbacks.hpp"
 
-namespace oscar::renderers {
+HWY_BEFORE_NAMESPACE();
+namespace oscar::renderers::HWY_NAMESPACE {
 namespace {
 
 using SceneHandle = std::unique_ptr<RTCSceneTy, decltype([](RTCScene scene) { rtcReleaseScene(scene); })>;
@@ -129,7 +130,7 @@ private:
     int refits_ = 0;
 };
 
-struct alignas(32) ValidMask {
+struct alignas(64) ValidMask {
     Packet<int> live;
 };
 
@@ -137,24 +138,21 @@ struct alignas(32) ValidMask {
 constexpr float max_ray_component = 1e18F;
 
 /// Rays with a coordinate beyond `limit` are not traced.
-ValidMask load(const Rays& rays, float limit, RTCRay8& packet) {
+ValidMask load(const Rays& rays, float limit, RayPacket& packet) {
     LaneMask is_valid = rays.live() && rays.near >= 0;
     for (int axis = 0; axis < 3; ++axis)
         is_valid = is_valid && abs(rays.origin[axis]) < limit && abs(rays.direction[axis]) < limit;
-    const auto put = [](const Floats& lanes, float* row) {
-        lanes.copy_to(row, std::experimental::element_aligned);
-    };
-    put(rays.origin.x, packet.org_x);
-    put(rays.origin.y, packet.org_y);
-    put(rays.origin.z, packet.org_z);
-    put(rays.direction.x, packet.dir_x);
-    put(rays.direction.y, packet.dir_y);
-    put(rays.direction.z, packet.dir_z);
-    put(rays.near, packet.tnear);
-    put(choose(is_valid, rays.far, -1), packet.tfar);
-    ValidMask lanes{};
+    rays.origin.x.store(packet.org_x);
+    rays.origin.y.store(packet.org_y);
+    rays.origin.z.store(packet.org_z);
+    rays.direction.x.store(packet.dir_x);
+    rays.direction.y.store(packet.dir_y);
+    rays.direction.z.store(packet.dir_z);
+    rays.near.store(packet.tnear);
+    choose(is_valid, rays.far, -1).store(packet.tfar);
+    ValidMask lanes;
+    choose(is_valid, Ints(-1), 0).store(lanes.live.data());
     for (int i = 0; i < packet_size; ++i) {
-        lanes.live[i] = is_valid[i] ? -1 : 0;
         packet.time[i] = 0;
         packet.mask[i] = ~0U;
         packet.id[i] = i;
@@ -164,11 +162,20 @@ ValidMask load(const Rays& rays, float limit, RTCRay8& packet) {
 }
 
 LaneMask are_blocked_in(RTCScene scene, const Rays& rays, float limit, bool coherent) {
-    RTCRay8 packet;
+    RayPacket packet;
     const ValidMask lanes = load(rays, limit, packet);
     occlude(lanes.live.data(), scene, packet, coherent);
     // Embree marks a blocked ray with minus infinity.
     return to_lanes(packet.tfar) < -1;
+}
+
+/// A ray with no hit starts anew, and one with a hit goes on through it.
+void note_passed_ghosts(Hits& hits, std::span<const std::uint32_t> ghosts) {
+    for (auto& [ghost, lanes] : hits.passed_ghosts) lanes &= bits_of(hits.are_found());
+    std::erase_if(hits.passed_ghosts, [](const auto& passed) { return passed.second == 0; });
+    hits.for_each_instance([&](std::uint32_t instance_id, const LaneMask& lanes, const LaneIndices&) {
+        if (ghosts[instance_id] != 0) hits.passed_ghosts.emplace_back(ghosts[instance_id], bits_of(lanes));
+    });
 }
 
 /// An instance that shadow rays test directly. Embree would bound it with a box along the camera's axes,
@@ -213,6 +220,7 @@ struct EmbreeWorld::State {
     std::map<const Geometry*, std::unique_ptr<GeometryBvh>> trees;
     SceneHandle world;
     std::vector<DirectOccluder> occluders;  ///< One for every instance, or empty.
+    std::vector<std::uint32_t> ghosts;      ///< One for every instance, or empty.
     float ray_limit = 0;                    ///< Rays within this limit are valid in every instance's space.
     bool is_coarse = true;  ///< No geometry is dense, so packets stay coherent down to the leaves.
 };
@@ -250,6 +258,10 @@ void EmbreeWorld::update(const Scenery& scenery) {
             if (!tree) tree = std::make_unique<GeometryBvh>(device, object.geometry, is_transient);
         }
         tree->last_user = object.identity;
+        if (object.ghost != 0) {
+            state_->ghosts.resize(scenery.instances.size());
+            state_->ghosts[i] = object.ghost;
+        }
         const Mat4 to_local = glm::inverse(object.transform);
         max_scale = std::max(max_scale,
                              glm::length(to_local[0]) + glm::length(to_local[1]) + glm::length(to_local[2]));
@@ -276,20 +288,19 @@ void EmbreeWorld::update(const Scenery& scenery) {
 
 void EmbreeWorld::release_scene() {
     state_->occluders.clear();
+    state_->ghosts.clear();
     state_->world.reset();
 }
 
-Bounds EmbreeWorld::bounds_of(const Geometry& geometry) const {
-    return state_->trees.at(&geometry)->bounds();
-}
-
 void EmbreeWorld::find_next_hits(const Rays& rays, Hits& hits, bool coherent) const {
-    RTCRayHit8 packet;
+    RayHitPacket packet;
     const ValidMask lanes = load(rays, state_->ray_limit, packet.ray);
     packet.hit = {};
     std::fill_n(packet.hit.geomID, packet_size, RTC_INVALID_GEOMETRY_ID);
     HitQuery query;
     query.previous = &hits;
+    query.ghosts = state_->ghosts;
+    if (!query.ghosts.empty()) note_passed_ghosts(hits, query.ghosts);
     intersect(lanes.live.data(), state_->ready(), packet, query.context, coherent && state_->is_coarse);
     hits.instance_id = query.best.instance_id;
     hits.primitive = query.best.primitive;
@@ -304,8 +315,9 @@ LaneMask EmbreeWorld::are_blocked(const Rays& rays, bool coherent) const {
     if (state_->occluders.empty()) return are_blocked_in(state_->ready(), rays, state_->ray_limit, coherent);
     Rays rest = rays;
     for (const DirectOccluder& occluder : state_->occluders)
-        where(occluder.blocks(rest, coherent), rest.far) = -1;
+        rest.far = choose(occluder.blocks(rest, coherent), -1, rest.far);
     return rays.live() && !rest.live();
 }
 
-}  // namespace oscar::renderers
+}  // namespace oscar::renderers::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();

@@ -1,11 +1,16 @@
-#pragma once
-
 // The direction and strength of a lamp's light at surface points, and the highlight that it makes.
 
-#include "renderers/common/smoothstep.hpp"
-#include "renderers/tracing/embree_world.hpp"
+#if defined(OSCAR_LAMP_LIGHT) == defined(HWY_TARGET_TOGGLE)
+#ifdef OSCAR_LAMP_LIGHT
+#undef OSCAR_LAMP_LIGHT
+#else
+#define OSCAR_LAMP_LIGHT
+#endif
 
-namespace oscar::renderers {
+#include "renderers/tracing/surfaces.hpp"
+
+HWY_BEFORE_NAMESPACE();
+namespace oscar::renderers::HWY_NAMESPACE {
 
 /// A lamp's light as it arrives at some points, as if it all came from the lamp's middle.
 struct IncidentLight {
@@ -48,4 +53,7 @@ T plain_highlight(T cosine) {
     return 0.35F * cosine;
 }
 
-}  // namespace oscar::renderers
+}  // namespace oscar::renderers::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#endif

@@ -1,174 +1,214 @@
-#pragma once
+// Numbers in the lanes of a vector, on Highway. Rays are traced and shaded in packets, one in each lane.
+//
+// Code that uses these is compiled once for each instruction set, in a namespace of its own, so its headers
+// have guards that Highway's toggle resets. Templates from outside that namespace are compiled for any
+// processor: they may hold lanes, but can neither work on them nor get them back from a function.
 
-// SIMD types and helpers. Rays are traced and shaded in packets of eight, one in each lane of a vector.
+#if defined(OSCAR_LANES) == defined(HWY_TARGET_TOGGLE)
+#ifdef OSCAR_LANES
+#undef OSCAR_LANES
+#else
+#define OSCAR_LANES
+#endif
 
+#include <hwy/highway.h>
+
+#include <algorithm>
 #include <array>
+#include <bit>
+#include <concepts>
 #include <cstdint>
-#include <experimental/simd>
 
-#include "base/math.hpp"
+#undef OSCAR_LANEWISE
+/// The body of a function whose result is `expression` for each register `i` of a packet.
+#define OSCAR_LANEWISE(Result, expression)                                \
+    Result result;                                                        \
+    for (int i = 0; i < packet_parts; ++i) result.part[i] = (expression); \
+    return result
 
-namespace oscar::renderers {
+HWY_BEFORE_NAMESPACE();
+namespace oscar::renderers::HWY_NAMESPACE {
 
-inline constexpr int packet_size = 8;
+namespace hn = hwy::HWY_NAMESPACE;
+using FloatTag = hn::ScalableTag<float>;
+using IntTag = hn::RebindToSigned<FloatTag>;
+
+inline constexpr int register_lanes = hn::MaxLanes(FloatTag());
+/// A packet has room for the eight samples of a pixel, so it takes several registers where they are narrow.
+inline constexpr int packet_size = std::max(register_lanes, 8);
+inline constexpr int packet_parts = packet_size / register_lanes;
 
 template <class T>
 using Packet = std::array<T, packet_size>;
-/// One register where the processor has one so wide, and otherwise several.
-using Floats = std::experimental::simd<float, std::experimental::simd_abi::deduce_t<float, packet_size>>;
-using Ints = std::experimental::rebind_simd_t<int, Floats>;
-using LaneMask = Floats::mask_type;
 
-#ifdef __AVX2__
-// The standard library's versions carry an attribute that stops GCC inlining anything into their callers.
-inline Floats min(const Floats& a, const Floats& b) {
-    return Floats(_mm256_min_ps(static_cast<__m256>(a), static_cast<__m256>(b)));
-}
-inline Floats max(const Floats& a, const Floats& b) {
-    return Floats(_mm256_max_ps(static_cast<__m256>(a), static_cast<__m256>(b)));
-}
-inline Ints min(const Ints& a, const Ints& b) {
-    return Ints(_mm256_min_epi32(static_cast<__m256i>(a), static_cast<__m256i>(b)));
-}
-inline Ints max(const Ints& a, const Ints& b) {
-    return Ints(_mm256_max_epi32(static_cast<__m256i>(a), static_cast<__m256i>(b)));
-}
-inline float hmin(const Floats& lanes) {
-    const auto all = static_cast<__m256>(lanes);
-    const __m128 four = _mm_min_ps(_mm256_castps256_ps128(all), _mm256_extractf128_ps(all, 1));
-    const __m128 two = _mm_min_ps(four, _mm_movehl_ps(four, four));
-    return _mm_min_ss(two, _mm_movehdup_ps(two))[0];
-}
-inline float hmax(const Floats& lanes) {
-    return -hmin(-lanes);
-}
-// NOLINTEND(portability-simd-intrinsics)
-#endif
+/// Its alignment is stated, since GCC otherwise tells allocators no more than any processor needs.
+template <class Tag>
+struct alignas(sizeof(hn::Vec<Tag>)) Lanes {
+    using Number = hn::TFromD<Tag>;
 
-inline Floats to_lanes(const float* values) {
-    return {values, std::experimental::element_aligned};
+    Lanes() = default;
+    Lanes(Number all) {
+        for (auto& one : part) one = hn::Set(Tag(), all);
+    }
+    explicit Lanes(const std::invocable<int> auto& of_lane) {
+        Packet<Number> numbers;
+        for (int lane = 0; lane < packet_size; ++lane) numbers[lane] = of_lane(lane);
+        *this = load(numbers.data());
+    }
+
+    static HWY_INLINE Lanes load(const Number* numbers) {
+        OSCAR_LANEWISE(Lanes, hn::LoadU(Tag(), numbers + i * register_lanes));
+    }
+    HWY_INLINE void store(Number* numbers) const {
+        for (int i = 0; i < packet_parts; ++i) hn::StoreU(part[i], Tag(), numbers + i * register_lanes);
+    }
+    HWY_INLINE Number operator[](int lane) const {
+        Packet<Number> numbers;
+        store(numbers.data());
+        return numbers[lane];
+    }
+
+    hn::Vec<Tag> part[packet_parts];
+};
+using Floats = Lanes<FloatTag>;
+using Ints = Lanes<IntTag>;
+
+struct alignas(sizeof(hn::Mask<FloatTag>)) LaneMask {
+    LaneMask() = default;
+    explicit LaneMask(bool all) {
+        for (auto& one : part) one = hn::FirstN(FloatTag(), all ? register_lanes : 0);
+    }
+
+    hn::Mask<FloatTag> part[packet_parts];
+};
+
+// clang-format off
+HWY_INLINE Floats operator+(const Floats& a, const Floats& b) { OSCAR_LANEWISE(Floats, hn::Add(a.part[i], b.part[i])); }
+HWY_INLINE Floats operator-(const Floats& a, const Floats& b) { OSCAR_LANEWISE(Floats, hn::Sub(a.part[i], b.part[i])); }
+HWY_INLINE Floats operator*(const Floats& a, const Floats& b) { OSCAR_LANEWISE(Floats, hn::Mul(a.part[i], b.part[i])); }
+HWY_INLINE Floats operator/(const Floats& a, const Floats& b) { OSCAR_LANEWISE(Floats, hn::Div(a.part[i], b.part[i])); }
+HWY_INLINE Floats operator-(const Floats& a) { OSCAR_LANEWISE(Floats, hn::Neg(a.part[i])); }
+HWY_INLINE Floats& operator+=(Floats& a, const Floats& b) { return a = a + b; }
+HWY_INLINE Floats& operator-=(Floats& a, const Floats& b) { return a = a - b; }
+HWY_INLINE Floats& operator*=(Floats& a, const Floats& b) { return a = a * b; }
+/// With a NaN, `min` and `max` differ from one processor to another.
+HWY_INLINE Floats min(const Floats& a, const Floats& b) { OSCAR_LANEWISE(Floats, hn::Min(a.part[i], b.part[i])); }
+HWY_INLINE Floats max(const Floats& a, const Floats& b) { OSCAR_LANEWISE(Floats, hn::Max(a.part[i], b.part[i])); }
+HWY_INLINE Floats abs(const Floats& a) { OSCAR_LANEWISE(Floats, hn::Abs(a.part[i])); }
+HWY_INLINE Floats sqrt(const Floats& a) { OSCAR_LANEWISE(Floats, hn::Sqrt(a.part[i])); }
+/// Good to half a percent.
+HWY_INLINE Floats rough_inverse_sqrt(const Floats& a) { OSCAR_LANEWISE(Floats, hn::ApproximateReciprocalSqrt(a.part[i])); }
+HWY_INLINE Floats floor(const Floats& a) { OSCAR_LANEWISE(Floats, hn::Floor(a.part[i])); }
+HWY_INLINE Floats ceil(const Floats& a) { OSCAR_LANEWISE(Floats, hn::Ceil(a.part[i])); }
+HWY_INLINE LaneMask operator<(const Floats& a, const Floats& b) { OSCAR_LANEWISE(LaneMask, hn::Lt(a.part[i], b.part[i])); }
+HWY_INLINE LaneMask operator<=(const Floats& a, const Floats& b) { OSCAR_LANEWISE(LaneMask, hn::Le(a.part[i], b.part[i])); }
+HWY_INLINE LaneMask operator==(const Floats& a, const Floats& b) { OSCAR_LANEWISE(LaneMask, hn::Eq(a.part[i], b.part[i])); }
+HWY_INLINE LaneMask operator>(const Floats& a, const Floats& b) { return b < a; }
+HWY_INLINE LaneMask operator>=(const Floats& a, const Floats& b) { return b <= a; }
+
+HWY_INLINE Ints operator+(const Ints& a, const Ints& b) { OSCAR_LANEWISE(Ints, hn::Add(a.part[i], b.part[i])); }
+HWY_INLINE Ints operator-(const Ints& a, const Ints& b) { OSCAR_LANEWISE(Ints, hn::Sub(a.part[i], b.part[i])); }
+HWY_INLINE Ints operator*(const Ints& a, const Ints& b) { OSCAR_LANEWISE(Ints, hn::Mul(a.part[i], b.part[i])); }
+HWY_INLINE Ints operator&(const Ints& a, const Ints& b) { OSCAR_LANEWISE(Ints, hn::And(a.part[i], b.part[i])); }
+HWY_INLINE Ints operator|(const Ints& a, const Ints& b) { OSCAR_LANEWISE(Ints, hn::Or(a.part[i], b.part[i])); }
+HWY_INLINE Ints operator^(const Ints& a, const Ints& b) { OSCAR_LANEWISE(Ints, hn::Xor(a.part[i], b.part[i])); }
+HWY_INLINE Ints operator<<(const Ints& a, const Ints& bits) { OSCAR_LANEWISE(Ints, a.part[i] << bits.part[i]); }
+HWY_INLINE Ints operator<<(const Ints& a, int bits) { OSCAR_LANEWISE(Ints, hn::ShiftLeftSame(a.part[i], bits)); }
+HWY_INLINE Ints operator>>(const Ints& a, int bits) { OSCAR_LANEWISE(Ints, hn::ShiftRightSame(a.part[i], bits)); }
+HWY_INLINE Ints min(const Ints& a, const Ints& b) { OSCAR_LANEWISE(Ints, hn::Min(a.part[i], b.part[i])); }
+HWY_INLINE Ints max(const Ints& a, const Ints& b) { OSCAR_LANEWISE(Ints, hn::Max(a.part[i], b.part[i])); }
+HWY_INLINE Ints abs(const Ints& a) { OSCAR_LANEWISE(Ints, hn::Abs(a.part[i])); }
+HWY_INLINE LaneMask operator<(const Ints& a, const Ints& b) { OSCAR_LANEWISE(LaneMask, hn::RebindMask(FloatTag(), hn::Lt(a.part[i], b.part[i]))); }
+HWY_INLINE LaneMask operator==(const Ints& a, const Ints& b) { OSCAR_LANEWISE(LaneMask, hn::RebindMask(FloatTag(), hn::Eq(a.part[i], b.part[i]))); }
+HWY_INLINE LaneMask operator>(const Ints& a, const Ints& b) { return b < a; }
+
+HWY_INLINE LaneMask operator&&(const LaneMask& a, const LaneMask& b) { OSCAR_LANEWISE(LaneMask, hn::And(a.part[i], b.part[i])); }
+HWY_INLINE LaneMask operator||(const LaneMask& a, const LaneMask& b) { OSCAR_LANEWISE(LaneMask, hn::Or(a.part[i], b.part[i])); }
+HWY_INLINE LaneMask operator!(const LaneMask& a) { OSCAR_LANEWISE(LaneMask, hn::Not(a.part[i])); }
+HWY_INLINE LaneMask operator!=(const Floats& a, const Floats& b) { return !(a == b); }
+HWY_INLINE LaneMask operator!=(const Ints& a, const Ints& b) { return !(a == b); }
+HWY_INLINE LaneMask operator<=(const Ints& a, const Ints& b) { return !(b < a); }
+HWY_INLINE LaneMask operator>=(const Ints& a, const Ints& b) { return !(a < b); }
+
+HWY_INLINE Floats to_floats(const Ints& a) { OSCAR_LANEWISE(Floats, hn::ConvertTo(FloatTag(), a.part[i])); }
+HWY_INLINE Ints truncated(const Floats& a) { OSCAR_LANEWISE(Ints, hn::ConvertTo(IntTag(), a.part[i])); }
+HWY_INLINE Floats from_bits(const Ints& a) { OSCAR_LANEWISE(Floats, hn::BitCast(FloatTag(), a.part[i])); }
+HWY_INLINE Ints to_bits(const Floats& a) { OSCAR_LANEWISE(Ints, hn::BitCast(IntTag(), a.part[i])); }
+HWY_INLINE Ints lane_numbers() { return Ints([](int lane) { return lane; }); }
+HWY_INLINE Floats lane_indices() { return Floats([](int lane) { return static_cast<float>(lane); }); }
+HWY_INLINE Floats gather(const float* items, const Ints& indices) { OSCAR_LANEWISE(Floats, hn::GatherIndex(FloatTag(), items, indices.part[i])); }
+HWY_INLINE Ints gather(const std::int32_t* items, const Ints& indices) { OSCAR_LANEWISE(Ints, hn::GatherIndex(IntTag(), items, indices.part[i])); }
+// clang-format on
+
+HWY_INLINE Ints bit_counts(const Ints& bits) {
+    OSCAR_LANEWISE(Ints, hn::BitCast(IntTag(), hn::PopulationCount(hn::BitCast(hn::RebindToUnsigned<IntTag>(),
+                                                                               bits.part[i]))));
 }
-inline Packet<float> from_lanes(const Floats& lanes) {
+
+HWY_INLINE Floats to_lanes(const float* values) {
+    return Floats::load(values);
+}
+HWY_INLINE Ints to_lanes(const std::uint32_t* values) {
+    return Ints::load(reinterpret_cast<const std::int32_t*>(values));
+}
+HWY_INLINE Packet<float> from_lanes(const Floats& lanes) {
     Packet<float> values;
-    lanes.copy_to(values.data(), std::experimental::element_aligned);
+    lanes.store(values.data());
     return values;
 }
-inline Ints to_lanes(const std::uint32_t* values) {
-    return {values, std::experimental::element_aligned};
-}
-inline Packet<std::uint32_t> from_lanes(const Ints& lanes) {
+HWY_INLINE Packet<std::uint32_t> from_lanes(const Ints& lanes) {
     Packet<std::uint32_t> values;
-    lanes.copy_to(values.data(), std::experimental::element_aligned);
+    lanes.store(reinterpret_cast<std::int32_t*>(values.data()));
     return values;
 }
-inline Floats to_floats(const Ints& whole) {
-    return std::experimental::static_simd_cast<Floats>(whole);
+
+HWY_INLINE Floats choose(const LaneMask& mask, const Floats& if_set, const Floats& otherwise) {
+    OSCAR_LANEWISE(Floats, hn::IfThenElse(mask.part[i], if_set.part[i], otherwise.part[i]));
 }
-inline Ints truncated(const Floats& lanes) {
-    return std::experimental::static_simd_cast<Ints>(lanes);
-}
-inline Floats lane_indices() {
-    return Floats([](int lane) { return static_cast<float>(lane); });
-}
-inline Floats choose(const LaneMask& mask, const Floats& if_set, Floats otherwise) {
-    where(mask, otherwise) = if_set;
-    return otherwise;
+/// A template, so that plain numbers choose among floats.
+HWY_INLINE Ints choose(const LaneMask& mask, const std::same_as<Ints> auto& if_set, const Ints& otherwise) {
+    return to_bits(choose(mask, from_bits(if_set), from_bits(otherwise)));
 }
 /// NaN becomes `low`.
-inline Floats clamped(const Floats& lanes, float low, float high) {
-    return choose(lanes > low, min(lanes, Floats(high)), low);
+HWY_INLINE Floats clamped(const Floats& lanes, float low, float high) {
+    return choose(lanes > low, min(lanes, high), low);
 }
+
 /// A bit for each lane, with the first lane lowest.
-inline unsigned bits_of(const LaneMask& mask) {
-    return mask.__to_bitset().to_ulong();
+HWY_INLINE unsigned bits_of(const LaneMask& mask) {
+    unsigned bits = 0;
+    for (int i = 0; i < packet_parts; ++i) {
+        std::array<std::uint8_t, 8> bytes{};
+        hn::StoreMaskBits(FloatTag(), mask.part[i], bytes.data());
+        bits |= static_cast<unsigned>(std::bit_cast<std::uint64_t>(bytes)) << (i * register_lanes);
+    }
+    return bits;
+}
+HWY_INLINE bool any_of(const LaneMask& mask) {
+    return bits_of(mask) != 0;
+}
+HWY_INLINE bool none_of(const LaneMask& mask) {
+    return bits_of(mask) == 0;
+}
+HWY_INLINE bool all_of(const LaneMask& mask) {
+    return bits_of(mask) == (1U << packet_size) - 1;
 }
 
-struct Vectors {
-    Vectors() = default;
-    Vectors(const Floats& xs, const Floats& ys, const Floats& zs) : x(xs), y(ys), z(zs) {}
-    Vectors(const Vec3f& all) : x(all.x), y(all.y), z(all.z) {}
-
-    static Vectors all(const Floats& each) { return {each, each, each}; }
-
-    Vectors operator+(const Vectors& other) const { return {x + other.x, y + other.y, z + other.z}; }
-    Vectors operator-(const Vectors& other) const { return {x - other.x, y - other.y, z - other.z}; }
-    Vectors operator*(const Vectors& other) const { return {x * other.x, y * other.y, z * other.z}; }
-    Vectors operator*(const Floats& factor) const { return {x * factor, y * factor, z * factor}; }
-    Floats dot(const Vectors& other) const { return x * other.x + y * other.y + z * other.z; }
-    Vectors cross(const Vectors& other) const {
-        return {y * other.z - z * other.y, z * other.x - x * other.z, x * other.y - y * other.x};
-    }
-    Floats l1_norm() const { return abs(x) + abs(y) + abs(z); }
-    /// A vector of length 0 stays so.
-    Vectors unit() const { return *this * (1 / sqrt(dot(*this) + 1e-30F)); }
-    Vectors mixed(const Vectors& other, const Floats& fraction) const {
-        return *this + (other - *this) * fraction;
-    }
-    Floats largest() const { return max(x, max(y, z)); }
-    Floats mean() const { return (x + y + z) / 3; }
-    const Floats& operator[](int axis) const { return axis == 0 ? x : (axis == 1 ? y : z); }
-    Vec3f lane(int index) const { return {x[index], y[index], z[index]}; }
-
-    Floats x;
-    Floats y;
-    Floats z;
-};
-
-inline Vectors choose(const LaneMask& mask, const Vectors& if_set, const Vectors& otherwise) {
-    return {choose(mask, if_set.x, otherwise.x), choose(mask, if_set.y, otherwise.y),
-            choose(mask, if_set.z, otherwise.z)};
+HWY_INLINE float hmin(const Floats& lanes) {
+    auto least = lanes.part[0];
+    for (int i = 1; i < packet_parts; ++i) least = hn::Min(least, lanes.part[i]);
+    return hn::GetLane(hn::MinOfLanes(FloatTag(), least));
 }
-inline Vectors operator*(const glm::mat3& matrix, const Vectors& vectors) {
-    return Vectors(matrix[0]) * vectors.x + Vectors(matrix[1]) * vectors.y + Vectors(matrix[2]) * vectors.z;
+HWY_INLINE float hmax(const Floats& lanes) {
+    return -hmin(-lanes);
+}
+HWY_INLINE float hsum(const Floats& lanes) {
+    auto sum = lanes.part[0];
+    for (int i = 1; i < packet_parts; ++i) sum = hn::Add(sum, lanes.part[i]);
+    return hn::GetLane(hn::SumOfLanes(FloatTag(), sum));
 }
 
-/// An array index in each lane.
-class LaneIndices {
-public:
-    explicit LaneIndices(const Ints& indices)
-        : indices_(from_lanes(indices)), are_same_(all_of(indices == indices[0])) {}
+}  // namespace oscar::renderers::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
 
-    std::uint32_t operator[](int lane) const { return indices_[lane]; }
-    Floats gather(const float* items) const {
-        return are_same_ ? Floats(items[indices_[0]])
-                         : Floats([&](int lane) { return items[indices_[lane]]; });
-    }
-    Vectors gather(const Vec3f* items) const {
-        if (are_same_) return items[indices_[0]];
-        return {Floats([&](int lane) { return items[indices_[lane]].x; }),
-                Floats([&](int lane) { return items[indices_[lane]].y; }),
-                Floats([&](int lane) { return items[indices_[lane]].z; })};
-    }
-    /// The point indices at one corner of the indexed triangles or bonds.
-    template <std::size_t Corners>
-    LaneIndices corner(const std::array<std::uint32_t, Corners>* items, int which) const {
-        LaneIndices corners = *this;
-        for (int lane = 0; lane < packet_size; ++lane) corners.indices_[lane] = items[indices_[lane]][which];
-        return corners;
-    }
-
-private:
-    Packet<std::uint32_t> indices_;
-    bool are_same_;
-};
-
-/// Vectors that are filled in one lane at a time.
-struct GatheredVectors {
-    void set(int lane, const Vec3f& vector) {
-        x[lane] = vector.x;
-        y[lane] = vector.y;
-        z[lane] = vector.z;
-    }
-    Vec3f get(int lane) const { return {x[lane], y[lane], z[lane]}; }
-    Vectors lanes() const { return {to_lanes(x.data()), to_lanes(y.data()), to_lanes(z.data())}; }
-
-    Packet<float> x{};
-    Packet<float> y{};
-    Packet<float> z{};
-};
-
-inline GatheredVectors gathered(const Vectors& vectors) {
-    return {from_lanes(vectors.x), from_lanes(vectors.y), from_lanes(vectors.z)};
-}
-
-}  // namespace oscar::renderers
+#endif

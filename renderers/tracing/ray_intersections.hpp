@@ -1,10 +1,16 @@
-#pragma once
-
 // Intersects packets of rays with spheres and sticks, for both Embree's callbacks and the rasteriser.
+
+#if defined(OSCAR_RAY_INTERSECTIONS) == defined(HWY_TARGET_TOGGLE)
+#ifdef OSCAR_RAY_INTERSECTIONS
+#undef OSCAR_RAY_INTERSECTIONS
+#else
+#define OSCAR_RAY_INTERSECTIONS
+#endif
 
 #include "renderers/tracing/embree_world.hpp"
 
-namespace oscar::renderers {
+HWY_BEFORE_NAMESPACE();
+namespace oscar::renderers::HWY_NAMESPACE {
 
 /// The distances at which rays enter and leave a sphere or a stick; NaN or far behind for a miss. They are
 /// solved from the point nearest its centre, which stays accurate for a small shape far away.
@@ -29,9 +35,8 @@ struct Stick {
     float half_length;
 };
 
-[[gnu::always_inline]] inline Intersections sphere_intersections(const Vectors& origin,
-                                                                 const Vectors& direction,
-                                                                 const Vec3f& centre, float radius) {
+HWY_INLINE Intersections sphere_intersections(const Vectors& origin, const Vectors& direction,
+                                              const Vec3f& centre, float radius) {
     const Vectors to_centre = Vectors(centre) - origin;
     const Floats inverse_length_squared = 1 / direction.dot(direction);
     const Floats nearest = to_centre.dot(direction) * inverse_length_squared;
@@ -42,9 +47,8 @@ struct Stick {
 }
 
 /// A stick's ends are open, since spheres cover them.
-[[gnu::always_inline]] inline Intersections stick_intersections(const Vectors& origin,
-                                                                const Vectors& direction, const Stick& stick,
-                                                                float radius) {
+HWY_INLINE Intersections stick_intersections(const Vectors& origin, const Vectors& direction,
+                                             const Stick& stick, float radius) {
     const Vectors axis(stick.axis);
     const Vectors to_middle = Vectors(stick.middle) - origin;
     const Floats start = to_middle.dot(direction) / direction.dot(direction);
@@ -64,4 +68,7 @@ struct Stick {
     return {if_between_ends(nearest - half), if_between_ends(nearest + half), inside >= 0};
 }
 
-}  // namespace oscar::renderers
+}  // namespace oscar::renderers::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#endif

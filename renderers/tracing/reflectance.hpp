@@ -1,10 +1,16 @@
-#pragma once
-
 // The reflectance model that the ray tracer and the path tracer share.
+
+#if defined(OSCAR_REFLECTANCE) == defined(HWY_TARGET_TOGGLE)
+#ifdef OSCAR_REFLECTANCE
+#undef OSCAR_REFLECTANCE
+#else
+#define OSCAR_REFLECTANCE
+#endif
 
 #include "renderers/tracing/surfaces.hpp"
 
-namespace oscar::renderers {
+HWY_BEFORE_NAMESPACE();
+namespace oscar::renderers::HWY_NAMESPACE {
 
 /// The weights of the specular, diffuse and transmitted lobes of a surface with a finish. For white they add
 /// up to 1.
@@ -42,4 +48,7 @@ T ggx_distribution(const T& cosine, const T& alpha) {
     return squared / (below * below);
 }
 
-}  // namespace oscar::renderers
+}  // namespace oscar::renderers::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#endif

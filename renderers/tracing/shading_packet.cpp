@@ -1,14 +1,15 @@
 #include "renderers/tracing/shading_packet.hpp"
 
-namespace oscar::renderers {
+HWY_BEFORE_NAMESPACE();
+namespace oscar::renderers::HWY_NAMESPACE {
 namespace {
 
-template <class Item>
-auto interpolate_corners(const Item* items, const Triangle* corners, const LaneIndices& triangles,
-                         const Hits& hits) {
-    const auto first = triangles.corner(corners, 0).gather(items);
-    return first + (triangles.corner(corners, 1).gather(items) - first) * to_lanes(hits.u.data()) +
-           (triangles.corner(corners, 2).gather(items) - first) * to_lanes(hits.v.data());
+HWY_INLINE auto interpolate_corners(const auto& items, std::span<const Triangle> corners,
+                                    const LaneIndices& triangles, const Hits& hits) {
+    const auto [a, b, c] = triangles.corners(corners);
+    const auto first = a.gather(items);
+    return first + (b.gather(items) - first) * to_lanes(hits.u.data()) +
+           (c.gather(items) - first) * to_lanes(hits.v.data());
 }
 
 Floats values_at(const BoundMaterial& material, const LaneIndices& primitives, const Hits& hits) {
@@ -17,7 +18,7 @@ Floats values_at(const BoundMaterial& material, const LaneIndices& primitives, c
     const float* values = field.values.data();
     const auto* mesh = geometry.get_if<TriangleMesh>();
     if (mesh != nullptr && !field.info.on_cells)
-        return interpolate_corners(values, mesh->triangles.data(), primitives, hits);
+        return interpolate_corners(values, mesh->triangles, primitives, hits);
     if (mesh != nullptr || geometry.as<ParticleSet>().stick_count() == 0) return primitives.gather(values);
     return Floats([&](int lane) { return values[material.item_at({primitives[lane], hits.u[lane]})]; });
 }
@@ -38,8 +39,8 @@ Vectors colors_of(const ColorTable& table, const Floats& values) {
     const auto steps = static_cast<float>(table.steps());
     constexpr auto tolerance = static_cast<float>(ColorTable::tolerance);
     Floats step = choose(fraction >= -tolerance, fraction * (steps - 1) + 0.5F, steps + 2);
-    where(fraction < -tolerance, step) = steps;
-    where(fraction > 1 + tolerance, step) = steps + 1;
+    step = choose(fraction < -tolerance, steps, step);
+    step = choose(fraction > 1 + tolerance, steps + 1, step);
     return LaneIndices(truncated(step)).gather(table.colors());
 }
 
@@ -64,7 +65,7 @@ ShadingPacket shade_packet(const BoundMaterial& material, const LaneIndices& pri
     const auto* mesh = material.geometry().get_if<TriangleMesh>();
     const ShadingPoint& base = material.base();
     return {mesh != nullptr && !mesh->normals.empty()
-                ? interpolate_corners(mesh->normals.data(), mesh->normal_corners.data(), primitives, hits)
+                ? interpolate_corners(mesh->normals, mesh->normal_corners, primitives, hits)
                 : geometric_normals,
             material.table() != nullptr ? colors_of(*material.table(), values_at(material, primitives, hits))
                                         : base.color,
@@ -74,4 +75,5 @@ ShadingPacket shade_packet(const BoundMaterial& material, const LaneIndices& pri
             base.emission};
 }
 
-}  // namespace oscar::renderers
+}  // namespace oscar::renderers::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();

@@ -1,6 +1,11 @@
 #include "renderers/tracing/surfaces.hpp"
 
-namespace oscar::renderers {
+#include <map>
+
+#include "renderers/common/depth_cue.hpp"
+
+HWY_BEFORE_NAMESPACE();
+namespace oscar::renderers::HWY_NAMESPACE {
 
 namespace {
 
@@ -9,21 +14,38 @@ Vectors geometric_normals_of(const Hits& hits) {
     return hits.normal * (1 / (hits.normal.l1_norm() + 1e-36F));
 }
 
+Bounds bounds_with_radii(const Geometry& geometry) {
+    const Bounds bounds = geometry.common().bounds();
+    const auto* particles = geometry.get_if<ParticleSet>();
+    return Bounds{bounds.low - geometry.common().origin, bounds.high - geometry.common().origin}.grown(
+        particles != nullptr ? std::max(particles->radius, particles->stick_radius) : 0);
+}
+
 }  // namespace
 
-Surfaces::Surfaces(const Scenery& shown, const EmbreeWorld& trees) : scenery(shown), world(trees) {
+Surfaces::Surfaces(const Scenery& shown, EmbreeWorld& trees) : scenery(shown), world(trees) {
     bound_.reserve(scenery.instances.size());
+    std::map<const Geometry*, Bounds> all_bounds;
     for (const Scenery::SceneInstance& object : scenery.instances) {
+        const auto [bounds, is_new] = all_bounds.try_emplace(object.geometry.get());
+        if (is_new) bounds->second = bounds_with_radii(*object.geometry);
         const Mat3 normals = glm::transpose(glm::inverse(Mat3(object.transform)));
         bound_.push_back({BoundMaterial(*object.instance, *object.geometry, scenery.files),
                           glm::mat3(normals / std::cbrt(std::abs(glm::determinant(normals)))),
                           static_cast<float>(std::cbrt(std::abs(glm::determinant(Mat3(object.to_local))))),
-                          object.instance->is_ground ? 1.0F : 0.0F});
+                          object.instance->is_ground ? 1.0F : 0.0F, bounds->second,
+                          depth_cue_of(scenery, object, bounds->second)});
         const Material& material = object.instance->material;
         has_finishes_ = has_finishes_ || material.finish;
-        lets_light_through_ = lets_light_through_ || bound_.back().is_translucent() ||
-                              (material.finish && material.finish->glass > 0);
+        bound_.back().is_veil =
+            bound_.back().is_translucent() || (material.finish && material.finish->glass > 0);
+        lets_light_through_ = lets_light_through_ || bound_.back().is_veil;
+        are_all_veils_ghosts_ = are_all_veils_ghosts_ && (!bound_.back().is_veil || object.ghost != 0);
     }
+}
+
+void Surfaces::prepare_rays() const {
+    if (!std::exchange(has_trees_, true)) world.update(scenery);
 }
 
 Rays Surfaces::camera_rays(const Floats& xs, const Floats& ys) const {
@@ -57,7 +79,6 @@ inline SurfacePoint Surfaces::surface_point_of(const Rays& rays, const Hits& hit
 ShadingPacket Surfaces::shade_with_footprints(const BoundMaterial& material, const Rays& rays,
                                               const Hits& hits, const LaneMask& lanes,
                                               const Vectors& local_normals) const {
-    static_assert(packet_size <= BoundMaterial::batch_size);
     const GatheredVectors lane_normals = gathered(local_normals);
     Packet<SurfacePoint> points;
     std::size_t count = 0;
@@ -66,7 +87,10 @@ ShadingPacket Surfaces::shade_with_footprints(const BoundMaterial& material, con
         points[count++] = surface_point_of(rays, hits, lane, lane_normals.get(lane));
     }
     Packet<ShadingPoint> found;
-    material.shade_batch(std::span(points).first(count), found);
+    for (std::size_t first = 0; first < count; first += BoundMaterial::batch_size)
+        material.shade_batch(
+            std::span(points).subspan(first, std::min(count - first, BoundMaterial::batch_size)),
+            std::span(found).subspan(first));
     Packet<ShadingPoint> shading{};
     count = 0;
     for (unsigned rest = bits_of(lanes); rest != 0; rest &= rest - 1)
@@ -88,17 +112,19 @@ SurfaceHits Surfaces::evaluate_hits(const Rays& rays, const Hits& hits) const {
                 choose(lanes, bound.normal_transform * local_normals, points.geometric_normal);
             points.normal = choose(lanes, bound.normal_transform * shading.normal, points.normal);
             points.color = choose(lanes, shading.color, points.color);
-            where(lanes, points.opacity) = shading.opacity;
-            where(lanes, points.is_ground) = bound.is_ground;
+            points.opacity = choose(lanes, shading.opacity, points.opacity);
+            points.is_ground = choose(lanes, bound.is_ground, points.is_ground);
+            points.is_veil = choose(lanes, bound.is_veil ? 1 : 0, points.is_veil);
+            points.depth_cue = choose(lanes, bound.depth_cue, points.depth_cue);
             if (!has_finishes_ || !instance(instance_id).material.finish) return;
             const Finish& finish = *instance(instance_id).material.finish;
-            where(lanes, points.is_plain) = 0;
-            where(lanes, points.metal) = shading.metal;
-            where(lanes, points.roughness) = shading.roughness;
-            where(lanes, points.emission) = shading.emission * scenery.gain;
-            where(lanes, points.gloss) = static_cast<float>(finish.gloss);
-            where(lanes, points.glass) = static_cast<float>(finish.glass);
-            where(lanes, points.ior) = static_cast<float>(finish.ior);
+            points.is_plain = choose(lanes, 0, points.is_plain);
+            points.metal = choose(lanes, shading.metal, points.metal);
+            points.roughness = choose(lanes, shading.roughness, points.roughness);
+            points.emission = choose(lanes, shading.emission * scenery.gain, points.emission);
+            points.gloss = choose(lanes, static_cast<float>(finish.gloss), points.gloss);
+            points.glass = choose(lanes, static_cast<float>(finish.glass), points.glass);
+            points.ior = choose(lanes, static_cast<float>(finish.ior), points.ior);
         });
 
     // Both sides of a surface look alike.
@@ -109,8 +135,10 @@ SurfaceHits Surfaces::evaluate_hits(const Rays& rays, const Hits& hits) const {
     points.normal = points.normal.unit();
     points.normal = points.normal * choose(points.normal.dot(points.geometric_normal) < 0, -1, 1);
     const Vectors position = rays.origin + rays.direction * to_lanes(hits.distance.data());
-    points.surface_offset = 1e-4F * max(position.l1_norm(), Floats(scenery.is_orthographic ? 1.0F : 0.01F));
+    points.surface_offset = surface_offset(position);
     points.position = position + points.geometric_normal * points.surface_offset;
+    points.depth_cue *=
+        smoothstep01((-1 - position.z) * (1 / (depth_cue_reach * static_cast<float>(scenery.half_height))));
     return points;
 }
 
@@ -152,4 +180,5 @@ Vectors Surfaces::transmittance(Rays rays, bool coherent, bool glass_blocks) con
     return passed;
 }
 
-}  // namespace oscar::renderers
+}  // namespace oscar::renderers::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();

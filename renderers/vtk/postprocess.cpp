@@ -63,7 +63,7 @@ void postprocess(Image& image, const std::vector<float>& depths, const Scenery& 
                                           .footprint = static_cast<float>(width)})
                                  .color /
                              (material->base().color + 1e-4F);
-                    light = glm::mix(light, backdrop(), ground_fade(glm::length(point), scenery));
+                    light = glm::mix(light, backdrop(), scenery.ground_fade(glm::length(point)));
                 }
             }
             if (std::isfinite(distance) && media.has_fog())

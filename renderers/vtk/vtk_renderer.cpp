@@ -22,7 +22,7 @@
 #include "renderers/common/omissions.hpp"
 #include "renderers/common/sky.hpp"
 #include "renderers/common/srgb_pixels.hpp"
-#include "renderers/raytracer/outlines.hpp"
+#include "renderers/lines/outlines.hpp"
 #include "renderers/vtk/headless_window.hpp"
 #include "renderers/vtk/mappers.hpp"
 #include "renderers/vtk/postprocess.hpp"

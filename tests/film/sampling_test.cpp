@@ -2,8 +2,9 @@
 
 #include <sstream>
 
+#include "base/vector_targets.hpp"
 #include "engine/run.hpp"
-#include "renderers/raytracer/picture.hpp"
+#include "renderers/renderers.hpp"
 #include "tests/support/rendering.hpp"
 
 namespace oscar::test {
@@ -93,38 +94,32 @@ TEST_F(Sampling, StandardIsNoFartherFrom64SamplesThanFourSamplesAre) {
     }
 }
 
-/// Gives `work` the surfaces of a script's first frame.
-void with_surfaces(const std::string& script, const std::function<void(const renderers::Surfaces&)>& work) {
+struct BothWays {
+    Image drawn;
+    Image traced;  ///< With a ray for everything.
+};
+
+BothWays draw_both_ways(const std::string& script, Quality quality, Size size = {203, 131}) {
     std::ostringstream unread;
     Output output(unread);
     Notices notices;
-    engine::Run run(output, notices, {.film = {{.size = Size{203, 131}}}});
-    run.execute(engine::Statement::script(std::make_shared<Source>(Source{"test.osc", script + no_shadows})));
+    engine::Run run(output, notices, {.film = {{.size = size, .quality = quality}}});
+    run.execute(engine::Statement::script(std::make_shared<Source>(Source{"test.osc", script})));
     const Shot shot = run.results().reels.at(0).timeline.at(0);
     std::vector<GeometryPtr> geometry(shot.instances.size());
     std::ranges::transform(shot.instances, geometry.begin(),
                            [&](const Instance& one) { return run.geometry().build(one.geometry); });
-
-    const renderers::Scenery scenery(shot, geometry, run.geometry().file_shapes.get());
-    renderers::EmbreeWorld world;
-    world.update(scenery);
-    work(renderers::Surfaces(scenery, world));
+    return {renderers::make_renderer("RAYTRACER", run.geometry())->draw(shot, geometry),
+            renderers::make_reference_tracer(run.geometry())->draw(shot, geometry)};
 }
 
 /// Of the pixels, those that differ between the rasteriser's picture and that of rays alone.
-double share_unlike_rays(const std::string& script) {
-    Image rastered;
-    Image traced;
-    with_surfaces(script, [&](const renderers::Surfaces& surfaces) {
-        const renderers::Shader shader(surfaces, nullptr);
-        const renderers::SampleGrid grid(surfaces.scenery.shot.settings.size, Quality::draft);
-        const renderers::Bins bins = renderers::Bins::of(surfaces.scenery, grid).value();
-        rastered = renderers::shade_picture(shader, grid, &bins);
-        traced = renderers::shade_picture(shader, grid, nullptr);
+double share_unlike_rays(const std::string& script, const std::string& scene = no_shadows) {
+    const BothWays both = draw_both_ways(script + scene, Quality::draft);
+    EXPECT_LT(Patch(both.traced, white, 0).count, 0.98 * 203 * 131) << script;
+    return mean_over(both.traced, [&](int x, int y) {
+        return difference(rgb_at(both.drawn, x, y), rgb_at(both.traced, x, y)) > 6;
     });
-    EXPECT_LT(Patch(traced, white, 0).count, 0.98 * 203 * 131) << script;
-    return mean_over(
-        traced, [&](int x, int y) { return difference(rgb_at(rastered, x, y), rgb_at(traced, x, y)) > 6; });
 }
 
 TEST_F(Sampling, TheRasteriserSeesWhatRaysSee) {
@@ -158,46 +153,12 @@ TEST_F(Sampling, NoSkippedRayWouldHaveHitAnything) {
     for (const std::string& cast : {rings, rings + crowd,
                                     rings + "ACTOR new! modeler= [PARTICLES new! file= 'atoms.xyz'] scale= "
                                             "(0.1, -0.05, 0.1) rotate_x: 170;"}) {
-        with_surfaces(cast + "FLOOR new!;", [&](const renderers::Surfaces& surfaces) {
-            constexpr float reach = 0.08F;
-            constexpr float spread = 0.2F;
-            const renderers::OccluderBoxes obstacles(surfaces.scenery, surfaces.world);
-            const Vec3f axis = glm::normalize(Vec3f(-1, 2, 1));
-            const auto hits_of = [&](const renderers::Rays& rays) {
-                renderers::Hits hits;
-                surfaces.world.find_next_hits(rays, hits, false);
-                return hits;
-            };
-            int spared = 0;
-            int met = 0;
-            int disputed = 0;
-            for (int i = 0; i < 25 * 131; ++i) {
-                const renderers::Rays rays =
-                    surfaces.camera_rays(renderers::lane_indices() + i % 25 * 8.0F, std::floor(i / 25.0F));
-                const renderers::SurfaceHits points = surfaces.evaluate_hits(rays, hits_of(rays));
-                const Vec3f any =
-                    glm::normalize(Vec3f(std::sin(i), std::sin(2.3 * i + 1), std::cos(5.1 * i)));
-                const auto check = [&](const renderers::LaneMask& may_meet, const Vec3f& way, float far) {
-                    const renderers::LaneMask leave =
-                        points.opacity > 0 && points.geometric_normal.dot(way) > 0;
-                    const renderers::Rays sent{points.position, way, 0, renderers::choose(leave, far, -1)};
-                    const renderers::LaneMask meet = hits_of(sent).are_found();
-                    EXPECT_EQ(renderers::bits_of(meet && !may_meet), 0U) << cast;
-                    spared += popcount(leave && !may_meet);
-                    met += popcount(meet);
-                    disputed += popcount(meet != surfaces.world.are_blocked(sent, false));
-                };
-                check(obstacles.may_hit_within(renderers::LaneMask(true), points.position,
-                                               points.geometric_normal, reach),
-                      any, reach);
-                check(obstacles.may_hit_in_cone(renderers::LaneMask(true), points.position,
-                                                points.geometric_normal, axis, spread),
-                      axis + glm::normalize(glm::cross(axis, any)) * spread, renderers::far_away);
-            }
-            EXPECT_GT(spared, 5000) << cast;
-            EXPECT_GT(met, 500) << cast;
-            EXPECT_LT(disputed, 3) << cast;
-        });
+        for (const std::string lamp : {"POINT_LIGHT new! position= (-4, 8, 4) size= 2;",
+                                       "LIGHT new! position= (-1, 2, 1) angle= 50;"}) {
+            const std::string lit = cast + "FLOOR new!;" + lamp;
+            EXPECT_LT(share_unlike_rays(lit, on_white), 0.002) << lit;
+            EXPECT_GT(mean_difference(still(lit + on_white), still(lit + no_shadows)), 0.5) << lit;
+        }
     }
 }
 
@@ -217,15 +178,24 @@ TEST_F(Sampling, ThousandsOfCopiesOfALargeModelAreLeftToRays) {
         rings;
     const std::string hidden =
         "TORUS new: ring; for i in range(2000) { ACTOR new! modeler= ring position= (0, 0, -3 - i / 100); }";
-    EXPECT_THROW(share_unlike_rays(ball + hidden), std::bad_optional_access);
+    // Rays find edges in another way, which tells them apart.
+    const BothWays few =
+        draw_both_ways(ball + "CAMERA new! position= (0, 1, 9);" + no_shadows, Quality::standard);
+    const BothWays many =
+        draw_both_ways(ball + hidden + "CAMERA new! position= (0, 1, 9);" + no_shadows, Quality::standard);
+    EXPECT_FALSE(few.drawn == few.traced);
+    EXPECT_TRUE(many.drawn == many.traced);
     EXPECT_LT(mean_difference(still(ball + hidden + no_shadows), still(ball + no_shadows)), 0.2);
 }
 
-TEST_F(Sampling, ProcessorsWithoutAvx2DrawTheSame) {
+TEST_F(Sampling, EveryInstructionSetDrawsTheSame) {
     write("a.osc", rings + "ACTOR new! modeler= [PARTICLES new! file= 'atoms.xyz'] scale= 0.2;" + on_white);
-    const std::string command = "oscar still a.osc --quiet --size 200x150 -o ";
-    ASSERT_EQ(shell(command + "wide.png && OSCAR_NO_AVX2=1 " + command + "narrow.png").status, 0);
-    EXPECT_LT(mean_difference(decode("wide.png").at(0), decode("narrow.png").at(0)), 0.1);
+    const std::string command = " oscar still a.osc --quiet --size 200x150 -o ";
+    ASSERT_EQ(shell(command + "own.png").status, 0);
+    for (const std::string& target : vector_targets()) {
+        ASSERT_EQ(shell("OSCAR_VECTORS=" + target + command + "other.png").status, 0);
+        EXPECT_LT(mean_difference(decode("own.png").at(0), decode("other.png").at(0)), 0.1) << target;
+    }
 }
 
 }  // namespace

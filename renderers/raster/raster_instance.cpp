@@ -1,6 +1,7 @@
-#include "renderers/raytracer/raster/raster_instance.hpp"
+#include "renderers/raster/raster_instance.hpp"
 
-namespace oscar::renderers {
+HWY_BEFORE_NAMESPACE();
+namespace oscar::renderers::HWY_NAMESPACE {
 namespace {
 
 constexpr LinearFunction everywhere{0, 0, 1};
@@ -20,48 +21,40 @@ std::size_t primitive_count(const Geometry& geometry) {
 
 }  // namespace
 
-RasterInstance::RasterInstance(const Scenery& scenery, std::uint32_t index, const SampleGrid& grid)
+RasterInstance::RasterInstance(const Scenery& scenery, std::uint32_t index, const View& view,
+                               const SampleGrid& grid)
     : instance_id(index),
       geometry(scenery.instances[index].geometry.get()),
       primitives(primitive_count(*geometry)),
-      is_orthographic(scenery.is_orthographic) {
-    const Vec2 middle = Vec2(scenery.centre) / Vec2(grid.cell);
-    const Vec2 step = Vec2(grid.cell.x, -grid.cell.y) * double{scenery.pixel_size};
+      is_orthographic(view.is_orthographic) {
+    const Vec2 middle = Vec2(view.centre) / Vec2(grid.cell);
+    const Vec2 step = Vec2(grid.cell.x, -grid.cell.y) * double{view.pixel_size};
     const glm::dvec4 w = is_orthographic ? glm::dvec4(0, 0, 0, 1) : glm::dvec4(0, 0, -1, 0);
     const Mat4 rows(glm::dvec4(1 / step.x, 0, 0, 0) + w * middle.x,
                     glm::dvec4(0, 1 / step.y, 0, 0) + w * middle.y,
                     is_orthographic ? glm::dvec4(0, 0, 1, 0) : glm::dvec4(0, 0, 0, 1), w);
-    const Mat4& transform = scenery.instances[index].transform;
+    const Mat4 transform = view.from_camera * scenery.instances[index].transform;
     projection = glm::transpose(rows) * transform;
 
     const Mat4 inverse = glm::inverse(transform);
     to_local = Mat3(inverse);
     camera = inverse[3];
-    const Mat3 across =
-        Mat3(inverse) * Mat3({step.x, 0, 0}, {0, step.y, 0},
-                             {-middle * step, is_orthographic ? scenery.origin_offset() : -1});
+    const Mat3 across = Mat3(inverse) * Mat3({step.x, 0, 0}, {0, step.y, 0},
+                                             {-middle * step, is_orthographic ? view.origin_offset : -1});
     const auto fixed = [](const Vec3& value) { return Mat3(Vec3(0), Vec3(0), value); };
     origins = is_orthographic ? across + fixed(inverse[3]) : fixed(inverse[3]);
     directions = is_orthographic ? fixed(-inverse[2]) : across;
 }
 
-Projected RasterInstance::project(const Vectors& points) const {
-    const auto row = [&](int i) {
-        return projection[3][i] + projection[0][i] * points.x + projection[1][i] * points.y +
-               projection[2][i] * points.z;
-    };
-    return {{row(0), row(1), row(2)}, row(3)};
-}
-
 // One copy of the code projects every corner, so that triangles agree on those that they share.
-[[gnu::noinline]] std::array<Projected, 3> RasterInstance::project_triangles(std::uint32_t first) const {
-    const LaneIndices triangles(min(Ints([&](int lane) { return static_cast<int>(first) + lane; }),
-                                    Ints(static_cast<int>(primitives) - 1)));
+HWY_NOINLINE std::array<Projected, 3> RasterInstance::project_triangles(std::uint32_t first) const {
     const auto& mesh = geometry->as<TriangleMesh>();
+    const std::array<LaneIndices, 3> points =
+        LaneIndices(min(lane_numbers() + static_cast<int>(first), static_cast<int>(primitives) - 1))
+            .corners(mesh.triangles);
     std::array<Projected, 3> corners;
 #pragma GCC unroll 1
-    for (int i = 0; i < 3; ++i)
-        corners[i] = project(triangles.corner(mesh.triangles.data(), i).gather(mesh.points.data()));
+    for (int i = 0; i < 3; ++i) corners[i] = project(points[i].gather(mesh.points));
     return corners;
 }
 
@@ -105,4 +98,5 @@ EdgeFunctions RasterInstance::edges_of_stick(const Stick& stick, float overlap) 
             widened((towards * sine - aside) * Mat3(directions), slack), everywhere};
 }
 
-}  // namespace oscar::renderers
+}  // namespace oscar::renderers::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();

@@ -1,12 +1,14 @@
-#include "renderers/raytracer/occluder_boxes.hpp"
+#include "renderers/occlusion/occluder_boxes.hpp"
 
 #include <algorithm>
 
-namespace oscar::renderers {
+HWY_BEFORE_NAMESPACE();
+namespace oscar::renderers::HWY_NAMESPACE {
 
-OccluderBoxes::OccluderBoxes(const Scenery& scenery, const EmbreeWorld& world) {
-    for (const Scenery::SceneInstance& object : scenery.instances) {
-        const Bounds own = world.bounds_of(*object.geometry);
+OccluderBoxes::OccluderBoxes(const Surfaces& surfaces) {
+    for (std::uint32_t i = 0; i < surfaces.scenery.instances.size(); ++i) {
+        const Scenery::SceneInstance& object = surfaces.scenery.instances[i];
+        const Bounds& own = surfaces.bounds(i);
         if (own.empty()) continue;
         const Vec3 half = (own.high - own.low) / 2.0;
         const Mat3 axes(object.transform);
@@ -29,8 +31,8 @@ OccluderBoxes::OccluderBoxes(const Scenery& scenery, const EmbreeWorld& world) {
     boxes_.insert(boxes_.begin(), {rest.centre(), Mat3({half.x, 0, 0}, {0, half.y, 0}, {0, 0, half.z})});
 }
 
-LaneMask OccluderBoxes::may_hit(LaneMask lanes, const Vectors& position, const Vectors& normal,
-                                const auto& is_clear) const {
+LaneMask OccluderBoxes::may_hit_in_cone(LaneMask lanes, const Vectors& position, const Vectors& normal,
+                                        const Vectors& axis, const Floats& spread) const {
     LaneMask met(false);
     for (auto box = boxes_.begin(); box != boxes_.end() && any_of(lanes); ++box) {
         const Vectors offset = Vectors(box->middle) - position;
@@ -39,25 +41,15 @@ LaneMask OccluderBoxes::may_hit(LaneMask lanes, const Vectors& position, const V
             return direction.dot(offset) - abs(direction.dot(box->half_edges[0])) -
                    abs(direction.dot(box->half_edges[1])) - abs(direction.dot(box->half_edges[2]));
         };
-        const LaneMask is_in_the_way = lanes && !(gap(normal * Floats(-1)) > 0 || is_clear(offset, gap));
+        // The box is clear if it lies below the surface, or beyond the cone's tangent plane on its side.
+        const LaneMask is_in_the_way =
+            lanes &&
+            !(gap(normal * Floats(-1)) > 0 || gap(axis.cross(offset).cross(axis).unit() - axis * spread) > 0);
         met = met || is_in_the_way;
         lanes = lanes && !is_in_the_way;
     }
     return met;
 }
 
-LaneMask OccluderBoxes::may_hit_within(const LaneMask& lanes, const Vectors& position, const Vectors& normal,
-                                       float reach) const {
-    return may_hit(lanes, position, normal,
-                   [&](const Vectors& offset, const auto& gap) { return gap(offset.unit()) > reach; });
-}
-
-LaneMask OccluderBoxes::may_hit_in_cone(const LaneMask& lanes, const Vectors& position, const Vectors& normal,
-                                        const Vectors& axis, const Floats& spread) const {
-    return may_hit(lanes, position, normal, [&](const Vectors& offset, const auto& gap) {
-        // The box is clear if it lies beyond the cone's tangent plane on the box's side.
-        return gap(axis.cross(offset).cross(axis).unit() - axis * spread) > 0;
-    });
-}
-
-}  // namespace oscar::renderers
+}  // namespace oscar::renderers::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();

@@ -1,4 +1,4 @@
-#include "renderers/raytracer/outlines.hpp"
+#include "renderers/lines/outlines.hpp"
 
 #include <oneapi/tbb/parallel_for.h>
 
@@ -6,7 +6,8 @@
 #include "renderers/common/srgb_pixels.hpp"
 #include "renderers/tracing/surfaces.hpp"
 
-namespace oscar::renderers {
+HWY_BEFORE_NAMESPACE();
+namespace oscar::renderers::HWY_NAMESPACE {
 
 namespace {
 
@@ -56,13 +57,12 @@ bool is_edge(const OutlineSample& a, const OutlineSample& b, const Scenery& scen
 
 }  // namespace
 
-void add_outlines(Image& image, const Scenery& scenery, EmbreeWorld* world) {
+void add_outlines(Image& image, const Scenery& scenery) {
     const RenderSettings& settings = scenery.shot.settings;
     if (settings.outline <= 0) return;
-    std::optional<EmbreeWorld> own;
-    if (world == nullptr) world = &own.emplace();
-    world->update(scenery);
-    const Surfaces surfaces(scenery, *world);
+    EmbreeWorld world;
+    const Surfaces surfaces(scenery, world);
+    surfaces.prepare_rays();
     const glm::ivec2 extent(image.size.width, image.size.height);
     std::vector<std::vector<Vec2f>> edges((2 * extent.y + band_rows - 1) / band_rows);
     tbb::parallel_for(0, static_cast<int>(edges.size()), [&](int band) {
@@ -104,4 +104,17 @@ void add_outlines(Image& image, const Scenery& scenery, EmbreeWorld* world) {
     }
 }
 
+}  // namespace oscar::renderers::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#if HWY_ONCE
+namespace oscar::renderers {
+
+HWY_EXPORT(add_outlines);
+
+void add_outlines(Image& image, const Scenery& scenery) {
+    HWY_DYNAMIC_DISPATCH(add_outlines)(image, scenery);
+}
+
 }  // namespace oscar::renderers
+#endif

@@ -1,14 +1,21 @@
-#pragma once
-
 // Projects one instance into the sample grid. The rasteriser compares inverse depth, which is linear across a
 // flat surface in the picture: one over the depth or, for an orthographic camera, z.
 
+#if defined(OSCAR_RASTER_INSTANCE) == defined(HWY_TARGET_TOGGLE)
+#ifdef OSCAR_RASTER_INSTANCE
+#undef OSCAR_RASTER_INSTANCE
+#else
+#define OSCAR_RASTER_INSTANCE
+#endif
+
 #include <optional>
 
-#include "renderers/raytracer/raster/sample_grid.hpp"
+#include "renderers/common/view.hpp"
+#include "renderers/raster/sample_grid.hpp"
 #include "renderers/tracing/ray_intersections.hpp"
 
-namespace oscar::renderers {
+HWY_BEFORE_NAMESPACE();
+namespace oscar::renderers::HWY_NAMESPACE {
 
 /// Homogeneous coordinates: x and y in cells, and z the inverse depth, all still to be divided by `w`.
 struct Projected {
@@ -29,9 +36,15 @@ struct TriangleSetup {
 
 /// One of a scenery's instances, with its transforms to and from the sample grid.
 struct RasterInstance {
-    RasterInstance(const Scenery& scenery, std::uint32_t index, const SampleGrid& grid);
+    RasterInstance(const Scenery& scenery, std::uint32_t index, const View& view, const SampleGrid& grid);
 
-    Projected project(const Vectors& points) const;
+    HWY_INLINE Projected project(const Vectors& points) const {
+        const auto row = [&](int i) {
+            return projection[3][i] + projection[0][i] * points.x + projection[1][i] * points.y +
+                   projection[2][i] * points.z;
+        };
+        return {{row(0), row(1), row(2)}, row(3)};
+    }
     /// The corners of a packet of triangles, from `first` on. The last triangle fills any spare lanes.
     std::array<Projected, 3> project_triangles(std::uint32_t first) const;
     /// Homogeneous setup in doubles, which needs no clipping, so it suits a triangle of any size anywhere.
@@ -45,8 +58,9 @@ struct RasterInstance {
     const Geometry* geometry;
     std::uint32_t primitives;
     std::uint32_t first_id = 0;  ///< Primitive ids run on through all instances.
+    std::uint32_t group = 0;     ///< As given to `Bins`.
     glm::mat4 projection;        ///< From local space to x, y, inverse depth and w.
-    /// From the camera's space to the geometry's.
+    /// From the view's space to the geometry's.
     glm::mat3 to_local;
     Vec3f camera;
     /// These map (x, y, 1), in cells, to its ray in the geometry's space. Distance along the ray is depth.
@@ -55,4 +69,7 @@ struct RasterInstance {
     bool is_orthographic;
 };
 
-}  // namespace oscar::renderers
+}  // namespace oscar::renderers::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#endif

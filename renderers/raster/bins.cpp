@@ -1,15 +1,16 @@
-#include "renderers/raytracer/raster/bins.hpp"
+#include "renderers/raster/bins.hpp"
 
 #include <oneapi/tbb/parallel_for.h>
 
 #include <atomic>
-#include <map>
 #include <numeric>
+#include <set>
 #include <utility>
 
 #include "base/interrupt.hpp"
 
-namespace oscar::renderers {
+HWY_BEFORE_NAMESPACE();
+namespace oscar::renderers::HWY_NAMESPACE {
 namespace {
 
 /// In cells. Up to this size, floats place a triangle's edges well enough.
@@ -20,9 +21,21 @@ struct Box {
     glm::ivec2 last;
 };
 
-Box box_in_lane(const CellBoxes& boxes, int lane) {
-    return {{boxes.left[lane], boxes.top[lane]}, {boxes.right[lane], boxes.bottom[lane]}};
-}
+/// The boxes of a packet, to be read a lane at a time.
+struct LaneBoxes {
+    explicit LaneBoxes(const CellBoxes& boxes) {
+        truncated(boxes.left).store(left.data());
+        truncated(boxes.top).store(top.data());
+        truncated(boxes.right).store(right.data());
+        truncated(boxes.bottom).store(bottom.data());
+    }
+    Box operator[](int lane) const { return {{left[lane], top[lane]}, {right[lane], bottom[lane]}}; }
+
+    Packet<int> left;
+    Packet<int> top;
+    Packet<int> right;
+    Packet<int> bottom;
+};
 
 Box bounding_box(const CellBoxes& boxes, const LaneMask& lanes) {
     return {{hmin(choose(lanes, boxes.left, far_away)), hmin(choose(lanes, boxes.top, far_away))},
@@ -121,15 +134,20 @@ public:
     std::vector<std::uint32_t> tiles;  ///< The tile of each entry.
 
 private:
+    /// Divides by multiplying, which is exact for any cell of a picture.
+    glm::ivec2 tile_of(const glm::ivec2& cell) const {
+        return {cell.x * per_stride_ >> 32, cell.y * per_stride_ >> 32};
+    }
+
     /// Gives `work` each tile that a box reaches into, and the part of the box that is in it.
     void for_each_tile(const Box& box, const auto& work) const {
-        const glm::ivec2 first = glm::max(box.first - grid_.margin, 0) / grid_.stride();
-        const glm::ivec2 last = glm::min((box.last + grid_.margin) / grid_.stride(), grid_.tiles - 1);
+        const glm::ivec2 first = tile_of(glm::max(box.first - grid_.margin, 0));
+        const glm::ivec2 last = glm::min(tile_of(box.last + grid_.margin), grid_.tiles - 1);
         for (glm::ivec2 tile = first; tile.y <= last.y; ++tile.y) {
             for (tile.x = first.x; tile.x <= last.x; ++tile.x) {
                 const glm::ivec2 corner = tile * grid_.stride() - grid_.margin;
-                work(tile, Box{glm::max(box.first, corner),
-                               glm::min(box.last, corner + (SampleGrid::tile_side - 1))});
+                work(tile,
+                     Box{glm::max(box.first, corner), glm::min(box.last, corner + (grid_.tile_side - 1))});
             }
         }
     }
@@ -145,9 +163,9 @@ private:
     void add_triangles(TileEntry entry, LaneMask lanes) {
         const std::array<Projected, 3> corners =
             bins_.instances[entry.instance].project_triangles(entry.primitive);
-        const auto [a, b, c] =
-            std::array{corners[0].position * (1 / corners[0].w), corners[1].position * (1 / corners[1].w),
-                       corners[2].position * (1 / corners[2].w)};
+        const Vectors a = corners[0].position * (1 / corners[0].w);
+        const Vectors b = corners[1].position * (1 / corners[1].w);
+        const Vectors c = corners[2].position * (1 / corners[2].w);
         const LaneMask in_front = min(corners[0].w, min(corners[1].w, corners[2].w)) > 1e-12F;
         const auto lowest = [&](int axis) {
             return choose(in_front, min(a[axis], min(b[axis], c[axis])), -1e9F);
@@ -166,7 +184,7 @@ private:
             const int lane = std::countr_zero(rest);
             add_large_triangle({inverse_depth[lane], entry.instance, entry.primitive + lane,
                                 TileEntry::Kind::large_triangle},
-                               box_in_lane(boxes, lane),
+                               LaneBoxes(boxes)[lane],
                                RasterInstance::set_up_triangle(corners, lane, grid_.overlap));
         }
         lanes = lanes && !are_large;
@@ -175,14 +193,13 @@ private:
         entry.inverse_depth = hmax(choose(lanes, inverse_depth, -far_away));
         const Box all = bounding_box(boxes, lanes);
         const glm::ivec2 sides = all.last - all.first;
-        if (sides.x + sides.y < 4 * SampleGrid::tile_side)
-            return add_small_triangles(entry, boxes, lanes, all);
+        if (sides.x + sides.y < 4 * grid_.tile_side) return add_small_triangles(entry, boxes, lanes, all);
         // Neighbours in a file need not be neighbours in space.
         for (unsigned rest = bits_of(lanes); rest != 0; rest &= rest - 1) {
             const int lane = std::countr_zero(rest);
             entry.inverse_depth = inverse_depth[lane];
             add_small_triangles(entry, boxes, lane_indices() == static_cast<float>(lane),
-                                box_in_lane(boxes, lane));
+                                LaneBoxes(boxes)[lane]);
         }
     }
 
@@ -211,11 +228,11 @@ private:
     void add_particles(const TileEntry& packet, const LaneMask& lanes, bool are_spheres) {
         const RasterInstance& instance = bins_.instances[packet.instance];
         const auto& geometry = instance.geometry->as<ParticleSet>();
-        const Vec3f* points = geometry.points.data();
+        const std::span<const Vec3f> points = geometry.points;
         const int first = static_cast<int>(packet.primitive - (are_spheres ? 0 : geometry.points.size()));
         const LaneIndices items(first + truncated(choose(lanes, lane_indices(), 0)));
         const auto discs_at = [&](int end) {
-            return project_spheres(instance, grid_, items.corner(geometry.bonds->data(), end).gather(points),
+            return project_spheres(instance, grid_, items.end(*geometry.bonds, end).gather(points),
                                    geometry.stick_radius);
         };
         const ProjectedSpheres one =
@@ -225,15 +242,17 @@ private:
                         : discs_at(0);
         const ProjectedSpheres other = are_spheres ? one : discs_at(1);
         const CellBoxes boxes = cells_between(one, other, grid_);
+        const LaneBoxes each_box(boxes);
         const Floats inverse_depth = max(one.inverse_depth, other.inverse_depth);
+        const Packet<float> each_depth = from_lanes(inverse_depth);
         for (unsigned rest = bits_of(lanes && boxes.are_visible && inverse_depth > bins_.farthest); rest != 0;
              rest &= rest - 1) {
             const int lane = std::countr_zero(rest);
-            const TileEntry entry{inverse_depth[lane], packet.instance, packet.primitive + lane,
+            const TileEntry entry{each_depth[lane], packet.instance, packet.primitive + lane,
                                   are_spheres ? TileEntry::Kind::sphere : TileEntry::Kind::stick};
-            const Box box = box_in_lane(boxes, lane);
+            const Box box = each_box[lane];
             const glm::ivec2 sides = box.last - box.first;
-            if (are_spheres || sides.x + sides.y < 2 * SampleGrid::tile_side) {
+            if (are_spheres || sides.x + sides.y < 2 * grid_.tile_side) {
                 for_each_tile(box, [&](const glm::ivec2& tile, const Box& part) { add(entry, tile, part); });
                 continue;
             }
@@ -247,15 +266,13 @@ private:
 
     const Bins& bins_;
     const SampleGrid& grid_;
+    std::int64_t per_stride_ = (std::int64_t{1} << 32) / grid_.stride() + 1;
 };
 
 bool may_be_in_view(const RasterInstance& instance, const Bounds& bounds, const SampleGrid& grid) {
-    auto radius = static_cast<float>(bounds.radius()) * 1.001F;
-    if (const auto* particles = instance.geometry->get_if<ParticleSet>())
-        radius += std::max(particles->radius, particles->stick_radius);
     const ProjectedSpheres disc =
-        project_spheres(instance, grid, Vec3f(bounds.centre() - instance.geometry->common().origin), radius);
-    return std::ranges::none_of(disc.are_outside, [](const LaneMask& lanes) { return lanes[0]; });
+        project_spheres(instance, grid, Vec3f(bounds.centre()), static_cast<float>(bounds.radius()) * 1.001F);
+    return std::ranges::none_of(disc.are_outside, [](const LaneMask& lanes) { return any_of(lanes); });
 }
 
 /// A stable counting sort. Returns the offset at which each key starts, then the total.
@@ -273,30 +290,31 @@ std::vector<std::uint32_t> sort_by_keys(std::vector<TileEntry>& entries,
 
 }  // namespace
 
-Bins::Bins(const Scenery& shown, const SampleGrid& samples) : scenery(shown), grid(samples) {
+Bins::Bins(const View& from, const SampleGrid& samples) : view(from), grid(samples) {
     const auto inverse_depth_at = [&](double depth) {
-        return static_cast<float>(scenery.is_orthographic ? -std::min<double>(depth, far_away)
-                                                          : 1 / std::clamp<double>(depth, 1e-20, far_away));
+        return static_cast<float>(view.is_orthographic ? -std::min<double>(depth, far_away)
+                                                       : 1 / std::clamp<double>(depth, 1e-20, far_away));
     };
-    farthest = inverse_depth_at(scenery.depths.high);
-    nearest = inverse_depth_at(scenery.depths.low);
+    farthest = inverse_depth_at(view.depths.high);
+    nearest = inverse_depth_at(view.depths.low);
 }
 
-std::optional<Bins> Bins::of(const Scenery& scenery, const SampleGrid& grid) {
-    Bins bins(scenery, grid);
+std::optional<Bins> Bins::of(const Surfaces& surfaces, const View& view, const SampleGrid& grid,
+                             std::span<const std::uint32_t> groups) {
+    if (surfaces.world.traces_every_ray) return std::nullopt;
+    const Scenery& scenery = surfaces.scenery;
+    Bins bins(view, grid);
     // A ray costs as much as several primitives, and so does each primitive's part in building a BVH.
-    double budget = 6.0 * grid.size.width * grid.size.height + 1e5;
-    std::map<const Geometry*, Bounds> bounds;
+    double budget = 6.0 * scenery.shot.settings.size.width * scenery.shot.settings.size.height + 1e5;
+    std::set<const Geometry*> geometries;
     std::uint64_t total = 0;
     std::uint64_t particles = 0;
     for (std::uint32_t instance_id = 0; instance_id < scenery.instances.size(); ++instance_id) {
-        RasterInstance instance(scenery, instance_id, grid);
-        const auto [known, is_new] = bounds.try_emplace(instance.geometry);
-        if (is_new) {
-            known->second = instance.geometry->common().bounds();
-            budget += 3.0 * instance.primitives;
-        }
-        if (!may_be_in_view(instance, known->second, grid)) continue;
+        RasterInstance instance(scenery, instance_id, view, grid);
+        if (geometries.insert(instance.geometry).second) budget += 3.0 * instance.primitives;
+        if (!may_be_in_view(instance, surfaces.bounds(instance_id), grid)) continue;
+        instance.group = groups[instance_id];
+        bins.has_groups = bins.has_groups || instance.group != 0;
         instance.first_id = first_id + total;
         total += instance.primitives;
         if (instance.geometry->is<ParticleSet>()) particles += instance.primitives;
@@ -361,4 +379,5 @@ std::vector<TileEntry> Bins::entries_of(int tile) const {
     return entries;
 }
 
-}  // namespace oscar::renderers
+}  // namespace oscar::renderers::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();

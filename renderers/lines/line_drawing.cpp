@@ -8,7 +8,8 @@
 #include "renderers/external/writers.hpp"
 #include "renderers/tracing/surfaces.hpp"
 
-namespace oscar::renderers {
+HWY_BEFORE_NAMESPACE();
+namespace oscar::renderers::HWY_NAMESPACE {
 
 namespace {
 
@@ -82,7 +83,7 @@ private:
         const auto text_of = [&](const Vec3f& point) {
             return fmt::format("{:.2f} {:.2f}", scenery_.project(point).x, scenery_.project(point).y);
         };
-        if (text_of(from) != last_) path_ += "M" + text_of(from);
+        if (text_of(from) != last_) path_ += fmt::format("M{}", text_of(from));
         last_ = text_of(to);
         path_ += "L" + last_;
     }
@@ -188,8 +189,8 @@ std::string line_drawing(const Shot& shot, geometry::GeometryStore& store) {
     Scenery scenery(shot, geometry_of(shot, store), store.file_shapes.get());
     scenery.rescale_for_floats();
     EmbreeWorld world;
-    world.update(scenery);
     const Surfaces surfaces(scenery, world);
+    surfaces.prepare_rays();
     HiddenLineDrawer pen(surfaces);
     const RenderSettings& settings = shot.settings;
     const glm::ivec3 color(settings.outline_color.rgb * 255.0 + 0.5);
@@ -218,4 +219,17 @@ std::string line_drawing(const Shot& shot, geometry::GeometryStore& store) {
     return text + "</svg>\n";
 }
 
+}  // namespace oscar::renderers::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#if HWY_ONCE
+namespace oscar::renderers {
+
+HWY_EXPORT(line_drawing);
+
+std::string line_drawing(const Shot& shot, geometry::GeometryStore& store) {
+    return HWY_DYNAMIC_DISPATCH(line_drawing)(shot, store);
+}
+
 }  // namespace oscar::renderers
+#endif

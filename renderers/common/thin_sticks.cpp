@@ -1,4 +1,4 @@
-#include "renderers/raytracer/thin_sticks.hpp"
+#include "renderers/common/thin_sticks.hpp"
 
 #include <algorithm>
 

@@ -1,12 +1,19 @@
-#pragma once
-
 // The rasteriser's first stage: projects a scenery's primitives and sorts them into screen tiles.
+
+#if defined(OSCAR_BINS) == defined(HWY_TARGET_TOGGLE)
+#ifdef OSCAR_BINS
+#undef OSCAR_BINS
+#else
+#define OSCAR_BINS
+#endif
 
 #include <vector>
 
-#include "renderers/raytracer/raster/raster_instance.hpp"
+#include "renderers/raster/raster_instance.hpp"
+#include "renderers/tracing/surfaces.hpp"
 
-namespace oscar::renderers {
+HWY_BEFORE_NAMESPACE();
+namespace oscar::renderers::HWY_NAMESPACE {
 
 /// A primitive, or a packet of small triangles, to be drawn in one tile.
 struct TileEntry {
@@ -17,7 +24,7 @@ struct TileEntry {
     std::uint32_t primitive;
     Kind kind;
     /// For small triangles, a bit for each one in the packet that starts at `primitive`.
-    std::uint8_t lanes;
+    std::uint16_t lanes;
     glm::u8vec2 first;  ///< `first` to `last` bound the tile's cells that the entry may cover.
     glm::u8vec2 last;
 };
@@ -26,20 +33,22 @@ struct TileEntry {
 class Bins {
 public:
     /// Returns nothing if tracing camera rays would be quicker, as with thousands of copies of a large model.
-    /// The choice depends on the scenery alone.
-    static std::optional<Bins> of(const Scenery& scenery, const SampleGrid& grid);
+    /// The choice depends on the scenery alone. `groups` has a number for each instance: 0 if it is solid,
+    /// and otherwise that of the see-through layer which it is drawn into.
+    static std::optional<Bins> of(const Surfaces& surfaces, const View& view, const SampleGrid& grid,
+                                  std::span<const std::uint32_t> groups);
 
     /// A tile's entries, roughly front to back, and always in the same order.
     std::vector<TileEntry> entries_of(int tile) const;
     /// The instance that owns a primitive id.
     const RasterInstance& instance_with(std::uint32_t primitive_id) const;
 
-    /// Primitive ids are stored in the bits of floats, so they start at the first normal float.
-    static constexpr std::uint32_t first_id = 1 << 23;
+    static constexpr std::uint32_t first_id = 1;
 
-    const Scenery& scenery;
+    View view;
     const SampleGrid& grid;
     std::vector<RasterInstance> instances;  ///< Only the instances that may be in view.
+    bool has_groups = false;
     /// The clipping range, as inverse depths.
     float farthest;
     float nearest;
@@ -51,9 +60,12 @@ private:
         std::vector<std::uint32_t> starts;  ///< Each tile's offset in `entries`, then the total.
     };
 
-    Bins(const Scenery& shown, const SampleGrid& samples);
+    Bins(const View& from, const SampleGrid& samples);
 
     std::vector<Batch> batches_;
 };
 
-}  // namespace oscar::renderers
+}  // namespace oscar::renderers::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#endif
