@@ -204,7 +204,7 @@ void declare_renderers(Director& director) {
               {"pixels", Limits{0, 20}})
         .slot("outline_color", &SceneRenderer::outline_color, "Their colour.", {.blend = Blend::color})
         .slot("depth_cue", &SceneRenderer::depth_cue,
-              "How far the back of a close-up fades into the background. Colours of data never fade.",
+              "How far the back of a close-up fades into the background. Colours of values never fade.",
               {.limits = zero_to_one})
         .slot("samples", &SceneRenderer::samples, "At final quality, the most paths for a pixel.",
               {.limits = Limits{1, 65536}})

@@ -5,8 +5,11 @@ namespace oscar::renderers {
 float depth_cue_of(const Scenery& scenery, const Scenery::SceneInstance& object, const Bounds& bounds) {
     const Shot& shot = scenery.shot;
     const Material& material = object.instance->material;
+    // A faded category is still told from the others, but a faded value would be read as another.
+    const std::vector<Field>& fields = object.geometry->common().fields;
+    const bool shows_values = material.color_map && !fields.empty() && !fields[0].info.is_discrete();
     if (!shot.studio_lights || shot.fog || shot.background.empty() || shot.has_backdrop() ||
-        object.instance->is_ground || material.color_map || material.finish || bounds.empty())
+        object.instance->is_ground || shows_values || material.finish || bounds.empty())
         return 0;
     const Vec3 focal_point(0, 0, -1);
     const Vec3 nearest =

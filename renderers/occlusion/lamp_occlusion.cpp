@@ -1,5 +1,6 @@
 #include "renderers/occlusion/lamp_occlusion.hpp"
 
+#include "renderers/occlusion/grains.hpp"
 #include "renderers/tracing/lamp_light.hpp"
 
 HWY_BEFORE_NAMESPACE();
@@ -34,7 +35,7 @@ Floats LampOcclusion::measure(const ProbeLayer& layer, const ProbePacket& packet
     const int pattern = ProbeGrid::pattern_of(packet);
     const LaneMask are_probes = to_lanes(&layer.opacities[index]) > 0;
     const Vectors normal = layer.normal_at(index);
-    const Vectors seen = grid_.position(packet, to_lanes(&layer.depths[index]));
+    const Vectors seen = layer.origin_at(grid_, packet);
     const IncidentLight incident = incident_light(lamp_, seen);
     const std::array<Vectors, 2> across =
         maps_ ? std::array<Vectors, 2>{axes_[0], axes_[1]}
@@ -75,7 +76,12 @@ Floats LampOcclusion::measure(const ProbeLayer& layer, const ProbePacket& packet
         stopped += choose(are_in_front[i], 1 - light[i], 0);
         count += choose(are_in_front[i], 1, 0);
     }
-    return choose(is_any_in_front, stopped / max(count, 1), otherwise);
+    const Floats hidden = choose(is_any_in_front, stopped / max(count, 1), otherwise);
+    const Floats crowding = to_lanes(&layer.crowding[index]);
+    if (none_of(crowding > 0)) return hidden;
+    return hidden +
+           (1 - hidden) * crowding *
+               crowd_lamp_occlusion(normal.dot(incident.direction), abs(normal.dot(grid_.to_camera(seen))));
 }
 
 }  // namespace oscar::renderers::HWY_NAMESPACE

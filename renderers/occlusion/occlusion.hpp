@@ -21,7 +21,8 @@ public:
 
     explicit Occlusion(const Surfaces& surfaces);
 
-    /// Interpolates the probes for the points seen at the pixel positions `xs`, `ys`.
+    /// Interpolates the probes for the points seen at the pixel positions `xs`, `ys`. Each eight lanes must
+    /// lie within eight pixels to the right of their first one's pixel, and in its row or the next.
     Visibility visibility(const Floats& xs, const Floats& ys, const SurfaceHits& points) const;
     /// A lamp's index in Visibility, or 0 if it is not probed.
     int channel_of(std::size_t lamp) const {
@@ -30,16 +31,18 @@ public:
     }
 
 private:
-    /// A smoothed probe, which one load reads: its depth, its normal in three times 10 bits, and two words
-    /// that each have the occlusion of two channels.
-    using PackedProbe = std::array<std::uint32_t, 4>;
+    /// The smoothed probes of a layer, row by row. The planes hold the depth, the normal in three times 10
+    /// bits, and the occlusion of two channels each.
+    using PackedLayer = std::vector<Buffer<float>>;
 
     void smooth(const ProbeLayer& layer, const std::vector<ProbeGrid::Plane>& measured,
-                const ProbePacket& packet, PackedProbe* probes) const;
+                const ProbePacket& packet, PackedLayer& packed_layer) const;
+    Visibility interpolate(const PackedLayer& layer, const Floats& xs, const Floats& ys,
+                           const SurfaceHits& points) const;
 
     ProbeGrid grid_;
     std::vector<std::size_t> wide_lamps_;
-    Buffer<PackedProbe> probes_;  ///< Row by row, for one layer after the other.
+    std::vector<PackedLayer> layers_;
 };
 
 }  // namespace oscar::renderers::HWY_NAMESPACE

@@ -4,6 +4,7 @@
 
 #include "base/for_each_index.hpp"
 #include "base/interrupt.hpp"
+#include "renderers/occlusion/grains.hpp"
 #include "renderers/raster/first_hits.hpp"
 
 HWY_BEFORE_NAMESPACE();
@@ -14,7 +15,7 @@ namespace {
 float far_weight_of(const Surfaces& surfaces, std::uint32_t instance_id) {
     const bool shows_data = surfaces.instance(instance_id).material.color_map &&
                             surfaces.scenery.instances[instance_id].geometry->is<TriangleMesh>();
-    return shows_data ? 0.35F : 1;
+    return shows_data ? 0.45F : 1;
 }
 
 void store_probes(const Surfaces& surfaces, const ProbeGrid& grid, const FirstHits& first, const Hits& hits,
@@ -24,6 +25,13 @@ void store_probes(const Surfaces& surfaces, const ProbeGrid& grid, const FirstHi
     // Bumps tilt the normal, but must not make a surface hide itself.
     const GatheredVectors normals = gathered(
         choose(points.geometric_normal.dot(points.normal) > 0.97F, points.normal, points.geometric_normal));
+    const Floats share = graininess(grid, points);
+    const Packet<float> shares = from_lanes(share);
+    const Floats radius = share * points.particle_radius;
+    // Wherever a probe falls on a grain, it has the depth of the grain's front.
+    const Packet<float> depths = from_lanes(to_lanes(hits.distance.data()) - grid.scenery.origin_offset() -
+                                            radius * (1 - points.normal.dot(points.view_direction)));
+    const Packet<float> lifts = from_lanes(radius * grain_lift);
     const Packet<float> opacities =
         from_lanes(points.opacity * max(1 - points.glass * (1 - points.metal), 0.05F));
     hits.for_each_instance([&](std::uint32_t instance_id, const LaneMask& lanes, const LaneIndices&) {
@@ -33,7 +41,9 @@ void store_probes(const Surfaces& surfaces, const ProbeGrid& grid, const FirstHi
             const glm::ivec2 at = first.corner + glm::ivec2(lane % 4, lane / 4);
             if (at.x >= grid.columns || at.y >= grid.rows) continue;
             const int index = grid.index(at.x, at.y);
-            layer.depths[index] = hits.distance[lane] - grid.scenery.origin_offset();
+            layer.depths[index] = depths[lane];
+            layer.shares[index] = shares[lane];
+            layer.lifts[index] = lifts[lane];
             layer.opacities[index] = opacities[lane];
             layer.normals[0][index] = normals.x[lane];
             layer.normals[1][index] = normals.y[lane];
@@ -70,6 +80,9 @@ ProbeLayer::ProbeLayer(const ProbeGrid& grid)
     : depths(grid.new_plane()),
       opacities(grid.new_plane()),
       normals{grid.new_plane(), grid.new_plane(), grid.new_plane()},
+      shares(grid.new_plane()),
+      crowding(grid.new_plane()),
+      lifts(grid.new_plane()),
       far_weights(grid.new_plane()) {}
 
 std::vector<ProbeLayer> place_probes(const Surfaces& surfaces, const ProbeGrid& grid) {
@@ -80,6 +93,7 @@ std::vector<ProbeLayer> place_probes(const Surfaces& surfaces, const ProbeGrid& 
         store_probes(surfaces, grid, first, first.solid, layers.front());
         store_probes(surfaces, grid, first, first.veil, layers.back());
     });
+    for (ProbeLayer& layer : layers) fit_planes_to_grains(grid, layer);
     return layers;
 }
 

@@ -63,6 +63,10 @@ struct ProbeGrid {
                         static_cast<float>(packet.row), depth);
     }
 
+    HWY_INLINE Vectors to_camera(const Vectors& point) const {
+        return scenery.is_orthographic ? Vectors(Vec3f(0, 0, 1)) : point.unit() * Floats(-1);
+    }
+
     const Scenery& scenery;
     int spacing;  ///< In pixels.
     int columns;
@@ -76,6 +80,11 @@ struct ProbeGrid {
 struct ProbeLayer {
     explicit ProbeLayer(const ProbeGrid& grid);
 
+    /// The points that probes look from.
+    Vectors origin_at(const ProbeGrid& grid, const ProbePacket& packet) const {
+        const int index = grid.index(packet);
+        return grid.position(packet, to_lanes(&depths[index])) + normal_at(index) * to_lanes(&lifts[index]);
+    }
     Vectors normal_at(int index) const {
         return {to_lanes(&normals[0][index]), to_lanes(&normals[1][index]), to_lanes(&normals[2][index])};
     }
@@ -83,6 +92,9 @@ struct ProbeLayer {
     ProbeGrid::Plane depths;
     ProbeGrid::Plane opacities;  ///< How much light the surface stops. 0 where there is no probe.
     std::array<ProbeGrid::Plane, 3> normals;
+    ProbeGrid::Plane shares;       ///< Of `graininess`.
+    ProbeGrid::Plane crowding;     ///< That share, times the share of its neighbours that are grains too.
+    ProbeGrid::Plane lifts;        ///< How far above a grain its probe looks from.
     ProbeGrid::Plane far_weights;  ///< How much occluders count that are not close by.
 };
 

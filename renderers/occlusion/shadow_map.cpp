@@ -63,8 +63,7 @@ std::array<Bounds, band_count> receivers_of(const ProbeGrid& grid, const std::ve
     return bounds;
 }
 
-/// The part of the lamp's view in which something may shade the receivers. The ground is drawn into that, but
-/// does not widen it.
+/// The part of the lamp's view in which something may shade the receivers.
 Bounds region_for(const Bounds& receivers, const std::vector<Bounds>& casters, double spread) {
     Bounds region;
     for (const Bounds& caster : casters) {
@@ -92,7 +91,13 @@ std::optional<std::vector<ShadowMap>> ShadowMap::all_for(const Surfaces& surface
     blank.spread_ = lamp.radius;
     std::vector<Bounds> casters;
     for (std::uint32_t i = 0; i < scenery.instances.size(); ++i) {
-        if (surfaces.instance(i).is_ground || surfaces.bounds(i).empty()) continue;
+        if (surfaces.instance(i).is_ground) {
+            // Maps leave out the ground, which shades nothing unless the lamp is on its far side.
+            const Mat4 to_local = glm::inverse(scenery.instances[i].transform);
+            if (to_local[3].y * (Mat3(to_local) * Vec3(lamp.towards)).y < 0) return std::nullopt;
+            continue;
+        }
+        if (surfaces.bounds(i).empty()) continue;
         Bounds& caster = casters.emplace_back();
         for (const Vec3& corner : surfaces.bounds(i).corners())
             caster.add(Mat3(blank.to_lamp_) * transform_point(scenery.instances[i].transform, corner));
@@ -130,7 +135,11 @@ bool ShadowMap::draw(const Surfaces& surfaces, const Bounds& region, double texe
                     true,
                     static_cast<float>(region.high.z + texel)};
     const SampleGrid grid({size.x, size.y}, 1.0F);
-    const std::optional<Bins> bins = Bins::of(surfaces, view, grid, veil_groups(surfaces));
+    std::vector<std::uint32_t> groups = veil_groups(surfaces);
+    for (std::uint32_t i = 0; i < groups.size(); ++i) {
+        if (surfaces.instance(i).is_ground) groups[i] = Bins::left_out;
+    }
+    const std::optional<Bins> bins = Bins::of(surfaces, view, grid, groups);
     if (!bins) return false;
     layers_.emplace_back(size, false);
     if (bins->has_groups) layers_.emplace_back(size, true);

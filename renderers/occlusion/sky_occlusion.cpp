@@ -2,17 +2,19 @@
 
 #include <numbers>
 
+#include "renderers/occlusion/grains.hpp"
+
 HWY_BEFORE_NAMESPACE();
 namespace oscar::renderers::HWY_NAMESPACE {
 namespace {
 
 /// How far occluders count, and how far they count as close by, in picture heights.
 constexpr float far_reach = 0.45F;
-constexpr float near_reach = 0.08F;
+constexpr float near_reach = 0.035F;
 /// Each tap is so many times as far off as the last, and stands for all that lies before the next.
 constexpr float tap_ratio = 1.5F;
 /// What a tap sees is taken to be this thick, for its distance in the picture.
-constexpr float tap_thickness = 0.7F;
+constexpr float tap_thickness = 1.1F;
 /// The sine of the lowest elevation that counts. Below it, a faceted surface would hide itself.
 constexpr float min_elevation = 0.2F;
 constexpr int bits_in_fan = 30;
@@ -28,6 +30,7 @@ struct SkyOcclusion::Horizon {
         return (Ints(1) << truncated(even * (bits_in_fan / 2) + (bits_in_fan / 2 + rounding))) - 1;
     }
 
+    int index;
     Vectors position;
     Vectors across;
     Vectors up;
@@ -48,12 +51,19 @@ SkyOcclusion::SkyOcclusion(const ProbeGrid& grid, const std::vector<ProbeLayer>&
         const auto fraction = [&](float factor) { return glm::fract(static_cast<float>(i) * factor + 0.5F); };
         const float angle = std::numbers::pi_v<float> * (static_cast<float>(i) + 0.5F) / fans_.size();
         // Neighbouring probes get angles that are far apart.
-        Fan& fan = fans_[i * 4 % ProbeGrid::patterns * fans_per_probe + i / ProbeGrid::patterns];
+        const int pattern = i * 4 % ProbeGrid::patterns;
+        Fan& fan = fans_[pattern * fans_per_probe + i / ProbeGrid::patterns];
         fan.direction = {std::cos(angle), std::sin(angle)};
         fan.reach = far_reach * height * (1 - 0.6F * fraction(0.7548777F));
         fan.rounding = 0.05F + 0.9F * fraction(0.5698403F);
         for (float distance = std::pow(tap_ratio, fraction(0.618034F)); distance < fan.reach;) {
-            fan.taps.push_back({glm::round(Vec2f(fan.direction.x, -fan.direction.y) * distance), distance});
+            const glm::ivec2 offset = glm::round(Vec2f(fan.direction.x, -fan.direction.y) * distance);
+            // Far from the left edge, so that both sides have an index.
+            const int column = pattern % ProbeGrid::period + ProbeGrid::period * grid.rows;
+            const auto shift = [&](int side) {
+                return grid.index(column + side * offset.x, side * offset.y) - grid.index(column, 0);
+            };
+            fan.taps.push_back({offset, {shift(-1), shift(1)}, distance});
             distance = std::max(distance * tap_ratio, distance + 1);
         }
     }
@@ -64,7 +74,7 @@ HWY_INLINE void SkyOcclusion::mark_tap(const ProbePacket& packet, const Tap& tap
     const glm::ivec2 offset = side > 0 ? tap.offset : -tap.offset;
     const ProbePacket other{packet.column + offset.x, packet.row + offset.y};
     if (!grid_.has(other)) return;
-    const int index = grid_.index(other);
+    const int index = horizon.index + tap.shifts[side > 0];
     for (std::size_t i = 0; i < layers_.size(); ++i) {
         const Floats opacity = to_lanes(&layers_[i].opacities[index]);
         const Vectors towards = grid_.position(other, to_lanes(&layers_[i].depths[index])) - horizon.position;
@@ -86,13 +96,13 @@ HWY_INLINE void SkyOcclusion::mark_tap(const ProbePacket& packet, const Tap& tap
     }
 }
 
-Floats SkyOcclusion::measure(const ProbeLayer& layer, const ProbePacket& packet) const {
+SkyOcclusion::Hidden SkyOcclusion::measure(const ProbeLayer& layer, const ProbePacket& packet) const {
     const int index = grid_.index(packet);
     const Vectors normal = layer.normal_at(index);
     Horizon horizon;
-    horizon.position = grid_.position(packet, to_lanes(&layer.depths[index]));
-    const Vectors to_camera =
-        grid_.scenery.is_orthographic ? Vectors(Vec3f(0, 0, 1)) : horizon.position.unit() * Floats(-1);
+    horizon.index = index;
+    horizon.position = layer.origin_at(grid_, packet);
+    const Vectors to_camera = grid_.to_camera(horizon.position);
     horizon.facing = abs(normal.dot(to_camera));
     const Floats step = grid_.step * perspective_scale(grid_.scenery, horizon.position.z);
     const auto hidden_so_far = [&] {
@@ -136,7 +146,10 @@ Floats SkyOcclusion::measure(const ProbeLayer& layer, const ProbePacket& packet)
         all += weight * hidden_so_far();
         total += weight;
     }
-    return (near + (all - near) * to_lanes(&layer.far_weights[index])) / (total * bits_in_fan);
+    const Floats scale = 1 / (total * bits_in_fan);
+    const Floats crowd = to_lanes(&layer.crowding[index]) * crowd_sky_occlusion;
+    return {crowd + (1 - crowd) * near * scale,
+            (1 - crowd) * (all - near) * scale * to_lanes(&layer.far_weights[index])};
 }
 
 }  // namespace oscar::renderers::HWY_NAMESPACE

@@ -17,14 +17,20 @@ class SkyOcclusion {
 public:
     SkyOcclusion(const ProbeGrid& grid, const std::vector<ProbeLayer>& layers);
 
-    /// The fraction of their sky that is hidden from some probes of one of the layers.
-    Floats measure(const ProbeLayer& layer, const ProbePacket& packet) const;
+    /// Fractions of the sky that are hidden.
+    struct Hidden {
+        Floats near;
+        Floats far;  ///< Besides that.
+    };
+
+    Hidden measure(const ProbeLayer& layer, const ProbePacket& packet) const;
 
 private:
     static constexpr int fans_per_probe = 3;
 
     struct Tap {
-        glm::ivec2 offset;  ///< In probes. The opposite one is read too.
+        glm::ivec2 offset;          ///< In probes. The opposite one is read too.
+        std::array<int, 2> shifts;  ///< What the opposite and the offset add to an index.
         float distance;
     };
     struct Fan {

@@ -310,6 +310,7 @@ std::optional<Bins> Bins::of(const Surfaces& surfaces, const View& view, const S
     std::uint64_t total = 0;
     std::uint64_t particles = 0;
     for (std::uint32_t instance_id = 0; instance_id < scenery.instances.size(); ++instance_id) {
+        if (groups[instance_id] == left_out) continue;
         RasterInstance instance(scenery, instance_id, view, grid);
         if (geometries.insert(instance.geometry).second) budget += 3.0 * instance.primitives;
         if (!may_be_in_view(instance, surfaces.bounds(instance_id), grid)) continue;

@@ -34,7 +34,7 @@ class Bins {
 public:
     /// Returns nothing if tracing camera rays would be quicker, as with thousands of copies of a large model.
     /// The choice depends on the scenery alone. `groups` has a number for each instance: 0 if it is solid,
-    /// and otherwise that of the see-through layer which it is drawn into.
+    /// and otherwise that of the see-through layer which it is drawn into, or `left_out`.
     static std::optional<Bins> of(const Surfaces& surfaces, const View& view, const SampleGrid& grid,
                                   std::span<const std::uint32_t> groups);
 
@@ -44,6 +44,7 @@ public:
     const RasterInstance& instance_with(std::uint32_t primitive_id) const;
 
     static constexpr std::uint32_t first_id = 1;
+    static constexpr std::uint32_t left_out = ~0U;
 
     View view;
     const SampleGrid& grid;

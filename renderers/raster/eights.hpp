@@ -40,6 +40,17 @@ HWY_INLINE Floats sums_of_eights(const Floats& lanes) {
 }
 #endif
 
+/// Gives each lane the value of one of its eight.
+HWY_INLINE Floats pick_in_eights(const Floats& values, const Ints& which) {
+#if HWY_MAX_BYTES >= 32
+    const Ints lanes = which + (lane_numbers() & 8);
+    OSCAR_LANEWISE(Floats,
+                   hn::TableLookupLanes(values.part[i], hn::IndicesFromVec(FloatTag(), lanes.part[i])));
+#else
+    return gather(from_lanes(values).data(), which);
+#endif
+}
+
 /// Gives each pixel's lanes one of consecutive numbers.
 template <class Result>
 HWY_INLINE Result eightfold(const auto* numbers) {

@@ -54,6 +54,8 @@ private:
     void draw_particle(const TileEntry& entry, const RasterInstance& instance, const Vec3f* edges,
                        const auto& intersect_shape);
     void draw(const TileEntry& entry);
+    /// Fetches first the triangles of an entry, and later their points.
+    void prefetch(const TileEntry& entry, bool are_points_due) const;
     void update_hierarchical_z();
     bool is_hidden(const TileEntry& entry) const;
 
@@ -225,6 +227,24 @@ void TileRaster::draw(const TileEntry& entry) {
     });
 }
 
+HWY_INLINE void TileRaster::prefetch(const TileEntry& entry, bool are_points_due) const {
+    const RasterInstance& instance = bins_.instances[entry.instance];
+    const auto* mesh = instance.geometry->get_if<TriangleMesh>();
+    if (mesh == nullptr) return;
+    for (int lane = 0; lane < packet_size; lane += 5) {
+        const std::uint32_t index = std::min(entry.primitive + lane, instance.primitives - 1);
+        if (!are_points_due) {
+            __builtin_prefetch(&mesh->triangles[index]);
+            if (grid_.margin > 0 && !mesh->normals.empty()) __builtin_prefetch(&mesh->normal_corners[index]);
+            continue;
+        }
+        for (const std::uint32_t point : mesh->triangles[index]) {
+            __builtin_prefetch(&mesh->points[point]);
+            if (grid_.margin > 0 && !mesh->normals.empty()) __builtin_prefetch(&mesh->normals[point]);
+        }
+    }
+}
+
 void TileRaster::update_hierarchical_z() {
     const int block_side = 1 << block_shift_;
     for (int block = 0; block < blocks_across * blocks_across; ++block) {
@@ -262,7 +282,11 @@ TileRaster::TileRaster(const Bins& bins, int tile, SampleLayer& layer, const Sam
 }
 
 void TileRaster::draw(std::span<const TileEntry> entries) {
-    for (const TileEntry& entry : entries) {
+    for (std::size_t i = 0; i < entries.size(); ++i) {
+        const TileEntry& entry = entries[i];
+        // In order of depth, the entries of a large mesh lie all over memory.
+        if (i + 6 < entries.size()) prefetch(entries[i + 6], false);
+        if (i + 3 < entries.size()) prefetch(entries[i + 3], true);
         // The update takes about a tenth as long as drawing this many cells.
         if (cells_drawn_ >= side_ * side_) update_hierarchical_z();
         if (!is_hidden(entry)) draw(entry);

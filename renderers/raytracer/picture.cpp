@@ -49,6 +49,14 @@ struct ShadingJob {
     }
 };
 
+/// The sums of pixels' samples, which wait to be encoded a packet at a time.
+struct PixelSums {
+    GatheredVectors colors;
+    Packet<float> coverages{};
+    Packet<int> places{};
+    int count = 0;
+};
+
 class TileShader {
 public:
     TileShader(const ShadingJob& job, int tile)
@@ -232,11 +240,23 @@ private:
         }
         const ShadedSamples samples = shade(grid_.xs * grid_.cell.x + eightfold<Floats>(lefts.data()),
                                             grid_.ys + eightfold<Floats>(tops.data()));
-        const auto mean = [](const Floats& lanes) { return sums_of_eights(lanes) * 0.125F; };
-        const Packet<std::uint32_t> bytes = job_.bytes_of(
-            {mean(samples.color.x), mean(samples.color.y), mean(samples.color.z)}, mean(samples.coverage));
-        for (int pixel = 0; pixel < eights_in_packet; ++pixel)
-            pixels_[at[pixel].y * width + at[pixel].x] = bytes[8 * pixel];
+        const GatheredVectors colors =
+            gathered({sums_of_eights(samples.color.x), sums_of_eights(samples.color.y),
+                      sums_of_eights(samples.color.z)});
+        const Packet<float> coverages = from_lanes(sums_of_eights(samples.coverage));
+        for (int pixel = 0; pixel < eights_in_packet; ++pixel, ++sums_.count) {
+            sums_.colors.set(sums_.count, colors.get(8 * pixel));
+            sums_.coverages[sums_.count] = coverages[8 * pixel];
+            sums_.places[sums_.count] = at[pixel].y * width + at[pixel].x;
+        }
+        if (sums_.count == packet_size) write_sums();
+    }
+
+    void write_sums() {
+        const Packet<std::uint32_t> bytes =
+            job_.bytes_of(sums_.colors.lanes() * Floats(0.125F), to_lanes(sums_.coverages.data()) * 0.125F);
+        for (int i = 0; i < sums_.count; ++i) pixels_[sums_.places[i]] = bytes[i];
+        sums_.count = 0;
     }
 
     void shade_adaptively() {
@@ -263,6 +283,7 @@ private:
             }
         }
         if (count > 0) shade_eights(waiting);
+        write_sums();
     }
 
     const ShadingJob& job_;
@@ -277,6 +298,7 @@ private:
     std::optional<VisibilityResolver> resolver_;
     std::vector<VisibilitySamples> samples_;  ///< What each layer has for the packet in hand.
     std::vector<Hits> hits_;
+    PixelSums sums_;
     Pixels pixels_;
 };
 

@@ -1,5 +1,6 @@
 #include "renderers/raytracer/shader.hpp"
 
+#include "renderers/raster/bins.hpp"
 #include "renderers/tracing/lamp_light.hpp"
 #include "renderers/tracing/reflectance.hpp"
 
@@ -69,7 +70,7 @@ bool Shader::needs_rays() const {
 std::vector<std::uint32_t> Shader::layer_groups() const {
     std::vector<std::uint32_t> groups;
     for (const Scenery::SceneInstance& object : scenery_.instances)
-        groups.push_back(object.instance->shows_only_shadows ? ~0U : object.ghost);
+        groups.push_back(object.instance->shows_only_shadows ? Bins::left_out - 1 : object.ghost);
     return groups;
 }
 

@@ -35,7 +35,7 @@ Vectors colors_of(const ColorTable& table, const Floats& values) {
     }
     const auto low = static_cast<float>(map.range.low);
     const Floats fraction =
-        (values - low - static_cast<float>(map.range.low - low)) / static_cast<float>(span);
+        (values - low - static_cast<float>(map.range.low - low)) * static_cast<float>(1 / span);
     const auto steps = static_cast<float>(table.steps());
     constexpr auto tolerance = static_cast<float>(ColorTable::tolerance);
     Floats step = choose(fraction >= -tolerance, fraction * (steps - 1) + 0.5F, steps + 2);

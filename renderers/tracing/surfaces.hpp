@@ -24,7 +24,8 @@ struct SurfaceHits {
     Floats surface_offset;
     Floats is_ground = 0;
     Floats is_veil = 0;
-    Floats depth_cue = 0;  ///< The fraction of its colour that the background replaces.
+    Floats particle_radius = far_away;  ///< That of a sphere or a stick.
+    Floats depth_cue = 0;               ///< The fraction of its colour that the background replaces.
     // A plain surface has no gloss.
     Floats is_plain = 1;
     Floats metal = 0;
