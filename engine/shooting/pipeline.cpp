@@ -1,13 +1,14 @@
 #include "engine/shooting/pipeline.hpp"
 
-#include <oneapi/tbb/global_control.h>
 #include <oneapi/tbb/parallel_pipeline.h>
 
 #include <algorithm>
 #include <deque>
+#include <set>
 #include <utility>
 
 #include "base/assert.hpp"
+#include "base/for_each_index.hpp"
 #include "base/interrupt.hpp"
 #include "base/run_files.hpp"
 #include "engine/shooting/frame_key.hpp"
@@ -19,7 +20,7 @@
 namespace oscar::engine {
 namespace {
 
-/// Enough to keep every stage busy. Drawing one frame uses all cores by itself.
+/// Enough to keep every stage busy, since drawing a frame uses many cores by itself.
 constexpr std::size_t max_frames_in_flight = 4;
 
 /// The work of fetching or drawing one pane's 3D picture.
@@ -37,6 +38,17 @@ struct PictureTask {
 
     const Shot& shot_to_draw() const { return prepared_shot ? *prepared_shot : shot; }
 };
+
+bool is_light(const PictureTask& task) {
+    constexpr std::size_t max_bytes = 48 << 20;
+    constexpr int max_pixels = 1920 * 1080;
+    const RenderSettings& settings = task.shot.settings;
+    std::size_t bytes = 0;
+    for (const GeometryPtr& geometry : std::set(task.geometry.begin(), task.geometry.end()))
+        bytes += geometry->bytes();
+    return settings.renderer == "RAYTRACER" && settings.quality != Quality::final && bytes <= max_bytes &&
+           settings.size.width * settings.size.height <= max_pixels;
+}
 
 struct FrameInFlight {
     Composition composition;
@@ -137,7 +149,8 @@ private:
                              picture_stage(are_steps_large ? serial_in_order : parallel,
                                            [&](PictureTask& one) { fetch(one); }) &
                              frame_stage(serial_in_order, [&](FrameInFlight& one) { add_plates(one); }) &
-                             picture_stage(serial_in_order, [&](PictureTask& one) { draw(one); }) &
+                             picture_stage(parallel, [&](PictureTask& one) { draw_beside_others(one); }) &
+                             picture_stage(serial_in_order, [&](PictureTask& one) { draw_in_turn(one); }) &
                              picture_stage(parallel, [&](PictureTask& one) { store(one); }) & sink);
     }
 
@@ -214,19 +227,39 @@ private:
     void add_plates(FrameInFlight& frame) {
         pipeline_.plates_.next_frame();
         for (PictureTask& task : frame.tasks) {
-            if (task.is_duplicate || *task.picture || !task.shot.has_backdrop()) continue;
+            if (!needs_drawing(task) || !task.shot.has_backdrop()) continue;
             if (!task.prepared_shot) task.prepared_shot = task.shot;
             task.prepared_shot->plate = pipeline_.plates_.plate_for(task.shot);
         }
     }
 
-    void draw(PictureTask& task) {
-        if (task.is_duplicate || *task.picture) return;
-        *task.picture = task.renderer->draw(task.shot_to_draw(), task.geometry);
+    static bool needs_drawing(const PictureTask& task) { return !task.is_duplicate && !*task.picture; }
+
+    static void draw(PictureTask& task, Renderer& renderer) {
+        *task.picture = renderer.draw(task.shot_to_draw(), task.geometry);
         OSCAR_ASSERT(task.picture->value().size == task.shot.settings.size,
                      "a picture has the size that its shot asks for");
         task.was_drawn = true;
-        last_geometry_ = std::exchange(task.geometry, {});
+    }
+
+    /// A light picture has too little work between its steps to keep the cores busy. Heavy ones take turns,
+    /// since each ray tracer has its own trees and buffers.
+    void draw_beside_others(PictureTask& task) {
+        if (!needs_drawing(task) || !is_light(task)) return;
+        std::unique_ptr<Renderer> tracer;
+        if (const std::lock_guard lock(pipeline_.spare_tracers_mutex_); !pipeline_.spare_tracers_.empty()) {
+            tracer = std::move(pipeline_.spare_tracers_.back());
+            pipeline_.spare_tracers_.pop_back();
+        }
+        if (!tracer) tracer = renderers::make_renderer(task.shot.settings.renderer, pipeline_.geometry);
+        draw(task, *tracer);
+        const std::lock_guard lock(pipeline_.spare_tracers_mutex_);
+        pipeline_.spare_tracers_.push_back(std::move(tracer));
+    }
+
+    void draw_in_turn(PictureTask& task) {
+        if (needs_drawing(task)) draw(task, *task.renderer);
+        if (!task.geometry.empty()) last_geometry_ = std::exchange(task.geometry, {});
     }
 
     void store(const PictureTask& task) const {
@@ -261,9 +294,8 @@ private:
     FramePipeline& pipeline_;
     const frameclerk::FilmRecord* film_;
     const bool uses_cache_;
-    const std::size_t frames_in_flight_ = std::clamp<std::size_t>(
-        tbb::global_control::active_value(tbb::global_control::max_allowed_parallelism) + 1, 2,
-        max_frames_in_flight);
+    const std::size_t frames_in_flight_ =
+        std::clamp<std::size_t>(thread_count() + 1, 2, max_frames_in_flight);
     FrameCounts counts_;
     std::int64_t next_frame_ = 0;
     std::size_t next_segment_ = 0;

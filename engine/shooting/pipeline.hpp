@@ -6,6 +6,7 @@
 
 #include <functional>
 #include <map>
+#include <mutex>
 
 #include "engine/shooting/options.hpp"
 #include "engine/shooting/plate_maker.hpp"
@@ -65,6 +66,9 @@ private:
     class Pass;
 
     std::map<std::string, std::unique_ptr<Renderer>> renderers_;
+    /// Ray tracers that are not in use, for the pictures that are drawn side by side.
+    std::vector<std::unique_ptr<Renderer>> spare_tracers_;
+    std::mutex spare_tracers_mutex_;
     PlateMaker plates_;
 };
 

@@ -23,7 +23,7 @@ struct SimilarityTo {
 
     HWY_INLINE Floats operator()(const Vectors& other_position, const Vectors& other_normal) const {
         const Floats off_plane = abs(other_position.dot(normal) - plane) * per_step;
-        return clamped(2 - off_plane, 0, 1) * clamped(3 * other_normal.dot(normal) - 1.5F, 0, 1);
+        return min(max(2 - off_plane, 0), 1) * min(max(3 * other_normal.dot(normal) - 1.5F, 0), 1);
     }
 
     Vectors normal;

@@ -11,6 +11,11 @@ HWY_BEFORE_NAMESPACE();
 namespace oscar::renderers::HWY_NAMESPACE {
 namespace {
 
+int spacing_for(const RenderSettings& settings) {
+    const int height = settings.size.height;
+    return (height < 600 ? 2 : std::min(3 + height / 1000, 6)) + (settings.quality == Quality::draft ? 1 : 0);
+}
+
 /// A map's colours must stay near its legend's, so on a mesh they are darkened mostly by what is close by.
 float far_weight_of(const Surfaces& surfaces, std::uint32_t instance_id) {
     const bool shows_data = surfaces.instance(instance_id).material.color_map &&
@@ -57,8 +62,7 @@ void store_probes(const Surfaces& surfaces, const ProbeGrid& grid, const FirstHi
 
 ProbeGrid::ProbeGrid(const Scenery& shown)
     : scenery(shown),
-      spacing((shown.shot.settings.size.height < 600 ? 2 : 3) +
-              (shown.shot.settings.quality == Quality::draft ? 1 : 0)),
+      spacing(spacing_for(shown.shot.settings)),
       columns((shown.shot.settings.size.width + spacing - 1) / spacing),
       rows((shown.shot.settings.size.height + spacing - 1) / spacing),
       run_length(columns / period + 2 * packet_size + 2),

@@ -25,7 +25,8 @@ struct VisibilitySamples {
 
 /// One layer of a tile's samples. Those of a cell lie together, and so do the eight of a pixel.
 struct alignas(64) SampleLayer {
-    static constexpr int row_length = SampleGrid::max_tile_side * packet_size;
+    /// With a cell to spare, or the rows would crowd into a few sets of the cache.
+    static constexpr int row_length = (SampleGrid::max_tile_side + 1) * packet_size;
     static constexpr int index_of(int column, int row) { return row * row_length + column * packet_size; }
 
     VisibilitySamples at(int index) const {

@@ -237,20 +237,20 @@ ShadedSamples Shader::trace_layers(Rays rays, const RayState& state, std::span<c
     Floats weight = 1;
     // Layers are told apart by their distances, so all must be measured in the same way.
     if (!layers.empty() && is_any_see_through(layers.back())) layers = {};
-    std::optional<Hits> traced;
-    if (layers.empty()) traced.emplace();
+    const bool is_traced = layers.empty();
+    Hits traced;
     for (std::size_t layer = 0;
-         layer < (traced ? Surfaces::max_layers : layers.size()) && any_of(rays.live()); ++layer) {
-        if (traced) surfaces_.world.find_next_hits(rays, *traced, state.bounces == 0);
-        const Hits& hits = traced ? *traced : layers[layer];
+         layer < (is_traced ? Surfaces::max_layers : layers.size()) && any_of(rays.live()); ++layer) {
+        if (is_traced) surfaces_.world.find_next_hits(rays, traced, state.bounces == 0);
+        const Hits& hits = is_traced ? traced : layers[layer];
         // A ray that misses one of the rasteriser's layers may still hit the next.
-        const LaneMask are_waiting = !hits.are_found() && LaneMask(!traced && layer + 1 < layers.size());
+        const LaneMask are_waiting = !hits.are_found() && LaneMask(!is_traced && layer + 1 < layers.size());
         if (media_.has_volumes())
             add_volumes({rays.origin, rays.direction, rays.near, choose(are_waiting, -far_away, rays.far)},
                         hits, samples, weight);
         if (!hits.any()) break;
         SurfaceHits points = surfaces_.evaluate_hits(rays, hits);
-        if (traced) samples.surface = hash_surfaces(samples.surface, hits, scenery_);
+        if (is_traced) samples.surface = hash_surfaces(samples.surface, hits, scenery_);
         const bool is_probed = occlusion_ != nullptr && state.bounces == 0;
         Visibility visibility;
         if (is_probed) {
@@ -261,22 +261,20 @@ ShadedSamples Shader::trace_layers(Rays rays, const RayState& state, std::span<c
                 for (Floats& open : visibility.open) open = choose(visibility.is_probed, open, 1);
             }
         }
-        const std::optional<Reflectance> lobes =
-            surfaces_.has_finishes() ? std::optional(Reflectance(points)) : std::nullopt;
-        Vectors seen =
-            direct_light(points, lobes ? &*lobes : nullptr, is_probed ? &visibility : nullptr, has_shadows);
+        Reflectance finish;  // an optional would be cleared for every packet
+        const Reflectance* lobes = surfaces_.has_finishes() ? &(finish = Reflectance(points)) : nullptr;
+        Vectors seen = direct_light(points, lobes, is_probed ? &visibility : nullptr, has_shadows);
         Floats layer_coverage = 1;
         if (shadow_catcher_ != Hits::no_hit && !state.was_mirrored) {
             // The catcher is black, and its opacity is the fraction of its light that shadows remove.
             const LaneMask is_catcher =
                 to_lanes(hits.instance_id.data()) == static_cast<int>(shadow_catcher_);
-            const Floats kept =
-                seen.mean() /
-                (direct_light(points, lobes ? &*lobes : nullptr, nullptr, false).mean() + 1e-9F);
+            const Floats kept = seen.mean() / (direct_light(points, lobes, nullptr, false).mean() + 1e-9F);
             points.opacity *= choose(is_catcher, max(1 - kept, Floats(0)), 1);
             seen = seen * choose(is_catcher, 0, 1);
         }
-        if (lobes && any_of((lobes->specular + lobes->transmitted).largest() * points.opacity > 0)) {
+        if (lobes != nullptr &&
+            any_of((lobes->specular + lobes->transmitted).largest() * points.opacity > 0)) {
             const ShadedSamples more =
                 trace_secondary(points, *lobes, state, weight * points.opacity,
                                 is_probed ? 0.3F + 0.7F * visibility.open[0] : Floats(1));
@@ -300,7 +298,7 @@ ShadedSamples Shader::trace_layers(Rays rays, const RayState& state, std::span<c
         samples.color = samples.color + seen * (weight * points.opacity);
         samples.coverage += layer_coverage * weight * points.opacity;
         weight *= 1 - points.opacity;
-        if (!traced && layer + 1 == layers.size()) break;
+        if (!is_traced && layer + 1 == layers.size()) break;
         rays.near = choose(are_waiting, rays.near, to_lanes(hits.distance.data()));
         rays.far = choose(are_waiting || (hits.are_found() && weight >= Surfaces::min_weight), rays.far, -1);
     }

@@ -65,7 +65,10 @@ public:
     explicit LaneIndices(const Ints& indices) : indices_(indices) {}
 
     std::uint32_t operator[](int lane) const { return indices_[lane]; }
-    Floats gather(const float* items) const { return HWY_NAMESPACE::gather(items, indices_); }
+    HWY_INLINE Floats gather(const float* items) const {
+        const Packet<std::uint32_t> each = from_lanes(indices_);
+        return Floats([&](int lane) { return items[each[lane]]; });
+    }
     HWY_INLINE Vectors gather(std::span<const Vec3f> items) const { return triples(items); }
     /// The point indices at the corners of the indexed triangles.
     HWY_INLINE std::array<LaneIndices, 3> corners(std::span<const std::array<std::uint32_t, 3>> items) const {

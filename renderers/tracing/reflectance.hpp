@@ -15,6 +15,7 @@ namespace oscar::renderers::HWY_NAMESPACE {
 /// The weights of the specular, diffuse and transmitted lobes of a surface with a finish. For white they add
 /// up to 1.
 struct Reflectance {
+    Reflectance() = default;
     explicit Reflectance(const SurfaceHits& points) {
         const Floats grazing = 1 - min(abs(points.normal.dot(points.view_direction)), Floats(1));
         const Floats rise = grazing * grazing * grazing * grazing * grazing;
