@@ -19,6 +19,9 @@ struct View {
     Range depths;
     bool is_orthographic;
     float origin_offset;
+    /// Spheres with less than this radius at a depth of 1 are drawn larger, which closes the gaps of a
+    /// crystal.
+    float grain_radius = 0;
 };
 
 }  // namespace oscar::renderers

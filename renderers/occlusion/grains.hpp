@@ -13,13 +13,14 @@
 HWY_BEFORE_NAMESPACE();
 namespace oscar::renderers::HWY_NAMESPACE {
 
+/// As a radius, in steps between probes.
+inline constexpr float largest_grain = 3.2F;
 /// In radii: enough to clear the layer in front, where a probe falls through a gap.
 inline constexpr float grain_lift = 3.5F;
 
 /// From 0 for a surface or a large particle to 1 for a grain.
 HWY_INLINE Floats graininess(const ProbeGrid& grid, const SurfaceHits& points) {
-    constexpr float largest = 1.7F;  // as a radius, in steps between probes
-    const Floats limit = largest * grid.step * perspective_scale(grid.scenery, points.position.z);
+    const Floats limit = largest_grain * grid.step * perspective_scale(grid.scenery, points.position.z);
     return any_of(points.particle_radius < limit) ? smoothstep01(2 - 2 * points.particle_radius / limit) : 0;
 }
 
@@ -28,6 +29,18 @@ HWY_INLINE Floats graininess(const ProbeGrid& grid, const SurfaceHits& points) {
 inline constexpr float crowd_sky_occlusion = 0.2F;
 HWY_INLINE Floats crowd_lamp_occlusion(const Floats& to_lamp, const Floats& to_camera) {
     return clamped(1 - 1.7F * to_lamp / (abs(to_lamp) + to_camera + 0.01F), 0, 1);
+}
+
+/// Adds what is too fine for probes: a grain's neighbours darken its rim, and the gaps between those that are
+/// large enough to be told apart. `front` is the z of the farthest probe round each point.
+HWY_INLINE void add_grain_detail(const ProbeGrid& grid, const SurfaceHits& points, const Floats& share,
+                                 const Floats& front, std::span<Floats> visibility) {
+    const Floats per_radius = 1 / max(points.particle_radius, 1e-20F);
+    const Floats step = grid.step * perspective_scale(grid.scenery, points.position.z);
+    const Floats in_gap = share * smoothstep01(3.3F - 3 * step * per_radius) *
+                          smoothstep01(((front - points.position.z) * per_radius - 0.5F) * 0.5F);
+    for (Floats& open : visibility) open *= 1 - 0.75F * in_gap;
+    visibility[0] *= 1 - 0.5F * share * (1 - abs(points.normal.dot(points.view_direction)));
 }
 
 /// Turns the normals of a layer's grains towards those of planes through their neighbours, and sets their

@@ -172,6 +172,7 @@ Occlusion::Visibility Occlusion::interpolate(const PackedLayer& layer, const Flo
         share * points.particle_radius * grain_lift);
     Visibility sums{0, 0, 0, 0};
     Floats total = 0;
+    Floats front = far_away;
     for (int j = 0; j < 2; ++j) {
         const auto read = [&](int word) {
             return load_eights<Floats>([&](int i) {
@@ -188,6 +189,7 @@ Occlusion::Visibility Occlusion::interpolate(const PackedLayer& layer, const Flo
                 (j == 0 ? 1.03F - down : 0.03F + down) *
                 (similarity(position, unpacked(to_bits(pick_in_eights(words[1], picks[i])))) + 0.001F);
             total += weight;
+            front = min(front, position.z);
             const auto add_two = [&](int channel, const Floats& word) {
                 const Ints levels = to_bits(pick_in_eights(word, picks[i]));
                 sums[channel] += weight * to_floats(levels & 0xFFFF);
@@ -198,9 +200,10 @@ Occlusion::Visibility Occlusion::interpolate(const PackedLayer& layer, const Flo
         }
     }
     const Floats scale = 1 / (total * packed_one);
-    // A grain's neighbours would darken its rim.
-    const Floats rim = share * 0.5F * (1 - abs(points.normal.dot(points.view_direction)));
-    return {(1 - sums[0] * scale) * (1 - rim), 1 - sums[1] * scale, 1 - sums[2] * scale, 1 - sums[3] * scale};
+    Visibility open;
+    for (int channel = 0; channel < channels; ++channel) open[channel] = 1 - sums[channel] * scale;
+    if (any_of(share > 0)) add_grain_detail(grid_, points, share, front, open);
+    return open;
 }
 
 Occlusion::Visibility Occlusion::visibility(const Floats& xs, const Floats& ys,

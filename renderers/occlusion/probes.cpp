@@ -93,10 +93,13 @@ std::vector<ProbeLayer> place_probes(const Surfaces& surfaces, const ProbeGrid& 
     std::vector<ProbeLayer> layers;
     layers.emplace_back(grid);
     if (surfaces.has_veils()) layers.emplace_back(grid);
-    for_each_first_hits(surfaces, static_cast<float>(grid.spacing), [&](const FirstHits& first) {
-        store_probes(surfaces, grid, first, first.solid, layers.front());
-        store_probes(surfaces, grid, first, first.veil, layers.back());
-    });
+    for_each_first_hits(
+        surfaces, static_cast<float>(grid.spacing),
+        [&](const FirstHits& first) {
+            store_probes(surfaces, grid, first, first.solid, layers.front());
+            store_probes(surfaces, grid, first, first.veil, layers.back());
+        },
+        largest_grain * grid.step);
     for (ProbeLayer& layer : layers) fit_planes_to_grains(grid, layer);
     return layers;
 }

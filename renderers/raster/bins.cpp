@@ -235,11 +235,13 @@ private:
             return project_spheres(instance, grid_, items.end(*geometry.bonds, end).gather(points),
                                    geometry.stick_radius);
         };
-        const ProjectedSpheres one =
-            are_spheres ? project_spheres(
-                              instance, grid_, items.gather(points),
-                              !geometry.radii.empty() ? items.gather(geometry.radii.data()) : geometry.radius)
-                        : discs_at(0);
+        const auto spheres = [&] {
+            const Vectors centres = items.gather(points);
+            const Floats radii =
+                !geometry.radii.empty() ? items.gather(geometry.radii.data()) : geometry.radius;
+            return project_spheres(instance, grid_, centres, instance.drawn_radii(centres, radii));
+        };
+        const ProjectedSpheres one = are_spheres ? spheres() : discs_at(0);
         const ProjectedSpheres other = are_spheres ? one : discs_at(1);
         const CellBoxes boxes = cells_between(one, other, grid_);
         const LaneBoxes each_box(boxes);

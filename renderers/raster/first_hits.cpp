@@ -45,10 +45,11 @@ std::vector<std::uint32_t> veil_groups(const Surfaces& surfaces) {
 }
 
 void for_each_first_hits(const Surfaces& surfaces, float spacing,
-                         const std::function<void(const FirstHits&)>& work) {
+                         const std::function<void(const FirstHits&)>& work, float grain_radius) {
+    View view = View::of_camera(surfaces.scenery);
+    view.grain_radius = grain_radius;
     const SampleGrid grid(surfaces.scenery.shot.settings.size, spacing);
-    const std::optional<Bins> bins =
-        Bins::of(surfaces, View::of_camera(surfaces.scenery), grid, veil_groups(surfaces));
+    const std::optional<Bins> bins = Bins::of(surfaces, view, grid, veil_groups(surfaces));
     if (!bins) surfaces.prepare_rays();
     for_each_index(grid.tile_count(), [&](std::size_t tile) {
         check_interrupt();

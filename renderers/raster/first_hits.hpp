@@ -24,9 +24,9 @@ struct FirstHits {
 };
 
 /// Calls `work`, on many threads, with each block in which something is seen. The points are `spacing` pixels
-/// apart, and the first is half that from the corner.
+/// apart, and the first is half that from the corner. `grain_radius` is as in View.
 void for_each_first_hits(const Surfaces& surfaces, float spacing,
-                         const std::function<void(const FirstHits&)>& work);
+                         const std::function<void(const FirstHits&)>& work, float grain_radius = 0);
 
 /// For each instance, its group for `Bins`: 1 for a veil, and otherwise 0.
 std::vector<std::uint32_t> veil_groups(const Surfaces& surfaces);

@@ -39,6 +39,8 @@ RasterInstance::RasterInstance(const Scenery& scenery, std::uint32_t index, cons
     const Mat4 inverse = glm::inverse(transform);
     to_local = Mat3(inverse);
     camera = inverse[3];
+    grain_radius =
+        view.grain_radius * static_cast<float>(std::cbrt(std::abs(glm::determinant(Mat3(inverse)))));
     const Mat3 across = Mat3(inverse) * Mat3({step.x, 0, 0}, {0, step.y, 0},
                                              {-middle * step, is_orthographic ? view.origin_offset : -1});
     const auto fixed = [](const Vec3& value) { return Mat3(Vec3(0), Vec3(0), value); };

@@ -13,6 +13,7 @@
 #include "renderers/common/view.hpp"
 #include "renderers/raster/sample_grid.hpp"
 #include "renderers/tracing/ray_intersections.hpp"
+#include "renderers/tracing/surfaces.hpp"
 
 HWY_BEFORE_NAMESPACE();
 namespace oscar::renderers::HWY_NAMESPACE {
@@ -45,6 +46,11 @@ struct RasterInstance {
         };
         return {{row(0), row(1), row(2)}, row(3)};
     }
+    /// The radii that spheres are drawn with. See `View::grain_radius`.
+    HWY_INLINE Floats drawn_radii(const Vectors& centres, const Floats& radii) const {
+        if (grain_radius == 0) return radii;
+        return radii * (1 + 0.6F * smoothstep01(2 - 2 * radii / (grain_radius * abs(project(centres).w))));
+    }
     /// The corners of a packet of triangles, from `first` on. The last triangle fills any spare lanes.
     std::array<Projected, 3> project_triangles(std::uint32_t first) const;
     /// Homogeneous setup in doubles, which needs no clipping, so it suits a triangle of any size anywhere.
@@ -67,6 +73,7 @@ struct RasterInstance {
     glm::mat3 origins;
     glm::mat3 directions;
     bool is_orthographic;
+    float grain_radius;  ///< In the geometry's units.
 };
 
 }  // namespace oscar::renderers::HWY_NAMESPACE

@@ -211,7 +211,7 @@ void TileRaster::draw(const TileEntry& entry) {
     const auto& geometry = instance.geometry->as<ParticleSet>();
     if (entry.kind == TileEntry::Kind::sphere) {
         const Vec3f centre = geometry.points[entry.primitive];
-        const float radius = geometry.radius_at(entry.primitive);
+        const float radius = instance.drawn_radii(centre, geometry.radius_at(entry.primitive))[0];
         return draw_particle(entry, instance, nullptr, [&](const Vectors& origin, const Vectors& direction) {
             return sphere_intersections(origin, direction, centre, radius);
         });

@@ -32,10 +32,17 @@ HitAttributes on_triangles(const TriangleMesh& geometry, const LaneIndices& tria
     return {normal, u, min(clamped(inwards.dot(along), 0, 1), 1 - u)};
 }
 
-HitAttributes on_particles(const ParticleSet& geometry, const Ints& primitives, const Vectors& points) {
+HitAttributes on_particles(const ParticleSet& geometry, const Ints& primitives, const Vectors& points,
+                           bool may_be_enlarged) {
     const std::span<const Vec3f> centres = geometry.points;
     const int spheres = static_cast<int>(geometry.points.size());
-    HitAttributes on_spheres{points - LaneIndices(min(primitives, Ints(spheres - 1))).gather(centres)};
+    const LaneIndices balls(min(primitives, spheres - 1));
+    HitAttributes on_spheres{points - balls.gather(centres)};
+    if (may_be_enlarged)
+        on_spheres.normal =
+            on_spheres.normal *
+            ((geometry.radii.empty() ? geometry.radius : balls.gather(geometry.radii.data())) /
+             sqrt(on_spheres.normal.dot(on_spheres.normal) + 1e-37F));
     const LaneMask are_sticks = primitives >= spheres;
     if (none_of(are_sticks)) return on_spheres;
     const LaneIndices sticks(max(primitives - spheres, Ints(0)));
@@ -73,9 +80,9 @@ void VisibilityResolver::resolve(const VisibilitySamples& visibility, const Rays
         primitives = choose(lanes, own, primitives);
         const Vectors points = instance.to_local * seen + instance.camera;
         const auto* mesh = instance.geometry->get_if<TriangleMesh>();
-        const HitAttributes found = mesh != nullptr
-                                        ? on_triangles(*mesh, LaneIndices(own), points)
-                                        : on_particles(instance.geometry->as<ParticleSet>(), own, points);
+        const HitAttributes found = mesh != nullptr ? on_triangles(*mesh, LaneIndices(own), points)
+                                                    : on_particles(instance.geometry->as<ParticleSet>(), own,
+                                                                   points, instance.grain_radius > 0);
         all = {choose(lanes, found.normal, all.normal), choose(lanes, found.u, all.u),
                choose(lanes, found.v, all.v)};
     });

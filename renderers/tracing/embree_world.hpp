@@ -51,7 +51,8 @@ struct Hits {
     Packet<float> distance{};
     Packet<float> u{};
     Packet<float> v{};
-    Vectors normal{Vec3f(0)};  ///< The geometric normal, in local space and not normalised.
+    Vectors normal{
+        Vec3f(0)};  ///< The geometric normal, in local space. A particle's is as long as its radius.
     /// The ghosts that rays have come through, each with a bit for those lanes. Rays hit a ghost only once.
     std::vector<std::pair<std::uint32_t, unsigned>> passed_ghosts;
 };

@@ -1,10 +1,7 @@
 #include <fmt/core.h>
 
-#include <sstream>
-
 #include "base/vector_targets.hpp"
-#include "engine/run.hpp"
-#include "renderers/renderers.hpp"
+#include "tests/support/both_ways.hpp"
 #include "tests/support/rendering.hpp"
 
 namespace oscar::test {
@@ -94,25 +91,6 @@ TEST_F(Sampling, StandardIsNoFartherFrom64SamplesThanFourSamplesAre) {
     }
 }
 
-struct BothWays {
-    Image drawn;
-    Image traced;  ///< With a ray for everything.
-};
-
-BothWays draw_both_ways(const std::string& script, Quality quality, Size size = {203, 131}) {
-    std::ostringstream unread;
-    Output output(unread);
-    Notices notices;
-    engine::Run run(output, notices, {.film = {{.size = size, .quality = quality}}});
-    run.execute(engine::Statement::script(std::make_shared<Source>(Source{"test.osc", script})));
-    const Shot shot = run.results().reels.at(0).timeline.at(0);
-    std::vector<GeometryPtr> geometry(shot.instances.size());
-    std::ranges::transform(shot.instances, geometry.begin(),
-                           [&](const Instance& one) { return run.geometry().build(one.geometry); });
-    return {renderers::make_renderer("RAYTRACER", run.geometry())->draw(shot, geometry),
-            renderers::make_reference_tracer(run.geometry())->draw(shot, geometry)};
-}
-
 /// Of the pixels, those that differ between the rasteriser's picture and that of rays alone.
 double share_unlike_rays(const std::string& script, const std::string& scene = no_shadows) {
     const BothWays both = draw_both_ways(script + scene, Quality::draft);
@@ -136,6 +114,15 @@ TEST_F(Sampling, TheRasteriserSeesWhatRaysSee) {
             EXPECT_LT(share_unlike_rays(script), 0.002) << script;
         }
     }
+    // Ghosts that cross each other, in front of and behind what is solid.
+    const std::string ghosts = R"(
+        for i in range(5) {
+            ACTOR new! modeler= [TORUS new!] color= ('red', 'blue', 'green')[i % 3] opacity= 0.2 + 0.15 * i rotate_x: 37 * i scale= 3 position= (0.4 * i, 1, 0);
+        })";
+    for (const char* more :
+         {"", "ACTOR new! modeler= [SPHERE new! radius= 1] opacity= 0.5 all_layers= true;",
+          "ACTOR new! modeler= [PARTICLES new! file= 'atoms.xyz' radius= 0.6] scale= 0.2 opacity= 0.3;"})
+        EXPECT_LT(share_unlike_rays(rings + ghosts + more), 0.002) << more;
     for (const std::string& cast : {rings, atoms + "a position= (-8, -8, -12);"}) {
         for (const char* view : {"clipping_range= (5.5, 7)", "clipping_range= (5.5, 7) orthographic= true"}) {
             const std::string script =
