@@ -32,13 +32,13 @@ HWY_INLINE Floats crowd_lamp_occlusion(const Floats& to_lamp, const Floats& to_c
 }
 
 /// Adds what is too fine for probes: a grain's neighbours darken its rim, and the gaps between those that are
-/// large enough to be told apart. `front` is the z of the farthest probe round each point.
+/// large enough to be told apart. Each point lies so far `beneath` the probes round it.
 HWY_INLINE void add_grain_detail(const ProbeGrid& grid, const SurfaceHits& points, const Floats& share,
-                                 const Floats& front, std::span<Floats> visibility) {
+                                 const Floats& beneath, std::span<Floats> visibility) {
     const Floats per_radius = 1 / max(points.particle_radius, 1e-20F);
     const Floats step = grid.step * perspective_scale(grid.scenery, points.position.z);
     const Floats in_gap = share * smoothstep01(3.3F - 3 * step * per_radius) *
-                          smoothstep01(((front - points.position.z) * per_radius - 0.5F) * 0.5F);
+                          smoothstep01((beneath * per_radius - 0.9F) * 0.55F);
     for (Floats& open : visibility) open *= 1 - 0.75F * in_gap;
     visibility[0] *= 1 - 0.5F * share * (1 - abs(points.normal.dot(points.view_direction)));
 }

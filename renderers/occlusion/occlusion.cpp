@@ -172,7 +172,7 @@ Occlusion::Visibility Occlusion::interpolate(const PackedLayer& layer, const Flo
         share * points.particle_radius * grain_lift);
     Visibility sums{0, 0, 0, 0};
     Floats total = 0;
-    Floats front = far_away;
+    Floats beneath = far_away;
     for (int j = 0; j < 2; ++j) {
         const auto read = [&](int word) {
             return load_eights<Floats>([&](int i) {
@@ -183,13 +183,13 @@ Occlusion::Visibility Occlusion::interpolate(const PackedLayer& layer, const Flo
         for (int i = 0; i < 2; ++i) {
             const Vectors position = grid_.position(left + columns[i], top + static_cast<float>(j),
                                                     pick_in_eights(words[0], picks[i]));
+            const Vectors normal = unpacked(to_bits(pick_in_eights(words[1], picks[i])));
             // Where no probe is on the same surface, as in a crack, the small constants make all four count.
-            const Floats weight =
-                (i == 0 ? 1.03F - (across - before) : 0.03F + (across - before)) *
-                (j == 0 ? 1.03F - down : 0.03F + down) *
-                (similarity(position, unpacked(to_bits(pick_in_eights(words[1], picks[i])))) + 0.001F);
+            const Floats weight = (i == 0 ? 1.03F - (across - before) : 0.03F + (across - before)) *
+                                  (j == 0 ? 1.03F - down : 0.03F + down) *
+                                  (similarity(position, normal) + 0.001F);
             total += weight;
-            front = min(front, position.z);
+            beneath = min(beneath, (position - points.position).dot(normal));
             const auto add_two = [&](int channel, const Floats& word) {
                 const Ints levels = to_bits(pick_in_eights(word, picks[i]));
                 sums[channel] += weight * to_floats(levels & 0xFFFF);
@@ -202,7 +202,7 @@ Occlusion::Visibility Occlusion::interpolate(const PackedLayer& layer, const Flo
     const Floats scale = 1 / (total * packed_one);
     Visibility open;
     for (int channel = 0; channel < channels; ++channel) open[channel] = 1 - sums[channel] * scale;
-    if (any_of(share > 0)) add_grain_detail(grid_, points, share, front, open);
+    if (any_of(share > 0)) add_grain_detail(grid_, points, share, beneath, open);
     return open;
 }
 
