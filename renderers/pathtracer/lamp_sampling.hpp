@@ -1,4 +1,4 @@
-// Samples directions from a point towards a lamp, and evaluates their probability densities.
+// Samples directions from points towards a lamp, and evaluates their probability densities.
 
 #if defined(OSCAR_LAMP_SAMPLING) == defined(HWY_TARGET_TOGGLE)
 #ifdef OSCAR_LAMP_SAMPLING
@@ -7,26 +7,25 @@
 #define OSCAR_LAMP_SAMPLING
 #endif
 
-#include <hwy/highway.h>
-
 #include "renderers/common/scenery.hpp"
+#include "renderers/pathtracer/sampler.hpp"
+#include "renderers/tracing/lane_vectors.hpp"
 
 HWY_BEFORE_NAMESPACE();
 namespace oscar::renderers::HWY_NAMESPACE {
 
-/// One direction from a point to a lamp.
+/// One direction from each point to a lamp.
 struct LampSample {
-    Vec3f direction{0};
-    float distance = 0;
+    Vectors direction;
+    Floats distance;
     /// Multiplies the lamp's colour to give what a white surface would show if all its light came this way.
-    float strength = 0;
-    float pdf = 0;  ///< Per steradian. 0 for a lamp with no size.
+    Floats strength;
+    Floats pdf;  ///< Per steradian. 0 for a lamp with no size.
 };
 
-/// `random` holds two uniform numbers between 0 and 1.
-LampSample sample_lamp(const Lamp& lamp, const Vec3f& from, const Vec2f& random);
+LampSample sample_lamp(const Lamp& lamp, const Vectors& from, const SquarePoints& random);
 /// The sample for a given direction. Its strength is 0 if the ray misses the lamp.
-LampSample evaluate_lamp(const Lamp& lamp, const Vec3f& from, const Vec3f& direction);
+LampSample evaluate_lamp(const Lamp& lamp, const Vectors& from, const Vectors& direction);
 
 }  // namespace oscar::renderers::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();

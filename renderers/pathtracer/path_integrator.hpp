@@ -1,5 +1,7 @@
-// The path tracing integrator. It traces a packet of paths from the camera, one for each pixel of a block.
-// Safe for many threads.
+// The path tracing integrator. Safe for many threads.
+//
+// A packet starts with paths of as few pixels as can fill it, so that its camera rays stay together. Most of
+// them end within a bounce, and the rest are gathered into full packets again.
 
 #if defined(OSCAR_PATH_INTEGRATOR) == defined(HWY_TARGET_TOGGLE)
 #ifdef OSCAR_PATH_INTEGRATOR
@@ -9,49 +11,52 @@
 #endif
 
 #include "renderers/common/participating_media.hpp"
-#include "renderers/common/sky.hpp"
-#include "renderers/pathtracer/accumulation_buffer.hpp"
-#include "renderers/tracing/surfaces.hpp"
+#include "renderers/pathtracer/direct_light.hpp"
 
 HWY_BEFORE_NAMESPACE();
 namespace oscar::renderers::HWY_NAMESPACE {
 
+/// The same few paths of each of some pixels of a tile. The same number gives a pixel the same path.
+struct PathBatch {
+    static constexpr int tile_side = 16;
+
+    int size() const { return static_cast<int>(pixels.size()) * count; }
+
+    glm::ivec2 corner;
+    std::span<const std::int32_t> pixels;  ///< Counted row by row within the tile.
+    int first;                             ///< The number of each pixel's first path.
+    int count;
+    int stride;  ///< From one number to the next.
+};
+
 class PathIntegrator {
 public:
-    static constexpr glm::ivec2 block{4, packet_size / 4};
+    PathIntegrator(const Scenery& scenery, EmbreeWorld& world, const PanoramaSamples& panorama);
 
-    PathIntegrator(const Scenery& scenery, EmbreeWorld& world)
-        : scenery_(scenery), surfaces_(scenery, world), sky_(scenery), media_(scenery) {
-        surfaces_.prepare_rays();
-    }
-
-    /// The same `number` gives the same paths.
-    Packet<PathResult> trace(glm::ivec2 corner, std::uint32_t number) const;
+    /// Replaces `results` with those of the batch's paths, pixel after pixel.
+    void trace(const PathBatch& batch, std::vector<PathResults>& results) const;
 
 private:
-    struct Path;
-    struct Interaction;
-    struct LightSample;
-
-    void start(Path& path, glm::ivec2 pixel, std::uint32_t number) const;
-    void add_volume_and_lamp_light(Path& path, float distance) const;
-    /// Ends a fraction of the path's throughput on the background or environment.
-    void add_background(Path& path, float fraction) const;
-    /// Shades a surface hit and scatters the path. Returns false if the path passes straight through.
-    bool interact(Path& path, Interaction& interaction) const;
-    /// Occluders farther than this from a shadow catcher hide no sky from it, or it would be darkened out to
-    /// the frame's edge.
-    float catcher_reach() const { return 0.5F * static_cast<float>(scenery_.half_height); }
-    void catch_shadow(Path& path, const Interaction& interaction) const;
-    LightSample sample_lamps(const Path& path, const Interaction& interaction) const;
-    LightSample sample_sky(const Path& path, const Interaction& interaction) const;
-    void scatter(Path& path, const Interaction& interaction) const;
-    void trace_shadow_rays(Packet<Path>& paths, LightSample Path::* which, bool coherent) const;
+    Paths start(const PathBatch& batch, int first_slot) const;
+    /// Follows the rays to their next hits, and ends the paths that find none.
+    void extend(Paths& paths, bool coherent) const;
+    void add_volumes(Paths& paths, const Rays& rays) const;
+    /// Takes paths on from their hits to later ones, until they can go on in any packet.
+    void advance(Paths& paths) const;
+    /// Shades the paths' hits and gives them their next rays, which may go straight on.
+    void interact(Paths& paths) const;
+    Interactions interactions_at(const Paths& paths, const SurfaceHits& points) const;
+    /// Adds what the surfaces show without any light, and fades them with distance.
+    void add_unlit_surfaces(Paths& paths, const SurfaceHits& points, const LaneMask& lanes) const;
+    void add_fog(Paths& paths, const SurfaceHits& points, const LaneMask& lanes) const;
+    void finish(PathResults& results) const;
 
     const Scenery& scenery_;
     Surfaces surfaces_;
-    Sky sky_;
+    SkyLight sky_;
+    DirectLight direct_light_;
     ParticipatingMedia media_;
+    bool has_shadow_catchers_;
 };
 
 }  // namespace oscar::renderers::HWY_NAMESPACE

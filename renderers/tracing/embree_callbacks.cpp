@@ -9,31 +9,41 @@ HWY_BEFORE_NAMESPACE();
 namespace oscar::renderers::HWY_NAMESPACE {
 namespace {
 
-struct LaneIntersections {
-    Packet<float> entry;
-    Packet<float> exit;
-};
+/// A bit for each of Embree's lanes that holds a ray.
+HWY_INLINE unsigned valid_lanes(const int* valid, unsigned count) {
+    if (count == packet_size) return bits_of(Ints::load(valid) != 0);
+    unsigned bits = 0;
+    for (unsigned lane = 0; lane < count; ++lane) bits |= (valid[lane] != 0 ? 1U : 0U) << lane;
+    return bits;
+}
 
-/// Returns false if all rays miss. One routine serves every packet size, so that rounding is the same.
-HWY_INLINE bool intersect_particle(RTCRayN* rays, unsigned count, const void* user_data, unsigned index,
-                                   LaneIntersections& found) {
+/// The rays that Embree gives a callback: a packet, a part of one, or a single ray.
+HWY_INLINE Rays rays_of(RTCRayN* rays, unsigned count) {
     const auto row = [&](const float& first) {
+        if (count == 1) return Floats(first);
         if (count == packet_size) return to_lanes(&first);
         Packet<float> some{};
         std::copy_n(&first, count, some.begin());
         return to_lanes(some.data());
     };
-    const auto& spheres = *static_cast<const ParticleSet*>(user_data);
-    const Vectors direction(row(RTCRayN_dir_x(rays, count, 0)), row(RTCRayN_dir_y(rays, count, 0)),
-                            row(RTCRayN_dir_z(rays, count, 0)));
-    const Vectors origin(row(RTCRayN_org_x(rays, count, 0)), row(RTCRayN_org_y(rays, count, 0)),
-                         row(RTCRayN_org_z(rays, count, 0)));
-    const Intersections intersections =
-        index >= spheres.points.size()
-            ? stick_intersections(origin, direction, Stick(spheres, index), spheres.stick_radius)
-            : sphere_intersections(origin, direction, spheres.points[index], spheres.radius_at(index));
-    found = {from_lanes(intersections.entry), from_lanes(intersections.exit)};
-    return any_of(intersections.may_hit);
+    return {{row(RTCRayN_org_x(rays, count, 0)), row(RTCRayN_org_y(rays, count, 0)),
+             row(RTCRayN_org_z(rays, count, 0))},
+            {row(RTCRayN_dir_x(rays, count, 0)), row(RTCRayN_dir_y(rays, count, 0)),
+             row(RTCRayN_dir_z(rays, count, 0))},
+            row(RTCRayN_tnear(rays, count, 0)),
+            row(RTCRayN_tfar(rays, count, 0))};
+}
+
+/// One routine serves every packet size, so that rounding is the same.
+HWY_INLINE Intersections intersect_particle(const Rays& rays, const ParticleSet& spheres, unsigned index) {
+    return index >= spheres.points.size()
+               ? stick_intersections(rays.origin, rays.direction, Stick(spheres, index), spheres.stick_radius)
+               : sphere_intersections(rays.origin, rays.direction, spheres.points[index],
+                                      spheres.radius_at(index));
+}
+
+HWY_INLINE unsigned lanes_within(const Rays& rays, const Floats& distance) {
+    return bits_of(distance >= rays.near && distance <= rays.far);
 }
 
 /// Calls a callback for single particles with each one of a cluster.
@@ -56,6 +66,7 @@ void for_each_in_cluster(const Arguments* of_cluster, const auto& callback) {
 }  // namespace
 
 bool HitQuery::accept_hit(unsigned ray, float distance, std::uint32_t instance_id, std::uint32_t primitive) {
+    if (direct_instance != Hits::no_hit) instance_id = direct_instance;
     if (const std::uint32_t passed = previous->instance_id[ray]; passed != Hits::no_hit) {
         // Within one instance, the margin keeps the two triangles at an edge from both counting.
         const bool is_behind = instance_id == passed ? distance > previous->distance[ray] * 1.00001F
@@ -76,13 +87,20 @@ bool HitQuery::accept_hit(unsigned ray, float distance, std::uint32_t instance_i
 void filter_triangle_hits(const RTCFilterFunctionNArguments* arguments) {
     auto& query = *reinterpret_cast<HitQuery*>(arguments->context);
     const unsigned count = arguments->N;
-    for (unsigned lane = 0; lane < count; ++lane) {
-        if (arguments->valid[lane] != 0 && !query.accept_hit(RTCRayN_id(arguments->ray, count, lane),
-                                                             RTCRayN_tfar(arguments->ray, count, lane),
-                                                             RTCHitN_instID(arguments->hit, count, lane, 0),
-                                                             RTCHitN_primID(arguments->hit, count, lane))) {
+    RTCHitN* hits = arguments->hit;
+    for (unsigned rest = valid_lanes(arguments->valid, count); rest != 0; rest &= rest - 1) {
+        const unsigned lane = std::countr_zero(rest);
+        const unsigned ray = RTCRayN_id(arguments->ray, count, lane);
+        if (!query.accept_hit(ray, RTCRayN_tfar(arguments->ray, count, lane),
+                              RTCHitN_instID(hits, count, lane, 0), RTCHitN_primID(hits, count, lane))) {
             arguments->valid[lane] = 0;
+            continue;
         }
+        query.best.u[ray] = RTCHitN_u(hits, count, lane);
+        query.best.v[ray] = RTCHitN_v(hits, count, lane);
+        query.normals.set(static_cast<int>(ray),
+                          {RTCHitN_Ng_x(hits, count, lane), RTCHitN_Ng_y(hits, count, lane),
+                           RTCHitN_Ng_z(hits, count, lane)});
     }
 }
 
@@ -100,59 +118,42 @@ void bound_sphere(const RTCBoundsFunctionArguments* arguments) {
 
 void intersect_sphere(const RTCIntersectFunctionNArguments* arguments) {
     const unsigned count = arguments->N;
-    RTCRayN* rays = RTCRayHitN_RayN(arguments->rayhit, count);
-    LaneIntersections intersections;
-    if (!intersect_particle(rays, count, arguments->geometryUserPtr, arguments->primID, intersections))
-        return;
-    auto& query = *reinterpret_cast<HitQuery*>(arguments->context);
-    RTCHitN* hits = RTCRayHitN_HitN(arguments->rayhit, count);
+    const unsigned primitive = arguments->primID;
     const auto& spheres = *static_cast<const ParticleSet*>(arguments->geometryUserPtr);
-    const auto stick = arguments->primID >= spheres.points.size()
-                           ? std::optional(Stick(spheres, arguments->primID))
-                           : std::nullopt;
-    const Vec3f& centre = stick ? stick->middle : spheres.points[arguments->primID];
-    for (unsigned lane = 0; lane < count; ++lane) {
-        float& far = RTCRayN_tfar(rays, count, lane);
-        if (arguments->valid[lane] == 0 || !(intersections.entry[lane] <= far)) continue;
-        for (const float distance : {intersections.entry[lane], intersections.exit[lane]}) {
-            if (!(distance >= RTCRayN_tnear(rays, count, lane) && distance <= far) ||
-                !query.accept_hit(RTCRayN_id(rays, count, lane), distance, query.context.instID[0],
-                                  arguments->primID)) {
-                continue;
-            }
-            far = distance;
-            const Vec3f origin(RTCRayN_org_x(rays, count, lane), RTCRayN_org_y(rays, count, lane),
-                               RTCRayN_org_z(rays, count, lane));
-            const Vec3f direction(RTCRayN_dir_x(rays, count, lane), RTCRayN_dir_y(rays, count, lane),
-                                  RTCRayN_dir_z(rays, count, lane));
-            Vec3f normal = origin - centre + direction * distance;
-            const float height = stick ? glm::dot(normal, stick->axis) : 0;
-            if (stick) normal -= stick->axis * height;
-            RTCHitN_u(hits, count, lane) = height > 0 ? 1 : 0;
-            RTCHitN_Ng_x(hits, count, lane) = normal.x;
-            RTCHitN_Ng_y(hits, count, lane) = normal.y;
-            RTCHitN_Ng_z(hits, count, lane) = normal.z;
-            break;
+    RTCRayN* given = RTCRayHitN_RayN(arguments->rayhit, count);
+    const Rays rays = rays_of(given, count);
+    const Intersections met = intersect_particle(rays, spheres, primitive);
+    auto& query = *reinterpret_cast<HitQuery*>(arguments->context);
+    unsigned open = valid_lanes(arguments->valid, count) & bits_of(met.may_hit);
+    for (const Floats* distances : {&met.entry, &met.exit}) {
+        for (unsigned rest = open & lanes_within(rays, *distances); rest != 0; rest &= rest - 1) {
+            const int lane = std::countr_zero(rest);
+            const unsigned ray = RTCRayN_id(given, count, lane);
+            const float distance = (*distances)[lane];
+            if (!query.accept_hit(ray, distance, query.context.instID[0], primitive)) continue;
+            open &= ~(1U << lane);
+            RTCRayN_tfar(given, count, lane) = distance;
+            const auto stick =
+                primitive >= spheres.points.size() ? std::optional(Stick(spheres, primitive)) : std::nullopt;
+            const Vec3f outwards = rays.origin.lane(lane) -
+                                   (stick ? stick->middle : spheres.points[primitive]) +
+                                   rays.direction.lane(lane) * distance;
+            const float height = stick ? glm::dot(outwards, stick->axis) : 0;
+            query.best.u[ray] = height > 0 ? 1 : 0;
+            query.best.v[ray] = 0;
+            query.normals.set(static_cast<int>(ray), stick ? outwards - stick->axis * height : outwards);
         }
     }
 }
 
 void occlude_sphere(const RTCOccludedFunctionNArguments* arguments) {
     const unsigned count = arguments->N;
-    LaneIntersections intersections;
-    if (!intersect_particle(arguments->ray, count, arguments->geometryUserPtr, arguments->primID,
-                            intersections))
-        return;
-    for (unsigned lane = 0; lane < count; ++lane) {
-        float& far = RTCRayN_tfar(arguments->ray, count, lane);
-        const auto is_on_ray = [&](float distance) {
-            return distance >= RTCRayN_tnear(arguments->ray, count, lane) && distance <= far;
-        };
-        if (arguments->valid[lane] != 0 &&
-            (is_on_ray(intersections.entry[lane]) || is_on_ray(intersections.exit[lane]))) {
-            far = -std::numeric_limits<float>::infinity();
-        }
-    }
+    const Rays rays = rays_of(arguments->ray, count);
+    const Intersections met = intersect_particle(
+        rays, *static_cast<const ParticleSet*>(arguments->geometryUserPtr), arguments->primID);
+    const unsigned blocked = lanes_within(rays, met.entry) | lanes_within(rays, met.exit);
+    for (unsigned rest = blocked & valid_lanes(arguments->valid, count); rest != 0; rest &= rest - 1)
+        RTCRayN_tfar(arguments->ray, count, std::countr_zero(rest)) = -std::numeric_limits<float>::infinity();
 }
 
 ParticleClusters::ParticleClusters(const ParticleSet& all) : particles(all) {

@@ -19,9 +19,13 @@ struct HitQuery {
     RayContext context;  ///< Must come first, since Embree hands back its address.
     const Hits* previous;
     std::span<const std::uint32_t> ghosts;  ///< Those of the instances.
+    /// The instance whose own tree is being searched, or `Hits::no_hit` for the top-level tree.
+    std::uint32_t direct_instance = Hits::no_hit;
     Hits best;
+    GatheredVectors normals;  ///< Those of `best`.
 
     /// Records a hit as a ray's best if it lies behind the previous hit and before the best so far.
+    /// `instance_id` is Embree's.
     bool accept_hit(unsigned ray, float distance, std::uint32_t instance_id, std::uint32_t primitive);
 };
 

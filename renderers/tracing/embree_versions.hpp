@@ -18,6 +18,9 @@
 HWY_BEFORE_NAMESPACE();
 namespace oscar::renderers::HWY_NAMESPACE {
 
+/// Embree aborts on a ray with a larger component, or with a NaN.
+inline constexpr float max_ray_component = 1e18F;
+
 #if HWY_MAX_BYTES == 64
 using RayPacket = RTCRay16;
 using RayHitPacket = RTCRayHit16;

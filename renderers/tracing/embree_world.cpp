@@ -1,173 +1,18 @@
 #include "renderers/tracing/embree_world.hpp"
 
-#include <tbb/task_arena.h>
-
 #include <algorithm>
-#include <cstring>
 #include <map>
 #include <stdexcept>
 #include <utility>
 
 #include "base/error.hpp"
-#include "renderers/tracing/embree_callbacks.hpp"
+#include "renderers/tracing/direct_instance.hpp"
+#include "renderers/tracing/embree_queries.hpp"
+#include "renderers/tracing/geometry_bvh.hpp"
 
 HWY_BEFORE_NAMESPACE();
 namespace oscar::renderers::HWY_NAMESPACE {
 namespace {
-
-using SceneHandle = std::unique_ptr<RTCSceneTy, decltype([](RTCScene scene) { rtcReleaseScene(scene); })>;
-using GeometryHandle =
-    std::unique_ptr<RTCGeometryTy, decltype([](RTCGeometry shape) { rtcReleaseGeometry(shape); })>;
-using DeviceHandle =
-    std::unique_ptr<RTCDeviceTy, decltype([](RTCDevice device) { rtcReleaseDevice(device); })>;
-
-void build_tree(RTCScene scene) {
-#ifdef __SANITIZE_THREAD__
-    // On this thread alone, since the sanitizer would not see Embree wait for the others.
-    tbb::task_arena(1).execute([&] { rtcCommitScene(scene); });
-#else
-    rtcCommitScene(scene);
-#endif
-}
-
-/// A refitted tree gets slower as the mesh moves away from the shape that it was built for.
-constexpr int refits_before_rebuild = 48;
-
-SceneHandle new_scene(RTCDevice device, RTCBuildQuality quality) {
-    SceneHandle scene(rtcNewScene(device));
-    // Robust, so that no ray slips between two triangles.
-    rtcSetSceneFlags(scene.get(), quality == RTC_BUILD_QUALITY_LOW
-                                      ? RTC_SCENE_FLAG_ROBUST | RTC_SCENE_FLAG_DYNAMIC
-                                      : RTC_SCENE_FLAG_ROBUST);
-    rtcSetSceneBuildQuality(scene.get(), quality);
-    return scene;
-}
-
-template <class T>
-T* new_buffer(RTCGeometry shape, RTCBufferType type, RTCFormat format, std::size_t count) {
-    void* buffer = rtcSetNewGeometryBuffer(shape, type, 0, format, sizeof(T), count);
-    if (buffer == nullptr) throw Error("there is not enough memory to draw this geometry");
-    return static_cast<T*>(buffer);
-}
-
-class GeometryBvh {
-public:
-    /// A transient BVH is built by the quick method, and cannot be refitted.
-    GeometryBvh(RTCDevice device, GeometryPtr geometry, bool is_transient)
-        : geometry_(std::move(geometry)), scene_(new_scene(device, RTC_BUILD_QUALITY_LOW)) {
-        const SharedArray<Vec3f>& points = geometry_->common().points;
-        shape_.reset(rtcNewGeometry(
-            device, geometry_->is<TriangleMesh>() ? RTC_GEOMETRY_TYPE_TRIANGLE : RTC_GEOMETRY_TYPE_USER));
-        if (const auto* mesh = geometry_->get_if<TriangleMesh>()) {
-            const SharedArray<Triangle>& triangles = mesh->triangles;
-            rtcSetGeometryBuildQuality(shape_.get(),
-                                       is_transient ? RTC_BUILD_QUALITY_LOW : RTC_BUILD_QUALITY_REFIT);
-            refits_ = is_transient ? refits_before_rebuild : 0;
-            std::copy(triangles.begin(), triangles.end(),
-                      new_buffer<Triangle>(shape_.get(), RTC_BUFFER_TYPE_INDEX, RTC_FORMAT_UINT3,
-                                           triangles.size()));
-            std::copy(
-                points.begin(), points.end(),
-                new_buffer<Vec3f>(shape_.get(), RTC_BUFFER_TYPE_VERTEX, RTC_FORMAT_FLOAT3, points.size()));
-            rtcSetGeometryIntersectFilterFunction(shape_.get(), filter_triangle_hits);
-        } else {
-            describe_particles(geometry_->as<ParticleSet>());
-        }
-        rtcAttachGeometry(scene_.get(), shape_.get());
-        commit();
-    }
-
-    /// Returns false if the BVH cannot be refitted to that geometry. Particles wander, so their BVH is always
-    /// rebuilt, by the quick method.
-    bool refit(const GeometryPtr& geometry) {
-        const SharedArray<Vec3f>& points = geometry->common().points;
-        if (!geometry->is<TriangleMesh>() || refits_ >= refits_before_rebuild ||
-            !have_same_topology(*geometry, *geometry_)) {
-            return false;
-        }
-        ++refits_;
-        geometry_ = geometry;
-        std::copy(points.begin(), points.end(),
-                  static_cast<Vec3f*>(rtcGetGeometryBufferData(shape_.get(), RTC_BUFFER_TYPE_VERTEX, 0)));
-        rtcUpdateGeometryBuffer(shape_.get(), RTC_BUFFER_TYPE_VERTEX, 0);
-        commit();
-        return true;
-    }
-
-    RTCScene scene() const { return scene_.get(); }
-    const Bounds& bounds() const { return bounds_; }
-    const Geometry& geometry() const { return *geometry_; }
-
-    Identity last_user = 0;
-
-private:
-    void describe_particles(const ParticleSet& particles) {
-        constexpr std::size_t max_leaves = 1 << 22;
-        const std::size_t count = particles.points.size() + particles.stick_count();
-        if (count > max_leaves) clusters_.emplace(particles);
-        rtcSetGeometryBuildQuality(shape_.get(), RTC_BUILD_QUALITY_LOW);
-        rtcSetGeometryUserPrimitiveCount(shape_.get(), clusters_ ? clusters_->primitives.size() : count);
-        rtcSetGeometryUserData(
-            shape_.get(), clusters_ ? static_cast<void*>(&*clusters_) : const_cast<ParticleSet*>(&particles));
-        rtcSetGeometryBoundsFunction(shape_.get(), clusters_ ? bound_cluster : bound_sphere, nullptr);
-        rtcSetGeometryIntersectFunction(shape_.get(), clusters_ ? intersect_cluster : intersect_sphere);
-        rtcSetGeometryOccludedFunction(shape_.get(), clusters_ ? occlude_cluster : occlude_sphere);
-    }
-
-    void commit() {
-        rtcCommitGeometry(shape_.get());
-        build_tree(scene_.get());
-        RTCBounds box;
-        rtcGetSceneBounds(scene_.get(), &box);
-        bounds_ = {{box.lower_x, box.lower_y, box.lower_z}, {box.upper_x, box.upper_y, box.upper_z}};
-    }
-
-    GeometryPtr geometry_;
-    std::optional<ParticleClusters> clusters_;
-    SceneHandle scene_;
-    GeometryHandle shape_;
-    Bounds bounds_;
-    int refits_ = 0;
-};
-
-struct alignas(64) ValidMask {
-    Packet<int> live;
-};
-
-/// Embree aborts on a ray with a larger component, or with a NaN.
-constexpr float max_ray_component = 1e18F;
-
-/// Rays with a coordinate beyond `limit` are not traced.
-ValidMask load(const Rays& rays, float limit, RayPacket& packet) {
-    LaneMask is_valid = rays.live() && rays.near >= 0;
-    for (int axis = 0; axis < 3; ++axis)
-        is_valid = is_valid && abs(rays.origin[axis]) < limit && abs(rays.direction[axis]) < limit;
-    rays.origin.x.store(packet.org_x);
-    rays.origin.y.store(packet.org_y);
-    rays.origin.z.store(packet.org_z);
-    rays.direction.x.store(packet.dir_x);
-    rays.direction.y.store(packet.dir_y);
-    rays.direction.z.store(packet.dir_z);
-    rays.near.store(packet.tnear);
-    choose(is_valid, rays.far, -1).store(packet.tfar);
-    ValidMask lanes;
-    choose(is_valid, Ints(-1), 0).store(lanes.live.data());
-    for (int i = 0; i < packet_size; ++i) {
-        packet.time[i] = 0;
-        packet.mask[i] = ~0U;
-        packet.id[i] = i;
-        packet.flags[i] = 0;
-    }
-    return lanes;
-}
-
-LaneMask are_blocked_in(RTCScene scene, const Rays& rays, float limit, bool coherent) {
-    RayPacket packet;
-    const ValidMask lanes = load(rays, limit, packet);
-    occlude(lanes.live.data(), scene, packet, coherent);
-    // Embree marks a blocked ray with minus infinity.
-    return to_lanes(packet.tfar) < -1;
-}
 
 /// A ray with no hit starts anew, and one with a hit goes on through it.
 void note_passed_ghosts(Hits& hits, std::span<const std::uint32_t> ghosts) {
@@ -178,52 +23,73 @@ void note_passed_ghosts(Hits& hits, std::span<const std::uint32_t> ghosts) {
     });
 }
 
-/// An instance that shadow rays test directly. Embree would bound it with a box along the camera's axes,
-/// which all rays above a slanting floor would enter.
-struct DirectOccluder {
-    /// With more instances, the top-level BVH is quicker.
-    static constexpr std::size_t max_count = 24;
-
-    LaneMask blocks(const Rays& rays, bool coherent) const {
-        Rays own{to_local * rays.origin + shift, to_local * rays.direction, rays.near, rays.far};
-        Floats entry = rays.near;
-        Floats exit = rays.far;
-        for (int axis = 0; axis < 3; ++axis) {
-            const Floats inverse_direction =
-                1 / choose(abs(own.direction[axis]) > 1e-18F, own.direction[axis], 1e-18F);
-            const Floats at_low = (low[axis] - own.origin[axis]) * inverse_direction;
-            const Floats at_high = (high[axis] - own.origin[axis]) * inverse_direction;
-            entry = max(entry, min(at_low, at_high));
-            exit = min(exit, max(at_low, at_high));
-        }
-        const LaneMask enter = entry <= exit * 1.00001F;
-        own.far = choose(enter, rays.far, -1);
-        return any_of(enter) ? are_blocked_in(scene, own, max_ray_component, coherent) : enter;
-    }
-
-    RTCScene scene;
-    glm::mat3 to_local;
-    Vec3f shift;
-    Vec3f low;
-    Vec3f high;
-};
+/// The instances that rays should test one by one: all of a few, or else the largest, such as a floor.
+std::vector<bool> direct_choice(const std::vector<DirectInstance>& all) {
+    constexpr std::size_t max_count = 48;
+    constexpr std::size_t largest_count = 4;
+    std::vector<bool> is_direct(all.size(), all.size() <= max_count);
+    if (all.size() <= max_count) return is_direct;
+    std::vector<std::pair<float, std::size_t>> sizes;
+    sizes.reserve(all.size());
+    for (std::size_t i = 0; i < all.size(); ++i) sizes.emplace_back(-all[i].radius(), i);
+    std::ranges::partial_sort(sizes, sizes.begin() + largest_count);
+    for (std::size_t i = 0; i < largest_count; ++i) is_direct[sizes[i].second] = true;
+    return is_direct;
+}
 
 }  // namespace
 
 struct EmbreeWorld::State {
-    RTCScene ready() const {
-        if (!world) throw std::logic_error("a ray was traced with no trees");
-        return world.get();
+    /// Calls `trace` with each tree that rays may meet, those rays in its space, and its instance if it has
+    /// just one. It may shorten or end the rays.
+    HWY_INLINE void for_each_tree(Rays& rays, const auto& trace) const {
+        if (!is_ready) throw std::logic_error("a ray was traced with no trees");
+        rays.far = choose(are_traceable(rays, ray_limit), rays.far, -1);
+        rays.near = clamped(rays.near, 0, far_away);
+        const Floats inverse_squared_length = 1 / rays.direction.dot(rays.direction);
+        for (const DirectInstance& instance : direct) {
+            if (!instance.is_near(rays, inverse_squared_length)) continue;
+            const Rays own = instance.rays_within(rays);
+            if (any_of(own.live())) trace(instance.tree, own, instance.id);
+        }
+        if (others && any_of(rays.live())) trace(others.get(), rays, Hits::no_hit);
     }
+    GeometryBvh& tree_for(const Scenery::SceneInstance& object, std::unique_ptr<GeometryBvh>& spare);
+    void add_to_others(const Scenery::SceneInstance& object, const DirectInstance& instance);
 
     DeviceHandle device;
     std::map<const Geometry*, std::unique_ptr<GeometryBvh>> trees;
-    SceneHandle world;
-    std::vector<DirectOccluder> occluders;  ///< One for every instance, or empty.
-    std::vector<std::uint32_t> ghosts;      ///< One for every instance, or empty.
-    float ray_limit = 0;                    ///< Rays within this limit are valid in every instance's space.
+    std::vector<DirectInstance> direct;
+    SceneHandle others;  ///< The top-level tree of the instances that are not direct, if there are any.
+    bool is_ready = false;
+    std::vector<std::uint32_t> ghosts;  ///< One for every instance, or empty.
+    float ray_limit = 0;                ///< Rays within this limit are valid in every instance's space.
     bool is_coarse = true;  ///< No geometry is dense, so packets stay coherent down to the leaves.
 };
+
+GeometryBvh& EmbreeWorld::State::tree_for(const Scenery::SceneInstance& object,
+                                          std::unique_ptr<GeometryBvh>& spare) {
+    std::unique_ptr<GeometryBvh>& tree = trees[object.geometry.get()];
+    if (!tree) {
+        tree = std::move(spare);
+        const bool is_transient =
+            tree && tree->geometry().common().points.size() != object.geometry->common().points.size();
+        if (tree && !tree->refit(object.geometry)) tree.reset();
+        if (!tree) tree = std::make_unique<GeometryBvh>(device.get(), object.geometry, is_transient);
+    }
+    tree->last_user = object.identity;
+    return *tree;
+}
+
+void EmbreeWorld::State::add_to_others(const Scenery::SceneInstance& object, const DirectInstance& instance) {
+    if (!others) others = new_scene(device.get(), RTC_BUILD_QUALITY_MEDIUM);
+    const GeometryHandle placed(rtcNewGeometry(device.get(), RTC_GEOMETRY_TYPE_INSTANCE));
+    const glm::mat4 transform(object.transform);
+    rtcSetGeometryInstancedScene(placed.get(), instance.tree);
+    rtcSetGeometryTransform(placed.get(), 0, RTC_FORMAT_FLOAT4X4_COLUMN_MAJOR, &transform);
+    rtcCommitGeometry(placed.get());
+    rtcAttachGeometryByID(others.get(), placed.get(), instance.id);
+}
 
 EmbreeWorld::EmbreeWorld() : state_(std::make_unique<State>()) {}
 
@@ -245,40 +111,28 @@ void EmbreeWorld::update(const Scenery& scenery) {
                                         constexpr std::size_t many_points = 20'000;
                                         return object.geometry->common().points.size() < many_points;
                                     });
-    state_->world = new_scene(device, RTC_BUILD_QUALITY_MEDIUM);
+    std::vector<DirectInstance> all;
     double max_scale = 1;
-    for (std::size_t i = 0; i < scenery.instances.size(); ++i) {
+    for (std::uint32_t i = 0; i < scenery.instances.size(); ++i) {
         const Scenery::SceneInstance& object = scenery.instances[i];
-        std::unique_ptr<GeometryBvh>& tree = state_->trees[object.geometry.get()];
-        if (!tree) {
-            tree = std::move(spare[object.identity]);
-            const bool is_transient =
-                tree && tree->geometry().common().points.size() != object.geometry->common().points.size();
-            if (tree && !tree->refit(object.geometry)) tree.reset();
-            if (!tree) tree = std::make_unique<GeometryBvh>(device, object.geometry, is_transient);
-        }
-        tree->last_user = object.identity;
-        if (object.ghost != 0) {
-            state_->ghosts.resize(scenery.instances.size());
-            state_->ghosts[i] = object.ghost;
-        }
-        const Mat4 to_local = glm::inverse(object.transform);
-        max_scale = std::max(max_scale,
-                             glm::length(to_local[0]) + glm::length(to_local[1]) + glm::length(to_local[2]));
-        if (scenery.instances.size() <= DirectOccluder::max_count) {
-            state_->occluders.push_back(
-                {tree->scene(), Mat3(to_local), to_local[3], tree->bounds().low, tree->bounds().high});
-        }
-
-        const GeometryHandle instance(rtcNewGeometry(device, RTC_GEOMETRY_TYPE_INSTANCE));
-        const glm::mat4 transform(object.transform);
-        rtcSetGeometryInstancedScene(instance.get(), tree->scene());
-        rtcSetGeometryTransform(instance.get(), 0, RTC_FORMAT_FLOAT4X4_COLUMN_MAJOR, &transform);
-        rtcCommitGeometry(instance.get());
-        rtcAttachGeometryByID(state_->world.get(), instance.get(), i);
+        const GeometryBvh& tree = state_->tree_for(object, spare[object.identity]);
+        all.emplace_back(i, tree.scene(), tree.bounds(), object.transform);
+        max_scale = std::max(max_scale, all.back().max_stretch());
+        if (object.ghost == 0) continue;
+        state_->ghosts.resize(scenery.instances.size());
+        state_->ghosts[i] = object.ghost;
     }
     state_->ray_limit = static_cast<float>(max_ray_component / max_scale);
-    build_tree(state_->world.get());
+    const std::vector<bool> is_direct = direct_choice(all);
+    for (const DirectInstance& instance : all) {
+        if (is_direct[instance.id]) {
+            state_->direct.push_back(instance);
+        } else {
+            state_->add_to_others(scenery.instances[instance.id], instance);
+        }
+    }
+    if (state_->others) build_tree(state_->others.get());
+    state_->is_ready = true;
     if (const RTCError failure = rtcGetDeviceError(device); failure != RTC_ERROR_NONE) {
         throw Error(failure == RTC_ERROR_OUT_OF_MEMORY
                         ? "there is not enough memory to draw this shot"
@@ -287,36 +141,36 @@ void EmbreeWorld::update(const Scenery& scenery) {
 }
 
 void EmbreeWorld::release_scene() {
-    state_->occluders.clear();
+    state_->direct.clear();
     state_->ghosts.clear();
-    state_->world.reset();
+    state_->others.reset();
+    state_->is_ready = false;
 }
 
 void EmbreeWorld::find_next_hits(const Rays& rays, Hits& hits, bool coherent) const {
-    RayHitPacket packet;
-    const ValidMask lanes = load(rays, state_->ray_limit, packet.ray);
-    packet.hit = {};
-    std::fill_n(packet.hit.geomID, packet_size, RTC_INVALID_GEOMETRY_ID);
     HitQuery query;
     query.previous = &hits;
     query.ghosts = state_->ghosts;
     if (!query.ghosts.empty()) note_passed_ghosts(hits, query.ghosts);
-    intersect(lanes.live.data(), state_->ready(), packet, query.context, coherent && state_->is_coarse);
-    hits.instance_id = query.best.instance_id;
-    hits.primitive = query.best.primitive;
-    hits.distance = query.best.distance;
-    std::copy_n(packet.hit.u, packet_size, hits.u.begin());
-    std::copy_n(packet.hit.v, packet_size, hits.v.begin());
-    hits.normal = {to_lanes(packet.hit.Ng_x), to_lanes(packet.hit.Ng_y), to_lanes(packet.hit.Ng_z)};
+    Rays rest = rays;
+    state_->for_each_tree(rest, [&](RTCScene tree, const Rays& own, std::uint32_t instance_id) {
+        query.direct_instance = instance_id;
+        find_hits_in(tree, own, query, coherent && state_->is_coarse);
+        rest.far = choose(query.best.are_found(), to_lanes(query.best.distance.data()), rest.far);
+    });
+    query.best.normal = query.normals.lanes();
+    query.best.passed_ghosts = std::move(hits.passed_ghosts);
+    hits = std::move(query.best);
 }
 
 LaneMask EmbreeWorld::are_blocked(const Rays& rays, bool coherent) const {
-    coherent = coherent && state_->is_coarse;
-    if (state_->occluders.empty()) return are_blocked_in(state_->ready(), rays, state_->ray_limit, coherent);
+    LaneMask blocked(false);
     Rays rest = rays;
-    for (const DirectOccluder& occluder : state_->occluders)
-        rest.far = choose(occluder.blocks(rest, coherent), -1, rest.far);
-    return rays.live() && !rest.live();
+    state_->for_each_tree(rest, [&](RTCScene tree, const Rays& own, std::uint32_t /*instance_id*/) {
+        blocked = blocked || are_blocked_in(tree, own, coherent && state_->is_coarse);
+        rest.far = choose(blocked, -1, rest.far);
+    });
+    return blocked;
 }
 
 }  // namespace oscar::renderers::HWY_NAMESPACE
