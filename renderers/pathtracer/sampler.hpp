@@ -81,8 +81,8 @@ public:
     void fields(auto& visit) { visit(seed_, reversed_index_, round_size_); }
 
 private:
-    /// What each bit of a pixel's place on its tile's Z-curve adds to the index. Each is the one, given those
-    /// before it, that best stratifies the first 16, 32, 64 and 128 paths of the block that the bit spans.
+    /// What each bit of a pixel's place on its tile's Z-curve adds to the index. Each is the best of a random
+    /// search, given those before it, at stratifying 16, 32, 64 and 128 paths a pixel over the bit's block.
     static constexpr std::array<int, 8> pixel_offsets{0x151F0, 0xB5AD0, 0x92240, 0x5C7E0,
                                                       0x6DA90, 0xAB5C0, 0x835A0, 0x12BF0};
     /// The columns of Sobol's third dimension, with the first digit lowest.
