@@ -72,22 +72,27 @@ public:
         std::vector<glm::dvec4> samples = samples_;
         if (Trial::is_running() && is_following()) samples.push_back(sample_at(director().schedule().time()));
         const double now = samples.back().w;
-        geometry::TrailSource path{.times = {length() ? now - length().value() : samples_[0].w, now},
-                                   .radius = radius().value_or(default_radius_),
-                                   .tapers = length().has_value(),
-                                   .samples = std::move(samples)};
         Actor* followed = of().get();
         Material appearance{followed != nullptr ? followed->color() : color()};
         material_override().apply_to(appearance);
+        if (is_line()) appearance.pixel_width = width();
+        geometry::TrailSource path{.times = {length() ? now - length().value() : samples_[0].w, now},
+                                   .radius = radius().value_or(default_radius_),
+                                   .tapers = length().has_value(),
+                                   .samples = std::move(samples),
+                                   .is_line = is_line()};
         instances.push_back({.identity = serial(),
                              .transform = recording_transform(*this, {followed}),
                              .geometry = {.source = std::move(path)},
                              .material = std::move(appearance)});
     }
 
+    bool is_line() const { return !radius() && !plain_material().finish; }
+
     Slot<Ref<Actor>> of;
     Slot<std::optional<Vec3>> point;
     Slot<std::optional<double>> length;
+    Slot<double> width{3};
     Slot<std::optional<double>> radius;
 
 private:
@@ -157,7 +162,9 @@ public:
             for (Instance copy : copies) {
                 copy.transform = placement * copy.transform;
                 if (appearance.color || appearance.material != nullptr)
-                    copy.material = {copy.material.color, copy.material.opacity};
+                    copy.material = {.color = copy.material.color,
+                                     .opacity = copy.material.opacity,
+                                     .pixel_width = copy.material.pixel_width};
                 appearance.apply_to(copy.material);
                 instances.push_back(std::move(copy));
             }
@@ -223,15 +230,20 @@ public:
                 .hint("make its `spacing=` wider");
         const Vec3 middle =
             position.is_set() ? Vec3(0) : glm::round(cast.centre() * Vec3(1, 0, 1) / step) * step;
+        Material appearance = plain_material();
+        if (is_line()) appearance.pixel_width = width();
         instances.push_back(
             {.identity = serial(),
              .transform = transform_to_draw() * upright * translation(middle),
              .geometry = {.source = geometry::GridSource{step, radius().value_or(side / 1100), lines}},
-             .material = plain_material()});
+             .material = std::move(appearance)});
     }
+
+    bool is_line() const { return !radius() && !plain_material().finish; }
 
     Slot<std::optional<double>> size;
     Slot<std::optional<double>> spacing;
+    Slot<double> width{1.2};
     Slot<std::optional<double>> radius;
 
 private:
@@ -245,6 +257,7 @@ private:
 
 void declare_guides(Director& director) {
     const SlotOptions length{.limits = Limits{0, max_geometry_size, true}};
+    const SlotOptions pixels{"pixels", Limits{0.1, 100}};
     ClassBuilder<Arrow>(director, "ACTOR", "An arrow that starts at its `position`.")
         .slot("vector", &Arrow::vector, "From its tail to its tip; bind it to a velocity or a force.")
         .slot("to", &Arrow::to, "In place of that: where its tip is.")
@@ -260,7 +273,8 @@ void declare_guides(Director& director) {
               "to be bound.")
         .slot("length", &Trail::length, "How far back it goes, thinning out. With nil, all the way.",
               {"seconds", positive})
-        .slot("radius", &Trail::radius, "With nil, to suit what it follows.", length);
+        .slot("width", &Trail::width, "In a picture 720 high.", pixels)
+        .slot("radius", &Trail::radius, "Makes it a tube of this radius instead.", length);
     ClassBuilder<Strobe>(director, "ACTOR", "Faint copies of actors, left behind at even times.")
         .slot("of", &Strobe::of, "The actors, with their children.")
         .slot("interval", &Strobe::interval, "From one copy to the next.", {"seconds", positive})
@@ -270,7 +284,11 @@ void declare_guides(Director& director) {
         "Lines on the ground: under the cast, unless it is given a `position`. Framing ignores it.")
         .slot("size", &Grid::size, "Its side. With nil, to suit the cast.", length)
         .slot("spacing", &Grid::spacing, "With nil, a round number.", length)
-        .slot("radius", &Grid::radius, "Of its lines. With nil, to suit its size.", length);
+        .slot("width", &Grid::width, "Of its lines, in a picture 720 high.", pixels)
+        .slot("radius", &Grid::radius, "Makes them tubes of this radius instead.", length);
+    constexpr const char* is_solid = "its `radius=` or its `material=` makes tubes of it";
+    IdleRules<Trail>(director).only_if({"width"}, [](Trail& trail) { return trail.is_line(); }, is_solid);
+    IdleRules<Grid>(director).only_if({"width"}, [](Grid& grid) { return grid.is_line(); }, is_solid);
     for (const char* guide : {Arrow::class_name, Trail::class_name, Strobe::class_name, Grid::class_name})
         IdleRules<Actor>(director, guide)
             .never({"draft_modeler"}, "it draws a shape of its own")

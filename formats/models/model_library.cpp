@@ -166,7 +166,8 @@ ModelLibrary::Entry ModelLibrary::load(const std::string& path, const std::strin
     for (auto& [facets, material] : model.meshes) {
         if (material.texture >= 0 && (!textures.of(material) || facets.uvs.empty())) material.texture = -1;
         outline->meshes.push_back(
-            {material, !facets.normals.empty(), !facets.colors.empty() || material.texture >= 0});
+            {material, !facets.normals.empty(), !facets.colors.empty() || material.texture >= 0,
+             facets.triangles.empty() && facets.lines.empty() ? facets.points.size() : 0});
         const double spacing =
             facets.lines.empty()
                 ? std::clamp(1 / std::sqrt(static_cast<double>(facets.points.size())), 0.002, 0.015)

@@ -33,8 +33,9 @@ struct ModelOutline {
         ModelMaterial material;
         bool has_normals = false;
         bool has_colors = false;
+        std::uint64_t lone_points = 0;  ///< 0 unless it is a cloud of points, with no faces or lines.
 
-        void fields(auto& visit) { visit(material, has_normals, has_colors); }
+        void fields(auto& visit) { visit(material, has_normals, has_colors, lone_points); }
     };
 
     std::string path;

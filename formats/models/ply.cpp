@@ -121,7 +121,7 @@ public:
             model_.warn(bytes_->corruption_error(
                 "the file holds more than its header says, and the rest is left out"));
         note_unused();
-        model_.info.points = corners_.size();
+        model_.info.points = points_.size();
         add_meshes();
         return std::move(model_);
     }
@@ -168,8 +168,7 @@ private:
         geometry::Facets rest{.lines = lines_};
         if (model_.meshes.empty()) {
             rest.points = std::move(points_);
-            for (std::size_t i = 0; i < corners_.size() && corners_[0].color; ++i)
-                rest.colors.push_back(corners_[i].color.value_or(Rgba(0)));
+            if (!colors_.empty() && colors_[0].a > 0) rest.colors = std::move(colors_);
         } else {
             copy_used_points(rest, points_);
         }
@@ -230,8 +229,17 @@ private:
     }
 
     std::uint32_t point(double index) const {
-        return checked_point_index(std::isnan(index) ? -1 : index, corners_.size(),
+        return checked_point_index(std::isnan(index) ? -1 : index, points_.size(),
                                    [&](const std::string& message) { return error(message); });
+    }
+
+    geometry::FaceCorner corner_at(double index) const {
+        geometry::FaceCorner corner{.point = point(index)};
+        if (corner.point < colors_.size() && colors_[corner.point].a > 0)
+            corner.color = colors_[corner.point];
+        if (corner.point < normals_.size()) corner.normal = normals_[corner.point];
+        if (corner.point < uvs_.size()) corner.uv = uvs_[corner.point];
+        return corner;
     }
 
     void read_points(PlyElement& element) {
@@ -241,14 +249,18 @@ private:
         const Triple uv{{u, element.find({"t", "v", "texture_v"}), u}};
         const Triple color = colors_of(element);
         if (!position) throw Error("its vertices lack x, y or z");
+        // A point takes three bytes at least, whatever the header claims.
+        if (element.count > 0)
+            points_.reserve(static_cast<std::size_t>(
+                std::min(element.count, static_cast<double>(file_.bytes.size()) / 3)));
         for_each_item(element, [&] {
             if (!std::isfinite(glm::length(position.value()))) throw error("this point is not finite");
-            geometry::FaceCorner& corner = corners_.emplace_back(geometry::FaceCorner{
-                .point = static_cast<std::uint32_t>(points_.size()), .color = color.color()});
             points_.push_back(position.value());
-            if (normal) corner.normal = normal.value();
-            if (uv) corner.uv = Vec2(uv.value());
+            if (color) colors_.push_back(color.color().value_or(Rgba(0)));
+            if (normal) normals_.emplace_back(normal.value());
+            if (uv) uvs_.emplace_back(uv.value());
         });
+        if (!colors_.empty()) colors_.resize(points_.size(), Rgba(0));
     }
 
     void read_faces(PlyElement& element) {
@@ -264,7 +276,7 @@ private:
             face.clear();
             for (const double index : indices->values) {
                 const std::size_t at = 2 * face.size();
-                geometry::FaceCorner& corner = face.emplace_back(corners_[point(index)]);
+                geometry::FaceCorner& corner = face.emplace_back(corner_at(index));
                 if (color) corner.color = color.color();
                 if (uvs != nullptr && at + 1 < uvs->values.size())
                     corner.uv = Vec2(uvs->values[at], uvs->values[at + 1]);
@@ -283,8 +295,8 @@ private:
             length = indices[i] < 0 ? 0 : length + 1;
             const std::size_t flip = 1 - length % 2;
             if (length >= 3)
-                add_polygon(std::array{corners_[point(indices[i - 2 + flip])],
-                                       corners_[point(indices[i - 1 - flip])], corners_[point(indices[i])]});
+                add_polygon(std::array{corner_at(indices[i - 2 + flip]), corner_at(indices[i - 1 - flip]),
+                                       corner_at(indices[i])});
         }
     }
 
@@ -295,9 +307,12 @@ private:
     std::string_view last_word_;
     bool is_big_endian_ = false;
     std::vector<PlyElement> elements_;
-    std::vector<geometry::FaceCorner> corners_;  ///< One for each point.
     std::vector<Bond> lines_;
     std::vector<Vec3> points_;
+    // These have an item for each point, or none.
+    std::vector<Rgba> colors_;
+    std::vector<Vec3f> normals_;
+    std::vector<Vec2f> uvs_;
     std::vector<int> textures_;
     std::map<int, geometry::Facets> faces_;  ///< Keyed by texture index.
     ModelData model_{{.format = "PLY"}};

@@ -131,6 +131,17 @@ ParticleSet with_short_sticks(ParticleSet drawn) {
     return drawn;
 }
 
+/// Whether each point is a cell by itself, in the same order.
+bool is_point_cloud(const CellMesh& geometry) {
+    const Connectivity& mesh = *geometry.cells;
+    if (mesh.dimensions != 1 || mesh.is_grid() || mesh.cell_count() != geometry.points.size()) return false;
+    return !any_item(mesh.cell_count(), [&](std::size_t cell) {
+        std::array<MeshIndex, 8> scratch;
+        const std::span<const MeshIndex> corners = mesh.corners_of(cell, scratch);
+        return corners.size() != 1 || static_cast<std::size_t>(corners[0]) != cell;
+    });
+}
+
 /// Gathers sticks, and the points at their ends.
 class Sticks {
 public:
@@ -187,6 +198,14 @@ TriangleMesh SkinOp::apply(const CellMesh& geometry) const {
 }
 
 ParticleSet WiresOp::apply(const CellMesh& geometry) const {
+    const Field* shown = shown_field_of(geometry);
+    if (is_point_cloud(geometry) && (shown == nullptr || shown->width() == 1)) {
+        // Its arrays serve as they are.
+        ParticleSet cloud =
+            ParticleSet::of_sticks({geometry.origin, geometry.points}, {}, static_cast<float>(radius));
+        if (shown != nullptr) cloud.fields.emplace_back(*shown).info.on_cells = false;
+        return cloud;
+    }
     const Connectivity& mesh = *geometry.cells;
     Sticks sticks(geometry);
     std::array<MeshIndex, 8> scratch{};

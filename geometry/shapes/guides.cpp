@@ -26,6 +26,24 @@ std::vector<glm::dvec4> path_between(const std::vector<glm::dvec4>& samples, Ran
     return path;
 }
 
+double radius_at(const TrailSource& trail, double time) {
+    const double fraction =
+        trail.tapers ? (time - trail.times.low) / (trail.times.high - trail.times.low) : 1;
+    return trail.radius * (0.2 + 0.8 * fraction);
+}
+
+ParticleSet sticks_along(const std::vector<glm::dvec4>& path, const TrailSource& trail) {
+    std::vector<Bond> sticks;
+    for (std::uint32_t i = 1; i < path.size(); ++i) sticks.push_back({i - 1, i});
+    ParticleSet line = ParticleSet::of_sticks({}, std::move(sticks), static_cast<float>(trail.radius));
+    line.set_points(std::vector<Vec3>(path.begin(), path.end()));
+    if (!trail.tapers) return line;
+    std::vector<float> radii(path.size());
+    for (std::size_t i = 0; i < path.size(); ++i) radii[i] = static_cast<float>(radius_at(trail, path[i].w));
+    line.radii = std::move(radii);
+    return line;
+}
+
 }  // namespace
 
 Geometry ArrowSource::build() const {
@@ -46,6 +64,7 @@ Geometry TrailSource::build() const {
     constexpr std::uint32_t sides = 10;
     const std::vector<glm::dvec4> path = path_between(samples, times, radius / 10);
     if (path.size() < 2) return {};
+    if (is_line) return sticks_along(path, *this);
 
     std::vector<Vec3> points{path.front(), path.back()};
     std::vector<Triangle> triangles;
@@ -58,12 +77,11 @@ Geometry TrailSource::build() const {
             across =
                 rotation_between(std::exchange(along, glm::normalize(tangent)), glm::normalize(tangent)) *
                 across;
-        const double fraction = tapers ? (path[i].w - times.low) / (times.high - times.low) : 1;
         for (std::uint32_t side = 0; side < sides; ++side) {
             const double angle = 2 * std::numbers::pi * side / sides;
             points.push_back(Vec3(path[i]) +
                              (across * std::cos(angle) + glm::cross(along, across) * std::sin(angle)) *
-                                 (radius * (0.2 + 0.8 * fraction)));
+                                 radius_at(*this, path[i].w));
             const std::uint32_t p = 2 + i * sides + side;
             const std::uint32_t q = 2 + i * sides + (side + 1) % sides;
             if (i == 0) triangles.push_back({0, q, p});

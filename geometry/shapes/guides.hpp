@@ -16,17 +16,18 @@ struct ArrowSource {
     void fields(auto& visit) { visit(vector, radius); }
 };
 
-/// A tube along the part of a path that lies between two times.
+/// A tube or a line along the part of a path that lies between two times.
 struct TrailSource {
     Range times;
     double radius = 0;
     bool tapers = false;              ///< Whether it thins out towards its earlier end.
     std::vector<glm::dvec4> samples;  ///< Positions, each with its time as w.
+    bool is_line = false;             ///< Whether it is a row of sticks, and not a mesh.
 
     static const ShapeType type;
     Geometry build() const;
     void blend_towards(const TrailSource& to, double fraction);
-    void fields(auto& visit) { visit(times, radius, tapers, samples); }
+    void fields(auto& visit) { visit(times, radius, tapers, samples, is_line); }
 };
 
 /// A square of lines in x and z, centred on the origin.

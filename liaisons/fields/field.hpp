@@ -67,7 +67,10 @@ public:
     Slot<EdgeStyle> edges;
     Slot<Color> edge_color{Color{Vec3(0.13, 0.15, 0.18)}};
     Slot<std::optional<double>> edge_radius;
+    Slot<std::optional<double>> edge_width;
     Slot<std::optional<double>> radius;
+    Slot<std::optional<double>> line_width;
+    Slot<std::optional<double>> dot_size;
     Slot<double> crease_angle{40};
     bool will_swing = false;
 
@@ -107,8 +110,8 @@ protected:
     /// The span of its input's first step along a direction.
     Range input_span(const Vec3& direction) const;
     /// Adds the operation that turns its lines and points into drawable geometry. `thickness` multiplies
-    /// their radius.
-    virtual void add_lines_and_points(Recipe& recipe, double thickness) const;
+    /// their radius, or their width in pixels.
+    virtual void add_lines_and_points(Instance& instance, double thickness) const;
     bool root_is_lattice() const;
     Recipe base_recipe() const override;
     MeshSummary input_summary() const;
@@ -187,6 +190,9 @@ private:
     /// The legend's note on how values were averaged. Empty if they are the solver's own.
     std::string averaging_note(const LocatedText& quantity) const;
     Operation edge_operation(EdgeStyle style) const;
+    /// As `Material::pixel_width`.
+    double edge_pixel_width(EdgeStyle style) const;
+    double wire_pixel_width() const;
 
     Slot<classes::Factors> factors_;
     Slot<std::map<std::string, std::string>> units_;

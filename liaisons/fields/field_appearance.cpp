@@ -3,11 +3,13 @@
 #include "geometry/fields/field_operations.hpp"
 #include "geometry/store/kind_operations.hpp"
 #include "geometry/store/operations.hpp"
+#include "liaisons/common/dot_size.hpp"
 #include "liaisons/fields/field.hpp"
 
 namespace oscar::liaisons {
 namespace {
 
+constexpr unsigned point_dimension = 0b0001;
 constexpr unsigned line_and_point_dimensions = 0b0011;
 constexpr unsigned face_dimensions = 0b1100;
 
@@ -71,13 +73,26 @@ Operation FieldModeler::edge_operation(EdgeStyle style) const {
         .min_degrees = style == EdgeStyle::all ? std::nullopt : std::optional(crease_angle())};
 }
 
-void FieldModeler::add_lines_and_points(Recipe& recipe, double thickness) const {
+double FieldModeler::edge_pixel_width(EdgeStyle style) const {
+    return edge_radius() ? 0 : edge_width().value_or(style == EdgeStyle::all ? 1.1 : 1.7);
+}
+
+double FieldModeler::wire_pixel_width() const {
+    if (radius()) return 0;
+    if ((mesh_summary().dimensions & line_and_point_dimensions) != point_dimension)
+        return line_width().value_or(0);
+    const Summary& read = first_summary();
+    return dot_size().value_or(read.dimensions == point_dimension ? default_dot_size(read.points) : 0);
+}
+
+void FieldModeler::add_lines_and_points(Instance& instance, double thickness) const {
     const MeshSummary own = mesh_summary();
     // Beside faces, lone points are mostly sets of nodes, which should not stand out.
     const bool is_thin = (own.dimensions & face_dimensions) != 0 ||
                          (own.dimensions == 2 && (first_summary().dimensions & face_dimensions) != 0);
     const double fraction = is_thin ? 0.003 : 0.009;
-    recipe.operations.emplace_back(geometry::WiresOp{
+    instance.material.pixel_width = thickness * wire_pixel_width();
+    instance.geometry.operations.emplace_back(geometry::WiresOp{
         thickness * radius().value_or(fraction * (own.bounds.radius() > 0 ? own.bounds.radius() : 50))});
 }
 
@@ -87,11 +102,12 @@ void FieldModeler::fill_instance(Instance& instance, bool actor_has_color) const
         // With no faces behind them, edges are coloured by data only if this modeler has its own `color_by`.
         instance.material.color = actor_has_color ? instance.material.color : edge_color();
         set_colored_geometry(instance, base_recipe(), true);
-        return instance.geometry.operations.push_back(
-            edge_operation(edges() == EdgeStyle::all ? EdgeStyle::all : EdgeStyle::feature));
+        const EdgeStyle style = edges() == EdgeStyle::all ? EdgeStyle::all : EdgeStyle::feature;
+        instance.material.pixel_width = edge_pixel_width(style);
+        return instance.geometry.operations.push_back(edge_operation(style));
     }
     set_colored_geometry(instance, base_recipe(), actor_has_color);
-    if (!has_faces) return add_lines_and_points(instance.geometry, 1);
+    if (!has_faces) return add_lines_and_points(instance, 1);
     instance.geometry.operations.insert(instance.geometry.operations.end(),
                                         {geometry::SkinOp(), geometry::SmoothOp{crease_angle()}});
     if (instance.material.color_map) instance.geometry.operations.emplace_back(geometry::FlatValuesOp());
@@ -111,22 +127,24 @@ std::vector<Instance> FieldModeler::extra_instances(const Instance& main, bool a
         Instance& lines = more.emplace_back(
             Instance{.transform = main.transform, .material = {main.material.color, main.material.opacity}});
         set_colored_geometry(lines, base_recipe(), actor_has_color);
-        add_lines_and_points(lines.geometry, 1);
+        add_lines_and_points(lines, 1);
     }
     if (has_faces && edges() != EdgeStyle::none && surface())
-        add(base_recipe(), {edge_color()}, {edge_operation(edges())});
+        add(base_recipe(), {.color = edge_color(), .pixel_width = edge_pixel_width(edges())},
+            {edge_operation(edges())});
     if (!ghost()) return more;
     // It is only lines, since a faint surface would tint the colours behind it.
     const Recipe at_rest = recipe_without_warps();
-    const Material grey{Color{Vec3(0.55)}};
+    const Color grey{Vec3(0.55)};
     if (has_faces) {
         const Operation sharp_edges = edge_operation(EdgeStyle::feature);
-        add(at_rest, grey, {sharp_edges});
-        add(at_rest, grey,
+        const double width = edge_pixel_width(EdgeStyle::feature);
+        add(at_rest, {.color = grey, .pixel_width = width}, {sharp_edges});
+        add(at_rest, {.color = grey, .pixel_width = width / 2},
             {geometry::SectionsOp{sharp_edges.as<geometry::EdgesOp>()->radius / 2, crease_angle()}});
     } else {
-        add(at_rest, grey, {});
-        add_lines_and_points(more.back().geometry, 0.35);
+        add(at_rest, {grey}, {});
+        add_lines_and_points(more.back(), 0.35);
     }
     return more;
 }

@@ -179,6 +179,7 @@ int cell_count(const FieldModeler& field) {
 void declare_field(Director& director) {
     using F = FieldModeler;
     const SlotOptions length{.limits = Limits{0, max_geometry_size}};
+    const SlotOptions pixels{"pixels", Limits{0.1, 100}};
     ClassBuilder<F>(director, "DATA_MODELER",
                     "A mesh and its fields over time: VTK, Exodus, EnSight, OpenFOAM, XDMF or CalculiX. A "
                     "quantity is a field's name, a part "
@@ -196,8 +197,18 @@ void declare_field(Director& director) {
         .slot("surface", &F::surface, "With false, only its edges are drawn.")
         .slot("edges", &F::edges, "Which are drawn: sharp ones and borders, or those of all its elements.")
         .slot("edge_color", &F::edge_color, "Their colour.", {.blend = Blend::color})
-        .slot("edge_radius", &F::edge_radius, "With nil, to suit the mesh's size.", length)
-        .slot("radius", &F::radius, "Of its lines and lone points. With nil, to suit the mesh's size.",
+        .slot("edge_width", &F::edge_width,
+              "Their width in a picture 720 high. With nil, 1.1 for all edges and 1.7 for sharp ones.",
+              pixels)
+        .slot("edge_radius", &F::edge_radius, "Makes them tubes of this radius instead.", length)
+        .slot("line_width", &F::line_width,
+              "Draws its lines this wide in a picture 720 high, and not as tubes.", pixels)
+        .slot("dot_size", &F::dot_size,
+              "Draws its lone points as dots this wide in a picture 720 high. With nil, a file of nothing "
+              "but points gets dots to suit their number.",
+              pixels)
+        .slot("radius", &F::radius,
+              "Of its lines and lone points, as tubes and spheres. With nil, to suit the mesh's size.",
               length)
         .slot("crease_angle", &F::crease_angle,
               "Faces that meet at less than this are shaded as one smooth surface.",
@@ -244,18 +255,30 @@ void declare_field(Director& director) {
         .only_if(
             {"alive_by"}, [](F& one) { return one.source().get() == nullptr; },
             "only the one that has the file decides that")
-        .only_if({"ghost", "surface", "edges", "edge_color", "edge_radius", "radius", "crease_angle"},
+        .only_if({"ghost", "surface", "edges", "edge_color", "edge_radius", "edge_width", "radius",
+                  "line_width", "dot_size", "crease_angle"},
                  is_more_than_a_source, "no actor shows it, and those that are `of=` it have their own")
-        .only_if({"surface", "edges", "edge_color", "edge_radius", "crease_angle"},
+        .only_if({"surface", "edges", "edge_color", "edge_radius", "edge_width", "crease_angle"},
                  when_drawn([](F& one) { return one.mesh_summary().dimensions >= 4; }), "it has no faces",
                  "`radius=` is that of its lines and points")
         .only_if({"radius"}, when_drawn([](F& one) { return one.mesh_summary().dimensions % 4 != 0; }),
                  "it has no lines or lone points", "`edge_radius=` is that of its edges")
+        .only_if({"line_width"}, when_drawn([](F& one) { return one.mesh_summary().dimensions % 4 > 1; }),
+                 "it has no lines", "`edge_width=` is that of its edges")
+        .only_if({"dot_size"}, when_drawn([](F& one) { return one.mesh_summary().dimensions % 4 == 1; }),
+                 "it has no lone points, or has lines too",
+                 "among lines, points are as wide as `line_width=`")
+        .only_if(
+            {"line_width", "dot_size"}, [](F& one) { return !one.radius(); },
+            "its `radius=` takes the place of that")
+        .only_if(
+            {"edge_width"}, [](F& one) { return !one.edge_radius(); },
+            "its `edge_radius=` takes the place of that")
         .only_if(
             {"edge_color"}, [](F& one) { return one.edges() != EdgeStyle::none || !one.surface(); },
             "it has no `edges=`")
         .only_if(
-            {"edge_radius"},
+            {"edge_radius", "edge_width"},
             [](F& one) { return one.edges() != EdgeStyle::none || !one.surface() || one.ghost(); },
             "it has no `edges=`");
 }

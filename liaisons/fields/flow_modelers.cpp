@@ -73,7 +73,8 @@ private:
     void update_summary(MeshSummary& mesh_summary) const override { mesh_summary.dimensions = 1; }
     bool averages_cell_values() const override { return true; }
 
-    void add_lines_and_points(Recipe& recipe, double thickness) const override {
+    void add_lines_and_points(Instance& instance, double thickness) const override {
+        Recipe& recipe = instance.geometry;
         const MeshSummary before = input_summary();
         const Vec3 size = before.bounds.high - before.bounds.low;
         const bool is_thick = before.dimensions >= 8 && std::min({size.x, size.y, size.z}) > 0.1 * diagonal();
@@ -194,6 +195,7 @@ void declare_flow_modelers(Director& director) {
         .slot("interval", &Tracers::interval,
               "From one release to the next. With nil, to suit the flow's speed.",
               {"the data's own unit", positive});
+    IdleRules<Arrows>(director).never({"dot_size"}, "it draws arrows", "`radius=` is that of their shafts");
     IdleRules<Seeded>(director).only_if(
         {"count"}, [](Seeded& one) { return one.seeds().points.empty() || one.from(); },
         "its `seeds=` say how many there are");

@@ -4,10 +4,12 @@
 
 #include "classes/cast/actor.hpp"
 #include "director/native/class_builder.hpp"
+#include "director/native/idle_rules.hpp"
 #include "formats/detection/file_kind.hpp"
 #include "formats/library/data_library.hpp"
 #include "formats/models/model_mesh_source.hpp"
 #include "geometry/store/operations.hpp"
+#include "liaisons/common/dot_size.hpp"
 
 namespace oscar::liaisons {
 
@@ -90,6 +92,8 @@ void Model::draw(Instance base, bool actor_has_color, std::vector<Instance>& ins
         Instance& drawn = instances.emplace_back(base);
         drawn.transform *= placement;
         drawn.geometry = recipe_of(mesh, actor_has_color);
+        if (const std::uint64_t points = outline().meshes[mesh].lone_points; points > 0)
+            drawn.material.pixel_width = dot_size().value_or(default_dot_size(points));
         if (actor_has_color) return;
         const formats::ModelMaterial& look = outline().meshes[mesh].material;
         drawn.material.color = look.color.value_or(look.texture >= 0 ? Color{Vec3(1)} : base.material.color);
@@ -248,9 +252,19 @@ void declare_model(Director& director) {
               "Faces that meet at less than this are shaded as one smooth surface. Unless it is set, a "
               "file's own normals win.",
               {"degrees", Limits{0, 180}})
+        .slot("dot_size", &Model::dot_size,
+              "The width of a point cloud's dots in a picture 720 high. With nil, to suit their number.",
+              {"pixels", Limits{0.1, 100}})
         .method("parts?", &Model::part_names, "The names of its parts.")
         .method("part: name", &part_of_only_actor, "The same as `part:` sent to the one actor that has it.")
         .gives_part();
+    IdleRules<Model>(director).only_if(
+        {"dot_size"},
+        [](Model& one) {
+            return one.file().path.empty() ||
+                   std::ranges::any_of(one.outline().meshes, &formats::ModelOutline::Mesh::lone_points);
+        },
+        "it is no cloud of points");
     const ClassBuilder<MovieByu> byu(
         director, "MODEL", "A Movie.BYU geometry file, whatever its name. Its parts are 1, 2 and so on.");
     ClassBuilder<Geomod>(director, "MODEL", "The mesh in an I-DEAS universal file. Its groups are its parts.")

@@ -31,6 +31,7 @@ public:
     Slot<FileName> file;
     Slot<std::optional<classes::PartName>> object;
     Slot<double> crease_angle{35};
+    Slot<std::optional<double>> dot_size;
 
 protected:
     /// The extension of the format to assume if the content does not tell. See `read_model`.

@@ -9,9 +9,9 @@
 
 namespace oscar::liaisons {
 
-enum class ParticleStyle : std::uint8_t { spheres, ball_and_stick, sticks, surface, cartoon, none };
+enum class ParticleStyle : std::uint8_t { spheres, ball_and_stick, sticks, surface, cartoon, none, dots };
 inline std::vector<std::string> names_of(ParticleStyle /*tag*/) {
-    return {"spheres", "ball_and_stick", "sticks", "surface", "cartoon", "none"};
+    return {"spheres", "ball_and_stick", "sticks", "surface", "cartoon", "none", "dots"};
 }
 
 enum class Bonding : std::uint8_t { first_step, each_step };
@@ -73,6 +73,9 @@ public:
     void set_radius(std::optional<double> given) { radius.set(given); }
     /// The radius that was set, or else the largest that is drawn.
     std::optional<double> drawn_radius() const;
+    void set_style(ParticleStyle given) { style.set(given); }
+    /// The style that was set, or else dots for a bare cloud of points and spheres for the rest.
+    ParticleStyle drawn_style() const;
 
     // With `of=`, this group of slots is read from the root. Only the two for bonds can be overridden.
     Slot<std::optional<FileName>> topology;
@@ -90,6 +93,7 @@ public:
     Slot<ParticleStyle> style;
     Slot<std::optional<double>> radius;
     Slot<double> radius_scale{1};
+    Slot<std::optional<double>> dot_size;
     Slot<std::optional<LocatedText>> size_by;
     Slot<std::optional<Range>> size_range;
     Slot<std::optional<Range>> radius_range;
@@ -101,6 +105,7 @@ public:
     Slot<std::optional<Color>> arrow_color;
     Slot<bool> box;
     Slot<Color> box_color{Color{Vec3(0.42, 0.46, 0.52)}};
+    Slot<double> box_width{2};
 
 private:
     /// An operation that gives the particles their radii, and the largest of those.

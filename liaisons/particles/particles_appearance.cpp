@@ -13,6 +13,7 @@
 #include "geometry/store/geometry_store.hpp"
 #include "geometry/store/kind_operations.hpp"
 #include "geometry/store/operations.hpp"
+#include "liaisons/common/dot_size.hpp"
 #include "liaisons/particles/particles.hpp"
 
 namespace oscar::liaisons {
@@ -62,6 +63,19 @@ double Particles::spacing() const {
                     glm::length(extent) / (8 * 0.45));
 }
 
+ParticleStyle Particles::drawn_style() const {
+    constexpr std::uint64_t min_points_in_cloud = 10'000;
+    const ParticleStyle chosen = style();  // first, since a binding sets it
+    if (style.is_set()) return chosen;
+    if (dot_size()) return ParticleStyle::dots;
+    if (radius() || radius_scale() != 1 || size_by() || arrows() || !has_data()) return chosen;
+    const auto has_field = [&](const char* name) { return find_field(name, false).has_value(); };
+    const bool is_cloud =
+        first_summary().points >= min_points_in_cloud &&
+        std::ranges::none_of(std::array{"radius", "diameter", "element", "type"}, has_field);
+    return is_cloud ? ParticleStyle::dots : chosen;
+}
+
 double Particles::drawn_stick_radius() const {
     const double typical_bond_length = is_molecular() ? 1.5 : chosen_bond_length().value_or(spacing());
     return stick_radius().value_or(typical_bond_length * (style() == ParticleStyle::sticks ? 0.15 : 0.085) *
@@ -80,6 +94,7 @@ Particles::Sizing Particles::sizing() const {
     const auto default_radius = [&] { return radius().value_or(0.45 * spacing() * fraction) * scale; };
 
     std::optional<LocatedText> field = size_by();
+    if (!field && drawn_style() == ParticleStyle::dots) return uniform_sizing(default_radius());
     for (const char* name : {"radius", "diameter"}) {
         if (!field && !radius() && !size_by.is_set() && find_field(name, false)) field = {name};
     }
@@ -247,6 +262,9 @@ void Particles::fill_instance(Instance& instance, bool actor_has_color) const {
     std::vector<Operation>& operations = instance.geometry.operations;
     operations.push_back(style() == ParticleStyle::none ? Operation(geometry::SpheresOp{0})
                                                         : sizes.operation);
+    if (drawn_style() == ParticleStyle::dots)
+        instance.material.pixel_width =
+            dot_size().value_or(default_dot_size(first_summary().points)) * radius_scale();
     if (has_sticks()) operations.emplace_back(geometry::SticksOp{drawn_stick_radius()});
     if (style() != ParticleStyle::surface) return;
     const double unit = is_molecular() ? 1.4 : std::max(sizes.largest, 1e-3 * spacing());
@@ -279,7 +297,9 @@ std::vector<Instance> Particles::extra_instances(const Instance& main, bool acto
         return instances;
     }
     // The same steps as the atoms', so that they are read once.
-    Instance outline{.transform = main.transform, .geometry = main.geometry, .material = {box_color()}};
+    Instance outline{.transform = main.transform,
+                     .geometry = main.geometry,
+                     .material = {.color = box_color(), .pixel_width = box_width()}};
     outline.geometry.operations = {geometry::CellOutlineOp{0.004 * cell.radius()}};
     instances.push_back(std::move(outline));
     return instances;
@@ -323,10 +343,15 @@ void declare_idle_particles(Director& director) {
         .only_if({"radius", "size_by", "size_range", "radius_range"}, has_radii,
                  "its `style=` has no spheres")
         .only_if(
+            {"radius"}, [](P& one) { return one.drawn_style() != dots; }, "it draws dots",
+            "`dot_size=` is their size")
+        .only_if(
+            {"dot_size"}, [](P& one) { return one.drawn_style() == dots; }, "its `style=` is not \"dots\"")
+        .only_if(
             {"radius_scale"}, [](P& one) { return one.style() != none; }, "its `style=` is \"none\"")
         .only_if({"size_range", "radius_range"}, has_sizes, "it has no `size_by=`")
         .only_with({"arrow_scale", "arrow_radius", "arrow_color"}, {"arrows"})
-        .only_with({"box_color"}, {"box"});
+        .only_with({"box_color", "box_width"}, {"box"});
 }
 
 }  // namespace oscar::liaisons

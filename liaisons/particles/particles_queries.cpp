@@ -177,6 +177,7 @@ std::optional<Vec3> cell_origin(const Particles& particles) {
 void declare_particles(Director& director) {
     using P = Particles;
     const SlotOptions length{.limits = Limits{0, max_geometry_size}};
+    const SlotOptions pixels{"pixels", Limits{0.1, 100}};
     ClassBuilder<P>(director, "DATA_MODELER",
                     "Atoms or other particles, from a LAMMPS dump, XYZ, PDB, mmCIF, GRO, DCD, XTC or a "
                     "table. Unless told "
@@ -202,13 +203,17 @@ void declare_particles(Director& director) {
               {.limits = Limits{0, max_geometry_size, true}})
         .slot("bonds_from", &P::bonds_from,
               "Where bonds are found by distance. With nil, the first step if there are residues.")
-        .slot("style", &P::style, "How they are drawn.")
+        .slot("style", &P::style, &P::drawn_style, &P::set_style,
+              "How they are drawn. Unless set, as spheres, or as dots if there are 10,000 with no sizes, "
+              "types or elements.")
+        .slot("dot_size", &P::dot_size,
+              "The width of dots in a picture 720 high. With nil, to suit their number.", pixels)
         .slot("radius", &P::radius, &P::drawn_radius, &P::set_radius,
               "Unless set, by a field `radius` or `diameter`, by element, or a little under half their "
               "spacing.",
               length)
-        .slot("radius_scale", &P::radius_scale, "Makes spheres, sticks and cartoons thicker or thinner.",
-              {.limits = Limits{0, 1000}})
+        .slot("radius_scale", &P::radius_scale,
+              "Makes spheres, dots, sticks and cartoons thicker or thinner.", {.limits = Limits{0, 1000}})
         .slot("size_by", &P::size_by, "The field that gives each its radius.")
         .slot("size_range", &P::size_range,
               "Its values at the ends of `radius_range`. With nil, those of the whole run.")
@@ -225,6 +230,7 @@ void declare_particles(Director& director) {
         .slot("arrow_color", &P::arrow_color, "With nil, each has its particle's.", {.blend = Blend::color})
         .slot("box", &P::box, "Whether the simulation's box is outlined.")
         .slot("box_color", &P::box_color, "That outline's colour.", {.blend = Blend::color})
+        .slot("box_width", &P::box_width, "Its width in a picture 720 high.", pixels)
         .method("count?", &count, "How many it selects at `time`.")
         .method("count_of: selection", &count_of, "How many of all the atoms fit a selection.")
         .method("point: id", &point, "Where one is at `time`. Without ids in the file, they count from 1.")
