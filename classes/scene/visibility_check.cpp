@@ -36,7 +36,10 @@ const char* why_unseen(const Shot& shot, const Bounds& bounds) {
         return "outside its `clipping_range`";
     // A fraction of the picture and not a pixel, so that a small preview warns as the film would.
     constexpr double min_fraction = 1.0 / 1000;
-    return bounds.radius() < min_fraction * depths.low * half_height ? too_small : nullptr;
+    if (bounds.radius() >= min_fraction * depths.low * half_height) return nullptr;
+    // A dot shows at any distance.
+    const auto has_pixel_width = [](const Instance& one) { return one.material.pixel_width > 0; };
+    return std::ranges::any_of(shot.instances, has_pixel_width) ? nullptr : too_small;
 }
 
 /// Whether the actor's first step is in view, which spares most films a scan of all their data.

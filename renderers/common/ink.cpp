@@ -50,15 +50,18 @@ glm::vec4 InkCompositor::in_fog(const glm::vec4& light, glm::ivec2 pixel, float 
     return glm::mix(light, fog * light.a, media_.fog_at(position_at(pixel, nearness)));
 }
 
-glm::vec4 InkCompositor::through_volumes(const glm::vec4& light, glm::ivec2 pixel, float nearness) const {
-    if (!media_.has_volumes()) return light;
-    const Vec3f point = position_at(pixel, nearness);
+std::vector<glm::vec4> InkCompositor::glows_before(const std::vector<InkedPixel>& inked) const {
+    if (scenery_.volumes.empty()) return {};
     const float behind = scenery_.origin_offset();
-    const Vec3f origin = scenery_.is_orthographic ? Vec3f(point.x, point.y, behind) : Vec3f(0);
-    const float distance = behind - point.z;
-    const glm::vec4 glow = media_.march(origin, scenery_.is_orthographic ? Vec3f(0, 0, -1) : point / distance,
-                                        static_cast<float>(scenery_.depths.low) + behind, distance);
-    return glow + light * (1 - glow.a);
+    const float near = static_cast<float>(scenery_.depths.low) + behind;
+    std::vector<glm::vec4> glows;
+    for (const InkedPixel& one : inked) {
+        const Vec3f point = position_at(one.pixel, one.nearness);
+        const Vec3f origin = scenery_.is_orthographic ? Vec3f(point.x, point.y, behind) : Vec3f(0);
+        const Vec3f direction = scenery_.is_orthographic ? Vec3f(0, 0, -1) : point / -point.z;
+        glows.push_back(media_.march(origin, direction, near, behind - point.z));
+    }
+    return glows;
 }
 
 /// The ink takes the place of what shows through the veil. That is only estimated, but the error shrinks with
@@ -74,23 +77,29 @@ glm::vec4 InkCompositor::through_veil(const glm::vec4& light, glm::ivec2 pixel,
 void InkCompositor::composite(const InkTile& tile, glm::ivec2 corner, int margin, Image& image) const {
     const glm::ivec2 end =
         glm::min(glm::ivec2(image.size.width, image.size.height) - corner, InkTile::side - margin);
+    std::vector<InkedPixel> inked;
+    inked.reserve(tile.alpha.size());
     for (int y = margin; y < end.y; ++y) {
         for (int x = margin; x < end.x; ++x) {
             const int index = y * InkTile::side + x;
-            if (tile.alpha[index] == 0) continue;
-            const glm::ivec2 pixel = corner + glm::ivec2(x, y);
-            Vec3f color(tile.color[0][index], tile.color[1][index], tile.color[2][index]);
-            if (tile.relief[index] > 0) color *= 1 - tile.relief[index] * eye_dome_shade(tile, index);
-            const float nearness = tile.nearness[index];
-            glm::vec4 light = through_volumes(in_fog({color, 1}, pixel, nearness), pixel, nearness);
-            std::uint8_t* bytes = image.pixel(pixel.x, pixel.y);
-            const glm::vec4 picture = decode_pixel(bytes);
-            if (tile.veiled[index] > 0)
-                light = glm::mix(light, through_veil(light, pixel, picture), tile.veiled[index]);
-            glm::vec4 mixed = glm::mix(picture, light, tile.alpha[index]);
-            if (!sky_.is_transparent()) mixed.a = 1;
-            encode_pixel(bytes, mixed);
+            if (tile.alpha[index] > 0)
+                inked.push_back({corner + glm::ivec2(x, y), index, tile.nearness[index]});
         }
+    }
+    const std::vector<glm::vec4> glows = glows_before(inked);
+    for (std::size_t i = 0; i < inked.size(); ++i) {
+        const auto [pixel, index, nearness] = inked[i];
+        Vec3f color(tile.color[0][index], tile.color[1][index], tile.color[2][index]);
+        if (tile.relief[index] > 0) color *= 1 - tile.relief[index] * eye_dome_shade(tile, index);
+        glm::vec4 light = in_fog({color, 1}, pixel, nearness);
+        if (!glows.empty()) light = glows[i] + light * (1 - glows[i].a);
+        std::uint8_t* bytes = image.pixel(pixel.x, pixel.y);
+        const glm::vec4 picture = decode_pixel(bytes);
+        if (tile.veiled[index] > 0)
+            light = glm::mix(light, through_veil(light, pixel, picture), tile.veiled[index]);
+        glm::vec4 mixed = glm::mix(picture, light, tile.alpha[index]);
+        if (!sky_.is_transparent()) mixed.a = 1;
+        encode_pixel(bytes, mixed);
     }
 }
 

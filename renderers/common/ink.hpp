@@ -31,10 +31,17 @@ public:
     void composite(const InkTile& tile, glm::ivec2 corner, int margin, Image& image) const;
 
 private:
+    struct InkedPixel {
+        glm::ivec2 pixel;
+        int index;  ///< In its tile.
+        float nearness;
+    };
+
     Vec3f position_at(glm::ivec2 pixel, float nearness) const;
     float eye_dome_shade(const InkTile& tile, int index) const;
     glm::vec4 in_fog(const glm::vec4& light, glm::ivec2 pixel, float nearness) const;
-    glm::vec4 through_volumes(const glm::vec4& light, glm::ivec2 pixel, float nearness) const;
+    /// What the volumes add in front of the ink, as premultiplied RGBA. Empty if there are none.
+    std::vector<glm::vec4> glows_before(const std::vector<InkedPixel>& inked) const;
     glm::vec4 through_veil(const glm::vec4& light, glm::ivec2 pixel, const glm::vec4& picture) const;
 
     const Scenery& scenery_;

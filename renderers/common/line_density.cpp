@@ -18,8 +18,8 @@ float fade_of_density(float density) {
 
 LineDensity::LineDensity(Vec2f picture_size, float magnification)
     : magnification_(magnification),
-      inverse_spacing_(1 / (node_spacing * magnification)),
-      counts_(glm::ivec2(picture_size * inverse_spacing_) + 2) {}
+      counts_(glm::ivec2(glm::ceil(picture_size / (node_spacing * magnification))) + 1),
+      inverse_spacing_(Vec2f(counts_ - 1) / picture_size) {}
 
 std::pair<std::size_t, Vec2f> LineDensity::locate(Vec2f position) const {
     const Vec2f at = glm::clamp(position * inverse_spacing_, Vec2f(0), Vec2f(counts_ - 1));
@@ -51,14 +51,17 @@ void LineDensity::finish() {
                 const auto at = [&](int steps) {
                     const glm::ivec2 node =
                         glm::clamp(glm::ivec2(x, y) + step * steps, glm::ivec2(0), counts_ - 1);
-                    return nodes_[node.y * counts_.x + node.x];
+                    // A node on the border has gathered from one side only.
+                    const bool is_outer = node * step == glm::ivec2(0) || node * step == (counts_ - 1) * step;
+                    return nodes_[node.y * counts_.x + node.x] * (is_outer ? 2.0F : 1.0F);
                 };
                 blurred[y * counts_.x + x] = (at(-1) + at(1)) / 4 + at(0) / 2;
             }
         }
         nodes_.swap(blurred);
     }
-    for (float& node : nodes_) node = fade_of_density(node / (node_spacing * node_spacing * magnification_));
+    for (float& node : nodes_)
+        node = fade_of_density(node * inverse_spacing_.x * inverse_spacing_.y * magnification_);
 }
 
 float LineDensity::fade_at(Vec2f position) const {

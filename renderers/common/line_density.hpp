@@ -26,8 +26,8 @@ private:
     std::pair<std::size_t, Vec2f> locate(Vec2f position) const;
 
     float magnification_;
-    float inverse_spacing_;
-    glm::ivec2 counts_;
+    glm::ivec2 counts_;  ///< Of nodes. The outer ones lie on the picture's border.
+    Vec2f inverse_spacing_;
     std::vector<float> nodes_;  ///< Lengths, and at the finish opacities. Empty until a line is counted.
 };
 

@@ -134,6 +134,8 @@ private:
             stroke.from.z, 0, relief * stroke.opacity, Vectors(stroke.color) * (1 - rim)};
         if (!hide(ink, offsets, at)) return;
         Ink& all = ink_of(stroke.group, at);
+        // Solid dots that share a pixel mostly lie side by side, so their areas add up and leave no pinholes.
+        if (stroke.opacity >= 1) ink.alpha = min(ink.alpha / max(1 - all.alpha, Floats(1e-3F)), Floats(1));
         all = merged(all, ink);
     }
 
