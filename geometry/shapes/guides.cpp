@@ -1,11 +1,10 @@
 #include "geometry/shapes/guides.hpp"
 
 #include <algorithm>
-#include <numbers>
 #include <utility>
 
 #include "geometry/meshes/arrows.hpp"
-#include "geometry/meshes/normals.hpp"
+#include "geometry/meshes/tube.hpp"
 #include "geometry/recipes/registration.hpp"
 
 namespace oscar::geometry {
@@ -26,12 +25,6 @@ std::vector<glm::dvec4> path_between(const std::vector<glm::dvec4>& samples, Ran
     return path;
 }
 
-double radius_at(const TrailSource& trail, double time) {
-    const double fraction =
-        trail.tapers ? (time - trail.times.low) / (trail.times.high - trail.times.low) : 1;
-    return trail.radius * (0.2 + 0.8 * fraction);
-}
-
 ParticleSet sticks_along(const std::vector<glm::dvec4>& path, const TrailSource& trail) {
     std::vector<Bond> sticks;
     for (std::uint32_t i = 1; i < path.size(); ++i) sticks.push_back({i - 1, i});
@@ -39,7 +32,10 @@ ParticleSet sticks_along(const std::vector<glm::dvec4>& path, const TrailSource&
     line.set_points(std::vector<Vec3>(path.begin(), path.end()));
     if (!trail.tapers) return line;
     std::vector<float> radii(path.size());
-    for (std::size_t i = 0; i < path.size(); ++i) radii[i] = static_cast<float>(radius_at(trail, path[i].w));
+    for (std::size_t i = 0; i < path.size(); ++i) {
+        const double fraction = (path[i].w - trail.times.low) / (trail.times.high - trail.times.low);
+        radii[i] = static_cast<float>(trail.radius * (0.2 + 0.8 * std::min(fraction, 1.0)));
+    }
     line.radii = std::move(radii);
     return line;
 }
@@ -61,37 +57,10 @@ void TrailSource::blend_towards(const TrailSource& to, double fraction) {
 }
 
 Geometry TrailSource::build() const {
-    constexpr std::uint32_t sides = 10;
     const std::vector<glm::dvec4> path = path_between(samples, times, radius / 10);
     if (path.size() < 2) return {};
-    if (is_line) return sticks_along(path, *this);
-
-    std::vector<Vec3> points{path.front(), path.back()};
-    std::vector<Triangle> triangles;
-    Vec3 along = glm::normalize(Vec3(path[1] - path[0]));
-    Vec3 across = perpendicular(along);
-    for (std::uint32_t i = 0; i < path.size(); ++i) {
-        // Each ring is the last one turned as little as will do, so the tube does not twist.
-        const Vec3 tangent(path[std::min<std::size_t>(i + 1, path.size() - 1)] - path[i > 0 ? i - 1 : 0]);
-        if (glm::length(tangent) > 0)
-            across =
-                rotation_between(std::exchange(along, glm::normalize(tangent)), glm::normalize(tangent)) *
-                across;
-        for (std::uint32_t side = 0; side < sides; ++side) {
-            const double angle = 2 * std::numbers::pi * side / sides;
-            points.push_back(Vec3(path[i]) +
-                             (across * std::cos(angle) + glm::cross(along, across) * std::sin(angle)) *
-                                 radius_at(*this, path[i].w));
-            const std::uint32_t p = 2 + i * sides + side;
-            const std::uint32_t q = 2 + i * sides + (side + 1) % sides;
-            if (i == 0) triangles.push_back({0, q, p});
-            if (i > 0) triangles.insert(triangles.end(), {{p - sides, q - sides, q}, {p - sides, q, p}});
-            if (i + 1 == path.size()) triangles.push_back({1, p, q});
-        }
-    }
-    TriangleMesh tube{{}, std::move(triangles)};
-    tube.set_points(points);
-    return with_normals(std::move(tube), 60);
+    ParticleSet line = sticks_along(path, *this);
+    return is_line ? Geometry(std::move(line)) : tube_along(line);
 }
 
 Geometry GridSource::build() const {

@@ -2,6 +2,7 @@
 
 #include "base/archive.hpp"
 #include "geometry/meshes/refine.hpp"
+#include "geometry/meshes/tube.hpp"
 #include "geometry/shapes/procedural_shapes.hpp"
 #include "geometry/store/geometry_store.hpp"
 #include "renderers/common/bound_material.hpp"
@@ -129,6 +130,8 @@ BakedInstance baked(const Instance& instance, const Geometry& geometry, geometry
         bake_colors(instance, output, files);
     } else {
         result.color = instance.material.color;
+        const auto* line = instance.material.pixel_width > 0 ? geometry.get_if<ParticleSet>() : nullptr;
+        if (line != nullptr && geometry::is_chain(*line)) output = geometry::tube_along(*line);
     }
     if (auto* mesh = output.get_if<TriangleMesh>()) {
         if (!mesh->texture) mesh->uvs = {};
@@ -152,8 +155,9 @@ Digest key_of_baked(const Instance& instance, geometry::GeometryStore& store) {
         if_read(SurfaceProgram::opacity, instance.material.opacity),
         if_read(SurfaceProgram::metal, finish.metal), if_read(SurfaceProgram::roughness, finish.roughness),
         if_read(SurfaceProgram::emission, finish.emission), store.key(instance.geometry),
-        instance.material.color_map, has_own_colors ? instance.material.color : Color(),
-        program != nullptr ? *program : SurfaceProgram(), reads_world ? instance.transform : Mat4(1));
+        instance.material.pixel_width > 0, instance.material.color_map,
+        has_own_colors ? instance.material.color : Color(), program != nullptr ? *program : SurfaceProgram(),
+        reads_world ? instance.transform : Mat4(1));
 }
 
 }  // namespace oscar::renderers
