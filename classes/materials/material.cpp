@@ -112,7 +112,8 @@ void declare_material(Director& director) {
         .slot("bump", &M::bump, "How high a height of 1 looks. With nil, 4% of `pattern_size`.")
         .slot("displacement", &M::displacement, "How far a height of 1 really moves the surface.")
         .slot("wireframe", &M::wireframe, "Whether only the edges of its faces are drawn.")
-        .slot("wire_radius", &M::wire_radius, "With nil, one that suits the mesh.", {.limits = positive});
+        .slot("wire_radius", &M::wire_radius,
+              "Makes tubes of them. With nil, they are lines 1.5 pixels wide.", {.limits = positive});
     const auto has_pattern = [](M& one) { return one.pattern() != Pattern::none; };
     const auto has_heights = [](M& one) {
         const std::optional<Finish>& finish = one.finish(false);

@@ -9,6 +9,8 @@ namespace oscar::classes {
 
 namespace {
 
+constexpr double wire_width = 1.5;  // pixels
+
 /// What a material does to the geometry itself.
 std::vector<Operation> operations_of(const SurfaceMaterial& material, const Instance& drawn) {
     std::vector<Operation> operations;
@@ -55,6 +57,9 @@ void MaterialOverride::draw(const Modeler& modeler, Instance base, bool has_colo
         std::vector<Operation>& operations = drawn.geometry.operations;
         if (drawn.is_ground || drawn.material.transfer_function || has_material_operations(operations))
             continue;
+        if (material->wireframe() && !material->wire_radius() && drawn.material.pixel_width == 0 &&
+            !geometry::any_operation(operations, &geometry::OperationTraits::draws_particles))
+            drawn.material.pixel_width = wire_width;
         std::ranges::move(operations_of(*material, drawn), std::back_inserter(operations));
     }
 }

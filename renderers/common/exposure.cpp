@@ -131,6 +131,7 @@ void Exposure::with_scenery_at(double fraction, const LensSample& lens_sample,
                                const std::function<void(const Scenery&)>& use) const {
     const auto show = [&](const Shot& shot, std::span<const GeometryPtr> geometry) {
         Scenery scenery(shot, geometry, store_.file_shapes.get(), lens_sample);
+        scenery.set_lines_aside();
         scenery.rescale_for_floats();
         use(scenery);
     };

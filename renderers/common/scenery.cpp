@@ -139,6 +139,18 @@ void Scenery::add_instances(std::span<const GeometryPtr> geometry, const Mat4& s
     }
 }
 
+void Scenery::set_lines_aside() {
+    const auto is_line = [](const SceneInstance& object) {
+        const Material& material = object.instance->material;
+        const std::optional<Finish>& finish = material.finish;
+        const bool needs_surface =
+            finish && (finish->metal > 0 || finish->glass > 0 || finish->emission > 0 || finish->program);
+        return material.pixel_width > 0 && !needs_surface && object.geometry->is<ParticleSet>();
+    };
+    std::ranges::copy_if(instances, std::back_inserter(lines), is_line);
+    std::erase_if(instances, is_line);
+}
+
 void Scenery::rescale_for_floats() {
     constexpr int bits_in_a_step = 24;
     // The keys keep the originals alive, or their addresses could be reused.

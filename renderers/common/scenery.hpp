@@ -55,6 +55,7 @@ struct Scenery {
     geometry::FileShapes* files;
     std::vector<SceneInstance> instances;  ///< Excludes volumes, and instances with nothing to draw.
     std::vector<SceneInstance> volumes;
+    std::vector<SceneInstance> lines;  ///< Lines and dots, once `set_lines_aside` has been called.
     std::vector<Lamp> lamps;
     Vec3f up;
     float gain;          ///< The exposure factor, already applied to lamps and ambient light.
@@ -92,6 +93,8 @@ struct Scenery {
         return glm::smoothstep(ground_fade_start, ground_fade_start + ground_fade_length,
                                distance / static_cast<float>(ground_radius));
     }
+    /// Moves what has a width in pixels from `instances` to `lines`, for a renderer that calls `draw_lines`.
+    void set_lines_aside();
     /// Rescales geometry whose local units are tiny or huge, so that ray tracing in floats does not overflow.
     void rescale_for_floats();
     /// The ambient light plus the environment's, averaged over directions.

@@ -45,19 +45,22 @@ std::vector<std::uint32_t> veil_groups(const Surfaces& surfaces) {
 }
 
 void for_each_first_hits(const Surfaces& surfaces, float spacing,
-                         const std::function<void(const FirstHits&)>& work) {
+                         const std::function<void(const FirstHits&)>& work,
+                         const std::function<bool(glm::ivec2)>& is_wanted) {
     const SampleGrid grid(surfaces.scenery.shot.settings.size, spacing);
     const std::optional<Bins> bins =
         Bins::of(surfaces, View::of_camera(surfaces.scenery), grid, veil_groups(surfaces));
     if (!bins) surfaces.prepare_rays();
     for_each_index(grid.tile_count(), [&](std::size_t tile) {
         check_interrupt();
-        const TileLayers layers = bins ? draw_tile(*bins, tile) : TileLayers();
-        if (bins && layers.empty()) return;
+        TileLayers layers;
         const glm::ivec2 cells = grid.cells_of(tile);
         for (int i = 0; i < cells.x * cells.y; ++i) {
             const glm::ivec2 own(i % cells.x, i / cells.x);
             const glm::ivec2 cell = grid.corner_of(tile) + own;
+            if (is_wanted && !is_wanted(cell * SampleGrid::block)) continue;
+            if (bins && layers.empty()) layers = draw_tile(*bins, tile);
+            if (bins && layers.empty()) return;
             FirstHits first{cell * SampleGrid::block,
                             surfaces.camera_rays(grid.xs_of(cell.x), grid.ys_of(cell.y))};
             if (bins) {

@@ -24,9 +24,11 @@ struct FirstHits {
 };
 
 /// Calls `work`, on many threads, with each block in which something is seen. The points are `spacing` pixels
-/// apart, and the first is half that from the corner.
+/// apart, and the first is half that from the corner. `is_wanted`, if given, is asked with each block's
+/// corner.
 void for_each_first_hits(const Surfaces& surfaces, float spacing,
-                         const std::function<void(const FirstHits&)>& work);
+                         const std::function<void(const FirstHits&)>& work,
+                         const std::function<bool(glm::ivec2)>& is_wanted = {});
 
 /// For each instance, its group for `Bins`: 1 for a veil, and otherwise 0.
 std::vector<std::uint32_t> veil_groups(const Surfaces& surfaces);

@@ -1,5 +1,6 @@
 #include "base/notices.hpp"
 #include "geometry/store/geometry_store.hpp"
+#include "renderers/lines/line_pass.hpp"
 #include "renderers/lines/outlines.hpp"
 #include "renderers/pathtracer/path_tracer.hpp"
 #include "renderers/raytracer/picture.hpp"
@@ -25,7 +26,7 @@ public:
         Image image =
             shot.settings.quality == Quality::final && shot.settings.shadows &&
                     !is_camera_enclosed(shot, exposure)
-                ? trace_paths(shot, exposure, world_)
+                ? with_lines(trace_paths(shot, exposure, world_), shot, exposure)
                 : exposure.integrate([&](const Scenery& scenery, bool is_multipass) {
                       return draw_sharp(scenery, is_multipass ? Quality::draft : shot.settings.quality);
                   });
@@ -76,7 +77,21 @@ private:
         const std::optional<Bins> bins =
             Bins::of(surfaces, View::of_camera(scenery), grid, shader.layer_groups());
         if (!bins || shader.needs_rays()) surfaces.prepare_rays();
-        return shade_picture(shader, grid, bins ? &*bins : nullptr);
+        Image image = shade_picture(shader, grid, bins ? &*bins : nullptr);
+        draw_lines_over(image, surfaces);
+        return image;
+    }
+
+    /// Paths do not see lines, so those are drawn over the traced picture, with their own blur.
+    Image with_lines(Image traced, const Shot& shot, const Exposure& exposure) {
+        if (std::ranges::none_of(shot.instances,
+                                 [](const Instance& one) { return one.material.pixel_width > 0; }))
+            return traced;
+        return exposure.integrate([&](const Scenery& scenery, bool /*is_multipass*/) {
+            Image image = traced;
+            draw_lines_over(image, Surfaces(scenery, world_));
+            return image;
+        });
     }
 
     geometry::GeometryStore& store_;

@@ -23,6 +23,7 @@
 #include "renderers/common/sky.hpp"
 #include "renderers/common/srgb_pixels.hpp"
 #include "renderers/lines/outlines.hpp"
+#include "renderers/lines/pixel_lines.hpp"
 #include "renderers/vtk/headless_window.hpp"
 #include "renderers/vtk/mappers.hpp"
 #include "renderers/vtk/postprocess.hpp"
@@ -206,7 +207,9 @@ public:
         }
         const Exposure exposure(baked_shot, shapes, store_);
         Image image = exposure.integrate([&](const Scenery& scenery, bool is_multipass) {
-            return draw_sharp(scenery, is_multipass ? Quality::draft : shot.settings.quality);
+            Image sharp = draw_sharp(scenery, is_multipass ? Quality::draft : shot.settings.quality);
+            draw_lines(sharp, scenery);
+            return sharp;
         });
         if (shot.settings.outline > 0)
             Exposure(shot, geometry, store_).with_scenery_at(1, {}, [&](const Scenery& scenery) {
