@@ -99,7 +99,7 @@ std::vector<ProbeLayer> place_probes(const Surfaces& surfaces, const ProbeGrid& 
             store_probes(surfaces, grid, first, first.solid, layers.front());
             store_probes(surfaces, grid, first, first.veil, layers.back());
         },
-        largest_grain * grid.step);
+        {}, largest_grain * grid.step);
     for (ProbeLayer& layer : layers) fit_planes_to_grains(grid, layer);
     return layers;
 }
