@@ -13,7 +13,7 @@ namespace oscar::liaisons {
     X(model) X(analyst) X(file_liaison) X(data_modeler) X(particles) X(idle_particles)        \
     X(field) X(cuts) X(volume) X(flow_modelers) X(swing) X(poses) X(rig) X(robot) X(mocap)    \
     X(table) X(generator) X(world) X(body) X(idle_bodies) X(joints) X(contact) X(take) \
-    X(forces)
+    X(forces) X(cutaway)
 // clang-format on
 
 #define OSCAR_DECLARATION(name) void declare_##name(Director& director);

@@ -8,6 +8,7 @@
 #include "classes/scene/scene.hpp"
 #include "classes/scene/scene_renderer.hpp"
 #include "classes/scene/take.hpp"
+#include "classes/shapes/cutter.hpp"
 #include "director/client_code.hpp"
 #include "director/director.hpp"
 #include "geometry/store/geometry_store.hpp"
@@ -119,6 +120,8 @@ void ShotComposer::add_surroundings(Shot& shot) const {
 const Actor* ShotComposer::add_actors(const SceneRenderer& renderer, std::uint32_t layer, Shot& shot) {
     const DrawContext context{shot.up, renderer.settings().quality};
     const bool is_framed = camera_of(renderer) == nullptr && (layer == 0 || renderer.scene_file().empty());
+    const std::vector<Cutter*> cutters = scene_.director().kept<Cutter>();
+    std::vector<const Actor*> owners;
     const Actor* replay = nullptr;
     for (const Actor* actor : actors_of(renderer)) {
         if (!actor->is_shown()) continue;
@@ -137,7 +140,9 @@ const Actor* ShotComposer::add_actors(const SceneRenderer& renderer, std::uint32
                                  : layer;
         }
         if (is_framed) auto_frame_bounds_.add(actor->own_bounds(true));
+        if (!cutters.empty()) owners.insert(owners.end(), own.size(), actor);
     }
+    cut_actors(cutters, std::move(owners), shot.instances);
     return replay;
 }
 

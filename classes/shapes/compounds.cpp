@@ -175,7 +175,8 @@ void Compound::fill_instance(Instance& instance, bool /*actor_has_color*/) const
                 .hint("a large BOX will do");
         // A piece's transform moves to the operand, so that its shape is built once however it moves.
         CompoundSource* part = inner.geometry.compound();
-        const bool is_piece = part != nullptr && !part->is_set_operation() && part->operands.size() == 1;
+        const bool is_piece = part != nullptr && !part->is_set_operation() && part->operands.size() == 1 &&
+                              inner.geometry.operations.empty();
         whole.operands.push_back(is_piece ? std::move(part->operands[0])
                                           : Operand{std::move(inner.geometry)});
     }

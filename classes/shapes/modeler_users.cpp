@@ -5,6 +5,7 @@
 
 #include "classes/cast/actor.hpp"
 #include "classes/shapes/compounds.hpp"
+#include "classes/shapes/cutter.hpp"
 #include "director/director.hpp"
 
 namespace oscar::classes {
@@ -15,7 +16,10 @@ bool holds_modeler(const Modeler* whole, const Modeler& wanted, std::set<const M
     if (whole == &wanted) return true;
     const auto* piece = dynamic_cast<const Piece*>(whole);
     const auto* compound = dynamic_cast<const Compound*>(whole);
-    if ((piece == nullptr && compound == nullptr) || !searched.insert(whole).second) return false;
+    const auto* cutter = dynamic_cast<const Cutter*>(whole);
+    if ((piece == nullptr && compound == nullptr && cutter == nullptr) || !searched.insert(whole).second)
+        return false;
+    if (cutter != nullptr) return holds_modeler(cutter->cut_modeler(), wanted, searched);
     if (piece != nullptr) return holds_modeler(piece->modeler().get(), wanted, searched);
     return std::ranges::any_of(compound->of().get(), [&](const Object* inner) {
         return holds_modeler(dynamic_cast<const Modeler*>(inner), wanted, searched);

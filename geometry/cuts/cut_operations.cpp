@@ -2,6 +2,7 @@
 
 #include "base/archive.hpp"
 #include "geometry/cuts/cut.hpp"
+#include "geometry/cuts/surface_caps.hpp"
 #include "geometry/fields/field_operations.hpp"
 #include "geometry/meshes/cell_shapes.hpp"
 #include "geometry/meshes/connectivity_builder.hpp"
@@ -120,7 +121,11 @@ CellMesh CutawayOp::apply(const CellMesh& geometry) const {
     const auto clip = [&] {
         return PlaneCutResult(clip_of(geometry, sides_of_plane(geometry, placed.plane)), true);
     };
-    return geometry.cells->memo->cache("cutaways", max_planes).get(placed.key(), clip)->applied_to(geometry);
+    CellMesh rest =
+        geometry.cells->memo->cache("cutaways", max_planes).get(placed.key(), clip)->applied_to(geometry);
+    const bool has_surfaces_alone = (geometry.cells->dimensions & 0b1100U) == 0b0100U;
+    if (!has_caps || !has_surfaces_alone || rest.points.empty()) return rest;
+    return with_surface_caps(std::move(rest), geometry, placed.plane);
 }
 
 CellMesh IsosurfaceOp::apply(CellMesh geometry) const {

@@ -37,10 +37,11 @@ struct SliceOp {
 struct CutawayOp {
     Vec3 point{0};
     Vec3 normal{1, 0, 0};
+    bool has_caps = true;  ///< Whether closed surfaces get caps, in a mesh that has no solids.
 
     static const OperationType type;
     CellMesh apply(const CellMesh& geometry) const;
-    void fields(auto& visit) { visit(point, normal); }
+    void fields(auto& visit) { visit(point, normal, has_caps); }
 };
 
 /// Gives the level sets of the quantity at these values.

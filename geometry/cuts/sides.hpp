@@ -7,6 +7,7 @@
 #include <functional>
 
 #include "geometry/meshes/cell_loops.hpp"
+#include "geometry/meshes/cut_plane.hpp"
 #include "stage/data/geometry.hpp"
 
 namespace oscar::geometry {
@@ -45,17 +46,6 @@ struct Sides {
 
 /// The field is a scalar on points, and must outlive the result.
 Sides sides_of_level(const Field& field, double level);
-
-/// A plane among a mesh's points, so relative to its origin.
-struct CutPlane {
-    Vec3 normal;
-    double offset;
-
-    double height_of(const Vec3& point) const {
-        return normal.x * point.x + normal.y * point.y + normal.z * point.z - offset;
-    }
-    void fields(auto& visit) { visit(normal, offset); }
-};
 
 /// The mesh must outlive the result.
 Sides sides_of_plane(const CellMesh& mesh, const CutPlane& plane);

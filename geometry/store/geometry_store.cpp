@@ -76,8 +76,15 @@ Digest GeometryStore::key(const Recipe& recipe) {
 }
 
 Geometry GeometryStore::build_from_shapes(const Recipe& recipe) {
+    constexpr std::size_t shapes_kept_for_cuts = 8;
+    const std::size_t done = count_to_cache_point(recipe.operations);
     Geometry geometry;
-    if (const CompoundSource* compound = recipe.compound()) {
+    if (done > 0) {
+        Recipe start = recipe;
+        start.operations.resize(done - 1);
+        geometry = *stages_.get(hash_bytes("shapes"), shapes_kept_for_cuts, key(start),
+                                [&] { return *build(start); });
+    } else if (const CompoundSource* compound = recipe.compound()) {
         std::vector<GeometryPtr> operands(compound->operands.size());
         std::ranges::transform(compound->operands, operands.begin(),
                                [&](const Operand& one) { return build(one.recipe); });
@@ -86,7 +93,7 @@ Geometry GeometryStore::build_from_shapes(const Recipe& recipe) {
         geometry = recipe.shape()->type().build(recipe.shape()->get(), *this);
     }
     const OperationContext context{.files = file_shapes.get()};
-    for (const Operation& operation : recipe.operations)
+    for (const Operation& operation : std::span(recipe.operations).subspan(done))
         geometry = apply_operation(operation, std::move(geometry), context);
     return geometry;
 }

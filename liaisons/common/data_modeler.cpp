@@ -7,6 +7,7 @@
 #include "base/text.hpp"
 #include "classes/cast/actor.hpp"
 #include "classes/scene/scene.hpp"
+#include "classes/shapes/cutter.hpp"
 #include "classes/shapes/modeler_users.hpp"
 #include "director/native/class_builder.hpp"
 #include "director/native/idle_rules.hpp"
@@ -173,7 +174,10 @@ Range DataModeler::range_of(const LocatedText& field, const char* slot) const {
 
 bool DataModeler::is_seen_among(const std::vector<classes::Actor*>& actors) const {
     return std::any_of(actors.begin(), actors.end(), [&](const classes::Actor* actor) {
-        const auto* shown = dynamic_cast<const DataModeler*>(actor->modeler().get());
+        const auto* cutter = dynamic_cast<const classes::Cutter*>(actor->modeler().get());
+        const Modeler* inner = cutter != nullptr ? cutter->cut_modeler() : nullptr;
+        const auto* shown =
+            dynamic_cast<const DataModeler*>(inner != nullptr ? inner : actor->modeler().get());
         return actor->is_shown() && shown != nullptr &&
                (shown == this || (&shown->root() == this && !shown->is_played()));
     });
@@ -396,9 +400,13 @@ void declare_data_modeler(Director& director) {
         .recorded()
         .method("fields?", &D::field_names, "The names of its fields.");
     constexpr const char* hint = "give it a `color_by=`";
+    const auto is_used = [](D& one) {
+        const auto* cutter = dynamic_cast<const classes::Cutter*>(&one);
+        return !is_unreferenced(one) || (cutter != nullptr && cutter->cut_actor() != nullptr);
+    };
     IdleRules<D>(director)
-        .used_by_others("no actor has it as its `modeler=`",
-                        "data is drawn by an actor, as in `ACTOR new! modeler= NAME;`")
+        .used_if(is_used, "no actor has it as its `modeler=`",
+                 "data is drawn by an actor, as in `ACTOR new! modeler= NAME;`")
         .only_if(
             {"color_map"}, [](D& one) { return is_colored(one, false); }, "no field colours it", hint)
         .only_if(

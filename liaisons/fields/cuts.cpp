@@ -9,7 +9,7 @@
 #include "geometry/cuts/cut_operations.hpp"
 #include "geometry/fields/field_operations.hpp"
 #include "geometry/meshes/join_meshes.hpp"
-#include "liaisons/fields/field.hpp"
+#include "liaisons/fields/plane_cut.hpp"
 
 namespace oscar::liaisons {
 namespace {
@@ -82,51 +82,18 @@ private:
     }
 };
 
-class PlaneCut : public FieldModeler {
-public:
-    static constexpr const char* class_name = "PLANE_CUT";
-
-    Vec3 drawn_origin() const {
-        return chosen_origin().value_or(has_data() ? input_summary().bounds.centre() : Vec3(0));
-    }
-    void set_origin(const Vec3& given) { chosen_origin.set(given); }
-
-    Slot<std::optional<Vec3>> chosen_origin;
-    Slot<classes::Direction> normal{classes::Direction{{1, 0, 0}}};
-    Slot<double> offset;
-
-protected:
-    virtual Operation cut_at(const Vec3& point, const Vec3& plane_normal) const = 0;
-
-private:
-    void add_operation(Recipe& recipe) const override {
-        const Vec3 plane_normal = normal().unit;
-        recipe.operations.push_back(cut_at(drawn_origin() + plane_normal * offset(), plane_normal));
-    }
-};
-
 class Slice final : public PlaneCut {
 public:
     static constexpr const char* class_name = "SLICE";
 
 private:
-    Operation cut_at(const Vec3& point, const Vec3& plane_normal) const override {
-        return geometry::SliceOp{point, plane_normal};
+    void add_operation(Recipe& recipe) const override {
+        recipe.operations.emplace_back(geometry::SliceOp{point_on_plane(), normal().unit});
     }
     bool keeps_cells() const override { return input_summary().dimensions >= 8; }
     Vec3 slice_normal() const override { return normal().unit; }
     void update_summary(MeshSummary& mesh_summary) const override {
         mesh_summary.dimensions = one_dimension_less(mesh_summary.dimensions);
-    }
-};
-
-class Cutaway final : public PlaneCut {
-public:
-    static constexpr const char* class_name = "CUTAWAY";
-
-private:
-    Operation cut_at(const Vec3& point, const Vec3& plane_normal) const override {
-        return geometry::CutawayOp{point, plane_normal};
     }
 };
 
@@ -253,13 +220,10 @@ void declare_cuts(Director& director) {
         .slot("without", &Parts::without, "Those that it leaves out.");
     ClassBuilder<PlaneCut>(director, "FIELD", "What SLICE and CUTAWAY share: a plane.")
         .slot("origin", &PlaneCut::chosen_origin, &PlaneCut::drawn_origin, &PlaneCut::set_origin,
-              "A point on it. Unless set, the middle of the mesh.")
+              "A point on it. Unless set, the middle of what it cuts.")
         .slot("normal", &PlaneCut::normal, "The direction that it faces.")
         .slot("offset", &PlaneCut::offset, "How far it is moved along its normal.");
     const ClassBuilder<Slice> slice(director, "PLANE_CUT", "Where a plane goes through a mesh.");
-    const ClassBuilder<Cutaway> cutaway(
-        director, "PLANE_CUT",
-        "A mesh without what lies in front of a plane. A solid's cut face shows its inside.");
     ClassBuilder<Isosurface>(director, "FIELD",
                              "Where a quantity has a value: a surface in a solid, or lines on a surface.")
         .slot("field", &Isosurface::field, "The quantity.")

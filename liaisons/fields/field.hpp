@@ -45,7 +45,7 @@ public:
         return shared_as<CellMesh>(store().build(recipe_of(quantity, is_warped)));
     }
     std::shared_ptr<const CellMesh> mesh() const { return shared_as<CellMesh>(store().build(base_recipe())); }
-    GeometryPtr skin() const;
+    virtual GeometryPtr skin() const;
     /// The quantity's range at each step, before this modeler's own warp.
     std::shared_ptr<const geometry::GeometryStore::Survey> survey_of(const LocatedText& quantity) const;
     Recipe recipe_at(const LocatedText& quantity, std::size_t step) const;
