@@ -1,5 +1,6 @@
 #include "classes/scene/shot_composer.hpp"
 
+#include "classes/cast/cutter.hpp"
 #include "classes/cast/inheritance.hpp"
 #include "classes/data/liaison.hpp"
 #include "classes/scene/backdrop.hpp"
@@ -8,7 +9,6 @@
 #include "classes/scene/scene.hpp"
 #include "classes/scene/scene_renderer.hpp"
 #include "classes/scene/take.hpp"
-#include "classes/shapes/cutter.hpp"
 #include "director/client_code.hpp"
 #include "director/director.hpp"
 #include "geometry/store/geometry_store.hpp"

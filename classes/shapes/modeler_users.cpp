@@ -4,8 +4,8 @@
 #include <set>
 
 #include "classes/cast/actor.hpp"
+#include "classes/cast/cutter.hpp"
 #include "classes/shapes/compounds.hpp"
-#include "classes/shapes/cutter.hpp"
 #include "director/director.hpp"
 
 namespace oscar::classes {

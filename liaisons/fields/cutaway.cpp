@@ -4,7 +4,7 @@
 #include <numeric>
 
 #include "base/scoped_value.hpp"
-#include "classes/shapes/cutter.hpp"
+#include "classes/cast/cutter.hpp"
 #include "director/native/class_builder.hpp"
 #include "director/native/idle_rules.hpp"
 #include "geometry/cuts/cut_operations.hpp"
@@ -125,7 +125,7 @@ private:
 void Cutaway::set_whole(const CutTarget& target) {
     const Value& given = target.value;
     const bool is_made_later = Ref<DataModeler>(given).is_unresolved();
-    auto* field = Convert<FieldModeler*>::from(given).value_or(nullptr);
+    auto* field = is_made_later ? nullptr : Convert<FieldModeler*>::from(given).value_or(nullptr);
     const auto* inner = dynamic_cast<const Cutaway*>(field);
     if (given.is_nil() || is_made_later || (field != nullptr && (inner == nullptr || inner->is_field()))) {
         if (!is_field()) other.set({});

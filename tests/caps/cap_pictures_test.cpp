@@ -102,7 +102,8 @@ TEST_F(CapPictures, AtomsGetDiscs) {
               front_view(),
           "ACTOR new! color= 'red' modeler= p;" + front_view("clipping_range= (10, 30)")}) {
         const Image image = still(atoms + way);
-        EXPECT_EQ(middle_of(image), white);
+        EXPECT_EQ(rgb_at(image, 17, 32), white) << "the first has lost its widest part";
+        EXPECT_EQ(rgb_at(image, 48, 18), white) << "the third has gone";
         for (const int x : {32, 64}) {
             EXPECT_LT(difference(rgb_at(image, x, 32), red), 45);
             EXPECT_LT(difference(rgb_at(image, x - 7, 39), rgb_at(image, x + 7, 25)), 12) << "it is flat";

@@ -1,4 +1,4 @@
-#include "classes/shapes/cutter.hpp"
+#include "classes/cast/cutter.hpp"
 
 #include "classes/cast/actor.hpp"
 
