@@ -8,6 +8,7 @@
 
 #include "base/archive.hpp"
 #include "geometry/store/geometry_store.hpp"
+#include "renderers/common/near_plane.hpp"
 #include "renderers/common/plate.hpp"
 #include "renderers/common/srgb_pixels.hpp"
 #include "stage/shutter.hpp"
@@ -131,6 +132,7 @@ void Exposure::with_scenery_at(double fraction, const LensSample& lens_sample,
                                const std::function<void(const Scenery&)>& use) const {
     const auto show = [&](const Shot& shot, std::span<const GeometryPtr> geometry) {
         Scenery scenery(shot, geometry, store_.file_shapes.get(), lens_sample);
+        cut_at_near_plane(scenery);
         scenery.rescale_for_floats();
         use(scenery);
     };
