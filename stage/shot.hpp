@@ -59,6 +59,7 @@ struct Camera {
     double shutter = 0;           ///< How long the shutter is open, in seconds, up to the shot's time.
     double aperture = 0;          ///< The diameter of its lens.
     std::optional<double> focus;  ///< The focus distance. If unset, the focal point is in focus.
+    bool has_caps = true;         ///< Whether what its near plane cuts is capped.
 
     double distance() const { return glm::distance(position, focal_point); }
     /// The camera's basis, as columns: right, up and backwards.
@@ -70,7 +71,7 @@ struct Camera {
     std::optional<Vec2> project(const Vec3& point) const;
     void fields(auto& visit) {
         visit(identity, position, focal_point, up, view_angle, clipping, is_orthographic, shutter, aperture,
-              focus);
+              focus, has_caps);
     }
 };
 

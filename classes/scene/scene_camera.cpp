@@ -100,7 +100,8 @@ Camera SceneCamera::view_in(const Vec3& scene_up) const {
             focal_point(),  up,
             view_angle(),   clipping_range(),
             orthographic(), shutter(),
-            aperture(),     aperture() > 0 ? focus_depth() : std::nullopt};
+            aperture(),     aperture() > 0 ? focus_depth() : std::nullopt,
+            caps()};
 }
 
 void SceneCamera::set_focus(const Value& target) {
@@ -330,6 +331,8 @@ void declare_camera(Director& director) {
               {"degrees", Limits{0, 180, true}})
         .slot("clipping_range", &SceneCamera::clipping_range, "The nearest and farthest depth that it shows.",
               {.limits = not_negative})
+        .slot("caps", &SceneCamera::caps,
+              "Whether closed surfaces that the near end of that range cuts are filled.")
         .slot("orthographic", &SceneCamera::orthographic,
               "Whether it has no perspective. It then shows as much as it would at its focal point.")
         .slot("shutter", &SceneCamera::shutter,
@@ -363,6 +366,7 @@ void declare_camera(Director& director) {
             "up) or by a vector in the world (x, y, z).")
         .recorded();
     IdleRules<SceneCamera>(director)
+        .only_with({"caps"}, {"clipping_range"})
         .used_if(is_camera_in_use, "no scene looks through it",
                  "a scene takes its `camera=`, or else the one that was last made or turned `on!`")
         .only_with({"focus"}, {"aperture"})

@@ -56,6 +56,7 @@ public:
     Slot<std::optional<Vec3>> chosen_up;
     Slot<double> view_angle{30};
     Slot<std::optional<Range>> clipping_range;
+    Slot<bool> caps{true};
     Slot<bool> orthographic;
     Slot<double> shutter;
     Slot<double> aperture;

@@ -203,6 +203,7 @@ void schema(FieldCodec& field, Camera& camera) {
     field(8, camera.shutter);
     field(9, camera.aperture);
     field(10, camera.focus);
+    field(11, camera.has_caps);
 }
 
 void schema(FieldCodec& codec, LightKind& kind) {

@@ -158,9 +158,9 @@ private:
 
 }  // namespace
 
-void cut_at_near_plane(Scenery& scenery, bool has_caps) {
+void cut_at_near_plane(Scenery& scenery) {
     if (!scenery.shot.camera.clipping || (scenery.depths.low <= 0 && !scenery.is_orthographic)) return;
-    scenery.instances = NearPlaneCutter(scenery, has_caps).cut();
+    scenery.instances = NearPlaneCutter(scenery, scenery.shot.camera.has_caps).cut();
 }
 
 }  // namespace oscar::renderers

@@ -9,6 +9,6 @@ namespace oscar::renderers {
 
 /// It leaves alone whatever the camera is inside of, such as a room. A plane close to the camera only keeps
 /// things off the lens, so then what reaches behind the camera gets its caps but stays, to cast its shadow.
-void cut_at_near_plane(Scenery& scenery, bool has_caps = true);
+void cut_at_near_plane(Scenery& scenery);
 
 }  // namespace oscar::renderers
