@@ -108,11 +108,11 @@ void draw_mesh(const TriangleMesh& mesh, const Vec3& eye, const auto& line) {
                 (Vec3(points[corners[0]]) + Vec3(points[corners[1]]) + Vec3(points[corners[2]])) / 3.0 - from,
                 across);
         };
-        // Cutting solids leaves edges that pair with none in the middle of faces.
-        const bool is_border = edge.face_count != 2 && (!mesh.is_cut_from_solids || line.is_crease(from, to));
-        if (is_border || (edge.face_count == 2 && (edge.normal_cosine < crease ||
-                                                   side_of(edge.faces[0]) * side_of(edge.faces[1]) > 0)))
-            line(from, to);
+        // Cuts, hanging nodes and slivers leave edges that look open or sharp in the middle of faces.
+        const bool is_shown = edge.face_count != 2 || edge.normal_cosine < crease
+                                  ? !line.is_seam(from, to, mesh.is_cut_from_solids && edge.face_count != 2)
+                                  : side_of(edge.faces[0]) * side_of(edge.faces[1]) > 0;
+        if (is_shown) line(from, to);
     }
 }
 
@@ -149,23 +149,31 @@ struct InstanceLines {
     void operator()(const Vec3& from, const Vec3& to) const {
         pen.draw(transform_point(object.transform, from), transform_point(object.transform, to));
     }
-    /// Whether the picture shows different planes on the two sides of an edge.
-    bool is_crease(const Vec3& from, const Vec3& to) const {
+    /// Whether the picture shows one plane on both sides of an edge's middle. That must be the edge's own
+    /// plane, unless `may_be_hidden`.
+    bool is_seam(const Vec3& from, const Vec3& to, bool may_be_hidden) const {
         const Scenery& scenery = surfaces.scenery;
         const Vec2f start = scenery.project(transform_point(object.transform, from));
         const Vec2f end = scenery.project(transform_point(object.transform, to));
         const Vec2f aside = glm::normalize(Vec2f(start.y - end.y, end.x - start.x)) * 0.1F;
-        if (!std::isfinite(aside.x + aside.y)) return false;
+        if (!std::isfinite(aside.x + aside.y)) return may_be_hidden;
         const Floats sides([](int lane) { return lane == 0 ? 1.0F : -1.0F; });
-        const Rays rays = surfaces.camera_rays((start.x + end.x) / 2 + sides * aside.x,
-                                               (start.y + end.y) / 2 + sides * aside.y);
+        const Vec3f middle = transform_point(object.transform, (from + to) / 2.0);
+        const Vec2f seen = scenery.project(middle);
+        if (!std::isfinite(seen.x + seen.y) || glm::length(seen) > 1e9F) return may_be_hidden;
+        const Rays rays = surfaces.camera_rays(seen.x + sides * aside.x, seen.y + sides * aside.y);
         Hits hits;
         surfaces.world.find_next_hits(rays, hits, true);
         const SurfaceHits points = surfaces.evaluate_hits(rays, hits);
-        return hits.instance_id[0] != hits.instance_id[1] ||
-               glm::dot(points.geometric_normal.lane(0), points.geometric_normal.lane(1)) < 0.82F ||
-               std::abs(glm::dot(points.position.lane(0) - points.position.lane(1),
-                                 points.geometric_normal.lane(0))) > scenery.pixel_size;
+        const Vec3f normal = points.geometric_normal.lane(0);
+        const auto height_of = [&](const Vec3f& point) {
+            return std::abs(glm::dot(point - points.beneath().mixed(points.position, 0.5F).lane(0), normal));
+        };
+        return hits.instance_id[0] == hits.instance_id[1] &&
+               glm::dot(normal, points.geometric_normal.lane(1)) >= 0.82F &&
+               height_of(points.position.lane(1)) <= scenery.pixel_size &&
+               (may_be_hidden || (&scenery.instances[hits.instance_id[0]] == &object &&
+                                  height_of(middle) < 0.1F * scenery.pixel_size));
     }
 
     const Scenery::SceneInstance& object;

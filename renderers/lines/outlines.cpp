@@ -1,58 +1,90 @@
 #include "renderers/lines/outlines.hpp"
 
-#include <oneapi/tbb/parallel_for.h>
-
-#include "base/interrupt.hpp"
+#include "base/for_each_index.hpp"
 #include "renderers/common/srgb_pixels.hpp"
-#include "renderers/tracing/surfaces.hpp"
+#include "renderers/lines/outline_crossings.hpp"
 
 HWY_BEFORE_NAMESPACE();
 namespace oscar::renderers::HWY_NAMESPACE {
 
 namespace {
 
-/// Samples are half a pixel apart.
-constexpr float spacing = 0.5F;
-constexpr int band_rows = 32;
+/// The ink on some rows of a picture, in blocks of pixels.
+class OutlineInk {
+public:
+    static constexpr int rows = 16;
 
-struct OutlineSample {
-    std::uint32_t instance_id = Hits::no_hit;
-    Vec3f position{0};
-    Vec3f geometric_normal{0};
-};
+    OutlineInk(int top, int columns, float line_width)
+        : top_(top),
+          blocks_((glm::ivec2(columns, rows) + SampleGrid::block - 1) / SampleGrid::block),
+          reach_(reach_of(line_width)),
+          density_(std::min(line_width, 1.0F)),
+          amounts_(static_cast<std::size_t>(blocks_.x) * blocks_.y) {}
 
-/// For each sample of a row, the first surface that is at least half opaque, unless that is the ground.
-std::vector<OutlineSample> sample_row(const Surfaces& surfaces, int row, int columns) {
-    std::vector<OutlineSample> samples(columns + packet_size);
-    for (int first = 0; first < columns; first += packet_size) {
-        Rays rays = surfaces.camera_rays(
-            Floats([&](int lane) { return (static_cast<float>(first + lane) + 0.5F) * spacing; }),
-            (static_cast<float>(row) + 0.5F) * spacing);
-        Hits hits;
-        for (int layer = 0; layer < Surfaces::max_layers && any_of(rays.live()); ++layer) {
-            surfaces.world.find_next_hits(rays, hits, true);
-            if (!hits.any()) break;
-            const SurfaceHits points = surfaces.evaluate_hits(rays, hits);
-            for (int lane = 0; lane < packet_size; ++lane) {
-                if (points.opacity[lane] >= 0.5F && points.is_ground[lane] == 0)
-                    samples[first + lane] = {hits.instance_id[lane], points.position.lane(lane),
-                                             points.geometric_normal.lane(lane)};
+    /// How far from a line the middle of a pixel can be that it touches. A thinner one than a pixel is paler.
+    static float reach_of(float line_width) { return std::max(line_width, 1.0F) / 2 + 0.5F; }
+
+    /// `piece` is in pixels.
+    void add(const OutlinePiece& piece) {
+        const Vec2f from = piece.from - Vec2f(0.5F, 0.5F + static_cast<float>(top_));
+        const Vec2f span = piece.to - piece.from;
+        const Vec2f along = span / (glm::dot(span, span) + 1e-12F);
+        const glm::ivec2 first =
+            glm::max(glm::min(from, from + span) - reach_ + 1.0F, 0.0F) / Vec2f(SampleGrid::block);
+        const glm::ivec2 last =
+            glm::min(glm::ivec2(glm::max(from, from + span) + reach_) / SampleGrid::block, blocks_ - 1);
+        const Floats xs = to_floats(lane_numbers() & 3) - from.x;
+        const Floats ys = to_floats(lane_numbers() >> 2) - from.y;
+        for (int row = first.y; row <= last.y; ++row) {
+            for (int column = first.x; column <= last.x; ++column) {
+                Floats x = xs + static_cast<float>(column * SampleGrid::block.x);
+                Floats y = ys + static_cast<float>(row * SampleGrid::block.y);
+                const Floats nearest = clamped(x * along.x + y * along.y, 0, 1);
+                x -= nearest * span.x;
+                y -= nearest * span.y;
+                float* amounts = amounts_[row * blocks_.x + column].data();
+                max(to_lanes(amounts), min(reach_ - sqrt(x * x + y * y), 1) * (piece.opacity * density_))
+                    .store(amounts);
             }
-            pass_through(rays, hits, hits.are_found() && points.opacity < 0.5F);
         }
     }
-    return samples;
-}
 
-bool is_edge(const OutlineSample& a, const OutlineSample& b, const Scenery& scenery) {
-    constexpr float crease = 0.77F;  // the cosine of 40 degrees
-    if (a.instance_id != b.instance_id || a.instance_id == Hits::no_hit)
-        return a.instance_id != b.instance_id;
-    const Vec3f step = b.position - a.position;
-    return glm::dot(a.geometric_normal, b.geometric_normal) < crease ||
-           std::min(std::abs(glm::dot(step, a.geometric_normal)),
-                    std::abs(glm::dot(step, b.geometric_normal))) >
-               scenery.pixel_size * scenery.perspective_scale(a.position.z);
+    void print(Image& image, const glm::vec4& color) const {
+        for (int i = 0; i < std::ssize(amounts_); ++i) {
+            const glm::ivec2 corner = glm::ivec2(i % blocks_.x, i / blocks_.x) * SampleGrid::block;
+            for (unsigned rest = bits_of(to_lanes(amounts_[i].data()) > 0); rest != 0; rest &= rest - 1) {
+                const int lane = std::countr_zero(rest);
+                const glm::ivec2 at = corner + glm::ivec2(lane & 3, top_ + (lane >> 2));
+                if (at.x >= image.size.width || at.y >= image.size.height) continue;
+                std::uint8_t* pixel = image.pixel(at.x, at.y);
+                encode_pixel(pixel, glm::mix(decode_pixel(pixel), color, amounts_[i][lane]));
+            }
+        }
+    }
+
+private:
+    int top_;
+    glm::ivec2 blocks_;
+    float reach_;
+    float density_;
+    std::vector<Packet<float>> amounts_;
+};
+
+/// The pieces of all outlines, in pixels.
+std::vector<OutlinePiece> outlines_of(const Scenery& scenery, const OutlineScale& scale) {
+    constexpr float speck = 4;
+    EmbreeWorld world;
+    const Surfaces surfaces(scenery, world);
+    const OutlineSamples samples(surfaces, scale);
+    std::vector<OutlinePiece> pieces;
+    for (const OutlineLayer layer : {OutlineLayer::solid, OutlineLayer::front}) {
+        if (layer == OutlineLayer::front && !surfaces.has_veils()) break;
+        for (const auto& [from, to, opacity] :
+             join_crossings(find_crossings(surfaces, scale, samples, layer), samples.extent,
+                            speck * scale.detail / scale.spacing))
+            pieces.push_back({(from + 0.5F) * scale.spacing, (to + 0.5F) * scale.spacing, opacity});
+    }
+    return pieces;
 }
 
 }  // namespace
@@ -60,48 +92,25 @@ bool is_edge(const OutlineSample& a, const OutlineSample& b, const Scenery& scen
 void add_outlines(Image& image, const Scenery& scenery) {
     const RenderSettings& settings = scenery.shot.settings;
     if (settings.outline <= 0) return;
-    EmbreeWorld world;
-    const Surfaces surfaces(scenery, world);
-    surfaces.prepare_rays();
-    const glm::ivec2 extent(image.size.width, image.size.height);
-    std::vector<std::vector<Vec2f>> edges((2 * extent.y + band_rows - 1) / band_rows);
-    tbb::parallel_for(0, static_cast<int>(edges.size()), [&](int band) {
-        check_interrupt();
-        std::vector<OutlineSample> below = sample_row(surfaces, band * band_rows, 2 * extent.x + 1);
-        for (int row = band * band_rows; row < (band + 1) * band_rows; ++row) {
-            const std::vector<OutlineSample> here =
-                std::exchange(below, sample_row(surfaces, row + 1, 2 * extent.x + 1));
-            for (int x = 0; x < 2 * extent.x; ++x) {
-                if (is_edge(here[x], here[x + 1], scenery))
-                    edges[band].push_back((Vec2f(x, row) + Vec2f(1, 0.5F)) * spacing);
-                if (is_edge(here[x], below[x], scenery))
-                    edges[band].push_back((Vec2f(x, row) + Vec2f(0.5F, 1)) * spacing);
-            }
-        }
-    });
-
-    const auto width = static_cast<float>(settings.outline * extent.y / 720);
-    const float half_width = std::max(width, 1.0F) / 2 + 0.4F;
-    std::vector<float> ink(image.pixels.size() / Image::channels);
-    for (const std::vector<Vec2f>& band : edges) {
-        for (const Vec2f& position : band) {
-            const glm::ivec2 first = glm::max(glm::ivec2(position - half_width), 0);
-            const glm::ivec2 last = glm::min(glm::ivec2(position + half_width), extent - 1);
-            for (int y = first.y; y <= last.y; ++y) {
-                for (int x = first.x; x <= last.x; ++x) {
-                    float& amount = ink[static_cast<std::size_t>(y) * extent.x + x];
-                    amount = std::max(
-                        amount, std::min(half_width - glm::distance(Vec2f(x, y) + 0.5F, position), 1.0F) *
-                                    std::min(width, 1.0F));
-                }
-            }
-        }
+    const OutlineScale scale(settings);
+    const float reach = OutlineInk::reach_of(scale.width);
+    std::vector<std::vector<OutlinePiece>> bands((image.size.height + OutlineInk::rows - 1) /
+                                                 OutlineInk::rows);
+    const auto band_at = [&](float y) {
+        return std::clamp(static_cast<int>(y) / OutlineInk::rows, 0, static_cast<int>(bands.size()) - 1);
+    };
+    for (const OutlinePiece& piece : outlines_of(scenery, scale)) {
+        const auto [top, bottom] = std::minmax(piece.from.y, piece.to.y);
+        for (int band = band_at(top - reach); band <= band_at(bottom + reach); ++band)
+            bands[band].push_back(piece);
     }
     const glm::vec4 color(settings.outline_color.linear(), 1);
-    for (std::size_t i = 0; i < ink.size(); ++i) {
-        std::uint8_t* pixel = &image.pixels[i * Image::channels];
-        if (ink[i] > 0) encode_pixel(pixel, glm::mix(decode_pixel(pixel), color, ink[i]));
-    }
+    for_each_index(bands.size(), [&](std::size_t band) {
+        if (bands[band].empty()) return;
+        OutlineInk ink(static_cast<int>(band) * OutlineInk::rows, image.size.width, scale.width);
+        for (const OutlinePiece& piece : bands[band]) ink.add(piece);
+        ink.print(image, color);
+    });
 }
 
 }  // namespace oscar::renderers::HWY_NAMESPACE

@@ -1,0 +1,23 @@
+// Finds the pairs of neighbouring samples that a silhouette or a crease passes between.
+
+#if defined(OSCAR_OUTLINE_CROSSINGS) == defined(HWY_TARGET_TOGGLE)
+#ifdef OSCAR_OUTLINE_CROSSINGS
+#undef OSCAR_OUTLINE_CROSSINGS
+#else
+#define OSCAR_OUTLINE_CROSSINGS
+#endif
+
+#include "renderers/common/outline_chains.hpp"
+#include "renderers/lines/outline_samples.hpp"
+
+HWY_BEFORE_NAMESPACE();
+namespace oscar::renderers::HWY_NAMESPACE {
+
+/// They are in the order that `join_crossings` wants.
+std::vector<Crossing> find_crossings(const Surfaces& surfaces, const OutlineScale& scale,
+                                     const OutlineSamples& samples, OutlineLayer layer);
+
+}  // namespace oscar::renderers::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#endif
