@@ -19,35 +19,44 @@ glm::ivec2 square_beside(const Crossing& crossing, int side) {
     return corner;
 }
 
-std::vector<Links> links_of(std::span<const Crossing> crossings, glm::ivec2 extent) {
-    std::vector<std::ptrdiff_t> row_starts(extent.y + 1);
-    for (int row = 0; row <= extent.y; ++row) {
-        row_starts[row] =
-            std::ranges::partition_point(crossings, [&](const Crossing& one) { return one.sample.y < row; }) -
-            crossings.begin();
-    }
-    const auto link_in = [&](glm::ivec2 square, int from) {
-        if (std::min(square.x, square.y) < 0 || square.x + 1 >= extent.x || square.y + 1 >= extent.y)
-            return junction;
+/// Links the crossings round each square of one row. `sides` is scratch space, and is left as it is found:
+/// for each column, the index of the crossing at a square's top, its left and its bottom, or -1.
+void link_squares(std::span<const Crossing> crossings, int row, std::vector<glm::ivec3>& sides,
+                  std::span<Links> links) {
+    const auto two_rows = std::ranges::equal_range(crossings, 0, {}, [&](const Crossing& one) {
+        return one.sample.y < row ? -1 : (one.sample.y > row + 1 ? 1 : 0);
+    });
+    const auto for_each_side = [&](const auto& visit) {
+        for (const Crossing& one : two_rows) {
+            const int side = 2 * (one.sample.y - row) + one.axis;
+            if (side < 3) visit(static_cast<int>(&one - crossings.data()), one.sample.x, side);
+        }
+    };
+    const auto link_in = [&](int column, int from) {
+        if (column < 0 || column + 1 >= std::ssize(sides)) return junction;
         int link = loose_end;
-        for (int below = 0; below < 2; ++below) {
-            const auto end = crossings.begin() + row_starts[square.y + below + 1];
-            auto at = std::partition_point(crossings.begin() + row_starts[square.y + below], end,
-                                           [&](const Crossing& one) { return one.sample.x < square.x; });
-            for (; at != end && at->sample.x <= square.x + 1; ++at) {
-                const auto index = static_cast<int>(at - crossings.begin());
-                if (index != from && (at->axis == 0 ? at->sample.x == square.x : below == 0))
-                    link = link == loose_end ? index : junction;
-            }
+        for (const int other : {sides[column][0], sides[column][1], sides[column][2], sides[column + 1][1]}) {
+            if (other >= 0 && other != from) link = link == loose_end ? other : junction;
         }
         return link;
     };
-    std::vector<Links> links(crossings.size());
-    const auto find_links = [&](std::size_t i) {
-        for (int side = 0; side < 2; ++side)
-            links[i][side] = link_in(square_beside(crossings[i], side), static_cast<int>(i));
+    for_each_side([&](int index, int column, int side) { sides[column][side] = index; });
+    for_each_side([&](int index, int column, int side) {
+        links[index][side == 2 ? 0 : 1] = link_in(column, index);
+        if (side == 1) links[index][0] = link_in(column - 1, index);
+    });
+    for_each_side([&](int /*index*/, int column, int side) { sides[column][side] = -1; });
+}
+
+/// A line that leaves the picture ends as at a junction.
+std::vector<Links> links_of(std::span<const Crossing> crossings, glm::ivec2 extent) {
+    std::vector<Links> links(crossings.size(), {junction, junction});
+    const auto link_rows = [&](Block rows) {
+        std::vector<glm::ivec3> sides(extent.x, glm::ivec3(-1));
+        for (std::size_t row = rows.begin; row < rows.end; ++row)
+            link_squares(crossings, static_cast<int>(row), sides, links);
     };
-    for_each_item(crossings.size(), find_links, 2048);
+    for_each_block(extent.y - 1, link_rows, 64);
     return links;
 }
 
@@ -107,7 +116,9 @@ public:
 
     void add(const Chain& chain) {
         constexpr int crossings_in_piece = 3;
-        const auto length = static_cast<float>(chain.count) / (chain.is_loop ? 2.0F : 1.0F);
+        float length = 0;
+        for (const Crossing& one : all_.subspan(chain.first, chain.count)) length += one.boldness;
+        if (chain.is_loop) length /= 2;
         const float fade =
             chain.is_loop || chain.is_loose ? glm::smoothstep(speck_, 2.5F * speck_, length) : 1;
         if (fade <= 0) return;
@@ -180,8 +191,8 @@ private:
         const int reach = static_cast<int>(2 * speck_);
         const int first = std::max(i - reach, 0);
         const int end = std::min(i + reach + 1, chain_.count);
-        return at(i).opacity *
-               glm::smoothstep(0.25F, 0.75F, (sums_[end] - sums_[first]) / static_cast<float>(end - first));
+        return at(i).opacity * glm::smoothstep(least_evidence, 1 - least_evidence,
+                                               (sums_[end] - sums_[first]) / static_cast<float>(end - first));
     }
 
     std::span<const Crossing> all_;

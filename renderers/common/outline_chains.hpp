@@ -16,7 +16,11 @@ struct Crossing {
     int axis;        ///< 0 for right, and 1 for below.
     float evidence;  ///< How surely there is a line, from 0 to 1.
     float opacity;   ///< How much of it is seen.
+    float boldness;  ///< What it adds to the length of its line, up to 1.
 };
+
+/// A line with no more evidence than this, on average, does not show.
+inline constexpr float least_evidence = 0.25F;
 
 /// A straight piece of an outline. Samples lie at whole numbers.
 struct OutlinePiece {

@@ -82,7 +82,8 @@ private:
             const Floats along = to_floats(a.normal(axis) - b.normal(axis));
             change += along * along;
         }
-        constexpr auto crowded = static_cast<int>(crowded_radii.x * OutlineSample::radius_steps);
+        constexpr auto crowded = static_cast<int>(
+            std::lerp(crowded_radii.x, crowded_radii.y, least_evidence) * OutlineSample::radius_steps);
         const LaneMask are_crowded = a.is_ball() && b.is_ball() && max(a.radius(), b.radius()) < crowded;
         return (a.instance() != b.instance() || lift > pixel * (127 * steps_.x) ||
                 change > 2 * (1 - faint_crease) * 127 * 127) &&
@@ -102,11 +103,20 @@ private:
         const float room =
             std::min(room_on(near.sample, far.sample), std::max(room_on(far.sample, near.sample), parted));
         float evidence = near.sample.is_ball() && room < 1 ? rim_of_crowd(near, far) : 0;
-        if (room <= 0 && evidence <= 0) return;
+        if (room <= least_evidence && evidence <= 0) return;
         const bool is_one = near.sample.instance() == far.sample.instance();
         const float line = is_one && parted < 1 ? std::max(parted, crease_between(near, far)) : 1;
         evidence = std::max(evidence, room * line);
-        if (evidence > 0) found.push_back({place, axis, evidence, opacity});
+        if (evidence > 0)
+            found.push_back(
+                {place, axis, evidence, opacity, is_one ? boldness_of(near.sample, far.sample, parted) : 1});
+    }
+
+    /// A shallow crease or a low step must be longer to show, or a rough surface would be full of scratches.
+    float boldness_of(const OutlineSample& near, const OutlineSample& far, float parted) const {
+        const float bold = parted >= 1 ? fade_in(Vec2f(2, 8) * scale_.detail, lift_of(near, far))
+                                       : fade_in({0.7F, 0.1F}, bend_cosine(near, far));
+        return std::lerp(0.25F, 1.0F, bold);
     }
 
     OutlineSample beyond(const Side& side, int count) const {
@@ -123,24 +133,21 @@ private:
     /// The lines of a see-through thing are as faint as it is, and it dims those behind it.
     float opacity_of(const Side& near, const Side& far) const {
         if (!surfaces_.has_veils()) return 1;
-        const auto of_veil = [&](const OutlineSample& sample) {
-            const int id = sample.instance() - 1;
-            return id >= 0 && surfaces_.is_veil(id)
-                       ? static_cast<float>(surfaces_.instance(id).material.opacity)
-                       : 0;
-        };
-        if (layer_ == OutlineLayer::solid) return 1 - of_veil(samples_.at(OutlineLayer::front, near.place));
-        return of_veil(near.sample) > 0 ? of_veil(near.sample) : of_veil(far.sample);
+        if (layer_ == OutlineLayer::solid)
+            return 1 - veil_opacity_of(surfaces_, samples_.at(OutlineLayer::front, near.place));
+        const float nearer = veil_opacity_of(surfaces_, near.sample);
+        return nearer > 0 ? nearer : veil_opacity_of(surfaces_, far.sample);
     }
 
-    /// How surely the nearer sample stands off the plane of the farther. On one plane, however slanting, it
-    /// seems to do so by at most the samples' spacing, and on a convex surface by less.
+    /// How many pixels the nearer sample stands off the plane of the farther. On one plane, however slanting,
+    /// it seems to do so by at most the samples' spacing, and on a convex surface by less.
+    float lift_of(const OutlineSample& near, const OutlineSample& far) const {
+        return (far.depth - near.depth) * static_cast<float>(far.facing()) / (127 * pixel_at(near));
+    }
+
     float step_between(const OutlineSample& a, const OutlineSample& b) const {
-        const OutlineSample& near = a.depth < b.depth ? a : b;
-        const OutlineSample& far = a.depth < b.depth ? b : a;
-        if (far.instance() == 0) return 1;
-        return fade_in(steps_,
-                       (far.depth - near.depth) * static_cast<float>(far.facing()) / (127 * pixel_at(near)));
+        if (a.instance() == 0 || b.instance() == 0) return 1;
+        return fade_in(steps_, a.depth < b.depth ? lift_of(a, b) : lift_of(b, a));
     }
 
     /// Whether a sphere or a stick is large enough to have an outline beside another sample.
@@ -176,7 +183,7 @@ private:
             std::max({bend_cosine(a.sample, beyond(a, 1)), bend_cosine(b.sample, beyond(b, 1)), -1.0F});
         const float sharp =
             fade_in({faint_crease, whole_crease},
-                    std::cos(std::max(std::acos(std::max(cosine, -1.0F)) - std::acos(beside), 0.0F)));
+                    std::cos(std::max(std::acos(std::max(cosine, -1.0F)) - 2 * std::acos(beside), 0.0F)));
         return sharp > 0 ? sharp * std::min(breadth_of(a, b), breadth_of(b, a)) : 0;
     }
 

@@ -13,6 +13,12 @@
 HWY_BEFORE_NAMESPACE();
 namespace oscar::renderers::HWY_NAMESPACE {
 
+/// The opacity of what a sample sees if that lets light through, and otherwise 0.
+inline float veil_opacity_of(const Surfaces& surfaces, const OutlineSample& sample) {
+    const int id = sample.instance() - 1;
+    return id >= 0 && surfaces.is_veil(id) ? static_cast<float>(surfaces.instance(id).material.opacity) : 0;
+}
+
 /// They are in the order that `join_crossings` wants.
 std::vector<Crossing> find_crossings(const Surfaces& surfaces, const OutlineScale& scale,
                                      const OutlineSamples& samples, OutlineLayer layer);

@@ -70,19 +70,68 @@ private:
     std::vector<Packet<float>> amounts_;
 };
 
+/// A scenery as its outlines see it.
+struct OutlineView {
+    OutlineView(const Scenery& scenery, const OutlineScale& lengths)
+        : scale(lengths), surfaces(scenery, world), samples(surfaces, scale) {}
+
+    std::vector<Crossing> crossings(OutlineLayer layer) const {
+        if (layer == OutlineLayer::front && !surfaces.has_veils()) return {};
+        return find_crossings(surfaces, scale, samples, layer);
+    }
+    /// That of the nearest thing at a sample, if that lets light through, and otherwise 0.
+    float veil_opacity_at(glm::ivec2 sample) const {
+        return veil_opacity_of(surfaces, samples.at(OutlineLayer::front, sample));
+    }
+
+    OutlineScale scale;
+    EmbreeWorld world;
+    Surfaces surfaces;
+    OutlineSamples samples;
+};
+
+/// Halfway between the opacities of the faintest and the densest veils. Nothing unless they differ.
+std::optional<float> middle_veil_opacity(const Surfaces& surfaces) {
+    Range all;
+    for (std::uint32_t id = 0; id < surfaces.scenery.instances.size(); ++id) {
+        const double opacity = surfaces.instance(id).material.opacity;
+        if (surfaces.is_veil(id) && !surfaces.instance(id).is_ground) all.add(Range{opacity, opacity});
+    }
+    if (!(all.high > all.low + 1e-3)) return std::nullopt;
+    return static_cast<float>((all.low + all.high) / 2);
+}
+
 /// The pieces of all outlines, in pixels.
 std::vector<OutlinePiece> outlines_of(const Scenery& scenery, const OutlineScale& scale) {
     constexpr float speck = 4;
-    EmbreeWorld world;
-    const Surfaces surfaces(scenery, world);
-    const OutlineSamples samples(surfaces, scale);
+    const OutlineView whole(scenery, scale);
     std::vector<OutlinePiece> pieces;
-    for (const OutlineLayer layer : {OutlineLayer::solid, OutlineLayer::front}) {
-        if (layer == OutlineLayer::front && !surfaces.has_veils()) break;
+    const auto add = [&](std::span<const Crossing> crossings) {
         for (const auto& [from, to, opacity] :
-             join_crossings(find_crossings(surfaces, scale, samples, layer), samples.extent,
-                            speck * scale.detail / scale.spacing))
+             join_crossings(crossings, whole.samples.extent, speck * scale.detail / scale.spacing))
             pieces.push_back({(from + 0.5F) * scale.spacing, (to + 0.5F) * scale.spacing, opacity});
+    };
+    add(whole.crossings(OutlineLayer::front));
+    const std::optional<float> middle = middle_veil_opacity(whole.surfaces);
+    if (!middle) {
+        add(whole.crossings(OutlineLayer::solid));
+        return pieces;
+    }
+    // A view has only the nearest veil, so what is all but solid behind a window needs a second one.
+    Scenery dense = scenery;
+    std::erase_if(dense.instances, [&](const Scenery::SceneInstance& object) {
+        return object.instance->material.opacity < *middle;
+    });
+    const OutlineView behind(dense, scale);
+    for (const OutlineLayer layer : {OutlineLayer::solid, OutlineLayer::front}) {
+        std::vector<Crossing> crossings = behind.crossings(layer);
+        for (Crossing& one : crossings) {
+            const float over =
+                std::min(whole.veil_opacity_at(one.sample),
+                         whole.veil_opacity_at(one.sample + glm::ivec2(1 - one.axis, one.axis)));
+            if (over < *middle) one.opacity *= 1 - over;
+        }
+        add(crossings);
     }
     return pieces;
 }
