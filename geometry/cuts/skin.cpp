@@ -180,11 +180,14 @@ std::vector<SkinEdges::Edge> edges_from(Block points, const CellsAround& around,
             const auto end = std::find_if(side, sides.end(), [&](const TriangleSide& other) {
                 return other.higher_end != side->higher_end;
             });
-            const TriangleSide& other = side[end - side == 2 ? 1 : 0];
-            if (end - side != 2 || !are_of_one_face(skin, side->triangle, other.triangle))
-                edges.push_back({{point, side->higher_end},
-                                 {side->triangle, other.triangle},
-                                 side->is_rising == other.is_rising});
+            const Bond ends{point, side->higher_end};
+            if (end - side != 2) {
+                for (const TriangleSide& one : std::span(side, end))
+                    edges.push_back({ends, {one.triangle, one.triangle}, false});
+            } else if (!are_of_one_face(skin, side[0].triangle, side[1].triangle)) {
+                edges.push_back(
+                    {ends, {side[0].triangle, side[1].triangle}, side[0].is_rising == side[1].is_rising});
+            }
             side = end;
         }
     }

@@ -29,7 +29,7 @@ struct Skin {
 struct SkinEdges {
     struct Edge {
         Bond ends;
-        /// The adjacent triangles. One is repeated unless exactly two meet here.
+        /// The adjacent triangles. Unless exactly two meet here, each has an entry, in which it is repeated.
         std::array<std::uint32_t, 2> triangles;
         bool is_reversed;  ///< Whether the two triangles have opposite windings.
     };
