@@ -6,6 +6,7 @@
 #include "base/archive.hpp"
 #include "classes/cast/containers.hpp"
 #include "classes/cast/inheritance.hpp"
+#include "classes/materials/ghosts.hpp"
 #include "director/native/class_builder.hpp"
 
 namespace oscar::classes {
@@ -45,27 +46,45 @@ void Actor::set_matrix(const std::optional<Mat4>& given) {
     matrix.set(given);
 }
 
+namespace {
+
+bool is_see_through(const SurfaceMaterial* material) {
+    return material != nullptr && material->opacity() < 1;
+}
+
+/// What does not take a see-through material is not of one ghost with what does.
+MaterialOverride without_material(MaterialOverride look) {
+    if (is_see_through(std::exchange(look.material, nullptr)) && look.ghost != 0)
+        look.ghost = hash_of(look.ghost).low;
+    return look;
+}
+
+MaterialOverride look_under(const Actor& actor, const MaterialOverride& above) {
+    const Color own_color = actor.color();  // first, since a binding sets it
+    MaterialOverride own{actor.color.is_set() ? std::optional(own_color) : std::nullopt, actor.opacity(),
+                         actor.material().get(), actor.all_layers() ? 0 : actor.serial()};
+    if (!actor.inherits() || actor.parent().get() == nullptr) return own;
+    const bool has_own_look = own.color || own.material != nullptr;
+    // A child that is see-through by itself stays apart, or the start of its parent's fade would be a jump.
+    const bool stays_apart = own.opacity < 1 || is_see_through(own.material);
+    if (above.ghost == 0 || (own.ghost != 0 && !stays_apart))
+        own.ghost = has_own_look ? without_material(above).ghost : above.ghost;
+    own.opacity *= above.opacity;
+    return has_own_look ? own : MaterialOverride{above.color, own.opacity, above.material, own.ghost};
+}
+
+}  // namespace
+
 MaterialOverride Actor::material_override() const {
-    const auto combine = [](const Actor& actor, const MaterialOverride& above) {
-        const Color own_color = actor.color();  // first, since a binding sets it
-        MaterialOverride own{actor.color.is_set() ? std::optional(own_color) : std::nullopt, actor.opacity(),
-                             actor.material().get(), actor.all_layers() ? 0 : actor.serial()};
-        if (!actor.inherits()) return own;
-        own.opacity *= above.opacity;
-        if (above.opacity < 1 && own.ghost != 0) own.ghost = above.ghost;
-        return own.color || own.material != nullptr
-                   ? own
-                   : MaterialOverride{above.color, own.opacity, above.material, own.ghost};
-    };
-    const auto for_children = [&](const Actor& actor, const MaterialOverride& above) {
-        MaterialOverride own = combine(actor, above);
-        if (own.color) own.material = nullptr;
-        return own;
+    const auto for_children = [](const Actor& actor, const MaterialOverride& above) {
+        const MaterialOverride own = look_under(actor, above);
+        return own.color ? without_material(own) : own;
     };
     const Actor* above = inherits() ? parent().get() : nullptr;
-    return combine(*this, above != nullptr ? CastSnapshot::inherited(&CastSnapshot::material_overrides,
-                                                                     *above, MaterialOverride(), for_children)
-                                           : MaterialOverride());
+    return look_under(*this, above != nullptr
+                                 ? CastSnapshot::inherited(&CastSnapshot::material_overrides, *above,
+                                                           MaterialOverride(), for_children)
+                                 : MaterialOverride());
 }
 
 Material Actor::plain_material() const {
@@ -140,13 +159,18 @@ void Actor::add_instances(const DrawContext& draw_context, std::vector<Instance>
     if (is_split()) return;
     const Modeler* draft_shape = draw_context.quality == Quality::draft ? draft_modeler().get() : nullptr;
     const std::size_t first = instances.size();
-    for (const Part& part : draft_shape != nullptr ? std::vector<Part>{{draft_shape}} : parts()) {
-        MaterialOverride appearance = material_override();
+    const std::vector<Part> shapes = draft_shape != nullptr ? std::vector<Part>{{draft_shape}} : parts();
+    if (shapes.empty()) return;
+    const MaterialOverride look = material_override();
+    for (const Part& part : shapes) {
+        MaterialOverride appearance = look;
         if (part.color) appearance.color = part.color;
         appearance.draw(*part.modeler,
-                        {.transform = transform_to_draw() * part.placement, .material = {color()}}, false,
-                        instances);
+                        {.transform = transform_to_draw() * part.placement,
+                         .material = {.color = color(), .ghost = look.ghost}},
+                        false, instances);
     }
+    number_ghosts(std::span(instances).subspan(first), look, serial());
     // A take's instances come and go, so they bring their own identities.
     for (std::size_t i = first; i < instances.size(); ++i) {
         Identity& identity = instances[i].identity;
@@ -322,7 +346,7 @@ void declare_actor(Director& director) {
         .slot("color", &Actor::color, "Its colour, where data does not colour it.", {.blend = Blend::color})
         .slot("opacity", &Actor::opacity, "How solid it looks.", {.limits = zero_to_one})
         .slot("all_layers", &Actor::all_layers,
-              "Whether, when it is see-through, its back and its inner parts show as well as its front.")
+              "Whether, when it is see-through, its back and inner parts show too. Children inherit it.")
         .slot("material", &Actor::material, "Its look, in place of its model's own.")
         .slot("inherits", &Actor::inherits,
               "Whether it has its parent's colour and material unless it has its own, and fades with it.")
