@@ -1,3 +1,5 @@
+#include "classes/idle_looks.hpp"
+
 #include <algorithm>
 #include <typeinfo>
 
@@ -62,6 +64,13 @@ std::optional<bool> draws_any(const Actor& actor, bool (*predicate)(const Instan
     return drawn.empty() ? std::nullopt : std::optional(std::ranges::any_of(drawn, predicate));
 }
 
+/// Light that glass bends must leave it again, so glass always has all its layers.
+bool has_layers_to_hide(const Instance& drawn) {
+    const Material& material = drawn.material;
+    return material.opacity < 1 && !drawn.is_ground && !material.transfer_function &&
+           !(material.finish && material.finish->glass > 0);
+}
+
 bool is_textured(const Instance& drawn) {
     return drawn.is_ground || drawn.geometry.find_operation<geometry::TextureOp>() != nullptr;
 }
@@ -93,6 +102,20 @@ std::optional<bool> shows_on_any(const SurfaceMaterial& material,
 
 }  // namespace
 
+std::optional<bool> can_show_layers(const Actor& actor) {
+    const auto ends_line = [&](const Actor* one) {
+        return one == &actor || !one->inherits() || one->parent().is_unresolved();
+    };
+    std::optional<bool> found;
+    for (const Actor* heir : actor.director().kept<Actor>()) {
+        if (heir->ancestry(ends_line).back() != &actor) continue;
+        const std::optional<bool> own = draws_any(*heir, has_layers_to_hide);
+        if (own == true) return true;
+        if (own) found = false;
+    }
+    return found;
+}
+
 void declare_idle_looks(Director& director) {
     constexpr const char* no_faces = "particles and guides have no faces to outline";
     const auto can_show_material = [](Actor& actor) {
@@ -104,9 +127,10 @@ void declare_idle_looks(Director& director) {
     IdleRules<Actor>(director)
         .used_if(is_actor_in_use, "no scene has it in its `cast=`")
         .only_with({"inherits"}, {"parent"})
-        .only_if({"color", "opacity", "material"}, uses_appearance, "it has no `modeler=`",
+        .only_if({"color", "opacity", "all_layers", "material"}, uses_appearance, "it has no `modeler=`",
                  "its children take its look if they have `inherits= true`")
         .only_if({"color"}, shows_own_color, "its modeler's `color_by=` colours it")
+        .only_if({"all_layers"}, can_show_layers, no_layers, no_layers_hint)
         .only_if({"material"}, can_show_material, no_faces);
 
     using M = SurfaceMaterial;
