@@ -6,6 +6,7 @@
 #include "classes/cast/actor.hpp"
 #include "classes/cast/inheritance.hpp"
 #include "classes/common/tick_observer.hpp"
+#include "classes/materials/ghosts.hpp"
 #include "classes/scene/scene.hpp"
 #include "director/clock.hpp"
 #include "director/native/class_builder.hpp"
@@ -155,10 +156,13 @@ public:
         const MaterialOverride appearance = material_override();
         for (const std::vector<Instance>& copies : snapshots_) {
             for (Instance copy : copies) {
+                const Identity ghost =
+                    ghost_of_copy(copy.material, appearance.ghost != 0 ? copies.front().identity : 0);
                 copy.transform = placement * copy.transform;
                 if (appearance.color || appearance.material != nullptr)
                     copy.material = {copy.material.color, copy.material.opacity};
                 appearance.apply_to(copy.material);
+                copy.material.ghost = ghost;
                 instances.push_back(std::move(copy));
             }
         }

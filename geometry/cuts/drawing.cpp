@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "geometry/cuts/cut_operations.hpp"
+#include "geometry/cuts/edge_choice.hpp"
 #include "geometry/cuts/skin.hpp"
 #include "geometry/meshes/cell_shapes.hpp"
 #include "geometry/meshes/parallel_arrays.hpp"
@@ -23,28 +23,17 @@ Vec3f area_of(const SharedArray<Vec3f>& points, const Triangle& corners) {
     return glm::cross(points[corners[1]] - points[corners[0]], points[corners[2]] - points[corners[0]]);
 }
 
-/// Calls `visit` with each triangle of a fan that faces away from the whole, as happens where a face is not
-/// convex.
-void for_each_flipped(const Skin& skin, const SharedArray<Vec3f>& points, std::size_t fan,
-                      const auto& visit) {
+/// Whether any triangle of a fan faces away from the whole.
+bool is_concave(const Skin& skin, const SharedArray<Vec3f>& points, std::size_t fan) {
     const auto [first, count] = skin.fans[fan];
     const auto area_at = [&](std::size_t t) { return area_of(points, skin.triangles[t]); };
-    if (count == 2 && glm::dot(area_at(first), area_at(first + 1)) > 0) return;
+    if (count == 2 && glm::dot(area_at(first), area_at(first + 1)) > 0) return false;
     Vec3 whole(0);
     for (std::size_t t = first; t < first + count; ++t) whole += area_at(t);
     for (std::size_t t = first; t < first + count; ++t) {
-        if (glm::dot(Vec3(area_at(t)), whole) < -1e-4 * glm::dot(whole, whole)) visit(t);
+        if (glm::dot(Vec3(area_at(t)), whole) < -1e-4 * glm::dot(whole, whole)) return true;
     }
-}
-
-using FlippedTriangles = Buffer<std::uint8_t>;
-
-FlippedTriangles flipped_fan_triangles(const Skin& skin, const SharedArray<Vec3f>& points) {
-    FlippedTriangles flipped = array_filled<std::uint8_t>(skin.triangles.size(), 0);
-    for_each_item(skin.fans.size(), [&](std::size_t fan) {
-        for_each_flipped(skin, points, fan, [&](std::size_t t) { flipped[t] = 1; });
-    });
-    return flipped;
+    return false;
 }
 
 void refill_fan(std::span<Triangle> fan, const SharedArray<Vec3f>& points) {
@@ -63,9 +52,7 @@ SharedArray<Triangle> retriangulated(const Skin& skin, const SharedArray<Vec3f>&
     const Buffer<std::size_t> concave = concatenated(map_blocks(skin.fans.size(), [&](Block block) {
         std::vector<std::size_t> found;
         for (std::size_t fan = block.begin; fan < block.end; ++fan) {
-            bool is_concave = false;
-            for_each_flipped(skin, points, fan, [&](std::size_t /*triangle*/) { is_concave = true; });
-            if (is_concave) found.push_back(fan);
+            if (is_concave(skin, points, fan)) found.push_back(fan);
         }
         return found;
     }));
@@ -86,15 +73,6 @@ TriangleMesh bare_skin(const CellMesh& geometry, const Skin& skin) {
         drawn.points = array_of(skin.points.empty() ? geometry.point_count() : skin.points.size(),
                                 [&](std::size_t i) { return geometry.point_at(skin.mesh_point(i)); });
     return drawn;
-}
-
-/// The cosine of the angle by which a skin bends at an edge.
-double cosine_at(const SkinEdges::Edge& edge, const TriangleMesh& surface, const FlippedTriangles& flipped) {
-    const auto [a, b] = edge.triangles;
-    const Vec3 first = area_of(surface.points, surface.triangles[a]);
-    const Vec3 second = area_of(surface.points, surface.triangles[b]);
-    return glm::dot(first, second) * (edge.is_reversed != (flipped[a] != flipped[b]) ? -1 : 1) /
-           (glm::length(first) * glm::length(second));
 }
 
 /// Adds the two ends of the line in which a plane across an axis cuts a triangle, if it does.
@@ -202,37 +180,18 @@ ParticleSet WiresOp::apply(const CellMesh& geometry) const {
 }
 
 ParticleSet EdgesOp::apply(const CellMesh& geometry) const {
-    constexpr double flat = 0.95;
     const auto skin = skin_of(geometry);
     const TriangleMesh surface = bare_skin(geometry, *skin);
-    const Field* uncut = geometry.find_field(uncut_cell_field, true);
-    const FlippedTriangles flipped = flipped_fan_triangles(*skin, surface.points);
     Sticks sticks(geometry);
-    for (const auto all = skin_edges_of(geometry); const SkinEdges::Edge& edge : all->edges) {
-        const auto [a, b] = edge.triangles;
-        const double cosine = cosine_at(edge, surface, flipped);
-        const bool is_of_one_cell =
-            uncut != nullptr && uncut->scalar_at(skin->cell_of(a)) == uncut->scalar_at(skin->cell_of(b));
-        const bool is_shown = a == b || (min_degrees ? cosine < std::cos(glm::radians(*min_degrees))
-                                                     : !is_of_one_cell || cosine < flat);
-        if (is_shown)
-            sticks.add(skin->mesh_point(edge.ends[0]), skin->mesh_point(edge.ends[1]), skin->cell_of(a));
-    }
+    for (const auto& [ends, triangle] : min_degrees ? feature_edges_of(geometry, surface, *min_degrees)
+                                                    : element_edges_of(geometry, surface))
+        sticks.add(skin->mesh_point(ends[0]), skin->mesh_point(ends[1]), skin->cell_of(triangle));
     return sticks.finish(static_cast<float>(radius));
 }
 
 ParticleSet SectionsOp::apply(const CellMesh& geometry) const {
-    constexpr double flat = 0.99999;
-    const auto skin = skin_of(geometry);
-    const TriangleMesh surface = bare_skin(geometry, *skin);
-    const FlippedTriangles flipped = flipped_fan_triangles(*skin, surface.points);
-    std::vector<bool> is_curved(surface.triangles.size());
-    for (const auto all = skin_edges_of(geometry); const SkinEdges::Edge& edge : all->edges) {
-        const auto [a, b] = edge.triangles;
-        const double cosine = cosine_at(edge, surface, flipped);
-        if (a != b && cosine < flat && cosine >= std::cos(glm::radians(crease_degrees)))
-            is_curved[a] = is_curved[b] = true;
-    }
+    const TriangleMesh surface = bare_skin(geometry, *skin_of(geometry));
+    const std::vector<bool> is_curved = curved_triangles_of(geometry, surface, crease_degrees);
     const Bounds box = surface.bounds();
     const Vec3 sides = box.high - box.low;
     std::vector<Vec3f> ends;

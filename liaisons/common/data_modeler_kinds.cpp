@@ -7,6 +7,7 @@
 #include "director/native/idle_rules.hpp"
 #include "director/operators.hpp"
 #include "director/schedule.hpp"
+#include "geometry/cuts/cut_operations.hpp"
 #include "geometry/fields/field_operations.hpp"
 #include "geometry/store/geometry_store.hpp"
 #include "geometry/store/kind_operations.hpp"
@@ -195,8 +196,12 @@ void DataModeler::add_colors_of_kinds(Instance& instance, const std::string& fie
 
 void DataModeler::draw(Instance base, bool actor_has_color, std::vector<Instance>& instances) const {
     const std::size_t first = instances.size();
+    // Data shows through other data, such as a slice in its mesh's skin, or one level inside another.
+    base.material.ghost = serial();
     Modeler::draw(std::move(base), actor_has_color, instances);
     for (Instance& instance : std::span(instances).subspan(first)) {
+        const auto* isosurface = instance.geometry.find_operation<geometry::IsosurfaceOp>();
+        if (isosurface != nullptr && isosurface->levels.size() > 1) instance.material.ghost = 0;
         if (instance.geometry.find_operation<geometry::PackColorsOp>() != nullptr)
             instance.geometry.operations.emplace_back(geometry::UnpackColorsOp());
     }

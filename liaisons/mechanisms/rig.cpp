@@ -5,7 +5,9 @@
 #include <ranges>
 
 #include "base/round_numbers.hpp"
+#include "classes/idle_looks.hpp"
 #include "director/native/class_builder.hpp"
+#include "director/native/idle_rules.hpp"
 
 namespace oscar::liaisons {
 
@@ -154,14 +156,19 @@ void Rig::add_floor_and_camera(Starter& script, const Bounds& motion_bounds, int
 void declare_rig(Director& director) {
     ClassBuilder<Rig>(director, "FILE_LIAISON",
                       "What ROBOT and MOCAP share. One can stand wherever an actor is wanted.")
-        .from_backing_object("ACTOR",
-                             {"position", "orientation", "quaternion", "scale", "parent", "color", "opacity",
-                              "material", "visible", "on", "off", "rotate_x", "rotate_y", "rotate_z",
-                              "world_position", "world_quaternion", "world_matrix", "bounds"})
+        .from_backing_object(
+            "ACTOR", {"position", "orientation", "quaternion", "scale", "parent", "color", "opacity",
+                      "all_layers", "material", "visible", "on", "off", "rotate_x", "rotate_y", "rotate_z",
+                      "world_position", "world_quaternion", "world_matrix", "bounds"})
         .method("link: name", &Rig::link,
                 "The actor of a link. It has the colour of the whole unless it is given its own.")
         .gives_part()
         .method("links?", &Rig::link_names, "Their names.");
+    const auto can_show_layers = [](Rig& rig) {
+        return classes::can_show_layers(*static_cast<classes::Actor*>(rig.backing_object()));
+    };
+    IdleRules<Rig>(director).only_if({"all_layers"}, can_show_layers, classes::no_layers,
+                                     classes::no_layers_hint);
 }
 
 }  // namespace oscar::liaisons

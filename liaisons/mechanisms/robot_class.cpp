@@ -95,7 +95,7 @@ void declare_robot(Director& director) {
             {"goal_quaternion"}, [](R& robot) { return robot.chosen_goal.is_set(); }, "it has no `goal=`")
         .only_if(
             {"position", "orientation", "quaternion", "scale", "parent", "color", "opacity", "material",
-             "visible"},
+             "all_layers", "visible"},
             [](R& robot) { return !robot.transfile.is_set(); },
             "with a `transfile=` it only moves other actors", "set it on those");
 }

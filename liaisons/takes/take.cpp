@@ -9,6 +9,7 @@
 #include "base/notices.hpp"
 #include "base/run_files.hpp"
 #include "base/scratch_folder.hpp"
+#include "classes/materials/ghosts.hpp"
 #include "classes/scene/scene.hpp"
 #include "classes/scene/user_phases.hpp"
 #include "director/client_code.hpp"
@@ -156,6 +157,7 @@ public:
             if (instance.is_ground && !has_floor()) continue;
             instance.transform = base.transform * instance.transform;
             Material& material = instance.material;
+            if (!instance.is_ground) material.ghost = classes::ghost_of_copy(material, base.material.ghost);
             if (!instance.is_ground) material.opacity *= base.material.opacity;
             if (!instance.is_ground && base.material.finish) material.finish = base.material.finish;
             if (!instance.is_ground && actor_has_color && !material.transfer_function) {

@@ -24,7 +24,8 @@ constexpr std::array feature_names{"shadows",
                                    "depth of field",
                                    "`clipping_range`",
                                    "outlines",
-                                   "overlays"};
+                                   "overlays",
+                                   "the hiding of see-through actors' inner layers"};
 
 bool has(const Instance& instance, Feature feature) {
     using enum SurfaceProgram::Input;
@@ -42,6 +43,10 @@ bool has(const Instance& instance, Feature feature) {
         case Feature::floor_pattern: return instance.is_ground && sets(color);
         case Feature::shadow_floor: return instance.shows_only_shadows;
         case Feature::volumes: return instance.material.transfer_function.has_value();
+        case Feature::nearest_layer:
+            return instance.material.ghost != 0 && instance.material.opacity > 0 &&
+                   instance.material.opacity < 1 && !instance.is_ground &&
+                   !has(instance, Feature::refraction) && !has(instance, Feature::volumes);
         default: return false;
     }
 }

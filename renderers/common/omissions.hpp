@@ -27,6 +27,7 @@ enum class Feature : std::uint8_t {
     clipping,
     outlines,
     overlays,
+    nearest_layer,
 };
 
 class Omissions {

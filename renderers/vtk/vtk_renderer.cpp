@@ -171,7 +171,8 @@ public:
         : store_(store),
           omissions_(store.notices(), "the VTK renderer",
                      {Feature::shadows, Feature::reflections, Feature::refraction, Feature::bumps,
-                      Feature::programmed_finish, Feature::shadow_floor, Feature::panorama}) {}
+                      Feature::programmed_finish, Feature::shadow_floor, Feature::panorama,
+                      Feature::nearest_layer}) {}
 
     std::string version(const Shot& /*shot*/) override {
         return window_.driver() + vtkVersion::GetVTKVersion();

@@ -80,7 +80,7 @@ TEST_F(Formats, TransparencySurvivesWhereAFormatHasIt) {
                      "for name in ('a.mov', 'a.mkv', 'a.webm', 'a.gif', 'a.png', 'a.mp4') { RECORDER new! "
                      "file= name; }"
                      "ACTOR new! modeler= [BOX new! size= (2, 2, 0)] position= (-3, 0, 0) color= 'blue' "
-                     "opacity= 0.6; SCENE new: s background= 'transparent' start!;",
+                     "opacity= 0.6 all_layers= true; SCENE new: s background= 'transparent' start!;",
                  "--size 96x64 --renderer " + renderer);
         EXPECT_EQ(
             outcome.messages,

@@ -258,7 +258,8 @@ TEST_F(Light, InsideAClosedShapeFinalQualityIsLitAsStandardIs) {
 TEST_F(Light, SeeThroughLayersLeaveLittleNoise) {
     overrides.quality = Quality::final;
     const Image image = still(unlit +
-                              "ACTOR new! modeler= [BOX new! size= (9, 9, 1)] color= 'black' opacity= 0.3; "
+                              "ACTOR new! modeler= [BOX new! size= (9, 9, 1)] color= 'black' opacity= 0.3 "
+                              "all_layers= true; "
                               "CAMERA new! position= (0, 0, 4);"
                               "SCENE new! background= 'white' renderers= [RAYTRACER new! samples= 32 noise= "
                               "0 denoise= false] start!;");
