@@ -4,6 +4,7 @@
 #include "base/die_by_signal.hpp"
 #include "base/interrupt.hpp"
 #include "base/linux/heap.hpp"
+#include "base/vector_targets.hpp"
 
 int main(int count, char** arguments) {
     using oscar::Error;
@@ -11,6 +12,7 @@ int main(int count, char** arguments) {
     oscar::app::Console console = oscar::app::Console::for_standard_error();
     oscar::stop_cleanly_on_signals();
     try {
+        oscar::vector_target();  // so that no script is blamed for a wrong OSCAR_VECTORS
         const bool has_succeeded =
             run_command_line(oscar::app::CommandLine::parse(count, arguments), console);
         if (!std::cout.flush()) throw oscar::system_error("cannot write to standard output");

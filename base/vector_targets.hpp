@@ -10,7 +10,7 @@ namespace oscar::inline base {
 
 /// The instruction sets that are compiled in and that the processor has, best first, by Highway's names.
 const std::vector<std::string>& vector_targets();
-/// The one in use. Each rounds in its own way.
+/// The one in use. Each rounds in its own way. Throws if OSCAR_VECTORS names none of them.
 const std::string& vector_target();
 
 }  // namespace oscar::inline base

@@ -33,6 +33,10 @@ function(oscar_build_quickly target)
     target_precompile_headers(${target} PRIVATE ${headers})
 endfunction()
 
+# These include themselves once for each instruction set.
+set_source_files_properties(formats/text/plain_rows.cpp recorder/pixels.cpp recorder/yuv.cpp
+    PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+
 oscar_build_quickly(oscar_base)
 oscar_build_quickly(oscar_director base/error.hpp base/math.hpp)
 # The interpreter's loop inlines all that it can see, so its unit holds just what it should.

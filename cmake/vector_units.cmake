@@ -6,6 +6,9 @@ function(oscar_vector_units)
         # By itself GCC finds short functions on vectors too large to inline.
         list(APPEND options --param=max-inline-insns-single=400 --param=large-stack-frame-growth=5000
             --param=inline-unit-growth=300 --param=large-function-growth=600)
+        if(NOT OSCAR_QUICK_BUILD)
+            list(APPEND options -Wno-subobject-linkage) # as in quick_build.cmake
+        endif()
         if(CMAKE_SYSTEM_PROCESSOR MATCHES x86_64)
             list(APPEND options -mmove-max=512 -mstore-max=512) # or it copies vectors in pieces
         endif()

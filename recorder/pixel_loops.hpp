@@ -1,17 +1,11 @@
 #pragma once
 
-// For plain loops over rows of pixels, which the compiler is to turn into vector instructions.
+// For plain loops over rows of pixels, which the compiler is to turn into vector instructions. Highway has
+// them compiled for each instruction set.
 
 #include <cstring>
 
 #include "stage/image.hpp"
-
-/// Has a function built for AVX2, as well as for any processor.
-#if defined(__x86_64__) && !defined(__SANITIZE_ADDRESS__) && !defined(__SANITIZE_THREAD__)
-#define OSCAR_VECTOR_CLONES [[gnu::target_clones("avx2", "default")]]
-#else
-#define OSCAR_VECTOR_CLONES
-#endif
 
 namespace oscar::recorder {
 

@@ -5,7 +5,12 @@
 
 #include "recorder/pixel_loops.hpp"
 
-namespace oscar::recorder {
+#define HWY_TARGET_INCLUDE "recorder/pixels.cpp"
+#include <hwy/foreach_target.h>
+#include <hwy/highway.h>
+
+HWY_BEFORE_NAMESPACE();
+namespace oscar::recorder::HWY_NAMESPACE {
 namespace {
 
 // A pixel is worked on as two pairs of channels, each in a word with room for their products.
@@ -25,7 +30,6 @@ constexpr std::uint32_t pair_mask = 0x00FF00FF;
     return pair_at(0) | pair_at(8) << 8U;
 }
 
-OSCAR_VECTOR_CLONES
 void composite_row(std::uint8_t* __restrict below, const std::uint8_t* __restrict above, std::size_t width,
                    std::uint32_t weight) {
     std::uint32_t all = ~0U;
@@ -47,7 +51,6 @@ void composite_row(std::uint8_t* __restrict below, const std::uint8_t* __restric
     }
 }
 
-OSCAR_VECTOR_CLONES
 void mix_row(std::uint8_t* __restrict row, const std::uint8_t* __restrict incoming, std::size_t width,
              const std::uint32_t* __restrict weights) {
     for (std::size_t x = 0; x < width; ++x) {
@@ -56,6 +59,18 @@ void mix_row(std::uint8_t* __restrict row, const std::uint8_t* __restrict incomi
         std::memcpy(row + x * Image::channels, &pixel, sizeof pixel);
     }
 }
+
+}  // namespace
+}  // namespace oscar::recorder::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#if HWY_ONCE
+namespace oscar::recorder {
+
+HWY_EXPORT(composite_row);
+HWY_EXPORT(mix_row);
+
+namespace {
 
 /// Box-filters each row down to `width`, and transposes the result.
 Image shrink_and_transpose(const Image& image, int width) {
@@ -93,7 +108,8 @@ void composite_over(Image& below, const Image& above, glm::ivec2 corner, double 
     const int width = std::min(above.size.width, below.size.width - corner.x) - first.x;
     const std::uint32_t weight = std::lround(255 * opacity);
     for (int y = first.y; y < std::min(above.size.height, below.size.height - corner.y) && width > 0; ++y)
-        composite_row(below.pixel(corner.x + first.x, corner.y + y), above.pixel(first.x, y), width, weight);
+        HWY_DYNAMIC_DISPATCH(composite_row)(below.pixel(corner.x + first.x, corner.y + y),
+                                            above.pixel(first.x, y), width, weight);
 }
 
 void mix_in(Image& picture, const Image& incoming, const Layer& layer, double strength) {
@@ -110,7 +126,7 @@ void mix_in(Image& picture, const Image& incoming, const Layer& layer, double st
     for (int x = 0; x < width; ++x) weights[x] = weight_at(x, width);
     for (int y = 0; y < height; ++y) {
         if (layer.wipe_from >= Side::top) std::ranges::fill(weights, weight_at(y, height));
-        mix_row(picture.pixel(0, y), incoming.pixel(0, y), width, weights.data());
+        HWY_DYNAMIC_DISPATCH(mix_row)(picture.pixel(0, y), incoming.pixel(0, y), width, weights.data());
     }
 }
 
@@ -138,3 +154,4 @@ Image on_white(Image image) {
 }
 
 }  // namespace oscar::recorder
+#endif

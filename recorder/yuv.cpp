@@ -6,7 +6,12 @@
 
 #include "recorder/pixel_loops.hpp"
 
-namespace oscar::recorder {
+#define HWY_TARGET_INCLUDE "recorder/yuv.cpp"
+#include <hwy/foreach_target.h>
+#include <hwy/highway.h>
+
+HWY_BEFORE_NAMESPACE();
+namespace oscar::recorder::HWY_NAMESPACE {
 namespace {
 
 constexpr int bits = 16;
@@ -24,7 +29,6 @@ std::uint8_t luma_of(std::uint32_t pixel) {
            bits;
 }
 
-OSCAR_VECTOR_CLONES
 void convert_two_rows(const std::uint8_t* __restrict pixels, std::size_t width,
                       std::uint8_t* __restrict upper, std::uint8_t* __restrict lower,
                       std::uint8_t* __restrict cb_row, std::uint8_t* __restrict cr_row) {
@@ -57,7 +61,6 @@ constexpr std::int32_t cubic(std::int32_t before, std::int32_t near, std::int32_
 
 /// Gives the chroma of each pixel of a row, in sixteenths of a level from neutral. `rows` are those of its
 /// plane in the order that `cubic` takes them. `column` is scratch space, for four more than `count`.
-OSCAR_VECTOR_CLONES
 void interpolate_chroma(std::array<const std::uint8_t*, 4> rows, std::size_t count,
                         std::int32_t* __restrict column, std::int32_t* __restrict chroma) {
     for (std::size_t x = 0; x < count; ++x)
@@ -70,7 +73,6 @@ void interpolate_chroma(std::array<const std::uint8_t*, 4> rows, std::size_t cou
     }
 }
 
-OSCAR_VECTOR_CLONES
 void convert_row_to_rgba(const std::uint8_t* __restrict luma, const std::int32_t* __restrict cb,
                          const std::int32_t* __restrict cr, std::size_t width, YuvMatrix matrix,
                          std::uint8_t* __restrict pixels) {
@@ -87,6 +89,15 @@ void convert_row_to_rgba(const std::uint8_t* __restrict luma, const std::int32_t
 }
 
 }  // namespace
+}  // namespace oscar::recorder::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#if HWY_ONCE
+namespace oscar::recorder {
+
+HWY_EXPORT(convert_two_rows);
+HWY_EXPORT(interpolate_chroma);
+HWY_EXPORT(convert_row_to_rgba);
 
 Image convert_from_yuv420(Size size, const std::uint8_t* const* planes, const int* strides,
                           const YuvMatrix& matrix) {
@@ -101,13 +112,13 @@ Image convert_from_yuv420(Size size, const std::uint8_t* const* planes, const in
                 return planes[plane] +
                        std::clamp<std::ptrdiff_t>(number, 0, size.height / 2 - 1) * strides[plane];
             };
-            interpolate_chroma({row(-1), row(0), row(1), row(2)}, size.width / 2, column.data(),
-                               chroma.data());
+            HWY_DYNAMIC_DISPATCH(interpolate_chroma)({row(-1), row(0), row(1), row(2)}, size.width / 2,
+                                                     column.data(), chroma.data());
         };
         interpolate(1, cb);
         interpolate(2, cr);
-        convert_row_to_rgba(planes[0] + y * strides[0], cb.data(), cr.data(), size.width, matrix,
-                            picture.pixel(0, static_cast<int>(y)));
+        HWY_DYNAMIC_DISPATCH(convert_row_to_rgba)(planes[0] + y * strides[0], cb.data(), cr.data(),
+                                                  size.width, matrix, picture.pixel(0, static_cast<int>(y)));
     }
     return picture;
 }
@@ -115,8 +126,9 @@ Image convert_from_yuv420(Size size, const std::uint8_t* const* planes, const in
 void convert_to_yuv420(const Image& picture, std::uint8_t* const* planes, const int* strides) {
     const auto row = [&](int plane, std::ptrdiff_t y) { return planes[plane] + y * strides[plane]; };
     for (int y = 0; y < picture.size.height; y += 2)
-        convert_two_rows(picture.pixel(0, y), picture.size.width, row(0, y), row(0, y + 1), row(1, y / 2),
-                         row(2, y / 2));
+        HWY_DYNAMIC_DISPATCH(convert_two_rows)(picture.pixel(0, y), picture.size.width, row(0, y),
+                                               row(0, y + 1), row(1, y / 2), row(2, y / 2));
 }
 
 }  // namespace oscar::recorder
+#endif

@@ -136,8 +136,8 @@ std::string try_cache(const std::string& folder) {
 bool run_doctor(const CommandLine& line) {
     using enum Need;
     Doctor doctor;
-    std::cout << fmt::format("oscar {}, with {}{}\n\nRenderers\n", program_version(),
-                             counted(line.threads, "thread"), " and " + vector_target());
+    std::cout << fmt::format("oscar {}, with {} and {}\n\nRenderers\n", program_version(),
+                             counted(line.threads, "thread"), vector_target());
     doctor.try_renderer("raytracer", essential);
     for (const char* name : {"vtk", "povray", "gltf", "renderman"}) doctor.try_renderer(name, optional);
 

@@ -1,7 +1,8 @@
 #include "formats/particles/dcd_positions.hpp"
 
+#include <array>
 #include <cstring>
-#include <experimental/simd>
+#include <numeric>
 
 #include "formats/particles/dialects.hpp"
 #include "formats/particles/text_blocks.hpp"
@@ -42,16 +43,18 @@ Buffer<Vec3f> interleaved(const DcdPositions& positions) {
 }
 
 bool are_finite(std::span<const Vec3f> points) {
-    using Lanes = std::experimental::fixed_size_simd<float, 16>;
     const auto* const numbers = reinterpret_cast<const float*>(points.data());
     // Times 0, only an infinity or NaN is not 0.
     const auto sum_block = [&](Block block) {
-        Lanes sums = 0;
+        std::array<float, 16> sums{};  // side by side, so that the compiler may use vectors
         std::size_t i = block.begin;
-        for (; i + Lanes::size() <= block.end; i += Lanes::size())
-            sums += Lanes(numbers + i, std::experimental::element_aligned) * 0;
-        for (; i < block.end; ++i) sums += numbers[i] * 0;
-        return reduce(sums);
+        for (; i + sums.size() <= block.end; i += sums.size()) {
+#pragma GCC unroll 16
+            for (std::size_t lane = 0; lane < sums.size(); ++lane) sums[lane] += numbers[i + lane] * 0;
+        }
+        float rest = 0;
+        for (; i < block.end; ++i) rest += numbers[i] * 0;
+        return std::accumulate(sums.begin(), sums.end(), rest);
     };
     return std::ranges::all_of(map_blocks(3 * points.size(), sum_block, 3 * atoms_per_block),
                                [](float sum) { return sum == 0; });

@@ -1,10 +1,8 @@
 #include "geometry/particles/surface.hpp"
 
 #include <algorithm>
-#include <bit>
 #include <cmath>
 #include <cstring>
-#include <experimental/simd>
 
 #include "geometry/particles/cartoon.hpp"
 #include "geometry/particles/surface_nets.hpp"
@@ -14,8 +12,26 @@ namespace {
 
 using Node = BrickGrid::Node;
 using Ball = BrickGrid::Ball;
-using NodeLanes = std::experimental::native_simd<float>;
-constexpr auto unaligned = std::experimental::element_aligned;
+
+/// Four nodes of a row. Every processor has vectors of this width, so all make the same surface.
+constexpr int node_lanes = 4;
+using NodeLanes [[gnu::vector_size(4 * node_lanes)]] = float;
+using OwnerLanes [[gnu::vector_size(4 * node_lanes)]] = std::uint32_t;
+
+template <class Lanes = NodeLanes>
+Lanes lanes_at(const auto& first) {
+    Lanes lanes;
+    std::memcpy(&lanes, &first, sizeof lanes);
+    return lanes;
+}
+
+void store_lanes(const auto& lanes, auto& first) {
+    std::memcpy(&first, &lanes, sizeof lanes);
+}
+
+NodeLanes square_roots(const NodeLanes& of) {
+    return NodeLanes{std::sqrt(of[0]), std::sqrt(of[1]), std::sqrt(of[2]), std::sqrt(of[3])};
+}
 
 /// Finds the nodes of one brick that lie in balls.
 class BrickNodes {
@@ -26,19 +42,18 @@ public:
     /// Calls `visit` with the nodes in a ball and some round it, a vector of them at a time: with the index
     /// of the first, and their squared distances.
     void for_each_within(const Ball& ball, const auto& visit) const {
-        constexpr int width = NodeLanes::size();
         std::array<std::array<float, BrickGrid::side>, 3> squares;
         for (int axis = 0; axis < 3; ++axis) {
-            const NodeLanes centre = ball.centre[axis];
-            for (int i = 0; i < BrickGrid::side; i += width) {
-                const NodeLanes along = NodeLanes(&planes_[axis][i], unaligned) - centre;
-                (along * along).copy_to(&squares[axis][i], unaligned);
+            const float centre = ball.centre[axis];
+            for (int i = 0; i < BrickGrid::side; i += node_lanes) {
+                const NodeLanes along = lanes_at(planes_[axis][i]) - centre;
+                store_lanes(along * along, squares[axis][i]);
             }
         }
         const auto [low, high] = grid_.nodes_in(ball, brick_);
-        for (int x = low.x / width * width; x <= high.x; x += width) {
-            const NodeLanes along(&squares[0][x], unaligned);
-            const float room = ball.radius * ball.radius - hmin(along);
+        for (int x = low.x / node_lanes * node_lanes; x <= high.x; x += node_lanes) {
+            const NodeLanes along = lanes_at(squares[0][x]);
+            const float room = ball.radius * ball.radius - std::min({along[0], along[1], along[2], along[3]});
             for (int z = low.z; z <= high.z; ++z) {
                 const float height = squares[2][z];
                 if (height > room) continue;
@@ -85,22 +100,19 @@ private:
         for_each_index(grid_.brick_count(), [&](std::size_t brick) {
             float* const depths = &depths_[brick * BrickGrid::volume];
             std::fill_n(depths, BrickGrid::volume, far_outside_);
-            // Vectors of floats can only choose among floats, so these hold the bits of the atoms' indices.
-            std::array<float, BrickGrid::volume> owners{};
+            std::uint32_t* const owners = &owners_[brick * BrickGrid::volume];
+            std::fill_n(owners, BrickGrid::volume, 0);
             const BrickNodes nodes(grid_, brick);
             for (const std::uint32_t atom : near[brick]) {
                 const float reach = atoms_.radius_at(atom) + probe_;
-                nodes.for_each_within(ball_of(atom), [&](std::size_t i, const NodeLanes& squared) {
-                    const NodeLanes own = reach - sqrt(squared);
-                    NodeLanes depth(&depths[i], unaligned);
-                    NodeLanes owner(&owners[i], unaligned);
-                    where(own > depth, owner) = std::bit_cast<float>(atom);
-                    where(own > depth, depth) = own;
-                    depth.copy_to(&depths[i], unaligned);
-                    owner.copy_to(&owners[i], unaligned);
+                nodes.for_each_within(ball_of(atom), [=](std::size_t i, const NodeLanes& squared) {
+                    const NodeLanes own = reach - square_roots(squared);
+                    const NodeLanes depth = lanes_at(depths[i]);
+                    store_lanes(own > depth ? OwnerLanes{} + atom : lanes_at<OwnerLanes>(owners[i]),
+                                owners[i]);
+                    store_lanes(own > depth ? own : depth, depths[i]);
                 });
             }
-            std::memcpy(&owners_[brick * BrickGrid::volume], owners.data(), sizeof owners);
         });
     }
 
@@ -134,9 +146,8 @@ private:
             const BrickNodes nodes(grid_, brick);
             for (const std::uint32_t centre : near[brick]) {
                 nodes.for_each_within({centres[centre], reach}, [&](std::size_t i, const NodeLanes& squared) {
-                    NodeLanes least(&nearest[i], unaligned);
-                    where(squared < least, least) = squared;
-                    least.copy_to(&nearest[i], unaligned);
+                    const NodeLanes least = lanes_at(nearest[i]);
+                    store_lanes(squared < least ? squared : least, nearest[i]);
                 });
             }
             float* const depths = &depths_[brick * BrickGrid::volume];
