@@ -149,12 +149,35 @@ TEST(Layers, HeadersIncludeNoLibraryButGlm) {
     for (const auto& [folder, below] : may_include) {
         for (const std::string& file : files_in(folder, ".hpp")) {
             if (private_headers.contains(fs::path(file).filename())) continue;
-            for (const std::string& header : between(read_file(file), "#include <", ">")) {
-                EXPECT_TRUE(header.find('.') == std::string::npos || header.starts_with("glm/"))
+            const std::string text = read_file(file);
+            const bool is_vector_code = text.find("HWY_TARGET_TOGGLE") != std::string::npos;
+            for (const std::string& header : between(text, "#include <", ">")) {
+                EXPECT_TRUE(header.find('.') == std::string::npos || header.starts_with("glm/") ||
+                            (is_vector_code && header.starts_with("hwy/")))
                     << file << " includes " << header;
             }
         }
     }
+}
+
+// Otherwise it would build, and then run on the least instruction set alone.
+TEST(Layers, AllVectorCodeIsCompiledForEachInstructionSet) {
+    const std::string calls =
+        joined(between(read_file(source_path("CMakeLists.txt")), "\noscar_vector_units(", ")"), " ");
+    const auto units = split_words(calls);
+    int count = 0;
+    for (const auto& [folder, below] : may_include) {
+        for (const std::string& path : files_in(folder, ".cpp")) {
+            const std::string text = read_file(path);
+            if (text.find("HWY_NAMESPACE") == std::string::npos) continue;
+            const std::string file = folder + path.substr(source_path(folder).size());
+            EXPECT_TRUE(std::ranges::count(units, subfolder_of(file)) == 1 ||
+                        text.find("#define HWY_TARGET_INCLUDE \"" + file) != std::string::npos)
+                << file;
+            ++count;
+        }
+    }
+    EXPECT_GT(count, 0);
 }
 
 TEST(Layers, EachFolderHasItsOwnNamespace) {
