@@ -20,11 +20,18 @@
 #include <cstdint>
 #include <cstring>
 
+#undef OSCAR_UNROLL
+#if HWY_TARGET == HWY_SCALAR
+// The compiler makes its own vectors of a loop that it has not unrolled.
+#define OSCAR_UNROLL HWY_UNROLL(1)
+#else
+#define OSCAR_UNROLL
+#endif
 #undef OSCAR_LANEWISE
 /// The body of a function whose result is `expression` for each register `i` of a packet.
-#define OSCAR_LANEWISE(Result, expression)                                \
-    Result result;                                                        \
-    for (int i = 0; i < packet_parts; ++i) result.part[i] = (expression); \
+#define OSCAR_LANEWISE(Result, expression)                                             \
+    Result result;                                                                     \
+    OSCAR_UNROLL for (int i = 0; i < packet_parts; ++i) result.part[i] = (expression); \
     return result
 
 HWY_BEFORE_NAMESPACE();
