@@ -21,5 +21,4 @@ if(OSCAR_OWN_VECTORS_ONLY)
     endif()
 endif()
 
-# This drops HWY_SHARED_DEFINE, which would export the two functions that base/vector_targets.cpp defines.
-set_target_properties(hwy::hwy PROPERTIES INTERFACE_COMPILE_DEFINITIONS "${definitions}")
+target_compile_definitions(hwy::hwy INTERFACE ${definitions})

@@ -1,4 +1,8 @@
 find_package(GTest REQUIRED)
+if(OSCAR_DRAWING_TESTS_ONLY)
+    include(drawing_only.cmake)
+    return()
+endif()
 find_package(rapidcheck REQUIRED)
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)

@@ -1,3 +1,5 @@
+#include "renderers/lines/line_drawing.hpp"
+
 #include <fmt/core.h>
 
 #include <numbers>
@@ -5,7 +7,6 @@
 #include "base/interrupt.hpp"
 #include "geometry/meshes/mesh_edges.hpp"
 #include "geometry/store/geometry_store.hpp"
-#include "renderers/external/writers.hpp"
 #include "renderers/tracing/surfaces.hpp"
 
 HWY_BEFORE_NAMESPACE();
