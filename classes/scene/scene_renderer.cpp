@@ -196,7 +196,7 @@ void declare_renderers(Director& director) {
         .slot("quality", &SceneRenderer::quality,
               "Draft is quickest; standard has smooth edges, soft shadows and blur; final is path traced.")
         .slot("shadows", &SceneRenderer::shadows,
-              "Whether things cast shadows and, above draft quality, darken the corners between them.")
+              "Whether things cast shadows, and darken the corners between them.")
         .slot("exposure", &SceneRenderer::exposure, "Each stop doubles all the light.",
               {"stops", Limits{-30, 30}})
         .slot("outline", &SceneRenderer::outline,
