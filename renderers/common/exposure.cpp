@@ -127,26 +127,32 @@ double Exposure::measure_defocus() const {
     return widest;
 }
 
+Exposure::Moment Exposure::moment_at(double fraction) const {
+    Moment moment{shot_within_shutter(shot_, fraction), {geometry_.begin(), geometry_.end()}};
+    for (std::size_t i = 0; i < geometry_.size() && fraction < 1; ++i) {
+        if (deforms_[i]) moment.geometry[i] = store_.build(moment.shot.instances[i].geometry);
+    }
+    return moment;
+}
+
+Scenery Exposure::scenery_of(const Shot& shot, std::span<const GeometryPtr> geometry,
+                             const LensSample& lens_sample) const {
+    Scenery scenery(shot, geometry, store_.file_shapes.get(), lens_sample);
+    scenery.rescale_for_floats();
+    return scenery;
+}
+
 void Exposure::with_scenery_at(double fraction, const LensSample& lens_sample,
                                const std::function<void(const Scenery&)>& use) const {
-    const auto show = [&](const Shot& shot, std::span<const GeometryPtr> geometry) {
-        Scenery scenery(shot, geometry, store_.file_shapes.get(), lens_sample);
-        scenery.rescale_for_floats();
-        use(scenery);
-    };
-    if (shot_.shutter_samples.empty() || fraction >= 1) return show(shot_, geometry_);
-    const Shot then = shot_within_shutter(shot_, fraction);
-    std::vector<GeometryPtr> geometry(geometry_.begin(), geometry_.end());
-    for (std::size_t i = 0; i < geometry.size(); ++i) {
-        if (deforms_[i]) geometry[i] = store_.build(then.instances[i].geometry);
-    }
-    show(then, geometry);
+    if (shot_.shutter_samples.empty() || fraction >= 1) return use(scenery_of(shot_, geometry_, lens_sample));
+    const Moment then = moment_at(fraction);
+    use(scenery_of(then.shot, then.geometry, lens_sample));
 }
 
 Image Exposure::integrate(const std::function<Image(const Scenery&, bool)>& draw) const {
     const double defocus = measure_defocus();
     Image image;
-    if (motion_in_pixels_ < 0.3 && defocus < 0.5) {
+    if (motion_in_pixels_ < min_motion && defocus < min_defocus) {
         with_scenery_at(1, {}, [&](const Scenery& scenery) { image = draw(scenery, false); });
         return image;
     }
