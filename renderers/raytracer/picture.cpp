@@ -4,6 +4,7 @@
 
 #include "base/for_each_index.hpp"
 #include "base/interrupt.hpp"
+#include "renderers/blur/sample_recording.hpp"
 #include "renderers/common/thin_sticks.hpp"
 #include "renderers/raster/eights.hpp"
 #include "renderers/raster/visibility_resolver.hpp"
@@ -25,6 +26,7 @@ struct ShadingJob {
     const SampleGrid& grid;
     const Bins* bins;
     Image& image;
+    SampleRecording* recording;
     /// Each row's background pixel; empty unless the background is uniform along rows.
     std::vector<std::uint32_t> background;
     const Image* plate = nullptr;   ///< In place of that, the pixels of a backdrop.
@@ -60,6 +62,7 @@ public:
           first_pixel_(Vec2f(corner_ + grid_.margin) * grid_.cell),
           end_pixel_(glm::min(glm::ivec2(Vec2f(corner_ + grid_.tile_side - grid_.margin) * grid_.cell),
                               {grid_.size.width, grid_.size.height})) {
+        if (job.recording != nullptr) recorder.emplace(*job.recording, tile, first_pixel_, end_pixel_);
         if (job.bins == nullptr) return;
         layers_ = draw_tile(*job.bins, tile);
         resolver_.emplace(*job.bins);
@@ -87,6 +90,8 @@ public:
                         (end_pixel_.x - first_pixel_.x) * Image::channels);
     }
 
+    std::optional<TileRecorder> recorder;
+
 private:
     /// No tile is larger than this, in pixels.
     static constexpr int width = 64;
@@ -108,8 +113,10 @@ private:
         for (const VisibilitySamples& layer : samples_) {
             if (layer.any() || &layer == &samples_.back()) resolver_->resolve(layer, rays, hits_[count++]);
         }
-        return job_.shader.shade(xs, ys, rays,
-                                 std::span(hits_).first(samples_.empty() ? hits_.size() : count));
+        const std::span<const Hits> hits = std::span(hits_).first(samples_.empty() ? hits_.size() : count);
+        const ShadedSamples shaded = job_.shader.shade(xs, ys, rays, hits);
+        if (recorder) recorder->add(xs, ys, rays, hits, shaded);
+        return shaded;
     }
 
     void read_cell(int column, int row) {
@@ -282,17 +289,21 @@ private:
 
 }  // namespace
 
-Image shade_picture(const Shader& shader, const SampleGrid& grid, const Bins* bins) {
+Image shade_picture(const Shader& shader, const SampleGrid& grid, const Bins* bins,
+                    SampleRecording* recording) {
     const Scenery& scenery = shader.surfaces().scenery;
     Image image(grid.size);
-    ShadingJob job{shader, grid, bins, image};
+    ShadingJob job{shader, grid, bins, image, recording};
     for (int y = 0; y < grid.size.height && shader.sky.has_uniform_rows() && scenery.volumes.empty(); ++y)
         job.background.push_back(shader.sky.is_transparent() ? 0 : pixel_bytes(shader.sky.rows()[y])[0]);
     if (scenery.volumes.empty()) job.plate = shader.sky.plate();
     if (bins == nullptr && grid.margin > 0) job.thin_sticks = pixels_of_thin_sticks(scenery, grid.size);
+    if (recording != nullptr) recording->start(shader, grid.tile_count());
     for_each_index(grid.tile_count(), [&](std::size_t tile) {
         check_interrupt();
-        TileShader(job, tile).shade();
+        TileShader tile_shader(job, tile);
+        tile_shader.shade();
+        if (tile_shader.recorder) tile_shader.recorder->finish(image);
     });
     return image;
 }

@@ -13,8 +13,11 @@
 HWY_BEFORE_NAMESPACE();
 namespace oscar::renderers::HWY_NAMESPACE {
 
-/// If `bins` is null, camera rays are traced instead of rasterised.
-Image shade_picture(const Shader& shader, const SampleGrid& grid, const Bins* bins);
+class SampleRecording;
+
+/// If `bins` is null, camera rays are traced instead of rasterised. A `recording` keeps the samples for blur.
+Image shade_picture(const Shader& shader, const SampleGrid& grid, const Bins* bins,
+                    SampleRecording* recording = nullptr);
 
 }  // namespace oscar::renderers::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();

@@ -1,5 +1,6 @@
 #include "base/notices.hpp"
 #include "geometry/store/geometry_store.hpp"
+#include "renderers/blur/blur.hpp"
 #include "renderers/lines/outlines.hpp"
 #include "renderers/pathtracer/path_tracer.hpp"
 #include "renderers/raytracer/picture.hpp"
@@ -22,13 +23,13 @@ public:
 
     Image draw(const Shot& shot, std::span<const GeometryPtr> geometry) override {
         const Exposure exposure(shot, geometry, store_);
-        Image image =
-            shot.settings.quality == Quality::final && shot.settings.shadows &&
-                    !is_camera_enclosed(shot, exposure)
-                ? trace_paths(shot, exposure, world_)
-                : exposure.integrate([&](const Scenery& scenery, bool is_multipass) {
-                      return draw_sharp(scenery, is_multipass ? Quality::draft : shot.settings.quality);
-                  });
+        Image image = shot.settings.quality == Quality::final && shot.settings.shadows &&
+                              !is_camera_enclosed(shot, exposure)
+                          ? trace_paths(shot, exposure, world_)
+                          : draw_exposure(exposure, [&](const Scenery& scenery, Quality quality,
+                                                        SampleRecording* recording) {
+                                return draw_sharp(scenery, quality, recording);
+                            });
         if (shot.settings.outline > 0)
             exposure.with_scenery_at(
                 1, {}, [&](const Scenery& scenery) { renderers::add_outlines(image, scenery); });
@@ -65,7 +66,7 @@ private:
     }
 
     /// Draws one unblurred picture. `quality` sets only the antialiasing.
-    Image draw_sharp(const Scenery& scenery, Quality quality) {
+    Image draw_sharp(const Scenery& scenery, Quality quality, SampleRecording* recording) {
         const RenderSettings& settings = scenery.shot.settings;
         world_.release_scene();
         const Surfaces surfaces(scenery, world_);
@@ -76,7 +77,7 @@ private:
         const std::optional<Bins> bins =
             Bins::of(surfaces, View::of_camera(scenery), grid, shader.layer_groups());
         if (!bins || shader.needs_rays()) surfaces.prepare_rays();
-        return shade_picture(shader, grid, bins ? &*bins : nullptr);
+        return shade_picture(shader, grid, bins ? &*bins : nullptr, recording);
     }
 
     geometry::GeometryStore& store_;
