@@ -1,5 +1,6 @@
 #include "base/notices.hpp"
 #include "geometry/store/geometry_store.hpp"
+#include "renderers/blur/blur.hpp"
 #include "renderers/lines/line_pass.hpp"
 #include "renderers/lines/outlines.hpp"
 #include "renderers/pathtracer/path_tracer.hpp"
@@ -23,13 +24,14 @@ public:
 
     Image draw(const Shot& shot, std::span<const GeometryPtr> geometry) override {
         const Exposure exposure(shot, geometry, store_);
-        Image image =
-            shot.settings.quality == Quality::final && shot.settings.shadows &&
-                    !is_camera_enclosed(shot, exposure)
-                ? with_lines(trace_paths(shot, exposure, world_), shot, exposure)
-                : exposure.integrate([&](const Scenery& scenery, bool is_multipass) {
-                      return draw_sharp(scenery, is_multipass ? Quality::draft : shot.settings.quality);
-                  });
+        Image image = shot.settings.quality == Quality::final && shot.settings.shadows &&
+                              !is_camera_enclosed(shot, exposure)
+                          ? trace_paths(shot, exposure, world_)
+                          : draw_exposure(exposure, [&](const Scenery& scenery, Quality quality,
+                                                        SampleRecording* recording) {
+                                return draw_sharp(scenery, quality, recording);
+                            });
+        image = with_lines(std::move(image), shot, exposure);
         if (shot.settings.outline > 0)
             exposure.with_scenery_at(
                 1, {}, [&](const Scenery& scenery) { renderers::add_outlines(image, scenery); });
@@ -66,7 +68,7 @@ private:
     }
 
     /// Draws one unblurred picture. `quality` sets only the antialiasing.
-    Image draw_sharp(const Scenery& scenery, Quality quality) {
+    Image draw_sharp(const Scenery& scenery, Quality quality, SampleRecording* recording) {
         const RenderSettings& settings = scenery.shot.settings;
         world_.release_scene();
         const Surfaces surfaces(scenery, world_);
@@ -77,18 +79,16 @@ private:
         const std::optional<Bins> bins =
             Bins::of(surfaces, View::of_camera(scenery), grid, shader.layer_groups());
         if (!bins || shader.needs_rays()) surfaces.prepare_rays();
-        Image image = shade_picture(shader, grid, bins ? &*bins : nullptr);
-        draw_lines_over(image, surfaces);
-        return image;
+        return shade_picture(shader, grid, bins ? &*bins : nullptr, recording);
     }
 
-    /// Paths do not see lines, so those are drawn over the traced picture, with their own blur.
-    Image with_lines(Image traced, const Shot& shot, const Exposure& exposure) {
+    /// Lines are drawn over the finished picture, with their own blur.
+    Image with_lines(Image picture, const Shot& shot, const Exposure& exposure) {
         if (std::ranges::none_of(shot.instances,
                                  [](const Instance& one) { return one.material.pixel_width > 0; }))
-            return traced;
+            return picture;
         return exposure.integrate([&](const Scenery& scenery, bool /*is_multipass*/) {
-            Image image = traced;
+            Image image = picture;
             draw_lines_over(image, Surfaces(scenery, world_));
             return image;
         });
