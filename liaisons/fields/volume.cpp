@@ -40,9 +40,9 @@ PresetLook look_of(VolumePreset preset) {
         case VolumePreset::smoke:
             // Extinction is in proportion to the value.
             return {.opacities = {{0, 0}, {0.25, 0.26}, {0.5, 0.45}, {0.75, 0.59}, {1, 0.7}},
-                    .layers = 14,
+                    .layers = 30,
                     .lighting = VolumeLighting::scattering,
-                    .colors = {0xD5D8DE, 0xF0F0F2}};
+                    .colors = {0xDFE1E6, 0xF6F6F8}};
         case VolumePreset::none: break;
     }
     return {.opacities = {{0, 0}, {0.25, 0.08}, {0.5, 0.3}, {0.75, 0.6}, {1, 0.9}}, .layers = 5};

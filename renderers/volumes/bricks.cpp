@@ -13,6 +13,7 @@ namespace {
 constexpr double bricks_along_longest_side = 64;
 constexpr double min_bricks_along_a_side = 8;
 constexpr float max_brick_optical_depth = 4;
+constexpr std::size_t max_voxels_to_cut = 1 << 18;
 constexpr int max_clearance = 12;
 
 /// A packet of consecutive values. Those beyond the last repeat it.
@@ -144,8 +145,10 @@ Bricks::Bricks(const Voxels& voxels, const Vec3& spacing, const TransferTable& t
     const double longest = std::max({sides.x, sides.y, sides.z});
     const Vec3 cells_in_brick =
         glm::min(sides / min_bricks_along_a_side, longest / bricks_along_longest_side) / spacing;
-    // A cell that is larger than a brick is cut up, since only a part of it may show.
-    const glm::ivec3 cuts = glm::max(glm::ivec3(1.0 / cells_in_brick), 1);
+    // A cell that is larger than a brick is cut up, since only a part of it may show. That takes a copy,
+    // so a large grid is left as it is.
+    const glm::ivec3 cuts =
+        glm::clamp(glm::ivec3(1.0 / cells_in_brick), 1, voxels.items.size() > max_voxels_to_cut ? 1 : 64);
     const glm::ivec3 side = glm::max(glm::ivec3(cells_in_brick + 0.75), 1);
     per_cell = Vec3f(cuts) / Vec3f(side);
     size = Vec3f(spacing) / per_cell;

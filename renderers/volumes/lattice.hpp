@@ -49,13 +49,19 @@ struct Lattice {
         return truncated(node.x) + (truncated(node.y) + truncated(node.z) * counts.y) * counts.x;
     }
 
-    /// The lattice must have two items each way.
-    HWY_INLINE LatticeCell cell_at(const Vectors& position) const {
+    /// The lattice must have two items each way. Those that lie `ahead` items on are fetched into the cache.
+    HWY_INLINE LatticeCell cell_at(const Vectors& position, std::ptrdiff_t ahead = 0) const {
         const Vectors inside = clamped(position, Vec3f(0), Vec3f(counts - 1));
         const Vectors first = min(floor(inside), Vec3f(counts - 2));
         const Rows rows(*this, index_of(first), row() + slice());
+        for (int lane = 0; lane < packet_size && ahead != 0; lane += 3) {
+            // An index below 0 wraps round to a huge one.
+            const std::size_t index = rows.firsts[lane] + ahead + lane % 2 * slice();
+            __builtin_prefetch(items.data() + std::min(index, items.size() - 1));
+        }
         LatticeCell cell;
         cell.fraction = inside - first;
+        HWY_UNROLL(4)
         for (std::size_t i = 0; i < 4; ++i) {
             const std::array<Floats, 4> words = rows.at(i % 2 * row() + i / 2 * slice());
             cell.corners[2 * i] = words[0];
@@ -63,8 +69,8 @@ struct Lattice {
         }
         return cell;
     }
-    HWY_INLINE Floats interpolated(const Vectors& position) const {
-        return cell_at(position).mixed([](const Floats& corner) { return corner; });
+    HWY_INLINE Floats interpolated(const Vectors& position, std::ptrdiff_t ahead = 0) const {
+        return cell_at(position, ahead).mixed([](const Floats& corner) { return corner; });
     }
     /// The word that starts at the item which a position is rounded down to.
     HWY_INLINE Floats word_at(const Vectors& position) const {

@@ -19,7 +19,7 @@ struct VolumeStep {
     Floats to;
     Medium seen;  ///< Its `extinction` is the share of the picture that the step makes.
     Floats value;
-    Floats rise;  ///< The change of the value, in table entries.
+    Floats slope;  ///< How fast the value changes, in table entries for each stride.
 };
 
 class StretchShader {
@@ -33,19 +33,24 @@ public:
             color_ = color_ + step.seen.color;
             return;
         }
-        // At a ridge the field has no normal. So a stretch ends there, and is lit where it is steep.
-        const LaneMask is_past_ridge = step.rise * rise_ < 0 && steps_ > 1;
+        // On a ridge the field has no normal. So the step across one joins the stretch that leads up to it,
+        // which then ends, and a stretch is lit where it is steep.
+        const LaneMask is_on_ridge = abs(step.slope) < 0.35F * abs(slope_) && step.from == to_;
+        const LaneMask is_past_ridge = step.slope * slope_ < 0 || was_on_ridge_;
+        const LaneMask is_full =
+            step.to - from_ > max_length_ || open_.seen.extinction + step.seen.extinction > max_weight;
         const LaneMask are_ending =
-            step.seen.extinction > 0 && steps_ > 0 &&
-            (step.to - from_ > max_length_ || open_.seen.extinction + step.seen.extinction > max_weight ||
-             (are_labels_ ? step.value != open_.value : is_past_ridge));
+            step.seen.extinction > 0 && steps_ > 0 && !is_on_ridge &&
+            (is_full || (are_labels_ ? step.value != open_.value : is_past_ridge && steps_ > 1));
         if (any_of(are_ending)) close(are_ending, rays, inside);
 
         const LaneMask are_seen = step.seen.extinction > 0;
-        const Floats emphasis = choose(are_seen, step.seen.extinction * (1 + abs(step.rise)), 0);
+        const Floats emphasis = choose(are_seen, step.seen.extinction * (1 + abs(step.slope)), 0);
         from_ = choose(steps_ > 0, from_, step.from);
         steps_ += choose(are_seen, 1, 0);
-        rise_ = choose(are_seen, step.rise, rise_);
+        to_ = choose(are_seen, step.to, to_);
+        slope_ = choose(are_seen, step.slope, slope_);
+        was_on_ridge_ = (are_seen && is_on_ridge) || (!are_seen && was_on_ridge_);
         open_ = {{open_.seen.color + step.seen.color, open_.seen.extinction + step.seen.extinction},
                  choose(are_seen, step.value, open_.value),
                  open_.emphasis + emphasis,
@@ -68,7 +73,8 @@ private:
         Floats emphasis = 0;
         Floats moment = 0;  ///< The sum of each step's emphasis times its distance.
 
-        void take(const LaneMask& lanes, const Stretch& other) {
+        HWY_INLINE void clear(const LaneMask& lanes) { take(lanes, {{Vectors::all(0), 0}, 0, 0, 0}); }
+        HWY_INLINE void take(const LaneMask& lanes, const Stretch& other) {
             seen = {choose(lanes, other.seen.color, seen.color),
                     choose(lanes, other.seen.extinction, seen.extinction)};
             value = choose(lanes, other.value, value);
@@ -81,7 +87,7 @@ private:
     void close(const LaneMask& lanes, const Rays& rays, const GridRays& inside) {
         if (any_of(lanes && closed_.emphasis > 0)) shade_closed(rays, inside);
         closed_.take(lanes, open_);
-        open_.take(lanes, Stretch());
+        open_.clear(lanes);
         steps_ = choose(lanes, 0, steps_);
     }
 
@@ -93,7 +99,7 @@ private:
             light_->shade(closed_.seen, rays.origin + rays.direction * middle, inside.at(middle),
                           closed_.value, rays.direction.unit() * Floats(-1));
         color_ = color_ + choose(lanes, lit, Vec3f(0));
-        closed_ = Stretch();
+        closed_.clear(lanes);
     }
 
     const VolumeLight* light_;
@@ -105,7 +111,9 @@ private:
     // Of the open stretch.
     Floats from_ = 0;
     Floats steps_ = 0;
-    Floats rise_ = 0;
+    Floats to_ = 0;
+    Floats slope_ = 0;  ///< That of its last step.
+    LaneMask was_on_ridge_{false};
 };
 
 }  // namespace oscar::renderers::HWY_NAMESPACE

@@ -18,17 +18,24 @@ double opacity_at(const std::vector<Vec2>& stops, double place) {
     return std::lerp((after - 1)->y, after->y, (place - (after - 1)->x) / (after->x - (after - 1)->x));
 }
 
-std::vector<double> opacities_of_entries(const std::vector<Vec2>& stops, int count) {
-    std::vector<double> opacities(count);
-    for (int i = 0; i < count; ++i) opacities[i] = opacity_at(stops, i + 0.5);
+/// The mean optical depth of a layer, for each entry.
+std::vector<double> depths_of_entries(const std::vector<Vec2>& stops, int count) {
+    constexpr int samples = 8;
+    std::vector<double> depths(count);
+    for (int i = 0; i < count; ++i) {
+        double passed = 1;
+        for (int j = 0; j < samples; ++j)
+            passed *= 1 - std::min(opacity_at(stops, i + (j + 0.5) / samples), 0.9999);
+        depths[i] = -std::log(passed) / samples;
+    }
     // The foot of a ramp is made quite clear. It is often the value of all the empty space.
     for (const Vec2& stop : stops) {
         for (const double side : {-0.1, 0.1}) {
-            double& opacity = opacities[std::clamp(static_cast<int>(stop.x + side), 0, count - 1)];
-            if (stop.y == 0 && opacity < 0.01) opacity = 0;
+            double& depth = depths[std::clamp(static_cast<int>(stop.x + side), 0, count - 1)];
+            if (stop.y == 0 && depth < 0.01) depth = 0;
         }
     }
-    return opacities;
+    return depths;
 }
 
 }  // namespace
@@ -42,7 +49,8 @@ TransferTable::TransferTable(const Material& material) : visible_(far_away, -far
     std::vector<Vec2> stops = material.transfer_function->opacities;
     Range spanned{0, 1.0 * in_range};
     for (Vec2& stop : stops) {
-        stop.x = std::clamp(map.fraction_of(stop.x), -4.0, 5.0) * in_range;
+        const double fraction = map.fraction_of(stop.x);
+        stop.x = std::isnan(fraction) ? 0 : std::clamp(fraction, -4.0, 5.0) * in_range;
         spanned.add(stop.x);
     }
     const double first = std::floor(spanned.low) - 1;
@@ -50,11 +58,10 @@ TransferTable::TransferTable(const Material& material) : visible_(far_away, -far
     const auto count = static_cast<int>(std::ceil(spanned.high) + 1 - first);
 
     glm::dvec4 sum(0);
-    for (const double opacity : opacities_of_entries(stops, count)) {
+    for (const double depth : depths_of_entries(stops, count)) {
         const auto place = static_cast<float>(media_.size());
-        const double extinction = std::min(-std::log(1 - std::min(opacity, 0.9999)) * material.opacity /
-                                               material.transfer_function->thickness,
-                                           1e28);
+        const double extinction =
+            std::min(depth * material.opacity / material.transfer_function->thickness, 1e28);
         const glm::vec4 own = glm::vec4(colors.at_fraction((first + place + 0.5) / in_range), 1) *
                               static_cast<float>(extinction);
         media_.push_back(own);

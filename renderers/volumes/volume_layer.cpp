@@ -11,9 +11,9 @@ namespace {
 
 /// Nodes are two pixels apart if every voxel is so many pixels wide, and otherwise one.
 constexpr double min_voxel_pixels = 1.4;
-/// The largest fourth difference that counts as smooth. A step that passes is missed by two levels of 255,
-/// and a curve by a third of one.
-constexpr float max_roughness = 12.0F / 255;
+/// The largest fourth difference that counts as smooth. A curve that passes is missed by one level of 255,
+/// and a step by less than those that the picture leaves jagged.
+constexpr float max_roughness = 40.0F / 255;
 /// So many nodes on each side serve only as neighbours.
 constexpr int node_border = 3;
 constexpr glm::ivec2 node_block{4, packet_size / 4};

@@ -13,7 +13,7 @@ namespace {
 /// the front, and under the studio's lights it gives about the medium's own colour.
 constexpr float scattered_share = 2.0F / 3;
 /// Bricks blur a surface, which would then shade itself. So its light is read so many bricks in front of it.
-constexpr float surface_lift = 1.75F;
+constexpr float surface_lift = 2.5F;
 /// Light is needed within so many bricks of what shows.
 constexpr int lit_clearance = 4;
 constexpr int shadow_rays_per_brick = 2;
@@ -127,7 +127,7 @@ void VolumeLight::add_lamp(const Volumes& volumes, const Surfaces* casters, cons
                            std::vector<std::uint32_t>& words) const {
     const std::vector<float> unblocked =
         casters != nullptr ? shadows_of_surfaces(*casters, lamp) : std::vector<float>();
-    const float head_start = grid_.lighting == VolumeLighting::surfaces ? 1 : 0.25F;  // in bricks
+    const float head_start = grid_.lighting == VolumeLighting::surfaces ? 1.5F : 0.25F;  // in bricks
     for_each_packet([&](const Vectors&, const Vectors& middle, const Packet<std::uint32_t>& indices) {
         const IncidentLight incident = incident_light(lamp, middle);
         const Vectors among_bricks = to_bricks_ * incident.direction;
@@ -178,10 +178,10 @@ inline VolumeLight::Facet VolumeLight::facet_at(const Vectors& among_voxels, con
         }) * grid_.table.slope_at(value);
     }
     gradient = to_normals_ * choose(gradient.l1_norm() < 1e12F, gradient, Vec3f(0));
-    // A field that changes by less than its colour range across the whole volume counts as flat.
+    // A field that changes by less than a tenth of its colour range across the whole volume counts as flat.
     const Floats squared = gradient.dot(gradient);
     const Vectors normal = gradient.unit();
-    return capped({normal, squared / (squared + 1), side_of(normal, view_direction)}, among_voxels,
+    return capped({normal, squared / (squared + 0.01F), side_of(normal, view_direction)}, among_voxels,
                   view_direction);
 }
 
@@ -202,8 +202,13 @@ Vectors VolumeLight::shade(const Medium& medium, const Vectors& position, const 
                (1.0F / 255);
     };
 
+    // A cap's light is read beyond the bricks, where nothing hides the sky.
+    const Vectors beyond =
+        among_bricks - clamped(among_bricks, Vec3f(-0.5F), Vec3f(grid_.bricks.extinctions.counts) - 0.5F);
+    const Floats hidden = (1 - next_visibility()) * max(1 - beyond.l1_norm(), 0);
+
     // From here on it is as for a plain surface.
-    const Floats ambient_visibility = 0.15F + 0.85F * next_visibility();
+    const Floats ambient_visibility = 1 - 0.85F * hidden;
     const Floats from_above = front.dot(scenery_.up) * ((scenery_.sky_light - scenery_.ground_light) / 2);
     Vectors diffuse = (Vectors(ambient_) + Vectors::all(from_above)) * ambient_visibility;
     Vectors highlights = Vec3f(0);

@@ -20,6 +20,9 @@ constexpr float max_ragged_weight = 0.004F;
 constexpr float min_steps_across = 64;
 /// Light is worked out at least so often.
 constexpr float max_stretch_bricks = 1.5F;
+constexpr float prefetch_voxels = 4;
+/// Looking for empty bricks costs about as much as a step, so it is done at every so many empty ones.
+constexpr int steps_between_skips = 3;
 
 Floats length_of(const Vectors& vectors) {
     return sqrt(vectors.dot(vectors));
@@ -33,7 +36,7 @@ Floats stride_of(const VolumeGrid& grid, const GridRays& rays) {
                1e-5F * max(abs(rays.box_enter), abs(rays.exit)));
 }
 
-/// A packet's way through one volume.
+/// A packet's way through one volume, which at least one of its rays must meet.
 class Crossing {
 public:
     Crossing(const PlacedVolume& volume, const VolumeLight* light, const GridRays& rays, const Floats& length)
@@ -49,6 +52,10 @@ public:
         const auto inverse = [&](const Floats& part) {
             return choose(abs(part) > 1e-6F * speed, 1 / part, 0);
         };
+        const int lead = std::countr_zero(bits_of(rays.enter < rays.exit));
+        const glm::i64vec3 ahead(glm::round(glm::normalize(rays.direction.lane(lead)) * prefetch_voxels));
+        const glm::i64vec3 counts(grid_->layout.voxels.counts);
+        ahead_ = ahead.x + (ahead.y + ahead.z * counts.y) * counts.x;
         inverse_ = {inverse(rays.direction.x), inverse(rays.direction.y), inverse(rays.direction.z)};
     }
 
@@ -92,7 +99,7 @@ public:
         if (none_of(are_inside_)) return 0;
         const Voxels& voxels = grid_->layout.voxels;
         back_value_ = voxels.are_labels ? voxels.word_at(rays_.at((at + next) * 0.5F))
-                                        : voxels.interpolated(rays_.at(next));
+                                        : voxels.interpolated(rays_.at(next), ahead_);
         back_ = grid_->table.sample(grid_->table.place_of(back_value_));
         if (voxels.are_labels) {
             medium_ = back_.medium();
@@ -105,10 +112,10 @@ public:
         return depth_;
     }
 
-    /// Takes the step that was tried. `share` is how much of the picture a unit of its optical depth makes.
-    HWY_INLINE void advance(const Rays& rays, const Floats& at, const Floats& next, const LaneMask& lanes,
-                            const Floats& share) {
-        const LaneMask moved = lanes && are_inside_;
+    /// Adds the step that was tried to the picture. `share` is how much of the picture a unit of its optical
+    /// depth makes.
+    HWY_INLINE void show(const Rays& rays, const Floats& at, const Floats& next, const LaneMask& lanes,
+                         const Floats& share) {
         const bool are_labels = grid_->layout.voxels.are_labels;
         if (const LaneMask are_seen = lanes && depth_ > 0; any_of(are_seen)) {
             const Floats factor = choose(are_seen, length_ * share, 0);
@@ -117,10 +124,17 @@ public:
                          next,
                          {medium_.color * factor, medium_.extinction * factor},
                          are_labels ? back_value_ : choose(back_.is_missing(), front_value_, back_value_),
-                         has_ridges ? choose(are_ragged, 0, back_.place - front_.place) : 0},
+                         has_ridges ? choose(are_seen && !are_ragged,
+                                             (back_.place - front_.place) * stride_ / (next - at), 0)
+                                    : 0},
                         rays, rays_);
         }
-        if (are_labels) return;
+    }
+
+    /// Takes the step that was tried.
+    HWY_INLINE void advance(const LaneMask& lanes) {
+        const LaneMask moved = lanes && are_inside_;
+        if (none_of(moved) || grid_->layout.voxels.are_labels) return;
         front_value_ = choose(moved, back_value_, front_value_);
         front_.place = choose(moved, back_.place, front_.place);
         front_.entry = choose(moved, back_.entry, front_.entry);
@@ -160,6 +174,7 @@ private:
     Floats stride_;
     Floats per_stride_;
     StretchShader shader_;
+    std::ptrdiff_t ahead_;  ///< From a voxel to about the one that the rays will read a few steps later.
     // The step that was tried, from its front to its back.
     Floats front_value_;
     Floats back_value_;
@@ -188,12 +203,19 @@ VolumeSamples composite(std::span<Crossing> crossings, const Rays& rays) {
     Floats at = skip_gap(crossings, rays.near, rays.live(), true);
     Floats cut_until = -far_away;
     Floats cut_step = 0;
+    int empty_steps = 0;
     for (LaneMask are_live = at < far_away; any_of(are_live);
          are_live = are_live && at < far_away && shown > min_transmittance) {
         Floats next = choose(at + 0.5F * cut_step < cut_until, at + cut_step, far_away);
         for (const Crossing& one : crossings) next = min(next, one.next_stop(at));
         Floats depth = 0;
         for (Crossing& one : crossings) depth += one.measure(at, next, are_live);
+        if (none_of(depth > 0)) {
+            for (Crossing& one : crossings) one.advance(are_live);
+            at = ++empty_steps % steps_between_skips == 0 ? skip_gap(crossings, next, are_live, false) : next;
+            continue;
+        }
+        empty_steps = 0;
         const Floats weight = shown * (1 - transmittance_of(depth));
         LaneMask are_cut(false);
         for (const Crossing& one : crossings)
@@ -201,7 +223,10 @@ VolumeSamples composite(std::span<Crossing> crossings, const Rays& rays) {
                       (one.can_be_cut && weight > choose(one.are_ragged, max_ragged_weight, max_step_weight));
         const LaneMask are_taken = are_live && !are_cut;
         const Floats share = weight / max(depth, 1e-20F);
-        for (Crossing& one : crossings) one.advance(rays, at, next, are_taken, share);
+        for (Crossing& one : crossings) {
+            one.show(rays, at, next, are_taken, share);
+            one.advance(are_taken);
+        }
         shown -= choose(are_taken, weight, 0);
         seen.first = choose(are_taken && depth > 0, min(seen.first, at), seen.first);
         seen.last = choose(are_taken && depth > 0, next, seen.last);
@@ -212,7 +237,6 @@ VolumeSamples composite(std::span<Crossing> crossings, const Rays& rays) {
             next = choose(are_cut, at, next);
         }
         at = next;
-        if (none_of(depth > 0)) at = skip_gap(crossings, at, are_live, false);
     }
     // What has all but ended counts as opaque, or a bright background would show through.
     const LaneMask are_opaque = shown <= min_transmittance;
