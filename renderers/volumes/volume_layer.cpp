@@ -28,7 +28,7 @@ HWY_INLINE Floats cubic(const std::array<Floats, 4>& values, const Floats& x) {
 
 VolumeLayer::VolumeLayer(const Surfaces& surfaces, const VolumeMarcher& marcher) : marcher_(marcher) {
     if (marcher.empty() || surfaces.world.traces_every_ray) return;
-    place_nodes(surfaces);
+    place_nodes(surfaces.scenery);
     if (counts_.x == 0) return;
     // With room to read a packet from the last.
     const std::size_t size = static_cast<std::size_t>(counts_.x) * counts_.y + packet_size;
@@ -39,12 +39,11 @@ VolumeLayer::VolumeLayer(const Surfaces& surfaces, const VolumeMarcher& marcher)
     find_spans(firsts, lasts);
 }
 
-void VolumeLayer::place_nodes(const Surfaces& surfaces) {
-    const Scenery& scenery = surfaces.scenery;
+void VolumeLayer::place_nodes(const Scenery& scenery) {
     const Vec2 picture(scenery.centre * 2.0F);
     Bounds covered;
     double voxel_pixels = infinity;
-    for (const PlacedVolume& volume : surfaces.volumes.all()) {
+    for (const PlacedVolume& volume : marcher_.volumes.all()) {
         const Mat4 from_voxels = glm::inverse(Mat4(volume.to_voxels));
         double farthest = 0;
         for (const Vec3& corner : volume.grid->box.corners()) {

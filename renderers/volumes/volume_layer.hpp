@@ -26,7 +26,7 @@ private:
     /// A number for each node, row by row.
     using Plane = Buffer<float>;
 
-    void place_nodes(const Surfaces& surfaces);
+    void place_nodes(const Scenery& scenery);
     void march_nodes(const Surfaces& surfaces, Plane& firsts, Plane& lasts);
     /// Whether the picture bends too sharply at each of a packet of nodes.
     LaneMask are_rough(std::size_t node) const;

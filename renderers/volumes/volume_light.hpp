@@ -8,7 +8,6 @@
 #define OSCAR_VOLUME_LIGHT
 #endif
 
-#include "renderers/tracing/surfaces.hpp"
 #include "renderers/volumes/volume_grid.hpp"
 
 HWY_BEFORE_NAMESPACE();

@@ -248,8 +248,8 @@ VolumeSamples composite(std::span<Crossing> crossings, const Rays& rays) {
 
 }  // namespace
 
-VolumeMarcher::VolumeMarcher(const Scenery& scenery, const Volumes& volumes, const Surfaces* casters)
-    : volumes_(volumes) {
+VolumeMarcher::VolumeMarcher(const Scenery& scenery, Volumes marched, const Surfaces* casters)
+    : volumes(std::move(marched)) {
     const bool are_shaded = casters != nullptr && volumes.cast_shadows() &&
                             std::ranges::any_of(scenery.instances, [](const auto& object) {
                                 return !object.instance->is_ground;
@@ -265,7 +265,7 @@ VolumeMarcher::VolumeMarcher(const Scenery& scenery, const Volumes& volumes, con
 VolumeSamples VolumeMarcher::march(const Rays& rays) const {
     std::vector<Crossing> crossings;
     for (std::size_t i = 0; i < lights_.size(); ++i) {
-        const PlacedVolume& volume = volumes_.all()[i];
+        const PlacedVolume& volume = volumes.all()[i];
         const GridRays inside(volume, rays);
         if (any_of(inside.enter < inside.exit))
             crossings.emplace_back(volume, lights_[i].get(), inside, length_of(rays.direction));

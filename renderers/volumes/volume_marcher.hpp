@@ -8,7 +8,7 @@
 #define OSCAR_VOLUME_MARCHER
 #endif
 
-#include "renderers/tracing/surfaces.hpp"
+#include "renderers/volumes/volumes.hpp"
 
 HWY_BEFORE_NAMESPACE();
 namespace oscar::renderers::HWY_NAMESPACE {
@@ -26,15 +26,16 @@ struct VolumeSamples {
 class VolumeMarcher {
 public:
     /// It prepares the rays of `casters`, unless that is null, if they are needed to shade a volume.
-    VolumeMarcher(const Scenery& scenery, const Volumes& volumes, const Surfaces* casters);
+    VolumeMarcher(const Scenery& scenery, Volumes marched, const Surfaces* casters);
     explicit VolumeMarcher(const Surfaces& surfaces)
-        : VolumeMarcher(surfaces.scenery, surfaces.volumes, &surfaces) {}
+        : VolumeMarcher(surfaces.scenery, Volumes(surfaces), &surfaces) {}
 
     bool empty() const { return lights_.empty(); }
     VolumeSamples march(const Rays& rays) const;
 
+    const Volumes volumes;
+
 private:
-    const Volumes& volumes_;
     std::vector<std::shared_ptr<const VolumeLight>> lights_;  ///< For each volume; null if it is unlit.
 };
 

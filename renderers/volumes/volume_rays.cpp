@@ -9,7 +9,7 @@ namespace {
 class PacketVolumeRays final : public VolumeRays {
 public:
     explicit PacketVolumeRays(const Scenery& scenery)
-        : volumes_(scenery, grids_, false), marcher_(scenery, volumes_, nullptr) {}
+        : marcher_(scenery, Volumes(scenery, grids_, false), nullptr) {}
 
     std::vector<glm::vec4> march(std::span<const Ray> rays) const override {
         std::vector<glm::vec4> seen(rays.size(), glm::vec4(0));
@@ -33,7 +33,6 @@ public:
 
 private:
     VolumeGrids grids_;
-    Volumes volumes_;
     VolumeMarcher marcher_;
 };
 

@@ -7,7 +7,7 @@
 #define OSCAR_VOLUMES
 #endif
 
-#include "renderers/tracing/embree_world.hpp"
+#include "renderers/tracing/surfaces.hpp"
 
 HWY_BEFORE_NAMESPACE();
 namespace oscar::renderers::HWY_NAMESPACE {
@@ -25,6 +25,9 @@ struct PlacedVolume {
 class Volumes {
 public:
     Volumes(const Scenery& scenery, VolumeGrids& kept, bool has_shadows);
+    /// This is cheap once it has been done for a scenery.
+    explicit Volumes(const Surfaces& surfaces)
+        : Volumes(surfaces.scenery, surfaces.world.volume_grids, surfaces.scenery.shot.settings.shadows) {}
 
     /// Without those in which nothing shows.
     const std::vector<PlacedVolume>& all() const { return all_; }
