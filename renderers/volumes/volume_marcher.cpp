@@ -29,10 +29,10 @@ Floats length_of(const Vectors& vectors) {
 }
 
 /// The distance between samples.
-Floats stride_of(const VolumeGrid& grid, const GridRays& rays) {
-    const Vectors across = rays.direction * (min_steps_across / Vec3f(grid.layout.voxels.cells()));
+Floats stride_of(const PlacedVolume& volume, const GridRays& rays) {
+    const Vectors across = rays.direction * (min_steps_across / Vec3f(volume.grid->layout.voxels.cells()));
     // Even the smallest step must tell in a float.
-    return max(1 / max(length_of(rays.direction), length_of(across)),
+    return max(1 / max(length_of(rays.direction) * volume.fineness, length_of(across)),
                1e-5F * max(abs(rays.box_enter), abs(rays.exit)));
 }
 
@@ -43,11 +43,11 @@ public:
         : grid_(volume.grid.get()),
           rays_(rays),
           units_(length * volume.units),
-          stride_(stride_of(*grid_, rays)),
+          stride_(stride_of(volume, rays)),
           per_stride_(1 / stride_),
-          shader_(
-              light, grid_->layout.voxels.are_labels,
-              max(2.5F * stride_, max_stretch_bricks / length_of(rays.direction * grid_->bricks.per_cell))) {
+          shader_(light, grid_->layout.voxels.are_labels,
+                  max(2.5F * stride_, max_stretch_bricks / volume.fineness /
+                                          length_of(rays.direction * grid_->bricks.per_cell))) {
         const Floats speed = length_of(rays.direction);
         const auto inverse = [&](const Floats& part) {
             return choose(abs(part) > 1e-6F * speed, 1 / part, 0);

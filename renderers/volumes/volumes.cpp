@@ -10,6 +10,8 @@ namespace {
 
 /// No light to speak of gets through so much.
 constexpr float opaque_optical_depth = 7;
+constexpr double max_step_pixels = 8;
+constexpr double max_fineness = 4;
 
 glm::ivec3 point_counts(const CellMesh& mesh) {
     return {mesh.cells->grid[0], mesh.cells->grid[1], mesh.cells->grid[2]};
@@ -27,6 +29,19 @@ Mat3 steps_of(const CellMesh& mesh) {
 
 Vec3 spacing_of(const Mat4& to_geometry) {
     return {glm::length(to_geometry[0]), glm::length(to_geometry[1]), glm::length(to_geometry[2])};
+}
+
+PlacedVolume placed(const std::shared_ptr<const VolumeGrid>& grid, const Mat4& transform,
+                    const Scenery& scenery) {
+    const auto scale_of = [](const Mat4& matrix) {
+        return std::cbrt(std::abs(glm::determinant(Mat3(matrix))));
+    };
+    const Mat4 from_voxels = transform * grid->layout.to_geometry;
+    const Vec3 middle = transform_point(from_voxels, (grid->box.low + grid->box.high) / 2.0);
+    const double pixel = scenery.pixel_size * scenery.perspective_scale(-glm::length(middle));
+    return {
+        grid, glm::inverse(from_voxels), static_cast<float>(1 / scale_of(transform)),
+        static_cast<float>(std::clamp(scale_of(from_voxels) / (max_step_pixels * pixel), 1.0, max_fineness))};
 }
 
 /// Adds the optical depth of a volume's bricks along rays, in steps of one brick.
@@ -118,9 +133,7 @@ Volumes::Volumes(const Scenery& scenery, VolumeGrids& kept, bool has_shadows) {
                                                                    key_of(object), has_shadows));
         const VolumeGrid& grid = **found;
         if (grid.box.empty()) continue;
-        all_.push_back(
-            {*found, glm::inverse(object.transform * grid.layout.to_geometry),
-             static_cast<float>(1 / std::cbrt(std::abs(glm::determinant(Mat3(object.transform)))))});
+        all_.push_back(placed(*found, object.transform, scenery));
         cast_shadows_ = cast_shadows_ || !grid.sky.empty();
     }
 }

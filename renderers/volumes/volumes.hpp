@@ -19,7 +19,8 @@ using VolumeGrids = std::vector<std::shared_ptr<const VolumeGrid>>;
 struct PlacedVolume {
     std::shared_ptr<const VolumeGrid> grid;
     glm::mat4 to_voxels;
-    float units;  ///< The geometry's units in one of the scenery's.
+    float units;     ///< The geometry's units in one of the scenery's.
+    float fineness;  ///< Steps to a voxel. In a close-up it is more than 1, or they would show as a grain.
 };
 
 class Volumes {
