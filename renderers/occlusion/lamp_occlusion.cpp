@@ -69,6 +69,9 @@ Floats LampOcclusion::measure(const ProbeLayer& layer, const ProbePacket& packet
             if (any_of(rays.live())) light[i] = surfaces_.transmittance(rays, false).mean();
         }
     }
+    for (int i = 0; i < rays_per_probe && volumes_.cast_shadows(); ++i)
+        light[i] *= volumes_.transmittance(
+            {seen, direction_of(i), 0, choose(are_in_front[i] && light[i] > 0, incident.distance, -1)});
     Floats stopped = 0;
     Floats count = 0;
     for (int i = 0; i < rays_per_probe; ++i) {

@@ -11,6 +11,7 @@
 
 #include "renderers/occlusion/occluder_boxes.hpp"
 #include "renderers/occlusion/shadow_map.hpp"
+#include "renderers/volumes/volumes.hpp"
 
 HWY_BEFORE_NAMESPACE();
 namespace oscar::renderers::HWY_NAMESPACE {
@@ -30,6 +31,7 @@ private:
     std::optional<std::vector<ShadowMap>> maps_;
     std::optional<OccluderBoxes> occluders_;
     glm::mat3 axes_;
+    Volumes volumes_{surfaces_};
 };
 
 }  // namespace oscar::renderers::HWY_NAMESPACE

@@ -135,10 +135,9 @@ void PathIntegrator::start(Path& path, glm::ivec2 pixel, std::uint32_t number) c
 }
 
 /// Adds the light from volumes along the ray, and after a specular reflection from any lamp that it hits.
-void PathIntegrator::add_volume_and_lamp_light(Path& path, float distance) const {
+void PathIntegrator::add_volume_and_lamp_light(Path& path, float distance, const glm::vec4& glow) const {
     if (path.has_scattered) return;
-    if (media_.has_volumes()) {
-        const glm::vec4 glow = media_.march(path.origin, path.direction, path.near, distance);
+    if (glow.a > 0) {
         path.result.color += path.throughput * Vec3f(glow);
         if (path.last_event == Path::RayEvent::camera) path.result.albedo += path.throughput * Vec3f(glow);
         path.throughput *= 1 - glow.a;
@@ -306,10 +305,10 @@ bool PathIntegrator::interact(Path& path, Interaction& interaction) const {
     if (interaction.is_ground && path.has_scattered && scenery_.shot.studio_lights)
         path.throughput *= studio_floor_bounce;
     if (path.last_event == Path::RayEvent::camera) {
-        const float fog = media_.has_fog() ? media_.fog_at(interaction.position) : interaction.depth_cue;
-        if (media_.fog_color()) {
-            path.result.color += path.throughput * *media_.fog_color() * fog;
-            path.result.albedo += path.throughput * *media_.fog_color() * fog;
+        const float fog = fog_.is_on() ? fog_.at(interaction.position) : interaction.depth_cue;
+        if (fog_.color()) {
+            path.result.color += path.throughput * *fog_.color() * fog;
+            path.result.albedo += path.throughput * *fog_.color() * fog;
             path.throughput *= 1 - fog;
         } else if (fog > 0) {
             add_background(path, fog);
@@ -348,7 +347,8 @@ void PathIntegrator::trace_shadow_rays(Packet<Path>& paths, LightSample Path::* 
     }
     const Rays rays{origins.lanes(), directions.lanes(), 0, to_lanes(distances.data())};
     if (none_of(rays.live())) return;
-    const GatheredVectors passed = gathered(surfaces_.transmittance(rays, coherent, which == &Path::sky));
+    const GatheredVectors passed = gathered(surfaces_.transmittance(rays, coherent, which == &Path::sky) *
+                                            marcher_.volumes.transmittance(rays));
     for (int lane = 0; lane < packet_size; ++lane) {
         Path& path = paths[lane];
         const Vec3f light = std::exchange(path.*which, {}).light;
@@ -385,12 +385,17 @@ Packet<PathResult> PathIntegrator::trace(glm::ivec2 corner, std::uint32_t number
         const SurfaceHits points = hits.any() ? surfaces_.evaluate_hits(rays, hits) : SurfaceHits();
         const std::optional<Reflectance> lobes =
             surfaces_.has_finishes() && hits.any() ? std::optional(Reflectance(points)) : std::nullopt;
+        const Floats seen_far(
+            [&](int lane) { return paths[lane].has_scattered ? -far_away : paths[lane].far; });
+        const VolumeSamples glow =
+            marcher_.march(up_to(hits, {rays.origin, rays.direction, rays.near, seen_far}));
 
         for (int lane = 0; lane < packet_size; ++lane) {
             Path& path = paths[lane];
             if (path.far < path.near) continue;
             const bool is_found = hits.instance_id[lane] != Hits::no_hit;
-            add_volume_and_lamp_light(path, is_found ? hits.distance[lane] : path.far);
+            add_volume_and_lamp_light(path, is_found ? hits.distance[lane] : path.far,
+                                      {glow.color.lane(lane), glow.opacity[lane]});
             if (!is_found) {
                 add_background(path, 1);
                 path.far = -far_away;

@@ -8,10 +8,11 @@
 #define OSCAR_PATH_INTEGRATOR
 #endif
 
-#include "renderers/common/participating_media.hpp"
+#include "renderers/common/fog.hpp"
 #include "renderers/common/sky.hpp"
 #include "renderers/pathtracer/accumulation_buffer.hpp"
 #include "renderers/tracing/surfaces.hpp"
+#include "renderers/volumes/volume_marcher.hpp"
 
 HWY_BEFORE_NAMESPACE();
 namespace oscar::renderers::HWY_NAMESPACE {
@@ -21,7 +22,7 @@ public:
     static constexpr glm::ivec2 block{4, packet_size / 4};
 
     PathIntegrator(const Scenery& scenery, EmbreeWorld& world)
-        : scenery_(scenery), surfaces_(scenery, world), sky_(scenery), media_(scenery) {
+        : scenery_(scenery), surfaces_(scenery, world), sky_(scenery), fog_(scenery) {
         surfaces_.prepare_rays();
     }
 
@@ -34,7 +35,7 @@ private:
     struct LightSample;
 
     void start(Path& path, glm::ivec2 pixel, std::uint32_t number) const;
-    void add_volume_and_lamp_light(Path& path, float distance) const;
+    void add_volume_and_lamp_light(Path& path, float distance, const glm::vec4& glow) const;
     /// Ends a fraction of the path's throughput on the background or environment.
     void add_background(Path& path, float fraction) const;
     /// Shades a surface hit and scatters the path. Returns false if the path passes straight through.
@@ -51,7 +52,8 @@ private:
     const Scenery& scenery_;
     Surfaces surfaces_;
     Sky sky_;
-    ParticipatingMedia media_;
+    SceneFog fog_;
+    VolumeMarcher marcher_{surfaces_};
 };
 
 }  // namespace oscar::renderers::HWY_NAMESPACE

@@ -44,7 +44,8 @@ Shader::Shader(const Surfaces& surfaces, const Occlusion* occlusion)
       surfaces_(surfaces),
       scenery_(surfaces.scenery),
       occlusion_(occlusion),
-      media_(scenery_),
+      fog_(scenery_),
+      marcher_(surfaces),
       max_bounces_(scenery_.shot.settings.quality == Quality::draft ? 2 : 7) {
     for (std::uint32_t i = 0; i < scenery_.instances.size(); ++i) {
         if (surfaces.instance(i).shows_only_shadows) shadow_catcher_ = i;
@@ -112,10 +113,12 @@ Vectors Shader::direct_light(const SurfaceHits& points, const Reflectance* lobes
                 arriving = arriving * visibility->open[channel];
                 are_traced = are_traced && !visibility->is_probed;
             }
-            if (has_shadows && any_of(are_traced))
-                arriving = arriving * surfaces_.transmittance({points.position, incident.direction, 0,
-                                                               choose(are_traced, incident.distance, -1)},
-                                                              true);
+            if (has_shadows && any_of(are_traced)) {
+                const Rays rays{points.position, incident.direction, 0,
+                                choose(are_traced, incident.distance, -1)};
+                arriving =
+                    arriving * surfaces_.transmittance(rays, true) * marcher_.volumes.transmittance(rays);
+            }
         }
         Vectors reflected = diffuse;
         if (!lamp.is_fill || lobes != nullptr) {
@@ -214,18 +217,13 @@ Vectors Shader::background(const Rays& rays, const RayState& state) const {
     });
 }
 
-void Shader::add_volumes(const Rays& rays, const Hits& hits, ShadedSamples& samples, Floats& weight) const {
-    Packet<float> hidden{};
-    const Vectors glow = for_each_lane(rays.live(), [&](int lane) {
-        const glm::vec4 found =
-            media_.march(rays.origin.lane(lane), rays.direction.lane(lane), rays.near[lane],
-                         hits.instance_id[lane] != Hits::no_hit ? hits.distance[lane] : rays.far[lane]);
-        hidden[lane] = found.a;
-        return Vec3f(found);
-    });
-    samples.color = samples.color + glow * weight;
-    samples.coverage += to_lanes(hidden.data()) * weight;
-    weight *= 1 - to_lanes(hidden.data());
+void Shader::add_volumes(const Rays& rays, const RayState& state, ShadedSamples& samples,
+                         Floats& weight) const {
+    const VolumeSamples seen =
+        state.bounces == 0 ? volume_layer_.look_up(state.xs, state.ys, rays) : marcher_.march(rays);
+    samples.color = samples.color + seen.color * weight;
+    samples.coverage += seen.opacity * weight;
+    weight *= 1 - seen.opacity;
 }
 
 ShadedSamples Shader::trace_layers(Rays rays, const RayState& state, std::span<const Hits> layers) const {
@@ -244,9 +242,10 @@ ShadedSamples Shader::trace_layers(Rays rays, const RayState& state, std::span<c
         const Hits& hits = traced ? *traced : layers[layer];
         // A ray that misses one of the rasteriser's layers may still hit the next.
         const LaneMask are_waiting = !hits.are_found() && LaneMask(!traced && layer + 1 < layers.size());
-        if (media_.has_volumes())
-            add_volumes({rays.origin, rays.direction, rays.near, choose(are_waiting, -far_away, rays.far)},
-                        hits, samples, weight);
+        if (!marcher_.empty())
+            add_volumes(up_to(hits, {rays.origin, rays.direction, rays.near,
+                                     choose(are_waiting, -far_away, rays.far)}),
+                        state, samples, weight);
         if (!hits.any()) break;
         SurfaceHits points = surfaces_.evaluate_hits(rays, hits);
         if (traced) samples.surface = hash_surfaces(samples.surface, hits, scenery_);
@@ -283,11 +282,10 @@ ShadedSamples Shader::trace_layers(Rays rays, const RayState& state, std::span<c
             layer_coverage -= background_transparency * more.coverage;
         }
         seen = min(seen, Vec3f(1));
-        if (media_.has_fog() && state.bounces == 0) {
-            const Floats fog([&](int lane) { return media_.fog_at(points.position.lane(lane)); });
-            seen =
-                seen.mixed(media_.fog_color() ? Vectors(*media_.fog_color()) : background(whole, state), fog);
-            layer_coverage += ((media_.fog_color() ? 1 : 1 - background_transparency) - layer_coverage) * fog;
+        if (fog_.is_on() && state.bounces == 0) {
+            const Floats fog([&](int lane) { return fog_.at(points.position.lane(lane)); });
+            seen = seen.mixed(fog_.color() ? Vectors(*fog_.color()) : background(whole, state), fog);
+            layer_coverage += ((fog_.color() ? 1 : 1 - background_transparency) - layer_coverage) * fog;
         }
         Floats fading = state.bounces == 0 ? points.depth_cue : 0;
         if (any_of(points.is_ground > 0))

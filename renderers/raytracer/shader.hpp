@@ -8,9 +8,10 @@
 #define OSCAR_SHADER
 #endif
 
-#include "renderers/common/participating_media.hpp"
+#include "renderers/common/fog.hpp"
 #include "renderers/common/sky.hpp"
 #include "renderers/occlusion/occlusion.hpp"
+#include "renderers/volumes/volume_layer.hpp"
 
 HWY_BEFORE_NAMESPACE();
 namespace oscar::renderers::HWY_NAMESPACE {
@@ -69,12 +70,14 @@ private:
     /// through.
     ShadedSamples trace_secondary(const SurfaceHits& points, const Reflectance& lobes, const RayState& state,
                                   const Floats& weight, const Floats& ambient_visibility) const;
-    void add_volumes(const Rays& rays, const Hits& hits, ShadedSamples& samples, Floats& weight) const;
+    void add_volumes(const Rays& rays, const RayState& state, ShadedSamples& samples, Floats& weight) const;
 
     const Surfaces& surfaces_;
     const Scenery& scenery_;
     const Occlusion* occlusion_;
-    ParticipatingMedia media_;
+    SceneFog fog_;
+    VolumeMarcher marcher_;
+    VolumeLayer volume_layer_{surfaces_, marcher_};
     std::uint32_t shadow_catcher_ = Hits::no_hit;  ///< The id of the floor that shows only shadows.
     bool has_see_through_ = false;
     int max_bounces_;

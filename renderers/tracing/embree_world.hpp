@@ -16,6 +16,8 @@
 HWY_BEFORE_NAMESPACE();
 namespace oscar::renderers::HWY_NAMESPACE {
 
+struct VolumeGrid;
+
 struct Rays {
     Vectors origin;
     Vectors direction;
@@ -74,7 +76,8 @@ public:
     void find_next_hits(const Rays& rays, Hits& hits, bool coherent) const;
     LaneMask are_blocked(const Rays& rays, bool coherent) const;
 
-    bool traces_every_ray = false;  ///< See `make_reference_tracer`.
+    bool traces_every_ray = false;                                ///< See `make_reference_tracer`.
+    std::vector<std::shared_ptr<const VolumeGrid>> volume_grids;  ///< Kept for the next scenery.
 
 private:
     struct State;

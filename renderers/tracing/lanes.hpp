@@ -18,6 +18,7 @@
 #include <bit>
 #include <concepts>
 #include <cstdint>
+#include <cstring>
 
 #undef OSCAR_LANEWISE
 /// The body of a function whose result is `expression` for each register `i` of a packet.
@@ -180,7 +181,10 @@ HWY_INLINE unsigned bits_of(const LaneMask& mask) {
     for (int i = 0; i < packet_parts; ++i) {
         std::array<std::uint8_t, 8> bytes{};
         hn::StoreMaskBits(FloatTag(), mask.part[i], bytes.data());
-        bits |= static_cast<unsigned>(std::bit_cast<std::uint64_t>(bytes)) << (i * register_lanes);
+        // Reading more bytes than were written would stall.
+        std::conditional_t<(register_lanes > 8), std::uint16_t, std::uint8_t> own;
+        std::memcpy(&own, bytes.data(), sizeof own);
+        bits |= unsigned{own} << (i * register_lanes);
     }
     return bits;
 }

@@ -3,9 +3,10 @@
 #include <oneapi/tbb/parallel_for.h>
 
 #include "renderers/common/bound_material.hpp"
-#include "renderers/common/participating_media.hpp"
+#include "renderers/common/fog.hpp"
 #include "renderers/common/sky.hpp"
 #include "renderers/common/srgb_pixels.hpp"
+#include "renderers/common/volume_rays.hpp"
 
 namespace oscar::renderers {
 
@@ -28,7 +29,8 @@ bool needs_postprocess(const Scenery& scenery) {
 
 void postprocess(Image& image, const std::vector<float>& depths, const Scenery& scenery, bool on_white) {
     const Sky sky(scenery);
-    const ParticipatingMedia media(scenery);
+    const SceneFog fog(scenery);
+    const std::unique_ptr<VolumeRays> volumes = VolumeRays::of(scenery);
     const Scenery::SceneInstance* floor = patterned_floor(scenery);
     const auto material = floor != nullptr ? std::optional<BoundMaterial>(std::in_place, *floor->instance,
                                                                           *floor->geometry, scenery.files)
@@ -36,6 +38,8 @@ void postprocess(Image& image, const std::vector<float>& depths, const Scenery& 
     const float shrink = 2 * scenery.centre.y / static_cast<float>(image.size.height);
     const float behind = scenery.origin_offset();
     tbb::parallel_for(0, image.size.height, [&](int y) {
+        std::vector<VolumeRays::Ray> rays;
+        std::vector<Vec3f> lights;
         for (int x = 0; x < image.size.width; ++x) {
             const Vec2f pixel = (Vec2f(x, y) + 0.5F) * shrink;
             const Vec3f origin =
@@ -66,13 +70,15 @@ void postprocess(Image& image, const std::vector<float>& depths, const Scenery& 
                     light = glm::mix(light, backdrop(), scenery.ground_fade(glm::length(point)));
                 }
             }
-            if (std::isfinite(distance) && media.has_fog())
-                light = glm::mix(light, media.fog_color().value_or(backdrop()), media.fog_at(point));
-            const glm::vec4 glow =
-                media.march(origin, direction, static_cast<float>(scenery.depths.low) + behind,
-                            std::min(distance, static_cast<float>(scenery.depths.high) + behind));
-            encode_pixel(image.pixel(x, y), {Vec3f(glow) + light * (1 - glow.a), 1});
+            if (std::isfinite(distance) && fog.is_on())
+                light = glm::mix(light, fog.color().value_or(backdrop()), fog.at(point));
+            rays.push_back({origin, direction, static_cast<float>(scenery.depths.low) + behind,
+                            std::min(distance, static_cast<float>(scenery.depths.high) + behind)});
+            lights.push_back(light);
         }
+        const std::vector<glm::vec4> glows = volumes->march(rays);
+        for (int x = 0; x < image.size.width; ++x)
+            encode_pixel(image.pixel(x, y), {Vec3f(glows[x]) + lights[x] * (1 - glows[x].a), 1});
     });
 }
 

@@ -227,7 +227,7 @@ TEST_F(Materials, AVolumeHidesAsMuchAsItsOpacityMapSaysInTheColourOfItsMap) {
         overrides.quality = quality;
         const Image image = still(
             "ACTOR new! modeler= [VOLUME new! file= 'cube.vtk' color_by= 'heat' color_map= ('red', 'red') "
-            "thickness= 1 "
+            "thickness= 1 lighting= 'none' "
             "opacity_map= ((0.25, 0), (0.5, 0.5), (1, 0.5))];"
             "CAMERA new! position= (0, 0, 4) view_angle= 90 orthographic= true;" +
                 on_white,

@@ -128,7 +128,7 @@ TEST_F(Kinds, AVolumeShowsNothingBetweenTwoLabels) {
     const auto blue_of = [&](const std::string& arrays, const std::string& settings) {
         write_cubes("a.vtk", arrays);
         const Outcome made = shoot(R"(ACTOR new: body modeler= [VOLUME new! file= "a.vtk" color_by= "material"
-            color_map= ("red", "blue", "red") color_range= (1, 5) opacity_map= (0.9, 0.9) )" +
+            color_map= ("red", "blue", "red") color_range= (1, 5) opacity_map= (0.9, 0.9) lighting= "none" )" +
                                    settings + R"(];
             CAMERA new! position= (1, 0.5, 4) focal_point= (1, 0.5, 0); SCENE new: film start!;)");
         EXPECT_EQ(made.messages, "");
