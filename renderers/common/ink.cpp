@@ -5,7 +5,7 @@
 namespace oscar::renderers {
 
 InkCompositor::InkCompositor(const Scenery& scenery, const SeenSurfaces& seen)
-    : scenery_(scenery), seen_(seen), sky_(scenery), media_(scenery) {}
+    : scenery_(scenery), seen_(seen), sky_(scenery), fog_(scenery), volumes_(VolumeRays::of(scenery)) {}
 
 Vec3f InkCompositor::position_at(glm::ivec2 pixel, float nearness) const {
     const Vec3f ahead = scenery_.unproject(Vec2f(pixel) + 0.5F);
@@ -42,26 +42,26 @@ float InkCompositor::eye_dome_shade(const InkTile& tile, int index) const {
 }
 
 glm::vec4 InkCompositor::in_fog(const glm::vec4& light, glm::ivec2 pixel, float nearness) const {
-    if (!media_.has_fog()) return light;
-    const std::optional<Vec3f>& color = media_.fog_color();
+    if (!fog_.is_on()) return light;
+    const std::optional<Vec3f>& color = fog_.color();
     const glm::vec4 fog = color ? glm::vec4(*color, 1)
                                 : glm::vec4(sky_.background_at(Vec2f(pixel) + 0.5F, scenery_.lens_shear),
                                             sky_.is_transparent() ? 0 : 1);
-    return glm::mix(light, fog * light.a, media_.fog_at(position_at(pixel, nearness)));
+    return glm::mix(light, fog * light.a, fog_.at(position_at(pixel, nearness)));
 }
 
 std::vector<glm::vec4> InkCompositor::glows_before(const std::vector<InkedPixel>& inked) const {
     if (scenery_.volumes.empty()) return {};
     const float behind = scenery_.origin_offset();
     const float near = static_cast<float>(scenery_.depths.low) + behind;
-    std::vector<glm::vec4> glows;
+    std::vector<VolumeRays::Ray> rays;
     for (const InkedPixel& one : inked) {
         const Vec3f point = position_at(one.pixel, one.nearness);
         const Vec3f origin = scenery_.is_orthographic ? Vec3f(point.x, point.y, behind) : Vec3f(0);
         const Vec3f direction = scenery_.is_orthographic ? Vec3f(0, 0, -1) : point / -point.z;
-        glows.push_back(media_.march(origin, direction, near, behind - point.z));
+        rays.push_back({origin, direction, near, behind - point.z});
     }
-    return glows;
+    return volumes_->march(rays);
 }
 
 /// The ink takes the place of what shows through the veil. That is only estimated, but the error shrinks with

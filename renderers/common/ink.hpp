@@ -2,9 +2,10 @@
 
 // Lays rasterised lines and dots over a finished picture, with the fog, volumes and veils in front of them.
 
-#include "renderers/common/participating_media.hpp"
+#include "renderers/common/fog.hpp"
 #include "renderers/common/seen_surfaces.hpp"
 #include "renderers/common/sky.hpp"
+#include "renderers/common/volume_rays.hpp"
 
 namespace oscar::renderers {
 
@@ -47,7 +48,8 @@ private:
     const Scenery& scenery_;
     const SeenSurfaces& seen_;
     Sky sky_;
-    ParticipatingMedia media_;
+    SceneFog fog_;
+    std::unique_ptr<VolumeRays> volumes_;
 };
 
 }  // namespace oscar::renderers

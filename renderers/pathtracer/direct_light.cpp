@@ -29,7 +29,9 @@ Vectors reflected_share(const Lamp& lamp, const LampSample& ray, const Paths& pa
 }  // namespace
 
 Vectors DirectLight::transmittance(const Rays& rays, bool coherent, bool glass_blocks) const {
-    return any_of(rays.live()) ? surfaces_.transmittance(rays, coherent, glass_blocks) : Vec3f(1);
+    return any_of(rays.live())
+               ? surfaces_.transmittance(rays, coherent, glass_blocks) * volumes_.transmittance(rays)
+               : Vec3f(1);
 }
 
 DirectLight::ShadowRays DirectLight::sample_lamps(const Paths& paths, const Interactions& at,

@@ -13,14 +13,20 @@
 
 #include "renderers/pathtracer/panorama_samples.hpp"
 #include "renderers/pathtracer/sky_light.hpp"
+#include "renderers/volumes/volumes.hpp"
 
 HWY_BEFORE_NAMESPACE();
 namespace oscar::renderers::HWY_NAMESPACE {
 
 class DirectLight {
 public:
-    DirectLight(const Surfaces& surfaces, const SkyLight& sky, const PanoramaSamples& panorama)
-        : scenery_(surfaces.scenery), surfaces_(surfaces), sky_(sky), panorama_(panorama) {}
+    DirectLight(const Surfaces& surfaces, const Volumes& volumes, const SkyLight& sky,
+                const PanoramaSamples& panorama)
+        : scenery_(surfaces.scenery),
+          surfaces_(surfaces),
+          volumes_(volumes),
+          sky_(sky),
+          panorama_(panorama) {}
 
     /// Adds the light that the surfaces reflect along the paths.
     void add_reflected(Paths& paths, const Interactions& at, const LaneMask& lanes) const;
@@ -44,6 +50,7 @@ private:
 
     const Scenery& scenery_;
     const Surfaces& surfaces_;
+    const Volumes& volumes_;
     const SkyLight& sky_;
     const PanoramaSamples& panorama_;
 };

@@ -48,8 +48,9 @@ PathIntegrator::PathIntegrator(const Scenery& scenery, EmbreeWorld& world, const
     : scenery_(scenery),
       surfaces_(scenery, world),
       sky_(scenery),
-      direct_light_(surfaces_, sky_, panorama),
-      media_(scenery),
+      marcher_(surfaces_),
+      direct_light_(surfaces_, marcher_.volumes, sky_, panorama),
+      fog_(scenery),
       has_shadow_catchers_(std::ranges::any_of(scenery.instances, [](const Scenery::SceneInstance& object) {
           return object.instance->shows_only_shadows;
       })) {
@@ -112,7 +113,7 @@ void PathIntegrator::extend(Paths& paths, bool coherent) const {
     surfaces_.world.find_next_hits(rays, paths.hits, coherent);
     const LaneMask are_found = paths.hits.are_found();
     const Floats distance = choose(are_found, to_lanes(paths.hits.distance.data()), rays.far);
-    if (media_.has_volumes())
+    if (!marcher_.empty())
         add_volumes(paths,
                     {rays.origin, rays.direction, rays.near, choose(paths.have_scattered(), -1, distance)});
     direct_light_.add_mirrored_lamps(paths, distance);
@@ -121,16 +122,9 @@ void PathIntegrator::extend(Paths& paths, bool coherent) const {
 }
 
 void PathIntegrator::add_volumes(Paths& paths, const Rays& rays) const {
-    GatheredVectors colors;
-    Packet<float> opacities{};
-    for_each_lane(rays.live(), [&](int lane) {
-        const glm::vec4 glow =
-            media_.march(rays.origin.lane(lane), rays.direction.lane(lane), rays.near[lane], rays.far[lane]);
-        colors.set(lane, glow);
-        opacities[lane] = glow.a;
-    });
-    paths.add_unlit(rays.live(), colors.lanes());
-    paths.scale(rays.live(), Vectors::all(1 - to_lanes(opacities.data())));
+    const VolumeSamples seen = marcher_.march(rays);
+    paths.add_unlit(rays.live(), seen.color);
+    paths.scale(rays.live(), Vectors::all(1 - seen.opacity));
 }
 
 void PathIntegrator::advance(Paths& paths) const {
@@ -215,11 +209,11 @@ void PathIntegrator::add_unlit_surfaces(Paths& paths, const SurfaceHits& points,
 
 void PathIntegrator::add_fog(Paths& paths, const SurfaceHits& points, const LaneMask& lanes) const {
     Packet<float> amounts = from_lanes(points.depth_cue);
-    if (media_.has_fog())
-        for_each_lane(lanes, [&](int lane) { amounts[lane] = media_.fog_at(points.position.lane(lane)); });
+    if (fog_.is_on())
+        for_each_lane(lanes, [&](int lane) { amounts[lane] = fog_.at(points.position.lane(lane)); });
     const Floats fog = to_lanes(amounts.data());
-    if (!media_.fog_color()) return sky_.absorb(paths, lanes && fog > 0, fog);
-    paths.add_unlit(lanes, Vectors(*media_.fog_color()) * fog);
+    if (!fog_.color()) return sky_.absorb(paths, lanes && fog > 0, fog);
+    paths.add_unlit(lanes, Vectors(*fog_.color()) * fog);
     paths.scale(lanes, Vectors::all(1 - fog));
 }
 

@@ -10,7 +10,7 @@
 #define OSCAR_PATH_INTEGRATOR
 #endif
 
-#include "renderers/common/participating_media.hpp"
+#include "renderers/common/fog.hpp"
 #include "renderers/pathtracer/direct_light.hpp"
 
 HWY_BEFORE_NAMESPACE();
@@ -54,8 +54,9 @@ private:
     const Scenery& scenery_;
     Surfaces surfaces_;
     SkyLight sky_;
+    VolumeMarcher marcher_;
     DirectLight direct_light_;
-    ParticipatingMedia media_;
+    SceneFog fog_;
     bool has_shadow_catchers_;
 };
 
