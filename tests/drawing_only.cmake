@@ -10,6 +10,7 @@ target_link_libraries(oscar_tests PRIVATE fmt::fmt nlohmann_json::nlohmann_json 
 oscar_build_quickly(oscar_tests gmock/gmock.h engine/run.hpp engine/shooting/pipeline.hpp)
 target_compile_definitions(oscar_tests PRIVATE
     OSCAR_SOURCE_FOLDER="${PROJECT_SOURCE_DIR}" OSCAR_BUILD_FOLDER="${PROJECT_BINARY_DIR}")
+set_source_files_properties(film/reference_pictures_test.cpp PROPERTIES COMPILE_DEFINITIONS OSCAR_WITHOUT_VTK)
 add_dependencies(oscar_tests oscar)
 # Emulated, these would be too slow otherwise.
 target_compile_options(oscar_renderers PRIVATE -O2)
