@@ -12,6 +12,7 @@
 
 #include "renderers/common/fog.hpp"
 #include "renderers/pathtracer/direct_light.hpp"
+#include "renderers/volumes/volume_marcher.hpp"
 
 HWY_BEFORE_NAMESPACE();
 namespace oscar::renderers::HWY_NAMESPACE {
