@@ -92,7 +92,7 @@ oscar_folder(classes USES director geometry)
 oscar_folder(liaisons USES classes formats LIBRARIES Boost::headers PkgConfig::ode)
 include(cmake/vector_units.cmake)
 oscar_vector_units(renderers/tracing renderers/raster renderers/occlusion renderers/lines renderers/raytracer
-    renderers/pathtracer renderers/blur renderers/volumes)
+    renderers/pathtracer renderers/blur renderers/shading renderers/volumes)
 oscar_folder(renderers USES geometry LIBRARIES embree hwy::hwy nlohmann_json::nlohmann_json TBB::tbb)
 target_sources(oscar_renderers PRIVATE ${vector_units})
 oscar_folder(frameclerk USES stage LIBRARIES PkgConfig::zstd PkgConfig::sqlite)

@@ -1,5 +1,7 @@
 #include "geometry/caps/cap_values.hpp"
 
+#include <map>
+
 #include "geometry/caps/cap_refinement.hpp"
 #include "geometry/meshes/parallel_arrays.hpp"
 #include "geometry/modelling/box_tree.hpp"
@@ -9,14 +11,32 @@
 namespace oscar::geometry {
 namespace {
 
+bool are_alike(double a, double b) {
+    return a == b || (std::isnan(a) && std::isnan(b));
+}
+
+/// Many small patches, such as a molecular surface's elements, say nothing of what is inside.
+bool is_patchwork(const Cap& cap, std::span<const double> labels) {
+    constexpr int max_changes = 16;
+    int changes = 0;
+    for (std::size_t i = 0; i < labels.size(); ++i)
+        changes += are_alike(labels[i], labels[cap.rim[i].next]) ? 0 : 1;
+    return changes > max_changes;
+}
+
+double commonest_of(std::span<const double> labels) {
+    std::map<double, int> counts;
+    for (const double label : labels) {
+        if (!std::isnan(label)) ++counts[label];
+    }
+    return std::ranges::max_element(counts, {}, [](const auto& count) { return count.second; })->first;
+}
+
 std::vector<double> values_on_rim(const Cap& cap, const RimValues& values, std::size_t component) {
     std::vector<double> found;
     for (const Cap::RimEdge& edge : cap.rim) found.push_back(values.at(edge.start, component));
+    if (values.is_discrete && is_patchwork(cap, found)) std::ranges::fill(found, commonest_of(found));
     return found;
-}
-
-bool are_alike(double a, double b) {
-    return a == b || (std::isnan(a) && std::isnan(b));
 }
 
 bool is_uniform(std::span<const double> values) {

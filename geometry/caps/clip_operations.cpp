@@ -3,6 +3,7 @@
 #include "geometry/caps/clipped_mesh.hpp"
 #include "geometry/caps/clipped_particles.hpp"
 #include "geometry/caps/section.hpp"
+#include "geometry/meshes/parallel_arrays.hpp"
 #include "geometry/recipes/registration.hpp"
 #include "stage/pictures/texture.hpp"
 
@@ -15,6 +16,29 @@ CutPlane plane_among_points(const Clip& clip, const Geometry& geometry) {
     return {clip.plane.normal, -clip.plane.height_of(points.origin) - clip.setback * radius};
 }
 
+/// A volume stays a grid, with no values in front of the plane.
+CellMesh volume_behind(CellMesh mesh, const CutPlane& plane) {
+    const auto& counts = mesh.cells->grid;
+    if (mesh.fields.empty() || std::ranges::min(counts) < 2) return mesh;
+    Field& field = mesh.fields[0];
+    const std::size_t spare = field.info.on_cells ? 1 : 0;
+    const std::size_t columns = counts[0] - spare;
+    const std::size_t rows = counts[1] - spare;
+    const auto height_of = [&](std::size_t point) { return plane.height_of(mesh.point_at(point)); };
+    const double first = height_of(0);
+    const auto rise = [&](int axis, std::size_t stride) {
+        return (height_of(stride * (counts[axis] - 1)) - first) / (counts[axis] - 1.0);
+    };
+    const Vec3 rises(rise(0, 1), rise(1, counts[0]), rise(2, std::size_t{1} * counts[0] * counts[1]));
+    const double shift = 0.5 * static_cast<double>(spare);
+    field.values = array_of(field.values.size(), [&](std::size_t i) {
+        const Vec3 node(i % columns, i / columns % rows, i / columns / rows);
+        return first + glm::dot(node + shift, rises) > 0 ? NAN : field.values[i];
+    });
+    field.info.categories.clear();  // NaN is none of them
+    return mesh;
+}
+
 }  // namespace
 
 Geometry ClipOp::apply(const Geometry& geometry) const {
@@ -25,8 +49,8 @@ Geometry ClipOp::apply(const Geometry& geometry) const {
         if (particles->points.size() > 1 || !behind.points.empty()) return behind;
         return cut_particles(*particles, plane, clip.has_caps);
     }
-    const auto* mesh = geometry.get_if<TriangleMesh>();
-    if (mesh == nullptr) return geometry;
+    if (const auto* grid = geometry.get_if<CellMesh>()) return volume_behind(*grid, plane);
+    const TriangleMesh* mesh = &geometry.as<TriangleMesh>();
     const PlaneSides sides(*mesh, plane);
     if (std::ranges::all_of(sides.corners_behind, [](int count) { return count == 3; })) return geometry;
     const TriangleMesh caps = clip.has_caps ? cap_mesh_of(sides) : TriangleMesh();

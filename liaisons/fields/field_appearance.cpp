@@ -132,6 +132,11 @@ std::vector<Instance> FieldModeler::extra_instances(const Instance& main, bool a
     if (has_faces && edges() != EdgeStyle::none && surface())
         add(base_recipe(), {.color = edge_color(), .pixel_width = edge_pixel_width(edges())},
             {edge_operation(edges())});
+    if (has_faces && edges() == EdgeStyle::all && surface() && !edge_radius()) {
+        // Crowded edges fade, and the shape's own must not go with them.
+        add(base_recipe(), {.color = edge_color(), .pixel_width = edge_pixel_width(edges())},
+            {edge_operation(EdgeStyle::feature)});
+    }
     if (!ghost()) return more;
     // It is only lines, since a faint surface would tint the colours behind it.
     const Recipe at_rest = recipe_without_warps();

@@ -19,7 +19,7 @@ constexpr double max_streak = 32;
 constexpr double max_parallax = 20;
 /// The mismatch that each picture makes up for, in 8-bit levels. Reprojected edges alone give about 5. A
 /// volume is not reprojected at all, so any mismatch there is real.
-constexpr double mismatch_per_picture = 3.5;
+constexpr double mismatch_per_picture = 4.5;
 constexpr double mismatch_per_picture_of_volumes = 1;
 
 struct SharpPicture {

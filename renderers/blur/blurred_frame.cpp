@@ -1,7 +1,7 @@
 #include "renderers/blur/blurred_frame.hpp"
 
 #include "base/for_each_index.hpp"
-#include "renderers/raytracer/pixel_bytes.hpp"
+#include "renderers/shading/pixel_bytes.hpp"
 
 HWY_BEFORE_NAMESPACE();
 namespace oscar::renderers::HWY_NAMESPACE {

@@ -9,7 +9,7 @@
 
 #include "renderers/common/exposure.hpp"
 #include "renderers/common/exposure_shares.hpp"
-#include "renderers/raytracer/shader.hpp"
+#include "renderers/shading/shader.hpp"
 
 HWY_BEFORE_NAMESPACE();
 namespace oscar::renderers::HWY_NAMESPACE {

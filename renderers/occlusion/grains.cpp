@@ -56,6 +56,7 @@ Crowd crowd_round(const ProbeGrid& grid, const ProbeLayer& layer, const ProbePac
 }  // namespace
 
 void fit_planes_to_grains(const ProbeGrid& grid, ProbeLayer& layer) {
+    if (layer.shares.empty()) return;
     grid.for_each_packet([&](const ProbePacket& packet) {
         const int index = grid.index(packet);
         const Floats share = to_lanes(&layer.shares[index]);

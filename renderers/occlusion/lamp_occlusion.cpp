@@ -80,7 +80,7 @@ Floats LampOcclusion::measure(const ProbeLayer& layer, const ProbePacket& packet
         count += choose(are_in_front[i], 1, 0);
     }
     const Floats hidden = choose(is_any_in_front, stopped / max(count, 1), otherwise);
-    const Floats crowding = to_lanes(&layer.crowding[index]);
+    const Floats crowding = layer.crowding_at(index);
     if (none_of(crowding > 0)) return hidden;
     return hidden +
            (1 - hidden) * crowding *

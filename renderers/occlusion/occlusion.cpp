@@ -47,7 +47,7 @@ Occlusion::Visibility smoothed(const ProbeGrid& grid, const ProbeLayer& layer,
                                std::span<const ProbeGrid::Plane> planes, const ProbePacket& packet) {
     const int own = grid.index(packet);
     const SimilarityTo similarity(grid, grid.position(packet, to_lanes(&layer.depths[own])),
-                                  layer.normal_at(own), to_lanes(&layer.lifts[own]));
+                                  layer.normal_at(own), layer.lift_at(own));
     Occlusion::Visibility sums{0, 0, 0, 0};
     Floats total = 1e-6F;
     for (int right = -2; right <= 2; ++right) {

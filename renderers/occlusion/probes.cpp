@@ -47,13 +47,14 @@ void store_probes(const Surfaces& surfaces, const ProbeGrid& grid, const FirstHi
             if (at.x >= grid.columns || at.y >= grid.rows) continue;
             const int index = grid.index(at.x, at.y);
             layer.depths[index] = depths[lane];
-            layer.shares[index] = shares[lane];
-            layer.lifts[index] = lifts[lane];
             layer.opacities[index] = opacities[lane];
             layer.normals[0][index] = normals.x[lane];
             layer.normals[1][index] = normals.y[lane];
             layer.normals[2][index] = normals.z[lane];
             layer.far_weights[index] = far_weight;
+            if (layer.shares.empty()) continue;
+            layer.shares[index] = shares[lane];
+            layer.lifts[index] = lifts[lane];
         }
     });
 }
@@ -80,19 +81,21 @@ void ProbeGrid::for_each_packet(const std::function<void(const ProbePacket&)>& w
     });
 }
 
-ProbeLayer::ProbeLayer(const ProbeGrid& grid)
+ProbeLayer::ProbeLayer(const ProbeGrid& grid, bool has_particles)
     : depths(grid.new_plane()),
       opacities(grid.new_plane()),
       normals{grid.new_plane(), grid.new_plane(), grid.new_plane()},
-      shares(grid.new_plane()),
-      crowding(grid.new_plane()),
-      lifts(grid.new_plane()),
-      far_weights(grid.new_plane()) {}
+      far_weights(grid.new_plane()) {
+    if (has_particles) shares = crowding = lifts = grid.new_plane();
+}
 
 std::vector<ProbeLayer> place_probes(const Surfaces& surfaces, const ProbeGrid& grid) {
+    const bool has_particles = std::ranges::any_of(
+        grid.scenery.instances,
+        [](const Scenery::SceneInstance& object) { return object.geometry->is<ParticleSet>(); });
     std::vector<ProbeLayer> layers;
-    layers.emplace_back(grid);
-    if (surfaces.has_veils()) layers.emplace_back(grid);
+    layers.emplace_back(grid, has_particles);
+    if (surfaces.has_veils()) layers.emplace_back(grid, has_particles);
     for_each_first_hits(
         surfaces, static_cast<float>(grid.spacing),
         [&](const FirstHits& first) {

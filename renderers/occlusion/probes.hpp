@@ -78,24 +78,27 @@ struct ProbeGrid {
 
 /// The probes on solid surfaces, or those on the veils in front of them.
 struct ProbeLayer {
-    explicit ProbeLayer(const ProbeGrid& grid);
+    ProbeLayer(const ProbeGrid& grid, bool has_particles);
 
     /// The points that probes look from.
     Vectors origin_at(const ProbeGrid& grid, const ProbePacket& packet) const {
         const int index = grid.index(packet);
-        return grid.position(packet, to_lanes(&depths[index])) + normal_at(index) * to_lanes(&lifts[index]);
+        return grid.position(packet, to_lanes(&depths[index])) + normal_at(index) * lift_at(index);
     }
+    Floats lift_at(int index) const { return lifts.empty() ? 0 : to_lanes(&lifts[index]); }
+    Floats crowding_at(int index) const { return crowding.empty() ? 0 : to_lanes(&crowding[index]); }
     Vectors normal_at(int index) const {
         return {to_lanes(&normals[0][index]), to_lanes(&normals[1][index]), to_lanes(&normals[2][index])};
     }
 
-    ProbeGrid::Plane depths;
-    ProbeGrid::Plane opacities;  ///< How much light the surface stops. 0 where there is no probe.
+    ProbeGrid::Plane depths;     ///< 0 where there is no probe.
+    ProbeGrid::Plane opacities;  ///< How much light the surface stops. That is 0 there too.
     std::array<ProbeGrid::Plane, 3> normals;
-    ProbeGrid::Plane shares;       ///< Of `graininess`.
-    ProbeGrid::Plane crowding;     ///< That share, times the share of its neighbours that are grains too.
-    ProbeGrid::Plane lifts;        ///< How far above a grain its probe looks from.
     ProbeGrid::Plane far_weights;  ///< How much occluders count that are not close by.
+    // These are empty if there are no particles.
+    ProbeGrid::Plane shares;    ///< Of `graininess`.
+    ProbeGrid::Plane crowding;  ///< That share, times the share of its neighbours that are grains too.
+    ProbeGrid::Plane lifts;     ///< How far above a grain its probe looks from.
 };
 
 /// The solid layer, and then the veils' if there are any.

@@ -14,6 +14,8 @@ constexpr int band_count = 9;
 constexpr double texels_per_probe = 1.25;
 /// Texels are counted in floats, which hold no more than this squared.
 constexpr double max_side = 2048;
+/// In radii of the receivers. From higher up, floats would not tell heights apart.
+constexpr double max_height = 200;
 /// Rays start so many texels above their surface, or it would shade itself.
 constexpr float lift = 1;
 
@@ -65,11 +67,13 @@ std::array<Bounds, band_count> receivers_of(const ProbeGrid& grid, const std::ve
 
 /// The part of the lamp's view in which something may shade the receivers.
 Bounds region_for(const Bounds& receivers, const std::vector<Bounds>& casters, double spread) {
+    const double size = std::max(receivers.radius(), 0.25);
     Bounds region;
     for (const Bounds& caster : casters) {
-        const double blur = spread * (caster.high.z - receivers.low.z);
+        // One stray particle can make a box vast. What is really so far off leaves no shape in a shadow.
+        const double blur = std::min(spread * (caster.high.z - receivers.low.z), size);
         const Vec3 low = glm::max(caster.low, receivers.low - Vec3(blur, blur, 0));
-        const Vec3 high = glm::min(caster.high, receivers.high + Vec3(blur, blur, infinity));
+        const Vec3 high = glm::min(caster.high, receivers.high + Vec3(blur, blur, max_height * size));
         if (low.x <= high.x && low.y <= high.y && low.z <= high.z) region.add(Bounds{low, high});
     }
     if (!region.empty()) region.low.z = receivers.low.z;

@@ -36,6 +36,7 @@ struct SkyOcclusion::Horizon {
     Vectors up;
     Floats facing;
     Floats reach_squared;
+    Floats least_rise;  ///< For each probe of a tap's distance, to reach the lowest elevation that counts.
     /// From a tap's near corner to its far one, for each probe of its distance, on either side.
     std::array<Floats, 2> spread_across;
     std::array<Floats, 2> spread_up;
@@ -76,14 +77,17 @@ HWY_INLINE void SkyOcclusion::mark_tap(const ProbePacket& packet, const Tap& tap
     if (!grid_.has(other)) return;
     const int index = horizon.index + tap.shifts[side > 0];
     for (std::size_t i = 0; i < layers_.size(); ++i) {
-        const Floats opacity = to_lanes(&layers_[i].opacities[index]);
-        const Vectors towards = grid_.position(other, to_lanes(&layers_[i].depths[index])) - horizon.position;
-        const Floats across = towards.dot(horizon.across);
+        const Floats depth = to_lanes(&layers_[i].depths[index]);
+        const Vectors towards = grid_.position(other, depth) - horizon.position;
         const Floats up = towards.dot(horizon.up);
+        // Most taps lie on the probe's own surface, or behind it.
+        const LaneMask rises = depth != 0 && up > horizon.least_rise * tap.distance;
+        if (none_of(rises)) continue;
+        const Floats across = towards.dot(horizon.across);
         const Floats squared = across * across + up * up;
         const Floats inverse_length = rough_inverse_sqrt(squared + 1e-30F);
         const LaneMask hides =
-            opacity > 0 && up * inverse_length > min_elevation && squared < horizon.reach_squared;
+            rises && up * inverse_length > min_elevation && squared < horizon.reach_squared;
         if (none_of(hides)) continue;
         const Floats far_across = across + horizon.spread_across[side > 0] * tap.distance;
         const Floats far_up = up + horizon.spread_up[side > 0] * tap.distance;
@@ -92,7 +96,9 @@ HWY_INLINE void SkyOcclusion::mark_tap(const ProbePacket& packet, const Tap& tap
                    far_across * rough_inverse_sqrt(far_across * far_across + far_up * far_up), side);
         const Floats sine = choose(hides, across * inverse_length, side);
         horizon.hidden[i] = horizon.hidden[i] | (horizon.bits_before(sine) ^ horizon.bits_before(far_sine));
-        if (i > 0) horizon.veil_opacity = max(horizon.veil_opacity, choose(hides, opacity, 0));
+        if (i > 0)
+            horizon.veil_opacity =
+                max(horizon.veil_opacity, choose(hides, to_lanes(&layers_[i].opacities[index]), 0));
     }
 }
 
@@ -105,6 +111,7 @@ SkyOcclusion::Hidden SkyOcclusion::measure(const ProbeLayer& layer, const ProbeP
     const Vectors to_camera = grid_.to_camera(horizon.position);
     horizon.facing = abs(normal.dot(to_camera));
     const Floats step = grid_.step * perspective_scale(grid_.scenery, horizon.position.z);
+    horizon.least_rise = step * (0.5F * min_elevation);
     const auto hidden_so_far = [&] {
         const auto& [solid, veiled] = horizon.hidden;
         const Floats count = to_floats(bit_counts(solid));
@@ -147,7 +154,7 @@ SkyOcclusion::Hidden SkyOcclusion::measure(const ProbeLayer& layer, const ProbeP
         total += weight;
     }
     const Floats scale = 1 / (total * bits_in_fan);
-    const Floats crowd = to_lanes(&layer.crowding[index]) * crowd_sky_occlusion;
+    const Floats crowd = layer.crowding_at(index) * crowd_sky_occlusion;
     return {crowd + (1 - crowd) * near * scale,
             (1 - crowd) * (all - near) * scale * to_lanes(&layer.far_weights[index])};
 }

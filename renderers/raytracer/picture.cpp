@@ -8,7 +8,7 @@
 #include "renderers/common/thin_sticks.hpp"
 #include "renderers/raster/eights.hpp"
 #include "renderers/raster/visibility_resolver.hpp"
-#include "renderers/raytracer/pixel_bytes.hpp"
+#include "renderers/shading/pixel_bytes.hpp"
 
 // A draft shades the one sample of each pixel, and final quality all 32. Standard quality shades the middle
 // one of eight, and all of them where they see different surfaces or a neighbour has another colour.

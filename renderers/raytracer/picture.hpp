@@ -8,7 +8,7 @@
 #endif
 
 #include "renderers/raster/bins.hpp"
-#include "renderers/raytracer/shader.hpp"
+#include "renderers/shading/shader.hpp"
 
 HWY_BEFORE_NAMESPACE();
 namespace oscar::renderers::HWY_NAMESPACE {

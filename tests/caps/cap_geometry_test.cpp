@@ -174,6 +174,12 @@ TEST(Caps, ALinearFieldIsExactAndCategoriesAreTheNearestRims) {
         if (std::abs(nearer_outside) < 0.02) continue;
         ASSERT_EQ(sorted.fields[0].values[i], nearer_outside > 0 ? 1 : 5);
     }
+
+    const auto patches = [](const Vec3f& point) {
+        return std::sin(40 * point.x + 31 * point.y + 9 * point.z) > 0.6F ? 1.0F : 5.0F;
+    };
+    const TriangleMesh plain = cap_with(patches, FieldKind::category);
+    EXPECT_THAT(plain.fields[0].values.to_vector(), testing::Each(5));
 }
 
 /// The area of what faces along the normal, near the plane.

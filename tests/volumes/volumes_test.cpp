@@ -59,6 +59,18 @@ protected:
     }
 };
 
+TEST_F(Volumes, ACutawayOfTheActorRemovesWhatIsBeforeItsPlane) {
+    write_grid("fine.vtk", {41, 33, 51}, [](const Vec3&) { return 1; });
+    const Image image = still(
+        "ACTOR new: a modeler= [VOLUME new! file= 'fine.vtk' color_by= 'v' color_range= (0, 2) lighting= "
+        "'none' " +
+        haze + "]; CUTAWAY new! of= a normal= (1, 0.5, 2);" + from_front + on_white);
+    for (const glm::ivec2 at : {glm::ivec2(25, 40), glm::ivec2(48, 32), glm::ivec2(70, 15)}) {
+        const double left = 1 - glm::dot(seen_at(at.x, at.y), Vec2(0.5, 0.25));
+        EXPECT_NEAR(light_at(image, at.x, at.y), std::exp2(-left), 0.035) << at.x;
+    }
+}
+
 TEST_F(Volumes, AbsorbAsBeerAndLambertSay) {
     for (const auto& [renderer, quality] : {std::pair("RAYTRACER", Quality::draft),
                                             {"RAYTRACER", Quality::standard},

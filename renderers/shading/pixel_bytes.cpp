@@ -1,4 +1,4 @@
-#include "renderers/raytracer/pixel_bytes.hpp"
+#include "renderers/shading/pixel_bytes.hpp"
 
 HWY_BEFORE_NAMESPACE();
 namespace oscar::renderers::HWY_NAMESPACE {

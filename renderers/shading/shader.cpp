@@ -1,4 +1,4 @@
-#include "renderers/raytracer/shader.hpp"
+#include "renderers/shading/shader.hpp"
 
 #include "renderers/raster/bins.hpp"
 #include "renderers/tracing/lamp_light.hpp"
