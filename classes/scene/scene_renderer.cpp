@@ -169,6 +169,9 @@ void declare_idle_renderers(Director& director) {
             {"file"},
             [](SceneRenderer& one) { return !one.is_scripted() || is_first_renderer(one).has_value(); },
             "no scene lists it", "give it to a scene, as in `renderers= NAME`")
+        .only_if(
+            {"depth_cue"}, [](SceneRenderer& one) { return may_be_drawn_by(one, "RAYTRACER"); },
+            "only a RAYTRACER has a depth cue")
         .only_with({"outline_color"}, {"outline"})
         .only_if({"samples", "noise", "bounces", "denoise"}, may_be_final, "its quality is not final",
                  "give it `quality= \"final\"`, or run with --quality final")

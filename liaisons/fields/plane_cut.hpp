@@ -18,6 +18,7 @@ public:
     Slot<double> offset;
 
 protected:
+    void add_operation(Recipe& recipe) const override = 0;
     /// The middle of what it cuts.
     virtual Vec3 middle() const { return has_data() ? input_summary().bounds.centre() : Vec3(0); }
     Vec3 point_on_plane() const { return drawn_origin() + normal().unit * offset(); }

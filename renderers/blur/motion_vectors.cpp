@@ -211,7 +211,7 @@ SampleMotion MotionVectors::of(const Shader& shader, const Rays& rays, std::span
     for (const Hits& hits : layers) add_surfaces(motion, rays, hits, are_open);
     if (layers.empty()) {
         Hits traced;
-        shader.surfaces().world.find_next_hits(rays, traced, true);
+        shader.surfaces().world.find_next_hits(rays, traced);
         add_surfaces(motion, rays, traced, are_open);
     }
     motion.softness = abs(motion.parallax);

@@ -77,7 +77,7 @@ private:
         Rays rays = surfaces_.camera_rays(pixel.x + right, pixel.y + down);
         rays.far =
             rays.origin.z - point.z - 0.25F * scenery_.pixel_size * scenery_.perspective_scale(point.z);
-        return any_of(surfaces_.transmittance(rays, true, true).mean() > 0.4F);
+        return any_of(surfaces_.transmittance(rays, true).mean() > 0.4F);
     }
 
     void stroke(const Vec3f& from, const Vec3f& to) {
@@ -164,7 +164,7 @@ struct InstanceLines {
         if (!std::isfinite(seen.x + seen.y) || glm::length(seen) > 1e9F) return may_be_hidden;
         const Rays rays = surfaces.camera_rays(seen.x + sides * aside.x, seen.y + sides * aside.y);
         Hits hits;
-        surfaces.world.find_next_hits(rays, hits, true);
+        surfaces.world.find_next_hits(rays, hits);
         const SurfaceHits points = surfaces.evaluate_hits(rays, hits);
         const Vec3f normal = points.geometric_normal.lane(0);
         const auto height_of = [&](const Vec3f& point) {

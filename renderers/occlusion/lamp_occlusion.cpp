@@ -67,7 +67,7 @@ Floats LampOcclusion::measure(const ProbeLayer& layer, const ProbePacket& packet
         for (int i = 0; i < rays_per_probe; ++i) {
             const Rays rays{position, direction_of(i), 0,
                             choose(are_in_front[i] && may_be_shaded, incident.distance, -1)};
-            if (any_of(rays.live())) light[i] = surfaces_.transmittance(rays, false).mean();
+            if (any_of(rays.live())) light[i] = surfaces_.transmittance(rays).mean();
         }
     }
     for (int i = 0; i < rays_per_probe && volumes_.cast_shadows(); ++i)

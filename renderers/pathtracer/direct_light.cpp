@@ -28,10 +28,9 @@ Vectors reflected_share(const Lamp& lamp, const LampSample& ray, const Paths& pa
 
 }  // namespace
 
-Vectors DirectLight::transmittance(const Rays& rays, bool coherent, bool glass_blocks) const {
-    return any_of(rays.live())
-               ? surfaces_.transmittance(rays, coherent, glass_blocks) * volumes_.transmittance(rays)
-               : Vec3f(1);
+Vectors DirectLight::transmittance(const Rays& rays, bool glass_blocks) const {
+    return any_of(rays.live()) ? surfaces_.transmittance(rays, glass_blocks) * volumes_.transmittance(rays)
+                               : Vec3f(1);
 }
 
 DirectLight::ShadowRays DirectLight::sample_lamps(const Paths& paths, const Interactions& at,
@@ -68,15 +67,13 @@ void DirectLight::add_panorama(Paths& paths, const Interactions& at, const LaneM
         add_where(are_specular, share, at.specular * (own * power_heuristic(pdf, own)));
     }
     add_where(rays.live(), paths.results.color,
-              paths.throughput * share * radiance * transmittance(rays, false, true) * (1 / pdf));
+              paths.throughput * share * radiance * transmittance(rays, true) * (1 / pdf));
 }
 
 void DirectLight::add_reflected(Paths& paths, const Interactions& at, const LaneMask& lanes) const {
     if (!scenery_.lamps.empty()) {
         const ShadowRays shadow = sample_lamps(paths, at, lanes, far_away);
-        const bool coherent = scenery_.lamps.size() == 1 && all_of(paths.are_from_camera());
-        add_where(shadow.rays.live(), paths.results.color,
-                  shadow.light * transmittance(shadow.rays, coherent, false));
+        add_where(shadow.rays.live(), paths.results.color, shadow.light * transmittance(shadow.rays, false));
     }
     if (sky_.needs_sampling()) add_panorama(paths, at, lanes && !at.are_inside);
 }
@@ -108,7 +105,7 @@ void DirectLight::catch_shadows(Paths& paths, Interactions at, const LaneMask& l
         choose(to_sky, sample_cosine_hemisphere(at.facets.normal, paths.sample(for_direction).xy()),
                shadow.rays.direction);
     shadow.rays.far = choose(to_sky, reach, shadow.rays.far);
-    const Vectors passed = transmittance(shadow.rays, false, false);
+    const Vectors passed = transmittance(shadow.rays, false);
 
     // The denoiser must see the shadow as missing light, and not as a darker albedo.
     const LaneMask direct = lanes && paths.are_from_camera();

@@ -46,7 +46,7 @@ private:
     ShadowRays sample_lamps(const Paths& paths, const Interactions& at, const LaneMask& lanes,
                             float fill_reach) const;
     void add_panorama(Paths& paths, const Interactions& at, const LaneMask& lanes) const;
-    Vectors transmittance(const Rays& rays, bool coherent, bool glass_blocks) const;
+    Vectors transmittance(const Rays& rays, bool glass_blocks) const;
 
     const Scenery& scenery_;
     const Surfaces& surfaces_;

@@ -62,7 +62,7 @@ void PathIntegrator::trace(const PathBatch& batch, std::vector<PathResults>& res
     PathQueue queue;
     for (int slot = 0; slot < batch.size(); slot += packet_size) {
         Paths paths = start(batch, slot);
-        extend(paths, true);
+        extend(paths);
         advance(paths);
         results.push_back(paths.results);
         queue.push(paths);
@@ -107,10 +107,10 @@ Paths PathIntegrator::start(const PathBatch& batch, int first_slot) const {
     return paths;
 }
 
-void PathIntegrator::extend(Paths& paths, bool coherent) const {
+void PathIntegrator::extend(Paths& paths) const {
     Rays& rays = paths.rays;
     if (none_of(rays.live())) return;
-    surfaces_.world.find_next_hits(rays, paths.hits, coherent);
+    surfaces_.world.find_next_hits(rays, paths.hits);
     const LaneMask are_found = paths.hits.are_found();
     const Floats distance = choose(are_found, to_lanes(paths.hits.distance.data()), rays.far);
     if (!marcher_.empty())
@@ -130,7 +130,7 @@ void PathIntegrator::add_volumes(Paths& paths, const Rays& rays) const {
 void PathIntegrator::advance(Paths& paths) const {
     while (any_of(paths.rays.live())) {
         interact(paths);
-        extend(paths, all_of(paths.are_from_camera()));
+        extend(paths);
         // A queued path has no guides for the denoiser, and forgets the ghosts that it has come through.
         if (none_of(paths.rays.live() && paths.are_from_camera()) && paths.hits.passed_ghosts.empty()) return;
     }

@@ -40,7 +40,7 @@ public:
 private:
     Paths start(const PathBatch& batch, int first_slot) const;
     /// Follows the rays to their next hits, and ends the paths that find none.
-    void extend(Paths& paths, bool coherent) const;
+    void extend(Paths& paths) const;
     void add_volumes(Paths& paths, const Rays& rays) const;
     /// Takes paths on from their hits to later ones, until they can go on in any packet.
     void advance(Paths& paths) const;

@@ -25,7 +25,7 @@ void trace_first_hits(const Surfaces& surfaces, FirstHits& first) {
     Rays rays = first.rays;
     Hits hits;
     for (int layer = 0; layer < Surfaces::max_layers && any_of(rays.live()); ++layer) {
-        surfaces.world.find_next_hits(rays, hits, true);
+        surfaces.world.find_next_hits(rays, hits);
         LaneMask are_veils(false);
         hits.for_each_instance([&](std::uint32_t instance_id, const LaneMask& lanes, const LaneIndices&) {
             if (surfaces.is_veil(instance_id)) are_veils = are_veils || lanes;

@@ -56,7 +56,7 @@ private:
                                         height,
                                         radius * Floats([&](int lane) { return std::sin(azimuth[lane]); }));
                 visible_fraction +=
-                    hsum(surfaces.transmittance({Vec3f(0), direction, 0, far_away}, false).mean()) / count;
+                    hsum(surfaces.transmittance({Vec3f(0), direction, 0, far_away}).mean()) / count;
             }
         });
         if (visible_fraction > 0.02F) return false;

@@ -117,8 +117,7 @@ Vectors Shader::direct_light(const SurfaceHits& points, const Reflectance* lobes
             if (has_shadows && any_of(are_traced)) {
                 const Rays rays{points.position, incident.direction, 0,
                                 choose(are_traced, incident.distance, -1)};
-                arriving =
-                    arriving * surfaces_.transmittance(rays, true) * marcher_.volumes.transmittance(rays);
+                arriving = arriving * surfaces_.transmittance(rays) * marcher_.volumes.transmittance(rays);
             }
         }
         Vectors reflected = diffuse;
@@ -239,7 +238,7 @@ ShadedSamples Shader::trace_layers(Rays rays, const RayState& state, std::span<c
     Hits traced;
     for (std::size_t layer = 0;
          layer < (is_traced ? Surfaces::max_layers : layers.size()) && any_of(rays.live()); ++layer) {
-        if (is_traced) surfaces_.world.find_next_hits(rays, traced, state.bounces == 0);
+        if (is_traced) surfaces_.world.find_next_hits(rays, traced);
         const Hits& hits = is_traced ? traced : layers[layer];
         // A ray that misses one of the rasteriser's layers may still hit the next.
         const LaneMask are_waiting = !hits.are_found() && LaneMask(!is_traced && layer + 1 < layers.size());

@@ -30,17 +30,17 @@ ValidMask load(const Rays& rays, RayPacket& packet) {
 
 }  // namespace
 
-void find_hits_in(RTCScene tree, const Rays& rays, HitQuery& query, bool coherent) {
+void find_hits_in(RTCScene tree, const Rays& rays, HitQuery& query) {
     RayHitPacket packet;
     const ValidMask lanes = load(rays, packet.ray);
     std::fill_n(packet.hit.geomID, packet_size, RTC_INVALID_GEOMETRY_ID);
-    intersect(lanes.live.data(), tree, packet, query.context, coherent);
+    intersect(lanes.live.data(), tree, packet, query.context);
 }
 
-LaneMask are_blocked_in(RTCScene tree, const Rays& rays, bool coherent) {
+LaneMask are_blocked_in(RTCScene tree, const Rays& rays) {
     RayPacket packet;
     const ValidMask lanes = load(rays, packet);
-    occlude(lanes.live.data(), tree, packet, coherent);
+    occlude(lanes.live.data(), tree, packet);
     // Embree marks a blocked ray with minus infinity.
     return to_lanes(packet.tfar) < -1;
 }

@@ -21,8 +21,8 @@ inline LaneMask are_traceable(const Rays& rays, float limit) {
 }
 
 /// The hits go to `query`.
-void find_hits_in(RTCScene tree, const Rays& rays, HitQuery& query, bool coherent);
-LaneMask are_blocked_in(RTCScene tree, const Rays& rays, bool coherent);
+void find_hits_in(RTCScene tree, const Rays& rays, HitQuery& query);
+LaneMask are_blocked_in(RTCScene tree, const Rays& rays);
 
 }  // namespace oscar::renderers::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();

@@ -1,4 +1,5 @@
-// The calls that differ between Embree 3 and 4, and with the size of a packet.
+// The calls that differ between Embree 3 and 4, and with the size of a packet. No packet is marked as
+// coherent: with AVX-512, Debian's Embree 3 can then loop for ever on rays of different octants.
 
 #if defined(OSCAR_EMBREE_VERSIONS) == defined(HWY_TARGET_TOGGLE)
 #ifdef OSCAR_EMBREE_VERSIONS
@@ -37,40 +38,35 @@ inline constexpr auto occlude_packet = rtcOccluded8;
 
 using RayContext = RTCIntersectContext;
 
-inline RayContext* initialized(RayContext& context, bool coherent) {
+inline RayContext* initialized(RayContext& context) {
     rtcInitIntersectContext(&context);
-    if (coherent) context.flags = RTC_INTERSECT_CONTEXT_FLAG_COHERENT;
     return &context;
 }
 
-inline void intersect(const int* live, RTCScene scene, RayHitPacket& packet, RayContext& context,
-                      bool coherent) {
-    intersect_packet(live, scene, initialized(context, coherent), &packet);
+inline void intersect(const int* live, RTCScene scene, RayHitPacket& packet, RayContext& context) {
+    intersect_packet(live, scene, initialized(context), &packet);
 }
 
-inline void occlude(const int* live, RTCScene scene, RayPacket& packet, bool coherent) {
+inline void occlude(const int* live, RTCScene scene, RayPacket& packet) {
     RayContext context;
-    occlude_packet(live, scene, initialized(context, coherent), &packet);
+    occlude_packet(live, scene, initialized(context), &packet);
 }
 
 #else
 
 using RayContext = RTCRayQueryContext;
 
-inline void intersect(const int* live, RTCScene scene, RayHitPacket& packet, RayContext& context,
-                      bool coherent) {
+inline void intersect(const int* live, RTCScene scene, RayHitPacket& packet, RayContext& context) {
     rtcInitRayQueryContext(&context);
     RTCIntersectArguments arguments;
     rtcInitIntersectArguments(&arguments);
     arguments.context = &context;
-    if (coherent) arguments.flags = RTC_RAY_QUERY_FLAG_COHERENT;
     intersect_packet(live, scene, &packet, &arguments);
 }
 
-inline void occlude(const int* live, RTCScene scene, RayPacket& packet, bool coherent) {
+inline void occlude(const int* live, RTCScene scene, RayPacket& packet) {
     RTCOccludedArguments arguments;
     rtcInitOccludedArguments(&arguments);
-    if (coherent) arguments.flags = RTC_RAY_QUERY_FLAG_COHERENT;
     occlude_packet(live, scene, &packet, &arguments);
 }
 

@@ -64,7 +64,6 @@ struct EmbreeWorld::State {
     bool is_ready = false;
     std::vector<std::uint32_t> ghosts;  ///< One for every instance, or empty.
     float ray_limit = 0;                ///< Rays within this limit are valid in every instance's space.
-    bool is_coarse = true;  ///< No geometry is dense, so packets stay coherent down to the leaves.
 };
 
 GeometryBvh& EmbreeWorld::State::tree_for(const Scenery::SceneInstance& object,
@@ -106,11 +105,6 @@ void EmbreeWorld::update(const Scenery& scenery) {
     std::map<Identity, std::unique_ptr<GeometryBvh>> spare;
     for (auto& [geometry, tree] : old) spare[tree->last_user] = std::move(tree);
 
-    state_->is_coarse = std::all_of(scenery.instances.begin(), scenery.instances.end(),
-                                    [](const Scenery::SceneInstance& object) {
-                                        constexpr std::size_t many_points = 20'000;
-                                        return object.geometry->common().points.size() < many_points;
-                                    });
     std::vector<DirectInstance> all;
     double max_scale = 1;
     for (std::uint32_t i = 0; i < scenery.instances.size(); ++i) {
@@ -147,7 +141,7 @@ void EmbreeWorld::release_scene() {
     state_->is_ready = false;
 }
 
-void EmbreeWorld::find_next_hits(const Rays& rays, Hits& hits, bool coherent) const {
+void EmbreeWorld::find_next_hits(const Rays& rays, Hits& hits) const {
     HitQuery query;
     query.previous = &hits;
     query.ghosts = state_->ghosts;
@@ -155,7 +149,7 @@ void EmbreeWorld::find_next_hits(const Rays& rays, Hits& hits, bool coherent) co
     Rays rest = rays;
     state_->for_each_tree(rest, [&](RTCScene tree, const Rays& own, std::uint32_t instance_id) {
         query.direct_instance = instance_id;
-        find_hits_in(tree, own, query, coherent && state_->is_coarse);
+        find_hits_in(tree, own, query);
         rest.far = choose(query.best.are_found(), to_lanes(query.best.distance.data()), rest.far);
     });
     query.best.normal = query.normals.lanes();
@@ -163,11 +157,11 @@ void EmbreeWorld::find_next_hits(const Rays& rays, Hits& hits, bool coherent) co
     hits = std::move(query.best);
 }
 
-LaneMask EmbreeWorld::are_blocked(const Rays& rays, bool coherent) const {
+LaneMask EmbreeWorld::are_blocked(const Rays& rays) const {
     LaneMask blocked(false);
     Rays rest = rays;
     state_->for_each_tree(rest, [&](RTCScene tree, const Rays& own, std::uint32_t /*instance_id*/) {
-        blocked = blocked || are_blocked_in(tree, own, coherent && state_->is_coarse);
+        blocked = blocked || are_blocked_in(tree, own);
         rest.far = choose(blocked, -1, rest.far);
     });
     return blocked;

@@ -74,8 +74,8 @@ public:
 
     /// Replaces each live ray's hit with the next one behind it; start with empty hits. Ties in distance are
     /// settled by the order of the instances, not by the shape of the BVHs, which depends on earlier shots.
-    void find_next_hits(const Rays& rays, Hits& hits, bool coherent) const;
-    LaneMask are_blocked(const Rays& rays, bool coherent) const;
+    void find_next_hits(const Rays& rays, Hits& hits) const;
+    LaneMask are_blocked(const Rays& rays) const;
 
     bool traces_every_ray = false;                                ///< See `make_reference_tracer`.
     std::vector<std::shared_ptr<const VolumeGrid>> volume_grids;  ///< Kept for the next scenery.

@@ -145,12 +145,12 @@ SurfaceHits Surfaces::evaluate_hits(const Rays& rays, const Hits& hits) const {
     return points;
 }
 
-Vectors Surfaces::transmittance(Rays rays, bool coherent, bool glass_blocks) const {
-    if (!lets_light_through_) return Vectors::all(choose(world.are_blocked(rays, coherent), 0, 1));
+Vectors Surfaces::transmittance(Rays rays, bool glass_blocks) const {
+    if (!lets_light_through_) return Vectors::all(choose(world.are_blocked(rays), 0, 1));
     Vectors passed = Vec3f(1);
     Hits hits;
     for (int layer = 0; layer < max_layers && any_of(rays.live()); ++layer) {
-        world.find_next_hits(rays, hits, coherent);
+        world.find_next_hits(rays, hits);
         if (!hits.any()) break;
         const GatheredVectors lane_normals = gathered(geometric_normals_of(hits));
         GatheredVectors filters;

@@ -53,7 +53,7 @@ public:
     Rays camera_rays(const Floats& xs, const Floats& ys) const;
     SurfaceHits evaluate_hits(const Rays& rays, const Hits& hits) const;
     /// The fraction of light that gets along each ray. It goes straight through glass, unless `glass_blocks`.
-    Vectors transmittance(Rays rays, bool coherent, bool glass_blocks = false) const;
+    Vectors transmittance(Rays rays, bool glass_blocks = false) const;
     /// How far from a surface a ray must start, so that rounding does not make it hit that.
     Floats surface_offset(const Vectors& position) const {
         return 1e-4F * max(position.l1_norm(), scenery.is_orthographic ? 1.0F : 0.01F);

@@ -114,7 +114,7 @@ std::vector<float> VolumeLight::shadows_of_surfaces(const Surfaces& casters, con
                 middle + glm::mat3(from_bricks_) * point_in_ball(number * 5 + 3) * Floats(0.5F);
             const IncidentLight incident = incident_light(lamp, origin);
             const Vectors direction = (incident.direction + point_in_ball(number) * incident.spread).unit();
-            sum += casters.transmittance({origin, direction, 0, incident.distance}, false).mean();
+            sum += casters.transmittance({origin, direction, 0, incident.distance}).mean();
         }
         const Packet<float> each = from_lanes(sum * (1.0F / shadow_rays_per_brick));
         for (int lane = 0; lane < packet_size; ++lane) passed[indices[lane]] = each[lane];
