@@ -17,16 +17,23 @@ constexpr int max_pictures = 32;
 constexpr double max_bend = 0.5;
 constexpr double max_streak = 32;
 constexpr double max_parallax = 20;
-/// The mismatch that each picture makes up for, in 8-bit levels. Reprojected edges alone give about 5. A
-/// volume is not reprojected at all, so any mismatch there is real.
-constexpr double mismatch_per_picture = 4.5;
-constexpr double mismatch_per_picture_of_volumes = 1;
+
+/// The mismatch that each picture makes up for, in 8-bit levels. Reprojected edges and soft shadows alone
+/// give about 7. What is seen through or in a surface moves wrongly with it, and a volume is not reprojected
+/// at all, so there more of any mismatch is real.
+double mismatch_per_picture(const Scenery& scenery) {
+    if (!scenery.volumes.empty()) return 1;
+    const auto shows_more = [](const Scenery::SceneInstance& object) {
+        return object.instance->material.opacity < 1 || object.instance->material.finish;
+    };
+    return std::ranges::any_of(scenery.instances, shows_more) ? 3.5 : 4.5;
+}
 
 struct SharpPicture {
     ExposureShare share;
     Image image;
     SampleRecording recording;
-    bool has_volumes;
+    double allowed_mismatch;
 
     ReprojectionPass pass_to(const ExposureSample& sample, int number) const {
         return {static_cast<float>((sample.time - share.picture.time) / (share.times.high - share.times.low)),
@@ -135,7 +142,7 @@ private:
         const MotionVectors motion(exposure_, moment, scenery, share, lens_sample);
         SampleRecording recording(motion);
         Image image = draw_(scenery, takes_drafts() ? Quality::draft : Quality::standard, &recording);
-        return {share, std::move(image), std::move(recording), !scenery.volumes.empty()};
+        return {share, std::move(image), std::move(recording), mismatch_per_picture(scenery)};
     }
 
     /// Divides the shares as finely as two trial pictures show is needed. Returns whether they have changed.
@@ -154,9 +161,7 @@ private:
             shares_.intervals * std::max(std::sqrt(bend / max_bend), std::max(shift.x, shift.y) / max_streak),
             max_pictures);
         const double sectors = std::pow(shift.z / max_parallax, 2);
-        const double for_mismatch =
-            mismatch(first, second) /
-            (first.has_volumes ? mismatch_per_picture_of_volumes : mismatch_per_picture);
+        const double for_mismatch = mismatch(first, second) / first.allowed_mismatch;
         const int wanted =
             power_of_two(std::max(intervals * std::max(sectors, 1.0), for_mismatch), max_pictures);
         if (wanted <= shares_.count() && intervals <= shares_.intervals) return false;

@@ -34,7 +34,8 @@ Surfaces::Surfaces(const Scenery& shown, EmbreeWorld& trees) : scenery(shown), w
                           glm::mat3(normals / std::cbrt(std::abs(glm::determinant(normals)))),
                           static_cast<float>(std::cbrt(std::abs(glm::determinant(Mat3(object.to_local))))),
                           object.instance->is_ground ? 1.0F : 0.0F, bounds->second,
-                          depth_cue_of(scenery, object, bounds->second)});
+                          depth_cue_of(scenery, object, bounds->second),
+                          static_cast<float>(std::cbrt(std::abs(glm::determinant(Mat3(object.transform)))))});
         const Material& material = object.instance->material;
         has_finishes_ = has_finishes_ || material.finish;
         bound_.back().is_veil =
@@ -101,34 +102,34 @@ ShadingPacket Surfaces::shade_with_footprints(const BoundMaterial& material, con
 SurfaceHits Surfaces::evaluate_hits(const Rays& rays, const Hits& hits) const {
     const Vectors local_normals = geometric_normals_of(hits);
     SurfaceHits points;
-    hits.for_each_instance([&](std::uint32_t instance_id, const LaneMask& lanes,
-                               const LaneIndices& primitives) {
-        const BoundInstance& bound = bound_[instance_id];
-        const ShadingPacket shading =
-            bound.material.needs_footprint()
-                ? shade_with_footprints(bound.material, rays, hits, lanes, local_normals)
-                : shade_packet(bound.material, primitives, hits, local_normals);
-        points.geometric_normal =
-            choose(lanes, bound.normal_transform * local_normals, points.geometric_normal);
-        points.normal = choose(lanes, bound.normal_transform * shading.normal, points.normal);
-        points.color = choose(lanes, shading.color, points.color);
-        points.opacity = choose(lanes, shading.opacity, points.opacity);
-        points.is_ground = choose(lanes, bound.is_ground, points.is_ground);
-        points.is_veil = choose(lanes, bound.is_veil ? 1 : 0, points.is_veil);
-        if (bound.material.geometry().is<ParticleSet>())
-            points.particle_radius =
-                choose(lanes, sqrt(hits.normal.dot(hits.normal)) * (1 / bound.scale), points.particle_radius);
-        points.depth_cue = choose(lanes, bound.depth_cue, points.depth_cue);
-        if (!has_finishes_ || !instance(instance_id).material.finish) return;
-        const Finish& finish = *instance(instance_id).material.finish;
-        points.is_plain = choose(lanes, 0, points.is_plain);
-        points.metal = choose(lanes, shading.metal, points.metal);
-        points.roughness = choose(lanes, shading.roughness, points.roughness);
-        points.emission = choose(lanes, shading.emission * scenery.gain, points.emission);
-        points.gloss = choose(lanes, static_cast<float>(finish.gloss), points.gloss);
-        points.glass = choose(lanes, static_cast<float>(finish.glass), points.glass);
-        points.ior = choose(lanes, static_cast<float>(finish.ior), points.ior);
-    });
+    hits.for_each_instance(
+        [&](std::uint32_t instance_id, const LaneMask& lanes, const LaneIndices& primitives) {
+            const BoundInstance& bound = bound_[instance_id];
+            const ShadingPacket shading =
+                bound.material.needs_footprint()
+                    ? shade_with_footprints(bound.material, rays, hits, lanes, local_normals)
+                    : shade_packet(bound.material, primitives, hits, local_normals);
+            points.geometric_normal =
+                choose(lanes, bound.normal_transform * local_normals, points.geometric_normal);
+            points.normal = choose(lanes, bound.normal_transform * shading.normal, points.normal);
+            points.color = choose(lanes, shading.color, points.color);
+            points.opacity = choose(lanes, shading.opacity, points.opacity);
+            points.is_ground = choose(lanes, bound.is_ground, points.is_ground);
+            points.is_veil = choose(lanes, bound.is_veil ? 1 : 0, points.is_veil);
+            if (bound.material.geometry().is<ParticleSet>())
+                points.particle_radius =
+                    choose(lanes, sqrt(hits.normal.dot(hits.normal)) * bound.size, points.particle_radius);
+            points.depth_cue = choose(lanes, bound.depth_cue, points.depth_cue);
+            if (!has_finishes_ || !instance(instance_id).material.finish) return;
+            const Finish& finish = *instance(instance_id).material.finish;
+            points.is_plain = choose(lanes, 0, points.is_plain);
+            points.metal = choose(lanes, shading.metal, points.metal);
+            points.roughness = choose(lanes, shading.roughness, points.roughness);
+            points.emission = choose(lanes, shading.emission * scenery.gain, points.emission);
+            points.gloss = choose(lanes, static_cast<float>(finish.gloss), points.gloss);
+            points.glass = choose(lanes, static_cast<float>(finish.glass), points.glass);
+            points.ior = choose(lanes, static_cast<float>(finish.ior), points.ior);
+        });
 
     // Both sides of a surface look alike.
     points.view_direction = rays.direction.unit() * Floats(-1);

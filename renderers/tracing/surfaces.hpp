@@ -81,6 +81,7 @@ private:
         float is_ground;
         Bounds bounds;
         float depth_cue;
+        float size;  ///< Of its geometry's unit, which may have been rescaled, in camera space.
         bool is_veil = false;
 
         bool is_translucent() const { return material.base().opacity < 1 || material.varies_in_opacity(); }
