@@ -18,22 +18,29 @@ constexpr double max_bend = 0.5;
 constexpr double max_streak = 32;
 constexpr double max_parallax = 20;
 
-/// The mismatch that each picture makes up for, in 8-bit levels. Reprojected edges and soft shadows alone
-/// give about 7. What is seen through or in a surface moves wrongly with it, and a volume is not reprojected
-/// at all, so there more of any mismatch is real.
-double mismatch_per_picture(const Scenery& scenery) {
-    if (!scenery.volumes.empty()) return 1;
-    const auto shows_more = [](const Scenery::SceneInstance& object) {
-        return object.instance->material.opacity < 1 || object.instance->material.finish;
-    };
-    return std::ranges::any_of(scenery.instances, shows_more) ? 3.5 : 4.5;
+/// How one picture is held against another.
+struct Tolerance {
+    int block;        ///< Means are compared, over blocks of pixels with this side.
+    double mismatch;  ///< What each picture makes up for, in 8-bit levels.
+};
+
+/// Reprojected edges and soft shadows alone give a mismatch of about 7. What is seen through or in a surface
+/// moves wrongly with it, which smears its detail, and a volume is not reprojected at all.
+Tolerance tolerance_for(const Scenery& scenery) {
+    Tolerance tolerance{8, scenery.volumes.empty() ? 4.5 : 1};
+    for (const Scenery::SceneInstance& object : scenery.instances) {
+        const Material& material = object.instance->material;
+        if (material.opacity < 1) return {2, std::min(tolerance.mismatch, 1.5)};
+        if (material.finish) tolerance.mismatch = std::min(tolerance.mismatch, 3.5);
+    }
+    return tolerance;
 }
 
 struct SharpPicture {
     ExposureShare share;
     Image image;
     SampleRecording recording;
-    double allowed_mismatch;
+    Tolerance tolerance;
 
     ReprojectionPass pass_to(const ExposureSample& sample, int number) const {
         return {static_cast<float>((sample.time - share.picture.time) / (share.times.high - share.times.low)),
@@ -64,8 +71,7 @@ double passes_needed(const Reprojection::Surroundings& around, const ExposureSha
 /// The sum, over a tile's blocks of pixels, of the fourth power of their mean difference from a picture.
 /// Means ignore an edge that is sampled differently, and the power lets a small mirror count.
 double mismatch_in_tile(const TileLight& light, const TileLight::Plane& guessed, const Image& picture,
-                        glm::ivec2 corner, glm::ivec2 size) {
-    constexpr int block = 8;
+                        glm::ivec2 corner, glm::ivec2 size, int block) {
     double sum = 0;
     for (int top = 0; top < size.y; top += block) {
         for (int x = 0; x < size.x; x += packet_size) {
@@ -105,7 +111,8 @@ double mismatch(const SharpPicture& from, const SharpPicture& to) {
         const auto light = std::make_unique_for_overwrite<TileLight>();
         TileLight::Plane guessed;
         reprojection.draw(tile, passes, *light, &guessed);
-        sums[tile] = mismatch_in_tile(*light, guessed, to.image, grid.corner_of(tile), grid.size_of(tile));
+        sums[tile] = mismatch_in_tile(*light, guessed, to.image, grid.corner_of(tile), grid.size_of(tile),
+                                      from.tolerance.block);
     });
     return std::pow(std::accumulate(sums.begin(), sums.end(), 0.0) / grid.size.x / grid.size.y, 0.25);
 }
@@ -142,7 +149,7 @@ private:
         const MotionVectors motion(exposure_, moment, scenery, share, lens_sample);
         SampleRecording recording(motion);
         Image image = draw_(scenery, takes_drafts() ? Quality::draft : Quality::standard, &recording);
-        return {share, std::move(image), std::move(recording), mismatch_per_picture(scenery)};
+        return {share, std::move(image), std::move(recording), tolerance_for(scenery)};
     }
 
     /// Divides the shares as finely as two trial pictures show is needed. Returns whether they have changed.
@@ -161,7 +168,7 @@ private:
             shares_.intervals * std::max(std::sqrt(bend / max_bend), std::max(shift.x, shift.y) / max_streak),
             max_pictures);
         const double sectors = std::pow(shift.z / max_parallax, 2);
-        const double for_mismatch = mismatch(first, second) / first.allowed_mismatch;
+        const double for_mismatch = mismatch(first, second) / first.tolerance.mismatch;
         const int wanted =
             power_of_two(std::max(intervals * std::max(sectors, 1.0), for_mismatch), max_pictures);
         if (wanted <= shares_.count() && intervals <= shares_.intervals) return false;

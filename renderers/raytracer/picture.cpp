@@ -31,6 +31,7 @@ struct ShadingJob {
     std::vector<std::uint32_t> background;
     const Image* plate = nullptr;   ///< In place of that, the pixels of a backdrop.
     std::vector<bool> thin_sticks;  ///< A flag for each pixel, used only when there are no bins.
+    std::vector<bool> are_even;     ///< See `Shader::even_instances`.
 
     bool knows_background() const { return plate != nullptr || !background.empty(); }
     /// Copies the background of some pixels of a row. Those beyond the picture repeat its edge.
@@ -50,6 +51,12 @@ struct ShadingJob {
         return from_lanes(shader.sky.is_transparent() ? pixel_bytes(color, coverage) : pixel_bytes(color));
     }
 };
+
+/// Between the channels of two pixels. Any step in alpha counts as large.
+HWY_INLINE Ints largest_step(const Ints& one, const Ints& other) {
+    const auto step = [&](int shift) { return abs((one >> shift & 255) - (other >> shift & 255)); };
+    return max(max(step(0), step(8)), max(step(16), step(24) << 8));
+}
 
 /// The sums of pixels' samples, which wait to be encoded a packet at a time.
 struct PixelSums {
@@ -177,6 +184,25 @@ private:
         }
     }
 
+    /// On a large plain triangle, such as a floor, every other row is the mean of those beside it, where they
+    /// hardly differ. Returns false if these pixels must be shaded.
+    bool fill_from_neighbours(int x, int y) {
+        if (layers_.size() != 1 || recorder) return false;
+        const int primitive_id = samples_[0].primitive_ids[0];
+        if (primitive_id == 0 || any_of(samples_[0].primitive_ids != primitive_id)) return false;
+        const auto sole_id = [&](int row) -> int& { return sole_ids_[(row * width + x) / packet_size]; };
+        sole_id(y) = primitive_id;
+        if (y % 2 == 0 || sole_id(y - 1) != primitive_id || sole_id(y + 1) != primitive_id ||
+            !job_.are_even[job_.bins->instance_with(primitive_id).instance_id])
+            return false;
+        const Ints above = to_lanes(&pixels_[(y - 1) * width + x]);
+        const Ints below = to_lanes(&pixels_[(y + 1) * width + x]);
+        if (any_of(largest_step(above, below) > 2)) return false;
+        std::ranges::copy(from_lanes((above & below) + ((above ^ below) >> 1 & 0x7F7F7F7F)),
+                          &pixels_[y * width + x]);
+        return true;
+    }
+
     /// Shades the central sample of each of a packet of pixels in a row. Returns a bit for each whose other
     /// samples see something else.
     unsigned shade_centres(int x, int y, Pixels& surfaces) {
@@ -200,6 +226,7 @@ private:
             job_.copy_background(origin_.x + x, origin_.y + y, packet_size, bytes);
             return mixed;
         }
+        if (mixed == 0 && fill_from_neighbours(x, y)) return 0;
         const ShadedSamples samples = shade(lane_indices() + (static_cast<float>(origin_.x + x) + centre_.x),
                                             static_cast<float>(origin_.y + y) + centre_.y);
         std::ranges::copy(job_.bytes_of(samples.color, samples.coverage), bytes);
@@ -209,10 +236,7 @@ private:
 
     /// A bit for each pixel of a packet that differs from the pixel `apart` later.
     std::uint64_t differ(const Pixels& surfaces, int first, int apart) const {
-        const Ints one = to_lanes(&pixels_[first]);
-        const Ints other = to_lanes(&pixels_[first + apart]);
-        const auto step = [&](int shift) { return abs((one >> shift & 255) - (other >> shift & 255)); };
-        const Ints largest = max(max(step(0), step(8)), max(step(16), step(24) << 8));
+        const Ints largest = largest_step(to_lanes(&pixels_[first]), to_lanes(&pixels_[first + apart]));
         return bits_of(largest > choose(to_lanes(&surfaces[first]) != to_lanes(&surfaces[first + apart]),
                                         Ints(0), edge_threshold));
     }
@@ -271,9 +295,11 @@ private:
         std::fill_n(pixels_.begin(), cells_.y * width + packet_size, 0);
         std::fill_n(surfaces.begin(), cells_.y * width + packet_size, 0);
         PixelMask marks{};
-        for (int y = 0; y < cells_.y; ++y) {
-            for (int x = 0; x < cells_.x * eights_in_packet; x += packet_size)
-                marks[y] |= std::uint64_t{shade_centres(x, y, surfaces)} << x;
+        for (const int first_row : {0, 1}) {
+            for (int y = first_row; y < cells_.y; y += 2) {
+                for (int x = 0; x < cells_.x * eights_in_packet; x += packet_size)
+                    marks[y] |= std::uint64_t{shade_centres(x, y, surfaces)} << x;
+            }
         }
         mark_steps(surfaces, marks);
 
@@ -305,6 +331,7 @@ private:
     std::optional<VisibilityResolver> resolver_;
     std::vector<VisibilitySamples> samples_;  ///< What each layer has for the packet in hand.
     std::vector<Hits> hits_;
+    std::array<int, width * height / packet_size> sole_ids_{};  ///< For packets that see one primitive.
     PixelSums sums_;
     Pixels pixels_;
 };
@@ -320,6 +347,7 @@ Image shade_picture(const Shader& shader, const SampleGrid& grid, const Bins* bi
         job.background.push_back(shader.sky.is_transparent() ? 0 : pixel_bytes(shader.sky.rows()[y])[0]);
     if (scenery.volumes.empty()) job.plate = shader.sky.plate();
     if (bins == nullptr && grid.margin > 0) job.thin_sticks = pixels_of_thin_sticks(scenery, grid.size);
+    job.are_even = shader.even_instances();
     if (recording != nullptr) recording->start(shader, grid.tile_count());
     for_each_index(grid.tile_count(), [&](std::size_t tile) {
         check_interrupt();

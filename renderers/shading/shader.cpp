@@ -68,6 +68,17 @@ bool Shader::needs_rays() const {
     return has_see_through_;
 }
 
+std::vector<bool> Shader::even_instances() const {
+    const bool is_light_even = !needs_rays() && marcher_.empty() && sky.has_uniform_rows();
+    std::vector<bool> are_even;
+    for (const Scenery::SceneInstance& object : scenery_.instances) {
+        const Material& material = object.instance->material;
+        are_even.push_back(is_light_even && !material.color_map && !material.finish &&
+                           !object.geometry->has_colors() && !object.geometry->has_texture());
+    }
+    return are_even;
+}
+
 std::vector<std::uint32_t> Shader::layer_groups() const {
     std::vector<std::uint32_t> groups;
     for (const Scenery::SceneInstance& object : scenery_.instances)

@@ -32,6 +32,8 @@ public:
 
     /// Whether shading traces rays, even if what the camera sees first is known.
     bool needs_rays() const;
+    /// For each instance, whether the colour of its triangles changes only gradually.
+    std::vector<bool> even_instances() const;
     /// For each instance, its group for `Bins`.
     std::vector<std::uint32_t> layer_groups() const;
 
