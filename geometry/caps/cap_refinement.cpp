@@ -12,6 +12,7 @@ public:
 
     explicit CapRefiner(Cap& cap) : cap_(cap), twins_(edge_count(), none) {
         std::vector<std::array<Index, 3>> edges;
+        edges.reserve(edge_count());
         for (Index edge = 0; edge < edge_count(); ++edge)
             edges.push_back({std::min(from(edge), to(edge)), std::max(from(edge), to(edge)), edge});
         std::ranges::sort(edges);

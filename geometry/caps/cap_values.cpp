@@ -34,6 +34,7 @@ double commonest_of(std::span<const double> labels) {
 
 std::vector<double> values_on_rim(const Cap& cap, const RimValues& values, std::size_t component) {
     std::vector<double> found;
+    found.reserve(cap.rim.size());
     for (const Cap::RimEdge& edge : cap.rim) found.push_back(values.at(edge.start, component));
     if (values.is_discrete && is_patchwork(cap, found)) std::ranges::fill(found, commonest_of(found));
     return found;

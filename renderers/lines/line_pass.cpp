@@ -108,7 +108,7 @@ struct InkTiles {
     }
 
     /// The strokes that touch each tile, in their order.
-    geometry::Buckets<const Stroke*> sort(const std::vector<Buffer<Stroke>>& groups) const {
+    geometry::Buckets<StrokeRef> sort(const std::vector<Buffer<Stroke>>& groups) const {
         std::vector<std::size_t> starts{0};
         for (const Buffer<Stroke>& group : groups) starts.push_back(starts.back() + group.size());
         const auto tile_at = [&, last = Vec2f(counts() - 1),
@@ -123,11 +123,11 @@ struct InkTiles {
                 const glm::ivec2 first = tile_at(stroke.low() - static_cast<float>(margin));
                 const glm::ivec2 last = tile_at(stroke.high() + static_cast<float>(margin));
                 for (int y = first.y; y <= last.y; ++y) {
-                    for (int x = first.x; x <= last.x; ++x) put(y * columns + x, &stroke);
+                    for (int x = first.x; x <= last.x; ++x) put(y * columns + x, StrokeRef{&stroke});
                 }
             }
         };
-        return geometry::bucketed<const Stroke*>(block_count(starts.back()), count(), for_each_in);
+        return geometry::bucketed<StrokeRef>(block_count(starts.back()), count(), for_each_in);
     }
 
     glm::ivec2 size;
@@ -144,7 +144,7 @@ void draw_lines_over(Image& image, const Surfaces& surfaces) {
     const bool has_dots = std::ranges::any_of(
         groups, [](const Buffer<Stroke>& group) { return !group.empty() && group[0].is_dot(); });
     const InkTiles tiles{{image.size.width, image.size.height}, has_dots ? InkTile::dot_margin : 0};
-    geometry::Buckets<const Stroke*> strokes = tiles.sort(groups);
+    geometry::Buckets<StrokeRef> strokes = tiles.sort(groups);
     const InkCompositor compositor(scenery, seen);
     for_each_index(tiles.count(), [&](std::size_t tile) {
         if (strokes[tile].empty()) return;

@@ -202,26 +202,26 @@ private:
     std::array<Ink, block_count> earlier_;
 };
 
-void sort_from_near_to_far(std::span<const Stroke*> dots) {
+void sort_from_near_to_far(std::span<StrokeRef> dots) {
     std::vector<std::uint64_t> keys(dots.size());
-    for (std::uint32_t i = 0; i < keys.size(); ++i) keys[i] = nearness_key(-dots[i]->from.z, i);
+    for (std::uint32_t i = 0; i < keys.size(); ++i) keys[i] = nearness_key(-dots[i].stroke->from.z, i);
     std::ranges::sort(keys);
-    const std::vector<const Stroke*> given(dots.begin(), dots.end());
+    const std::vector<StrokeRef> given(dots.begin(), dots.end());
     for (std::size_t i = 0; i < keys.size(); ++i) dots[i] = given[static_cast<std::uint32_t>(keys[i])];
 }
 
 }  // namespace
 
-void draw_strokes(const Scenery& scenery, const SeenSurfaces& seen, std::span<const Stroke*> strokes,
+void draw_strokes(const Scenery& scenery, const SeenSurfaces& seen, std::span<StrokeRef> strokes,
                   glm::ivec2 corner, InkTile& tile) {
     StrokeRaster raster(scenery, seen, corner);
     while (!strokes.empty()) {
-        const std::uint32_t group = strokes[0]->group;
-        const std::span<const Stroke*> own(
+        const std::uint32_t group = strokes[0].stroke->group;
+        const std::span<StrokeRef> own(
             strokes.begin(),
-            std::ranges::partition_point(strokes, [&](const Stroke* one) { return one->group == group; }));
-        if (own[0]->is_dot()) sort_from_near_to_far(own);
-        for (const Stroke* stroke : own) raster.draw(*stroke);
+            std::ranges::partition_point(strokes, [&](StrokeRef one) { return one.stroke->group == group; }));
+        if (own[0].stroke->is_dot()) sort_from_near_to_far(own);
+        for (const StrokeRef one : own) raster.draw(*one.stroke);
         strokes = strokes.subspan(own.size());
     }
     raster.finish(tile);

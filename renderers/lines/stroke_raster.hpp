@@ -14,9 +14,14 @@
 HWY_BEFORE_NAMESPACE();
 namespace oscar::renderers::HWY_NAMESPACE {
 
+/// A stroke in the list of a tile that it touches.
+struct StrokeRef {
+    const Stroke* stroke;
+};
+
 /// Draws the strokes of one tile, which come group by group, and may be put in another order. `corner` is the
 /// tile's first pixel, which is a multiple of 4 each way.
-void draw_strokes(const Scenery& scenery, const SeenSurfaces& seen, std::span<const Stroke*> strokes,
+void draw_strokes(const Scenery& scenery, const SeenSurfaces& seen, std::span<StrokeRef> strokes,
                   glm::ivec2 corner, InkTile& tile);
 
 /// As `nearness_of_pixel`.

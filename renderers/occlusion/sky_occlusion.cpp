@@ -27,7 +27,7 @@ struct SkyOcclusion::Horizon {
     /// from above, fans meet at the normal, and bits go by the square.
     HWY_INLINE Ints bits_before(const Floats& sine) const {
         const Floats even = sine * (1 - facing + facing * abs(sine));
-        return (Ints(1) << truncated(even * (bits_in_fan / 2) + (bits_in_fan / 2 + rounding))) - 1;
+        return (Ints(1) << truncated((even + 1) * (0.5F * bits_in_fan) + rounding)) - 1;
     }
 
     int index;

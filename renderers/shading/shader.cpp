@@ -81,6 +81,7 @@ std::vector<bool> Shader::even_instances() const {
 
 std::vector<std::uint32_t> Shader::layer_groups() const {
     std::vector<std::uint32_t> groups;
+    groups.reserve(scenery_.instances.size());
     for (const Scenery::SceneInstance& object : scenery_.instances)
         groups.push_back(object.instance->shows_only_shadows ? Bins::left_out - 1 : object.ghost);
     return groups;

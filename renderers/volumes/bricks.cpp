@@ -27,13 +27,13 @@ void add_row(const Voxels& voxels, const TransferTable& table, std::size_t first
     for (std::size_t x = 0; x < sums.size(); x += packet_size) {
         Floats low = values_from(voxels, first + x);
         Floats high = low;
-        LaneMask are_known = low == low;
+        LaneMask are_known = are_numbers(low);
         for (std::size_t i = 1; i < 8 && !voxels.are_labels; ++i) {
             const Floats corner =
                 values_from(voxels, first + x + i % 2 + i / 2 % 2 * voxels.row() + i / 4 * voxels.slice());
             low = min(low, corner);
             high = max(high, corner);
-            are_known = are_known && corner == corner;
+            are_known = are_known && are_numbers(corner);
         }
         low = table.place_of(low);
         high = table.place_of(high);

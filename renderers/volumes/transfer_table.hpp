@@ -15,6 +15,11 @@
 HWY_BEFORE_NAMESPACE();
 namespace oscar::renderers::HWY_NAMESPACE {
 
+/// False for NaN.
+HWY_INLINE LaneMask are_numbers(const Floats& values) {
+    return abs(values) >= 0;
+}
+
 /// What fills a stretch of a ray.
 struct Medium {
     Vectors color;      ///< Multiplied by `extinction`.
@@ -38,7 +43,7 @@ public:
     HWY_INLINE Floats place_of(const Floats& value) const {
         const Floats scaled =
             is_logarithmic_ ? natural_log(max(value * log_scale_, 1e-30F)) : value - origin_;
-        return choose(value == value, clamped(scaled * scale_ + offset_, -1e7F, 1e7F), value);
+        return choose(are_numbers(value), clamped(scaled * scale_ + offset_, -1e7F, 1e7F), value);
     }
     /// By how many colour ranges a value moves as it grows by 1.
     Floats slope_at(const Floats& value) const {

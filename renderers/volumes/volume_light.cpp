@@ -174,7 +174,7 @@ inline VolumeLight::Facet VolumeLight::facet_at(const Vectors& among_voxels, con
                                    [&](const Floats& other) { return choose(other == value, 1, 0); });
     } else {
         gradient = voxels.gradient(among_voxels, [&](const Floats& other) {
-            return choose(other == other, other, value);
+            return choose(are_numbers(other), other, value);
         }) * grid_.table.slope_at(value);
     }
     gradient = to_normals_ * choose(gradient.l1_norm() < 1e12F, gradient, Vec3f(0));
