@@ -4,14 +4,21 @@ function(oscar_vector_units)
     set(options $<$<CONFIG:Release>:-O3>)
     if(CMAKE_CXX_COMPILER_ID STREQUAL GNU)
         # By itself GCC finds short functions on vectors too large to inline.
-        list(APPEND options --param=max-inline-insns-single=400 --param=large-stack-frame-growth=5000
-            --param=inline-unit-growth=300 --param=large-function-growth=600)
+        if(NOT OSCAR_SANITIZE)
+            list(APPEND options --param=max-inline-insns-single=400 --param=large-stack-frame-growth=5000
+                --param=inline-unit-growth=300 --param=large-function-growth=600)
+        endif()
         if(NOT OSCAR_QUICK_BUILD)
             list(APPEND options -Wno-subobject-linkage) # as in quick_build.cmake
         endif()
         if(CMAKE_SYSTEM_PROCESSOR MATCHES x86_64)
             list(APPEND options -mmove-max=512 -mstore-max=512) # or it copies vectors in pieces
         endif()
+    endif()
+    if(OSCAR_SANITIZE MATCHES address)
+        # These checks keep every temporary vector in memory, and make a unit take minutes to compile.
+        list(APPEND options -fno-sanitize-address-use-after-scope
+            -fno-sanitize=alignment,null,object-size,pointer-overflow,vptr)
     endif()
     foreach(folder IN LISTS ARGN)
         file(GLOB sources CONFIGURE_DEPENDS ${folder}/*.cpp)

@@ -179,7 +179,7 @@ TEST(Caps, ALinearFieldIsExactAndCategoriesAreTheNearestRims) {
         return std::sin(40 * point.x + 31 * point.y + 9 * point.z) > 0.6F ? 1.0F : 5.0F;
     };
     const TriangleMesh plain = cap_with(patches, FieldKind::category);
-    EXPECT_THAT(plain.fields[0].values.to_vector(), testing::Each(5));
+    EXPECT_EQ(plain.fields[0].values.to_vector(), std::vector<float>(plain.points.size(), 5));
 }
 
 /// The area of what faces along the normal, near the plane.

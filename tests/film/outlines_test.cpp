@@ -87,8 +87,8 @@ TEST_F(Outlines, SmoothAndSlantingSurfacesHaveNoneInside) {
 TEST_F(Outlines, ACrowdOfSmallAtomsIsOutlinedAsAWhole) {
     std::string atoms = "3600\n\n";
     for (int i = 0; i < 3600; ++i)
-        atoms +=
-            fmt::format("C {} {} {}\n", 0.04 * (i % 60) - 1.2, 0.04 * (i / 60) - 1.2, 0.01 * (i * 7 % 11));
+        atoms += fmt::format("C {} {} {}\n", 0.04 * (i % 60) - 1.2, 0.04 * std::floor(i / 60.0) - 1.2,
+                             0.01 * (i * 7 % 11));
     write("crowd.xyz", atoms);
     const Image image = inked("put([PARTICLES new! file= 'crowd.xyz' radius= 0.035 style= 'spheres']);");
     EXPECT_NEAR(length_in(image), 4 * 145, 80);
